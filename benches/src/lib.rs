@@ -1,0 +1,1 @@
+//! Runs a kernel over every memory layout and device, checks it, and says which is fastest.

@@ -1,0 +1,1 @@
+//! Track records and reconstruction kernels, each with its input generator and check.

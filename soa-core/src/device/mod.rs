@@ -1,0 +1,14 @@
+//! Devices, and tables that live on them.
+
+mod arguments;
+mod backend;
+mod cpu;
+mod handle;
+mod info;
+mod open;
+mod table;
+
+pub use backend::Argument;
+pub use handle::Device;
+pub use info::{Backend, DeviceInfo, DeviceKind};
+pub use table::{DeviceTable, RawDeviceTable};

@@ -1,0 +1,106 @@
+//! The one error type of the crate.
+
+use std::fmt;
+
+/// What went wrong. The message names the thing, the cause and, where there is one, the way out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A row of a kernel did something that would panic in plain Rust.
+    ///
+    /// The tables that the kernel writes then hold valid but unspecified values.
+    #[error("kernel `{kernel}`, row {row}: {fault}")]
+    #[non_exhaustive]
+    Fault {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The lowest row that faulted.
+        row: usize,
+        /// What that row did.
+        fault: Fault,
+    },
+
+    /// The arguments of a launch do not go together, such as per-row tables of unequal length.
+    #[error("kernel `{kernel}`: {reason}")]
+    #[non_exhaustive]
+    Arguments {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// Which arguments, and what is wrong with them.
+        reason: String,
+    },
+
+    /// The device that was asked for is unknown or absent.
+    #[error("no device `{name}`: {reason}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// The name given to [`Device::open`](crate::Device::open).
+        name: String,
+        /// Why it is not there.
+        reason: String,
+    },
+
+    /// The device lacks something that a kernel or table needs. It stays usable.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What is needed, by whom, and what to use instead.
+        reason: String,
+    },
+
+    /// Memory could not be had, or the size asked for overflows.
+    #[error("out of memory on {device}: {reason}")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The device's name, or `the host`.
+        device: String,
+        /// What was asked for.
+        reason: String,
+    },
+
+    /// A driver or a GPU compiler reported a failure.
+    #[error("{device}: {reason}")]
+    #[non_exhaustive]
+    Device {
+        /// The device's name.
+        device: String,
+        /// What was being done, and the driver's answer.
+        reason: String,
+    },
+
+    /// A name, such as a layout's or a field's, or a value given as text, is not understood.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Usage {
+        /// The text, and what is accepted.
+        reason: String,
+    },
+}
+
+/// What a row of a kernel did wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It indexed past the end of an array or a [`Rows`](crate::Rows) table.
+    IndexOutOfRange,
+    /// It divided an integer by zero.
+    DivisionByZero,
+    /// It divided the least value of a signed integer type by −1.
+    DivisionOverflow,
+}
+
+impl Fault {
+    /// Every fault, at the index `fault as usize`.
+    pub(crate) const ALL: [Self; 3] =
+        [Self::IndexOutOfRange, Self::DivisionByZero, Self::DivisionOverflow];
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::IndexOutOfRange => "index out of range",
+            Self::DivisionByZero => "integer division by zero",
+            Self::DivisionOverflow => "integer division overflows (MIN / -1)",
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! The statements and expressions of a recorded kernel.
+
+use crate::Fault;
+use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+
+/// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub values: Vec<ValueInfo>,
+    pub body: Vec<Stmt>,
+}
+
+/// An index into [`Program::values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ValueId(pub(crate) usize);
+
+#[derive(Debug)]
+pub(crate) struct ValueInfo {
+    pub ty: ScalarType,
+    /// What the user called it, such as `track.c[3]`. Not unique.
+    pub name: Option<String>,
+    /// Whether a [`Stmt::Assign`] changes it.
+    pub mutable: bool,
+}
+
+/// A leaf of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LeafId {
+    pub parameter: usize,
+    pub leaf: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Stmt {
+    /// Declares a value for the rest of the enclosing block.
+    Let(ValueId, Expr),
+    Assign(ValueId, Expr),
+    /// Writes a leaf of this row. Stores come last, outside any branch or loop.
+    Store(LeafId, Expr),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    /// Repeats until a `Break`.
+    Loop(Vec<Stmt>),
+    /// Leaves the innermost `Loop`.
+    Break,
+    /// Reports the row and ends it.
+    Fault(Fault),
+}
+
+/// A computation without effects.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Expr {
+    pub ty: ScalarType,
+    pub kind: ExprKind,
+}
+
+/// No operation has only literals as operands: those are folded while recording.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ExprKind {
+    /// The stored bits, extended with zeros.
+    Literal(u64),
+    Value(ValueId),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Compare(CompareOp, Box<Expr>, Box<Expr>),
+    /// `as`, to a number of another type.
+    Cast(Box<Expr>),
+    /// Between `f32` and `u32`, or `f64` and `u64`.
+    Bitcast(Box<Expr>),
+    /// The second operand if the first holds, else the third.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// A leaf of this row of a per-row table.
+    Load(LeafId),
+    /// A leaf of a lookup table, at a `u32` row that has been checked.
+    Gather(LeafId, Box<Expr>),
+    /// A leaf of a uniform.
+    Uniform(LeafId),
+    /// The `u32` length of the lookup table that is this parameter.
+    Len(usize),
+}
+
+/// The operands of an [`ExprKind`], borrowed as `$kind` is.
+macro_rules! operands {
+    ($kind:expr) => {
+        match $kind {
+            ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Bitcast(a) => {
+                [Some(a), None, None]
+            }
+            ExprKind::Gather(_, a) => [Some(a), None, None],
+            ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) => [Some(a), Some(b), None],
+            ExprKind::Select(a, b, c) => [Some(a), Some(b), Some(c)],
+            _ => [None, None, None],
+        }
+        .into_iter()
+        .flatten()
+    };
+}
+
+impl Expr {
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &Expr> {
+        operands!(&self.kind).map(|operand| &**operand)
+    }
+
+    /// Calls `visit` on this expression and on all inside it.
+    pub(crate) fn walk(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.operands().for_each(|operand| operand.walk(visit));
+    }
+
+    /// Calls `visit` on all expressions inside this one, and then on it.
+    pub(super) fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        operands!(&mut self.kind).for_each(|operand| operand.walk_mut(visit));
+        visit(self);
+    }
+}
+
+impl Stmt {
+    /// The expression that the statement evaluates first.
+    pub(crate) fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => Some(e),
+            Self::Loop(_) | Self::Break | Self::Fault(_) => None,
+        }
+    }
+
+    /// Calls `visit` on each statement of `block`, nested ones included.
+    pub(crate) fn walk(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
+        for stmt in block {
+            visit(stmt);
+            match stmt {
+                Self::If(_, then, otherwise) => {
+                    Self::walk(then, visit);
+                    Self::walk(otherwise, visit);
+                }
+                Self::Loop(body) => Self::walk(body, visit),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Program {
+    /// Whether `test` holds for any statement.
+    pub(crate) fn any_stmt(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        let mut found = false;
+        Stmt::walk(&self.body, &mut |stmt| found |= test(stmt));
+        found
+    }
+
+    /// Whether any expression has the type `ty`.
+    pub(crate) fn uses(&self, ty: ScalarType) -> bool {
+        self.any_stmt(|stmt| {
+            let mut found = false;
+            stmt.expr().inspect(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));
+            found
+        })
+    }
+
+    pub(crate) fn can_fault(&self) -> bool {
+        self.any_stmt(|stmt| matches!(stmt, Stmt::Fault(_)))
+    }
+}

@@ -1,0 +1,42 @@
+//! The layout formula as an expression that C and WGSL both read.
+
+use crate::layout::{AnyLayout, Mapping};
+
+/// How to spell the place of a leaf in one table.
+pub(crate) struct Address<'a> {
+    pub mapping: &'a Mapping,
+    /// A variable that holds [`Mapping::lanes`]. Only SoA, where it grows with the table, uses it.
+    pub lanes: &'a str,
+    /// What makes an integer literal unsigned and wide enough, such as `u`.
+    pub suffix: &'a str,
+}
+
+impl Address<'_> {
+    /// The offset of `leaf` in the row that the variable `row` holds, counted in `unit` bytes.
+    ///
+    /// `unit` is a power of two up to the leaf's size.
+    pub(crate) fn offset(&self, leaf: usize, row: &str, unit: usize) -> String {
+        let (slot, lanes) = (self.mapping.slots()[leaf], self.mapping.lanes());
+        let count = format!("{lanes}{}", self.suffix);
+        let terms = if *self.mapping.layout() == AnyLayout::Soa {
+            vec![(self.lanes.to_owned(), slot.base / lanes), (row.to_owned(), slot.size)]
+        } else if lanes == 1 {
+            vec![(row.to_owned(), slot.block), (String::new(), slot.base)]
+        } else {
+            vec![
+                (format!("{row} / {count}"), slot.block),
+                (format!("{row} % {count}"), slot.size),
+                (String::new(), slot.base),
+            ]
+        };
+        let terms =
+            terms.into_iter().filter(|(_, bytes)| *bytes != 0).map(|(factor, bytes)| {
+                match (factor.is_empty(), bytes / unit) {
+                    (true, units) => format!("{units}{}", self.suffix),
+                    (false, 1) => factor,
+                    (false, units) => format!("{factor} * {units}{}", self.suffix),
+                }
+            });
+        terms.collect::<Vec<_>>().join(" + ")
+    }
+}

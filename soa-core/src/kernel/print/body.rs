@@ -1,0 +1,119 @@
+//! The statements of a row, which differ little between C and WGSL.
+
+use super::names::value_names;
+use crate::Fault;
+use crate::kernel::ir::{Expr, ExprKind, LeafId, Program, Stmt};
+use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+
+/// How one language spells things.
+///
+/// Operands arrive as text that binds tightly: a name, a call, or something in parentheses. Each
+/// expression must be returned in such a form too. Statements are returned with their `;`.
+pub(crate) trait Dialect {
+    /// What stands before the `{` of an endless loop.
+    const LOOP: &'static str;
+
+    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String;
+    /// Reports the fault and returns from the row.
+    fn fault(&mut self, fault: Fault) -> String;
+
+    fn literal(&mut self, ty: ScalarType, bits: u64) -> String;
+    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String;
+    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String;
+    /// `ty` is the operands' type.
+    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String;
+    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
+    fn bitcast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
+    fn select(&mut self, ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String;
+    /// A leaf of this row, or of the row `index` of a lookup table.
+    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String;
+    fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String;
+    fn len(&mut self, parameter: usize) -> String;
+}
+
+/// The statements of `program`, one to a line, indented as the body of a function.
+pub(crate) fn print_body(program: &Program, dialect: &mut impl Dialect) -> String {
+    let mut printer =
+        Printer { program, names: value_names(program), dialect, text: String::new() };
+    printer.block(&program.body, 1);
+    printer.text
+}
+
+struct Printer<'a, D> {
+    program: &'a Program,
+    names: Vec<String>,
+    dialect: &'a mut D,
+    text: String,
+}
+
+impl<D: Dialect> Printer<'_, D> {
+    fn line(&mut self, depth: usize, line: &str) {
+        self.text.extend(["    ".repeat(depth).as_str(), line, "\n"]);
+    }
+
+    fn block(&mut self, block: &[Stmt], depth: usize) {
+        for stmt in block {
+            let value = stmt.expr().map(|expr| self.expr(expr)).unwrap_or_default();
+            let value = without_parentheses(&value);
+            let line = match stmt {
+                Stmt::Let(id, expr) => {
+                    let mutable = self.program.values[id.0].mutable;
+                    self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
+                }
+                Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
+                Stmt::Store(leaf, expr) => self.dialect.store(*leaf, expr.ty, value),
+                Stmt::If(_, then, otherwise) => {
+                    self.line(depth, &format!("if ({value}) {{"));
+                    self.block(then, depth + 1);
+                    if !otherwise.is_empty() {
+                        self.line(depth, "} else {");
+                        self.block(otherwise, depth + 1);
+                    }
+                    "}".into()
+                }
+                Stmt::Loop(body) => {
+                    self.line(depth, &format!("{} {{", D::LOOP));
+                    self.block(body, depth + 1);
+                    "}".into()
+                }
+                Stmt::Break => "break;".into(),
+                Stmt::Fault(fault) => self.dialect.fault(*fault),
+            };
+            self.line(depth, &line);
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> String {
+        let ty = expr.ty;
+        let operands: Vec<String> = expr.operands().map(|operand| self.expr(operand)).collect();
+        let (dialect, operand) = (&mut *self.dialect, |index: usize| operands[index].as_str());
+        match &expr.kind {
+            ExprKind::Literal(bits) => dialect.literal(ty, *bits),
+            ExprKind::Value(id) => self.names[id.0].clone(),
+            ExprKind::Unary(op, _) => dialect.unary(*op, ty, operand(0)),
+            ExprKind::Binary(op, ..) => dialect.binary(*op, ty, operand(0), operand(1)),
+            ExprKind::Compare(op, a, _) => dialect.compare(*op, a.ty, operand(0), operand(1)),
+            ExprKind::Cast(a) => dialect.cast(a.ty, ty, operand(0)),
+            ExprKind::Bitcast(a) => dialect.bitcast(a.ty, ty, operand(0)),
+            ExprKind::Select(..) => dialect.select(ty, operand(0), operand(1), operand(2)),
+            ExprKind::Load(leaf) => dialect.load(*leaf, ty, None),
+            ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
+            ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
+            ExprKind::Len(parameter) => dialect.len(*parameter),
+        }
+    }
+}
+
+/// `text` without a pair of parentheses that encloses all of it.
+fn without_parentheses(text: &str) -> &str {
+    let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
+        return text;
+    };
+    let depth = inner.bytes().try_fold(0usize, |depth, byte| match byte {
+        b'(' => Some(depth + 1),
+        b')' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    if depth.is_some() { inner } else { text }
+}

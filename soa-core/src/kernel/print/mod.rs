@@ -1,0 +1,12 @@
+//! GPU source from a recorded kernel.
+//!
+//! Source is specialised on each table's layout but not on its length, so a kernel is compiled
+//! once for each combination of layouts.
+
+mod address;
+mod body;
+mod names;
+
+pub(crate) use address::Address;
+pub(crate) use body::{Dialect, print_body};
+pub(crate) use names::identifier;

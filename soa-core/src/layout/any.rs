@@ -1,0 +1,54 @@
+//! A layout chosen at run time.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use crate::Error;
+
+/// Any layout, as a value. It parses from and prints as `aos`, `soa` and `aosoa8`.
+///
+/// ```
+/// use soa_core::AnyLayout;
+///
+/// let layout: AnyLayout = "aosoa32".parse()?;
+/// assert_eq!(layout.to_string(), "aosoa32");
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AnyLayout {
+    /// As [`Aos`](crate::Aos).
+    Aos,
+    /// As [`Soa`](crate::Soa).
+    Soa,
+    /// As [`Aosoa`](crate::Aosoa), with this many rows in a block.
+    Aosoa(NonZeroUsize),
+}
+
+impl fmt::Display for AnyLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Aos => f.pad("aos"),
+            Self::Soa => f.pad("soa"),
+            Self::Aosoa(lanes) => f.pad(&format!("aosoa{lanes}")),
+        }
+    }
+}
+
+impl FromStr for AnyLayout {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "aos" => Some(Self::Aos),
+            "soa" => Some(Self::Soa),
+            other => other.strip_prefix("aosoa").and_then(|n| n.parse().ok()).map(Self::Aosoa),
+        }
+        .ok_or_else(|| Error::Usage {
+            reason: format!(
+                "unknown layout `{name}`; use aos, soa, or aosoaN with N from 1, such as aosoa8"
+            ),
+        })
+    }
+}

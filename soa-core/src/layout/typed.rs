@@ -1,0 +1,93 @@
+//! Layouts as types, which lets the compiler fold their numbers into host code.
+
+use std::fmt::Debug;
+use std::num::NonZeroUsize;
+
+use super::{AnyLayout, Mapping};
+use crate::record::At;
+
+/// How a table arranges its rows in memory: [`Aos`], [`Soa`], [`Aosoa`] or [`AnyLayout`].
+pub trait Layout: Sealed + Clone + Debug + Send + Sync + 'static {
+    /// This layout as a value.
+    fn to_any(&self) -> AnyLayout;
+}
+
+pub trait Sealed {
+    /// [`Mapping::offset`] for a leaf `S` of a record `T`, with what the type knows filled in.
+    ///
+    /// # Safety
+    ///
+    /// `mapping` is this layout's for `T`, and `at` is a leaf of `T`.
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize;
+}
+
+/// An array of structs: each row is the struct itself, as in a `Vec<T>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Aos;
+
+/// A struct of arrays: each leaf has a column of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Soa;
+
+/// An array of structs of arrays: blocks of `N` rows, with a short column for each leaf in a block.
+///
+/// Any `N` from 1 works; powers of two are the fast ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Aosoa<const N: usize>;
+
+impl Layout for Aos {
+    fn to_any(&self) -> AnyLayout {
+        AnyLayout::Aos
+    }
+}
+
+impl Sealed for Aos {
+    #[inline(always)]
+    unsafe fn offset<T, S>(_: &Mapping, row: usize, at: At) -> usize {
+        at.offset + row * size_of::<T>()
+    }
+}
+
+impl Layout for Soa {
+    fn to_any(&self) -> AnyLayout {
+        AnyLayout::Soa
+    }
+}
+
+impl Sealed for Soa {
+    #[inline(always)]
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+        // SAFETY: the mapping has a slot for each leaf.
+        unsafe { mapping.slots().get_unchecked(at.leaf) }.base + row * size_of::<S>()
+    }
+}
+
+impl<const N: usize> Layout for Aosoa<N> {
+    fn to_any(&self) -> AnyLayout {
+        AnyLayout::Aosoa(const { NonZeroUsize::new(N).expect("`Aosoa<N>` needs N of 1 or more") })
+    }
+}
+
+impl<const N: usize> Sealed for Aosoa<N> {
+    #[inline(always)]
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+        let slots = mapping.slots();
+        // SAFETY: the mapping has a slot for each leaf, so also a first one.
+        let (first, slot) = unsafe { (slots.get_unchecked(0), slots.get_unchecked(at.leaf)) };
+        // All leaves share one block size. Taking the first's makes it one product for the row.
+        slot.base + row / N * first.block + row % N * size_of::<S>()
+    }
+}
+
+impl Layout for AnyLayout {
+    fn to_any(&self) -> AnyLayout {
+        self.clone()
+    }
+}
+
+impl Sealed for AnyLayout {
+    #[inline(always)]
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+        mapping.offset(row, at.leaf)
+    }
+}

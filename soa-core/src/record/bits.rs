@@ -1,0 +1,66 @@
+//! The leaves of a value as bits, for code that does not know the value's type.
+
+use std::marker::PhantomData;
+
+use super::{Field, Leaf, Schema};
+use crate::scalar::{Primitive, with_primitive};
+
+/// A borrowed value of any field type.
+#[derive(Clone, Copy)]
+pub struct RawValue<'a> {
+    start: *const u8,
+    schema: &'static Schema,
+    borrow: PhantomData<&'a u8>,
+}
+
+// SAFETY: a shared borrow of a `Field`, which is `Sync`.
+unsafe impl Send for RawValue<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for RawValue<'_> {}
+
+impl<'a> RawValue<'a> {
+    /// Forgets the type of `value`.
+    pub fn new<T: Field>(value: &'a T) -> Self {
+        let start = std::ptr::from_ref(value).cast();
+        Self { start, schema: Schema::of::<T>(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// `start` points to a valid value of `schema`'s type, unchanged for `'a`.
+    pub(crate) unsafe fn from_raw(start: *const u8, schema: &'static Schema) -> Self {
+        Self { start, schema, borrow: PhantomData }
+    }
+
+    pub(crate) fn schema(&self) -> &'static Schema {
+        self.schema
+    }
+
+    /// The value again, if it is a `T`.
+    pub(crate) fn get<T: Field>(&self) -> Option<T> {
+        // SAFETY: `start` points to a value of the schema's type.
+        self.schema.describes::<T>().then(|| unsafe { self.start.cast::<T>().read_unaligned() })
+    }
+
+    /// The bits of a leaf, extended with zeros.
+    pub(crate) fn bits(&self, leaf: usize) -> u64 {
+        let leaf = &self.schema.leaves()[leaf];
+        // SAFETY: the schema gives the offset and type of a leaf of the value at `start`.
+        unsafe { read_bits(self.start.add(leaf.offset()), leaf) }
+    }
+}
+
+/// # Safety
+///
+/// `address` points to a valid value of the leaf's type.
+#[inline]
+pub(crate) unsafe fn read_bits(address: *const u8, leaf: &Leaf) -> u64 {
+    // SAFETY: the caller's promise.
+    with_primitive!(leaf.ty(), P => unsafe { address.cast::<P>().read_unaligned() }.to_bits64())
+}
+
+/// The bits of each leaf of `value`.
+pub fn leaf_bits<T: Field>(value: T) -> Vec<u64> {
+    let value = RawValue::new(&value);
+    (0..T::LEAVES).map(|leaf| value.bits(leaf)).collect()
+}

@@ -1,0 +1,243 @@
+//! The traits that `#[derive(Record)]` implements.
+//!
+//! Beside a struct the derive writes a *twin*: the same fields, with every scalar `T` replaced by
+//! `F::Of<T>` for some [`Family`] `F`. A kernel's registers are one family. Everything that goes
+//! leaf by leaf is written against two walks over a twin, [`Field::build`] and [`Field::zip`].
+
+use std::mem::{MaybeUninit, offset_of};
+
+use super::{Member, Shape};
+use crate::scalar::{Primitive, Scalar};
+use crate::unroll::unroll;
+
+/// A struct that a [`Table`](crate::Table) can hold and a kernel can work on.
+///
+/// # Safety
+///
+/// Only `#[derive(Record)]` implements this trait. It vouches that each leaf is as large as the
+/// type that it is stored as.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a record",
+    note = "put `#[derive(Clone, Copy, Record)]` on the struct"
+)]
+pub unsafe trait Record: Field {}
+
+/// A type that dissolves into scalar leaves: a scalar, or an array, tuple or record of fields.
+///
+/// # Safety
+///
+/// `SHAPE`, `build` and `zip` list the same `LEAVES` leaves in the same order, at their true
+/// offsets. The leaves cover every byte that is not padding, and any valid leaves make a valid value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored in a record or used in a kernel",
+    label = "unsupported type",
+    note = "use an integer of fixed width, `f32`, `f64`, `bool`, an array, or a type with `#[derive(Record)]`"
+)]
+pub unsafe trait Field: Copy + Send + Sync + 'static {
+    #[doc(hidden)]
+    const LEAVES: usize;
+    #[doc(hidden)]
+    const SHAPE: &'static Shape;
+    /// False if a leaf is a `usize` or an `isize`, which kernels compute with but tables do not hold.
+    #[doc(hidden)]
+    const STORABLE: bool;
+    #[doc(hidden)]
+    type Twin<F: Family>;
+
+    /// Makes a twin, leaf by leaf.
+    #[doc(hidden)]
+    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F>;
+
+    /// Visits the leaves of two twins side by side.
+    #[doc(hidden)]
+    fn zip<F: Family, G: Family>(
+        a: &mut Self::Twin<F>,
+        b: &Self::Twin<G>,
+        at: At,
+        zip: &mut impl Zip<F, G>,
+    );
+}
+
+/// What stands in a twin in place of each scalar.
+pub trait Family {
+    /// The stand-in for `T`.
+    type Of<T: Scalar>;
+}
+
+/// Leads from a derived twin back to its record, which lets rustc infer one from the other.
+pub trait RecordTwin {
+    /// The family that the twin is made of.
+    type Family: Family;
+    /// The struct that it mirrors.
+    type Record: Field<Twin<Self::Family> = Self>;
+}
+
+/// Where a field starts in the outermost value.
+#[derive(Clone, Copy, Debug)]
+pub struct At {
+    /// The index of its first leaf.
+    pub leaf: usize,
+    /// Its byte offset.
+    pub offset: usize,
+}
+
+impl At {
+    /// The outermost value itself.
+    pub const START: Self = Self { leaf: 0, offset: 0 };
+
+    /// A part that starts this many leaves and bytes in.
+    #[inline(always)]
+    pub const fn part(self, leaves: usize, bytes: usize) -> Self {
+        Self { leaf: self.leaf + leaves, offset: self.offset + bytes }
+    }
+}
+
+/// The step of [`Field::build`].
+pub trait Make<F: Family> {
+    /// Makes one leaf.
+    fn leaf<T: Scalar>(&mut self, at: At) -> F::Of<T>;
+}
+
+/// The step of [`Field::zip`].
+pub trait Zip<F: Family, G: Family> {
+    /// Visits one pair of leaves.
+    fn leaves<T: Scalar>(&mut self, a: &mut F::Of<T>, b: &G::Of<T>, at: At);
+}
+
+/// The step of [`visit_leaves`].
+pub(crate) trait Visit {
+    fn leaf<T: Scalar>(&mut self, at: At);
+}
+
+/// Visits the type and place of each leaf of `T`.
+#[inline(always)]
+pub(crate) fn visit_leaves<T: Field>(visit: impl Visit) {
+    struct Nothing;
+    impl Family for Nothing {
+        type Of<T: Scalar> = ();
+    }
+    impl<V: Visit> Make<Nothing> for V {
+        #[inline(always)]
+        fn leaf<T: Scalar>(&mut self, at: At) {
+            Visit::leaf::<T>(self, at);
+        }
+    }
+    T::build::<Nothing>(At::START, &mut { visit });
+}
+
+// SAFETY: one leaf, which is the whole value.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Scalar> Field for T {
+    const LEAVES: usize = 1;
+    const SHAPE: &'static Shape = &Shape::Scalar {
+        ty: T::Primitive::TYPE,
+        variants: T::VARIANTS,
+        blank: || T::BLANK.primitive().to_bits64(),
+    };
+    const STORABLE: bool = size_of::<T>() == size_of::<T::Primitive>();
+    type Twin<F: Family> = F::Of<T>;
+
+    #[inline(always)]
+    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> F::Of<T> {
+        make.leaf::<T>(at)
+    }
+
+    #[inline(always)]
+    fn zip<F: Family, G: Family>(a: &mut F::Of<T>, b: &G::Of<T>, at: At, zip: &mut impl Zip<F, G>) {
+        zip.leaves::<T>(a, b, at);
+    }
+}
+
+// SAFETY: the elements in order, `size_of::<T>()` apart.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Field, const N: usize> Field for [T; N] {
+    const LEAVES: usize = N * T::LEAVES;
+    const SHAPE: &'static Shape =
+        &Shape::Array { element: T::SHAPE, len: N, stride: size_of::<T>() };
+    const STORABLE: bool = T::STORABLE;
+    type Twin<F: Family> = [T::Twin<F>; N];
+
+    #[inline(always)]
+    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F> {
+        // `array::from_fn` is neither unrolled nor always inlined.
+        let mut twin = MaybeUninit::<Self::Twin<F>>::uninit();
+        let first = twin.as_mut_ptr().cast::<T::Twin<F>>();
+        unroll::<N>(
+            #[inline(always)]
+            |i| {
+                let element = T::build(at.part(i * T::LEAVES, i * size_of::<T>()), make);
+                // SAFETY: `i < N`.
+                unsafe { first.add(i).write(element) };
+            },
+        );
+        // SAFETY: all `N` elements were written.
+        unsafe { twin.assume_init() }
+    }
+
+    #[inline(always)]
+    fn zip<F: Family, G: Family>(
+        a: &mut Self::Twin<F>,
+        b: &Self::Twin<G>,
+        at: At,
+        zip: &mut impl Zip<F, G>,
+    ) {
+        unroll::<N>(
+            #[inline(always)]
+            |i| T::zip(&mut a[i], &b[i], at.part(i * T::LEAVES, i * size_of::<T>()), zip),
+        );
+    }
+}
+
+macro_rules! tuples {
+    ($(($($t:ident $i:tt),*))*) => {$(
+        // SAFETY: the elements in order, each at its `offset_of`.
+        #[diagnostic::do_not_recommend]
+        #[allow(unused, clippy::unused_unit, reason = "the empty tuple has no leaves")]
+        unsafe impl<$($t: Field),*> Field for ($($t,)*) {
+            const LEAVES: usize = 0 $(+ $t::LEAVES)*;
+            const SHAPE: &'static Shape = &Shape::Struct(&[$(Member {
+                name: stringify!($i),
+                offset: offset_of!(Self, $i),
+                shape: $t::SHAPE,
+                default: None,
+            }),*]);
+            const STORABLE: bool = true $(&& $t::STORABLE)*;
+            type Twin<F: Family> = ($($t::Twin<F>,)*);
+
+            #[inline(always)]
+            fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F> {
+                let mut leaves = 0;
+                ($({
+                    let at = at.part(leaves, offset_of!(Self, $i));
+                    leaves += $t::LEAVES;
+                    $t::build(at, make)
+                },)*)
+            }
+
+            #[inline(always)]
+            fn zip<F: Family, G: Family>(
+                a: &mut Self::Twin<F>,
+                b: &Self::Twin<G>,
+                at: At,
+                zip: &mut impl Zip<F, G>,
+            ) {
+                let mut leaves = 0;
+                $(
+                    $t::zip(&mut a.$i, &b.$i, at.part(leaves, offset_of!(Self, $i)), zip);
+                    leaves += $t::LEAVES;
+                )*
+            }
+        }
+    )*};
+}
+tuples! {
+    ()
+    (T0 0)
+    (T0 0, T1 1)
+    (T0 0, T1 1, T2 2)
+    (T0 0, T1 1, T2 2, T3 3)
+    (T0 0, T1 1, T2 2, T3 3, T4 4)
+    (T0 0, T1 1, T2 2, T3 3, T4 4, T5 5)
+    (T0 0, T1 1, T2 2, T3 3, T4 4, T5 5, T6 6)
+    (T0 0, T1 1, T2 2, T3 3, T4 4, T5 5, T6 6, T7 7)
+}

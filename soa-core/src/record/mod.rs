@@ -1,0 +1,13 @@
+//! A struct as a flat list of scalar leaves.
+
+mod bits;
+mod field;
+mod schema;
+mod shape;
+
+pub(crate) use bits::read_bits;
+pub use bits::{RawValue, leaf_bits};
+pub use field::{At, Family, Field, Make, Record, RecordTwin, Zip};
+pub(crate) use field::{Visit, visit_leaves};
+pub use schema::{Leaf, Schema};
+pub use shape::{Member, Shape};

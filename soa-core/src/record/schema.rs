@@ -1,0 +1,129 @@
+//! The flat list of a record's leaves.
+
+use std::any::{TypeId, type_name};
+
+use super::{Field, Shape};
+use crate::per_type::PerType;
+use crate::scalar::ScalarType;
+
+/// A record as the list of its scalar leaves, in the order of declaration.
+#[derive(Debug)]
+pub struct Schema {
+    id: TypeId,
+    name: &'static str,
+    size: usize,
+    align: usize,
+    leaves: Vec<Leaf>,
+}
+
+/// One scalar of a record, such as `param.c[3]`.
+#[derive(Debug)]
+pub struct Leaf {
+    path: String,
+    ty: ScalarType,
+    offset: usize,
+    /// An enum's variants and their bits; empty for any other type.
+    pub(crate) variants: &'static [(&'static str, u64)],
+    /// The bits of `#[soa(default = ..)]`.
+    pub(crate) default: Option<u64>,
+    /// The bits of some valid value: zero, or an enum's first variant.
+    pub(crate) blank: u64,
+}
+
+impl Schema {
+    /// The schema of `T`.
+    pub fn of<T: Field>() -> &'static Self {
+        static SCHEMAS: PerType<Schema> = PerType::new();
+        SCHEMAS.get(TypeId::of::<T>(), || {
+            let mut leaves = Vec::with_capacity(T::LEAVES);
+            flatten(T::SHAPE, "", 0, &mut leaves);
+            let (id, name) = (TypeId::of::<T>(), type_name::<T>());
+            Self { id, name, size: size_of::<T>(), align: align_of::<T>(), leaves }
+        })
+    }
+
+    /// The type's name, without its module and its generic arguments.
+    pub fn name(&self) -> &'static str {
+        let path = self.name.split('<').next().unwrap_or(self.name);
+        path.rsplit("::").next().unwrap_or(path)
+    }
+
+    /// The size of the struct, with its padding.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The leaves. Everything else refers to a leaf by its index here.
+    pub fn leaves(&self) -> &[Leaf] {
+        &self.leaves
+    }
+
+    pub(crate) fn align(&self) -> usize {
+        self.align
+    }
+
+    pub(crate) fn describes<T: Field>(&self) -> bool {
+        self.id == TypeId::of::<T>()
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Leaf {
+    /// The way to the leaf as Rust spells it. Empty when the whole value is one scalar.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// How the leaf is stored.
+    pub fn ty(&self) -> ScalarType {
+        self.ty
+    }
+
+    /// The byte offset in the struct.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Whether the leaf is a `bool` or an enum, for which some bit patterns are no value.
+    pub(crate) fn is_restricted(&self) -> bool {
+        self.ty == ScalarType::Bool || !self.variants.is_empty()
+    }
+
+    /// Whether `bits`, extended with zeros, are a value of the leaf's type.
+    pub(crate) fn accepts(&self, bits: u64) -> bool {
+        match self.ty {
+            ScalarType::Bool => bits <= 1,
+            _ => self.variants.is_empty() || self.variants.iter().any(|(_, valid)| *valid == bits),
+        }
+    }
+}
+
+fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
+    match *shape {
+        Shape::Scalar { ty, variants, blank } => {
+            let path = path.to_owned();
+            leaves.push(Leaf { path, ty, offset, variants, default: None, blank: blank() });
+        }
+        Shape::Array { element, len, stride } => {
+            for i in 0..len {
+                flatten(element, &format!("{path}[{i}]"), offset + i * stride, leaves);
+            }
+        }
+        Shape::Struct(members) => {
+            let dot = if path.is_empty() { "" } else { "." };
+            for member in members {
+                let (first, path) = (leaves.len(), format!("{path}{dot}{}", member.name));
+                flatten(member.shape, &path, offset + member.offset, leaves);
+                let defaults = member.default.map(|default| default()).unwrap_or_default();
+                for (leaf, bits) in leaves[first..].iter_mut().zip(defaults) {
+                    leaf.default = Some(bits);
+                }
+            }
+        }
+    }
+}

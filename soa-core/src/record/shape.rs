@@ -1,0 +1,41 @@
+//! The tree that the derive writes down, from which a [`Schema`](super::Schema) is flattened.
+
+use crate::scalar::ScalarType;
+
+/// What a type is made of.
+#[derive(Debug)]
+pub enum Shape {
+    /// One leaf.
+    Scalar {
+        /// How it is stored.
+        ty: ScalarType,
+        /// An enum's variants; empty for any other type.
+        variants: &'static [(&'static str, u64)],
+        /// The bits of some valid value.
+        blank: fn() -> u64,
+    },
+    /// `len` elements, `stride` bytes apart.
+    Array {
+        /// What each element is made of.
+        element: &'static Shape,
+        /// The number of elements.
+        len: usize,
+        /// The size of an element.
+        stride: usize,
+    },
+    /// A struct or a tuple.
+    Struct(&'static [Member]),
+}
+
+/// A field of a struct or a tuple.
+#[derive(Debug)]
+pub struct Member {
+    /// The name, without `r#`; a number in a tuple.
+    pub name: &'static str,
+    /// The byte offset in the struct.
+    pub offset: usize,
+    /// What the field is made of.
+    pub shape: &'static Shape,
+    /// For `#[soa(default = ..)]`: gives the bits of each of the field's leaves.
+    pub default: Option<fn() -> Vec<u64>>,
+}

@@ -1,0 +1,260 @@
+//! Arithmetic on one value: the definition that SIMD lanes and GPUs must agree with.
+
+use std::fmt::Debug;
+
+use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+
+/// A value that a kernel holds in one register: a [`Primitive`], `usize` or a field-less enum.
+///
+/// # Safety
+///
+/// `Self` starts with the bytes of `self.primitive()`. If it has no other bytes, every value of
+/// the primitive is a valid `Self`, or else exactly those in `VARIANTS` are.
+pub unsafe trait Scalar: Copy + Send + Sync + 'static {
+    /// How the value is stored and computed with.
+    type Primitive: Primitive;
+    /// Some valid value, for a register that nothing has been written to yet.
+    const BLANK: Self;
+    /// For an enum, each variant's name and [bits](Primitive::to_bits64).
+    const VARIANTS: &'static [(&'static str, u64)] = &[];
+
+    /// The value as it is stored.
+    fn primitive(self) -> Self::Primitive;
+}
+
+/// One of the types of [`ScalarType`].
+pub trait Primitive: Scalar<Primitive = Self> + Debug + PartialOrd {
+    /// This type, as a value.
+    const TYPE: ScalarType;
+
+    /// The stored bytes, extended with zeros.
+    fn to_bits64(self) -> u64;
+    /// The value stored as the low bytes of `bits`.
+    fn from_bits64(bits: u64) -> Self;
+    /// The value in a type that holds it exactly.
+    fn widen(self) -> Wide;
+    /// Converts as `as` does.
+    fn narrow(wide: Wide) -> Self;
+    /// Applies an operation that this type has.
+    fn unary(self, op: UnaryOp) -> Self;
+    /// Applies an operation that this type has.
+    fn binary(self, op: BinaryOp, other: Self) -> Self;
+
+    /// Compares as Rust does.
+    #[inline(always)]
+    fn compare(self, op: CompareOp, other: Self) -> bool {
+        match op {
+            CompareOp::Eq => self == other,
+            CompareOp::Ne => self != other,
+            CompareOp::Lt => self < other,
+            CompareOp::Le => self <= other,
+            CompareOp::Gt => self > other,
+            CompareOp::Ge => self >= other,
+        }
+    }
+
+    /// Converts as `as` does.
+    #[inline(always)]
+    fn cast<Q: Primitive>(self) -> Q {
+        Q::narrow(self.widen())
+    }
+}
+
+/// Any primitive without loss, so that a cast is two steps and not a table of every pair.
+#[derive(Clone, Copy)]
+pub enum Wide {
+    Unsigned(u64),
+    Signed(i64),
+    F32(f32),
+    F64(f64),
+}
+
+macro_rules! scalar {
+    ($($ty:ty as $primitive:ty = $blank:expr),*) => {$(
+        // SAFETY: a primitive is its own bytes, and a little-endian `usize` starts with its low half.
+        unsafe impl Scalar for $ty {
+            type Primitive = $primitive;
+            const BLANK: Self = $blank;
+
+            #[inline(always)]
+            fn primitive(self) -> $primitive {
+                self as $primitive
+            }
+        }
+    )*};
+}
+scalar!(
+    bool as bool = false,
+    u8 as u8 = 0,
+    i8 as i8 = 0,
+    u16 as u16 = 0,
+    i16 as i16 = 0,
+    u32 as u32 = 0,
+    i32 as i32 = 0,
+    u64 as u64 = 0,
+    i64 as i64 = 0,
+    f32 as f32 = 0.0,
+    f64 as f64 = 0.0,
+    usize as u32 = 0,
+    isize as i32 = 0
+);
+
+macro_rules! conversions {
+    ($wide:ident) => {
+        #[inline(always)]
+        fn widen(self) -> Wide {
+            Wide::$wide(self.into())
+        }
+
+        #[inline(always)]
+        fn narrow(wide: Wide) -> Self {
+            match wide {
+                Wide::Unsigned(value) => value as Self,
+                Wide::Signed(value) => value as Self,
+                Wide::F32(value) => value as Self,
+                Wide::F64(value) => value as Self,
+            }
+        }
+    };
+}
+
+macro_rules! integer {
+    ($($ty:ty, $variant:ident, $unsigned:ty, $wide:ident;)*) => {$(
+        impl Primitive for $ty {
+            const TYPE: ScalarType = ScalarType::$variant;
+
+            conversions!($wide);
+
+            #[inline(always)]
+            fn to_bits64(self) -> u64 {
+                self as $unsigned as u64
+            }
+
+            #[inline(always)]
+            fn from_bits64(bits: u64) -> Self {
+                bits as Self
+            }
+
+            #[inline(always)]
+            fn unary(self, op: UnaryOp) -> Self {
+                match op {
+                    UnaryOp::Neg => self.wrapping_neg(),
+                    UnaryOp::Not => !self,
+                    UnaryOp::Abs => self.max(self.wrapping_neg()),
+                    _ => unreachable!("a float operation on an integer"),
+                }
+            }
+
+            #[inline(always)]
+            fn binary(self, op: BinaryOp, other: Self) -> Self {
+                match op {
+                    BinaryOp::Add => self.wrapping_add(other),
+                    BinaryOp::Sub => self.wrapping_sub(other),
+                    BinaryOp::Mul => self.wrapping_mul(other),
+                    BinaryOp::Div => self.checked_div(other).unwrap_or(0),
+                    BinaryOp::Rem => self.checked_rem(other).unwrap_or(0),
+                    BinaryOp::And => self & other,
+                    BinaryOp::Or => self | other,
+                    BinaryOp::Xor => self ^ other,
+                    BinaryOp::Shl => self.wrapping_shl(other as u32),
+                    BinaryOp::Shr => self.wrapping_shr(other as u32),
+                    BinaryOp::Min => self.min(other),
+                    BinaryOp::Max => self.max(other),
+                    BinaryOp::Copysign => unreachable!("a float operation on an integer"),
+                }
+            }
+        }
+    )*};
+}
+integer! {
+    u8, U8, u8, Unsigned; i8, I8, u8, Signed; u16, U16, u16, Unsigned; i16, I16, u16, Signed;
+    u32, U32, u32, Unsigned; i32, I32, u32, Signed; u64, U64, u64, Unsigned; i64, I64, u64, Signed;
+}
+
+macro_rules! float {
+    ($($ty:ty, $variant:ident, $bits:ty;)*) => {$(
+        impl Primitive for $ty {
+            const TYPE: ScalarType = ScalarType::$variant;
+
+            conversions!($variant);
+
+            #[inline(always)]
+            fn to_bits64(self) -> u64 {
+                self.to_bits().into()
+            }
+
+            #[inline(always)]
+            fn from_bits64(bits: u64) -> Self {
+                Self::from_bits(bits as $bits)
+            }
+
+            #[inline(always)]
+            fn unary(self, op: UnaryOp) -> Self {
+                match op {
+                    UnaryOp::Neg => -self,
+                    UnaryOp::Abs => self.abs(),
+                    UnaryOp::Sqrt => self.sqrt(),
+                    UnaryOp::Floor => self.floor(),
+                    UnaryOp::Ceil => self.ceil(),
+                    UnaryOp::Trunc => self.trunc(),
+                    UnaryOp::RoundTiesEven => self.round_ties_even(),
+                    UnaryOp::Not => unreachable!("a bit operation on a float"),
+                }
+            }
+
+            #[inline(always)]
+            fn binary(self, op: BinaryOp, other: Self) -> Self {
+                let (a, b) = (self.to_bits(), other.to_bits());
+                match op {
+                    BinaryOp::Add => self + other,
+                    BinaryOp::Sub => self - other,
+                    BinaryOp::Mul => self * other,
+                    BinaryOp::Div => self / other,
+                    BinaryOp::Rem => self % other,
+                    // Rust leaves the order of the zeros open. Equal values differ at most in the sign.
+                    BinaryOp::Min if self == other => Self::from_bits(a | b),
+                    BinaryOp::Max if self == other => Self::from_bits(a & b),
+                    BinaryOp::Min => if self < other || other.is_nan() { self } else { other },
+                    BinaryOp::Max => if self > other || other.is_nan() { self } else { other },
+                    BinaryOp::Copysign => self.copysign(other),
+                    _ => unreachable!("a bit operation on a float"),
+                }
+            }
+        }
+    )*};
+}
+float! { f32, F32, u32; f64, F64, u64; }
+
+impl Primitive for bool {
+    const TYPE: ScalarType = ScalarType::Bool;
+
+    #[inline(always)]
+    fn to_bits64(self) -> u64 {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn from_bits64(bits: u64) -> Self {
+        bits as u8 != 0
+    }
+
+    #[inline(always)]
+    fn widen(self) -> Wide {
+        Wide::Unsigned(self.into())
+    }
+
+    #[inline(always)]
+    fn narrow(wide: Wide) -> Self {
+        u8::narrow(wide) != 0
+    }
+
+    #[inline(always)]
+    fn unary(self, _not: UnaryOp) -> Self {
+        !self
+    }
+
+    #[inline(always)]
+    fn binary(self, op: BinaryOp, other: Self) -> Self {
+        u8::from(self).binary(op, other.into()) != 0
+    }
+}

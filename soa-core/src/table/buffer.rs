@@ -1,0 +1,61 @@
+//! One aligned allocation whose bytes are always initialised.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+/// Two cache lines, which is also what a GPU's memory transaction covers.
+const ALIGN: usize = 128;
+
+/// Zeroed bytes. The pointer is raw, so writes through [`start`](Self::start) need no `&mut self`.
+pub(crate) struct Buffer {
+    start: NonNull<u8>,
+    len: usize,
+    allocation: Option<(NonNull<u8>, Layout)>,
+}
+
+// SAFETY: the buffer owns plain bytes.
+unsafe impl Send for Buffer {}
+// SAFETY: as above; whoever writes through `start` vouches for being alone.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    /// `len` zero bytes, aligned to at least `align`, or `None` if they cannot be had.
+    pub(crate) fn zeroed(len: usize, align: usize) -> Option<Self> {
+        let align = align.max(ALIGN);
+        if len == 0 {
+            let start = NonNull::new(std::ptr::without_provenance_mut(align))?;
+            return Some(Self { start, len, allocation: None });
+        }
+        // Aligning by hand lets the allocator use `calloc`, whose fresh pages need no clearing.
+        let layout = Layout::from_size_align(len.checked_add(align)?, 1).ok()?;
+        // SAFETY: the size is not zero.
+        let allocation = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        // SAFETY: the step is less than the `align` spare bytes.
+        let start = unsafe { allocation.add(allocation.addr().get().wrapping_neg() % align) };
+        Some(Self { start, len, allocation: Some((allocation, layout)) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.start.as_ptr()
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        // SAFETY: `len` initialised bytes that the buffer owns.
+        unsafe { std::slice::from_raw_parts(self.start(), self.len) }
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as in `bytes`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.len) }
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        if let Some((allocation, layout)) = self.allocation {
+            // SAFETY: allocated in `zeroed` with this layout.
+            unsafe { alloc::dealloc(allocation.as_ptr(), layout) };
+        }
+    }
+}

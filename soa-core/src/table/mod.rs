@@ -1,0 +1,12 @@
+//! Tables in host memory.
+
+mod buffer;
+mod copy;
+mod raw;
+mod span;
+mod typed;
+
+pub(crate) use copy::CopyPlan;
+pub use raw::RawTable;
+pub use span::Span;
+pub use typed::Table;

@@ -1,0 +1,183 @@
+//! A table whose record type and layout are known only at run time.
+
+use super::buffer::Buffer;
+use super::{CopyPlan, Span};
+use crate::Error;
+use crate::layout::{AnyLayout, Mapping};
+use crate::record::{Field, RawValue, Schema, read_bits};
+use crate::scalar::{Primitive, with_primitive};
+
+/// What a [`Table`](crate::Table) is made of. Its first `len` rows are always valid values.
+pub struct RawTable {
+    buffer: Buffer,
+    mapping: Mapping,
+    len: usize,
+}
+
+impl RawTable {
+    /// An empty table with room for `rows` rows.
+    pub(crate) fn with_capacity(
+        schema: &'static Schema,
+        layout: AnyLayout,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        let refuse = |cause: String| Error::OutOfMemory {
+            device: "the host".into(),
+            reason: format!("{rows} rows of `{}` as {layout} {cause}", schema.name()),
+        };
+        let mapping = Mapping::new(schema, layout.clone(), rows)
+            .ok_or_else(|| refuse("overflow the address space".into()))?;
+        let buffer = Buffer::zeroed(mapping.bytes(), schema.align())
+            .ok_or_else(|| refuse(format!("need {} bytes", mapping.bytes())))?;
+        Ok(Self { buffer, mapping, len: 0 })
+    }
+
+    /// A table of `rows`.
+    pub(crate) fn from_slice<T: Field>(rows: &[T], layout: AnyLayout) -> Result<Self, Error> {
+        let mut table = Self::with_capacity(Schema::of::<T>(), layout, rows.len())?;
+        for (row, &value) in rows.iter().enumerate() {
+            // SAFETY: the table holds `T`s, has room for the row, and is not shared yet.
+            unsafe { table.span().write::<T, AnyLayout>(row, value) };
+        }
+        table.len = rows.len();
+        Ok(table)
+    }
+
+    /// A table of `len` rows whose memory `fill` writes, as a device hands it back.
+    ///
+    /// Bytes that are no valid `bool` or enum give the error that `invalid` makes of a description.
+    pub(crate) fn from_bytes(
+        schema: &'static Schema,
+        layout: AnyLayout,
+        len: usize,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Error>,
+        invalid: impl FnOnce(String) -> Error,
+    ) -> Result<Self, Error> {
+        let mut table = Self::with_capacity(schema, layout, len)?;
+        fill(table.buffer.bytes_mut())?;
+        for (index, leaf) in schema.leaves().iter().enumerate().filter(|(_, l)| l.is_restricted()) {
+            for row in 0..len {
+                let stored = &table.bytes()[table.mapping.offset(row, index)..][..leaf.ty().size()];
+                let bits = stored.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                if !leaf.accepts(bits) {
+                    let (record, path) = (schema.name(), leaf.path());
+                    return Err(invalid(format!(
+                        "{bits} is no value of `{record}.{path}` (row {row})"
+                    )));
+                }
+            }
+        }
+        table.len = len;
+        Ok(table)
+    }
+
+    pub(crate) fn schema(&self) -> &'static Schema {
+        self.mapping.schema()
+    }
+
+    #[inline(always)]
+    pub(crate) fn mapping(&self) -> &Mapping {
+        &self.mapping
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// # Safety
+    ///
+    /// The first `len` rows are within the capacity and valid.
+    #[inline(always)]
+    pub(crate) unsafe fn set_len(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    /// The whole memory, spare capacity included.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.buffer.bytes()
+    }
+
+    /// All rows. They may be written through it only while the table is borrowed exclusively.
+    #[inline(always)]
+    pub(crate) fn span(&self) -> Span<'_> {
+        Span { memory: self.buffer.start(), mapping: &self.mapping, first: 0, len: self.len }
+    }
+
+    /// A copy in `layout`, with room for at least `capacity` rows and at least its own.
+    pub(crate) fn copy_as(&self, layout: AnyLayout, capacity: usize) -> Result<Self, Error> {
+        let mut copy = Self::with_capacity(self.schema(), layout, capacity.max(self.len))?;
+        copy.len = self.len;
+        copy.copy_from(self);
+        Ok(copy)
+    }
+
+    /// Overwrites all rows with those of `source`, which has the same record and length.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        assert!(self.schema() == source.schema() && self.len == source.len);
+        let (from, to) = (&source.mapping, &self.mapping);
+        if from.layout() == to.layout() && from.lanes() == to.lanes() {
+            let bytes = from.bytes().min(to.bytes());
+            self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
+        } else {
+            let plan = CopyPlan::new(from, to, 0..self.schema().leaves().len());
+            // SAFETY: two tables of one record and length, of which the target is held exclusively.
+            unsafe { plan.copy(source.span(), self.span()) };
+        }
+    }
+
+    /// Makes room for `additional` more rows, at least doubling the capacity if it must grow.
+    pub(crate) fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+        let needed = self.len.saturating_add(additional);
+        if needed > self.mapping.capacity() {
+            let capacity = needed.max(self.mapping.capacity().saturating_mul(2)).max(4);
+            *self = self.copy_as(self.mapping.layout().clone(), capacity)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `count` rows in which each leaf has its `#[soa(default)]`, or else a blank value.
+    pub(crate) fn push_defaults(&mut self, count: usize) -> Result<(), Error> {
+        self.reserve(count)?;
+        let first = self.len;
+        self.len += count;
+        for (index, leaf) in self.schema().leaves().iter().enumerate() {
+            for row in first..self.len {
+                self.set_bits(row, index, leaf.default.unwrap_or(leaf.blank));
+            }
+        }
+        Ok(())
+    }
+
+    /// The bits of one leaf, extended with zeros.
+    #[inline]
+    pub(crate) fn bits(&self, row: usize, leaf: usize) -> u64 {
+        assert!(row < self.len);
+        // SAFETY: a leaf of a valid row.
+        unsafe { read_bits(self.span().address(row, leaf), &self.schema().leaves()[leaf]) }
+    }
+
+    /// Sets one leaf. Panics unless the leaf [accepts](crate::Leaf::accepts) `bits`.
+    #[inline]
+    pub(crate) fn set_bits(&mut self, row: usize, leaf: usize, bits: u64) {
+        let (address, leaf) = (self.span().address(row, leaf), &self.schema().leaves()[leaf]);
+        assert!(row < self.len && leaf.accepts(bits));
+        // SAFETY: a valid value goes to an aligned leaf of a row of a table held exclusively.
+        with_primitive!(leaf.ty(), P => unsafe { address.cast::<P>().write(P::from_bits64(bits)) });
+    }
+
+    /// One row of an AoS table.
+    pub(crate) fn value(&self, row: usize) -> RawValue<'_> {
+        assert!(row < self.len && *self.mapping.layout() == AnyLayout::Aos);
+        let start = self.bytes()[row * self.schema().size()..].as_ptr();
+        // SAFETY: an AoS row is the struct itself, and the table stays borrowed.
+        unsafe { RawValue::from_raw(start, self.schema()) }
+    }
+
+    /// The rows. Panics unless they are `T`s.
+    pub(crate) fn to_vec<T: Field>(&self) -> Vec<T> {
+        assert!(self.schema().describes::<T>());
+        // SAFETY: rows of a borrowed table of `T`s.
+        (0..self.len).map(|row| unsafe { self.span().read::<T, AnyLayout>(row) }).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! A range of rows in some table's memory.
+
+use std::mem::MaybeUninit;
+
+use crate::layout::{Layout, Mapping};
+use crate::record::{At, Field, Visit, visit_leaves};
+use crate::scalar::Scalar;
+
+/// Valid rows of a table that outlives `'a`. Whether they may be written is its holder's knowledge.
+#[derive(Clone, Copy, Debug)]
+pub struct Span<'a> {
+    /// The start of the table's memory.
+    pub(crate) memory: *mut u8,
+    pub(crate) mapping: &'a Mapping,
+    /// The table's row that is this span's row 0.
+    pub(crate) first: usize,
+    pub(crate) len: usize,
+}
+
+// SAFETY: rows are `Send + Sync`, and every access through a span is `unsafe`.
+unsafe impl Send for Span<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Span<'_> {}
+
+impl Span<'_> {
+    /// The `len` rows from `first` on.
+    #[inline(always)]
+    pub(crate) fn part(self, first: usize, len: usize) -> Self {
+        debug_assert!(first + len <= self.len);
+        Self { first: self.first + first, len, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(&self, row: usize, leaf: usize) -> *mut u8 {
+        self.memory.wrapping_add(self.mapping.offset(self.first + row, leaf))
+    }
+
+    /// # Safety
+    ///
+    /// The span holds `T`s in the layout `L`, `row` is in it, and nothing is writing to that row.
+    #[inline(always)]
+    pub(crate) unsafe fn read<T: Field, L: Layout>(&self, row: usize) -> T {
+        let mut value = MaybeUninit::<T>::uninit();
+        // SAFETY: the caller's promise. Valid leaves make a valid `Field`.
+        unsafe {
+            self.transfer::<T, L, false>(row, value.as_mut_ptr());
+            value.assume_init()
+        }
+    }
+
+    /// Writes leaf by leaf, since the padding of `value` would un-initialise the table's bytes.
+    ///
+    /// # Safety
+    ///
+    /// The span holds `T`s in the layout `L`, `row` is within the table's capacity, and nothing
+    /// else is using that row.
+    #[inline(always)]
+    pub(crate) unsafe fn write<T: Field, L: Layout>(&self, row: usize, mut value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.transfer::<T, L, true>(row, &raw mut value) }
+    }
+
+    /// # Safety
+    ///
+    /// As for `write` if `WRITE`, else as for `read`; `value` has room for a `T`.
+    #[inline(always)]
+    unsafe fn transfer<T: Field, L: Layout, const WRITE: bool>(&self, row: usize, value: *mut T) {
+        struct Transfer<'a, T, L, const WRITE: bool>(Span<'a>, *mut T, Option<L>);
+        impl<T, L: Layout, const WRITE: bool> Visit for Transfer<'_, T, L, WRITE> {
+            #[inline(always)]
+            fn leaf<S: Scalar>(&mut self, at: At) {
+                let Self(span, value, _) = *self;
+                // SAFETY: `at` is a leaf of `T`, and a table's leaves are aligned.
+                unsafe {
+                    let stored = span.memory.add(L::offset::<T, S>(span.mapping, span.first, at));
+                    let (stored, field) =
+                        (stored.cast::<S>(), value.byte_add(at.offset).cast::<S>());
+                    if WRITE { stored.write(field.read()) } else { field.write(stored.read()) }
+                }
+            }
+        }
+        let span = Self { first: self.first + row, ..*self };
+        visit_leaves::<T>(Transfer::<T, L, WRITE>(span, value, None));
+    }
+}
