@@ -1,1 +1,13 @@
-//! The macros of `soa-core`.
+//! The macros of `soa-core`. Use them through that crate, which documents them.
+
+mod errors;
+mod paths;
+mod record;
+
+use proc_macro::TokenStream;
+
+#[expect(missing_docs, reason = "documented where soa-core exports it")]
+#[proc_macro_derive(Record, attributes(soa))]
+pub fn derive_record(input: TokenStream) -> TokenStream {
+    record::derive(&syn::parse_macro_input!(input)).into()
+}

@@ -17,6 +17,15 @@ pub enum Backend {
 impl Backend {
     /// Every backend, whether or not this build has it.
     pub const ALL: &[Self] = &[Self::Cpu, Self::Wgpu, Self::Cuda];
+
+    /// Whether this build has the backend's feature.
+    pub const fn is_built(self) -> bool {
+        match self {
+            Self::Cpu => true,
+            Self::Wgpu => cfg!(feature = "wgpu"),
+            Self::Cuda => cfg!(feature = "cuda"),
+        }
+    }
 }
 
 impl fmt::Display for Backend {

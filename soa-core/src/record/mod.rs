@@ -1,6 +1,7 @@
 //! A struct as a flat list of scalar leaves.
 
 mod bits;
+pub(crate) mod derive_support;
 mod field;
 mod schema;
 mod shape;

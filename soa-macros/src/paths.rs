@@ -1,0 +1,51 @@
+//! How generated code names the library, and what the macros know of type names.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Type;
+
+/// The path of `soa_core::__private`, under whatever name the user's manifest gives the crate.
+pub fn private() -> TokenStream {
+    let name = match crate_name("soa-core") {
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "soa_core".into(),
+    };
+    let name = format_ident!("{name}");
+    quote!(::#name::__private)
+}
+
+/// Switches off the lints that the user's own tokens would raise again inside generated code.
+pub fn allow_lints() -> TokenStream {
+    quote! {
+        #[allow(
+            unused, nonstandard_style, missing_docs, missing_debug_implementations,
+            missing_copy_implementations, private_bounds, private_interfaces, unreachable_pub,
+            unused_qualifications, unused_results, trivial_numeric_casts, elided_lifetimes_in_paths,
+            single_use_lifetimes, unused_lifetimes, deprecated,
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
+}
+
+pub const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
+
+/// Whether `name` is a scalar type of the language that kernels compute with.
+pub fn is_primitive(name: &str) -> bool {
+    INTEGERS.contains(&name) || ["f32", "f64", "bool", "usize", "isize"].contains(&name)
+}
+
+/// `ty` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name in the path of a type: `Vec` for `std::vec::Vec<f32>`.
+pub fn type_name(ty: &Type) -> Option<String> {
+    let Type::Path(path) = bare(ty) else { return None };
+    path.path.segments.last().map(|segment| segment.ident.to_string())
+}

@@ -1,0 +1,183 @@
+//! The twin of a struct, and its impls of `Field` and `Record`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{GenericParam, Generics, Member, Type, parse_quote};
+
+use super::parse::{Field, Record};
+use crate::paths::{is_primitive, private, type_name};
+
+pub fn record(record: &Record<'_>) -> TokenStream {
+    let soa = private();
+    let name = &record.input.ident;
+    let twin = format_ident!("__{}Twin", name.unraw().to_string());
+    let types = distinct_types(&record.fields);
+
+    let generics = bounded_generics(record, &types, &soa);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let mut twin_generics = generics.clone();
+    twin_generics.params.push(parse_quote!(__F: #soa::Family));
+    let (twin_parameters, twin_arguments, _) = twin_generics.split_for_impl();
+    let mut copy_generics = twin_generics.clone();
+    copy_generics.make_where_clause().predicates.extend(
+        types.iter().map::<syn::WherePredicate, _>(
+            |ty| parse_quote!(for<'__a> <#ty as #soa::Field>::Twin<__F>: ::core::marker::Copy),
+        ),
+    );
+    let copy_bounds = &copy_generics.where_clause;
+
+    let twin_struct = twin_struct(record, &twin, &twin_generics, &soa);
+    let assertions = assertions(record, &soa);
+    let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
+    let field_types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
+    let shapes = record.fields.iter().map(|field| member_shape(field, &soa));
+    let places: Vec<_> = (members.iter().enumerate())
+        .map(|(index, member)| {
+            quote!(__at.part(__first[#index], ::core::mem::offset_of!(Self, #member)))
+        })
+        .collect();
+    let first_leaves = quote! {
+        let __first = const { #soa::first_leaves([#(<#field_types as #soa::Field>::LEAVES),*]) };
+    };
+
+    quote! {
+        #twin_struct
+        #assertions
+
+        impl #twin_parameters ::core::marker::Copy for #twin #twin_arguments #copy_bounds {}
+
+        impl #twin_parameters ::core::clone::Clone for #twin #twin_arguments #copy_bounds {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl #twin_parameters #soa::RecordTwin for #twin #twin_arguments #bounds {
+            type Family = __F;
+            type Record = #name #arguments;
+        }
+
+        unsafe impl #parameters #soa::Record for #name #arguments #bounds {}
+
+        unsafe impl #parameters #soa::Field for #name #arguments #bounds {
+            const LEAVES: usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);
+            const SHAPE: &'static #soa::Shape = &#soa::Shape::Struct(&[#(#shapes),*]);
+            const STORABLE: bool = true #(&& <#types as #soa::Field>::STORABLE)*;
+            type Twin<__F: #soa::Family> = #twin #twin_arguments;
+
+            #[inline(always)]
+            fn build<__F: #soa::Family>(
+                __at: #soa::At,
+                __make: &mut impl #soa::Make<__F>,
+            ) -> Self::Twin<__F> {
+                #first_leaves
+                #twin { #(#members: <#field_types as #soa::Field>::build::<__F>(#places, __make)),* }
+            }
+
+            #[inline(always)]
+            fn zip<__F: #soa::Family, __G: #soa::Family>(
+                __a: &mut Self::Twin<__F>,
+                __b: &Self::Twin<__G>,
+                __at: #soa::At,
+                __zip: &mut impl #soa::Zip<__F, __G>,
+            ) {
+                #first_leaves
+                #(<#field_types as #soa::Field>::zip::<__F, __G>(
+                    &mut __a.#members, &__b.#members, #places, __zip,
+                );)*
+            }
+        }
+    }
+}
+
+fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
+    let mut seen = std::collections::HashSet::new();
+    let types = fields.iter().map(|field| &field.ty);
+    types.filter(|ty| seen.insert(ty.to_token_stream().to_string())).collect()
+}
+
+/// The struct's generics without defaults, and with the bounds under which it is a record.
+///
+/// A bound under `for<'a>` is not checked where it is written. An unsupported field thus makes the
+/// impls silently inapplicable, and [`assertions`] reports it once.
+fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> Generics {
+    let mut generics = record.input.generics.clone();
+    for parameter in &mut generics.params {
+        match parameter {
+            GenericParam::Type(parameter) => parameter.default = None,
+            GenericParam::Const(parameter) => parameter.default = None,
+            GenericParam::Lifetime(_) => {}
+        }
+    }
+    let (name, (_, arguments, _)) = (&record.input.ident, record.input.generics.split_for_impl());
+    let bounds = &mut generics.make_where_clause().predicates;
+    for ty in types.iter().filter(|ty| !type_name(ty).is_some_and(|name| is_primitive(&name))) {
+        bounds.push(parse_quote!(for<'__a> #ty: #soa::Field));
+    }
+    bounds.push(parse_quote! {
+        for<'__a> #name #arguments: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static
+    });
+    generics
+}
+
+/// Reports each unsupported field, and a struct that is not `Copy`. A generic struct is checked
+/// where it is used.
+fn assertions(record: &Record<'_>, soa: &TokenStream) -> Option<TokenStream> {
+    let name = &record.input.ident;
+    let fields = record.fields.iter().map(|Field { ty, .. }| quote!(#soa::must_be_field::<#ty>();));
+    record.input.generics.params.is_empty().then(|| {
+        quote! {
+            const _: () = {
+                #(#fields)*
+                #soa::must_be_copy::<#name>();
+            };
+        }
+    })
+}
+
+fn twin_struct(
+    record: &Record<'_>,
+    twin: &syn::Ident,
+    generics: &Generics,
+    soa: &TokenStream,
+) -> TokenStream {
+    let (visibility, bounds) = (&record.input.vis, &generics.where_clause);
+    let fields = record.fields.iter().map(|Field { visibility, member, ty, .. }| {
+        let label = (!record.is_tuple).then(|| quote!(#member:));
+        quote!(#visibility #label <#ty as #soa::Field>::Twin<__F>)
+    });
+    let body = if record.is_tuple {
+        quote!((#(#fields),*) #bounds;)
+    } else {
+        quote!(#bounds { #(#fields),* })
+    };
+    quote! {
+        #[doc(hidden)]
+        #visibility struct #twin #generics #body
+    }
+}
+
+fn member_shape(Field { member, ty, default, .. }: &Field<'_>, soa: &TokenStream) -> TokenStream {
+    let name = match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    };
+    let default = match default {
+        Some(value) => {
+            let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#value));
+            quote!(::core::option::Option::Some(|| #bits))
+        }
+        None => quote!(::core::option::Option::None),
+    };
+    quote! {
+        #soa::Member {
+            name: #name,
+            offset: ::core::mem::offset_of!(Self, #member),
+            shape: <#ty as #soa::Field>::SHAPE,
+            default: #default,
+        }
+    }
+}

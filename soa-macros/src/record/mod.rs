@@ -1,0 +1,33 @@
+//! `#[derive(Record)]`: parse and check, then emit.
+
+mod emit;
+mod enumeration;
+mod field_type;
+mod parse;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput};
+
+use crate::errors::Errors;
+use crate::paths::allow_lints;
+
+pub fn derive(input: &DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let items = match &input.data {
+        Data::Struct(data) => {
+            parse::record(input, data, &mut errors).map(|record| emit::record(&record))
+        }
+        Data::Enum(data) => enumeration::derive(input, data, &mut errors),
+        Data::Union(data) => {
+            errors.on(data.union_token, "a union cannot be a record; use a struct");
+            None
+        }
+    };
+    let allow = allow_lints();
+    quote! {
+        #errors
+        #allow
+        const _: () = { #items };
+    }
+}

@@ -1,0 +1,86 @@
+//! From the user's struct to what the derive needs to know of it.
+
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, DataStruct, DeriveInput, Expr, Member, Meta, Token, Type, Visibility};
+
+use super::field_type;
+use crate::errors::Errors;
+
+pub struct Record<'a> {
+    pub input: &'a DeriveInput,
+    pub is_tuple: bool,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub visibility: &'a Visibility,
+    pub member: Member,
+    /// With `Self` spelled out, so that it means the same in the twin.
+    pub ty: Type,
+    pub default: Option<Expr>,
+}
+
+pub fn record<'a>(
+    input: &'a DeriveInput,
+    data: &'a DataStruct,
+    errors: &mut Errors,
+) -> Option<Record<'a>> {
+    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("soa")) {
+        errors.on(attribute, "`#[soa(..)]` goes on a field");
+    }
+    if let Some(packed) = reprs(&input.attrs).find(|repr| repr.path().is_ident("packed")) {
+        errors.on(packed, "a record's fields must be aligned; remove `packed`");
+    }
+    if data.fields.is_empty() {
+        errors.on(&input.ident, "a record needs at least one field");
+    }
+    let fields = data.fields.iter().zip(data.fields.members()).map(|(field, member)| {
+        field_type::check(&field.ty, errors);
+        let mut ty = field.ty.clone();
+        SpellOutSelf(input).visit_type_mut(&mut ty);
+        Field { visibility: &field.vis, member, ty, default: default(&field.attrs, errors) }
+    });
+    let fields = fields.collect();
+    let is_tuple = matches!(data.fields, syn::Fields::Unnamed(_));
+    errors.is_empty().then_some(Record { input, is_tuple, fields })
+}
+
+/// The items of all `#[repr(..)]` attributes.
+pub fn reprs(attributes: &[Attribute]) -> impl Iterator<Item = Meta> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    lists.flat_map(|list| {
+        list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap_or_default()
+    })
+}
+
+fn default(attributes: &[Attribute], errors: &mut Errors) -> Option<Expr> {
+    let mut default = None;
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("soa")) {
+        let parsed = attribute.parse_nested_meta(|meta| {
+            if !meta.path.is_ident("default") {
+                return Err(meta.error("unknown setting; a field takes `#[soa(default = VALUE)]`"));
+            }
+            match default.replace(meta.value()?.parse()?) {
+                Some(_) => Err(meta.error("this field already has a default")),
+                None => Ok(()),
+            }
+        });
+        parsed.unwrap_or_else(|error| errors.push(error));
+    }
+    default
+}
+
+struct SpellOutSelf<'a>(&'a DeriveInput);
+
+impl VisitMut for SpellOutSelf<'_> {
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
+            let (name, (_, arguments, _)) = (&self.0.ident, self.0.generics.split_for_impl());
+            let arguments = arguments.as_turbofish().into_token_stream();
+            *first = syn::parse_quote!(#name #arguments);
+        }
+        syn::visit_mut::visit_path_mut(self, path);
+    }
+}

@@ -1,0 +1,63 @@
+//! What the tests of this workspace share: devices, reference data, and skipping.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use soa_core::{Backend, Device};
+
+/// Says that a test, or part of one, cannot run here, and how to get what it lacks.
+///
+/// # Panics
+///
+/// In CI (`CI` is set), where everything is installed and a skip would hide a fault.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "a skip is a failure in CI: {reason}");
+    let thread = std::thread::current();
+    // The test harness captures `eprintln!`, but not a direct write.
+    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", thread.name().unwrap_or("a test"));
+}
+
+/// The file at `relative` in the folder of public and reference data, or `None` after a [`skip`].
+///
+/// The folder is `shared` beside the checkout, or wherever `SOA_SHARED` points.
+pub fn shared(relative: &str) -> Option<PathBuf> {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
+    let path = std::env::var_os("SOA_SHARED").map_or_else(beside, PathBuf::from).join(relative);
+    if !path.exists() {
+        skip(&format!(
+            "{relative} is absent; set SOA_SHARED to the data folder (see docs/testing.md)"
+        ));
+        return None;
+    }
+    Some(path)
+}
+
+/// The best device of `backend`, opened once for all tests, or `None` after a [`skip`].
+///
+/// A backend that this build lacks gives `None` without a skip.
+pub fn device(backend: Backend) -> Option<Device> {
+    static WGPU: LazyLock<Result<Device, String>> = LazyLock::new(|| open("wgpu"));
+    static CUDA: LazyLock<Result<Device, String>> = LazyLock::new(|| open("cuda"));
+    fn open(name: &str) -> Result<Device, String> {
+        Device::open(name).map_err(|error| error.to_string())
+    }
+    let device = match backend {
+        Backend::Wgpu => WGPU.clone(),
+        Backend::Cuda => CUDA.clone(),
+        _ => open(&backend.to_string()),
+    };
+    backend.is_built().then(|| device.inspect_err(|reason| skip(reason)).ok())?
+}
+
+/// One device for each GPU backend of this build. See [`device`].
+pub fn gpu_devices() -> Vec<Device> {
+    [Backend::Wgpu, Backend::Cuda].into_iter().filter_map(device).collect()
+}
+
+/// The CPU once with each instruction set that it has, and then [`gpu_devices`].
+pub fn all_devices() -> Vec<Device> {
+    let cpus = Device::list(Backend::Cpu).expect("there is always a CPU");
+    let cpus = cpus.iter().map(|info| Device::open(&info.id).expect("a listed CPU opens"));
+    cpus.chain(gpu_devices()).collect()
+}
