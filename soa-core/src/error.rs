@@ -30,6 +30,17 @@ pub enum Error {
         reason: String,
     },
 
+    /// A workload's check found a wrong value in a kernel's result.
+    #[cfg(feature = "workload")]
+    #[error("kernel `{kernel}` gave a wrong result: {mismatch}")]
+    #[non_exhaustive]
+    Wrong {
+        /// The workload's name.
+        kernel: String,
+        /// The first wrong value.
+        mismatch: crate::workload::Mismatch,
+    },
+
     /// The device that was asked for is unknown or absent.
     #[error("no device `{name}`: {reason}")]
     #[non_exhaustive]

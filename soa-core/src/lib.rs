@@ -14,6 +14,8 @@ mod record;
 mod scalar;
 mod table;
 mod unroll;
+#[cfg(feature = "workload")]
+pub mod workload;
 
 pub use device::{Backend, Device, DeviceInfo, DeviceKind, DeviceTable};
 pub use error::{Error, Fault};

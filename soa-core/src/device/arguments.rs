@@ -10,7 +10,7 @@ pub(super) fn wrong(kernel: &Kernel, reason: String) -> Error {
 }
 
 /// The rows of the launch. `describe` gives a table's record and length.
-pub(super) fn check_launch<T>(
+pub(crate) fn check_launch<T>(
     kernel: &Kernel,
     arguments: &[Argument<'_, T>],
     describe: impl Fn(&T) -> (&'static Schema, usize),

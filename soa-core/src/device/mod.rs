@@ -8,6 +8,8 @@ mod info;
 mod open;
 mod table;
 
+#[cfg(feature = "workload")]
+pub(crate) use arguments::check_launch;
 pub use backend::Argument;
 pub use handle::Device;
 pub use info::{Backend, DeviceInfo, DeviceKind};

@@ -1,0 +1,62 @@
+//! Between a kernel's typed arguments and tables whose types are forgotten.
+
+use crate::table::RawTable;
+use crate::{AnyLayout, Error, Field};
+
+/// The arguments of a kernel as a tuple: a `Vec` for each table, and each uniform itself.
+///
+/// Tuples of 1 to 12 elements implement it, and nothing else can.
+pub trait Arguments: Erase {}
+
+impl<D: Erase> Arguments for D {}
+
+/// The methods of [`Arguments`], which this private module seals.
+pub trait Erase: 'static {
+    /// An AoS table for each argument. A uniform has one row.
+    fn to_tables(&self) -> Result<Vec<RawTable>, Error>;
+    fn from_tables(tables: &[&RawTable]) -> Self;
+}
+
+/// One element of [`Arguments`].
+pub trait Element: 'static {
+    fn to_table(&self) -> Result<RawTable, Error>;
+    fn from_table(table: &RawTable) -> Self;
+}
+
+impl<T: Field> Element for Vec<T> {
+    fn to_table(&self) -> Result<RawTable, Error> {
+        RawTable::from_slice(self, AnyLayout::Aos)
+    }
+
+    fn from_table(table: &RawTable) -> Self {
+        table.to_vec()
+    }
+}
+
+impl<T: Field> Element for T {
+    fn to_table(&self) -> Result<RawTable, Error> {
+        RawTable::from_slice(&[*self], AnyLayout::Aos)
+    }
+
+    fn from_table(table: &RawTable) -> Self {
+        table.to_vec()[0]
+    }
+}
+
+/// Implements [`Erase`] for each tuple that starts with the first list and goes on into the second.
+macro_rules! tuples {
+    ([$($t:ident $i:tt)*] []) => {};
+    ([$($t:ident $i:tt)*] [$last:ident $n:tt $($rest:tt)*]) => {
+        impl<$($t: Element,)* $last: Element> Erase for ($($t,)* $last,) {
+            fn to_tables(&self) -> Result<Vec<RawTable>, Error> {
+                Ok(vec![$(self.$i.to_table()?,)* self.$n.to_table()?])
+            }
+
+            fn from_tables(tables: &[&RawTable]) -> Self {
+                ($($t::from_table(tables[$i]),)* $last::from_table(tables[$n]),)
+            }
+        }
+        tuples!([$($t $i)* $last $n] [$($rest)*]);
+    };
+}
+tuples!([] [T0 0 T1 1 T2 2 T3 3 T4 4 T5 5 T6 6 T7 7 T8 8 T9 9 T10 10 T11 11]);
