@@ -1,6 +1,7 @@
 //! The one error type of the crate.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 /// What went wrong. The message names the thing, the cause and, where there is one, the way out.
 #[derive(Debug, thiserror::Error)]
@@ -79,6 +80,20 @@ pub enum Error {
         reason: String,
     },
 
+    /// A file cannot be read or written, or what it holds does not fit the record.
+    #[error("{}: {reason}", place(path, *line, column.as_deref()))]
+    #[non_exhaustive]
+    File {
+        /// The file, as it was given.
+        path: PathBuf,
+        /// The line at fault, counted from 1 as an editor does.
+        line: Option<u64>,
+        /// The column at fault, as the file names it.
+        column: Option<String>,
+        /// What is wrong there.
+        reason: String,
+    },
+
     /// A name, such as a layout's or a field's, or a value given as text, is not understood.
     #[error("{reason}")]
     #[non_exhaustive]
@@ -86,6 +101,12 @@ pub enum Error {
         /// The text, and what is accepted.
         reason: String,
     },
+}
+
+fn place(path: &Path, line: Option<u64>, column: Option<&str>) -> String {
+    let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+    let column = column.map(|name| format!(", column {name:?}")).unwrap_or_default();
+    format!("{}{line}{column}", path.display())
 }
 
 /// What a row of a kernel did wrong.

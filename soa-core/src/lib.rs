@@ -7,6 +7,8 @@ extern crate self as soa_core;
 
 mod device;
 mod error;
+#[cfg(feature = "csv")]
+mod io;
 mod kernel;
 mod layout;
 mod per_type;

@@ -1,0 +1,78 @@
+//! Writing a file so that it is either complete or as it was.
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::problem::Problem;
+
+/// Lets `fill` write a new file beside `path`, which then takes the place of `path`.
+pub(super) fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<(), Problem> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(Problem::new("is a folder; give the name of a file"));
+    }
+    // A rename would destroy a pipe or a device, or the file that a shell has redirected output to.
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|s| path.starts_with(s));
+    if is_stream || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        let stream = OpenOptions::new().append(true).open(path);
+        return stream.and_then(|mut stream| fill(&mut stream)).map_err(Problem::unwritable);
+    }
+    let permissions = existing.map(|existing| existing.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(Problem::new("is read-only; make it writable, or give another name"));
+    }
+
+    let path = follow_links(path).map_err(Problem::unwritable)?;
+    let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if let Ok(false) = folder.try_exists() {
+        return Err(Problem::new(format!("the folder {} does not exist", folder.display())));
+    }
+    let write = || {
+        // `tempfile` would make the file private, and the user's umask should decide that.
+        let mut draft =
+            tempfile::Builder::new().prefix(".soa-").make_in(folder, |p| File::create_new(p))?;
+        if let Some(permissions) = permissions {
+            draft.as_file().set_permissions(permissions)?;
+        }
+        fill(draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(Problem::unwritable)
+}
+
+/// The file that a symbolic link leads to, which need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..40 {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(next);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.csv");
+        fs::write(&path, "old").unwrap();
+        let outcome = replace(&path, |file| {
+            file.write_all(b"half of the new")?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(outcome.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

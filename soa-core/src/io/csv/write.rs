@@ -1,0 +1,57 @@
+//! Columns as text.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::io::select::Column;
+use crate::io::value::integer;
+use crate::scalar::ScalarType;
+
+/// The cells that one thread formats at a time.
+const TASK_CELLS: usize = 1 << 15;
+/// The tasks whose text is held in memory together.
+const TASKS: usize = 64;
+
+/// Writes a header and the rows. Names are Rust paths and values are numbers, so none needs quotes.
+pub(in crate::io) fn write(
+    out: &mut impl Write,
+    columns: &[Column<'_>],
+    separator: u8,
+) -> io::Result<()> {
+    let names: Vec<_> = columns.iter().map(|column| column.name.as_bytes()).collect();
+    let mut header = names.join(&separator);
+    header.push(b'\n');
+    out.write_all(&header)?;
+
+    let (rows, step) = (columns[0].table.len(), TASK_CELLS.div_ceil(columns.len()));
+    let mut texts = vec![Vec::new(); TASKS];
+    for first in (0..rows).step_by(step * TASKS) {
+        texts.par_iter_mut().enumerate().for_each(|(task, text)| {
+            let start = first + task * step;
+            text.clear();
+            push_rows(text, columns, start..rows.min(start + step), separator);
+        });
+        texts.iter().try_for_each(|text| out.write_all(text))?;
+    }
+    Ok(())
+}
+
+fn push_rows(text: &mut Vec<u8>, columns: &[Column<'_>], rows: Range<usize>, separator: u8) {
+    let (mut floats, mut integers) = (zmij::Buffer::new(), itoa::Buffer::new());
+    for row in rows {
+        for &Column { table, leaf, .. } in columns {
+            let bits = table.bits(row, leaf);
+            let cell = match table.schema().leaves()[leaf].ty() {
+                ScalarType::F32 => floats.format(f32::from_bits(bits as u32)),
+                ScalarType::F64 => floats.format(f64::from_bits(bits)),
+                ty => integers.format(integer(bits, ty)),
+            };
+            text.extend_from_slice(cell.as_bytes());
+            text.push(separator);
+        }
+        text.pop();
+        text.push(b'\n');
+    }
+}

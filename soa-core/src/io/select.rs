@@ -1,0 +1,157 @@
+//! Which columns of a file go with which leaves.
+
+use std::cmp::Reverse;
+
+use super::names::{Fit, Names, key, last_part};
+use super::problem::{Problem, listed, quoted};
+use super::{Need, Target};
+use crate::record::Leaf;
+use crate::table::RawTable;
+
+/// A column of the file and a leaf that it fills.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Binding {
+    pub column: usize,
+    pub target: usize,
+    /// The index of `leaf` in its record.
+    pub index: usize,
+    pub leaf: &'static Leaf,
+}
+
+/// The leaves that a read is to fill.
+pub(super) struct Wanted<'a> {
+    targets: &'a [Target<'a>],
+    names: Names<'a>,
+}
+
+impl<'a> Wanted<'a> {
+    pub(super) fn new(targets: &'a [Target<'a>]) -> Self {
+        let tables: Vec<_> = targets.iter().map(|t| (t.name, t.table.schema())).collect();
+        Self { targets, names: Names::new(&tables) }
+    }
+
+    /// Whether `name` is that of some leaf, read or not.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        !self.names.candidates(name).is_empty()
+    }
+
+    /// The column of each leaf that has one, in the order of the columns.
+    pub(super) fn bind(&self, columns: &[String]) -> Result<Vec<Binding>, Problem> {
+        let mut offers: Vec<Vec<Vec<(Fit, usize)>>> =
+            self.targets.iter().map(|target| vec![Vec::new(); target.needs.len()]).collect();
+        for (column, name) in columns.iter().enumerate() {
+            for found in self.names.find(name) {
+                offers[found.table][found.leaf].push((found.fit, column));
+            }
+        }
+
+        let (mut bindings, mut missing) = (Vec::new(), Vec::new());
+        for (target, Target { table, needs, .. }) in self.targets.iter().enumerate() {
+            for (index, leaf) in table.schema().leaves().iter().enumerate() {
+                let offers = &mut offers[target][index];
+                offers.sort_by_key(|&(fit, column)| (Reverse(fit), column));
+                match (needs[index], &offers[..]) {
+                    (Need::Ignored, _) | (Need::Optional, []) => {}
+                    (Need::Required, []) => missing.push((target, index)),
+                    (_, &[(best, first), (next, second), ..]) if best == next => {
+                        return Err(Problem::new(format!(
+                            "columns {} ({}) and {} ({}) both name the field `{}`; rename or remove one",
+                            first + 1,
+                            quoted(&columns[first]),
+                            second + 1,
+                            quoted(&columns[second]),
+                            self.shown(target, index),
+                        )));
+                    }
+                    (_, &[(_, column), ..]) => {
+                        bindings.push(Binding { column, target, index, leaf })
+                    }
+                }
+            }
+        }
+        if !missing.is_empty() {
+            return Err(self.missing(&missing, columns));
+        }
+        bindings.sort_by_key(|binding| binding.column);
+        Ok(bindings)
+    }
+
+    fn shown(&self, target: usize, leaf: usize) -> String {
+        let path = || self.targets[target].table.schema().leaves()[leaf].path().to_owned();
+        self.names.column_name(target, leaf).unwrap_or_else(path)
+    }
+
+    fn missing(&self, leaves: &[(usize, usize)], columns: &[String]) -> Problem {
+        let named = || columns.iter().filter(|name| !name.is_empty());
+        let spare: Vec<_> = named().filter(|name| self.names.find(name).is_empty()).collect();
+        let fields = leaves.iter().map(|&(target, leaf)| {
+            let field = self.shown(target, leaf);
+            let is_mine = |name: &str| {
+                self.names.candidates(name).iter().any(|f| (f.table, f.leaf) == (target, leaf))
+            };
+            if let Some(shared) = spare.iter().find(|name| is_mine(name)) {
+                return format!("`{field}` ({} fits several fields)", quoted(shared));
+            }
+            match nearest(&field, &spare) {
+                near if near.is_empty() => format!("`{field}`"),
+                near => format!("`{field}` (nearest: {near})"),
+            }
+        });
+        Problem::new(format!(
+            "no column for {}; the file has {}",
+            listed(fields, usize::MAX),
+            listed(named().map(|name| quoted(name)), 30)
+        ))
+    }
+}
+
+/// Up to three of `columns` that look like `field`, the likeliest first.
+fn nearest(field: &str, columns: &[&String]) -> String {
+    let field = key(last_part(field));
+    let likeness = |column: &str| {
+        let column = key(column);
+        // `Muon_pt` and `pt [GeV]` are many edits away from `pt`, and yet the best guess.
+        let is_word = column.split(|c: char| !c.is_alphanumeric()).any(|word| word == field);
+        strsim::normalized_damerau_levenshtein(&field, &column).max(if is_word { 0.7 } else { 0.0 })
+    };
+    let short = columns.iter().filter(|name| name.len() <= 200);
+    let mut near: Vec<_> =
+        short.map(|name| (likeness(name), name)).filter(|n| n.0 >= 0.5).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    listed(near.iter().take(3).map(|(_, name)| quoted(name)), 3)
+}
+
+/// A leaf of a table, and the name that it is written under.
+pub(super) struct Column<'a> {
+    pub name: String,
+    pub table: &'a RawTable,
+    pub leaf: usize,
+}
+
+/// The columns of `tables` side by side. There is at least one, and all are of one length.
+pub(super) fn all_columns<'a>(tables: &[(&str, &'a RawTable)]) -> Result<Vec<Column<'a>>, Problem> {
+    let schemas: Vec<_> = tables.iter().map(|&(name, table)| (name, table.schema())).collect();
+    let (names, mut columns) = (Names::new(&schemas), Vec::new());
+    for (index, &(name, table)) in tables.iter().enumerate() {
+        let (first, rows) = (tables[0].0, tables[0].1.len());
+        if table.len() != rows {
+            return Err(Problem::new(format!(
+                "`{first}` has {rows} rows and `{name}` has {}, so they cannot share a file",
+                table.len()
+            )));
+        }
+        for leaf in 0..table.schema().leaves().len() {
+            let clash =
+                || Problem::new(format!("the columns of `{name}` have no names of their own"));
+            columns.push(Column {
+                name: names.column_name(index, leaf).ok_or_else(clash)?,
+                table,
+                leaf,
+            });
+        }
+    }
+    if columns.is_empty() {
+        return Err(Problem::new("there are no fields to write"));
+    }
+    Ok(columns)
+}
