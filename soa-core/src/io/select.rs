@@ -35,6 +35,19 @@ impl<'a> Wanted<'a> {
         !self.names.candidates(name).is_empty()
     }
 
+    /// The start of a header that would do.
+    pub(super) fn example(&self) -> String {
+        listed(self.read_leaves().map(|(target, leaf)| self.shown(target, leaf)), 5)
+    }
+
+    /// Each (target, leaf) that is not ignored.
+    fn read_leaves(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.targets.iter().enumerate().flat_map(|(target, Target { needs, .. })| {
+            let read = (0..needs.len()).filter(|&leaf| needs[leaf] != Need::Ignored);
+            read.map(move |leaf| (target, leaf))
+        })
+    }
+
     /// The column of each leaf that has one, in the order of the columns.
     pub(super) fn bind(&self, columns: &[String]) -> Result<Vec<Binding>, Problem> {
         let mut offers: Vec<Vec<Vec<(Fit, usize)>>> =
@@ -68,6 +81,10 @@ impl<'a> Wanted<'a> {
                     }
                 }
             }
+        }
+        // A file that has nothing to do with the record would give rows of nothing but defaults.
+        if missing.is_empty() && !columns.iter().any(|name| self.knows(name)) {
+            missing.extend(self.read_leaves());
         }
         if !missing.is_empty() {
             return Err(self.missing(&missing, columns));

@@ -1,27 +1,25 @@
-//! CSV and its relatives.
+//! CSV and its relatives, as programs and spreadsheets really save them.
+//!
+//! The `csv` crate is not used because it never refuses: it reads `"1"2` as 12 and an unclosed
+//! quote as one cell to the end of the file. Nor can it split at runs of spaces, or on many threads.
 
+mod cells;
+mod decimal;
+mod header;
+mod lines;
+mod read;
+mod rows;
+mod text;
 mod write;
 
+pub(super) use read::read;
 pub(super) use write::write;
 
-use std::io::Read;
-
-use super::format::Input;
-use super::problem::Problem;
-use super::sink::Sink;
-
-pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
-    let problem = |error: csv::Error| Problem::new(error.to_string());
-    let mut reader = csv::Reader::from_reader(input.start.chain(input.rest));
-    let names: Vec<_> = reader.headers().map_err(problem)?.iter().map(str::to_owned).collect();
-    let bindings = sink.wanted().bind(&names)?;
-    for (line, record) in (2..).zip(reader.records()) {
-        let record = record.map_err(problem)?;
-        let bits = bindings.iter().map(|binding| {
-            super::parse_leaf(&record[binding.column], binding.leaf)
-                .map_err(|why| Problem::new(why).at_line(line).in_column(&names[binding.column]))
-        });
-        sink.append(&bindings, 1, &bits.collect::<Result<Vec<_>, _>>()?)?;
-    }
-    Ok(())
-}
+/// The most bytes in a line, with any line breaks in its quoted cells.
+const MAX_LINE: usize = 4 << 20;
+/// The most columns in a file.
+const MAX_COLUMNS: usize = 100_000;
+/// The header is among this many first lines, not counting comments and empty rows.
+const MAX_TITLE_LINES: usize = 100;
+/// The bytes that are read at a time. A block always holds a whole line, and the first the header.
+const BLOCK: usize = 2 * MAX_LINE;

@@ -1,0 +1,89 @@
+//! Reading a file block by block, each on all threads.
+
+use rayon::prelude::*;
+
+use super::decimal::Marks;
+use super::header::{self, Header};
+use super::lines::{Line, Lines};
+use super::rows::{Batch, RowFormat};
+use super::text::{Text, decode};
+use crate::io::format::Input;
+use crate::io::problem::Problem;
+use crate::io::sink::Sink;
+
+/// The cells that one thread parses at a time, whose bits then fit its cache.
+const TASK_CELLS: usize = 1 << 14;
+/// The tasks whose lines and bits are held in memory together.
+const TASKS: usize = 64;
+
+/// Appends the rows of `input` to `sink`. Of several bad lines, the first is reported.
+pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+    let size = input.size;
+    let mut text = Text::new(input)?;
+    let (format, mut lines) = start(&text, sink)?;
+    if !text.at_end() {
+        sink.expect(estimate_rows(lines.clone(), size / text.unit()));
+    }
+
+    let mut batches: Vec<Batch> = std::iter::repeat_with(Batch::default).take(TASKS).collect();
+    let mut marks = Marks::default();
+    loop {
+        while read_some(&mut lines, &format, &mut batches, &mut marks, sink)? {}
+        if text.at_end() {
+            return marks.check(format.separator, &format.names);
+        }
+        let (used, number) = (text.block().len() - lines.rest.len(), lines.number);
+        text.advance(used)?;
+        lines = Lines { number, ..header::all_lines(&text, format.separator) };
+    }
+}
+
+/// Reads the header. Gives the format of the rows, and the lines that follow.
+fn start<'a>(text: &'a Text, sink: &Sink<'_, '_>) -> Result<(RowFormat, Lines<'a>), Problem> {
+    let wanted = sink.wanted();
+    let Header { number, names, body } = header::find(text, &wanted)?;
+    let bindings = wanted.bind(&names).map_err(|problem| problem.at_line(number))?;
+    let format = RowFormat::new(names, bindings, body.clone());
+
+    let lines = header::all_lines(text, format.separator).map_while(Result::ok);
+    for line in lines.take_while(|line| line.number < number) {
+        let title = decode(line.bytes);
+        if format.separator.comment(&title).is_none() && format.is_row(&title, &line) {
+            let reason =
+                format!("a row stands above the header on line {number}; move or remove it");
+            return Err(Problem::new(reason).at_line(line.number));
+        }
+    }
+    Ok((format, body))
+}
+
+/// The rows in `size` bytes of text like `lines`, and a few to spare.
+fn estimate_rows(lines: Lines<'_>, size: u64) -> usize {
+    let (bytes, separator) = (lines.rest.len().max(super::MAX_LINE), lines.separator);
+    let is_row = |line: &Line<'_>| line.bytes.iter().any(|&b| !separator.pads(b));
+    let rows = lines.map_while(Result::ok).filter(is_row).count();
+    (rows as f64 * size as f64 / bytes as f64 * 1.03) as usize
+}
+
+/// Appends as many lines as `batches` hold. False if there were none.
+fn read_some(
+    lines: &mut Lines<'_>,
+    format: &RowFormat,
+    batches: &mut [Batch],
+    marks: &mut Marks,
+    sink: &mut Sink<'_, '_>,
+) -> Result<bool, Problem> {
+    let step = TASK_CELLS.div_ceil(format.names.len().max(format.bindings.len()));
+    let mut taken = Vec::new();
+    let splitting =
+        lines.take(step * batches.len()).try_for_each(|line| line.map(|l| taken.push(l)));
+
+    let tasks = taken.par_chunks(step).zip(&mut *batches);
+    let outcomes: Vec<_> = tasks.map(|(lines, batch)| format.parse(lines, batch)).collect();
+    for (outcome, batch) in outcomes.into_iter().zip(batches) {
+        outcome?;
+        sink.append(&format.bindings, batch.rows, &batch.bits)?;
+        marks.extend(std::mem::take(&mut batch.marks));
+    }
+    splitting.map(|()| !taken.is_empty())
+}

@@ -1,0 +1,181 @@
+//! Lines as the bits of leaves.
+
+use std::ops::Range;
+
+use memchr::memchr_iter;
+
+use super::cells::{Cells, Separator};
+use super::decimal::Marks;
+use super::lines::{Line, Lines};
+use super::text::decode;
+use crate::io::problem::{Problem, quoted};
+use crate::io::select::Binding;
+use crate::io::value::{self, Refusal};
+
+/// How the rows of one file are read.
+pub(super) struct RowFormat {
+    pub separator: Separator,
+    pub names: Vec<String>,
+    pub bindings: Vec<Binding>,
+    /// The columns up to the last that has a name.
+    named: usize,
+    /// The cells of the first row, which may end in a separator that the header lacks.
+    usual: usize,
+}
+
+/// Parsed rows, and the scratch that parsing them takes.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub rows: usize,
+    /// Row after row, a value for each binding.
+    pub bits: Vec<u64>,
+    pub marks: Marks,
+    spans: Vec<Range<usize>>,
+    respelt: String,
+}
+
+impl RowFormat {
+    pub(super) fn new(names: Vec<String>, bindings: Vec<Binding>, body: Lines<'_>) -> Self {
+        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let mut format = Self { separator: body.separator, usual: named, names, bindings, named };
+        let mut spans = Vec::new();
+        let first = body.map_while(Result::ok).find_map(|line| {
+            let text = decode(line.bytes);
+            let cells = format.cells(&text, &mut spans).ok()?;
+            (format.separator.comment(&text).is_none() && cells.filled() > 0).then(|| cells.len())
+        });
+        format.usual = first.unwrap_or(named);
+        format
+    }
+
+    /// Replaces the rows of `batch` with those of `lines`.
+    pub(super) fn parse(&self, lines: &[Line<'_>], batch: &mut Batch) -> Result<(), Problem> {
+        batch.rows = 0;
+        batch.bits.clear();
+        for line in lines {
+            let text = decode(line.bytes);
+            match self.separator.comment(&text) {
+                Some(comment) if !self.is_row_with_hash(&text, comment, line)? => {}
+                _ => self.push_row(&text, line, batch).map_err(|p| p.at_line(line.number))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `text` would be read as a row.
+    pub(super) fn is_row(&self, text: &str, line: &Line<'_>) -> bool {
+        let mut trial = Batch::default();
+        !self.bindings.is_empty() && self.push_row(text, line, &mut trial).is_ok() && trial.rows > 0
+    }
+
+    /// Tells a comment from a row that starts with `#N/A`, or with a label such as `#12`.
+    fn is_row_with_hash(
+        &self,
+        text: &str,
+        comment: &str,
+        line: &Line<'_>,
+    ) -> Result<bool, Problem> {
+        const SPREADSHEET_ERRORS: [&str; 7] =
+            ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
+        if SPREADSHEET_ERRORS.iter().any(|error| comment.starts_with(error)) {
+            return Ok(true);
+        }
+        if comment.starts_with(' ') || !self.is_row(text, line) {
+            return Ok(false);
+        }
+        let reason = "this may be a comment, or a row that starts with #; \
+                      put a space after the # of a comment, or quotes around the cell";
+        Err(Problem::new(reason).at_line(line.number))
+    }
+
+    /// The cells of a row, without a ` # remark` that follows them all.
+    fn cells<'a>(
+        &self,
+        text: &'a str,
+        spans: &'a mut Vec<Range<usize>>,
+    ) -> Result<Cells<'a>, Problem> {
+        let bytes = text.as_bytes();
+        let hash =
+            memchr_iter(b'#', bytes).find(|&at| at > 0 && self.separator.pads(bytes[at - 1]));
+        let row = hash.map(|at| &text[..at]).filter(|row| {
+            Cells::split(row, self.separator, spans).is_ok_and(|cells| cells.filled() >= self.named)
+        });
+        Cells::split(row.unwrap_or(text), self.separator, spans)
+    }
+
+    fn push_row(&self, text: &str, line: &Line<'_>, batch: &mut Batch) -> Result<(), Problem> {
+        let cells = self.cells(text, &mut batch.spans)?;
+        let filled = cells.filled();
+        // In a file of one column, `""` is how a missing value is told from an empty row.
+        let is_null = self.named == 1 && text.contains('"');
+        // DOS programs end a file with Ctrl-Z.
+        if (filled == 0 && !is_null) || text == "\x1a" {
+            return Ok(());
+        }
+        if !self.lines_up(cells.len(), filled) {
+            return Err(self.ragged(cells.len(), filled, line));
+        }
+        for binding in &self.bindings {
+            let (column, cell) = (binding.column, &cells[binding.column]);
+            let bits = match value::parse(cell, binding.leaf) {
+                Ok(bits) => {
+                    batch.marks.note_point(cell, line.number, column);
+                    Ok(bits)
+                }
+                Err(Refusal::NotANumber) if cell.contains(',') => {
+                    batch.marks.note_comma(cell, line.number, column);
+                    batch.respelt.clear();
+                    batch.respelt.extend(cell.chars().map(|c| if c == ',' { '.' } else { c }));
+                    value::parse(&batch.respelt, binding.leaf)
+                }
+                refused => refused,
+            };
+            batch.bits.push(bits.map_err(|refusal| self.bad_cell(refusal, cell, binding))?);
+        }
+        batch.rows += 1;
+        Ok(())
+    }
+
+    /// Whether each cell of a row is surely under its own name.
+    fn lines_up(&self, cells: usize, filled: usize) -> bool {
+        if cells == self.usual && cells == self.names.len() {
+            return true;
+        }
+        // If only some rows end in a separator, it may hide a cell that was lost or split. That
+        // shows as an empty or a surplus cell only if the last column must hold a value.
+        let last_is_read = self.bindings.last().is_some_and(|last| last.column + 1 == self.named);
+        cells >= self.named && filled <= self.named && (cells == self.usual || last_is_read)
+    }
+
+    #[cold]
+    fn ragged(&self, cells: usize, filled: usize, line: &Line<'_>) -> Problem {
+        let (named, usual) = (self.named, self.usual);
+        let count = |cells| format!("{cells} cell{}", if cells == 1 { "" } else { "s" });
+        let hint = match (cells < named, self.separator) {
+            (true, _) if !line.is_ended => "the file seems to be truncated",
+            (true, _) => "fill in the row, or put # before a line that is no row",
+            _ if filled <= named => {
+                return Problem::new(format!(
+                    "the row has {} and the first row has {usual}; end all rows with a separator, or none",
+                    count(cells)
+                ));
+            }
+            (_, Separator::COMMA) => "name every column, and put quotes around a cell with a comma",
+            _ => "name every column, and put quotes around a cell that holds the separator",
+        };
+        let reason = format!("the row has {} and the header has {named}; {hint}", count(cells));
+        let problem = Problem::new(reason);
+        if cells < named { problem.in_column(&self.names[cells]) } else { problem }
+    }
+
+    #[cold]
+    fn bad_cell(&self, refusal: Refusal, cell: &str, binding: &Binding) -> Problem {
+        let (name, cell) = (&self.names[binding.column], cell.trim());
+        let reason = if cell == name {
+            format!("{} repeats the header; remove this line", quoted(cell))
+        } else {
+            refusal.explain(cell, binding.leaf)
+        };
+        Problem::new(reason).in_column(name)
+    }
+}
