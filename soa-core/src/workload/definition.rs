@@ -119,6 +119,10 @@ impl Workload {
         staged.launch()?;
         staged.download()?.check()
     }
+
+    pub(super) fn usage(&self, reason: String) -> Error {
+        Error::Usage { reason: format!("kernel `{}`: {reason}", self.name) }
+    }
 }
 
 impl fmt::Debug for Workload {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::names::Setting;
 use super::{Staged, Workload};
 use crate::device::{Argument, check_launch};
 use crate::kernel::{Parameter, Role};
@@ -31,6 +32,17 @@ impl<'a> Input<'a> {
 
     pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable)> {
         self.workload.kernel.parameters.iter().zip(&self.tables)
+    }
+
+    /// Gives a uniform a value, or a field one value in all rows.
+    ///
+    /// Both are spelled as in a file. A name that several parameters have is qualified: `track.x`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if `name` is not exactly one field's, or `value` does not suit its type.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        Setting::parse(self.workload, name, value).map(|setting| setting.apply(&mut self.tables))
     }
 
     /// The rows of a launch.

@@ -6,8 +6,10 @@
 
 mod arguments;
 mod definition;
+mod files;
 mod input;
 mod mismatch;
+mod names;
 mod output;
 mod rng;
 mod staged;

@@ -1,12 +1,14 @@
 //! The arguments after a launch, back on the host.
 
 use std::fmt;
+use std::path::Path;
 
+use super::names::qualified;
 use super::{Input, Mismatch};
-use crate::kernel::Parameter;
+use crate::kernel::{Parameter, Role};
 use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
-use crate::{Error, Leaf};
+use crate::{Error, io};
 
 /// What a launch made of an [`Input`], from [`Staged::download`](super::Staged::download).
 pub struct Output<'a> {
@@ -45,6 +47,22 @@ impl<'a> Output<'a> {
         };
         verdict.map_err(|mismatch| Error::Wrong { kernel: workload.name().to_owned(), mismatch })
     }
+
+    /// Writes every field of the tables that the kernel takes as `&mut`, side by side.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, in which case an existing one is as it was, or if the kernel
+    /// has no such table.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let changed = self.arguments().filter(|(parameter, ..)| parameter.role == Role::RowMut);
+        let tables: Vec<_> = changed.map(|(parameter, _, after)| (parameter.name, after)).collect();
+        if tables.is_empty() {
+            let reason = "it changes no table, so there is nothing to write".into();
+            return Err(self.input.workload.usage(reason));
+        }
+        io::write(path, &tables)
+    }
 }
 
 /// The first value that changed although the kernel never assigns its field.
@@ -61,12 +79,6 @@ fn stray_write(parameter: &Parameter, before: &RawTable, after: &RawTable) -> Op
     };
     let expected = format!("{}, as before the launch", show(before));
     Some(Mismatch::new(row, qualified(parameter, leaf), show(after), expected))
-}
-
-/// A leaf as the kernel's source spells it, such as `track.c[3]`.
-pub(super) fn qualified(parameter: &Parameter, leaf: &Leaf) -> String {
-    let dot = if leaf.path().is_empty() || leaf.path().starts_with('[') { "" } else { "." };
-    format!("{}{dot}{}", parameter.name, leaf.path())
 }
 
 impl fmt::Debug for Output<'_> {

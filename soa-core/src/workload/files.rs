@@ -1,0 +1,127 @@
+//! An input from files.
+
+use std::path::Path;
+
+use super::names::{Setting, find, qualified};
+use super::{Input, Workload};
+use crate::io::{self, Need, Target};
+use crate::kernel::{Parameter, Role};
+use crate::table::RawTable;
+use crate::{AnyLayout, Error};
+
+impl Workload {
+    /// Reads an input from `files`, by column name, and from `values`, as [`Input::set`] takes them.
+    ///
+    /// A file with the name of a parameter fills that table. One without fills every per-row table
+    /// that has no file of its own. Several files for one table are read one after the other.
+    ///
+    /// A field that the kernel reads needs a value, a column or a `#[soa(default)]`, and takes the
+    /// first of these that it has. Other fields are optional, and [results](Self::results) are
+    /// never read.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, a name or a number is bad, or a field that is needed is missing.
+    pub fn read(
+        &self,
+        files: &[(Option<&str>, &Path)],
+        values: &[(&str, &str)],
+    ) -> Result<Input<'_>, Error> {
+        let parameters = &self.kernel.parameters;
+        let settings = values.iter().map(|(name, value)| Setting::parse(self, name, value));
+        let settings: Vec<Setting> = settings.collect::<Result<_, _>>()?;
+        let needs = self.needs(&settings)?;
+        let fills: Vec<Vec<usize>> = (files.iter())
+            .map(|&(name, path)| self.filled_by(name, path, files))
+            .collect::<Result<_, _>>()?;
+        let has_file = |index: usize| fills.iter().any(|filled| filled.contains(&index));
+        for (index, parameter) in parameters.iter().enumerate().filter(|(i, _)| !has_file(*i)) {
+            self.do_without_file(parameter, &needs[index])?;
+        }
+
+        let mut tables: Vec<RawTable> = (parameters.iter())
+            .map(|parameter| RawTable::with_capacity(parameter.schema, AnyLayout::Aos, 0))
+            .collect::<Result<_, _>>()?;
+        for ((_, path), filled) in files.iter().zip(&fills) {
+            let mut targets: Vec<Target<'_>> = (tables.iter_mut().enumerate())
+                .filter(|(i, _)| filled.contains(i))
+                .map(|(i, table)| Target {
+                    name: parameters[i].name,
+                    table,
+                    needs: needs[i].clone(),
+                })
+                .collect();
+            io::read(path, &mut targets)?;
+        }
+
+        let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());
+        let rows = per_row.map(|(_, table)| table.len()).max().unwrap_or(0);
+        for (index, table) in tables.iter_mut().enumerate().filter(|(i, _)| !has_file(*i)) {
+            table.push_defaults(if parameters[index].role == Role::Uniform { 1 } else { rows })?;
+        }
+        settings.iter().for_each(|setting| setting.apply(&mut tables));
+        Input::new(self, tables)
+    }
+
+    /// For each leaf of each parameter, whether a file must have it.
+    fn needs(&self, settings: &[Setting]) -> Result<Vec<Vec<Need>>, Error> {
+        let of_parameter = |parameter: &Parameter| {
+            let leaves = parameter.schema.leaves().iter().zip(&parameter.access);
+            let required = leaves.map(|(leaf, access)| access.read && leaf.default.is_none());
+            required.map(|is| if is { Need::Required } else { Need::Optional }).collect()
+        };
+        let mut needs: Vec<Vec<Need>> = self.kernel.parameters.iter().map(of_parameter).collect();
+        for setting in settings {
+            needs[setting.parameter][setting.leaf] = Need::Ignored;
+        }
+        for name in &self.results {
+            let (parameter, leaf) = find(self, name)?;
+            needs[parameter][leaf] = Need::Ignored;
+        }
+        Ok(needs)
+    }
+
+    /// The parameters that one of `files` fills.
+    fn filled_by(
+        &self,
+        name: Option<&str>,
+        path: &Path,
+        files: &[(Option<&str>, &Path)],
+    ) -> Result<Vec<usize>, Error> {
+        let is_named = |p: &Parameter| files.iter().any(|(name, _)| *name == Some(p.name));
+        let takes = |p: &Parameter| match name {
+            Some(name) => p.name == name && p.role != Role::Uniform,
+            None => p.role.is_per_row() && !is_named(p),
+        };
+        let parameters = &self.kernel.parameters;
+        let filled: Vec<usize> = (0..parameters.len()).filter(|&i| takes(&parameters[i])).collect();
+        if !filled.is_empty() {
+            return Ok(filled);
+        }
+        let path = path.display();
+        Err(self.usage(match name {
+            Some(name) => format!(
+                "`{name}` is not one of its tables, so {path} cannot fill it; a uniform takes \
+                 --set {name}=VALUE"
+            ),
+            None => format!("each per-row table has a file of its own, so {path} would fill none"),
+        }))
+    }
+
+    /// Says what to pass if `parameter` cannot be made of values and defaults alone.
+    fn do_without_file(&self, parameter: &Parameter, needs: &[Need]) -> Result<(), Error> {
+        let name = parameter.name;
+        let missing = needs.iter().position(|&need| need == Need::Required);
+        let missing = missing.map(|leaf| qualified(parameter, &parameter.schema.leaves()[leaf]));
+        match (parameter.role, missing) {
+            (Role::Uniform, Some(field)) => Err(self.usage(format!(
+                "`{field}` is the same for all rows and is not read from a file; give it with \
+                 --set {field}=VALUE"
+            ))),
+            (Role::Lookup, _) | (_, Some(_)) => Err(self.usage(format!(
+                "the table `{name}` has no file; give it with --input {name}=FILE"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
