@@ -1,1 +1,67 @@
 //! Runs a kernel over every memory layout and device, checks it, and says which is fastest.
+//!
+//! The `soa-bench` program is [`main`] with the kernels of `soa-kernels`. Hand it your own
+//! [`Workload`]s to get the same program for them:
+//!
+//! ```no_run
+//! use soa_core::prelude::*;
+//! use soa_core::workload::{Mismatch, Rng, Workload};
+//!
+//! #[derive(Clone, Copy, Record)]
+//! struct Hit { z: f32, time: f32 }
+//!
+//! #[kernel]
+//! fn drift(hit: &mut Hit) {
+//!     hit.z += 2.5 * hit.time;
+//! }
+//!
+//! fn generate(rows: usize, rng: &mut Rng) -> (Vec<Hit>,) {
+//!     ((0..rows).map(|_| Hit { z: 1.0, time: rng.uniform(0.0, 100.0) as f32 }).collect(),)
+//! }
+//!
+//! fn check((before,): &(Vec<Hit>,), (after,): &(Vec<Hit>,)) -> Result<(), Mismatch> {
+//!     for (row, (old, new)) in before.iter().zip(after).enumerate() {
+//!         let expected = old.z + 2.5 * old.time;
+//!         let close = (new.z - expected).abs() < 1e-4;
+//!         if !close {
+//!             return Err(Mismatch::new(row, "z", new.z, expected));
+//!         }
+//!     }
+//!     Ok(())
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     soa_bench::main(&[Workload::new("drift", drift::kernel(), generate, check)])
+//! }
+//! ```
+
+mod command;
+mod failure;
+mod measure;
+mod show;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use soa_core::workload::Workload;
+
+/// Runs the program for `workloads`, with this process's command line and standard output.
+///
+/// The exit status is 0 when done, 1 after a wrong result, a fault or a failure of a device, and 2
+/// for bad usage or bad input.
+pub fn main(workloads: &[Workload]) -> ExitCode {
+    main_with(workloads, std::env::args_os(), &mut io::stdout())
+}
+
+/// As [`main`], with the command line `arguments`, of which the first is the program's name.
+///
+/// Results go to `out`. Errors, warnings and progress go to standard error.
+pub fn main_with(
+    workloads: &[Workload],
+    arguments: impl IntoIterator<Item: Into<OsString>>,
+    out: &mut dyn Write,
+) -> ExitCode {
+    let arguments = arguments.into_iter().map(Into::into).collect();
+    command::execute(workloads, arguments, out).map_or_else(|f| f.report(), |()| ExitCode::SUCCESS)
+}

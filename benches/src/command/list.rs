@@ -1,0 +1,41 @@
+//! `soa-bench list`
+
+use std::io::{self, Write};
+
+use serde_json::json;
+use soa_core::workload::Workload;
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(
+    flags: &Flags,
+    workloads: &[Workload],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if flags.json {
+        let kernels = workloads.iter().map(|workload| {
+            let parameters = workload.parameters().map(|(n, ty)| json!({ "name": n, "type": ty }));
+            json!({
+                "name": workload.name(),
+                "about": workload.description(),
+                "parameters": Vec::from_iter(parameters),
+            })
+        });
+        return writeln!(out, "{:#}", json!({ "kernels": Vec::from_iter(kernels) }));
+    }
+
+    for workload in workloads {
+        let parameters: Vec<_> =
+            workload.parameters().map(|(n, ty)| format!("{n}: {ty}")).collect();
+        writeln!(out, "{}({})", workload.name(), parameters.join(", "))?;
+        if !workload.description().is_empty() {
+            writeln!(out, "    {}", workload.description())?;
+        }
+    }
+    Ok(())
+}

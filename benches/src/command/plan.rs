@@ -1,0 +1,119 @@
+//! From the flags of `run` to a list of jobs. All bad usage shows here, before anything is timed.
+
+use std::rc::Rc;
+
+use soa_core::workload::{Input, Workload};
+use soa_core::{AnyLayout, Backend, Device, DeviceKind};
+
+use super::find_kernel;
+use super::run::Flags;
+use crate::failure::{Failure, warn};
+use crate::measure::HostMemory;
+
+/// Built-in data is the same in every run, so that runs can be compared.
+pub(super) const SEED: u64 = 1;
+
+/// One kernel on one input and one device, whose layouts are compared.
+pub(super) struct Job<'a> {
+    pub workload: &'a Workload,
+    pub device: Device,
+    pub data: Data<'a>,
+}
+
+#[derive(Clone)]
+pub(super) enum Data<'a> {
+    /// Made when its turn comes, so that only one input takes memory at a time.
+    Generated {
+        rows: usize,
+    },
+    Read(Rc<Input<'a>>),
+}
+
+pub(super) fn plan<'a>(flags: &Flags, workloads: &'a [Workload]) -> Result<Vec<Job<'a>>, Failure> {
+    let kernels: Vec<&Workload> = match &flags.kernel[..] {
+        [] => workloads.iter().collect(),
+        names => names.iter().map(|name| find_kernel(workloads, name)).collect::<Result<_, _>>()?,
+    };
+    let devices = match &flags.device[..] {
+        [] => default_devices()?,
+        names => names.iter().map(|name| Device::open(name)).collect::<Result<_, _>>()?,
+    };
+    let memory = HostMemory::now();
+
+    let mut jobs = Vec::new();
+    for workload in kernels {
+        let asked = asked_data(flags, workload).map_err(|failure| match failure {
+            Failure::Usage(why) if flags.kernel.is_empty() && workloads.len() > 1 => {
+                Failure::Usage(format!(
+                    "{why}\nThat is for kernel `{}`. Without --kernel, --input and --set must suit \
+                     every kernel.",
+                    workload.name()
+                ))
+            }
+            other => other,
+        })?;
+        for device in &devices {
+            let default = [default_data(workload, device, &flags.layout, memory)];
+            for data in if asked.is_empty() { &default[..] } else { &asked } {
+                memory.check(workload, data.rows(), &flags.layout).map_err(Failure::Usage)?;
+                jobs.push(Job { workload, device: device.clone(), data: data.clone() });
+            }
+        }
+    }
+    Ok(jobs)
+}
+
+/// The best device of each backend that has any.
+fn default_devices() -> Result<Vec<Device>, Failure> {
+    let mut devices = Vec::new();
+    for &backend in Backend::ALL.iter().filter(|&&backend| Device::list(backend).is_ok()) {
+        match Device::open(&backend.to_string()) {
+            Ok(device) => devices.push(device),
+            Err(error) if backend == Backend::Cpu => return Err(error.into()),
+            Err(error) => warn(&format!("leaving out {backend}: {error}")),
+        }
+    }
+    Ok(devices)
+}
+
+/// What `--input` or `--rows` ask for, which is nothing if neither is given.
+fn asked_data<'a>(flags: &Flags, workload: &'a Workload) -> Result<Vec<Data<'a>>, Failure> {
+    if !flags.source.has_files() {
+        // A small sample shows whether the kernel takes each `--set`.
+        flags.source.generate(workload, 100, SEED)?;
+        return Ok(flags.rows.iter().map(|&rows| Data::Generated { rows }).collect());
+    }
+    let input = flags.source.read(workload)?;
+    if input.rows() == 0 {
+        let files = flags.source.files(workload);
+        let names: Vec<_> = files.iter().map(|(_, file)| file.to_string_lossy()).collect();
+        return Err(Failure::Usage(format!("{}: there are no rows to time", names.join(", "))));
+    }
+    Ok(vec![Data::Read(Rc::new(input))])
+}
+
+/// Enough rows to outgrow most caches; fewer where only answers count, or memory is short.
+fn default_data<'a>(
+    workload: &Workload,
+    device: &Device,
+    layouts: &[AnyLayout],
+    memory: HostMemory,
+) -> Data<'a> {
+    let mut rows = match device.info().kind {
+        DeviceKind::Software | DeviceKind::StandIn => 100_000,
+        _ => 1_000_000,
+    };
+    while rows > 1000 && memory.check(workload, rows, layouts).is_err() {
+        rows /= 10;
+    }
+    Data::Generated { rows }
+}
+
+impl Data<'_> {
+    fn rows(&self) -> usize {
+        match self {
+            Self::Generated { rows } => *rows,
+            Self::Read(input) => input.rows(),
+        }
+    }
+}

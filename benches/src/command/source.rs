@@ -1,0 +1,60 @@
+//! `--input` and `--set`: where a kernel's arguments come from.
+
+use std::path::{Path, PathBuf};
+
+use soa_core::Error;
+use soa_core::workload::{Input, Workload};
+
+#[derive(clap::Args)]
+pub(super) struct Source {
+    /// A CSV file for all per-row tables, by column name, or for the kernel's parameter NAME
+    #[arg(long, value_name = "[NAME=]FILE")]
+    input: Vec<PathBuf>,
+
+    /// Give a uniform its value, or a field one value in all rows
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
+    set: Vec<(String, String)>,
+}
+
+impl Source {
+    pub(super) fn has_files(&self) -> bool {
+        !self.input.is_empty()
+    }
+
+    /// Each file, and the parameter that it is for if it names one.
+    pub(super) fn files(&self, workload: &Workload) -> Vec<(Option<&str>, &Path)> {
+        // Paths may hold `=` too, as in `year=2024/tracks.csv`.
+        let is_parameter = |name: &str| workload.parameters().any(|(known, _)| known == name);
+        (self.input.iter())
+            .map(|input| match input.to_str().and_then(|text| text.split_once('=')) {
+                Some((name, file)) if is_parameter(name) => (Some(name), Path::new(file)),
+                _ => (None, input.as_path()),
+            })
+            .collect()
+    }
+
+    pub(super) fn read<'a>(&self, workload: &'a Workload) -> Result<Input<'a>, Error> {
+        workload.read(&self.files(workload), &self.values())
+    }
+
+    /// Built-in data, changed as `--set` says.
+    pub(super) fn generate<'a>(
+        &self,
+        workload: &'a Workload,
+        rows: usize,
+        seed: u64,
+    ) -> Result<Input<'a>, Error> {
+        let mut input = workload.generate(rows, seed)?;
+        self.values().into_iter().try_for_each(|(name, value)| input.set(name, value))?;
+        Ok(input)
+    }
+
+    fn values(&self) -> Vec<(&str, &str)> {
+        self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
+    }
+}
+
+fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as bz=5")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}

@@ -1,0 +1,58 @@
+//! Why the program stops early, and with which exit status.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use soa_core::Error;
+
+pub(crate) enum Failure {
+    /// Bad usage, bad input, no such device, or a kernel that cannot run there.
+    Usage(String),
+    /// A wrong result, a kernel's fault, or a device that failed.
+    Kernel(String),
+    /// Whoever read the output has seen enough, as `head` does.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// Prints the message and gives the exit status.
+    pub(crate) fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Kernel(message) => (1, message),
+            Self::Usage(message) => (2, message),
+        };
+        to_stderr("error", &message);
+        ExitCode::from(status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Fault { .. } | Error::Wrong { .. } | Error::Device { .. } => {
+                Self::Kernel(error.to_string())
+            }
+            _ => Self::Usage(error.to_string()),
+        }
+    }
+}
+
+/// For errors of the output stream, which is the only I/O that this crate does itself.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Usage(format!("cannot write to standard output: {error}")),
+        }
+    }
+}
+
+pub(crate) fn warn(message: &str) {
+    to_stderr("warning", message);
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is a closed pipe.
+fn to_stderr(level: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{level}: {message}");
+}

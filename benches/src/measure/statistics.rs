@@ -1,0 +1,81 @@
+//! The median of some times, and how well it is known.
+
+/// With fewer samples, even the least and the greatest enclose the median less than 95% of the time.
+pub(super) const MIN_SAMPLES: usize = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Timing {
+    pub median_ns: f64,
+    /// Holds the true median with a probability of at least 95%, whatever the distribution.
+    pub ci95_ns: [f64; 2],
+}
+
+impl Timing {
+    /// Summarises at least [`MIN_SAMPLES`] times.
+    pub(super) fn of(samples_ns: &[f64]) -> Self {
+        let mut sorted = samples_ns.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let (n, rank) = (sorted.len(), lower_rank(sorted.len()));
+        Self {
+            median_ns: sorted[(n - 1) / 2].midpoint(sorted[n / 2]),
+            ci95_ns: [sorted[rank - 1], sorted[n - rank]],
+        }
+    }
+
+    /// How far the farther end of the interval is from the median, as a share of the median.
+    pub(crate) fn uncertainty(&self) -> f64 {
+        let [low, high] = self.ci95_ns;
+        (self.median_ns - low).max(high - self.median_ns) / self.median_ns
+    }
+
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        self.ci95_ns[0] <= other.ci95_ns[1] && other.ci95_ns[0] <= self.ci95_ns[1]
+    }
+}
+
+/// The rank, from 1, of the sample at which the interval starts.
+///
+/// Each sample lies below the true median with probability ½, so their number is binomial. This is
+/// the greatest rank that it falls short of with a probability of at most 2.5%.
+fn lower_rank(samples: usize) -> usize {
+    let n = samples as f64;
+    // In logarithms, since 2⁻ⁿ underflows from about a thousand samples.
+    let (mut ln_exactly, mut at_most, mut below) = (n * 0.5f64.ln(), 0.0, 0);
+    loop {
+        at_most += ln_exactly.exp();
+        if at_most > 0.025 {
+            return below;
+        }
+        ln_exactly += ((n - below as f64) / (below + 1) as f64).ln();
+        below += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{MIN_SAMPLES, Timing, lower_rank};
+
+    #[test]
+    fn the_interval_has_the_ranks_of_the_sign_test() {
+        for (n, low, high) in [(6, 1, 6), (9, 2, 8), (20, 6, 15), (100, 40, 61), (2000, 956, 1045)]
+        {
+            let descending: Vec<f64> = (1..=n).rev().map(f64::from).collect();
+            let median_ns = f64::from(n + 1) / 2.0;
+            assert_eq!(
+                Timing::of(&descending),
+                Timing { median_ns, ci95_ns: [low.into(), high.into()] }
+            );
+        }
+    }
+
+    #[test]
+    fn one_sample_less_than_the_minimum_has_no_interval() {
+        assert_eq!(lower_rank(MIN_SAMPLES - 1), 0);
+    }
+
+    #[test]
+    fn an_outlier_moves_neither_the_median_nor_the_interval() {
+        let timing = Timing::of(&[10.0, 11.0, 12.0, 13.0, 14.0, 15.0, 16.0, 17.0, 1e9]);
+        assert_eq!(timing, Timing { median_ns: 14.0, ci95_ns: [11.0, 17.0] });
+    }
+}

@@ -1,0 +1,52 @@
+//! Numbers as people read them.
+
+/// `1 row`, `10,583 rows`.
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    let mut digits = n.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+pub(crate) fn bytes(bytes: f64) -> String {
+    scaled(bytes, &["B", "kB", "MB", "GB", "TB", "PB"])
+}
+
+pub(super) fn time(ns: f64) -> String {
+    scaled(ns, &["ns", "µs", "ms", "s"])
+}
+
+/// Three significant digits, or all before the point if there are more.
+pub(super) fn figure(value: f64) -> String {
+    let decimals = [99.95, 9.995, 0.9995, 0.09995, 0.009995].iter().filter(|&&v| value < v).count();
+    format!("{value:.decimals$}")
+}
+
+/// `value` in the fitting one of `units`, each of which is 1,000 of the one before.
+fn scaled(value: f64, units: &[&str]) -> String {
+    if value >= 999.5 && units.len() > 1 {
+        scaled(value / 1000.0, &units[1..])
+    } else {
+        format!("{} {}", figure(value), units[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{count, time};
+
+    #[test]
+    fn counts_are_grouped_in_thousands() {
+        let shown = [0, 1, 999, 1000, 100_000, 1_234_567].map(|n| count(n, "row"));
+        let expected =
+            ["0 rows", "1 row", "999 rows", "1,000 rows", "100,000 rows", "1,234,567 rows"];
+        assert_eq!(shown, expected);
+    }
+
+    #[test]
+    fn times_keep_three_digits_when_they_round_up() {
+        let shown = [12.0, 999.7, 9_996.0, 1.234e7, 4.2e12].map(time);
+        assert_eq!(shown, ["12.0 ns", "1.00 µs", "10.0 µs", "12.3 ms", "4200 s"]);
+    }
+}
