@@ -1,0 +1,58 @@
+// What CUDA C has built in, for g++. No system header is included: that keeps a compile quick, and
+// NVRTC has none either.
+#ifndef STAND_IN_BUILTINS_H
+#define STAND_IN_BUILTINS_H
+
+#include "entry.h"
+
+#define __global__
+#define __device__
+#define __forceinline__ inline __attribute__((always_inline))
+
+// The driver runs one thread at a time.
+inline stand_in::Dim3 gridDim, blockDim, blockIdx, threadIdx;
+
+inline unsigned long long atomicMin(unsigned long long* word, unsigned long long value) {
+    const unsigned long long old = *word;
+    *word = value < old ? value : old;
+    return old;
+}
+
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+
+// All of these are exact or correctly rounded, in CUDA as in libm.
+extern "C" {
+float fabsf(float), sqrtf(float), floorf(float), ceilf(float), truncf(float), rintf(float);
+double fabs(double), sqrt(double), floor(double), ceil(double), trunc(double), rint(double);
+float fmodf(float, float), copysignf(float, float);
+double fmod(double, double), copysign(double, double);
+}
+
+namespace stand_in {
+
+template <auto kernel> struct Launcher;
+
+template <class... Parameter, void (*kernel)(Parameter...)> struct Launcher<kernel> {
+    static constexpr unsigned sizes[] = {sizeof(Parameter)..., 0};
+
+    explicit Launcher(Parameter... arguments) { kernel(arguments...); }
+
+    // The arguments are in host memory, which only the kernel itself must keep out of.
+    __attribute__((no_sanitize_address)) static void run(const Thread& thread, void* const* next) {
+        gridDim = thread.grid;
+        blockDim = thread.block;
+        blockIdx = thread.block_index;
+        threadIdx = thread.index;
+        // Braces, unlike a call, evaluate from left to right.
+        Launcher{*static_cast<Parameter*>(*next++)...};
+    }
+
+    static constexpr Entry entry = {sizes, run};
+};
+
+}  // namespace stand_in
+
+#endif

@@ -1,0 +1,98 @@
+// Runs a kernel under watch. The stand-in NVRTC has g++ put a call to one of the functions here
+// before each load and store, and at each undefined integer operation or cast.
+#include <csetjmp>
+
+#include "driver.h"
+
+using namespace stand_in;
+
+namespace {
+
+// The launch that is running. The driver's lock is held throughout.
+struct Watch {
+    const Allocations* allocations;
+    // The kernel's locals are below this address.
+    std::uintptr_t stack;
+    Result crash;
+    const char* reason;
+    std::jmp_buf exit;
+} watch;
+
+[[noreturn]] void crash(Result result, const char* reason) {
+    watch.crash = result;
+    watch.reason = reason;
+    std::longjmp(watch.exit, 1);
+}
+
+std::uintptr_t as_address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+void check(std::uintptr_t address, std::size_t size) {
+    if (address > as_address(__builtin_frame_address(0)) && address < watch.stack) {
+        return;
+    }
+    if (!holds(*watch.allocations, address, size)) {
+        crash(illegal_address, "a kernel's access is out of bounds");
+    }
+    if (address % size != 0) {
+        crash(misaligned_address, "a kernel's access is misaligned");
+    }
+}
+
+[[noreturn]] void undefined() { crash(launch_failed, "a kernel's arithmetic is undefined in C"); }
+
+std::uint64_t volume(Dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
+
+Dim3 place(std::uint64_t index, Dim3 size) {
+    return {static_cast<unsigned>(index % size.x), static_cast<unsigned>(index / size.x % size.y),
+            static_cast<unsigned>(index / size.x / size.y)};
+}
+
+// Blocks run last to first and their threads first to last, so that no order can be relied on.
+void run_threads(const Launch& launch, void* const* arguments) {
+    for (std::uint64_t block = volume(launch.grid); block-- > 0;) {
+        Thread thread{launch.grid, launch.block, place(block, launch.grid), {}};
+        for (std::uint64_t index = 0; index < volume(launch.block); ++index) {
+            thread.index = place(index, launch.block);
+            launch.entry->run(thread, arguments);
+        }
+    }
+}
+
+}  // namespace
+
+Result stand_in::run_checked(Launch& launch, const Allocations& allocations) {
+    std::vector<void*> arguments;
+    arguments.reserve(launch.arguments.size());
+    for (auto& bytes : launch.arguments) {
+        arguments.push_back(bytes.data());
+    }
+    watch.allocations = &allocations;
+    watch.stack = as_address(__builtin_frame_address(0));
+    if (setjmp(watch.exit) != 0) {
+        return reject(watch.crash, watch.reason);
+    }
+    run_threads(launch, arguments.data());
+    return success;
+}
+
+#define CHECK_ACCESSES_OF(size)                                                       \
+    void __asan_load##size##_noabort(std::uintptr_t address) { check(address, size); } \
+    void __asan_store##size##_noabort(std::uintptr_t address) { check(address, size); }
+
+extern "C" {
+
+CHECK_ACCESSES_OF(1)
+CHECK_ACCESSES_OF(2)
+CHECK_ACCESSES_OF(4)
+CHECK_ACCESSES_OF(8)
+CHECK_ACCESSES_OF(16)
+
+void __ubsan_handle_add_overflow() { undefined(); }
+void __ubsan_handle_sub_overflow() { undefined(); }
+void __ubsan_handle_mul_overflow() { undefined(); }
+void __ubsan_handle_negate_overflow() { undefined(); }
+void __ubsan_handle_divrem_overflow() { undefined(); }
+void __ubsan_handle_shift_out_of_bounds() { undefined(); }
+void __ubsan_handle_float_cast_overflow() { undefined(); }
+
+}  // extern "C"

@@ -1,0 +1,133 @@
+// Devices and their primary contexts.
+#include <algorithm>
+#include <cstdio>
+
+#include "driver.h"
+
+using namespace stand_in;
+
+namespace {
+
+constexpr int driver_version = 12040;
+constexpr int compute_capability_major = 75;
+constexpr int compute_capability_minor = 76;
+
+Result call_on_device(const char* name, int device, const std::function<Result(Context&)>& body) {
+    return call(name, [&] {
+        if (device < 0 || static_cast<std::size_t>(device) >= driver().contexts.size()) {
+            return reject(invalid_device, "there is no device " + std::to_string(device));
+        }
+        return body(driver().contexts[device]);
+    });
+}
+
+// A real driver frees what is left in a context, so a leak would never show there.
+Result destroy(Context& context) {
+    const bool empty = context.allocations.empty() && context.modules.empty() && context.streams.empty();
+    const std::string left = std::to_string(context.allocations.size()) + " allocations, " +
+                             std::to_string(context.modules.size()) + " modules and " +
+                             std::to_string(context.streams.size()) + " streams";
+    const bool crashed = context.crash != success;
+    context = Context();
+    return empty || crashed ? success : reject(invalid_context, "the context leaks " + left);
+}
+
+}  // namespace
+
+extern "C" {
+
+Result cuInit(unsigned flags) {
+    return call(__func__, [&] {
+        if (flags != 0) {
+            return reject(invalid_value, "the flags are not 0");
+        }
+        if (!driver().initialized) {
+            driver().contexts.resize(setting("SOA_STAND_IN_DEVICES", 1));
+            driver().initialized = !driver().contexts.empty();
+        }
+        return driver().initialized ? success : no_device;
+    });
+}
+
+Result cuDriverGetVersion(int* version) {
+    *version = driver_version;
+    return success;
+}
+
+Result cuDeviceGetCount(int* count) {
+    return call(__func__, [&] {
+        *count = static_cast<int>(driver().contexts.size());
+        return success;
+    });
+}
+
+Result cuDeviceGet(int* device, int ordinal) {
+    return call_on_device(__func__, ordinal, [&](Context&) {
+        *device = ordinal;
+        return success;
+    });
+}
+
+Result cuDeviceGetName(char* name, int size, int device) {
+    return call_on_device(__func__, device, [&](Context&) {
+        std::snprintf(name, size, "CUDA stand-in (not a GPU)");
+        return success;
+    });
+}
+
+Result cuDeviceGetAttribute(int* value, int attribute, int device) {
+    return call_on_device(__func__, device, [&](Context&) {
+        if (attribute != compute_capability_major && attribute != compute_capability_minor) {
+            return reject(invalid_value, "the stand-in lacks attribute " + std::to_string(attribute));
+        }
+        const auto both = static_cast<int>(architecture());
+        *value = attribute == compute_capability_major ? both / 10 : both % 10;
+        return success;
+    });
+}
+
+Result cuDevicePrimaryCtxRetain(Context** handle, int device) {
+    return call_on_device(__func__, device, [&](Context& context) {
+        ++context.retained;
+        *handle = &context;
+        return success;
+    });
+}
+
+Result cuDevicePrimaryCtxRelease_v2(int device) {
+    return call_on_device(__func__, device, [&](Context& context) {
+        if (context.retained == 0) {
+            return reject(invalid_context, "the context is released more often than retained");
+        }
+        return --context.retained == 0 ? destroy(context) : success;
+    });
+}
+
+Result cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
+    return call_on_device(__func__, device, [&](Context& context) {
+        *flags = 0;
+        *active = static_cast<int>(context.retained > 0);
+        return success;
+    });
+}
+
+Result cuCtxGetCurrent(Context** handle) {
+    return call(__func__, [&] {
+        *handle = current_context();
+        return success;
+    });
+}
+
+Result cuCtxSetCurrent(Context* handle) {
+    return call(__func__, [&] {
+        const auto& all = driver().contexts;
+        const auto is_it = [&](const Context& context) { return &context == handle; };
+        if (handle != nullptr && std::none_of(all.begin(), all.end(), is_it)) {
+            return reject(invalid_context, "this is no context");
+        }
+        current_context() = handle;
+        return success;
+    });
+}
+
+}  // extern "C"

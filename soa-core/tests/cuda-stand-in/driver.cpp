@@ -1,0 +1,83 @@
+// What every call of the stand-in driver goes through: the lock, injected failures and rejections.
+#include "driver.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+namespace stand_in {
+namespace {
+
+constexpr int exit_after_rejection = 70;
+
+std::mutex lock;
+const char* running = "";
+
+// `SOA_STAND_IN_FAIL=cuInit:803` makes that function return that code.
+Result injected_failure(const char* name) {
+    const char* wanted = std::getenv("SOA_STAND_IN_FAIL");
+    const std::size_t length = std::strlen(name);
+    if (wanted == nullptr || std::strncmp(wanted, name, length) != 0 || wanted[length] != ':') {
+        return success;
+    }
+    return static_cast<Result>(std::atoi(wanted + length + 1));
+}
+
+__attribute__((destructor)) void fail_if_misused() {
+    if (driver().rejections > 0) {
+        std::fprintf(stderr, "CUDA stand-in: %d calls were rejected\n", driver().rejections);
+        std::_Exit(exit_after_rejection);
+    }
+}
+
+}  // namespace
+
+Driver& driver() {
+    // Never destroyed, since other threads may still call in while the process exits.
+    static auto* const state = new Driver;
+    return *state;
+}
+
+Context*& current_context() {
+    thread_local Context* context = nullptr;
+    return context;
+}
+
+long setting(const char* name, long otherwise) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : std::atol(text);
+}
+
+Result call(const char* name, const std::function<Result()>& body) {
+    const std::lock_guard guard(lock);
+    running = name;
+    if (const Result failure = injected_failure(name); failure != success) {
+        return failure;
+    }
+    if (!driver().initialized && std::strcmp(name, "cuInit") != 0) {
+        return reject(not_initialized, "cuInit has not succeeded");
+    }
+    return body();
+}
+
+Result call_in_context(const char* name, const std::function<Result(Context&)>& body) {
+    return call(name, [&] {
+        Context* context = current_context();
+        if (context == nullptr) {
+            return reject(invalid_context, "no context is current on this thread");
+        }
+        if (context->retained == 0) {
+            return reject(context_is_destroyed, "the current context has been released");
+        }
+        return context->crash != success ? context->crash : body(*context);
+    });
+}
+
+Result reject(Result result, const std::string& reason) {
+    ++driver().rejections;
+    std::fprintf(stderr, "CUDA stand-in: %s: %s\n", running, reason.c_str());
+    return result;
+}
+
+}  // namespace stand_in

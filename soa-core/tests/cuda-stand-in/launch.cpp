@@ -1,0 +1,160 @@
+// Modules, streams and launches.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "driver.h"
+
+using namespace stand_in;
+
+namespace {
+
+constexpr std::size_t max_parameter_bytes = 4096;
+
+bool is_loaded(const Context& context, const Entry* entry) {
+    const auto has_it = [&](const Module* module) { return module->functions.count(entry) != 0; };
+    return std::any_of(context.modules.begin(), context.modules.end(), has_it);
+}
+
+bool fits(Dim3 size, Dim3 limit) {
+    return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
+           size.z <= limit.z;
+}
+
+Result drain(Context& context, Stream& stream) {
+    for (; !stream.queue.empty() && context.crash == success; stream.queue.pop_front()) {
+        Launch& launch = stream.queue.front();
+        context.crash = is_loaded(context, launch.entry)
+                            ? run_checked(launch, context.allocations)
+                            : reject(launch_failed, "a module was unloaded before its launch ran");
+    }
+    return context.crash;
+}
+
+Result call_on_stream(const char* name, Stream* stream, const std::function<Result(Context&)>& body) {
+    return call_in_context(name, [&](Context& context) {
+        if (context.streams.count(stream) == 0) {
+            return reject(invalid_handle, "the stream is not one of this context");
+        }
+        return body(context);
+    });
+}
+
+Result call_on_module(const char* name, Module* module, const std::function<Result(Context&)>& body) {
+    return call_in_context(name, [&](Context& context) {
+        if (context.modules.count(module) == 0) {
+            return reject(invalid_handle, "the module is not one of this context");
+        }
+        return body(context);
+    });
+}
+
+}  // namespace
+
+Result stand_in::synchronize(Context& context) {
+    for (Stream* stream : context.streams) {
+        drain(context, *stream);
+    }
+    return context.crash;
+}
+
+extern "C" {
+
+// An image is what the stand-in NVRTC wrote: `stand-in <sm or compute> <architecture> <path>`.
+Result cuModuleLoadDataEx(Module** handle, const char* image, unsigned, void*, void*) {
+    return call_in_context(__func__, [&](Context& context) {
+        std::istringstream words(image);
+        std::string magic, kind, path;
+        long target = 0;
+        std::getline(words >> magic >> kind >> target >> std::ws, path);
+        if (magic != "stand-in") {
+            return reject(invalid_image, "the image is not from the stand-in NVRTC; set SOA_NVRTC to that");
+        }
+        if (target > architecture() || (kind == "sm" && target / 10 != architecture() / 10)) {
+            return reject(no_binary_for_gpu, "the image is for " + kind + "_" + std::to_string(target));
+        }
+        void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (library == nullptr) {
+            return reject(invalid_image, dlerror());
+        }
+        *handle = new Module{library, {}};
+        context.modules.insert(*handle);
+        return success;
+    });
+}
+
+Result cuModuleUnload(Module* module) {
+    return call_on_module(__func__, module, [&](Context& context) {
+        context.modules.erase(module);
+        dlclose(module->library);
+        delete module;
+        return success;
+    });
+}
+
+Result cuModuleGetFunction(const Entry** entry, Module* module, const char* name) {
+    return call_on_module(__func__, module, [&](Context&) {
+        const std::string symbol = std::string("stand_in_entry_") + name;
+        *entry = static_cast<const Entry*>(dlsym(module->library, symbol.c_str()));
+        if (*entry == nullptr) {
+            return not_found;
+        }
+        module->functions.insert(*entry);
+        return success;
+    });
+}
+
+Result cuStreamCreateWithPriority(Stream** handle, unsigned flags, int) {
+    return call_in_context(__func__, [&](Context& context) {
+        if (flags != 0) {
+            return reject(invalid_value, "the stand-in has only streams that the default one waits for");
+        }
+        *handle = new Stream;
+        context.streams.insert(*handle);
+        return success;
+    });
+}
+
+Result cuStreamSynchronize(Stream* stream) {
+    return call_on_stream(__func__, stream, [&](Context& context) { return drain(context, *stream); });
+}
+
+Result cuStreamDestroy_v2(Stream* stream) {
+    return call_on_stream(__func__, stream, [&](Context& context) {
+        const Result result = drain(context, *stream);
+        context.streams.erase(stream);
+        delete stream;
+        return result;
+    });
+}
+
+Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                      Stream* stream, const char* const* arguments, void** extra) {
+    return call_on_stream(__func__, stream, [&](Context& context) {
+        Launch launch{entry, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, {}};
+        if (!is_loaded(context, entry)) {
+            return reject(invalid_handle, "the function is not one of this context");
+        }
+        if (!fits(launch.grid, {0x7FFFFFFF, 65535, 65535}) || !fits(launch.block, {1024, 1024, 64}) ||
+            block_x * block_y * block_z > 1024) {
+            return reject(invalid_value, "the grid or the block is empty or too large");
+        }
+        if (shared_bytes != 0 || extra != nullptr) {
+            return reject(invalid_value, "the stand-in has no shared memory and no `extra`");
+        }
+        std::size_t bytes = 0;
+        for (const unsigned* size = entry->sizes; *size != 0; ++size, ++arguments) {
+            launch.arguments.emplace_back(*arguments, *arguments + *size);
+            bytes += *size;
+        }
+        if (bytes > max_parameter_bytes) {
+            return reject(invalid_value, "the parameters are too large");
+        }
+        stream->queue.push_back(std::move(launch));
+        return success;
+    });
+}
+
+}  // extern "C"

@@ -1,0 +1,182 @@
+// The stand-in NVRTC: g++ compiles CUDA C into a shared library that the stand-in driver loads.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <string>
+
+namespace {
+
+// The values of `nvrtcResult`.
+enum Result : int { success = 0, invalid_input = 3, invalid_option = 5, compilation = 6 };
+
+// Those of the real 12.4.
+constexpr std::array architectures = {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90};
+
+// The sanitizers' calls go to checks.cpp, not to their own libraries.
+constexpr const char* flags =
+    " -std=c++17 -shared -fPIC -pipe -nostdinc -nostdlib -fvisibility=hidden -fno-exceptions"
+    " -fno-asynchronous-unwind-tables -fno-math-errno -Werror=overflow -Werror=return-type"
+    " -fsanitize=kernel-address,signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow"
+    " --param asan-instrumentation-with-call-threshold=0 --param asan-stack=0 --param asan-globals=0";
+
+struct Program {
+    std::string source, log, ptx, cubin;
+};
+
+struct Options {
+    // `sm` or `compute`.
+    std::string kind = "compute";
+    int architecture = 52;
+    bool fuse = true;
+};
+
+bool parse(const std::string& option, Options& options) {
+    for (const char* kind : {"sm", "compute"}) {
+        for (const int architecture : architectures) {
+            if (option == std::string("--gpu-architecture=") + kind + "_" + std::to_string(architecture)) {
+                options.kind = kind;
+                options.architecture = architecture;
+                return true;
+            }
+        }
+    }
+    options.fuse = options.fuse && option != "--fmad=false";
+    const std::array known = {"--fmad=false",    "--fmad=true",      "--ftz=false",
+                              "--prec-div=true", "--prec-sqrt=true", "--std=c++17"};
+    return std::find(known.begin(), known.end(), option) != known.end();
+}
+
+// The folder that the Makefile built into.
+std::string home() {
+    Dl_info self{};
+    dladdr(&architectures, &self);
+    const std::string path = self.dli_fname;
+    return path.substr(0, path.rfind('/')) + "/..";
+}
+
+std::string quoted(const std::string& word) {
+    std::string text = "'";
+    for (const char letter : word) {
+        text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    }
+    return text + "'";
+}
+
+// The source, and an `Entry` for each of its kernels.
+std::string with_entries(const std::string& source) {
+    const std::string marker = "__global__ void ";
+    std::ostringstream text;
+    text << "#include \"builtins.h\"\n#line 1\n" << source << '\n';
+    for (auto at = source.find(marker); at != std::string::npos; at = source.find(marker, at)) {
+        at += marker.size();
+        const std::string name = source.substr(at, source.find('(', at) - at);
+        text << R"(extern "C" __attribute__((visibility("default"))) const stand_in::Entry )"
+             << "stand_in_entry_" << name << " = stand_in::Launcher<" << name << ">::entry;\n";
+    }
+    return text.str();
+}
+
+// Builds under a name of its own and then renames, since tests compile the same source at once.
+bool build(Program& program, const std::string& command, const std::string& library) {
+    static std::atomic<int> builds;
+    const std::string scratch = library + "." + std::to_string(getpid()) + "." + std::to_string(++builds);
+    const std::string source = scratch + ".cpp";
+    const std::string log = scratch + ".log";
+    std::ofstream(source) << with_entries(program.source);
+    const std::string line = command + " " + quoted(source) + " -o " + quoted(scratch) + " " +
+                             quoted(home() + "/lib64/libcuda.so.1") + " -lm -lc >" + quoted(log) + " 2>&1";
+    const bool built = std::system(line.c_str()) == 0 && std::rename(scratch.c_str(), library.c_str()) == 0;
+    std::getline(std::ifstream(log), program.log, '\0');
+    std::remove(source.c_str());
+    std::remove(log.c_str());
+    return built;
+}
+
+// As in the real one, sizes count a final NUL.
+Result size_of(const std::string& text, std::size_t* size) {
+    *size = text.size() + 1;
+    return success;
+}
+
+Result copy_out(const std::string& text, char* to) {
+    std::memcpy(to, text.c_str(), text.size() + 1);
+    return success;
+}
+
+}  // namespace
+
+extern "C" {
+
+Result nvrtcVersion(int* major, int* minor) {
+    *major = 12;
+    *minor = 4;
+    return success;
+}
+
+const char* nvrtcGetErrorString(Result result) {
+    return result == compilation ? "NVRTC_ERROR_COMPILATION" : "NVRTC_ERROR_INVALID_INPUT or _OPTION";
+}
+
+Result nvrtcGetNumSupportedArchs(int* count) {
+    *count = architectures.size();
+    return success;
+}
+
+Result nvrtcGetSupportedArchs(int* list) {
+    std::copy(architectures.begin(), architectures.end(), list);
+    return success;
+}
+
+Result nvrtcCreateProgram(Program** program, const char* source, const char*, int headers, void*, void*) {
+    if (source == nullptr || headers != 0) {
+        return invalid_input;
+    }
+    *program = new Program{source, "", "", ""};
+    return success;
+}
+
+Result nvrtcDestroyProgram(Program** program) {
+    delete *program;
+    *program = nullptr;
+    return success;
+}
+
+Result nvrtcCompileProgram(Program* program, int count, const char* const* words) {
+    Options options;
+    for (int i = 0; i < count; ++i) {
+        if (!parse(words[i], options)) {
+            program->log = std::string("the stand-in NVRTC does not know the option ") + words[i];
+            return invalid_option;
+        }
+    }
+    const char* compiler = std::getenv("SOA_STAND_IN_CXX");
+    // The real one fuses unless it is told not to, so a forgotten option changes results here too.
+    const std::string command = std::string(compiler == nullptr ? "g++" : compiler) + flags +
+                                (options.fuse ? " -O2 -march=native -ffp-contract=fast" : " -Og -ffp-contract=off");
+    const std::size_t key = std::hash<std::string>()(command + program->source);
+    const std::string library = home() + "/kernels/" + std::to_string(key) + ".so";
+    if (access(library.c_str(), R_OK) != 0 && !build(*program, command, library)) {
+        return compilation;
+    }
+    const std::string target = " " + std::to_string(options.architecture) + " " + library;
+    program->ptx = "stand-in compute" + target;
+    program->cubin = options.kind == "sm" ? "stand-in sm" + target : "";
+    return success;
+}
+
+Result nvrtcGetProgramLogSize(Program* program, std::size_t* size) { return size_of(program->log, size); }
+Result nvrtcGetProgramLog(Program* program, char* log) { return copy_out(program->log, log); }
+Result nvrtcGetPTXSize(Program* program, std::size_t* size) { return size_of(program->ptx, size); }
+Result nvrtcGetPTX(Program* program, char* ptx) { return copy_out(program->ptx, ptx); }
+Result nvrtcGetCUBINSize(Program* program, std::size_t* size) { return size_of(program->cubin, size); }
+Result nvrtcGetCUBIN(Program* program, char* cubin) { return copy_out(program->cubin, cubin); }
+
+}  // extern "C"
