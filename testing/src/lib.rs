@@ -33,6 +33,15 @@ pub fn shared(relative: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// NVIDIA's own NVRTC, which compiles without a GPU, or `None` after a [`skip`].
+pub fn real_nvrtc() -> Option<PathBuf> {
+    let path = std::env::var_os("SOA_TEST_NVRTC").map(PathBuf::from);
+    if path.is_none() {
+        skip("run this through .ci/with-cuda, or set SOA_TEST_NVRTC to NVRTC or its folder");
+    }
+    path
+}
+
 /// The best device of `backend`, opened once for all tests, or `None` after a [`skip`].
 ///
 /// A backend that this build lacks gives `None` without a skip.

@@ -3,6 +3,8 @@
 mod arguments;
 mod backend;
 mod cpu;
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
 mod handle;
 mod info;
 mod open;

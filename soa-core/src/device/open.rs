@@ -13,6 +13,9 @@ pub(super) fn list(backend: Backend) -> Result<Vec<DeviceInfo>, String> {
 
         Backend::Wgpu => Err(not_built(backend)),
 
+        #[cfg(feature = "cuda")]
+        Backend::Cuda => super::cuda::list(),
+        #[cfg(not(feature = "cuda"))]
         Backend::Cuda => Err(not_built(backend)),
     }
 }
@@ -24,6 +27,9 @@ fn open_listed(backend: Backend, index: usize) -> Result<Arc<dyn Driver>, String
 
         Backend::Wgpu => Err(not_built(backend)),
 
+        #[cfg(feature = "cuda")]
+        Backend::Cuda => super::cuda::open(index),
+        #[cfg(not(feature = "cuda"))]
         Backend::Cuda => Err(not_built(backend)),
     }
 }

@@ -22,6 +22,7 @@ inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, b
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+template <class T> bool signbit(T x) { return __builtin_signbit(x) != 0; }
 
 // All of these are exact or correctly rounded, in CUDA as in libm.
 extern "C" {

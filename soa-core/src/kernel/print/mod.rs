@@ -5,6 +5,8 @@
 
 mod address;
 mod body;
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
 mod names;
 
 pub(crate) use address::Address;

@@ -1,0 +1,13 @@
+//! The CUDA backend: generated CUDA C, compiled by NVRTC and launched through cust.
+
+mod context;
+mod driver;
+mod faults;
+mod gpus;
+mod modules;
+mod nvrtc;
+mod offline;
+mod search;
+
+pub(super) use gpus::{list, open};
+pub use offline::{CudaCompiler, cuda_source};

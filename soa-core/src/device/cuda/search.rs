@@ -1,0 +1,101 @@
+//! Where NVRTC is installed.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::nvrtc::Nvrtc;
+
+/// The major versions of CUDA that are looked for, newest first.
+const MAJORS: [i32; 3] = [13, 12, 11];
+
+/// The folders under a toolkit or an environment that hold libraries.
+const LIBRARY_FOLDERS: &[&str] =
+    if cfg!(windows) { &["bin", "bin/x64", "Library/bin"] } else { &["lib64", "lib"] };
+
+/// The NVRTC of `SOA_NVRTC`, or else the newest whose code a driver of `driver_major` can run.
+pub(super) fn find_nvrtc(driver_major: i32) -> Result<Nvrtc, String> {
+    if let Some(path) = variable("SOA_NVRTC") {
+        return load_from(&path, driver_major).map_err(|cause| {
+            format!("SOA_NVRTC cannot be used: {cause}; set it to NVRTC's library or its folder")
+        });
+    }
+    let folders = folders();
+    let mut damaged = String::new();
+    for path in candidates(&folders, driver_major) {
+        match Nvrtc::load(&path) {
+            Ok(nvrtc) => return Ok(nvrtc),
+            Err(cause) if path.is_file() => damaged += &format!(" ({cause})"),
+            Err(_) => {}
+        }
+    }
+    Err(format!(
+        "NVRTC, the CUDA compiler, is not found in version {driver_major} or older{damaged}; install \
+         the CUDA toolkit, conda's `cuda-nvrtc` or pip's `nvidia-cuda-nvrtc-cu12`, or set SOA_NVRTC \
+         to its library"
+    ))
+}
+
+/// The library that `path` is, or the one in that folder.
+pub(super) fn load_from(path: &Path, newest_major: i32) -> Result<Nvrtc, String> {
+    if !path.is_dir() {
+        return Nvrtc::load(path);
+    }
+    let file = candidates(&[path.to_owned()], newest_major).find(|file| file.is_file());
+    Nvrtc::load(&file.ok_or_else(|| {
+        format!("{} has no NVRTC of version {newest_major} or older", path.display())
+    })?)
+}
+
+fn candidates(folders: &[PathBuf], newest_major: i32) -> impl Iterator<Item = PathBuf> {
+    let majors = MAJORS.into_iter().filter(move |&major| major <= newest_major);
+    majors.flat_map(|major| folders.iter().map(move |folder| folder.join(file_name(major))))
+}
+
+fn file_name(major: i32) -> String {
+    match (cfg!(windows), major) {
+        (true, 11) => "nvrtc64_112_0.dll".into(),
+        (true, _) => format!("nvrtc64_{major}0_0.dll"),
+        (false, 11) => "libnvrtc.so.11.2".into(),
+        (false, _) => format!("libnvrtc.so.{major}"),
+    }
+}
+
+/// Where to look: first what the user's variables name, and last the usual places.
+fn folders() -> Vec<PathBuf> {
+    let named = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX"];
+    let named = named.into_iter().filter_map(variable);
+    let mut folders: Vec<PathBuf> = named.flat_map(library_folders).collect();
+    // An empty folder leaves a bare name, which the system's loader looks for.
+    folders.push(PathBuf::new());
+    if cfg!(unix) {
+        let toolkits = children(Path::new("/usr/local"), "cuda").into_iter();
+        let user = variable("HOME").map(|home| home.join(".local"));
+        let usual = toolkits.chain(["/opt/cuda".into()]).chain(user).chain(["/usr/local".into()]);
+        folders.extend(usual.flat_map(library_folders));
+    }
+    folders
+}
+
+/// Those of a toolkit or a conda environment at `prefix`, and of pip's packages there.
+fn library_folders(prefix: PathBuf) -> Vec<PathBuf> {
+    // Windows has no folder for the version of Python.
+    let pythons = children(&prefix.join("lib"), "python").into_iter().chain([prefix.join("Lib")]);
+    let wheels = pythons
+        .flat_map(|python| ["site-packages", "dist-packages"].map(|packages| python.join(packages)))
+        .flat_map(|packages| children(&packages.join("nvidia"), "cu"));
+    let roots = [prefix].into_iter().chain(wheels);
+    roots.flat_map(|root| LIBRARY_FOLDERS.iter().map(move |folder| root.join(folder))).collect()
+}
+
+/// The entries of `folder` whose names start with `start`, sorted.
+fn children(folder: &Path, start: &str) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+    let mut paths: Vec<PathBuf> = matching.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

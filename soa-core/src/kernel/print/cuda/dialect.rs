@@ -1,0 +1,181 @@
+//! Rust's arithmetic in CUDA C.
+//!
+//! Every expression has exactly its type in C too, since the helpers' templates deduce from that.
+
+use std::collections::BTreeSet;
+
+use super::literal::literal;
+use super::signature::{Input, Signature};
+use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
+use crate::Fault;
+use crate::kernel::ir::LeafId;
+use crate::kernel::print::{Address, Dialect};
+use crate::layout::{AnyLayout, Mapping};
+use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+
+pub(super) struct Cuda<'a> {
+    /// For each parameter that is a table.
+    pub mappings: &'a [Option<&'a Mapping>],
+    pub signature: Signature<'a>,
+    /// The functions of `helpers.cuh` that have been called.
+    pub helpers: BTreeSet<&'static str>,
+}
+
+impl Cuda<'_> {
+    pub(super) fn call(&mut self, helper: &'static str, arguments: &[&str]) -> String {
+        self.helpers.insert(helper);
+        format!("{helper}({})", arguments.join(", "))
+    }
+
+    fn call_as(&mut self, helper: &'static str, ty: ScalarType, arguments: &[&str]) -> String {
+        self.helpers.insert(helper);
+        format!("{helper}<{ty}>({})", arguments.join(", "))
+    }
+
+    /// A table, and the byte offset of a leaf in it. `row` is a `u64`, so the offset is one too.
+    fn place(&mut self, at: LeafId, row: &str) -> (String, String) {
+        let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
+        let table = self.signature.name(Input::Table(at.parameter));
+        let lanes = match mapping.layout() {
+            AnyLayout::Soa => self.signature.name(Input::Lanes(at.parameter)),
+            _ => String::new(),
+        };
+        (table, Address { mapping, lanes: &lanes, suffix: "" }.offset(at.leaf, row, 1))
+    }
+}
+
+/// A call of the maths library's `name` for a float type.
+fn maths(name: &str, ty: ScalarType, arguments: &[&str]) -> String {
+    let suffix = if ty == ScalarType::F32 { "f" } else { "" };
+    format!("{name}{suffix}({})", arguments.join(", "))
+}
+
+/// `expression` in parentheses, and converted back if C has promoted it to `int`.
+fn unpromoted(ty: ScalarType, expression: String) -> String {
+    if ty.is_integer() && ty.size() < 4 {
+        format!("{ty}({expression})")
+    } else {
+        format!("({expression})")
+    }
+}
+
+impl Dialect for Cuda<'_> {
+    const LOOP: &'static str = "while (true)";
+
+    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
+        format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })
+    }
+
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        let (table, offset) = self.place(leaf, "row");
+        let call = self.call_as("store", ty, &[&table, &offset, value]);
+        format!("{call};  // {}", self.signature.path(leaf))
+    }
+
+    fn fault(&mut self, fault: Fault) -> String {
+        let word = self.signature.name(Input::FaultWord);
+        let launch = self.signature.name(Input::Launch);
+        let report = format!(
+            "{launch} << {FAULT_LAUNCH_SHIFT} | row << {FAULT_ROW_SHIFT} | {}",
+            fault as usize
+        );
+        format!("atomicMin({word}, {report}); return;  // {fault}")
+    }
+
+    fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+        literal(ty, bits)
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+        match op {
+            UnaryOp::Neg if ty.is_float() => format!("(-{a})"),
+            UnaryOp::Neg => self.call("wrapping_neg", &[a]),
+            UnaryOp::Not if ty == ScalarType::Bool => format!("(!{a})"),
+            UnaryOp::Not => unpromoted(ty, format!("~{a}")),
+            UnaryOp::Abs if ty.is_float() => maths("fabs", ty, &[a]),
+            UnaryOp::Abs => self.call("wrapping_abs", &[a]),
+            UnaryOp::Sqrt => maths("sqrt", ty, &[a]),
+            UnaryOp::Floor => maths("floor", ty, &[a]),
+            UnaryOp::Ceil => maths("ceil", ty, &[a]),
+            UnaryOp::Trunc => maths("trunc", ty, &[a]),
+            UnaryOp::RoundTiesEven => maths("rint", ty, &[a]),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+        // Overflow is undefined for signed types, and narrow ones are promoted to a signed type.
+        let may_overflow = ty.is_integer() && (ty.is_signed_integer() || ty.size() < 4);
+        let is_bool = ty == ScalarType::Bool;
+        let infix = |operator: &str| unpromoted(ty, format!("{a} {operator} {b}"));
+        match op {
+            BinaryOp::Add if may_overflow => self.call("wrapping_add", &[a, b]),
+            BinaryOp::Sub if may_overflow => self.call("wrapping_sub", &[a, b]),
+            BinaryOp::Mul if may_overflow => self.call("wrapping_mul", &[a, b]),
+            BinaryOp::Shl if may_overflow => self.call("wrapping_shl", &[a, b]),
+            BinaryOp::Add => infix("+"),
+            BinaryOp::Sub => infix("-"),
+            BinaryOp::Mul => infix("*"),
+            BinaryOp::Div => infix("/"),
+            BinaryOp::Rem if ty.is_float() => maths("fmod", ty, &[a, b]),
+            BinaryOp::Rem => infix("%"),
+            BinaryOp::And => infix(if is_bool { "&&" } else { "&" }),
+            BinaryOp::Or => infix(if is_bool { "||" } else { "|" }),
+            BinaryOp::Xor => infix(if is_bool { "!=" } else { "^" }),
+            BinaryOp::Shl => infix("<<"),
+            BinaryOp::Shr => infix(">>"),
+            BinaryOp::Min if ty.is_float() => self.call("minimum_number", &[a, b]),
+            BinaryOp::Max if ty.is_float() => self.call("maximum_number", &[a, b]),
+            BinaryOp::Min => self.call("minimum", &[a, b]),
+            BinaryOp::Max => self.call("maximum", &[a, b]),
+            BinaryOp::Copysign => maths("copysign", ty, &[a, b]),
+        }
+    }
+
+    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+        let (operator, is_order) = match op {
+            CompareOp::Eq => ("==", false),
+            CompareOp::Ne => ("!=", false),
+            CompareOp::Lt => ("<", true),
+            CompareOp::Le => ("<=", true),
+            CompareOp::Gt => (">", true),
+            CompareOp::Ge => (">=", true),
+        };
+        let a = if is_order && ty.is_float() { self.call("opaque", &[a]) } else { a.to_owned() };
+        format!("({a} {operator} {b})")
+    }
+
+    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+        if from.is_float() && to.is_integer() {
+            self.call_as("saturate", to, &[a])
+        } else {
+            format!("{to}({a})")
+        }
+    }
+
+    fn bitcast(&mut self, _from: ScalarType, to: ScalarType, a: &str) -> String {
+        match to {
+            ScalarType::F32 => format!("__uint_as_float({a})"),
+            ScalarType::U32 => format!("__float_as_uint({a})"),
+            ScalarType::F64 => format!("__longlong_as_double(i64({a}))"),
+            _ => format!("u64(__double_as_longlong({a}))"),
+        }
+    }
+
+    fn select(&mut self, _ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String {
+        format!("({condition} ? {then} : {otherwise})")
+    }
+
+    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+        let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
+        let (table, offset) = self.place(leaf, &row);
+        self.call_as("load", ty, &[&table, &offset])
+    }
+
+    fn uniform(&mut self, leaf: LeafId, _ty: ScalarType) -> String {
+        self.signature.name(Input::Uniform(leaf))
+    }
+
+    fn len(&mut self, parameter: usize) -> String {
+        self.signature.name(Input::Len(parameter))
+    }
+}

@@ -1,0 +1,91 @@
+//! The parameters of a CUDA kernel. It has only those that its body uses.
+
+use crate::kernel::ir::LeafId;
+use crate::kernel::print::identifier;
+use crate::kernel::{Kernel, Role};
+use crate::scalar::ScalarType;
+
+/// What the host passes for one parameter of the CUDA kernel. A `usize` is the index of a parameter
+/// of the Rust kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    /// The number of rows of the launch.
+    Rows,
+    /// The address of a table.
+    Table(usize),
+    /// The length of a SoA table's columns.
+    Lanes(usize),
+    /// The number of rows of a lookup table.
+    Len(usize),
+    Uniform(LeafId),
+    /// The address of the word that faults are reported in.
+    FaultWord,
+    /// The number of this launch among those that share the fault word.
+    Launch,
+}
+
+impl Input {
+    /// The type of the value. An address is a `u64`.
+    pub(crate) fn ty(self, kernel: &Kernel) -> ScalarType {
+        match self {
+            Self::Rows | Self::Len(_) => ScalarType::U32,
+            Self::Table(_) | Self::Lanes(_) | Self::FaultWord | Self::Launch => ScalarType::U64,
+            Self::Uniform(at) => kernel.parameters[at.parameter].schema.leaves()[at.leaf].ty(),
+        }
+    }
+}
+
+pub(super) struct Signature<'a> {
+    kernel: &'a Kernel,
+    /// Each with its name, in the order of first use.
+    pub inputs: Vec<(Input, String)>,
+}
+
+impl<'a> Signature<'a> {
+    pub(super) fn new(kernel: &'a Kernel) -> Self {
+        Self { kernel, inputs: vec![(Input::Rows, "rows".into())] }
+    }
+
+    /// The name of `input`, which from now on is a parameter.
+    pub(super) fn name(&mut self, input: Input) -> String {
+        if let Some((_, name)) = self.inputs.iter().find(|(known, _)| *known == input) {
+            return name.clone();
+        }
+        let parameter = |index: usize| identifier(self.kernel.parameters[index].name);
+        let mut name = match input {
+            Input::Rows => "rows".into(),
+            Input::Table(index) => format!("{}_table", parameter(index)),
+            Input::Lanes(index) => format!("{}_lanes", parameter(index)),
+            Input::Len(index) => format!("{}_len", parameter(index)),
+            Input::Uniform(leaf) => format!("{}_arg", identifier(&self.path(leaf))),
+            Input::FaultWord => "fault".into(),
+            Input::Launch => "launch".into(),
+        };
+        if self.inputs.iter().any(|(_, taken)| *taken == name) {
+            name += &self.inputs.len().to_string();
+        }
+        self.inputs.push((input, name.clone()));
+        name
+    }
+
+    /// A leaf as Rust spells it, such as `track.c[3]`.
+    pub(super) fn path(&self, at: LeafId) -> String {
+        let parameter = &self.kernel.parameters[at.parameter];
+        let path = parameter.schema.leaves()[at.leaf].path();
+        let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
+        format!("{}{dot}{path}", parameter.name)
+    }
+
+    /// The parameter list, one to a line.
+    pub(super) fn declarations(&self) -> String {
+        let lines = self.inputs.iter().map(|(input, name)| match *input {
+            Input::Table(index) if self.kernel.parameters[index].role == Role::RowMut => {
+                format!("    char* __restrict__ {name}")
+            }
+            Input::Table(_) => format!("    const char* __restrict__ {name}"),
+            Input::FaultWord => format!("    u64* __restrict__ {name}"),
+            _ => format!("    const {} {name}", input.ty(self.kernel)),
+        });
+        lines.collect::<Vec<_>>().join(",\n")
+    }
+}
