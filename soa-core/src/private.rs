@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cuda")]
 pub use crate::device::cuda::{CudaCompiler, cuda_source};
+#[cfg(feature = "wgpu")]
+pub use crate::device::wgpu::WgpuRestrictions;
 pub use crate::record::derive_support::*;
 pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,

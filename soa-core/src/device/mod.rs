@@ -9,6 +9,8 @@ mod handle;
 mod info;
 mod open;
 mod table;
+#[cfg(feature = "wgpu")]
+pub(crate) mod wgpu;
 
 #[cfg(feature = "workload")]
 pub(crate) use arguments::check_launch;

@@ -11,6 +11,9 @@ pub(super) fn list(backend: Backend) -> Result<Vec<DeviceInfo>, String> {
     match backend {
         Backend::Cpu => cpu::list(),
 
+        #[cfg(feature = "wgpu")]
+        Backend::Wgpu => super::wgpu::list(),
+        #[cfg(not(feature = "wgpu"))]
         Backend::Wgpu => Err(not_built(backend)),
 
         #[cfg(feature = "cuda")]
@@ -25,6 +28,9 @@ fn open_listed(backend: Backend, index: usize) -> Result<Arc<dyn Driver>, String
     match backend {
         Backend::Cpu => cpu::open(index),
 
+        #[cfg(feature = "wgpu")]
+        Backend::Wgpu => super::wgpu::open(index),
+        #[cfg(not(feature = "wgpu"))]
         Backend::Wgpu => Err(not_built(backend)),
 
         #[cfg(feature = "cuda")]

@@ -4,4 +4,6 @@ mod definition;
 pub(crate) mod ir;
 pub(crate) mod print;
 
+#[cfg(test)]
+pub(crate) use definition::Access;
 pub use definition::{Kernel, KernelHandle, Parameter, Role};

@@ -8,6 +8,8 @@ mod body;
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
 mod names;
+#[cfg(feature = "wgpu")]
+pub(crate) mod wgsl;
 
 pub(crate) use address::Address;
 pub(crate) use body::{Dialect, print_body};

@@ -1,0 +1,16 @@
+//! GPUs, and software that stands for one, through wgpu.
+
+mod adapters;
+mod context;
+mod driver;
+mod launch;
+mod memory;
+#[cfg(test)]
+mod operation_tests;
+mod pipeline;
+mod reports;
+mod restrictions;
+
+pub(super) use adapters::list;
+pub(super) use driver::open;
+pub use restrictions::WgpuRestrictions;

@@ -1,0 +1,113 @@
+//! A kernel compiled for one layout of each table, or the reason why an adapter cannot run it.
+
+use wgpu::{BufferBindingType, Features};
+
+use super::context::{Context, one_line};
+use crate::kernel::Kernel;
+use crate::kernel::print::wgsl::{Binding, Shader, Target, Word};
+use crate::layout::Mapping;
+use crate::{DeviceKind, Error, ScalarType};
+
+pub(super) struct Pipeline {
+    pub compiled: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub bindings: Vec<Binding>,
+    pub words: Vec<Word>,
+}
+
+impl Pipeline {
+    /// `mappings` has an entry for each parameter that is a table.
+    pub(super) fn new(
+        context: &Context,
+        kernel: &Kernel,
+        mappings: &[Option<&Mapping>],
+    ) -> Result<Self, Error> {
+        let target = Target {
+            storage_buffers: context.limits.max_storage_buffers_per_shader_stage as usize,
+            may_cut_loops: context.info.kind == DeviceKind::Software,
+        };
+        let shader = Shader::new(kernel, mappings, target);
+        if let Some(shortfall) = shortfall(context, kernel, &shader, target) {
+            let reason = format!("kernel `{}` needs {shortfall}, or the device `cpu`", kernel.name);
+            return Err(Error::Unsupported { reason });
+        }
+        context.checked(format_args!("compiling `{}`", kernel.name), || {
+            compile(&context.device, kernel.name, shader)
+        })
+    }
+}
+
+/// What `kernel` needs and the device lacks, and what to use instead.
+fn shortfall(
+    context: &Context,
+    kernel: &Kernel,
+    shader: &Shader,
+    target: Target,
+) -> Option<String> {
+    let (device, features) = (&context.info, context.device.features());
+    let uses = |ty| kernel.program.uses(ty);
+    let (buffers, most_buffers) = (shader.bindings.len(), target.storage_buffers);
+    let bytes = 4 * shader.words.len() as u64;
+    let most_bytes = context.limits.max_uniform_buffer_binding_size;
+
+    // The sign, NaN and rounding of an `f64` are handled through its bits.
+    let int64 = [ScalarType::U64, ScalarType::I64, ScalarType::F64].into_iter().find(|&t| uses(t));
+    if uses(ScalarType::F64) && !features.contains(Features::SHADER_F64) {
+        Some(format!("f64, which {device} lacks; use f32"))
+    } else if let Some(ty) = int64.filter(|_| !features.contains(Features::SHADER_INT64)) {
+        Some(format!("64-bit integers for its {ty}, which {device} lacks; use a 32-bit type"))
+    } else if buffers > most_buffers {
+        Some(format!(
+            "{buffers} storage buffers (one for each table, and one if it can fault), and {device} \
+             has {most_buffers}; use fewer tables"
+        ))
+    } else if bytes > most_bytes {
+        Some(format!(
+            "{bytes} bytes of uniforms, and {device} has {most_bytes}; use `Rows` for large values"
+        ))
+    } else {
+        None
+    }
+}
+
+fn compile(device: &wgpu::Device, name: &str, shader: Shader) -> Result<Pipeline, String> {
+    let (label, Shader { source, bindings, words }) = (Some(name), shader);
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+    // The error scope hears that the shader is wrong, but not why.
+    let messages = pollster::block_on(module.get_compilation_info()).messages;
+    let mut errors =
+        messages.iter().filter(|m| m.message_type == wgpu::CompilationMessageType::Error);
+    if let Some(error) = errors.next() {
+        return Err(one_line(&error.message));
+    }
+
+    let storage = bindings.iter().map(|binding| BufferBindingType::Storage {
+        read_only: matches!(binding, Binding::Table { writable: false, .. }),
+    });
+    let entries: Vec<_> = (0..)
+        .zip([BufferBindingType::Uniform].into_iter().chain(storage))
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            count: None,
+        })
+        .collect();
+    let layout = device
+        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+    let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    });
+    let compiled = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: Some(&pipeline_layout),
+        module: &module,
+        entry_point: None,
+        compilation_options: wgpu::PipelineCompilationOptions::default(),
+        cache: None,
+    });
+    Ok(Pipeline { compiled, layout, bindings, words })
+}

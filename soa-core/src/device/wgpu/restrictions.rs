@@ -1,0 +1,55 @@
+//! A way for tests to make one adapter act as a lesser one.
+
+use std::sync::Arc;
+
+use wgpu::{Features, Limits};
+
+use super::driver::Wgpu;
+use crate::{Backend, Device, Error};
+
+/// What to withhold from an adapter. The default withholds nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WgpuRestrictions {
+    /// Withholds `f64`.
+    pub no_f64: bool,
+    /// Withholds `u64` and `i64`.
+    pub no_int64: bool,
+    /// Lowers every limit to wgpu's default.
+    pub default_limits: bool,
+    /// Lowers the size of one storage binding.
+    pub binding_bytes: Option<u64>,
+    /// Lowers the size of the uniform buffer.
+    pub uniform_bytes: Option<u64>,
+}
+
+impl WgpuRestrictions {
+    /// Opens the best adapter, with these restrictions.
+    pub fn open(self) -> Result<Device, Error> {
+        let driver = Wgpu::open(0, self)
+            .map_err(|reason| Error::NoDevice { name: Backend::Wgpu.to_string(), reason })?;
+        Ok(Device { driver: Arc::new(driver) })
+    }
+
+    /// The optional features to ask `adapter` for.
+    pub(super) fn features(self, adapter: &wgpu::Adapter) -> Features {
+        let mut wanted = Features::empty();
+        wanted.set(Features::SHADER_F64, !self.no_f64);
+        wanted.set(Features::SHADER_INT64, !self.no_int64);
+        wanted & adapter.features()
+    }
+
+    /// The limits to ask `adapter` for.
+    pub(super) fn limits(self, adapter: &wgpu::Adapter) -> Limits {
+        let mut limits = adapter.limits();
+        if self.default_limits {
+            limits = limits.or_worse_values_from(&Limits::defaults());
+        }
+        for (limit, lower) in [
+            (&mut limits.max_storage_buffer_binding_size, self.binding_bytes),
+            (&mut limits.max_uniform_buffer_binding_size, self.uniform_bytes),
+        ] {
+            *limit = lower.unwrap_or(u64::MAX).min(*limit);
+        }
+        limits
+    }
+}

@@ -1,0 +1,138 @@
+//! The statements of a row in WGSL, and a record of all that they need around them.
+
+use std::collections::HashMap;
+
+use super::arithmetic::register;
+use super::interface::{Binding, Identifiers, Named, Word};
+use super::library::Library;
+use crate::Fault;
+use crate::kernel::Kernel;
+use crate::kernel::ir::LeafId;
+use crate::kernel::print::Dialect;
+use crate::layout::Mapping;
+use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+
+/// No user's name stands alone in the source, so none can be one of WGSL's many reserved words.
+pub(super) struct Wgsl<'a> {
+    pub kernel: &'a Kernel,
+    /// For each parameter that is a table.
+    pub mappings: &'a [Option<&'a Mapping>],
+    /// Whether a table may take a second binding, for speed.
+    pub binds_twice: bool,
+    pub identifiers: Identifiers,
+    pub bindings: Named<Binding>,
+    pub words: Named<Word>,
+    /// The name of each function in `accessors` that loads, by parameter and leaf.
+    pub loaders: HashMap<(usize, usize), String>,
+    pub accessors: Vec<String>,
+    pub library: Library,
+}
+
+impl<'a> Wgsl<'a> {
+    pub(super) fn new(
+        kernel: &'a Kernel,
+        mappings: &'a [Option<&'a Mapping>],
+        binds_twice: bool,
+    ) -> Self {
+        let fixed = [(Word::Rows, "rows"), (Word::Zero, "zero"), (Word::OtherZero, "other_zero")];
+        Self {
+            kernel,
+            mappings,
+            binds_twice,
+            identifiers: Identifiers::default(),
+            bindings: Named(Vec::new()),
+            words: Named(fixed.map(|(word, name)| (word, name.to_owned())).into()),
+            loaders: HashMap::new(),
+            accessors: Vec::new(),
+            library: Library::default(),
+        }
+    }
+
+    /// The parameter's name and the leaf's path.
+    pub(super) fn path(&self, LeafId { parameter, leaf }: LeafId) -> String {
+        let parameter = &self.kernel.parameters[parameter];
+        format!("{}.{}", parameter.name, parameter.schema.leaves()[leaf].path())
+    }
+
+    /// An expression for a word of the uniform buffer.
+    pub(super) fn word(&mut self, word: Word) -> String {
+        let table = |parameter: usize| self.kernel.parameters[parameter].name;
+        let wanted = match word {
+            Word::Lanes(parameter) => format!("{} lanes", table(parameter)),
+            Word::Len(parameter) => format!("{} len", table(parameter)),
+            Word::Low(leaf) => self.path(leaf),
+            Word::High(leaf) => format!("{} high", self.path(leaf)),
+            Word::Report => "report".to_owned(),
+            Word::Rows | Word::Zero | Word::OtherZero => unreachable!("named in `new`"),
+        };
+        format!("launch.{}", self.words.name(word, || self.identifiers.fresh(&wanted) + "_"))
+    }
+
+    /// A statement that lowers the word `index` of this launch's report to `row`.
+    pub(super) fn report(&mut self, index: usize) -> String {
+        let reports = self.bindings.name(Binding::Reports, || "reports".into());
+        format!("atomicMin(&{reports}[{} + {index}u], row);", self.word(Word::Report))
+    }
+}
+
+impl Dialect for Wgsl<'_> {
+    const LOOP: &'static str = "loop";
+
+    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
+        format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, register(ty))
+    }
+
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        format!("{}(row, {value});", self.storer(leaf, ty))
+    }
+
+    fn fault(&mut self, fault: Fault) -> String {
+        format!("{} return; // {fault}", self.report(fault as usize))
+    }
+
+    fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+        self.library.literal(ty, bits)
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+        self.library.unary(op, ty, a)
+    }
+
+    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+        self.library.binary(op, ty, a, b)
+    }
+
+    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+        self.library.compare(op, ty, a, b)
+    }
+
+    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+        self.library.cast(from, to, a)
+    }
+
+    fn bitcast(&mut self, _: ScalarType, to: ScalarType, a: &str) -> String {
+        if to.is_float() {
+            self.library.float("from_bits", to, &[a])
+        } else {
+            format!("bitcast<{to}>({a})")
+        }
+    }
+
+    fn select(&mut self, _: ScalarType, condition: &str, then: &str, otherwise: &str) -> String {
+        format!("select({otherwise}, {then}, {condition})")
+    }
+
+    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+        format!("{}({})", self.loader(leaf, ty), index.unwrap_or("row"))
+    }
+
+    fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+        let low = self.word(Word::Low(leaf));
+        let high = if ty.size() == 8 { self.word(Word::High(leaf)) } else { String::new() };
+        self.decode(ty, &low, &high)
+    }
+
+    fn len(&mut self, parameter: usize) -> String {
+        self.word(Word::Len(parameter))
+    }
+}

@@ -1,0 +1,11 @@
+//! WGSL from a recorded kernel.
+
+mod arithmetic;
+mod dialect;
+mod interface;
+mod library;
+mod shader;
+mod storage;
+
+pub(crate) use interface::{Binding, Word};
+pub(crate) use shader::{REPORT_WORDS, Shader, Target, WORKGROUP_SIZE};

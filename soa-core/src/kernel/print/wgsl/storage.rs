@@ -1,0 +1,131 @@
+//! Functions that load and store one leaf. To WGSL every table is an array of 32-bit words.
+
+use super::arithmetic::{convert, register};
+use super::dialect::Wgsl;
+use super::interface::{Binding, Word};
+use crate::kernel::ir::LeafId;
+use crate::kernel::print::Address;
+use crate::layout::{AnyLayout, Mapping};
+use crate::scalar::ScalarType;
+
+/// The array through which a leaf is reached.
+struct View {
+    name: String,
+    atomic: bool,
+}
+
+impl View {
+    fn read(&self, index: &str) -> String {
+        let word = format!("{}[{index}]", self.name);
+        if self.atomic { format!("atomicLoad(&{word})") } else { word }
+    }
+
+    fn write(&self, index: &str, value: &str) -> String {
+        let word = format!("{}[{index}]", self.name);
+        if self.atomic {
+            format!("atomicStore(&{word}, {value});")
+        } else {
+            format!("{word} = {value};")
+        }
+    }
+}
+
+impl Wgsl<'_> {
+    /// The name of a function from a row to the value of `leaf`.
+    pub(super) fn loader(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+        if let Some(name) = self.loaders.get(&(leaf.parameter, leaf.leaf)) {
+            return name.clone();
+        }
+        let (view, place) = (self.view(leaf, ty), self.place(leaf, ty));
+        let low = match ty.size() {
+            1 | 2 => format!("({} >> (byte % 4u * 8u))", view.read("byte / 4u")),
+            _ => view.read("word"),
+        };
+        let value = self.decode(ty, &low, &view.read("word + 1u"));
+        let name = self.identifiers.fresh(&format!("load {}", self.path(leaf)));
+        let signature = format!("(row: u32) -> {}", register(ty));
+        self.accessors.push(function(&name, &signature, &[place, format!("return {value};")]));
+        self.loaders.insert((leaf.parameter, leaf.leaf), name.clone());
+        name
+    }
+
+    /// The name of a new function that sets `leaf` of a row.
+    pub(super) fn storer(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+        let (view, place) = (self.view(leaf, ty), self.place(leaf, ty));
+        let mut lines = vec![place];
+        match ty.size() {
+            8 => lines.extend([
+                "let bits = bitcast<u64>(value);".to_owned(),
+                view.write("word", "u32(bits)"),
+                view.write("word + 1u", "u32(bits >> 32u)"),
+            ]),
+            4 if ty == ScalarType::U32 => lines.push(view.write("word", "value")),
+            4 => lines.push(view.write("word", "bitcast<u32>(value)")),
+            size => {
+                let (name, bits) = (&view.name, convert(ty, ScalarType::U32, "value"));
+                lines.extend([
+                    format!("let old = {};", view.read("byte / 4u")),
+                    format!("let word = insertBits(old, {bits}, byte % 4u * 8u, {}u);", 8 * size),
+                ]);
+                if view.atomic {
+                    lines.extend([
+                        "// Other rows write the rest of this word, so flip only what changes."
+                            .to_owned(),
+                        format!("if word != old {{ atomicXor(&{name}[byte / 4u], word ^ old); }}"),
+                    ]);
+                } else {
+                    lines.push(view.write("byte / 4u", "word"));
+                }
+            }
+        }
+        let name = self.identifiers.fresh(&format!("store {}", self.path(leaf)));
+        let signature = format!("(row: u32, value: {})", register(ty));
+        self.accessors.push(function(&name, &signature, &lines));
+        name
+    }
+
+    /// The value whose bits start at bit 0 of `low`. Only a 64-bit type uses `high`.
+    pub(super) fn decode(&mut self, ty: ScalarType, low: &str, high: &str) -> String {
+        let both = format!("u64({low}) | (u64({high}) << 32u)");
+        match ty {
+            ScalarType::Bool => format!("(({low} & 0xffu) != 0u)"),
+            ScalarType::U32 => low.to_owned(),
+            ScalarType::I32 | ScalarType::F32 => format!("bitcast<{ty}>({low})"),
+            ScalarType::U64 => format!("({both})"),
+            ScalarType::I64 | ScalarType::F64 => format!("bitcast<{ty}>({both})"),
+            _ => self.library.cast(ScalarType::U32, ty, low),
+        }
+    }
+
+    fn mapping(&self, parameter: usize) -> &Mapping {
+        self.mappings[parameter].expect("only tables are loaded from and stored to")
+    }
+
+    /// A statement that declares the `byte` of a narrow leaf in `row`, or else its first `word`.
+    fn place(&mut self, LeafId { parameter, leaf }: LeafId, ty: ScalarType) -> String {
+        let lanes = match self.mapping(parameter).layout() {
+            AnyLayout::Soa => self.word(Word::Lanes(parameter)),
+            _ => String::new(),
+        };
+        let address = Address { mapping: self.mapping(parameter), lanes: &lanes, suffix: "u" };
+        let (name, unit) = if ty.size() < 4 { ("byte", 1) } else { ("word", 4) };
+        format!("let {name} = {};", address.offset(leaf, "row", unit))
+    }
+
+    /// Narrow leaves go through atomics if rows that share a word write to any of them. Wider
+    /// leaves have their words to themselves, so a second binding can spare them that cost.
+    fn view(&mut self, LeafId { parameter, .. }: LeafId, ty: ScalarType) -> View {
+        let (table, mapping) = (&self.kernel.parameters[parameter], self.mapping(parameter));
+        let written = || mapping.slots().iter().zip(&table.access).filter(|(_, a)| a.written);
+        let contended = written()
+            .any(|(slot, _)| slot.size < 4 && (mapping.lanes() > 1 || slot.block % 4 != 0));
+        let atomic = contended && (ty.size() < 4 || !self.binds_twice);
+        let binding = Binding::Table { parameter, writable: written().count() > 0, atomic };
+        let wanted = format!("{} {}", table.name, if atomic { "atomics" } else { "words" });
+        View { name: self.bindings.name(binding, || self.identifiers.fresh(&wanted)), atomic }
+    }
+}
+
+fn function(name: &str, signature: &str, lines: &[String]) -> String {
+    format!("fn {name}{signature} {{\n    {}\n}}\n", lines.join("\n    "))
+}
