@@ -4,6 +4,7 @@ use wgpu::{BufferBindingType, Features};
 
 use super::context::{Context, one_line};
 use crate::kernel::Kernel;
+use crate::kernel::ir::Stmt;
 use crate::kernel::print::wgsl::{Binding, Shader, Target, Word};
 use crate::layout::Mapping;
 use crate::{DeviceKind, Error, ScalarType};
@@ -50,6 +51,11 @@ fn shortfall(
     let bytes = 4 * shader.words.len() as u64;
     let most_bytes = context.limits.max_uniform_buffer_binding_size;
 
+    // naga takes 127 levels. Lavapipe takes more, but runs those beyond 80 without their conditions.
+    // Both figures include the levels that the printer and the driver add.
+    let most_depth = if device.kind == DeviceKind::Software { 70 } else { 120 };
+    let depth = depth(&kernel.program.body);
+
     // The sign, NaN and rounding of an `f64` are handled through its bits.
     let int64 = [ScalarType::U64, ScalarType::I64, ScalarType::F64].into_iter().find(|&t| uses(t));
     if uses(ScalarType::F64) && !features.contains(Features::SHADER_F64) {
@@ -65,9 +71,23 @@ fn shortfall(
         Some(format!(
             "{bytes} bytes of uniforms, and {device} has {most_bytes}; use `Rows` for large values"
         ))
+    } else if depth > most_depth {
+        Some(format!(
+            "branches and loops nested {depth} deep, and {device} takes {most_depth}; use `Rows` or \
+             an array in place of a long chain of cases"
+        ))
     } else {
         None
     }
+}
+
+fn depth(block: &[Stmt]) -> usize {
+    let depths = block.iter().map(|stmt| match stmt {
+        Stmt::If(_, then, otherwise) => 1 + depth(then).max(depth(otherwise)),
+        Stmt::Loop(body) => 1 + depth(body),
+        _ => 0,
+    });
+    depths.max().unwrap_or(0)
 }
 
 fn compile(device: &wgpu::Device, name: &str, shader: Shader) -> Result<Pipeline, String> {

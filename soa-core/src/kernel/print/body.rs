@@ -10,12 +10,11 @@ use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 /// Operands arrive as text that binds tightly: a name, a call, or something in parentheses. Each
 /// expression must be returned in such a form too. Statements are returned with their `;`.
 pub(crate) trait Dialect {
-    /// What stands before the `{` of an endless loop.
-    const LOOP: &'static str;
-
+    /// What stands before the `{` of a loop that goes on until a `break`.
+    fn loop_head(&self) -> &'static str;
     fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
     fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String;
-    /// Reports the fault and returns from the row.
+    /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String;
@@ -73,7 +72,7 @@ impl<D: Dialect> Printer<'_, D> {
                     "}".into()
                 }
                 Stmt::Loop(body) => {
-                    self.line(depth, &format!("{} {{", D::LOOP));
+                    self.line(depth, &format!("{} {{", self.dialect.loop_head()));
                     self.block(body, depth + 1);
                     "}".into()
                 }

@@ -60,7 +60,9 @@ fn unpromoted(ty: ScalarType, expression: String) -> String {
 }
 
 impl Dialect for Cuda<'_> {
-    const LOOP: &'static str = "while (true)";
+    fn loop_head(&self) -> &'static str {
+        "while (true)"
+    }
 
     fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
         format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })

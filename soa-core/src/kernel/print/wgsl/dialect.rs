@@ -19,6 +19,8 @@ pub(super) struct Wgsl<'a> {
     pub mappings: &'a [Option<&'a Mapping>],
     /// Whether a table may take a second binding, for speed.
     pub binds_twice: bool,
+    pub can_fault: bool,
+    has_stored: bool,
     pub identifiers: Identifiers,
     pub bindings: Named<Binding>,
     pub words: Named<Word>,
@@ -39,6 +41,8 @@ impl<'a> Wgsl<'a> {
             kernel,
             mappings,
             binds_twice,
+            can_fault: kernel.program.can_fault(),
+            has_stored: false,
             identifiers: Identifiers::default(),
             bindings: Named(Vec::new()),
             words: Named(fixed.map(|(word, name)| (word, name.to_owned())).into()),
@@ -69,25 +73,33 @@ impl<'a> Wgsl<'a> {
     }
 
     /// A statement that lowers the word `index` of this launch's report to `row`.
-    pub(super) fn report(&mut self, index: usize) -> String {
+    pub(super) fn report(&mut self, index: &str) -> String {
         let reports = self.bindings.name(Binding::Reports, || "reports".into());
-        format!("atomicMin(&{reports}[{} + {index}u], row);", self.word(Word::Report))
+        format!("atomicMin(&{reports}[{} + {index}], row);", self.word(Word::Report))
     }
 }
 
 impl Dialect for Wgsl<'_> {
-    const LOOP: &'static str = "loop";
+    fn loop_head(&self) -> &'static str {
+        if self.can_fault { "while (fault == NO_FAULT)" } else { "loop" }
+    }
 
     fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
         format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, register(ty))
     }
 
     fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
-        format!("{}(row, {value});", self.storer(leaf, ty))
+        let is_first = !std::mem::replace(&mut self.has_stored, true);
+        let guard = "if (fault != NO_FAULT) {\n        return;\n    }\n    ";
+        let guard = if is_first && self.can_fault { guard } else { "" };
+        format!("{guard}{}(row, {value});", self.storer(leaf, ty))
     }
 
+    /// The row goes on to its stores, which is harmless: WGSL keeps a load within its binding and
+    /// defines division by zero. Drivers turn each `return` into one more level of nesting, and
+    /// lavapipe goes wrong beyond 80.
     fn fault(&mut self, fault: Fault) -> String {
-        format!("{} return; // {fault}", self.report(fault as usize))
+        format!("raise({}u); // {fault}", fault as usize)
     }
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String {

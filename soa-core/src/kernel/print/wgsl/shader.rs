@@ -16,6 +16,18 @@ pub(crate) const WORKGROUP_SIZE: u32 = 128;
 /// loops the driver cut short. The host sets them all to `u32::MAX` first.
 pub(crate) const REPORT_WORDS: usize = Fault::ALL.len() + 1;
 
+/// What a kernel that can fault needs.
+const FAULT: &str = "\
+const NO_FAULT = 0xffffffffu;
+
+// The first fault of this row. After one, the row enters no loop and stores nothing.
+var<private> fault = NO_FAULT;
+
+fn raise(kind: u32) {
+    fault = select(fault, kind, fault == NO_FAULT);
+}
+";
+
 /// What the source depends on of an adapter.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Target {
@@ -52,14 +64,22 @@ fn print(mut wgsl: Wgsl<'_>, target: Target) -> Shader {
     let row_function = wgsl.identifiers.fresh(&format!("{} row", wgsl.kernel.name));
     let body = print_body(program, &mut wgsl);
     let loops = wgsl.library.has_loop() || program.any_stmt(|stmt| matches!(stmt, Stmt::Loop(_)));
-    let canary = if loops && target.may_cut_loops { canary(&mut wgsl) } else { String::new() };
+    let mut epilogue = String::new();
+    if wgsl.can_fault {
+        epilogue +=
+            &format!("    if fault != NO_FAULT {{\n        {}\n    }}\n", wgsl.report("fault"));
+    }
+    if loops && target.may_cut_loops {
+        epilogue += &canary(&mut wgsl);
+    }
 
     let mut parts = vec![
         heading(&wgsl),
         declarations(&wgsl),
-        entry_point(&row_function, &canary),
+        entry_point(&row_function, &epilogue),
         format!("fn {row_function}(row: u32) {{\n{body}}}\n"),
     ];
+    parts.extend(wgsl.can_fault.then(|| FAULT.to_owned()));
     parts.extend(wgsl.accessors);
     parts.extend(wgsl.library.into_functions());
     Shader { source: parts.join("\n"), bindings: wgsl.bindings.items(), words: wgsl.words.items() }
@@ -96,7 +116,7 @@ fn declarations(wgsl: &Wgsl<'_>) -> String {
     text
 }
 
-fn entry_point(row_function: &str, canary: &str) -> String {
+fn entry_point(row_function: &str, epilogue: &str) -> String {
     format!(
         "\
 @compute @workgroup_size({WORKGROUP_SIZE})
@@ -112,14 +132,14 @@ fn main(
         return;
     }}
     {row_function}(row);
-{canary}}}
+{epilogue}}}
 "
     )
 }
 
 /// Statements that find out whether the row's loops ran to their ends.
 fn canary(wgsl: &mut Wgsl<'_>) -> String {
-    let report = wgsl.report(REPORT_WORDS - 1);
+    let report = wgsl.report(&format!("{}u", REPORT_WORDS - 1));
     format!(
         "    // Once a driver's budget of iterations is spent, it ends every loop after one turn.
     var turns = launch.zero;
