@@ -11,6 +11,8 @@ mod problem;
 mod select;
 mod sink;
 mod table;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::path::Path;
