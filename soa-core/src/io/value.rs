@@ -112,8 +112,8 @@ impl Refusal {
     pub(super) fn explain(self, text: &str, leaf: &Leaf) -> String {
         let (ty, shown) = (leaf.ty(), quoted(text.trim()));
         if text.trim().is_empty() {
-            let hint = if ty.is_float() { "a number, or nan" } else { "a value" };
-            return format!("the value is empty; write {hint}");
+            let hint = if ty.is_float() { "write a number, or nan" } else { "fill it in" };
+            return format!("the value is empty; {hint}");
         }
         if ty == ScalarType::Bool {
             return format!("{shown} is not a bool; write 1, 0, true or false");

@@ -26,11 +26,12 @@ forms! {
     utf16_big_endian: utf16(&format!("\u{feff}{WITH_TEXT}"), u16::to_be_bytes);
     utf16_little_endian_without_a_mark: utf16(WITH_TEXT, u16::to_le_bytes);
     utf16_big_endian_without_a_mark: utf16(WITH_TEXT, u16::to_be_bytes);
-    latin1_in_an_unused_column: b"x,\xb5m,y,n\n1.5,Gen\xe8ve,-2.25,3\n1000,\xff,0.5,-4\n";
+    latin1_in_an_unused_column: b"x,\xb5m,y,n\n1.5,Gen\xe8ve\0,-2.25,3\n1000,\xff,0.5,-4\n";
 
     semicolons_with_decimal_commas: "x;y;n\n1,5;-2,25;3\n1,0E+03;0,5;-4\n";
     semicolons_with_three_decimals: "x;y;n\n1,500;-2,250;3\n1000;0,500;-4\n";
     semicolons_with_decimal_points: "x;y;n\n1.500;-2.25;3\n1000;0.5;-4\n";
+    both_marks_beyond_doubt: "x;y;n\n1,500;-2,25;3\n1.0e3;0.5;-4\n";
     excel_separator_line: "sep=;\nx;y;n\n1,5;-2,25;3\n1000;0,5;-4\n";
     quoted_decimal_commas: "x,y,n\n\"1,5\",\"-2,25\",3\n1000,\"0,5\",-4\n";
     tabs: "x\tmy note\ty\tn\n1.5\t\t-2.25\t3\n1000\ta, b\t0.5\t-4\n";
@@ -61,6 +62,7 @@ forms! {
     trailing_separator_in_the_rows: "x,y,n,note\n1.5,-2.25,3,a,\n1000,0.5,-4,,\n";
     trailing_separator_in_one_row: "x,y,n\n1.5,-2.25,3\n1000,0.5,-4,\n";
     remark_in_an_unnamed_column: "x,y,n,\n1.5,-2.25,3,\n1000,0.5,-4,check\n";
+    total_as_a_label_among_others: "part,x,y,n\ntotal,1.5,-2.25,3\nbarrel,1000,0.5,-4\n";
     pandas_index: ",x,y,n\n0,1.5,-2.25,3\n1,1000,0.5,-4\n";
     pandas_index_with_tabs: "\tx\ty\tn\n0\t1.5\t-2.25\t3\n1\t1000\t0.5\t-4\n";
     pandas_index_saved_twice: ",Unnamed: 0,x,y,n\n0,0,1.5,-2.25,3\n1,1,1000,0.5,-4\n";

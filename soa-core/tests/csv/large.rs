@@ -52,5 +52,5 @@ fn a_block_may_end_at_any_byte_of_a_row() {
 #[test]
 fn decimal_marks_are_compared_over_the_whole_file() {
     let text = text() + "\"1,234\",a,2,3\r\n";
-    assert_has(&refusal::<Hit>(text), "\"1,234\" and \"0.5\" on line 2 differ");
+    assert_has(&refusal::<Hit>(text), "thousands separator, since line 2 has \"0.5\"");
 }

@@ -36,12 +36,15 @@ refusals! {
     no_header: "1,2,3\n4,5,6\n" => "no header; add a first line that names the columns, such as x, y, n";
     row_above_the_header: "1,2,3\nx,y,n\n4,5,6\n" => "line 1: a row stands above the header on line 2";
     two_files_joined: "x,y,n\n1,2,3\nx,y,n\n4,5,6\n" => "line 3, column \"x\": \"x\" repeats the header";
+    total_below_the_rows: "id,x,y,n\n7,1,2,3\nTotal,1,2,3\n\n" => "line 3: the last row seems to be a total";
     units_below_the_header: "x,y,n\ncm,cm,1\n1,2,3\n" => "line 2, column \"x\": \"cm\" is not a number";
 
     comma_that_may_group_thousands: "x\ty\tn\n1,234\t2\t3\n" => "line 2, column \"x\": \"1,234\" may have a decimal mark or a thousands separator";
     point_that_may_group_thousands: "x;y;n\n1;2;3.000\n" => "line 2, column \"n\": \"3.000\" may have";
-    thousands_among_decimal_points: "x,y,n\n0.5,2,3\n\"1,234\",2,3\n" => "line 3, column \"x\": \"1,234\" and \"0.5\" on line 2 differ";
-    thousands_among_decimal_commas: "x;y;n\n1.234;0,5;3\n" => "line 2, column \"y\": \"0,5\" and \"1.234\" on line 2 differ";
+    thousands_among_decimal_points: "x,y,n\n0.5,2,3\n\"1,234\",2,3\n" => "line 3, column \"x\": \"1,234\" may have a decimal mark or a thousands separator, since line 2 has \"0.5\"";
+    thousands_among_decimal_commas: "x;y;n\n1.234;0,5;3\n" => "line 2, column \"x\": \"1.234\" may have";
+    usual_mark_in_doubt: "x\ty\tn\n1.234\t0,5\t3\n" => "line 2, column \"x\": \"1.234\" may have";
+    doubt_among_both_marks: "x;y;n\n0.5;0,5;3\n1.234;2;3\n" => "line 3, column \"x\": \"1.234\" may have";
     both_marks_in_a_number: "x;y;n\n1.234,5;2;3\n" => "\"1.234,5\" is not a number";
 
     line_over_the_limit: format!("x,y,n\n1,2,3\n{}", "7".repeat(20 << 20)) => "line 3: the line is over the limit of 4 MiB";

@@ -13,79 +13,71 @@ struct Sighting {
     text: String,
 }
 
-/// What is known of one mark.
+/// The first number of each kind that has one of the marks.
 #[derive(Default)]
 struct Evidence {
-    first: Option<Sighting>,
-    /// Some number had it where it cannot group thousands, as in `0,125` or `1,25`.
-    is_decimal: bool,
+    /// The mark cannot be grouping thousands, as in `0,125` or `1,25`.
+    sure: Option<Sighting>,
+    /// It can, as in `1,250`.
+    doubtful: Option<Sighting>,
 }
 
 /// The marks in the numbers read so far.
 #[derive(Default)]
 pub(super) struct Marks {
-    point: Evidence,
-    comma: Evidence,
+    /// The mark that goes with the separator: a comma between semicolons, and else a point.
+    usual: Evidence,
+    unusual: Evidence,
 }
 
 impl Marks {
-    /// Notes a number that was read as it stands.
+    /// Notes a number that was read with `mark` as its decimal mark, whether or not it has one.
     #[inline]
-    pub(super) fn note_point(&mut self, text: &str, line: u64, column: usize) {
-        if !self.point.is_decimal {
-            self.point.note('.', text, line, column);
-        }
-    }
-
-    /// Notes a number that was read with a point for its comma.
-    pub(super) fn note_comma(&mut self, text: &str, line: u64, column: usize) {
-        if !self.comma.is_decimal {
-            self.comma.note(',', text, line, column);
+    pub(super) fn note(&mut self, mark: char, separator: Separator, text: &str, place: (u64, usize)) {
+        if (mark == ',') != (separator == Separator::SEMICOLON) {
+            self.unusual.note(mark, text, place);
+        } else if self.usual.sure.is_none() {
+            self.usual.note(mark, text, place);
         }
     }
 
     /// Adds what was seen in later lines.
     pub(super) fn extend(&mut self, later: Self) {
-        for (mine, later) in [(&mut self.point, later.point), (&mut self.comma, later.comma)] {
-            mine.first = mine.first.take().or(later.first);
-            mine.is_decimal |= later.is_decimal;
+        for (mine, later) in [(&mut self.usual, later.usual), (&mut self.unusual, later.unusual)] {
+            mine.sure = mine.sure.take().or(later.sure);
+            mine.doubtful = mine.doubtful.take().or(later.doubtful);
         }
     }
 
-    /// Refuses a whole file that has both marks, or leaves in doubt one that its separator does not imply.
-    pub(super) fn check(&self, separator: Separator, names: &[String]) -> Result<(), Problem> {
-        let (usual, unusual) = match separator {
-            Separator::SEMICOLON => (&self.comma, &self.point),
-            _ => (&self.point, &self.comma),
+    /// Refuses a whole file whose other numbers do not settle a doubtful one.
+    pub(super) fn check(&self, names: &[String]) -> Result<(), Problem> {
+        let Self { usual, unusual } = self;
+        let any_usual = usual.sure.as_ref().or(usual.doubtful.as_ref());
+        let (number, rival) = match (&unusual.doubtful, &unusual.sure, &usual.doubtful) {
+            (Some(number), sure, _) if sure.is_none() || any_usual.is_some() => (number, any_usual),
+            (None, Some(rival), Some(number)) if usual.sure.is_none() => (number, Some(rival)),
+            _ => return Ok(()),
         };
-        let Some(odd) = &unusual.first else { return Ok(()) };
-        let (seen, reason) = match &usual.first {
-            Some(other) => {
-                let is_later = (odd.line, odd.column) > (other.line, other.column);
-                let (earlier, later) = if is_later { (other, odd) } else { (odd, other) };
-                let (text, line) = (quoted(&earlier.text), earlier.line);
-                (later, format!("and {text} on line {line} differ in their decimal mark"))
-            }
-            None if unusual.is_decimal => return Ok(()),
-            None => (odd, "may have a decimal mark or a thousands separator".to_owned()),
-        };
+        let rival = rival.map(|r| format!(", since line {} has {}", r.line, quoted(&r.text)));
         let problem = Problem::new(format!(
-            "{} {reason}; save the file with commas between cells, decimal points \
-             and no thousands separators",
-            quoted(&seen.text)
+            "{} may have a decimal mark or a thousands separator{}; save the file with commas \
+             between cells, decimal points and no thousands separators",
+            quoted(&number.text),
+            rival.unwrap_or_default()
         ));
-        Err(problem.at_line(seen.line).in_column(&names[seen.column]))
+        Err(problem.at_line(number.line).in_column(&names[number.column]))
     }
 }
 
 impl Evidence {
-    fn note(&mut self, mark: char, text: &str, line: u64, column: usize) {
-        let Some((before, after)) = text.trim().split_once(mark) else { return };
+    fn note(&mut self, mark: char, text: &str, (line, column): (u64, usize)) {
+        let text = text.trim();
+        let Some((before, after)) = text.split_once(mark) else { return };
         let before = before.trim_start_matches(['+', '-', '\u{2212}']);
         let could_group = matches!(before.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3)
             && after.len() == 3
             && after.bytes().all(|byte| byte.is_ascii_digit());
-        self.is_decimal |= !could_group;
-        self.first.get_or_insert_with(|| Sighting { line, column, text: text.trim().to_owned() });
+        let first = if could_group { &mut self.doubtful } else { &mut self.sure };
+        first.get_or_insert_with(|| Sighting { line, column, text: text.to_owned() });
     }
 }

@@ -80,6 +80,9 @@ pub(super) fn find<'a>(text: &'a Text, wanted: &Wanted<'_>) -> Result<Header<'a>
     }
     match (best, first_fault) {
         (Some((rank, header)), _) if rank.names_a_field => Ok(header),
+        _ if text.block().contains(&0) => {
+            Err(Problem::new("is not text, since it holds zero bytes; save it as CSV"))
+        }
         (_, Some(fault)) => Err(fault),
         (Some((_, header)), _) if header.names.iter().any(|name| is_number(name)) => {
             Err(Problem::new(format!(

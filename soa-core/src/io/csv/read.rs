@@ -2,10 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::decimal::Marks;
 use super::header::{self, Header};
 use super::lines::{Line, Lines};
-use super::rows::{Batch, RowFormat};
+use super::rows::{Batch, Remarks, RowFormat};
 use super::text::{Text, decode};
 use crate::io::format::Input;
 use crate::io::problem::Problem;
@@ -26,11 +25,11 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), P
     }
 
     let mut batches: Vec<Batch> = std::iter::repeat_with(Batch::default).take(TASKS).collect();
-    let mut marks = Marks::default();
+    let mut remarks = Remarks::default();
     loop {
-        while read_some(&mut lines, &format, &mut batches, &mut marks, sink)? {}
+        while read_some(&mut lines, &format, &mut batches, &mut remarks, sink)? {}
         if text.at_end() {
-            return marks.check(format.separator, &format.names);
+            return remarks.check(&format.names);
         }
         let (used, number) = (text.block().len() - lines.rest.len(), lines.number);
         text.advance(used)?;
@@ -70,7 +69,7 @@ fn read_some(
     lines: &mut Lines<'_>,
     format: &RowFormat,
     batches: &mut [Batch],
-    marks: &mut Marks,
+    remarks: &mut Remarks,
     sink: &mut Sink<'_, '_>,
 ) -> Result<bool, Problem> {
     let step = TASK_CELLS.div_ceil(format.names.len().max(format.bindings.len()));
@@ -83,7 +82,7 @@ fn read_some(
     for (outcome, batch) in outcomes.into_iter().zip(batches) {
         outcome?;
         sink.append(&format.bindings, batch.rows, &batch.bits)?;
-        marks.extend(std::mem::take(&mut batch.marks));
+        remarks.extend(std::mem::take(&mut batch.remarks));
     }
     splitting.map(|()| !taken.is_empty())
 }

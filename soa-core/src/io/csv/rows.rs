@@ -29,9 +29,37 @@ pub(super) struct Batch {
     pub rows: usize,
     /// Row after row, a value for each binding.
     pub bits: Vec<u64>,
-    pub marks: Marks,
+    pub remarks: Remarks,
     spans: Vec<Range<usize>>,
     respelt: String,
+}
+
+/// What can be judged only when all rows have been read.
+#[derive(Default)]
+pub(super) struct Remarks {
+    marks: Marks,
+    /// The line of the last row.
+    last_row: Option<u64>,
+    /// The last row is labelled as a spreadsheet's sum of those above it.
+    ends_in_total: bool,
+}
+
+impl Remarks {
+    /// Adds what was seen in later lines.
+    pub(super) fn extend(&mut self, later: Self) {
+        self.marks.extend(later.marks);
+        if later.last_row.is_some() {
+            (self.last_row, self.ends_in_total) = (later.last_row, later.ends_in_total);
+        }
+    }
+
+    pub(super) fn check(&self, names: &[String]) -> Result<(), Problem> {
+        if let (Some(line), true) = (self.last_row, self.ends_in_total) {
+            let reason = "the last row seems to be a total of the others; remove it, or change its label";
+            return Err(Problem::new(reason).at_line(line));
+        }
+        self.marks.check(names)
+    }
 }
 
 impl RowFormat {
@@ -119,11 +147,11 @@ impl RowFormat {
             let (column, cell) = (binding.column, &cells[binding.column]);
             let bits = match value::parse(cell, binding.leaf) {
                 Ok(bits) => {
-                    batch.marks.note_point(cell, line.number, column);
+                    batch.remarks.marks.note('.', self.separator, cell, (line.number, column));
                     Ok(bits)
                 }
                 Err(Refusal::NotANumber) if cell.contains(',') => {
-                    batch.marks.note_comma(cell, line.number, column);
+                    batch.remarks.marks.note(',', self.separator, cell, (line.number, column));
                     batch.respelt.clear();
                     batch.respelt.extend(cell.chars().map(|c| if c == ',' { '.' } else { c }));
                     value::parse(&batch.respelt, binding.leaf)
@@ -132,6 +160,10 @@ impl RowFormat {
             };
             batch.bits.push(bits.map_err(|refusal| self.bad_cell(refusal, cell, binding))?);
         }
+        let label = if self.bindings.first().is_some_and(|b| b.column == 0) { "" } else { cells[0].trim() };
+        let totals = ["total", "totals", "grand total", "sum"];
+        batch.remarks.ends_in_total = totals.iter().any(|total| label.eq_ignore_ascii_case(total));
+        batch.remarks.last_row = Some(line.number);
         batch.rows += 1;
         Ok(())
     }

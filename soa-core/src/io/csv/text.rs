@@ -41,9 +41,6 @@ impl Text {
         text.advance(0)?;
         let marks = text.block.chunks(3).take_while(|bytes| *bytes == "\u{feff}".as_bytes());
         text.advance(3 * marks.count())?;
-        if text.block.iter().take(256).any(|&byte| byte == 0) {
-            return Err(Problem::new("is not text, since it holds zero bytes; save it as CSV"));
-        }
         Ok(text)
     }
 
