@@ -62,6 +62,20 @@ proptest! {
         prop_assert_eq!(&format!("{:?}", Table::<Everything, Aosoa<8>>::read_file(&path)?), &expected);
     }
 
+    /// Rows without quotes take a shorter way through the reader.
+    #[test]
+    fn quotes_change_neither_a_value_nor_a_refusal(
+        cells in prop::array::uniform3("[+-]?[0-9]{0,22}[.]?[0-9]{0,22}([eE][+-]?[0-9]{0,3})?|[0-9]{1,3}|[-+.0-9einfaD ]{0,4}"),
+        column in 0..3_usize,
+    ) {
+        let outcome = |row: String| format!("{:?}", try_read::<Hit>(format!("t,x,y,n\na,0.5,1,2\n{row}\n")));
+        let mut alone = ["1", "2", "3"];
+        alone[column] = &cells[column];
+        for row in [cells.join(","), alone.join(",")] {
+            prop_assert_eq!(outcome(format!("a,{row}")), outcome(format!("\"a\",{row}")));
+        }
+    }
+
     #[test]
     fn a_damaged_file_gives_rows_or_names_itself(
         separator in prop::sample::select(&[",", ";", "\t", " "]),

@@ -2,7 +2,7 @@
 
 use soa_core::{Field, Record};
 
-use crate::{assert_has, try_read};
+use crate::{Hit, assert_has, try_read};
 
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 #[repr(i8)]
@@ -45,6 +45,8 @@ fn a_bad_number_is_named_with_its_file_line_and_column() {
 fn an_f32_is_rounded_once() {
     // Just above halfway from 1 to the next f32. As an f64 it is halfway, and would then round down.
     assert_eq!(as_f32("1.00000005960464477539062501"), Ok(1.0 + f32::EPSILON));
+    let later_row = try_read::<Hit>("x,y,n\n0.5,0,0\n1.00000005960464477539062501,0,0\n");
+    assert_eq!(later_row.unwrap()[1].x, 1.0 + f32::EPSILON);
 }
 
 #[test]

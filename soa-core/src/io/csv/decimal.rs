@@ -33,12 +33,24 @@ pub(super) struct Marks {
 impl Marks {
     /// Notes a number that was read with `mark` as its decimal mark, whether or not it has one.
     #[inline]
-    pub(super) fn note(&mut self, mark: char, separator: Separator, text: &str, place: (u64, usize)) {
+    pub(super) fn note(
+        &mut self,
+        mark: char,
+        separator: Separator,
+        text: &str,
+        place: (u64, usize),
+    ) {
         if (mark == ',') != (separator == Separator::SEMICOLON) {
             self.unusual.note(mark, text, place);
         } else if self.usual.sure.is_none() {
             self.usual.note(mark, text, place);
         }
+    }
+
+    /// Whether no further decimal point can change the verdict.
+    #[inline]
+    pub(super) fn points_are_settled(&self, separator: Separator) -> bool {
+        separator != Separator::SEMICOLON && self.usual.sure.is_some()
     }
 
     /// Adds what was seen in later lines.

@@ -7,6 +7,7 @@ mod cells;
 mod decimal;
 mod header;
 mod lines;
+mod plain;
 mod read;
 mod rows;
 mod text;

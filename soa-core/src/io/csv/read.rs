@@ -79,10 +79,10 @@ fn read_some(
 
     let tasks = taken.par_chunks(step).zip(&mut *batches);
     let outcomes: Vec<_> = tasks.map(|(lines, batch)| format.parse(lines, batch)).collect();
-    for (outcome, batch) in outcomes.into_iter().zip(batches) {
-        outcome?;
-        sink.append(&format.bindings, batch.rows, &batch.bits)?;
-        remarks.extend(std::mem::take(&mut batch.remarks));
-    }
+    let batches = &mut batches[..outcomes.len()];
+    outcomes.into_iter().collect::<Result<(), _>>()?;
+    let parts: Vec<_> = batches.iter().map(|batch| (batch.rows, &batch.bits[..])).collect();
+    sink.append(&format.bindings, &parts)?;
+    batches.iter_mut().for_each(|batch| remarks.extend(std::mem::take(&mut batch.remarks)));
     splitting.map(|()| !taken.is_empty())
 }

@@ -7,6 +7,7 @@ use memchr::memchr_iter;
 use super::cells::{Cells, Separator};
 use super::decimal::Marks;
 use super::lines::{Line, Lines};
+use super::plain;
 use super::text::decode;
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::Binding;
@@ -34,6 +35,14 @@ pub(super) struct Batch {
     respelt: String,
 }
 
+impl Batch {
+    #[inline]
+    fn count_row(&mut self, line: &Line<'_>, is_total: bool) {
+        self.rows += 1;
+        (self.remarks.last_row, self.remarks.ends_in_total) = (Some(line.number), is_total);
+    }
+}
+
 /// What can be judged only when all rows have been read.
 #[derive(Default)]
 pub(super) struct Remarks {
@@ -55,7 +64,8 @@ impl Remarks {
 
     pub(super) fn check(&self, names: &[String]) -> Result<(), Problem> {
         if let (Some(line), true) = (self.last_row, self.ends_in_total) {
-            let reason = "the last row seems to be a total of the others; remove it, or change its label";
+            let reason =
+                "the last row seems to be a total of the others; remove it, or change its label";
             return Err(Problem::new(reason).at_line(line));
         }
         self.marks.check(names)
@@ -81,6 +91,9 @@ impl RowFormat {
         batch.rows = 0;
         batch.bits.clear();
         for line in lines {
+            if self.push_plain_row(line, batch) {
+                continue;
+            }
             let text = decode(line.bytes);
             match self.separator.comment(&text) {
                 Some(comment) if !self.is_row_with_hash(&text, comment, line)? => {}
@@ -160,12 +173,34 @@ impl RowFormat {
             };
             batch.bits.push(bits.map_err(|refusal| self.bad_cell(refusal, cell, binding))?);
         }
-        let label = if self.bindings.first().is_some_and(|b| b.column == 0) { "" } else { cells[0].trim() };
-        let totals = ["total", "totals", "grand total", "sum"];
-        batch.remarks.ends_in_total = totals.iter().any(|total| label.eq_ignore_ascii_case(total));
-        batch.remarks.last_row = Some(line.number);
-        batch.rows += 1;
+        let is_total = self.is_total(cells[0].as_bytes());
+        batch.count_row(line, is_total);
         Ok(())
+    }
+
+    /// Takes the short way through a row, or leaves `batch` as it was and gives false.
+    #[inline]
+    fn push_plain_row(&self, line: &Line<'_>, batch: &mut Batch) -> bool {
+        let Separator::Byte(separator) = self.separator else { return false };
+        let (shape, len) = ((separator, self.usual), batch.bits.len());
+        let allow_points = batch.remarks.marks.points_are_settled(self.separator);
+        let is_plain = self.usual == self.names.len()
+            && plain::push_row(line.bytes, shape, &self.bindings, allow_points, &mut batch.bits)
+                .is_some();
+        if is_plain {
+            let first = line.bytes.split(|&byte| byte == separator).next();
+            batch.count_row(line, self.is_total(first.unwrap_or_default()));
+        } else {
+            batch.bits.truncate(len);
+        }
+        is_plain
+    }
+
+    #[inline]
+    fn is_total(&self, first_cell: &[u8]) -> bool {
+        let is_label = self.bindings.first().is_none_or(|binding| binding.column > 0);
+        let is = |word: &&str| first_cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
+        is_label && ["total", "totals", "grand total", "sum"].iter().any(is)
     }
 
     /// Whether each cell of a row is surely under its own name.
