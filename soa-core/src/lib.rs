@@ -19,9 +19,10 @@ mod unroll;
 #[cfg(feature = "workload")]
 pub mod workload;
 
+pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{Backend, Device, DeviceInfo, DeviceKind, DeviceTable};
 pub use error::{Error, Fault};
-pub use kernel::KernelHandle;
+pub use kernel::{KernelHandle, Real, Rows};
 pub use layout::{AnyLayout, Aos, Aosoa, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::ScalarType;
@@ -52,9 +53,71 @@ pub use table::Table;
 /// ```
 pub use soa_macros::Record;
 
+/// Makes a function a kernel, which runs once for each row of its tables, on any device.
+///
+/// | a parameter | is | the caller passes |
+/// |---|---|---|
+/// | `&T`, `&mut T` | this row of a table; all such tables have one length | the table |
+/// | [`Rows<T>`] | a whole table, read by `u32` index | the table |
+/// | a scalar, array or record by value | the same for every row | the value |
+///
+/// The function stays as it is, and gains three companions under its name:
+///
+/// - `name::run(..)` runs it in place on host tables, with SIMD and threads.
+/// - `name::launch(&device, ..)` starts it on [`DeviceTable`]s, and does not wait.
+/// - `name::kernel()` is the kernel as a value, a [`KernelHandle`].
+///
+/// `docs/kernels.md` lists what the body may contain.
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Default, Record)]
+/// struct Hit { z: f32, time: f32 }
+///
+/// #[kernel]
+/// fn drift(hit: &mut Hit, velocity: f32) {
+///     hit.z += velocity * hit.time;
+/// }
+///
+/// let mut hits: Table<Hit, Soa> = (0..100).map(|i| Hit { z: 0.0, time: i as f32 }).collect();
+/// drift::run(&mut hits, 0.5)?;
+/// assert_eq!(hits.read(10).z, 5.0);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+pub use soa_macros::kernel;
+
+/// Lets kernels call a function, or the functions of an `impl` block.
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Point { x: f32, y: f32 }
+///
+/// #[kernel_fn]
+/// impl Point {
+///     fn radius(&self) -> f32 { (self.x * self.x + self.y * self.y).sqrt() }
+/// }
+///
+/// #[kernel]
+/// fn normalise(point: &mut Point) {
+///     let radius = point.radius();
+///     *point = Point { x: point.x / radius, y: point.y / radius };
+/// }
+///
+/// let mut points: Table<Point> = [Point { x: 3.0, y: 4.0 }].into_iter().collect();
+/// normalise::run(&mut points)?;
+/// assert_eq!(points.read(0).x, 0.6);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+pub use soa_macros::kernel_fn;
+
 /// What nearly every user of the crate needs: `use soa_core::prelude::*;`.
 pub mod prelude {
-    pub use crate::{Aos, Aosoa, Device, DeviceTable, Layout, Record, Soa, Table};
+    pub use crate::{
+        Aos, Aosoa, Device, DeviceTable, Layout, Real, Record, Rows, Soa, Table, kernel, kernel_fn,
+    };
 }
 
 #[doc(hidden)]

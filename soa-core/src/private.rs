@@ -2,10 +2,15 @@
 
 #[cfg(feature = "cuda")]
 pub use crate::device::cuda::{CudaCompiler, cuda_source};
+pub use crate::device::launch::*;
 #[cfg(feature = "wgpu")]
 pub use crate::device::wgpu::WgpuRestrictions;
+pub use crate::kernel::domain::Domain;
+pub use crate::kernel::lifted::*;
+pub use crate::kernel::{Bindings, Definition, LiftedRows, Lookup, Row, RowMut, Uniform, handle};
 pub use crate::record::derive_support::*;
 pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
+pub use crate::{Device, DeviceTable, Error, KernelHandle, Layout};

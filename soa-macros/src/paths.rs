@@ -1,9 +1,10 @@
 //! How generated code names the library, and what the macros know of type names.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
+use syn::ext::IdentExt;
 
 /// The path of `soa_core::__private`, under whatever name the user's manifest gives the crate.
 pub fn private() -> TokenStream {
@@ -13,6 +14,21 @@ pub fn private() -> TokenStream {
     };
     let name = format_ident!("{name}");
     quote!(::#name::__private)
+}
+
+/// A name that the user's code cannot see or shadow.
+pub fn local(name: &str) -> Ident {
+    Ident::new(&format!("__{name}"), Span::mixed_site())
+}
+
+/// The name of the twin of a method: `__soa_sqrt`.
+pub fn method_twin(name: &Ident) -> Ident {
+    format_ident!("__soa_{}", name.unraw(), span = name.span())
+}
+
+/// The name of the twin of an associated function, which takes any receiver as an argument.
+pub fn function_twin(name: &Ident) -> Ident {
+    format_ident!("__soa_fn_{}", name.unraw(), span = name.span())
 }
 
 /// Switches off the lints that the user's own tokens would raise again inside generated code.

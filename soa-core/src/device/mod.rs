@@ -7,6 +7,7 @@ mod cpu;
 pub(crate) mod cuda;
 mod handle;
 mod info;
+pub(crate) mod launch;
 mod open;
 mod table;
 #[cfg(feature = "wgpu")]

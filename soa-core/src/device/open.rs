@@ -9,7 +9,7 @@ use crate::Error;
 /// The devices of a backend, best first, or why it has none.
 pub(super) fn list(backend: Backend) -> Result<Vec<DeviceInfo>, String> {
     match backend {
-        Backend::Cpu => cpu::list(),
+        Backend::Cpu => Ok(cpu::list()),
 
         #[cfg(feature = "wgpu")]
         Backend::Wgpu => super::wgpu::list(),
@@ -26,7 +26,7 @@ pub(super) fn list(backend: Backend) -> Result<Vec<DeviceInfo>, String> {
 /// Opens the device at `index` in [`list`].
 fn open_listed(backend: Backend, index: usize) -> Result<Arc<dyn Driver>, String> {
     match backend {
-        Backend::Cpu => cpu::open(index),
+        Backend::Cpu => Ok(cpu::open(index)),
 
         #[cfg(feature = "wgpu")]
         Backend::Wgpu => super::wgpu::open(index),
@@ -67,6 +67,9 @@ fn open_named(name: &str) -> Result<Arc<dyn Driver>, String> {
         .ok_or("the names are auto, cpu, wgpu and cuda, or with a number, as in cuda:1")?;
     if name == family {
         return open_listed(backend, 0);
+    }
+    if let Some(index) = name.strip_prefix("cpu:").and_then(cpu::index_of) {
+        return open_listed(backend, index);
     }
     let devices = list(backend)?;
     let index = devices.iter().position(|info| info.id == name).ok_or_else(|| {

@@ -1,9 +1,21 @@
 //! The kernel language: what `#[kernel]` expands to, and the domains that it runs in.
 
+mod binding;
 mod definition;
+pub(crate) mod domain;
+mod host_loop;
 pub(crate) mod ir;
+pub(crate) mod lifted;
+mod math;
 pub(crate) mod print;
+mod real;
+mod rows;
 
+pub(crate) use binding::MOST_PARAMETERS;
+pub use binding::{Binding, Bindings, Lookup, Row, RowMut, Uniform};
 #[cfg(test)]
 pub(crate) use definition::Access;
-pub use definition::{Kernel, KernelHandle, Parameter, Role};
+pub use definition::{Definition, Kernel, KernelHandle, Parameter, Role, handle};
+pub(crate) use host_loop::RowFault;
+pub use real::Real;
+pub use rows::{LiftedRows, Rows};

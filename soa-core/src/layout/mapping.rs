@@ -82,13 +82,7 @@ impl Mapping {
     /// The block that holds `row`, and its lane there.
     #[inline(always)]
     pub(crate) fn locate(&self, row: usize) -> (usize, usize) {
-        if row < self.lanes {
-            (0, row)
-        } else if self.lanes.is_power_of_two() {
-            (row >> self.lanes.trailing_zeros(), row & (self.lanes - 1))
-        } else {
-            (row / self.lanes, row % self.lanes)
-        }
+        locate(row, self.lanes)
     }
 
     #[inline(always)]
@@ -101,6 +95,19 @@ impl Slot {
     #[inline(always)]
     pub(crate) fn offset(&self, (block, lane): (usize, usize)) -> usize {
         self.base + block * self.block + lane * self.size
+    }
+}
+
+/// `(row / lanes, row % lanes)`, without a division in the usual cases.
+#[inline(always)]
+pub(crate) fn locate(row: usize, lanes: usize) -> (usize, usize) {
+    if lanes.is_power_of_two() {
+        (row >> lanes.trailing_zeros(), row & (lanes - 1))
+    } else if row < lanes {
+        (0, row)
+    } else {
+        // A layout has at least one lane; saying so leaves no panic in a kernel's loop.
+        (row / lanes.max(1), row % lanes.max(1))
     }
 }
 

@@ -6,5 +6,5 @@ mod typed;
 
 pub use any::AnyLayout;
 pub use mapping::Mapping;
-pub(crate) use mapping::Slot;
+pub(crate) use mapping::{Slot, locate};
 pub use typed::{Aos, Aosoa, Layout, Soa};

@@ -36,6 +36,10 @@ impl<'a> RawValue<'a> {
         self.schema
     }
 
+    pub(crate) fn start(&self) -> *const u8 {
+        self.start
+    }
+
     /// The value again, if it is a `T`.
     pub(crate) fn get<T: Field>(&self) -> Option<T> {
         // SAFETY: `start` points to a value of the schema's type.

@@ -89,6 +89,12 @@ impl Leaf {
         self.offset
     }
 
+    /// The path from a variable that holds the whole value: `track.c[3]`.
+    pub(crate) fn path_from(&self, variable: &str) -> String {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        format!("{variable}{dot}{}", self.path)
+    }
+
     /// Whether the leaf is a `bool` or an enum, for which some bit patterns are no value.
     pub(crate) fn is_restricted(&self) -> bool {
         self.ty == ScalarType::Bool || !self.variants.is_empty()

@@ -1,9 +1,13 @@
 //! The scalar types that a leaf can have, and their arithmetic on one value and on a SIMD register.
 
+pub(crate) mod isa;
+mod kinds;
 mod ops;
 mod primitive;
 mod types;
+pub(crate) mod vector;
 
+pub use kinds::{Bitwise, Float, Integer, Number, Signed};
 pub use ops::{BinaryOp, CompareOp, UnaryOp};
 pub use primitive::{Primitive, Scalar};
 pub use types::ScalarType;

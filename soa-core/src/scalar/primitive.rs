@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::vector::Vectorised;
 use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 
 /// A value that a kernel holds in one register: a [`Primitive`], `usize` or a field-less enum.
@@ -23,7 +24,7 @@ pub unsafe trait Scalar: Copy + Send + Sync + 'static {
 }
 
 /// One of the types of [`ScalarType`].
-pub trait Primitive: Scalar<Primitive = Self> + Debug + PartialOrd {
+pub trait Primitive: Scalar<Primitive = Self> + Vectorised + Debug + PartialOrd {
     /// This type, as a value.
     const TYPE: ScalarType;
 

@@ -4,6 +4,7 @@ mod buffer;
 mod copy;
 mod raw;
 mod span;
+mod transpose;
 mod typed;
 
 pub(crate) use copy::CopyPlan;

@@ -1,5 +1,7 @@
 //! The statements and expressions of a recorded kernel.
 
+use std::collections::HashSet;
+
 use crate::Fault;
 use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 
@@ -96,6 +98,18 @@ macro_rules! operands {
 }
 
 impl Expr {
+    pub(super) fn literal(ty: ScalarType, bits: u64) -> Self {
+        Self { ty, kind: ExprKind::Literal(bits) }
+    }
+
+    pub(super) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
+        self.walk(&mut |expr| {
+            if let ExprKind::Value(id) = expr.kind {
+                visit(id);
+            }
+        });
+    }
+
     pub(crate) fn operands(&self) -> impl Iterator<Item = &Expr> {
         operands!(&self.kind).map(|operand| &**operand)
     }
@@ -120,6 +134,24 @@ impl Stmt {
             Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => Some(e),
             Self::Loop(_) | Self::Break | Self::Fault(_) => None,
         }
+    }
+
+    pub(super) fn expr_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => Some(e),
+            Self::Loop(_) | Self::Break | Self::Fault(_) => None,
+        }
+    }
+
+    /// The values that `block` assigns to.
+    pub(super) fn assigned(block: &[Stmt]) -> HashSet<ValueId> {
+        let mut assigned = HashSet::new();
+        Self::walk(block, &mut |stmt| {
+            if let Self::Assign(id, _) = stmt {
+                assigned.insert(*id);
+            }
+        });
+        assigned
     }
 
     /// Calls `visit` on each statement of `block`, nested ones included.

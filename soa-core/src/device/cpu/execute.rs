@@ -1,0 +1,157 @@
+//! Runs a kernel over host tables: picks the lanes, shares the rows among threads, and stages what
+//! the inner loop cannot walk in place.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::stage::{self, Stage};
+use crate::device::Argument;
+use crate::kernel::domain::Port;
+use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, RowFault};
+use crate::scalar::isa::Isa;
+use crate::table::Span;
+use crate::{AnyLayout, Error};
+
+/// The work, in the units of `Program::cost`, that is worth waking another thread for.
+const WORK_PER_TASK: usize = 1 << 20;
+
+/// What transposing one leaf of one row costs, against computing without SIMD.
+const COST_OF_STAGING_A_LEAF: usize = 2;
+
+type Arguments<'a> = [Argument<'a, Span<'a>>];
+
+/// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
+///
+/// # Safety
+///
+/// `arguments` match the kernel's parameters in role and record, per-row tables have `rows` rows,
+/// and nothing else uses the tables that the kernel may write.
+pub(crate) unsafe fn execute(
+    kernel: &Kernel,
+    isa: Isa,
+    rows: usize,
+    arguments: &Arguments<'_>,
+) -> Result<(), Error> {
+    let launch = Launch { kernel, arguments, isa: choose_isa(kernel, isa, arguments) };
+    let share = rows_per_task(kernel, rows);
+    let result = if share >= rows {
+        launch.run(0..rows)
+    } else {
+        let tasks = (0..rows.div_ceil(share)).into_par_iter();
+        let fault = tasks
+            .find_map_first(|task| launch.run(task * share..rows.min((task + 1) * share)).err());
+        fault.map_or(Ok(()), Err)
+    };
+    result.map_err(|(row, fault)| Error::Fault { kernel: kernel.name, row, fault })
+}
+
+fn per_row_tables<'a>(
+    kernel: &'a Kernel,
+    arguments: &'a Arguments<'a>,
+) -> impl Iterator<Item = (usize, &'a Parameter, Span<'a>)> {
+    let pairs = kernel.parameters.iter().zip(arguments).enumerate();
+    pairs.filter_map(|(index, (parameter, argument))| match argument {
+        Argument::Table(span) if parameter.role.is_per_row() => Some((index, parameter, *span)),
+        _ => None,
+    })
+}
+
+fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
+    match (isa.lanes(), span.mapping.layout()) {
+        (1, layout) => *layout == AnyLayout::Aos,
+        (_, AnyLayout::Soa) => true,
+        (lanes, _) => {
+            span.mapping.lanes().is_multiple_of(lanes) && span.first.is_multiple_of(lanes)
+        }
+    }
+}
+
+fn choose_isa(kernel: &Kernel, widest: Isa, arguments: &Arguments<'_>) -> Isa {
+    let suits =
+        |isa: Isa| per_row_tables(kernel, arguments).all(|(.., span)| walks_in_place(isa, span));
+    if suits(widest) {
+        return widest;
+    }
+    if suits(Isa::Scalar) && kernel.cost < COST_OF_STAGING_A_LEAF * kernel.leaves_moved {
+        return Isa::Scalar;
+    }
+    // Half the lanes in place beat all of them through a copy.
+    let half =
+        Isa::available().iter().find(|isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8);
+    half.copied().filter(|&isa| suits(isa)).unwrap_or(widest)
+}
+
+/// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.
+fn rows_per_task(kernel: &Kernel, rows: usize) -> usize {
+    const TASKS_PER_THREAD: usize = 8;
+    let least = WORK_PER_TASK / kernel.cost.saturating_add(4 * kernel.leaves_moved).max(1);
+    if rows < 2 * least || rayon::current_num_threads() == 1 {
+        return rows;
+    }
+    let share = rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads());
+    share.max(least).next_multiple_of(stage::ROWS)
+}
+
+/// The arguments of [`execute`], which is the only maker, and gives each row to one thread.
+struct Launch<'a> {
+    kernel: &'a Kernel,
+    arguments: &'a Arguments<'a>,
+    isa: Isa,
+}
+
+impl Launch<'_> {
+    fn run(&self, rows: Range<usize>) -> Result<(), RowFault> {
+        let tail = rows.end - rows.len() % self.isa.lanes();
+        self.walk(rows.start..tail, |span| !walks_in_place(self.isa, span))?;
+        // A register that is partly past the end must not touch the table.
+        self.walk(tail..rows.end, |_| true)
+    }
+
+    fn walk(
+        &self,
+        rows: Range<usize>,
+        is_staged: impl Fn(Span<'_>) -> bool,
+    ) -> Result<(), RowFault> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let mut stages: Vec<_> = per_row_tables(self.kernel, self.arguments)
+            .filter(|(.., span)| is_staged(*span))
+            .map(|(index, parameter, span)| (index, Stage::new(parameter, span, self.isa)))
+            .collect();
+        let step = if stages.is_empty() { rows.len() } else { stage::ROWS };
+        for first in rows.clone().step_by(step) {
+            let len = step.min(rows.end - first);
+            let padded = len.next_multiple_of(self.isa.lanes());
+            let mut ports = self.ports(first);
+            // SAFETY: these rows are this thread's. Each per-row port stands in a stage, which has
+            // room for `padded` rows, or in a table that `walks_in_place`, and then `padded == len`.
+            unsafe {
+                for (index, stage) in &mut stages {
+                    ports[*index] = stage.fill(first, len, padded);
+                }
+                (self.kernel.host_loop)(self.isa, &ports, padded)
+                    .map_err(|(row, fault)| (first + row, fault))?;
+                stages.iter().for_each(|(_, stage)| stage.drain(first, len));
+            }
+        }
+        Ok(())
+    }
+
+    fn ports(&self, row: usize) -> [Port; MOST_PARAMETERS] {
+        let mut ports = [Port::UNUSED; MOST_PARAMETERS];
+        for ((port, parameter), argument) in
+            ports.iter_mut().zip(&self.kernel.parameters).zip(self.arguments)
+        {
+            *port = match *argument {
+                Argument::Table(span) if parameter.role.is_per_row() => {
+                    Port::table(span.part(row, span.len - row))
+                }
+                Argument::Table(span) => Port::table(span),
+                Argument::Uniform(value) => Port::uniform(value),
+            };
+        }
+        ports
+    }
+}

@@ -1,0 +1,87 @@
+//! What a kernel's `::run` and `::launch` are made of.
+
+use super::arguments::check_launch;
+use super::{Argument, Device, DeviceTable, RawDeviceTable, cpu};
+use crate::record::{Field, RawValue};
+use crate::scalar::isa::Isa;
+use crate::table::Span;
+use crate::{Error, KernelHandle, Layout, Record, Table};
+
+/// Rows in host memory that a kernel's `::run` can read: a [`Table`] in any layout.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a table in host memory",
+    note = "`::run` takes `Table`s; for a `DeviceTable`, call `::launch`"
+)]
+pub trait HostRows: Sealed {
+    /// The type of a row.
+    type Record: Record;
+
+    #[doc(hidden)]
+    fn span(&self) -> Span<'_>;
+}
+
+/// Rows in host memory that a kernel's `::run` can change: a [`Table`] in any layout.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a table in host memory that can be changed",
+    note = "`::run` takes `Table`s; for a `DeviceTable`, call `::launch`"
+)]
+pub trait HostRowsMut: HostRows {}
+
+pub trait Sealed {}
+
+impl<T: Record, L: Layout> Sealed for Table<T, L> {}
+
+impl<T: Record, L: Layout> HostRows for Table<T, L> {
+    type Record = T;
+
+    fn span(&self) -> Span<'_> {
+        self.raw().span()
+    }
+}
+
+impl<T: Record, L: Layout> HostRowsMut for Table<T, L> {}
+
+/// A table for `run`.
+pub fn host_table(table: &impl HostRows) -> Argument<'_, Span<'_>> {
+    Argument::Table(table.span())
+}
+
+/// A table for `launch`.
+pub fn device_table<T: Record, L: Layout>(
+    table: &DeviceTable<T, L>,
+) -> Argument<'_, &RawDeviceTable> {
+    Argument::Table(table.raw())
+}
+
+/// A uniform for either.
+pub fn uniform<T: Field, Table>(value: &T) -> Argument<'_, Table> {
+    Argument::Uniform(RawValue::new(value))
+}
+
+/// Runs a kernel in place on the host.
+///
+/// # Safety
+///
+/// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller.
+pub unsafe fn run<D>(
+    handle: KernelHandle<D>,
+    arguments: &[Argument<'_, Span<'_>>],
+) -> Result<(), Error> {
+    let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
+    // SAFETY: checked above, and the caller's promise.
+    unsafe { cpu::execute(handle.kernel, Isa::best(), rows, arguments) }
+}
+
+/// Starts a kernel on a device.
+///
+/// # Safety
+///
+/// As for [`run`].
+pub unsafe fn launch<D>(
+    handle: KernelHandle<D>,
+    device: &Device,
+    arguments: &[Argument<'_, &RawDeviceTable>],
+) -> Result<(), Error> {
+    // SAFETY: the caller's promise.
+    unsafe { device.launch(handle.kernel, arguments) }
+}

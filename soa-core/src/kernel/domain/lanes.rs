@@ -1,0 +1,223 @@
+//! The registers that the CPU computes in: SIMD lanes, or one row at a time.
+
+use std::slice;
+
+use fearless_simd::{Simd, SimdMask};
+
+use super::{Arithmetic, Port};
+use crate::record::At;
+use crate::scalar::isa::{MOST_LANES, lanes};
+use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, vector};
+
+/// Arithmetic on `WIDTH` consecutive rows.
+pub trait Lanes: Arithmetic + Copy {
+    const WIDTH: usize;
+
+    /// Bit `i` is set if lane `i` holds.
+    fn to_bits(self, mask: Self::Reg<bool>) -> u64;
+    fn any(self, mask: Self::Reg<bool>) -> bool;
+    fn to_array<P: Primitive>(self, register: Self::Reg<P>) -> [P; MOST_LANES];
+    fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> Self::Reg<P>;
+
+    /// Moves on by `WIDTH` rows.
+    fn advance<T>(port: &mut Port);
+
+    /// # Safety
+    ///
+    /// `port` is at `WIDTH` valid rows of a table that this type can walk, and `at` is a leaf of it
+    /// of the type `P`.
+    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> Self::Reg<P>;
+
+    /// # Safety
+    ///
+    /// As for `load`; nothing else uses those rows, and `value` is valid for the leaf in each lane.
+    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: Self::Reg<P>);
+}
+
+/// Walks AoS tables, with the struct's offsets as constants.
+#[derive(Clone, Copy)]
+pub struct OneLane;
+
+impl Arithmetic for OneLane {
+    type Reg<P: Primitive> = P;
+
+    #[inline(always)]
+    fn literal<P: Primitive>(&self, value: P) -> P {
+        value
+    }
+
+    #[inline(always)]
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: P) -> P {
+        a.unary(op)
+    }
+
+    #[inline(always)]
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: P, b: P) -> P {
+        a.binary(op, b)
+    }
+
+    #[inline(always)]
+    fn compare<P: Primitive>(&self, op: CompareOp, a: P, b: P) -> bool {
+        a.compare(op, b)
+    }
+
+    #[inline(always)]
+    fn cast<P: Primitive, Q: Primitive>(&self, a: P) -> Q {
+        a.cast()
+    }
+
+    #[inline(always)]
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: P) -> Q {
+        Q::from_bits64(a.to_bits64())
+    }
+
+    #[inline(always)]
+    fn select<P: Primitive>(&self, test: bool, a: P, b: P) -> P {
+        if test { a } else { b }
+    }
+}
+
+impl Lanes for OneLane {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn to_bits(self, mask: bool) -> u64 {
+        mask.into()
+    }
+
+    #[inline(always)]
+    fn any(self, mask: bool) -> bool {
+        mask
+    }
+
+    #[inline(always)]
+    fn to_array<P: Primitive>(self, register: P) -> [P; MOST_LANES] {
+        [register; MOST_LANES]
+    }
+
+    #[inline(always)]
+    fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> P {
+        value(0)
+    }
+
+    #[inline(always)]
+    fn advance<T>(port: &mut Port) {
+        port.block_start = port.block_start.wrapping_add(size_of::<T>());
+    }
+
+    #[inline(always)]
+    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> P {
+        // SAFETY: the caller's promise; a block of an AoS table is the struct.
+        unsafe { port.block_start.add(at.offset).cast::<P>().read() }
+    }
+
+    #[inline(always)]
+    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: P) {
+        // SAFETY: as in `load`.
+        unsafe { port.block_start.add(at.offset).cast::<P>().write(value) }
+    }
+}
+
+/// Walks tables in which no register's rows straddle a block.
+#[derive(Clone, Copy)]
+pub struct SimdLanes<S>(pub S);
+
+impl<S: Simd> Arithmetic for SimdLanes<S> {
+    type Reg<P: Primitive> = vector::Lanes<P, S>;
+
+    #[inline(always)]
+    fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P> {
+        P::splat(self.0, value)
+    }
+
+    #[inline(always)]
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P> {
+        P::unary_lanes::<S>(op, a)
+    }
+
+    #[inline(always)]
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P> {
+        vector::binary::<P, S>(self.0, op, a, b)
+    }
+
+    #[inline(always)]
+    fn compare<P: Primitive>(&self, op: CompareOp, a: Self::Reg<P>, b: Self::Reg<P>) -> S::mask32s {
+        P::compare_lanes::<S>(op, a, b)
+    }
+
+    #[inline(always)]
+    fn cast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q> {
+        Q::from_class(P::to_class(self.0, a))
+    }
+
+    #[inline(always)]
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q> {
+        Q::from_class(P::to_class(self.0, a).reinterpret())
+    }
+
+    #[inline(always)]
+    fn select<P: Primitive>(
+        &self,
+        test: S::mask32s,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+    ) -> Self::Reg<P> {
+        P::select::<S>(test, a, b)
+    }
+}
+
+/// # Safety
+///
+/// As for [`Lanes::load`].
+#[inline(always)]
+unsafe fn column<P>(port: Port, at: At) -> *mut P {
+    // SAFETY: the layout's formula, for a row of the table.
+    unsafe { port.block_start.cast::<P>().add(port.lane).byte_add(port.slot(at.leaf).base) }
+}
+
+impl<S: Simd> Lanes for SimdLanes<S> {
+    const WIDTH: usize = lanes::<S>();
+
+    #[inline(always)]
+    fn to_bits(self, mask: S::mask32s) -> u64 {
+        mask.to_bitmask()
+    }
+
+    #[inline(always)]
+    fn any(self, mask: S::mask32s) -> bool {
+        mask.any_true()
+    }
+
+    #[inline(always)]
+    fn to_array<P: Primitive>(self, register: Self::Reg<P>) -> [P; MOST_LANES] {
+        vector::to_array::<P, S>(self.0, register)
+    }
+
+    #[inline(always)]
+    fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> Self::Reg<P> {
+        vector::from_fn(self.0, value)
+    }
+
+    #[inline(always)]
+    fn advance<T>(port: &mut Port) {
+        port.lane += Self::WIDTH;
+        if port.lane == port.lanes {
+            port.lane = 0;
+            port.block_start = port.block_start.wrapping_add(port.block);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> Self::Reg<P> {
+        // SAFETY: the caller's promise; the rows of one block are side by side.
+        P::load(self.0, unsafe { slice::from_raw_parts(column(port, at), Self::WIDTH) })
+    }
+
+    #[inline(always)]
+    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: Self::Reg<P>) {
+        // SAFETY: as in `load`.
+        P::store(self.0, value, unsafe {
+            slice::from_raw_parts_mut(column(port, at), Self::WIDTH)
+        });
+    }
+}

@@ -1,0 +1,244 @@
+//! The domain that computes on the CPU: control flow is a mask of live lanes.
+
+use std::cell::Cell;
+
+use super::{Arithmetic, Domain, Lanes, Port};
+use crate::Fault;
+use crate::record::At;
+use crate::scalar::isa::MOST_LANES;
+use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+
+type Mask<L> = <L as Arithmetic>::Reg<bool>;
+
+/// One register's worth of rows. Once all is inlined, the cells are ordinary values.
+pub struct Masked<L: Lanes> {
+    lanes: L,
+    live: Cell<Mask<L>>,
+    faulted: Cell<Mask<L>>,
+    /// The lanes whose first fault was each of [`Fault::ALL`].
+    faults: [Cell<Mask<L>>; Fault::ALL.len()],
+}
+
+pub struct Branch<M> {
+    before: M,
+    test: M,
+    after_then: M,
+}
+
+impl<L: Lanes> Masked<L> {
+    /// # Safety
+    ///
+    /// Each port that this domain is given stands where [`Lanes::load`] and [`Lanes::store`] ask,
+    /// or is a live lookup table or uniform, of the record that it is used as.
+    #[inline(always)]
+    pub(crate) unsafe fn new(lanes: L) -> Self {
+        let none = lanes.literal(false);
+        let faults = [Cell::new(none), Cell::new(none), Cell::new(none)];
+        Self { lanes, live: Cell::new(lanes.literal(true)), faulted: Cell::new(none), faults }
+    }
+
+    /// The lowest lane that faulted, and how.
+    #[inline(always)]
+    pub(crate) fn fault(&self) -> Option<(usize, Fault)> {
+        if !self.lanes.any(self.faulted.get()) {
+            return None;
+        }
+        let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
+        let mut found = Fault::IndexOutOfRange;
+        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
+            if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
+                found = fault;
+            }
+        }
+        Some((lane, found))
+    }
+
+    #[inline(always)]
+    fn and(&self, a: Mask<L>, b: Mask<L>) -> Mask<L> {
+        self.lanes.binary::<bool>(BinaryOp::And, a, b)
+    }
+
+    #[inline(always)]
+    fn or(&self, a: Mask<L>, b: Mask<L>) -> Mask<L> {
+        self.lanes.binary::<bool>(BinaryOp::Or, a, b)
+    }
+
+    #[inline(always)]
+    fn but_not(&self, a: Mask<L>, b: Mask<L>) -> Mask<L> {
+        self.and(a, self.lanes.unary::<bool>(UnaryOp::Not, b))
+    }
+}
+
+impl<L: Lanes> Arithmetic for Masked<L> {
+    type Reg<P: Primitive> = L::Reg<P>;
+
+    #[inline(always)]
+    fn literal<P: Primitive>(&self, value: P) -> L::Reg<P> {
+        self.lanes.literal(value)
+    }
+
+    #[inline(always)]
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: L::Reg<P>) -> L::Reg<P> {
+        self.lanes.unary::<P>(op, a)
+    }
+
+    #[inline(always)]
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: L::Reg<P>, b: L::Reg<P>) -> L::Reg<P> {
+        self.lanes.binary::<P>(op, a, b)
+    }
+
+    #[inline(always)]
+    fn compare<P: Primitive>(&self, op: CompareOp, a: L::Reg<P>, b: L::Reg<P>) -> Mask<L> {
+        self.lanes.compare::<P>(op, a, b)
+    }
+
+    #[inline(always)]
+    fn cast<P: Primitive, Q: Primitive>(&self, a: L::Reg<P>) -> L::Reg<Q> {
+        self.lanes.cast::<P, Q>(a)
+    }
+
+    #[inline(always)]
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: L::Reg<P>) -> L::Reg<Q> {
+        self.lanes.bitcast::<P, Q>(a)
+    }
+
+    #[inline(always)]
+    fn select<P: Primitive>(&self, test: Mask<L>, a: L::Reg<P>, b: L::Reg<P>) -> L::Reg<P> {
+        self.lanes.select::<P>(test, a, b)
+    }
+}
+
+impl<L: Lanes> Domain for Masked<L> {
+    const SYMBOLIC: bool = false;
+
+    type Branch = Branch<Mask<L>>;
+    /// The lanes that have left.
+    type Scope = Mask<L>;
+    type Port = Port;
+    /// Each lane's block, and its lane within that.
+    type Found = [(usize, usize); MOST_LANES];
+
+    #[inline(always)]
+    fn assign_if<P: Primitive>(&self, test: Mask<L>, variable: &mut L::Reg<P>, value: L::Reg<P>) {
+        // A single lane takes real jumps, so it is live wherever it gets.
+        let test = if const { L::WIDTH == 1 } { test } else { self.and(self.live.get(), test) };
+        *variable = self.select::<P>(test, value, *variable);
+    }
+
+    #[inline(always)]
+    fn overwrite<P: Primitive>(&self, variable: &mut L::Reg<P>, value: L::Reg<P>) {
+        *variable = value;
+    }
+
+    #[inline(always)]
+    fn branch(&self, test: Mask<L>) -> Self::Branch {
+        Branch { before: self.live.get(), test, after_then: test }
+    }
+
+    #[inline(always)]
+    fn enter(&self, branch: &mut Self::Branch, arm: bool, cheap: bool) -> bool {
+        let Branch { before, test, .. } = *branch;
+        let live = if arm { self.and(before, test) } else { self.but_not(before, test) };
+        branch.after_then = self.live.replace(live);
+        (L::WIDTH > 1 && cheap) || self.any()
+    }
+
+    #[inline(always)]
+    fn join(&self, branch: Self::Branch, exits: bool) {
+        self.live.set(if exits {
+            self.or(branch.after_then, self.live.get())
+        } else {
+            branch.before
+        });
+    }
+
+    #[inline(always)]
+    fn open(&self) -> Mask<L> {
+        self.literal(false)
+    }
+
+    #[inline(always)]
+    fn exit(&self, left: &mut Mask<L>) {
+        *left = self.or(*left, self.live.replace(self.literal(false)));
+    }
+
+    #[inline(always)]
+    fn close(&self, left: Mask<L>) {
+        self.live.set(self.or(self.live.get(), left));
+    }
+
+    #[inline(always)]
+    fn again(&self) -> bool {
+        self.live.set(self.but_not(self.live.get(), self.faulted.get()));
+        self.any()
+    }
+
+    #[inline(always)]
+    fn any(&self) -> bool {
+        self.lanes.any(self.live.get())
+    }
+
+    /// In straight-line SIMD code, asking costs more than it saves.
+    #[inline(always)]
+    fn all_left(&self) -> bool {
+        L::WIDTH == 1 && !self.any()
+    }
+
+    #[inline(always)]
+    fn trap(&self, test: Mask<L>, fault: Fault) {
+        let new = self.but_not(self.and(self.live.get(), test), self.faulted.get());
+        let kind = &self.faults[fault as usize];
+        kind.set(self.or(kind.get(), new));
+        self.faulted.set(self.or(self.faulted.get(), new));
+    }
+
+    #[inline(always)]
+    fn load<P: Primitive>(&self, port: Port, at: At) -> L::Reg<P> {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.lanes.load::<P>(port, at) }
+    }
+
+    #[inline(always)]
+    fn store<P: Primitive>(&self, port: Port, at: At, value: L::Reg<P>) {
+        // SAFETY: the promise made to `new`. Each lane of an enum is a literal or a loaded value.
+        unsafe { self.lanes.store::<P>(port, at, value) }
+    }
+
+    #[inline(always)]
+    fn uniform<P: Primitive>(&self, port: Port, at: At) -> L::Reg<P> {
+        // SAFETY: the promise made to `new`.
+        self.literal(unsafe { port.memory.add(at.offset).cast::<P>().read_unaligned() })
+    }
+
+    #[inline(always)]
+    fn len(&self, port: Port) -> L::Reg<u32> {
+        self.literal(port.len as u32)
+    }
+
+    #[inline(always)]
+    fn find(&self, port: Port, index: L::Reg<u32>) -> Option<Self::Found> {
+        let last = self.literal(port.len.checked_sub(1)? as u32);
+        let index = self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Min, index, last));
+        let mut found = [(0, 0); MOST_LANES];
+        for lane in 0..L::WIDTH {
+            found[lane] = port.locate(index[lane]);
+        }
+        Some(found)
+    }
+
+    /// A load for each lane, which beats the processors' gather instructions.
+    #[inline(always)]
+    fn gather<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
+        // SAFETY: the promise made to `new`.
+        let slot = unsafe { port.slot(at.leaf) };
+        self.lanes.collect(
+            #[inline(always)]
+            |i| {
+                let (block, lane) = found[i];
+                let column = port.memory.wrapping_add(slot.base + block * slot.block).cast::<P>();
+                // SAFETY: `find` keeps every index within the table.
+                unsafe { column.add(lane).read() }
+            },
+        )
+    }
+}

@@ -1,0 +1,143 @@
+//! The domains that a kernel's lifted twin runs in.
+//!
+//! The twin is straight-line Rust over domain values, in which control flow is a set of *live*
+//! rows. [`Masked`] computes, [`Probe`] finds the leaves that get assigned, and the recorder in
+//! [`ir`](super::ir) writes down what one row does.
+
+mod lanes;
+mod masked;
+mod port;
+mod probe;
+
+pub(crate) use lanes::{Lanes, OneLane, SimdLanes};
+pub(crate) use masked::Masked;
+pub(crate) use port::Port;
+pub(crate) use probe::Probe;
+
+use crate::Fault;
+use crate::record::At;
+use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+
+/// Values, and the operations on them that have no effects.
+#[expect(missing_docs, reason = "the operations are documented with their enums")]
+pub trait Arithmetic: Sized {
+    /// A `P` for each row in flight.
+    type Reg<P: Primitive>: Copy;
+
+    fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P>;
+    fn compare<P: Primitive>(
+        &self,
+        op: CompareOp,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+    ) -> Self::Reg<bool>;
+    fn cast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
+    /// Between a float and the unsigned integer of its size.
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
+    fn select<P: Primitive>(
+        &self,
+        test: Self::Reg<bool>,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+    ) -> Self::Reg<P>;
+}
+
+/// Variables, control flow and the way to a kernel's arguments.
+pub trait Domain: Arithmetic {
+    /// Whether values are names for something computed later. Only then do [`read`](Self::read),
+    /// [`variable`](Self::variable) and [`name`](Self::name) need to be called.
+    const SYMBOLIC: bool;
+
+    /// The state of an `if`.
+    type Branch;
+    /// The state of a stretch of code that rows can leave early.
+    type Scope;
+    /// The way to one argument.
+    type Port: Copy;
+    /// Where each row's index points in a lookup table.
+    type Found;
+
+    /// The value that a variable has now, which later assignments do not change.
+    #[inline(always)]
+    fn read<P: Primitive>(&self, variable: Self::Reg<P>) -> Self::Reg<P> {
+        variable
+    }
+
+    /// A copy that can be assigned to.
+    #[inline(always)]
+    fn variable<P: Primitive>(&self, value: Self::Reg<P>) -> Self::Reg<P> {
+        value
+    }
+
+    /// Tells what the user calls a value.
+    #[inline(always)]
+    fn name<P: Primitive>(&self, _value: Self::Reg<P>, _name: impl FnOnce() -> String) {}
+
+    /// Assigns in the live rows for which `test` holds.
+    fn assign_if<P: Primitive>(
+        &self,
+        test: Self::Reg<bool>,
+        variable: &mut Self::Reg<P>,
+        value: Self::Reg<P>,
+    );
+
+    /// Assigns in the live rows.
+    #[inline(always)]
+    fn assign<P: Primitive>(&self, variable: &mut Self::Reg<P>, value: Self::Reg<P>) {
+        self.assign_if(self.literal(true), variable, value);
+    }
+
+    /// Assigns to a variable that only live rows will read again.
+    #[inline(always)]
+    fn overwrite<P: Primitive>(&self, variable: &mut Self::Reg<P>, value: Self::Reg<P>) {
+        self.assign(variable, value);
+    }
+
+    /// Starts an `if`. Both [`enter`](Self::enter) calls and [`join`](Self::join) follow.
+    fn branch(&self, test: Self::Reg<bool>) -> Self::Branch;
+    /// Makes live the rows whose test gave `arm`, first for `true` and then for `false`. Returns
+    /// whether to run that arm; a `cheap` one may be run without looking.
+    fn enter(&self, branch: &mut Self::Branch, arm: bool, cheap: bool) -> bool;
+    /// Ends an `if`. `exits` says whether rows may have left from inside it.
+    fn join(&self, branch: Self::Branch, exits: bool);
+
+    /// Starts a scope.
+    fn open(&self) -> Self::Scope;
+    /// Sends the live rows to the end of `scope`.
+    fn exit(&self, scope: &mut Self::Scope);
+    /// Ends a scope; the rows that left it are live again.
+    fn close(&self, scope: Self::Scope);
+
+    /// Starts a loop, which rows leave only by [`exit`](Self::exit).
+    #[inline(always)]
+    fn begin_loop(&self) {}
+    /// Ends a round, and returns whether to run another.
+    fn again(&self) -> bool;
+
+    /// Whether any row may be live.
+    fn any(&self) -> bool;
+
+    /// Whether it is known at no cost that no row is live.
+    #[inline(always)]
+    fn all_left(&self) -> bool {
+        !self.any()
+    }
+
+    /// Reports the live rows for which `test` holds. They may run on, but leave any loop.
+    fn trap(&self, test: Self::Reg<bool>, fault: Fault);
+
+    /// A leaf of this row.
+    fn load<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
+    /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
+    fn store<P: Primitive>(&self, port: Self::Port, at: At, value: Self::Reg<P>);
+    /// A leaf of a uniform.
+    fn uniform<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
+    /// The length of a lookup table.
+    fn len(&self, port: Self::Port) -> Self::Reg<u32>;
+    /// Finds rows of a lookup table, or `None` if it is empty. Any index is safe.
+    fn find(&self, port: Self::Port, index: Self::Reg<u32>) -> Option<Self::Found>;
+    /// A leaf of the rows found.
+    fn gather<P: Primitive>(&self, port: Self::Port, found: &Self::Found, at: At) -> Self::Reg<P>;
+}

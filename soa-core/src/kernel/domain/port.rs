@@ -1,0 +1,75 @@
+//! A kernel's argument as the CPU's inner loop sees it.
+
+use crate::layout::Slot;
+use crate::record::RawValue;
+use crate::table::Span;
+
+/// A position in a table, or a uniform. It borrows nothing, so its maker keeps the memory alive.
+#[derive(Clone, Copy)]
+pub struct Port {
+    /// The table's memory, or the uniform.
+    pub(super) memory: *mut u8,
+    /// The start of the current block.
+    pub(super) block_start: *mut u8,
+    /// The current row within the block.
+    pub(super) lane: usize,
+    pub(super) lanes: usize,
+    /// The size of a block. Only tables whose leaves all share it are walked in place.
+    pub(super) block: usize,
+    pub(super) slots: *const Slot,
+    /// The span's first row in the table, and its length.
+    pub(super) first: usize,
+    pub(super) len: usize,
+}
+
+impl Port {
+    pub(crate) const UNUSED: Self = Self {
+        memory: std::ptr::null_mut(),
+        block_start: std::ptr::null_mut(),
+        lane: 0,
+        lanes: 1,
+        block: 0,
+        slots: std::ptr::null(),
+        first: 0,
+        len: 0,
+    };
+
+    /// The first row of `span`.
+    #[inline]
+    pub(crate) fn table(span: Span<'_>) -> Self {
+        let Span { memory, mapping, first, len } = span;
+        let (slots, (blocks, lane)) = (mapping.slots(), mapping.locate(first));
+        let block = slots.first().map_or(0, |slot| slot.block);
+        let block_start = memory.wrapping_add(blocks * block);
+        Self {
+            memory,
+            block_start,
+            lane,
+            lanes: mapping.lanes(),
+            block,
+            slots: slots.as_ptr(),
+            first,
+            len,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn uniform(value: RawValue<'_>) -> Self {
+        Self { memory: value.start().cast_mut(), ..Self::UNUSED }
+    }
+
+    /// # Safety
+    ///
+    /// The port is a table's, which has this leaf and is still alive.
+    #[inline(always)]
+    pub(super) unsafe fn slot(&self, leaf: usize) -> Slot {
+        // SAFETY: the caller's promise.
+        unsafe { self.slots.add(leaf).read() }
+    }
+
+    /// The block and the lane of the span's row `index`.
+    #[inline(always)]
+    pub(super) fn locate(&self, index: u32) -> (usize, usize) {
+        crate::layout::locate(self.first + index as usize, self.lanes)
+    }
+}

@@ -1,0 +1,183 @@
+//! The domain that finds out which leaves a kernel assigns to.
+//!
+//! It enters every branch and runs each loop once. Its inputs are all constants, so the optimiser
+//! folds it to the answer; the CPU then stores only those leaves, and loads only what they need.
+
+use std::cell::Cell;
+
+use super::{Arithmetic, Domain};
+use crate::Fault;
+use crate::record::At;
+use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+
+pub struct Probe {
+    reachable: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Probed<P> {
+    pub(crate) assigned: bool,
+    /// The value, if it is the same for all rows. A constant index then names one element.
+    known: Option<P>,
+}
+
+pub struct Branch {
+    before: bool,
+    test: Option<bool>,
+    after_then: bool,
+}
+
+impl Probe {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { reachable: Cell::new(true) }
+    }
+}
+
+/// Applies `$body` to operands that are all known. `Option::map` is not always inlined.
+macro_rules! fold {
+    ($($operand:ident),* => $body:expr) => {
+        match ($($operand.known,)*) {
+            ($(Some($operand),)*) => Probed { assigned: false, known: Some($body) },
+            _ => Probed::UNKNOWN,
+        }
+    };
+}
+
+impl<P> Probed<P> {
+    const UNKNOWN: Self = Self { assigned: false, known: None };
+}
+
+impl Arithmetic for Probe {
+    type Reg<P: Primitive> = Probed<P>;
+
+    #[inline(always)]
+    fn literal<P: Primitive>(&self, value: P) -> Probed<P> {
+        Probed { assigned: false, known: Some(value) }
+    }
+
+    #[inline(always)]
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: Probed<P>) -> Probed<P> {
+        fold!(a => a.unary(op))
+    }
+
+    #[inline(always)]
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: Probed<P>, b: Probed<P>) -> Probed<P> {
+        fold!(a, b => a.binary(op, b))
+    }
+
+    #[inline(always)]
+    fn compare<P: Primitive>(&self, op: CompareOp, a: Probed<P>, b: Probed<P>) -> Probed<bool> {
+        fold!(a, b => a.compare(op, b))
+    }
+
+    #[inline(always)]
+    fn cast<P: Primitive, Q: Primitive>(&self, a: Probed<P>) -> Probed<Q> {
+        fold!(a => a.cast())
+    }
+
+    #[inline(always)]
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Probed<P>) -> Probed<Q> {
+        fold!(a => Q::from_bits64(a.to_bits64()))
+    }
+
+    #[inline(always)]
+    fn select<P: Primitive>(&self, test: Probed<bool>, a: Probed<P>, b: Probed<P>) -> Probed<P> {
+        fold!(test, a, b => if test { a } else { b })
+    }
+}
+
+impl Domain for Probe {
+    const SYMBOLIC: bool = true;
+
+    type Branch = Branch;
+    /// Whether an exit was reached.
+    type Scope = bool;
+    type Port = ();
+    type Found = ();
+
+    /// A later round of a loop may find another value in it.
+    #[inline(always)]
+    fn variable<P: Primitive>(&self, _: Probed<P>) -> Probed<P> {
+        Probed::UNKNOWN
+    }
+
+    #[inline(always)]
+    fn assign_if<P: Primitive>(&self, test: Probed<bool>, variable: &mut Probed<P>, _: Probed<P>) {
+        variable.assigned |= !matches!(test.known, Some(false));
+    }
+
+    #[inline(always)]
+    fn branch(&self, test: Probed<bool>) -> Branch {
+        Branch { before: self.any(), test: test.known, after_then: false }
+    }
+
+    #[inline(always)]
+    fn enter(&self, branch: &mut Branch, arm: bool, _cheap: bool) -> bool {
+        let possible = !matches!(branch.test, Some(test) if test != arm);
+        branch.after_then = self.reachable.replace(branch.before && possible);
+        self.any()
+    }
+
+    #[inline(always)]
+    fn join(&self, branch: Branch, _exits: bool) {
+        self.close(branch.after_then);
+    }
+
+    #[inline(always)]
+    fn open(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn exit(&self, left: &mut bool) {
+        *left |= self.reachable.replace(false);
+    }
+
+    #[inline(always)]
+    fn close(&self, left: bool) {
+        self.reachable.set(self.any() || left);
+    }
+
+    #[inline(always)]
+    fn again(&self) -> bool {
+        self.reachable.set(false);
+        false
+    }
+
+    #[inline(always)]
+    fn any(&self) -> bool {
+        self.reachable.get()
+    }
+
+    #[inline(always)]
+    fn trap(&self, _: Probed<bool>, _: Fault) {}
+
+    #[inline(always)]
+    fn load<P: Primitive>(&self, (): (), _: At) -> Probed<P> {
+        Probed::UNKNOWN
+    }
+
+    #[inline(always)]
+    fn store<P: Primitive>(&self, (): (), _: At, _: Probed<P>) {}
+
+    #[inline(always)]
+    fn uniform<P: Primitive>(&self, (): (), _: At) -> Probed<P> {
+        Probed::UNKNOWN
+    }
+
+    #[inline(always)]
+    fn len(&self, (): ()) -> Probed<u32> {
+        Probed::UNKNOWN
+    }
+
+    #[inline(always)]
+    fn find(&self, (): (), _: Probed<u32>) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn gather<P: Primitive>(&self, (): (), (): &(), _: At) -> Probed<P> {
+        Probed::UNKNOWN
+    }
+}

@@ -1,0 +1,87 @@
+//! The CPU's inner loop: the one piece of code that is compiled for each kernel and instruction set.
+//!
+//! It is not compiled for each layout. The layout's numbers arrive at run time, in the ports.
+
+use std::marker::PhantomData;
+
+use fearless_simd::Simd;
+
+use super::domain::{Lanes, Masked, OneLane, Port, Probe, SimdLanes};
+use super::{Bindings, Definition, MOST_PARAMETERS};
+use crate::Fault;
+use crate::scalar::isa::{Isa, SimdTask};
+
+/// The row, counted from the ports' position, and what it did.
+pub(crate) type RowFault = (usize, Fault);
+
+/// The type of [`run`].
+pub(crate) type HostLoop = unsafe fn(Isa, &[Port; MOST_PARAMETERS], usize) -> Result<(), RowFault>;
+
+/// Runs `rows` rows, and stops at the first fault.
+///
+/// # Safety
+///
+/// There is a port for each parameter, of its type. `rows` is a positive multiple of `isa`'s lanes.
+/// Per-row tables have that many rows left, and nothing else uses those that are written. For
+/// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
+pub(super) unsafe fn run<K: Definition>(
+    isa: Isa,
+    ports: &[Port; MOST_PARAMETERS],
+    rows: usize,
+) -> Result<(), RowFault> {
+    isa.run(Task::<K> { ports, rows, kernel: PhantomData })
+}
+
+/// The parameters after a run in the probe domain.
+#[inline(always)]
+pub(super) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
+    let cx = Probe::new();
+    let mut values = K::Bindings::bind(&cx, &[(); MOST_PARAMETERS], K::PARAMETERS);
+    K::call(&cx, &mut values);
+    values
+}
+
+struct Task<'a, K> {
+    ports: &'a [Port; MOST_PARAMETERS],
+    rows: usize,
+    kernel: PhantomData<K>,
+}
+
+impl<K: Definition> Task<'_, K> {
+    #[inline(always)]
+    fn walk<L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
+        let (probed, mut ports) = (probe::<K>(), *self.ports);
+        // SAFETY: only `run` makes a task, and its caller vouches for the ports.
+        let cx = unsafe { Masked::new(lanes) };
+        // Uniforms are bound out here, so that what depends only on them leaves the loop.
+        let mut values = K::Bindings::bind(&cx, &ports, K::PARAMETERS);
+        let mut row = 0;
+        while row < self.rows {
+            // SAFETY: as above; the ports have been moved on by `row` rows.
+            let cx = unsafe { Masked::new(lanes) };
+            K::Bindings::bind_rows(&cx, &ports, &mut values);
+            K::call(&cx, &mut values);
+            if let Some((lane, fault)) = cx.fault() {
+                return Err((row + lane, fault));
+            }
+            K::Bindings::store(&cx, &ports, &mut values, &probed);
+            K::Bindings::advance::<L>(&mut ports);
+            row += L::WIDTH;
+        }
+        Ok(())
+    }
+}
+
+impl<K: Definition> SimdTask for Task<'_, K> {
+    type Output = Result<(), RowFault>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        self.walk(SimdLanes(simd))
+    }
+
+    #[inline(never)]
+    fn without_simd(self) -> Self::Output {
+        self.walk(OneLane)
+    }
+}

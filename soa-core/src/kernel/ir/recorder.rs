@@ -1,0 +1,311 @@
+//! The domain that computes nothing and writes down what one row would do.
+
+use std::cell::RefCell;
+
+use super::exits::{self, Node};
+use super::{Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo, dead_code, temporaries};
+use crate::Fault;
+use crate::kernel::domain::{Arithmetic, Domain};
+use crate::record::At;
+use crate::scalar::{BinaryOp, CompareOp, Primitive, ScalarType, UnaryOp};
+
+pub struct Recorder(RefCell<Tape>);
+
+struct Tape {
+    values: Vec<ValueInfo>,
+    /// The blocks that are being written, the innermost last.
+    blocks: Vec<Vec<Node>>,
+    /// Statements after an exit are dropped.
+    reachable: bool,
+    scopes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operand<P> {
+    Literal(P),
+    Value(ValueId),
+}
+
+pub struct Branch {
+    test: Operand<bool>,
+    before: bool,
+    after_then: bool,
+}
+
+pub struct Scope {
+    label: usize,
+    left: bool,
+}
+
+impl<P: Primitive> Operand<P> {
+    fn expr(self) -> Expr {
+        let kind = match self {
+            Self::Literal(value) => ExprKind::Literal(value.to_bits64()),
+            Self::Value(id) => ExprKind::Value(id),
+        };
+        Expr { ty: P::TYPE, kind }
+    }
+
+    fn boxed(self) -> Box<Expr> {
+        Box::new(self.expr())
+    }
+}
+
+impl Recorder {
+    pub(crate) fn new() -> Self {
+        let tape =
+            Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
+        Self(RefCell::new(tape))
+    }
+
+    /// The recording, tidied.
+    pub(crate) fn finish(self) -> Program {
+        let nodes = self.end_block();
+        let mut program = Program { values: self.0.into_inner().values, body: Vec::new() };
+        program.body = exits::remove(nodes, &mut program.values);
+        temporaries::forward_copies(&mut program);
+        dead_code::remove(&mut program);
+        temporaries::inline(&mut program);
+        program
+    }
+
+    fn emit(&self, stmt: Stmt) {
+        if self.any() {
+            self.push(Node::Plain(stmt));
+        }
+    }
+
+    fn push(&self, node: Node) {
+        self.0.borrow_mut().blocks.last_mut().expect("the outermost block stays").push(node);
+    }
+
+    fn begin_block(&self) {
+        self.0.borrow_mut().blocks.push(Vec::new());
+    }
+
+    fn end_block(&self) -> Vec<Node> {
+        self.0.borrow_mut().blocks.pop().expect("blocks are balanced")
+    }
+
+    /// Sets whether the next statement is reachable, and returns whether the last one was.
+    fn set_reachable(&self, reachable: bool) -> bool {
+        std::mem::replace(&mut self.0.borrow_mut().reachable, reachable)
+    }
+
+    fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
+        let id = ValueId(self.0.borrow().values.len());
+        self.0.borrow_mut().values.push(ValueInfo { ty, name: None, mutable });
+        self.emit(Stmt::Let(id, Expr { ty, kind }));
+        id
+    }
+
+    fn compute<P: Primitive>(&self, kind: ExprKind) -> Operand<P> {
+        Operand::Value(self.declare(P::TYPE, kind, false))
+    }
+
+    fn emit_if(&self, test: Operand<bool>, stmt: Stmt) {
+        match test {
+            Operand::Literal(false) => {}
+            Operand::Literal(true) => self.emit(stmt),
+            Operand::Value(_) => self.emit(Stmt::If(test.expr(), vec![stmt], Vec::new())),
+        }
+    }
+}
+
+impl Arithmetic for Recorder {
+    type Reg<P: Primitive> = Operand<P>;
+
+    fn literal<P: Primitive>(&self, value: P) -> Operand<P> {
+        Operand::Literal(value)
+    }
+
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: Operand<P>) -> Operand<P> {
+        match a {
+            Operand::Literal(a) => Operand::Literal(a.unary(op)),
+            Operand::Value(_) => self.compute(ExprKind::Unary(op, a.boxed())),
+        }
+    }
+
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: Operand<P>, b: Operand<P>) -> Operand<P> {
+        match (a, b) {
+            (Operand::Literal(a), Operand::Literal(b)) => Operand::Literal(a.binary(op, b)),
+            (Operand::Literal(known), other) | (other, Operand::Literal(known))
+                if P::TYPE == ScalarType::Bool && op != BinaryOp::Xor =>
+            {
+                let decides = (known.to_bits64() == 1) == (op == BinaryOp::Or);
+                if decides { Operand::Literal(known) } else { self.read(other) }
+            }
+            _ => self.compute(ExprKind::Binary(op, a.boxed(), b.boxed())),
+        }
+    }
+
+    fn compare<P: Primitive>(&self, op: CompareOp, a: Operand<P>, b: Operand<P>) -> Operand<bool> {
+        match (a, b) {
+            (Operand::Literal(a), Operand::Literal(b)) => Operand::Literal(a.compare(op, b)),
+            _ => self.compute(ExprKind::Compare(op, a.boxed(), b.boxed())),
+        }
+    }
+
+    fn cast<P: Primitive, Q: Primitive>(&self, a: Operand<P>) -> Operand<Q> {
+        match a {
+            Operand::Literal(a) => Operand::Literal(a.cast()),
+            Operand::Value(id) if P::TYPE == Q::TYPE => self.read(Operand::Value(id)),
+            Operand::Value(_) => self.compute(ExprKind::Cast(a.boxed())),
+        }
+    }
+
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Operand<P>) -> Operand<Q> {
+        match a {
+            Operand::Literal(a) => Operand::Literal(Q::from_bits64(a.to_bits64())),
+            Operand::Value(_) => self.compute(ExprKind::Bitcast(a.boxed())),
+        }
+    }
+
+    fn select<P: Primitive>(
+        &self,
+        test: Operand<bool>,
+        a: Operand<P>,
+        b: Operand<P>,
+    ) -> Operand<P> {
+        match test {
+            Operand::Literal(test) => self.read(if test { a } else { b }),
+            Operand::Value(_) => self.compute(ExprKind::Select(test.boxed(), a.boxed(), b.boxed())),
+        }
+    }
+}
+
+impl Domain for Recorder {
+    const SYMBOLIC: bool = true;
+
+    type Branch = Branch;
+    type Scope = Scope;
+    /// The parameter's index.
+    type Port = usize;
+    type Found = Operand<u32>;
+
+    fn read<P: Primitive>(&self, variable: Operand<P>) -> Operand<P> {
+        let changes =
+            matches!(variable, Operand::Value(id) if self.0.borrow().values[id.0].mutable);
+        if changes { self.compute(variable.expr().kind) } else { variable }
+    }
+
+    fn variable<P: Primitive>(&self, value: Operand<P>) -> Operand<P> {
+        Operand::Value(self.declare(P::TYPE, value.expr().kind, true))
+    }
+
+    fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
+        if let Operand::Value(id) = value {
+            self.0.borrow_mut().values[id.0].name.get_or_insert_with(name);
+        }
+    }
+
+    fn assign_if<P: Primitive>(
+        &self,
+        test: Operand<bool>,
+        variable: &mut Operand<P>,
+        value: Operand<P>,
+    ) {
+        match *variable {
+            Operand::Value(id) if self.0.borrow().values[id.0].mutable => {
+                self.emit_if(test, Stmt::Assign(id, value.expr()));
+            }
+            _ => unreachable!("#[kernel] declares all that it assigns to"),
+        }
+    }
+
+    fn branch(&self, test: Operand<bool>) -> Branch {
+        Branch { test, before: self.any(), after_then: false }
+    }
+
+    fn enter(&self, branch: &mut Branch, arm: bool, _cheap: bool) -> bool {
+        let possible = !matches!(branch.test, Operand::Literal(test) if test != arm);
+        self.begin_block();
+        branch.after_then = self.set_reachable(branch.before && possible);
+        self.any()
+    }
+
+    fn join(&self, branch: Branch, _exits: bool) {
+        let (otherwise, then) = (self.end_block(), self.end_block());
+        if matches!(branch.test, Operand::Literal(_)) || !branch.before {
+            then.into_iter().chain(otherwise).for_each(|node| self.push(node));
+        } else {
+            self.push(Node::If(branch.test.expr(), then, otherwise));
+        }
+        self.set_reachable(self.any() || branch.after_then);
+    }
+
+    fn open(&self) -> Scope {
+        self.begin_block();
+        let mut tape = self.0.borrow_mut();
+        tape.scopes += 1;
+        Scope { label: tape.scopes, left: false }
+    }
+
+    fn exit(&self, scope: &mut Scope) {
+        if self.set_reachable(false) {
+            self.push(Node::Exit(scope.label));
+            scope.left = true;
+        }
+    }
+
+    fn close(&self, scope: Scope) {
+        let body = self.end_block();
+        if !body.is_empty() {
+            self.push(Node::Scope(scope.label, body));
+        }
+        self.set_reachable(self.any() || scope.left);
+    }
+
+    fn begin_loop(&self) {
+        self.begin_block();
+        // Keeps the block of a loop that is reached from being empty.
+        if self.any() {
+            self.push(Node::Scope(0, Vec::new()));
+        }
+    }
+
+    fn again(&self) -> bool {
+        let body = self.end_block();
+        if !body.is_empty() {
+            self.push(Node::Loop(body));
+        }
+        self.set_reachable(false);
+        false
+    }
+
+    fn any(&self) -> bool {
+        self.0.borrow().reachable
+    }
+
+    fn trap(&self, test: Operand<bool>, fault: Fault) {
+        self.emit_if(test, Stmt::Fault(fault));
+        if matches!(test, Operand::Literal(true)) {
+            self.set_reachable(false);
+        }
+    }
+
+    fn load<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
+        let leaf = LeafId { parameter, leaf: at.leaf };
+        Operand::Value(self.declare(P::TYPE, ExprKind::Load(leaf), true))
+    }
+
+    fn store<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {
+        self.emit(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
+    }
+
+    fn uniform<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
+        self.compute(ExprKind::Uniform(LeafId { parameter, leaf: at.leaf }))
+    }
+
+    fn len(&self, parameter: usize) -> Operand<u32> {
+        self.compute(ExprKind::Len(parameter))
+    }
+
+    fn find(&self, _: usize, index: Operand<u32>) -> Option<Operand<u32>> {
+        Some(index)
+    }
+
+    fn gather<P: Primitive>(&self, parameter: usize, index: &Operand<u32>, at: At) -> Operand<P> {
+        self.compute(ExprKind::Gather(LeafId { parameter, leaf: at.leaf }, index.boxed()))
+    }
+}

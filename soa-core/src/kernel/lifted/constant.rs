@@ -1,0 +1,52 @@
+//! Arithmetic on loop counters and other values that are the same for every row.
+//!
+//! These stay plain Rust, and are evaluated even where no row is live. So they must wrap and
+//! report faults as a row's arithmetic does, and never panic.
+
+use super::value::Val;
+use crate::kernel::domain::Domain;
+use crate::scalar::{BinaryOp, Integer, Number, Primitive};
+
+#[inline(always)]
+fn apply<T: Number>(op: BinaryOp, a: T, b: T) -> T {
+    T::from_primitive(a.primitive().binary(op, b.primitive()))
+}
+
+#[inline(always)]
+fn lifted<D: Domain, T: Number>(cx: &D, value: T) -> Val<T, D> {
+    Val(cx.literal(value.primitive()))
+}
+
+macro_rules! wrapping {
+    ($($name:ident: $op:ident),*) => {$(
+        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[inline(always)]
+        pub fn $name<D: Domain, T: Number>(_: &D, a: T, b: T) -> T {
+            apply(BinaryOp::$op, a, b)
+        }
+    )*};
+}
+wrapping!(add: Add, sub: Sub, mul: Mul);
+
+macro_rules! dividing {
+    ($($name:ident: $op:ident),*) => {$(
+        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[inline(always)]
+        pub fn $name<D: Domain, T: Number>(cx: &D, a: T, b: T) -> T {
+            super::operators::check_division(cx, lifted(cx, a), lifted(cx, b));
+            apply(BinaryOp::$op, a, b)
+        }
+    )*};
+}
+dividing!(div: Div, rem: Rem);
+
+macro_rules! shifting {
+    ($($name:ident: $op:ident),*) => {$(
+        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[inline(always)]
+        pub fn $name<D: Domain, T: Integer, U: Integer>(_: &D, a: T, count: U) -> T {
+            apply(BinaryOp::$op, a, T::from_primitive(count.primitive().cast()))
+        }
+    )*};
+}
+shifting!(shl: Shl, shr: Shr);

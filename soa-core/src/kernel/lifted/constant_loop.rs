@@ -1,0 +1,126 @@
+//! A `for` over a range that is the same for every row. Its counter stays a plain integer, so that
+//! indexing with it costs nothing.
+
+use std::marker::PhantomData;
+
+use crate::Fault;
+use crate::kernel::domain::Domain;
+use crate::scalar::{Integer, Primitive, Scalar};
+use crate::unroll::unroll;
+
+/// The most rounds of one loop that are written out.
+const MOST_ROUNDS: i64 = 32;
+
+/// The values of a counter: `first`, `first + step`, and so on, `count` in all.
+pub struct Steps<T> {
+    first: u64,
+    step: u64,
+    count: u64,
+    counter: PhantomData<T>,
+}
+
+impl<T: Integer> Steps<T> {
+    /// `start..end`, or `start..=end`.
+    #[inline(always)]
+    pub fn new<D: Domain>(_: &D, start: T, end: T, inclusive: bool) -> Self {
+        let (first, past) = (start.primitive().cast::<u64>(), end.primitive().cast::<u64>());
+        let count = past.wrapping_sub(first).saturating_add(inclusive.into());
+        Self { first, step: 1, count: if start <= end { count } else { 0 }, counter: PhantomData }
+    }
+
+    /// `Iterator::rev`.
+    #[inline(always)]
+    pub fn rev<D: Domain>(self, _: &D) -> Self {
+        Self {
+            first: self.bits(self.count.wrapping_sub(1)),
+            step: self.step.wrapping_neg(),
+            ..self
+        }
+    }
+
+    /// `Iterator::step_by`.
+    #[inline(always)]
+    pub fn step_by<D: Domain>(self, cx: &D, every: usize) -> Self {
+        cx.trap(cx.literal(every == 0), Fault::DivisionByZero);
+        let every = every.max(1) as u64;
+        Self { step: self.step.wrapping_mul(every), count: self.count.div_ceil(every), ..self }
+    }
+
+    #[inline(always)]
+    fn bits(&self, round: u64) -> u64 {
+        self.first.wrapping_add(self.step.wrapping_mul(round))
+    }
+
+    #[inline(always)]
+    fn nth(&self, round: u64) -> T {
+        T::from_primitive(<T as Scalar>::Primitive::from_bits64(self.bits(round)))
+    }
+}
+
+/// Runs `body` for each of `steps`; `BOUND` is an estimate of their number, or 0 to keep the loop.
+///
+/// `exits` says whether rows may leave the loop early.
+#[inline(always)]
+pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
+    cx: &D,
+    steps: Steps<T>,
+    exits: bool,
+    mut body: impl FnMut(T),
+) {
+    unroll::<BOUND>(
+        #[inline(always)]
+        |round| {
+            if (round as u64) < steps.count && (!exits || cx.any()) {
+                body(steps.nth(round as u64));
+            }
+        },
+    );
+    let mut round = BOUND as u64;
+    while round < steps.count && (!exits || cx.any()) {
+        body(steps.nth(round));
+        round += 1;
+    }
+}
+
+/// The least and the greatest value that an expression of constants and counters can have.
+///
+/// It sizes the unrolling of a triangular loop. A wrong estimate costs only speed.
+#[derive(Clone, Copy)]
+pub struct Interval(i64, i64);
+
+#[expect(missing_docs, reason = "each is the operator of its name")]
+impl Interval {
+    /// A constant.
+    pub const fn of(value: i64) -> Self {
+        Self(value, value)
+    }
+
+    /// The counter of `self..end` or `self..=end`.
+    pub const fn up_to(self, end: Self, inclusive: bool) -> Self {
+        Self(self.0, end.1.saturating_sub(!inclusive as i64))
+    }
+
+    /// How many rounds to write out for a counter with these values.
+    pub const fn rounds(self) -> usize {
+        match self.1.saturating_sub(self.0).saturating_add(1) {
+            rounds @ 0..=MOST_ROUNDS => rounds as usize,
+            _ => 0,
+        }
+    }
+
+    pub const fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0), self.1.saturating_add(other.1))
+    }
+
+    pub const fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.1), self.1.saturating_sub(other.0))
+    }
+
+    pub const fn mul(self, other: Self) -> Self {
+        Self(self.0.saturating_mul(other.0), self.1.saturating_mul(other.1))
+    }
+
+    pub const fn div(self, other: Self) -> Self {
+        if other.0 > 0 && other.1 > 0 { Self(self.0 / other.1, self.1 / other.0) } else { self }
+    }
+}

@@ -1,0 +1,80 @@
+//! How `value.method(..)` finds its lifted twin.
+//!
+//! A derived twin cannot be named, so it cannot be given methods. The twin of a method is instead a
+//! hidden method of the plain type, called on a [`stand_in`](super::stand_in). Whether the real
+//! receiver is then borrowed with `&` or `&mut` is chosen by rustc, between two local traits that
+//! require [`TakesRef`] and [`TakesMut`].
+
+use super::value::{ValueIn, variable};
+use crate::kernel::domain::Domain;
+
+/// The type has a lifted method, with this [`method_id`], that takes `self` or `&self`.
+#[diagnostic::on_unimplemented(
+    message = "this method of `{Self}` is not available in kernels",
+    note = "if it is your own, put `#[kernel_fn]` on its `impl` block; docs/kernels.md lists the built-in ones"
+)]
+pub trait TakesRef<const METHOD: u64> {}
+
+/// The type has a lifted method, with this [`method_id`], that takes `&mut self`.
+pub trait TakesMut<const METHOD: u64> {}
+
+/// A name as a const generic argument (FNV-1a).
+pub const fn method_id(name: &str) -> u64 {
+    let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
+    while let [byte, tail @ ..] = rest {
+        (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), tail);
+    }
+    hash
+}
+
+/// A method's receiver.
+pub trait Borrowed<'a, V>: Sized {
+    /// Whether the method may change it.
+    fn is_exclusive(&self) -> bool;
+
+    /// Makes a temporary ready to be assigned to, if the method may do so.
+    fn temporary<D: Domain>(self, cx: &D) -> Self
+    where
+        V: ValueIn<D>;
+
+    /// The receiver as it was before the arguments were evaluated, unless the method changes it.
+    fn or_earlier(self, earlier: &'a V) -> Self;
+}
+
+impl<'a, V> Borrowed<'a, V> for &'a V {
+    #[inline(always)]
+    fn is_exclusive(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn temporary<D: Domain>(self, _: &D) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn or_earlier(self, earlier: &'a V) -> Self {
+        earlier
+    }
+}
+
+impl<'a, V> Borrowed<'a, V> for &'a mut V {
+    #[inline(always)]
+    fn is_exclusive(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn temporary<D: Domain>(self, cx: &D) -> Self
+    where
+        V: ValueIn<D>,
+    {
+        *self = variable(cx, *self);
+        self
+    }
+
+    #[inline(always)]
+    fn or_earlier(self, _: &'a V) -> Self {
+        self
+    }
+}

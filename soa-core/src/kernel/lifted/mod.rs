@@ -1,0 +1,21 @@
+//! The functions that a lifted twin is made of. `#[kernel]` turns each piece of syntax into a call here.
+//!
+//! All are generic over the [`Domain`](super::domain::Domain), and all are `#[inline(always)]`: one
+//! that is left out of line is compiled without the SIMD instruction set, at a tenth of the speed.
+
+mod arrays;
+mod builtins;
+pub mod constant;
+mod constant_loop;
+mod methods;
+mod operators;
+mod value;
+mod varying_loop;
+
+pub use arrays::{Elements, checked_index};
+pub use builtins::{ArrayMethods, ScalarMethods, from_bits};
+pub use constant_loop::{Interval, Steps, repeat};
+pub use methods::{Borrowed, TakesMut, TakesRef, method_id};
+pub use operators::*;
+pub use value::*;
+pub use varying_loop::{Counter, Stepper, proceed_if};

@@ -1,0 +1,239 @@
+//! Values in a domain: scalars, and arrays, tuples and records of them.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::kernel::domain::Domain;
+use crate::record::{At, Family, Field, Make, RecordTwin, Schema, Visit, Zip, visit_leaves};
+use crate::scalar::Scalar;
+
+/// A `T` for each row in flight.
+pub struct Val<T: Scalar, D: Domain>(pub(crate) D::Reg<T::Primitive>);
+
+impl<T: Scalar, D: Domain> Copy for Val<T, D> {}
+
+impl<T: Scalar, D: Domain> Clone for Val<T, D> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// The family of [`Val`]s in the domain `D`.
+pub struct In<D>(PhantomData<D>);
+
+impl<D: Domain> Family for In<D> {
+    type Of<T: Scalar> = Val<T, D>;
+}
+
+/// What stands for a `T` in the domain `D`.
+pub type Lifted<T, D> = <T as Field>::Twin<In<D>>;
+
+/// The way back from [`Lifted`], so that rustc can infer types in both directions.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot hold this in a variable or pass it out of a branch",
+    note = "values are numbers, `bool`, and arrays, tuples and records of them; bind a reference with a plain `let`"
+)]
+pub trait Value: Sized {
+    /// The domain that the value is in.
+    type Domain: Domain;
+    /// The type that it has in the plain function.
+    type Plain: Field<Twin<In<Self::Domain>> = Self>;
+}
+
+impl<T: Scalar, D: Domain> Value for Val<T, D> {
+    type Domain = D;
+    type Plain = T;
+}
+
+impl<V: Value, const N: usize> Value for [V; N] {
+    type Domain = V::Domain;
+    type Plain = [V::Plain; N];
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Domain, Twin: RecordTwin<Family = In<D>>> Value for Twin {
+    type Domain = D;
+    type Plain = Twin::Record;
+}
+
+macro_rules! tuples {
+    ($(($first:ident $(, $rest:ident)*))*) => {$(
+        impl<$first: Value $(, $rest: Value<Domain = $first::Domain>)*> Value for ($first, $($rest),*) {
+            type Domain = $first::Domain;
+            type Plain = ($first::Plain, $($rest::Plain),*);
+        }
+    )*};
+}
+tuples! {
+    (A) (A, B) (A, B, C) (A, B, C, E) (A, B, C, E, F) (A, B, C, E, F, G) (A, B, C, E, F, G, H)
+    (A, B, C, E, F, G, H, I)
+}
+
+/// A [`Value`] in `D`, or `()`, which is in every domain.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot hold this in a variable or pass it out of a branch",
+    note = "values are numbers, `bool`, and arrays, tuples and records of them; bind a reference with a plain `let`"
+)]
+pub trait ValueIn<D: Domain>: Copy {
+    /// The type that it has in the plain function.
+    type Plain: Field<Twin<In<D>> = Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Value + Copy> ValueIn<V::Domain> for V {
+    type Plain = V::Plain;
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Domain> ValueIn<D> for () {
+    type Plain = ();
+}
+
+/// A valid `T`, for where only its type matters.
+#[inline(always)]
+fn placeholder<T: Field>() -> T {
+    struct Blanks(*mut u8);
+    impl Visit for Blanks {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) {
+            // SAFETY: a leaf of the value below.
+            unsafe { self.0.add(at.offset).cast::<S>().write(S::BLANK) }
+        }
+    }
+    let mut value = MaybeUninit::<T>::uninit();
+    visit_leaves::<T>(Blanks(value.as_mut_ptr().cast()));
+    // SAFETY: valid leaves make a valid `Field`.
+    unsafe { value.assume_init() }
+}
+
+/// A plain value of `value`'s type. Struct literals and method calls get their types from it.
+#[inline(always)]
+pub fn stand_in<V: Value>(_value: &V) -> V::Plain {
+    placeholder()
+}
+
+/// A constant, the same in every row.
+#[inline(always)]
+pub fn lit<D: Domain, T, V>(cx: &D, value: T) -> V
+where
+    T: Field<Twin<In<D>> = V>,
+    V: ValueIn<D, Plain = T>,
+{
+    lift(cx, value)
+}
+
+#[inline(always)]
+pub(crate) fn lift<D: Domain, T: Field>(cx: &D, value: T) -> Lifted<T, D> {
+    struct Literals<'a, D>(&'a D, *const u8);
+    impl<D: Domain> Make<In<D>> for Literals<'_, D> {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
+            // SAFETY: a leaf of the value below.
+            Val(self.0.literal(unsafe { self.1.add(at.offset).cast::<S>().read() }.primitive()))
+        }
+    }
+    T::build(At::START, &mut Literals(cx, (&raw const value).cast()))
+}
+
+#[inline(always)]
+pub(crate) fn blank<D: Domain, T: Field>(cx: &D) -> Lifted<T, D> {
+    lift(cx, placeholder::<T>())
+}
+
+/// A variable that is assigned before it is read.
+#[inline(always)]
+pub fn slot<D: Domain, V: ValueIn<D>>(cx: &D) -> V {
+    variable(cx, blank::<D, V::Plain>(cx))
+}
+
+/// Evaluates `$body` for each leaf of `$target` and the same leaf of `$source`. What else it needs
+/// is listed with its type, since a closure cannot be generic over the leaf's type.
+macro_rules! for_leaves {
+    ($cx:ident $(, $extra:ident: $ty:ty)*; $target:expr, $source:expr;
+     |$a:pat_param, $b:pat_param, $at:pat_param| $body:expr) => {{
+        struct Step<'a, D: Domain> { $cx: &'a D $(, $extra: $ty)* }
+        impl<D: Domain> Zip<In<D>, In<D>> for Step<'_, D> {
+            #[inline(always)]
+            fn leaves<S: Scalar>(&mut self, a: &mut Val<S, D>, b: &Val<S, D>, at: At) {
+                let (Self { $cx $(, $extra)* }, $a, $b, $at) = (&*self, &mut a.0, b.0, at);
+                $body
+            }
+        }
+        V::Plain::zip::<In<D>, In<D>>($target, $source, At::START, &mut Step { $cx $(, $extra)* });
+    }};
+}
+
+/// The value that a place has now.
+#[inline(always)]
+pub fn read<D: Domain, V: ValueIn<D>>(cx: &D, place: V) -> V {
+    let mut value = place;
+    if const { D::SYMBOLIC } {
+        for_leaves!(cx; &mut value, &place; |a, b, _| *a = cx.read::<S::Primitive>(b));
+    }
+    value
+}
+
+/// The initial value of a `let mut`.
+#[inline(always)]
+pub fn variable<D: Domain, V: ValueIn<D>>(cx: &D, value: V) -> V {
+    let mut variable = value;
+    if const { D::SYMBOLIC } {
+        for_leaves!(cx; &mut variable, &value; |a, b, _| *a = cx.variable::<S::Primitive>(b));
+    }
+    variable
+}
+
+/// Gives a value the user's name for it.
+#[inline(always)]
+pub fn named<D: Domain, V: ValueIn<D>>(cx: &D, name: &'static str, value: V) -> V {
+    if const { D::SYMBOLIC } {
+        let schema: fn() -> &'static Schema = Schema::of::<V::Plain>;
+        for_leaves!(cx, name: &'static str, schema: fn() -> &'static Schema; &mut { value }, &value;
+            |_, b, at| cx.name::<S::Primitive>(b, || schema().leaves()[at.leaf].path_from(name)));
+    }
+    value
+}
+
+/// `*place = value`, in the live rows.
+#[inline(always)]
+pub fn assign<D: Domain, V: ValueIn<D>>(cx: &D, place: &mut V, value: V) {
+    for_leaves!(cx; place, &value; |a, b, _| cx.assign::<S::Primitive>(a, b));
+}
+
+/// `*place = value`, for a place that only live rows will read again.
+#[inline(always)]
+pub fn overwrite<D: Domain, V: ValueIn<D>>(cx: &D, place: &mut V, value: V) {
+    for_leaves!(cx; place, &value; |a, b, _| cx.overwrite::<S::Primitive>(a, b));
+}
+
+/// `std::mem::swap`.
+#[inline(always)]
+pub fn swap<D: Domain, V: ValueIn<D>>(cx: &D, a: &mut V, b: &mut V) {
+    let (old_a, old_b) = (read(cx, *a), read(cx, *b));
+    assign(cx, a, old_b);
+    assign(cx, b, old_a);
+}
+
+#[inline(always)]
+pub(super) fn assign_if<D: Domain, V: ValueIn<D>>(
+    cx: &D,
+    test: Val<bool, D>,
+    place: &mut V,
+    value: V,
+) {
+    for_leaves!(cx, test: Val<bool, D>; place, &value;
+        |a, b, _| cx.assign_if::<S::Primitive>(test.0, a, b));
+}
+
+#[inline(always)]
+pub(super) fn select<D: Domain, V: ValueIn<D>>(
+    cx: &D,
+    test: Val<bool, D>,
+    then: V,
+    mut otherwise: V,
+) -> V {
+    for_leaves!(cx, test: Val<bool, D>; &mut otherwise, &then;
+        |a, b, _| *a = cx.select::<S::Primitive>(test.0, b, *a));
+    otherwise
+}

@@ -1,0 +1,117 @@
+//! One source for `f32` and `f64`.
+
+use std::fmt::{Debug, Display};
+use std::ops::{
+    Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
+};
+
+use crate::scalar::Float;
+
+macro_rules! real {
+    ($($method:ident($($argument:ident),*) -> $output:ty;)*) => {
+        /// `f32` or `f64`, for records and kernels that serve both. The trait is sealed.
+        ///
+        /// ```
+        /// use soa_core::prelude::*;
+        ///
+        /// #[derive(Clone, Copy, Record)]
+        /// struct Body<R: Real = f32> { speed: R, energy: R }
+        ///
+        /// #[kernel]
+        /// fn kinetic<R: Real>(body: &mut Body<R>, mass: R) {
+        ///     body.energy = R::lit(0.5) * mass * body.speed * body.speed;
+        /// }
+        ///
+        /// let mut bodies: Table<Body<f64>> = [Body { speed: 3.0, energy: 0.0 }].into_iter().collect();
+        /// kinetic::run(&mut bodies, 2.0)?;
+        /// assert_eq!(bodies.read(0).energy, 9.0);
+        /// # Ok::<(), soa_core::Error>(())
+        /// ```
+        pub trait Real:
+            Float + Debug + Default + Display + PartialOrd + Neg<Output = Self>
+            + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+            + Rem<Output = Self> + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
+        {
+            /// 0.
+            const ZERO: Self;
+            /// 1.
+            const ONE: Self;
+            /// π.
+            const PI: Self;
+            /// The step from 1 to the next value.
+            const EPSILON: Self;
+            /// The least positive normal value.
+            const MIN_POSITIVE: Self;
+            /// The greatest finite value.
+            const MAX: Self;
+            /// +∞.
+            const INFINITY: Self;
+            /// Not a number.
+            const NAN: Self;
+
+            /// The nearest value to `value`. This is how a literal is written: `R::lit(0.5)`.
+            fn lit(value: f64) -> Self;
+
+            /// The same value as an `f64`.
+            fn to_f64(self) -> f64;
+
+            $(
+                #[doc = concat!("As [`f64::", stringify!($method), "`].")]
+                fn $method(self $(, $argument: Self)*) -> $output;
+            )*
+        }
+
+        real!(f32: $($method($($argument),*) -> $output;)*);
+        real!(f64: $($method($($argument),*) -> $output;)*);
+    };
+    ($ty:ident: $($method:ident($($argument:ident),*) -> $output:ty;)*) => {
+        impl Real for $ty {
+            const ZERO: Self = 0.0;
+            const ONE: Self = 1.0;
+            const PI: Self = std::$ty::consts::PI;
+            const EPSILON: Self = $ty::EPSILON;
+            const MIN_POSITIVE: Self = $ty::MIN_POSITIVE;
+            const MAX: Self = $ty::MAX;
+            const INFINITY: Self = $ty::INFINITY;
+            const NAN: Self = $ty::NAN;
+
+            #[inline(always)]
+            fn lit(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self.into()
+            }
+
+            $(
+                #[inline(always)]
+                fn $method(self $(, $argument: Self)*) -> $output {
+                    $ty::$method(self $(, $argument)*)
+                }
+            )*
+        }
+    };
+}
+
+real! {
+    abs() -> Self;
+    signum() -> Self;
+    copysign(sign) -> Self;
+    min(other) -> Self;
+    max(other) -> Self;
+    clamp(min, max) -> Self;
+    recip() -> Self;
+    sqrt() -> Self;
+    floor() -> Self;
+    ceil() -> Self;
+    trunc() -> Self;
+    round() -> Self;
+    round_ties_even() -> Self;
+    fract() -> Self;
+    asin() -> Self;
+    is_nan() -> bool;
+    is_finite() -> bool;
+    is_infinite() -> bool;
+}

@@ -1,0 +1,127 @@
+//! A whole table as a kernel's parameter.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::domain::Domain;
+use super::lifted::{In, Lifted, Val, blank, eq, ge, lit};
+use crate::record::{At, Field, Make};
+use crate::scalar::Scalar;
+use crate::table::Span;
+use crate::{AnyLayout, Fault, Layout, Record, Table};
+
+/// A whole table that each row of a kernel can read by index.
+///
+/// The caller of `::run` or `::launch` passes the table itself. To call the plain function, make
+/// one from a slice or a table with [`From`].
+#[derive(Clone, Copy)]
+pub struct Rows<'a, T>(Source<'a, T>);
+
+#[derive(Clone, Copy)]
+enum Source<'a, T> {
+    Slice(&'a [T]),
+    Table(Span<'a>),
+}
+
+impl<T: Record> Rows<'_, T> {
+    /// A copy of the row at `index`. Only the fields that the kernel goes on to use are fetched.
+    ///
+    /// # Panics
+    ///
+    /// In the plain function, if `index` is out of range. In a kernel that is an [`Error::Fault`](crate::Error::Fault).
+    #[inline]
+    #[track_caller]
+    pub fn get(&self, index: u32) -> T {
+        match self.0 {
+            Source::Slice(rows) => rows[index as usize],
+            Source::Table(span) => {
+                assert!((index as usize) < span.len, "row {index} of a table of {} rows", span.len);
+                // SAFETY: a row of a table of `T`s that is borrowed.
+                unsafe { span.read::<T, AnyLayout>(index as usize) }
+            }
+        }
+    }
+
+    /// The number of rows that an index can reach.
+    #[inline]
+    pub fn len(&self) -> u32 {
+        let len = match self.0 {
+            Source::Slice(rows) => rows.len(),
+            Source::Table(span) => span.len,
+        };
+        len.try_into().unwrap_or(u32::MAX)
+    }
+
+    /// Whether there are no rows.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<'a, T: Record> From<&'a [T]> for Rows<'a, T> {
+    fn from(rows: &'a [T]) -> Self {
+        Self(Source::Slice(rows))
+    }
+}
+
+impl<'a, T: Record> From<&'a Vec<T>> for Rows<'a, T> {
+    fn from(rows: &'a Vec<T>) -> Self {
+        Self(Source::Slice(rows))
+    }
+}
+
+impl<'a, T: Record, L: Layout> From<&'a Table<T, L>> for Rows<'a, T> {
+    fn from(table: &'a Table<T, L>) -> Self {
+        Self(Source::Table(table.raw().span()))
+    }
+}
+
+impl<T: Record + fmt::Debug> fmt::Debug for Rows<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries((0..self.len()).map(|index| self.get(index))).finish()
+    }
+}
+
+/// What stands for [`Rows`] in a lifted twin.
+pub struct LiftedRows<T, D: Domain>(pub(super) D::Port, pub(super) PhantomData<T>);
+
+impl<T, D: Domain> Copy for LiftedRows<T, D> {}
+
+impl<T, D: Domain> Clone for LiftedRows<T, D> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Field, D: Domain> LiftedRows<T, D> {
+    /// [`Rows::get`].
+    #[inline(always)]
+    pub fn get(&self, cx: &D, index: Val<u32, D>) -> Lifted<T, D> {
+        struct Gather<'a, D: Domain>(&'a D, D::Port, D::Found);
+        impl<D: Domain> Make<In<D>> for Gather<'_, D> {
+            #[inline(always)]
+            fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
+                Val(self.0.gather::<S::Primitive>(self.1, &self.2, at))
+            }
+        }
+        cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
+        match cx.find(self.0, index.0) {
+            Some(found) => T::build(At::START, &mut Gather(cx, self.0, found)),
+            None => blank::<D, T>(cx),
+        }
+    }
+
+    /// [`Rows::len`].
+    #[inline(always)]
+    pub fn len(&self, cx: &D) -> Val<u32, D> {
+        Val(cx.len(self.0))
+    }
+
+    /// [`Rows::is_empty`].
+    #[inline(always)]
+    pub fn is_empty(&self, cx: &D) -> Val<bool, D> {
+        eq(cx, self.len(cx), lit(cx, 0))
+    }
+}

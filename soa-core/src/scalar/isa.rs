@@ -1,0 +1,110 @@
+//! The instruction sets that SIMD code is compiled for, picked at run time.
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, Simd, SimdBase};
+
+/// The most lanes that any instruction set has.
+pub(crate) const MOST_LANES: usize = 16;
+
+/// An instruction set that this processor has; holding one is the proof.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Isa {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Sse2(fearless_simd::Sse2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    /// One row at a time.
+    Scalar,
+}
+
+/// Work that is compiled once for each instruction set.
+pub(crate) trait SimdTask {
+    type Output;
+
+    /// Must be `#[inline(always)]`, with all it calls, or it is compiled for the baseline.
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output;
+
+    fn without_simd(self) -> Self::Output;
+}
+
+/// The rows in a register: as many as it holds 32-bit values. 64-bit values take two registers.
+pub(crate) const fn lanes<S: Simd>() -> usize {
+    S::f32s::LEN
+}
+
+impl Isa {
+    /// This processor's instruction sets, widest first. The last is `Scalar`.
+    pub(crate) fn available() -> &'static [Self] {
+        static AVAILABLE: LazyLock<Vec<Isa>> = LazyLock::new(|| {
+            let level = Level::new();
+            let candidates = [
+                #[cfg(target_arch = "x86_64")]
+                level.as_avx512().map(Isa::Avx512),
+                #[cfg(target_arch = "x86_64")]
+                level.as_avx2().map(Isa::Avx2),
+                #[cfg(target_arch = "x86_64")]
+                level.as_sse2().map(Isa::Sse2),
+                #[cfg(target_arch = "aarch64")]
+                level.as_neon().map(Isa::Neon),
+                Some(level).map(|_| Isa::Scalar),
+            ];
+            candidates.into_iter().flatten().collect()
+        });
+        &AVAILABLE
+    }
+
+    pub(crate) fn best() -> Self {
+        Self::available()[0]
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.describe().0
+    }
+
+    pub(crate) fn lanes(self) -> usize {
+        self.describe().1
+    }
+
+    fn describe(self) -> (&'static str, usize) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => ("avx512", lanes::<fearless_simd::Avx512>()),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => ("avx2", lanes::<fearless_simd::Avx2>()),
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse2(_) => ("sse2", lanes::<fearless_simd::Sse2>()),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => ("neon", lanes::<fearless_simd::Neon>()),
+            Self::Scalar => ("scalar", 1),
+        }
+    }
+
+    /// Runs `task` with this instruction set enabled.
+    pub(crate) fn run<T: SimdTask>(self, task: T) -> T::Output {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => run_with(simd, task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => run_with(simd, task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse2(simd) => run_with(simd, task),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(simd) => run_with(simd, task),
+            Self::Scalar => task.without_simd(),
+        }
+    }
+}
+
+/// Out of line, so that one instruction set's stack frame is not added to another's.
+#[inline(never)]
+fn run_with<S: Simd, T: SimdTask>(simd: S, task: T) -> T::Output {
+    simd.vectorize(
+        #[inline(always)]
+        || task.with_simd(simd),
+    )
+}

@@ -1,0 +1,72 @@
+//! Which scalars have which operators. Enums have none, so a kernel cannot make an invalid one.
+
+use super::Scalar;
+
+/// An integer or a float.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot do arithmetic on `{Self}`",
+    note = "operators work on numbers; write a `#[kernel_fn]` method for other types"
+)]
+pub trait Number: Scalar + PartialOrd {
+    /// The inverse of [`Scalar::primitive`].
+    fn from_primitive(primitive: Self::Primitive) -> Self;
+}
+
+/// A number that can be negative.
+pub trait Signed: Number {}
+
+/// An integer or a `bool`.
+pub trait Bitwise: Scalar {}
+
+/// An integer.
+pub trait Integer: Number + Bitwise + Ord {
+    /// An unsigned type of 32 or 64 bits that holds the distance between any two values.
+    type Distance: Integer;
+}
+
+/// `f32` or `f64`.
+pub trait Float: Signed {
+    /// The unsigned integer of the same size.
+    type Bits: Integer;
+}
+
+macro_rules! numbers {
+    ($($ty:ty),*) => {$(
+        impl Number for $ty {
+            #[inline(always)]
+            fn from_primitive(primitive: Self::Primitive) -> Self {
+                primitive as Self
+            }
+        }
+    )*};
+}
+numbers!(u8, i8, u16, i16, u32, i32, u64, i64, usize, isize, f32, f64);
+
+macro_rules! integers {
+    ($($ty:ty: $distance:ty),*) => {$(
+        impl Bitwise for $ty {}
+        impl Integer for $ty {
+            type Distance = $distance;
+        }
+    )*};
+}
+integers!(u8: u32, u16: u32, u32: u32, u64: u64, usize: u32);
+integers!(i8: u32, i16: u32, i32: u32, i64: u64, isize: u32);
+
+impl Bitwise for bool {}
+
+impl Signed for i8 {}
+impl Signed for i16 {}
+impl Signed for i32 {}
+impl Signed for i64 {}
+impl Signed for isize {}
+impl Signed for f32 {}
+impl Signed for f64 {}
+
+impl Float for f32 {
+    type Bits = u32;
+}
+
+impl Float for f64 {
+    type Bits = u64;
+}

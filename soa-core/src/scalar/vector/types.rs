@@ -1,0 +1,234 @@
+//! Which registers hold each primitive.
+
+use fearless_simd::prelude::*;
+
+use super::convert::both;
+use super::ops::{compare, float_binary, float_unary, integer_binary, integer_unary};
+use super::{Class, Vectorised, from_fn, to_array};
+use crate::scalar::isa::lanes;
+use crate::scalar::{BinaryOp, CompareOp, UnaryOp};
+
+/// A type of at most 32 bits, held in lanes of `$lane`. `$wrap` brings a result back into its range.
+macro_rules! one_register {
+    ($ty:ty as $lane:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident,
+     |$result:ident| $wrap:expr, |$source:ident| $convert:expr) => {
+        impl Vectorised for $ty {
+            type Lanes<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                S::$vector::splat(simd, value.into())
+            }
+
+            #[inline(always)]
+            fn load<S: Simd>(simd: S, values: &[Self]) -> S::$vector {
+                if const { size_of::<Self>() == size_of::<$lane>() } {
+                    return S::$vector::from_slice(simd, bytemuck::cast_slice(values));
+                }
+                from_fn::<$lane, S>(
+                    simd,
+                    #[inline(always)]
+                    |lane| values[lane].into(),
+                )
+            }
+
+            #[inline(always)]
+            fn store<S: Simd>(simd: S, register: S::$vector, values: &mut [Self]) {
+                if const { size_of::<Self>() == size_of::<$lane>() } {
+                    return register.store_slice(bytemuck::cast_slice_mut(values));
+                }
+                let wide = to_array::<$lane, S>(simd, register);
+                for lane in 0..lanes::<S>() {
+                    values[lane] = wide[lane] as Self;
+                }
+            }
+
+            #[inline(always)]
+            fn select<S: Simd>(mask: S::mask32s, a: S::$vector, b: S::$vector) -> S::$vector {
+                mask.select(a, b)
+            }
+
+            #[inline(always)]
+            fn unary_lanes<S: Simd>(op: UnaryOp, a: S::$vector) -> S::$vector {
+                let $result = $unary(op, a);
+                $wrap
+            }
+
+            #[inline(always)]
+            fn binary_lanes<S: Simd>(
+                op: BinaryOp,
+                a: S::$vector,
+                b: S::$vector,
+            ) -> Option<S::$vector> {
+                let $result = $binary(op, a, b)?;
+                Some($wrap)
+            }
+
+            #[inline(always)]
+            fn compare_lanes<S: Simd>(op: CompareOp, a: S::$vector, b: S::$vector) -> S::mask32s {
+                compare(op, a, b)
+            }
+
+            #[inline(always)]
+            fn to_class<S: Simd>(_: S, register: S::$vector) -> Class<S> {
+                Class::$class(register)
+            }
+
+            #[inline(always)]
+            fn from_class<S: Simd>($source: Class<S>) -> S::$vector {
+                let $result: S::$vector = $convert;
+                $wrap
+            }
+        }
+    };
+}
+
+macro_rules! short_integers {
+    ($($ty:ty as $lane:ty, $vector:ident, $class:ident;)*) => {$(
+        one_register!($ty as $lane, $vector, $class, integer_unary, integer_binary,
+            |result| if const { Self::BITS == 32 } {
+                result
+            } else {
+                result << (32 - Self::BITS) >> (32 - Self::BITS)
+            },
+            |source| source.to_32_bits(Self::MIN.into(), Self::MAX.into()).bitcast()
+        );
+    )*};
+}
+
+short_integers! {
+    u8 as u32, u32s, U32; u16 as u32, u32s, U32; u32 as u32, u32s, U32;
+    i8 as i32, i32s, I32; i16 as i32, i32s, I32; i32 as i32, i32s, I32;
+}
+one_register!(f32 as f32, f32s, F32, float_unary, float_binary, |result| result, |source| source
+    .to_f32());
+
+macro_rules! two_registers {
+    ($($ty:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident, $convert:ident;)*) => {$(
+        impl Vectorised for $ty {
+            type Lanes<S: Simd> = [S::$vector; 2];
+
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> Self::Lanes<S> {
+                [S::$vector::splat(simd, value); 2]
+            }
+
+            #[inline(always)]
+            fn load<S: Simd>(simd: S, values: &[Self]) -> Self::Lanes<S> {
+                let (low, high) = values.split_at(S::$vector::LEN);
+                both!([low, high], |half| S::$vector::from_slice(simd, half))
+            }
+
+            #[inline(always)]
+            fn store<S: Simd>(_: S, pair: Self::Lanes<S>, values: &mut [Self]) {
+                let (low, high) = values.split_at_mut(S::$vector::LEN);
+                pair[0].store_slice(low);
+                pair[1].store_slice(high);
+            }
+
+            #[inline(always)]
+            fn select<S: Simd>(mask: S::mask32s, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S> {
+                let (low, high) = mask.widen();
+                [low.select(a[0], b[0]), high.select(a[1], b[1])]
+            }
+
+            #[inline(always)]
+            fn unary_lanes<S: Simd>(op: UnaryOp, a: Self::Lanes<S>) -> Self::Lanes<S> {
+                both!(a, |a| $unary(op, a))
+            }
+
+            #[inline(always)]
+            fn binary_lanes<S: Simd>(
+                op: BinaryOp,
+                a: Self::Lanes<S>,
+                b: Self::Lanes<S>,
+            ) -> Option<Self::Lanes<S>> {
+                Some([$binary(op, a[0], b[0])?, $binary(op, a[1], b[1])?])
+            }
+
+            #[inline(always)]
+            fn compare_lanes<S: Simd>(op: CompareOp, a: Self::Lanes<S>, b: Self::Lanes<S>) -> S::mask32s {
+                compare(op, a[0], b[0]).narrow(compare(op, a[1], b[1]))
+            }
+
+            #[inline(always)]
+            fn to_class<S: Simd>(_: S, pair: Self::Lanes<S>) -> Class<S> {
+                Class::$class(pair)
+            }
+
+            #[inline(always)]
+            fn from_class<S: Simd>(class: Class<S>) -> Self::Lanes<S> {
+                class.$convert()
+            }
+        }
+    )*};
+}
+
+two_registers! {
+    f64, f64s, F64, float_unary, float_binary, to_f64;
+    u64, u64s, U64, integer_unary, integer_binary, to_64_bits;
+    i64, i64s, I64, integer_unary, integer_binary, to_64_bits;
+}
+
+/// 1 where `mask` holds, and 0 elsewhere.
+#[inline(always)]
+fn ones<S: Simd>(mask: S::mask32s) -> S::u32s {
+    mask.select(S::u32s::splat(mask.token(), 1), S::u32s::splat(mask.token(), 0))
+}
+
+impl Vectorised for bool {
+    type Lanes<S: Simd> = S::mask32s;
+
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: bool) -> S::mask32s {
+        S::mask32s::splat(simd, value)
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, values: &[bool]) -> S::mask32s {
+        u8::load(simd, bytemuck::cast_slice(values)).simd_ne(0)
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(simd: S, mask: S::mask32s, values: &mut [bool]) {
+        let bytes = to_array::<u8, S>(simd, ones::<S>(mask));
+        for lane in 0..lanes::<S>() {
+            values[lane] = bytes[lane] & 1 == 1;
+        }
+    }
+
+    #[inline(always)]
+    fn select<S: Simd>(mask: S::mask32s, a: S::mask32s, b: S::mask32s) -> S::mask32s {
+        mask & a | !mask & b
+    }
+
+    #[inline(always)]
+    fn unary_lanes<S: Simd>(_not: UnaryOp, a: S::mask32s) -> S::mask32s {
+        !a
+    }
+
+    #[inline(always)]
+    fn binary_lanes<S: Simd>(op: BinaryOp, a: S::mask32s, b: S::mask32s) -> Option<S::mask32s> {
+        match op {
+            BinaryOp::And => Some(a & b),
+            BinaryOp::Or => Some(a | b),
+            BinaryOp::Xor => Some(a ^ b),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn compare_lanes<S: Simd>(op: CompareOp, a: S::mask32s, b: S::mask32s) -> S::mask32s {
+        compare(op, ones::<S>(a), ones::<S>(b))
+    }
+
+    #[inline(always)]
+    fn to_class<S: Simd>(_: S, mask: S::mask32s) -> Class<S> {
+        Class::U32(ones::<S>(mask))
+    }
+
+    #[inline(always)]
+    fn from_class<S: Simd>(class: Class<S>) -> S::mask32s {
+        u8::from_class(class).simd_ne(0)
+    }
+}

@@ -1,0 +1,118 @@
+//! Where the twins of functions and methods are put, so that a call finds them.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{FnArg, GenericParam, Generics, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
+
+use crate::errors::Errors;
+use crate::lift::{Twin, twin};
+use crate::paths::{allow_lints, function_twin, local, method_twin, private};
+
+/// A struct with the function's name holds its twin, so that one `use` imports both.
+pub fn function(
+    function: &ItemFn,
+    entry_points: Option<TokenStream>,
+    errors: &mut Errors,
+) -> TokenStream {
+    let (visibility, name, allow) = (&function.vis, &function.sig.ident, allow_lints());
+    let doc = match entry_points {
+        Some(_) => format!("Runs the kernel [`{name}()`] on tables."),
+        None => format!("Lets kernels call [`{name}()`]."),
+    };
+    let hidden = entry_points.is_none().then(|| quote!(#[doc(hidden)]));
+    let twin = twin(&function.sig, &function.block, &Generics::default(), errors);
+    let twin = twin.function(&format_ident!("__soa_lifted"));
+    quote! {
+        #allow
+        #[doc = #doc]
+        #hidden
+        #visibility struct #name {}
+
+        #allow
+        const _: () = {
+            impl #name {
+                #[doc(hidden)]
+                #[inline(always)]
+                #visibility #twin
+            }
+            #entry_points
+        };
+    }
+}
+
+/// The twins of an `impl` block's functions are hidden functions of the same type.
+pub fn methods(block: &ItemImpl, errors: &mut Errors) -> TokenStream {
+    if let Some((path, _)) = &block.trait_ {
+        errors.on(
+            path,
+            "kernels cannot call a trait's methods; move them to an `impl` block without a trait",
+        );
+        return TokenStream::new();
+    }
+    let functions = block.items.iter().filter_map(|item| match item {
+        ImplItem::Fn(function) => Some(method(block, function, errors)),
+        _ => None,
+    });
+    let allow = allow_lints();
+    quote! {
+        #allow
+        const _: () = { #(#functions)* };
+    }
+}
+
+fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> TokenStream {
+    let (soa, cx) = (private(), local("cx"));
+    let (ty, (declared, _, bounds)) = (&block.self_ty, block.generics.split_for_impl());
+    let (visibility, signature) = (&function.vis, &function.sig);
+    let conditions: Vec<_> =
+        function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let twin = twin(signature, &function.block, &block.generics, errors);
+    let full_name = function_twin(&signature.ident);
+    let as_function = twin.function(&full_name);
+
+    let mut items = quote! {
+        #(#conditions)*
+        impl #declared #ty #bounds {
+            #[doc(hidden)]
+            #[inline(always)]
+            #visibility #as_function
+        }
+    };
+    let Some(FnArg::Receiver(receiver)) = signature.inputs.first() else { return items };
+
+    let (name, this) = (method_twin(&signature.ident), local("this"));
+    let (takes, borrow, passed) = match receiver.kind {
+        ReceiverKind::Reference(_, _, Some(_)) => (quote!(TakesMut), quote!(&mut), quote!(#this)),
+        ReceiverKind::Reference(..) => (quote!(TakesRef), quote!(&), quote!(#this)),
+        _ => (quote!(TakesRef), quote!(&), quote!(#soa::read(#cx, *#this))),
+    };
+    let Twin { generics, parameters, output, .. } = &twin;
+    let arguments: Vec<_> =
+        (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
+    let types = parameters[1..].iter().map(|(_, ty)| ty);
+    let generic_arguments = generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(parameter) => Some(&parameter.ident),
+        GenericParam::Const(parameter) => Some(&parameter.ident),
+        GenericParam::Lifetime(_) => None,
+    });
+    let (label, own_bounds) = (name.to_string(), &generics.where_clause);
+    items.extend(quote! {
+        #(#conditions)*
+        impl #declared #soa::#takes<{ #soa::method_id(#label) }> for #ty #bounds {}
+
+        #(#conditions)*
+        impl #declared #ty #bounds {
+            #[doc(hidden)]
+            #[inline(always)]
+            #visibility fn #name #generics (
+                self,
+                #cx: &__D,
+                #this: #borrow #soa::Lifted<Self, __D>,
+                #(#arguments: #types),*
+            ) -> #output #own_bounds {
+                Self::#full_name::<#(#generic_arguments),*>(#cx, #passed, #(#arguments),*)
+            }
+        }
+    });
+    items
+}

@@ -1,0 +1,81 @@
+//! A kernel's parameters, sorted by what the caller passes for them.
+
+use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
+
+use crate::errors::Errors;
+use crate::lift::rows_element;
+use crate::paths::bare;
+
+const MOST_PARAMETERS: usize = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Row,
+    RowMut,
+    Lookup,
+    Uniform,
+}
+
+pub struct Parameter<'a> {
+    pub name: &'a Ident,
+    pub role: Role,
+    /// The record, or the uniform's type.
+    pub ty: &'a Type,
+}
+
+pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Parameter<'a>>> {
+    let before = errors.len();
+    if let ReturnType::Type(_, ty) = &signature.output {
+        errors
+            .on(ty, "a kernel returns nothing; write the result to a field of a `&mut` parameter");
+    }
+    for parameter in &signature.generics.params {
+        if let GenericParam::Lifetime(lifetime) = parameter {
+            errors.on(lifetime, "a kernel needs no named lifetime; remove it");
+        }
+    }
+    if let Some(extra) = signature.inputs.iter().nth(MOST_PARAMETERS) {
+        let limit = format!("a kernel has at most {MOST_PARAMETERS} parameters");
+        errors.on(extra, format!("{limit}; gather the uniforms in a record"));
+    }
+    let parameters: Vec<_> =
+        signature.inputs.iter().filter_map(|input| parameter(input, errors)).collect();
+    let has_rows =
+        parameters.iter().any(|parameter| matches!(parameter.role, Role::Row | Role::RowMut));
+    if errors.len() == before && !has_rows {
+        let message = "a kernel needs a `&T` or `&mut T` parameter, whose table gives it its rows";
+        errors.on(&signature.ident, message);
+    }
+    (errors.len() == before).then_some(parameters)
+}
+
+fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>> {
+    let FnArg::Typed(input) = input else {
+        errors.on(input, "a kernel is a free function; put `#[kernel_fn]` on the `impl` block, and call the method from one");
+        return None;
+    };
+    let Pat::Ident(binding) = &*input.pat else {
+        errors.on(
+            &input.pat,
+            "a kernel's parameter needs a name, by which files and errors refer to it",
+        );
+        return None;
+    };
+    let (role, ty) = match bare(&input.ty) {
+        Type::Reference(reference) if matches!(bare(&reference.elem), Type::Slice(_)) => {
+            errors
+                .on(reference, "a kernel cannot take a slice; use `Rows<T>` and its `get(index)`");
+            return None;
+        }
+        Type::Reference(reference) if rows_element(&reference.elem).is_some() => {
+            errors.on(reference, "a kernel takes `Rows<T>` by value; remove the `&`");
+            return None;
+        }
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            (Role::RowMut, &*reference.elem)
+        }
+        Type::Reference(reference) => (Role::Row, &*reference.elem),
+        ty => rows_element(ty).map_or((Role::Uniform, ty), |record| (Role::Lookup, record)),
+    };
+    Some(Parameter { name: &binding.ident, role, ty })
+}

@@ -1,0 +1,140 @@
+//! Questions about syntax that need no knowledge of the names in scope.
+
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Block, Expr, Item, Stmt};
+
+/// `expr` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
+pub fn ungrouped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(&group.expr),
+        Expr::Paren(paren) => ungrouped(&paren.expr),
+        _ => expr,
+    }
+}
+
+/// Calls a closure on each expression, but not on those of nested items.
+struct Each<F>(F);
+
+impl<'a, F: FnMut(&'a Expr)> Visit<'a> for Each<F> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        (self.0)(expr);
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_item(&mut self, _: &'a Item) {}
+}
+
+/// How many expressions in `expr`, itself included, pass `test`.
+pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
+    let mut found = 0;
+    Each(|inner| found += usize::from(test(inner))).visit_expr(expr);
+    found
+}
+
+pub fn block_expr(block: &Block) -> Expr {
+    Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() })
+}
+
+pub fn is_assignment(expr: &Expr) -> bool {
+    match expr {
+        Expr::Assign(_) => true,
+        Expr::Binary(binary) => {
+            super::expressions::operator(binary.op).is_some_and(|(_, assigns)| assigns)
+        }
+        _ => false,
+    }
+}
+
+/// Whether evaluating `expr` might change a variable.
+pub fn may_assign(expr: &Expr) -> bool {
+    count(expr, |inner| {
+        is_assignment(inner) || matches!(inner, Expr::Call(_) | Expr::MethodCall(_))
+    }) > 0
+}
+
+fn is_loop(expr: &Expr) -> bool {
+    matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))
+}
+
+/// Whether `expr` costs less than a mispredicted test for live lanes.
+pub fn is_cheap(expr: &Expr) -> bool {
+    const FEW_OPERATIONS: usize = 6;
+    let is_dear = |inner: &Expr| match inner {
+        Expr::Call(call) => {
+            !matches!(&*call.func, Expr::Path(f) if f.path.segments.last().is_some_and(|s| s.ident == "lit"))
+        }
+        Expr::MethodCall(call) => {
+            !["abs", "min", "max", "copysign"].iter().any(|name| call.method == name)
+        }
+        Expr::Binary(binary) => matches!(
+            binary.op,
+            BinOp::Div(_) | BinOp::Rem(_) | BinOp::DivAssign(_) | BinOp::RemAssign(_)
+        ),
+        Expr::Macro(_) => true,
+        _ => is_loop(inner),
+    };
+    let is_operation =
+        |inner: &Expr| matches!(inner, Expr::Binary(_) | Expr::Assign(_) | Expr::Index(_));
+    count(expr, is_dear) == 0 && count(expr, is_operation) <= FEW_OPERATIONS
+}
+
+/// Whether `expr` can be evaluated for rows that do not reach it: it is cheap, and has no effects or faults.
+pub fn is_harmless(expr: &Expr) -> bool {
+    let has_effect = |inner: &Expr| {
+        matches!(inner, Expr::Index(_) | Expr::Block(_) | Expr::If(_) | Expr::Match(_))
+            || is_assignment(inner)
+            || is_exit(inner)
+    };
+    is_cheap(expr) && count(expr, has_effect) == 0
+}
+
+fn is_exit(expr: &Expr) -> bool {
+    matches!(expr, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
+}
+
+pub fn has_break_or_continue(expr: &Expr) -> bool {
+    count(expr, |inner| matches!(inner, Expr::Break(_) | Expr::Continue(_))) > 0
+}
+
+/// Whether `expr` surely never gives a value.
+pub fn diverges(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Block(block) if block.label.is_none() => block_diverges(&block.block),
+        Expr::If(branch) => {
+            block_diverges(&branch.then_branch)
+                && branch.else_branch.as_ref().is_some_and(|(_, otherwise)| diverges(otherwise))
+        }
+        Expr::Match(choice) => choice.arms.iter().all(|arm| diverges(&arm.body)),
+        Expr::Loop(_) => count(expr, |inner| matches!(inner, Expr::Break(_))) == 0,
+        other => is_exit(other),
+    }
+}
+
+fn block_diverges(block: &Block) -> bool {
+    block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Expr(expr, _) if diverges(expr)))
+}
+
+/// Gives `self` the name that it has in a twin, and opens `matches!`, so that all can see into it.
+pub fn prepare(mut stmt: Stmt) -> Stmt {
+    struct Prepare;
+    impl VisitMut for Prepare {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            if let Expr::Macro(call) = expr
+                && let Some(choice) = super::patterns::open_matches(&call.mac)
+            {
+                *expr = choice;
+            }
+            match expr {
+                Expr::Path(path) if path.path.is_ident("self") => {
+                    path.path = super::self_name().into()
+                }
+                _ => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+
+        fn visit_item_mut(&mut self, _: &mut Item) {}
+    }
+    Prepare.visit_stmt_mut(&mut stmt);
+    stmt
+}

@@ -1,0 +1,59 @@
+//! `if`. A constant condition stays a real `if`; a varying one narrows the live rows for each arm.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, ExprIf};
+
+use super::Lifter;
+use super::analysis::{block_expr, diverges, is_cheap};
+use super::exits::FrameKind;
+use crate::paths::local;
+
+impl Lifter<'_> {
+    /// `for_value` is false where the `if` is a statement.
+    pub(super) fn branch(&mut self, branch: &ExprIf, for_value: bool) -> TokenStream {
+        let then = block_expr(&branch.then_branch);
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let for_value = for_value && otherwise.is_some();
+        if self.is_constant(&branch.cond) {
+            let test = self.constant(&branch.cond);
+            let mut arm =
+                |arm: &Expr| if for_value { self.value(arm) } else { self.statement(arm) };
+            let (then, otherwise) = (arm(&then), otherwise.map(arm));
+            return quote!((if #test { #then } else { #otherwise }));
+        }
+
+        let never_ends = diverges(&then) && otherwise.is_some_and(diverges);
+        let (soa, cx, test) = (self.soa.clone(), self.cx.clone(), self.value(&branch.cond));
+        let (state, value) = (self.fresh("branch"), local("value"));
+        let result = (for_value && !never_ends).then(|| self.fresh("result"));
+        let mut exits = false;
+        let arms = [(true, Some(&then)), (false, otherwise)].map(|(side, arm)| {
+            let Some(arm) = arm else {
+                return quote!(#soa::Domain::enter(#cx, &mut #state, false, true););
+            };
+            let (frame, body) = self.in_frame(FrameKind::Arm, None, |this| match &result {
+                Some(result) if !diverges(arm) => {
+                    // The second arm blends over whatever the first left in the other rows.
+                    let (assign, arm) =
+                        (if side { quote!(overwrite) } else { quote!(assign) }, this.value(arm));
+                    quote!(let #value = #arm; #soa::#assign(#cx, &mut #result, #value);)
+                }
+                _ => this.statement(arm),
+            });
+            exits |= frame.crossed;
+            let (label, cheap) = (frame.label, is_cheap(arm));
+            quote!(if #soa::Domain::enter(#cx, &mut #state, #side, #cheap) { #label: { #body } })
+        });
+        let leave = if never_ends { Some(self.jump()) } else { self.leave_if_all_left(exits) };
+        let result = result.as_slice();
+        quote!({
+            #(let mut #result = #soa::slot(#cx);)*
+            let mut #state = #soa::branch(#cx, #test);
+            #(#arms)*
+            #soa::Domain::join(#cx, #state, #exits);
+            #leave
+            #(#soa::read(#cx, #result))*
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Calls to functions and methods.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::{
+    AngleBracketedGenericArguments, Expr, ExprCall, ExprMethodCall, Member, PathArguments, Token,
+    parse_quote,
+};
+
+use super::analysis::{may_assign, ungrouped};
+use super::places::{Place, is_place};
+use super::{Binding, Lifter};
+use crate::paths::{function_twin, method_twin};
+
+/// A call's arguments, evaluated ahead of it so that `track.move_to(track.x + 1.0)` borrows well.
+#[derive(Default)]
+struct Arguments {
+    before: TokenStream,
+    passed: Vec<TokenStream>,
+    after: TokenStream,
+}
+
+/// The user's turbofish, with room for the domain.
+fn turbofish(arguments: Option<&AngleBracketedGenericArguments>) -> Option<TokenStream> {
+    let arguments = arguments?.args.iter();
+    Some(quote!(::<#(#arguments,)* _>))
+}
+
+fn is_type_name(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+impl Lifter<'_> {
+    fn arguments(&mut self, exprs: &Punctuated<Expr, Token![,]>) -> Arguments {
+        let mut arguments = Arguments::default();
+        for expr in exprs.iter().map(ungrouped) {
+            let passed = match expr {
+                Expr::Reference(reference)
+                    if reference.mutability.is_some() && is_place(&reference.expr) =>
+                {
+                    let place = self.place(&reference.expr);
+                    let (soa, cx, path) = (&self.soa, &self.cx, place.path);
+                    arguments.before.extend(place.prelude);
+                    arguments.before.extend(
+                        place.temporary.then(|| quote!(#path = #soa::variable(#cx, #path);)),
+                    );
+                    arguments.after.extend(place.write_back);
+                    quote!(&mut #path)
+                }
+                // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
+                _ if matches!(
+                    self.binding(expr),
+                    Some(Binding::Fixed | Binding::Exclusive | Binding::Rows)
+                ) =>
+                {
+                    quote!(#expr)
+                }
+                _ => {
+                    let (name, value) = (self.fresh("argument"), self.value(expr));
+                    arguments.before.extend(quote!(let #name = #value;));
+                    quote!(#name)
+                }
+            };
+            arguments.passed.push(passed);
+        }
+        arguments
+    }
+
+    /// `make` gives the call itself, from the arguments.
+    fn with_arguments(
+        &mut self,
+        exprs: &Punctuated<Expr, Token![,]>,
+        make: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (Arguments { before, passed, after }, result) =
+            (self.arguments(exprs), self.fresh("result"));
+        let call = make(quote!(#(, #passed)*));
+        quote!({ #before let #result = #call; #after #result })
+    }
+
+    pub(super) fn call(&mut self, call: &ExprCall) -> TokenStream {
+        let (soa, cx) = (self.soa.clone(), self.cx.clone());
+        let function = match ungrouped(&call.func) {
+            Expr::Path(function)
+                if function.qself.is_none() && self.binding(&call.func).is_none() =>
+            {
+                &function.path
+            }
+            other => {
+                return self
+                    .unsupported(other, "a kernel calls a `#[kernel_fn]` function by its name");
+            }
+        };
+        let mut path = function.clone();
+        let Some(last) = path.segments.last_mut() else { return TokenStream::new() };
+        let name = last.ident.clone();
+        if is_type_name(&name) {
+            let fields =
+                call.args.iter().enumerate().map(|(index, value)| (Member::from(index), value));
+            return self.record(function, fields.collect(), None);
+        }
+        let generics = match std::mem::take(&mut last.arguments) {
+            PathArguments::AngleBracketed(arguments) => turbofish(Some(&arguments)),
+            _ => None,
+        };
+        let owner = function.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+        let callee = match owner {
+            Some(owner) if self.is_scalar_type(&owner.to_string()) => {
+                return self.scalar_call(owner, &name, call);
+            }
+            Some(owner) if owner == "mem" && name == "swap" => quote!(#soa::swap),
+            Some(owner) if is_type_name(owner) => {
+                last.ident = function_twin(&name);
+                quote!(#path #generics)
+            }
+            _ => quote_spanned!(name.span()=> #path::__soa_lifted #generics),
+        };
+        self.with_arguments(
+            &call.args,
+            |arguments| quote_spanned!(name.span()=> #callee(#cx #arguments)),
+        )
+    }
+
+    /// `f32::sqrt(x)`, `f64::from(x)`, `R::lit(x)` and the like.
+    fn scalar_call(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
+        let Some(first) = call.args.first() else { return call.to_token_stream() };
+        match name.to_string().as_str() {
+            "from" | "lit" => self.value(&parse_quote!((#first) as #ty)),
+            "from_bits" => {
+                let bits = self.value(first);
+                let (soa, cx) = (&self.soa, &self.cx);
+                quote!(#soa::from_bits::<#ty, _>(#cx, #bits))
+            }
+            _ => {
+                let (receiver, rest) = (self.fresh("receiver"), call.args.iter().skip(1));
+                self.value(
+                    &parse_quote!({ let #receiver: #ty = #first; #receiver.#name(#(#rest),*) }),
+                )
+            }
+        }
+    }
+
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> TokenStream {
+        let (soa, cx, method) = (self.soa.clone(), self.cx.clone(), &call.method);
+        let mut receiver = ungrouped(&call.receiver);
+        while let Expr::Reference(reference) = receiver {
+            receiver = ungrouped(&reference.expr);
+        }
+        if matches!(self.binding(receiver), Some(Binding::Rows)) {
+            return self
+                .with_arguments(&call.args, |arguments| quote!(#receiver.#method(#cx #arguments)));
+        }
+        if method == "clone" && call.args.is_empty() {
+            let (place, twin) = (self.place(receiver), self.fresh("copy"));
+            let path = &place.path;
+            return place
+                .after_prelude(quote!({ let #twin = #path.clone(); #soa::read(#cx, #twin) }));
+        }
+        if ["iter", "iter_mut", "into_iter", "map"].iter().any(|name| method == name) {
+            return self.unsupported(
+                method,
+                "kernels have no iterators; write `for i in 0..N`, and index",
+            );
+        }
+
+        self.lifted_method_call(receiver, call)
+    }
+
+    /// See `soa_core`'s `lifted::methods` for how the twin is found.
+    fn lifted_method_call(&mut self, receiver: &Expr, call: &ExprMethodCall) -> TokenStream {
+        let (soa, cx, span) = (self.soa.clone(), self.cx.clone(), call.method.span());
+        let twin = method_twin(&call.method);
+        self.methods.insert(twin.to_string());
+        let [borrowed, earlier, changed, result] =
+            ["receiver", "earlier", "changed", "result"].map(|stem| self.fresh(stem));
+        let Place { mut prelude, mut path, mut write_back, temporary, writable, .. } =
+            self.place(receiver);
+        if !writable && !write_back.is_empty() {
+            // The element's copy is not put back, so the method must not be able to change it.
+            (path, write_back) = (quote!((&#path)), TokenStream::new());
+        }
+        let mut borrow = quote_spanned!(span=> #path.#twin());
+        if temporary {
+            borrow = quote!(#soa::Borrowed::temporary(#borrow, #cx));
+        } else if call.args.iter().any(may_assign) {
+            prelude.extend(quote!(let #earlier = #soa::read(#cx, *#borrow);));
+            borrow = quote!(#soa::Borrowed::or_earlier(#borrow, &#earlier));
+        }
+        let generics = turbofish(call.turbofish.as_ref());
+        let call = self.with_arguments(&call.args, |arguments| {
+            quote_spanned!(span=> {
+                let #borrowed = #borrow;
+                #changed = #soa::Borrowed::is_exclusive(&#borrowed);
+                #soa::stand_in(&*#borrowed).#twin #generics (#cx, #borrowed #arguments)
+            })
+        });
+        let write_back = (!write_back.is_empty()).then(|| quote!(if #changed { #write_back }));
+        quote!({ #prelude let #changed; let #result = #call; #write_back #result })
+    }
+}

@@ -1,0 +1,178 @@
+//! Expressions that are the same for every row: literals, consts, the counters of constant loops,
+//! and what is computed from only those. They stay plain Rust, so `c[tri(i, j)]` is ordinary indexing.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Stmt, UnOp, parse_quote};
+
+use super::analysis::{count, ungrouped};
+use super::expressions::operator;
+use super::{Binding, Lifter};
+
+/// Methods whose plain form calls the system's maths library, which differs between machines.
+const FROM_THE_MATHS_LIBRARY: [&str; 1] = ["asin"];
+
+/// A local that holds a constant.
+#[derive(Clone)]
+pub struct Constant {
+    /// The loop counters that it is computed from.
+    pub counters: Vec<usize>,
+    /// A const expression for the `Interval` of its values, if there is one.
+    pub interval: Option<TokenStream>,
+}
+
+impl Lifter<'_> {
+    pub(super) fn is_constant(&self, expr: &Expr) -> bool {
+        let all =
+            |mut exprs: syn::punctuated::Iter<'_, Expr>| exprs.all(|expr| self.is_constant(expr));
+        match ungrouped(expr) {
+            Expr::Lit(_) | Expr::Const(_) => true,
+            Expr::Path(_) => matches!(self.binding(expr), None | Some(Binding::Constant(_))),
+            Expr::Unary(unary) => {
+                !matches!(unary.op, UnOp::Deref(_)) && self.is_constant(&unary.expr)
+            }
+            Expr::Binary(binary) => {
+                !operator(binary.op).is_some_and(|(_, assigns)| assigns)
+                    && self.is_constant(&binary.left)
+                    && self.is_constant(&binary.right)
+            }
+            Expr::Cast(cast) => self.is_constant(&cast.expr),
+            Expr::Field(field) => self.is_constant(&field.base),
+            Expr::Index(index) => self.is_constant(&index.expr) && self.is_constant(&index.index),
+            Expr::Array(array) => all(array.elems.iter()),
+            Expr::Tuple(tuple) => all(tuple.elems.iter()),
+            Expr::Repeat(repeat) => self.is_constant(&repeat.expr),
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter().map(|field| &field.expr);
+                fields.chain(literal.rest.as_deref()).all(|expr| self.is_constant(expr))
+            }
+            Expr::Call(call) => {
+                let Expr::Path(function) = ungrouped(&call.func) else { return false };
+                let name = function.path.segments.last().map(|last| &last.ident);
+                !name.is_some_and(uses_maths_library)
+                    && self.binding(&call.func).is_none()
+                    && all(call.args.iter())
+            }
+            Expr::MethodCall(call) => {
+                !uses_maths_library(&call.method)
+                    && self.is_constant(&call.receiver)
+                    && all(call.args.iter())
+            }
+            Expr::If(branch) => {
+                self.is_constant(&branch.cond)
+                    && self.is_constant_block(&branch.then_branch)
+                    && branch
+                        .else_branch
+                        .as_ref()
+                        .is_some_and(|(_, otherwise)| self.is_constant(otherwise))
+            }
+            Expr::Block(block) => block.label.is_none() && self.is_constant_block(&block.block),
+            _ => false,
+        }
+    }
+
+    fn is_constant_block(&self, block: &Block) -> bool {
+        matches!(&block.stmts[..], [Stmt::Expr(value, None)] if self.is_constant(value))
+    }
+
+    /// The loop counters that a constant expression is computed from.
+    pub(super) fn counters_in(&self, expr: &Expr) -> Vec<usize> {
+        let found = std::cell::RefCell::new(Vec::new());
+        count(expr, |inner| {
+            if let Some(Binding::Constant(constant)) = self.binding(inner) {
+                found.borrow_mut().extend(&constant.counters);
+            }
+            false
+        });
+        found.into_inner()
+    }
+
+    /// Notes that the counters in `expr` must stay constants.
+    pub(super) fn need_constant(&mut self, expr: &Expr) {
+        self.needed_counters.extend(self.counters_in(expr));
+    }
+
+    /// A constant expression as plain Rust.
+    pub(super) fn constant(&mut self, expr: &Expr) -> TokenStream {
+        let mut expr = expr.clone();
+        Guard(self).visit_expr_mut(&mut expr);
+        match expr {
+            Expr::Lit(_) | Expr::Path(_) | Expr::Call(_) => expr.into_token_stream(),
+            _ => quote!((#expr)),
+        }
+    }
+
+    /// A const expression for the `Interval` of a constant integer expression's values.
+    pub(super) fn interval(&self, expr: &Expr) -> Option<TokenStream> {
+        let soa = &self.soa;
+        match ungrouped(expr) {
+            Expr::Path(_) if let Some(Binding::Constant(local)) = self.binding(expr) => {
+                local.interval.clone()
+            }
+            Expr::Path(path) if self.mentions_generics(path) => None,
+            Expr::Path(_) | Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(_), .. }) => {
+                Some(quote!(#soa::Interval::of(#expr as i64)))
+            }
+            Expr::Cast(cast) => self.interval(&cast.expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+                let inner = self.interval(&unary.expr)?;
+                Some(quote!(#soa::Interval::of(0).sub(#inner)))
+            }
+            Expr::Binary(binary) => {
+                let (name, _) = operator(binary.op)
+                    .filter(|(name, _)| ["add", "sub", "mul", "div"].contains(name))?;
+                let (left, right) = (self.interval(&binary.left)?, self.interval(&binary.right)?);
+                let name = quote::format_ident!("{name}");
+                Some(quote!(#left.#name(#right)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A const generic argument cannot be computed from a generic parameter.
+    fn mentions_generics(&self, path: &syn::ExprPath) -> bool {
+        let text = path.to_token_stream().to_string();
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| self.generic_parameters.iter().any(|parameter| parameter == word))
+    }
+}
+
+fn uses_maths_library(name: &Ident) -> bool {
+    FROM_THE_MATHS_LIBRARY.iter().any(|function| name == function)
+}
+
+/// Replaces the operations on locals that could panic by ones that wrap or fault. A constant is
+/// evaluated even where no row gets to it.
+struct Guard<'a, 'b>(&'a mut Lifter<'b>);
+
+impl VisitMut for Guard<'_, '_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if count(expr, |inner| self.0.binding(inner).is_some()) == 0 {
+            return;
+        }
+        // A call may be to a function without a twin, which takes only constants.
+        match &*expr {
+            Expr::Index(index) => self.0.need_constant(&index.index),
+            Expr::Call(_) | Expr::MethodCall(_) => self.0.need_constant(expr),
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        let (soa, cx) = (&self.0.soa, &self.0.cx);
+        match expr {
+            Expr::Binary(syn::ExprBinary { left, op, right, .. })
+                if let Some((
+                    name @ ("add" | "sub" | "mul" | "div" | "rem" | "shl" | "shr"),
+                    _,
+                )) = operator(*op) =>
+            {
+                let name = quote::format_ident!("{name}");
+                *expr = parse_quote!(#soa::constant::#name(#cx, #left, #right));
+            }
+            Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
+                **index = parse_quote!(#soa::checked_index(#cx, #index, #array.len()));
+            }
+            _ => {}
+        }
+    }
+}

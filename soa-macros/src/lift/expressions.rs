@@ -1,0 +1,184 @@
+//! Varying expressions.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, Member, UnOp, parse_quote};
+
+use super::analysis::{is_harmless, ungrouped};
+use super::places::is_place;
+use super::{Binding, Lifter};
+use crate::paths::type_name;
+
+/// The function for an operator, and whether the operator assigns. `&&` and `||` have none.
+pub fn operator(op: BinOp) -> Option<(&'static str, bool)> {
+    let name = match op {
+        BinOp::Add(_) | BinOp::AddAssign(_) => "add",
+        BinOp::Sub(_) | BinOp::SubAssign(_) => "sub",
+        BinOp::Mul(_) | BinOp::MulAssign(_) => "mul",
+        BinOp::Div(_) | BinOp::DivAssign(_) => "div",
+        BinOp::Rem(_) | BinOp::RemAssign(_) => "rem",
+        BinOp::BitXor(_) | BinOp::BitXorAssign(_) => "bit_xor",
+        BinOp::BitAnd(_) | BinOp::BitAndAssign(_) => "bit_and",
+        BinOp::BitOr(_) | BinOp::BitOrAssign(_) => "bit_or",
+        BinOp::Shl(_) | BinOp::ShlAssign(_) => "shl",
+        BinOp::Shr(_) | BinOp::ShrAssign(_) => "shr",
+        BinOp::Eq(_) => return Some(("eq", false)),
+        BinOp::Ne(_) => return Some(("ne", false)),
+        BinOp::Lt(_) => return Some(("lt", false)),
+        BinOp::Le(_) => return Some(("le", false)),
+        BinOp::Gt(_) => return Some(("gt", false)),
+        BinOp::Ge(_) => return Some(("ge", false)),
+        _ => return None,
+    };
+    Some((name, quote!(#op).to_string().ends_with('=')))
+}
+
+impl Lifter<'_> {
+    /// The value of `expr` in the domain. No later assignment changes it.
+    pub(super) fn value(&mut self, expr: &Expr) -> TokenStream {
+        let (soa, cx) = (self.soa.clone(), self.cx.clone());
+        let expr = ungrouped(expr);
+        if self.is_constant(expr) {
+            let constant = self.constant(expr);
+            return quote_spanned!(expr.span()=> #soa::lit(#cx, #constant));
+        }
+        match expr {
+            Expr::Path(_)
+                if matches!(
+                    self.binding(expr),
+                    Some(Binding::Fixed | Binding::Exclusive | Binding::Rows)
+                ) =>
+            {
+                quote!(#expr)
+            }
+            _ if is_place(expr) => {
+                let place = self.place(expr);
+                let path = &place.path;
+                place.after_prelude(quote_spanned!(expr.span()=> #soa::read(#cx, #path)))
+            }
+            Expr::Unary(unary) => {
+                let name = if matches!(unary.op, UnOp::Neg(_)) { quote!(neg) } else { quote!(not) };
+                let operand = self.value(&unary.expr);
+                quote_spanned!(unary.op.span()=> #soa::#name(#cx, #operand))
+            }
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right),
+            Expr::Cast(cast) => {
+                if matches!(type_name(&cast.ty).as_deref(), Some("u128" | "i128" | "char")) {
+                    return self.unsupported(
+                        &cast.ty,
+                        "kernels have integers of up to 64 bits, `f32` and `f64`",
+                    );
+                }
+                let (operand, ty) = (self.value(&cast.expr), &cast.ty);
+                quote_spanned!(cast.as_token.span=> #soa::cast::<#ty, _, _>(#cx, #operand))
+            }
+            Expr::Reference(reference) => self.reference(reference),
+            Expr::Array(array) => {
+                let elements = self.values(&array.elems);
+                quote!([#(#elements),*])
+            }
+            Expr::Repeat(repeat) => {
+                let (element, len) = (self.value(&repeat.expr), &repeat.len);
+                quote!([#element; #len])
+            }
+            Expr::Tuple(tuple) => {
+                let elements = self.values(&tuple.elems);
+                quote!((#(#elements,)*))
+            }
+            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Call(call) => self.call(call),
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Block(block) => match &block.label {
+                None => self.block(&block.block.stmts),
+                Some(label) => self.labelled_block(label, &block.block),
+            },
+            Expr::If(branch) => self.branch(branch, true),
+            Expr::Match(choice) => {
+                let chain = self.match_as_ifs(choice);
+                self.value(&chain)
+            }
+            Expr::ForLoop(for_loop) => self.for_loop(for_loop),
+            Expr::While(while_loop) => self.while_loop(while_loop),
+            Expr::Loop(endless) => self.endless_loop(endless),
+            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => self.exit(expr),
+            Expr::Macro(call) => self.unsupported_macro(&call.mac),
+            Expr::Closure(_) => {
+                self.unsupported(expr, "kernels have no closures; write a `#[kernel_fn]` function")
+            }
+            Expr::Let(_) => {
+                self.unsupported(expr, "kernels have no `if let` or `while let`; use `match`")
+            }
+            Expr::Range(_) => self.unsupported(
+                expr,
+                "in a kernel, a range goes only after `for .. in`; compare with its ends",
+            ),
+            Expr::Try(question) => {
+                self.unsupported(question.question_token, "kernels have no `?`; return a `bool`")
+            }
+            Expr::Unsafe(block) => {
+                self.unsupported(block.unsafe_token, "kernels cannot contain `unsafe`")
+            }
+            _ => self.unsupported(expr, "kernels do not support this kind of expression"),
+        }
+    }
+
+    fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
+        exprs.into_iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub(super) fn unsupported_macro(&mut self, call: &syn::Macro) -> TokenStream {
+        let message = "kernels cannot call macros other than `matches!`; to print or assert, call the plain function on one row";
+        self.unsupported(&call.path, message)
+    }
+
+    fn binary(&mut self, binary: &ExprBinary) -> TokenStream {
+        let ExprBinary { left, op, right, .. } = binary;
+        let name = match (operator(*op), op) {
+            (Some((name, true)), _) => return self.assignment(left, Some(name), right),
+            (Some((name, false)), _) => name,
+            (None, BinOp::And(_)) if is_harmless(right) => "bit_and",
+            (None, BinOp::And(_)) => {
+                return self.value(&parse_quote!(if (#left) { #right } else { false }));
+            }
+            (None, _) if is_harmless(right) => "bit_or",
+            (None, _) => return self.value(&parse_quote!(if (#left) { true } else { #right })),
+        };
+        let (name, left, right) =
+            (format_ident!("{name}", span = op.span()), self.value(left), self.value(right));
+        let (soa, cx) = (&self.soa, &self.cx);
+        quote_spanned!(op.span()=> #soa::#name(#cx, #left, #right))
+    }
+
+    fn struct_literal(&mut self, literal: &ExprStruct) -> TokenStream {
+        let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
+        self.record(&literal.path, fields.collect(), literal.rest.as_deref())
+    }
+
+    /// A twin cannot be named, so this lifts a plain literal of stand-ins, and then fills it in.
+    pub(super) fn record(
+        &mut self,
+        path: &syn::Path,
+        fields: Vec<(Member, &Expr)>,
+        rest: Option<&Expr>,
+    ) -> TokenStream {
+        let (soa, cx, record) = (self.soa.clone(), self.cx.clone(), self.fresh("record"));
+        let members: Vec<_> = fields.iter().map(|(member, _)| member).collect();
+        let names: Vec<_> = fields.iter().map(|_| self.fresh("field")).collect();
+        let values = self.values(fields.iter().map(|(_, value)| *value));
+        let start = match rest {
+            Some(rest) if !self.is_constant(rest) => self.value(rest),
+            _ => {
+                let rest = rest.map(|rest| self.constant(rest)).into_iter();
+                quote!(#soa::lit(#cx, #path { #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
+            }
+        };
+        quote!({
+            #(let #names = #values;)*
+            let mut #record = #start;
+            #(#record.#members = #names;)*
+            #record
+        })
+    }
+}

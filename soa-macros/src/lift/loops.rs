@@ -1,0 +1,259 @@
+//! `for`, `while` and `loop`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, RangeLimits, parse_quote};
+
+use super::analysis::{block_expr, has_break_or_continue, ungrouped};
+use super::constants::Constant;
+use super::exits::{Frame, FrameKind};
+use super::{Binding, Lifter};
+
+/// A loop with literal bounds is unrolled up to this many rounds, even if nothing needs its counter
+/// as a constant; and is never unrolled beyond the second number, even if something does.
+const ALWAYS_UNROLLED: u64 = 4;
+const NEVER_UNROLLED: u64 = 1024;
+
+/// `(start..end).rev().step_by(n)`, with any adapters in any order.
+struct Range<'a> {
+    start: &'a Expr,
+    end: &'a Expr,
+    inclusive: bool,
+    adapters: Vec<(&'a Ident, Option<&'a Expr>)>,
+}
+
+impl<'a> Range<'a> {
+    fn parse(expr: &'a Expr) -> Option<Self> {
+        match ungrouped(expr) {
+            Expr::Range(range) => Some(Self {
+                start: range.start.as_deref()?,
+                end: range.end.as_deref()?,
+                inclusive: matches!(range.limits, RangeLimits::Closed(_)),
+                adapters: Vec::new(),
+            }),
+            Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
+                let mut range = Self::parse(&call.receiver)?;
+                range.adapters.push((&call.method, call.args.first()));
+                Some(range)
+            }
+            _ => None,
+        }
+    }
+
+    fn literal_len(&self) -> Option<u64> {
+        let literal = |expr| match ungrouped(expr) {
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
+                number.base10_parse::<u64>().ok()
+            }
+            _ => None,
+        };
+        Some(literal(self.end)?.saturating_sub(literal(self.start)?))
+    }
+}
+
+impl Lifter<'_> {
+    pub(super) fn for_loop(&mut self, for_loop: &ExprForLoop) -> TokenStream {
+        let Some(range) = Range::parse(&for_loop.expr) else {
+            let message = "a kernel's `for` goes over `a..b` or `a..=b`, with `rev` and `step_by` if need be; \
+                           to visit an array, loop over its indices";
+            return self.unsupported(&for_loop.expr, message);
+        };
+        let len = range.literal_len();
+        let steps = range.adapters.iter().filter_map(|(_, step)| *step);
+        let is_constant = [range.start, range.end]
+            .into_iter()
+            .chain(steps)
+            .all(|bound| self.is_constant_bound(bound));
+        if is_constant && len.is_none_or(|len| len <= NEVER_UNROLLED) {
+            // GPU code has a copy of the body for each round, so this is worth it only if the counter is needed.
+            let (errors, counter) = (self.errors.len(), self.names_made);
+            let lifted = self.constant_loop(for_loop, &range, counter);
+            if self.needed_counters.contains(&counter)
+                || len.is_some_and(|len| len <= ALWAYS_UNROLLED)
+            {
+                return lifted;
+            }
+            self.errors.truncate(errors);
+        }
+        self.varying_for(for_loop, &range)
+    }
+
+    /// The array, if `bound` is `array.len()`.
+    fn array_of_len<'e>(&self, bound: &'e Expr) -> Option<&'e Expr> {
+        let Expr::MethodCall(call) = ungrouped(bound) else { return None };
+        let is_rows = matches!(self.binding(&call.receiver), Some(Binding::Rows));
+        (call.method == "len" && call.args.is_empty() && !is_rows).then_some(&call.receiver)
+    }
+
+    fn is_constant_bound(&self, bound: &Expr) -> bool {
+        self.is_constant(bound) || self.array_of_len(bound).is_some()
+    }
+
+    fn constant_bound(&mut self, bound: &Expr) -> TokenStream {
+        match self.array_of_len(bound).filter(|_| !self.is_constant(bound)) {
+            Some(array) => {
+                let place = self.place(array);
+                let path = &place.path;
+                place.after_prelude(quote!(#path.len()))
+            }
+            None => self.constant(bound),
+        }
+    }
+
+    fn constant_loop(
+        &mut self,
+        for_loop: &ExprForLoop,
+        range: &Range<'_>,
+        counter: usize,
+    ) -> TokenStream {
+        let (soa, cx, inclusive) = (self.soa.clone(), self.cx.clone(), range.inclusive);
+        let (name, steps) = (self.fresh("counter"), self.fresh("steps"));
+        let (start, end) = (self.constant_bound(range.start), self.constant_bound(range.end));
+        let mut counters =
+            [vec![counter], self.counters_in(range.start), self.counters_in(range.end)].concat();
+        let mut adapters = TokenStream::new();
+        for (adapter, step) in &range.adapters {
+            counters.extend(step.iter().flat_map(|step| self.counters_in(step)));
+            let step = step.map(|step| self.constant_bound(step));
+            adapters.extend(quote!(.#adapter(#cx, #step)));
+        }
+        let interval = self.interval(range.start).zip(self.interval(range.end));
+        let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
+        let bound = match (&interval, ungrouped(range.end)) {
+            (Some(interval), _) => quote!({ #interval.rounds() }),
+            (None, Expr::Path(path))
+                if self.usize_parameters.iter().any(|name| path.path.is_ident(name)) =>
+            {
+                quote!(#path)
+            }
+            (None, _) => quote!(0),
+        };
+
+        let masks = has_break_or_continue(&block_expr(&for_loop.body));
+        let (whole, round) = self.loop_frames(for_loop.label.as_ref(), masks, |this| {
+            this.bind(&name, Binding::Constant(Constant { counters, interval }));
+            this.round(Some((&for_loop.pat, &name)), &for_loop.body)
+        });
+        let exits = whole.targeted || whole.crossed;
+        let repeat = quote! {
+            #soa::repeat::<#bound, _, _>(#cx, #steps, #exits, #[inline(always)] |#name| { #round });
+        };
+        let lifted = self.loop_scope(&whole, &repeat);
+        quote!({ let #steps = #soa::Steps::new(#cx, #start, #end, #inclusive) #adapters; #lifted })
+    }
+
+    fn varying_for(&mut self, for_loop: &ExprForLoop, range: &Range<'_>) -> TokenStream {
+        let (soa, cx, inclusive) = (self.soa.clone(), self.cx.clone(), range.inclusive);
+        let (name, state) = (self.fresh("counter"), self.fresh("range"));
+        let (start, end) = (self.value(range.start), self.value(range.end));
+        let mut adapters = TokenStream::new();
+        for (adapter, step) in &range.adapters {
+            let step = step.map(|step| self.value(step));
+            adapters.extend(quote!(.#adapter(#cx, #step)));
+        }
+        let initial = if adapters.is_empty() && !inclusive {
+            quote!(#soa::Counter::new(#cx, #start, #end))
+        } else {
+            quote!(#soa::Stepper::new(#cx, #start, #end, #inclusive) #adapters .start(#cx))
+        };
+        let lifted = self.varying_loop(for_loop.label.as_ref(), |this| {
+            let proceed = this.proceed_if(&quote!(#state.more(#cx)));
+            this.bind(&name, Binding::Fixed);
+            let body = this.round(Some((&for_loop.pat, &name)), &for_loop.body);
+            quote!(#proceed let #name = #state.advance(#cx); #body)
+        });
+        quote!({ let mut #state = #initial; #lifted })
+    }
+
+    pub(super) fn while_loop(&mut self, while_loop: &ExprWhile) -> TokenStream {
+        self.varying_loop(while_loop.label.as_ref(), |this| {
+            let test = this.value(&while_loop.cond);
+            let (proceed, body) = (this.proceed_if(&test), this.round(None, &while_loop.body));
+            quote!(#proceed #body)
+        })
+    }
+
+    pub(super) fn endless_loop(&mut self, endless: &ExprLoop) -> TokenStream {
+        self.varying_loop(endless.label.as_ref(), |this| this.round(None, &endless.body))
+    }
+
+    /// The user's code of one round, after binding its counter.
+    fn round(&mut self, counter: Option<(&Pat, &Ident)>, body: &Block) -> TokenStream {
+        let bind = counter.map(|(pattern, name)| quote!(let #pattern = #name;));
+        self.statement(&parse_quote!({ #bind #body }))
+    }
+
+    /// Ends the loop for the rows that fail `test`. Comes first in a round.
+    fn proceed_if(&mut self, test: &TokenStream) -> TokenStream {
+        let (jump, whole) = (self.jump(), self.frames.len() - 2);
+        self.frames[whole].targeted = true;
+        let (soa, cx, scope, name) =
+            (&self.soa, &self.cx, &self.frames[whole].scope, crate::paths::local("test"));
+        quote!(let #name = #test; if !#soa::proceed_if(#cx, #name, &mut #scope) { #jump; })
+    }
+
+    fn varying_loop(
+        &mut self,
+        label: Option<&Label>,
+        lift: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        let (whole, round) = self.loop_frames(label, true, lift);
+        let (soa, cx) = (&self.soa, &self.cx);
+        let rounds = quote! {
+            #soa::Domain::begin_loop(#cx);
+            loop {
+                #round
+                if !#soa::Domain::again(#cx) { break; }
+            }
+        };
+        let lifted = self.loop_scope(&whole, &rounds);
+        let never_ends = (!whole.targeted).then(|| self.jump());
+        quote!({ #lifted #never_ends })
+    }
+
+    /// The loop's frame, and the code of one round in the scope that `continue` leads to the end of.
+    fn loop_frames(
+        &mut self,
+        label: Option<&Label>,
+        masks: bool,
+        lift: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> (Frame, TokenStream) {
+        self.in_frame(FrameKind::Loop, label, |this| {
+            if !masks {
+                this.frame_masks_nothing();
+            }
+            let (round, body) = this.in_frame(FrameKind::Round, label, |this| {
+                this.frame_masks_nothing();
+                lift(this)
+            });
+            let label = &round.label;
+            this.in_scope(&round, &quote!(#label: { #body }))
+        })
+    }
+
+    fn in_scope(&self, frame: &Frame, code: &TokenStream) -> TokenStream {
+        if !frame.targeted {
+            return code.clone();
+        }
+        let (soa, cx, scope) = (&self.soa, &self.cx, &frame.scope);
+        quote! {
+            let mut #scope = #soa::Domain::open(#cx);
+            #code
+            #soa::Domain::close(#cx, #scope);
+        }
+    }
+
+    /// `rounds` in the scope that `break` leads to the end of, and then the loop's value.
+    fn loop_scope(&mut self, whole: &Frame, rounds: &TokenStream) -> TokenStream {
+        let jump = whole.crossed.then(|| self.jump()).into_iter();
+        let (soa, cx, rounds) = (&self.soa, &self.cx, self.in_scope(whole, rounds));
+        let result = whole.has_result.then_some(&whole.result);
+        let result = result.as_slice();
+        quote! {
+            #(let mut #result = #soa::slot(#cx);)*
+            #rounds
+            #(if !#soa::Domain::any(#cx) { #jump; })*
+            #(#soa::read(#cx, #result))*
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! From a plain function to its *lifted twin*: the same body, generic over a domain.
+//!
+//! An expression is either **constant**, the same for every row, and stays plain Rust; or it is
+//! **varying**, and becomes calls into `soa_core`'s `lifted` module. Types are left to rustc.
+
+mod analysis;
+mod branches;
+mod calls;
+mod constants;
+mod exits;
+mod expressions;
+mod loops;
+mod patterns;
+mod places;
+mod statements;
+mod types;
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{
+    Block, FnArg, Generics, Pat, ReceiverKind, ReturnType, Safety, Signature, Stmt, parse_quote,
+};
+
+use self::constants::Constant;
+use self::exits::{Frame, FrameKind};
+pub use self::types::rows_element;
+use crate::errors::Errors;
+use crate::paths::{bare, local, private};
+
+pub struct Twin {
+    /// The function's own, and then the domain `__D`.
+    pub generics: Generics,
+    /// Each one's name and type, after the domain `cx`.
+    pub parameters: Vec<(Ident, TokenStream)>,
+    pub output: TokenStream,
+    body: TokenStream,
+}
+
+impl Twin {
+    pub fn function(&self, name: &Ident) -> TokenStream {
+        let Self { generics, parameters, output, body } = self;
+        let (cx, bounds) = (local("cx"), &generics.where_clause);
+        let parameters = parameters.iter().map(|(name, ty)| quote!(#name: #ty));
+        quote!(fn #name #generics (#cx: &__D, #(#parameters),*) -> #output #bounds { #body })
+    }
+}
+
+/// `outer` are the generics of the `impl` block that the function is in.
+pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut Errors) -> Twin {
+    let before = errors.len();
+    if let Some(keyword) = signature.asyncness {
+        errors.on(keyword, "kernels do not wait; remove `async`");
+    }
+    if let Safety::Unsafe(keyword) = signature.safety {
+        errors.on(keyword, "kernels cannot be or call `unsafe` functions");
+    }
+    let mut lifter = Lifter {
+        soa: private(),
+        cx: local("cx"),
+        scalar_parameters: types::scalar_parameters(&[outer, &signature.generics]),
+        generic_parameters: types::generic_parameters(&[outer, &signature.generics]),
+        usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
+        errors,
+        bindings: Vec::new(),
+        frames: Vec::new(),
+        methods: BTreeSet::new(),
+        needed_counters: BTreeSet::new(),
+        names_made: 0,
+    };
+    let (parameters, mut statements) = lifter.parameters(signature);
+    statements.extend(body.stmts.iter().cloned());
+    let output = match &signature.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => lifter.result_type(ty),
+    };
+    let body = lifter.function_body(&statements, &output);
+    let (soa, traits) = (&lifter.soa, lifter.receiver_traits());
+    let body = if lifter.errors.len() > before {
+        quote!(::core::unreachable!())
+    } else {
+        quote! {
+            use #soa::{ArrayMethods as _, Elements as _, ScalarMethods as _};
+            #traits
+            #body
+        }
+    };
+    let mut generics = signature.generics.clone();
+    generics.params.push(parse_quote!(__D: #soa::Domain));
+    Twin { generics, parameters, output, body }
+}
+
+struct Lifter<'a> {
+    soa: TokenStream,
+    /// The domain.
+    cx: Ident,
+    /// Type parameters that stand for numbers.
+    scalar_parameters: Vec<String>,
+    /// All type and const parameters, and `Self`.
+    generic_parameters: Vec<String>,
+    /// The const parameters that are `usize`s.
+    usize_parameters: Vec<String>,
+    errors: &'a mut Errors,
+    /// The names in scope, the innermost last.
+    bindings: Vec<(String, Binding)>,
+    frames: Vec<Frame>,
+    /// The twins of the methods that are called.
+    methods: BTreeSet<String>,
+    /// The loop counters that something needs as constants.
+    needed_counters: BTreeSet<usize>,
+    names_made: usize,
+}
+
+/// What a local name stands for in the twin.
+#[derive(Clone)]
+enum Binding {
+    Constant(Constant),
+    /// A varying value that is never assigned to, or a shared reference.
+    Fixed,
+    /// A `&mut` reference.
+    Exclusive,
+    /// A `let mut`, declared under this many masks.
+    Variable {
+        depth: usize,
+    },
+    Rows,
+}
+
+impl Lifter<'_> {
+    fn fresh(&mut self, stem: &str) -> Ident {
+        self.names_made += 1;
+        local(&format!("{stem}{}", self.names_made))
+    }
+
+    fn bind(&mut self, name: &Ident, binding: Binding) {
+        self.bindings.push((name.unraw().to_string(), binding));
+    }
+
+    /// The local that `expr` names, if it is a bare name.
+    fn binding(&self, expr: &syn::Expr) -> Option<&Binding> {
+        let syn::Expr::Path(path) = analysis::ungrouped(expr) else { return None };
+        let name = path.path.get_ident().filter(|_| path.qself.is_none())?.unraw().to_string();
+        self.bindings.iter().rev().find(|(bound, _)| *bound == name).map(|(_, binding)| binding)
+    }
+
+    /// Runs `lift`, and then forgets the names that it bound.
+    fn scoped<T>(&mut self, lift: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.bindings.len();
+        let result = lift(self);
+        self.bindings.truncate(outer);
+        result
+    }
+
+    /// Reports `tokens`, and returns something to put in their place.
+    fn unsupported(&mut self, tokens: impl ToTokens, message: &str) -> TokenStream {
+        self.errors.on(tokens, message);
+        TokenStream::new()
+    }
+
+    /// The twin's parameters, and `let`s for those that are mutable or are patterns.
+    fn parameters(&mut self, signature: &Signature) -> (Vec<(Ident, TokenStream)>, Vec<Stmt>) {
+        let (mut parameters, mut statements) = (Vec::new(), Vec::new());
+        for input in &signature.inputs {
+            let (pattern, ty): (Pat, syn::Type) = match input {
+                FnArg::Typed(input) => ((*input.pat).clone(), (*input.ty).clone()),
+                FnArg::Receiver(receiver) => {
+                    let ty = match &receiver.kind {
+                        ReceiverKind::Reference(and, _, mutable) => {
+                            parse_quote!(#and #mutable Self)
+                        }
+                        ReceiverKind::Value => parse_quote!(Self),
+                        _ => {
+                            self.errors.on(receiver, "write `self`, `&self` or `&mut self`");
+                            parse_quote!(Self)
+                        }
+                    };
+                    let (mutable, this) = (receiver.mutability, self_name());
+                    (parse_quote!(#mutable #this), ty)
+                }
+            };
+            let name = match &pattern {
+                Pat::Ident(binding) if binding.mutability.is_none() => binding.ident.clone(),
+                _ => {
+                    let name = self.fresh("parameter");
+                    statements.push(parse_quote!(let #pattern = #name;));
+                    name
+                }
+            };
+            let binding = match bare(&ty) {
+                ty if types::is_rows(ty) => Binding::Rows,
+                syn::Type::Reference(reference) if reference.mutability.is_some() => {
+                    Binding::Exclusive
+                }
+                _ => Binding::Fixed,
+            };
+            self.bind(&name, binding);
+            parameters.push((name, self.lifted_type(&ty)));
+        }
+        (parameters, statements)
+    }
+
+    fn function_body(&mut self, statements: &[Stmt], output: &TokenStream) -> TokenStream {
+        let statements: Vec<_> = statements.iter().cloned().map(analysis::prepare).collect();
+        let (frame, body) =
+            self.in_frame(FrameKind::Function, None, |this| this.block(&statements));
+        self.scope_with_result(&frame, &body, output)
+    }
+
+    /// For each method that is called, the two traits that borrow its receiver as it wants.
+    fn receiver_traits(&self) -> TokenStream {
+        let soa = &self.soa;
+        let traits = self.methods.iter().map(|method| {
+            let name = Ident::new(method, Span::call_site());
+            let (shared, exclusive) = (format_ident!("Ref{method}"), format_ident!("Mut{method}"));
+            let id = quote!({ #soa::method_id(#method) });
+            quote! {
+                trait #shared {
+                    #[inline(always)]
+                    fn #name(&self) -> &Self { self }
+                }
+                trait #exclusive {
+                    #[inline(always)]
+                    fn #name(&mut self) -> &mut Self { self }
+                }
+                impl<V: #soa::Value<Plain: #soa::TakesRef<#id>>> #shared for V {}
+                impl<V: #soa::Value<Plain: #soa::TakesMut<#id>>> #exclusive for V {}
+            }
+        });
+        quote!(#(#traits)*)
+    }
+}
+
+/// What `self` is called in a twin, where it is an ordinary parameter.
+fn self_name() -> Ident {
+    local("self")
+}

@@ -1,0 +1,129 @@
+//! Blocks and `let`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type, parse_quote};
+
+use super::analysis::ungrouped;
+use super::constants::Constant;
+use super::{Binding, Lifter};
+
+impl Lifter<'_> {
+    /// A block, with the value of its last expression.
+    pub(super) fn block(&mut self, statements: &[Stmt]) -> TokenStream {
+        self.scoped(|this| {
+            let (leading, value) = match statements {
+                [leading @ .., Stmt::Expr(value, None)] => (leading, Some(value)),
+                _ => (statements, None),
+            };
+            let (leading, value) = (this.statements(leading), value.map(|value| this.value(value)));
+            // In parentheses, a block at the start of the value is not taken for a statement.
+            let value = value.into_iter();
+            quote!({ #leading #((#value))* })
+        })
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) -> TokenStream {
+        let lifted = statements.iter().map(|statement| match statement {
+            Stmt::Local(local) => self.local(local),
+            Stmt::Item(item) => item.to_token_stream(),
+            Stmt::Expr(expr, _) => self.statement(expr),
+            Stmt::Macro(call) => self.unsupported_macro(&call.mac),
+        });
+        lifted.collect()
+    }
+
+    /// `expr`, for its effects only.
+    pub(super) fn statement(&mut self, expr: &Expr) -> TokenStream {
+        let lifted = match ungrouped(expr) {
+            Expr::If(branch) => self.branch(branch, false),
+            Expr::Match(choice) => {
+                let chain = self.match_as_ifs(choice);
+                return self.statement(&chain);
+            }
+            Expr::Block(block) if block.label.is_none() => {
+                let statements = self.scoped(|this| this.statements(&block.block.stmts));
+                quote!({ #statements })
+            }
+            other => self.value(other),
+        };
+        quote!((#lifted);)
+    }
+
+    fn local(&mut self, local: &Local) -> TokenStream {
+        if let Some(condition) =
+            local.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
+        {
+            return self.unsupported(
+                condition,
+                "kernels cannot contain `#[cfg]`; test a `const` with `if`",
+            );
+        }
+        if let Some((keyword, _)) = local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
+            return self.unsupported(keyword, "kernels have no `let .. else`; use `match` or `if`");
+        }
+        let value = local.init.as_ref().map(|init| &*init.expr);
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            pattern => (pattern, None),
+        };
+        match (pattern, value) {
+            (Pat::Ident(name @ PatIdent { by_ref: None, subpat: None, .. }), _) => {
+                self.name(name, ty, value)
+            }
+            (_, None) => {
+                self.unsupported(pattern, "in a kernel, declare each name with its own `let`")
+            }
+            (_, Some(value)) => {
+                let (whole, ty) = (self.fresh("whole"), ty.into_iter());
+                let bindings = self.matching(pattern, &parse_quote!(#whole)).bindings;
+                let block: Block = parse_quote!({ let #whole #(: #ty)* = #value; #bindings });
+                self.statements(&block.stmts)
+            }
+        }
+    }
+
+    fn name(&mut self, pattern: &PatIdent, ty: Option<&Type>, value: Option<&Expr>) -> TokenStream {
+        let (soa, cx, name) = (self.soa.clone(), self.cx.clone(), &pattern.ident);
+        let label = name.unraw().to_string();
+        let fixed = value.map(ungrouped).filter(|_| pattern.mutability.is_none());
+        if let Some(value) = fixed.filter(|value| self.is_constant(value)) {
+            let constant =
+                Constant { counters: self.counters_in(value), interval: self.interval(value) };
+            let (value, ty) = (self.constant(value), ty.into_iter());
+            self.bind(name, Binding::Constant(constant));
+            return quote!(let #name #(: #ty)* = #value;);
+        }
+
+        let ty = ty.map(|ty| self.lifted_type(ty)).into_iter();
+        let lifted = value.map_or_else(|| quote!(#soa::slot(#cx)), |value| self.value(value));
+        // What the macro itself binds is not worth a name in GPU source.
+        let named = |value| {
+            if label.starts_with("__") { value } else { quote!(#soa::named(#cx, #label, #value)) }
+        };
+        let (binding, lifted) = match fixed {
+            None => {
+                let variable = named(quote!(#soa::variable(#cx, #lifted)));
+                self.bind(name, Binding::Variable { depth: self.depth() });
+                return quote!(let mut #name #(: #ty)* = #variable;);
+            }
+            Some(Expr::Reference(reference))
+                if matches!(self.binding(&reference.expr), Some(Binding::Rows)) =>
+            {
+                (Binding::Rows, lifted)
+            }
+            Some(Expr::Reference(reference)) if reference.mutability.is_some() => {
+                (Binding::Exclusive, lifted)
+            }
+            Some(Expr::Reference(_)) => (Binding::Fixed, lifted),
+            // Another name for what may be a reference.
+            Some(value) => match self.binding(value) {
+                Some(Binding::Variable { .. }) | None => (Binding::Fixed, named(lifted)),
+                Some(binding) => (binding.clone(), lifted),
+            },
+        };
+        self.bind(name, binding);
+        quote!(let #name #(: #ty)* = #lifted;)
+    }
+}

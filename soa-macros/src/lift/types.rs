@@ -1,0 +1,116 @@
+//! The types that the user writes, as they are in a twin.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{GenericArgument, Generics, PathArguments, Type, TypeParamBound, WherePredicate};
+
+use super::Lifter;
+use crate::paths::{bare, is_primitive, type_name};
+
+/// `T`, if `ty` is `Rows<T>`.
+pub fn rows_element(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == "Rows")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    arguments.args.iter().find_map(|argument| match argument {
+        GenericArgument::Type(element) => Some(element),
+        _ => None,
+    })
+}
+
+/// Whether `ty` is `Rows<T>` or a reference to one.
+pub fn is_rows(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(reference) => is_rows(&reference.elem),
+        ty => rows_element(ty).is_some(),
+    }
+}
+
+/// The type parameters that are bounded by `Real`, or by one of the library's own number traits.
+pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {
+    let is_number = |bound: &TypeParamBound| {
+        matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| {
+            last.ident == "Real" || last.ident == "Number"
+        }))
+    };
+    let inline = all.iter().flat_map(|generics| generics.type_params());
+    let inline = inline.filter(|parameter| parameter.bounds.iter().any(is_number));
+    let predicates = all
+        .iter()
+        .flat_map(|generics| &generics.where_clause)
+        .flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(predicate) if predicate.bounds.iter().any(is_number) => {
+            type_name(&predicate.bounded_ty)
+        }
+        _ => None,
+    });
+    inline.map(|parameter| parameter.ident.to_string()).chain(in_clause).collect()
+}
+
+pub fn generic_parameters(all: &[&Generics]) -> Vec<String> {
+    let names = all.iter().flat_map(|generics| {
+        let types = generics.type_params().map(|parameter| &parameter.ident);
+        types.chain(generics.const_params().map(|parameter| &parameter.ident))
+    });
+    names.map(ToString::to_string).chain(["Self".into()]).collect()
+}
+
+pub fn usize_parameters(all: &[&Generics]) -> Vec<String> {
+    let parameters = all.iter().flat_map(|generics| generics.const_params());
+    let parameters =
+        parameters.filter(|parameter| type_name(&parameter.ty).as_deref() == Some("usize"));
+    parameters.map(|parameter| parameter.ident.to_string()).collect()
+}
+
+impl Lifter<'_> {
+    pub(super) fn is_scalar_type(&self, name: &str) -> bool {
+        is_primitive(name) || self.scalar_parameters.iter().any(|parameter| parameter == name)
+    }
+
+    pub(super) fn lifted_type(&mut self, ty: &Type) -> TokenStream {
+        let soa = self.soa.clone();
+        if let Some(element) = rows_element(ty) {
+            return quote!(#soa::LiftedRows<#element, __D>);
+        }
+        match bare(ty) {
+            Type::Reference(reference) => {
+                let (lifetime, mutable) = (&reference.lifetime, reference.mutability);
+                let target = self.lifted_type(&reference.elem);
+                quote!(&#lifetime #mutable #target)
+            }
+            Type::Array(array) => {
+                let (element, len) = (self.lifted_type(&array.elem), &array.len);
+                quote!([#element; #len])
+            }
+            Type::Tuple(tuple) => {
+                let elements: Vec<_> =
+                    tuple.elems.iter().map(|element| self.lifted_type(element)).collect();
+                quote!((#(#elements,)*))
+            }
+            Type::Infer(infer) => infer.to_token_stream(),
+            // Behind `Lifted`, a type parameter could not be inferred from an argument.
+            Type::Path(_) if type_name(ty).is_some_and(|name| self.is_scalar_type(&name)) => {
+                quote!(#soa::Val<#ty, __D>)
+            }
+            Type::Path(_) => quote!(#soa::Lifted<#ty, __D>),
+            other => {
+                let message = match other {
+                    Type::Slice(_) => "kernels have no slices; use an array `[T; N]`, or `Rows<T>`",
+                    _ => "kernels work on numbers, `bool`, and arrays, tuples and records of them",
+                };
+                self.errors.on(other, message);
+                quote!(())
+            }
+        }
+    }
+
+    pub(super) fn result_type(&mut self, ty: &Type) -> TokenStream {
+        if matches!(bare(ty), Type::Reference(_)) {
+            self.errors
+                .on(ty, "a function that kernels call cannot return a reference; return the value");
+            return quote!(());
+        }
+        self.lifted_type(ty)
+    }
+}
