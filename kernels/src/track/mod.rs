@@ -1,0 +1,93 @@
+//! The barrel track model of the ALICE experiment, in a uniform field along the beam.
+//!
+//! Units are cm, GeV/c, kilogauss and radians. There is no material. An operation that fails leaves
+//! the track exactly as it was.
+
+mod generate;
+
+pub(crate) use generate::random_track;
+use soa_core::prelude::*;
+
+/// Curvature (1/cm) for each kilogauss and each unit of `q2pt`.
+///
+/// This and the next two are rounded to `f32` in either precision, as ALICE's are.
+pub const CURVATURE_PER_FIELD: f64 = -0.299_792_46e-3_f32 as f64;
+
+/// The largest `snp` at which a track still crosses its plane.
+pub const MAX_SNP: f64 = 0.999_999_f32 as f64;
+
+/// π.
+pub const PI: f64 = std::f32::consts::PI as f64;
+
+/// The largest variance of each parameter.
+pub const MAX_VARIANCE: [f64; 5] = [1e4, 1e4, 1.0, 1.0, 1e4];
+
+/// A helix where it crosses the plane of fixed `x`, in the frame turned by `alpha` about the beam.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+#[repr(C)]
+pub struct Track<R: Real = f32> {
+    /// The plane; exact.
+    pub x: R,
+    /// The frame; exact.
+    pub alpha: R,
+    /// The local y on the plane.
+    pub y: R,
+    /// The position along the beam.
+    pub z: R,
+    /// The sine of the angle from the local x axis to the transverse momentum.
+    pub snp: R,
+    /// p_z / p_T.
+    pub tgl: R,
+    /// Charge / p_T.
+    pub q2pt: R,
+    /// The covariance of (`y`, `z`, `snp`, `tgl`, `q2pt`): its lower triangle, indexed by [`tri`].
+    pub c: [R; 15],
+    /// The size of the charge.
+    #[soa(default = 1)]
+    pub abs_charge: u8,
+    /// The particle hypothesis.
+    #[soa(default = 0)]
+    pub pid: u8,
+    /// Free for the user.
+    #[soa(default = 0)]
+    pub user: u16,
+}
+
+/// Where [`Track::c`] keeps row `i` and column `j` of the symmetric covariance.
+pub const fn tri(i: usize, j: usize) -> usize {
+    if i >= j { i * (i + 1) / 2 + j } else { j * (j + 1) / 2 + i }
+}
+
+/// The cosine of an angle of at most a right angle, from its sine.
+#[kernel_fn]
+#[inline]
+pub(crate) fn cosine<R: Real>(sine: R) -> R {
+    ((R::ONE - sine) * (R::ONE + sine)).sqrt()
+}
+
+#[kernel_fn]
+impl<R: Real> Track<R> {
+    /// Makes each variance positive, and scales any that is over its limit down to it, keeping the
+    /// correlations.
+    #[inline]
+    pub fn limit_covariance(&mut self) {
+        let mut over = false;
+        for i in 0..5 {
+            self.c[tri(i, i)] = self.c[tri(i, i)].abs();
+            over |= self.c[tri(i, i)] > R::lit(MAX_VARIANCE[i]);
+        }
+        if !over {
+            return;
+        }
+        for i in 0..5 {
+            let limit = R::lit(MAX_VARIANCE[i]);
+            if self.c[tri(i, i)] > limit {
+                let scale = (limit / self.c[tri(i, i)]).sqrt();
+                for j in 0..5 {
+                    self.c[tri(i, j)] *= scale;
+                }
+                self.c[tri(i, i)] = limit;
+            }
+        }
+    }
+}
