@@ -187,6 +187,9 @@ fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> RawTable {
             parameter("output", Role::RowMut, schema),
         ],
         program: Program { values: Vec::new(), body },
+        cost: 0,
+        leaves_moved: 0,
+        host_loop: |_, _, _| unreachable!("it runs only on the adapter"),
     }));
     let output = RawDeviceTable::upload(device, &table(schema, input.len())).unwrap();
     // SAFETY: nothing else has `output`.

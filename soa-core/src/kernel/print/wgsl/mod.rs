@@ -6,6 +6,8 @@ mod interface;
 mod library;
 mod shader;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use interface::{Binding, Word};
 pub(crate) use shader::{REPORT_WORDS, Shader, Target, WORKGROUP_SIZE};

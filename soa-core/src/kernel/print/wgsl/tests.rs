@@ -1,0 +1,77 @@
+//! What the source holds and binds. What it computes is tested by running it.
+
+use super::{Binding, Shader, Target};
+use crate::KernelHandle;
+use crate::kernel::Role;
+use crate::layout::Mapping;
+use crate::prelude::*;
+
+const GPU: Target = Target { storage_buffers: 8, may_cut_loops: false };
+
+#[derive(Clone, Copy, Record)]
+struct Hit {
+    position: [f32; 2],
+    layer: u8,
+    module: u32,
+}
+
+#[kernel]
+fn shift(hit: &mut Hit, step: f32) {
+    let moved = hit.position[1] + step;
+    hit.position[1] = moved * moved;
+    hit.layer += 1;
+}
+
+#[kernel]
+fn climb(hit: &mut Hit, others: Rows<Hit>) {
+    while hit.module < others.len() {
+        hit.module += 2;
+    }
+}
+
+fn shader<D>(handle: KernelHandle<D>, layout: &str, target: Target) -> Shader {
+    let mappings: Vec<_> = (handle.kernel.parameters.iter())
+        .map(|parameter| {
+            let mapping = Mapping::new(parameter.schema, layout.parse().unwrap(), 1);
+            mapping.filter(|_| parameter.role != Role::Uniform)
+        })
+        .collect();
+    Shader::new(handle.kernel, &mappings.iter().map(Option::as_ref).collect::<Vec<_>>(), target)
+}
+
+fn first_table(atomic: bool) -> Binding {
+    Binding::Table { parameter: 0, writable: true, atomic }
+}
+
+#[test]
+fn the_source_keeps_the_users_names() {
+    let source = shader(shift::kernel(), "soa", GPU).source;
+    for name in ["fn shift_row(", "let moved_", "launch.step_", "store_hit_position_1("] {
+        assert!(source.contains(name), "no `{name}` in:\n{source}");
+    }
+}
+
+#[test]
+fn a_kernel_without_faults_or_shared_words_pays_for_neither() {
+    let Shader { source, bindings, .. } = shader(shift::kernel(), "aos", GPU);
+    assert_eq!(bindings, [first_table(false)]);
+    assert!(!source.contains("atomic") && !source.contains("fault"), "{source}");
+}
+
+#[test]
+fn wide_leaves_avoid_atomics_while_there_are_bindings_to_spare() {
+    let bindings = |storage_buffers| {
+        shader(shift::kernel(), "soa", Target { storage_buffers, ..GPU }).bindings
+    };
+    assert_eq!(bindings(2), [first_table(false), first_table(true)]);
+    assert_eq!(bindings(1), [first_table(true)]);
+}
+
+#[test]
+fn only_a_loop_on_a_software_adapter_is_watched() {
+    let software = Target { may_cut_loops: true, ..GPU };
+    let watched = [first_table(false), Binding::Reports];
+    assert_eq!(shader(climb::kernel(), "aos", software).bindings, watched);
+    assert_eq!(shader(climb::kernel(), "aos", GPU).bindings, [first_table(false)]);
+    assert_eq!(shader(shift::kernel(), "aos", software).bindings, [first_table(false)]);
+}

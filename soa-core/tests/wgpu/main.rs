@@ -1,0 +1,15 @@
+//! What is particular to the wgpu backend. The kernel language is tested on every device elsewhere.
+
+#![cfg(feature = "wgpu")]
+
+mod adapters;
+mod faults;
+mod floats;
+mod loops;
+mod names;
+mod narrow;
+mod nesting;
+mod refusals;
+mod sizes;
+mod support;
+mod threads;
