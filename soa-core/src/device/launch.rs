@@ -27,6 +27,7 @@ pub trait HostRows: Sealed {
 )]
 pub trait HostRowsMut: HostRows {}
 
+/// Keeps other crates from implementing the traits above.
 pub trait Sealed {}
 
 impl<T: Record, L: Layout> Sealed for Table<T, L> {}

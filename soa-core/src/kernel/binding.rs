@@ -42,7 +42,7 @@ pub struct Uniform<T>(PhantomData<T>);
 fn fetch<B: Binding, D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<B::Field, D> {
     struct Fetch<'a, B, D: Domain>(&'a D, D::Port, &'static str, PhantomData<B>);
     impl<B: Binding, D: Domain> Make<In<D>> for Fetch<'_, B, D> {
-        #[inline(always)]
+        #[inline]
         fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
             let Self(cx, port, name, _) = *self;
             let value = if const { B::ROLE.is_per_row() } {
@@ -83,7 +83,7 @@ impl<T: Record> Binding for RowMut<T> {
     fn store<D: Domain>(cx: &D, port: D::Port, row: &mut Lifted<T, D>, probed: &Lifted<T, Probe>) {
         struct Store<'a, D: Domain>(&'a D, D::Port);
         impl<D: Domain> Zip<In<D>, In<Probe>> for Store<'_, D> {
-            #[inline(always)]
+            #[inline]
             fn leaves<S: Scalar>(&mut self, value: &mut Val<S, D>, probed: &Val<S, Probe>, at: At) {
                 if probed.0.assigned {
                     self.0.store::<S::Primitive>(self.1, at, value.0);

@@ -33,7 +33,7 @@ pub(super) unsafe fn run<K: Definition>(
 }
 
 /// The parameters after a run in the probe domain.
-#[inline(always)]
+#[inline]
 pub(super) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
     let cx = Probe::new();
     let mut values = K::Bindings::bind(&cx, &[(); MOST_PARAMETERS], K::PARAMETERS);

@@ -12,7 +12,7 @@ mod real;
 mod rows;
 
 pub(crate) use binding::MOST_PARAMETERS;
-pub use binding::{Binding, Bindings, Lookup, Row, RowMut, Uniform};
+pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
 #[cfg(test)]
 pub(crate) use definition::Access;
 pub use definition::{Definition, Kernel, KernelHandle, Parameter, Role, handle};

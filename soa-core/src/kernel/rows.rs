@@ -101,7 +101,7 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
     pub fn get(&self, cx: &D, index: Val<u32, D>) -> Lifted<T, D> {
         struct Gather<'a, D: Domain>(&'a D, D::Port, D::Found);
         impl<D: Domain> Make<In<D>> for Gather<'_, D> {
-            #[inline(always)]
+            #[inline]
             fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
                 Val(self.0.gather::<S::Primitive>(self.1, &self.2, at))
             }

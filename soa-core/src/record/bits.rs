@@ -40,12 +40,6 @@ impl<'a> RawValue<'a> {
         self.start
     }
 
-    /// The value again, if it is a `T`.
-    pub(crate) fn get<T: Field>(&self) -> Option<T> {
-        // SAFETY: `start` points to a value of the schema's type.
-        self.schema.describes::<T>().then(|| unsafe { self.start.cast::<T>().read_unaligned() })
-    }
-
     /// The bits of a leaf, extended with zeros.
     pub(crate) fn bits(&self, leaf: usize) -> u64 {
         let leaf = &self.schema.leaves()[leaf];

@@ -56,7 +56,6 @@ pub enum BinaryOp {
 
 /// A comparison of two values of any one type. With a NaN, only `Ne` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant is the `PartialOrd` method of its name")]
 pub enum CompareOp {
     Eq,
     Ne,

@@ -126,6 +126,11 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
     type Reg<P: Primitive> = vector::Lanes<P, S>;
 
     #[inline(always)]
+    fn step<T>(&self, step: impl FnOnce() -> T) -> T {
+        self.0.vectorize(step)
+    }
+
+    #[inline(always)]
     fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P> {
         P::splat(self.0, value)
     }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Arithmetic, Domain, Lanes, Port};
+use super::{Arithmetic, Domain, Lanes, Port, step};
 use crate::Fault;
 use crate::record::At;
 use crate::scalar::isa::MOST_LANES;
@@ -38,19 +38,21 @@ impl<L: Lanes> Masked<L> {
     }
 
     /// The lowest lane that faulted, and how.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn fault(&self) -> Option<(usize, Fault)> {
-        if !self.lanes.any(self.faulted.get()) {
-            return None;
-        }
-        let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
-        let mut found = Fault::IndexOutOfRange;
-        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
-            if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
-                found = fault;
+        step!(self, {
+            if !self.lanes.any(self.faulted.get()) {
+                return None;
             }
-        }
-        Some((lane, found))
+            let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
+            let mut found = Fault::IndexOutOfRange;
+            for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
+                if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
+                    found = fault;
+                }
+            }
+            Some((lane, found))
+        })
     }
 
     #[inline(always)]
@@ -73,8 +75,13 @@ impl<L: Lanes> Arithmetic for Masked<L> {
     type Reg<P: Primitive> = L::Reg<P>;
 
     #[inline(always)]
+    fn step<T>(&self, step: impl FnOnce() -> T) -> T {
+        self.lanes.step(step)
+    }
+
+    #[inline]
     fn literal<P: Primitive>(&self, value: P) -> L::Reg<P> {
-        self.lanes.literal(value)
+        step!(self, self.lanes.literal(value))
     }
 
     #[inline(always)]
@@ -92,19 +99,19 @@ impl<L: Lanes> Arithmetic for Masked<L> {
         self.lanes.compare::<P>(op, a, b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn cast<P: Primitive, Q: Primitive>(&self, a: L::Reg<P>) -> L::Reg<Q> {
-        self.lanes.cast::<P, Q>(a)
+        step!(self, self.lanes.cast::<P, Q>(a))
     }
 
-    #[inline(always)]
+    #[inline]
     fn bitcast<P: Primitive, Q: Primitive>(&self, a: L::Reg<P>) -> L::Reg<Q> {
-        self.lanes.bitcast::<P, Q>(a)
+        step!(self, self.lanes.bitcast::<P, Q>(a))
     }
 
-    #[inline(always)]
+    #[inline]
     fn select<P: Primitive>(&self, test: Mask<L>, a: L::Reg<P>, b: L::Reg<P>) -> L::Reg<P> {
-        self.lanes.select::<P>(test, a, b)
+        step!(self, self.lanes.select::<P>(test, a, b))
     }
 }
 
@@ -118,11 +125,13 @@ impl<L: Lanes> Domain for Masked<L> {
     /// Each lane's block, and its lane within that.
     type Found = [(usize, usize); MOST_LANES];
 
-    #[inline(always)]
+    #[inline]
     fn assign_if<P: Primitive>(&self, test: Mask<L>, variable: &mut L::Reg<P>, value: L::Reg<P>) {
-        // A single lane takes real jumps, so it is live wherever it gets.
-        let test = if const { L::WIDTH == 1 } { test } else { self.and(self.live.get(), test) };
-        *variable = self.select::<P>(test, value, *variable);
+        step!(self, {
+            // A single lane takes real jumps, so it is live wherever it gets.
+            let test = if const { L::WIDTH == 1 } { test } else { self.and(self.live.get(), test) };
+            *variable = self.select::<P>(test, value, *variable);
+        })
     }
 
     #[inline(always)]
@@ -135,21 +144,25 @@ impl<L: Lanes> Domain for Masked<L> {
         Branch { before: self.live.get(), test, after_then: test }
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter(&self, branch: &mut Self::Branch, arm: bool, cheap: bool) -> bool {
-        let Branch { before, test, .. } = *branch;
-        let live = if arm { self.and(before, test) } else { self.but_not(before, test) };
-        branch.after_then = self.live.replace(live);
-        (L::WIDTH > 1 && cheap) || self.any()
+        step!(self, {
+            let Branch { before, test, .. } = *branch;
+            let live = if arm { self.and(before, test) } else { self.but_not(before, test) };
+            branch.after_then = self.live.replace(live);
+            (L::WIDTH > 1 && cheap) || self.any()
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn join(&self, branch: Self::Branch, exits: bool) {
-        self.live.set(if exits {
-            self.or(branch.after_then, self.live.get())
-        } else {
-            branch.before
-        });
+        step!(self, {
+            self.live.set(if exits {
+                self.or(branch.after_then, self.live.get())
+            } else {
+                branch.before
+            });
+        })
     }
 
     #[inline(always)]
@@ -157,25 +170,31 @@ impl<L: Lanes> Domain for Masked<L> {
         self.literal(false)
     }
 
-    #[inline(always)]
+    #[inline]
     fn exit(&self, left: &mut Mask<L>) {
-        *left = self.or(*left, self.live.replace(self.literal(false)));
+        step!(self, {
+            *left = self.or(*left, self.live.replace(self.literal(false)));
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(&self, left: Mask<L>) {
-        self.live.set(self.or(self.live.get(), left));
+        step!(self, {
+            self.live.set(self.or(self.live.get(), left));
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn again(&self) -> bool {
-        self.live.set(self.but_not(self.live.get(), self.faulted.get()));
-        self.any()
+        step!(self, {
+            self.live.set(self.but_not(self.live.get(), self.faulted.get()));
+            self.any()
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn any(&self) -> bool {
-        self.lanes.any(self.live.get())
+        step!(self, self.lanes.any(self.live.get()))
     }
 
     /// In straight-line SIMD code, asking costs more than it saves.
@@ -184,24 +203,30 @@ impl<L: Lanes> Domain for Masked<L> {
         L::WIDTH == 1 && !self.any()
     }
 
-    #[inline(always)]
+    #[inline]
     fn trap(&self, test: Mask<L>, fault: Fault) {
-        let new = self.but_not(self.and(self.live.get(), test), self.faulted.get());
-        let kind = &self.faults[fault as usize];
-        kind.set(self.or(kind.get(), new));
-        self.faulted.set(self.or(self.faulted.get(), new));
+        step!(self, {
+            let new = self.but_not(self.and(self.live.get(), test), self.faulted.get());
+            let kind = &self.faults[fault as usize];
+            kind.set(self.or(kind.get(), new));
+            self.faulted.set(self.or(self.faulted.get(), new));
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn load<P: Primitive>(&self, port: Port, at: At) -> L::Reg<P> {
-        // SAFETY: the promise made to `new`.
-        unsafe { self.lanes.load::<P>(port, at) }
+        step!(self, {
+            // SAFETY: the promise made to `new`.
+            unsafe { self.lanes.load::<P>(port, at) }
+        })
     }
 
-    #[inline(always)]
+    #[inline]
     fn store<P: Primitive>(&self, port: Port, at: At, value: L::Reg<P>) {
-        // SAFETY: the promise made to `new`. Each lane of an enum is a literal or a loaded value.
-        unsafe { self.lanes.store::<P>(port, at, value) }
+        step!(self, {
+            // SAFETY: the promise made to `new`. Each lane of an enum is a literal or a loaded value.
+            unsafe { self.lanes.store::<P>(port, at, value) }
+        })
     }
 
     #[inline(always)]
@@ -227,18 +252,21 @@ impl<L: Lanes> Domain for Masked<L> {
     }
 
     /// A load for each lane, which beats the processors' gather instructions.
-    #[inline(always)]
+    #[inline]
     fn gather<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
-        // SAFETY: the promise made to `new`.
-        let slot = unsafe { port.slot(at.leaf) };
-        self.lanes.collect(
-            #[inline(always)]
-            |i| {
-                let (block, lane) = found[i];
-                let column = port.memory.wrapping_add(slot.base + block * slot.block).cast::<P>();
-                // SAFETY: `find` keeps every index within the table.
-                unsafe { column.add(lane).read() }
-            },
-        )
+        step!(self, {
+            // SAFETY: the promise made to `new`.
+            let slot = unsafe { port.slot(at.leaf) };
+            self.lanes.collect(
+                #[inline(always)]
+                |i| {
+                    let (block, lane) = found[i];
+                    let column =
+                        port.memory.wrapping_add(slot.base + block * slot.block).cast::<P>();
+                    // SAFETY: `find` keeps every index within the table.
+                    unsafe { column.add(lane).read() }
+                },
+            )
+        })
     }
 }

@@ -18,11 +18,32 @@ use crate::Fault;
 use crate::record::At;
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
 
+/// Evaluates `$body` as one [`Arithmetic::step`].
+macro_rules! step {
+    ($cx:expr, $body:expr) => {
+        $crate::kernel::domain::Arithmetic::step(
+            $cx,
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+pub(crate) use step;
+
 /// Values, and the operations on them that have no effects.
-#[expect(missing_docs, reason = "the operations are documented with their enums")]
 pub trait Arithmetic: Sized {
     /// A `P` for each row in flight.
     type Reg<P: Primitive>: Copy;
+
+    /// Runs `step` in a function of its own, which has this domain's instruction set.
+    ///
+    /// The optimiser boils such a function down to an instruction or two, once, before it inlines
+    /// it. Were the layers under each operation `#[inline(always)]` into the kernel instead, LLVM
+    /// would copy them unoptimised, and take minutes over one kernel.
+    #[inline(always)]
+    fn step<T>(&self, step: impl FnOnce() -> T) -> T {
+        step()
+    }
 
     fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
     fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;

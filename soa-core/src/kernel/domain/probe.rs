@@ -28,7 +28,7 @@ pub struct Branch {
 }
 
 impl Probe {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new() -> Self {
         Self { reachable: Cell::new(true) }
     }
@@ -51,7 +51,7 @@ impl<P> Probed<P> {
 impl Arithmetic for Probe {
     type Reg<P: Primitive> = Probed<P>;
 
-    #[inline(always)]
+    #[inline]
     fn literal<P: Primitive>(&self, value: P) -> Probed<P> {
         Probed { assigned: false, known: Some(value) }
     }
@@ -71,17 +71,17 @@ impl Arithmetic for Probe {
         fold!(a, b => a.compare(op, b))
     }
 
-    #[inline(always)]
+    #[inline]
     fn cast<P: Primitive, Q: Primitive>(&self, a: Probed<P>) -> Probed<Q> {
         fold!(a => a.cast())
     }
 
-    #[inline(always)]
+    #[inline]
     fn bitcast<P: Primitive, Q: Primitive>(&self, a: Probed<P>) -> Probed<Q> {
         fold!(a => Q::from_bits64(a.to_bits64()))
     }
 
-    #[inline(always)]
+    #[inline]
     fn select<P: Primitive>(&self, test: Probed<bool>, a: Probed<P>, b: Probed<P>) -> Probed<P> {
         fold!(test, a, b => if test { a } else { b })
     }
@@ -97,86 +97,86 @@ impl Domain for Probe {
     type Found = ();
 
     /// A later round of a loop may find another value in it.
-    #[inline(always)]
+    #[inline]
     fn variable<P: Primitive>(&self, _: Probed<P>) -> Probed<P> {
         Probed::UNKNOWN
     }
 
-    #[inline(always)]
+    #[inline]
     fn assign_if<P: Primitive>(&self, test: Probed<bool>, variable: &mut Probed<P>, _: Probed<P>) {
         variable.assigned |= !matches!(test.known, Some(false));
     }
 
-    #[inline(always)]
+    #[inline]
     fn branch(&self, test: Probed<bool>) -> Branch {
         Branch { before: self.any(), test: test.known, after_then: false }
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter(&self, branch: &mut Branch, arm: bool, _cheap: bool) -> bool {
         let possible = !matches!(branch.test, Some(test) if test != arm);
         branch.after_then = self.reachable.replace(branch.before && possible);
         self.any()
     }
 
-    #[inline(always)]
+    #[inline]
     fn join(&self, branch: Branch, _exits: bool) {
         self.close(branch.after_then);
     }
 
-    #[inline(always)]
+    #[inline]
     fn open(&self) -> bool {
         false
     }
 
-    #[inline(always)]
+    #[inline]
     fn exit(&self, left: &mut bool) {
         *left |= self.reachable.replace(false);
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(&self, left: bool) {
         self.reachable.set(self.any() || left);
     }
 
-    #[inline(always)]
+    #[inline]
     fn again(&self) -> bool {
         self.reachable.set(false);
         false
     }
 
-    #[inline(always)]
+    #[inline]
     fn any(&self) -> bool {
         self.reachable.get()
     }
 
-    #[inline(always)]
+    #[inline]
     fn trap(&self, _: Probed<bool>, _: Fault) {}
 
-    #[inline(always)]
+    #[inline]
     fn load<P: Primitive>(&self, (): (), _: At) -> Probed<P> {
         Probed::UNKNOWN
     }
 
-    #[inline(always)]
+    #[inline]
     fn store<P: Primitive>(&self, (): (), _: At, _: Probed<P>) {}
 
-    #[inline(always)]
+    #[inline]
     fn uniform<P: Primitive>(&self, (): (), _: At) -> Probed<P> {
         Probed::UNKNOWN
     }
 
-    #[inline(always)]
+    #[inline]
     fn len(&self, (): ()) -> Probed<u32> {
         Probed::UNKNOWN
     }
 
-    #[inline(always)]
+    #[inline]
     fn find(&self, (): (), _: Probed<u32>) -> Option<()> {
         Some(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn gather<P: Primitive>(&self, (): (), (): &(), _: At) -> Probed<P> {
         Probed::UNKNOWN
     }

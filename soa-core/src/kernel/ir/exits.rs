@@ -47,11 +47,7 @@ fn remove_scopes(nodes: Vec<Node>, values: &mut Vec<ValueInfo>) -> Vec<Node> {
             Node::Scope(label, body) => {
                 // The flag is dead code unless something tests it.
                 let flag = ValueId(values.len());
-                values.push(ValueInfo {
-                    ty: ScalarType::Bool,
-                    name: Some("done".into()),
-                    mutable: true,
-                });
+                values.push(ValueInfo { name: Some("done".into()), mutable: true });
                 result.push(Node::Plain(Stmt::Let(flag, Expr::literal(ScalarType::Bool, 0))));
                 let body = remove_scopes(body, values);
                 result.extend(Scope { label, flag }.rewrite(body));

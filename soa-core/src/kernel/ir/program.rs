@@ -18,7 +18,6 @@ pub struct ValueId(pub(crate) usize);
 
 #[derive(Debug)]
 pub(crate) struct ValueInfo {
-    pub ty: ScalarType,
     /// What the user called it, such as `track.c[3]`. Not unique.
     pub name: Option<String>,
     /// Whether a [`Stmt::Assign`] changes it.

@@ -94,7 +94,7 @@ impl Recorder {
 
     fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
         let id = ValueId(self.0.borrow().values.len());
-        self.0.borrow_mut().values.push(ValueInfo { ty, name: None, mutable });
+        self.0.borrow_mut().values.push(ValueInfo { name: None, mutable });
         self.emit(Stmt::Let(id, Expr { ty, kind }));
         id
     }

@@ -7,7 +7,7 @@ use crate::kernel::domain::Domain;
 use crate::unroll::unroll;
 
 /// An index that is the same for every row. One that is out of range faults in the live rows.
-#[inline(always)]
+#[inline]
 pub fn checked_index<D: Domain>(cx: &D, index: usize, len: usize) -> usize {
     cx.trap(cx.literal(index >= len), Fault::IndexOutOfRange);
     if index < len { index } else { 0 }

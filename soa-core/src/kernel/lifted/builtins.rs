@@ -4,7 +4,7 @@ use super::arrays::Elements;
 use super::methods::{TakesMut, TakesRef, method_id};
 use super::operators::{add, binary, cast, integer, mul, ne, sub, unary};
 use super::value::{Val, Value, ValueIn};
-use crate::kernel::domain::Domain;
+use crate::kernel::domain::{Domain, step};
 use crate::kernel::{Real, math};
 use crate::scalar::{BinaryOp, Float, Integer, Number, Scalar, Signed, UnaryOp};
 
@@ -43,12 +43,12 @@ macro_rules! scalar_methods {
 scalar_methods! {
     cx, x;
     Number {
-        __soa_min(y) -> Self = binary(cx, BinaryOp::Min, x, y);
-        __soa_max(y) -> Self = binary(cx, BinaryOp::Max, x, y);
+        __soa_min(y) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
+        __soa_max(y) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
         __soa_clamp(low, high) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
     }
     Signed {
-        __soa_abs() -> Self = unary(cx, UnaryOp::Abs, x);
+        __soa_abs() -> Self = step!(cx, unary(cx, UnaryOp::Abs, x));
     }
     Integer {
         __soa_wrapping_add(y) -> Self = add(cx, x, y);
@@ -56,16 +56,16 @@ scalar_methods! {
         __soa_wrapping_mul(y) -> Self = mul(cx, x, y);
     }
     Real {
-        __soa_sqrt() -> Self = unary(cx, UnaryOp::Sqrt, x);
-        __soa_floor() -> Self = unary(cx, UnaryOp::Floor, x);
-        __soa_ceil() -> Self = unary(cx, UnaryOp::Ceil, x);
-        __soa_trunc() -> Self = unary(cx, UnaryOp::Trunc, x);
-        __soa_round_ties_even() -> Self = unary(cx, UnaryOp::RoundTiesEven, x);
+        __soa_sqrt() -> Self = step!(cx, unary(cx, UnaryOp::Sqrt, x));
+        __soa_floor() -> Self = step!(cx, unary(cx, UnaryOp::Floor, x));
+        __soa_ceil() -> Self = step!(cx, unary(cx, UnaryOp::Ceil, x));
+        __soa_trunc() -> Self = step!(cx, unary(cx, UnaryOp::Trunc, x));
+        __soa_round_ties_even() -> Self = step!(cx, unary(cx, UnaryOp::RoundTiesEven, x));
         __soa_round() -> Self = math::round::__soa_lifted(cx, x);
         __soa_fract() -> Self = math::fract::__soa_lifted(cx, x);
         __soa_recip() -> Self = math::recip::__soa_lifted(cx, x);
         __soa_signum() -> Self = math::signum::__soa_lifted(cx, x);
-        __soa_copysign(sign) -> Self = binary(cx, BinaryOp::Copysign, x, sign);
+        __soa_copysign(sign) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
         __soa_asin() -> Self = math::asin::__soa_lifted(cx, x);
         __soa_is_nan() -> bool = ne(cx, x, x);
         __soa_is_finite() -> bool = math::is_finite::__soa_lifted(cx, x);

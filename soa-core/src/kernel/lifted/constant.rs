@@ -7,12 +7,12 @@ use super::value::Val;
 use crate::kernel::domain::Domain;
 use crate::scalar::{BinaryOp, Integer, Number, Primitive};
 
-#[inline(always)]
+#[inline]
 fn apply<T: Number>(op: BinaryOp, a: T, b: T) -> T {
     T::from_primitive(a.primitive().binary(op, b.primitive()))
 }
 
-#[inline(always)]
+#[inline]
 fn lifted<D: Domain, T: Number>(cx: &D, value: T) -> Val<T, D> {
     Val(cx.literal(value.primitive()))
 }
@@ -20,7 +20,7 @@ fn lifted<D: Domain, T: Number>(cx: &D, value: T) -> Val<T, D> {
 macro_rules! wrapping {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
-        #[inline(always)]
+        #[inline]
         pub fn $name<D: Domain, T: Number>(_: &D, a: T, b: T) -> T {
             apply(BinaryOp::$op, a, b)
         }
@@ -31,7 +31,7 @@ wrapping!(add: Add, sub: Sub, mul: Mul);
 macro_rules! dividing {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
-        #[inline(always)]
+        #[inline]
         pub fn $name<D: Domain, T: Number>(cx: &D, a: T, b: T) -> T {
             super::operators::check_division(cx, lifted(cx, a), lifted(cx, b));
             apply(BinaryOp::$op, a, b)
@@ -43,7 +43,7 @@ dividing!(div: Div, rem: Rem);
 macro_rules! shifting {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
-        #[inline(always)]
+        #[inline]
         pub fn $name<D: Domain, T: Integer, U: Integer>(_: &D, a: T, count: U) -> T {
             apply(BinaryOp::$op, a, T::from_primitive(count.primitive().cast()))
         }

@@ -21,7 +21,7 @@ pub struct Steps<T> {
 
 impl<T: Integer> Steps<T> {
     /// `start..end`, or `start..=end`.
-    #[inline(always)]
+    #[inline]
     pub fn new<D: Domain>(_: &D, start: T, end: T, inclusive: bool) -> Self {
         let (first, past) = (start.primitive().cast::<u64>(), end.primitive().cast::<u64>());
         let count = past.wrapping_sub(first).saturating_add(inclusive.into());
@@ -29,7 +29,7 @@ impl<T: Integer> Steps<T> {
     }
 
     /// `Iterator::rev`.
-    #[inline(always)]
+    #[inline]
     pub fn rev<D: Domain>(self, _: &D) -> Self {
         Self {
             first: self.bits(self.count.wrapping_sub(1)),
@@ -39,19 +39,19 @@ impl<T: Integer> Steps<T> {
     }
 
     /// `Iterator::step_by`.
-    #[inline(always)]
+    #[inline]
     pub fn step_by<D: Domain>(self, cx: &D, every: usize) -> Self {
         cx.trap(cx.literal(every == 0), Fault::DivisionByZero);
         let every = every.max(1) as u64;
         Self { step: self.step.wrapping_mul(every), count: self.count.div_ceil(every), ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     fn bits(&self, round: u64) -> u64 {
         self.first.wrapping_add(self.step.wrapping_mul(round))
     }
 
-    #[inline(always)]
+    #[inline]
     fn nth(&self, round: u64) -> T {
         T::from_primitive(<T as Scalar>::Primitive::from_bits64(self.bits(round)))
     }

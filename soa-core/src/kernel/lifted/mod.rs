@@ -1,7 +1,8 @@
 //! The functions that a lifted twin is made of. `#[kernel]` turns each piece of syntax into a call here.
 //!
-//! All are generic over the [`Domain`](super::domain::Domain), and all are `#[inline(always)]`: one
-//! that is left out of line is compiled without the SIMD instruction set, at a tenth of the speed.
+//! All are generic over the [`Domain`](super::domain::Domain). Each either is one
+//! [`step`](super::domain::Arithmetic::step), or is `#[inline(always)]`: anything larger that is left
+//! out of line is compiled without the SIMD instruction set.
 
 mod arrays;
 mod builtins;

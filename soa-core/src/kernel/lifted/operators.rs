@@ -2,7 +2,7 @@
 
 use super::value::Val;
 use crate::Fault;
-use crate::kernel::domain::Domain;
+use crate::kernel::domain::{Domain, step};
 use crate::scalar::{
     BinaryOp, Bitwise, CompareOp, Integer, Number, Primitive, Scalar, Signed, UnaryOp,
 };
@@ -31,9 +31,9 @@ pub(super) fn integer<D: Domain, T: Number>(cx: &D, value: i64) -> Val<T, D> {
 macro_rules! binary_operators {
     ($($name:ident: $bound:ident, $op:ident;)*) => {$(
         #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
-        #[inline(always)]
+        #[inline]
         pub fn $name<D: Domain, T: $bound>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-            binary(cx, BinaryOp::$op, a, b)
+            step!(cx, binary(cx, BinaryOp::$op, a, b))
         }
     )*};
 }
@@ -45,38 +45,42 @@ binary_operators! {
 macro_rules! comparisons {
     ($($name:ident: $op:ident;)*) => {$(
         #[doc = concat!("[`CompareOp::", stringify!($op), "`].")]
-        #[inline(always)]
+        #[inline]
         pub fn $name<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<bool, D> {
-            Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0))
+            step!(cx, Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0)))
         }
     )*};
 }
 comparisons! { eq: Eq; ne: Ne; lt: Lt; le: Le; gt: Gt; ge: Ge; }
 
 /// `-a`.
-#[inline(always)]
+#[inline]
 pub fn neg<D: Domain, T: Signed>(cx: &D, a: Val<T, D>) -> Val<T, D> {
-    unary(cx, UnaryOp::Neg, a)
+    step!(cx, unary(cx, UnaryOp::Neg, a))
 }
 
 /// `!a`.
-#[inline(always)]
+#[inline]
 pub fn not<D: Domain, T: Bitwise>(cx: &D, a: Val<T, D>) -> Val<T, D> {
-    unary(cx, UnaryOp::Not, a)
+    step!(cx, unary(cx, UnaryOp::Not, a))
 }
 
 /// `a / b`.
-#[inline(always)]
+#[inline]
 pub fn div<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    check_division(cx, a, b);
-    binary(cx, BinaryOp::Div, a, b)
+    step!(cx, {
+        check_division(cx, a, b);
+        binary(cx, BinaryOp::Div, a, b)
+    })
 }
 
 /// `a % b`.
-#[inline(always)]
+#[inline]
 pub fn rem<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    check_division(cx, a, b);
-    binary(cx, BinaryOp::Rem, a, b)
+    step!(cx, {
+        check_division(cx, a, b);
+        binary(cx, BinaryOp::Rem, a, b)
+    })
 }
 
 #[inline(always)]
@@ -96,15 +100,15 @@ const fn bits<T: Scalar>() -> i64 {
 }
 
 /// `a << count`. The count wraps at the width, as in a release build.
-#[inline(always)]
+#[inline]
 pub fn shl<D: Domain, T: Integer, U: Integer>(cx: &D, a: Val<T, D>, count: Val<U, D>) -> Val<T, D> {
-    binary(cx, BinaryOp::Shl, a, shift_count(cx, count))
+    step!(cx, binary(cx, BinaryOp::Shl, a, shift_count(cx, count)))
 }
 
 /// `a >> count`. The count wraps at the width, as in a release build.
-#[inline(always)]
+#[inline]
 pub fn shr<D: Domain, T: Integer, U: Integer>(cx: &D, a: Val<T, D>, count: Val<U, D>) -> Val<T, D> {
-    binary(cx, BinaryOp::Shr, a, shift_count(cx, count))
+    step!(cx, binary(cx, BinaryOp::Shr, a, shift_count(cx, count)))
 }
 
 #[inline(always)]

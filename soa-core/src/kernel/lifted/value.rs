@@ -95,7 +95,7 @@ impl<D: Domain> ValueIn<D> for () {
 fn placeholder<T: Field>() -> T {
     struct Blanks(*mut u8);
     impl Visit for Blanks {
-        #[inline(always)]
+        #[inline]
         fn leaf<S: Scalar>(&mut self, at: At) {
             // SAFETY: a leaf of the value below.
             unsafe { self.0.add(at.offset).cast::<S>().write(S::BLANK) }
@@ -127,7 +127,7 @@ where
 pub(crate) fn lift<D: Domain, T: Field>(cx: &D, value: T) -> Lifted<T, D> {
     struct Literals<'a, D>(&'a D, *const u8);
     impl<D: Domain> Make<In<D>> for Literals<'_, D> {
-        #[inline(always)]
+        #[inline]
         fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
             // SAFETY: a leaf of the value below.
             Val(self.0.literal(unsafe { self.1.add(at.offset).cast::<S>().read() }.primitive()))
@@ -154,7 +154,7 @@ macro_rules! for_leaves {
      |$a:pat_param, $b:pat_param, $at:pat_param| $body:expr) => {{
         struct Step<'a, D: Domain> { $cx: &'a D $(, $extra: $ty)* }
         impl<D: Domain> Zip<In<D>, In<D>> for Step<'_, D> {
-            #[inline(always)]
+            #[inline]
             fn leaves<S: Scalar>(&mut self, a: &mut Val<S, D>, b: &Val<S, D>, at: At) {
                 let (Self { $cx $(, $extra)* }, $a, $b, $at) = (&*self, &mut a.0, b.0, at);
                 $body
