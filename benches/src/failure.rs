@@ -16,13 +16,13 @@ pub(crate) enum Failure {
 
 impl Failure {
     /// Prints the message and gives the exit status.
-    pub(crate) fn report(self) -> ExitCode {
+    pub(crate) fn report(self, err: &mut dyn Write) -> ExitCode {
         let (status, message) = match self {
             Self::ClosedPipe => return ExitCode::SUCCESS,
             Self::Kernel(message) => (1, message),
             Self::Usage(message) => (2, message),
         };
-        to_stderr("error", &message);
+        tell(err, "error", &message);
         ExitCode::from(status)
     }
 }
@@ -48,11 +48,11 @@ impl From<io::Error> for Failure {
     }
 }
 
-pub(crate) fn warn(message: &str) {
-    to_stderr("warning", message);
+pub(crate) fn warn(err: &mut dyn Write, message: &str) {
+    tell(err, "warning", message);
 }
 
-/// Unlike `eprintln!`, this does not panic when standard error is a closed pipe.
-fn to_stderr(level: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{level}: {message}");
+/// If `err` fails, there is nowhere left to say so.
+fn tell(err: &mut dyn Write, level: &str, message: &str) {
+    let _ = writeln!(err, "{level}: {message}");
 }

@@ -46,22 +46,25 @@ use std::process::ExitCode;
 
 use soa_core::workload::Workload;
 
-/// Runs the program for `workloads`, with this process's command line and standard output.
+/// Runs the program for `workloads`, with this process's command line and standard streams.
 ///
 /// The exit status is 0 when done, 1 after a wrong result, a fault or a failure of a device, and 2
 /// for bad usage or bad input.
 pub fn main(workloads: &[Workload]) -> ExitCode {
-    main_with(workloads, std::env::args_os(), &mut io::stdout())
+    main_with(workloads, std::env::args_os(), &mut io::stdout(), &mut io::stderr())
 }
 
 /// As [`main`], with the command line `arguments`, of which the first is the program's name.
 ///
-/// Results go to `out`. Errors, warnings and progress go to standard error.
+/// Results go to `out`. Errors and warnings go to `err`. Progress is drawn on standard error if
+/// that is a terminal.
 pub fn main_with(
     workloads: &[Workload],
     arguments: impl IntoIterator<Item: Into<OsString>>,
     out: &mut dyn Write,
+    err: &mut dyn Write,
 ) -> ExitCode {
     let arguments = arguments.into_iter().map(Into::into).collect();
-    command::execute(workloads, arguments, out).map_or_else(|f| f.report(), |()| ExitCode::SUCCESS)
+    command::execute(workloads, arguments, out, err)
+        .map_or_else(|f| f.report(err), |()| ExitCode::SUCCESS)
 }

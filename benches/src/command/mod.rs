@@ -40,11 +40,12 @@ pub(crate) fn execute(
     workloads: &[Workload],
     arguments: Vec<OsString>,
     out: &mut dyn Write,
+    err: &mut dyn Write,
 ) -> Result<(), Failure> {
     match CommandLine::try_parse_from(arguments).map(|line| line.command) {
         Ok(Command::Devices(flags)) => devices::execute(&flags, out)?,
         Ok(Command::List(flags)) => list::execute(&flags, workloads, out)?,
-        Ok(Command::Run(flags)) => run::execute(&flags, workloads, out)?,
+        Ok(Command::Run(flags)) => run::execute(&flags, workloads, out, err)?,
         Ok(Command::Apply(flags)) => apply::execute(&flags, workloads)?,
         Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
             write!(out, "{text}")?;

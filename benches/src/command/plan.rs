@@ -1,5 +1,6 @@
 //! From the flags of `run` to a list of jobs. All bad usage shows here, before anything is timed.
 
+use std::io::Write;
 use std::rc::Rc;
 
 use soa_core::workload::{Input, Workload};
@@ -29,13 +30,17 @@ pub(super) enum Data<'a> {
     Read(Rc<Input<'a>>),
 }
 
-pub(super) fn plan<'a>(flags: &Flags, workloads: &'a [Workload]) -> Result<Vec<Job<'a>>, Failure> {
+pub(super) fn plan<'a>(
+    flags: &Flags,
+    workloads: &'a [Workload],
+    err: &mut dyn Write,
+) -> Result<Vec<Job<'a>>, Failure> {
     let kernels: Vec<&Workload> = match &flags.kernel[..] {
         [] => workloads.iter().collect(),
         names => names.iter().map(|name| find_kernel(workloads, name)).collect::<Result<_, _>>()?,
     };
     let devices = match &flags.device[..] {
-        [] => default_devices()?,
+        [] => default_devices(err)?,
         names => names.iter().map(|name| Device::open(name)).collect::<Result<_, _>>()?,
     };
     let memory = HostMemory::now();
@@ -64,13 +69,13 @@ pub(super) fn plan<'a>(flags: &Flags, workloads: &'a [Workload]) -> Result<Vec<J
 }
 
 /// The best device of each backend that has any.
-fn default_devices() -> Result<Vec<Device>, Failure> {
+fn default_devices(err: &mut dyn Write) -> Result<Vec<Device>, Failure> {
     let mut devices = Vec::new();
     for &backend in Backend::ALL.iter().filter(|&&backend| Device::list(backend).is_ok()) {
         match Device::open(&backend.to_string()) {
             Ok(device) => devices.push(device),
             Err(error) if backend == Backend::Cpu => return Err(error.into()),
-            Err(error) => warn(&format!("leaving out {backend}: {error}")),
+            Err(error) => warn(err, &format!("leaving out {backend}: {error}")),
         }
     }
     Ok(devices)

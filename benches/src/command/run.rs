@@ -43,13 +43,14 @@ pub(super) fn execute(
     flags: &Flags,
     workloads: &[Workload],
     out: &mut dyn Write,
+    err: &mut dyn Write,
 ) -> Result<(), Failure> {
     if let Some(threads) = flags.threads {
         use_threads(threads.into())?;
     }
-    let jobs = plan(flags, workloads)?;
+    let jobs = plan(flags, workloads, err)?;
     if cfg!(debug_assertions) {
-        warn("this is a debug build, so its times mislead; build with `cargo run --release`");
+        warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
     }
 
     let progress = Progress::new(jobs.len());

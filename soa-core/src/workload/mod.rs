@@ -13,6 +13,8 @@ mod names;
 mod output;
 mod rng;
 mod staged;
+#[cfg(test)]
+mod tests;
 
 pub use arguments::Arguments;
 pub use definition::Workload;

@@ -1,0 +1,86 @@
+//! `apply`, with the built-in kernels.
+
+use std::collections::HashMap;
+
+use soa_core::{DeviceInfo, DeviceKind};
+
+use crate::support::{CMS, Folder, LAYOUTS, PAIRS, devices};
+
+type Columns = HashMap<String, Vec<f64>>;
+
+/// The result for `in.csv`, or nothing on a GPU that lacks f64.
+fn apply(folder: &Folder, kernel: &str, device: &DeviceInfo, layout: &str) -> Option<Columns> {
+    let id = &device.id;
+    let finished = folder.run(&format!(
+        "apply {kernel} --input in.csv --output out.csv --device {id} --layout {layout}"
+    ));
+    if device.kind == DeviceKind::Gpu && finished.stderr.contains("f64") {
+        soa_testing::skip(&format!("{device} lacks f64, which {kernel} needs"));
+        return None;
+    }
+    assert_eq!(finished.status, Some(0), "{id}, {layout}: {finished:#?}");
+    Some(folder.columns("out.csv"))
+}
+
+#[test]
+fn pair_mass_gives_the_cms_masses_to_a_hundredth_of_a_gev() {
+    let Some(cms) = soa_testing::shared(CMS) else { return };
+    let folder = Folder::new().with_copy("in.csv", &cms);
+    let published = &folder.columns("in.csv")["M"];
+    for device in devices() {
+        for layout in LAYOUTS {
+            let Some(output) = apply(&folder, "pair_mass", &device, layout) else { break };
+            assert_eq!(output["mass"].len(), published.len());
+            for (row, (mass, m)) in output["mass"].iter().zip(published).enumerate() {
+                assert!((mass - m).abs() <= 0.01, "{device}, {layout}, row {row}: {mass}, not {m}");
+            }
+        }
+    }
+}
+
+#[test]
+fn propagate_reproduces_the_reference() {
+    let Some(reference) = soa_testing::shared("reference/propagate.csv") else { return };
+    let folder = Folder::new().with_copy("in.csv", &reference);
+    let reference = folder.columns("in.csv");
+    for device in devices() {
+        for layout in LAYOUTS {
+            let output = apply(&folder, "propagate", &device, layout).unwrap();
+            assert_eq!(output["ok"], reference["ok"], "{device}, {layout}");
+            for row in 0..reference["ok"].len() {
+                for (name, limit) in limits(&reference, row) {
+                    let error = output[&name][row] - reference[&format!("out_{name}")][row];
+                    assert!(error.abs() <= limit, "{device}, {layout}, row {row}, {name}: {error}");
+                }
+            }
+        }
+    }
+}
+
+/// How far each column of a track may be off after one step in f32.
+fn limits(reference: &Columns, row: usize) -> Vec<(String, f64)> {
+    let sigma = |i: usize| reference[&format!("out_c{}", i * (i + 3) / 2)][row].sqrt();
+    let x = reference["out_x"][row].abs().max(1.0);
+    let mut limits = vec![("x".to_owned(), 2e-6 * x), ("alpha".to_owned(), 2e-6)];
+    for (i, name) in ["y", "z", "snp", "tgl", "q2pt"].into_iter().enumerate() {
+        limits.push((name.to_owned(), 0.025 * sigma(i)));
+        let covariance = |j| (format!("c{}", i * (i + 1) / 2 + j), 1e-5 * sigma(i) * sigma(j));
+        limits.extend((0..=i).map(covariance));
+    }
+    limits
+}
+
+#[test]
+fn a_file_with_only_a_header_gives_only_a_header() {
+    let folder = Folder::new().with("in.csv", PAIRS.lines().next().unwrap());
+    folder.succeed("apply pair_mass --input in.csv --output out.csv");
+    let output = folder.text("out.csv");
+    assert!(output.lines().count() == 1 && output.contains("mass"), "{output}");
+}
+
+#[test]
+fn an_equals_sign_is_part_of_the_path_unless_it_follows_a_parameter() {
+    let folder = Folder::new().with("year=2011.csv", PAIRS);
+    folder.succeed("apply pair_mass --input year=2011.csv --output out.csv");
+    assert_eq!(folder.columns("out.csv")["mass"], [10.0, 4.0]);
+}

@@ -1,0 +1,99 @@
+//! The program with workloads of an outsider's own, right and wrong.
+
+use std::process::ExitCode;
+
+use soa_core::prelude::*;
+use soa_core::workload::{Mismatch, Rng, Workload};
+
+use crate::support::{Folder, LAYOUTS, cells, devices, is_timed};
+
+#[derive(Clone, Copy, Record)]
+struct Counter {
+    value: u32,
+    divisor: u32,
+}
+
+/// Faults on its own output, so that a launch on rows that were not restored shows.
+#[kernel]
+fn divide(counter: &mut Counter) {
+    counter.value /= counter.divisor;
+    counter.divisor = 0;
+}
+
+/// A workload for `divide` whose check expects `error` too much in row 7.
+fn division(name: &str, error: u32) -> Workload {
+    let generate = |rows: usize, _: &mut Rng| (vec![Counter { value: 12, divisor: 3 }; rows],);
+    let check = move |(before,): &(Vec<Counter>,), (after,): &(Vec<Counter>,)| {
+        for (row, (old, new)) in before.iter().zip(after).enumerate() {
+            let expected = old.value / old.divisor + if row == 7 { error } else { 0 };
+            if new.value != expected {
+                return Err(Mismatch::new(row, "value", new.value, expected));
+            }
+        }
+        Ok(())
+    };
+    Workload::new(name, divide::kernel(), generate, check)
+}
+
+fn program(arguments: &[&str]) -> (ExitCode, String) {
+    let workloads = [division("off_by_one", 1), division("right", 0)];
+    let mut out = Vec::new();
+    let status = soa_bench::main_with(
+        &workloads,
+        ["bench"].iter().chain(arguments),
+        &mut out,
+        &mut std::io::sink(),
+    );
+    (status, String::from_utf8(out).unwrap())
+}
+
+#[test]
+fn a_wrong_result_gets_no_time_and_exit_status_1() {
+    for device in devices() {
+        let (status, text) =
+            program(&["run", "--kernel", "off_by_one", "--rows", "20", "--device", &device.id]);
+        assert_eq!(status, ExitCode::from(1), "{text}");
+        for layout in LAYOUTS {
+            assert_eq!(cells(&text, layout), ["wrong: row 7, field `value`: found 4, expected 5"]);
+        }
+        assert!(!text.contains("winner") && !text.contains("median"), "{text}");
+    }
+}
+
+#[test]
+fn kernels_after_a_wrong_one_still_run() {
+    let (status, text) = program(&["run", "--rows", "20", "--device", "cpu", "--layout", "soa"]);
+    let timed: Vec<bool> = cells(&text, "soa").into_iter().map(is_timed).collect();
+    assert_eq!((status, timed), (ExitCode::from(1), vec![false, true]), "{text}");
+}
+
+#[test]
+fn every_sample_starts_from_the_input() {
+    let (status, text) = program(&["run", "--kernel", "right", "--rows", "20", "--layout", "soa"]);
+    assert!(status == ExitCode::SUCCESS && is_timed(cells(&text, "soa")[0]), "{text}");
+}
+
+#[test]
+fn a_fault_is_a_failed_cell() {
+    let (status, text) = program(&[
+        "run",
+        "--kernel",
+        "right",
+        "--rows",
+        "20",
+        "--device",
+        "cpu",
+        "--set=divisor=0",
+    ]);
+    assert_eq!(status, ExitCode::from(1), "{text}");
+    assert_eq!(cells(&text, "aos"), ["failed: kernel `divide`, row 0: integer division by zero"]);
+}
+
+#[test]
+fn a_fault_in_apply_gives_exit_status_1_and_no_file() {
+    let folder = Folder::new().with("in.csv", "value,divisor\n6,2\n6,0\n");
+    let [input, output] = ["in.csv", "out.csv"].map(|name| folder.path().join(name));
+    let (from, to) = (input.to_str().unwrap(), output.to_str().unwrap());
+    assert_eq!(program(&["apply", "right", "--input", from, "--output", to]).0, ExitCode::from(1));
+    assert!(!output.exists());
+}

@@ -1,0 +1,96 @@
+//! Running the program, and reading what it prints and writes.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use soa_core::{Backend, DeviceInfo};
+use tempfile::TempDir;
+
+pub const LAYOUTS: [&str; 4] = ["aos", "soa", "aosoa8", "aosoa32"];
+pub const CMS: &str = "data/Zmumu_Run2011A_masses.csv";
+
+/// Two pairs of photons, back to back, whose masses are 10 and 4.
+pub const PAIRS: &str = "E1,px1,py1,pz1,E2,px2,py2,pz2\n5,3,4,0,5,-3,-4,0\n2,0,0,2,2,0,0,-2\n";
+
+/// A fresh folder that the program runs in.
+pub struct Folder(TempDir);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn with(self, name: &str, text: impl AsRef<[u8]>) -> Self {
+        fs::write(self.path().join(name), text).unwrap();
+        self
+    }
+
+    pub fn with_copy(self, name: &str, of: &Path) -> Self {
+        self.with(name, fs::read(of).unwrap())
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// The columns of a CSV file that hold numbers.
+    pub fn columns(&self, name: &str) -> HashMap<String, Vec<f64>> {
+        let text = self.text(name);
+        let lines: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
+        let columns = lines[0].iter().enumerate().filter_map(|(i, name)| {
+            let values = lines[1..].iter().map(|line| line[i].parse().ok());
+            Some((name.to_string(), values.collect::<Option<_>>()?))
+        });
+        columns.collect()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_soa-bench"));
+        command.args(arguments.split_whitespace()).current_dir(self.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Finished {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+        Finished { status: output.status.code(), stdout, stderr }
+    }
+
+    /// Runs the program, which must succeed, and gives its standard output.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) -> String {
+        let finished = self.run(arguments);
+        assert_eq!(finished.status, Some(0), "{arguments}: {finished:#?}");
+        finished.stdout
+    }
+}
+
+/// The CPU, and each GPU backend of this build.
+pub fn devices() -> Vec<DeviceInfo> {
+    let devices = Backend::ALL.iter().filter_map(|&backend| soa_testing::device(backend));
+    devices.map(|device| device.info().clone()).collect()
+}
+
+/// What follows `layout` in each line of a table that is for it.
+pub fn cells<'a>(output: &'a str, layout: &str) -> Vec<&'a str> {
+    let lines = output.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(' '));
+    lines.filter(|(first, _)| *first == layout).map(|(_, rest)| rest.trim()).collect()
+}
+
+pub fn is_timed(cell: &str) -> bool {
+    matches!(cell.split(' ').nth(1), Some("ns" | "µs" | "ms" | "s"))
+}
