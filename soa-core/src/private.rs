@@ -1,7 +1,7 @@
 //! What the macros' output refers to. None of this is covered by the crate's stability promise.
 
 #[cfg(feature = "cuda")]
-pub use crate::device::cuda::{CudaCompiler, cuda_source};
+pub use crate::device::cuda::offline::CudaCompiler;
 pub use crate::device::launch::*;
 #[cfg(feature = "wgpu")]
 pub use crate::device::wgpu::WgpuRestrictions;

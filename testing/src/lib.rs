@@ -33,6 +33,9 @@ pub fn shared(relative: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// The compute capabilities of V100, T4, A100, L40S and H100.
+pub const CUDA_ARCHITECTURES: [i32; 5] = [70, 75, 80, 89, 90];
+
 /// NVIDIA's own NVRTC, which compiles without a GPU, or `None` after a [`skip`].
 pub fn real_nvrtc() -> Option<PathBuf> {
     let path = std::env::var_os("SOA_TEST_NVRTC").map(PathBuf::from);

@@ -120,6 +120,12 @@ impl Workload {
         staged.download()?.check()
     }
 
+    #[cfg(feature = "cuda")]
+    #[doc(hidden)]
+    pub fn cuda_source(&self, layout: &AnyLayout) -> Option<String> {
+        crate::device::cuda::offline::cuda_source(self.kernel, layout)
+    }
+
     pub(super) fn usage(&self, reason: String) -> Error {
         Error::Usage { reason: format!("kernel `{}`: {reason}", self.name) }
     }

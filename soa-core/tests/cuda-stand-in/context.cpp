@@ -103,6 +103,11 @@ Result cuDevicePrimaryCtxRelease_v2(int device) {
     });
 }
 
+// The flags say how a thread waits, which makes no difference here.
+Result cuDevicePrimaryCtxSetFlags_v2(int device, unsigned) {
+    return call_on_device(__func__, device, [](Context&) { return success; });
+}
+
 Result cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
     return call_on_device(__func__, device, [&](Context& context) {
         *flags = 0;

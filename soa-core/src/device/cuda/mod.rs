@@ -6,8 +6,7 @@ mod faults;
 mod gpus;
 mod modules;
 mod nvrtc;
-mod offline;
+pub(crate) mod offline;
 mod search;
 
 pub(super) use gpus::{list, open};
-pub use offline::{CudaCompiler, cuda_source};

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::nvrtc::{Compiled, Nvrtc, Target};
 use super::search::{find_nvrtc, load_from};
-use crate::AnyLayout;
 use crate::kernel::print::cuda::CudaSource;
 use crate::kernel::{Kernel, Role};
 use crate::layout::Mapping;
+use crate::{AnyLayout, KernelHandle};
 
 /// The CUDA C of `kernel` with all tables in `layout`, or `None` if a block's size overflows.
-pub fn cuda_source(kernel: &Kernel, layout: &AnyLayout) -> Option<String> {
+pub(crate) fn cuda_source(kernel: &Kernel, layout: &AnyLayout) -> Option<String> {
     let mappings = kernel.parameters.iter().map(|parameter| match parameter.role {
         Role::Uniform => Some(None),
         _ => Mapping::new(parameter.schema, layout.clone(), 1).map(Some),
@@ -18,6 +18,13 @@ pub fn cuda_source(kernel: &Kernel, layout: &AnyLayout) -> Option<String> {
     let mappings: Vec<_> = mappings.collect::<Option<_>>()?;
     let mappings: Vec<_> = mappings.iter().map(Option::as_ref).collect();
     Some(CudaSource::new(kernel, &mappings).text)
+}
+
+impl<D> KernelHandle<D> {
+    #[doc(hidden)]
+    pub fn cuda_source(&self, layout: &AnyLayout) -> Option<String> {
+        cuda_source(self.kernel, layout)
+    }
 }
 
 /// An NVRTC, with the options that a device gives it.

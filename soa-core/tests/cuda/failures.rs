@@ -1,0 +1,185 @@
+//! Each way that CUDA can fail is an error that names the cause and the remedy.
+
+use std::{env, fs};
+
+use soa_core::prelude::*;
+use soa_core::{Backend, Error};
+
+use crate::fixtures::{Hit, assert_mentions, cuda, hits, shift, upload, xs};
+use crate::isolation::isolated;
+
+fn opening_fails(variables: &[(&str, &str)], words: &[&str]) {
+    isolated(variables, || {
+        let error = Device::open("cuda").unwrap_err();
+        assert!(matches!(error, Error::NoDevice { .. }), "{error:?}");
+        assert_mentions(error, words);
+    });
+}
+
+fn launching_fails(variables: &[(&str, &str)], words: &[&str]) {
+    isolated(variables, || {
+        let device = Device::open("cuda").unwrap();
+        let mut table = upload(&device, &hits(2));
+        let error = shift::launch(&device, &mut table, 1.0).unwrap_err();
+        assert!(matches!(error, Error::Device { .. }), "{error:?}");
+        assert_mentions(error, words);
+        assert_eq!(xs(&table), [0.0, 1.0]);
+    });
+}
+
+fn assert_shift_works(name: &str) {
+    let device = Device::open(name).unwrap();
+    let mut table = upload(&device, &hits(2));
+    shift::launch(&device, &mut table, 0.5).unwrap();
+    assert_eq!(xs(&table), [0.5, 1.5]);
+}
+
+/// Installs an NVRTC in `folder` of a prefix that `variable` names, and sees that one loaded.
+fn nvrtc_is_found(variable: &str, folder: &str) {
+    let others = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX"];
+    isolated(&others.map(|name| (name, "")), || {
+        let prefix = tempfile::tempdir().unwrap();
+        let library = prefix.path().join(folder).join("libnvrtc.so.12");
+        fs::create_dir_all(library.parent().unwrap()).unwrap();
+        fs::copy(env::var_os("SOA_NVRTC").unwrap(), &library).unwrap();
+        // SAFETY: this process runs one test, and nothing else in it reads the environment.
+        unsafe {
+            env::remove_var("SOA_NVRTC");
+            env::set_var(variable, prefix.path());
+        }
+        Device::open("cuda").unwrap();
+        let loaded = fs::read_to_string("/proc/self/maps").unwrap();
+        assert!(loaded.contains(library.to_str().unwrap()), "another NVRTC was loaded");
+    });
+}
+
+#[test]
+fn a_machine_without_a_gpu_says_so() {
+    opening_fails(&[("SOA_STAND_IN_DEVICES", "0")], &["finds no GPU", "CUDA_VISIBLE_DEVICES"]);
+}
+
+#[test]
+fn the_toolkits_stub_is_told_from_a_driver() {
+    opening_fails(&[("SOA_STAND_IN_FAIL", "cuInit:34")], &["stub", "install the NVIDIA driver"]);
+}
+
+#[test]
+fn a_mismatched_driver_is_named() {
+    opening_fails(&[("SOA_STAND_IN_FAIL", "cuInit:803")], &["kernel module", "reboot"]);
+}
+
+#[test]
+fn a_failure_halfway_through_opening_leaks_nothing() {
+    let variables = [("SOA_STAND_IN_FAIL", "cuStreamCreateWithPriority:2")];
+    opening_fails(&variables, &["OutOfMemory", "nvidia-smi"]);
+}
+
+#[test]
+fn a_missing_nvrtc_is_named() {
+    let variables = [("SOA_NVRTC", "/no/such/libnvrtc.so")];
+    opening_fails(&variables, &["SOA_NVRTC", "/no/such/libnvrtc.so", "No such file"]);
+}
+
+#[test]
+fn another_library_is_not_taken_for_nvrtc() {
+    opening_fails(&[("SOA_NVRTC", "libm.so.6")], &["libm.so.6 lacks nvrtcVersion"]);
+}
+
+#[test]
+fn a_gpu_too_old_for_nvrtc_is_named() {
+    opening_fails(&[("SOA_STAND_IN_ARCH", "35")], &["NVRTC 12.4", "sm_35", "an older one"]);
+}
+
+#[test]
+fn a_gpu_newer_than_nvrtc_gets_ptx() {
+    isolated(&[("SOA_STAND_IN_ARCH", "120")], || assert_shift_works("cuda"));
+}
+
+#[test]
+fn nvrtc_is_found_in_a_toolkit() {
+    nvrtc_is_found("CUDA_HOME", "lib64");
+}
+
+#[test]
+fn nvrtc_is_found_in_a_conda_environment() {
+    nvrtc_is_found("CONDA_PREFIX", "lib");
+}
+
+#[test]
+fn nvrtc_is_found_in_a_pip_environment() {
+    nvrtc_is_found("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib");
+}
+
+#[test]
+fn gpus_are_opened_by_number() {
+    isolated(&[("SOA_STAND_IN_DEVICES", "2")], || {
+        let all = Device::list(Backend::Cuda).unwrap();
+        assert_eq!(all.iter().map(|info| &info.id).collect::<Vec<_>>(), ["cuda:0", "cuda:1"]);
+        let first = upload(&Device::open("cuda:0").unwrap(), &hits(1));
+        assert_shift_works("cuda:1");
+        assert_eq!(xs(&first), [0.0]);
+        assert_mentions(Device::open("cuda:2").unwrap_err(), &["cuda:2", "cuda:0", "cuda:1"]);
+    });
+}
+
+#[test]
+fn a_compile_error_comes_with_the_kernel_and_the_log() {
+    let variables = [("SOA_STAND_IN_CXX", "g++ -DthreadIdx=broken.broken")];
+    launching_fails(&variables, &["kernel `shift`", "NVRTC_ERROR_COMPILATION", "broken"]);
+}
+
+#[test]
+fn code_that_the_driver_refuses_points_to_the_versions() {
+    let variables = [("SOA_STAND_IN_FAIL", "cuModuleLoadDataEx:200")];
+    launching_fails(&variables, &["kernel `shift`", "InvalidImage", "SOA_NVRTC"]);
+}
+
+#[test]
+fn a_refused_launch_names_the_kernel() {
+    let variables = [("SOA_STAND_IN_FAIL", "cuLaunchKernel:701")];
+    launching_fails(&variables, &["`shift`", "LaunchOutOfResources"]);
+}
+
+#[test]
+fn a_failed_wait_gives_no_rows() {
+    isolated(&[("SOA_STAND_IN_FAIL", "cuStreamSynchronize:214")], || {
+        let table = upload(&Device::open("cuda").unwrap(), &hits(2));
+        assert_mentions(table.download().unwrap_err(), &["EccUncorrectable", "nvidia-smi"]);
+    });
+}
+
+#[test]
+fn the_device_stays_usable_after_running_out_of_memory() {
+    isolated(&[("SOA_STAND_IN_MEMORY", "20000")], || {
+        let device = Device::open("cuda").unwrap();
+        let table: Table<Hit, Aos> = hits(1000).into_iter().collect();
+        let first = device.upload(&table).unwrap();
+        let error = device.upload(&table).unwrap_err();
+        assert!(matches!(error, Error::OutOfMemory { .. }), "{error:?}");
+        assert_mentions(error, &["1000 rows of Hit", "16000 bytes", "4000 of 20000", "drop"]);
+        drop(first);
+        assert_eq!(xs(&device.upload(&table).unwrap())[999], 999.0);
+    });
+}
+
+#[derive(Clone, Copy, Record)]
+struct Weights {
+    values: [f64; 520],
+}
+
+#[kernel]
+fn weigh(hit: &mut Hit, weights: Weights) {
+    for i in 0..520 {
+        hit.x += weights.values[i] as f32;
+    }
+}
+
+#[test]
+fn more_uniforms_than_cuda_takes_are_refused_by_name() {
+    let Some(device) = cuda() else { return };
+    let mut table = upload(&device, &hits(1));
+    let weights = Weights { values: [1.0; 520] };
+    let error = weigh::launch(&device, &mut table, weights).unwrap_err();
+    assert!(matches!(error, Error::Unsupported { .. }), "{error:?}");
+    assert_mentions(error, &["`weigh`", "4096", "Rows<T>"]);
+}

@@ -1,0 +1,108 @@
+//! Contexts, memory and modules, across threads and in any order of dropping.
+
+use std::{ptr, thread};
+
+use cust::sys;
+use soa_core::prelude::*;
+
+use crate::fixtures::{Hit, Module, calibrate, cuda, hits, shift, upload, xs};
+use crate::isolation::isolated;
+
+fn context_is_active() -> bool {
+    let (mut flags, mut active) = (0, 0);
+    // SAFETY: the pointers are valid.
+    unsafe { sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active) };
+    active != 0
+}
+
+#[test]
+fn a_table_keeps_the_context_alive_and_may_be_dropped_on_another_thread() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let mut table = upload(&device, &hits(2));
+        shift::launch(&device, &mut table, 1.0).unwrap();
+        drop(device);
+        assert!(context_is_active());
+        assert_eq!(thread::spawn(move || xs(&table)).join().unwrap(), [1.0, 2.0]);
+        assert!(!context_is_active());
+    });
+}
+
+#[test]
+fn tables_and_the_device_may_be_dropped_while_a_launch_is_queued() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let mut table = upload(&device, &hits(2));
+        let modules = upload(&device, &[Module { dx: 0.25, gain: 1 }]);
+        calibrate::launch(&device, &mut table, &modules).unwrap();
+        drop(modules);
+        assert_eq!(xs(&table), [0.25, 1.25]);
+        shift::launch(&device, &mut table, 1.0).unwrap();
+    });
+}
+
+#[test]
+fn the_callers_own_context_stays_current() {
+    isolated(&[("SOA_STAND_IN_DEVICES", "2")], || {
+        let own = cust::quick_init().unwrap();
+        assert_eq!(xs(&upload(&Device::open("cuda:1").unwrap(), &hits(1))), [0.0]);
+        let mut current = ptr::null_mut();
+        // SAFETY: the pointer is valid.
+        unsafe { sys::cuCtxGetCurrent(&raw mut current) };
+        assert_eq!(current, own.as_raw());
+    });
+}
+
+#[test]
+fn threads_share_a_device() {
+    let Some(device) = cuda() else { return };
+    let modules = upload(&device, &[Module { dx: 1.0, gain: 1 }]);
+    thread::scope(|scope| {
+        for launches in 1..=4 {
+            let (device, modules) = (&device, &modules);
+            scope.spawn(move || {
+                let mut table = upload(device, &hits(300));
+                (0..launches).for_each(|_| calibrate::launch(device, &mut table, modules).unwrap());
+                assert!(xs(&table).into_iter().eq((0..300).map(|row| (row + launches) as f32)));
+            });
+        }
+    });
+}
+
+#[test]
+fn launching_does_not_wait() {
+    isolated(&[("SOA_STAND_IN_FAIL", "cuStreamSynchronize:999")], || {
+        let device = Device::open("cuda").unwrap();
+        let mut table = upload(&device, &hits(1));
+        shift::launch(&device, &mut table, 1.0).unwrap();
+        shift::launch(&device, &mut table, 1.0).unwrap();
+        assert!(device.sync().is_err());
+        // With every wait failing, the table cannot be freed in good order.
+        std::mem::forget(table);
+    });
+}
+
+#[test]
+fn a_kernel_is_compiled_once_for_each_layout_whatever_the_length() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        shift::launch(&device, &mut upload(&device, &hits(1)), 1.0).unwrap();
+        // SAFETY: this process runs one test, and nothing else in it reads the environment.
+        unsafe { std::env::set_var("SOA_STAND_IN_CXX", "false") };
+
+        let mut longer = upload(&device, &hits(9000));
+        shift::launch(&device, &mut longer, 1.0).unwrap();
+        assert_eq!(xs(&longer)[8999], 9000.0);
+        let other: Table<Hit, Aos> = hits(1).into_iter().collect();
+        assert!(shift::launch(&device, &mut device.upload(&other).unwrap(), 1.0).is_err());
+    });
+}
+
+#[test]
+fn empty_tables_go_there_and_back() {
+    let Some(device) = cuda() else { return };
+    let empty: Table<Hit, Aos> = hits(0).into_iter().collect();
+    let mut table = device.upload(&empty).unwrap();
+    shift::launch(&device, &mut table, 1.0).unwrap();
+    assert_eq!(xs(&table), []);
+}
