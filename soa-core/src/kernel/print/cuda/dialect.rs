@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::literal::literal;
+use super::literal::{is_nonzero_float, literal};
 use super::signature::{Input, Signature};
 use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::Fault;
@@ -33,11 +33,11 @@ impl Cuda<'_> {
     }
 
     /// A table, and the byte offset of a leaf in it. `row` is a `u64`, so the offset is one too.
-    fn place(&mut self, at: LeafId, row: &str) -> (String, String) {
+    fn place(&mut self, at: LeafId, row: &str, lanes: fn(usize) -> Input) -> (String, String) {
         let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
         let table = self.signature.name(Input::Table(at.parameter));
         let lanes = match mapping.layout() {
-            AnyLayout::Soa => self.signature.name(Input::Lanes(at.parameter)),
+            AnyLayout::Soa => self.signature.name(lanes(at.parameter)),
             _ => String::new(),
         };
         (table, Address { mapping, lanes: &lanes, suffix: "" }.offset(at.leaf, row, 1))
@@ -69,7 +69,7 @@ impl Dialect for Cuda<'_> {
     }
 
     fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
-        let (table, offset) = self.place(leaf, "row");
+        let (table, offset) = self.place(leaf, "row", Input::StoreLanes);
         let call = self.call_as("store", ty, &[&table, &offset, value]);
         format!("{call};  // {}", self.signature.path(leaf))
     }
@@ -142,7 +142,8 @@ impl Dialect for Cuda<'_> {
             CompareOp::Gt => (">", true),
             CompareOp::Ge => (">=", true),
         };
-        let a = if is_order && ty.is_float() { self.call("opaque", &[a]) } else { a.to_owned() };
+        let may_be_zeros = ty.is_float() && !is_nonzero_float(a) && !is_nonzero_float(b);
+        let a = if is_order && may_be_zeros { self.call("opaque", &[a]) } else { a.to_owned() };
         format!("({a} {operator} {b})")
     }
 
@@ -169,7 +170,7 @@ impl Dialect for Cuda<'_> {
 
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
         let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
-        let (table, offset) = self.place(leaf, &row);
+        let (table, offset) = self.place(leaf, &row, Input::Lanes);
         self.call_as("load", ty, &[&table, &offset])
     }
 

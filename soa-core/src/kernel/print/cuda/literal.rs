@@ -22,6 +22,11 @@ pub(super) fn literal(ty: ScalarType, bits: u64) -> String {
     if text.starts_with('-') { format!("({text})") } else { text }
 }
 
+/// Whether `text` is what [`literal`] gives for a normal float.
+pub(super) fn is_nonzero_float(text: &str) -> bool {
+    text.trim_matches(['(', ')', 'f']).parse::<f64>().is_ok_and(f64::is_normal)
+}
+
 fn single(value: f32) -> String {
     let digits = format!("{value:?}");
     // A compiler may read the digits as a double first, and so round twice.

@@ -15,6 +15,9 @@ pub(crate) enum Input {
     Table(usize),
     /// The length of a SoA table's columns.
     Lanes(usize),
+    /// The same again, for stores. A compiler that knows the two to be equal keeps the address of
+    /// each column in two registers from its load to its store, which nearly doubles their number.
+    StoreLanes(usize),
     /// The number of rows of a lookup table.
     Len(usize),
     Uniform(LeafId),
@@ -29,7 +32,8 @@ impl Input {
     pub(crate) fn ty(self, kernel: &Kernel) -> ScalarType {
         match self {
             Self::Rows | Self::Len(_) => ScalarType::U32,
-            Self::Table(_) | Self::Lanes(_) | Self::FaultWord | Self::Launch => ScalarType::U64,
+            Self::Table(_) | Self::Lanes(_) | Self::StoreLanes(_) => ScalarType::U64,
+            Self::FaultWord | Self::Launch => ScalarType::U64,
             Self::Uniform(at) => kernel.parameters[at.parameter].schema.leaves()[at.leaf].ty(),
         }
     }
@@ -56,6 +60,7 @@ impl<'a> Signature<'a> {
             Input::Rows => "rows".into(),
             Input::Table(index) => format!("{}_table", parameter(index)),
             Input::Lanes(index) => format!("{}_lanes", parameter(index)),
+            Input::StoreLanes(index) => format!("{}_store_lanes", parameter(index)),
             Input::Len(index) => format!("{}_len", parameter(index)),
             Input::Uniform(leaf) => format!("{}_arg", identifier(&self.path(leaf))),
             Input::FaultWord => "fault".into(),
