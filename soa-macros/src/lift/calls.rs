@@ -10,7 +10,7 @@ use syn::{
 
 use super::analysis::{may_assign, ungrouped};
 use super::places::{Place, is_place};
-use super::{Binding, Lifter};
+use super::{Binding, Lifter, borrower};
 use crate::paths::{function_twin, method_twin};
 
 /// A call's arguments, evaluated ahead of it so that `track.move_to(track.x + 1.0)` borrows well.
@@ -180,7 +180,8 @@ impl Lifter<'_> {
             // The element's copy is not put back, so the method must not be able to change it.
             (path, write_back) = (quote!((&#path)), TokenStream::new());
         }
-        let mut borrow = quote_spanned!(span=> #path.#twin());
+        let borrower = borrower(&twin);
+        let mut borrow = quote_spanned!(span=> #path.#borrower());
         if temporary {
             borrow = quote!(#soa::Borrowed::temporary(#borrow, #cx));
         } else if call.args.iter().any(may_assign) {

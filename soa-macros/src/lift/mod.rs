@@ -212,7 +212,7 @@ impl Lifter<'_> {
     fn receiver_traits(&self) -> TokenStream {
         let soa = &self.soa;
         let traits = self.methods.iter().map(|method| {
-            let name = Ident::new(method, Span::call_site());
+            let name = borrower(&Ident::new(method, Span::call_site()));
             let (shared, exclusive) = (format_ident!("Ref{method}"), format_ident!("Mut{method}"));
             let id = quote!({ #soa::method_id(#method) });
             quote! {
@@ -230,6 +230,11 @@ impl Lifter<'_> {
         });
         quote!(#(#traits)*)
     }
+}
+
+/// The name of the method that borrows a receiver for the method whose twin is `twin`.
+fn borrower(twin: &Ident) -> Ident {
+    format_ident!("{twin}_receiver")
 }
 
 /// What `self` is called in a twin, where it is an ordinary parameter.
