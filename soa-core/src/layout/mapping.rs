@@ -145,3 +145,51 @@ fn column_block(schema: &Schema, lanes: usize) -> Option<(usize, Box<[Slot]>)> {
     }
     Some((block, slots))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    type Mixed = (u8, f64, [i16; 3], bool, [f32; 2]);
+
+    #[test]
+    fn leaves_are_aligned_and_never_overlap() {
+        for name in ["aos", "soa", "aosoa1", "aosoa3", "aosoa8", "aosoa33"] {
+            for rows in [0, 1, 31, 32, 33, 100, 8193] {
+                let mapping =
+                    Mapping::new(Schema::of::<Mixed>(), name.parse().unwrap(), rows).unwrap();
+                assert!(mapping.capacity() >= rows);
+                let mut taken = vec![false; mapping.bytes()];
+                for row in 0..mapping.capacity() {
+                    for (index, leaf) in mapping.schema().leaves().iter().enumerate() {
+                        let (offset, size) = (mapping.offset(row, index), leaf.ty().size());
+                        assert!(offset.is_multiple_of(size), "{name}, row {row}, {}", leaf.path());
+                        assert!(!taken[offset..offset + size].contains(&true), "{name}, row {row}");
+                        taken[offset..offset + size].fill(true);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn columns_start_in_different_cache_sets_at_any_length() {
+        for rows in [1, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
+            let mapping = Mapping::new(Schema::of::<[f32; 32]>(), AnyLayout::Soa, rows).unwrap();
+            let sets: HashSet<_> = mapping.slots().iter().map(|slot| slot.base / 64 % 64).collect();
+            assert_eq!(sets.len(), 32, "{rows} rows");
+        }
+    }
+
+    #[test]
+    fn a_size_that_overflows_has_no_mapping() {
+        for name in ["aos", "soa", "aosoa8"] {
+            assert!(
+                Mapping::new(Schema::of::<Mixed>(), name.parse().unwrap(), usize::MAX / 4)
+                    .is_none()
+            );
+        }
+    }
+}

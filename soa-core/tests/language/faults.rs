@@ -1,0 +1,98 @@
+//! What would panic in plain Rust is an error that names the lowest row.
+
+use soa_core::prelude::*;
+use soa_core::{Backend, Error, Fault};
+
+use crate::support::{Case, layouts, table};
+
+#[derive(Clone, Copy, Default, Record)]
+struct Entry {
+    next: u32,
+}
+
+#[kernel]
+fn risky(c: &mut Case, entries: Rows<Entry>) {
+    c.out[0] = c.a / c.b;
+    c.out[1] = c.list[c.n as usize];
+    // Past the end of the table, this would go on for ever.
+    let mut index = c.list[0] as u32;
+    while index != 0 {
+        index = entries.get(index).next | (index & 64);
+    }
+    for i in 4..6 {
+        if c.list[1] == i as i32 {
+            c.out[2] = c.list[i];
+        }
+    }
+}
+
+const SOUND: Case = Case { a: 6, b: 2, n: 0, list: [1, 0, 0, 0, 0], out: [0; 4] };
+
+fn fault_of<T>(result: Result<T, Error>) -> Option<(usize, Fault)> {
+    match result {
+        Ok(_) => None,
+        Err(Error::Fault { kernel: "risky", row, fault, .. }) => Some((row, fault)),
+        Err(other) => panic!("{other}"),
+    }
+}
+
+/// A fault waits on its device for whoever asks next, so these tests do not share theirs.
+fn own_devices() -> impl Iterator<Item = Device> {
+    soa_testing::all_devices().into_iter().map(|shared| Device::open(&shared.info().id).unwrap())
+}
+
+#[test]
+fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
+    let bad = [
+        (Case { b: 0, n: 9, ..SOUND }, Fault::DivisionByZero),
+        (Case { a: i32::MIN, b: -1, ..SOUND }, Fault::DivisionOverflow),
+        (Case { n: 5, ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [64, 0, 0, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [0, 5, 0, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+    ];
+    for device in own_devices() {
+        for layout in layouts() {
+            let entries = device.upload(&table(&[Entry::default(); 2], &layout)).unwrap();
+            for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98]) {
+                let mut rows = [SOUND; 99];
+                rows[98] = bad[0].0;
+                rows[lowest] = case;
+                let mut rows = device.upload(&table(&rows, &layout)).unwrap();
+                risky::launch(&device, &mut rows, &entries).unwrap();
+                assert_eq!(
+                    fault_of(rows.download()),
+                    Some((lowest, fault)),
+                    "{device:?}, {layout}"
+                );
+                assert_eq!(fault_of(device.sync()), None, "a fault is reported once");
+            }
+            let mut rows = device.upload(&table(&[SOUND; 3], &layout)).unwrap();
+            risky::launch(&device, &mut rows, &entries).unwrap();
+            assert_eq!(rows.download().unwrap().read(2).out, [3, 1, 0, 0]);
+        }
+    }
+}
+
+#[test]
+fn run_returns_the_lowest_fault_of_all_threads_at_once() {
+    let mut rows: Table<Case> = std::iter::repeat_n(SOUND, 200_000).collect();
+    for row in [199_999, 120_001, 120_000] {
+        rows.write(row, Case { b: 0, ..SOUND });
+    }
+    let entries: Table<Entry> = [Entry::default(); 2].into_iter().collect();
+    let error = risky::run(&mut rows, &entries).unwrap_err();
+    assert_eq!(error.to_string(), "kernel `risky`, row 120000: integer division by zero");
+}
+
+#[test]
+fn an_empty_lookup_table_faults_only_in_rows_that_read_it() {
+    for device in own_devices().filter(|device| device.info().backend == Backend::Cpu) {
+        let entries = device.upload(&Table::<Entry>::new()).unwrap();
+        let idle = Case { list: [0; 5], ..SOUND };
+        for (last, expected) in [(idle, None), (SOUND, Some((2, Fault::IndexOutOfRange)))] {
+            let mut rows = device.upload(&Table::<Case>::from_iter([idle, idle, last])).unwrap();
+            risky::launch(&device, &mut rows, &entries).unwrap();
+            assert_eq!(fault_of(device.sync()), expected, "{device:?}");
+        }
+    }
+}

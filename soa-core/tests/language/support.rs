@@ -1,0 +1,96 @@
+//! Runs a kernel everywhere, and compares it with its plain function.
+
+use std::fmt::Debug;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use soa_core::prelude::*;
+use soa_core::{AnyLayout, Error};
+
+pub type Rng = Xoshiro256PlusPlus;
+
+pub fn rng() -> Rng {
+    Rng::seed_from_u64(0x5eed)
+}
+
+/// One that is walked in place and one that is staged, on every instruction set.
+pub fn layouts() -> [AnyLayout; 2] {
+    [AnyLayout::Soa, AnyLayout::Aos]
+}
+
+/// Small integers, which every device computes with exactly, and which often coincide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Case {
+    pub a: i32,
+    pub b: i32,
+    pub n: u32,
+    pub list: [i32; 5],
+    pub out: [i32; 4],
+}
+
+/// Not a whole number of registers.
+pub fn cases() -> Vec<Case> {
+    let mut rng = rng();
+    let case = |_| Case {
+        a: rng.random_range(-6..=9),
+        b: rng.random_range(-3..=6),
+        n: rng.random_range(0..8),
+        list: std::array::from_fn(|_| rng.random_range(-4..=9)),
+        out: [-1; 4],
+    };
+    (0..501).map(case).collect()
+}
+
+pub fn table<T: Record>(rows: &[T], layout: &AnyLayout) -> Table<T, AnyLayout> {
+    let mut table = Table::with_layout(layout.clone());
+    table.extend(rows.iter().copied());
+    table
+}
+
+pub type Launch<T> = fn(&Device, &mut DeviceTable<T, AnyLayout>) -> Result<(), Error>;
+
+/// Calls `check` with what `launch` makes of `rows` on each device and layout.
+pub fn everywhere<T: Record>(
+    rows: &[T],
+    launch: Launch<T>,
+    mut check: impl FnMut(&Device, Vec<T>),
+) {
+    for device in soa_testing::all_devices() {
+        for layout in layouts() {
+            let mut table = device.upload(&table(rows, &layout)).unwrap();
+            launch(&device, &mut table)
+                .unwrap_or_else(|error| panic!("{device:?}, {layout}: {error}"));
+            let result =
+                table.download().unwrap_or_else(|error| panic!("{device:?}, {layout}: {error}"));
+            check(&device, result.to_vec());
+        }
+    }
+}
+
+/// Rows are compared as printed, which tells the zeros apart and takes all NaNs as one.
+pub fn assert_agrees<T: Record + Debug>(rows: &[T], plain: fn(&mut T), launch: Launch<T>) {
+    let mut expected = rows.to_vec();
+    expected.iter_mut().for_each(plain);
+    assert_ne!(format!("{rows:?}"), format!("{expected:?}"), "the kernel does nothing");
+    everywhere(rows, launch, |device, found| {
+        assert_eq!(found.len(), rows.len());
+        for (row, (found, expected)) in found.iter().zip(&expected).enumerate() {
+            assert_eq!(format!("{found:?}"), format!("{expected:?}"), "row {row} on {device:?}");
+        }
+    });
+}
+
+/// A test for each function, which runs it as a kernel on [`cases`].
+macro_rules! agreeing_kernels {
+    ($($(#[$attribute:meta])* fn $name:ident($case:ident) $body:block)*) => {$(
+        #[test]
+        fn $name() {
+            #[kernel]
+            $(#[$attribute])*
+            fn under_test($case: &mut Case) $body
+
+            $crate::support::assert_agrees(&$crate::support::cases(), under_test, under_test::launch);
+        }
+    )*};
+}
+pub(crate) use agreeing_kernels;

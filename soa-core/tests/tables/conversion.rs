@@ -1,0 +1,68 @@
+//! Rows survive every layout.
+
+use soa_core::AnyLayout;
+use soa_core::prelude::*;
+
+use crate::records::Mixed;
+
+fn rows(len: usize) -> Vec<Mixed> {
+    (0..len).map(Mixed::numbered).collect()
+}
+
+#[test]
+fn a_growing_table_keeps_its_rows() {
+    fn grow<L: Layout + Default>() {
+        let (mut table, mut expected) = (Table::<Mixed, L>::new(), rows(9000));
+        expected.iter().for_each(|&row| table.push(row));
+        expected[77] = Mixed::numbered(1);
+        table.write(77, expected[77]);
+        assert!(table.to_vec() == expected, "{:?}", L::default());
+    }
+    grow::<Aos>();
+    grow::<Soa>();
+    grow::<Aosoa<1>>();
+    grow::<Aosoa<7>>();
+    grow::<Aosoa<32>>();
+}
+
+#[test]
+fn any_layout_converts_to_any_other() {
+    let names = ["aos", "soa", "aosoa1", "aosoa3", "aosoa8", "aosoa12", "aosoa100"];
+    let layouts: [AnyLayout; 7] = names.map(|name| name.parse().unwrap());
+    for len in [0, 1, 7, 8, 9, 33, 64, 65, 301] {
+        for from in &layouts {
+            let mut table = Table::with_layout(from.clone());
+            table.extend(rows(len));
+            for to in &layouts {
+                assert!(
+                    table.to_layout_with(to.clone()).to_vec() == rows(len),
+                    "{len} rows, {from} to {to}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn spare_capacity_does_not_go_to_a_device() {
+    let mut table = Table::<Mixed, Soa>::with_capacity(5000);
+    table.extend(rows(40));
+    for device in soa_testing::all_devices() {
+        let back = device.upload(&table).unwrap().download().unwrap();
+        assert!(back.to_vec() == rows(40) && back.capacity() < 200, "{device:?}");
+    }
+}
+
+#[test]
+#[should_panic(expected = "row 3 of a table of 3 rows")]
+fn reading_past_the_end_panics() {
+    Table::<Mixed, Soa>::from_iter(rows(3)).read(3);
+}
+
+#[test]
+fn a_bad_layout_name_is_refused_with_the_good_ones() {
+    for name in ["aosoa0", "aosoa", "columns"] {
+        let error = name.parse::<AnyLayout>().unwrap_err().to_string();
+        assert!(error.contains(name) && error.contains("aosoa8"), "{error}");
+    }
+}
