@@ -69,6 +69,7 @@ fn wide_leaves_that_the_kernel_leaves_alone_need_no_feature() {
 macro_rules! many_tables {
     ($name:ident, [$($used:ident)*], [$($unused:ident)*]) => {
         #[kernel]
+        #[allow(clippy::too_many_arguments)]
         fn $name(event: &mut Event, $($used: &Count,)* $($unused: &Count,)*) {
             event.layer += 1;
             event.energy += (0 $(+ $used.n)*) as f32;
