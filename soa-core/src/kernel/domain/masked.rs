@@ -38,21 +38,19 @@ impl<L: Lanes> Masked<L> {
     }
 
     /// The lowest lane that faulted, and how.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fault(&self) -> Option<(usize, Fault)> {
-        step!(self, {
-            if !self.lanes.any(self.faulted.get()) {
-                return None;
+        if !self.lanes.any(self.faulted.get()) {
+            return None;
+        }
+        let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
+        let mut found = Fault::IndexOutOfRange;
+        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
+            if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
+                found = fault;
             }
-            let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
-            let mut found = Fault::IndexOutOfRange;
-            for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
-                if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
-                    found = fault;
-                }
-            }
-            Some((lane, found))
-        })
+        }
+        Some((lane, found))
     }
 
     #[inline(always)]

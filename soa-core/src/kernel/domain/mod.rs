@@ -40,6 +40,8 @@ pub trait Arithmetic: Sized {
     /// The optimiser boils such a function down to an instruction or two, once, before it inlines
     /// it. Were the layers under each operation `#[inline(always)]` into the kernel instead, LLVM
     /// would copy them unoptimised, and take minutes over one kernel.
+    ///
+    /// `T` must not be a pair of scalars: LLVM does not inline across instruction sets what returns one.
     #[inline(always)]
     fn step<T>(&self, step: impl FnOnce() -> T) -> T {
         step()

@@ -8,9 +8,42 @@ use super::{Class, Vectorised, from_fn, to_array};
 use crate::scalar::isa::lanes;
 use crate::scalar::{BinaryOp, CompareOp, UnaryOp};
 
+/// `load` and `store`, for a type that fills its lanes or is narrower.
+macro_rules! memory {
+    (full, $lane:ty, $vector:ident) => {
+        #[inline(always)]
+        fn load<S: Simd>(simd: S, values: &[Self]) -> S::$vector {
+            S::$vector::from_slice(simd, values)
+        }
+
+        #[inline(always)]
+        fn store<S: Simd>(_: S, register: S::$vector, values: &mut [Self]) {
+            register.store_slice(values);
+        }
+    };
+    (narrow, $lane:ty, $vector:ident) => {
+        #[inline(always)]
+        fn load<S: Simd>(simd: S, values: &[Self]) -> S::$vector {
+            from_fn::<$lane, S>(
+                simd,
+                #[inline(always)]
+                |lane| values[lane].into(),
+            )
+        }
+
+        #[inline(always)]
+        fn store<S: Simd>(simd: S, register: S::$vector, values: &mut [Self]) {
+            let wide = to_array::<$lane, S>(simd, register);
+            for lane in 0..lanes::<S>() {
+                values[lane] = wide[lane] as Self;
+            }
+        }
+    };
+}
+
 /// A type of at most 32 bits, held in lanes of `$lane`. `$wrap` brings a result back into its range.
 macro_rules! one_register {
-    ($ty:ty as $lane:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident,
+    ($memory:ident $ty:ty as $lane:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident,
      |$result:ident| $wrap:expr, |$source:ident| $convert:expr) => {
         impl Vectorised for $ty {
             type Lanes<S: Simd> = S::$vector;
@@ -20,28 +53,7 @@ macro_rules! one_register {
                 S::$vector::splat(simd, value.into())
             }
 
-            #[inline(always)]
-            fn load<S: Simd>(simd: S, values: &[Self]) -> S::$vector {
-                if const { size_of::<Self>() == size_of::<$lane>() } {
-                    return S::$vector::from_slice(simd, bytemuck::cast_slice(values));
-                }
-                from_fn::<$lane, S>(
-                    simd,
-                    #[inline(always)]
-                    |lane| values[lane].into(),
-                )
-            }
-
-            #[inline(always)]
-            fn store<S: Simd>(simd: S, register: S::$vector, values: &mut [Self]) {
-                if const { size_of::<Self>() == size_of::<$lane>() } {
-                    return register.store_slice(bytemuck::cast_slice_mut(values));
-                }
-                let wide = to_array::<$lane, S>(simd, register);
-                for lane in 0..lanes::<S>() {
-                    values[lane] = wide[lane] as Self;
-                }
-            }
+            memory!($memory, $lane, $vector);
 
             #[inline(always)]
             fn select<S: Simd>(mask: S::mask32s, a: S::$vector, b: S::$vector) -> S::$vector {
@@ -84,8 +96,8 @@ macro_rules! one_register {
 }
 
 macro_rules! short_integers {
-    ($($ty:ty as $lane:ty, $vector:ident, $class:ident;)*) => {$(
-        one_register!($ty as $lane, $vector, $class, integer_unary, integer_binary,
+    ($($memory:ident $ty:ty as $lane:ty, $vector:ident, $class:ident;)*) => {$(
+        one_register!($memory $ty as $lane, $vector, $class, integer_unary, integer_binary,
             |result| if const { Self::BITS == 32 } {
                 result
             } else {
@@ -97,10 +109,10 @@ macro_rules! short_integers {
 }
 
 short_integers! {
-    u8 as u32, u32s, U32; u16 as u32, u32s, U32; u32 as u32, u32s, U32;
-    i8 as i32, i32s, I32; i16 as i32, i32s, I32; i32 as i32, i32s, I32;
+    narrow u8 as u32, u32s, U32; narrow u16 as u32, u32s, U32; full u32 as u32, u32s, U32;
+    narrow i8 as i32, i32s, I32; narrow i16 as i32, i32s, I32; full i32 as i32, i32s, I32;
 }
-one_register!(f32 as f32, f32s, F32, float_unary, float_binary, |result| result, |source| source
+one_register!(full f32 as f32, f32s, F32, float_unary, float_binary, |result| result, |source| source
     .to_f32());
 
 macro_rules! two_registers {
@@ -186,7 +198,12 @@ impl Vectorised for bool {
 
     #[inline(always)]
     fn load<S: Simd>(simd: S, values: &[bool]) -> S::mask32s {
-        u8::load(simd, bytemuck::cast_slice(values)).simd_ne(0)
+        from_fn::<u32, S>(
+            simd,
+            #[inline(always)]
+            |lane| values[lane].into(),
+        )
+        .simd_ne(0)
     }
 
     #[inline(always)]
