@@ -18,35 +18,62 @@ pub(crate) struct CopyPlan {
 /// One leaf, in the source and in the target.
 #[derive(Clone, Copy)]
 struct Move {
+    leaf: usize,
+    wanted: Wanted,
     from: Slot,
     to: Slot,
+}
+
+impl Move {
+    fn is_needed(&self) -> bool {
+        self.wanted == Wanted::Yes
+    }
 }
 
 /// Rows are copied in batches that stay in the first-level cache while each leaf is visited.
 const BATCH: usize = 64;
 
+/// Whether a plan is to copy a leaf.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Yes,
+    /// If that lets it transpose the leaves beside it.
+    IfHandy,
+    No,
+}
+
 impl CopyPlan {
-    pub(crate) fn new(from: &Mapping, to: &Mapping, leaves: impl Iterator<Item = usize>) -> Self {
-        let mut moves: Vec<_> =
-            leaves.map(|leaf| Move { from: from.slots()[leaf], to: to.slots()[leaf] }).collect();
+    pub(crate) fn new(from: &Mapping, to: &Mapping, wanted: impl Fn(usize) -> Wanted) -> Self {
+        let slots = from.slots().iter().zip(to.slots()).enumerate();
+        let moves = slots.map(|(leaf, (&from, &to))| Move { leaf, wanted: wanted(leaf), from, to });
+        let mut moves: Vec<_> = moves.filter(|leaf| leaf.wanted != Wanted::No).collect();
+        let mut plan = Self { singles: Vec::new(), fours: Vec::new(), twos: Vec::new() };
         let in_struct: fn(&Move) -> Slot = match (from.lanes(), to.lanes()) {
             (1, 2..) => |leaf| leaf.from,
             (2.., 1) => |leaf| leaf.to,
-            _ => return Self { singles: moves, fours: Vec::new(), twos: Vec::new() },
+            _ => {
+                moves.retain(Move::is_needed);
+                return Self { singles: moves, ..plan };
+            }
         };
         moves.sort_unstable_by_key(|leaf| in_struct(leaf).base);
-        let mut plan = Self { singles: Vec::new(), fours: Vec::new(), twos: Vec::new() };
         for neighbours in moves.chunk_by(|a, b| {
             let a = in_struct(a);
             in_struct(b) == Slot { base: a.base + a.size, ..a }
         }) {
             match neighbours[0].from.size {
-                4 if neighbours.len() >= 4 => plan.fours.extend(cover(neighbours)),
-                8 if neighbours.len() >= 2 => plan.twos.extend(cover(neighbours)),
-                _ => plan.singles.extend(neighbours),
+                4 => cover(neighbours, &mut plan.fours, &mut plan.singles),
+                8 => cover(neighbours, &mut plan.twos, &mut plan.singles),
+                _ => plan.singles.extend(neighbours.iter().filter(|leaf| leaf.is_needed())),
             }
         }
         plan
+    }
+
+    /// The leaves that the plan copies; some may come twice.
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = usize> {
+        let groups = self.fours.as_flattened().iter().chain(self.twos.as_flattened());
+        groups.chain(&self.singles).map(|leaf| leaf.leaf)
     }
 
     /// Copies the planned leaves of all rows of `from`.
@@ -89,10 +116,23 @@ impl CopyPlan {
     }
 }
 
-/// Groups of `N` that cover all of `leaves`. The last overlaps the one before, if need be.
-fn cover<const N: usize>(leaves: &[Move]) -> impl Iterator<Item = [Move; N]> {
-    let (whole, rest) = leaves.as_chunks();
-    whole.iter().chain(leaves.last_chunk().filter(|_| !rest.is_empty())).copied()
+/// Covers the needed ones of `leaves`: by a group where that serves two or more, else singly. The
+/// last group overlaps the one before, if need be.
+fn cover<const N: usize>(leaves: &[Move], groups: &mut Vec<[Move; N]>, singles: &mut Vec<Move>) {
+    let mut next = 0;
+    while let Some(skipped) = leaves[next..].iter().position(Move::is_needed) {
+        let (first, end) = (next + skipped, leaves.len().min(next + skipped + N));
+        match leaves[..end].last_chunk() {
+            Some(group) if leaves[first + 1..end].iter().any(Move::is_needed) => {
+                groups.push(*group);
+                next = end;
+            }
+            _ => {
+                singles.push(leaves[first]);
+                next = first + 1;
+            }
+        }
+    }
 }
 
 /// A position in a span, from which rows follow at a fixed stride up to the end of a block.

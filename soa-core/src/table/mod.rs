@@ -7,7 +7,7 @@ mod span;
 mod transpose;
 mod typed;
 
-pub(crate) use copy::CopyPlan;
+pub(crate) use copy::{CopyPlan, Wanted};
 pub use raw::RawTable;
 pub use span::Span;
 pub use typed::Table;

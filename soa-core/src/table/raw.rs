@@ -1,7 +1,7 @@
 //! A table whose record type and layout are known only at run time.
 
 use super::buffer::Buffer;
-use super::{CopyPlan, Span};
+use super::{CopyPlan, Span, Wanted};
 use crate::Error;
 use crate::layout::{AnyLayout, Mapping};
 use crate::record::{Field, RawValue, Schema, read_bits};
@@ -120,7 +120,7 @@ impl RawTable {
             let bytes = from.bytes().min(to.bytes());
             self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
         } else {
-            let plan = CopyPlan::new(from, to, 0..self.schema().leaves().len());
+            let plan = CopyPlan::new(from, to, |_| Wanted::Yes);
             // SAFETY: two tables of one record and length, of which the target is held exclusively.
             unsafe { plan.copy(source.span(), self.span()) };
         }

@@ -6,7 +6,7 @@ use crate::AnyLayout;
 use crate::kernel::Parameter;
 use crate::kernel::domain::Port;
 use crate::scalar::isa::Isa;
-use crate::table::{CopyPlan, RawTable, Span};
+use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
 /// The rows in a stage: a multiple of every register, and few enough to stay in the first cache.
 pub(super) const ROWS: usize = 64;
@@ -40,10 +40,15 @@ impl<'a> Stage<'a> {
                 .and_then(|mut raw| raw.push_defaults(ROWS).map(|()| raw))
                 .unwrap_or_else(|error| panic!("{error}"))
         });
-        let fill =
-            CopyPlan::new(table.mapping, scratch.mapping(), parameter.leaves(|leaf| leaf.loaded));
-        let drain =
-            CopyPlan::new(scratch.mapping(), table.mapping, parameter.leaves(|leaf| leaf.written));
+        let access = &parameter.access;
+        let fill = CopyPlan::new(table.mapping, scratch.mapping(), |leaf| {
+            if access[leaf].loaded { Wanted::Yes } else { Wanted::IfHandy }
+        });
+        // A leaf that was fetched may go back unchanged.
+        let mut wanted = vec![Wanted::No; access.len()];
+        fill.leaves().for_each(|leaf| wanted[leaf] = Wanted::IfHandy);
+        parameter.leaves(|leaf| leaf.written).for_each(|leaf| wanted[leaf] = Wanted::Yes);
+        let drain = CopyPlan::new(scratch.mapping(), table.mapping, |leaf| wanted[leaf]);
         Self { parameter, table, scratch: Some(scratch), fill, drain }
     }
 
