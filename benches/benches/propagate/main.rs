@@ -4,6 +4,7 @@
 //! the ratios at the end come from further rounds in which the contenders take turns.
 
 mod contenders;
+mod derived;
 
 use std::time::{Duration, Instant};
 
@@ -69,26 +70,29 @@ fn check_agreement(contenders: &mut Contenders) {
     }
 }
 
-/// Each contender's median time, and the median of its speed against the first in the same round.
+/// Each contender's median time, and the median of its speed against soa_derive's fastest loop in
+/// the same round.
 fn ratios(contenders: &mut Contenders, rows: usize, rounds: usize) -> String {
     let median = |mut values: Vec<f64>| {
         values.sort_by(f64::total_cmp);
         values[values.len() / 2]
     };
-    let times: Vec<Vec<f64>> = (0..rounds)
-        .map(|_| {
-            contenders
-                .iter_mut()
-                .map(|(_, contender)| time(&mut **contender).as_secs_f64())
-                .collect()
-        })
-        .collect();
-    let mut table =
-        format!("\n{rows} rows, one thread   ns/track   speed against {}\n", contenders[0].0);
-    for (index, (name, _)) in contenders.iter().enumerate() {
-        let seconds = median(times.iter().map(|round| round[index]).collect());
-        let speed = median(times.iter().map(|round| round[0] / round[index]).collect());
-        table += &format!("  {name:<24} {:>8.2} {speed:>8.2}x\n", seconds * 1e9 / rows as f64);
+    let (mut times, mut peer) = (vec![Vec::new(); contenders.len()], vec![f64::INFINITY; rounds]);
+    for fastest_peer in &mut peer {
+        for ((name, contender), times) in contenders.iter_mut().zip(&mut times) {
+            let seconds = time(&mut **contender).as_secs_f64();
+            times.push(seconds);
+            if name.starts_with("soa_derive") {
+                *fastest_peer = fastest_peer.min(seconds);
+            }
+        }
+    }
+    let title = format!("{rows} rows, one thread");
+    let mut table = format!("\n{title:<26} ns/track   speed against soa_derive's fastest\n");
+    for ((name, _), times) in contenders.iter().zip(times) {
+        let speed = median(peer.iter().zip(&times).map(|(peer, own)| peer / own).collect());
+        let nanoseconds = median(times) * 1e9 / rows as f64;
+        table += &format!("  {name:<24} {nanoseconds:>8.2} {speed:>8.2}x\n");
     }
     table
 }
