@@ -123,3 +123,7 @@ pub mod prelude {
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -45,8 +45,8 @@ fn meets_tolerances<R: Real>(file: &Path, tolerances: [f64; 3]) {
     let expected = Table::<Expected, Aos>::read_file(file).unwrap().to_vec();
     assert!(expected.iter().any(|row| row.ok) && expected.iter().any(|row| !row.ok));
     // The kernel must write `ok`, and not leave what the file says.
-    for row in 0..steps.len() {
-        steps.write(row, Step { ok: !expected[row].ok, ..steps.read(row) });
+    for (row, expected) in expected.iter().enumerate() {
+        steps.write(row, Step { ok: !expected.ok, ..steps.read(row) });
     }
 
     for device in soa_testing::all_devices() {

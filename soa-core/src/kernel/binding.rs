@@ -119,7 +119,7 @@ impl<T: Field> Binding for Uniform<T> {
 /// One port for each parameter.
 pub(super) type Ports<D> = [<D as Domain>::Port; MOST_PARAMETERS];
 
-/// A tuple of [`Binding`]s: all parameters of a kernel.
+/// A tuple of bindings: all parameters of a kernel.
 pub trait Bindings {
     /// A tuple of each one's value.
     type Values<D: Domain>;

@@ -32,6 +32,7 @@ agreeing_kernels! {
         }
     }
 
+    #[allow(clippy::needless_late_init)]
     fn a_shadowed_name_comes_back(c) {
         let x = 3;
         let y = c.a;

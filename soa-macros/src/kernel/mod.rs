@@ -24,6 +24,7 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
             TokenStream::new()
         }
     };
+    let item = plain(item);
     quote! {
         // A program may use only `::run` or `::launch`.
         #[allow(dead_code)]
@@ -43,7 +44,21 @@ pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
             TokenStream::new()
         }
     };
+    let item = plain(item);
     quote!(#item #added #errors)
+}
+
+/// The user's item, without the lints whose advice a kernel cannot take.
+fn plain(item: &Item) -> TokenStream {
+    quote! {
+        #[allow(
+            clippy::needless_range_loop, clippy::explicit_counter_loop, clippy::manual_memcpy,
+            clippy::manual_range_contains, clippy::manual_is_multiple_of, clippy::manual_div_ceil,
+            clippy::manual_abs_diff, clippy::manual_midpoint, clippy::manual_checked_ops,
+            clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else
+        )]
+        #item
+    }
 }
 
 fn no_settings(settings: TokenStream) -> Errors {

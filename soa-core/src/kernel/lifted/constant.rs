@@ -19,7 +19,7 @@ fn lifted<D: Domain, T: Number>(cx: &D, value: T) -> Val<T, D> {
 
 macro_rules! wrapping {
     ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: Number>(_: &D, a: T, b: T) -> T {
             apply(BinaryOp::$op, a, b)
@@ -30,7 +30,7 @@ wrapping!(add: Add, sub: Sub, mul: Mul);
 
 macro_rules! dividing {
     ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: Number>(cx: &D, a: T, b: T) -> T {
             super::operators::check_division(cx, lifted(cx, a), lifted(cx, b));
@@ -42,7 +42,7 @@ dividing!(div: Div, rem: Rem);
 
 macro_rules! shifting {
     ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: Integer, U: Integer>(_: &D, a: T, count: U) -> T {
             apply(BinaryOp::$op, a, T::from_primitive(count.primitive().cast()))

@@ -30,7 +30,7 @@ pub(super) fn integer<D: Domain, T: Number>(cx: &D, value: i64) -> Val<T, D> {
 
 macro_rules! binary_operators {
     ($($name:ident: $bound:ident, $op:ident;)*) => {$(
-        #[doc = concat!("[`BinaryOp::", stringify!($op), "`].")]
+        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: $bound>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
             step!(cx, binary(cx, BinaryOp::$op, a, b))
@@ -44,7 +44,7 @@ binary_operators! {
 
 macro_rules! comparisons {
     ($($name:ident: $op:ident;)*) => {$(
-        #[doc = concat!("[`CompareOp::", stringify!($op), "`].")]
+        #[doc = concat!("`CompareOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<bool, D> {
             step!(cx, Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0)))
