@@ -9,7 +9,7 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     let workloads = soa_kernels::workloads();
     assert!(!workloads.is_empty());
     for workload in &workloads {
-        for layout in ["aos", "soa", "aosoa8", "aosoa32"] {
+        for layout in ["aos", "soa", "aosoa8", "aosoa32", "grouped"] {
             let source = workload.cuda_source(&layout.parse().unwrap()).unwrap();
             for architecture in soa_testing::CUDA_ARCHITECTURES {
                 let case = format!("{}, {layout}, sm_{architecture}", workload.name());

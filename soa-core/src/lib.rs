@@ -23,7 +23,7 @@ pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{Backend, Device, DeviceInfo, DeviceKind, DeviceTable};
 pub use error::{Error, Fault};
 pub use kernel::{KernelHandle, Real, Rows};
-pub use layout::{AnyLayout, Aos, Aosoa, Layout, Soa};
+pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::ScalarType;
 pub use table::Table;
@@ -116,7 +116,8 @@ pub use soa_macros::kernel_fn;
 /// What nearly every user of the crate needs: `use soa_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Aos, Aosoa, Device, DeviceTable, Layout, Real, Record, Rows, Soa, Table, kernel, kernel_fn,
+        Aos, Aosoa, Device, DeviceTable, Grouped, Layout, Real, Record, Rows, Soa, Table, kernel,
+        kernel_fn,
     };
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
 
-    /// aos, soa or aosoaN
+    /// aos, soa, aosoaN or grouped
     #[arg(long, default_value = "soa")]
     layout: AnyLayout,
 

@@ -17,7 +17,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     pub kernel: Vec<String>,
 
-    /// Layouts: aos, soa or aosoaN
+    /// Layouts: aos, soa, aosoaN or grouped
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
     #[arg(default_value = "aos,soa,aosoa8,aosoa32")]
     pub layout: Vec<AnyLayout>,

@@ -5,6 +5,6 @@ mod reference;
 
 use soa_core::AnyLayout;
 
-fn layouts() -> [AnyLayout; 5] {
-    ["aos", "soa", "aosoa8", "aosoa32", "aosoa3"].map(|name| name.parse().unwrap())
+fn layouts() -> [AnyLayout; 6] {
+    ["aos", "soa", "aosoa8", "aosoa32", "aosoa3", "grouped"].map(|name| name.parse().unwrap())
 }

@@ -4,9 +4,11 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use super::Grouped;
 use crate::Error;
+use crate::record::Schema;
 
-/// Any layout, as a value. It parses from and prints as `aos`, `soa` and `aosoa8`.
+/// Any layout, as a value. It parses from and prints as `aos`, `soa`, `aosoa8` and `grouped`.
 ///
 /// ```
 /// use soa_core::AnyLayout;
@@ -24,6 +26,18 @@ pub enum AnyLayout {
     Soa,
     /// As [`Aosoa`](crate::Aosoa), with this many rows in a block.
     Aosoa(NonZeroUsize),
+    /// As [`Grouped`]. The name `grouped` parses to the groups of the record's attributes.
+    Grouped(Grouped),
+}
+
+impl AnyLayout {
+    /// Refuses groups that were made for a record with other fields.
+    pub(crate) fn check(&self, schema: &Schema) -> Result<(), Error> {
+        match self {
+            Self::Grouped(grouped) => grouped.groups(schema).map(drop),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl fmt::Display for AnyLayout {
@@ -32,6 +46,7 @@ impl fmt::Display for AnyLayout {
             Self::Aos => f.pad("aos"),
             Self::Soa => f.pad("soa"),
             Self::Aosoa(lanes) => f.pad(&format!("aosoa{lanes}")),
+            Self::Grouped(_) => f.pad("grouped"),
         }
     }
 }
@@ -43,11 +58,13 @@ impl FromStr for AnyLayout {
         match name.trim().to_ascii_lowercase().as_str() {
             "aos" => Some(Self::Aos),
             "soa" => Some(Self::Soa),
+            "grouped" => Some(Self::Grouped(Grouped::default())),
             other => other.strip_prefix("aosoa").and_then(|n| n.parse().ok()).map(Self::Aosoa),
         }
         .ok_or_else(|| Error::Usage {
             reason: format!(
-                "unknown layout `{name}`; use aos, soa, or aosoaN with N from 1, such as aosoa8"
+                "unknown layout `{name}`; use aos, soa, grouped, or aosoaN with N from 1, such as \
+                 aosoa8"
             ),
         })
     }

@@ -7,7 +7,8 @@ use crate::record::Schema;
 
 /// The numbers of `offset = base + (row / lanes) * block + (row % lanes) * size`.
 ///
-/// AoS has one lane. SoA is a single block whose lanes are the whole capacity.
+/// AoS has one lane. SoA is a single block whose lanes are the whole capacity. Grouped has one
+/// lane, and a block for each group.
 #[derive(Clone, Debug)]
 pub struct Mapping {
     schema: &'static Schema,
@@ -16,12 +17,14 @@ pub struct Mapping {
     capacity: usize,
     bytes: usize,
     slots: Box<[Slot]>,
+    /// For each leaf, the bytes of a row that are in the groups before its own. Only Grouped has any.
+    growth: Box<[usize]>,
 }
 
 /// One leaf's numbers in the formula, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slot {
-    /// Where the leaf of row 0 is. In SoA this is a whole multiple of `lanes`.
+    /// Where the leaf of row 0 is.
     pub base: usize,
     pub block: usize,
     pub size: usize,
@@ -31,21 +34,60 @@ impl Mapping {
     /// A table's size is a multiple of this, which suits cache lines and GPU word access.
     pub(crate) const GRANULE: usize = 64;
 
-    /// The mapping with room for at least `rows` rows, or `None` if its size overflows.
+    /// The mapping with room for at least `rows` rows, or `None` if its size overflows or the
+    /// layout fails its [`check`](AnyLayout::check).
     pub(crate) fn new(schema: &'static Schema, layout: AnyLayout, rows: usize) -> Option<Self> {
-        let lanes = match layout {
-            AnyLayout::Aos => 1,
-            AnyLayout::Soa => column_rows(rows)?,
-            AnyLayout::Aosoa(lanes) => lanes.get(),
-        };
-        let (block, slots) = match layout {
-            AnyLayout::Aos => struct_block(schema),
-            AnyLayout::Soa | AnyLayout::Aosoa(_) => column_block(schema, lanes)?,
+        let (lanes, (block, slots)) = match &layout {
+            AnyLayout::Aos => (1, struct_block(schema)),
+            AnyLayout::Soa => {
+                let lanes = column_rows(rows)?;
+                (lanes, column_block(leaf_sizes(schema), lanes)?)
+            }
+            AnyLayout::Aosoa(lanes) => {
+                (lanes.get(), column_block(leaf_sizes(schema), lanes.get())?)
+            }
+            AnyLayout::Grouped(grouped) => {
+                let groups = grouped.groups(schema).ok()?;
+                return Self::grouped(schema, layout, groups, rows);
+            }
         };
         let blocks = rows.div_ceil(lanes);
         let capacity = blocks.checked_mul(lanes)?;
         let bytes = blocks.checked_mul(block)?.checked_next_multiple_of(Self::GRANULE)?;
-        Some(Self { schema, layout, lanes, capacity, bytes, slots })
+        Some(Self { schema, layout, lanes, capacity, bytes, slots, growth: Box::default() })
+    }
+
+    /// An array for each of `groups`, whose rows are blocks of one lane.
+    fn grouped(
+        schema: &'static Schema,
+        layout: AnyLayout,
+        mut groups: Vec<Vec<usize>>,
+        rows: usize,
+    ) -> Option<Self> {
+        // Arrays of whole words then span pairs of cache lines, or pages if they are long, so this
+        // odd number of lines between them starts neighbours in different cache sets.
+        const STAGGER: usize = 9 * 64;
+        let capacity = rows.checked_next_multiple_of(if rows > 8192 { 1024 } else { 32 })?;
+
+        let size = |leaf: &usize| schema.leaves()[*leaf].ty().size();
+        // With the widest first, GPU code can count `growth` in a leaf's own units.
+        groups.sort_by_key(|group| Reverse(group.iter().map(size).max()));
+        let mut slots = vec![Slot { base: 0, block: 0, size: 0 }; schema.leaves().len()];
+        let mut growth = vec![0; slots.len()];
+        let (mut row, mut end) = (0, 0);
+        for (index, group) in groups.iter().enumerate() {
+            let (block, in_row) = column_block(group.iter().map(size), 1)?;
+            let start = capacity.checked_mul(row)?.checked_add(index * STAGGER)?;
+            end = capacity.checked_mul(block)?.checked_add(start)?;
+            for (&leaf, slot) in group.iter().zip(in_row) {
+                slots[leaf] = Slot { base: start + slot.base, ..slot };
+                growth[leaf] = row;
+            }
+            row += block;
+        }
+        let bytes = if rows == 0 { 0 } else { end.checked_next_multiple_of(Self::GRANULE)? };
+        let (slots, growth) = (slots.into(), growth.into());
+        Some(Self { schema, layout, lanes: 1, capacity, bytes, slots, growth })
     }
 
     pub(crate) fn schema(&self) -> &'static Schema {
@@ -66,6 +108,28 @@ impl Mapping {
     #[inline(always)]
     pub(crate) fn capacity(&self) -> usize {
         self.capacity
+    }
+
+    /// The one number that GPU code must be given at run time, in the layouts whose bases grow with
+    /// the table. All else in the formula is the same for tables of any length.
+    pub(crate) fn scale(&self) -> Option<usize> {
+        match self.layout {
+            AnyLayout::Aos | AnyLayout::Aosoa(_) => None,
+            AnyLayout::Soa => Some(self.lanes),
+            AnyLayout::Grouped(_) => Some(self.capacity),
+        }
+    }
+
+    /// The base of `leaf` as `(growth, fixed)`, where it is `growth * scale + fixed`.
+    #[cfg_attr(not(any(feature = "wgpu", feature = "cuda")), allow(dead_code))]
+    pub(crate) fn split_base(&self, leaf: usize) -> (usize, usize) {
+        let base = self.slots[leaf].base;
+        let growth = match self.layout {
+            AnyLayout::Aos | AnyLayout::Aosoa(_) => 0,
+            AnyLayout::Soa => base / self.lanes,
+            AnyLayout::Grouped(_) => self.growth[leaf],
+        };
+        (growth, base - growth * self.scale().unwrap_or(0))
     }
 
     /// The size of the table's memory.
@@ -129,9 +193,15 @@ fn struct_block(schema: &Schema) -> (usize, Box<[Slot]>) {
     (block, slots.map(|leaf| Slot { base: leaf.offset(), block, size: leaf.ty().size() }).collect())
 }
 
+fn leaf_sizes(schema: &Schema) -> impl Iterator<Item = usize> + Clone {
+    schema.leaves().iter().map(|leaf| leaf.ty().size())
+}
+
 /// A column of `lanes` values for each leaf. The widest come first, which aligns all without gaps.
-fn column_block(schema: &Schema, lanes: usize) -> Option<(usize, Box<[Slot]>)> {
-    let sizes = schema.leaves().iter().map(|leaf| leaf.ty().size());
+fn column_block(
+    sizes: impl Iterator<Item = usize> + Clone,
+    lanes: usize,
+) -> Option<(usize, Box<[Slot]>)> {
     let widest = sizes.clone().max().unwrap_or(1);
     let block =
         sizes.clone().sum::<usize>().checked_mul(lanes)?.checked_next_multiple_of(widest)?;
@@ -144,52 +214,4 @@ fn column_block(schema: &Schema, lanes: usize) -> Option<(usize, Box<[Slot]>)> {
         base += slot.size * lanes;
     }
     Some((block, slots))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use super::*;
-
-    type Mixed = (u8, f64, [i16; 3], bool, [f32; 2]);
-
-    #[test]
-    fn leaves_are_aligned_and_never_overlap() {
-        for name in ["aos", "soa", "aosoa1", "aosoa3", "aosoa8", "aosoa33"] {
-            for rows in [0, 1, 31, 32, 33, 100, 8193] {
-                let mapping =
-                    Mapping::new(Schema::of::<Mixed>(), name.parse().unwrap(), rows).unwrap();
-                assert!(mapping.capacity() >= rows);
-                let mut taken = vec![false; mapping.bytes()];
-                for row in 0..mapping.capacity() {
-                    for (index, leaf) in mapping.schema().leaves().iter().enumerate() {
-                        let (offset, size) = (mapping.offset(row, index), leaf.ty().size());
-                        assert!(offset.is_multiple_of(size), "{name}, row {row}, {}", leaf.path());
-                        assert!(!taken[offset..offset + size].contains(&true), "{name}, row {row}");
-                        taken[offset..offset + size].fill(true);
-                    }
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn columns_start_in_different_cache_sets_at_any_length() {
-        for rows in [1, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
-            let mapping = Mapping::new(Schema::of::<[f32; 32]>(), AnyLayout::Soa, rows).unwrap();
-            let sets: HashSet<_> = mapping.slots().iter().map(|slot| slot.base / 64 % 64).collect();
-            assert_eq!(sets.len(), 32, "{rows} rows");
-        }
-    }
-
-    #[test]
-    fn a_size_that_overflows_has_no_mapping() {
-        for name in ["aos", "soa", "aosoa8"] {
-            assert!(
-                Mapping::new(Schema::of::<Mixed>(), name.parse().unwrap(), usize::MAX / 4)
-                    .is_none()
-            );
-        }
-    }
 }

@@ -1,10 +1,14 @@
 //! Layouts: from a row and a leaf to a byte offset.
 
 mod any;
+mod grouped;
 mod mapping;
+#[cfg(test)]
+mod tests;
 mod typed;
 
 pub use any::AnyLayout;
+pub use grouped::Grouped;
 pub use mapping::Mapping;
 pub(crate) use mapping::{Slot, locate};
 pub use typed::{Aos, Aosoa, Layout, Soa};

@@ -3,10 +3,11 @@
 use std::fmt::Debug;
 use std::num::NonZeroUsize;
 
-use super::{AnyLayout, Mapping};
+use super::{AnyLayout, Grouped, Mapping};
 use crate::record::At;
 
-/// How a table arranges its rows in memory: [`Aos`], [`Soa`], [`Aosoa`] or [`AnyLayout`].
+/// How a table arranges its rows in memory: [`Aos`], [`Soa`], [`Aosoa`], [`Grouped`] or
+/// [`AnyLayout`].
 pub trait Layout: Sealed + Clone + Debug + Send + Sync + 'static {
     /// This layout as a value.
     fn to_any(&self) -> AnyLayout;
@@ -76,6 +77,20 @@ impl<const N: usize> Sealed for Aosoa<N> {
         let (first, slot) = unsafe { (slots.get_unchecked(0), slots.get_unchecked(at.leaf)) };
         // All leaves share one block size. Taking the first's makes it one product for the row.
         slot.base + row / N * first.block + row % N * size_of::<S>()
+    }
+}
+
+impl Layout for Grouped {
+    fn to_any(&self) -> AnyLayout {
+        AnyLayout::Grouped(self.clone())
+    }
+}
+
+impl Sealed for Grouped {
+    #[inline(always)]
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+        // SAFETY: the mapping has a slot for each leaf.
+        unsafe { mapping.slots().get_unchecked(at.leaf) }.offset((row, 0))
     }
 }
 

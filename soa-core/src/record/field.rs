@@ -200,6 +200,7 @@ macro_rules! tuples {
                 offset: offset_of!(Self, $i),
                 shape: $t::SHAPE,
                 default: None,
+                group: None,
             }),*]);
             const STORABLE: bool = true $(&& $t::STORABLE)*;
             type Twin<F: Family> = ($($t::Twin<F>,)*);

@@ -26,6 +26,8 @@ pub struct Leaf {
     pub(crate) variants: &'static [(&'static str, u64)],
     /// The bits of `#[soa(default = ..)]`.
     pub(crate) default: Option<u64>,
+    /// The outermost `#[soa(group = ..)]` on the way to the leaf.
+    pub(crate) group: Option<&'static str>,
     /// The bits of some valid value: zero, or an enum's first variant.
     pub(crate) blank: u64,
 }
@@ -113,7 +115,15 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
     match *shape {
         Shape::Scalar { ty, variants, blank } => {
             let path = path.to_owned();
-            leaves.push(Leaf { path, ty, offset, variants, default: None, blank: blank() });
+            leaves.push(Leaf {
+                path,
+                ty,
+                offset,
+                variants,
+                default: None,
+                group: None,
+                blank: blank(),
+            });
         }
         Shape::Array { element, len, stride } => {
             for i in 0..len {
@@ -125,6 +135,9 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
             for member in members {
                 let (first, path) = (leaves.len(), format!("{path}{dot}{}", member.name));
                 flatten(member.shape, &path, offset + member.offset, leaves);
+                for leaf in &mut leaves[first..] {
+                    leaf.group = member.group.or(leaf.group);
+                }
                 let defaults = member.default.map(|default| default()).unwrap_or_default();
                 for (leaf, bits) in leaves[first..].iter_mut().zip(defaults) {
                     leaf.default = Some(bits);

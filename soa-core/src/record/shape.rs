@@ -38,4 +38,6 @@ pub struct Member {
     pub shape: &'static Shape,
     /// For `#[soa(default = ..)]`: gives the bits of each of the field's leaves.
     pub default: Option<fn() -> Vec<u64>>,
+    /// The name in `#[soa(group = ..)]`.
+    pub group: Option<&'static str>,
 }

@@ -21,6 +21,7 @@ impl RawTable {
         layout: AnyLayout,
         rows: usize,
     ) -> Result<Self, Error> {
+        layout.check(schema)?;
         let refuse = |cause: String| Error::OutOfMemory {
             device: "the host".into(),
             reason: format!("{rows} rows of `{}` as {layout} {cause}", schema.name()),
@@ -116,7 +117,7 @@ impl RawTable {
     pub(crate) fn copy_from(&mut self, source: &Self) {
         assert!(self.schema() == source.schema() && self.len == source.len);
         let (from, to) = (&source.mapping, &self.mapping);
-        if from.layout() == to.layout() && from.lanes() == to.lanes() {
+        if from.lanes() == to.lanes() && from.slots() == to.slots() {
             let bytes = from.bytes().min(to.bytes());
             self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
         } else {

@@ -101,7 +101,7 @@ fn rows(result: Result<String, String>) -> Vec<Vec<f32>> {
 
 #[test]
 fn a_right_kernel_is_verified_in_any_layout_and_size() {
-    for layout in ["aos", "soa", "aosoa3"] {
+    for layout in ["aos", "soa", "aosoa3", "grouped"] {
         for rows in [0, 1, 100] {
             workload().verify(&cpu(), &layout.parse().unwrap(), rows).unwrap();
         }

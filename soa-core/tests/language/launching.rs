@@ -74,8 +74,8 @@ fn problem(rows: u32) -> (Vec<Hit>, Vec<Module>, Vec<Aligned>, Vec<Aligned>) {
     (hits, modules, before, after)
 }
 
-fn layouts() -> [AnyLayout; 7] {
-    ["aos", "soa", "aosoa1", "aosoa3", "aosoa8", "aosoa16", "aosoa48"]
+fn layouts() -> [AnyLayout; 8] {
+    ["aos", "soa", "aosoa1", "aosoa3", "aosoa8", "aosoa16", "aosoa48", "grouped"]
         .map(|name| name.parse().unwrap())
 }
 

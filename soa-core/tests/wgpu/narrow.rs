@@ -4,12 +4,16 @@ use soa_core::prelude::*;
 
 use crate::support::{device, download, layouts, plain, upload_as};
 
-/// Five bytes as AoSoA-1 and six as AoS, so that rows share words there too.
+/// Five bytes as AoSoA-1 and six as AoS, and groups of three and two, so that rows share words
+/// there too.
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 struct Small {
+    #[soa(group = "bytes")]
     a: u8,
+    #[soa(group = "bytes")]
     kept: u8,
     b: i16,
+    #[soa(group = "bytes")]
     flag: bool,
 }
 

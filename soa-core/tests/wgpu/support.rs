@@ -20,8 +20,8 @@ pub fn least_device() -> Option<Device> {
 }
 
 /// Blocks of 1 and 3 rows put different leaves, and different blocks, in one word.
-pub fn layouts() -> [AnyLayout; 5] {
-    ["aos", "soa", "aosoa1", "aosoa3", "aosoa32"].map(|name| name.parse().unwrap())
+pub fn layouts() -> [AnyLayout; 6] {
+    ["aos", "soa", "aosoa1", "aosoa3", "aosoa32", "grouped"].map(|name| name.parse().unwrap())
 }
 
 pub fn upload_as<T: Record>(

@@ -160,16 +160,20 @@ fn twin_struct(
     }
 }
 
-fn member_shape(Field { member, ty, default, .. }: &Field<'_>, soa: &TokenStream) -> TokenStream {
+fn member_shape(Field { member, ty, settings, .. }: &Field<'_>, soa: &TokenStream) -> TokenStream {
     let name = match member {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(position) => position.index.to_string(),
     };
-    let default = match default {
+    let default = match &settings.default {
         Some(value) => {
             let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#value));
             quote!(::core::option::Option::Some(|| #bits))
         }
+        None => quote!(::core::option::Option::None),
+    };
+    let group = match &settings.group {
+        Some(name) => quote!(::core::option::Option::Some(#name)),
         None => quote!(::core::option::Option::None),
     };
     quote! {
@@ -178,6 +182,7 @@ fn member_shape(Field { member, ty, default, .. }: &Field<'_>, soa: &TokenStream
             offset: ::core::mem::offset_of!(Self, #member),
             shape: <#ty as #soa::Field>::SHAPE,
             default: #default,
+            group: #group,
         }
     }
 }

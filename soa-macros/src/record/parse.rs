@@ -3,7 +3,9 @@
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, DataStruct, DeriveInput, Expr, Member, Meta, Token, Type, Visibility};
+use syn::{
+    Attribute, DataStruct, DeriveInput, Expr, LitStr, Member, Meta, Token, Type, Visibility,
+};
 
 use super::field_type;
 use crate::errors::Errors;
@@ -19,7 +21,14 @@ pub struct Field<'a> {
     pub member: Member,
     /// With `Self` spelled out, so that it means the same in the twin.
     pub ty: Type,
+    pub settings: Settings,
+}
+
+/// What `#[soa(..)]` says of a field.
+#[derive(Default)]
+pub struct Settings {
     pub default: Option<Expr>,
+    pub group: Option<LitStr>,
 }
 
 pub fn record<'a>(
@@ -40,7 +49,7 @@ pub fn record<'a>(
         field_type::check(&field.ty, errors);
         let mut ty = field.ty.clone();
         SpellOutSelf(input).visit_type_mut(&mut ty);
-        Field { visibility: &field.vis, member, ty, default: default(&field.attrs, errors) }
+        Field { visibility: &field.vis, member, ty, settings: settings(&field.attrs, errors) }
     });
     let fields = fields.collect();
     let is_tuple = matches!(data.fields, syn::Fields::Unnamed(_));
@@ -55,21 +64,29 @@ pub fn reprs(attributes: &[Attribute]) -> impl Iterator<Item = Meta> {
     })
 }
 
-fn default(attributes: &[Attribute], errors: &mut Errors) -> Option<Expr> {
-    let mut default = None;
+fn settings(attributes: &[Attribute], errors: &mut Errors) -> Settings {
+    let mut settings = Settings::default();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("soa")) {
         let parsed = attribute.parse_nested_meta(|meta| {
-            if !meta.path.is_ident("default") {
-                return Err(meta.error("unknown setting; a field takes `#[soa(default = VALUE)]`"));
+            let (name, is_repeated) = if meta.path.is_ident("default") {
+                ("default", settings.default.replace(meta.value()?.parse()?).is_some())
+            } else if meta.path.is_ident("group") {
+                let group = meta.value().and_then(|value| value.parse());
+                let group = group.map_err(|_| meta.error("write `#[soa(group = \"name\")]`"))?;
+                ("group", settings.group.replace(group).is_some())
+            } else {
+                return Err(meta.error(
+                    "unknown setting; a field takes `default = VALUE` and `group = \"name\"`",
+                ));
+            };
+            if is_repeated {
+                return Err(meta.error(format!("this field already has a {name}")));
             }
-            match default.replace(meta.value()?.parse()?) {
-                Some(_) => Err(meta.error("this field already has a default")),
-                None => Ok(()),
-            }
+            Ok(())
         });
         parsed.unwrap_or_else(|error| errors.push(error));
     }
-    default
+    settings
 }
 
 struct SpellOutSelf<'a>(&'a DeriveInput);

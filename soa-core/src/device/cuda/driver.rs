@@ -61,7 +61,9 @@ impl CudaDriver {
         let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
             Input::Rows => rows.into(),
             Input::Table(index) => table(index).memory::<Buffer>().as_device_ptr().as_raw(),
-            Input::Lanes(index) | Input::StoreLanes(index) => table(index).mapping().lanes() as u64,
+            Input::Lanes(index) | Input::StoreLanes(index) => {
+                table(index).mapping().scale().unwrap_or(0) as u64
+            }
             Input::Len(index) => table(index).len() as u64,
             Input::Uniform(at) => match &arguments[at.parameter] {
                 Argument::Uniform(value) => value.bits(at.leaf),

@@ -54,7 +54,7 @@ impl Launch<'_> {
             Word::Rows => self.rows,
             Word::Zero | Word::OtherZero => 0,
             Word::Report => self.report().first_word,
-            Word::Lanes(parameter) => self.table(parameter).mapping().lanes() as u32,
+            Word::Lanes(parameter) => self.table(parameter).mapping().scale().unwrap_or(0) as u32,
             Word::Len(parameter) => self.table(parameter).len() as u32,
             Word::Low(leaf) => self.uniform(leaf) as u32,
             Word::High(leaf) => (self.uniform(leaf) >> 32) as u32,

@@ -5,8 +5,8 @@ use crate::layout::{AnyLayout, Mapping};
 /// How to spell the place of a leaf in one table.
 pub(crate) struct Address<'a> {
     pub mapping: &'a Mapping,
-    /// A variable that holds [`Mapping::lanes`]. Only SoA, where it grows with the table, uses it.
-    pub lanes: &'a str,
+    /// A variable that holds [`Mapping::scale`]. A layout that has none does not use it.
+    pub scale: &'a str,
     /// What makes an integer literal unsigned and wide enough, such as `u`.
     pub suffix: &'a str,
 }
@@ -18,25 +18,22 @@ impl Address<'_> {
     pub(crate) fn offset(&self, leaf: usize, row: &str, unit: usize) -> String {
         let (slot, lanes) = (self.mapping.slots()[leaf], self.mapping.lanes());
         let count = format!("{lanes}{}", self.suffix);
-        let terms = if *self.mapping.layout() == AnyLayout::Soa {
-            vec![(self.lanes.to_owned(), slot.base / lanes), (row.to_owned(), slot.size)]
+        let (growth, fixed) = self.mapping.split_base(leaf);
+        let in_rows = if *self.mapping.layout() == AnyLayout::Soa {
+            vec![(row.to_owned(), slot.size)]
         } else if lanes == 1 {
-            vec![(row.to_owned(), slot.block), (String::new(), slot.base)]
+            vec![(row.to_owned(), slot.block)]
         } else {
-            vec![
-                (format!("{row} / {count}"), slot.block),
-                (format!("{row} % {count}"), slot.size),
-                (String::new(), slot.base),
-            ]
+            vec![(format!("{row} / {count}"), slot.block), (format!("{row} % {count}"), slot.size)]
         };
-        let terms =
-            terms.into_iter().filter(|(_, bytes)| *bytes != 0).map(|(factor, bytes)| {
-                match (factor.is_empty(), bytes / unit) {
-                    (true, units) => format!("{units}{}", self.suffix),
-                    (false, 1) => factor,
-                    (false, units) => format!("{factor} * {units}{}", self.suffix),
-                }
-            });
+        let terms = [(self.scale.to_owned(), growth)].into_iter().chain(in_rows);
+        let terms = terms.chain([(String::new(), fixed)]).filter(|(_, bytes)| *bytes != 0).map(
+            |(factor, bytes)| match (factor.is_empty(), bytes / unit) {
+                (true, units) => format!("{units}{}", self.suffix),
+                (false, 1) => factor,
+                (false, units) => format!("{factor} * {units}{}", self.suffix),
+            },
+        );
         terms.collect::<Vec<_>>().join(" + ")
     }
 }

@@ -10,7 +10,7 @@ use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::Fault;
 use crate::kernel::ir::LeafId;
 use crate::kernel::print::{Address, Dialect};
-use crate::layout::{AnyLayout, Mapping};
+use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 
 pub(super) struct Cuda<'a> {
@@ -33,14 +33,12 @@ impl Cuda<'_> {
     }
 
     /// A table, and the byte offset of a leaf in it. `row` is a `u64`, so the offset is one too.
-    fn place(&mut self, at: LeafId, row: &str, lanes: fn(usize) -> Input) -> (String, String) {
+    fn place(&mut self, at: LeafId, row: &str, scale: fn(usize) -> Input) -> (String, String) {
         let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
         let table = self.signature.name(Input::Table(at.parameter));
-        let lanes = match mapping.layout() {
-            AnyLayout::Soa => self.signature.name(lanes(at.parameter)),
-            _ => String::new(),
-        };
-        (table, Address { mapping, lanes: &lanes, suffix: "" }.offset(at.leaf, row, 1))
+        let scale = mapping.scale().map(|_| self.signature.name(scale(at.parameter)));
+        let scale = scale.unwrap_or_default();
+        (table, Address { mapping, scale: &scale, suffix: "" }.offset(at.leaf, row, 1))
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) enum Input {
     Rows,
     /// The address of a table.
     Table(usize),
-    /// The length of a SoA table's columns.
+    /// A table's `Mapping::scale`: the length of its columns, or of its groups' arrays.
     Lanes(usize),
     /// The same again, for stores. A compiler that knows the two to be equal keeps the address of
     /// each column in two registers from its load to its store, which nearly doubles their number.

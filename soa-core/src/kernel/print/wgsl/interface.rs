@@ -25,7 +25,7 @@ pub(crate) enum Word {
     OtherZero,
     /// The index of the first word of this launch in [`Binding::Reports`].
     Report,
-    /// The lanes of the table that is this parameter.
+    /// The `Mapping::scale` of the table that is this parameter.
     Lanes(usize),
     /// The length of the table that is this parameter.
     Len(usize),

@@ -5,7 +5,7 @@ use super::dialect::Wgsl;
 use super::interface::{Binding, Word};
 use crate::kernel::ir::LeafId;
 use crate::kernel::print::Address;
-use crate::layout::{AnyLayout, Mapping};
+use crate::layout::Mapping;
 use crate::scalar::ScalarType;
 
 /// The array through which a leaf is reached.
@@ -103,11 +103,11 @@ impl Wgsl<'_> {
 
     /// A statement that declares the `byte` of a narrow leaf in `row`, or else its first `word`.
     fn place(&mut self, LeafId { parameter, leaf }: LeafId, ty: ScalarType) -> String {
-        let lanes = match self.mapping(parameter).layout() {
-            AnyLayout::Soa => self.word(Word::Lanes(parameter)),
-            _ => String::new(),
+        let scale = match self.mapping(parameter).scale() {
+            Some(_) => self.word(Word::Lanes(parameter)),
+            None => String::new(),
         };
-        let address = Address { mapping: self.mapping(parameter), lanes: &lanes, suffix: "u" };
+        let address = Address { mapping: self.mapping(parameter), scale: &scale, suffix: "u" };
         let (name, unit) = if ty.size() < 4 { ("byte", 1) } else { ("word", 4) };
         format!("let {name} = {};", address.offset(leaf, "row", unit))
     }

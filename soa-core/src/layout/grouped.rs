@@ -1,0 +1,129 @@
+//! Which leaves the `Grouped` layout stores together.
+
+use std::sync::Arc;
+
+use crate::Error;
+use crate::record::{Leaf, Record, Schema};
+
+/// A split into hot and cold fields: each named group of fields is its own array of structs, and
+/// the fields without a group form one more.
+///
+/// `Grouped::default()` takes the groups from the record's `#[soa(group = "name")]` attributes.
+/// [`Grouped::of`] gives them at run time.
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Hit {
+///     #[soa(group = "hot")]
+///     position: [f32; 3],
+///     time: f32,
+///     module: u32,
+/// }
+///
+/// let by_attributes = Table::<Hit, Grouped>::new();
+/// let layout = Grouped::of::<Hit>(&[("drift", &["position[2]", "time"])])?;
+/// let by_value = Table::<Hit, Grouped>::with_layout(layout);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Grouped {
+    /// `None` follows the attributes.
+    fields: Option<Arc<[GroupedField]>>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct GroupedField {
+    group: String,
+    path: String,
+}
+
+impl Grouped {
+    /// Groups of the fields of `T`, in place of those of its attributes.
+    ///
+    /// Each group is a name and the paths of its fields. A path is spelled as in Rust, and stands
+    /// for all that is inside it: `param`, `param.c` or `param.c[3]`. The layout also suits any
+    /// other record that has these fields.
+    ///
+    /// # Errors
+    ///
+    /// If `T` has no such field, or a field is named twice.
+    pub fn of<T: Record>(groups: &[(&str, &[&str])]) -> Result<Self, Error> {
+        let fields = groups.iter().flat_map(|&(group, paths)| {
+            let field = move |path: &&str| GroupedField {
+                group: group.to_owned(),
+                path: path.replace("r#", ""),
+            };
+            paths.iter().map(field)
+        });
+        let layout = Self { fields: Some(fields.collect()) };
+        layout.groups(Schema::of::<T>())?;
+        Ok(layout)
+    }
+
+    /// The indices of the leaves of each group. No group is empty.
+    pub(super) fn groups(&self, schema: &Schema) -> Result<Vec<Vec<usize>>, Error> {
+        let names: Vec<Option<&str>> = match &self.fields {
+            None => schema.leaves().iter().map(|leaf| leaf.group).collect(),
+            Some(fields) => {
+                let owners = owners(fields, schema).map_err(|reason| Error::Usage { reason })?;
+                owners.into_iter().map(|owner| Some(owner?.group.as_str())).collect()
+            }
+        };
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (leaf, name) in names.iter().enumerate() {
+            match groups.iter_mut().find(|group| names[group[0]] == *name) {
+                Some(group) => group.push(leaf),
+                None => groups.push(vec![leaf]),
+            }
+        }
+        Ok(groups)
+    }
+}
+
+impl GroupedField {
+    fn holds(&self, leaf: &Leaf) -> bool {
+        let rest = leaf.path().strip_prefix(&self.path).filter(|_| !self.path.is_empty());
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+}
+
+/// For each leaf, the one of `fields` that holds it.
+fn owners<'a>(
+    fields: &'a [GroupedField],
+    schema: &Schema,
+) -> Result<Vec<Option<&'a GroupedField>>, String> {
+    let (record, leaves) = (schema.name(), schema.leaves());
+    let mut owners = vec![None; leaves.len()];
+    for field @ GroupedField { group, path } in fields {
+        if !leaves.iter().any(|leaf| field.holds(leaf)) {
+            let known = field_names(schema).join(", ");
+            return Err(format!(
+                "group `{group}` names `{path}`, which is no field of `{record}`; use one of \
+                 {known}, or a part of one"
+            ));
+        }
+        for (owner, leaf) in owners.iter_mut().zip(leaves).filter(|(_, leaf)| field.holds(leaf)) {
+            if let Some(first) = owner.replace(field) {
+                return Err(format!(
+                    "`{record}.{}` is named twice, as `{}` in group `{}` and as `{path}` in group \
+                     `{group}`; name each field once",
+                    leaf.path(),
+                    first.path,
+                    first.group,
+                ));
+            }
+        }
+    }
+    Ok(owners)
+}
+
+/// The record's own fields, without what is inside them.
+fn field_names(schema: &Schema) -> Vec<&str> {
+    let leaves = schema.leaves().iter();
+    let mut names: Vec<_> =
+        leaves.filter_map(|leaf| leaf.path().split(['.', '[']).next()).collect();
+    names.dedup();
+    names
+}

@@ -1,0 +1,125 @@
+//! What every mapping must hold to.
+
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{AnyLayout, Grouped, Mapping};
+use crate::{Record, Schema};
+
+#[derive(Clone, Copy, Record)]
+struct Mixed {
+    #[soa(group = "small")]
+    a: u8,
+    b: f64,
+    #[soa(group = "small")]
+    c: [i16; 3],
+    #[soa(group = "flags")]
+    d: bool,
+    e: [f32; 2],
+}
+
+const PATHS: [&str; 8] = ["a", "b", "c[0]", "c[1]", "c[2]", "d", "e[0]", "e[1]"];
+
+fn mapping(layout: &AnyLayout, rows: usize) -> Mapping {
+    Mapping::new(Schema::of::<Mixed>(), layout.clone(), rows).unwrap()
+}
+
+fn layouts() -> impl Strategy<Value = AnyLayout> {
+    let named = prop::sample::select(&["aos", "soa", "grouped"][..]).prop_map(str::to_owned);
+    let blocked = (1..=65).prop_map(|lanes| format!("aosoa{lanes}"));
+    // A group for each leaf, where the fifth choice is none.
+    let grouped = prop::array::uniform8(0..5_usize).prop_map(|choices| {
+        let fields = choices.iter().zip(PATHS.chunks(1));
+        let groups: Vec<_> = fields
+            .filter_map(|(&choice, path)| Some((*["p", "q", "r", "s"].get(choice)?, path)))
+            .collect();
+        AnyLayout::Grouped(Grouped::of::<Mixed>(&groups).unwrap())
+    });
+    prop_oneof![prop_oneof![named, blocked].prop_map(|name| name.parse().unwrap()), grouped]
+}
+
+/// A layout, and a length within one row of where it starts a block or changes its rounding.
+fn tables() -> impl Strategy<Value = (AnyLayout, usize)> {
+    (layouts(), 0..5_usize, 0..3_usize).prop_map(|(layout, blocks, step)| {
+        let edge = match layout {
+            AnyLayout::Aosoa(lanes) => blocks * lanes.get(),
+            _ => [0, 32, 64, 96, 8192][blocks],
+        };
+        (layout, (edge + step).saturating_sub(1))
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn leaves_are_aligned_and_never_overlap((layout, rows) in tables()) {
+        let mapping = mapping(&layout, rows);
+        prop_assert!(mapping.capacity() >= rows);
+        let mut taken = vec![false; mapping.bytes()];
+        for row in 0..mapping.capacity() {
+            for (index, leaf) in mapping.schema().leaves().iter().enumerate() {
+                let (offset, size) = (mapping.offset(row, index), leaf.ty().size());
+                prop_assert!(offset.is_multiple_of(size), "row {row}, {}", leaf.path());
+                prop_assert!(!taken[offset..offset + size].contains(&true), "row {row}");
+                taken[offset..offset + size].fill(true);
+            }
+        }
+    }
+
+    #[test]
+    fn the_bases_of_an_empty_table_scale_to_any_length((layout, rows) in tables()) {
+        let (empty, mapping) = (mapping(&layout, 0), mapping(&layout, rows));
+        for (leaf, slot) in mapping.slots().iter().enumerate() {
+            let (growth, fixed) = empty.split_base(leaf);
+            prop_assert_eq!(growth * mapping.scale().unwrap_or(0) + fixed, slot.base);
+            prop_assert!(growth.is_multiple_of(slot.size) && fixed.is_multiple_of(slot.size));
+        }
+    }
+}
+
+#[test]
+fn each_group_is_a_packed_array_of_its_own() {
+    let blocks = |grouped| {
+        let mapping = mapping(&AnyLayout::Grouped(grouped), 100);
+        mapping.slots().iter().map(|slot| slot.block).collect::<Vec<_>>()
+    };
+    assert_eq!(blocks(Grouped::default()), [8, 16, 8, 8, 8, 1, 16, 16]);
+    let chosen = Grouped::of::<Mixed>(&[("hot", &["e", "c[1]"])]).unwrap();
+    assert_eq!(blocks(chosen), [16, 16, 16, 12, 16, 16, 12, 12]);
+}
+
+#[test]
+fn columns_start_in_different_cache_sets_at_any_length() {
+    for rows in [1, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
+        let mapping = Mapping::new(Schema::of::<[f32; 32]>(), AnyLayout::Soa, rows).unwrap();
+        let sets: HashSet<_> = mapping.slots().iter().map(|slot| slot.base / 64 % 64).collect();
+        assert_eq!(sets.len(), 32, "{rows} rows");
+    }
+}
+
+#[test]
+fn groups_start_in_different_cache_sets_at_any_length() {
+    let layout = Grouped::of::<Mixed>(&[("p", &["b"]), ("q", &["e[0]"]), ("r", &["e[1]"])]);
+    let layout = AnyLayout::Grouped(layout.unwrap());
+    for rows in [1, 864, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
+        let mapping = mapping(&layout, rows);
+        let sets = HashSet::from([1, 2, 6, 7].map(|leaf| mapping.slots()[leaf].base / 64 % 64));
+        assert_eq!(sets.len(), 4, "{rows} rows");
+    }
+}
+
+#[test]
+fn a_size_that_overflows_has_no_mapping() {
+    for name in ["aos", "soa", "aosoa8", "grouped"] {
+        for rows in [usize::MAX / 4, usize::MAX] {
+            assert!(Mapping::new(Schema::of::<Mixed>(), name.parse().unwrap(), rows).is_none());
+        }
+    }
+}
