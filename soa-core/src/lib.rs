@@ -32,7 +32,7 @@ pub use table::Table;
 ///
 /// The struct must be `Copy`. Its fields are integers of fixed width, `f32`, `f64`, `bool`, such
 /// enums, or arrays, tuples and records of those. `#[soa(default = VALUE)]` on a field gives its
-/// value when a file lacks the column.
+/// value when a file lacks the column, and `#[soa(group = "name")]` its group in [`Grouped`].
 ///
 /// ```
 /// use soa_core::prelude::*;

@@ -1,5 +1,7 @@
 //! Small functions that keep the output of `#[derive(Record)]` short.
 
+use std::fmt::{self, Debug};
+
 use super::Field;
 
 /// The index of each field's first leaf, from the number of leaves in each field.
@@ -21,8 +23,25 @@ pub const fn total_leaves(mut leaves: &[usize]) -> usize {
     total
 }
 
-/// Compiles only for a supported field type.
-pub const fn must_be_field<T: Field>() {}
+/// Whether a table can hold a `T`. Compiles only for a field type.
+pub const fn is_storable<T: Field>() -> bool {
+    T::STORABLE
+}
 
 /// Compiles only for a struct that is `Copy`.
 pub const fn must_be_copy<T: Copy>() {}
+
+/// Prints as `#[derive(Debug)]` would. A tuple struct has no `labels`.
+pub fn debug_fields(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    labels: &[&str],
+    values: &[&dyn Debug],
+) -> fmt::Result {
+    if labels.is_empty() {
+        values.iter().fold(&mut f.debug_tuple(name), |f, value| f.field(value)).finish()
+    } else {
+        let fields = labels.iter().zip(values);
+        fields.fold(&mut f.debug_struct(name), |f, (label, value)| f.field(label, value)).finish()
+    }
+}

@@ -5,6 +5,7 @@ pub(crate) mod derive_support;
 mod field;
 mod schema;
 mod shape;
+mod special;
 
 pub(crate) use bits::read_bits;
 pub use bits::{RawValue, leaf_bits};

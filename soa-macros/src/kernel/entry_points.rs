@@ -52,8 +52,8 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
         struct __Definition #declared (::core::marker::PhantomData<(#(#type_parameters,)*)>) #bounds;
 
         impl #declared #soa::Definition for __Definition #used #bounds {
-            const NAME: &'static str = #label;
-            const PARAMETERS: &'static [&'static str] = &[#(#labels),*];
+            const NAME: &'static ::core::primitive::str = #label;
+            const PARAMETERS: &'static [&'static ::core::primitive::str] = &[#(#labels),*];
             type Bindings = (#bindings);
 
             #[inline(always)]
@@ -65,25 +65,30 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
             }
         }
 
-        impl #name {
-            #[doc = #run_doc]
-            #visibility fn run #declared (#host_parameters) -> ::core::result::Result<(), #soa::Error> #bounds {
-                unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }
-            }
+        const _: () = {
+            // A constant of the user's would turn the parameter into a pattern. A function does not.
+            fn #device() {}
 
-            #[doc = #launch_doc]
-            #visibility fn launch #declared (#device: &#soa::Device, #device_parameters)
-                -> ::core::result::Result<(), #soa::Error> #bounds
-            {
-                unsafe { #soa::launch(Self::kernel #turbofish (), #device, &[#device_arguments]) }
-            }
+            impl #name {
+                #[doc = #run_doc]
+                #visibility fn run #declared (#host_parameters) -> ::core::result::Result<(), #soa::Error> #bounds {
+                    unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }
+                }
 
-            /// The kernel as a value, for benchmarks.
-            #[inline(never)] // Keeps the SIMD code in this crate, and out of each that calls it.
-            #visibility fn kernel #declared () -> #soa::KernelHandle<(#data)> #bounds {
-                #soa::handle::<__Definition #used, _>()
+                #[doc = #launch_doc]
+                #visibility fn launch #declared (#device: &#soa::Device, #device_parameters)
+                    -> ::core::result::Result<(), #soa::Error> #bounds
+                {
+                    unsafe { #soa::launch(Self::kernel #turbofish (), #device, &[#device_arguments]) }
+                }
+
+                /// The kernel as a value, for benchmarks.
+                #[inline(never)] // Keeps the SIMD code in this crate, and out of each that calls it.
+                #visibility fn kernel #declared () -> #soa::KernelHandle<(#data)> #bounds {
+                    #soa::handle::<__Definition #used, _>()
+                }
             }
-        }
+        };
     }
 }
 

@@ -55,7 +55,8 @@ fn plain(item: &Item) -> TokenStream {
             clippy::needless_range_loop, clippy::explicit_counter_loop, clippy::manual_memcpy,
             clippy::manual_range_contains, clippy::manual_is_multiple_of, clippy::manual_div_ceil,
             clippy::manual_abs_diff, clippy::manual_midpoint, clippy::manual_checked_ops,
-            clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else
+            clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else,
+            clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value
         )]
         #item
     }

@@ -112,7 +112,7 @@ impl Lifter<'_> {
             }
             Expr::Path(path) if self.mentions_generics(path) => None,
             Expr::Path(_) | Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(_), .. }) => {
-                Some(quote!(#soa::Interval::of(#expr as i64)))
+                Some(quote!(#soa::Interval::of(#expr as ::core::primitive::i64)))
             }
             Expr::Cast(cast) => self.interval(&cast.expr),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {

@@ -164,6 +164,12 @@ impl Lifter<'_> {
         rest: Option<&Expr>,
     ) -> TokenStream {
         let (soa, cx, record) = (self.soa.clone(), self.cx.clone(), self.fresh("record"));
+        // A marker has no leaves, and only the literal can tell its type.
+        let (markers, fields): (Vec<_>, Vec<_>) = fields.into_iter().partition(|(_, value)| {
+            matches!(value, Expr::Path(value)
+                if value.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
+        });
+        let markers = markers.iter().map(|(member, value)| quote!(#member: #value,));
         let members: Vec<_> = fields.iter().map(|(member, _)| member).collect();
         let names: Vec<_> = fields.iter().map(|_| self.fresh("field")).collect();
         let values = self.values(fields.iter().map(|(_, value)| *value));
@@ -171,7 +177,7 @@ impl Lifter<'_> {
             Some(rest) if !self.is_constant(rest) => self.value(rest),
             _ => {
                 let rest = rest.map(|rest| self.constant(rest)).into_iter();
-                quote!(#soa::lit(#cx, #path { #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
+                quote!(#soa::lit(#cx, #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
             }
         };
         quote!({

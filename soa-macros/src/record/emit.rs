@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Member, Type, parse_quote};
 
+use super::assertions;
 use super::parse::{Field, Record};
 use crate::paths::{is_primitive, private, type_name};
 
@@ -20,16 +21,13 @@ pub fn record(record: &Record<'_>) -> TokenStream {
     let mut twin_generics = generics.clone();
     twin_generics.params.push(parse_quote!(__F: #soa::Family));
     let (twin_parameters, twin_arguments, _) = twin_generics.split_for_impl();
-    let mut copy_generics = twin_generics.clone();
-    copy_generics.make_where_clause().predicates.extend(
-        types.iter().map::<syn::WherePredicate, _>(
-            |ty| parse_quote!(for<'__a> <#ty as #soa::Field>::Twin<__F>: ::core::marker::Copy),
-        ),
-    );
+    let with_bound = |bound| with_twins_bound(&twin_generics, &types, &bound, &soa);
+    let copy_generics = with_bound(quote!(::core::marker::Copy));
     let copy_bounds = &copy_generics.where_clause;
 
     let twin_struct = twin_struct(record, &twin, &twin_generics, &soa);
-    let assertions = assertions(record, &soa);
+    let debug = debug(record, &twin, &with_bound(quote!(::core::fmt::Debug)), &soa);
+    let assertions = assertions::emit(record, &soa);
     let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
     let field_types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
     let shapes = record.fields.iter().map(|field| member_shape(field, &soa));
@@ -43,7 +41,11 @@ pub fn record(record: &Record<'_>) -> TokenStream {
     };
 
     quote! {
+        // A constant of the user's would turn a local of its name into a pattern. A function does not.
+        fn __a() {} fn __at() {} fn __b() {} fn __f() {} fn __first() {} fn __make() {} fn __zip() {}
+
         #twin_struct
+        #debug
         #assertions
 
         impl #twin_parameters ::core::marker::Copy for #twin #twin_arguments #copy_bounds {}
@@ -63,9 +65,9 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         unsafe impl #parameters #soa::Record for #name #arguments #bounds {}
 
         unsafe impl #parameters #soa::Field for #name #arguments #bounds {
-            const LEAVES: usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);
+            const LEAVES: ::core::primitive::usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);
             const SHAPE: &'static #soa::Shape = &#soa::Shape::Struct(&[#(#shapes),*]);
-            const STORABLE: bool = true #(&& <#types as #soa::Field>::STORABLE)*;
+            const STORABLE: ::core::primitive::bool = true #(&& <#types as #soa::Field>::STORABLE)*;
             type Twin<__F: #soa::Family> = #twin #twin_arguments;
 
             #[inline(always)]
@@ -102,14 +104,14 @@ fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
 /// The struct's generics without defaults, and with the bounds under which it is a record.
 ///
 /// A bound under `for<'a>` is not checked where it is written. An unsupported field thus makes the
-/// impls silently inapplicable, and [`assertions`] reports it once.
+/// impls silently inapplicable, and `assertions` reports it once.
 fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> Generics {
-    let mut generics = record.input.generics.clone();
+    let mut generics = record.generics.clone();
     for parameter in &mut generics.params {
         match parameter {
             GenericParam::Type(parameter) => parameter.default = None,
             GenericParam::Const(parameter) => parameter.default = None,
-            GenericParam::Lifetime(_) => {}
+            GenericParam::Lifetime(parameter) => parameter.bounds.push(parse_quote!('static)),
         }
     }
     let (name, (_, arguments, _)) = (&record.input.ident, record.input.generics.split_for_impl());
@@ -123,19 +125,46 @@ fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> 
     generics
 }
 
-/// Reports each unsupported field, and a struct that is not `Copy`. A generic struct is checked
-/// where it is used.
-fn assertions(record: &Record<'_>, soa: &TokenStream) -> Option<TokenStream> {
-    let name = &record.input.ident;
-    let fields = record.fields.iter().map(|Field { ty, .. }| quote!(#soa::must_be_field::<#ty>();));
-    record.input.generics.params.is_empty().then(|| {
-        quote! {
-            const _: () = {
-                #(#fields)*
-                #soa::must_be_copy::<#name>();
-            };
+/// The twin's generics, with `bound` on the twin of each of `types`.
+fn with_twins_bound(
+    generics: &Generics,
+    types: &[&Type],
+    bound: &TokenStream,
+    soa: &TokenStream,
+) -> Generics {
+    let mut generics = generics.clone();
+    let bounds = &mut generics.make_where_clause().predicates;
+    for ty in types {
+        bounds.push(parse_quote!(for<'__a> <#ty as #soa::Field>::Twin<__F>: #bound));
+    }
+    generics
+}
+
+/// The twin prints as the record does.
+fn debug(
+    record: &Record<'_>,
+    twin: &syn::Ident,
+    generics: &Generics,
+    soa: &TokenStream,
+) -> TokenStream {
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let name = record.input.ident.unraw().to_string();
+    let members = record.fields.iter().map(|field| &field.member);
+    let labels = members.clone().filter(|_| !record.is_tuple).map(label);
+    quote! {
+        impl #parameters ::core::fmt::Debug for #twin #arguments #bounds {
+            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                #soa::debug_fields(__f, #name, &[#(#labels),*], &[#(&self.#members),*])
+            }
         }
-    })
+    }
+}
+
+fn label(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
 }
 
 fn twin_struct(
@@ -161,10 +190,7 @@ fn twin_struct(
 }
 
 fn member_shape(Field { member, ty, settings, .. }: &Field<'_>, soa: &TokenStream) -> TokenStream {
-    let name = match member {
-        Member::Named(name) => name.unraw().to_string(),
-        Member::Unnamed(position) => position.index.to_string(),
-    };
+    let name = label(member);
     let default = match &settings.default {
         Some(value) => {
             let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#value));

@@ -33,16 +33,17 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Opti
         return None;
     }
 
-    let soa = private();
+    let (soa, repr, word) =
+        (private(), quote!(::core::primitive::#repr), quote!(::core::primitive::u64));
     let variants = data.variants.iter().map(|variant| &variant.ident);
     let (first, labels) =
         (&data.variants[0].ident, variants.clone().map(|v| v.unraw().to_string()));
     Some(quote! {
         unsafe impl #soa::Scalar for #name {
-            type Primitive = ::core::primitive::#repr;
+            type Primitive = #repr;
             const BLANK: Self = Self::#first {};
-            const VARIANTS: &'static [(&'static str, u64)] =
-                &[#((#labels, (Self::#variants {} as #repr as u64) & (u64::MAX >> (64 - #repr::BITS)))),*];
+            const VARIANTS: &'static [(&'static ::core::primitive::str, #word)] =
+                &[#((#labels, (Self::#variants {} as #repr as #word) & (#word::MAX >> (64 - #repr::BITS)))),*];
 
             #[inline(always)]
             fn primitive(self) -> #repr {

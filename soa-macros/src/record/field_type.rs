@@ -2,32 +2,40 @@
 //!
 //! Any other unsupported type is caught by its missing `Field` impl.
 
-use syn::Type;
+use syn::{Path, Type};
 
-use crate::errors::Errors;
-use crate::paths::{bare, type_name};
+use crate::paths::bare;
 
-pub fn check(ty: &Type, errors: &mut Errors) {
+/// The first part of `ty` that a record cannot hold, and the advice for it.
+pub fn unsupported(ty: &Type) -> Option<(&Type, &'static str)> {
     let advice = match bare(ty) {
-        Type::Array(array) => return check(&array.elem, errors),
-        Type::Tuple(tuple) => return tuple.elems.iter().for_each(|element| check(element, errors)),
+        Type::Array(array) => return unsupported(&array.elem),
+        Type::Tuple(tuple) => return tuple.elems.iter().find_map(unsupported),
         Type::Reference(_) | Type::Ptr(_) => {
             "a reference or pointer means nothing on a device; store a `u32` index into another table"
         }
-        _ => match type_name(ty).as_deref() {
-            Some("usize") => "the width of `usize` differs between devices; use `u32` or `u64`",
-            Some("isize") => "the width of `isize` differs between devices; use `i32` or `i64`",
-            Some("char") => "a record cannot hold a `char`; use `u8` or `u32`",
-            Some("String") => "a record cannot own text; use `[u8; N]`, or an enum with a `repr`",
-            Some("Vec") => {
-                "a record cannot own a `Vec`; use an array, or a range of rows in another table"
-            }
-            Some("Box" | "Rc" | "Arc") => {
-                "a record cannot own an allocation; store the value itself"
-            }
-            Some("Option") => "a record cannot hold an `Option`; store the value and a `bool`",
-            _ => return,
-        },
+        Type::Path(path) if path.qself.is_none() => advice_on_path(&path.path)?,
+        _ => return None,
     };
-    errors.on(ty, advice);
+    Some((ty, advice))
+}
+
+/// A user's own `Vec` or `Box` is told from std's by its path, or by its having no arguments.
+fn advice_on_path(path: &Path) -> Option<&'static str> {
+    let (first, last) = (path.segments.first()?, path.segments.last()?);
+    if path.segments.len() > 1 && !["std", "core", "alloc"].iter().any(|std| first.ident == std) {
+        return None;
+    }
+    Some(match (last.ident.to_string().as_str(), !last.arguments.is_none()) {
+        ("usize", _) => "the width of `usize` differs between devices; use `u32` or `u64`",
+        ("isize", _) => "the width of `isize` differs between devices; use `i32` or `i64`",
+        ("char", _) => "a record cannot hold a `char`; use `u8` or `u32`",
+        ("String", false) => "a record cannot own text; use `[u8; N]`, or an enum with a `repr`",
+        ("Vec", true) => {
+            "a record cannot own a `Vec`; use an array, or a range of rows in another table"
+        }
+        ("Box" | "Rc" | "Arc", true) => "a record cannot own an allocation; store the value itself",
+        ("Option", true) => "a record cannot hold an `Option`; store the value and a `bool`",
+        _ => return None,
+    })
 }

@@ -1,5 +1,6 @@
 //! `#[derive(Record)]`: parse and check, then emit.
 
+mod assertions;
 mod emit;
 mod enumeration;
 mod field_type;
@@ -16,7 +17,8 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let items = match &input.data {
         Data::Struct(data) => {
-            parse::record(input, data, &mut errors).map(|record| emit::record(&record))
+            let record = parse::record(input, data, &mut errors);
+            (!record.fields.is_empty()).then(|| emit::record(&record))
         }
         Data::Enum(data) => enumeration::derive(input, data, &mut errors),
         Data::Union(data) => {

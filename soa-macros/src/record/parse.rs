@@ -4,7 +4,8 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, DataStruct, DeriveInput, Expr, LitStr, Member, Meta, Token, Type, Visibility,
+    Attribute, DataStruct, DeriveInput, Expr, Generics, LitStr, Member, Meta, Token, Type,
+    Visibility, parse_quote,
 };
 
 use super::field_type;
@@ -12,7 +13,11 @@ use crate::errors::Errors;
 
 pub struct Record<'a> {
     pub input: &'a DeriveInput,
+    /// With `Self` spelled out.
+    pub generics: Generics,
     pub is_tuple: bool,
+    /// Whether an error has been reported, so that nothing emitted will ever run.
+    pub is_refused: bool,
     pub fields: Vec<Field<'a>>,
 }
 
@@ -31,11 +36,8 @@ pub struct Settings {
     pub group: Option<LitStr>,
 }
 
-pub fn record<'a>(
-    input: &'a DeriveInput,
-    data: &'a DataStruct,
-    errors: &mut Errors,
-) -> Option<Record<'a>> {
+/// A struct with errors still gives a record, so that they are not followed by one for each use.
+pub fn record<'a>(input: &'a DeriveInput, data: &'a DataStruct, errors: &mut Errors) -> Record<'a> {
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("soa")) {
         errors.on(attribute, "`#[soa(..)]` goes on a field");
     }
@@ -45,15 +47,25 @@ pub fn record<'a>(
     if data.fields.is_empty() {
         errors.on(&input.ident, "a record needs at least one field");
     }
+    let before = errors.len();
     let fields = data.fields.iter().zip(data.fields.members()).map(|(field, member)| {
-        field_type::check(&field.ty, errors);
-        let mut ty = field.ty.clone();
+        let (mut ty, mut settings) = (field.ty.clone(), settings(&field.attrs, errors));
+        if let Some((part, advice)) = field_type::unsupported(&field.ty) {
+            errors.on(part, advice);
+            (ty, settings.default) = (parse_quote!(::core::marker::PhantomData<fn() -> #ty>), None);
+        }
         SpellOutSelf(input).visit_type_mut(&mut ty);
-        Field { visibility: &field.vis, member, ty, settings: settings(&field.attrs, errors) }
+        Field { visibility: &field.vis, member, ty, settings }
     });
     let fields = fields.collect();
+    // A lifetime that a reference uses has had its error.
+    if let Some(lifetime) = input.generics.lifetimes().next().filter(|_| errors.len() == before) {
+        errors.on(lifetime, "a record cannot borrow; remove the lifetime");
+    }
+    let mut generics = input.generics.clone();
+    SpellOutSelf(input).visit_generics_mut(&mut generics);
     let is_tuple = matches!(data.fields, syn::Fields::Unnamed(_));
-    errors.is_empty().then_some(Record { input, is_tuple, fields })
+    Record { input, generics, is_tuple, is_refused: !errors.is_empty(), fields }
 }
 
 /// The items of all `#[repr(..)]` attributes.
@@ -96,7 +108,7 @@ impl VisitMut for SpellOutSelf<'_> {
         if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
             let (name, (_, arguments, _)) = (&self.0.ident, self.0.generics.split_for_impl());
             let arguments = arguments.as_turbofish().into_token_stream();
-            *first = syn::parse_quote!(#name #arguments);
+            *first = parse_quote!(#name #arguments);
         }
         syn::visit_mut::visit_path_mut(self, path);
     }

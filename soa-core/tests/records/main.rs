@@ -1,0 +1,8 @@
+//! What a record may be made of, and the layout that groups its fields.
+
+mod devices;
+mod fields;
+mod grouped;
+mod support;
+mod twins;
+mod wide;

@@ -1,0 +1,46 @@
+//! The checks that only rustc can make, since they go by types and not by spelling.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Generics, Ident};
+
+use super::parse::{Field, Record};
+use crate::paths::{is_primitive, type_name};
+
+/// Reports each unsupported field, and a struct that is not `Copy`. What depends on a generic
+/// parameter is checked where the struct is used.
+pub fn emit(record: &Record<'_>, soa: &TokenStream) -> TokenStream {
+    let (name, parameters) = (&record.input.ident, parameter_names(&record.generics));
+    let types = record.fields.iter().map(|Field { ty, .. }| ty).filter(|ty| {
+        !type_name(ty).is_some_and(|name| is_primitive(&name))
+            && !mentions(ty.to_token_stream(), &parameters)
+    });
+    let fields = types.map(|ty| {
+        quote_spanned! {ty.span()=>
+            const _: () = ::core::assert!(
+                #soa::is_storable::<#ty>(),
+                "the width of `usize` and `isize` differs between devices; use a fixed width, such as `u32`",
+            );
+        }
+    });
+    // A refused field may well be why the struct is not `Copy`.
+    let copy = (record.generics.params.is_empty() && !record.is_refused)
+        .then(|| quote!(const _: () = #soa::must_be_copy::<#name>();));
+    quote!(#(#fields)* #copy)
+}
+
+fn parameter_names(generics: &Generics) -> Vec<&Ident> {
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let consts = generics.const_params().map(|parameter| &parameter.ident);
+    let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime.ident);
+    types.chain(consts).chain(lifetimes).collect()
+}
+
+fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => names.contains(&&name),
+        TokenTree::Group(group) => mentions(group.stream(), names),
+        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+    })
+}
