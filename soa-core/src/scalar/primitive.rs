@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use super::vector::Vectorised;
 use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 
-/// A value that a kernel holds in one register: a [`Primitive`], `usize` or a field-less enum.
+/// A value that a kernel holds in one register: a `Primitive`, `usize` or a field-less enum.
 ///
 /// # Safety
 ///
@@ -16,7 +16,7 @@ pub unsafe trait Scalar: Copy + Send + Sync + 'static {
     type Primitive: Primitive;
     /// Some valid value, for a register that nothing has been written to yet.
     const BLANK: Self;
-    /// For an enum, each variant's name and [bits](Primitive::to_bits64).
+    /// For an enum, each variant's name and bits.
     const VARIANTS: &'static [(&'static str, u64)] = &[];
 
     /// The value as it is stored.

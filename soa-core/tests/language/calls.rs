@@ -44,6 +44,12 @@ impl Vector {
         self.x.abs() + self.y.abs()
     }
 
+    /// Has the name of a method without effects.
+    fn max(&mut self, least: i32) -> bool {
+        self.y = self.y.max(least);
+        true
+    }
+
     fn dot(&self, other: &Self) -> i32 {
         self.x * other.x + self.y * other.y
     }
@@ -110,7 +116,8 @@ agreeing_kernels! {
         if c.n > 2 {
             v.shift(v.y);
         }
-        c.out[1] = v.x + Vector::new(c.a, 0).shift(c.b);
+        let raised = c.n == 1 && v.max(50);
+        c.out[1] = v.x + v.y + raised as i32 + Vector::new(c.a, 0).shift(c.b);
         let mut pair = [v, Vector { x: 1, y: c.a }];
         let fixed = pair;
         let which = c.n as usize % 2;

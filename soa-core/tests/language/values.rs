@@ -74,6 +74,25 @@ agreeing_kernels! {
         }
     }
 
+    fn two_borrows_of_one_element_both_write(c) {
+        let mut points = [Point { x: c.a, tags: [c.b, 1] }; 2];
+        let i = c.n as usize % 2;
+        std::mem::swap(&mut points[i].x, &mut points[i].tags[0]);
+        for j in 0..points.len() - 1 {
+            std::mem::swap(&mut points[j].x, &mut points[j].tags[1]);
+        }
+        points[i].tags[{ points[i].x += 100; 1 - i }] += 10;
+        c.out = [points[0].x, points[0].tags[1], points[1].x, points[1].tags[0]];
+    }
+
+    #[allow(non_snake_case)]
+    fn a_capital_in_a_let_is_a_new_name(c) {
+        let E = c.a;
+        let (E, q) = (E * 2, c.b);
+        let p = &q;
+        c.out[0] = E + p * i32::from(E > 0);
+    }
+
     fn a_reference_writes_only_in_the_rows_that_get_there(c) {
         let (list, mut sum) = (c.list, 0);
         let seen = &list[c.n as usize % 5];
@@ -96,6 +115,33 @@ enum Side {
     Right = 4,
 }
 
+#[kernel_fn]
+impl Side {
+    fn is_outer(&self) -> bool {
+        matches!(self, Self::Left | Self::Right)
+    }
+}
+
+macro_rules! with_outer_name {
+    ($outer:ident) => {
+        #[test]
+        fn two_variables_of_one_spelling_stay_apart_in_a_macro() {
+            #[kernel]
+            fn under_test(c: &mut Case) {
+                let mut $outer = 0;
+                if c.a > 0 {
+                    let mut sum = 1;
+                    sum += c.b;
+                    $outer = sum;
+                }
+                c.out[0] = $outer;
+            }
+            assert_agrees(&cases(), under_test, under_test::launch);
+        }
+    };
+}
+with_outer_name!(sum);
+
 #[test]
 fn enums_bools_and_narrow_fields_are_read_and_written() {
     #[derive(Clone, Copy, Debug, Record)]
@@ -115,7 +161,7 @@ fn enums_bools_and_narrow_fields_are_read_and_written() {
             Side::Left | Side::Right => Side::Middle,
             Side::Middle => Side::Left,
         };
-        row.flag ^= row.short < 0;
+        row.flag ^= row.short < 0 && row.side.is_outer();
         row.short = -row.short;
         row.r#type = row.r#type.wrapping_add(200);
     }

@@ -2,7 +2,7 @@
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, Item, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Signature, Stmt};
 
 /// `expr` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
 pub fn ungrouped(expr: &Expr) -> &Expr {
@@ -11,6 +11,46 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
         Expr::Paren(paren) => ungrouped(&paren.expr),
         _ => expr,
     }
+}
+
+/// The name that `expr` is, if it is nothing more.
+pub fn bare_name(expr: &Expr) -> Option<&Ident> {
+    let Expr::Path(path) = ungrouped(expr) else { return None };
+    path.path.get_ident().filter(|_| path.qself.is_none())
+}
+
+/// The `#[cfg]` attributes in a function, which an attribute macro gets to see unevaluated.
+pub fn conditions<'a>(signature: &'a Signature, body: &'a Block) -> Vec<&'a Attribute> {
+    struct Conditions<'a>(Vec<&'a Attribute>);
+    impl<'a> Visit<'a> for Conditions<'a> {
+        fn visit_attribute(&mut self, attribute: &'a Attribute) {
+            self.0.extend(attribute.path().is_ident("cfg").then_some(attribute));
+        }
+
+        fn visit_item(&mut self, _: &'a Item) {}
+    }
+    let mut found = Conditions(Vec::new());
+    found.visit_signature(signature);
+    found.visit_block(body);
+    found.0
+}
+
+/// Whether `source` borrows mutably, or assigns to, a name that an index in `target` reads.
+pub fn changes_index_of(source: &Expr, target: &Expr) -> bool {
+    let is_in_index = |name: &Ident| {
+        let reads = |index: &Expr| count(index, |inner| bare_name(inner) == Some(name)) > 0;
+        count(target, |part| matches!(part, Expr::Index(element) if reads(&element.index))) > 0
+    };
+    let changes = |inner: &Expr| {
+        let changed = match inner {
+            Expr::Reference(reference) if reference.mutability.is_some() => &reference.expr,
+            Expr::Assign(assign) => &assign.left,
+            Expr::Binary(binary) if is_assignment(inner) => &binary.left,
+            _ => return false,
+        };
+        count(changed, |part| bare_name(part).is_some_and(is_in_index)) > 0
+    };
+    count(source, changes) > 0
 }
 
 /// Calls a closure on each expression, but not on those of nested items.
@@ -83,10 +123,9 @@ pub fn is_cheap(expr: &Expr) -> bool {
 pub fn is_harmless(expr: &Expr) -> bool {
     let has_effect = |inner: &Expr| {
         matches!(inner, Expr::Index(_) | Expr::Block(_) | Expr::If(_) | Expr::Match(_))
-            || is_assignment(inner)
             || is_exit(inner)
     };
-    is_cheap(expr) && count(expr, has_effect) == 0
+    is_cheap(expr) && !may_assign(expr) && count(expr, has_effect) == 0
 }
 
 fn is_exit(expr: &Expr) -> bool {

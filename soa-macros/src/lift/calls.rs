@@ -9,7 +9,7 @@ use syn::{
 };
 
 use super::analysis::{may_assign, ungrouped};
-use super::places::{Place, is_place};
+use super::places::is_place;
 use super::{Binding, Lifter, borrower};
 use crate::paths::{function_twin, method_twin};
 
@@ -31,6 +31,11 @@ fn is_type_name(name: &Ident) -> bool {
     name.to_string().starts_with(char::is_uppercase)
 }
 
+/// Whether `name` is a function of numbers that is no method.
+pub fn is_conversion(name: &Ident) -> bool {
+    ["from", "from_bits", "lit"].iter().any(|conversion| name == conversion)
+}
+
 impl Lifter<'_> {
     fn arguments(&mut self, exprs: &Punctuated<Expr, Token![,]>) -> Arguments {
         let mut arguments = Arguments::default();
@@ -40,12 +45,12 @@ impl Lifter<'_> {
                     if reference.mutability.is_some() && is_place(&reference.expr) =>
                 {
                     let place = self.place(&reference.expr);
-                    let (soa, cx, path) = (&self.soa, &self.cx, place.path);
-                    arguments.before.extend(place.prelude);
+                    let (soa, cx, path) = (&self.soa, &self.cx, &place.path);
+                    arguments.before.extend(place.prelude());
                     arguments.before.extend(
                         place.temporary.then(|| quote!(#path = #soa::variable(#cx, #path);)),
                     );
-                    arguments.after.extend(place.write_back);
+                    arguments.after.extend(place.write_back());
                     quote!(&mut #path)
                 }
                 // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
@@ -106,11 +111,11 @@ impl Lifter<'_> {
         };
         let owner = function.segments.iter().rev().nth(1).map(|segment| &segment.ident);
         let callee = match owner {
-            Some(owner) if self.is_scalar_type(&owner.to_string()) => {
-                return self.scalar_call(owner, &name, call);
+            Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
+                return self.method_by_path(owner, &name, call);
             }
             Some(owner) if owner == "mem" && name == "swap" => quote!(#soa::swap),
-            Some(owner) if is_type_name(owner) => {
+            Some(owner) if is_type_name(owner) || self.is_scalar_type(&owner.to_string()) => {
                 last.ident = function_twin(&name);
                 quote!(#path #generics)
             }
@@ -122,23 +127,11 @@ impl Lifter<'_> {
         )
     }
 
-    /// `f32::sqrt(x)`, `f64::from(x)`, `R::lit(x)` and the like.
-    fn scalar_call(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
+    /// `f32::sqrt(x)` as `x.sqrt()`.
+    fn method_by_path(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
         let Some(first) = call.args.first() else { return call.to_token_stream() };
-        match name.to_string().as_str() {
-            "from" | "lit" => self.value(&parse_quote!((#first) as #ty)),
-            "from_bits" => {
-                let bits = self.value(first);
-                let (soa, cx) = (&self.soa, &self.cx);
-                quote!(#soa::from_bits::<#ty, _>(#cx, #bits))
-            }
-            _ => {
-                let (receiver, rest) = (self.fresh("receiver"), call.args.iter().skip(1));
-                self.value(
-                    &parse_quote!({ let #receiver: #ty = #first; #receiver.#name(#(#rest),*) }),
-                )
-            }
-        }
+        let (receiver, rest) = (self.fresh("receiver"), call.args.iter().skip(1));
+        self.value(&parse_quote!({ let #receiver: #ty = #first; #receiver.#name(#(#rest),*) }))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> TokenStream {
@@ -174,15 +167,16 @@ impl Lifter<'_> {
         self.methods.insert(twin.to_string());
         let [borrowed, earlier, changed, result] =
             ["receiver", "earlier", "changed", "result"].map(|stem| self.fresh(stem));
-        let Place { mut prelude, mut path, mut write_back, temporary, writable, .. } =
-            self.place(receiver);
-        if !writable && !write_back.is_empty() {
+        let place = self.place(receiver);
+        let (mut prelude, mut path, mut write_back) =
+            (place.prelude(), place.path.clone(), place.write_back());
+        if !place.writable && write_back.is_some() {
             // The element's copy is not put back, so the method must not be able to change it.
-            (path, write_back) = (quote!((&#path)), TokenStream::new());
+            (path, write_back) = (quote!((&#path)), None);
         }
         let borrower = borrower(&twin);
         let mut borrow = quote_spanned!(span=> #path.#borrower());
-        if temporary {
+        if place.temporary {
             borrow = quote!(#soa::Borrowed::temporary(#borrow, #cx));
         } else if call.args.iter().any(may_assign) {
             prelude.extend(quote!(let #earlier = #soa::read(#cx, *#borrow);));
@@ -196,7 +190,7 @@ impl Lifter<'_> {
                 #soa::stand_in(&*#borrowed).#twin #generics (#cx, #borrowed #arguments)
             })
         });
-        let write_back = (!write_back.is_empty()).then(|| quote!(if #changed { #write_back }));
+        let write_back = write_back.map(|write_back| quote!(if #changed #write_back));
         quote!({ #prelude let #changed; let #result = #call; #write_back #result })
     }
 }

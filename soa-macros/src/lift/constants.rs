@@ -7,6 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Stmt, UnOp, parse_quote};
 
 use super::analysis::{count, ungrouped};
+use super::calls::is_conversion;
 use super::expressions::operator;
 use super::{Binding, Lifter};
 
@@ -72,6 +73,14 @@ impl Lifter<'_> {
         }
     }
 
+    /// Whether `function` is one like `R::lit` or `f64::from`, which also takes varying arguments.
+    fn is_function_of_numbers(&self, function: &Expr) -> bool {
+        let Expr::Path(function) = function else { return false };
+        let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
+        names.next().is_some_and(is_conversion)
+            && names.next().is_some_and(|owner| self.is_scalar_type(&owner.to_string()))
+    }
+
     fn is_constant_block(&self, block: &Block) -> bool {
         matches!(&block.stmts[..], [Stmt::Expr(value, None)] if self.is_constant(value))
     }
@@ -119,11 +128,8 @@ impl Lifter<'_> {
                 let inner = self.interval(&unary.expr)?;
                 Some(quote!(#soa::Interval::of(0).sub(#inner)))
             }
-            Expr::Binary(binary) => {
-                let (name, _) = operator(binary.op)
-                    .filter(|(name, _)| ["add", "sub", "mul", "div"].contains(name))?;
-                let (left, right) = (self.interval(&binary.left)?, self.interval(&binary.right)?);
-                let name = quote::format_ident!("{name}");
+            _ if let Some((left, name, right)) = arithmetic(expr) => {
+                let (left, right) = (self.interval(left)?, self.interval(right)?);
                 Some(quote!(#left.#name(#right)))
             }
             _ => None,
@@ -135,6 +141,17 @@ impl Lifter<'_> {
         let text = path.to_token_stream().to_string();
         let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         words.any(|word| self.generic_parameters.iter().any(|parameter| parameter == word))
+    }
+}
+
+/// The operands and the operator's name, if `expr` is a sum, difference, product or quotient.
+pub fn arithmetic(expr: &Expr) -> Option<(&Expr, Ident, &Expr)> {
+    let Expr::Binary(binary) = ungrouped(expr) else { return None };
+    match operator(binary.op)? {
+        (name @ ("add" | "sub" | "mul" | "div"), false) => {
+            Some((&binary.left, quote::format_ident!("{name}"), &binary.right))
+        }
+        _ => None,
     }
 }
 
@@ -154,6 +171,7 @@ impl VisitMut for Guard<'_, '_> {
         // A call may be to a function without a twin, which takes only constants.
         match &*expr {
             Expr::Index(index) => self.0.need_constant(&index.index),
+            Expr::Call(call) if self.0.is_function_of_numbers(&call.func) => {}
             Expr::Call(_) | Expr::MethodCall(_) => self.0.need_constant(expr),
             _ => {}
         }

@@ -59,7 +59,7 @@ impl Lifter<'_> {
             }
             Expr::Unary(unary) => {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { quote!(neg) } else { quote!(not) };
-                let operand = self.value(&unary.expr);
+                let operand = self.operand(&unary.expr);
                 quote_spanned!(unary.op.span()=> #soa::#name(#cx, #operand))
             }
             Expr::Binary(binary) => self.binary(binary),
@@ -124,6 +124,17 @@ impl Lifter<'_> {
         }
     }
 
+    /// The value of an operator's operand, which may be given by reference.
+    pub(super) fn operand(&mut self, expr: &Expr) -> TokenStream {
+        let (soa, cx) = (&self.soa, &self.cx);
+        match self.binding(expr) {
+            Some(Binding::Fixed | Binding::Exclusive) => {
+                quote!(#soa::read(#cx, #expr.__soa_value()))
+            }
+            _ => self.value(expr),
+        }
+    }
+
     fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
         exprs.into_iter().map(|expr| self.value(expr)).collect()
     }
@@ -146,7 +157,7 @@ impl Lifter<'_> {
             (None, _) => return self.value(&parse_quote!(if (#left) { true } else { #right })),
         };
         let (name, left, right) =
-            (format_ident!("{name}", span = op.span()), self.value(left), self.value(right));
+            (format_ident!("{name}", span = op.span()), self.operand(left), self.operand(right));
         let (soa, cx) = (&self.soa, &self.cx);
         quote_spanned!(op.span()=> #soa::#name(#cx, #left, #right))
     }

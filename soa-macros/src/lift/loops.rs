@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, RangeLimits, parse_quote};
 
 use super::analysis::{block_expr, has_break_or_continue, ungrouped};
-use super::constants::Constant;
+use super::constants::{Constant, arithmetic};
 use super::exits::{Frame, FrameKind};
 use super::{Binding, Lifter};
 
@@ -86,18 +86,24 @@ impl Lifter<'_> {
     }
 
     fn is_constant_bound(&self, bound: &Expr) -> bool {
-        self.is_constant(bound) || self.array_of_len(bound).is_some()
+        match arithmetic(bound) {
+            Some((left, _, right)) => self.is_constant_bound(left) && self.is_constant_bound(right),
+            None => self.is_constant(bound) || self.array_of_len(bound).is_some(),
+        }
     }
 
     fn constant_bound(&mut self, bound: &Expr) -> TokenStream {
-        match self.array_of_len(bound).filter(|_| !self.is_constant(bound)) {
-            Some(array) => {
-                let place = self.place(array);
-                let path = &place.path;
-                place.after_prelude(quote!(#path.len()))
-            }
-            None => self.constant(bound),
+        if self.is_constant(bound) {
+            return self.constant(bound);
         }
+        if let Some((left, name, right)) = arithmetic(bound) {
+            let (left, right) = (self.constant_bound(left), self.constant_bound(right));
+            let (soa, cx) = (&self.soa, &self.cx);
+            return quote!(#soa::constant::#name(#cx, #left, #right));
+        }
+        let place = self.place(self.array_of_len(bound).unwrap_or(bound));
+        let path = &place.path;
+        place.after_prelude(quote!(#path.len()))
     }
 
     fn constant_loop(

@@ -57,6 +57,9 @@ pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut 
     if let Safety::Unsafe(keyword) = signature.safety {
         errors.on(keyword, "kernels cannot be or call `unsafe` functions");
     }
+    for condition in analysis::conditions(signature, body) {
+        errors.on(condition, "kernels cannot contain `#[cfg]`; test a `const` with `if`");
+    }
     let mut lifter = Lifter {
         soa: private(),
         cx: local("cx"),
@@ -82,7 +85,7 @@ pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut 
         quote!(::core::unreachable!())
     } else {
         quote! {
-            use #soa::{ArrayMethods as _, Elements as _, ScalarMethods as _};
+            use #soa::{ArrayMethods as _, Dereferenced as _, Elements as _, ScalarMethods as _};
             #traits
             #body
         }
@@ -140,9 +143,15 @@ impl Lifter<'_> {
 
     /// The local that `expr` names, if it is a bare name.
     fn binding(&self, expr: &syn::Expr) -> Option<&Binding> {
-        let syn::Expr::Path(path) = analysis::ungrouped(expr) else { return None };
-        let name = path.path.get_ident().filter(|_| path.qself.is_none())?.unraw().to_string();
-        self.bindings.iter().rev().find(|(bound, _)| *bound == name).map(|(_, binding)| binding)
+        self.bindings_spelled(expr).next()
+    }
+
+    /// All locals in scope with the name that `expr` is, the innermost first.
+    fn bindings_spelled(&self, expr: &syn::Expr) -> impl Iterator<Item = &Binding> + use<'_> {
+        let name = analysis::bare_name(expr).map(|name| name.unraw().to_string());
+        let spelled =
+            self.bindings.iter().rev().filter(move |(bound, _)| Some(bound) == name.as_ref());
+        spelled.map(|(_, binding)| binding)
     }
 
     /// Runs `lift`, and then forgets the names that it bound.
@@ -232,9 +241,10 @@ impl Lifter<'_> {
     }
 }
 
-/// The name of the method that borrows a receiver for the method whose twin is `twin`.
+/// The name of the method that borrows a receiver for the method whose twin is `twin`. rustc shows
+/// it when there is no such twin.
 fn borrower(twin: &Ident) -> Ident {
-    format_ident!("{twin}_receiver")
+    format_ident!("{}_needs_kernel_fn", twin)
 }
 
 /// What `self` is called in a twin, where it is an ordinary parameter.

@@ -9,11 +9,13 @@ use super::Lifter;
 
 /// What matching a pattern against a value comes to.
 #[derive(Default)]
-pub struct Matching {
+struct Matching {
     /// All of these hold if it matches.
     tests: Vec<Expr>,
     /// A `let` for each name that it binds.
-    pub bindings: TokenStream,
+    bindings: TokenStream,
+    /// Whether the pattern always matches, so that a name in it cannot be a const.
+    irrefutable: bool,
 }
 
 impl Matching {
@@ -42,18 +44,33 @@ pub fn open_matches(call: &Macro) -> Option<Expr> {
 }
 
 impl Lifter<'_> {
-    pub(super) fn matching(&mut self, pattern: &Pat, value: &Expr) -> Matching {
+    /// A `let` for each name in the pattern of a `let`.
+    pub(super) fn irrefutable(&mut self, pattern: &Pat, value: &Expr) -> TokenStream {
+        let mut matching = Matching { irrefutable: true, ..Matching::default() };
+        self.add_pattern(pattern, value, &mut matching);
+        matching.bindings
+    }
+
+    fn matching(&mut self, pattern: &Pat, value: &Expr) -> Matching {
         let mut matching = Matching::default();
         self.add_pattern(pattern, value, &mut matching);
         matching
+    }
+
+    /// Only its case tells a const or a variant from a new name, unless a local has that name too.
+    fn names_a_const(&self, pattern: &syn::PatIdent) -> bool {
+        let name = &pattern.ident;
+        name.to_string().starts_with(char::is_uppercase)
+            && pattern.mutability.is_none()
+            && pattern.subpat.is_none()
+            && self.binding(&parse_quote!(#name)).is_none()
     }
 
     fn add_pattern(&mut self, pattern: &Pat, value: &Expr, matching: &mut Matching) {
         match pattern {
             Pat::Wild(_) => {}
             Pat::Paren(inner) => self.add_pattern(&inner.pat, value, matching),
-            // Only its case tells a const or a variant from a new name.
-            Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
+            Pat::Ident(name) if !matching.irrefutable && self.names_a_const(name) => {
                 matching.tests.push(parse_quote!((#value == #name)));
             }
             Pat::Ident(binding) if binding.by_ref.is_none() => {

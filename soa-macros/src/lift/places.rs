@@ -5,17 +5,20 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprReference, Index, UnOp, parse_quote};
 
-use super::analysis::ungrouped;
+use super::analysis::{changes_index_of, ungrouped};
 use super::{Binding, Lifter};
+use crate::paths::{local, private};
 
 /// A place in the twin. An element at a varying index is none, so a copy stands for it.
 #[derive(Default)]
 pub struct Place {
-    /// Evaluates the indices, and makes those copies.
-    pub prelude: TokenStream,
+    /// Evaluates temporaries and indices.
+    operands: TokenStream,
+    /// Makes the copies of elements. Empty unless there is a varying index.
+    fetch: TokenStream,
     pub path: TokenStream,
-    /// Puts the copies back. Empty unless there is a varying index.
-    pub write_back: TokenStream,
+    /// Puts the copies back.
+    put: TokenStream,
     /// Whether the place is part of a value that has no name.
     pub temporary: bool,
     /// Whether the place is known to be part of a `let mut` or to lie behind a `&mut`.
@@ -25,9 +28,23 @@ pub struct Place {
 }
 
 impl Place {
+    /// What must run before `path` is used.
+    pub fn prelude(&self) -> TokenStream {
+        let Self { operands, fetch, .. } = self;
+        quote!(#operands #fetch)
+    }
+
     pub fn after_prelude(&self, expr: TokenStream) -> TokenStream {
-        let prelude = &self.prelude;
+        let prelude = self.prelude();
         if prelude.is_empty() { expr } else { quote!({ #prelude #expr }) }
+    }
+
+    /// What must run after a call that may have changed a copy. Other parts of the element may have
+    /// changed meanwhile, so it is fetched again.
+    pub fn write_back(&self) -> Option<TokenStream> {
+        let (soa, cx, value) = (private(), local("cx"), local("value"));
+        let Self { fetch, path, put, .. } = self;
+        (!put.is_empty()).then(|| quote!({ let #value = #path; #fetch #soa::overwrite(#cx, &mut #path, #value); #put }))
     }
 }
 
@@ -42,10 +59,14 @@ pub fn is_place(expr: &Expr) -> bool {
 impl Lifter<'_> {
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
         let expr = ungrouped(expr);
+        if let Expr::Reference(reference) = expr {
+            return self.place(&reference.expr);
+        }
         if !is_place(expr) || self.is_constant(expr) {
             let (name, value) = (self.fresh("value"), self.value(expr));
-            let prelude = quote!(let mut #name = #value;);
-            return Place { prelude, path: quote!(#name), temporary: true, ..Place::default() };
+            let (soa, cx) = (&self.soa, &self.cx);
+            let operands = quote_spanned!(expr.span()=> let mut #name = #soa::owned(#cx, #value););
+            return Place { operands, path: quote!(#name), temporary: true, ..Place::default() };
         }
         match expr {
             Expr::Field(field) => {
@@ -54,13 +75,18 @@ impl Lifter<'_> {
                 Place { path: quote!(#path.#member), ..base }
             }
             Expr::Index(index) => self.element(index),
+            Expr::Unary(deref) if matches!(ungrouped(&deref.expr), Expr::Reference(_)) => {
+                self.place(&deref.expr)
+            }
             Expr::Unary(deref) => {
                 let target = self.place(&deref.expr);
                 let path = &target.path;
-                Place { path: quote!((*#path)), temporary: false, only_live: false, ..target }
+                Place { path: quote!((*#path)), only_live: false, ..target }
             }
             _ => {
-                let only_live = matches!(self.binding(expr), Some(Binding::Variable { depth }) if *depth == self.depth());
+                // Inside `macro_rules!`, one spelling can be several variables, and any may be meant.
+                let is_here = |binding: &Binding| matches!(binding, Binding::Variable { depth } if *depth == self.depth());
+                let only_live = self.bindings_spelled(expr).all(is_here);
                 let writable = matches!(
                     self.binding(expr),
                     Some(Binding::Variable { .. } | Binding::Exclusive)
@@ -83,17 +109,19 @@ impl Lifter<'_> {
         } else if self.is_constant(&element.index) {
             self.need_constant(&element.index);
             let constant = self.constant(&element.index);
-            place.path = quote!(#array[#soa::checked_index(#cx, #constant, #array.len())]);
+            let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
+            early.extend(quote!(let #index = #soa::checked_index(#cx, #constant, #array.len());));
+            place.path = quote!(#array[#index]);
         } else {
             let (value, copy) = (self.value(&element.index), self.fresh("element"));
-            place.prelude.extend(quote! {
-                let #index = #value;
-                let mut #copy = #soa::variable(#cx, #array.__soa_element(#cx, #index));
-            });
+            place.operands.extend(quote!(let #index = #value;));
+            place.fetch.extend(
+                quote!(let mut #copy = #soa::variable(#cx, #array.__soa_element(#cx, #index));),
+            );
             // Nothing can see the change to a temporary array.
             if !std::mem::take(&mut place.temporary) {
-                let outer = place.write_back;
-                place.write_back = quote!(#array.__soa_set_element(#cx, #index, #copy); #outer);
+                let outer = place.put;
+                place.put = quote!(#array.__soa_set_element(#cx, #index, #copy); #outer);
             }
             place.path = quote!(#copy);
             place.only_live = true;
@@ -124,15 +152,22 @@ impl Lifter<'_> {
                 );
             }
             _ => {
-                let source = self.value(source);
-                let Place { prelude, path, write_back, only_live, .. } = self.place(target);
+                if op.is_some()
+                    && !self.scalar_parameters.is_empty()
+                    && changes_index_of(source, target)
+                {
+                    let message = "Rust evaluates this in another order for `R` than for `f32`; bind the right side with `let` first";
+                    return self.unsupported(source, message);
+                }
+                let source = if op.is_some() { self.operand(source) } else { self.value(source) };
+                let Place { operands, fetch, path, put, only_live, .. } = self.place(target);
                 let combine = op.map(|op| {
                     let op = format_ident!("{op}", span = target.span());
                     quote!(let #new = #soa::#op(#cx, #path, #new);)
                 });
                 let assign = if only_live { quote!(overwrite) } else { quote!(assign) };
                 let assign = quote_spanned!(target.span()=> #soa::#assign(#cx, &mut #path, #new););
-                return quote!({ let #new = #source; #prelude #combine #assign #write_back });
+                return quote!({ let #new = #source; #operands #fetch #combine #assign #put });
             }
         };
         self.value(&parse_quote!({ let #new = #source; #(#parts;)* }))
@@ -143,11 +178,11 @@ impl Lifter<'_> {
         let (soa, cx, mutable) = (self.soa.clone(), self.cx.clone(), reference.mutability);
         let errors = self.errors.len();
         let place = self.place(&reference.expr);
-        if place.prelude.is_empty() {
-            let path = place.path;
-            return quote!(&#mutable #path);
+        if place.fetch.is_empty() && !place.temporary {
+            let path = &place.path;
+            return place.after_prelude(quote!(&#mutable #path));
         }
-        if mutable.is_some() && !place.write_back.is_empty() {
+        if mutable.is_some() && !place.put.is_empty() {
             let message = "a kernel cannot keep `&mut` to an element whose index differs between rows; \
                            assign to the element, or pass `&mut` straight to a function";
             return self.unsupported(reference, message);

@@ -52,14 +52,6 @@ impl Lifter<'_> {
     }
 
     fn local(&mut self, local: &Local) -> TokenStream {
-        if let Some(condition) =
-            local.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
-        {
-            return self.unsupported(
-                condition,
-                "kernels cannot contain `#[cfg]`; test a `const` with `if`",
-            );
-        }
         if let Some((keyword, _)) = local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
             return self.unsupported(keyword, "kernels have no `let .. else`; use `match` or `if`");
         }
@@ -77,7 +69,7 @@ impl Lifter<'_> {
             }
             (_, Some(value)) => {
                 let (whole, ty) = (self.fresh("whole"), ty.into_iter());
-                let bindings = self.matching(pattern, &parse_quote!(#whole)).bindings;
+                let bindings = self.irrefutable(pattern, &parse_quote!(#whole));
                 let block: Block = parse_quote!({ let #whole #(: #ty)* = #value; #bindings });
                 self.statements(&block.stmts)
             }
@@ -120,6 +112,7 @@ impl Lifter<'_> {
             // Another name for what may be a reference.
             Some(value) => match self.binding(value) {
                 Some(Binding::Variable { .. }) | None => (Binding::Fixed, named(lifted)),
+                Some(Binding::Exclusive) => (Binding::Exclusive, quote!(&mut *#lifted)),
                 Some(binding) => (binding.clone(), lifted),
             },
         };

@@ -30,6 +30,32 @@ macro_rules! scalar_methods {
                 }
             )*)*
 
+            /// A user's `From` for an enum is not a cast, so the source must be one that has `into`.
+            #[inline(always)]
+            fn __soa_fn_from<D: Domain, T>(cx: &D, x: Val<T, D>) -> Val<Self, D>
+            where
+                Self: Number + From<T>,
+                T: Scalar + TakesRef<{ method_id("__soa_into") }>,
+            {
+                cast(cx, x)
+            }
+
+            #[inline(always)]
+            fn __soa_fn_lit<D: Domain>(cx: &D, x: Val<f64, D>) -> Val<Self, D>
+            where
+                Self: Real,
+            {
+                cast(cx, x)
+            }
+
+            #[inline(always)]
+            fn __soa_fn_from_bits<D: Domain>(cx: &D, bits: Val<<Self as Float>::Bits, D>) -> Val<Self, D>
+            where
+                Self: Float,
+            {
+                Val(cx.bitcast::<<<Self as Float>::Bits as Scalar>::Primitive, Self::Primitive>(bits.0))
+            }
+
             #[inline(always)]
             fn __soa_into<D: Domain, U: Number + From<Self>>(self, cx: &D, x: &Val<Self, D>) -> Val<U, D> {
                 cast(cx, *x)
@@ -80,12 +106,6 @@ impl<T: Scalar> ScalarMethods for T {}
 
 impl<T: Number> TakesRef<{ method_id("__soa_into") }> for T {}
 impl TakesRef<{ method_id("__soa_into") }> for bool {}
-
-/// `T::from_bits`.
-#[inline(always)]
-pub fn from_bits<T: Float, D: Domain>(cx: &D, bits: Val<T::Bits, D>) -> Val<T, D> {
-    Val(cx.bitcast::<<T::Bits as Scalar>::Primitive, T::Primitive>(bits.0))
-}
 
 /// The lifted methods of an array of `N` elements.
 #[expect(missing_docs, reason = "each is std's method of that name")]

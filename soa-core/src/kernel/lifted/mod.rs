@@ -14,7 +14,7 @@ mod value;
 mod varying_loop;
 
 pub use arrays::{Elements, checked_index};
-pub use builtins::{ArrayMethods, ScalarMethods, from_bits};
+pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant_loop::{Interval, Steps, repeat};
 pub use methods::{Borrowed, TakesMut, TakesRef, method_id};
 pub use operators::*;

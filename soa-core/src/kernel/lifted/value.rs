@@ -164,6 +164,23 @@ macro_rules! for_leaves {
     }};
 }
 
+/// Refuses a reference where a temporary must be a value of its own.
+#[inline(always)]
+pub fn owned<D: Domain, V: ValueIn<D>>(_: &D, value: V) -> V {
+    value
+}
+
+/// Lets rustc see through any number of references to a value.
+pub trait Dereferenced: Value + Copy {
+    /// The value itself.
+    #[inline(always)]
+    fn __soa_value(&self) -> Self {
+        *self
+    }
+}
+
+impl<V: Value + Copy> Dereferenced for V {}
+
 /// The value that a place has now.
 #[inline(always)]
 pub fn read<D: Domain, V: ValueIn<D>>(cx: &D, place: V) -> V {
