@@ -1,0 +1,28 @@
+use soa_core::prelude::*;
+
+#[derive(Clone, Copy, Record)]
+struct Hit {
+    x: f32,
+}
+
+#[kernel]
+fn returns(hit: &Hit) -> f32 {
+    hit.x
+}
+
+#[kernel]
+fn no_table(_scale: f32) {}
+
+#[kernel]
+fn slice(hit: &mut Hit, others: &[Hit]) {
+    hit.x = others[0].x;
+}
+
+#[kernel_fn]
+impl Default for Hit {
+    fn default() -> Self {
+        Self { x: 0.0 }
+    }
+}
+
+fn main() {}
