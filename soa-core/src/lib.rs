@@ -1,5 +1,11 @@
 //! Annotate a struct once, write a kernel once, and run it over every memory layout and device.
 
+// What only a feature uses is dead without it. The build with all of them finds what is really dead.
+#![cfg_attr(
+    not(all(feature = "wgpu", feature = "cuda", feature = "workload")),
+    allow(dead_code, unused_imports)
+)]
+
 #[cfg(target_endian = "big")]
 compile_error!("soa-core shares bytes with GPUs, so it needs a little-endian host");
 

@@ -65,13 +65,11 @@ pub(crate) fn write(path: &Path, tables: &[(&str, &RawTable)]) -> Result<(), Err
 }
 
 /// The bits that `text` gives `leaf`, or why it gives none.
-#[cfg_attr(not(feature = "workload"), allow(dead_code))]
 pub(crate) fn parse_leaf(text: &str, leaf: &Leaf) -> Result<u64, String> {
     value::parse(text, leaf).map_err(|refusal| refusal.explain(text, leaf))
 }
 
 /// Each (table, leaf) that a column called `name` would fill. None if it is unknown or ambiguous.
-#[cfg_attr(not(feature = "workload"), allow(dead_code))]
 pub(crate) fn find_leaves(name: &str, tables: &[(&str, &Schema)]) -> Vec<(usize, usize)> {
     Names::new(tables).find(name).iter().map(|found| (found.table, found.leaf)).collect()
 }
