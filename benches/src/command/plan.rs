@@ -106,6 +106,8 @@ fn default_data<'a>(
 ) -> Data<'a> {
     let mut rows = match device.info().kind {
         DeviceKind::Software | DeviceKind::StandIn => 100_000,
+        // Wide rows leave the caches sooner, and filling their tables is most of a run's time.
+        _ if workload.row_size() > 128 => 300_000,
         _ => 1_000_000,
     };
     while rows > 1000 && memory.check(workload, rows, layouts).is_err() {
