@@ -31,7 +31,7 @@ impl Move {
 }
 
 /// Rows are copied in batches that stay in the first-level cache while each leaf is visited.
-const BATCH: usize = 64;
+const BATCH: usize = 128;
 
 /// Whether a plan is to copy a leaf.
 #[derive(Clone, Copy, PartialEq)]

@@ -17,7 +17,7 @@ use crate::{AnyLayout, Error};
 const WORK_PER_TASK: usize = 1 << 20;
 
 /// What transposing one leaf of one row costs, against computing without SIMD.
-const COST_OF_STAGING_A_LEAF: usize = 2;
+const COST_OF_STAGING_A_LEAF: usize = 4;
 
 type Arguments<'a> = [Argument<'a, Span<'a>>];
 

@@ -9,7 +9,7 @@ use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
 /// The rows in a stage: a multiple of every register, and few enough to stay in the first cache.
-pub(super) const ROWS: usize = 64;
+pub(super) const ROWS: usize = 128;
 
 thread_local! {
     /// Scratch tables that this thread has used, one or a few for each record.
