@@ -63,7 +63,7 @@ impl Comparison {
         let mut ranked: Vec<_> = self.timed().collect();
         ranked.sort_by(|(_, a), (_, b)| a.median_ns.total_cmp(&b.median_ns));
         if let Some(&(_, best)) = ranked.first() {
-            ranked.retain(|(_, timing)| timing.overlaps(best));
+            ranked.retain(|(_, timing)| !best.beats(timing));
         }
         ranked
     }

@@ -11,7 +11,7 @@ use super::{Cell, Comparison, Outcome, Timing};
 /// Sampling goes on at least this long for each layout, so that one quiet moment does not decide.
 const LEAST_TIME: Duration = Duration::from_millis(100);
 /// After this long for each layout, sampling ends as soon as there is an interval at all.
-const MOST_TIME: Duration = Duration::from_millis(400);
+const MOST_TIME: Duration = Duration::from_millis(300);
 /// Medians that are known to this share need no more samples.
 const TIGHT: f64 = 0.01;
 

@@ -3,6 +3,10 @@
 /// With fewer samples, even the least and the greatest enclose the median less than 95% of the time.
 pub(super) const MIN_SAMPLES: usize = 6;
 
+/// Two copies of one table differ by up to about this factor, through where they lie in memory.
+/// That is the same in all their samples, so no interval shows it.
+const PLACEMENT: f64 = 1.05;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Timing {
     pub median_ns: f64,
@@ -28,8 +32,9 @@ impl Timing {
         (self.median_ns - low).max(high - self.median_ns) / self.median_ns
     }
 
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
-        self.ci95_ns[0] <= other.ci95_ns[1] && other.ci95_ns[0] <= self.ci95_ns[1]
+    /// Whether this is faster than `other` by more than chance explains.
+    pub(super) fn beats(&self, other: &Self) -> bool {
+        self.ci95_ns[1] < other.ci95_ns[0] && self.median_ns * PLACEMENT < other.median_ns
     }
 }
 

@@ -10,6 +10,9 @@ pub(crate) const LEGEND: &str = "\
 median: wall clock of one launch and the wait for it, with its 95% interval (±).
 GB/s: the fields that the kernel reads and writes. vs aos: above 1 is faster than aos.";
 
+/// The uncertainty of a median from which a reader is warned.
+const NOISY: f64 = 0.1;
+
 pub(crate) fn kind_name(kind: DeviceKind) -> &'static str {
     match kind {
         DeviceKind::Cpu => "cpu",
@@ -33,6 +36,9 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     };
     let body = format!("{caveat}{}{}", table(comparison), verdict(comparison).unwrap_or_default());
     text.extend(body.lines().map(|line| format!("  {line}\n")));
+    if comparison.timed().any(|(_, timing)| timing.uncertainty() > NOISY) {
+        text.push_str("  these times scatter widely; is the machine busy?\n");
+    }
     text
 }
 
@@ -80,7 +86,7 @@ fn verdict(comparison: &Comparison) -> Option<String> {
         [(layout, timing)] => format!("winner{scope}: {layout}{}", lead(timing)),
         tied => {
             let names: Vec<String> = tied.iter().map(|(layout, _)| layout.to_string()).collect();
-            format!("winner{scope}: a tie of {} (their intervals overlap)", names.join(", "))
+            format!("winner{scope}: a tie of {} (too close to call)", names.join(", "))
         }
     })
 }
@@ -127,7 +133,19 @@ mod tests {
     fn overlapping_intervals_are_a_tie() {
         let outcomes = [timed(5.0, 4.6, 5.1), timed(4.4, 4.1, 4.7), timed(4.0, 3.9, 4.2)];
         let lines = shown(DeviceKind::Cpu, outcomes);
-        assert_eq!(lines[4], "  winner: a tie of aosoa8, soa (their intervals overlap)");
+        assert_eq!(lines[4], "  winner: a tie of aosoa8, soa (too close to call)");
+    }
+
+    #[test]
+    fn a_lead_of_under_five_percent_is_a_tie() {
+        let lines = shown(DeviceKind::Cpu, [1.06, 1.04, 1.0].map(|ms| timed(ms, ms, ms)));
+        assert_eq!(lines[4], "  winner: a tie of aosoa8, soa (too close to call)");
+    }
+
+    #[test]
+    fn a_wide_interval_is_pointed_out() {
+        let lines = shown(DeviceKind::Cpu, [1.0, 1.0, 1.2].map(|high| timed(1.0, 1.0, high)));
+        assert!(lines[5].contains("busy"), "{lines:?}");
     }
 
     #[test]
