@@ -1,5 +1,7 @@
 //! Annotate a struct once, write a kernel once, and run it over every memory layout and device.
 
+// `docs/architecture.md` names the modules that are exempt, and what each needs it for.
+#![deny(unsafe_code)]
 // What only a feature uses is dead without it. The build with all of them finds what is really dead.
 #![cfg_attr(
     not(all(feature = "wgpu", feature = "cuda", feature = "workload")),
@@ -11,6 +13,7 @@ compile_error!("soa-core shares bytes with GPUs, so it needs a little-endian hos
 
 extern crate self as soa_core;
 
+#[allow(unsafe_code)]
 mod device;
 mod error;
 #[cfg(feature = "csv")]
@@ -18,6 +21,7 @@ mod io;
 mod kernel;
 mod layout;
 mod per_type;
+#[allow(unsafe_code)]
 mod record;
 mod scalar;
 mod table;
@@ -32,7 +36,10 @@ pub use kernel::{KernelHandle, Real, Rows};
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::ScalarType;
-pub use table::Table;
+pub use table::{
+    Chunks, Columns, ColumnsMut, Drain, IntoIter, Iter, Lists, Offsets, Parallel, Proxy, ProxyMut,
+    RowMut, RowRef, Table, View, ViewMut,
+};
 
 /// Makes a struct a [`Record`](trait@Record), or lets a field-less enum be a field of one.
 ///
@@ -122,8 +129,8 @@ pub use soa_macros::kernel_fn;
 /// What nearly every user of the crate needs: `use soa_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Aos, Aosoa, Device, DeviceTable, Grouped, Layout, Real, Record, Rows, Soa, Table, kernel,
-        kernel_fn,
+        Aos, Aosoa, Device, DeviceTable, Grouped, Layout, Lists, Offsets, Proxy as _,
+        ProxyMut as _, Real, Record, Rows, Soa, Table, View, ViewMut, kernel, kernel_fn,
     };
 }
 

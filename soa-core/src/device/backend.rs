@@ -21,6 +21,15 @@ pub enum Argument<'a, T> {
     Uniform(RawValue<'a>),
 }
 
+impl<'a, T> Argument<'a, T> {
+    pub(super) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Argument<'a, U> {
+        match self {
+            Self::Table(table) => Argument::Table(convert(table)),
+            Self::Uniform(value) => Argument::Uniform(value),
+        }
+    }
+}
+
 /// An open device. [`Device`](super::Device) checks all arguments before they get here.
 pub(crate) trait Driver: Send + Sync {
     fn info(&self) -> &DeviceInfo;

@@ -70,6 +70,17 @@ impl Device {
         self.driver.sync()
     }
 
+    /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
+    pub(crate) fn launch_exclusive<'a>(
+        &self,
+        kernel: &'static Kernel,
+        arguments: impl Iterator<Item = Argument<'a, &'a mut RawDeviceTable>>,
+    ) -> Result<(), Error> {
+        let arguments: Vec<_> = arguments.map(|argument| argument.map(|table| &*table)).collect();
+        // SAFETY: each table was borrowed exclusively.
+        unsafe { self.launch(kernel, &arguments) }
+    }
+
     /// Checks the arguments and starts `kernel`.
     ///
     /// # Safety

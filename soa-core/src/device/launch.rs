@@ -5,12 +5,12 @@ use super::{Argument, Device, DeviceTable, RawDeviceTable, cpu};
 use crate::record::{Field, RawValue};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
-use crate::{Error, KernelHandle, Layout, Record, Table};
+use crate::{Error, KernelHandle, Layout, Record, Table, View, ViewMut};
 
-/// Rows in host memory that a kernel's `::run` can read: a [`Table`] in any layout.
+/// Rows in host memory that a kernel's `::run` can read: a [`Table`], [`View`] or [`ViewMut`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a table in host memory",
-    note = "`::run` takes `Table`s; for a `DeviceTable`, call `::launch`"
+    note = "`::run` takes a `Table` or a view of one; for a `DeviceTable`, call `::launch`"
 )]
 pub trait HostRows: Sealed {
     /// The type of a row.
@@ -20,27 +20,33 @@ pub trait HostRows: Sealed {
     fn span(&self) -> Span<'_>;
 }
 
-/// Rows in host memory that a kernel's `::run` can change: a [`Table`] in any layout.
+/// Rows in host memory that a kernel's `::run` can change: a [`Table`] or a [`ViewMut`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a table in host memory that can be changed",
-    note = "`::run` takes `Table`s; for a `DeviceTable`, call `::launch`"
+    note = "`::run` takes a `Table` or a view of one; for a `DeviceTable`, call `::launch`"
 )]
 pub trait HostRowsMut: HostRows {}
 
 /// Keeps other crates from implementing the traits above.
 pub trait Sealed {}
 
-impl<T: Record, L: Layout> Sealed for Table<T, L> {}
+macro_rules! host_rows {
+    ($($ty:ty),*) => {$(
+        impl<T: Record, L: Layout> Sealed for $ty {}
 
-impl<T: Record, L: Layout> HostRows for Table<T, L> {
-    type Record = T;
+        impl<T: Record, L: Layout> HostRows for $ty {
+            type Record = T;
 
-    fn span(&self) -> Span<'_> {
-        self.raw().span()
-    }
+            fn span(&self) -> Span<'_> {
+                self.as_view().span()
+            }
+        }
+    )*};
 }
+host_rows!(Table<T, L>, View<'_, T, L>, ViewMut<'_, T, L>);
 
 impl<T: Record, L: Layout> HostRowsMut for Table<T, L> {}
+impl<T: Record, L: Layout> HostRowsMut for ViewMut<'_, T, L> {}
 
 /// A table for `run`.
 pub fn host_table(table: &impl HostRows) -> Argument<'_, Span<'_>> {

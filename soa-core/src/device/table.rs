@@ -121,7 +121,9 @@ fn without_spare_capacity<R>(
 ) -> Result<R, Error> {
     let layout = table.mapping().layout();
     let tight = Mapping::new(table.schema(), layout.clone(), table.len());
-    if tight.is_some_and(|tight| tight.capacity() == table.mapping().capacity()) {
+    if tight.is_some_and(|tight| {
+        tight.capacity() == table.mapping().capacity() && tight.bytes() == table.bytes().len()
+    }) {
         then(table)
     } else {
         then(&table.copy_as(layout.clone(), 0)?)

@@ -1,12 +1,8 @@
 //! Rows on their way into the tables.
 
-use rayon::prelude::*;
-
 use super::Target;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
-use crate::scalar::{Primitive, with_primitive};
-use crate::table::Span;
 
 /// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
@@ -43,37 +39,23 @@ impl<'s, 'a> Sink<'s, 'a> {
         bindings: &[Binding],
         parts: &[(usize, &[u64])],
     ) -> Result<(), Problem> {
-        let (mut starts, mut added) = (Vec::with_capacity(parts.len()), 0);
-        for &(rows, bits) in parts {
-            assert_eq!(bits.len(), rows * bindings.len());
-            starts.push(added);
-            added += rows;
-        }
+        assert!(parts.iter().all(|&(rows, bits)| bits.len() == rows * bindings.len()));
+        let counts: Vec<usize> = parts.iter().map(|&(rows, _)| rows).collect();
         for (target, Target { table, .. }) in self.targets.iter_mut().enumerate() {
-            table.reserve(added).map_err(Problem::Other)?;
             let leaves = table.schema().leaves();
-            let room = Span { first: table.len(), len: added, ..table.span() };
             let mut places = vec![None; leaves.len()];
             for (place, binding) in bindings.iter().enumerate().filter(|(_, b)| b.target == target)
             {
                 places[binding.index] = Some(place);
             }
-            parts.par_iter().zip(&starts).for_each(|(&(len, bits), &start)| {
-                let rows = room.part(start, len);
-                for (index, leaf) in leaves.iter().enumerate() {
-                    let default = leaf.default.unwrap_or(leaf.blank);
-                    let value = |row| {
-                        places[index].map_or(default, |place| bits[row * bindings.len() + place])
-                    };
-                    // SAFETY: the table is held exclusively and has room for all parts, which
-                    // do not overlap.
-                    unsafe { fill(rows, index, value) };
-                }
-            });
-            // SAFETY: every leaf of the reserved rows has just been given a valid value.
-            unsafe { table.set_len(table.len() + added) };
+            let column = |part: usize, leaf: usize| {
+                let (bits, place) = (parts[part].1, places[leaf]);
+                let default = leaves[leaf].default.unwrap_or(leaves[leaf].blank);
+                move |row| place.map_or(default, |place| bits[row * bindings.len() + place])
+            };
+            table.append_bits(&counts, column).map_err(Problem::Other)?;
         }
-        self.pending += added;
+        self.pending += counts.iter().sum::<usize>();
         Ok(())
     }
 
@@ -87,26 +69,7 @@ impl<'s, 'a> Sink<'s, 'a> {
 impl Drop for Sink<'_, '_> {
     fn drop(&mut self) {
         for (target, &len) in self.targets.iter_mut().zip(&self.kept) {
-            // SAFETY: the table had these rows before, and has only grown since.
-            unsafe { target.table.set_len(len) };
+            target.table.truncate(len);
         }
     }
-}
-
-/// Sets one leaf of each row. Panics on a value that the leaf does not accept.
-///
-/// # Safety
-///
-/// The rows are within their table's capacity, and nothing else is using them.
-unsafe fn fill(rows: Span<'_>, index: usize, value: impl Fn(usize) -> u64) {
-    let leaf = &rows.mapping.schema().leaves()[index];
-    assert!(!leaf.is_restricted() || (0..rows.len).all(|row| leaf.accepts(value(row))));
-    let (slot, lanes) = (rows.mapping.slots()[index], rows.mapping.lanes());
-    let (mut block, mut lane) = rows.mapping.locate(rows.first);
-    with_primitive!(leaf.ty(), P => for row in 0..rows.len {
-        let address = rows.memory.wrapping_add(slot.offset((block, lane)));
-        // SAFETY: a valid value goes to an aligned leaf of one of the caller's rows.
-        unsafe { address.cast::<P>().write(P::from_bits64(value(row))) };
-        (block, lane) = if lane + 1 == lanes { (block + 1, 0) } else { (block, lane + 1) };
-    });
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::Bindings;
 use super::domain::Domain;
-use super::host_loop::{self, HostLoop};
+use super::domain::host_loop::{self, HostLoop};
 use super::ir::{Program, Recorder};
 use crate::per_type::PerType;
 use crate::record::Schema;

@@ -2,8 +2,8 @@
 
 mod binding;
 mod definition;
+#[allow(unsafe_code)]
 pub(crate) mod domain;
-mod host_loop;
 pub(crate) mod ir;
 pub(crate) mod lifted;
 mod math;
@@ -16,6 +16,6 @@ pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
 #[cfg(test)]
 pub(crate) use definition::Access;
 pub use definition::{Definition, Kernel, KernelHandle, Parameter, Role, handle};
-pub(crate) use host_loop::RowFault;
+pub(crate) use domain::host_loop::RowFault;
 pub use real::Real;
 pub use rows::{LiftedRows, Rows};

@@ -7,20 +7,19 @@ use super::domain::Domain;
 use super::lifted::{In, Lifted, Val, blank, eq, ge, lit};
 use crate::record::{At, Field, Make};
 use crate::scalar::Scalar;
-use crate::table::Span;
-use crate::{AnyLayout, Fault, Layout, Record, Table};
+use crate::{AnyLayout, Fault, Layout, Record, Table, View};
 
 /// A whole table that each row of a kernel can read by index.
 ///
 /// The caller of `::run` or `::launch` passes the table itself. To call the plain function, make
-/// one from a slice or a table with [`From`].
+/// one from a slice, a table or a view with [`From`].
 #[derive(Clone, Copy)]
 pub struct Rows<'a, T>(Source<'a, T>);
 
 #[derive(Clone, Copy)]
 enum Source<'a, T> {
     Slice(&'a [T]),
-    Table(Span<'a>),
+    Table(View<'a, T, AnyLayout>),
 }
 
 impl<T: Record> Rows<'_, T> {
@@ -34,11 +33,7 @@ impl<T: Record> Rows<'_, T> {
     pub fn get(&self, index: u32) -> T {
         match self.0 {
             Source::Slice(rows) => rows[index as usize],
-            Source::Table(span) => {
-                assert!((index as usize) < span.len, "row {index} of a table of {} rows", span.len);
-                // SAFETY: a row of a table of `T`s that is borrowed.
-                unsafe { span.read::<T, AnyLayout>(index as usize) }
-            }
+            Source::Table(view) => view.read(index as usize),
         }
     }
 
@@ -47,7 +42,7 @@ impl<T: Record> Rows<'_, T> {
     pub fn len(&self) -> u32 {
         let len = match self.0 {
             Source::Slice(rows) => rows.len(),
-            Source::Table(span) => span.len,
+            Source::Table(view) => view.len(),
         };
         len.try_into().unwrap_or(u32::MAX)
     }
@@ -73,7 +68,13 @@ impl<'a, T: Record> From<&'a Vec<T>> for Rows<'a, T> {
 
 impl<'a, T: Record, L: Layout> From<&'a Table<T, L>> for Rows<'a, T> {
     fn from(table: &'a Table<T, L>) -> Self {
-        Self(Source::Table(table.raw().span()))
+        table.as_view().into()
+    }
+}
+
+impl<'a, T: Record, L: Layout> From<View<'a, T, L>> for Rows<'a, T> {
+    fn from(view: View<'a, T, L>) -> Self {
+        Self(Source::Table(view.with_any_layout()))
     }
 }
 

@@ -5,6 +5,7 @@ mod grouped;
 mod mapping;
 #[cfg(test)]
 mod tests;
+#[allow(unsafe_code)]
 mod typed;
 
 pub use any::AnyLayout;

@@ -6,6 +6,7 @@ mod field;
 mod schema;
 mod shape;
 mod special;
+mod value;
 
 pub(crate) use bits::read_bits;
 pub use bits::{RawValue, leaf_bits};
@@ -13,3 +14,4 @@ pub use field::{At, Family, Field, Make, Record, RecordTwin, Zip};
 pub(crate) use field::{Visit, visit_leaves};
 pub use schema::{Leaf, Schema};
 pub use shape::{Member, Shape};
+pub(crate) use value::{Convert, placeholder, to_twin};

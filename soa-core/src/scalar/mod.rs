@@ -3,6 +3,7 @@
 pub(crate) mod isa;
 mod kinds;
 mod ops;
+#[allow(unsafe_code, reason = "declares the unsafe trait `Scalar`")]
 mod primitive;
 mod types;
 pub(crate) mod vector;

@@ -1,13 +1,33 @@
-//! Tables in host memory.
+//! Tables in host memory. All `unsafe` is in [`memory`]; the rest is safe code on top of it.
 
-mod buffer;
-mod copy;
-mod raw;
-mod span;
-mod transpose;
-mod typed;
+mod construct;
+mod edit;
+mod iter;
+mod lists;
+#[allow(unsafe_code)]
+mod memory;
+mod methods;
+mod order;
+mod parallel;
+#[cfg(feature = "serde")]
+mod serde;
+mod traits;
 
-pub(crate) use copy::{CopyPlan, Wanted};
-pub use raw::RawTable;
-pub use span::Span;
-pub use typed::Table;
+pub use iter::{Chunks, Drain, IntoIter, Iter};
+pub use lists::{Lists, Offsets};
+pub use memory::{
+    Columns, ColumnsMut, Proxy, ProxyMut, RawTable, RowMut, RowRef, Span, Table, View, ViewMut,
+};
+pub(crate) use memory::{CopyPlan, Wanted};
+pub use parallel::Parallel;
+
+use crate::Error;
+
+/// Running out of memory outside a `try_` method is a panic, with the error's message.
+#[track_caller]
+fn or_panic<T>(result: Result<T, Error>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}

@@ -46,14 +46,14 @@ impl<'a> Staged<'a> {
     ///
     /// [`Error::Unsupported`] if the device cannot run the kernel, or a failure of the device.
     pub fn launch(&mut self) -> Result<(), Error> {
-        let arguments: Vec<_> = (self.tables.iter().zip(self.input.arguments()))
-            .map(|(staged, (_, on_host))| match staged {
-                Some(staged) => Argument::Table(&staged.on_device),
-                None => Argument::Uniform(on_host.value(0)),
-            })
-            .collect();
-        // SAFETY: the tables belong to `self`, which is borrowed exclusively.
-        unsafe { self.device.launch(self.input.workload.kernel, &arguments) }
+        let arguments =
+            (self.tables.iter_mut().zip(self.input.arguments())).map(|(staged, (_, on_host))| {
+                match staged {
+                    Some(staged) => Argument::Table(&mut staged.on_device),
+                    None => Argument::Uniform(on_host.value(0)),
+                }
+            });
+        self.device.launch_exclusive(self.input.workload.kernel, arguments)
     }
 
     /// Undoes all launches, so that the next does the same work as the first, and waits for that.

@@ -84,10 +84,7 @@ impl Driver for Cpu {
     ) -> Result<(), Error> {
         let arguments: Vec<_> = arguments
             .iter()
-            .map(|argument| match *argument {
-                Argument::Table(table) => Argument::Table(table.memory::<RawTable>().span()),
-                Argument::Uniform(value) => Argument::Uniform(value),
-            })
+            .map(|argument| argument.map(|table| table.memory::<RawTable>().span()))
             .collect();
         // SAFETY: the caller's promise.
         match unsafe { execute(kernel, self.isa, rows, &arguments) } {

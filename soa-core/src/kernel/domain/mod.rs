@@ -4,6 +4,7 @@
 //! rows. [`Masked`] computes, [`Probe`] finds the leaves that get assigned, and the recorder in
 //! [`ir`](super::ir) writes down what one row does.
 
+pub(super) mod host_loop;
 mod lanes;
 mod masked;
 mod port;

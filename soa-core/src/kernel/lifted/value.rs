@@ -1,10 +1,9 @@
 //! Values in a domain: scalars, and arrays, tuples and records of them.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 use crate::kernel::domain::Domain;
-use crate::record::{At, Family, Field, Make, RecordTwin, Schema, Visit, Zip, visit_leaves};
+use crate::record::{At, Convert, Family, Field, RecordTwin, Schema, Zip, placeholder, to_twin};
 use crate::scalar::Scalar;
 
 /// A `T` for each row in flight.
@@ -90,23 +89,6 @@ impl<D: Domain> ValueIn<D> for () {
     type Plain = ();
 }
 
-/// A valid `T`, for where only its type matters.
-#[inline(always)]
-fn placeholder<T: Field>() -> T {
-    struct Blanks(*mut u8);
-    impl Visit for Blanks {
-        #[inline]
-        fn leaf<S: Scalar>(&mut self, at: At) {
-            // SAFETY: a leaf of the value below.
-            unsafe { self.0.add(at.offset).cast::<S>().write(S::BLANK) }
-        }
-    }
-    let mut value = MaybeUninit::<T>::uninit();
-    visit_leaves::<T>(Blanks(value.as_mut_ptr().cast()));
-    // SAFETY: valid leaves make a valid `Field`.
-    unsafe { value.assume_init() }
-}
-
 /// A plain value of `value`'s type. Struct literals and method calls get their types from it.
 #[inline(always)]
 pub fn stand_in<V: Value>(_value: &V) -> V::Plain {
@@ -125,15 +107,14 @@ where
 
 #[inline(always)]
 pub(crate) fn lift<D: Domain, T: Field>(cx: &D, value: T) -> Lifted<T, D> {
-    struct Literals<'a, D>(&'a D, *const u8);
-    impl<D: Domain> Make<In<D>> for Literals<'_, D> {
-        #[inline]
-        fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
-            // SAFETY: a leaf of the value below.
-            Val(self.0.literal(unsafe { self.1.add(at.offset).cast::<S>().read() }.primitive()))
+    struct Literals<'a, D>(&'a D);
+    impl<D: Domain> Convert<In<D>> for Literals<'_, D> {
+        #[inline(always)]
+        fn convert<S: Scalar>(&self, leaf: S) -> Val<S, D> {
+            Val(self.0.literal(leaf.primitive()))
         }
     }
-    T::build(At::START, &mut Literals(cx, (&raw const value).cast()))
+    to_twin(value, Literals(cx))
 }
 
 #[inline(always)]

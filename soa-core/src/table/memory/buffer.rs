@@ -1,6 +1,7 @@
 //! One aligned allocation whose bytes are always initialised.
 
 use std::alloc::{self, Layout};
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 /// Two cache lines, which is also what a GPU's memory transaction covers.
@@ -35,6 +36,39 @@ impl Buffer {
         Some(Self { start, len, allocation: Some((allocation, layout)) })
     }
 
+    /// `len` zero bytes, allocated as a `Vec` of elements of this `size` and `align` would be.
+    pub(crate) fn zeroed_as_vec(len: usize, size: usize, align: usize) -> Option<Self> {
+        if len == 0 {
+            return Self::zeroed(0, align);
+        }
+        let layout = Layout::from_size_align(len.checked_next_multiple_of(size)?, align).ok()?;
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        Some(Self { start, len, allocation: Some((start, layout)) })
+    }
+
+    /// Takes over the elements of `rows`, all of whose bytes are initialised.
+    pub(crate) fn from_vec<T: bytemuck::NoUninit>(rows: Vec<T>) -> Self {
+        let mut rows = ManuallyDrop::new(rows);
+        let start = NonNull::new(rows.as_mut_ptr().cast()).expect("a `Vec` is never null");
+        let layout = Layout::array::<T>(rows.capacity()).expect("the `Vec` has this layout");
+        let allocation = (layout.size() > 0).then_some((start, layout));
+        Self { start, len: size_of_val(&rows[..]), allocation }
+    }
+
+    /// # Safety
+    ///
+    /// The buffer comes from `zeroed_as_vec` or `from_vec` for `T`, which is not zero-sized, and
+    /// starts with `len` valid `T`s.
+    pub(crate) unsafe fn into_vec<T>(self, len: usize) -> Vec<T> {
+        ManuallyDrop::new(self).allocation.map_or_else(Vec::new, |(start, layout)| {
+            // SAFETY: the allocation has the layout of this many `T`s, and now no other owner.
+            unsafe {
+                Vec::from_raw_parts(start.as_ptr().cast(), len, layout.size() / size_of::<T>())
+            }
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn start(&self) -> *mut u8 {
         self.start.as_ptr()
@@ -54,7 +88,7 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if let Some((allocation, layout)) = self.allocation {
-            // SAFETY: allocated in `zeroed` with this layout.
+            // SAFETY: it was allocated with this layout.
             unsafe { alloc::dealloc(allocation.as_ptr(), layout) };
         }
     }

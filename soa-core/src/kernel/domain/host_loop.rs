@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 
 use fearless_simd::Simd;
 
-use super::domain::{Lanes, Masked, OneLane, Port, Probe, SimdLanes};
-use super::{Bindings, Definition, MOST_PARAMETERS};
+use super::{Lanes, Masked, OneLane, Port, Probe, SimdLanes};
 use crate::Fault;
+use crate::kernel::{Bindings, Definition, MOST_PARAMETERS};
 use crate::scalar::isa::{Isa, SimdTask};
 
 /// The row, counted from the ports' position, and what it did.
@@ -24,7 +24,7 @@ pub(crate) type HostLoop = unsafe fn(Isa, &[Port; MOST_PARAMETERS], usize) -> Re
 /// There is a port for each parameter, of its type. `rows` is a positive multiple of `isa`'s lanes.
 /// Per-row tables have that many rows left, and nothing else uses those that are written. For
 /// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
-pub(super) unsafe fn run<K: Definition>(
+pub(in crate::kernel) unsafe fn run<K: Definition>(
     isa: Isa,
     ports: &[Port; MOST_PARAMETERS],
     rows: usize,
@@ -34,7 +34,7 @@ pub(super) unsafe fn run<K: Definition>(
 
 /// The parameters after a run in the probe domain.
 #[inline]
-pub(super) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
+pub(in crate::kernel) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
     let cx = Probe::new();
     let mut values = K::Bindings::bind(&cx, &[(); MOST_PARAMETERS], K::PARAMETERS);
     K::call(&cx, &mut values);

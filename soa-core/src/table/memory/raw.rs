@@ -28,8 +28,11 @@ impl RawTable {
         };
         let mapping = Mapping::new(schema, layout.clone(), rows)
             .ok_or_else(|| refuse("overflow the address space".into()))?;
-        let buffer = Buffer::zeroed(mapping.bytes(), schema.align())
-            .ok_or_else(|| refuse(format!("need {} bytes", mapping.bytes())))?;
+        let buffer = match layout {
+            AnyLayout::Aos => Buffer::zeroed_as_vec(mapping.bytes(), schema.size(), schema.align()),
+            _ => Buffer::zeroed(mapping.bytes(), schema.align()),
+        };
+        let buffer = buffer.ok_or_else(|| refuse(format!("need {} bytes", mapping.bytes())))?;
         Ok(Self { buffer, mapping, len: 0 })
     }
 
@@ -42,6 +45,24 @@ impl RawTable {
         }
         table.len = rows.len();
         Ok(table)
+    }
+
+    /// An AoS table in the memory of `rows`.
+    pub(super) fn from_vec<T: Field + bytemuck::NoUninit>(rows: Vec<T>) -> Self {
+        let len = rows.len();
+        let mapping =
+            Mapping::new(Schema::of::<T>(), AnyLayout::Aos, len).expect("the `Vec` has this size");
+        Self { buffer: Buffer::from_vec(rows), mapping, len }
+    }
+
+    /// The rows in the table's own memory. Panics unless they are `T`s in AoS.
+    pub(super) fn into_vec<T: Field>(self) -> Vec<T> {
+        assert!(self.schema().describes::<T>() && *self.mapping.layout() == AnyLayout::Aos);
+        if size_of::<T>() == 0 {
+            return self.to_vec();
+        }
+        // SAFETY: an AoS table's buffer is allocated as a `Vec`'s, and its rows are the structs.
+        unsafe { self.buffer.into_vec(self.len) }
     }
 
     /// A table of `len` rows whose memory `fill` writes, as a device hands it back.
@@ -90,11 +111,17 @@ impl RawTable {
     ///
     /// The first `len` rows are within the capacity and valid.
     #[inline(always)]
-    pub(crate) unsafe fn set_len(&mut self, len: usize) {
+    pub(super) unsafe fn set_len(&mut self, len: usize) {
         self.len = len;
     }
 
-    /// The whole memory, spare capacity included.
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// The whole memory, spare capacity included. Only one that was a `Vec`'s can end short of the
+    /// mapping's size, with its last row.
     pub(crate) fn bytes(&self) -> &[u8] {
         self.buffer.bytes()
     }
@@ -118,7 +145,7 @@ impl RawTable {
         assert!(self.schema() == source.schema() && self.len == source.len);
         let (from, to) = (&source.mapping, &self.mapping);
         if from.lanes() == to.lanes() && from.slots() == to.slots() {
-            let bytes = from.bytes().min(to.bytes());
+            let bytes = source.bytes().len().min(self.bytes().len());
             self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
         } else {
             let plan = CopyPlan::new(from, to, |_| Wanted::Yes);
@@ -132,7 +159,17 @@ impl RawTable {
         let needed = self.len.saturating_add(additional);
         if needed > self.mapping.capacity() {
             let capacity = needed.max(self.mapping.capacity().saturating_mul(2)).max(4);
-            *self = self.copy_as(self.mapping.layout().clone(), capacity)?;
+            self.set_capacity(capacity)?;
+        }
+        Ok(())
+    }
+
+    /// Moves to the least memory that holds the rows, and at least `capacity` rows.
+    pub(super) fn set_capacity(&mut self, capacity: usize) -> Result<(), Error> {
+        let layout = self.mapping.layout().clone();
+        let wanted = Mapping::new(self.schema(), layout.clone(), capacity.max(self.len));
+        if wanted.is_none_or(|wanted| wanted.capacity() != self.mapping.capacity()) {
+            *self = self.copy_as(layout, capacity)?;
         }
         Ok(())
     }

@@ -35,6 +35,19 @@ impl Span<'_> {
         self.memory.wrapping_add(self.mapping.offset(self.first + row, leaf))
     }
 
+    /// [`address`](Self::address), with what the types know filled in.
+    ///
+    /// # Safety
+    ///
+    /// The span holds `T`s in the layout `L`, and `at` is a leaf of `T` that is an `S`.
+    #[inline(always)]
+    pub(super) unsafe fn leaf<T, L: Layout, S>(&self, row: usize, at: At) -> *mut S {
+        // SAFETY: the caller's promise.
+        self.memory
+            .wrapping_add(unsafe { L::offset::<T, S>(self.mapping, self.first + row, at) })
+            .cast()
+    }
+
     /// # Safety
     ///
     /// The span holds `T`s in the layout `L`, `row` is in it, and nothing is writing to that row.
@@ -72,9 +85,8 @@ impl Span<'_> {
                 let Self(span, value, _) = *self;
                 // SAFETY: `at` is a leaf of `T`, and a table's leaves are aligned.
                 unsafe {
-                    let stored = span.memory.add(L::offset::<T, S>(span.mapping, span.first, at));
                     let (stored, field) =
-                        (stored.cast::<S>(), value.byte_add(at.offset).cast::<S>());
+                        (span.leaf::<T, L, S>(0, at), value.byte_add(at.offset).cast::<S>());
                     if WRITE { stored.write(field.read()) } else { field.write(stored.read()) }
                 }
             }

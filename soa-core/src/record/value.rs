@@ -1,0 +1,42 @@
+//! Plain values, put together and taken apart leaf by leaf.
+
+use std::mem::MaybeUninit;
+
+use super::{At, Family, Field, Make, Visit, visit_leaves};
+use crate::scalar::Scalar;
+
+/// A valid `T`, for where only its type matters.
+#[inline(always)]
+pub(crate) fn placeholder<T: Field>() -> T {
+    struct Blanks(*mut u8);
+    impl Visit for Blanks {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) {
+            // SAFETY: a leaf of the value below.
+            unsafe { self.0.add(at.offset).cast::<S>().write(S::BLANK) }
+        }
+    }
+    let mut value = MaybeUninit::<T>::uninit();
+    visit_leaves::<T>(Blanks(value.as_mut_ptr().cast()));
+    // SAFETY: valid leaves make a valid `Field`.
+    unsafe { value.assume_init() }
+}
+
+/// The step of [`to_twin`].
+pub(crate) trait Convert<F: Family> {
+    fn convert<S: Scalar>(&self, leaf: S) -> F::Of<S>;
+}
+
+/// The twin whose leaves `convert` makes of those of `value`.
+#[inline(always)]
+pub(crate) fn to_twin<T: Field, F: Family>(value: T, convert: impl Convert<F>) -> T::Twin<F> {
+    struct Leaves<C>(C, *const u8);
+    impl<F: Family, C: Convert<F>> Make<F> for Leaves<C> {
+        #[inline]
+        fn leaf<S: Scalar>(&mut self, at: At) -> F::Of<S> {
+            // SAFETY: a leaf of the value below.
+            self.0.convert(unsafe { self.1.add(at.offset).cast::<S>().read() })
+        }
+    }
+    T::build(At::START, &mut Leaves(convert, (&raw const value).cast()))
+}

@@ -1,0 +1,242 @@
+//! Lists of varying length, such as each track's clusters.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Table, View, ViewMut, or_panic};
+use crate::{Error, Layout, Record, Soa};
+
+/// Where one list or bin is in a table of items: the rows `start..end`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Record)]
+pub struct Offsets {
+    /// The first row.
+    pub start: u32,
+    /// The row after the last.
+    pub end: u32,
+}
+
+impl Offsets {
+    /// The rows, for [`Table::view`].
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A `Vec<Vec<T>>` as two tables: all items, one list after another, and each list's [`Offsets`].
+///
+/// A kernel takes the offsets row by row, beside the records that own the lists, and the items as
+/// [`Rows`](crate::Rows). Both upload as any table does.
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Default, Record)]
+/// struct Track { charge: f32 }
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Cluster { charge: f32 }
+///
+/// #[kernel]
+/// fn add_up(track: &mut Track, list: &Offsets, clusters: Rows<Cluster>) {
+///     for i in list.start..list.end {
+///         track.charge += clusters.get(i).charge;
+///     }
+/// }
+///
+/// let mut tracks = Table::<Track>::from([Track::default(); 2]);
+/// let mut clusters = Lists::<Cluster>::new();
+/// clusters.push([Cluster { charge: 1.0 }, Cluster { charge: 2.0 }]);
+/// clusters.push([]);
+/// add_up::run(&mut tracks, clusters.offsets(), clusters.items())?;
+/// assert_eq!(tracks.columns().charge, [3.0, 0.0]);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+pub struct Lists<T, L = Soa> {
+    /// Each starts where the one before ends, and the last ends with the items.
+    offsets: Table<Offsets>,
+    items: Table<T, L>,
+}
+
+impl<T: Record, L: Layout + Default> Lists<T, L> {
+    /// No lists.
+    pub fn new() -> Self {
+        Self::with_layout(L::default())
+    }
+}
+
+impl<T: Record, L: Layout> Lists<T, L> {
+    /// No lists, with items in a layout that has run-time settings.
+    #[track_caller]
+    pub fn with_layout(layout: L) -> Self {
+        Self { offsets: Table::new(), items: Table::with_layout(layout) }
+    }
+
+    /// Lists from their two tables, such as the result of [`Table::bin_by_key`] and the table binned.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] unless the lists follow one another, from the first item to the last.
+    pub fn from_parts(offsets: Table<Offsets>, items: Table<T, L>) -> Result<Self, Error> {
+        let mut next = 0;
+        for index in 0..offsets.len() {
+            let Offsets { start, end } = offsets.read(index);
+            if start != next || end < start {
+                let reason =
+                    format!("list {index} is the items {start}..{end}, but must go up from {next}");
+                return Err(Error::Usage { reason });
+            }
+            next = end;
+        }
+        if next as usize != items.len() {
+            let reason = format!("the lists hold {next} items, but the table has {}", items.len());
+            return Err(Error::Usage { reason });
+        }
+        Ok(Self { offsets, items })
+    }
+
+    /// The offsets and the items.
+    pub fn into_parts(self) -> (Table<Offsets>, Table<T, L>) {
+        (self.offsets, self.items)
+    }
+
+    /// One row for each list.
+    pub fn offsets(&self) -> &Table<Offsets> {
+        &self.offsets
+    }
+
+    /// The items of all lists.
+    pub fn items(&self) -> &Table<T, L> {
+        &self.items
+    }
+
+    /// The items of all lists, to change.
+    pub fn items_mut(&mut self) -> ViewMut<'_, T, L> {
+        self.items.as_view_mut()
+    }
+
+    /// The number of lists.
+    pub fn len(&self) -> usize {
+        self.offsets.len()
+    }
+
+    /// Whether there are no lists.
+    pub fn is_empty(&self) -> bool {
+        self.offsets.is_empty()
+    }
+
+    /// The list at `index`. Panics if that is out of range.
+    #[track_caller]
+    pub fn list(&self, index: usize) -> View<'_, T, L> {
+        self.items.view(self.offsets.read(index).range())
+    }
+
+    /// The list at `index`, to change. Panics if that is out of range.
+    #[track_caller]
+    pub fn list_mut(&mut self, index: usize) -> ViewMut<'_, T, L> {
+        self.items.view_mut(self.offsets.read(index).range())
+    }
+
+    /// Each list.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = View<'_, T, L>> + ExactSizeIterator {
+        (0..self.len()).map(|index| self.list(index))
+    }
+
+    /// Adds a list at the end. Panics where [`try_push`](Self::try_push) gives an error.
+    #[track_caller]
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        or_panic(self.try_push(list));
+    }
+
+    /// Adds a list at the end.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] if the memory cannot be had, or the items would be more than
+    /// `u32::MAX`. The lists are then unchanged, as they are if `list` panics.
+    pub fn try_push(&mut self, list: impl IntoIterator<Item = T>) -> Result<(), Error> {
+        /// Drops the items that no list holds.
+        struct Tidy<'a, T: Record, L: Layout>(&'a mut Lists<T, L>);
+        impl<T: Record, L: Layout> Drop for Tidy<'_, T, L> {
+            fn drop(&mut self) {
+                self.0.truncate(usize::MAX);
+            }
+        }
+        let (start, lists) = (self.end(), Tidy(self));
+        let mut end = start;
+        for item in list {
+            end = end.checked_add(1).ok_or_else(|| Error::OutOfMemory {
+                device: "the host".into(),
+                reason: format!("lists hold at most {} items in all", u32::MAX),
+            })?;
+            lists.0.items.try_push(item)?;
+        }
+        lists.0.offsets.try_push(Offsets { start, end })
+    }
+
+    /// Keeps the first `len` lists, or all if there are fewer.
+    pub fn truncate(&mut self, len: usize) {
+        self.offsets.truncate(len);
+        self.items.truncate(self.end() as usize);
+    }
+
+    /// Removes all lists, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    /// The lists at `indices`, which may repeat. It keeps lists in step with a table that is sorted
+    /// or filtered by the same indices. Panics if one is out of range.
+    #[must_use]
+    #[track_caller]
+    pub fn gather(&self, indices: &[usize]) -> Self {
+        let mut gathered = Self::with_layout(self.items.layout().clone());
+        for &index in indices {
+            gathered.push(self.offsets.read(index).range().map(|item| self.items.read(item)));
+        }
+        gathered
+    }
+
+    fn end(&self) -> u32 {
+        self.offsets.last().map_or(0, |last| *last.end)
+    }
+}
+
+impl<T: Record, L: Layout + Default> Default for Lists<T, L> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Record, L: Layout> Clone for Lists<T, L> {
+    fn clone(&self) -> Self {
+        Self { offsets: self.offsets.clone(), items: self.items.clone() }
+    }
+}
+
+impl<T: Record + fmt::Debug, L: Layout> fmt::Debug for Lists<T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Record + PartialEq, L: Layout, M: Layout> PartialEq<Lists<T, M>> for Lists<T, L> {
+    fn eq(&self, other: &Lists<T, M>) -> bool {
+        self.offsets == other.offsets && self.items == other.items
+    }
+}
+
+impl<T: Record, L: Layout, List: IntoIterator<Item = T>> Extend<List> for Lists<T, L> {
+    fn extend<I: IntoIterator<Item = List>>(&mut self, lists: I) {
+        lists.into_iter().for_each(|list| self.push(list));
+    }
+}
+
+impl<T: Record, L: Layout + Default, List: IntoIterator<Item = T>> FromIterator<List>
+    for Lists<T, L>
+{
+    fn from_iter<I: IntoIterator<Item = List>>(lists: I) -> Self {
+        let mut all = Self::new();
+        all.extend(lists);
+        all
+    }
+}

@@ -1,0 +1,20 @@
+//! A table's memory, and the few safe operations on it that all others are made of.
+
+mod append;
+mod buffer;
+mod copy;
+mod owned;
+mod proxy;
+mod raw;
+mod reorder;
+mod span;
+mod transpose;
+mod view;
+
+pub(crate) use copy::{CopyPlan, Wanted};
+pub use owned::Table;
+pub use proxy::{Columns, ColumnsMut, Proxy, ProxyMut, RowMut, RowRef};
+pub use raw::RawTable;
+pub use span::Span;
+pub(super) use view::check_range;
+pub use view::{View, ViewMut};

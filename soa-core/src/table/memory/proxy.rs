@@ -1,0 +1,176 @@
+//! A row, or all columns, as a struct of references with the record's own field names.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use super::{Span, View, ViewMut};
+use crate::layout::{Layout, Soa};
+use crate::record::{At, Family, Field, Make, Record, RecordTwin, Zip};
+use crate::scalar::Scalar;
+
+/// A row to read: the fields of `T`, with a `&` in place of each scalar. See also [`Proxy`].
+pub type RowRef<'a, T> = <T as Field>::Twin<Refs<'a>>;
+
+/// A row to change: the fields of `T`, with a `&mut` in place of each scalar. See also [`ProxyMut`].
+pub type RowMut<'a, T> = <T as Field>::Twin<Muts<'a>>;
+
+/// The fields of `T`, with a slice in place of each scalar.
+pub type Columns<'a, T> = <T as Field>::Twin<Slices<'a>>;
+
+/// The fields of `T`, with a mutable slice in place of each scalar.
+pub type ColumnsMut<'a, T> = <T as Field>::Twin<SlicesMut<'a>>;
+
+/// Builds a twin from the leaves of a span's first row.
+struct Leaves<'a, T, L>(Span<'a>, PhantomData<(T, L)>);
+
+macro_rules! families {
+    ($($family:ident: $leaf:ty = |$address:ident, $len:pat_param| $make:expr;)*) => {$(
+        pub struct $family<'a>(PhantomData<&'a ()>);
+
+        impl<'a> Family for $family<'a> {
+            type Of<S: Scalar> = $leaf;
+        }
+
+        impl<'a, T, L: Layout> Make<$family<'a>> for Leaves<'a, T, L> {
+            #[inline(always)]
+            fn leaf<S: Scalar>(&mut self, at: At) -> $leaf {
+                // SAFETY: the makers below each hold a view that allows this borrow, and leaves
+                // are aligned, valid and apart from each other.
+                unsafe {
+                    let ($address, $len) = (self.0.leaf::<T, L, S>(0, at), self.0.len);
+                    $make
+                }
+            }
+        }
+    )*};
+}
+
+families! {
+    Refs: &'a S = |address, _| &*address;
+    Muts: &'a mut S = |address, _| &mut *address;
+    Slices: &'a [S] = |address, len| std::slice::from_raw_parts(address, len);
+    SlicesMut: &'a mut [S] = |address, len| std::slice::from_raw_parts_mut(address, len);
+}
+
+impl<'a, T: Record, L: Layout> View<'a, T, L> {
+    #[inline]
+    #[track_caller]
+    pub(in crate::table) fn into_row(self, index: usize) -> RowRef<'a, T> {
+        self.check(index);
+        T::build(At::START, &mut Leaves::<T, L>(self.span.part(index, 1), PhantomData))
+    }
+}
+
+impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
+    #[inline]
+    #[track_caller]
+    pub(in crate::table) fn into_row(self, index: usize) -> RowMut<'a, T> {
+        self.shared.check(index);
+        T::build(At::START, &mut Leaves::<T, L>(self.shared.span.part(index, 1), PhantomData))
+    }
+}
+
+impl<'a, T: Record> View<'a, T, Soa> {
+    pub(in crate::table) fn into_columns(self) -> Columns<'a, T> {
+        T::build(At::START, &mut Leaves::<T, Soa>(self.span, PhantomData))
+    }
+}
+
+impl<'a, T: Record> ViewMut<'a, T, Soa> {
+    pub(in crate::table) fn into_columns(self) -> ColumnsMut<'a, T> {
+        T::build(At::START, &mut Leaves::<T, Soa>(self.shared.span, PhantomData))
+    }
+}
+
+/// A [`RowRef`] or a [`RowMut`], or a nested record in one.
+pub trait Proxy: RecordTwin {
+    /// A copy of the whole record.
+    fn read(&self) -> Self::Record;
+}
+
+/// A [`RowMut`], or a nested record in one.
+pub trait ProxyMut: Proxy {
+    /// Replaces the whole record.
+    fn write(&mut self, value: Self::Record);
+}
+
+/// A family whose leaves each lead to one value.
+pub trait Readable: Family {
+    fn get<S: Scalar>(leaf: &Self::Of<S>) -> S;
+}
+
+impl<'a> Readable for Refs<'a> {
+    #[inline(always)]
+    fn get<S: Scalar>(leaf: &&'a S) -> S {
+        **leaf
+    }
+}
+
+impl<'a> Readable for Muts<'a> {
+    #[inline(always)]
+    fn get<S: Scalar>(leaf: &&'a mut S) -> S {
+        **leaf
+    }
+}
+
+/// Where each leaf of a plain value is.
+struct Addresses;
+
+impl Family for Addresses {
+    type Of<S: Scalar> = *mut S;
+}
+
+#[inline(always)]
+fn addresses<T: Field>(value: *mut T) -> T::Twin<Addresses> {
+    struct Offsets(*mut u8);
+    impl Make<Addresses> for Offsets {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) -> *mut S {
+            self.0.wrapping_add(at.offset).cast()
+        }
+    }
+    T::build(At::START, &mut Offsets(value.cast()))
+}
+
+impl<P: RecordTwin<Family: Readable>> Proxy for P {
+    #[inline]
+    fn read(&self) -> P::Record {
+        struct Read;
+        impl<F: Readable> Zip<Addresses, F> for Read {
+            #[inline(always)]
+            fn leaves<S: Scalar>(&mut self, field: &mut *mut S, leaf: &F::Of<S>, _: At) {
+                // SAFETY: a leaf of the value below.
+                unsafe { field.write(F::get(leaf)) }
+            }
+        }
+        let mut value = MaybeUninit::<P::Record>::uninit();
+        P::Record::zip::<Addresses, P::Family>(
+            &mut addresses(value.as_mut_ptr()),
+            self,
+            At::START,
+            &mut Read,
+        );
+        // SAFETY: valid leaves make a valid `Field`.
+        unsafe { value.assume_init() }
+    }
+}
+
+impl<'a, P: RecordTwin<Family = Muts<'a>>> ProxyMut for P {
+    #[inline]
+    fn write(&mut self, mut value: P::Record) {
+        struct Write;
+        impl<'a> Zip<Muts<'a>, Addresses> for Write {
+            #[inline(always)]
+            fn leaves<S: Scalar>(&mut self, leaf: &mut &'a mut S, field: &*mut S, _: At) {
+                // SAFETY: a leaf of the value below.
+                **leaf = unsafe { field.read() };
+            }
+        }
+        P::Record::zip::<Muts<'a>, Addresses>(
+            self,
+            &addresses(&raw mut value),
+            At::START,
+            &mut Write,
+        );
+    }
+}

@@ -1,0 +1,79 @@
+//! Moving many rows at once. Where leaves have columns, it goes a column at a time, which keeps one
+//! stream of memory in the cache and not one for each leaf.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::{Span, Table, View, ViewMut, check_range};
+use crate::Error;
+use crate::layout::{AnyLayout, Layout};
+use crate::record::{At, Record, Visit, visit_leaves};
+use crate::scalar::Scalar;
+
+impl<T: Record, L: Layout> ViewMut<'_, T, L> {
+    /// Copies the rows `from` so that they start at `to`. The two may overlap.
+    #[track_caller]
+    pub(in crate::table) fn move_rows(&mut self, from: Range<usize>, to: usize) {
+        let span = self.shared.span;
+        let from = check_range(from, span.len);
+        let (start, count) =
+            (from.start, check_range(to..to.saturating_add(from.len()), span.len).len());
+        // SAFETY: both ranges are rows of this view, which is borrowed exclusively.
+        unsafe {
+            let copy_row = |i| span.write::<T, L>(to + i, span.read::<T, L>(start + i));
+            match span.mapping.layout() {
+                _ if count == 0 => {}
+                AnyLayout::Aos => {
+                    let rows = span.memory.cast::<T>().add(span.first).cast::<u8>();
+                    rows.add(start * size_of::<T>())
+                        .copy_to(rows.add(to * size_of::<T>()), count * size_of::<T>());
+                }
+                AnyLayout::Soa => {
+                    for (leaf, slot) in span.mapping.slots().iter().enumerate() {
+                        span.address(start, leaf)
+                            .copy_to(span.address(to, leaf), count * slot.size);
+                    }
+                }
+                _ if to < start => (0..count).for_each(copy_row),
+                _ => (0..count).rev().for_each(copy_row),
+            }
+        }
+    }
+}
+
+impl<T: Record, L: Layout> Table<T, L> {
+    /// Adds the rows of `source` at `indices`.
+    #[track_caller]
+    pub(in crate::table) fn extend_from_indices(
+        &mut self,
+        source: View<'_, T, L>,
+        indices: &[usize],
+    ) -> Result<(), Error> {
+        struct Gather<'a, T, L>(Span<'a>, Span<'a>, &'a [usize], PhantomData<(T, L)>);
+        impl<T, L: Layout> Visit for Gather<'_, T, L> {
+            fn leaf<S: Scalar>(&mut self, at: At) {
+                let Self(from, to, indices, _) = *self;
+                for (row, &index) in indices.iter().enumerate() {
+                    // SAFETY: a checked row of the source, and a new row of the table.
+                    unsafe {
+                        to.leaf::<T, L, S>(row, at).write(from.leaf::<T, L, S>(index, at).read())
+                    };
+                }
+            }
+        }
+        indices.iter().for_each(|&index| source.check(index));
+        let from = source.span;
+        // SAFETY: the indices are checked, and either way every leaf of every new row is written.
+        unsafe {
+            self.grow(indices.len(), |to| {
+                if *from.mapping.layout() == AnyLayout::Soa {
+                    visit_leaves::<T>(Gather::<T, L>(from, to, indices, PhantomData));
+                } else {
+                    for (row, &index) in indices.iter().enumerate() {
+                        to.write::<T, L>(row, from.read::<T, L>(index));
+                    }
+                }
+            })
+        }
+    }
+}
