@@ -3,11 +3,7 @@
 use soa_core::AnyLayout;
 use soa_core::prelude::*;
 
-use crate::records::Mixed;
-
-fn rows(len: usize) -> Vec<Mixed> {
-    (0..len).map(Mixed::numbered).collect()
-}
+use crate::records::{Mixed, for_each_layout, rows};
 
 #[test]
 fn a_growing_table_keeps_its_rows() {
@@ -18,11 +14,7 @@ fn a_growing_table_keeps_its_rows() {
         table.write(77, expected[77]);
         assert!(table.to_vec() == expected, "{:?}", L::default());
     }
-    grow::<Aos>();
-    grow::<Soa>();
-    grow::<Aosoa<1>>();
-    grow::<Aosoa<7>>();
-    grow::<Aosoa<32>>();
+    for_each_layout!(grow);
 }
 
 #[test]
@@ -44,7 +36,7 @@ fn any_layout_converts_to_any_other() {
 }
 
 #[test]
-fn spare_capacity_does_not_go_to_a_device() {
+fn spare_capacity_stays_behind_on_every_device() {
     let mut table = Table::<Mixed, Soa>::with_capacity(5000);
     table.extend(rows(40));
     for device in soa_testing::all_devices() {

@@ -19,10 +19,13 @@ pub struct State<R: Real> {
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 #[repr(C)]
 pub struct Mixed {
+    #[soa(group = "flags")]
     pub flag: bool,
+    #[soa(group = "hot")]
     pub inner: State<f32>,
     pub detector: Detector,
     pub outer: State<f64>,
+    #[soa(group = "hot")]
     pub id: u64,
     pub grid: [[i8; 2]; 2],
     pub r#type: (i32, u8),
@@ -46,3 +49,21 @@ impl Mixed {
         }
     }
 }
+
+pub fn rows(len: usize) -> Vec<Mixed> {
+    (0..len).map(Mixed::numbered).collect()
+}
+
+/// Runs `$test::<L>()` for each kind of layout, with blocks narrower and wider than a register.
+macro_rules! for_each_layout {
+    ($test:ident $(, $argument:expr)*) => {
+        $test::<Aos>($($argument),*);
+        $test::<Soa>($($argument),*);
+        $test::<Grouped>($($argument),*);
+        $test::<Aosoa<1>>($($argument),*);
+        $test::<Aosoa<3>>($($argument),*);
+        $test::<Aosoa<8>>($($argument),*);
+        $test::<Aosoa<32>>($($argument),*);
+    };
+}
+pub(crate) use for_each_layout;
