@@ -7,6 +7,7 @@ extern crate self as soa_core;
 
 mod device;
 mod error;
+pub mod interop;
 #[cfg(feature = "csv")]
 mod io;
 mod kernel;
@@ -16,6 +17,8 @@ mod record;
 mod scalar;
 mod table;
 mod unroll;
+#[cfg(feature = "wgpu31")]
+pub mod wgpu31;
 #[cfg(feature = "workload")]
 pub mod workload;
 

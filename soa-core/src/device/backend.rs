@@ -22,7 +22,7 @@ pub enum Argument<'a, T> {
 }
 
 /// An open device. [`Device`](super::Device) checks all arguments before they get here.
-pub(crate) trait Driver: Send + Sync {
+pub(crate) trait Driver: Any + Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
     /// Copies a table, which has no more capacity than its rows need, and may be empty.

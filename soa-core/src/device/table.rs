@@ -101,6 +101,19 @@ impl RawDeviceTable {
         self.memory.downcast_ref().expect("a launch is given only its own device's tables")
     }
 
+    /// As [`memory`](Self::memory), for a user who expects the table to be on `backend`.
+    #[cfg(any(feature = "cuda", feature = "wgpu31"))]
+    pub(super) fn memory_on<M: 'static>(&self, backend: super::Backend) -> Result<&M, Error> {
+        self.memory.downcast_ref().ok_or_else(|| {
+            let (record, device) = (self.mapping.schema().name(), self.device.info());
+            let reason = format!(
+                "this table of `{record}` is on {device}, so it has no {backend} segments; upload \
+                 it to the device `{backend}`"
+            );
+            Error::Unsupported { reason }
+        })
+    }
+
     pub(crate) fn mapping(&self) -> &Mapping {
         &self.mapping
     }

@@ -121,7 +121,6 @@ impl Mapping {
     }
 
     /// The base of `leaf` as `(growth, fixed)`, where it is `growth * scale + fixed`.
-    #[cfg_attr(not(any(feature = "wgpu", feature = "cuda")), allow(dead_code))]
     pub(crate) fn split_base(&self, leaf: usize) -> (usize, usize) {
         let base = self.slots[leaf].base;
         let growth = match self.layout {

@@ -38,6 +38,11 @@ impl Gpu {
         work(&self.stream)
     }
 
+    /// The `CUcontext` and the `CUstream`.
+    pub(super) fn handles(&self) -> (usize, usize) {
+        (self.context.as_raw().expose_provenance(), self.stream.as_inner().expose_provenance())
+    }
+
     /// Makes something that lives in the context.
     pub(super) fn create<T>(
         self: &Arc<Self>,
@@ -87,6 +92,12 @@ impl Drop for Gpu {
 pub(super) struct Owned<T> {
     value: ManuallyDrop<T>,
     gpu: Arc<Gpu>,
+}
+
+impl<T> Owned<T> {
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
 }
 
 impl<T> Deref for Owned<T> {

@@ -21,7 +21,7 @@ use crate::{DeviceInfo, Error};
 const BLOCK: u32 = 256;
 
 /// A table's bytes, as on the host. cust makes an empty one a null pointer, and copies nothing.
-type Buffer = Owned<DeviceBuffer<u8>>;
+pub(super) type Buffer = Owned<DeviceBuffer<u8>>;
 
 const FOREIGN_MEMORY: &str = "a driver is given only its own memory";
 

@@ -8,5 +8,7 @@ mod modules;
 mod nvrtc;
 pub(crate) mod offline;
 mod search;
+mod segments;
 
 pub(super) use gpus::{list, open};
+pub use segments::CudaSegment;

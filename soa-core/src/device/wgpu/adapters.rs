@@ -1,5 +1,6 @@
 //! The adapters of this machine.
 
+use std::fmt::Display;
 use std::sync::LazyLock;
 
 use wgpu::{DeviceType, InstanceDescriptor};
@@ -21,7 +22,8 @@ pub(super) fn get(index: usize) -> Result<(&'static wgpu::Adapter, DeviceInfo), 
     Ok((adapter, describe(index, adapter.get_info())))
 }
 
-fn describe(index: usize, info: wgpu::AdapterInfo) -> DeviceInfo {
+/// `index` is what follows `wgpu:` in the id.
+pub(super) fn describe(index: impl Display, info: wgpu::AdapterInfo) -> DeviceInfo {
     let is_software = info.device_type == DeviceType::Cpu;
     let driver = format!("{} {}", info.driver, info.driver_info);
     DeviceInfo {

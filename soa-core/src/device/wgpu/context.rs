@@ -42,6 +42,13 @@ impl Context {
         Ok(Self { limits: device.limits(), device, queue, info, broken })
     }
 
+    /// On the user's device, whose callbacks are not ours to replace.
+    #[cfg(feature = "wgpu31")]
+    pub(super) fn wrap(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = adapters::describe("wrapped", device.adapter_info());
+        Self { limits: device.limits(), device, queue, info, broken: Arc::default() }
+    }
+
     /// Runs `work`, and gives its result only if wgpu had no complaint.
     ///
     /// `doing` says what the work is, as in "launching `fit`". `work` gives a cause if it fails.
@@ -57,8 +64,12 @@ impl Context {
         // Scopes end in reverse order, which also puts a cause before the errors that follow from it.
         let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
 
+        // No error scope hears of a lost device, and the callback that does may be the user's.
+        let is_lost = self.device.as_core().is_some_and(|core| !core.is_valid());
+        let broken = self.broken.get().map(String::as_str).or(is_lost.then_some("no cause given"));
+
         let device = || self.info.to_string();
-        let cause = match (self.broken.get(), errors.into_iter().flatten().next(), result) {
+        let cause = match (broken, errors.into_iter().flatten().next(), result) {
             (None, None, Ok(value)) => return Ok(value),
             (Some(cause), ..) => format!("the device is lost ({cause}); open it again"),
             (_, Some(wgpu::Error::OutOfMemory { .. }), _) => {

@@ -21,7 +21,7 @@ use crate::{AnyLayout, DeviceInfo, Error};
 type PipelineKey = (usize, Vec<AnyLayout>);
 
 pub(super) struct Wgpu {
-    context: Context,
+    pub context: Context,
     pipelines: Mutex<HashMap<PipelineKey, Arc<Pipeline>>>,
     reports: Mutex<Reports>,
 }
@@ -33,8 +33,11 @@ pub(in crate::device) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
 
 impl Wgpu {
     pub(super) fn open(index: usize, restrictions: WgpuRestrictions) -> Result<Self, String> {
-        let context = Context::open(index, restrictions)?;
-        Ok(Self { context, pipelines: Mutex::default(), reports: Mutex::default() })
+        Context::open(index, restrictions).map(Self::new)
+    }
+
+    pub(super) fn new(context: Context) -> Self {
+        Self { context, pipelines: Mutex::default(), reports: Mutex::default() }
     }
 
     fn pipeline(

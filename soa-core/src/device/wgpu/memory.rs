@@ -13,7 +13,7 @@ use crate::table::RawTable;
 /// costs the whole device.
 const PIECE: usize = 16 << 20;
 
-/// The memory of one table: a single segment, which one binding covers. Only this file knows that.
+/// The memory of one table: a single segment, which one binding covers.
 pub(super) struct TableMemory {
     segment: wgpu::Buffer,
 }
@@ -58,6 +58,11 @@ impl TableMemory {
         context.checked(format_args!("downloading {len} bytes"), || {
             read(context, &self.segment, bytes)
         })
+    }
+
+    #[cfg(feature = "wgpu31")]
+    pub(super) fn buffer(&self) -> &wgpu::Buffer {
+        &self.segment
     }
 
     pub(super) fn binding(&self) -> wgpu::BindingResource<'_> {

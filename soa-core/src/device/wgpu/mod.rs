@@ -10,6 +10,8 @@ mod operation_tests;
 mod pipeline;
 mod reports;
 mod restrictions;
+#[cfg(feature = "wgpu31")]
+pub(crate) mod sharing;
 
 pub(super) use adapters::list;
 pub(super) use driver::open;

@@ -1,0 +1,112 @@
+//! The header for C++ and CUDA: one struct that points at a table.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::Accessors;
+use super::fields::Field;
+use super::place::Place;
+use crate::ScalarType;
+
+pub(super) fn header(accessors: &Accessors) -> String {
+    let (title, name, constant) = (accessors.title(), &accessors.name, constant(accessors));
+    let members: String = accessors.fields.iter().map(|field| members(accessors, field)).collect();
+    // A guard by name alone would silently drop a second layout that was given the same name.
+    let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&members);
+    format!(
+        "{title}
+#ifndef SOA_{name}_{digest:016X}
+#define SOA_{name}_{digest:016X}
+
+#ifndef SOA_HOST_DEVICE
+#ifdef __CUDACC__
+#define SOA_HOST_DEVICE __host__ __device__
+#else
+#define SOA_HOST_DEVICE
+#endif
+#endif
+
+// Points at a table, or at one segment of it. Rows and indices are not checked.
+struct {name} {{
+    typedef unsigned long long u64;
+
+    {constant}void* bytes;
+    u64 column_len;
+
+    SOA_HOST_DEVICE {name}({constant}void* start, u64 rows_in_a_column)
+        : bytes(start), column_len(rows_in_a_column) {{}}
+{members}}};
+
+#endif
+"
+    )
+}
+
+fn constant(accessors: &Accessors) -> &'static str {
+    if accessors.writable { "" } else { "const " }
+}
+
+fn members(accessors: &Accessors, field: &Field) -> String {
+    let (name, ty, constant) = (&field.name, type_name(field.ty), constant(accessors));
+    let parameters = field.indices().map(|index| format!(", u64 {index}"));
+    let parameters = format!("u64 row{}", parameters.collect::<String>());
+    let arguments = field.indices().fold("row".to_owned(), |list, index| list + ", " + &index);
+
+    let mut lines = vec![format!("// {}", field.describe())];
+    lines.extend(field.variants.iter().map(|(variant, bits)| {
+        format!("static constexpr {ty} enum_{variant} = {};", literal(field.value(*bits)))
+    }));
+    lines.push(format!("SOA_HOST_DEVICE {constant}{ty}& ref_{name}({parameters}) const {{"));
+    // An array of one element has no use for its index.
+    let unused = field.indices().zip(&field.lengths).filter(|(_, length)| **length == 1);
+    lines.extend(unused.map(|(index, _)| format!("    static_cast<void>({index});")));
+    match Place::of(field, &accessors.mapping, "ull") {
+        Place::Formula(offset) => lines.push(format!("    const u64 offset = {offset};")),
+        Place::Cases { element, cases } => {
+            lines.push("    u64 offset = 0;".into());
+            lines.push(format!("    switch ({element}) {{"));
+            let case = |(case, offset)| format!("        case {case}: offset = {offset}; break;");
+            lines.extend(cases.iter().enumerate().map(case));
+            lines.push("    }".into());
+        }
+    }
+    let (place, reference) = (
+        format!("static_cast<{constant}char*>(bytes) + offset"),
+        format!("ref_{name}({arguments})"),
+    );
+    lines.extend([
+        format!("    return *reinterpret_cast<{constant}{ty}*>({place});"),
+        "}".into(),
+        format!("SOA_HOST_DEVICE {ty} get_{name}({parameters}) const {{ return {reference}; }}"),
+    ]);
+    if accessors.writable {
+        let signature = format!("void set_{name}({parameters}, {ty} value) const");
+        lines.push(format!("SOA_HOST_DEVICE {signature} {{ {reference} = value; }}"));
+    }
+    format!("\n    {}\n", lines.join("\n    "))
+}
+
+/// NVRTC has no `<cstdint>`.
+fn type_name(ty: ScalarType) -> &'static str {
+    match ty {
+        ScalarType::Bool => "bool",
+        ScalarType::U8 => "unsigned char",
+        ScalarType::I8 => "signed char",
+        ScalarType::U16 => "unsigned short",
+        ScalarType::I16 => "short",
+        ScalarType::U32 => "unsigned",
+        ScalarType::I32 => "int",
+        ScalarType::U64 => "unsigned long long",
+        ScalarType::I64 => "long long",
+        ScalarType::F32 => "float",
+        ScalarType::F64 => "double",
+    }
+}
+
+fn literal(value: i128) -> String {
+    match i64::try_from(value) {
+        // C++ has no negative literals, and the negation of this one does not fit.
+        Ok(i64::MIN) => format!("-{} - 1", i64::MAX),
+        Ok(value) => value.to_string(),
+        Err(_) => format!("{value}ull"),
+    }
+}

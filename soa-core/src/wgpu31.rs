@@ -1,0 +1,8 @@
+//! All that exposes a type of wgpu 31: sharing a device, and a table's buffers.
+//!
+//! [`Accessors`](crate::interop::Accessors) writes the WGSL that goes with them, and
+//! `examples/own_wgsl.rs` shows the whole.
+
+pub use wgpu;
+
+pub use crate::device::wgpu::sharing::{Segment, device_and_queue, segments, segments_mut, wrap};
