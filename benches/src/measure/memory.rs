@@ -42,7 +42,7 @@ impl HostMemory {
             AnyLayout::Aosoa(lanes) => {
                 (rows as f64 / lanes.get() as f64).ceil() * lanes.get() as f64
             }
-            // Groups pack their leaves, so together they are at most a few bytes wider than a row.
+            // This leaves out the padding of groups, which is less than one leaf for each.
             _ => rows as f64,
         });
         // Each layout is held on its device, which may be the host, and again to restore it from.

@@ -96,6 +96,17 @@ fn each_group_is_a_packed_array_of_its_own() {
 }
 
 #[test]
+fn a_nested_record_keeps_its_groups_unless_its_field_has_one() {
+    #[derive(Clone, Copy, Record)]
+    struct Inner(#[soa(group = "hot")] u8, u8);
+    #[derive(Clone, Copy, Record)]
+    struct Outer([Inner; 2], #[soa(group = "cold")] Inner, #[soa(group = "hot")] u8);
+
+    let groups = Grouped::default().groups(Schema::of::<Outer>()).unwrap();
+    assert_eq!(groups, [vec![0, 2, 6], vec![1, 3], vec![4, 5]]);
+}
+
+#[test]
 fn columns_start_in_different_cache_sets_at_any_length() {
     for rows in [1, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
         let mapping = Mapping::new(Schema::of::<[f32; 32]>(), AnyLayout::Soa, rows).unwrap();
