@@ -43,11 +43,11 @@ fn by_default_every_kernel_runs_on_every_backend() {
 
 #[test]
 fn each_size_gets_a_table_of_the_layouts_asked_for() {
-    let text =
-        Folder::new().succeed("run --kernel pos_vel --device cpu --rows 1,4k --layout aosoa3,aos");
+    let text = Folder::new()
+        .succeed("run --kernel pos_vel --device cpu --rows 1,4k --layout aosoa3,grouped,aos");
     assert!(text.contains("pos_vel, 1 row,") && text.contains("pos_vel, 4,000 rows,"), "{text}");
-    let counts = ["aosoa3", "aos", "soa"].map(|layout| cells(&text, layout).len());
-    assert_eq!(counts, [2, 2, 0], "{text}");
+    let counts = ["aosoa3", "grouped", "aos", "soa"].map(|layout| cells(&text, layout).len());
+    assert_eq!(counts, [2, 2, 2, 0], "{text}");
 }
 
 #[test]
