@@ -4,7 +4,7 @@
 #![deny(unsafe_code)]
 // What only a feature uses is dead without it. The build with all of them finds what is really dead.
 #![cfg_attr(
-    not(all(feature = "wgpu", feature = "cuda", feature = "workload")),
+    not(all(feature = "wgpu31", feature = "cuda", feature = "workload")),
     allow(dead_code, unused_imports)
 )]
 
@@ -16,6 +16,7 @@ extern crate self as soa_core;
 #[allow(unsafe_code)]
 mod device;
 mod error;
+pub mod interop;
 #[cfg(feature = "csv")]
 mod io;
 mod kernel;
@@ -26,6 +27,8 @@ mod record;
 mod scalar;
 mod table;
 mod unroll;
+#[cfg(feature = "wgpu31")]
+pub mod wgpu31;
 #[cfg(feature = "workload")]
 pub mod workload;
 

@@ -5,26 +5,38 @@ struct Empty;
 
 #[derive(Clone, Copy, Record)]
 #[repr(C, packed)]
-struct Packed {
-    flag: u8,
-    x: f32,
+struct Packed(u8, u32);
+
+#[derive(Clone, Copy, Record)]
+struct Marked<'a>(u8, std::marker::PhantomData<&'a u8>);
+
+#[derive(Record)]
+struct NotCopy(f32);
+
+#[derive(Clone, Copy, Record)]
+union Either {
+    bits: u32,
+    value: f32,
 }
 
 #[derive(Clone, Copy, Record)]
 enum NoRepr {
-    A,
+    Pixel,
 }
 
 #[derive(Clone, Copy, Record)]
 #[repr(u8)]
-enum WithData {
-    A(f32),
+enum WithFields {
+    Strip(u8),
 }
 
 #[derive(Clone, Copy, Record)]
-struct Settings {
-    #[soa(defualt = 1)]
-    x: u8,
+enum NoVariants {}
+
+#[derive(Clone, Copy, Record)]
+#[repr(u8, align(4))]
+enum Aligned {
+    Pixel,
 }
 
 fn main() {}
