@@ -125,8 +125,10 @@ impl Lifter<'_> {
         }
         let interval = self.interval(range.start).zip(self.interval(range.end));
         let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
+        let outer = self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds)));
+        let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(1 #(* #outer)*)));
         let bound = match (&interval, ungrouped(range.end)) {
-            (Some(interval), _) => quote!({ #interval.rounds() }),
+            (Some(_), _) => quote!({ #rounds }),
             (None, Expr::Path(path))
                 if self.usize_parameters.iter().any(|name| path.path.is_ident(name)) =>
             {
@@ -135,11 +137,14 @@ impl Lifter<'_> {
             (None, _) => quote!(0),
         };
 
+        let outer_loops = self.unrolled.len();
+        self.unrolled.extend(rounds);
         let masks = has_break_or_continue(&block_expr(&for_loop.body));
         let (whole, round) = self.loop_frames(for_loop.label.as_ref(), masks, |this| {
             this.bind(&name, Binding::Constant(Constant { counters, interval }));
             this.round(Some((&for_loop.pat, &name)), &for_loop.body)
         });
+        self.unrolled.truncate(outer_loops);
         let exits = whole.targeted || whole.crossed;
         let repeat = quote! {
             #soa::repeat::<#bound, _, _>(#cx, #steps, #exits, #[inline(always)] |#name| { #round });

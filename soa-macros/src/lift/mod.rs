@@ -71,6 +71,7 @@ pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut 
         frames: Vec::new(),
         methods: BTreeSet::new(),
         needed_counters: BTreeSet::new(),
+        unrolled: Vec::new(),
         names_made: 0,
     };
     let (parameters, mut statements) = lifter.parameters(signature);
@@ -113,6 +114,8 @@ struct Lifter<'a> {
     methods: BTreeSet<String>,
     /// The loop counters that something needs as constants.
     needed_counters: BTreeSet<usize>,
+    /// For each constant loop around the code being lifted, a const expression for its unrolled rounds.
+    unrolled: Vec<TokenStream>,
     names_made: usize,
 }
 

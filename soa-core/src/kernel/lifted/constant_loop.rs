@@ -11,6 +11,9 @@ use crate::unroll::unroll;
 /// The most rounds of one loop that are written out.
 const MOST_ROUNDS: i64 = 32;
 
+/// The most copies of a body that nested loops make together. Compile time grows faster than this.
+const MOST_COPIES: usize = 256;
+
 /// The values of a counter: `first`, `first + step`, and so on, `count` in all.
 pub struct Steps<T> {
     first: u64,
@@ -82,6 +85,11 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
     }
 }
 
+/// The copies of its body that a loop makes if it writes out `rounds` rounds.
+pub const fn copies(rounds: usize) -> usize {
+    if rounds == 0 { 1 } else { rounds }
+}
+
 /// The least and the greatest value that an expression of constants and counters can have.
 ///
 /// It sizes the unrolling of a triangular loop. A wrong estimate costs only speed.
@@ -100,10 +108,11 @@ impl Interval {
         Self(self.0, end.1.saturating_sub(!inclusive as i64))
     }
 
-    /// How many rounds to write out for a counter with these values.
-    pub const fn rounds(self) -> usize {
+    /// How many rounds to write out for a counter with these values, in a loop of which the loops
+    /// around it already make `copies` copies.
+    pub const fn rounds(self, copies: usize) -> usize {
         match self.1.saturating_sub(self.0).saturating_add(1) {
-            rounds @ 0..=MOST_ROUNDS => rounds as usize,
+            rounds @ 0..=MOST_ROUNDS if rounds as usize * copies <= MOST_COPIES => rounds as usize,
             _ => 0,
         }
     }
@@ -122,5 +131,19 @@ impl Interval {
 
     pub const fn div(self, other: Self) -> Self {
         if other.0 > 0 && other.1 > 0 { Self(self.0 / other.1, self.1 / other.0) } else { self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Interval;
+
+    #[test]
+    fn a_triangle_is_unrolled_but_not_a_large_square() {
+        let counter = |end| Interval::of(0).up_to(end, false);
+        let outer = counter(Interval::of(5));
+        assert_eq!(counter(outer.add(Interval::of(1))).rounds(outer.rounds(1)), 5);
+        let outer = counter(Interval::of(23));
+        assert_eq!((outer.rounds(1), outer.rounds(23)), (23, 0));
     }
 }

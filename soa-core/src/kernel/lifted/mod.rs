@@ -15,7 +15,7 @@ mod varying_loop;
 
 pub use arrays::{Elements, checked_index};
 pub use builtins::{ArrayMethods, ScalarMethods};
-pub use constant_loop::{Interval, Steps, repeat};
+pub use constant_loop::{Interval, Steps, copies, repeat};
 pub use methods::{Borrowed, TakesMut, TakesRef, method_id};
 pub use operators::*;
 pub use value::*;
