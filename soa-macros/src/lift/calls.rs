@@ -54,11 +54,7 @@ impl Lifter<'_> {
                     quote!(&mut #path)
                 }
                 // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
-                _ if matches!(
-                    self.binding(expr),
-                    Some(Binding::Fixed | Binding::Exclusive | Binding::Rows)
-                ) =>
-                {
+                _ if self.binding(expr).is_some_and(Binding::is_passed_as_is) => {
                     quote!(#expr)
                 }
                 _ => {

@@ -44,12 +44,7 @@ impl Lifter<'_> {
             return quote_spanned!(expr.span()=> #soa::lit(#cx, #constant));
         }
         match expr {
-            Expr::Path(_)
-                if matches!(
-                    self.binding(expr),
-                    Some(Binding::Fixed | Binding::Exclusive | Binding::Rows)
-                ) =>
-            {
+            Expr::Path(_) if self.binding(expr).is_some_and(Binding::is_passed_as_is) => {
                 quote!(#expr)
             }
             _ if is_place(expr) => {
@@ -128,7 +123,7 @@ impl Lifter<'_> {
     pub(super) fn operand(&mut self, expr: &Expr) -> TokenStream {
         let (soa, cx) = (&self.soa, &self.cx);
         match self.binding(expr) {
-            Some(Binding::Fixed | Binding::Exclusive) => {
+            Some(Binding::Shared | Binding::Exclusive) => {
                 quote!(#soa::read(#cx, #expr.__soa_value()))
             }
             _ => self.value(expr),

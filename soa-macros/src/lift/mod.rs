@@ -123,8 +123,10 @@ struct Lifter<'a> {
 #[derive(Clone)]
 enum Binding {
     Constant(Constant),
-    /// A varying value that is never assigned to, or a shared reference.
+    /// A varying value that is never assigned to.
     Fixed,
+    /// A `&` reference.
+    Shared,
     /// A `&mut` reference.
     Exclusive,
     /// A `let mut`, declared under this many masks.
@@ -132,6 +134,13 @@ enum Binding {
         depth: usize,
     },
     Rows,
+}
+
+impl Binding {
+    /// Whether the name is used as it is, without a copy being read from it.
+    fn is_passed_as_is(&self) -> bool {
+        !matches!(self, Self::Constant(_) | Self::Variable { .. })
+    }
 }
 
 impl Lifter<'_> {
@@ -205,6 +214,7 @@ impl Lifter<'_> {
                 syn::Type::Reference(reference) if reference.mutability.is_some() => {
                     Binding::Exclusive
                 }
+                syn::Type::Reference(_) => Binding::Shared,
                 _ => Binding::Fixed,
             };
             self.bind(&name, binding);

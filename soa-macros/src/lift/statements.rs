@@ -108,7 +108,7 @@ impl Lifter<'_> {
             Some(Expr::Reference(reference)) if reference.mutability.is_some() => {
                 (Binding::Exclusive, lifted)
             }
-            Some(Expr::Reference(_)) => (Binding::Fixed, lifted),
+            Some(Expr::Reference(_)) => (Binding::Shared, lifted),
             // Another name for what may be a reference.
             Some(value) => match self.binding(value) {
                 Some(Binding::Variable { .. }) | None => (Binding::Fixed, named(lifted)),
