@@ -30,6 +30,21 @@ pub fn emit(record: &Record<'_>, soa: &TokenStream) -> TokenStream {
     quote!(#(#fields)* #copy)
 }
 
+/// Compiles only if the struct still has the fields that the derive saw, aligned and no others. An
+/// attribute macro below the derive rewrites it afterwards, and the `unsafe impl`s would be false.
+pub fn unchanged(record: &Record<'_>) -> TokenStream {
+    let (name, (parameters, arguments, bounds)) =
+        (&record.input.ident, record.generics.split_for_impl());
+    let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
+    let types = record.fields.iter().map(|field| &field.ty);
+    quote! {
+        fn __unchanged #parameters (__a: &#name #arguments) #bounds {
+            let #name { #(#members: _),* } = __a;
+            #(let _: (*const #types, _) = (&raw const __a.#members, &__a.#members);)*
+        }
+    }
+}
+
 fn parameter_names(generics: &Generics) -> Vec<&Ident> {
     let types = generics.type_params().map(|parameter| &parameter.ident);
     let consts = generics.const_params().map(|parameter| &parameter.ident);

@@ -18,7 +18,9 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
     let items = match &input.data {
         Data::Struct(data) => {
             let record = parse::record(input, data, &mut errors);
-            (!record.fields.is_empty()).then(|| emit::record(&record))
+            let unchanged = errors.is_empty().then(|| assertions::unchanged(&record));
+            let items = (!record.fields.is_empty()).then(|| emit::record(&record));
+            Some(quote!(#items #unchanged))
         }
         Data::Enum(data) => enumeration::derive(input, data, &mut errors),
         Data::Union(data) => {
