@@ -39,11 +39,10 @@ impl Module<'_> {
     fn narrow_store(&self) -> String {
         let name = self.name;
         format!(
-            "// Other invocations may write the rest of the word, so flip only what changes.
+            "// Other invocations may write the rest of the word, so clear and set only these bits.
 fn {name}_insert(byte: u32, bits: u32, value: u32) {{
-    let old = atomicLoad(&{name}_words[byte / 4u]);
-    let word = insertBits(old, value, byte % 4u * 8u, bits);
-    if word != old {{ atomicXor(&{name}_words[byte / 4u], word ^ old); }}
+    atomicAnd(&{name}_words[byte / 4u], insertBits(~0u, value, byte % 4u * 8u, bits));
+    atomicOr(&{name}_words[byte / 4u], insertBits(0u, value, byte % 4u * 8u, bits));
 }}
 "
         )
