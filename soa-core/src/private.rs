@@ -2,7 +2,9 @@
 
 #[cfg(feature = "cuda")]
 pub use crate::device::cuda::offline::CudaCompiler;
-pub use crate::device::launch::*;
+pub use crate::device::launch::{
+    HostRows, HostRowsMut, device_table, host_table, launch, run, uniform,
+};
 #[cfg(feature = "wgpu")]
 pub use crate::device::wgpu::WgpuRestrictions;
 pub use crate::kernel::domain::Domain;

@@ -17,12 +17,13 @@ use crate::record::Schema;
 /// assert_eq!(layout.to_string(), "aosoa32");
 /// # Ok::<(), soa_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AnyLayout {
     /// As [`Aos`](crate::Aos).
     Aos,
-    /// As [`Soa`](crate::Soa).
+    /// As [`Soa`](crate::Soa). It is what `Table::new` and `collect` give.
+    #[default]
     Soa,
     /// As [`Aosoa`](crate::Aosoa), with this many rows in a block.
     Aosoa(NonZeroUsize),

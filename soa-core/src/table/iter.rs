@@ -104,16 +104,22 @@ impl<T: Record, L: Layout> Drop for Drain<'_, T, L> {
     }
 }
 
-/// The iterator traits, from the length, the first item and the last. The last two may assume one.
+/// The iterator traits, from the length, and from how to skip `n` items at either end and take the
+/// next. Those two may assume that there are more than `n`.
 macro_rules! iterator {
-    ([$($generics:tt)*] $ty:ty, $item:ty, |$this:ident| $len:expr, $front:expr, $back:expr) => {
+    ([$($generics:tt)*] $ty:ty, $item:ty, |$this:ident, $n:ident| $len:expr, $front:expr, $back:expr) => {
         impl<$($generics)*> Iterator for $ty {
             type Item = $item;
 
             #[inline]
             fn next(&mut self) -> Option<$item> {
-                let $this = self;
-                if $len == 0 { None } else { Some($front) }
+                self.nth(0)
+            }
+
+            #[inline]
+            fn nth(&mut self, skipped: usize) -> Option<$item> {
+                let ($n, found, $this) = (skipped.min(self.len().checked_sub(1)?), skipped < self.len(), self);
+                Some($front).filter(|_| found)
             }
 
             #[inline]
@@ -121,13 +127,26 @@ macro_rules! iterator {
                 let $this = self;
                 ($len, Some($len))
             }
+
+            fn count(self) -> usize {
+                self.len()
+            }
+
+            fn last(mut self) -> Option<$item> {
+                self.next_back()
+            }
         }
 
         impl<$($generics)*> DoubleEndedIterator for $ty {
             #[inline]
             fn next_back(&mut self) -> Option<$item> {
-                let $this = self;
-                if $len == 0 { None } else { Some($back) }
+                self.nth_back(0)
+            }
+
+            #[inline]
+            fn nth_back(&mut self, skipped: usize) -> Option<$item> {
+                let ($n, found, $this) = (skipped.min(self.len().checked_sub(1)?), skipped < self.len(), self);
+                Some($back).filter(|_| found)
             }
         }
 
@@ -136,21 +155,27 @@ macro_rules! iterator {
     };
 }
 
-iterator!([V: Divisible] Iter<V>, V::Row, |it| it.0.rows(),
-    it.0.split_off_front(1).into_first(),
-    it.0.split_off_back(1).into_first());
+iterator!([V: Divisible] Iter<V>, V::Row, |it, n| it.0.rows(),
+    it.0.split_off_front(n + 1).split_off_back(1).into_first(),
+    it.0.split_off_back(n + 1).into_first());
 
-iterator!([V: Divisible] Chunks<V>, V, |it| it.rest.rows().div_ceil(it.size),
-    it.rest.split_off_front(it.size.min(it.rest.rows())),
-    it.rest.split_off_back((it.rest.rows() - 1) % it.size + 1));
+iterator!([V: Divisible] Chunks<V>, V, |it, n| it.rest.rows().div_ceil(it.size),
+{
+    it.rest.split_off_front(n * it.size);
+    it.rest.split_off_front(it.size.min(it.rest.rows()))
+},
+{
+    let mut tail = it.rest.split_off_back((it.rest.rows() - 1) % it.size + 1 + n * it.size);
+    tail.split_off_front(it.size.min(tail.rows()))
+});
 
-iterator!([T: Record, L: Layout] IntoIter<T, L>, T, |it| it.unread.len(),
-    it.table.read(it.unread.next()?),
-    it.table.read(it.unread.next_back()?));
+iterator!([T: Record, L: Layout] IntoIter<T, L>, T, |it, n| it.unread.len(),
+    it.table.read(it.unread.nth(n)?),
+    it.table.read(it.unread.nth_back(n)?));
 
-iterator!([T: Record, L: Layout] Drain<'_, T, L>, T, |it| it.unread.len(),
-    it.table.read(it.unread.next()?),
-    it.table.read(it.unread.next_back()?));
+iterator!([T: Record, L: Layout] Drain<'_, T, L>, T, |it, n| it.unread.len(),
+    it.table.read(it.unread.nth(n)?),
+    it.table.read(it.unread.nth_back(n)?));
 
 impl<T: Record, L: Layout> IntoIterator for Table<T, L> {
     type Item = T;

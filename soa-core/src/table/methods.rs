@@ -180,6 +180,15 @@ macro_rules! changing {
                 self.as_view_mut().set(index, row);
             }
 
+            /// Replaces the row at `index`, and returns the old one. Panics if that is out of range.
+            #[inline]
+            #[track_caller]
+            pub fn replace(&mut self, index: usize, row: T) -> T {
+                let old = self.read(index);
+                self.write(index, row);
+                old
+            }
+
             /// The row at `index`. Panics if that is out of range.
             #[inline]
             #[track_caller]
@@ -244,8 +253,7 @@ macro_rules! changing {
             #[inline]
             #[track_caller]
             pub fn swap(&mut self, a: usize, b: usize) {
-                let (at_a, at_b) = (self.read(a), self.read(b));
-                self.write(a, at_b);
+                let at_a = self.replace(a, self.read(b));
                 self.write(b, at_a);
             }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Lists, Table, View};
+use super::{Lists, Table, View, ViewMut};
 use crate::{Layout, Record};
 
 impl<T: Record + Serialize, L: Layout> Serialize for View<'_, T, L> {
@@ -14,11 +14,16 @@ impl<T: Record + Serialize, L: Layout> Serialize for View<'_, T, L> {
     }
 }
 
-impl<T: Record + Serialize, L: Layout> Serialize for Table<T, L> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.as_view().serialize(serializer)
-    }
+macro_rules! as_a_view {
+    ($($ty:ty),*) => {$(
+        impl<T: Record + Serialize, L: Layout> Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.as_view().serialize(serializer)
+            }
+        }
+    )*};
 }
+as_a_view!(Table<T, L>, ViewMut<'_, T, L>);
 
 /// As a `Vec<Vec<T>>`.
 impl<T: Record + Serialize, L: Layout> Serialize for Lists<T, L> {

@@ -49,6 +49,7 @@ macro_rules! by_rows {
         by_rows!(@equal $ty, [M: Layout] View<'_, T, M>, |other| other.as_view());
         by_rows!(@equal $ty, [M: Layout] ViewMut<'_, T, M>, |other| other.as_view());
         by_rows!(@equal $ty, [] [T], |other| View::from(other));
+        by_rows!(@equal $ty, [] &[T], |other| View::from(*other));
         by_rows!(@equal $ty, [] Vec<T>, |other| View::from(&other[..]));
         by_rows!(@equal $ty, [const N: usize] [T; N], |other| View::from(&other[..]));
     )*};

@@ -66,7 +66,7 @@ fn groupings() -> [AnyLayout; 3] {
 }
 
 #[test]
-fn every_layout_and_grouping_gives_the_plain_result() {
+fn every_grouping_gives_the_plain_result_on_every_device() {
     let others = rows(37);
     for device in soa_testing::all_devices() {
         for layout in layouts().into_iter().chain(groupings()) {

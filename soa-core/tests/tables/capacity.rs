@@ -52,3 +52,14 @@ fn reserved_room_is_not_moved_and_shrinking_gives_it_back() {
     }
     for_each_layout!(reserve);
 }
+
+#[test]
+fn a_table_that_is_full_keeps_its_capacity_when_shrunk() {
+    for len in [1, 8192, 8200, 9000] {
+        let mut table = Table::<Offsets>::with_capacity(len);
+        let capacity = table.capacity();
+        table.resize(capacity, Offsets::default());
+        table.shrink_to_fit();
+        assert_eq!(table.capacity(), capacity);
+    }
+}

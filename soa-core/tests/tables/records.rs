@@ -60,6 +60,7 @@ macro_rules! for_each_layout {
         $test::<Aos>($($argument),*);
         $test::<Soa>($($argument),*);
         $test::<Grouped>($($argument),*);
+        $test::<soa_core::AnyLayout>($($argument),*);
         $test::<Aosoa<1>>($($argument),*);
         $test::<Aosoa<3>>($($argument),*);
         $test::<Aosoa<8>>($($argument),*);

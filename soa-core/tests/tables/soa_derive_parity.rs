@@ -37,6 +37,7 @@ fn the_same_operations_give_the_same_rows() {
         |hits| hits.remove(7);
         |hits| hits.swap_remove(0);
         |hits| hits.pop();
+        |hits| hits.replace(2, hit(54));
         |hits| hits.truncate(35);
         |hits| hits.retain(|hit| *hit.layer != 2);
         |hits| hits.resize(37, hit(52));
@@ -49,8 +50,6 @@ fn the_same_operations_give_the_same_rows() {
     *ours.row_mut(1).x = 9.0;
     *theirs.index_mut(1).x = 9.0;
     assert_eq!(ours.row(1).read(), theirs.index(1).to_owned());
-    ours.write(2, hit(54));
-    theirs.replace(2, hit(54));
     ours.columns_mut().x[5] = -1.0;
     theirs.x[5] = -1.0;
     compare!();

@@ -26,6 +26,21 @@ fn chunks_are_those_of_a_slice_from_either_end() {
 }
 
 #[test]
+fn skipping_from_either_end_is_as_on_a_slice() {
+    let (table, vec) = (Table::<Mixed>::from(rows(11)), rows(11));
+    for (front, back) in (0..13).flat_map(|front| (0..13).map(move |back| (front, back))) {
+        let (mut ours, mut theirs) = (table.iter(), vec.iter().copied());
+        assert_eq!(ours.nth_back(back).map(|row| row.read()), theirs.nth_back(back));
+        assert_eq!(ours.nth(front).map(|row| row.read()), theirs.nth(front));
+        assert_eq!(ours.count(), theirs.count());
+        let (mut ours, mut theirs) = (table.chunks(3), vec.chunks(3));
+        assert_eq!(ours.nth(front).map(|view| view.to_vec()).as_deref(), theirs.nth(front));
+        assert_eq!(ours.nth_back(back).map(|view| view.to_vec()).as_deref(), theirs.nth_back(back));
+        assert_eq!(ours.len(), theirs.len());
+    }
+}
+
+#[test]
 fn the_halves_of_a_table_change_on_two_threads() {
     fn halves<L: Layout + Default>() {
         let mut table = Table::<Mixed, L>::from(rows(21));
@@ -75,8 +90,7 @@ fn a_view_of_a_view_cannot_reach_past_it() {
 fn soa_columns_are_slices_that_change_together() {
     let mut table = Table::<Mixed, Soa>::from(rows(40));
     assert_eq!(table.view(2..5).columns().inner.c[1], [34.0, 50.0, 66.0]);
-    let mut part = table.view_mut(38..);
-    let columns = part.columns_mut();
+    let columns = table.view_mut(38..).into_columns();
     columns.inner.y.swap_with_slice(columns.inner.c[0]);
     assert_eq!(table.columns().inner.y[37..], [592.0, 609.0, 625.0]);
     assert!(Table::<Mixed, Soa>::new().columns().id.is_empty());
@@ -92,6 +106,7 @@ fn a_vec_of_pod_rows_becomes_a_table_and_a_vec_again_where_it_is() {
     points.extend((0..7).map(|i| Point([i as f32; 3])));
     let address = points.as_ptr();
     let mut table = Table::from_vec(points);
+    assert_eq!(table.capacity(), 9);
     table.as_mut_slice()[2].0[1] = -1.0;
     assert_eq!((table.as_slice().as_ptr(), table.read(2)), (address, Point([2.0, -1.0, 2.0])));
 

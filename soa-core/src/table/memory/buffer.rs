@@ -1,7 +1,7 @@
 //! One aligned allocation whose bytes are always initialised.
 
 use std::alloc::{self, Layout};
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
 
 /// Two cache lines, which is also what a GPU's memory transaction covers.
@@ -47,13 +47,14 @@ impl Buffer {
         Some(Self { start, len, allocation: Some((start, layout)) })
     }
 
-    /// Takes over the elements of `rows`, all of whose bytes are initialised.
+    /// Takes over the memory of `rows`, and zeroes its spare capacity.
     pub(crate) fn from_vec<T: bytemuck::NoUninit>(rows: Vec<T>) -> Self {
         let mut rows = ManuallyDrop::new(rows);
+        rows.spare_capacity_mut().fill_with(MaybeUninit::zeroed);
         let start = NonNull::new(rows.as_mut_ptr().cast()).expect("a `Vec` is never null");
         let layout = Layout::array::<T>(rows.capacity()).expect("the `Vec` has this layout");
         let allocation = (layout.size() > 0).then_some((start, layout));
-        Self { start, len: size_of_val(&rows[..]), allocation }
+        Self { start, len: layout.size(), allocation }
     }
 
     /// # Safety

@@ -28,7 +28,8 @@ use crate::record::Record;
 ///
 /// # Panics
 ///
-/// A method that allocates panics if the memory cannot be had, unless its name starts with `try_`.
+/// A method that allocates a table panics if the memory cannot be had, unless its name starts with
+/// `try_`. Scratch memory, as for sorting, is a `Vec`'s, which aborts.
 pub struct Table<T, L = Soa> {
     /// Holds `T`s in `layout`.
     raw: RawTable,

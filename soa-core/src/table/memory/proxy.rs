@@ -62,9 +62,10 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
 }
 
 impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
+    /// As [`row_mut`](Self::row_mut), for as long as the table is borrowed.
     #[inline]
     #[track_caller]
-    pub(in crate::table) fn into_row(self, index: usize) -> RowMut<'a, T> {
+    pub fn into_row(self, index: usize) -> RowMut<'a, T> {
         self.shared.check(index);
         T::build(At::START, &mut Leaves::<T, L>(self.shared.span.part(index, 1), PhantomData))
     }
@@ -77,7 +78,8 @@ impl<'a, T: Record> View<'a, T, Soa> {
 }
 
 impl<'a, T: Record> ViewMut<'a, T, Soa> {
-    pub(in crate::table) fn into_columns(self) -> ColumnsMut<'a, T> {
+    /// As [`columns_mut`](Self::columns_mut), for as long as the table is borrowed.
+    pub fn into_columns(self) -> ColumnsMut<'a, T> {
         T::build(At::START, &mut Leaves::<T, Soa>(self.shared.span, PhantomData))
     }
 }

@@ -50,8 +50,8 @@ impl RawTable {
     /// An AoS table in the memory of `rows`.
     pub(super) fn from_vec<T: Field + bytemuck::NoUninit>(rows: Vec<T>) -> Self {
         let len = rows.len();
-        let mapping =
-            Mapping::new(Schema::of::<T>(), AnyLayout::Aos, len).expect("the `Vec` has this size");
+        let mapping = Mapping::new(Schema::of::<T>(), AnyLayout::Aos, rows.capacity())
+            .expect("the `Vec` has this size");
         Self { buffer: Buffer::from_vec(rows), mapping, len }
     }
 
@@ -121,7 +121,7 @@ impl RawTable {
     }
 
     /// The whole memory, spare capacity included. Only one that was a `Vec`'s can end short of the
-    /// mapping's size, with its last row.
+    /// mapping's size, with its last row of capacity.
     pub(crate) fn bytes(&self) -> &[u8] {
         self.buffer.bytes()
     }

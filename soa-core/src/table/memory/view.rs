@@ -208,7 +208,8 @@ impl<'a, T: Record> View<'a, T, Aos> {
 }
 
 impl<'a, T: Record + bytemuck::NoUninit> ViewMut<'a, T, Aos> {
-    pub(in crate::table) fn into_slice(self) -> &'a mut [T] {
+    /// As [`as_mut_slice`](Self::as_mut_slice), for as long as the table is borrowed.
+    pub fn into_slice(self) -> &'a mut [T] {
         let span = self.shared.span;
         // SAFETY: as for a `View`. Without padding, writing a whole `T` leaves all bytes initialised.
         unsafe { std::slice::from_raw_parts_mut(span.memory.cast::<T>().add(span.first), span.len) }
