@@ -67,7 +67,7 @@ impl Mapping {
         // Arrays of whole words then span pairs of cache lines, or pages if they are long, so this
         // odd number of lines between them starts neighbours in different cache sets.
         const STAGGER: usize = 9 * 64;
-        let capacity = rows.checked_next_multiple_of(if rows > 8192 + 32 { 1024 } else { 32 })?;
+        let capacity = rows.checked_next_multiple_of(if rows > 8192 { 1024 } else { 32 })?;
 
         let size = |leaf: &usize| schema.leaves()[*leaf].ty().size();
         // With the widest first, GPU code can count `growth` in a leaf's own units.
@@ -181,7 +181,7 @@ pub(crate) fn locate(row: usize, lanes: usize) -> (usize, usize) {
 /// 128-byte boundary that GPUs like. Long columns also keep their neighbours 640 bytes apart
 /// within a page, so that a load is not mistaken for the store to the column before it.
 fn column_rows(rows: usize) -> Option<usize> {
-    let (period, phase) = if rows > 8192 { (1024, 160) } else { (64, 32) };
+    let (period, phase) = if rows > 8192 + 32 { (1024, 160) } else { (64, 32) };
     rows.saturating_sub(phase).checked_next_multiple_of(period)?.checked_add(phase)
 }
 
