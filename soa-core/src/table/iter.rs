@@ -1,72 +1,24 @@
 //! Iterators. Each is double-ended and knows its length.
 
+use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
-use super::{RowMut, RowRef, Table, View, ViewMut};
+use super::memory::{Cursor, Divisible};
+use super::{Table, View, ViewMut};
 use crate::{Layout, Record};
 
-/// A [`View`] or a [`ViewMut`], which iterators hand out piece by piece.
-pub trait Divisible: Sized {
-    type Row;
-
-    fn rows(&self) -> usize;
-    /// Gives away the first `count` rows, and keeps the rest.
-    fn split_off_front(&mut self, count: usize) -> Self;
-    fn into_first(self) -> Self::Row;
-
-    /// Gives away the last `count` rows, and keeps the rest.
-    #[inline]
-    fn split_off_back(&mut self, count: usize) -> Self {
-        let front = self.split_off_front(self.rows() - count);
-        std::mem::replace(self, front)
-    }
-}
-
-impl<'a, T: Record, L: Layout> Divisible for View<'a, T, L> {
-    type Row = RowRef<'a, T>;
-
-    #[inline]
-    fn rows(&self) -> usize {
-        self.len()
-    }
-
-    #[inline]
-    fn split_off_front(&mut self, count: usize) -> Self {
-        let front;
-        (front, *self) = (self.view(..count), self.view(count..));
-        front
-    }
-
-    #[inline]
-    fn into_first(self) -> Self::Row {
-        self.into_row(0)
-    }
-}
-
-impl<'a, T: Record, L: Layout> Divisible for ViewMut<'a, T, L> {
-    type Row = RowMut<'a, T>;
-
-    #[inline]
-    fn rows(&self) -> usize {
-        self.len()
-    }
-
-    #[inline]
-    fn split_off_front(&mut self, count: usize) -> Self {
-        self.take_front(count)
-    }
-
-    #[inline]
-    fn into_first(self) -> Self::Row {
-        self.into_row(0)
-    }
-}
-
-/// The rows of a [`View`] as [`RowRef`]s, or those of a [`ViewMut`] as [`RowMut`]s.
-#[derive(Clone, Debug)]
+/// The rows of a [`View`] as [`RowRef`](crate::RowRef)s, or those of a [`ViewMut`] as
+/// [`RowMut`](crate::RowMut)s.
+#[derive(Clone)]
 #[must_use = "iterators are lazy"]
-pub struct Iter<V>(pub(super) V);
+pub struct Iter<V: Divisible>(pub(super) Cursor<V>);
+
+impl<V: Divisible + fmt::Debug> fmt::Debug for Iter<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Iter").field(self.0.view()).finish()
+    }
+}
 
 /// A [`View`] or a [`ViewMut`], cut into views of one size.
 #[derive(Clone, Debug)]
@@ -155,9 +107,12 @@ macro_rules! iterator {
     };
 }
 
-iterator!([V: Divisible] Iter<V>, V::Row, |it, n| it.0.rows(),
-    it.0.split_off_front(n + 1).split_off_back(1).into_first(),
-    it.0.split_off_back(n + 1).into_first());
+iterator!([V: Divisible] Iter<V>, V::Row, |it, n| it.0.view().rows(),
+V::take_row(&mut it.0, n, true)?,
+{
+    let index = it.0.view().rows() - 1 - n;
+    V::take_row(&mut it.0, index, false)?
+});
 
 iterator!([V: Divisible] Chunks<V>, V, |it, n| it.rest.rows().div_ceil(it.size),
 {
@@ -195,7 +150,7 @@ macro_rules! into_rows {
             #[inline]
             fn into_iter(self) -> Self::IntoIter {
                 let $this = self;
-                Iter($make)
+                Iter($make.cursor())
             }
         }
     )*};

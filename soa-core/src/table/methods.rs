@@ -77,7 +77,7 @@ macro_rules! reading {
             /// Each row, as a [`RowRef`].
             #[inline]
             pub fn iter(&self) -> Iter<View<$a, T, L>> {
-                Iter(self.as_view())
+                self.as_view().into_iter()
             }
 
             /// Views of `size` rows, the last perhaps shorter. Panics if `size` is 0.
@@ -229,7 +229,7 @@ macro_rules! changing {
             /// Each row, as a [`RowMut`].
             #[inline]
             pub fn iter_mut(&mut self) -> Iter<ViewMut<'_, T, L>> {
-                Iter(self.as_view_mut())
+                self.as_view_mut().into_iter()
             }
 
             /// Views of `size` rows, the last perhaps shorter. Panics if `size` is 0.

@@ -3,7 +3,7 @@
 use rayon::iter::plumbing::{Consumer, Producer, ProducerCallback, UnindexedConsumer, bridge};
 use rayon::prelude::*;
 
-use super::iter::Divisible;
+use super::memory::Divisible;
 use super::{Chunks, Iter, Table};
 use crate::{Layout, Record};
 

@@ -3,6 +3,7 @@
 mod append;
 mod buffer;
 mod copy;
+mod cursor;
 mod owned;
 mod proxy;
 mod raw;
@@ -12,6 +13,7 @@ mod transpose;
 mod view;
 
 pub(crate) use copy::{CopyPlan, Wanted};
+pub(super) use cursor::{Cursor, Divisible};
 pub use owned::Table;
 pub use proxy::{Columns, ColumnsMut, Proxy, ProxyMut, RowMut, RowRef};
 pub use raw::RawTable;

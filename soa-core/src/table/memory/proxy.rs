@@ -20,8 +20,53 @@ pub type Columns<'a, T> = <T as Field>::Twin<Slices<'a>>;
 /// The fields of `T`, with a mutable slice in place of each scalar.
 pub type ColumnsMut<'a, T> = <T as Field>::Twin<SlicesMut<'a>>;
 
-/// Builds a twin from the leaves of a span's first row.
+/// Finds the leaves that a proxy refers to.
+pub(super) trait Locate {
+    /// The leaf's first value, and how many rows there are.
+    ///
+    /// # Safety
+    ///
+    /// `at` is a leaf of the record, and is an `S`.
+    unsafe fn leaf<S>(&self, at: At) -> (*mut S, usize);
+}
+
+/// The leaves of a span's first row.
 struct Leaves<'a, T, L>(Span<'a>, PhantomData<(T, L)>);
+
+impl<T, L: Layout> Locate for Leaves<'_, T, L> {
+    #[inline(always)]
+    unsafe fn leaf<S>(&self, at: At) -> (*mut S, usize) {
+        // SAFETY: the caller's promise.
+        (unsafe { self.0.leaf::<T, L, S>(0, at) }, self.0.len)
+    }
+}
+
+/// A family of references.
+pub(super) trait Borrow: Family {
+    /// # Safety
+    ///
+    /// There are `len` valid values at `address`, which may be borrowed in this way.
+    unsafe fn borrow<S: Scalar>(address: *mut S, len: usize) -> Self::Of<S>;
+}
+
+/// # Safety
+///
+/// `place` finds the leaves of valid `T`s, which may be borrowed as `F` does it.
+#[inline(always)]
+pub(super) unsafe fn proxy<T: Field, F: Borrow>(place: impl Locate) -> T::Twin<F> {
+    struct Borrowing<P>(P);
+    impl<F: Borrow, P: Locate> Make<F> for Borrowing<P> {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) -> F::Of<S> {
+            // SAFETY: the caller's promise; leaves are aligned, and apart from each other.
+            unsafe {
+                let (address, len) = self.0.leaf::<S>(at);
+                F::borrow(address, len)
+            }
+        }
+    }
+    T::build(At::START, &mut Borrowing(place))
+}
 
 macro_rules! families {
     ($($family:ident: $leaf:ty = |$address:ident, $len:pat_param| $make:expr;)*) => {$(
@@ -31,15 +76,11 @@ macro_rules! families {
             type Of<S: Scalar> = $leaf;
         }
 
-        impl<'a, T, L: Layout> Make<$family<'a>> for Leaves<'a, T, L> {
+        impl<'a> Borrow for $family<'a> {
             #[inline(always)]
-            fn leaf<S: Scalar>(&mut self, at: At) -> $leaf {
-                // SAFETY: the makers below each hold a view that allows this borrow, and leaves
-                // are aligned, valid and apart from each other.
-                unsafe {
-                    let ($address, $len) = (self.0.leaf::<T, L, S>(0, at), self.0.len);
-                    $make
-                }
+            unsafe fn borrow<S: Scalar>($address: *mut S, $len: usize) -> $leaf {
+                // SAFETY: the caller's promise.
+                unsafe { $make }
             }
         }
     )*};
@@ -57,7 +98,8 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
     #[track_caller]
     pub(in crate::table) fn into_row(self, index: usize) -> RowRef<'a, T> {
         self.check(index);
-        T::build(At::START, &mut Leaves::<T, L>(self.span.part(index, 1), PhantomData))
+        // SAFETY: rows of this view, which is given up for the borrow.
+        unsafe { proxy::<T, Refs<'a>>(Leaves::<T, L>(self.span.part(index, 1), PhantomData)) }
     }
 }
 
@@ -67,20 +109,25 @@ impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
     #[track_caller]
     pub fn into_row(self, index: usize) -> RowMut<'a, T> {
         self.shared.check(index);
-        T::build(At::START, &mut Leaves::<T, L>(self.shared.span.part(index, 1), PhantomData))
+        // SAFETY: rows of this view, which is given up for the borrow.
+        unsafe {
+            proxy::<T, Muts<'a>>(Leaves::<T, L>(self.shared.span.part(index, 1), PhantomData))
+        }
     }
 }
 
 impl<'a, T: Record> View<'a, T, Soa> {
     pub(in crate::table) fn into_columns(self) -> Columns<'a, T> {
-        T::build(At::START, &mut Leaves::<T, Soa>(self.span, PhantomData))
+        // SAFETY: rows of this view, which is given up for the borrow.
+        unsafe { proxy::<T, Slices<'a>>(Leaves::<T, Soa>(self.span, PhantomData)) }
     }
 }
 
 impl<'a, T: Record> ViewMut<'a, T, Soa> {
     /// As [`columns_mut`](Self::columns_mut), for as long as the table is borrowed.
     pub fn into_columns(self) -> ColumnsMut<'a, T> {
-        T::build(At::START, &mut Leaves::<T, Soa>(self.shared.span, PhantomData))
+        // SAFETY: rows of this view, which is given up for the borrow.
+        unsafe { proxy::<T, SlicesMut<'a>>(Leaves::<T, Soa>(self.shared.span, PhantomData)) }
     }
 }
 

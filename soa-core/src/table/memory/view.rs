@@ -97,6 +97,14 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
         Self { span: self.span.part(range.start, range.len()), ..self }
     }
 
+    /// Gives away the first `count` rows, and keeps the rest.
+    #[inline]
+    pub(super) fn take_front(&mut self, count: usize) -> Self {
+        let front = self.part(..count);
+        *self = self.part(count..);
+        front
+    }
+
     #[inline]
     #[track_caller]
     pub(in crate::table) fn value(&self, index: usize) -> T {
@@ -149,9 +157,7 @@ impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
     #[inline]
     #[track_caller]
     pub(in crate::table) fn take_front(&mut self, count: usize) -> Self {
-        let front = self.shared.part(..count);
-        self.shared = self.shared.part(count..);
-        Self { shared: front, rows: PhantomData }
+        Self { shared: self.shared.take_front(count), rows: PhantomData }
     }
 
     #[inline]
