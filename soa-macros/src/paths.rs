@@ -3,8 +3,8 @@
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::Type;
 use syn::ext::IdentExt;
+use syn::{GenericParam, Generics, Type};
 
 /// The path of `soa_core::__private`, under whatever name the user's manifest gives the crate.
 pub fn private() -> TokenStream {
@@ -64,4 +64,13 @@ pub fn bare(ty: &Type) -> &Type {
 pub fn type_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = bare(ty) else { return None };
     path.path.segments.last().map(|segment| segment.ident.to_string())
+}
+
+/// The type and const parameters, in the order in which a turbofish lists them.
+pub fn generic_names(generics: &Generics) -> impl Iterator<Item = &Ident> {
+    generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(parameter) => Some(&parameter.ident),
+        GenericParam::Const(parameter) => Some(&parameter.ident),
+        GenericParam::Lifetime(_) => None,
+    })
 }

@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{GenericParam, Index, ItemFn};
+use syn::{Index, ItemFn};
 
 use super::parameters::{Parameter, Role};
-use crate::paths::{local, private};
+use crate::paths::{generic_names, local, private};
 
 pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let soa = private();
@@ -14,11 +14,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let (declared, used, bounds) = generics.split_for_impl();
     let turbofish = used.as_turbofish();
     let type_parameters = generics.type_params().map(|parameter| &parameter.ident);
-    let generic_arguments = generics.params.iter().filter_map(|parameter| match parameter {
-        GenericParam::Type(parameter) => Some(&parameter.ident),
-        GenericParam::Const(parameter) => Some(&parameter.ident),
-        GenericParam::Lifetime(_) => None,
-    });
+    let generic_arguments = generic_names(generics);
 
     let label = name.unraw().to_string();
     let labels = parameters.iter().map(|parameter| parameter.name.unraw().to_string());

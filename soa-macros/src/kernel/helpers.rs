@@ -2,11 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, GenericParam, Generics, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
+use syn::{FnArg, Generics, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
 
 use crate::errors::Errors;
 use crate::lift::{Twin, twin};
-use crate::paths::{allow_lints, function_twin, local, method_twin, private};
+use crate::paths::{allow_lints, function_twin, generic_names, local, method_twin, private};
 
 /// A struct with the function's name holds its twin, so that one `use` imports both.
 pub fn function(
@@ -90,11 +90,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     let arguments: Vec<_> =
         (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
     let types = parameters[1..].iter().map(|(_, ty)| ty);
-    let generic_arguments = generics.params.iter().filter_map(|parameter| match parameter {
-        GenericParam::Type(parameter) => Some(&parameter.ident),
-        GenericParam::Const(parameter) => Some(&parameter.ident),
-        GenericParam::Lifetime(_) => None,
-    });
+    let generic_arguments = generic_names(generics);
     let (label, own_bounds) = (name.to_string(), &generics.where_clause);
     items.extend(quote! {
         #(#conditions)*

@@ -65,10 +65,15 @@ impl<'a, F: FnMut(&'a Expr)> Visit<'a> for Each<F> {
     fn visit_item(&mut self, _: &'a Item) {}
 }
 
+/// Calls `visit` on `expr` and on each expression in it.
+pub fn for_each(expr: &Expr, visit: impl FnMut(&Expr)) {
+    Each(visit).visit_expr(expr);
+}
+
 /// How many expressions in `expr`, itself included, pass `test`.
 pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
     let mut found = 0;
-    Each(|inner| found += usize::from(test(inner))).visit_expr(expr);
+    for_each(expr, |inner| found += usize::from(test(inner)));
     found
 }
 

@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Stmt, UnOp, parse_quote};
 
-use super::analysis::{count, ungrouped};
+use super::analysis::{count, for_each, ungrouped};
 use super::calls::is_conversion;
 use super::expressions::operator;
 use super::{Binding, Lifter};
@@ -87,14 +87,13 @@ impl Lifter<'_> {
 
     /// The loop counters that a constant expression is computed from.
     pub(super) fn counters_in(&self, expr: &Expr) -> Vec<usize> {
-        let found = std::cell::RefCell::new(Vec::new());
-        count(expr, |inner| {
+        let mut found = Vec::new();
+        for_each(expr, |inner| {
             if let Some(Binding::Constant(constant)) = self.binding(inner) {
-                found.borrow_mut().extend(&constant.counters);
+                found.extend(&constant.counters);
             }
-            false
         });
-        found.into_inner()
+        found
     }
 
     /// Notes that the counters in `expr` must stay constants.

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{GenericArgument, Generics, PathArguments, Type, TypeParamBound, WherePredicate};
 
 use super::Lifter;
-use crate::paths::{bare, is_primitive, type_name};
+use crate::paths::{bare, generic_names, is_primitive, type_name};
 
 /// `T`, if `ty` is `Rows<T>`.
 pub fn rows_element(ty: &Type) -> Option<&Type> {
@@ -49,10 +49,7 @@ pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {
 }
 
 pub fn generic_parameters(all: &[&Generics]) -> Vec<String> {
-    let names = all.iter().flat_map(|generics| {
-        let types = generics.type_params().map(|parameter| &parameter.ident);
-        types.chain(generics.const_params().map(|parameter| &parameter.ident))
-    });
+    let names = all.iter().flat_map(|generics| generic_names(generics));
     names.map(ToString::to_string).chain(["Self".into()]).collect()
 }
 
