@@ -4,6 +4,7 @@ use super::fields::{Field, fields};
 use super::{cpp, wgsl};
 use crate::kernel::print::identifier;
 use crate::layout::Mapping;
+use crate::record::must_be_storable;
 use crate::{Error, Layout, Record, Schema};
 
 /// Writes C++ and WGSL that read and write the fields of one record in one layout.
@@ -40,7 +41,7 @@ impl Accessors {
     /// [`Error::Usage`] if `name` is no plain identifier, `layout` groups fields that `T` lacks, or
     /// the size of one block overflows.
     pub fn new<T: Record>(name: &str, layout: &impl Layout) -> Result<Self, Error> {
-        const { assert!(T::STORABLE, "a table cannot hold `usize` or `isize`; use `u32` or `u64`") };
+        const { must_be_storable::<T>() };
         let (schema, layout) = (Schema::of::<T>(), layout.to_any());
         let record = schema.name();
         if identifier(name) != name {

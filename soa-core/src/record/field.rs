@@ -58,6 +58,11 @@ pub unsafe trait Field: Copy + Send + Sync + 'static {
     );
 }
 
+/// In a `const` block, stops the build for a generic record that the derive could not check.
+pub(crate) const fn must_be_storable<T: Field>() {
+    assert!(T::STORABLE, "a table cannot hold `usize` or `isize`; use `u32` or `u64`");
+}
+
 /// What stands in a twin in place of each scalar.
 pub trait Family {
     /// The stand-in for `T`.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{RawTable, View, ViewMut};
 use crate::Error;
 use crate::layout::{Aos, Layout, Soa};
-use crate::record::Record;
+use crate::record::{Record, must_be_storable};
 
 /// Rows of the record `T`, stored in the layout `L`. It is used as a `Vec<T>` is, under the same names.
 ///
@@ -39,7 +39,7 @@ pub struct Table<T, L = Soa> {
 
 impl<T: Record, L: Layout> Table<T, L> {
     pub(crate) fn from_raw(raw: RawTable, layout: L) -> Self {
-        const { assert!(T::STORABLE, "a table cannot hold `usize` or `isize`; use `u32` or `u64`") };
+        const { must_be_storable::<T>() };
         assert!(raw.schema().describes::<T>() && *raw.mapping().layout() == layout.to_any());
         Self { raw, layout, rows: PhantomData }
     }

@@ -7,7 +7,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use super::{CopyPlan, Span, Wanted};
 use crate::layout::{AnyLayout, Aos, Layout, Mapping, Soa};
 use crate::per_type::PerType;
-use crate::record::{Record, Schema};
+use crate::record::{Record, Schema, must_be_storable};
 
 /// Some rows of a [`Table`](crate::Table), to read: what `&[T]` is to a `Vec<T>`.
 ///
@@ -179,7 +179,7 @@ impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
 
 /// `len` structs at `start`, as the rows of an AoS table.
 fn struct_span<'a, T: Record>(start: *mut T, len: usize) -> Span<'a> {
-    const { assert!(T::STORABLE, "a table cannot hold `usize` or `isize`; use `u32` or `u64`") };
+    const { must_be_storable::<T>() };
     static MAPPINGS: PerType<Mapping> = PerType::new();
     let mapping = MAPPINGS.get(TypeId::of::<T>(), || {
         Mapping::new(Schema::of::<T>(), AnyLayout::Aos, 0).expect("no rows, no overflow")
