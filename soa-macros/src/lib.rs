@@ -1,6 +1,7 @@
 //! The macros of `soa-core`. Use them through that crate, which documents them.
 
 mod errors;
+mod handles;
 mod kernel;
 mod lift;
 mod paths;

@@ -22,6 +22,24 @@ pub(crate) enum Isa {
     Scalar,
 }
 
+/// Whether kernels are compiled for the instruction set `name`. All are, unless `SOA_ISA` names
+/// one while the crate is built, which shortens the builds of a crate with many kernels.
+const fn is_built(name: &str) -> bool {
+    match option_env!("SOA_ISA") {
+        Some(only) if !only.is_empty() => only.eq_ignore_ascii_case(name),
+        _ => true,
+    }
+}
+
+const _: () = assert!(
+    is_built("avx512")
+        || is_built("avx2")
+        || is_built("sse2")
+        || is_built("neon")
+        || is_built("scalar"),
+    "SOA_ISA must be avx512, avx2, sse2, neon or scalar, or else unset"
+);
+
 /// Work that is compiled once for each instruction set.
 pub(crate) trait SimdTask {
     type Output;
@@ -44,13 +62,13 @@ impl Isa {
             let level = Level::new();
             let candidates = [
                 #[cfg(target_arch = "x86_64")]
-                level.as_avx512().map(Isa::Avx512),
+                level.as_avx512().map(Isa::Avx512).filter(|_| is_built("avx512")),
                 #[cfg(target_arch = "x86_64")]
-                level.as_avx2().map(Isa::Avx2),
+                level.as_avx2().map(Isa::Avx2).filter(|_| is_built("avx2")),
                 #[cfg(target_arch = "x86_64")]
-                level.as_sse2().map(Isa::Sse2),
+                level.as_sse2().map(Isa::Sse2).filter(|_| is_built("sse2")),
                 #[cfg(target_arch = "aarch64")]
-                level.as_neon().map(Isa::Neon),
+                level.as_neon().map(Isa::Neon).filter(|_| is_built("neon")),
                 Some(level).map(|_| Isa::Scalar),
             ];
             candidates.into_iter().flatten().collect()
@@ -86,15 +104,20 @@ impl Isa {
 
     /// Runs `task` with this instruction set enabled.
     pub(crate) fn run<T: SimdTask>(self, task: T) -> T::Output {
+        macro_rules! run_if_built {
+            ($name:literal, $simd:expr) => {
+                if const { is_built($name) } { run_with($simd, task) } else { unreachable!() }
+            };
+        }
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(simd) => run_with(simd, task),
+            Self::Avx512(simd) => run_if_built!("avx512", simd),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => run_with(simd, task),
+            Self::Avx2(simd) => run_if_built!("avx2", simd),
             #[cfg(target_arch = "x86_64")]
-            Self::Sse2(simd) => run_with(simd, task),
+            Self::Sse2(simd) => run_if_built!("sse2", simd),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(simd) => run_with(simd, task),
+            Self::Neon(simd) => run_if_built!("neon", simd),
             Self::Scalar => task.without_simd(),
         }
     }

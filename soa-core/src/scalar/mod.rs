@@ -9,7 +9,7 @@ mod types;
 pub(crate) mod vector;
 
 pub use kinds::{Bitwise, Float, Integer, Number, Signed};
-pub use ops::{BinaryOp, CompareOp, UnaryOp};
+pub use ops::{BinaryOp, CompareOp, Elementary, UnaryOp};
 pub use primitive::{Primitive, Scalar};
 pub use types::ScalarType;
 pub(crate) use types::with_primitive;

@@ -64,3 +64,27 @@ pub enum CompareOp {
     Gt,
     Ge,
 }
+
+/// A function of the maths library, for which a GPU may have one of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Elementary {
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+    Exp,
+    Exp2,
+    Ln,
+    Log2,
+    Log10,
+    Powf,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Atanh,
+    Hypot,
+}

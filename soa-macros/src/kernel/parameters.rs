@@ -3,7 +3,7 @@
 use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
-use crate::lift::rows_element;
+use crate::handles::{Handle, Kind};
 use crate::paths::bare;
 
 const MOST_PARAMETERS: usize = 12;
@@ -67,7 +67,9 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
                 .on(reference, "a kernel cannot take a slice; use `Rows<T>` and its `get(index)`");
             return None;
         }
-        Type::Reference(reference) if rows_element(&reference.elem).is_some() => {
+        Type::Reference(reference)
+            if Handle::of(&reference.elem).is_some_and(|h| h.kind == Kind::Rows) =>
+        {
             errors.on(reference, "a kernel takes `Rows<T>` by value; remove the `&`");
             return None;
         }
@@ -75,7 +77,9 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
             (Role::RowMut, &*reference.elem)
         }
         Type::Reference(reference) => (Role::Row, &*reference.elem),
-        ty => rows_element(ty).map_or((Role::Uniform, ty), |record| (Role::Lookup, record)),
+        ty => Handle::of(ty)
+            .and_then(|h| h.element)
+            .map_or((Role::Uniform, ty), |record| (Role::Lookup, record)),
     };
     Some(Parameter { name: &binding.ident, role, ty })
 }

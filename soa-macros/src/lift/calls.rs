@@ -136,7 +136,7 @@ impl Lifter<'_> {
         while let Expr::Reference(reference) = receiver {
             receiver = ungrouped(&reference.expr);
         }
-        if matches!(self.binding(receiver), Some(Binding::Rows)) {
+        if matches!(self.binding(receiver), Some(Binding::Handle)) {
             return self
                 .with_arguments(&call.args, |arguments| quote!(#receiver.#method(#cx #arguments)));
         }

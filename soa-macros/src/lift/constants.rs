@@ -12,7 +12,10 @@ use super::expressions::operator;
 use super::{Binding, Lifter};
 
 /// Methods whose plain form calls the system's maths library, which differs between machines.
-const FROM_THE_MATHS_LIBRARY: [&str; 1] = ["asin"];
+const FROM_THE_MATHS_LIBRARY: [&str; 21] = [
+    "sin", "cos", "sin_cos", "tan", "asin", "acos", "atan", "atan2", "exp", "exp2", "ln", "log2",
+    "log10", "powi", "powf", "sinh", "cosh", "tanh", "asinh", "atanh", "hypot",
+];
 
 /// A local that holds a constant.
 #[derive(Clone)]

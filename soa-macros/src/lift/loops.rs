@@ -81,8 +81,8 @@ impl Lifter<'_> {
     /// The array, if `bound` is `array.len()`.
     fn array_of_len<'e>(&self, bound: &'e Expr) -> Option<&'e Expr> {
         let Expr::MethodCall(call) = ungrouped(bound) else { return None };
-        let is_rows = matches!(self.binding(&call.receiver), Some(Binding::Rows));
-        (call.method == "len" && call.args.is_empty() && !is_rows).then_some(&call.receiver)
+        let is_handle = matches!(self.binding(&call.receiver), Some(Binding::Handle));
+        (call.method == "len" && call.args.is_empty() && !is_handle).then_some(&call.receiver)
     }
 
     fn is_constant_bound(&self, bound: &Expr) -> bool {

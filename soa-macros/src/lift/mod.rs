@@ -26,8 +26,8 @@ use syn::{
 
 use self::constants::Constant;
 use self::exits::{Frame, FrameKind};
-pub use self::types::rows_element;
 use crate::errors::Errors;
+use crate::handles::Handle;
 use crate::paths::{bare, local, private};
 
 pub struct Twin {
@@ -133,7 +133,8 @@ enum Binding {
     Variable {
         depth: usize,
     },
-    Rows,
+    /// `Rows<T>`, or a target such as `&mut Sum<T>`. Its methods are its twin's own.
+    Handle,
 }
 
 impl Binding {
@@ -210,7 +211,7 @@ impl Lifter<'_> {
                 }
             };
             let binding = match bare(&ty) {
-                ty if types::is_rows(ty) => Binding::Rows,
+                ty if Handle::is_behind(ty) => Binding::Handle,
                 syn::Type::Reference(reference) if reference.mutability.is_some() => {
                     Binding::Exclusive
                 }

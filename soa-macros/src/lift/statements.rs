@@ -101,9 +101,9 @@ impl Lifter<'_> {
                 return quote!(let mut #name #(: #ty)* = #variable;);
             }
             Some(Expr::Reference(reference))
-                if matches!(self.binding(&reference.expr), Some(Binding::Rows)) =>
+                if matches!(self.binding(&reference.expr), Some(Binding::Handle)) =>
             {
-                (Binding::Rows, lifted)
+                (Binding::Handle, lifted)
             }
             Some(Expr::Reference(reference)) if reference.mutability.is_some() => {
                 (Binding::Exclusive, lifted)

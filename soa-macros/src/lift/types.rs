@@ -2,29 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{GenericArgument, Generics, PathArguments, Type, TypeParamBound, WherePredicate};
+use syn::{Generics, Type, TypeParamBound, WherePredicate};
 
 use super::Lifter;
+use crate::handles::Handle;
 use crate::paths::{bare, generic_names, is_primitive, type_name};
-
-/// `T`, if `ty` is `Rows<T>`.
-pub fn rows_element(ty: &Type) -> Option<&Type> {
-    let Type::Path(path) = bare(ty) else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == "Rows")?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    arguments.args.iter().find_map(|argument| match argument {
-        GenericArgument::Type(element) => Some(element),
-        _ => None,
-    })
-}
-
-/// Whether `ty` is `Rows<T>` or a reference to one.
-pub fn is_rows(ty: &Type) -> bool {
-    match bare(ty) {
-        Type::Reference(reference) => is_rows(&reference.elem),
-        ty => rows_element(ty).is_some(),
-    }
-}
 
 /// The type parameters that are bounded by `Real`, or by one of the library's own number traits.
 pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {
@@ -67,8 +49,8 @@ impl Lifter<'_> {
 
     pub(super) fn lifted_type(&mut self, ty: &Type) -> TokenStream {
         let soa = self.soa.clone();
-        if let Some(element) = rows_element(ty) {
-            return quote!(#soa::LiftedRows<#element, __D>);
+        if let Some(handle) = Handle::of(ty) {
+            return handle.lifted();
         }
         match bare(ty) {
             Type::Reference(reference) => {

@@ -7,6 +7,7 @@ use crate::Fault;
 use crate::record::At;
 use crate::scalar::isa::MOST_LANES;
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+use crate::unroll::unroll;
 
 type Mask<L> = <L as Arithmetic>::Reg<bool>;
 
@@ -69,6 +70,21 @@ impl<L: Lanes> Masked<L> {
     }
 }
 
+/// Each result of `plain`, in the lanes whose bit is set. `.ci/check-simd` knows this name.
+#[cold]
+#[inline(never)]
+fn rare_lanes<P: Primitive, const N: usize>(
+    arguments: &[P; MOST_LANES],
+    live: u64,
+    plain: fn(P) -> [P; N],
+) -> [[P; MOST_LANES]; N] {
+    let mut found = [[P::BLANK; MOST_LANES]; N];
+    for lane in (0..MOST_LANES).filter(|lane| live >> lane & 1 == 1) {
+        found.iter_mut().zip(plain(arguments[lane])).for_each(|(all, one)| all[lane] = one);
+    }
+    found
+}
+
 impl<L: Lanes> Arithmetic for Masked<L> {
     type Reg<P: Primitive> = L::Reg<P>;
 
@@ -122,6 +138,27 @@ impl<L: Lanes> Domain for Masked<L> {
     type Port = Port;
     /// Each lane's block, and its lane within that.
     type Found = [(usize, usize); MOST_LANES];
+
+    #[inline(always)]
+    fn rarely<P: Primitive, const N: usize>(
+        &self,
+        argument: L::Reg<P>,
+        plain: fn(P) -> [P; N],
+    ) -> [L::Reg<P>; N] {
+        let live = self.lanes.to_bits(self.live.get());
+        let found = rare_lanes(&self.lanes.to_array::<P>(argument), live, plain);
+        let mut results = [argument; N];
+        unroll::<N>(
+            #[inline(always)]
+            |i| {
+                results[i] = self.lanes.collect(
+                    #[inline(always)]
+                    |lane| found[i][lane],
+                );
+            },
+        );
+        results
+    }
 
     #[inline]
     fn assign_if<P: Primitive>(&self, test: Mask<L>, variable: &mut L::Reg<P>, value: L::Reg<P>) {

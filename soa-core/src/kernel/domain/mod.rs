@@ -17,7 +17,7 @@ pub(crate) use probe::Probe;
 
 use crate::Fault;
 use crate::record::At;
-use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
 /// Evaluates `$body` as one [`Arithmetic::step`].
 macro_rules! step {
@@ -74,6 +74,9 @@ pub trait Domain: Arithmetic {
     /// [`variable`](Self::variable) and [`name`](Self::name) need to be called.
     const SYMBOLIC: bool;
 
+    /// Whether operations are written down for a GPU, and not carried out.
+    const RECORDS: bool = false;
+
     /// The state of an `if`.
     type Branch;
     /// The state of a stretch of code that rows can leave early.
@@ -98,6 +101,27 @@ pub trait Domain: Arithmetic {
     /// Tells what the user calls a value.
     #[inline(always)]
     fn name<P: Primitive>(&self, _value: Self::Reg<P>, _name: impl FnOnce() -> String) {}
+
+    /// The `functions` of one or two `arguments`, which `own` computes as the maths library does.
+    ///
+    /// `own` must not fault. A domain may leave it out, and take a GPU's functions instead.
+    #[inline(always)]
+    fn elementary<P: Primitive, const N: usize>(
+        &self,
+        _functions: [Elementary; N],
+        _arguments: &[Self::Reg<P>],
+        own: impl FnOnce() -> [Self::Reg<P>; N],
+    ) -> [Self::Reg<P>; N] {
+        own()
+    }
+
+    /// Calls `plain` for each row, out of line: for rare work that is too long to copy into every
+    /// kernel. A domain that [records](Self::RECORDS) cannot, and needs the lifted twin.
+    fn rarely<P: Primitive, const N: usize>(
+        &self,
+        argument: Self::Reg<P>,
+        plain: fn(P) -> [P; N],
+    ) -> [Self::Reg<P>; N];
 
     /// Assigns in the live rows for which `test` holds.
     fn assign_if<P: Primitive>(

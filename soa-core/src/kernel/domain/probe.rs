@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::{Arithmetic, Domain};
 use crate::Fault;
 use crate::record::At;
-use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
 pub struct Probe {
     reachable: Cell<bool>,
@@ -100,6 +100,25 @@ impl Domain for Probe {
     #[inline]
     fn variable<P: Primitive>(&self, _: Probed<P>) -> Probed<P> {
         Probed::UNKNOWN
+    }
+
+    #[inline]
+    fn elementary<P: Primitive, const N: usize>(
+        &self,
+        _: [Elementary; N],
+        _: &[Probed<P>],
+        _: impl FnOnce() -> [Probed<P>; N],
+    ) -> [Probed<P>; N] {
+        [Probed::UNKNOWN; N]
+    }
+
+    #[inline]
+    fn rarely<P: Primitive, const N: usize>(
+        &self,
+        _: Probed<P>,
+        _: fn(P) -> [P; N],
+    ) -> [Probed<P>; N] {
+        [Probed::UNKNOWN; N]
     }
 
     #[inline]

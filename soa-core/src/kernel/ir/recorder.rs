@@ -176,6 +176,7 @@ impl Arithmetic for Recorder {
 
 impl Domain for Recorder {
     const SYMBOLIC: bool = true;
+    const RECORDS: bool = true;
 
     type Branch = Branch;
     type Scope = Scope;
@@ -197,6 +198,14 @@ impl Domain for Recorder {
         if let Operand::Value(id) = value {
             self.0.borrow_mut().values[id.0].name.get_or_insert_with(name);
         }
+    }
+
+    fn rarely<P: Primitive, const N: usize>(
+        &self,
+        _: Operand<P>,
+        _: fn(P) -> [P; N],
+    ) -> [Operand<P>; N] {
+        unreachable!("a recorder is given the lifted twin")
     }
 
     fn assign_if<P: Primitive>(
