@@ -113,18 +113,20 @@ fn place(path: &Path, line: Option<u64>, column: Option<&str>) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It indexed past the end of an array or a [`Rows`](crate::Rows) table.
+    /// It indexed past the end of an array, a table or a histogram.
     IndexOutOfRange,
     /// It divided an integer by zero.
     DivisionByZero,
     /// It divided the least value of a signed integer type by −1.
     DivisionOverflow,
+    /// It appended to a [`DeviceList`](crate::DeviceList) that had no room left.
+    ListFull,
 }
 
 impl Fault {
     /// Every fault, at the index `fault as usize`.
-    pub(crate) const ALL: [Self; 3] =
-        [Self::IndexOutOfRange, Self::DivisionByZero, Self::DivisionOverflow];
+    pub(crate) const ALL: [Self; 4] =
+        [Self::IndexOutOfRange, Self::DivisionByZero, Self::DivisionOverflow, Self::ListFull];
 }
 
 impl fmt::Display for Fault {
@@ -133,6 +135,7 @@ impl fmt::Display for Fault {
             Self::IndexOutOfRange => "index out of range",
             Self::DivisionByZero => "integer division by zero",
             Self::DivisionOverflow => "integer division overflows (MIN / -1)",
+            Self::ListFull => "the list that it appends to is full; give the list more capacity",
         })
     }
 }

@@ -33,12 +33,16 @@ pub mod wgpu31;
 pub mod workload;
 
 pub use device::launch::{HostRows, HostRowsMut};
-pub use device::{Backend, Device, DeviceInfo, DeviceKind, DeviceTable};
+pub use device::{
+    Backend, Device, DeviceInfo, DeviceKind, DeviceList, DeviceTable, DeviceTotal, Math,
+};
 pub use error::{Error, Fault};
-pub use kernel::{KernelHandle, Real, Rows};
+pub use kernel::{
+    Append, Histogram, KernelHandle, Max, Min, Real, RowIndex, Rows, Scatter, Sum, Total,
+};
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
-pub use scalar::ScalarType;
+pub use scalar::{Reducible, ScalarType};
 pub use table::{
     Chunks, Columns, ColumnsMut, Drain, IntoIter, Iter, Lists, Offsets, Parallel, Proxy, ProxyMut,
     RowMut, RowRef, Table, View, ViewMut,
@@ -76,6 +80,10 @@ pub use soa_macros::Record;
 /// | `&T`, `&mut T` | this row of a table; all such tables have one length | the table |
 /// | [`Rows<T>`] | a whole table, read by `u32` index | the table |
 /// | a scalar, array or record by value | the same for every row | the value |
+/// | [`RowIndex`] | this row's number | nothing |
+/// | `&mut` [`Sum`], [`Min`], [`Max`], [`Histogram`] | a total that all rows add to | the total, or a [`DeviceTotal`] |
+/// | `&mut` [`Scatter<T>`] | a whole table, written by `u32` index | the table |
+/// | `&mut` [`Append<T>`] | a list that rows add to | a table, or a [`DeviceList`] |
 ///
 /// The function stays as it is, and gains three companions under its name:
 ///
@@ -83,7 +91,7 @@ pub use soa_macros::Record;
 /// - `name::launch(&device, ..)` starts it on [`DeviceTable`]s, and does not wait.
 /// - `name::kernel()` is the kernel as a value, a [`KernelHandle`].
 ///
-/// `docs/kernels.md` lists what the body may contain.
+/// `docs/language.md` lists what the body may contain.
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -132,8 +140,9 @@ pub use soa_macros::kernel_fn;
 /// What nearly every user of the crate needs: `use soa_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Aos, Aosoa, Device, DeviceTable, Grouped, Layout, Lists, Offsets, Proxy as _,
-        ProxyMut as _, Real, Record, Rows, Soa, Table, View, ViewMut, kernel, kernel_fn,
+        Aos, Aosoa, Append, Device, DeviceList, DeviceTable, DeviceTotal, Grouped, Histogram,
+        Layout, Lists, Math, Max, Min, Offsets, Proxy as _, ProxyMut as _, Real, Record, RowIndex,
+        Rows, Scatter, Soa, Sum, Table, View, ViewMut, kernel, kernel_fn,
     };
 }
 

@@ -1,10 +1,11 @@
 //! `soa-bench apply`
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Device};
+use soa_core::{AnyLayout, Device, Math};
 
 use super::find_kernel;
 use super::source::Source;
@@ -20,7 +21,7 @@ pub(super) struct Flags {
     #[command(flatten)]
     source: Source,
 
-    /// The CSV file to write: every field of the tables that the kernel may change
+    /// The CSV file to write: the tables that the kernel may change, its list or its totals
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
 
@@ -31,12 +32,20 @@ pub(super) struct Flags {
     /// auto, cpu, wgpu, cuda, or one that `devices` shows
     #[arg(long, default_value = "cpu")]
     device: String,
+
+    /// exact, or fast to let the device fuse operations and append in any order
+    #[arg(long, default_value = "exact")]
+    math: Math,
 }
 
-pub(super) fn execute(flags: &Flags, workloads: &[Workload]) -> Result<(), Failure> {
+pub(super) fn execute(
+    flags: &Flags,
+    workloads: &[Workload],
+    err: &mut dyn Write,
+) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
-    keep_the_input(flags, workload)?;
-    let device = Device::open(&flags.device)?;
+    keep_the_input(flags, workload, &flags.output)?;
+    let device = Device::open(&flags.device)?.with_math(flags.math);
     let input = flags.source.read(workload)?;
     HostMemory::now()
         .check(workload, input.rows(), slice::from_ref(&flags.layout))
@@ -44,17 +53,25 @@ pub(super) fn execute(flags: &Flags, workloads: &[Workload]) -> Result<(), Failu
 
     let mut staged = input.stage(&device, &flags.layout)?;
     staged.launch()?;
-    Ok(staged.download()?.write(&flags.output)?)
+    let output = staged.download()?;
+    output
+        .files(&flags.output)
+        .iter()
+        .try_for_each(|file| keep_the_input(flags, workload, file))?;
+    for file in output.write(&flags.output)?.iter().skip(1) {
+        writeln!(err, "further results are in {}", file.display())?;
+    }
+    Ok(())
 }
 
 /// The output lacks the columns that the kernel does not change, so it may not replace an input.
-fn keep_the_input(flags: &Flags, workload: &Workload) -> Result<(), Failure> {
-    let Ok(output) = flags.output.canonicalize() else { return Ok(()) };
+fn keep_the_input(flags: &Flags, workload: &Workload, path: &Path) -> Result<(), Failure> {
+    let Ok(output) = path.canonicalize() else { return Ok(()) };
     let files = flags.source.files(workload);
     if files.iter().any(|(_, file)| file.canonicalize().is_ok_and(|file| file == output)) {
         return Err(Failure::Usage(format!(
             "{} is an input, and the result would replace it; give --output another name",
-            flags.output.display()
+            path.display()
         )));
     }
     Ok(())

@@ -46,7 +46,7 @@ pub(crate) fn execute(
         Ok(Command::Devices(flags)) => devices::execute(&flags, out)?,
         Ok(Command::List(flags)) => list::execute(&flags, workloads, out)?,
         Ok(Command::Run(flags)) => run::execute(&flags, workloads, out, err)?,
-        Ok(Command::Apply(flags)) => apply::execute(&flags, workloads)?,
+        Ok(Command::Apply(flags)) => apply::execute(&flags, workloads, err)?,
         Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
             write!(out, "{text}")?;
         }

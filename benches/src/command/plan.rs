@@ -61,7 +61,11 @@ pub(super) fn plan<'a>(
             let default = [default_data(workload, device, &flags.layout, memory)];
             for data in if asked.is_empty() { &default[..] } else { &asked } {
                 memory.check(workload, data.rows(), &flags.layout).map_err(Failure::Usage)?;
-                jobs.push(Job { workload, device: device.clone(), data: data.clone() });
+                jobs.push(Job {
+                    workload,
+                    device: device.with_math(flags.math),
+                    data: data.clone(),
+                });
             }
         }
     }
@@ -86,7 +90,11 @@ fn asked_data<'a>(flags: &Flags, workload: &'a Workload) -> Result<Vec<Data<'a>>
     if !flags.source.has_files() {
         // A small sample shows whether the kernel takes each `--set`.
         flags.source.generate(workload, 100, SEED)?;
-        return Ok(flags.rows.iter().map(|&rows| Data::Generated { rows }).collect());
+        return Ok(flags
+            .rows
+            .iter()
+            .map(|&rows| Data::Generated { rows: workload.capped(rows) })
+            .collect());
     }
     let input = flags.source.read(workload)?;
     if input.rows() == 0 {

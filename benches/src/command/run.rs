@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use soa_core::AnyLayout;
 use soa_core::workload::Workload;
+use soa_core::{AnyLayout, Math};
 
 use super::plan::{Data, Job, SEED, plan};
 use super::source::Source;
@@ -33,6 +33,10 @@ pub(super) struct Flags {
 
     #[command(flatten)]
     pub source: Source,
+
+    /// exact, or fast to let a device fuse operations and append in any order
+    #[arg(long, default_value = "exact")]
+    pub math: Math,
 
     /// Threads of the CPU backend [default: RAYON_NUM_THREADS, or all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use super::{DeviceInfo, RawDeviceTable};
+use super::{DeviceInfo, Math, RawDeviceTable};
 use crate::Error;
 use crate::kernel::Kernel;
+use crate::layout::Mapping;
 use crate::record::RawValue;
 use crate::table::RawTable;
 
@@ -12,16 +13,39 @@ use crate::table::RawTable;
 /// while launches that use it are in flight.
 pub(crate) type Memory = Box<dyn Any + Send + Sync>;
 
+/// Rows in a device's memory.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub memory: &'a Memory,
+    pub mapping: &'a Mapping,
+    pub len: usize,
+}
+
+impl<'a> Stored<'a> {
+    /// The memory, as the type `M` that its driver made.
+    pub(super) fn memory<M: 'static>(self) -> &'a M {
+        self.memory.downcast_ref().expect("a launch is given only its own device's tables")
+    }
+}
+
 /// One argument of a launch. `T` is how a table is passed: on a device or on the host.
 #[derive(Clone, Copy)]
 pub enum Argument<'a, T> {
-    /// For a per-row or a lookup parameter.
+    /// For any parameter but a uniform.
     Table(T),
     /// For a uniform.
     Uniform(RawValue<'a>),
 }
 
 impl<'a, T> Argument<'a, T> {
+    /// The table, unless this is a uniform.
+    pub(super) fn table(self) -> Option<T> {
+        match self {
+            Self::Table(table) => Some(table),
+            Self::Uniform(_) => None,
+        }
+    }
+
     pub(super) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Argument<'a, U> {
         match self {
             Self::Table(table) => Argument::Table(convert(table)),
@@ -48,11 +72,12 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// # Safety
     ///
     /// `arguments` match the kernel's parameters in role and record. Tables were uploaded by this
-    /// driver; per-row ones have `rows` rows, and lookup tables at most `u32::MAX`. Nothing else
+    /// driver; per-row ones have `rows` rows, all at most `u32::MAX`, and a list has a counter. Nothing else
     /// uses a table that the kernel may write during this call.
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
+        math: Math,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error>;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::arguments::{check_launch, wrong};
 use super::backend::Driver;
-use super::{Argument, Backend, DeviceInfo, DeviceTable, RawDeviceTable, open};
+use super::{Argument, Backend, DeviceInfo, DeviceTable, Math, RawDeviceTable, open};
 use crate::kernel::Kernel;
 use crate::{Error, Layout, Record, Table};
 
@@ -13,9 +13,14 @@ use crate::{Error, Layout, Record, Table};
 #[derive(Clone)]
 pub struct Device {
     pub(super) driver: Arc<dyn Driver>,
+    math: Math,
 }
 
 impl Device {
+    pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
+        Self { driver, math: Math::Exact }
+    }
+
     /// Opens a device by name.
     ///
     /// | name | opens |
@@ -31,7 +36,7 @@ impl Device {
     ///
     /// [`Error::NoDevice`] if it is not there. A device asked for by name is never replaced by another.
     pub fn open(name: &str) -> Result<Self, Error> {
-        open::open(name).map(|driver| Self { driver })
+        open::open(name).map(Self::new)
     }
 
     /// The devices of one backend, best first.
@@ -46,6 +51,17 @@ impl Device {
     /// What this device is.
     pub fn info(&self) -> &DeviceInfo {
         self.driver.info()
+    }
+
+    /// The same device, whose launches compute as `math` says. The two share their tables.
+    #[must_use]
+    pub fn with_math(&self, math: Math) -> Self {
+        Self { math, ..self.clone() }
+    }
+
+    /// How launches on this device compute.
+    pub fn math(&self) -> Math {
+        self.math
     }
 
     /// Copies a table to the device, in the layout that it has.
@@ -108,7 +124,7 @@ impl Device {
         match check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))? {
             0 => Ok(()),
             // SAFETY: checked above, and the caller's promise.
-            rows => unsafe { self.driver.launch(kernel, rows, arguments) },
+            rows => unsafe { self.driver.launch(kernel, self.math, rows, arguments) },
         }
     }
 }

@@ -1,11 +1,13 @@
 //! What a kernel's `::run` and `::launch` are made of.
 
 use super::arguments::check_launch;
-use super::{Argument, Device, DeviceTable, RawDeviceTable, cpu};
+use super::cpu::{self, Appended};
+use super::{Argument, Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
+use crate::kernel::domain::Log;
 use crate::record::{Field, RawValue};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
-use crate::{Error, KernelHandle, Layout, Record, Table, View, ViewMut};
+use crate::{Error, KernelHandle, Layout, Record, Table, Total, View, ViewMut};
 
 /// Rows in host memory that a kernel's `::run` can read: a [`Table`], [`View`] or [`ViewMut`].
 #[diagnostic::on_unimplemented(
@@ -60,6 +62,36 @@ pub fn device_table<T: Record, L: Layout>(
     Argument::Table(table.raw())
 }
 
+/// A total for `run`.
+pub fn host_total(total: &mut impl Total) -> Argument<'_, Span<'_>> {
+    Argument::Table(Span::of_slice(total.rows_mut()))
+}
+
+/// A total for `launch`.
+pub fn device_total<T>(total: &DeviceTotal<T>) -> Argument<'_, &RawDeviceTable> {
+    Argument::Table(&total.raw)
+}
+
+/// A list for `launch`.
+pub fn device_list<T, L>(list: &DeviceList<T, L>) -> Argument<'_, &RawDeviceTable> {
+    Argument::Table(&list.raw)
+}
+
+/// Adds to `table` what `run` has appended for the parameter with this index.
+///
+/// # Safety
+///
+/// That parameter is an `Append<T>`.
+pub unsafe fn extend<T: Record, L: Layout>(
+    table: &mut Table<T, L>,
+    appended: &Appended,
+    parameter: usize,
+) -> Result<(), Error> {
+    let logs = appended.logs(parameter);
+    // SAFETY: the logs hold `T`s, one for each row of the room.
+    unsafe { table.grow(logs.iter().map(Log::len).sum(), |room| cpu::write_logs(logs, room)) }
+}
+
 /// A uniform for either.
 pub fn uniform<T: Field, Table>(value: &T) -> Argument<'_, Table> {
     Argument::Uniform(RawValue::new(value))
@@ -73,7 +105,7 @@ pub fn uniform<T: Field, Table>(value: &T) -> Argument<'_, Table> {
 pub unsafe fn run<D>(
     handle: KernelHandle<D>,
     arguments: &[Argument<'_, Span<'_>>],
-) -> Result<(), Error> {
+) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
     // SAFETY: checked above, and the caller's promise.
     unsafe { cpu::execute(handle.kernel, Isa::best(), rows, arguments) }

@@ -51,7 +51,7 @@ impl<T: Record, L: Layout> Table<T, L> {
             }
             Ok(())
         };
-        let raw = RawTable::from_bytes(schema, layout.clone(), len, fill, refuse)?;
+        let raw = RawTable::from_bytes(schema, layout.clone(), [len, len], fill, refuse)?;
         Ok(Self::from_raw(raw, self.layout().clone()))
     }
 }

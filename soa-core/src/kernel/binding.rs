@@ -85,7 +85,8 @@ impl<T: Record> Binding for RowMut<T> {
         impl<D: Domain> Zip<In<D>, In<Probe>> for Store<'_, D> {
             #[inline]
             fn leaves<S: Scalar>(&mut self, value: &mut Val<S, D>, probed: &Val<S, Probe>, at: At) {
-                if probed.0.assigned {
+                // A recording drops the other stores by itself.
+                if D::RECORDS || probed.0.assigned {
                     self.0.store::<S::Primitive>(self.1, at, value.0);
                 }
             }
@@ -128,7 +129,7 @@ pub trait Bindings {
     fn describe() -> Vec<(Role, &'static Schema)>;
     /// Binds each.
     fn bind<D: Domain>(cx: &D, ports: &Ports<D>, names: &[&'static str]) -> Self::Values<D>;
-    /// Binds the per-row ones anew.
+    /// Binds anew those of which each row has its own.
     fn bind_rows<D: Domain>(cx: &D, ports: &Ports<D>, values: &mut Self::Values<D>);
     /// Stores each.
     fn store<D: Domain>(
@@ -162,7 +163,7 @@ macro_rules! tuples {
 
             #[inline(always)]
             fn bind_rows<D: Domain>(cx: &D, ports: &Ports<D>, values: &mut Self::Values<D>) {
-                $(if const { $b::ROLE.is_per_row() } {
+                $(if const { $b::ROLE.is_per_row() || matches!($b::ROLE, Role::Reduce(_)) } {
                     values.$i = $b::bind(cx, ports[$i], "");
                 })*
             }

@@ -2,13 +2,13 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
-use super::Bindings;
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
-use super::ir::{Program, Recorder};
+use super::ir::{Pass, Style};
+use super::{Bindings, Parameter, Routine};
 use crate::per_type::PerType;
-use crate::record::Schema;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
 pub trait Definition: 'static {
@@ -23,104 +23,47 @@ pub trait Definition: 'static {
     fn call<D: Domain>(cx: &D, values: &mut <Self::Bindings as Bindings>::Values<D>);
 }
 
-/// One `#[kernel]` function, with its generic arguments filled in. There is one of each, so its
-/// address identifies it.
+/// One `#[kernel]` function, with its generic arguments filled in. There is one of each.
 pub struct Kernel {
     pub(crate) name: &'static str,
     pub(crate) parameters: Vec<Parameter>,
-    /// What one row does.
-    pub(crate) program: Program,
-    /// [`Program::cost`].
+    /// `Program::cost`.
     pub(crate) cost: usize,
     /// How many leaves of per-row tables a row loads, plus how many it stores.
     pub(crate) leaves_moved: usize,
     pub(crate) host_loop: HostLoop,
+    record: fn(Style, Pass) -> Routine,
+    /// By style and then by pass, each recorded at its first use.
+    routines: [[OnceLock<Routine>; 2]; 3],
 }
 
 impl Kernel {
-    fn new<K: Definition>() -> Self {
-        let (recorder, ports) = (Recorder::new(), std::array::from_fn(|parameter| parameter));
-        let mut values = K::Bindings::bind(&recorder, &ports, K::PARAMETERS);
-        K::call(&recorder, &mut values);
-        K::Bindings::store(&recorder, &ports, &mut values, &host_loop::probe::<K>());
-        let types = K::Bindings::describe();
-        Self::assemble(K::NAME, K::PARAMETERS, types, recorder.finish(), host_loop::run::<K>)
-    }
-
-    fn assemble(
-        name: &'static str,
-        names: &[&'static str],
-        types: Vec<(Role, &'static Schema)>,
-        program: Program,
-        host_loop: HostLoop,
-    ) -> Self {
-        let parameter = |(&name, (role, schema)): (_, (_, &'static Schema))| Parameter {
-            name,
-            role,
-            schema,
-            access: vec![Access::default(); schema.leaves().len()],
-        };
-        let mut parameters: Vec<_> = names.iter().zip(types).map(parameter).collect();
-        program.find_access(&mut parameters);
+    fn new(record: fn(Style, Pass) -> Routine, parameters: usize, host_loop: HostLoop) -> Self {
+        let exact = record(Style::Exact, Pass::Write);
+        let mut parameters = exact.parameters[..parameters].to_vec();
+        // A GPU's pass over the rows reaches a total only through other tables.
+        let totals = parameters.iter_mut().filter(|parameter| parameter.role.is_total());
+        totals.flat_map(|total| &mut total.access).for_each(|leaf| leaf.written = true);
         let per_row = parameters.iter().filter(|parameter| parameter.role.is_per_row());
         let leaves = per_row.flat_map(|parameter| &parameter.access);
         let leaves_moved =
             leaves.map(|leaf| usize::from(leaf.loaded) + usize::from(leaf.written)).sum();
-        Self { name, parameters, cost: program.cost(), leaves_moved, program, host_loop }
+        let (name, cost, routines) = (exact.name, exact.program.cost(), Default::default());
+        let kernel = Self { name, parameters, cost, leaves_moved, host_loop, record, routines };
+        kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
+        kernel
     }
-}
 
-/// One parameter of a kernel.
-#[derive(Debug)]
-pub struct Parameter {
-    pub(crate) name: &'static str,
-    pub(crate) role: Role,
-    pub(crate) schema: &'static Schema,
-    /// What the kernel does with each leaf.
-    pub(crate) access: Vec<Access>,
-}
-
-/// What the caller passes for a parameter, and what a row sees of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// `&T`: its row of a table.
-    Row,
-    /// `&mut T`: its row of a table, which it may change.
-    RowMut,
-    /// `Rows<T>`: a whole table.
-    Lookup,
-    /// A value, the same for every row.
-    Uniform,
-}
-
-/// What a kernel does with one leaf of a parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Access {
-    /// Some result is computed from the value that the leaf had before.
-    pub read: bool,
-    /// The leaf is fetched: it is read, or some rows store it back unchanged.
-    pub loaded: bool,
-    /// The leaf is stored.
-    pub written: bool,
-}
-
-impl Parameter {
-    /// The indices of the leaves whose access passes `test`.
-    pub(crate) fn leaves(&self, test: impl Fn(Access) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.access.len()).filter(move |&leaf| test(self.access[leaf]))
-    }
-}
-
-impl Role {
-    /// Whether the table has one row for each row of the launch.
-    pub(crate) const fn is_per_row(self) -> bool {
-        matches!(self, Self::Row | Self::RowMut)
+    /// What a GPU runs for one pass over the rows.
+    pub(crate) fn routine(&self, style: Style, pass: Pass) -> &Routine {
+        self.routines[style as usize][pass as usize].get_or_init(|| (self.record)(style, pass))
     }
 }
 
 /// A kernel as a value, which `name::kernel()` returns.
 ///
-/// `D` is a tuple of the kernel's arguments: a `Vec` for each table, and each uniform itself.
+/// `D` is a tuple of the kernel's arguments: a `Vec` for each table or list, and each uniform or
+/// total itself.
 pub struct KernelHandle<D> {
     pub(crate) kernel: &'static Kernel,
     pub(crate) arguments: PhantomData<fn() -> D>,
@@ -143,8 +86,8 @@ impl<D> std::fmt::Debug for KernelHandle<D> {
 /// The kernel `K`, which is recorded at its first use.
 pub fn handle<K: Definition, D>() -> KernelHandle<D> {
     static KERNELS: PerType<Kernel> = PerType::new();
-    KernelHandle {
-        kernel: KERNELS.get(TypeId::of::<K>(), Kernel::new::<K>),
-        arguments: PhantomData,
-    }
+    let record =
+        |style, pass| Routine::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::call);
+    let new = || Kernel::new(record, K::PARAMETERS.len(), host_loop::run::<K>);
+    KernelHandle { kernel: KERNELS.get(TypeId::of::<K>(), new), arguments: PhantomData }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::AnyLayout;
+use crate::per_type::PerType;
 use crate::record::Schema;
 
 /// The numbers of `offset = base + (row / lanes) * block + (row % lanes) * size`.
@@ -55,6 +56,14 @@ impl Mapping {
         let capacity = blocks.checked_mul(lanes)?;
         let bytes = blocks.checked_mul(block)?.checked_next_multiple_of(Self::GRANULE)?;
         Some(Self { schema, layout, lanes, capacity, bytes, slots, growth: Box::default() })
+    }
+
+    /// AoS, for rows in memory that is no table's. Its capacity and size mean nothing.
+    pub(crate) fn of_structs(schema: &'static Schema) -> &'static Self {
+        static MAPPINGS: PerType<Mapping> = PerType::new();
+        MAPPINGS.get(schema.id(), || {
+            Self::new(schema, AnyLayout::Aos, 0).expect("no rows overflow nothing")
+        })
     }
 
     /// An array for each of `groups`, whose rows are blocks of one lane.

@@ -60,6 +60,10 @@ impl Schema {
         &self.leaves
     }
 
+    pub(crate) fn id(&self) -> TypeId {
+        self.id
+    }
+
     pub(crate) fn align(&self) -> usize {
         self.align
     }

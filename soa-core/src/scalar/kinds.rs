@@ -1,5 +1,7 @@
 //! Which scalars have which operators. Enums have none, so a kernel cannot make an invalid one.
 
+use std::fmt::Debug;
+
 use super::Scalar;
 
 /// An integer or a float.
@@ -24,8 +26,23 @@ pub trait Integer: Number + Bitwise + Ord {
     type Distance: Integer;
 }
 
+/// A number that a [`Sum`](crate::Sum), [`Min`](crate::Min) or [`Max`](crate::Max) can hold: one of
+/// 32 or 64 bits. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "a sum, minimum or maximum cannot hold `{Self}`",
+    note = "use `u32`, `i32`, `u64`, `i64`, `f32` or `f64`"
+)]
+pub trait Reducible: Number + Debug + Default {}
+
+impl Reducible for u32 {}
+impl Reducible for i32 {}
+impl Reducible for u64 {}
+impl Reducible for i64 {}
+impl Reducible for f32 {}
+impl Reducible for f64 {}
+
 /// `f32` or `f64`.
-pub trait Float: Signed {
+pub trait Float: Signed + Reducible {
     /// The unsigned integer of the same size.
     type Bits: Integer;
 }

@@ -8,7 +8,7 @@ mod primitive;
 mod types;
 pub(crate) mod vector;
 
-pub use kinds::{Bitwise, Float, Integer, Number, Signed};
+pub use kinds::{Bitwise, Float, Integer, Number, Reducible, Signed};
 pub use ops::{BinaryOp, CompareOp, Elementary, UnaryOp};
 pub use primitive::{Primitive, Scalar};
 pub use types::ScalarType;

@@ -50,12 +50,13 @@ macro_rules! with_primitive {
         with_primitive!($ty, $p => $body; Bool bool, U8 u8, I8 i8, U16 u16, I16 i16,
             U32 u32, I32 i32, U64 u64, I64 i64, F32 f32, F64 f64)
     };
-    ($ty:expr, $p:ident => $body:expr; $($variant:ident $rust:ty),*) => {
+    ($ty:expr, $p:ident => $body:expr; $($variant:ident $rust:ty),* $(; _ => $other:expr)?) => {
         match $ty {
             $($crate::scalar::ScalarType::$variant => {
                 type $p = $rust;
                 $body
             })*
+            $(_ => $other,)?
         }
     };
 }

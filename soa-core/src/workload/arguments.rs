@@ -1,9 +1,11 @@
 //! Between a kernel's typed arguments and tables whose types are forgotten.
 
+use crate::kernel::targets::Stored;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error, Field};
+use crate::{AnyLayout, Error, Field, Histogram, Max, Min, Reducible, Schema, Sum};
 
-/// The arguments of a kernel as a tuple: a `Vec` for each table, and each uniform itself.
+/// The arguments of a kernel as a tuple: a `Vec` for each table or list, and each uniform or total
+/// itself. The row index has no element.
 ///
 /// Tuples of 1 to 12 elements implement it, and nothing else can.
 pub trait Arguments: Erase {}
@@ -12,6 +14,7 @@ impl<D: Erase> Arguments for D {}
 
 /// The methods of [`Arguments`], which this private module seals.
 pub trait Erase: 'static {
+    fn schemas() -> Vec<&'static Schema>;
     /// An AoS table for each argument. A uniform has one row.
     fn to_tables(&self) -> Result<Vec<RawTable>, Error>;
     fn from_tables(tables: &[&RawTable]) -> Self;
@@ -19,11 +22,15 @@ pub trait Erase: 'static {
 
 /// One element of [`Arguments`].
 pub trait Element: 'static {
+    type Row: Field;
+
     fn to_table(&self) -> Result<RawTable, Error>;
     fn from_table(table: &RawTable) -> Self;
 }
 
 impl<T: Field> Element for Vec<T> {
+    type Row = T;
+
     fn to_table(&self) -> Result<RawTable, Error> {
         RawTable::from_slice(self, AnyLayout::Aos)
     }
@@ -34,6 +41,8 @@ impl<T: Field> Element for Vec<T> {
 }
 
 impl<T: Field> Element for T {
+    type Row = T;
+
     fn to_table(&self) -> Result<RawTable, Error> {
         RawTable::from_slice(&[*self], AnyLayout::Aos)
     }
@@ -43,11 +52,32 @@ impl<T: Field> Element for T {
     }
 }
 
+macro_rules! totals {
+    ($($total:ident $(<$t:ident>)?),*) => {$(
+        impl $(<$t: Reducible>)? Element for $total $(<$t>)? {
+            type Row = <Self as Stored>::Row;
+
+            fn to_table(&self) -> Result<RawTable, Error> {
+                RawTable::from_slice(self.rows(), AnyLayout::Aos)
+            }
+
+            fn from_table(table: &RawTable) -> Self {
+                Self::from_rows(table.to_vec())
+            }
+        }
+    )*};
+}
+totals!(Sum<T>, Min<T>, Max<T>, Histogram);
+
 /// Implements [`Erase`] for each tuple that starts with the first list and goes on into the second.
 macro_rules! tuples {
     ([$($t:ident $i:tt)*] []) => {};
     ([$($t:ident $i:tt)*] [$last:ident $n:tt $($rest:tt)*]) => {
         impl<$($t: Element,)* $last: Element> Erase for ($($t,)* $last,) {
+            fn schemas() -> Vec<&'static Schema> {
+                vec![$(Schema::of::<$t::Row>(),)* Schema::of::<$last::Row>()]
+            }
+
             fn to_tables(&self) -> Result<Vec<RawTable>, Error> {
                 Ok(vec![$(self.$i.to_table()?,)* self.$n.to_table()?])
             }

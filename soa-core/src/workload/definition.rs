@@ -1,22 +1,29 @@
 //! A kernel together with its generator and its check.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use super::{Arguments, Input, Mismatch, Rng};
-use crate::kernel::{Kernel, Role};
+use super::{Arguments, Chain, Input, Mismatch, Rng};
+use crate::kernel::Parameter;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, KernelHandle};
 
 type Generate = dyn Fn(usize, &mut Rng) -> Result<Vec<RawTable>, Error> + Send + Sync;
+type Prepare = dyn Fn(&Workload, &[&RawTable]) -> Result<Vec<RawTable>, Error> + Send + Sync;
 type Check = dyn Fn(&[&RawTable], &[&RawTable]) -> Result<(), Mismatch> + Send + Sync;
 
 /// A kernel, a generator of realistic input for it, and a check of its result.
 pub struct Workload {
     name: String,
     about: String,
-    pub(super) kernel: &'static Kernel,
+    pub(super) chain: Chain,
     pub(super) results: Vec<String>,
-    generate: Box<Generate>,
+    most_rows: usize,
+    row_size: OnceLock<usize>,
+    pub(super) generate: Box<Generate>,
+    /// The parameters that `prepare` fills.
+    prepared: Vec<String>,
+    pub(super) prepare: Option<Box<Prepare>>,
     pub(super) check: Box<Check>,
 }
 
@@ -32,11 +39,30 @@ impl Workload {
         generate: impl Fn(usize, &mut Rng) -> D + Send + Sync + 'static,
         check: impl Fn(&D, &D) -> Result<(), Mismatch> + Send + Sync + 'static,
     ) -> Self {
+        Self::chain(name, Chain::new(kernel), generate, check)
+    }
+
+    /// As [`new`](Self::new), for several launches that are timed and checked as one.
+    ///
+    /// # Panics
+    ///
+    /// If `D` is not the chain's arguments, in the order in which they first appear.
+    pub fn chain<D: Arguments>(
+        name: impl Into<String>,
+        chain: Chain,
+        generate: impl Fn(usize, &mut Rng) -> D + Send + Sync + 'static,
+        check: impl Fn(&D, &D) -> Result<(), Mismatch> + Send + Sync + 'static,
+    ) -> Self {
+        assert_arguments::<D>(&chain);
         Self {
             name: name.into(),
             about: String::new(),
-            kernel: kernel.kernel,
+            chain,
             results: Vec::new(),
+            most_rows: usize::MAX,
+            row_size: OnceLock::new(),
+            prepared: Vec::new(),
+            prepare: None,
             generate: Box::new(move |rows, rng| generate(rows, rng).to_tables()),
             check: Box::new(move |before, after| {
                 check(&D::from_tables(before), &D::from_tables(after))
@@ -58,6 +84,50 @@ impl Workload {
         self
     }
 
+    /// Has `prepare` complete each input on the host, before any timing: also one from files, and
+    /// again after each [`Input::set`]. It may refuse the input, with a reason.
+    ///
+    /// `tables` are the parameters that it fills, such as an index of another table. They need no
+    /// file, are empty without one, and are no results.
+    ///
+    /// # Panics
+    ///
+    /// If `D` is not the kernel's arguments, or one of `tables` is no parameter.
+    #[must_use]
+    pub fn prepare<D: Arguments>(
+        mut self,
+        tables: &[&str],
+        prepare: impl Fn(&mut D) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        assert_arguments::<D>(&self.chain);
+        for table in tables {
+            assert!(
+                self.parameters().any(|(name, _)| name == *table),
+                "`{}` has no parameter `{table}`",
+                self.name
+            );
+        }
+        self.prepared = tables.iter().map(|&table| table.to_owned()).collect();
+        self.prepare = Some(Box::new(move |workload, tables| {
+            let mut arguments = D::from_tables(tables);
+            prepare(&mut arguments).map_err(|reason| workload.usage(reason))?;
+            arguments.to_tables()
+        }));
+        self
+    }
+
+    /// Caps the rows that [`generate`](Self::generate) makes, for a kernel whose cost grows faster than they do.
+    #[must_use]
+    pub fn most_rows(mut self, rows: usize) -> Self {
+        self.most_rows = rows;
+        self
+    }
+
+    /// The rows that [`generate`](Self::generate) makes when it is asked for `rows`.
+    pub fn capped(&self, rows: usize) -> usize {
+        rows.min(self.most_rows)
+    }
+
     /// The name given to [`new`](Self::new).
     pub fn name(&self) -> &str {
         &self.name
@@ -70,31 +140,36 @@ impl Workload {
 
     /// The name and type of each of the kernel's parameters, such as `("track", "&mut Track")`.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, String)> {
-        self.kernel.parameters.iter().map(|parameter| {
-            let record = parameter.schema.name();
-            let ty = match parameter.role {
-                Role::Row => format!("&{record}"),
-                Role::RowMut => format!("&mut {record}"),
-                Role::Lookup => format!("Rows<{record}>"),
-                Role::Uniform => record.to_owned(),
-            };
-            (parameter.name, ty)
+        self.chain.parameters.iter().map(|parameter| (parameter.name, parameter.spelled_type()))
+    }
+
+    /// The bytes that one row takes in all tables together, as structs. For tables that are not
+    /// passed row by row, that is how much a generated input grows with each row.
+    pub fn row_size(&self) -> usize {
+        const SAMPLE: usize = 512;
+        let shared_bytes = |rows: usize| {
+            let input =
+                (self.generate)(rows, &mut Rng::new(0)).and_then(|tables| Input::new(self, tables));
+            let tables = input.iter().flat_map(Input::arguments);
+            let shared = tables.filter(|(parameter, _)| !parameter.role.is_per_row());
+            shared.map(|(parameter, table)| parameter.schema.size() * table.len()).sum::<usize>()
+        };
+        *self.row_size.get_or_init(|| {
+            let per_row = self.chain.parameters.iter().filter(|p| p.role.is_per_row());
+            let growth = shared_bytes(self.capped(2 * SAMPLE))
+                .saturating_sub(shared_bytes(self.capped(SAMPLE)));
+            per_row.map(|parameter| parameter.schema.size()).sum::<usize>() + growth / SAMPLE
         })
     }
 
-    /// The bytes that one row takes in all per-row tables together, as structs.
-    pub fn row_size(&self) -> usize {
-        let per_row = self.kernel.parameters.iter().filter(|p| p.role.is_per_row());
-        per_row.map(|parameter| parameter.schema.size()).sum()
-    }
-
-    /// Makes an input of `rows` rows. The same seed gives the same input.
+    /// Makes an input of `rows` rows, or [fewer](Self::most_rows). The same seed gives the same input.
     ///
     /// # Errors
     ///
     /// [`Error::Usage`] if a launch cannot take so many rows, and [`Error::OutOfMemory`] if the
     /// host cannot hold them.
     pub fn generate(&self, rows: usize, seed: u64) -> Result<Input<'_>, Error> {
+        let rows = self.capped(rows);
         if u32::try_from(rows).is_err() {
             let reason = format!("{rows} rows are too many: a launch takes at most {}", u32::MAX);
             return Err(Error::Usage { reason });
@@ -122,13 +197,33 @@ impl Workload {
 
     #[cfg(feature = "cuda")]
     #[doc(hidden)]
-    pub fn cuda_source(&self, layout: &AnyLayout) -> Option<String> {
-        crate::device::cuda::offline::cuda_source(self.kernel, layout)
+    pub fn cuda_sources(&self, layout: &AnyLayout, math: crate::Math) -> Option<Vec<String>> {
+        let launches = self.chain.launches.iter();
+        let sources = launches
+            .map(|launch| crate::device::cuda::offline::cuda_sources(launch.kernel, layout, math));
+        Some(sources.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    pub(super) fn is_prepared(&self, parameter: &Parameter) -> bool {
+        self.prepared.iter().any(|name| name == parameter.name)
     }
 
     pub(super) fn usage(&self, reason: String) -> Error {
         Error::Usage { reason: format!("kernel `{}`: {reason}", self.name) }
     }
+}
+
+fn assert_arguments<D: Arguments>(chain: &Chain) {
+    assert!(
+        chain.parameters.iter().map(|parameter| parameter.schema).eq(D::schemas()),
+        "{} is not the arguments {:?}",
+        std::any::type_name::<D>(),
+        Vec::from_iter(chain.parameters.iter().map(|p| format!(
+            "{}: {}",
+            p.name,
+            p.spelled_type()
+        ))),
+    );
 }
 
 impl fmt::Debug for Workload {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::names::{Setting, find, qualified};
-use super::{Input, Workload};
+use super::names::{Setting, find};
+use super::{Input, Rng, Workload};
 use crate::io::{self, Need, Target};
 use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
@@ -17,7 +17,7 @@ impl Workload {
     ///
     /// A field that the kernel reads needs a value, a column or a `#[soa(default)]`, and takes the
     /// first of these that it has. Other fields are optional, and [results](Self::results) are
-    /// never read.
+    /// never read. Totals start as the generator makes them for no rows, and lists start empty.
     ///
     /// # Errors
     ///
@@ -27,7 +27,7 @@ impl Workload {
         files: &[(Option<&str>, &Path)],
         values: &[(&str, &str)],
     ) -> Result<Input<'_>, Error> {
-        let parameters = &self.kernel.parameters;
+        let parameters = &self.chain.parameters;
         let settings = values.iter().map(|(name, value)| Setting::parse(self, name, value));
         let settings: Vec<Setting> = settings.collect::<Result<_, _>>()?;
         let needs = self.needs(&settings)?;
@@ -35,7 +35,8 @@ impl Workload {
             .map(|&(name, path)| self.filled_by(name, path, files))
             .collect::<Result<_, _>>()?;
         let has_file = |index: usize| fills.iter().any(|filled| filled.contains(&index));
-        for (index, parameter) in parameters.iter().enumerate().filter(|(i, _)| !has_file(*i)) {
+        let is_filled = |index: usize| has_file(index) || self.is_prepared(&parameters[index]);
+        for (index, parameter) in parameters.iter().enumerate().filter(|(i, _)| !is_filled(*i)) {
             self.do_without_file(parameter, &needs[index])?;
         }
 
@@ -57,7 +58,15 @@ impl Workload {
         let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());
         let rows = per_row.map(|(_, table)| table.len()).max().unwrap_or(0);
         for (index, table) in tables.iter_mut().enumerate().filter(|(i, _)| !has_file(*i)) {
-            table.push_defaults(if parameters[index].role == Role::Uniform { 1 } else { rows })?;
+            match parameters[index].role {
+                Role::Uniform => table.push_defaults(1)?,
+                Role::Row | Role::RowMut if !is_filled(index) => table.push_defaults(rows)?,
+                // Only the generator knows a histogram's bins.
+                role if role.is_total() => {
+                    *table = (self.generate)(0, &mut Rng::new(0))?.swap_remove(index)
+                }
+                _ => {}
+            }
         }
         settings.iter().for_each(|setting| setting.apply(&mut tables));
         Input::new(self, tables)
@@ -70,12 +79,13 @@ impl Workload {
             let required = leaves.map(|(leaf, access)| access.read && leaf.default.is_none());
             required.map(|is| if is { Need::Required } else { Need::Optional }).collect()
         };
-        let mut needs: Vec<Vec<Need>> = self.kernel.parameters.iter().map(of_parameter).collect();
+        let mut needs: Vec<Vec<Need>> = self.chain.parameters.iter().map(of_parameter).collect();
         for setting in settings {
             needs[setting.parameter][setting.leaf] = Need::Ignored;
         }
         for name in &self.results {
-            let (parameter, leaf) = find(self, name)?;
+            let (parameter, leaf) = find(self, name, |p| p.role.is_per_row())
+                .or_else(|_| find(self, name, |_| true))?;
             needs[parameter][leaf] = Need::Ignored;
         }
         Ok(needs)
@@ -90,10 +100,10 @@ impl Workload {
     ) -> Result<Vec<usize>, Error> {
         let is_named = |p: &Parameter| files.iter().any(|(name, _)| *name == Some(p.name));
         let takes = |p: &Parameter| match name {
-            Some(name) => p.name == name && p.role != Role::Uniform,
-            None => p.role.is_per_row() && !is_named(p),
+            Some(name) => p.name == name && p.role != Role::Uniform && !p.role.is_total(),
+            None => p.role.is_per_row() && !is_named(p) && !self.is_prepared(p),
         };
-        let parameters = &self.kernel.parameters;
+        let parameters = &self.chain.parameters;
         let filled: Vec<usize> = (0..parameters.len()).filter(|&i| takes(&parameters[i])).collect();
         if !filled.is_empty() {
             return Ok(filled);
@@ -112,13 +122,13 @@ impl Workload {
     fn do_without_file(&self, parameter: &Parameter, needs: &[Need]) -> Result<(), Error> {
         let name = parameter.name;
         let missing = needs.iter().position(|&need| need == Need::Required);
-        let missing = missing.map(|leaf| qualified(parameter, &parameter.schema.leaves()[leaf]));
+        let missing = missing.map(|leaf| parameter.schema.leaves()[leaf].path_from(parameter.name));
         match (parameter.role, missing) {
             (Role::Uniform, Some(field)) => Err(self.usage(format!(
                 "`{field}` is the same for all rows and is not read from a file; give it with \
                  --set {field}=VALUE"
             ))),
-            (Role::Lookup, _) | (_, Some(_)) => Err(self.usage(format!(
+            (Role::Lookup | Role::Scatter, _) | (_, Some(_)) => Err(self.usage(format!(
                 "the table `{name}` has no file; give it with --input {name}=FILE"
             ))),
             _ => Ok(()),

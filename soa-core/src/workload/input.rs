@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::chain::Launch;
 use super::names::Setting;
 use super::{Staged, Workload};
 use crate::device::{Argument, check_launch};
@@ -20,18 +21,32 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub(super) fn new(workload: &'a Workload, tables: Vec<RawTable>) -> Result<Self, Error> {
         let mut input = Self { workload, tables, rows: 0 };
-        let arguments: Vec<_> = (input.arguments())
-            .map(|(parameter, table)| match parameter.role {
-                Role::Uniform => Argument::Uniform(table.value(0)),
-                _ => Argument::Table(table),
-            })
-            .collect();
-        input.rows = check_launch(workload.kernel, &arguments, |t| (t.schema(), t.len()))?;
+        input.complete()?;
         Ok(input)
     }
 
+    /// Lets the workload prepare the tables, and checks that they go together.
+    fn complete(&mut self) -> Result<(), Error> {
+        if let Some(prepare) = &self.workload.prepare {
+            self.tables = prepare(self.workload, &Vec::from_iter(&self.tables))?;
+        }
+        // The first launch comes last, and gives the rows.
+        for Launch { kernel, arguments } in self.workload.chain.launches.iter().rev() {
+            let arguments =
+                kernel.parameters.iter().zip(arguments).map(|(parameter, &index)| match parameter
+                    .role
+                {
+                    Role::Uniform => Argument::Uniform(self.tables[index].value(0)),
+                    _ => Argument::Table(&self.tables[index]),
+                });
+            self.rows =
+                check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable)> {
-        self.workload.kernel.parameters.iter().zip(&self.tables)
+        self.workload.chain.parameters.iter().zip(&self.tables)
     }
 
     /// Gives a uniform a value, or a field one value in all rows.
@@ -40,9 +55,11 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if `name` is not exactly one field's, or `value` does not suit its type.
+    /// [`Error::Usage`] if `name` is not exactly one field's, or `value` does not suit its type
+    /// or the kernel.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        Setting::parse(self.workload, name, value).map(|setting| setting.apply(&mut self.tables))
+        Setting::parse(self.workload, name, value)?.apply(&mut self.tables);
+        self.complete()
     }
 
     /// The rows of a launch.
@@ -51,9 +68,13 @@ impl<'a> Input<'a> {
     }
 
     /// The bytes that one launch must move in any layout: the fields that the kernel reads, plus
-    /// those that it writes. A lookup table counts as read once, and uniforms do not count.
+    /// those that it writes. A table that is indexed counts once. Uniforms, totals and lists do not count.
     pub fn bytes_touched(&self) -> u64 {
-        let tables = self.arguments().filter(|(parameter, _)| parameter.role != Role::Uniform);
+        let launches = self.workload.chain.launches.iter();
+        let tables =
+            launches.flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
+        let tables = (tables.map(|(parameter, &index)| (parameter, &self.tables[index])))
+            .filter(|(p, _)| p.role.is_per_row() || matches!(p.role, Role::Lookup | Role::Scatter));
         let bytes = tables.flat_map(|(parameter, table)| {
             parameter.schema.leaves().iter().zip(&parameter.access).map(|(leaf, access)| {
                 let passes = u64::from(access.read) + u64::from(access.written);

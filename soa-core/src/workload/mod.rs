@@ -5,18 +5,21 @@
 //! without code being compiled for each.
 
 mod arguments;
+mod chain;
 mod definition;
 mod files;
 mod input;
 mod mismatch;
 mod names;
 mod output;
+mod results;
 mod rng;
 mod staged;
 #[cfg(test)]
 mod tests;
 
 pub use arguments::Arguments;
+pub use chain::Chain;
 pub use definition::Workload;
 pub use input::Input;
 pub use mismatch::Mismatch;

@@ -1,9 +1,10 @@
 //! The fields of a kernel's parameters, by name.
 
 use super::Workload;
-use crate::kernel::Parameter;
+
+use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
-use crate::{Error, Leaf, io};
+use crate::{Error, Schema, io};
 
 /// So many names are enough to show how a kernel's fields are spelled.
 const NAMES_SHOWN: usize = 40;
@@ -17,9 +18,12 @@ pub(super) struct Setting {
 
 impl Setting {
     pub(super) fn parse(workload: &Workload, name: &str, value: &str) -> Result<Self, Error> {
-        let (parameter, leaf) = find(workload, name)?;
+        let is_input = |p: &Parameter| {
+            !p.role.is_total() && p.role != Role::Append && !workload.is_prepared(p)
+        };
+        let (parameter, leaf) = find(workload, name, is_input)?;
         let bits =
-            io::parse_leaf(value, &workload.kernel.parameters[parameter].schema.leaves()[leaf])
+            io::parse_leaf(value, &workload.chain.parameters[parameter].schema.leaves()[leaf])
                 .map_err(|why| workload.usage(format!("cannot set `{name}`: {why}")))?;
         Ok(Self { parameter, leaf, bits })
     }
@@ -31,10 +35,15 @@ impl Setting {
     }
 }
 
-/// The parameter and the leaf that `name` means, spelled as a column would be.
-pub(super) fn find(workload: &Workload, name: &str) -> Result<(usize, usize), Error> {
-    let parameters = &workload.kernel.parameters;
-    let tables: Vec<_> = parameters.iter().map(|p| (p.name, p.schema)).collect();
+/// The parameter and the leaf that `name` means, spelled as a column would be, `among` some parameters.
+pub(super) fn find(
+    workload: &Workload,
+    name: &str,
+    among: impl Fn(&Parameter) -> bool,
+) -> Result<(usize, usize), Error> {
+    let parameters = &workload.chain.parameters;
+    let fields = |p: &Parameter| if among(p) { p.schema } else { Schema::of::<()>() };
+    let tables: Vec<_> = parameters.iter().map(|p| (p.name, fields(p))).collect();
     let (problem, choices) = match &io::find_leaves(name, &tables)[..] {
         &[only] => return Ok(only),
         [] => {
@@ -44,14 +53,8 @@ pub(super) fn find(workload: &Workload, name: &str) -> Result<(usize, usize), Er
         several => ("is a field of several parameters", several.to_vec()),
     };
     let names: Vec<String> = (choices.iter().take(NAMES_SHOWN))
-        .map(|&(p, leaf)| qualified(&parameters[p], &parameters[p].schema.leaves()[leaf]))
+        .map(|&(p, leaf)| parameters[p].schema.leaves()[leaf].path_from(parameters[p].name))
         .collect();
     let more = if choices.len() > NAMES_SHOWN { ", ..." } else { "" };
     Err(workload.usage(format!("`{name}` {problem}; use one of {}{more}", names.join(", "))))
-}
-
-/// A leaf as the kernel's source spells it, such as `track.c[3]`.
-pub(super) fn qualified(parameter: &Parameter, leaf: &Leaf) -> String {
-    let dot = if leaf.path().is_empty() || leaf.path().starts_with('[') { "" } else { "." };
-    format!("{}{dot}{}", parameter.name, leaf.path())
 }

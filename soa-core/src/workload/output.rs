@@ -1,29 +1,29 @@
 //! The arguments after a launch, back on the host.
 
+use std::cmp::Ordering;
 use std::fmt;
-use std::path::Path;
 
-use super::names::qualified;
 use super::{Input, Mismatch};
 use crate::kernel::{Parameter, Role};
 use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
-use crate::{Error, io};
+use crate::{AnyLayout, Error, Leaf, Math};
 
 /// What a launch made of an [`Input`], from [`Staged::download`](super::Staged::download).
 pub struct Output<'a> {
-    input: &'a Input<'a>,
+    pub(super) input: &'a Input<'a>,
+    math: Math,
     /// For each parameter, nothing if it is a uniform.
     tables: Vec<Option<RawTable>>,
 }
 
 impl<'a> Output<'a> {
-    pub(super) fn new(input: &'a Input<'a>, tables: Vec<Option<RawTable>>) -> Self {
-        Self { input, tables }
+    pub(super) fn new(input: &'a Input<'a>, math: Math, tables: Vec<Option<RawTable>>) -> Self {
+        Self { input, math, tables }
     }
 
     /// Each parameter, with its table before and after.
-    fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable, &RawTable)> {
+    pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable, &RawTable)> {
         (self.input.arguments().zip(&self.tables)).map(|((parameter, before), after)| {
             (parameter, before, after.as_ref().unwrap_or(before))
         })
@@ -32,53 +32,112 @@ impl<'a> Output<'a> {
     /// Checks that this is the result of exactly one launch: fields that the kernel never assigns
     /// have the bits that they had, and the workload's own check passes.
     ///
+    /// With [`Math::Fast`] a list may be in any order, so the check gets it sorted by its fields.
+    ///
     /// # Errors
     ///
     /// [`Error::Wrong`], with the first wrong row and field.
     pub fn check(&self) -> Result<(), Error> {
-        let workload = self.input.workload;
-        let (before, after): (Vec<_>, Vec<_>) =
-            self.arguments().map(|(_, before, after)| (before, after)).unzip();
-        let stray = self.arguments().filter_map(|(p, before, after)| stray_write(p, before, after));
+        let sorted = self.arguments().map(|(parameter, _, after)| {
+            (parameter.role == Role::Append && self.math == Math::Fast)
+                .then(|| sorted(after))
+                .transpose()
+        });
+        let sorted: Vec<_> = sorted.collect::<Result<_, _>>()?;
+        let (before, after): (Vec<_>, Vec<_>) = (self.arguments().zip(&sorted))
+            .map(|((_, before, after), sorted)| (before, sorted.as_ref().unwrap_or(after)))
+            .unzip();
+        let stray = self.arguments().filter_map(|(parameter, before, after)| {
+            let kept: Vec<usize> = parameter.leaves(|leaf| !leaf.written).collect();
+            difference(parameter, &kept, after, before, ", as before the launch")
+        });
         // The check may index by fields that it trusts to be unchanged, so it comes second.
-        let verdict = match stray.min_by_key(Mismatch::row) {
-            Some(mismatch) => Err(mismatch),
-            None => (workload.check)(&before, &after),
-        };
-        verdict.map_err(|mismatch| Error::Wrong { kernel: workload.name().to_owned(), mismatch })
+        self.verdict(
+            stray
+                .min_by_key(Mismatch::row)
+                .or_else(|| (self.input.workload.check)(&before, &after).err()),
+        )
     }
 
-    /// Writes every field of the tables that the kernel takes as `&mut`, side by side.
+    /// Checks that every field has the same bits as in `expected`, in whatever layouts the two are.
+    /// All NaNs count as equal.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written, in which case an existing one is as it was, or if the kernel
-    /// has no such table.
-    pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let changed = self.arguments().filter(|(parameter, ..)| parameter.role == Role::RowMut);
-        let tables: Vec<_> = changed.map(|(parameter, _, after)| (parameter.name, after)).collect();
-        if tables.is_empty() {
-            let reason = "it changes no table, so there is nothing to write".into();
-            return Err(self.input.workload.usage(reason));
-        }
-        io::write(path, &tables)
+    /// [`Error::Wrong`], with the first row and field that differ.
+    ///
+    /// # Panics
+    ///
+    /// If the two are not results of the same input.
+    pub fn check_same_bits(&self, expected: &Output<'_>) -> Result<(), Error> {
+        assert!(
+            std::ptr::addr_eq(self.input, expected.input),
+            "the results are of different inputs"
+        );
+        let mut pairs = self.arguments().zip(expected.arguments());
+        self.verdict(pairs.find_map(|((parameter, _, found), (.., expected))| {
+            let leaves: Vec<usize> = parameter.leaves(|_| true).collect();
+            difference(parameter, &leaves, found, expected, "").or_else(|| {
+                let (rows, expected) = (found.len(), expected.len());
+                (rows != expected).then(|| {
+                    Mismatch::new(
+                        rows.min(expected),
+                        parameter.name,
+                        format!("{rows} rows"),
+                        expected,
+                    )
+                })
+            })
+        }))
+    }
+
+    fn verdict(&self, mismatch: Option<Mismatch>) -> Result<(), Error> {
+        mismatch.map_or(Ok(()), |mismatch| {
+            Err(Error::Wrong { kernel: self.input.workload.name().to_owned(), mismatch })
+        })
     }
 }
 
-/// The first value that changed although the kernel never assigns its field.
-fn stray_write(parameter: &Parameter, before: &RawTable, after: &RawTable) -> Option<Mismatch> {
-    let leaves = parameter.schema.leaves();
-    let kept: Vec<usize> = (0..leaves.len()).filter(|&i| !parameter.access[i].written).collect();
-    let (row, index) = (0..before.len())
-        .flat_map(|row| kept.iter().map(move |&index| (row, index)))
-        .find(|&(row, index)| before.bits(row, index) != after.bits(row, index))?;
-    let leaf = &leaves[index];
-    let show = |table: &RawTable| {
-        let bits = table.bits(row, index);
-        with_primitive!(leaf.ty(), P => P::from_bits64(bits).to_string())
+/// The first of `leaves` that differs, in the rows that both tables have.
+fn difference(
+    parameter: &Parameter,
+    leaves: &[usize],
+    found: &RawTable,
+    expected: &RawTable,
+    remark: &str,
+) -> Option<Mismatch> {
+    let all = parameter.schema.leaves();
+    let show = |table: &RawTable, row, index: usize| with_primitive!(all[index].ty(), P => P::from_bits64(table.bits(row, index)).to_string());
+    let (row, index) = (0..found.len().min(expected.len()))
+        .flat_map(|row| leaves.iter().map(move |&index| (row, index)))
+        .filter(|&(row, index)| found.bits(row, index) != expected.bits(row, index))
+        // Only NaNs have other bits and the same text.
+        .find(|&(row, index)| show(found, row, index) != show(expected, row, index))?;
+    let (field, expected) =
+        (all[index].path_from(parameter.name), show(expected, row, index) + remark);
+    Some(Mismatch::new(row, field, show(found, row, index), expected))
+}
+
+/// The rows in the order of their first leaf, then of their second, and so on.
+fn sorted(table: &RawTable) -> Result<RawTable, Error> {
+    let leaves = table.schema().leaves();
+    let compare = |a: usize, b: usize, (index, leaf): (usize, &Leaf)| {
+        let (a, b) = (table.bits(a, index), table.bits(b, index));
+        with_primitive!(leaf.ty(), P => {
+            let (a, b) = (P::from_bits64(a), P::from_bits64(b));
+            a.partial_cmp(&b).unwrap_or_else(|| a.cast::<f64>().is_nan().cmp(&b.cast::<f64>().is_nan()))
+        })
     };
-    let expected = format!("{}, as before the launch", show(before));
-    Some(Mismatch::new(row, qualified(parameter, leaf), show(after), expected))
+    let mut order: Vec<usize> = (0..table.len()).collect();
+    order.sort_by(|&a, &b| {
+        let mut orders = leaves.iter().enumerate().map(|leaf| compare(a, b, leaf));
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    });
+    let mut sorted = table.copy_as(AnyLayout::Aos, 0)?;
+    for (to, from) in order.into_iter().enumerate() {
+        (0..leaves.len()).for_each(|leaf| sorted.set_bits(to, leaf, table.bits(from, leaf)));
+    }
+    Ok(sorted)
 }
 
 impl fmt::Debug for Output<'_> {

@@ -6,7 +6,7 @@ use super::{Input, Output};
 use crate::device::{Argument, RawDeviceTable};
 use crate::kernel::Role;
 use crate::table::RawTable;
-use crate::{AnyLayout, Device, Error};
+use crate::{AnyLayout, Device, Error, Fault};
 
 /// An [`Input`] on a device in one layout, made by [`Input::stage`].
 pub struct Staged<'a> {
@@ -14,10 +14,13 @@ pub struct Staged<'a> {
     device: Device,
     /// For each parameter, nothing if it is a uniform.
     tables: Vec<Option<StagedTable>>,
+    /// Whether each list is known to have room for a launch.
+    lists_fit: bool,
 }
 
 struct StagedTable {
     on_device: RawDeviceTable,
+    is_list: bool,
     /// What was uploaded, kept if the kernel changes the table.
     original: Option<RawTable>,
 }
@@ -32,28 +35,72 @@ impl<'a> Staged<'a> {
             if parameter.role == Role::Uniform {
                 return Ok(None);
             }
-            let table = table.copy_as(layout.clone(), 0)?;
-            let on_device = RawDeviceTable::upload(device, &table)?;
-            let changes = parameter.access.iter().any(|access| access.written);
-            Ok(Some(StagedTable { on_device, original: changes.then_some(table) }))
+            let layout = if parameter.role.is_total() { &AnyLayout::Aos } else { layout };
+            let (table, is_list) =
+                (table.copy_as(layout.clone(), 0)?, parameter.role == Role::Append);
+            let on_device = if is_list {
+                RawDeviceTable::upload_list(device, &table, table.len() + input.rows())?
+            } else {
+                RawDeviceTable::upload(device, &table)?
+            };
+            let original = (is_list || parameter.is_written()).then_some(table);
+            Ok(Some(StagedTable { on_device, is_list, original }))
         });
-        Ok(Self { input, device: device.clone(), tables: tables.collect::<Result<_, Error>>()? })
+        let tables: Vec<_> = tables.collect::<Result<_, Error>>()?;
+        let lists_fit = !tables.iter().flatten().any(|table| table.is_list);
+        Ok(Self { input, device: device.clone(), tables, lists_fit })
     }
 
-    /// Starts the kernel. [`Device::sync`] waits for it.
+    /// Starts the kernel, or all of a chain. [`Device::sync`] waits for it.
+    ///
+    /// The first launch of a kernel that appends does wait, and is repeated until its lists have room.
     ///
     /// # Errors
     ///
     /// [`Error::Unsupported`] if the device cannot run the kernel, or a failure of the device.
     pub fn launch(&mut self) -> Result<(), Error> {
-        let arguments =
-            (self.tables.iter_mut().zip(self.input.arguments())).map(|(staged, (_, on_host))| {
-                match staged {
-                    Some(staged) => Argument::Table(&mut staged.on_device),
-                    None => Argument::Uniform(on_host.value(0)),
+        self.start()?;
+        while !self.lists_fit {
+            match self.device.sync() {
+                Ok(()) => self.lists_fit = true,
+                Err(Error::Fault { fault: Fault::ListFull, .. }) if self.grow_lists()? => {
+                    self.restore()?;
+                    self.start()?;
                 }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self) -> Result<(), Error> {
+        let on_host: Vec<_> = self.input.arguments().map(|(_, table)| table).collect();
+        for launch in &self.input.workload.chain.launches {
+            let mut tables: Vec<_> = self.tables.iter_mut().map(Option::as_mut).collect();
+            let arguments = launch.arguments.iter().map(|&index| match tables[index].take() {
+                Some(staged) => Argument::Table(&mut staged.on_device),
+                None => Argument::Uniform(on_host[index].value(0)),
             });
-        self.device.launch_exclusive(self.input.workload.kernel, arguments)
+            self.device.launch_exclusive(launch.kernel, arguments)?;
+        }
+        Ok(())
+    }
+
+    /// Gives more room to each list that is full, and returns whether there was any.
+    fn grow_lists(&mut self) -> Result<bool, Error> {
+        let mut grown = false;
+        for StagedTable { on_device: list, is_list, original } in self.tables.iter_mut().flatten() {
+            let capacity = list.len().saturating_mul(4).min(u32::MAX as usize);
+            if let Some(original) = original
+                && *is_list
+                && capacity > list.len()
+                && list.count()? == list.len()
+            {
+                *list = RawDeviceTable::upload_list(&self.device, original, capacity)?;
+                grown = true;
+            }
+        }
+        Ok(grown)
     }
 
     /// Undoes all launches, so that the next does the same work as the first, and waits for that.
@@ -63,8 +110,10 @@ impl<'a> Staged<'a> {
     /// As [`Device::sync`].
     pub fn restore(&mut self) -> Result<(), Error> {
         for table in self.tables.iter_mut().flatten() {
-            if let Some(original) = &table.original {
-                table.on_device.overwrite(original)?;
+            match &table.original {
+                Some(original) if table.is_list => table.on_device.set_count(original.len())?,
+                Some(original) => table.on_device.overwrite(original)?,
+                None => {}
             }
         }
         self.device.sync()
@@ -78,7 +127,7 @@ impl<'a> Staged<'a> {
     pub fn download(&self) -> Result<Output<'a>, Error> {
         let tables = (self.tables.iter())
             .map(|table| table.as_ref().map(|table| table.on_device.download()).transpose());
-        Ok(Output::new(self.input, tables.collect::<Result<_, _>>()?))
+        Ok(Output::new(self.input, self.device.math(), tables.collect::<Result<_, _>>()?))
     }
 }
 

@@ -126,7 +126,8 @@ fn a_change_to_a_field_that_the_kernel_never_assigns_is_wrong() {
     let (mut hits, ..) = generate(10, &mut Rng::new(1));
     (hits[6].layer, hits[8].module) = (5, 7);
     let hits = RawTable::from_slice(&hits, AnyLayout::Soa).unwrap();
-    let error = Output::new(&input, vec![Some(hits), None, None, None]).check().unwrap_err();
+    let error =
+        Output::new(&input, Math::Exact, vec![Some(hits), None, None, None]).check().unwrap_err();
     assert!(error.to_string().contains("row 6, field `hit.layer`: found 5, expected 4"), "{error}");
 }
 

@@ -12,11 +12,17 @@
 // The driver runs one thread at a time.
 inline stand_in::Dim3 gridDim, blockDim, blockIdx, threadIdx;
 
-inline unsigned long long atomicMin(unsigned long long* word, unsigned long long value) {
-    const unsigned long long old = *word;
-    *word = value < old ? value : old;
+template <class T> T exchange(T* word, T value) {
+    const T old = *word;
+    *word = value;
     return old;
 }
+
+inline unsigned long long atomicMin(unsigned long long* word, unsigned long long value) {
+    return exchange(word, value < *word ? value : *word);
+}
+inline unsigned atomicMax(unsigned* word, unsigned value) { return exchange(word, value > *word ? value : *word); }
+inline unsigned atomicAdd(unsigned* word, unsigned value) { return exchange(word, *word + value); }
 
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
@@ -30,6 +36,18 @@ float fabsf(float), sqrtf(float), floorf(float), ceilf(float), truncf(float), ri
 double fabs(double), sqrt(double), floor(double), ceil(double), trunc(double), rint(double);
 float fmodf(float, float), copysignf(float, float);
 double fmod(double, double), copysign(double, double);
+}
+
+// Only fast arithmetic calls these, and it promises no bits.
+extern "C" {
+float sinf(float), cosf(float), tanf(float), asinf(float), acosf(float), atanf(float);
+double sin(double), cos(double), tan(double), asin(double), acos(double), atan(double);
+float expf(float), exp2f(float), logf(float), log2f(float), log10f(float);
+double exp(double), exp2(double), log(double), log2(double), log10(double);
+float sinhf(float), coshf(float), tanhf(float), asinhf(float), atanhf(float);
+double sinh(double), cosh(double), tanh(double), asinh(double), atanh(double);
+float atan2f(float, float), powf(float, float), hypotf(float, float);
+double atan2(double, double), pow(double, double), hypot(double, double);
 }
 
 namespace stand_in {

@@ -2,10 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ItemFn;
 use syn::ext::IdentExt;
-use syn::{Index, ItemFn};
 
-use super::parameters::{Parameter, Role};
+use super::forms::Forms;
+use super::parameters::Parameter;
 use crate::paths::{generic_names, local, private};
 
 pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
@@ -17,23 +18,30 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let generic_arguments = generic_names(generics);
 
     let label = name.unraw().to_string();
-    let labels = parameters.iter().map(|parameter| parameter.name.unraw().to_string());
-    let forms: Vec<_> = parameters
-        .iter()
-        .enumerate()
-        .map(|(index, parameter)| Forms::new(index, parameter))
-        .collect();
+    // The caller passes nothing for the row index, so it is no parameter to the library.
+    let (mut labels, mut forms, mut passed) = (Vec::new(), Vec::new(), Vec::new());
+    for parameter in parameters {
+        let Some(form) = Forms::new(forms.len(), parameter) else {
+            let cx = local("cx");
+            passed.push(quote!(#soa::row_index(#cx)));
+            continue;
+        };
+        labels.push(parameter.name.unraw().to_string());
+        passed.push(form.passed.clone());
+        forms.push(form);
+    }
+    let (checks, extensions) = (forms.iter().map(|f| &f.check), forms.iter().map(|f| &f.extension));
     let each = |form: fn(&Forms) -> &TokenStream| {
         let forms = forms.iter().map(form);
         quote!(#(#forms,)*)
     };
-    let (bindings, passed, data) = (each(|f| &f.binding), each(|f| &f.passed), each(|f| &f.data));
+    let (bindings, data) = (each(|f| &f.binding), each(|f| &f.data));
     let (host_parameters, host_arguments) =
         (each(|f| &f.host_parameter), each(|f| &f.host_argument));
     let (device_parameters, device_arguments) =
         (each(|f| &f.device_parameter), each(|f| &f.device_argument));
 
-    let (cx, values) = (local("cx"), local("values"));
+    let (cx, values, appended) = (local("cx"), local("values"), local("appended"));
     let device = syn::Ident::new("device", proc_macro2::Span::mixed_site());
     let run_doc = format!(
         "Runs [`{label}()`] on every row, in place on the host, with SIMD and threads.\n\n\
@@ -57,7 +65,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                 #cx: &__D,
                 #values: &mut <Self::Bindings as #soa::Bindings>::Values<__D>,
             ) {
-                #name::__soa_lifted::<#(#generic_arguments,)* __D>(#cx, #passed);
+                #name::__soa_lifted::<#(#generic_arguments,)* __D>(#cx, #(#passed),*);
             }
         }
 
@@ -68,7 +76,9 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
             impl #name {
                 #[doc = #run_doc]
                 #visibility fn run #declared (#host_parameters) -> ::core::result::Result<(), #soa::Error> #bounds {
-                    unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }
+                    let #appended = unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }?;
+                    #(#extensions)*
+                    ::core::result::Result::Ok(())
                 }
 
                 #[doc = #launch_doc]
@@ -81,58 +91,10 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                 /// The kernel as a value, for benchmarks.
                 #[inline(never)] // Keeps the SIMD code in this crate, and out of each that calls it.
                 #visibility fn kernel #declared () -> #soa::KernelHandle<(#data)> #bounds {
+                    #(#checks)*
                     #soa::handle::<__Definition #used, _>()
                 }
             }
         };
-    }
-}
-
-/// How one parameter appears in each place.
-struct Forms {
-    binding: TokenStream,
-    passed: TokenStream,
-    data: TokenStream,
-    host_parameter: TokenStream,
-    host_argument: TokenStream,
-    device_parameter: TokenStream,
-    device_argument: TokenStream,
-}
-
-impl Forms {
-    fn new(index: usize, &Parameter { name, role, ty }: &Parameter<'_>) -> Self {
-        let (soa, values, index) = (private(), local("values"), Index::from(index));
-        let (binding, passed) = match role {
-            Role::Row => (quote!(Row), quote!(&#values.#index)),
-            Role::RowMut => (quote!(RowMut), quote!(&mut #values.#index)),
-            Role::Lookup => (quote!(Lookup), quote!(#values.#index)),
-            Role::Uniform => (quote!(Uniform), quote!(#values.#index)),
-        };
-        let binding = quote!(#soa::#binding<#ty>);
-        if role == Role::Uniform {
-            let (parameter, argument) = (quote!(#name: #ty), quote!(#soa::uniform(&#name)));
-            return Self {
-                binding,
-                passed,
-                data: quote!(#ty),
-                host_parameter: parameter.clone(),
-                host_argument: argument.clone(),
-                device_parameter: parameter,
-                device_argument: argument,
-            };
-        }
-        let (borrow, rows) = match role {
-            Role::RowMut => (quote!(&mut), quote!(HostRowsMut)),
-            _ => (quote!(&), quote!(HostRows)),
-        };
-        Self {
-            binding,
-            passed,
-            data: quote!(::std::vec::Vec<#ty>),
-            host_parameter: quote!(#name: #borrow impl #soa::#rows<Record = #ty>),
-            host_argument: quote!(#soa::host_table(#name)),
-            device_parameter: quote!(#name: #borrow #soa::DeviceTable<#ty, impl #soa::Layout>),
-            device_argument: quote!(#soa::device_table(#name)),
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! `#[kernel]` and `#[kernel_fn]`. Both keep the user's item, and add to it.
 
 mod entry_points;
+mod forms;
 mod helpers;
 mod parameters;
 

@@ -4,21 +4,22 @@ use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
 use crate::handles::{Handle, Kind};
-use crate::paths::bare;
+use crate::paths::{bare, type_name};
 
 const MOST_PARAMETERS: usize = 12;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
     Row,
     RowMut,
-    Lookup,
     Uniform,
+    RowIndex,
+    Handle(Handle<'a>),
 }
 
 pub struct Parameter<'a> {
     pub name: &'a Ident,
-    pub role: Role,
+    pub role: Role<'a>,
     /// The record, or the uniform's type.
     pub ty: &'a Type,
 }
@@ -61,6 +62,11 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
         );
         return None;
     };
+    if let Some(handle) = Handle::of(&input.ty) {
+        let ty = handle.element.unwrap_or(handle.ty);
+        return Some(Parameter { name: &binding.ident, role: Role::Handle(handle), ty });
+    }
+    let is_index = |ty| type_name(ty).as_deref() == Some("RowIndex");
     let (role, ty) = match bare(&input.ty) {
         Type::Reference(reference) if matches!(bare(&reference.elem), Type::Slice(_)) => {
             errors
@@ -73,13 +79,26 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
             errors.on(reference, "a kernel takes `Rows<T>` by value; remove the `&`");
             return None;
         }
+        Type::Reference(reference) if is_index(&reference.elem) => {
+            errors.on(reference, "a kernel takes `RowIndex` by value; remove the `&`");
+            return None;
+        }
+        ty if let Some(target) = Handle::named(ty).or_else(|| shared_target(ty)) => {
+            errors.on(ty, format!("a kernel takes its `{}` as `&mut`", target.name));
+            return None;
+        }
         Type::Reference(reference) if reference.mutability.is_some() => {
             (Role::RowMut, &*reference.elem)
         }
         Type::Reference(reference) => (Role::Row, &*reference.elem),
-        ty => Handle::of(ty)
-            .and_then(|h| h.element)
-            .map_or((Role::Uniform, ty), |record| (Role::Lookup, record)),
+        ty if is_index(ty) => (Role::RowIndex, ty),
+        ty => (Role::Uniform, ty),
     };
     Some(Parameter { name: &binding.ident, role, ty })
+}
+
+/// The target behind a `&`.
+fn shared_target(ty: &Type) -> Option<Handle<'_>> {
+    let Type::Reference(reference) = ty else { return None };
+    Handle::named(&reference.elem)
 }

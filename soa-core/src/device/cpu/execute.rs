@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::collect::{self, Appended, Collector};
 use super::stage::{self, Stage};
 use crate::device::Argument;
-use crate::kernel::domain::Port;
-use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, RowFault};
+use crate::kernel::domain::{DEPOSIT_ROWS, Port};
+use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, Role, RowFault};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 use crate::{AnyLayout, Error};
@@ -22,6 +23,7 @@ const COST_OF_STAGING_A_LEAF: usize = 4;
 type Arguments<'a> = [Argument<'a, Span<'a>>];
 
 /// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
+/// Lists are left to the caller. After a fault, no target has changed.
 ///
 /// # Safety
 ///
@@ -32,18 +34,21 @@ pub(crate) unsafe fn execute(
     isa: Isa,
     rows: usize,
     arguments: &Arguments<'_>,
-) -> Result<(), Error> {
+) -> Result<Appended, Error> {
     let launch = Launch { kernel, arguments, isa: choose_isa(kernel, isa, arguments) };
-    let share = rows_per_task(kernel, rows);
-    let result = if share >= rows {
-        launch.run(0..rows)
-    } else {
-        let tasks = (0..rows.div_ceil(share)).into_par_iter();
-        let fault = tasks
-            .find_map_first(|task| launch.run(task * share..rows.min((task + 1) * share)).err());
-        fault.map_or(Ok(()), Err)
-    };
-    result.map_err(|(row, fault)| Error::Fault { kernel: kernel.name, row, fault })
+    let share = rows_per_task(kernel, rows, arguments);
+    let fault = |(row, fault)| Error::Fault { kernel: kernel.name, row, fault };
+    if share >= rows {
+        let collected = launch.run(0..rows).map_err(fault)?;
+        // SAFETY: the caller's promise.
+        return Ok(unsafe { collect::deliver(kernel, arguments, [collected]) });
+    }
+    let tasks = (0..rows.div_ceil(share)).into_par_iter();
+    let results: Vec<_> =
+        tasks.map(|task| launch.run(task * share..rows.min((task + 1) * share))).collect();
+    let collected: Vec<_> = results.into_iter().collect::<Result<_, _>>().map_err(fault)?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { collect::deliver(kernel, arguments, collected) })
 }
 
 fn per_row_tables<'a>(
@@ -83,14 +88,18 @@ fn choose_isa(kernel: &Kernel, widest: Isa, arguments: &Arguments<'_>) -> Isa {
 }
 
 /// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.
-fn rows_per_task(kernel: &Kernel, rows: usize) -> usize {
+fn rows_per_task(kernel: &Kernel, rows: usize, arguments: &Arguments<'_>) -> usize {
     const TASKS_PER_THREAD: usize = 8;
     let least = WORK_PER_TASK / kernel.cost.saturating_add(4 * kernel.leaves_moved).max(1);
     if rows < 2 * least || rayon::current_num_threads() == 1 {
         return rows;
     }
     let share = rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads());
-    share.max(least).next_multiple_of(stage::ROWS)
+    // Each task counts in a histogram of its own.
+    let histograms =
+        kernel.parameters.iter().zip(arguments).filter(|(p, _)| p.role == Role::Histogram);
+    let bins = histograms.filter_map(|(_, argument)| argument.table()).map(|bins| bins.len).sum();
+    share.max(least).max(bins).next_multiple_of(DEPOSIT_ROWS)
 }
 
 /// The arguments of [`execute`], which is the only maker, and gives each row to one thread.
@@ -101,16 +110,23 @@ struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    fn run(&self, rows: Range<usize>) -> Result<(), RowFault> {
+    /// `rows` starts at a multiple of [`DEPOSIT_ROWS`].
+    fn run(&self, rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
+        let mut collectors = collect::collectors(self.kernel, self.arguments);
         let tail = rows.end - rows.len() % self.isa.lanes();
-        self.walk(rows.start..tail, |span| !walks_in_place(self.isa, span))?;
+        self.walk(rows.start..tail, &mut collectors, |span| !walks_in_place(self.isa, span))?;
         // A register that is partly past the end must not touch the table.
-        self.walk(tail..rows.end, |_| true)
+        self.walk(tail..rows.end, &mut collectors, |_| true)?;
+        if let last @ 1.. = rows.end % DEPOSIT_ROWS {
+            collectors.iter_mut().for_each(|(_, collector)| collector.end_block(last));
+        }
+        Ok(collectors)
     }
 
     fn walk(
         &self,
         rows: Range<usize>,
+        collectors: &mut [(usize, Collector)],
         is_staged: impl Fn(Span<'_>) -> bool,
     ) -> Result<(), RowFault> {
         if rows.is_empty() {
@@ -120,20 +136,28 @@ impl Launch<'_> {
             .filter(|(.., span)| is_staged(*span))
             .map(|(index, parameter, span)| (index, Stage::new(parameter, span, self.isa)))
             .collect();
-        let step = if stages.is_empty() { rows.len() } else { stage::ROWS };
+        const { assert!(DEPOSIT_ROWS.is_multiple_of(stage::ROWS)) };
+        let step = match (stages.is_empty(), collectors.is_empty()) {
+            (true, true) => rows.len(),
+            (true, false) => DEPOSIT_ROWS,
+            (false, _) => stage::ROWS,
+        };
         for first in rows.clone().step_by(step) {
             let len = step.min(rows.end - first);
             let padded = len.next_multiple_of(self.isa.lanes());
             let mut ports = self.ports(first);
+            collectors.iter_mut().for_each(|(index, collector)| ports[*index] = collector.port());
             // SAFETY: these rows are this thread's. Each per-row port stands in a stage, which has
             // room for `padded` rows, or in a table that `walks_in_place`, and then `padded == len`.
             unsafe {
                 for (index, stage) in &mut stages {
                     ports[*index] = stage.fill(first, len, padded);
                 }
-                (self.kernel.host_loop)(self.isa, &ports, padded)
-                    .map_err(|(row, fault)| (first + row, fault))?;
+                (self.kernel.host_loop)(self.isa, &ports, first..first + len)?;
                 stages.iter().for_each(|(_, stage)| stage.drain(first, len));
+            }
+            if (first + len).is_multiple_of(DEPOSIT_ROWS) {
+                collectors.iter_mut().for_each(|(_, collector)| collector.end_block(DEPOSIT_ROWS));
             }
         }
         Ok(())

@@ -1,18 +1,22 @@
 //! The host's processor as a device. A launch is over by the time it returns.
 
+mod collect;
 mod execute;
 mod stage;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use collect::Appended;
+pub(super) use collect::write_logs;
 pub(super) use execute::execute;
 
 use super::backend::{Driver, Memory};
-use super::{Argument, Backend, DeviceInfo, DeviceKind, RawDeviceTable};
-use crate::Error;
-use crate::kernel::Kernel;
+use super::{Argument, Backend, DeviceInfo, DeviceKind, Math, RawDeviceTable};
+use crate::kernel::domain::Log;
+use crate::kernel::{Kernel, Role};
 use crate::scalar::isa::Isa;
-use crate::table::RawTable;
+use crate::table::{RawTable, Span};
+use crate::{Error, Fault};
 
 struct Cpu {
     isa: Isa,
@@ -57,6 +61,44 @@ fn processor_name() -> String {
     )
 }
 
+fn span(table: &RawDeviceTable) -> Span<'_> {
+    table.stored().memory::<RawTable>().span().part(0, table.len())
+}
+
+/// # Safety
+///
+/// `appended` is what `kernel` made of `arguments`, whose lists nothing else is using.
+unsafe fn fill_lists(
+    kernel: &Kernel,
+    arguments: &[Argument<'_, &RawDeviceTable>],
+    appended: &Appended,
+) -> Result<(), Error> {
+    let mut left_out = None;
+    for (index, argument) in arguments.iter().enumerate() {
+        let Some(list) = argument.table().filter(|_| kernel.parameters[index].role == Role::Append)
+        else {
+            continue;
+        };
+        // SAFETY: the caller's promise; a counter is one `u32`.
+        let count = unsafe { &mut *span(list.counter()).address(0, 0).cast::<u32>() };
+        let (logs, room) =
+            (appended.logs(index), span(list).part(*count as usize, list.len() - *count as usize));
+        let added: usize = logs.iter().map(Log::len).sum();
+        if added <= room.len {
+            // SAFETY: the caller's promise, and the entries fit.
+            unsafe { write_logs(logs, room) };
+        } else {
+            let first =
+                logs.iter().flat_map(Log::in_order).nth(room.len).map(|(row, ..)| row as usize);
+            left_out = left_out.into_iter().chain(first).min();
+        }
+        *count += added.min(room.len) as u32;
+    }
+    left_out.map_or(Ok(()), |row| {
+        Err(Error::Fault { kernel: kernel.name, row, fault: Fault::ListFull })
+    })
+}
+
 impl Driver for Cpu {
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -76,18 +118,21 @@ impl Driver for Cpu {
         Ok(())
     }
 
+    /// Fast arithmetic would need a second copy of every kernel's code, so the CPU is always exact.
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
+        _: Math,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error> {
-        let arguments: Vec<_> = arguments
-            .iter()
-            .map(|argument| argument.map(|table| table.memory::<RawTable>().span()))
-            .collect();
+        let spans: Vec<_> = arguments.iter().map(|argument| argument.map(span)).collect();
         // SAFETY: the caller's promise.
-        match unsafe { execute(kernel, self.isa, rows, &arguments) } {
+        let result = unsafe {
+            execute(kernel, self.isa, rows, &spans)
+                .and_then(|appended| fill_lists(kernel, arguments, &appended))
+        };
+        match result {
             Err(fault @ Error::Fault { .. }) => {
                 self.fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(fault);
                 Ok(())

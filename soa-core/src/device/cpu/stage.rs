@@ -57,7 +57,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Fetches `len` rows from `first` on, and repeats the last up to `padded` rows. The repeats do
-    /// only what that row does, so they need no mask and cannot be the lowest to fault.
+    /// only what that row does, so they cannot be the lowest to fault, and only targets need to leave them out.
     ///
     /// # Safety
     ///

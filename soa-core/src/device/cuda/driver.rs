@@ -10,10 +10,12 @@ use super::context::{Gpu, Owned};
 use super::faults::Faults;
 use super::modules::{Loaded, Modules};
 use super::nvrtc::{Nvrtc, Target};
-use crate::device::backend::{Driver, Memory};
-use crate::device::{Argument, RawDeviceTable};
-use crate::kernel::Kernel;
+use crate::device::backend::{Driver, Memory, Stored};
+use crate::device::passes::{self, Dispatcher, Scratch};
+use crate::device::{Argument, Math, RawDeviceTable};
+use crate::kernel::ir::Style;
 use crate::kernel::print::cuda::Input;
+use crate::kernel::{Kernel, Routine};
 use crate::table::RawTable;
 use crate::{DeviceInfo, Error};
 
@@ -29,11 +31,17 @@ pub(super) struct CudaDriver {
     gpu: Arc<Gpu>,
     modules: Modules,
     faults: Mutex<Faults>,
+    scratch: Scratch,
 }
 
 impl CudaDriver {
     pub(super) fn new(gpu: Arc<Gpu>, nvrtc: Nvrtc, target: Target) -> Self {
-        Self { gpu, modules: Modules::new(nvrtc, target), faults: Mutex::default() }
+        Self {
+            gpu,
+            modules: Modules::new(nvrtc, target),
+            faults: Mutex::default(),
+            scratch: Scratch::default(),
+        }
     }
 
     fn faults(&self) -> MutexGuard<'_, Faults> {
@@ -42,29 +50,29 @@ impl CudaDriver {
 
     /// # Safety
     ///
-    /// As for [`Driver::launch`], and `loaded` is `kernel` for the layouts of `arguments`.
+    /// As for [`Dispatcher::dispatch`], and `loaded` is `routine` for the layouts of `arguments`.
     unsafe fn start(
         &self,
         loaded: &Loaded,
-        kernel: &Kernel,
+        routine: &Routine,
         rows: u32,
-        arguments: &[Argument<'_, &RawDeviceTable>],
+        arguments: &[Argument<'_, Stored<'_>>],
     ) -> CudaResult<()> {
         // Held until the launch is queued, so that launches are numbered in the order they run.
         let mut faults = loaded.inputs.contains(&Input::FaultWord).then(|| self.faults());
         let (fault_word, launch) = match &mut faults {
-            Some(faults) => faults.enrol(&self.gpu, kernel.name)?,
+            Some(faults) => faults.enrol(&self.gpu, routine.name)?,
             None => (0, 0),
         };
-        let table = |index: usize| table_of(&arguments[index]).expect("the parameter is a table");
+        let table = |index: usize| arguments[index].table().expect("the parameter is a table");
         // The driver reads as many bytes as a parameter has, and the low ones come first.
         let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
             Input::Rows => rows.into(),
             Input::Table(index) => table(index).memory::<Buffer>().as_device_ptr().as_raw(),
             Input::Lanes(index) | Input::StoreLanes(index) => {
-                table(index).mapping().scale().unwrap_or(0) as u64
+                table(index).mapping.scale().unwrap_or(0) as u64
             }
-            Input::Len(index) => table(index).len() as u64,
+            Input::Len(index) => table(index).len as u64,
             Input::Uniform(at) => match &arguments[at.parameter] {
                 Argument::Uniform(value) => value.bits(at.leaf),
                 Argument::Table(_) => unreachable!("the parameter is a uniform"),
@@ -80,13 +88,6 @@ impl CudaDriver {
             // The kernel stays within its tables, and they wait for it before they are freed.
             unsafe { stream.launch(&function, rows.div_ceil(BLOCK), BLOCK, 0, &pointers) }
         })
-    }
-}
-
-fn table_of<'a>(argument: &Argument<'_, &'a RawDeviceTable>) -> Option<&'a RawDeviceTable> {
-    match argument {
-        Argument::Table(table) => Some(table),
-        Argument::Uniform(_) => None,
     }
 }
 
@@ -122,20 +123,50 @@ impl Driver for CudaDriver {
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
+        math: Math,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error> {
-        let mappings: Vec<_> =
-            arguments.iter().map(|argument| Some(table_of(argument)?.mapping())).collect();
-        let loaded = self.modules.get(&self.gpu, kernel, &mappings)?;
         // SAFETY: the caller's promise.
-        unsafe { self.start(&loaded, kernel, rows as u32, arguments) }
-            .map_err(|error| self.gpu.failure(&format!("launching `{}`", kernel.name), error))
+        unsafe { passes::launch(self, kernel, math, rows, arguments) }
     }
 
     fn sync(&self) -> Result<(), Error> {
         let waited = self.gpu.enter(|stream| stream.synchronize());
         let fault = waited.and_then(|()| self.faults().take(&self.gpu));
         fault.map_err(|error| self.gpu.failure("waiting for launches", error))?.map_or(Ok(()), Err)
+    }
+}
+
+impl Dispatcher for CudaDriver {
+    const FAST: Style = Style::Native;
+
+    fn scratch(&self) -> &Scratch {
+        &self.scratch
+    }
+
+    fn allocate(&self, kernel: &str, bytes: usize) -> Result<Memory, Error> {
+        // SAFETY: the host never reads these bytes.
+        match self.gpu.create(|| unsafe { DeviceBuffer::uninitialized(bytes) }) {
+            Ok(buffer) => Ok(Box::<Buffer>::new(buffer)),
+            Err(error) => Err(self.gpu.failure(
+                &format!("allocating {bytes} bytes for the targets of `{kernel}`"),
+                error,
+            )),
+        }
+    }
+
+    unsafe fn dispatch(
+        &self,
+        routine: &'static Routine,
+        rows: u32,
+        arguments: &[Argument<'_, Stored<'_>>],
+    ) -> Result<(), Error> {
+        let mappings: Vec<_> =
+            arguments.iter().map(|argument| Some(argument.table()?.mapping)).collect();
+        let loaded = self.modules.get(&self.gpu, routine, &mappings)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.start(&loaded, routine, rows, arguments) }
+            .map_err(|error| self.gpu.failure(&format!("launching `{}`", routine.name), error))
     }
 }

@@ -8,9 +8,8 @@ use std::{fmt, ptr};
 
 use libloading::Library;
 
-/// What gives a GPU the CPU's results. Only the first differs from NVRTC's defaults.
-const EXACT_MATH: [&str; 4] =
-    ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+/// With `--fmad=false`, these defaults of NVRTC give a GPU the CPU's results.
+const IEEE: [&str; 3] = ["--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
 
 type Program = *mut c_void;
 /// An `nvrtcResult`. Zero is success.
@@ -108,13 +107,19 @@ impl Nvrtc {
         }
     }
 
-    /// A failure comes with the compiler's log.
-    pub(super) fn compile(&self, source: &str, target: Target) -> Result<Compiled, String> {
+    /// `fuses` lets a product and a sum round once. A failure comes with the compiler's log.
+    pub(super) fn compile(
+        &self,
+        source: &str,
+        target: Target,
+        fuses: bool,
+    ) -> Result<Compiled, String> {
         let architecture = match target {
             Target::Cubin(number) => format!("--gpu-architecture=sm_{number}"),
             Target::Ptx(number) => format!("--gpu-architecture=compute_{number}"),
         };
-        let mut options = [&[&architecture, "--std=c++17"], &EXACT_MATH[..]].concat();
+        let fusing = if fuses { "--fmad=true" } else { "--fmad=false" };
+        let mut options = [&[&architecture, "--std=c++17", fusing], &IEEE[..]].concat();
         // From 12.9 on NVRTC has a cache that needs the driver and loses the log.
         if self.version >= (12, 9) {
             options.push("--no-cache");

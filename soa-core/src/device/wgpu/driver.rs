@@ -9,21 +9,24 @@ use super::launch::Launch;
 use super::memory::TableMemory;
 use super::pipeline::Pipeline;
 use super::reports::Reports;
-use crate::device::backend::{Driver, Memory};
-use crate::device::{Argument, RawDeviceTable};
-use crate::kernel::Kernel;
+use crate::device::backend::{Driver, Memory, Stored};
+use crate::device::passes::{self, Dispatcher, Scratch};
+use crate::device::{Argument, Math, RawDeviceTable};
+use crate::kernel::ir::Style;
 use crate::kernel::print::wgsl::Binding;
+use crate::kernel::{Kernel, Routine};
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, DeviceInfo, Error};
 
-/// A kernel's address, and the layout of each of its tables.
+/// A routine's address, and the layout of each of its tables.
 type PipelineKey = (usize, Vec<AnyLayout>);
 
 pub(super) struct Wgpu {
     pub context: Context,
     pipelines: Mutex<HashMap<PipelineKey, Arc<Pipeline>>>,
     reports: Mutex<Reports>,
+    scratch: Scratch,
 }
 
 /// Opens the adapter at `index` in [`list`](super::list).
@@ -37,21 +40,26 @@ impl Wgpu {
     }
 
     pub(super) fn new(context: Context) -> Self {
-        Self { context, pipelines: Mutex::default(), reports: Mutex::default() }
+        Self {
+            context,
+            pipelines: Mutex::default(),
+            reports: Mutex::default(),
+            scratch: Scratch::default(),
+        }
     }
 
     fn pipeline(
         &self,
-        kernel: &'static Kernel,
+        routine: &'static Routine,
         mappings: &[Option<&Mapping>],
     ) -> Result<Arc<Pipeline>, Error> {
         let layouts = mappings.iter().flatten().map(|mapping| mapping.layout().clone());
-        let key = (std::ptr::from_ref(kernel).addr(), layouts.collect());
+        let key = (std::ptr::from_ref(routine).addr(), layouts.collect());
         if let Some(pipeline) = lock(&self.pipelines).get(&key) {
             return Ok(Arc::clone(pipeline));
         }
         // Without the lock, so that other threads go on launching meanwhile.
-        let pipeline = Arc::new(Pipeline::new(&self.context, kernel, mappings)?);
+        let pipeline = Arc::new(Pipeline::new(&self.context, routine, mappings)?);
         Ok(Arc::clone(lock(&self.pipelines).entry(key).or_insert(pipeline)))
     }
 }
@@ -62,7 +70,7 @@ impl Driver for Wgpu {
     }
 
     fn upload(&self, table: &RawTable) -> Result<Memory, Error> {
-        let memory = TableMemory::allocate(&self.context, table)?;
+        let memory = TableMemory::for_table(&self.context, table)?;
         memory.write(&self.context, table)?;
         Ok(Box::new(memory))
     }
@@ -78,30 +86,55 @@ impl Driver for Wgpu {
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
+        math: Math,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error> {
-        let mappings = arguments.iter().map(|argument| match argument {
-            Argument::Table(table) => Some(table.mapping()),
-            Argument::Uniform(_) => None,
-        });
-        let pipeline = self.pipeline(kernel, &mappings.collect::<Vec<_>>())?;
-
-        // Held until the launch is submitted, or another thread could read its report too early.
-        let mut reports =
-            pipeline.bindings.contains(&Binding::Reports).then(|| lock(&self.reports));
-        let report = reports.as_mut().map(|all| all.add(&self.context, kernel.name)).transpose()?;
-        let launch = Launch { pipeline: &pipeline, rows: rows as u32, arguments, report };
-        self.context.checked(format_args!("launching `{}`", kernel.name), || {
-            launch.submit(&self.context);
-            Ok(())
-        })
+        // SAFETY: the caller's promise.
+        unsafe { passes::launch(self, kernel, math, rows, arguments) }
     }
 
     fn sync(&self) -> Result<(), Error> {
         let reports = std::mem::take(&mut *lock(&self.reports));
         reports.check(&self.context)?;
         self.context.checked("waiting for launches", || self.context.wait())
+    }
+}
+
+impl Dispatcher for Wgpu {
+    const FAST: Style = Style::Guarded;
+
+    fn scratch(&self) -> &Scratch {
+        &self.scratch
+    }
+
+    fn allocate(&self, kernel: &str, bytes: usize) -> Result<Memory, Error> {
+        Ok(Box::new(TableMemory::allocate(
+            &self.context,
+            &format!("the targets of `{kernel}`"),
+            bytes,
+        )?))
+    }
+
+    unsafe fn dispatch(
+        &self,
+        routine: &'static Routine,
+        rows: u32,
+        arguments: &[Argument<'_, Stored<'_>>],
+    ) -> Result<(), Error> {
+        let mappings = arguments.iter().map(|argument| Some(argument.table()?.mapping));
+        let pipeline = self.pipeline(routine, &mappings.collect::<Vec<_>>())?;
+
+        // Held until the launch is submitted, or another thread could read its report too early.
+        let mut reports =
+            pipeline.bindings.contains(&Binding::Reports).then(|| lock(&self.reports));
+        let report =
+            reports.as_mut().map(|all| all.add(&self.context, routine.name)).transpose()?;
+        let launch = Launch { pipeline: &pipeline, rows, arguments, report };
+        self.context.checked(format_args!("launching `{}`", routine.name), || {
+            launch.submit(&self.context);
+            Ok(())
+        })
     }
 }
 

@@ -6,14 +6,15 @@ use super::context::Context;
 use super::memory::TableMemory;
 use super::pipeline::Pipeline;
 use super::reports::Slot;
-use crate::device::{Argument, RawDeviceTable};
+use crate::device::Argument;
+use crate::device::backend::Stored;
 use crate::kernel::ir::LeafId;
 use crate::kernel::print::wgsl::{Binding, WORKGROUP_SIZE, Word};
 
 pub(super) struct Launch<'a> {
     pub pipeline: &'a Pipeline,
     pub rows: u32,
-    pub arguments: &'a [Argument<'a, &'a RawDeviceTable>],
+    pub arguments: &'a [Argument<'a, Stored<'a>>],
     /// Present if the pipeline has [`Binding::Reports`].
     pub report: Option<Slot>,
 }
@@ -54,8 +55,8 @@ impl Launch<'_> {
             Word::Rows => self.rows,
             Word::Zero | Word::OtherZero => 0,
             Word::Report => self.report().first_word,
-            Word::Lanes(parameter) => self.table(parameter).mapping().scale().unwrap_or(0) as u32,
-            Word::Len(parameter) => self.table(parameter).len() as u32,
+            Word::Lanes(parameter) => self.table(parameter).mapping.scale().unwrap_or(0) as u32,
+            Word::Len(parameter) => self.table(parameter).len as u32,
             Word::Low(leaf) => self.uniform(leaf) as u32,
             Word::High(leaf) => (self.uniform(leaf) >> 32) as u32,
         }
@@ -74,11 +75,8 @@ impl Launch<'_> {
         self.report.as_ref().expect("a launch that can report has a slot")
     }
 
-    fn table(&self, parameter: usize) -> &RawDeviceTable {
-        match self.arguments[parameter] {
-            Argument::Table(table) => table,
-            Argument::Uniform(_) => unreachable!("arguments match their parameters"),
-        }
+    fn table(&self, parameter: usize) -> Stored<'_> {
+        self.arguments[parameter].table().expect("arguments match their parameters")
     }
 
     fn uniform(&self, LeafId { parameter, leaf }: LeafId) -> u64 {

@@ -20,23 +20,28 @@ pub(super) struct TableMemory {
 
 impl TableMemory {
     /// Room for `table`, with nothing in it yet.
-    pub(super) fn allocate(context: &Context, table: &RawTable) -> Result<Self, Error> {
+    pub(super) fn for_table(context: &Context, table: &RawTable) -> Result<Self, Error> {
+        Self::allocate(context, &describe(table), table.mapping().bytes())
+    }
+
+    /// `content` says, in the plural, what the memory is for.
+    pub(super) fn allocate(context: &Context, content: &str, bytes: usize) -> Result<Self, Error> {
         // No binding may be empty.
-        let bytes = table.mapping().bytes().max(Mapping::GRANULE) as u64;
+        let bytes = bytes.max(Mapping::GRANULE) as u64;
         let limits = &context.limits;
         // Shaders count bytes in 32 bits.
         let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 32);
         if bytes > most {
-            let (table, device) = (describe(table), &context.info);
+            let device = &context.info;
             return Err(Error::Unsupported {
                 reason: format!(
-                    "{table} need {bytes} bytes, and a table on {device} has at most {most}; use \
+                    "{content} need {bytes} bytes, and a table on {device} has at most {most}; use \
                      fewer rows at a time, or the device `cpu`"
                 ),
             });
         }
-        context.checked(format_args!("allocating {bytes} bytes for {}", describe(table)), || {
-            Ok(Self { segment: storage(context, table.schema().name(), bytes) })
+        context.checked(format_args!("allocating {bytes} bytes for {content}"), || {
+            Ok(Self { segment: storage(context, content, bytes) })
         })
     }
 

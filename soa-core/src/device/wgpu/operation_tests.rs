@@ -5,9 +5,11 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+use super::driver::Wgpu;
+use crate::device::passes::Dispatcher;
 use crate::device::{Argument, RawDeviceTable};
-use crate::kernel::ir::{Expr, ExprKind, LeafId, Program, Stmt};
-use crate::kernel::{Access, Kernel, Parameter, Role};
+use crate::kernel::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style};
+use crate::kernel::{Access, Parameter, Role, Routine};
 use crate::scalar::ScalarType::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, with_primitive};
 use crate::table::RawTable;
@@ -174,26 +176,27 @@ fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> RawTable {
     let schema = with_primitive!(results[0].ty, P => Schema::of::<[P; RESULTS]>());
     let parameter = |name, role, schema: &'static Schema| {
         let written = role == Role::RowMut;
-        let access = Access { read: !written, loaded: !written, written };
+        let access = Access { read: !written, loaded: !written, written, atomic: false };
         Parameter { name, role, schema, access: vec![access; schema.leaves().len()] }
     };
     let stores = results.iter().cloned().enumerate();
     let body =
         stores.map(|(leaf, expr)| Stmt::Store(LeafId { parameter: 1, leaf }, expr)).collect();
-    let kernel = Box::leak(Box::new(Kernel {
+    let routine = Box::leak(Box::new(Routine {
         name: "operations",
         parameters: vec![
             parameter("input", Role::Row, input.mapping().schema()),
             parameter("output", Role::RowMut, schema),
         ],
         program: Program { values: Vec::new(), body },
-        cost: 0,
-        leaves_moved: 0,
-        host_loop: |_, _, _| unreachable!("it runs only on the adapter"),
+        style: Style::Exact,
+        reports_faults: true,
     }));
     let output = RawDeviceTable::upload(device, &table(schema, input.len())).unwrap();
-    // SAFETY: nothing else has `output`.
-    unsafe { device.launch(kernel, &[Argument::Table(input), Argument::Table(&output)]) }.unwrap();
+    let wgpu: &Wgpu = (&*device.driver as &dyn std::any::Any).downcast_ref().unwrap();
+    let arguments = [input, &output].map(|table| Argument::Table(table.stored()));
+    // SAFETY: both tables have these rows.
+    unsafe { wgpu.dispatch(routine, input.len() as u32, &arguments) }.unwrap();
     output.download().unwrap()
 }
 

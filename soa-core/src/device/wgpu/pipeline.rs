@@ -3,7 +3,7 @@
 use wgpu::{BufferBindingType, Features};
 
 use super::context::{Context, one_line};
-use crate::kernel::Kernel;
+use crate::kernel::Routine;
 use crate::kernel::ir::Stmt;
 use crate::kernel::print::wgsl::{Binding, Shader, Target, Word};
 use crate::layout::Mapping;
@@ -20,20 +20,21 @@ impl Pipeline {
     /// `mappings` has an entry for each parameter that is a table.
     pub(super) fn new(
         context: &Context,
-        kernel: &Kernel,
+        routine: &Routine,
         mappings: &[Option<&Mapping>],
     ) -> Result<Self, Error> {
         let target = Target {
             storage_buffers: context.limits.max_storage_buffers_per_shader_stage as usize,
             may_cut_loops: context.info.kind == DeviceKind::Software,
         };
-        let shader = Shader::new(kernel, mappings, target);
-        if let Some(shortfall) = shortfall(context, kernel, &shader, target) {
-            let reason = format!("kernel `{}` needs {shortfall}, or the device `cpu`", kernel.name);
+        let shader = Shader::new(routine, mappings, target);
+        if let Some(shortfall) = shortfall(context, routine, &shader, target) {
+            let reason =
+                format!("kernel `{}` needs {shortfall}, or the device `cpu`", routine.name);
             return Err(Error::Unsupported { reason });
         }
-        context.checked(format_args!("compiling `{}`", kernel.name), || {
-            compile(&context.device, kernel.name, shader)
+        context.checked(format_args!("compiling `{}`", routine.name), || {
+            compile(&context.device, routine.name, shader)
         })
     }
 }
@@ -41,12 +42,12 @@ impl Pipeline {
 /// What `kernel` needs and the device lacks, and what to use instead.
 fn shortfall(
     context: &Context,
-    kernel: &Kernel,
+    routine: &Routine,
     shader: &Shader,
     target: Target,
 ) -> Option<String> {
     let (device, features) = (&context.info, context.device.features());
-    let uses = |ty| kernel.program.uses(ty);
+    let uses = |ty| routine.program.uses(ty);
     let (buffers, most_buffers) = (shader.bindings.len(), target.storage_buffers);
     let bytes = 4 * shader.words.len() as u64;
     let most_bytes = context.limits.max_uniform_buffer_binding_size;
@@ -54,7 +55,7 @@ fn shortfall(
     // naga takes 127 levels. Lavapipe takes more, but runs those beyond 80 without their conditions.
     // Both figures include the levels that the printer and the driver add.
     let most_depth = if device.kind == DeviceKind::Software { 70 } else { 120 };
-    let depth = depth(&kernel.program.body);
+    let depth = depth(&routine.program.body);
 
     // The sign, NaN and rounding of an `f64` are handled through its bits.
     let int64 = [ScalarType::U64, ScalarType::I64, ScalarType::F64].into_iter().find(|&t| uses(t));
@@ -64,8 +65,8 @@ fn shortfall(
         Some(format!("64-bit integers for its {ty}, which {device} lacks; use a 32-bit type"))
     } else if buffers > most_buffers {
         Some(format!(
-            "{buffers} storage buffers (one for each table, and one if it can fault), and {device} \
-             has {most_buffers}; use fewer tables"
+            "{buffers} storage buffers (one for each table, two for a scatter or an append, and one \
+             if it can fault), and {device} has {most_buffers}; use fewer tables"
         ))
     } else if bytes > most_bytes {
         Some(format!(

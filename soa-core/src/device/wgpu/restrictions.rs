@@ -27,7 +27,7 @@ impl WgpuRestrictions {
     pub fn open(self) -> Result<Device, Error> {
         let driver = Wgpu::open(0, self)
             .map_err(|reason| Error::NoDevice { name: Backend::Wgpu.to_string(), reason })?;
-        Ok(Device { driver: Arc::new(driver) })
+        Ok(Device::new(Arc::new(driver)))
     }
 
     /// The optional features to ask `adapter` for.

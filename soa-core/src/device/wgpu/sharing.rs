@@ -40,7 +40,7 @@ pub fn wrap(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device, Error>
         );
         return Err(Error::Unsupported { reason });
     }
-    Ok(Device { driver: Arc::new(Wgpu::new(context)) })
+    Ok(Device::new(Arc::new(Wgpu::new(context))))
 }
 
 /// The wgpu device and queue behind `device`.

@@ -3,6 +3,7 @@
 //! It is not compiled for each layout. The layout's numbers arrive at run time, in the ports.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use fearless_simd::Simd;
 
@@ -11,30 +12,32 @@ use crate::Fault;
 use crate::kernel::{Bindings, Definition, MOST_PARAMETERS};
 use crate::scalar::isa::{Isa, SimdTask};
 
-/// The row, counted from the ports' position, and what it did.
+/// The row, and what it did.
 pub(crate) type RowFault = (usize, Fault);
 
 /// The type of [`run`].
-pub(crate) type HostLoop = unsafe fn(Isa, &[Port; MOST_PARAMETERS], usize) -> Result<(), RowFault>;
+pub(crate) type HostLoop =
+    unsafe fn(Isa, &[Port; MOST_PARAMETERS], Range<usize>) -> Result<(), RowFault>;
 
-/// Runs `rows` rows, and stops at the first fault.
+/// Runs these `rows` of a launch, and stops at the first fault.
 ///
 /// # Safety
 ///
-/// There is a port for each parameter, of its type. `rows` is a positive multiple of `isa`'s lanes.
-/// Per-row tables have that many rows left, and nothing else uses those that are written. For
+/// There is a port for each parameter, of its type. `rows` is not empty, and starts at a multiple of
+/// `isa`'s lanes. Per-row tables stand at its start, and repeat its last row up to a whole register.
+/// Nothing else uses the rows that are written, or the targets' ports. For
 /// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
 pub(in crate::kernel) unsafe fn run<K: Definition>(
     isa: Isa,
     ports: &[Port; MOST_PARAMETERS],
-    rows: usize,
+    rows: Range<usize>,
 ) -> Result<(), RowFault> {
     isa.run(Task::<K> { ports, rows, kernel: PhantomData })
 }
 
 /// The parameters after a run in the probe domain.
 #[inline]
-pub(in crate::kernel) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
+fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
     let cx = Probe::new();
     let mut values = K::Bindings::bind(&cx, &[(); MOST_PARAMETERS], K::PARAMETERS);
     K::call(&cx, &mut values);
@@ -43,7 +46,7 @@ pub(in crate::kernel) fn probe<K: Definition>() -> <K::Bindings as Bindings>::Va
 
 struct Task<'a, K> {
     ports: &'a [Port; MOST_PARAMETERS],
-    rows: usize,
+    rows: Range<usize>,
     kernel: PhantomData<K>,
 }
 
@@ -52,13 +55,13 @@ impl<K: Definition> Task<'_, K> {
     fn walk<L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
         let (probed, mut ports) = (probe::<K>(), *self.ports);
         // SAFETY: only `run` makes a task, and its caller vouches for the ports.
-        let cx = unsafe { Masked::new(lanes) };
+        let cx = unsafe { Masked::new(lanes, 0, 1) };
         // Uniforms are bound out here, so that what depends only on them leaves the loop.
         let mut values = K::Bindings::bind(&cx, &ports, K::PARAMETERS);
-        let mut row = 0;
-        while row < self.rows {
-            // SAFETY: as above; the ports have been moved on by `row` rows.
-            let cx = unsafe { Masked::new(lanes) };
+        let Range { start: mut row, end } = self.rows;
+        while row < end {
+            // SAFETY: as above; the ports have been moved on to `row`.
+            let cx = unsafe { Masked::new(lanes, row, end - row) };
             K::Bindings::bind_rows(&cx, &ports, &mut values);
             K::call(&cx, &mut values);
             if let Some((lane, fault)) = cx.fault() {

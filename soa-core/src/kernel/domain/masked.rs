@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::{Arithmetic, Domain, Lanes, Port, step};
+use super::log::{Entries, for_each_lane};
+use super::{Arithmetic, DEPOSIT_ROWS, Domain, Lanes, Log, Port, step};
 use crate::Fault;
 use crate::record::At;
 use crate::scalar::isa::MOST_LANES;
@@ -14,6 +15,10 @@ type Mask<L> = <L as Arithmetic>::Reg<bool>;
 /// One register's worth of rows. Once all is inlined, the cells are ordinary values.
 pub struct Masked<L: Lanes> {
     lanes: L,
+    /// The row in lane 0.
+    row: u32,
+    /// The last lane that has a row of its own. Those after it repeat that row.
+    last_lane: u32,
     live: Cell<Mask<L>>,
     faulted: Cell<Mask<L>>,
     /// The lanes whose first fault was each of [`Fault::ALL`].
@@ -30,12 +35,21 @@ impl<L: Lanes> Masked<L> {
     /// # Safety
     ///
     /// Each port that this domain is given stands where [`Lanes::load`] and [`Lanes::store`] ask,
-    /// or is a live lookup table or uniform, of the record that it is used as.
+    /// or is a live lookup table, uniform or target, of the record that it is used as. `row` is a
+    /// multiple of the lanes, and `rows_left` is not 0.
     #[inline(always)]
-    pub(crate) unsafe fn new(lanes: L) -> Self {
+    pub(crate) unsafe fn new(lanes: L, row: usize, rows_left: usize) -> Self {
         let none = lanes.literal(false);
-        let faults = [Cell::new(none), Cell::new(none), Cell::new(none)];
-        Self { lanes, live: Cell::new(lanes.literal(true)), faulted: Cell::new(none), faults }
+        let faults = [Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none)];
+        let (row, last_lane) = (row as u32, rows_left.min(L::WIDTH) as u32 - 1);
+        Self {
+            lanes,
+            row,
+            last_lane,
+            live: Cell::new(lanes.literal(true)),
+            faulted: Cell::new(none),
+            faults,
+        }
     }
 
     /// The lowest lane that faulted, and how.
@@ -52,6 +66,13 @@ impl<L: Lanes> Masked<L> {
             }
         }
         Some((lane, found))
+    }
+
+    /// The lanes whose effects count: they are live, have not faulted, and repeat no other.
+    #[inline(always)]
+    fn acting(&self) -> u64 {
+        let sound = self.but_not(self.live.get(), self.faulted.get());
+        self.lanes.to_bits(sound) & ((2 << self.last_lane) - 1)
     }
 
     #[inline(always)]
@@ -138,6 +159,7 @@ impl<L: Lanes> Domain for Masked<L> {
     type Port = Port;
     /// Each lane's block, and its lane within that.
     type Found = [(usize, usize); MOST_LANES];
+    type Places = Entries;
 
     #[inline(always)]
     fn rarely<P: Primitive, const N: usize>(
@@ -302,6 +324,79 @@ impl<L: Lanes> Domain for Masked<L> {
                     unsafe { column.add(lane).read() }
                 },
             )
+        })
+    }
+
+    #[inline]
+    fn row(&self) -> L::Reg<u32> {
+        step!(self, {
+            let lane = self.lanes.collect(
+                #[inline(always)]
+                |lane| lane as u32,
+            );
+            let lane = self.binary::<u32>(BinaryOp::Min, lane, self.literal(self.last_lane));
+            self.binary::<u32>(BinaryOp::Add, self.literal(self.row), lane)
+        })
+    }
+
+    #[inline]
+    fn deposit<P: Primitive>(&self, port: Port, leaf: usize, value: L::Reg<P>) {
+        step!(self, {
+            let values = self.lanes.to_array::<P>(value);
+            // SAFETY: the promise made to `new`; a column holds a whole number of registers.
+            unsafe {
+                let column = port.memory.cast::<u64>().add(leaf * DEPOSIT_ROWS).cast::<P>();
+                column
+                    .add(self.row as usize % DEPOSIT_ROWS)
+                    .copy_from_nonoverlapping(values.as_ptr(), L::WIDTH);
+            }
+        })
+    }
+
+    #[inline]
+    fn count(&self, port: Port, bin: L::Reg<u32>, weight: L::Reg<u32>) {
+        step!(self, {
+            let (bins, weights) =
+                (self.lanes.to_array::<u32>(bin), self.lanes.to_array::<u32>(weight));
+            for_each_lane(
+                self.acting(),
+                #[inline(always)]
+                |lane| {
+                    // SAFETY: the promise made to `new`; a lane whose bin is out of range has faulted.
+                    let count = unsafe { &mut *port.memory.cast::<u64>().add(bins[lane] as usize) };
+                    *count = count.wrapping_add(weights[lane].into());
+                },
+            );
+        })
+    }
+
+    #[inline(always)]
+    fn emit(&self, port: Port, index: Option<L::Reg<u32>>, write: impl FnOnce(Entries)) {
+        let lanes = step!(self, self.acting());
+        if lanes != 0 {
+            let indices = match index {
+                Some(index) => step!(self, self.lanes.to_array::<u32>(index)),
+                None => [0; MOST_LANES],
+            };
+            // SAFETY: the promise made to `new`.
+            write(unsafe { &mut *port.memory.cast::<Log>() }.add(lanes, self.row, &indices));
+        }
+    }
+
+    #[inline]
+    fn put<P: Primitive>(&self, _: Port, entries: Entries, at: At, value: L::Reg<P>) {
+        step!(self, {
+            let values = self.lanes.to_array::<P>(value);
+            let mut leaf = entries.first.wrapping_add(at.offset);
+            for_each_lane(
+                entries.lanes,
+                #[inline(always)]
+                |lane| {
+                    // SAFETY: `emit` has made an entry for each of these lanes, for a record with this leaf.
+                    unsafe { leaf.cast::<P>().write_unaligned(values[lane]) };
+                    leaf = leaf.wrapping_add(entries.stride);
+                },
+            );
         })
     }
 }

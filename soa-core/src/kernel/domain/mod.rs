@@ -6,13 +6,15 @@
 
 pub(super) mod host_loop;
 mod lanes;
+mod log;
 mod masked;
 mod port;
 mod probe;
 
 pub(crate) use lanes::{Lanes, OneLane, SimdLanes};
+pub(crate) use log::Log;
 pub(crate) use masked::Masked;
-pub(crate) use port::Port;
+pub(crate) use port::{DEPOSIT_ROWS, Port};
 pub(crate) use probe::Probe;
 
 use crate::Fault;
@@ -85,6 +87,8 @@ pub trait Domain: Arithmetic {
     type Port: Copy;
     /// Where each row's index points in a lookup table.
     type Found;
+    /// Where each row's record goes in a scatter or an append.
+    type Places: Copy;
 
     /// The value that a variable has now, which later assignments do not change.
     #[inline(always)]
@@ -176,16 +180,39 @@ pub trait Domain: Arithmetic {
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.
     fn trap(&self, test: Self::Reg<bool>, fault: Fault);
 
+    /// The number of this row in the launch.
+    fn row(&self) -> Self::Reg<u32>;
     /// A leaf of this row.
     fn load<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
     fn store<P: Primitive>(&self, port: Self::Port, at: At, value: Self::Reg<P>);
     /// A leaf of a uniform.
     fn uniform<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
-    /// The length of a lookup table.
+    /// The length of a lookup table, a histogram or a table that is scattered to.
     fn len(&self, port: Self::Port) -> Self::Reg<u32>;
     /// Finds rows of a lookup table, or `None` if it is empty. Any index is safe.
     fn find(&self, port: Self::Port, index: Self::Reg<u32>) -> Option<Self::Found>;
     /// A leaf of the rows found.
     fn gather<P: Primitive>(&self, port: Self::Port, found: &Self::Found, at: At) -> Self::Reg<P>;
+
+    /// Hands over a leaf of this row's part of a reduction, once the row has run.
+    fn deposit<P: Primitive>(&self, port: Self::Port, leaf: usize, value: Self::Reg<P>);
+    /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
+    fn count(&self, port: Self::Port, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
+    /// Scatters a record to `index`, or else appends it, in the live rows. An index out of range has
+    /// been trapped. `write` must [`put`](Self::put) every leaf.
+    fn emit(
+        &self,
+        port: Self::Port,
+        index: Option<Self::Reg<u32>>,
+        write: impl FnOnce(Self::Places),
+    );
+    /// Writes a leaf of a record that is being emitted.
+    fn put<P: Primitive>(
+        &self,
+        port: Self::Port,
+        places: Self::Places,
+        at: At,
+        value: Self::Reg<P>,
+    );
 }

@@ -1,10 +1,15 @@
 //! A kernel's argument as the CPU's inner loop sees it.
 
+use super::Log;
 use crate::layout::Slot;
 use crate::record::RawValue;
 use crate::table::Span;
 
-/// A position in a table, or a uniform. It borrows nothing, so its maker keeps the memory alive.
+/// The rows whose parts of a reduction are collected before they are merged. A power of two.
+pub(crate) const DEPOSIT_ROWS: usize = 1024;
+
+/// A position in a table, a uniform, or where a thread collects for a target. It borrows nothing,
+/// so its maker keeps the memory alive.
 #[derive(Clone, Copy)]
 pub struct Port {
     /// The table's memory, or the uniform.
@@ -56,6 +61,21 @@ impl Port {
     #[inline]
     pub(crate) fn uniform(value: RawValue<'_>) -> Self {
         Self { memory: value.start().cast_mut(), ..Self::UNUSED }
+    }
+
+    /// For a reduction: a column for each leaf, in which a row has the place `row % DEPOSIT_ROWS`.
+    pub(crate) fn deposits(columns: &mut [[u64; DEPOSIT_ROWS]; 2]) -> Self {
+        Self { memory: columns.as_mut_ptr().cast(), ..Self::UNUSED }
+    }
+
+    /// For a histogram.
+    pub(crate) fn counts(counts: &mut [u64]) -> Self {
+        Self { memory: counts.as_mut_ptr().cast(), len: counts.len(), ..Self::UNUSED }
+    }
+
+    /// For a list, or for a table of `len` rows that is scattered to.
+    pub(crate) fn log(log: &mut Log, len: usize) -> Self {
+        Self { memory: std::ptr::from_mut(log).cast(), len, ..Self::UNUSED }
     }
 
     /// # Safety

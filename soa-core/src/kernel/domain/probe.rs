@@ -95,6 +95,7 @@ impl Domain for Probe {
     type Scope = bool;
     type Port = ();
     type Found = ();
+    type Places = ();
 
     /// A later round of a loop may find another value in it.
     #[inline]
@@ -199,4 +200,21 @@ impl Domain for Probe {
     fn gather<P: Primitive>(&self, (): (), (): &(), _: At) -> Probed<P> {
         Probed::UNKNOWN
     }
+
+    #[inline]
+    fn row(&self) -> Probed<u32> {
+        Probed::UNKNOWN
+    }
+
+    #[inline]
+    fn deposit<P: Primitive>(&self, (): (), _: usize, _: Probed<P>) {}
+
+    #[inline]
+    fn count(&self, (): (), _: Probed<u32>, _: Probed<u32>) {}
+
+    #[inline]
+    fn emit(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}
+
+    #[inline]
+    fn put<P: Primitive>(&self, (): (), (): (), _: At, _: Probed<P>) {}
 }

@@ -15,7 +15,12 @@ impl Program {
             Stmt::Let(id, value) if let ExprKind::Load(leaf) = value.kind => {
                 loaded_into.insert(*id, leaf);
             }
-            _ => stmt.expr().into_iter().for_each(|expr| {
+            _ => stmt.exprs().iter().for_each(|expr| {
+                if let Stmt::StoreAt(leaf, _) | Stmt::Atomic(_, _, leaf, _) = stmt {
+                    let access = &mut parameters[leaf.parameter].access[leaf.leaf];
+                    access.written = true;
+                    access.atomic |= matches!(stmt, Stmt::Atomic(..));
+                }
                 expr.for_each_value(|id| _ = computed_with.insert(id));
                 expr.walk(&mut |inner| {
                     if let ExprKind::Load(leaf)
@@ -45,7 +50,7 @@ fn cost(block: &[Stmt]) -> usize {
     const DIVISION: usize = 8;
     let mut total = 0usize;
     for stmt in block {
-        stmt.expr().inspect(|expr| {
+        stmt.exprs().iter().for_each(|expr| {
             expr.walk(&mut |inner| {
                 total = total.saturating_add(match inner.kind {
                     ExprKind::Unary(UnaryOp::Sqrt, _) | ExprKind::Binary(BinaryOp::Div, ..) => {

@@ -42,7 +42,12 @@ fn sweep(
                 stmt.clone()
             }
             Stmt::Let(..) | Stmt::Assign(..) => continue,
-            Stmt::Store(..) => stmt.clone(),
+            Stmt::Atomic(_, Some(id), ..) => {
+                live.remove(id);
+                assigned.insert(*id);
+                stmt.clone()
+            }
+            Stmt::Store(..) | Stmt::StoreAt(..) | Stmt::Atomic(..) => stmt.clone(),
             Stmt::If(test, then, otherwise) => {
                 let mut live_otherwise = live.clone();
                 let then = sweep(then, live, after_loop, assigned);
@@ -74,7 +79,7 @@ fn sweep(
                 stmt.clone()
             }
         };
-        stmt.expr().inspect(|expr| expr.for_each_value(|id| _ = live.insert(id)));
+        stmt.for_each_value(|id| _ = live.insert(id));
         kept.push(stmt);
     }
     kept.reverse();

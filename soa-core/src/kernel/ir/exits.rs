@@ -176,10 +176,8 @@ fn collect_values(block: &[Node], values: &mut HashSet<ValueId>) {
     for node in block {
         match node {
             Node::Plain(stmt) => Stmt::walk(std::slice::from_ref(stmt), &mut |stmt| {
-                stmt.expr().inspect(|expr| expr.for_each_value(|id| _ = values.insert(id)));
-                if let Stmt::Assign(id, _) = stmt {
-                    values.insert(*id);
-                }
+                stmt.for_each_value(|id| _ = values.insert(id));
+                values.extend(stmt.assigns());
             }),
             Node::If(test, then, otherwise) => {
                 test.for_each_value(|id| _ = values.insert(id));

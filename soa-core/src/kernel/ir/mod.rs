@@ -5,7 +5,11 @@ mod dead_code;
 mod exits;
 mod program;
 mod recorder;
+mod style;
+mod targets;
 mod temporaries;
 
-pub(crate) use program::{Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
+pub(crate) use program::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
 pub(crate) use recorder::Recorder;
+pub(crate) use style::Style;
+pub(crate) use targets::Pass;

@@ -1,9 +1,10 @@
 //! The statements and expressions of a recorded kernel.
 
 use std::collections::HashSet;
+use std::slice;
 
 use crate::Fault;
-use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 /// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
 #[derive(Debug, Default)]
@@ -38,6 +39,10 @@ pub(crate) enum Stmt {
     Assign(ValueId, Expr),
     /// Writes a leaf of this row. Stores come last, outside any branch or loop.
     Store(LeafId, Expr),
+    /// Writes a leaf of any row. The operands are the `u32` row, which has been checked, and the value.
+    StoreAt(LeafId, [Expr; 2]),
+    /// Changes a `u32` leaf of any row in one step, and may assign its old value. The operands are as above.
+    Atomic(AtomicOp, Option<ValueId>, LeafId, [Expr; 2]),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// Repeats until a `Break`.
     Loop(Vec<Stmt>),
@@ -45,6 +50,12 @@ pub(crate) enum Stmt {
     Break,
     /// Reports the row and ends it.
     Fault(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AtomicOp {
+    Add,
+    Max,
 }
 
 /// A computation without effects.
@@ -63,6 +74,10 @@ pub(crate) enum ExprKind {
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     Compare(CompareOp, Box<Expr>, Box<Expr>),
+    /// A GPU's own function of one or two floats. Its operands may be literals.
+    Call(Elementary, Box<Expr>, Option<Box<Expr>>),
+    /// A float that must be rounded here, and not fused with what uses it, even in a fast style.
+    Rounded(Box<Expr>),
     /// `as`, to a number of another type.
     Cast(Box<Expr>),
     /// Between `f32` and `u32`, or `f64` and `u64`.
@@ -75,8 +90,10 @@ pub(crate) enum ExprKind {
     Gather(LeafId, Box<Expr>),
     /// A leaf of a uniform.
     Uniform(LeafId),
-    /// The `u32` length of the lookup table that is this parameter.
+    /// The `u32` length of the table that is this parameter.
     Len(usize),
+    /// The `u32` number of this row.
+    Row,
 }
 
 /// The operands of an [`ExprKind`], borrowed as `$kind` is.
@@ -86,7 +103,8 @@ macro_rules! operands {
             ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Bitcast(a) => {
                 [Some(a), None, None]
             }
-            ExprKind::Gather(_, a) => [Some(a), None, None],
+            ExprKind::Gather(_, a) | ExprKind::Rounded(a) => [Some(a), None, None],
+            ExprKind::Call(_, a, b) => [Some(a), b.into_iter().next(), None],
             ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) => [Some(a), Some(b), None],
             ExprKind::Select(a, b, c) => [Some(a), Some(b), Some(c)],
             _ => [None, None, None],
@@ -127,18 +145,37 @@ impl Expr {
 }
 
 impl Stmt {
-    /// The expression that the statement evaluates first.
-    pub(crate) fn expr(&self) -> Option<&Expr> {
+    /// The expressions that the statement evaluates first.
+    pub(crate) fn exprs(&self) -> &[Expr] {
         match self {
-            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => Some(e),
-            Self::Loop(_) | Self::Break | Self::Fault(_) => None,
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
+                slice::from_ref(e)
+            }
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) => operands,
+            Self::Loop(_) | Self::Break | Self::Fault(_) => &[],
         }
     }
 
-    pub(super) fn expr_mut(&mut self) -> Option<&mut Expr> {
+    pub(super) fn exprs_mut(&mut self) -> &mut [Expr] {
         match self {
-            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => Some(e),
-            Self::Loop(_) | Self::Break | Self::Fault(_) => None,
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
+                slice::from_mut(e)
+            }
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) => operands,
+            Self::Loop(_) | Self::Break | Self::Fault(_) => &mut [],
+        }
+    }
+
+    /// Calls `visit` on each value that [`exprs`](Self::exprs) read.
+    pub(super) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
+        self.exprs().iter().for_each(|expr| expr.for_each_value(&mut visit));
+    }
+
+    /// The value that the statement itself assigns to.
+    pub(super) fn assigns(&self) -> Option<ValueId> {
+        match *self {
+            Self::Assign(id, _) | Self::Atomic(_, Some(id), ..) => Some(id),
+            _ => None,
         }
     }
 
@@ -146,9 +183,7 @@ impl Stmt {
     pub(super) fn assigned(block: &[Stmt]) -> HashSet<ValueId> {
         let mut assigned = HashSet::new();
         Self::walk(block, &mut |stmt| {
-            if let Self::Assign(id, _) = stmt {
-                assigned.insert(*id);
-            }
+            assigned.extend(stmt.assigns());
         });
         assigned
     }
@@ -181,7 +216,7 @@ impl Program {
     pub(crate) fn uses(&self, ty: ScalarType) -> bool {
         self.any_stmt(|stmt| {
             let mut found = false;
-            stmt.expr().inspect(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));
+            stmt.exprs().iter().for_each(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));
             found
         })
     }

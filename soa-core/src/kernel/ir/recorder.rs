@@ -1,15 +1,27 @@
 //! The domain that computes nothing and writes down what one row would do.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::exits::{self, Node};
-use super::{Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo, dead_code, temporaries};
+use super::targets::Helper;
+use super::{
+    Expr, ExprKind, LeafId, Pass, Program, Stmt, Style, ValueId, ValueInfo, dead_code, temporaries,
+};
 use crate::Fault;
+use crate::kernel::Parameter;
 use crate::kernel::domain::{Arithmetic, Domain};
 use crate::record::At;
-use crate::scalar::{BinaryOp, CompareOp, Primitive, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, ScalarType, UnaryOp};
 
-pub struct Recorder(RefCell<Tape>);
+pub struct Recorder {
+    tape: RefCell<Tape>,
+    pub(super) style: Style,
+    pub(super) pass: Pass,
+    /// For each of the kernel's parameters.
+    pub(super) helpers: Vec<Option<Helper>>,
+    /// The first value of the function that is being recorded with each float [`ExprKind::Rounded`].
+    guarded_from: Cell<Option<ValueId>>,
+}
 
 struct Tape {
     values: Vec<ValueInfo>,
@@ -38,7 +50,7 @@ pub struct Scope {
 }
 
 impl<P: Primitive> Operand<P> {
-    fn expr(self) -> Expr {
+    pub(super) fn expr(self) -> Expr {
         let kind = match self {
             Self::Literal(value) => ExprKind::Literal(value.to_bits64()),
             Self::Value(id) => ExprKind::Value(id),
@@ -52,16 +64,21 @@ impl<P: Primitive> Operand<P> {
 }
 
 impl Recorder {
-    pub(crate) fn new() -> Self {
+    /// Adds a [`Helper`] to `parameters` for each target that needs one.
+    pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
         let tape =
             Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
-        Self(RefCell::new(tape))
+        let mut recorder =
+            Self { tape: tape.into(), style, pass, helpers: Vec::new(), guarded_from: None.into() };
+        recorder.helpers = recorder.begin_targets(parameters);
+        recorder
     }
 
     /// The recording, tidied.
     pub(crate) fn finish(self) -> Program {
+        self.end_targets();
         let nodes = self.end_block();
-        let mut program = Program { values: self.0.into_inner().values, body: Vec::new() };
+        let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
         program.body = exits::remove(nodes, &mut program.values);
         temporaries::forward_copies(&mut program);
         dead_code::remove(&mut program);
@@ -69,45 +86,65 @@ impl Recorder {
         program
     }
 
-    fn emit(&self, stmt: Stmt) {
+    pub(super) fn statement(&self, stmt: Stmt) {
         if self.any() {
             self.push(Node::Plain(stmt));
         }
     }
 
     fn push(&self, node: Node) {
-        self.0.borrow_mut().blocks.last_mut().expect("the outermost block stays").push(node);
+        self.tape.borrow_mut().blocks.last_mut().expect("the outermost block stays").push(node);
     }
 
     fn begin_block(&self) {
-        self.0.borrow_mut().blocks.push(Vec::new());
+        self.tape.borrow_mut().blocks.push(Vec::new());
     }
 
     fn end_block(&self) -> Vec<Node> {
-        self.0.borrow_mut().blocks.pop().expect("blocks are balanced")
+        self.tape.borrow_mut().blocks.pop().expect("blocks are balanced")
     }
 
     /// Sets whether the next statement is reachable, and returns whether the last one was.
     fn set_reachable(&self, reachable: bool) -> bool {
-        std::mem::replace(&mut self.0.borrow_mut().reachable, reachable)
+        std::mem::replace(&mut self.tape.borrow_mut().reachable, reachable)
     }
 
-    fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
-        let id = ValueId(self.0.borrow().values.len());
-        self.0.borrow_mut().values.push(ValueInfo { name: None, mutable });
-        self.emit(Stmt::Let(id, Expr { ty, kind }));
+    pub(super) fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
+        let id = ValueId(self.tape.borrow().values.len());
+        self.tape.borrow_mut().values.push(ValueInfo { name: None, mutable });
+        self.statement(Stmt::Let(id, Expr { ty, kind }));
         id
     }
 
-    fn compute<P: Primitive>(&self, kind: ExprKind) -> Operand<P> {
+    pub(super) fn store_at<P: Primitive>(
+        &self,
+        leaf: LeafId,
+        row: Operand<u32>,
+        value: Operand<P>,
+    ) {
+        self.statement(Stmt::StoreAt(leaf, [row.expr(), value.expr()]));
+    }
+
+    fn compute<P: Primitive>(&self, mut kind: ExprKind) -> Operand<P> {
+        let rounds = matches!(kind, ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Cast(_));
+        if let Some(first) = self.guarded_from.get().filter(|_| rounds && P::TYPE.is_float()) {
+            let mut operation = Expr { ty: P::TYPE, kind };
+            // What the function is given must not be fused into it either.
+            operation.walk_mut(&mut |expr| {
+                if expr.ty.is_float() && matches!(expr.kind, ExprKind::Value(id) if id < first) {
+                    expr.kind = ExprKind::Rounded(expr.clone().into());
+                }
+            });
+            kind = ExprKind::Rounded(operation.into());
+        }
         Operand::Value(self.declare(P::TYPE, kind, false))
     }
 
-    fn emit_if(&self, test: Operand<bool>, stmt: Stmt) {
+    pub(super) fn statement_if(&self, test: Operand<bool>, stmt: Stmt) {
         match test {
             Operand::Literal(false) => {}
-            Operand::Literal(true) => self.emit(stmt),
-            Operand::Value(_) => self.emit(Stmt::If(test.expr(), vec![stmt], Vec::new())),
+            Operand::Literal(true) => self.statement(stmt),
+            Operand::Value(_) => self.statement(Stmt::If(test.expr(), vec![stmt], Vec::new())),
         }
     }
 }
@@ -183,10 +220,11 @@ impl Domain for Recorder {
     /// The parameter's index.
     type Port = usize;
     type Found = Operand<u32>;
+    type Places = Operand<u32>;
 
     fn read<P: Primitive>(&self, variable: Operand<P>) -> Operand<P> {
         let changes =
-            matches!(variable, Operand::Value(id) if self.0.borrow().values[id.0].mutable);
+            matches!(variable, Operand::Value(id) if self.tape.borrow().values[id.0].mutable);
         if changes { self.compute(variable.expr().kind) } else { variable }
     }
 
@@ -196,7 +234,30 @@ impl Domain for Recorder {
 
     fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
         if let Operand::Value(id) = value {
-            self.0.borrow_mut().values[id.0].name.get_or_insert_with(name);
+            self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
+        }
+    }
+
+    fn elementary<P: Primitive, const N: usize>(
+        &self,
+        functions: [Elementary; N],
+        arguments: &[Operand<P>],
+        own: impl FnOnce() -> [Operand<P>; N],
+    ) -> [Operand<P>; N] {
+        match self.style {
+            Style::Exact => own(),
+            Style::Native => functions.map(|function| {
+                let second = arguments.get(1).map(|second| second.boxed());
+                self.compute(ExprKind::Call(function, arguments[0].boxed(), second))
+            }),
+            Style::Guarded => {
+                let (before, next) =
+                    (self.guarded_from.get(), ValueId(self.tape.borrow().values.len()));
+                self.guarded_from.set(before.or(Some(next)));
+                let results = own();
+                self.guarded_from.set(before);
+                results
+            }
         }
     }
 
@@ -215,8 +276,8 @@ impl Domain for Recorder {
         value: Operand<P>,
     ) {
         match *variable {
-            Operand::Value(id) if self.0.borrow().values[id.0].mutable => {
-                self.emit_if(test, Stmt::Assign(id, value.expr()));
+            Operand::Value(id) if self.tape.borrow().values[id.0].mutable => {
+                self.statement_if(test, Stmt::Assign(id, value.expr()));
             }
             _ => unreachable!("#[kernel] declares all that it assigns to"),
         }
@@ -245,7 +306,7 @@ impl Domain for Recorder {
 
     fn open(&self) -> Scope {
         self.begin_block();
-        let mut tape = self.0.borrow_mut();
+        let mut tape = self.tape.borrow_mut();
         tape.scopes += 1;
         Scope { label: tape.scopes, left: false }
     }
@@ -283,11 +344,11 @@ impl Domain for Recorder {
     }
 
     fn any(&self) -> bool {
-        self.0.borrow().reachable
+        self.tape.borrow().reachable
     }
 
     fn trap(&self, test: Operand<bool>, fault: Fault) {
-        self.emit_if(test, Stmt::Fault(fault));
+        self.statement_if(test, Stmt::Fault(fault));
         if matches!(test, Operand::Literal(true)) {
             self.set_reachable(false);
         }
@@ -299,7 +360,9 @@ impl Domain for Recorder {
     }
 
     fn store<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {
-        self.emit(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
+        if self.pass == Pass::Write {
+            self.statement(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
+        }
     }
 
     fn uniform<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
@@ -316,5 +379,36 @@ impl Domain for Recorder {
 
     fn gather<P: Primitive>(&self, parameter: usize, index: &Operand<u32>, at: At) -> Operand<P> {
         self.compute(ExprKind::Gather(LeafId { parameter, leaf: at.leaf }, index.boxed()))
+    }
+
+    fn row(&self) -> Operand<u32> {
+        self.compute(ExprKind::Row)
+    }
+
+    /// On a GPU, a reduction's parameter is a table with a row for each row of the launch.
+    fn deposit<P: Primitive>(&self, parameter: usize, leaf: usize, value: Operand<P>) {
+        if self.pass == Pass::Write {
+            self.store_at(LeafId { parameter, leaf }, self.row(), value);
+        }
+    }
+
+    fn count(&self, parameter: usize, bin: Operand<u32>, weight: Operand<u32>) {
+        self.record_count(parameter, bin, weight);
+    }
+
+    fn emit(
+        &self,
+        parameter: usize,
+        index: Option<Operand<u32>>,
+        write: impl FnOnce(Operand<u32>),
+    ) {
+        match index {
+            Some(index) => self.record_scatter(parameter, index, write),
+            None => self.record_append(parameter, write),
+        }
+    }
+
+    fn put<P: Primitive>(&self, parameter: usize, row: Operand<u32>, at: At, value: Operand<P>) {
+        self.store_at(LeafId { parameter, leaf: at.leaf }, row, value);
     }
 }

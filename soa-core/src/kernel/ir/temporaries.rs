@@ -25,7 +25,7 @@ struct Copies<F> {
 impl<F: Fn(ValueId) -> bool> Copies<F> {
     fn forward(&mut self, block: &mut [Stmt]) {
         for stmt in block {
-            if let Some(expr) = stmt.expr_mut() {
+            for expr in stmt.exprs_mut() {
                 expr.walk_mut(&mut |expr| {
                     if let ExprKind::Value(id) = &mut expr.kind
                         && let Some(&(original, version)) = self.originals.get(id)
@@ -41,7 +41,7 @@ impl<F: Fn(ValueId) -> bool> Copies<F> {
                 {
                     self.originals.insert(*copy, (*original, self.versions[original.0]));
                 }
-                Stmt::Assign(id, _) => self.versions[id.0] += 1,
+                Stmt::Assign(id, _) | Stmt::Atomic(_, Some(id), ..) => self.versions[id.0] += 1,
                 Stmt::If(_, then, otherwise) => {
                     self.forward(then);
                     self.forward(otherwise);
@@ -60,20 +60,18 @@ impl<F: Fn(ValueId) -> bool> Copies<F> {
 /// Moves each temporary that is used once into the statement that directly follows it.
 pub(super) fn inline(program: &mut Program) {
     let mut uses = vec![0; program.values.len()];
-    Stmt::walk(&program.body, &mut |stmt| {
-        stmt.expr().inspect(|expr| expr.for_each_value(|id| uses[id.0] += 1));
-    });
+    Stmt::walk(&program.body, &mut |stmt| stmt.for_each_value(|id| uses[id.0] += 1));
     inline_block(&mut program.body, &program.values, &uses);
 }
 
 fn inline_block(block: &mut Vec<Stmt>, values: &[ValueInfo], uses: &[usize]) {
     for mut stmt in std::mem::take(block) {
-        while let (Some(Stmt::Let(id, value)), Some(user)) = (block.last(), stmt.expr_mut())
+        while let (Some(Stmt::Let(id, value)), users) = (block.last(), stmt.exprs_mut())
             && matches!(values[id.0], ValueInfo { name: None, mutable: false, .. })
             && uses[id.0] == 1
             && !matches!(value.kind, ExprKind::Literal(_))
-            && size(value) + size(user) <= LONGEST_EXPRESSION
-            && substitute(user, *id, value)
+            && size(value) + users.iter().map(size).sum::<usize>() <= LONGEST_EXPRESSION
+            && users.iter_mut().any(|user| substitute(user, *id, value))
         {
             block.pop();
         }

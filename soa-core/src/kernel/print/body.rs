@@ -2,8 +2,8 @@
 
 use super::names::value_names;
 use crate::Fault;
-use crate::kernel::ir::{Expr, ExprKind, LeafId, Program, Stmt};
-use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use crate::kernel::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 /// How one language spells things.
 ///
@@ -13,7 +13,16 @@ pub(crate) trait Dialect {
     /// What stands before the `{` of a loop that goes on until a `break`.
     fn loop_head(&self) -> &'static str;
     fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String;
+    /// A leaf of this row, or of the row `index`.
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String;
+    /// Changes a leaf of the row `index`, and assigns what it held to the variable `old`.
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        old: Option<&str>,
+        leaf: LeafId,
+        operands: [&str; 2],
+    ) -> String;
     /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
 
@@ -22,6 +31,8 @@ pub(crate) trait Dialect {
     fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String;
     /// `ty` is the operands' type.
     fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String;
+    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String;
+    fn rounded(&mut self, ty: ScalarType, a: &str) -> String;
     fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
     fn bitcast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
     fn select(&mut self, ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String;
@@ -29,6 +40,7 @@ pub(crate) trait Dialect {
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String;
     fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String;
     fn len(&mut self, parameter: usize) -> String;
+    fn row(&self) -> &'static str;
 }
 
 /// The statements of `program`, one to a line, indented as the body of a function.
@@ -53,15 +65,22 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn block(&mut self, block: &[Stmt], depth: usize) {
         for stmt in block {
-            let value = stmt.expr().map(|expr| self.expr(expr)).unwrap_or_default();
-            let value = without_parentheses(&value);
+            let operands: Vec<String> = stmt.exprs().iter().map(|expr| self.expr(expr)).collect();
+            let value = operands.last().map_or("", |value| without_parentheses(value));
             let line = match stmt {
                 Stmt::Let(id, expr) => {
                     let mutable = self.program.values[id.0].mutable;
                     self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
                 }
                 Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
-                Stmt::Store(leaf, expr) => self.dialect.store(*leaf, expr.ty, value),
+                Stmt::Store(leaf, expr) => self.dialect.store(*leaf, expr.ty, None, value),
+                Stmt::StoreAt(leaf, [_, expr]) => {
+                    self.dialect.store(*leaf, expr.ty, Some(&operands[0]), value)
+                }
+                Stmt::Atomic(op, old, leaf, _) => {
+                    let old = old.map(|id| self.names[id.0].as_str());
+                    self.dialect.atomic(*op, old, *leaf, [&operands[0], value])
+                }
                 Stmt::If(_, then, otherwise) => {
                     self.line(depth, &format!("if ({value}) {{"));
                     self.block(then, depth + 1);
@@ -93,6 +112,12 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Unary(op, _) => dialect.unary(*op, ty, operand(0)),
             ExprKind::Binary(op, ..) => dialect.binary(*op, ty, operand(0), operand(1)),
             ExprKind::Compare(op, a, _) => dialect.compare(*op, a.ty, operand(0), operand(1)),
+            ExprKind::Call(function, ..) => dialect.elementary(
+                *function,
+                ty,
+                &Vec::from_iter(operands.iter().map(String::as_str)),
+            ),
+            ExprKind::Rounded(_) => dialect.rounded(ty, operand(0)),
             ExprKind::Cast(a) => dialect.cast(a.ty, ty, operand(0)),
             ExprKind::Bitcast(a) => dialect.bitcast(a.ty, ty, operand(0)),
             ExprKind::Select(..) => dialect.select(ty, operand(0), operand(1), operand(2)),
@@ -100,6 +125,7 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
             ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
             ExprKind::Len(parameter) => dialect.len(*parameter),
+            ExprKind::Row => dialect.row().into(),
         }
     }
 }

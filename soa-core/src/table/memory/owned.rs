@@ -111,7 +111,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// # Safety
     ///
     /// `fill` makes all rows of its span valid.
-    pub(super) unsafe fn grow(
+    pub(crate) unsafe fn grow(
         &mut self,
         count: usize,
         fill: impl FnOnce(super::Span<'_>),

@@ -65,17 +65,17 @@ impl RawTable {
         unsafe { self.buffer.into_vec(self.len) }
     }
 
-    /// A table of `len` rows whose memory `fill` writes, as a device hands it back.
+    /// A table of `len` rows, with room for `capacity`, whose memory `fill` writes as a device hands it back.
     ///
     /// Bytes that are no valid `bool` or enum give the error that `invalid` makes of a description.
     pub(crate) fn from_bytes(
         schema: &'static Schema,
         layout: AnyLayout,
-        len: usize,
+        [len, capacity]: [usize; 2],
         fill: impl FnOnce(&mut [u8]) -> Result<(), Error>,
         invalid: impl FnOnce(String) -> Error,
     ) -> Result<Self, Error> {
-        let mut table = Self::with_capacity(schema, layout, len)?;
+        let mut table = Self::with_capacity(schema, layout, capacity.max(len))?;
         fill(table.buffer.bytes_mut())?;
         for (index, leaf) in schema.leaves().iter().enumerate().filter(|(_, l)| l.is_restricted()) {
             for row in 0..len {

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::layout::{Layout, Mapping};
-use crate::record::{At, Field, Visit, visit_leaves};
+use crate::record::{At, Field, Schema, Visit, visit_leaves};
 use crate::scalar::Scalar;
 
 /// Valid rows of a table that outlives `'a`. Whether they may be written is its holder's knowledge.
@@ -22,7 +22,13 @@ unsafe impl Send for Span<'_> {}
 // SAFETY: as above.
 unsafe impl Sync for Span<'_> {}
 
-impl Span<'_> {
+impl<'a> Span<'a> {
+    /// `rows`, as an AoS table that may be written.
+    pub(crate) fn of_slice<T: Field>(rows: &'a mut [T]) -> Self {
+        let mapping = Mapping::of_structs(Schema::of::<T>());
+        Self { memory: rows.as_mut_ptr().cast(), mapping, first: 0, len: rows.len() }
+    }
+
     /// The `len` rows from `first` on.
     #[inline(always)]
     pub(crate) fn part(self, first: usize, len: usize) -> Self {

@@ -8,10 +8,10 @@ use super::literal::{is_nonzero_float, literal};
 use super::signature::{Input, Signature};
 use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::Fault;
-use crate::kernel::ir::LeafId;
+use crate::kernel::ir::{AtomicOp, LeafId};
 use crate::kernel::print::{Address, Dialect};
 use crate::layout::Mapping;
-use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 pub(super) struct Cuda<'a> {
     /// For each parameter that is a table.
@@ -32,13 +32,19 @@ impl Cuda<'_> {
         format!("{helper}<{ty}>({})", arguments.join(", "))
     }
 
-    /// A table, and the byte offset of a leaf in it. `row` is a `u64`, so the offset is one too.
-    fn place(&mut self, at: LeafId, row: &str, scale: fn(usize) -> Input) -> (String, String) {
+    /// A table, and the `u64` byte offset of a leaf in this row of it, or in the row `index`.
+    fn place(
+        &mut self,
+        at: LeafId,
+        index: Option<&str>,
+        scale: fn(usize) -> Input,
+    ) -> (String, String) {
+        let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
         let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
         let table = self.signature.name(Input::Table(at.parameter));
         let scale = mapping.scale().map(|_| self.signature.name(scale(at.parameter)));
         let scale = scale.unwrap_or_default();
-        (table, Address { mapping, scale: &scale, suffix: "" }.offset(at.leaf, row, 1))
+        (table, Address { mapping, scale: &scale, suffix: "" }.offset(at.leaf, &row, 1))
     }
 }
 
@@ -66,13 +72,29 @@ impl Dialect for Cuda<'_> {
         format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })
     }
 
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
-        let (table, offset) = self.place(leaf, "row", Input::StoreLanes);
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
+        let (table, offset) = self.place(leaf, index, Input::StoreLanes);
         let call = self.call_as("store", ty, &[&table, &offset, value]);
         format!("{call};  // {}", self.signature.path(leaf))
     }
 
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        old: Option<&str>,
+        leaf: LeafId,
+        [index, value]: [&str; 2],
+    ) -> String {
+        let (table, offset) = self.place(leaf, Some(index), Input::StoreLanes);
+        let (word, old) =
+            (self.call("word_at", &[&table, &offset]), old.map(|old| format!("{old} = ")));
+        format!("{}atomic{op:?}({word}, {value});", old.unwrap_or_default())
+    }
+
     fn fault(&mut self, fault: Fault) -> String {
+        if !self.signature.routine.reports_faults {
+            return format!("return;  // {fault}");
+        }
         let word = self.signature.name(Input::FaultWord);
         let launch = self.signature.name(Input::Launch);
         let report = format!(
@@ -145,6 +167,19 @@ impl Dialect for Cuda<'_> {
         format!("({a} {operator} {b})")
     }
 
+    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String {
+        let name = match function {
+            Elementary::Ln => "log".into(),
+            Elementary::Powf => "pow".into(),
+            _ => format!("{function:?}").to_lowercase(),
+        };
+        maths(&name, ty, operands)
+    }
+
+    fn rounded(&mut self, _ty: ScalarType, a: &str) -> String {
+        self.call("opaque", &[a])
+    }
+
     fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
         if from.is_float() && to.is_integer() {
             self.call_as("saturate", to, &[a])
@@ -167,8 +202,7 @@ impl Dialect for Cuda<'_> {
     }
 
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
-        let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
-        let (table, offset) = self.place(leaf, &row, Input::Lanes);
+        let (table, offset) = self.place(leaf, index, Input::Lanes);
         self.call_as("load", ty, &[&table, &offset])
     }
 
@@ -178,5 +212,9 @@ impl Dialect for Cuda<'_> {
 
     fn len(&mut self, parameter: usize) -> String {
         self.signature.name(Input::Len(parameter))
+    }
+
+    fn row(&self) -> &'static str {
+        "u32(row)"
     }
 }

@@ -6,6 +6,8 @@ template <class T> __device__ void store(char* table, u64 offset, T value) {
     *reinterpret_cast<T*>(table + offset) = value;
 }
 
+__device__ u32* word_at(char* table, u64 offset) { return reinterpret_cast<u32*>(table + offset); }
+
 // Lets neighbouring fields move in one wide instruction.
 template <class T> __device__ T* aligned(T* table) {
     return static_cast<T*>(__builtin_assume_aligned(table, 16));

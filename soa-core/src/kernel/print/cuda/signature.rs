@@ -1,8 +1,8 @@
 //! The parameters of a CUDA kernel. It has only those that its body uses.
 
+use crate::kernel::Routine;
 use crate::kernel::ir::LeafId;
 use crate::kernel::print::identifier;
-use crate::kernel::{Kernel, Role};
 use crate::scalar::ScalarType;
 
 /// What the host passes for one parameter of the CUDA kernel. A `usize` is the index of a parameter
@@ -29,25 +29,25 @@ pub(crate) enum Input {
 
 impl Input {
     /// The type of the value. An address is a `u64`.
-    pub(crate) fn ty(self, kernel: &Kernel) -> ScalarType {
+    pub(crate) fn ty(self, routine: &Routine) -> ScalarType {
         match self {
             Self::Rows | Self::Len(_) => ScalarType::U32,
             Self::Table(_) | Self::Lanes(_) | Self::StoreLanes(_) => ScalarType::U64,
             Self::FaultWord | Self::Launch => ScalarType::U64,
-            Self::Uniform(at) => kernel.parameters[at.parameter].schema.leaves()[at.leaf].ty(),
+            Self::Uniform(at) => routine.parameters[at.parameter].schema.leaves()[at.leaf].ty(),
         }
     }
 }
 
 pub(super) struct Signature<'a> {
-    kernel: &'a Kernel,
+    pub routine: &'a Routine,
     /// Each with its name, in the order of first use.
     pub inputs: Vec<(Input, String)>,
 }
 
 impl<'a> Signature<'a> {
-    pub(super) fn new(kernel: &'a Kernel) -> Self {
-        Self { kernel, inputs: vec![(Input::Rows, "rows".into())] }
+    pub(super) fn new(routine: &'a Routine) -> Self {
+        Self { routine, inputs: vec![(Input::Rows, "rows".into())] }
     }
 
     /// The name of `input`, which from now on is a parameter.
@@ -55,7 +55,7 @@ impl<'a> Signature<'a> {
         if let Some((_, name)) = self.inputs.iter().find(|(known, _)| *known == input) {
             return name.clone();
         }
-        let parameter = |index: usize| identifier(self.kernel.parameters[index].name);
+        let parameter = |index: usize| identifier(self.routine.parameters[index].name);
         let mut name = match input {
             Input::Rows => "rows".into(),
             Input::Table(index) => format!("{}_table", parameter(index)),
@@ -75,7 +75,7 @@ impl<'a> Signature<'a> {
 
     /// A leaf as Rust spells it, such as `track.c[3]`.
     pub(super) fn path(&self, at: LeafId) -> String {
-        let parameter = &self.kernel.parameters[at.parameter];
+        let parameter = &self.routine.parameters[at.parameter];
         let path = parameter.schema.leaves()[at.leaf].path();
         let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
         format!("{}{dot}{path}", parameter.name)
@@ -84,12 +84,12 @@ impl<'a> Signature<'a> {
     /// The parameter list, one to a line.
     pub(super) fn declarations(&self) -> String {
         let lines = self.inputs.iter().map(|(input, name)| match *input {
-            Input::Table(index) if self.kernel.parameters[index].role == Role::RowMut => {
+            Input::Table(index) if self.routine.parameters[index].is_written() => {
                 format!("    char* __restrict__ {name}")
             }
             Input::Table(_) => format!("    const char* __restrict__ {name}"),
             Input::FaultWord => format!("    u64* __restrict__ {name}"),
-            _ => format!("    const {} {name}", input.ty(self.kernel)),
+            _ => format!("    const {} {name}", input.ty(self.routine)),
         });
         lines.collect::<Vec<_>>().join(",\n")
     }

@@ -1,7 +1,8 @@
 //! Literals, operators and casts.
 //!
 //! An 8- or 16-bit integer lives in 32 bits and is wrapped after each operation that can leave its
-//! range. Each float literal and result passes through `exact_f32` or `exact_f64`.
+//! range. Each float literal passes through `exact_f32` or `exact_f64`, which keeps naga from
+//! refusing a constant that overflows. In the exact style, so does each result.
 
 use super::library::Library;
 use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
@@ -40,10 +41,10 @@ impl Library {
         match ty {
             ScalarType::Bool => (bits != 0).to_string(),
             ScalarType::F32 if single.is_normal() || bits == 0 => {
-                self.exact(ty, &format!("{single:?}f"))
+                self.float("exact", ty, &[&format!("{single:?}f")])
             }
             ScalarType::F64 if double.is_normal() || bits == 0 => {
-                self.exact(ty, &format!("{double:?}lf"))
+                self.float("exact", ty, &[&format!("{double:?}lf")])
             }
             // WGSL has no spelling for NaN and infinity, and may lose −0 and subnormal numbers.
             ScalarType::F32 => self.float("from_bits", ty, &[&format!("{bits:#x}u")]),
@@ -78,7 +79,11 @@ impl Library {
             BinaryOp::Mul => self.result(ty, &format!("{a} * {b}")),
             BinaryOp::Sub | BinaryOp::Div if ty.is_float() => {
                 let sign = if op == BinaryOp::Sub { '-' } else { '/' };
-                let b = self.float("apart", ty, &[b]);
+                let b = if self.is_exact || a == b {
+                    self.float("apart", ty, &[b])
+                } else {
+                    b.to_owned()
+                };
                 self.exact(ty, &format!("{a} {sign} {b}"))
             }
             BinaryOp::Rem if ty.is_float() => self.float("rem", ty, &[a, b]),
@@ -145,7 +150,7 @@ impl Library {
     }
 
     fn exact(&mut self, ty: ScalarType, value: &str) -> String {
-        self.float("exact", ty, &[value])
+        if self.is_exact { self.float("exact", ty, &[value]) } else { format!("({value})") }
     }
 
     fn result(&mut self, ty: ScalarType, value: &str) -> String {

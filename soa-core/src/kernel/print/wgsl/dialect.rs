@@ -6,15 +6,15 @@ use super::arithmetic::register;
 use super::interface::{Binding, Identifiers, Named, Word};
 use super::library::Library;
 use crate::Fault;
-use crate::kernel::Kernel;
-use crate::kernel::ir::LeafId;
+use crate::kernel::Routine;
+use crate::kernel::ir::{AtomicOp, LeafId, Style};
 use crate::kernel::print::Dialect;
 use crate::layout::Mapping;
-use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 /// No user's name stands alone in the source, so none can be one of WGSL's many reserved words.
 pub(super) struct Wgsl<'a> {
-    pub kernel: &'a Kernel,
+    pub routine: &'a Routine,
     /// For each parameter that is a table.
     pub mappings: &'a [Option<&'a Mapping>],
     /// Whether a table may take a second binding, for speed.
@@ -24,43 +24,43 @@ pub(super) struct Wgsl<'a> {
     pub identifiers: Identifiers,
     pub bindings: Named<Binding>,
     pub words: Named<Word>,
-    /// The name of each function in `accessors` that loads, by parameter and leaf.
-    pub loaders: HashMap<(usize, usize), String>,
+    /// The name of each function in `accessors`, by what it does, its parameter and its leaf.
+    pub accessor_names: HashMap<(String, usize, usize), String>,
     pub accessors: Vec<String>,
     pub library: Library,
 }
 
 impl<'a> Wgsl<'a> {
     pub(super) fn new(
-        kernel: &'a Kernel,
+        routine: &'a Routine,
         mappings: &'a [Option<&'a Mapping>],
         binds_twice: bool,
     ) -> Self {
         let fixed = [(Word::Rows, "rows"), (Word::Zero, "zero"), (Word::OtherZero, "other_zero")];
         Self {
-            kernel,
+            routine,
             mappings,
             binds_twice,
-            can_fault: kernel.program.can_fault(),
+            can_fault: routine.program.can_fault(),
             has_stored: false,
             identifiers: Identifiers::default(),
             bindings: Named(Vec::new()),
             words: Named(fixed.map(|(word, name)| (word, name.to_owned())).into()),
-            loaders: HashMap::new(),
+            accessor_names: HashMap::new(),
             accessors: Vec::new(),
-            library: Library::default(),
+            library: Library::new(routine.style == Style::Exact),
         }
     }
 
     /// The parameter's name and the leaf's path.
     pub(super) fn path(&self, LeafId { parameter, leaf }: LeafId) -> String {
-        let parameter = &self.kernel.parameters[parameter];
+        let parameter = &self.routine.parameters[parameter];
         format!("{}.{}", parameter.name, parameter.schema.leaves()[leaf].path())
     }
 
     /// An expression for a word of the uniform buffer.
     pub(super) fn word(&mut self, word: Word) -> String {
-        let table = |parameter: usize| self.kernel.parameters[parameter].name;
+        let table = |parameter: usize| self.routine.parameters[parameter].name;
         let wanted = match word {
             Word::Lanes(parameter) => format!("{} lanes", table(parameter)),
             Word::Len(parameter) => format!("{} len", table(parameter)),
@@ -70,6 +70,11 @@ impl<'a> Wgsl<'a> {
             Word::Rows | Word::Zero | Word::OtherZero => unreachable!("named in `new`"),
         };
         format!("launch.{}", self.words.name(word, || self.identifiers.fresh(&wanted) + "_"))
+    }
+
+    /// A row runs on after a fault, with indices that no check has passed.
+    fn unless_faulted(&self, statement: String) -> String {
+        if self.can_fault { format!("if fault == NO_FAULT {{ {statement} }}") } else { statement }
     }
 
     /// A statement that lowers the word `index` of this launch's report to `row`.
@@ -88,7 +93,22 @@ impl Dialect for Wgsl<'_> {
         format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, register(ty))
     }
 
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        old: Option<&str>,
+        leaf: LeafId,
+        [index, value]: [&str; 2],
+    ) -> String {
+        let (function, old) = (self.updater(op, leaf), old.unwrap_or("_"));
+        self.unless_faulted(format!("{old} = {function}({index}, {value});"))
+    }
+
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
+        if let Some(index) = index {
+            let function = self.storer(leaf, ty);
+            return self.unless_faulted(format!("{function}({index}, {value});"));
+        }
         let is_first = !std::mem::replace(&mut self.has_stored, true);
         let guard = "if (fault != NO_FAULT) {\n        return;\n    }\n    ";
         let guard = if is_first && self.can_fault { guard } else { "" };
@@ -116,6 +136,14 @@ impl Dialect for Wgsl<'_> {
 
     fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
         self.library.compare(op, ty, a, b)
+    }
+
+    fn elementary(&mut self, _: Elementary, _: ScalarType, _: &[&str]) -> String {
+        unreachable!("WGSL is printed in styles that use the maths library")
+    }
+
+    fn rounded(&mut self, ty: ScalarType, a: &str) -> String {
+        self.library.float("exact", ty, &[a])
     }
 
     fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
@@ -146,5 +174,9 @@ impl Dialect for Wgsl<'_> {
 
     fn len(&mut self, parameter: usize) -> String {
         self.word(Word::Len(parameter))
+    }
+
+    fn row(&self) -> &'static str {
+        "row"
     }
 }

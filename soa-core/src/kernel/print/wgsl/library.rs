@@ -19,12 +19,17 @@ const PLACEHOLDERS: [(&str, &str, &str); 7] = [
 ];
 
 /// The functions that one shader calls, by name.
-#[derive(Default)]
 pub(super) struct Library {
+    /// Whether every float operation is rounded as it is written.
+    pub is_exact: bool,
     functions: BTreeMap<String, String>,
 }
 
 impl Library {
+    pub(super) fn new(is_exact: bool) -> Self {
+        Self { is_exact, functions: BTreeMap::new() }
+    }
+
     /// A call of the function `stem` of `float.wgsl` for the float type `ty`.
     pub(super) fn float(&mut self, stem: &str, ty: ScalarType, arguments: &[&str]) -> String {
         self.include_float(stem, ty);

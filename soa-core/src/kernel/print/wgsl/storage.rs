@@ -3,7 +3,7 @@
 use super::arithmetic::{convert, register};
 use super::dialect::Wgsl;
 use super::interface::{Binding, Word};
-use crate::kernel::ir::LeafId;
+use crate::kernel::ir::{AtomicOp, LeafId};
 use crate::kernel::print::Address;
 use crate::layout::Mapping;
 use crate::scalar::ScalarType;
@@ -31,27 +31,58 @@ impl View {
 }
 
 impl Wgsl<'_> {
-    /// The name of a function from a row to the value of `leaf`.
-    pub(super) fn loader(&mut self, leaf: LeafId, ty: ScalarType) -> String {
-        if let Some(name) = self.loaders.get(&(leaf.parameter, leaf.leaf)) {
+    /// The name of the function that does `verb` to `leaf`. `define` gives its signature and its
+    /// lines, from the leaf's array and a line that finds the leaf's place in `row`.
+    fn accessor(
+        &mut self,
+        verb: &str,
+        (leaf, ty): (LeafId, ScalarType),
+        define: impl FnOnce(&mut Self, View, String) -> (String, Vec<String>),
+    ) -> String {
+        let key = (verb.to_owned(), leaf.parameter, leaf.leaf);
+        if let Some(name) = self.accessor_names.get(&key) {
             return name.clone();
         }
         let (view, place) = (self.view(leaf, ty), self.place(leaf, ty));
-        let low = match ty.size() {
-            1 | 2 => format!("({} >> (byte % 4u * 8u))", view.read("byte / 4u")),
-            _ => view.read("word"),
-        };
-        let value = self.decode(ty, &low, &view.read("word + 1u"));
-        let name = self.identifiers.fresh(&format!("load {}", self.path(leaf)));
-        let signature = format!("(row: u32) -> {}", register(ty));
-        self.accessors.push(function(&name, &signature, &[place, format!("return {value};")]));
-        self.loaders.insert((leaf.parameter, leaf.leaf), name.clone());
+        let (signature, lines) = define(self, view, place);
+        let name = self.identifiers.fresh(&format!("{verb} {}", self.path(leaf)));
+        self.accessors.push(format!("fn {name}{signature} {{\n    {}\n}}\n", lines.join("\n    ")));
+        self.accessor_names.insert(key, name.clone());
         name
     }
 
-    /// The name of a new function that sets `leaf` of a row.
+    /// The name of a function from a row to the value of `leaf`.
+    pub(super) fn loader(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+        self.accessor("load", (leaf, ty), |this, view, place| {
+            let low = match ty.size() {
+                1 | 2 => format!("({} >> (byte % 4u * 8u))", view.read("byte / 4u")),
+                _ => view.read("word"),
+            };
+            let value = this.decode(ty, &low, &view.read("word + 1u"));
+            (format!("(row: u32) -> {}", register(ty)), vec![place, format!("return {value};")])
+        })
+    }
+
+    /// The name of a function that changes the `u32` `leaf` of a row, and returns what it held.
+    pub(super) fn updater(&mut self, op: AtomicOp, leaf: LeafId) -> String {
+        self.accessor(
+            &format!("{op:?}").to_lowercase(),
+            (leaf, ScalarType::U32),
+            |_, view, place| {
+                let update = format!("return atomic{op:?}(&{}[word], value);", view.name);
+                ("(row: u32, value: u32) -> u32".into(), vec![place, update])
+            },
+        )
+    }
+
+    /// The name of a function that sets `leaf` of a row.
     pub(super) fn storer(&mut self, leaf: LeafId, ty: ScalarType) -> String {
-        let (view, place) = (self.view(leaf, ty), self.place(leaf, ty));
+        self.accessor("store", (leaf, ty), |_, view, place| {
+            (format!("(row: u32, value: {})", register(ty)), Self::store_lines(&view, place, ty))
+        })
+    }
+
+    fn store_lines(view: &View, place: String, ty: ScalarType) -> Vec<String> {
         let mut lines = vec![place];
         match ty.size() {
             8 => lines.extend([
@@ -78,10 +109,7 @@ impl Wgsl<'_> {
                 }
             }
         }
-        let name = self.identifiers.fresh(&format!("store {}", self.path(leaf)));
-        let signature = format!("(row: u32, value: {})", register(ty));
-        self.accessors.push(function(&name, &signature, &lines));
-        name
+        lines
     }
 
     /// The value whose bits start at bit 0 of `low`. Only a 64-bit type uses `high`.
@@ -115,17 +143,14 @@ impl Wgsl<'_> {
     /// Narrow leaves go through atomics if rows that share a word write to any of them. Wider
     /// leaves have their words to themselves, so a second binding can spare them that cost.
     fn view(&mut self, LeafId { parameter, .. }: LeafId, ty: ScalarType) -> View {
-        let (table, mapping) = (&self.kernel.parameters[parameter], self.mapping(parameter));
+        let (table, mapping) = (&self.routine.parameters[parameter], self.mapping(parameter));
         let written = || mapping.slots().iter().zip(&table.access).filter(|(_, a)| a.written);
         let contended = written()
             .any(|(slot, _)| slot.size < 4 && (mapping.lanes() > 1 || slot.block % 4 != 0));
-        let atomic = contended && (ty.size() < 4 || !self.binds_twice);
+        let atomic = table.access.iter().any(|access| access.atomic)
+            || (contended && (ty.size() < 4 || !self.binds_twice));
         let binding = Binding::Table { parameter, writable: written().count() > 0, atomic };
         let wanted = format!("{} {}", table.name, if atomic { "atomics" } else { "words" });
         View { name: self.bindings.name(binding, || self.identifiers.fresh(&wanted)), atomic }
     }
-}
-
-fn function(name: &str, signature: &str, lines: &[String]) -> String {
-    format!("fn {name}{signature} {{\n    {}\n}}\n", lines.join("\n    "))
 }

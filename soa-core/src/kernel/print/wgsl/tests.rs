@@ -3,6 +3,7 @@
 use super::{Binding, Shader, Target};
 use crate::KernelHandle;
 use crate::kernel::Role;
+use crate::kernel::ir::{Pass, Style};
 use crate::layout::Mapping;
 use crate::prelude::*;
 
@@ -36,7 +37,11 @@ fn shader<D>(handle: KernelHandle<D>, layout: &str, target: Target) -> Shader {
             mapping.filter(|_| parameter.role != Role::Uniform)
         })
         .collect();
-    Shader::new(handle.kernel, &mappings.iter().map(Option::as_ref).collect::<Vec<_>>(), target)
+    Shader::new(
+        handle.kernel.routine(Style::Exact, Pass::Write),
+        &mappings.iter().map(Option::as_ref).collect::<Vec<_>>(),
+        target,
+    )
 }
 
 fn first_table(atomic: bool) -> Binding {

@@ -1,0 +1,118 @@
+//! A table on a device that kernels append to.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::{Device, DeviceTable, RawDeviceTable};
+use crate::{Error, Layout, Record, Soa, Table};
+
+/// What `::launch` takes for an [`Append`](crate::Append): room on a [`Device`], which each launch
+/// adds rows to.
+///
+/// A launch does not wait, so the list cannot grow. The first row that finds it full is an
+/// [`Error::Fault`] with [`Fault::ListFull`](crate::Fault::ListFull).
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Muon { pt: f32 }
+///
+/// #[kernel]
+/// fn select(muon: &Muon, selected: &mut Append<Muon>) {
+///     if muon.pt > 20.0 {
+///         selected.push(*muon);
+///     }
+/// }
+///
+/// let device = Device::open("auto")?;
+/// let muons: Table<Muon> = [5.0, 45.0, 38.0].into_iter().map(|pt| Muon { pt }).collect();
+/// let mut selected = DeviceList::<Muon>::with_capacity(&device, muons.len())?;
+/// select::launch(&device, &device.upload(&muons)?, &mut selected)?;
+/// assert_eq!(selected.download()?.len(), 2);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+pub struct DeviceList<T, L = Soa> {
+    pub(super) raw: RawDeviceTable,
+    layout: L,
+    rows: PhantomData<T>,
+}
+
+impl<T: Record, L: Layout> DeviceList<T, L> {
+    /// An empty list with room for `capacity` rows.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`].
+    pub fn with_capacity(device: &Device, capacity: usize) -> Result<Self, Error>
+    where
+        L: Default,
+    {
+        Self::with_layout(device, L::default(), capacity)
+    }
+
+    /// As [`with_capacity`](Self::with_capacity), for a layout with run-time settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`], or if the layout does not suit the record.
+    pub fn with_layout(device: &Device, layout: L, capacity: usize) -> Result<Self, Error> {
+        let empty = Table::<T, L>::try_with_layout(layout.clone())?;
+        let raw = RawDeviceTable::upload_list(device, empty.raw(), capacity)?;
+        Ok(Self { raw, layout, rows: PhantomData })
+    }
+
+    /// The rows that fit.
+    pub fn capacity(&self) -> usize {
+        self.raw.len()
+    }
+
+    /// Waits for all launches on the device, and counts the rows.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::sync`].
+    pub fn count(&self) -> Result<usize, Error> {
+        self.raw.count()
+    }
+
+    /// Makes the list empty, after the launches that have been started.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
+    pub fn clear(&mut self) -> Result<(), Error> {
+        self.raw.set_count(0)
+    }
+
+    /// Waits for all launches on the device, and copies the rows to the host.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::sync`].
+    pub fn download(&self) -> Result<Table<T, L>, Error> {
+        Ok(Table::from_raw(self.raw.download()?, self.layout.clone()))
+    }
+
+    /// Waits for all launches on the device, and makes the rows a table for further kernels,
+    /// without a copy.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::sync`].
+    pub fn into_table(self) -> Result<DeviceTable<T, L>, Error> {
+        Ok(DeviceTable::new(self.raw.into_counted()?, self.layout))
+    }
+}
+
+impl<T: Record, L: Layout> fmt::Debug for DeviceList<T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (record, device) = (self.raw.mapping().schema().name(), self.raw.device().info());
+        write!(
+            f,
+            "room for {} rows of {record} as {} on {device}",
+            self.capacity(),
+            self.layout.to_any()
+        )
+    }
+}

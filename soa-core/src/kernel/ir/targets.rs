@@ -1,0 +1,143 @@
+//! Histograms, scatter and append, in terms of what a GPU has: stores by index, and 32-bit atomics.
+//!
+//! To be in input order, they take two passes over the rows. In the first, a row only *claims*: it
+//! counts its appends, and marks the indices that it scatters to with its number.
+
+use super::recorder::{Operand, Recorder};
+use super::{AtomicOp, LeafId, Stmt};
+use crate::Fault;
+use crate::kernel::domain::{Arithmetic, Domain};
+use crate::kernel::steps::{Count, Word};
+use crate::kernel::{Parameter, Role};
+use crate::record::{At, Schema};
+use crate::scalar::{BinaryOp, CompareOp};
+
+/// Rows that differ only in this many low bits count in the same copy of a histogram.
+const ROWS_TO_A_COPY: u32 = 8;
+
+/// Which pass over the rows is recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Claim,
+    Write,
+}
+
+/// The table that serves a target.
+///
+/// | target | its helper holds |
+/// |---|---|
+/// | histogram | copies of it, so that fewer rows contend for a bin. Its length is their number, a power of two. |
+/// | scatter | for each index, 1 more than the highest row that sets it |
+/// | append, in order | for each row, its count when it claims, and its first place when it writes |
+/// | append, in any order | the list's length |
+#[derive(Clone, Copy)]
+pub(super) struct Helper {
+    parameter: usize,
+    /// For an append in order, the variable that counts.
+    next: Option<Operand<u32>>,
+}
+
+impl Helper {
+    fn leaf(self, leaf: usize) -> LeafId {
+        LeafId { parameter: self.parameter, leaf }
+    }
+}
+
+impl Recorder {
+    /// Adds the helpers to `parameters`, in the order of their targets. Returns each one's own.
+    pub(super) fn begin_targets(&self, parameters: &mut Vec<Parameter>) -> Vec<Option<Helper>> {
+        let own = 0..parameters.len();
+        let helper = |index: usize| {
+            let role = parameters[index].role;
+            let (name, schema) = match role {
+                Role::Histogram => ("copies", Schema::of::<Count>()),
+                Role::Scatter => ("owners", Schema::of::<Word>()),
+                Role::Append => ("places", Schema::of::<Word>()),
+                _ => return None,
+            };
+            let parameter = parameters.len();
+            parameters.push(Parameter::new(name, Role::Lookup, schema));
+            let next = (role == Role::Append && self.style.keeps_order()).then(|| {
+                let next = self.variable(match self.pass {
+                    Pass::Claim => self.literal(0),
+                    Pass::Write => self.gather::<u32>(parameter, &self.row(), At::START),
+                });
+                self.name(next, || "next_place".into());
+                next
+            });
+            Some(Helper { parameter, next })
+        };
+        own.map(helper).collect()
+    }
+
+    pub(super) fn end_targets(&self) {
+        for helper in self.helpers.iter().flatten().filter(|_| self.pass == Pass::Claim) {
+            helper.next.inspect(|&count| self.store_at(helper.leaf(0), self.row(), count));
+        }
+    }
+
+    fn helper(&self, target: usize) -> Helper {
+        self.helpers[target].expect("the parameter is a target")
+    }
+
+    /// The word's value before.
+    fn fetch_add(&self, leaf: LeafId, index: Operand<u32>, term: Operand<u32>) -> Operand<u32> {
+        let old = self.declare(crate::ScalarType::U32, self.literal(0u32).expr().kind, true);
+        self.name::<u32>(Operand::Value(old), || "before".into());
+        self.statement(Stmt::Atomic(AtomicOp::Add, Some(old), leaf, [index.expr(), term.expr()]));
+        Operand::Value(old)
+    }
+
+    pub(super) fn record_count(&self, target: usize, bin: Operand<u32>, weight: Operand<u32>) {
+        if self.pass == Pass::Claim {
+            return;
+        }
+        let (copies, op) = (self.helper(target), |op, a, b| self.binary::<u32>(op, a, b));
+        let mask = op(BinaryOp::Sub, self.len(copies.parameter), self.literal(1));
+        let block = op(BinaryOp::Shr, self.row(), self.literal(ROWS_TO_A_COPY));
+        let start = op(BinaryOp::Mul, op(BinaryOp::And, block, mask), self.len(target));
+        let index = op(BinaryOp::Add, start, bin);
+        let before = self.fetch_add(copies.leaf(0), index, weight);
+        let carries = self.compare::<u32>(CompareOp::Lt, op(BinaryOp::Add, before, weight), before);
+        let operands = [index.expr(), self.literal(1u32).expr()];
+        self.statement_if(carries, Stmt::Atomic(AtomicOp::Add, None, copies.leaf(1), operands));
+    }
+
+    pub(super) fn record_scatter(
+        &self,
+        target: usize,
+        index: Operand<u32>,
+        write: impl FnOnce(Operand<u32>),
+    ) {
+        let owners = self.helper(target);
+        let mark = self.binary::<u32>(BinaryOp::Add, self.row(), self.literal(1));
+        if self.pass == Pass::Claim {
+            let operands = [index.expr(), mark.expr()];
+            return self.statement(Stmt::Atomic(AtomicOp::Max, None, owners.leaf(0), operands));
+        }
+        let owner = self.gather::<u32>(owners.parameter, &index, At::START);
+        let mut branch = self.branch(self.compare::<u32>(CompareOp::Eq, owner, mark));
+        if self.enter(&mut branch, true, false) {
+            write(index);
+        }
+        self.enter(&mut branch, false, false);
+        self.join(branch, false);
+    }
+
+    pub(super) fn record_append(&self, target: usize, write: impl FnOnce(Operand<u32>)) {
+        let (helper, one) = (self.helper(target), self.literal(1));
+        let place = match helper.next {
+            Some(mut next) => {
+                let place = self.read(next);
+                self.assign(&mut next, self.binary::<u32>(BinaryOp::Add, place, one));
+                place
+            }
+            None if self.pass == Pass::Claim => return,
+            None => self.fetch_add(helper.leaf(0), self.literal(0), one),
+        };
+        if self.pass == Pass::Write {
+            self.trap(self.compare::<u32>(CompareOp::Ge, place, self.len(target)), Fault::ListFull);
+            write(place);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What is known at run time of a kernel's parameters.
+
+use super::Reduction;
+use crate::record::Schema;
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) role: Role,
+    pub(crate) schema: &'static Schema,
+    /// What the kernel does with each leaf.
+    pub(crate) access: Vec<Access>,
+}
+
+/// What the caller passes for a parameter, and what a row sees of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `&T`: its row of a table.
+    Row,
+    /// `&mut T`: its row of a table, which it may change.
+    RowMut,
+    /// `Rows<T>`: a whole table.
+    Lookup,
+    /// A value, the same for every row.
+    Uniform,
+    /// `&mut Sum<T>`, `&mut Min<T>` or `&mut Max<T>`: a table of one row.
+    Reduce(Reduction),
+    /// `&mut Histogram`: a table of `u64`.
+    Histogram,
+    /// `&mut Scatter<T>`: a whole table.
+    Scatter,
+    /// `&mut Append<T>`: a list.
+    Append,
+}
+
+/// What a kernel does with one leaf of a parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Access {
+    /// Some result is computed from the value that the leaf had before.
+    pub read: bool,
+    /// The leaf is fetched: it is read, or some rows store it back unchanged.
+    pub loaded: bool,
+    /// The leaf is stored.
+    pub written: bool,
+    /// Many rows change one row's leaf at once.
+    pub atomic: bool,
+}
+
+impl Parameter {
+    /// A parameter that nothing touches yet.
+    pub(crate) fn new(name: &'static str, role: Role, schema: &'static Schema) -> Self {
+        Self { name, role, schema, access: vec![Access::default(); schema.leaves().len()] }
+    }
+
+    /// The indices of the leaves whose access passes `test`.
+    pub(crate) fn leaves(&self, test: impl Fn(Access) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.access.len()).filter(move |&leaf| test(self.access[leaf]))
+    }
+
+    /// The type as a kernel's signature has it, without paths and a record's generic arguments.
+    pub(crate) fn spelled_type(&self) -> String {
+        let record = self.schema.name();
+        match self.role {
+            Role::Row => format!("&{record}"),
+            Role::RowMut => format!("&mut {record}"),
+            Role::Lookup => format!("Rows<{record}>"),
+            Role::Uniform => record.to_owned(),
+            Role::Reduce(reduction) => {
+                format!("&mut {reduction:?}<{}>", self.schema.leaves()[0].ty())
+            }
+            Role::Histogram => "&mut Histogram".into(),
+            Role::Scatter => format!("&mut Scatter<{record}>"),
+            Role::Append => format!("&mut Append<{record}>"),
+        }
+    }
+
+    /// Whether any leaf is stored.
+    pub(crate) fn is_written(&self) -> bool {
+        self.access.iter().any(|access| access.written)
+    }
+}
+
+impl Role {
+    /// Whether the table has one row for each row of the launch.
+    pub(crate) const fn is_per_row(self) -> bool {
+        matches!(self, Self::Row | Self::RowMut)
+    }
+
+    /// Whether all rows write to it together.
+    pub(crate) const fn is_target(self) -> bool {
+        self.is_total() || matches!(self, Self::Scatter | Self::Append)
+    }
+
+    /// Whether it is a [`Total`](super::Total), which has no layout.
+    pub(crate) const fn is_total(self) -> bool {
+        matches!(self, Self::Reduce(_) | Self::Histogram)
+    }
+}

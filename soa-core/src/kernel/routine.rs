@@ -1,0 +1,52 @@
+//! What a GPU runs in one dispatch: a pass of a kernel, or a step that serves its targets.
+
+use super::domain::Probe;
+use super::ir::{Pass, Program, Recorder, Style};
+use super::{Bindings, MOST_PARAMETERS, Parameter};
+
+/// A recorded program and its parameters. There is one of each, so its address identifies it.
+pub(crate) struct Routine {
+    pub name: &'static str,
+    /// The kernel's own, and then a [helper](Recorder::new) table for some of its targets.
+    pub parameters: Vec<Parameter>,
+    pub program: Program,
+    pub style: Style,
+    /// If not, a fault only ends its row: another pass will report it.
+    pub reports_faults: bool,
+}
+
+impl Routine {
+    /// Records `body`, whose parameters are `B` and have these `names`.
+    pub(super) fn record<B: Bindings>(
+        name: &'static str,
+        names: &[&'static str],
+        style: Style,
+        pass: Pass,
+        body: impl FnOnce(&Recorder, &mut B::Values<Recorder>),
+    ) -> Self {
+        let describe = |(&name, (role, schema))| Parameter::new(name, role, schema);
+        let parameters = names.iter().zip(B::describe()).map(describe).collect();
+        Self::write(name, parameters, style, pass, |recorder| {
+            let ports = std::array::from_fn(|parameter| parameter);
+            let mut values = B::bind(recorder, &ports, names);
+            body(recorder, &mut values);
+            let unprobed = B::bind(&Probe::new(), &[(); MOST_PARAMETERS], names);
+            B::store(recorder, &ports, &mut values, &unprobed);
+        })
+    }
+
+    /// Records `body`, which loads and stores by itself.
+    pub(super) fn write(
+        name: &'static str,
+        mut parameters: Vec<Parameter>,
+        style: Style,
+        pass: Pass,
+        body: impl FnOnce(&Recorder),
+    ) -> Self {
+        let recorder = Recorder::new(style, pass, &mut parameters);
+        body(&recorder);
+        let program = recorder.finish();
+        program.find_access(&mut parameters);
+        Self { name, parameters, program, style, reports_faults: pass == Pass::Write }
+    }
+}

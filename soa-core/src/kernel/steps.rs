@@ -1,0 +1,138 @@
+//! The routines that a GPU runs around a kernel, to serve its targets.
+//!
+//! Each is an ordinary pass over rows. None shares memory within a block or waits for another
+//! thread, so their results depend on no block size and on no order of execution.
+
+#![allow(dead_code, reason = "only the lifted twins are called")]
+
+use std::sync::LazyLock;
+
+use super::domain::{Arithmetic, Domain};
+use super::ir::{Pass, Recorder, Style};
+use super::lifted::{Val, add, assign, lit, lt, mul};
+use super::{Bindings, Lookup, Parameter, Reduction, Role, Routine, RowMut, row_index};
+use crate::per_type::PerType;
+use crate::record::{At, Schema};
+use crate::scalar::{BinaryOp, Primitive, with_primitive};
+use crate::{Record, RowIndex, Rows, kernel_fn};
+
+/// How many entries of one level of a tree make one entry of the next.
+pub(crate) const FAN: u32 = 32;
+
+/// A count, an offset or an owner.
+#[derive(Clone, Copy, Record)]
+pub(crate) struct Word(u32);
+
+/// A `u64` for GPUs that have no 64-bit atomics, or no 64-bit integers at all.
+#[derive(Clone, Copy, Record)]
+#[repr(C)]
+pub(crate) struct Count {
+    low: u32,
+    high: u32,
+}
+
+fn step<B: Bindings>(
+    name: &'static str,
+    names: &[&'static str],
+    body: impl FnOnce(&Recorder, &mut B::Values<Recorder>),
+) -> Routine {
+    // Their indices are in range by construction.
+    Routine {
+        reports_faults: false,
+        ..Routine::record::<B>(name, names, Style::Exact, Pass::Write, body)
+    }
+}
+
+/// `(word: &mut Word)`: sets it to 0.
+pub(crate) static CLEAR: LazyLock<Routine> = LazyLock::new(|| {
+    step::<(RowMut<Word>,)>("clear", &["word"], |cx, (word,)| assign(cx, word, lit(cx, Word(0))))
+});
+
+/// Where an entry's rows start: where its parent's do, after those of its earlier siblings.
+#[kernel_fn]
+fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Word) {
+    let parent = row.get() / FAN;
+    start.0 = parents.get(parent).0;
+    for sibling in parent * FAN..row.get() {
+        start.0 += counts.get(sibling).0;
+    }
+}
+
+/// [`spread()`].
+pub(crate) static SPREAD: LazyLock<Routine> = LazyLock::new(|| {
+    step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
+        "spread",
+        &["counts", "parents", "start"],
+        |cx, (counts, parents, start)| {
+            spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
+        },
+    )
+});
+
+/// Adds a bin of each copy of a histogram to the histogram itself.
+#[kernel_fn]
+fn add_copies(row: RowIndex, copies: Rows<Count>, bins: u32, bin: &mut Count) {
+    for copy in 0..copies.len() / bins {
+        let part = copies.get(copy * bins + row.get());
+        bin.low = bin.low.wrapping_add(part.low);
+        bin.high = bin.high.wrapping_add(part.high).wrapping_add((bin.low < part.low) as u32);
+    }
+}
+
+/// [`add_copies()`].
+pub(crate) static ADD_COPIES: LazyLock<Routine> = LazyLock::new(|| {
+    step::<(Lookup<Count>, super::Uniform<u32>, RowMut<Count>)>(
+        "add_copies",
+        &["copies", "bins", "bin"],
+        |cx, (copies, bins, bin)| add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin),
+    )
+});
+
+/// `(parts: Rows<T>, merged: &mut T, keep: bool)`: merges each [`FAN`] partial results into one,
+/// which replaces `merged`, or with `keep` is merged into it.
+pub(crate) fn merge(reduction: Reduction, schema: &'static Schema) -> &'static Routine {
+    static ROUTINES: [PerType<Routine>; 3] = [const { PerType::new() }; 3];
+    ROUTINES[reduction as usize].get(schema.id(), || {
+        let parameters = vec![
+            Parameter::new("parts", Role::Lookup, schema),
+            Parameter::new("merged", Role::RowMut, schema),
+            Parameter::new("keep", Role::Uniform, Schema::of::<bool>()),
+        ];
+        Routine::write("merge", parameters, Style::Exact, Pass::Write, |cx| {
+            with_primitive!(schema.leaves()[0].ty(), P => record_merge::<P>(cx, reduction));
+        })
+    })
+}
+
+fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
+    let ([parts, merged, keep], [value, row]) =
+        ([0, 1, 2], [0, 1].map(|leaf| At::START.part(leaf, 0)));
+    let has_row = reduction != Reduction::Sum;
+    let neutral = (cx.literal(reduction.neutral::<P>()), cx.literal(Reduction::NO_ROW));
+    let or_neutral = |test, (value, row)| {
+        (cx.select::<P>(test, value, neutral.0), cx.select::<u32>(test, row, neutral.1))
+    };
+
+    let len = Val::<u32, _>(cx.len(parts));
+    let last = cx.binary::<u32>(BinaryOp::Sub, len.0, cx.literal(1));
+    let first = mul(cx, Val(cx.row()), lit(cx, FAN));
+    let part = |offset: u32| {
+        let index = add(cx, first, lit(cx, offset));
+        let safe = cx.binary::<u32>(BinaryOp::Min, index.0, last);
+        let row = if has_row { cx.gather::<u32>(parts, &safe, row) } else { neutral.1 };
+        or_neutral(lt(cx, index, len).0, (cx.gather::<P>(parts, &safe, value), row))
+    };
+    let tree = reduction.merge_all::<P, _>(cx, (0..FAN).map(part).collect()).unwrap_or(neutral);
+
+    let mut old = (cx.load::<P>(merged, value), neutral.1);
+    if has_row {
+        old.1 = cx.load::<u32>(merged, row);
+    }
+    let new = reduction.merge::<P, _>(cx, or_neutral(cx.uniform::<bool>(keep, value), old), tree);
+    cx.assign::<P>(&mut old.0, new.0);
+    if has_row {
+        cx.assign::<u32>(&mut old.1, new.1);
+        cx.store::<u32>(merged, row, old.1);
+    }
+    cx.store::<P>(merged, value, old.0);
+}

@@ -1,0 +1,71 @@
+//! The parameters that all rows of a launch write to together.
+//!
+//! Each has a plain form, which does what a loop over the rows in order would, and a lifted one.
+//! A kernel can only add to a target, and never read it, so no row depends on another.
+
+mod append;
+mod extremes;
+mod histogram;
+mod reduction;
+mod scatter;
+mod sum;
+
+pub use append::{Append, Appending, LiftedAppend};
+pub use extremes::{LiftedMax, LiftedMin, Max, Min};
+pub use histogram::{Histogram, LiftedHistogram};
+pub use reduction::Reduction;
+pub use scatter::{LiftedScatter, Scatter, Scattering};
+pub use sum::{LiftedSum, Sum};
+
+use super::domain::Domain;
+use super::lifted::{In, Lifted, Val};
+use crate::record::{At, Field, Zip};
+use crate::scalar::Scalar;
+
+/// A [`Sum`], [`Min`], [`Max`] or [`Histogram`]: what a launch adds to. The trait is sealed.
+pub trait Total: Stored {}
+
+/// A total as the rows of a table, which is how devices and files hold it.
+pub trait Stored: Sized + 'static {
+    type Row: Field;
+
+    fn rows(&self) -> &[Self::Row];
+    fn rows_mut(&mut self) -> &mut [Self::Row];
+    fn from_rows(rows: Vec<Self::Row>) -> Self;
+}
+
+/// One of this module's types. `#[kernel]` knows them only by their names.
+#[diagnostic::on_unimplemented(
+    message = "in a kernel's parameters, this name means the type of soa-core, and not `{Self}`",
+    note = "import soa-core's type, or give yours another name with `type` or `use .. as`"
+)]
+pub trait Target {}
+
+/// Stops the build unless `T` is a target.
+pub const fn must_be_target<T: Target>() {}
+
+/// Sends `record` from each live row to the row `index` of a table, or else to the end of a list.
+#[inline(always)]
+fn emit<T: Field, D: Domain>(
+    cx: &D,
+    port: D::Port,
+    index: Option<Val<u32, D>>,
+    record: Lifted<T, D>,
+) {
+    struct Put<'a, D: Domain>(&'a D, D::Port, D::Places);
+    impl<D: Domain> Zip<In<D>, In<D>> for Put<'_, D> {
+        #[inline]
+        fn leaves<S: Scalar>(&mut self, _: &mut Val<S, D>, value: &Val<S, D>, at: At) {
+            self.0.put::<S::Primitive>(self.1, self.2, at, value.0);
+        }
+    }
+    cx.emit(
+        port,
+        index.map(|index| index.0),
+        #[inline(always)]
+        |places| {
+            let mut unused = super::lifted::blank::<D, T>(cx);
+            T::zip::<In<D>, In<D>>(&mut unused, &record, At::START, &mut Put(cx, port, places));
+        },
+    );
+}

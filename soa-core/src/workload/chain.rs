@@ -1,0 +1,81 @@
+//! Several launches on one set of arguments.
+
+use crate::KernelHandle;
+use crate::kernel::{Kernel, Parameter, Role};
+
+/// Kernels that run one after the other, for [`Workload::chain`](super::Workload::chain).
+///
+/// Parameters of one name are one argument: a table that one kernel takes as `&mut Scatter<T>` may be
+/// the next one's `Rows<T>`. The chain's arguments are in the order in which they first appear.
+pub struct Chain {
+    /// Each with the role in which it first appears, and with what all launches do to it.
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) launches: Vec<Launch>,
+}
+
+pub(super) struct Launch {
+    pub kernel: &'static Kernel,
+    /// For each of its parameters, the index of the chain's.
+    pub arguments: Vec<usize>,
+}
+
+impl Chain {
+    /// A chain that starts with `kernel`.
+    pub fn new<D>(kernel: KernelHandle<D>) -> Self {
+        Self { parameters: Vec::new(), launches: Vec::new() }.then(kernel)
+    }
+
+    /// Adds a launch of `kernel`.
+    ///
+    /// # Panics
+    ///
+    /// If an earlier kernel has a parameter of the same name that cannot be the same argument. A list
+    /// cannot become a table within a chain, since its length is not known until the chain has run.
+    #[must_use]
+    pub fn then<D>(mut self, KernelHandle { kernel, .. }: KernelHandle<D>) -> Self {
+        let arguments = kernel.parameters.iter().map(|new| self.include(kernel, new)).collect();
+        self.launches.push(Launch { kernel, arguments });
+        self
+    }
+
+    fn include(&mut self, kernel: &Kernel, new: &Parameter) -> usize {
+        let Some(index) = self.parameters.iter().position(|known| known.name == new.name) else {
+            self.parameters.push(new.clone());
+            return self.parameters.len() - 1;
+        };
+        let known = &mut self.parameters[index];
+        let is_table =
+            |role: Role| role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter);
+        assert!(
+            known.schema == new.schema
+                && (known.role == new.role || is_table(known.role) && is_table(new.role)),
+            "`{}` is {} in `{}`, and {} in an earlier kernel of the chain; rename one of them",
+            new.name,
+            new.spelled_type(),
+            kernel.name,
+            known.spelled_type(),
+        );
+        for (known_leaf, leaf) in known.access.iter_mut().zip(&new.access) {
+            // What an earlier launch has written need not come with the input.
+            known_leaf.read |= leaf.read && !known_leaf.written;
+            known_leaf.loaded |= leaf.loaded;
+            known_leaf.written |= leaf.written;
+        }
+        index
+    }
+
+    /// The roles that the parameter at `index` has in the launches.
+    pub(super) fn roles(&self, index: usize) -> impl Iterator<Item = Role> {
+        let all = self
+            .launches
+            .iter()
+            .flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
+        all.filter(move |(_, argument)| **argument == index).map(|(parameter, _)| parameter.role)
+    }
+}
+
+impl std::fmt::Debug for Chain {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.launches.iter().map(|launch| launch.kernel.name)).finish()
+    }
+}
