@@ -47,12 +47,17 @@ pub fn real_nvrtc() -> Option<PathBuf> {
 
 /// The best device of `backend`, opened once for all tests, or `None` after a [`skip`].
 ///
-/// A backend that this build lacks gives `None` without a skip.
+/// A backend that this build lacks gives `None` without a skip. So does a GPU backend other than
+/// the one that `SOA_TEST_GPU` names, if that is set.
 pub fn device(backend: Backend) -> Option<Device> {
     static WGPU: LazyLock<Result<Device, String>> = LazyLock::new(|| open("wgpu"));
     static CUDA: LazyLock<Result<Device, String>> = LazyLock::new(|| open("cuda"));
     fn open(name: &str) -> Result<Device, String> {
         Device::open(name).map_err(|error| error.to_string())
+    }
+    let is_other = |only: String| backend != Backend::Cpu && only != backend.to_string();
+    if std::env::var("SOA_TEST_GPU").is_ok_and(is_other) {
+        return None;
     }
     let device = match backend {
         Backend::Wgpu => WGPU.clone(),
@@ -72,4 +77,12 @@ pub fn all_devices() -> Vec<Device> {
     let cpus = Device::list(Backend::Cpu).expect("there is always a CPU");
     let cpus = cpus.iter().map(|info| Device::open(&info.id).expect("a listed CPU opens"));
     cpus.chain(gpu_devices()).collect()
+}
+
+/// [`all_devices`], opened anew. A fault goes to whoever waits next, so a test that causes one shares no device.
+pub fn own_devices() -> Vec<Device> {
+    all_devices()
+        .iter()
+        .map(|device| Device::open(&device.info().id).expect("it has opened before"))
+        .collect()
 }

@@ -1,12 +1,13 @@
 //! What was found for one kernel, input and device.
 
-use soa_core::{AnyLayout, DeviceInfo, Error};
+use soa_core::{AnyLayout, DeviceInfo, Error, Math};
 
 use super::Timing;
 
 pub(crate) struct Comparison {
     pub kernel: String,
     pub device: DeviceInfo,
+    pub math: Math,
     pub rows: usize,
     /// What one launch reads and writes.
     pub bytes: u64,

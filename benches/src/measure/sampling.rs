@@ -47,6 +47,7 @@ pub(crate) fn compare(
     Comparison {
         kernel: workload.name().to_owned(),
         device: device.info().clone(),
+        math: device.math(),
         rows: input.rows(),
         bytes: input.bytes_touched(),
         cells,

@@ -1,6 +1,6 @@
 //! The table that `run` prints for each kernel and device.
 
-use soa_core::DeviceKind;
+use soa_core::{DeviceKind, Math};
 
 use super::Columns;
 use super::units::{count, figure, time};
@@ -25,8 +25,10 @@ pub(crate) fn kind_name(kind: DeviceKind) -> &'static str {
 
 /// A heading, a line for each layout, and the verdict.
 pub(crate) fn comparison(comparison: &Comparison) -> String {
-    let Comparison { kernel, device, rows, .. } = comparison;
-    let mut text = format!("{kernel}, {}, on {device} ({})\n", count(*rows, "row"), device.detail);
+    let Comparison { kernel, device, math, rows, .. } = comparison;
+    let math = if *math == Math::Exact { String::new() } else { format!(", {math} arithmetic") };
+    let mut text =
+        format!("{kernel}, {}, on {device} ({}){math}\n", count(*rows, "row"), device.detail);
     let caveat = match device.kind {
         DeviceKind::Software => {
             "software adapter: it runs on the CPU and says nothing about GPUs\n"
@@ -93,7 +95,7 @@ fn verdict(comparison: &Comparison) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use soa_core::{Device, DeviceKind};
+    use soa_core::{Device, DeviceKind, Math};
 
     use crate::measure::{Cell, Comparison, Outcome, Timing};
 
@@ -109,8 +111,14 @@ mod tests {
         let cells = (["aos", "soa", "aosoa8"].into_iter().zip(outcomes))
             .map(|(layout, outcome)| Cell { layout: layout.parse().unwrap(), outcome })
             .collect();
-        let comparison =
-            Comparison { kernel: "k".into(), device, rows: 1_000_000, bytes: 48_000_000, cells };
+        let comparison = Comparison {
+            kernel: "k".into(),
+            device,
+            math: Math::Exact,
+            rows: 1_000_000,
+            bytes: 48_000_000,
+            cells,
+        };
         super::comparison(&comparison).lines().skip(1).map(String::from).collect()
     }
 

@@ -6,3 +6,4 @@ mod listing;
 mod own_kernels;
 mod run;
 mod support;
+mod tutorial;

@@ -1,31 +1,89 @@
-//! Each kernel against its own check.
+//! Each kernel against its own check, and against itself elsewhere.
 
-use soa_core::Device;
+use soa_core::workload::{Input, Output};
+use soa_core::{AnyLayout, Backend, Device, Math};
 
-#[test]
-fn every_kernel_passes_its_check_on_every_layout_and_device() {
-    for device in soa_testing::all_devices() {
-        for workload in soa_kernels::workloads() {
+const SIZES: [usize; 7] = [0, 1, 7, 8, 9, 33, 3001];
+
+fn launch<'a>(
+    input: &'a Input<'_>,
+    device: &Device,
+    layout: &AnyLayout,
+) -> Result<Output<'a>, soa_core::Error> {
+    let mut staged = input.stage(device, layout)?;
+    staged.launch()?;
+    staged.download()
+}
+
+/// Every kernel, layout and size on `device` passes its check, and has the bits that `Aos` has on `oracle`.
+fn matrix(device: &Device, oracle: &Device) {
+    for workload in soa_kernels::workloads() {
+        for rows in SIZES {
+            let input = workload.generate(rows, rows as u64).unwrap();
+            let expected = launch(&input, oracle, &AnyLayout::Aos)
+                .unwrap_or_else(|error| panic!("{input:?}: {error}"));
             for layout in crate::layouts() {
-                for rows in [0, 1, 7, 8, 9, 33, 3001] {
-                    if let Err(error) = workload.verify(&device, &layout, rows) {
-                        panic!(
-                            "{} as {layout}, {rows} rows, on {device:?}: {error}",
-                            workload.name()
-                        );
-                    }
-                }
+                let verdict = launch(&input, device, &layout).and_then(|found| {
+                    found.check().and_then(|()| found.check_same_bits(&expected))
+                });
+                verdict
+                    .unwrap_or_else(|error| panic!("{input:?} as {layout} on {device:?}: {error}"));
             }
         }
     }
 }
 
+fn one_row_at_a_time() -> Device {
+    Device::open("cpu:scalar").unwrap()
+}
+
 #[test]
-fn checks_accept_the_rare_rows_of_a_large_input() {
+fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
+    for device in
+        soa_testing::all_devices().iter().filter(|device| device.info().backend == Backend::Cpu)
+    {
+        matrix(device, &one_row_at_a_time());
+    }
+}
+
+#[test]
+fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
+    let Some(cuda) = soa_testing::device(Backend::Cuda) else { return };
+    matrix(&cuda, &one_row_at_a_time());
+}
+
+#[test]
+fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
+    let Some(wgpu) = soa_testing::device(Backend::Wgpu) else { return };
+    matrix(&wgpu, &wgpu);
+}
+
+#[test]
+fn fast_arithmetic_passes_the_same_checks() {
+    for device in soa_testing::gpu_devices() {
+        for workload in soa_kernels::workloads() {
+            let verdict = workload.verify(&device.with_math(Math::Fast), &AnyLayout::Soa, 3001);
+            verdict.unwrap_or_else(|error| panic!("{} on {device:?}: {error}", workload.name()));
+        }
+    }
+}
+
+/// The input is large enough to be shared among threads, and to hold rare rows for the check.
+#[test]
+fn the_bits_do_not_depend_on_the_threads() {
     let cpu = Device::open("cpu").unwrap();
+    let pools = [1, 2, 5]
+        .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for workload in soa_kernels::workloads() {
-        let verdict = workload.verify(&cpu, &soa_core::AnyLayout::Soa, 300_000);
-        verdict.unwrap_or_else(|error| panic!("{}: {error}", workload.name()));
+        let rows = (20_000_000 / workload.row_size()).min(400_000) + 3;
+        let input = workload.generate(rows, 1).unwrap();
+        let [one, more @ ..] = pools
+            .each_ref()
+            .map(|pool| pool.install(|| launch(&input, &cpu, &AnyLayout::Soa).unwrap()));
+        let verdict = one
+            .check()
+            .and_then(|()| more.iter().try_for_each(|found| found.check_same_bits(&one)));
+        verdict.unwrap_or_else(|error| panic!("{input:?}: {error}"));
     }
 }
 
@@ -34,7 +92,12 @@ fn every_check_rejects_rows_that_the_kernel_has_not_run_on() {
     let cpu = Device::open("cpu").unwrap();
     for workload in soa_kernels::workloads() {
         let input = workload.generate(100, 1).unwrap();
-        let staged = input.stage(&cpu, &soa_core::AnyLayout::Aos).unwrap();
-        assert!(staged.download().unwrap().check().is_err(), "{}", workload.name());
+        let idle = input.stage(&cpu, &AnyLayout::Aos).unwrap().download().unwrap();
+        assert!(idle.check().is_err(), "{}", workload.name());
+        assert!(
+            idle.check_same_bits(&launch(&input, &cpu, &AnyLayout::Soa).unwrap()).is_err(),
+            "{}",
+            workload.name()
+        );
     }
 }

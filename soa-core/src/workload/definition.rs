@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Arguments, Chain, Input, Mismatch, Rng};
-use crate::kernel::Parameter;
+use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, KernelHandle};
 
@@ -156,8 +156,13 @@ impl Workload {
         };
         *self.row_size.get_or_init(|| {
             let per_row = self.chain.parameters.iter().filter(|p| p.role.is_per_row());
-            let growth = shared_bytes(self.capped(2 * SAMPLE))
-                .saturating_sub(shared_bytes(self.capped(SAMPLE)));
+            let is_shared = |p: &Parameter| matches!(p.role, Role::Lookup | Role::Scatter);
+            let growth = if self.chain.parameters.iter().any(is_shared) {
+                shared_bytes(self.capped(2 * SAMPLE))
+                    .saturating_sub(shared_bytes(self.capped(SAMPLE)))
+            } else {
+                0
+            };
             per_row.map(|parameter| parameter.schema.size()).sum::<usize>() + growth / SAMPLE
         })
     }

@@ -179,7 +179,7 @@ fn a_scatter_into_a_view_leaves_the_rest_of_its_table() {
 #[test]
 fn a_list_collects_over_launches_until_it_is_cleared_or_becomes_a_table() {
     let (first, second) = (seeds(40), seeds(1025));
-    for device in soa_testing::all_devices() {
+    for device in soa_testing::own_devices() {
         let mut targets = Targets::new(&device, &AnyLayout::Soa, 10_000);
         targets.launch(&device, &first).unwrap();
         let both = targets.launch(&device, &second).unwrap().1;
@@ -211,7 +211,7 @@ fn a_list_collects_over_launches_until_it_is_cleared_or_becomes_a_table() {
 fn a_full_list_is_a_fault_of_the_first_row_that_does_not_fit() {
     let seeds = seeds(3001);
     let children = plain(&seeds).1;
-    for device in soa_testing::all_devices() {
+    for device in soa_testing::own_devices() {
         for capacity in [0, 2500, children.len() - 1] {
             let mut targets = Targets::new(&device, &AnyLayout::Soa, capacity);
             let expected = (children[capacity].parent as usize, Fault::ListFull);
@@ -234,7 +234,7 @@ fn an_index_out_of_range_is_a_fault_and_leaves_valid_rows() {
     for (row, children) in [(11, 0), (700, 4), (2000, 1)] {
         seeds[row] = Seed { cell: (CELLS + row) as u32, children };
     }
-    for device in soa_testing::all_devices() {
+    for device in soa_testing::own_devices() {
         for layout in layouts() {
             let mut targets = Targets::new(&device, &layout, 20_000);
             assert_eq!(

@@ -1,5 +1,7 @@
 //! Workloads, on a kernel that has one parameter of each kind.
 
+mod targets;
+
 use std::fs;
 use std::path::Path;
 

@@ -1,0 +1,153 @@
+//! A chain of two launches, with a prepared table and every kind of target.
+
+use std::fs;
+
+use super::cpu;
+use crate::prelude::*;
+use crate::workload::{Chain, Input, Mismatch, Rng, Workload};
+use crate::{AnyLayout, Error};
+
+#[derive(Clone, Copy, Record)]
+struct Digit {
+    pad: u32,
+    charge: u32,
+}
+
+#[derive(Clone, Copy, Default, Record)]
+struct Cell {
+    charge: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+struct Electron {
+    pad: u32,
+}
+
+#[kernel]
+fn fill(digit: &Digit, map: &mut Scatter<Cell>) {
+    map.set(digit.pad, Cell { charge: digit.charge });
+}
+
+#[kernel]
+fn release(
+    digit: &Digit,
+    map: Rows<Cell>,
+    electrons: &mut Append<Electron>,
+    total: &mut Sum<u32>,
+    most: &mut Max<u32>,
+    parity: &mut Histogram,
+) {
+    let charge = map.get(digit.pad).charge;
+    for _ in 0..charge {
+        electrons.push(Electron { pad: digit.pad });
+    }
+    total.add(charge);
+    most.offer(charge, digit.pad);
+    parity.fill(charge & 1);
+}
+
+type Data = (Vec<Digit>, Vec<Cell>, Vec<Electron>, Sum<u32>, Max<u32>, Histogram);
+
+/// Pads in falling order, with far more electrons than digits.
+fn generate(rows: usize, rng: &mut Rng) -> Data {
+    let digits = (0..rows as u32).rev().map(|pad| Digit { pad, charge: 20 + rng.below(20) });
+    (digits.collect(), Vec::new(), Vec::new(), Sum::default(), Max::default(), Histogram::new(2))
+}
+
+fn size_map((digits, map, ..): &mut Data) -> Result<(), String> {
+    let pads = digits.iter().map(|digit| digit.pad as usize + 1).max().unwrap_or(0);
+    *map = vec![
+        Cell::default();
+        Some(pads).filter(|&pads| pads <= 5000).ok_or("there are only 5000 pads")?
+    ];
+    Ok(())
+}
+
+/// A workload whose check takes the electrons in input order, or else by pad.
+fn workload(by_pad: bool) -> Workload {
+    let check = move |(digits, ..): &Data, (_, _, electrons, ..): &Data| {
+        let each = digits
+            .iter()
+            .flat_map(|digit| vec![Electron { pad: digit.pad }; digit.charge as usize]);
+        let expected: Vec<_> = if by_pad { each.rev().collect() } else { each.collect() };
+        (*electrons == expected).then_some(()).ok_or(Mismatch::new(
+            0,
+            "electrons",
+            "others",
+            "these",
+        ))
+    };
+    let chain = Chain::new(fill::kernel()).then(release::kernel());
+    Workload::chain("release", chain, generate, check).prepare(&["map"], size_map).most_rows(2000)
+}
+
+fn from_file<'a>(workload: &'a Workload, text: &str) -> Result<Input<'a>, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    workload.read(&[(None, file.path())], &[])
+}
+
+#[test]
+fn a_list_grows_until_a_launch_fits_and_is_restored_to_empty() {
+    let workload = workload(false);
+    let input = workload.generate(50, 1).unwrap();
+    let mut staged = input.stage(&cpu(), &AnyLayout::Soa).unwrap();
+    for _ in 0..2 {
+        staged.launch().unwrap();
+        staged.download().unwrap().check().unwrap();
+        staged.restore().unwrap();
+    }
+}
+
+#[test]
+fn only_with_fast_arithmetic_is_a_list_sorted_for_its_check() {
+    let verify =
+        |by_pad, math| workload(by_pad).verify(&cpu().with_math(math), &AnyLayout::Aos, 9).is_ok();
+    assert!(verify(false, Math::Exact) && !verify(true, Math::Exact));
+    assert!(verify(true, Math::Fast) && !verify(false, Math::Fast));
+}
+
+#[test]
+fn each_kind_of_result_gets_a_file_and_a_prepared_table_none() {
+    let (workload, folder) = (workload(false), tempfile::tempdir().unwrap());
+    let input = from_file(&workload, "pad,charge\n7,2\n3,1\n").unwrap();
+    let mut staged = input.stage(&cpu(), &AnyLayout::Soa).unwrap();
+    staged.launch().unwrap();
+    let files = staged.download().unwrap().write(&folder.path().join("out.csv")).unwrap();
+    let expected = [
+        ("out.csv", "pad\n7\n7\n3\n"),
+        ("out.total.csv", "total,value,row\n3,2,7\n"),
+        ("out.parity.csv", "bin,count\n0,1\n1,1\n"),
+    ];
+    assert_eq!(files, expected.map(|(name, _)| folder.path().join(name)));
+    assert_eq!(
+        Vec::from_iter(files.iter().map(|file| fs::read_to_string(file).unwrap())),
+        expected.map(|(_, text)| text)
+    );
+}
+
+#[test]
+fn an_input_is_prepared_again_after_each_setting_and_may_be_refused() {
+    let workload = workload(false);
+    let mut input = workload.generate(1, 1).unwrap();
+    input.set("pad", "4000").unwrap();
+    input.stage(&cpu(), &AnyLayout::Soa).unwrap().launch().unwrap();
+    for error in
+        [input.set("pad", "6000").err(), from_file(&workload, "pad,charge\n6000,1\n").err()]
+    {
+        assert_eq!(error.unwrap().to_string(), "kernel `release`: there are only 5000 pads");
+    }
+}
+
+#[test]
+fn sizes_are_capped_and_count_the_tables_that_grow_with_them() {
+    let workload = workload(false);
+    assert_eq!(workload.generate(1_000_000, 1).unwrap().rows(), 2000);
+    assert_eq!(workload.row_size(), size_of::<Digit>() + size_of::<Cell>());
+}
+
+#[test]
+#[should_panic(expected = "is not the arguments [\"digit: &Digit\", \"map: &mut Scatter<Cell>\"]")]
+fn a_chain_refuses_a_generator_of_other_arguments() {
+    Workload::chain("fill", Chain::new(fill::kernel()), generate, |_, _| Ok(()));
+}
