@@ -100,16 +100,23 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
     /// [`Rows::get`].
     #[inline(always)]
     pub fn get(&self, cx: &D, index: Val<u32, D>) -> Lifted<T, D> {
-        struct Gather<'a, D: Domain>(&'a D, D::Port, D::Found);
-        impl<D: Domain> Make<In<D>> for Gather<'_, D> {
+        struct Gather<'a, D: Domain, const SHARED: bool>(&'a D, D::Port, D::Found);
+        impl<D: Domain, const SHARED: bool> Make<In<D>> for Gather<'_, D, SHARED> {
             #[inline]
             fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
-                Val(self.0.gather::<S::Primitive>(self.1, &self.2, at))
+                Val(if SHARED {
+                    self.0.broadcast::<S::Primitive>(self.1, &self.2, at)
+                } else {
+                    self.0.gather::<S::Primitive>(self.1, &self.2, at)
+                })
             }
         }
         cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
+        if let Some(found) = cx.find_shared(self.0, index.0) {
+            return T::build(At::START, &mut Gather::<D, true>(cx, self.0, found));
+        }
         match cx.find(self.0, index.0) {
-            Some(found) => T::build(At::START, &mut Gather(cx, self.0, found)),
+            Some(found) => T::build(At::START, &mut Gather::<D, false>(cx, self.0, found)),
             None => blank::<D, T>(cx),
         }
     }

@@ -308,21 +308,33 @@ impl<L: Lanes> Domain for Masked<L> {
         Some(found)
     }
 
+    #[inline(always)]
+    fn find_shared(&self, port: Port, index: L::Reg<u32>) -> Option<Self::Found> {
+        let first = step!(self, self.lanes.to_array::<u32>(index)[0]);
+        let differ = step!(
+            self,
+            self.lanes.any(self.compare::<u32>(CompareOp::Ne, index, self.literal(first)))
+        );
+        if L::WIDTH == 1 || differ || first as usize >= port.len {
+            return None;
+        }
+        Some([port.locate(first); MOST_LANES])
+    }
+
+    #[inline(always)]
+    fn broadcast<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
+        // SAFETY: the promise made to `new`; `find_shared` keeps the index within the table.
+        self.literal(unsafe { port.read::<P>(found[0], at.leaf) })
+    }
+
     /// A load for each lane, which beats the processors' gather instructions.
     #[inline]
     fn gather<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
         step!(self, {
-            // SAFETY: the promise made to `new`.
-            let slot = unsafe { port.slot(at.leaf) };
             self.lanes.collect(
+                // SAFETY: the promise made to `new`; `find` keeps every index within the table.
                 #[inline(always)]
-                |i| {
-                    let (block, lane) = found[i];
-                    let column =
-                        port.memory.wrapping_add(slot.base + block * slot.block).cast::<P>();
-                    // SAFETY: `find` keeps every index within the table.
-                    unsafe { column.add(lane).read() }
-                },
+                |lane| unsafe { port.read::<P>(found[lane], at.leaf) },
             )
         })
     }

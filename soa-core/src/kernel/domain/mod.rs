@@ -192,6 +192,22 @@ pub trait Domain: Arithmetic {
     fn len(&self, port: Self::Port) -> Self::Reg<u32>;
     /// Finds rows of a lookup table, or `None` if it is empty. Any index is safe.
     fn find(&self, port: Self::Port, index: Self::Reg<u32>) -> Option<Self::Found>;
+    /// As [`find`](Self::find), but only if several rows are in flight and all have one index that is
+    /// in range, as in a loop over the whole table. A leaf then takes one load, not one for each row.
+    #[inline(always)]
+    fn find_shared(&self, _port: Self::Port, _index: Self::Reg<u32>) -> Option<Self::Found> {
+        None
+    }
+    /// A leaf of the one row found.
+    #[inline(always)]
+    fn broadcast<P: Primitive>(
+        &self,
+        port: Self::Port,
+        found: &Self::Found,
+        at: At,
+    ) -> Self::Reg<P> {
+        self.gather::<P>(port, found, at)
+    }
     /// A leaf of the rows found.
     fn gather<P: Primitive>(&self, port: Self::Port, found: &Self::Found, at: At) -> Self::Reg<P>;
 

@@ -87,6 +87,18 @@ impl Port {
         unsafe { self.slots.add(leaf).read() }
     }
 
+    /// # Safety
+    ///
+    /// As for [`slot`](Self::slot). The leaf is a `P`, and the block and the lane are a row's.
+    #[inline(always)]
+    pub(super) unsafe fn read<P>(&self, (block, lane): (usize, usize), leaf: usize) -> P {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let slot = self.slot(leaf);
+            self.memory.add(slot.base + block * slot.block).cast::<P>().add(lane).read()
+        }
+    }
+
     /// The block and the lane of the span's row `index`.
     #[inline(always)]
     pub(super) fn locate(&self, index: u32) -> (usize, usize) {
