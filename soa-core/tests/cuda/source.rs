@@ -47,6 +47,20 @@ fn float_arithmetic_is_rounded_step_by_step_and_keeps_denormals() {
 }
 
 #[test]
+fn only_fast_arithmetic_fuses() {
+    let Some(device) = cuda() else { return };
+    // The product is 1 − ε², which rounds to 1.
+    let (x, by) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
+    let rows: Table<Hit> = [Hit { x, y: -1.0, ..Hit::default() }].into_iter().collect();
+    let [exact, fast] = [Math::Exact, Math::Fast].map(|math| {
+        let mut hits = device.upload(&rows).unwrap();
+        scale::launch(&device.with_math(math), &mut hits, by).unwrap();
+        hits.download().unwrap().read(0).x
+    });
+    assert_eq!([exact, fast], [0.0, -f32::EPSILON * f32::EPSILON]);
+}
+
+#[test]
 fn a_row_of_sixteen_bytes_moves_in_one_instruction() {
     let Some(ptx) = ptx(scale::kernel(), AnyLayout::Aos) else { return };
     assert_mentions(&ptx, &["ld.global.v4", "st.global.v4"]);

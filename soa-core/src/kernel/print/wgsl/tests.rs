@@ -31,6 +31,10 @@ fn climb(hit: &mut Hit, others: Rows<Hit>) {
 }
 
 fn shader<D>(handle: KernelHandle<D>, layout: &str, target: Target) -> Shader {
+    styled(handle, layout, target, Style::Exact)
+}
+
+fn styled<D>(handle: KernelHandle<D>, layout: &str, target: Target, style: Style) -> Shader {
     let mappings: Vec<_> = (handle.kernel.parameters.iter())
         .map(|parameter| {
             let mapping = Mapping::new(parameter.schema, layout.parse().unwrap(), 1);
@@ -38,7 +42,7 @@ fn shader<D>(handle: KernelHandle<D>, layout: &str, target: Target) -> Shader {
         })
         .collect();
     Shader::new(
-        handle.kernel.routine(Style::Exact, Pass::Write),
+        handle.kernel.routine(style, Pass::Write),
         &mappings.iter().map(Option::as_ref).collect::<Vec<_>>(),
         target,
     )
@@ -61,6 +65,14 @@ fn a_kernel_without_faults_or_shared_words_pays_for_neither() {
     let Shader { source, bindings, .. } = shader(shift::kernel(), "aos", GPU);
     assert_eq!(bindings, [first_table(false)]);
     assert!(!source.contains("atomic") && !source.contains("fault"), "{source}");
+}
+
+#[test]
+fn only_the_exact_style_keeps_a_driver_from_fusing() {
+    let guards =
+        |style| styled(shift::kernel(), "soa", GPU, style).source.matches("exact_f32(").count();
+    // The function itself, and a call for each of the two operations.
+    assert_eq!([Style::Exact, Style::Guarded].map(guards), [3, 0]);
 }
 
 #[test]
