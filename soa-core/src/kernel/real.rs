@@ -5,10 +5,11 @@ use std::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
 
+use super::math::Whole;
 use crate::scalar::Float;
 
 macro_rules! real {
-    ($($method:ident($($argument:ident),*) -> $output:ty;)*) => {
+    ($($method:ident($($argument:ident: $of:ty),*) -> $output:ty;)*) => {
         /// `f32` or `f64`, for records and kernels that serve both. The trait is sealed.
         ///
         /// ```
@@ -28,7 +29,7 @@ macro_rules! real {
         /// # Ok::<(), soa_core::Error>(())
         /// ```
         pub trait Real:
-            Float + Debug + Default + Display + PartialOrd + Neg<Output = Self>
+            Float<Bits: Whole> + Debug + Default + Display + PartialOrd + Neg<Output = Self>
             + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
             + Rem<Output = Self> + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
         {
@@ -38,14 +39,22 @@ macro_rules! real {
             const ONE: Self;
             /// π.
             const PI: Self;
+            /// 2π.
+            const TAU: Self;
+            /// π/2.
+            const FRAC_PI_2: Self;
             /// The step from 1 to the next value.
             const EPSILON: Self;
             /// The least positive normal value.
             const MIN_POSITIVE: Self;
+            /// The least finite value.
+            const MIN: Self;
             /// The greatest finite value.
             const MAX: Self;
             /// +∞.
             const INFINITY: Self;
+            /// −∞.
+            const NEG_INFINITY: Self;
             /// Not a number.
             const NAN: Self;
 
@@ -57,22 +66,26 @@ macro_rules! real {
 
             $(
                 #[doc = concat!("As [`f64::", stringify!($method), "`].")]
-                fn $method(self $(, $argument: Self)*) -> $output;
+                fn $method(self $(, $argument: $of)*) -> $output;
             )*
         }
 
-        real!(f32: $($method($($argument),*) -> $output;)*);
-        real!(f64: $($method($($argument),*) -> $output;)*);
+        real!(f32: $($method($($argument: $of),*) -> $output;)*);
+        real!(f64: $($method($($argument: $of),*) -> $output;)*);
     };
-    ($ty:ident: $($method:ident($($argument:ident),*) -> $output:ty;)*) => {
+    ($ty:ident: $($method:ident($($argument:ident: $of:ty),*) -> $output:ty;)*) => {
         impl Real for $ty {
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const PI: Self = std::$ty::consts::PI;
+            const TAU: Self = std::$ty::consts::TAU;
+            const FRAC_PI_2: Self = std::$ty::consts::FRAC_PI_2;
             const EPSILON: Self = $ty::EPSILON;
             const MIN_POSITIVE: Self = $ty::MIN_POSITIVE;
+            const MIN: Self = $ty::MIN;
             const MAX: Self = $ty::MAX;
             const INFINITY: Self = $ty::INFINITY;
+            const NEG_INFINITY: Self = $ty::NEG_INFINITY;
             const NAN: Self = $ty::NAN;
 
             #[inline(always)]
@@ -87,7 +100,7 @@ macro_rules! real {
 
             $(
                 #[inline(always)]
-                fn $method(self $(, $argument: Self)*) -> $output {
+                fn $method(self $(, $argument: $of)*) -> $output {
                     $ty::$method(self $(, $argument)*)
                 }
             )*
@@ -98,10 +111,10 @@ macro_rules! real {
 real! {
     abs() -> Self;
     signum() -> Self;
-    copysign(sign) -> Self;
-    min(other) -> Self;
-    max(other) -> Self;
-    clamp(min, max) -> Self;
+    copysign(sign: Self) -> Self;
+    min(other: Self) -> Self;
+    max(other: Self) -> Self;
+    clamp(min: Self, max: Self) -> Self;
     recip() -> Self;
     sqrt() -> Self;
     floor() -> Self;
@@ -110,8 +123,33 @@ real! {
     round() -> Self;
     round_ties_even() -> Self;
     fract() -> Self;
+    rem_euclid(rhs: Self) -> Self;
+    to_radians() -> Self;
+    to_degrees() -> Self;
+    sin() -> Self;
+    cos() -> Self;
+    sin_cos() -> (Self, Self);
+    tan() -> Self;
     asin() -> Self;
+    acos() -> Self;
+    atan() -> Self;
+    atan2(other: Self) -> Self;
+    exp() -> Self;
+    exp2() -> Self;
+    ln() -> Self;
+    log2() -> Self;
+    log10() -> Self;
+    powi(n: i32) -> Self;
+    powf(n: Self) -> Self;
+    sinh() -> Self;
+    cosh() -> Self;
+    tanh() -> Self;
+    asinh() -> Self;
+    atanh() -> Self;
+    hypot(other: Self) -> Self;
     is_nan() -> bool;
     is_finite() -> bool;
     is_infinite() -> bool;
+    is_sign_negative() -> bool;
+    is_sign_positive() -> bool;
 }

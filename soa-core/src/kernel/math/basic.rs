@@ -1,5 +1,6 @@
 //! Functions that are exact, and that GPUs define otherwise than Rust does.
 
+use super::primitives::{Operators, bits_of, word};
 use crate::scalar::Number;
 use crate::{Real, kernel_fn};
 
@@ -28,8 +29,24 @@ pub(crate) fn recip<R: Real>(x: R) -> R {
 }
 
 #[kernel_fn]
-pub(crate) fn signum<R: Real>(x: R) -> R {
-    if x.is_nan() { x } else { R::ONE.copysign(x) }
+pub(crate) fn rem_euclid<T: Number + Operators>(x: T, y: T) -> T {
+    let (zero, rest) = (word::<T>(0), x % y);
+    if rest < zero { if y < zero { rest - y } else { rest + y } } else { rest }
+}
+
+#[kernel_fn]
+pub(crate) fn to_radians<R: Real>(x: R) -> R {
+    x * R::ONE.to_radians()
+}
+
+#[kernel_fn]
+pub(crate) fn to_degrees<R: Real>(x: R) -> R {
+    x * R::ONE.to_degrees()
+}
+
+#[kernel_fn]
+pub(crate) fn is_sign_negative<R: Real>(x: R) -> bool {
+    bits_of(x) >= bits_of(-R::ZERO)
 }
 
 #[kernel_fn]

@@ -1,66 +1,96 @@
 //! The inverse trigonometric functions.
 
+use super::basic::is_sign_negative;
+use super::parts::times_sign;
+use super::primitives::{choose, pick};
+use super::series::{asin_series, atan_series};
 use crate::{Real, kernel_fn};
 
-/// `(asin(√z) / √z − 1) / z` on `0 ≤ z ≤ ¼`, as Chebyshev fits with the highest power first.
-/// They are off by at most 4.2e-9 and 1.5e-17.
-const ASIN_F32: [f64; 6] = [
-    0.03369084720283012,
-    0.017149238357677253,
-    0.03110066273549457,
-    0.04459940152851218,
-    0.07500094543497424,
-    0.16666666337430908,
-];
-const ASIN_F64: [f64; 13] = [
-    0.028757851367421566,
-    -0.014851887071247204,
-    0.01740087944269402,
-    0.005457506718640358,
-    0.01032281435018578,
-    0.011479177415184906,
-    0.013971212973552933,
-    0.017352392720869973,
-    0.02237217294214989,
-    0.030381944138531247,
-    0.04464285714635543,
-    0.07499999999998433,
-    0.16666666666666669,
-];
+/// What π/2 loses when it is rounded.
+const QUARTER_TURN_TAIL: [f64; 2] = [-4.371139e-8, 6.123233995736766e-17];
 
+/// π/4 with two bits to spare, so that its triple is exact, and the rest.
+const EIGHTH_TURN_HEAD: [f64; 2] = [0.785398006439209, std::f64::consts::FRAC_PI_4];
+const EIGHTH_TURN_TAIL: [f64; 2] = [1.5695824e-7, 3.061616997868383e-17];
+
+/// Sides between this and its inverse can be added and subtracted without leaving the normal numbers.
+const LEAST_SIDE: f64 = 1.0 / (1u128 << 90) as f64;
+
+/// `(reflected, s, asin s − s)`. Towards 1 the series converges too slowly; there `s` is not `size`,
+/// and `asin size = π/2 − 2 asin s`.
 #[kernel_fn]
-fn polynomial<R: Real, const N: usize>(z: R, coefficients: [f64; N]) -> R {
-    let mut sum = R::lit(coefficients[0]);
-    for i in 1..N {
-        sum = sum * z + R::lit(coefficients[i]);
+fn arcsine_parts<R: Real>(size: R) -> (bool, R, R) {
+    let reflected = size > R::lit(0.5);
+    let (mut s, mut z) = (size, size * size);
+    if reflected {
+        z = (R::ONE - size) * R::lit(0.5);
+        s = z.sqrt();
     }
-    sum
-}
-
-/// `asin(s) − s`, for `s ≤ ½` and `z = s²`.
-#[kernel_fn]
-fn asin_excess<R: Real>(s: R, z: R) -> R {
-    s * z * if size_of::<R>() == 4 { polynomial(z, ASIN_F32) } else { polynomial(z, ASIN_F64) }
+    (reflected, s, s * z * asin_series(z))
 }
 
 #[kernel_fn]
 pub(crate) fn asin<R: Real>(x: R) -> R {
-    // What π/2 loses when it is rounded to `R`.
-    let tail =
-        R::lit(if size_of::<R>() == 4 { -4.3711390001862426e-8 } else { 6.123233995736766e-17 });
-    let size = x.abs();
-    // Towards 1 the series converges too slowly; there, asin x = π/2 − 2 asin √((1 − x)/2).
-    let reflect = size > R::lit(0.5);
-    let (mut s, mut z) = (size, size * size);
-    if reflect {
-        z = (R::ONE - size) * R::lit(0.5);
-        s = z.sqrt();
+    let (reflected, s, excess) = arcsine_parts(x.abs());
+    let steep = (R::FRAC_PI_2 - (s + s)) - ((excess + excess) - pick::<R>(QUARTER_TURN_TAIL));
+    times_sign(choose(reflected, steep, s + excess), x)
+}
+
+#[kernel_fn]
+pub(crate) fn acos<R: Real>(x: R) -> R {
+    let (reflected, s, excess) = arcsine_parts(x.abs());
+    let quarters = choose(reflected, choose(x < R::ZERO, R::lit(2.0), R::ZERO), R::ONE);
+    let factor = times_sign(choose(reflected, R::lit(2.0), -R::ONE), x);
+    quarters * R::FRAC_PI_2
+        + (factor * s + (factor * excess + quarters * pick::<R>(QUARTER_TURN_TAIL)))
+}
+
+/// `(k, t)` with `atan(short / long) = k π/4 + atan t`.
+#[kernel_fn]
+fn reduce<R: Real>(short: R, long: R) -> (R, R) {
+    // From here on the difference is exact, and the angle is over ½, where an ULP is twice as wide.
+    let k = choose(short > long * R::lit(0.55), R::ONE, R::ZERO);
+    (k, (short - k * long) / (long + k * short))
+}
+
+/// `(k, t)` for `eighths · π/4` less the angle that they stand for, if `test` holds.
+#[kernel_fn]
+fn mirrored<R: Real>(test: bool, eighths: R, k: R, t: R) -> (R, R) {
+    (choose(test, eighths - k, k), choose(test, -t, t))
+}
+
+/// `k π/4 + atan t`.
+#[kernel_fn]
+fn angle<R: Real>(k: R, t: R) -> R {
+    let z = t * t;
+    let small = t * z * atan_series(z) + k * pick::<R>(EIGHTH_TURN_TAIL);
+    k * pick::<R>(EIGHTH_TURN_HEAD) + (t + small)
+}
+
+#[kernel_fn]
+pub(crate) fn atan<R: Real>(x: R) -> R {
+    // The angle no longer changes up there, and an infinite side would give a NaN.
+    let size = choose(x.abs() > R::lit(1.0 / LEAST_SIDE), R::lit(1.0 / LEAST_SIDE), x.abs());
+    let steep = size > R::ONE;
+    let (k, t) = reduce(choose(steep, R::ONE, size), choose(steep, size, R::ONE));
+    let (k, t) = mirrored(steep, R::lit(2.0), k, t);
+    times_sign(angle(k, t), x)
+}
+
+#[kernel_fn]
+pub(crate) fn atan2<R: Real>(y: R, x: R) -> R {
+    let (rise, run) = (y.abs(), x.abs());
+    let steep = rise > run;
+    let (mut short, mut long) = (choose(steep, run, rise), choose(steep, rise, run));
+    if (long < R::lit(LEAST_SIDE)) | (long > R::lit(1.0 / LEAST_SIDE)) {
+        let infinite = long > R::MAX;
+        let shrink = choose(infinite, R::ZERO, R::lit(0.0625));
+        let scale = choose(long > R::ONE, shrink, R::lit(1.0 / LEAST_SIDE));
+        short = choose(short > R::MAX, R::ONE, short * scale);
+        long = choose(infinite | (long == R::ZERO), R::ONE, long * scale);
     }
-    let excess = asin_excess(s, z);
-    let angle = if reflect {
-        (R::PI * R::lit(0.5) - (s + s)) - ((excess + excess) - tail)
-    } else {
-        s + excess
-    };
-    angle.copysign(x)
+    let (k, t) = reduce(short, long);
+    let (k, t) = mirrored(steep, R::lit(2.0), k, t);
+    let (k, t) = mirrored(is_sign_negative(x), R::lit(4.0), k, t);
+    times_sign(angle(k, t), y)
 }

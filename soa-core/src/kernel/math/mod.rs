@@ -1,10 +1,29 @@
 //! Functions written in the kernel language itself, so that they vectorise and give the same bits
-//! on every device.
+//! on every device. `docs/maths.md` has their errors.
+//!
+//! They call each other by name, never as methods, whose plain forms are the system's. A plain
+//! function here therefore gives the same bits as its twin. `&` and `|` join tests, because `&&`
+//! and `||` may become branches.
 
 #![allow(dead_code, reason = "only the lifted twins are called; plain functions use std")]
 
 mod basic;
+mod exponential;
+mod integers;
 mod inverse_trig;
+mod large_angles;
+mod logarithm;
+mod parts;
+mod power;
+mod primitives;
+mod series;
+mod trig;
 
-pub(super) use basic::{clamp, fract, is_finite, is_infinite, recip, round, signum};
-pub(super) use inverse_trig::asin;
+pub(super) use basic::*;
+pub(super) use exponential::{cosh, exp, exp2, sinh, tanh};
+pub(super) use integers::*;
+pub(super) use inverse_trig::{acos, asin, atan, atan2};
+pub(super) use logarithm::{asinh, atanh, ln, log2, log10};
+pub(super) use power::{hypot, powf, powi};
+pub(super) use primitives::{Operators, Whole};
+pub(super) use trig::{cos, sin, sin_cos, tan};
