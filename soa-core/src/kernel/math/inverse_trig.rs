@@ -32,7 +32,9 @@ fn arcsine_parts<R: Real>(size: R) -> (bool, R, R) {
 #[kernel_fn]
 pub(crate) fn asin<R: Real>(x: R) -> R {
     let (reflected, s, excess) = arcsine_parts(x.abs());
-    let steep = (R::FRAC_PI_2 - (s + s)) - ((excess + excess) - pick::<R>(QUARTER_TURN_TAIL));
+    // Half of π/2 comes last, or the partial sum would be rounded above 1 for a result below 1.
+    let eighth = R::FRAC_PI_2 * R::lit(0.5);
+    let steep = eighth + ((eighth - (s + s)) - ((excess + excess) - pick::<R>(QUARTER_TURN_TAIL)));
     times_sign(choose(reflected, steep, s + excess), x)
 }
 

@@ -17,6 +17,8 @@ mod parts;
 mod power;
 mod primitives;
 mod series;
+#[cfg(test)]
+mod tests;
 mod trig;
 
 pub(super) use basic::*;

@@ -1,0 +1,124 @@
+//! The elementary functions are within 2 ULP, and give the same bits on the CPU and CUDA.
+
+use soa_core::Backend;
+use soa_core::prelude::*;
+
+use super::functions::{Draw, Expected, FUNCTIONS, Format, edges};
+use crate::support::{everywhere, rng};
+
+const MOST_ULPS: f64 = 2.0;
+const POWI: usize = 19;
+
+/// The arguments of each of [`FUNCTIONS`]. The result replaces `x`.
+#[derive(Clone, Copy, Debug, Record)]
+struct Calls<R: Real> {
+    x: [R; 20],
+    y: [R; 20],
+    n: i32,
+    /// Halved, to see whether the device keeps subnormal numbers.
+    least: R,
+}
+
+#[kernel]
+fn call_all<R: Real>(calls: &mut Calls<R>) {
+    let (x, y) = (calls.x, calls.y);
+    calls.x = [
+        x[0].sin(),
+        x[1].cos(),
+        x[2].tan(),
+        x[3].asin(),
+        x[4].acos(),
+        x[5].atan(),
+        x[6].exp(),
+        x[7].exp2(),
+        x[8].ln(),
+        x[9].log2(),
+        x[10].log10(),
+        x[11].sinh(),
+        x[12].cosh(),
+        x[13].tanh(),
+        x[14].asinh(),
+        x[15].atanh(),
+        x[16].atan2(y[16]),
+        x[17].hypot(y[17]),
+        x[18].powf(y[18]),
+        x[POWI].powi(calls.n),
+    ];
+    calls.least *= R::lit(0.5);
+}
+
+impl<R: Real> Calls<R> {
+    fn new(arguments: [[f64; 2]; 20]) -> Self {
+        let [x, y] = [0, 1].map(|side| arguments.map(|pair| R::lit(pair[side])));
+        Self { x, y, n: arguments[POWI][1] as i32, least: R::MIN_POSITIVE }
+    }
+
+    fn arguments(&self, function: usize) -> (f64, f64) {
+        let y = if function == POWI { self.n.into() } else { self.y[function].to_f64() };
+        (self.x[function].to_f64(), y)
+    }
+}
+
+/// The errors of each function in each row, whose greatest go into `worst`.
+fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
+    let expect = |row: &Calls<R>| -> [Expected; 20] {
+        std::array::from_fn(|i| FUNCTIONS[i].expected(row.arguments(i).0, row.arguments(i).1))
+    };
+    let expected: Vec<_> = rows.iter().map(expect).collect();
+    let is_subnormal = |x: f64| x != 0.0 && x.abs() < R::MIN_POSITIVE.to_f64();
+    let mut first = None;
+    everywhere(rows, call_all::launch, |device, results| {
+        let is_wgpu = device.info().backend == Backend::Wgpu;
+        let flushes = is_wgpu && results[0].least == R::ZERO;
+        let first: &Vec<_> = first.get_or_insert_with(|| results.clone());
+        for (row, i) in (0..rows.len()).flat_map(|row| (0..20).map(move |i| (row, i))) {
+            let ((x, y), expected) = (rows[row].arguments(i), expected[row][i]);
+            if flushes && [x, y, expected.system].into_iter().any(is_subnormal) {
+                continue;
+            }
+            let (name, found, first) = (FUNCTIONS[i].name, results[row].x[i], first[row].x[i]);
+            let error = expected.error(found);
+            assert!(
+                error <= MOST_ULPS,
+                "{name}({x:e}, {y:e}) = {found:?} is {error} ULP from {:e} on {device:?}",
+                expected.system
+            );
+            let same = found.to_f64().to_bits() == first.to_f64().to_bits() || found.is_nan();
+            assert!(same || is_wgpu, "{name}({x:e}, {y:e}) has other bits on {device:?}");
+            worst[i] = worst[i].max(error);
+        }
+    });
+}
+
+/// `SOA_MATHS_SAMPLES` sets the number of random arguments for each function.
+fn all_are_accurate<R: Real>() {
+    const BATCH: usize = 5_000;
+    let samples = std::env::var("SOA_MATHS_SAMPLES")
+        .map_or(BATCH, |samples| samples.parse().expect("SOA_MATHS_SAMPLES is a whole number"));
+    let mut worst = [0.0; 20];
+    let edges = edges::<R>();
+    let pairs = edges.iter().flat_map(|&x| edges.iter().map(move |&y| [x, y]));
+    let at_edges = pairs.map(|[x, y]| {
+        Calls::<R>::new(std::array::from_fn(|i| [x, if FUNCTIONS[i].binary { y } else { 1.0 }]))
+    });
+    check(&at_edges.collect::<Vec<_>>(), &mut worst);
+
+    let mut draw = Draw(rng(), Format::of::<R>());
+    for _ in 0..samples.div_ceil(BATCH) {
+        let random = |_| Calls::<R>::new(FUNCTIONS.map(|function| (function.draw)(&mut draw)));
+        check(&(0..BATCH).map(random).collect::<Vec<_>>(), &mut worst);
+    }
+    for (function, worst) in FUNCTIONS.iter().zip(worst) {
+        println!("{} {:5} {worst:.2} ULP", std::any::type_name::<R>(), function.name);
+    }
+}
+
+#[test]
+fn functions_are_accurate_and_the_same_everywhere_in_f32() {
+    all_are_accurate::<f32>();
+}
+
+#[test]
+fn functions_are_accurate_and_the_same_everywhere_in_f64() {
+    all_are_accurate::<f64>();
+}
