@@ -56,37 +56,25 @@ macro_rules! cases {
         }
     )*};
 }
+// One of each kind of register, since each takes seconds to compile.
 cases! {
-    U8: u8, |a, b, divisor| (a.div_ceil(divisor), a.is_multiple_of(b));
+    I8: i8, |a, b, divisor| (a.signum(), a.unsigned_abs());
     U32: u32, |a, b, divisor| (a.div_ceil(divisor), a.is_multiple_of(b));
-    U64: u64, |a, b, divisor| (a.div_ceil(divisor), a.is_multiple_of(b));
-    I16: i16, |a, b, divisor| (a.signum(), a.unsigned_abs());
-    I32: i32, |a, b, divisor| (a.signum(), a.unsigned_abs());
     I64: i64, |a, b, divisor| (a.signum(), a.unsigned_abs());
 }
 
 #[derive(Clone, Copy, Debug, Record)]
-struct All(U8, U32, U64, I16, I32, I64);
+struct All(I8, U32, I64);
 
 #[kernel]
 fn call_all(all: &mut All) {
     all.0.call_all();
     all.1.call_all();
     all.2.call_all();
-    all.3.call_all();
-    all.4.call_all();
-    all.5.call_all();
 }
 
-fn random(r: &mut Rng) -> All {
-    All(
-        U8::random(r),
-        U32::random(r),
-        U64::random(r),
-        I16::random(r),
-        I32::random(r),
-        I64::random(r),
-    )
+fn random(rng: &mut Rng) -> All {
+    All(I8::random(rng), U32::random(rng), I64::random(rng))
 }
 
 #[test]
@@ -99,9 +87,9 @@ fn methods_of_integers_agree_with_rust() {
 #[test]
 fn a_power_wraps() {
     let mut row = random(&mut rng());
-    (row.4.base, row.4.n) = (-7, u32::MAX - 8);
+    (row.2.base, row.2.n) = (-7, u32::MAX - 8);
     everywhere(&[row], call_all::launch, |device, found| {
-        assert_eq!(found[0].4.out[4], (-7i32).wrapping_pow(u32::MAX - 8), "{device:?}");
+        assert_eq!(found[0].2.out[4], (-7i64).wrapping_pow(u32::MAX - 8), "{device:?}");
     });
 }
 
@@ -109,7 +97,7 @@ fn a_power_wraps() {
 fn euclidean_division_faults_where_rust_panics() {
     for (divisor, expected) in [(0, Fault::DivisionByZero), (-1, Fault::DivisionOverflow)] {
         let mut row = random(&mut rng());
-        (row.4.a, row.4.divisor) = (i32::MIN, divisor);
+        (row.2.a, row.2.divisor) = (i64::MIN, divisor);
         let result = call_all::run(&mut Table::<All>::from_iter([row]));
         assert!(
             matches!(result, Err(Error::Fault { fault, .. }) if fault == expected),
