@@ -8,6 +8,9 @@ use super::logarithm::split_any;
 use super::parts::{head, nearest, scaled, times_sign};
 use super::primitives::{choose, pick, to_real};
 use super::series::precise_ln_series;
+use crate::kernel::domain::Domain;
+use crate::kernel::lifted::Val;
+use crate::scalar::Elementary;
 use crate::{Real, kernel_fn};
 
 /// Below this, a sum of squares may have lost bits to underflow.
@@ -41,10 +44,10 @@ fn precise_ln<R: Real>(x: R) -> (R, R) {
     (most, (((whole - most) + (s + s)) + (term + term)) + rest)
 }
 
-/// `|x|^y` for `y = y_head + y_tail`. It is NaN where the logarithm would be `0 · ∞`.
+/// `size^y` for `y = y_head + y_tail`. It is NaN where the logarithm would be `0 · ∞`.
 #[kernel_fn]
-fn size_to_the<R: Real>(x: R, y: R, y_head: R, y_tail: R) -> R {
-    let (log, log_tail) = precise_ln(x.abs());
+fn size_to_the<R: Real>(size: R, y: R, y_head: R, y_tail: R) -> R {
+    let (log, log_tail) = precise_ln(size);
     let (most, rest) = (y_head * log, y_tail * log + y * log_tail);
     let k = nearest((most + rest) * R::lit(LOG2_E));
     let near_one = exp_near_zero(most - k * pick::<R>(LN_2_HEAD), rest - k * pick::<R>(LN_2_TAIL));
@@ -59,7 +62,7 @@ fn size_to_the<R: Real>(x: R, y: R, y_head: R, y_tail: R) -> R {
 #[kernel_fn]
 pub(crate) fn powf<R: Real>(x: R, y: R) -> R {
     let y_head = head(y);
-    let mut power = size_to_the(x, y, y_head, y - y_head);
+    let mut power = size_to_the(x.abs(), y, y_head, y - y_head);
     if !((x > R::ZERO) & (power >= R::ZERO)) {
         let (whole, half) = (y.trunc() == y, y * R::lit(0.5));
         let negative = is_sign_negative(x) & whole & (half.trunc() != half);
@@ -68,6 +71,37 @@ pub(crate) fn powf<R: Real>(x: R, y: R) -> R {
         power = choose(one, R::ONE, choose(complex, R::NAN, choose(negative, -power, power)));
     }
     power
+}
+
+#[kernel_fn]
+fn size_to_whole<R: Real>(size: R, n: i32) -> R {
+    // An `f32` cannot hold every `n`, but it holds these parts.
+    let (high, low) = (to_real::<R>(n & !255), to_real::<R>(n & 255));
+    let y = high + low;
+    let y_head = head(y);
+    size_to_the(size, y, y_head, (high - y_head) + low)
+}
+
+/// [`size_to_whole()`] as an elementary function. Outside one, fast arithmetic may reorder the sums
+/// that it depends on.
+fn as_powf<R: Real>(size: R, n: i32) -> R {
+    size_to_whole(size, n)
+}
+
+#[expect(non_camel_case_types, reason = "named as its function is")]
+struct as_powf {}
+
+impl as_powf {
+    #[inline(always)]
+    fn __soa_lifted<R: Real, D: Domain>(cx: &D, size: Val<R, D>, n: Val<i32, D>) -> Val<R, D> {
+        let [power] = cx.elementary::<R::Primitive, 1>(
+            [Elementary::Powf],
+            &[size.0, to_real::__soa_lifted::<R, D>(cx, n).0],
+            #[inline(always)]
+            || [size_to_whole::__soa_lifted(cx, size, n).0],
+        );
+        Val(power)
+    }
 }
 
 /// Repeated multiplication stays within 2 ULP only up to the fourth power.
@@ -82,11 +116,7 @@ pub(crate) fn powi<R: Real>(x: R, n: i32) -> R {
         let inverse = R::ONE / x;
         choose(n == -1, inverse, inverse / x)
     } else {
-        // An `f32` cannot hold every `n`, but it holds these parts.
-        let (high, low) = (to_real::<R>(n & !255), to_real::<R>(n & 255));
-        let y = high + low;
-        let y_head = head(y);
-        let power = size_to_the(x, y, y_head, (high - y_head) + low);
+        let power = as_powf(x.abs(), n);
         choose(n & 1 == 1, times_sign(power, x), power)
     }
 }

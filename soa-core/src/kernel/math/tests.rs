@@ -1,7 +1,7 @@
 //! What the functions cost a GPU. What they compute is tested by running them.
 
 use crate::kernel::domain::{Arithmetic, Domain};
-use crate::kernel::ir::{ExprKind, Program, Recorder, Stmt};
+use crate::kernel::ir::{ExprKind, Pass, Program, Recorder, Stmt, Style};
 use crate::kernel::lifted::{Val, lit};
 use crate::record::At;
 use crate::scalar::{BinaryOp, ScalarType};
@@ -11,7 +11,7 @@ use super::*;
 type Single = Val<f32, Recorder>;
 
 fn recorded(function: impl Fn(&Recorder, Single) -> Single) -> Program {
-    let cx = Recorder::new();
+    let cx = Recorder::new(Style::Exact, Pass::Write, &mut Vec::new());
     let result = function(&cx, Val(cx.uniform::<f32>(0, At::START)));
     cx.store::<f32>(1, At::START, result.0);
     cx.finish()
@@ -21,12 +21,12 @@ fn recorded(function: impl Fn(&Recorder, Single) -> Single) -> Program {
 fn operations(program: &Program) -> Vec<Option<BinaryOp>> {
     let mut found = Vec::new();
     Stmt::walk(&program.body, &mut |stmt| {
-        stmt.expr().inspect(|expr| {
+        for expr in stmt.exprs() {
             expr.walk(&mut |inner| match inner.kind {
                 ExprKind::Binary(op, ..) => found.push(Some(op)),
                 _ => found.extend(inner.operands().next().map(|_| None)),
             });
-        });
+        }
     });
     found
 }

@@ -1,10 +1,10 @@
 //! The elementary functions are within 2 ULP, and give the same bits on the CPU and CUDA.
 
-use soa_core::Backend;
 use soa_core::prelude::*;
+use soa_core::{Backend, Math};
 
 use super::functions::{Draw, Expected, FUNCTIONS, Format, edges};
-use crate::support::{everywhere, rng};
+use crate::support::rng;
 
 const MOST_ULPS: f64 = 2.0;
 const POWI: usize = 19;
@@ -59,7 +59,7 @@ impl<R: Real> Calls<R> {
     }
 }
 
-/// The errors of each function in each row, whose greatest go into `worst`.
+/// Checks each function in each row, and raises `worst` to its greatest error.
 fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
     let expect = |row: &Calls<R>| -> [Expected; 20] {
         std::array::from_fn(|i| FUNCTIONS[i].expected(row.arguments(i).0, row.arguments(i).1))
@@ -67,7 +67,12 @@ fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
     let expected: Vec<_> = rows.iter().map(expect).collect();
     let is_subnormal = |x: f64| x != 0.0 && x.abs() < R::MIN_POSITIVE.to_f64();
     let mut first = None;
-    everywhere(rows, call_all::launch, |device, results| {
+    // Fast arithmetic on wgpu keeps the library, and must leave its sums as they are.
+    let fast = soa_testing::device(Backend::Wgpu).map(|device| device.with_math(Math::Fast));
+    for device in soa_testing::all_devices().into_iter().chain(fast) {
+        let mut table = device.upload(&rows.iter().copied().collect::<Table<_>>()).unwrap();
+        call_all::launch(&device, &mut table).unwrap();
+        let results = table.download().unwrap().to_vec();
         let is_wgpu = device.info().backend == Backend::Wgpu;
         let flushes = is_wgpu && results[0].least == R::ZERO;
         let first: &Vec<_> = first.get_or_insert_with(|| results.clone());
@@ -87,7 +92,7 @@ fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
             assert!(same || is_wgpu, "{name}({x:e}, {y:e}) has other bits on {device:?}");
             worst[i] = worst[i].max(error);
         }
-    });
+    }
 }
 
 /// `SOA_MATHS_SAMPLES` sets the number of random arguments for each function.
