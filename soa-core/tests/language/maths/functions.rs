@@ -204,6 +204,10 @@ pub fn edges<R: Real>() -> Vec<f64> {
     let others = [0.5, 0.625, 1.0 - step / 2.0, 1.0, 1.0 + step, 2.5, 6400.0, 6.5e6];
     // The `f32` and the `f64` that are nearest to a multiple of π/2.
     let turns = [shifted(16367173.0, 72), shifted(6381956970095103.0, 797)];
-    let sizes = [&limits[..], &whole, &overflows, &others, &turns, &[f64::INFINITY]].concat();
+    // Where a search of every `f32` of ordinary size found more error than the samples do.
+    let hard =
+        [0.36469573, 0.4550381, 0.5061043, 0.55491596, 1.1332992, 1.3988284, 2.3563104, 7.976919];
+    let sizes =
+        [&limits[..], &whole, &overflows, &others, &turns, &hard, &[f64::INFINITY]].concat();
     sizes.into_iter().flat_map(|x| [x, -x]).chain([f64::NAN]).collect()
 }
