@@ -16,6 +16,15 @@ pub fn private() -> TokenStream {
     quote!(::#name::__private)
 }
 
+/// [`private`], for code whose errors are to be shown at `span`.
+pub fn private_at(span: Span) -> TokenStream {
+    let moved = private().into_iter().map(|mut token| {
+        token.set_span(span);
+        token
+    });
+    moved.collect()
+}
+
 /// A name that the user's code cannot see or shadow.
 pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())

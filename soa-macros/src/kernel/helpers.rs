@@ -2,8 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, Generics, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
+use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
 
+use super::verdict::{Verdict, verdict};
 use crate::errors::Errors;
 use crate::lift::{Twin, twin};
 use crate::paths::{allow_lints, function_twin, generic_names, local, method_twin, private};
@@ -20,8 +21,10 @@ pub fn function(
         None => format!("Lets kernels call [`{name}()`]."),
     };
     let hidden = entry_points.is_none().then(|| quote!(#[doc(hidden)]));
-    let twin = twin(&function.sig, &function.block, &Generics::default(), errors);
-    let twin = twin.function(&format_ident!("__soa_lifted"));
+    let twin = twin(&function.sig, &function.block, None, errors);
+    let verdict = verdict(&function.attrs, &function.sig, &function.block, None);
+    let (copy, verdict) = if_lifted(verdict, errors);
+    let twin = twin.function(&format_ident!("__soa_lifted"), verdict);
     quote! {
         #allow
         #[doc = #doc]
@@ -30,6 +33,7 @@ pub fn function(
 
         #allow
         const _: () = {
+            #copy
             impl #name {
                 #[doc(hidden)]
                 #[inline(always)]
@@ -38,6 +42,14 @@ pub fn function(
             #entry_points
         };
     }
+}
+
+/// The copy and the constant of a verdict, which only a twin with a body needs.
+fn if_lifted(
+    verdict: Option<Verdict>,
+    errors: &Errors,
+) -> (Option<TokenStream>, Option<TokenStream>) {
+    verdict.filter(|_| errors.is_empty()).map(|Verdict { copy, value }| (copy, value)).unzip()
 }
 
 /// The twins of an `impl` block's functions are hidden functions of the same type.
@@ -66,9 +78,11 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     let (visibility, signature) = (&function.vis, &function.sig);
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-    let twin = twin(signature, &function.block, &block.generics, errors);
+    let twin = twin(signature, &function.block, Some(block), errors);
+    let verdict = verdict(&function.attrs, signature, &function.block, Some(block));
+    let (copy, verdict) = if_lifted(verdict, errors);
     let full_name = function_twin(&signature.ident);
-    let as_function = twin.function(&full_name);
+    let as_function = twin.function(&full_name, verdict);
 
     let mut items = quote! {
         #(#conditions)*
@@ -76,6 +90,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
             #[doc(hidden)]
             #[inline(always)]
             #visibility #as_function
+            #copy
         }
     };
     let Some(FnArg::Receiver(receiver)) = signature.inputs.first() else { return items };

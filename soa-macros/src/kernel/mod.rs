@@ -4,10 +4,12 @@ mod entry_points;
 mod forms;
 mod helpers;
 mod parameters;
+mod verdict;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::Item;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Item, parse_quote};
 
 use crate::errors::Errors;
 
@@ -18,14 +20,20 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
             let parameters = parameters::parse(&function.sig, &mut errors);
             let entry_points =
                 parameters.map(|parameters| entry_points::emit(function, &parameters));
-            helpers::function(function, entry_points, &mut errors)
+            let (refused, before) = (entry_points.is_none(), errors.len());
+            let added = helpers::function(function, entry_points, &mut errors);
+            if refused {
+                // The twin would object to the same parameters.
+                errors.truncate(before);
+            }
+            added
         }
         _ => {
             errors.on(item, "`#[kernel]` goes on a free function; helpers take `#[kernel_fn]`");
             TokenStream::new()
         }
     };
-    let item = plain(item);
+    let item = plain(item, &errors);
     quote! {
         // A program may use only `::run` or `::launch`.
         #[allow(dead_code)]
@@ -45,12 +53,23 @@ pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
             TokenStream::new()
         }
     };
-    let item = plain(item);
+    let item = plain(item, &errors);
     quote!(#item #added #errors)
 }
 
 /// The user's item, without the lints whose advice a kernel cannot take.
-fn plain(item: &Item) -> TokenStream {
+fn plain(item: &Item, errors: &Errors) -> TokenStream {
+    struct NoBodies;
+    impl VisitMut for NoBodies {
+        fn visit_block_mut(&mut self, body: &mut Block) {
+            *body = parse_quote!({ ::core::unreachable!() });
+        }
+    }
+    let (mut item, mut unused) = (item.clone(), None);
+    if errors.replace_rustcs() {
+        NoBodies.visit_item_mut(&mut item);
+        unused = Some(quote!(#[allow(unused)]));
+    }
     quote! {
         #[allow(
             clippy::needless_range_loop, clippy::explicit_counter_loop, clippy::manual_memcpy,
@@ -59,6 +78,7 @@ fn plain(item: &Item) -> TokenStream {
             clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else,
             clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value
         )]
+        #unused
         #item
     }
 }

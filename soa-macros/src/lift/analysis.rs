@@ -2,7 +2,7 @@
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Signature, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Pat, PatIdent, Signature, Stmt};
 
 /// `expr` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
 pub fn ungrouped(expr: &Expr) -> &Expr {
@@ -17,6 +17,25 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
 pub fn bare_name(expr: &Expr) -> Option<&Ident> {
     let Expr::Path(path) = ungrouped(expr) else { return None };
     path.path.get_ident().filter(|_| path.qself.is_none())
+}
+
+/// Whether `name` is spelled as a type, a const or a variant is.
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+/// The bare names in `pattern`: those that it binds, and consts.
+pub fn names_in(pattern: &Pat) -> Vec<Ident> {
+    struct Names(Vec<Ident>);
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, name: &PatIdent) {
+            self.0.push(name.ident.clone());
+            visit::visit_pat_ident(self, name);
+        }
+    }
+    let mut found = Names(Vec::new());
+    found.visit_pat(pattern);
+    found.0
 }
 
 /// The `#[cfg]` attributes in a function, which an attribute macro gets to see unevaluated.
@@ -165,7 +184,7 @@ pub fn prepare(mut stmt: Stmt) -> Stmt {
     impl VisitMut for Prepare {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             if let Expr::Macro(call) = expr
-                && let Some(choice) = super::patterns::open_matches(&call.mac)
+                && let Some(choice) = super::matches::open_matches(&call.mac)
             {
                 *expr = choice;
             }

@@ -7,11 +7,15 @@ use syn::{Expr, ExprIf};
 use super::Lifter;
 use super::analysis::{block_expr, diverges, is_cheap};
 use super::exits::FrameKind;
+use super::matches::has_let;
 use crate::paths::local;
 
 impl Lifter<'_> {
     /// `for_value` is false where the `if` is a statement.
     pub(super) fn branch(&mut self, branch: &ExprIf, for_value: bool) -> TokenStream {
+        if has_let(&branch.cond) {
+            return self.if_let(branch, for_value);
+        }
         let then = block_expr(&branch.then_branch);
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
         let for_value = for_value && otherwise.is_some();
@@ -34,6 +38,7 @@ impl Lifter<'_> {
             };
             let (frame, body) = self.in_frame(FrameKind::Arm, None, |this| match &result {
                 Some(result) if !diverges(arm) => {
+                    this.refuse_reference(arm);
                     // The second arm blends over whatever the first left in the other rows.
                     let (assign, arm) =
                         (if side { quote!(overwrite) } else { quote!(assign) }, this.value(arm));

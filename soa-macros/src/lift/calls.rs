@@ -8,10 +8,15 @@ use syn::{
     parse_quote,
 };
 
-use super::analysis::{may_assign, ungrouped};
+use super::analysis::{bare_name, is_capitalised, may_assign, ungrouped};
+use super::iterators::is_iterator;
+use super::lookup::{borrower, free_function};
 use super::places::is_place;
-use super::{Binding, Lifter, borrower};
+use super::subjects::peel;
+use super::{Binding, Lifter, self_name};
 use crate::paths::{function_twin, method_twin};
+
+const NO_RECURSION: &str = "kernels have no recursion; write a loop";
 
 /// A call's arguments, evaluated ahead of it so that `track.move_to(track.x + 1.0)` borrows well.
 #[derive(Default)]
@@ -25,10 +30,6 @@ struct Arguments {
 fn turbofish(arguments: Option<&AngleBracketedGenericArguments>) -> Option<TokenStream> {
     let arguments = arguments?.args.iter();
     Some(quote!(::<#(#arguments,)* _>))
-}
-
-fn is_type_name(name: &Ident) -> bool {
-    name.to_string().starts_with(char::is_uppercase)
 }
 
 /// Whether `name` is a function of numbers that is no method.
@@ -96,30 +97,55 @@ impl Lifter<'_> {
         let mut path = function.clone();
         let Some(last) = path.segments.last_mut() else { return TokenStream::new() };
         let name = last.ident.clone();
-        if is_type_name(&name) {
+        if is_capitalised(&name) {
             let fields =
                 call.args.iter().enumerate().map(|(index, value)| (Member::from(index), value));
             return self.record(function, fields.collect(), None);
         }
-        let generics = match std::mem::take(&mut last.arguments) {
-            PathArguments::AngleBracketed(arguments) => turbofish(Some(&arguments)),
+        let given = match std::mem::take(&mut last.arguments) {
+            PathArguments::AngleBracketed(arguments) => Some(arguments),
             _ => None,
         };
+        let (generics, mut import) = (turbofish(given.as_ref()), None);
         let owner = function.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+        let is_beside = owner.map_or(!self.is_associated, |owner| owner == "Self");
+        if is_beside && name == *self.name && given.is_none() {
+            return self.unsupported(name, NO_RECURSION);
+        }
+        let arguments = Vec::from_iter(&call.args);
         let callee = match owner {
+            Some(owner)
+                if owner == "array"
+                    && name == "from_fn"
+                    && let [function] = arguments[..] =>
+            {
+                let ty = given.and_then(|given| self.array_type(&given));
+                return self.build_array(None, function, ty);
+            }
+            Some(owner)
+                if owner == "cmp"
+                    && let [left, right] = arguments[..] =>
+            {
+                return self.value(&parse_quote!((#left).#name(#right)));
+            }
             Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
                 return self.method_by_path(owner, &name, call);
             }
             Some(owner) if owner == "mem" && name == "swap" => quote!(#soa::swap),
-            Some(owner) if is_type_name(owner) || self.is_scalar_type(&owner.to_string()) => {
+            Some(owner) if is_capitalised(owner) || self.is_scalar_type(&owner.to_string()) => {
                 last.ident = function_twin(&name);
+                self.called.associated_functions.insert(last.ident.to_string());
                 quote!(#path #generics)
             }
-            _ => quote_spanned!(name.span()=> #path::__soa_lifted #generics),
+            _ => {
+                let (declaration, twin) = free_function(&path, &name);
+                import = Some(declaration);
+                quote!(#twin #generics)
+            }
         };
         self.with_arguments(
             &call.args,
-            |arguments| quote_spanned!(name.span()=> #callee(#cx #arguments)),
+            |arguments| quote_spanned!(name.span()=> { #import #callee(#cx #arguments) }),
         )
     }
 
@@ -132,9 +158,26 @@ impl Lifter<'_> {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> TokenStream {
         let (soa, cx, method) = (self.soa.clone(), self.cx.clone(), &call.method);
-        let mut receiver = ungrouped(&call.receiver);
-        while let Expr::Reference(reference) = receiver {
-            receiver = ungrouped(&reference.expr);
+        let receiver = peel(&call.receiver).1;
+        match (receiver, call.args.first()) {
+            (Expr::Range(range), Some(item)) if method == "contains" => {
+                return self.contains(range, item);
+            }
+            _ if is_iterator(&parse_quote!(#call)) => {
+                let message = "a kernel cannot keep an iterator; use it at once, in a `for` or with `sum` or the like";
+                return self.unsupported(method, message);
+            }
+            _ if is_iterator(receiver) => return self.consume(call),
+            (_, Some(function)) if method == "map" && self.is_function(function) => {
+                return self.build_array(Some(receiver), function, None);
+            }
+            _ if method == self.name
+                && call.turbofish.is_none()
+                && bare_name(receiver) == Some(&self_name()) =>
+            {
+                return self.unsupported(method, NO_RECURSION);
+            }
+            _ => {}
         }
         if matches!(self.binding(receiver), Some(Binding::Handle)) {
             return self
@@ -146,13 +189,6 @@ impl Lifter<'_> {
             return place
                 .after_prelude(quote!({ let #twin = #path.clone(); #soa::read(#cx, #twin) }));
         }
-        if ["iter", "iter_mut", "into_iter", "map"].iter().any(|name| method == name) {
-            return self.unsupported(
-                method,
-                "kernels have no iterators; write `for i in 0..N`, and index",
-            );
-        }
-
         self.lifted_method_call(receiver, call)
     }
 
@@ -160,7 +196,7 @@ impl Lifter<'_> {
     fn lifted_method_call(&mut self, receiver: &Expr, call: &ExprMethodCall) -> TokenStream {
         let (soa, cx, span) = (self.soa.clone(), self.cx.clone(), call.method.span());
         let twin = method_twin(&call.method);
-        self.methods.insert(twin.to_string());
+        self.called.methods.insert(twin.to_string());
         let [borrowed, earlier, changed, result] =
             ["receiver", "earlier", "changed", "result"].map(|stem| self.fresh(stem));
         let place = self.place(receiver);

@@ -4,12 +4,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Stmt, UnOp, parse_quote};
+use syn::{Block, Expr, Pat, Stmt, UnOp, parse_quote};
 
-use super::analysis::{count, for_each, ungrouped};
+use super::analysis::{bare_name, count, for_each, is_capitalised, names_in, ungrouped};
 use super::calls::is_conversion;
 use super::expressions::operator;
 use super::{Binding, Lifter};
+use crate::paths::local;
 
 /// Methods whose plain form calls the system's maths library, which differs between machines.
 const FROM_THE_MATHS_LIBRARY: [&str; 21] = [
@@ -33,9 +34,7 @@ impl Lifter<'_> {
         match ungrouped(expr) {
             Expr::Lit(_) | Expr::Const(_) => true,
             Expr::Path(_) => matches!(self.binding(expr), None | Some(Binding::Constant(_))),
-            Expr::Unary(unary) => {
-                !matches!(unary.op, UnOp::Deref(_)) && self.is_constant(&unary.expr)
-            }
+            Expr::Unary(unary) => self.is_constant(&unary.expr),
             Expr::Binary(binary) => {
                 !operator(binary.op).is_some_and(|(_, assigns)| assigns)
                     && self.is_constant(&binary.left)
@@ -70,6 +69,15 @@ impl Lifter<'_> {
                         .else_branch
                         .as_ref()
                         .is_some_and(|(_, otherwise)| self.is_constant(otherwise))
+            }
+            Expr::Match(choice) => {
+                let binds = |pattern| !names_in(pattern).iter().all(is_capitalised);
+                self.is_constant(&choice.expr)
+                    && choice.arms.iter().all(|arm| {
+                        !matches!(arm.pat, Pat::Guard(_))
+                            && !binds(&arm.pat)
+                            && self.is_constant(&arm.body)
+                    })
             }
             Expr::Block(block) => block.label.is_none() && self.is_constant_block(&block.block),
             _ => false,
@@ -112,6 +120,22 @@ impl Lifter<'_> {
             Expr::Lit(_) | Expr::Path(_) | Expr::Call(_) => expr.into_token_stream(),
             _ => quote!((#expr)),
         }
+    }
+
+    /// The constant `index` into `array`. If it is out of range, all live rows fault, and there may
+    /// be no element to go on with.
+    pub(super) fn checked_index(
+        &mut self,
+        index: &impl ToTokens,
+        array: &impl ToTokens,
+    ) -> TokenStream {
+        let (give_up, name) = (self.give_up(), local("index"));
+        let (soa, cx) = (&self.soa, &self.cx);
+        quote!({
+            let #name = #index;
+            if !#soa::in_range(#cx, #name, #array.len()) { #give_up; }
+            #name
+        })
     }
 
     /// A const expression for the `Interval` of a constant integer expression's values.
@@ -161,13 +185,26 @@ fn uses_maths_library(name: &Ident) -> bool {
     FROM_THE_MATHS_LIBRARY.iter().any(|function| name == function)
 }
 
-/// Replaces the operations on locals that could panic by ones that wrap or fault. A constant is
+/// Replaces the operations on locals and lengths that could panic by ones that wrap or fault. A constant is
 /// evaluated even where no row gets to it.
 struct Guard<'a, 'b>(&'a mut Lifter<'b>);
 
 impl VisitMut for Guard<'_, '_> {
+    // What is in a type or a length is worked out by the compiler.
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if count(expr, |inner| self.0.binding(inner).is_some()) == 0 {
+        let is_unknown = |inner: &Expr| {
+            let is_length = |name: &Ident| self.0.usize_parameters.contains(&name.to_string());
+            self.0.binding(inner).is_some() || bare_name(inner).is_some_and(is_length)
+        };
+        if matches!(expr, Expr::Const(_)) || count(expr, is_unknown) == 0 {
             return;
         }
         // A call may be to a function without a twin, which takes only constants.
@@ -189,8 +226,12 @@ impl VisitMut for Guard<'_, '_> {
                 let name = quote::format_ident!("{name}");
                 *expr = parse_quote!(#soa::constant::#name(#cx, #left, #right));
             }
+            // The items of a constant slice are references in the plain function, but not here.
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: item, .. }) => {
+                *expr = parse_quote!((#item).__soa_copied());
+            }
             Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
-                **index = parse_quote!(#soa::checked_index(#cx, #index, #array.len()));
+                **index = Expr::Verbatim(self.0.checked_index(index, array));
             }
             _ => {}
         }

@@ -39,6 +39,8 @@ pub struct Frame {
     pub crossed: bool,
     /// Whether code in it jumps to its end.
     jumped: bool,
+    /// The label of a block around its value, if code in it gives up.
+    given_up: Option<Lifetime>,
     /// Whether rows that are live outside it may be off inside it, and come back.
     masks: bool,
 }
@@ -61,6 +63,7 @@ impl Lifter<'_> {
             has_result: false,
             crossed: false,
             jumped: false,
+            given_up: None,
             masks: true,
         };
         self.frames.push(frame);
@@ -84,6 +87,20 @@ impl Lifter<'_> {
         frame.jumped = true;
         let label = &frame.label;
         quote!(break #label)
+    }
+
+    /// Skips the rest of the innermost frame, once all live rows have faulted.
+    pub(super) fn give_up(&mut self) -> TokenStream {
+        let (soa, cx) = (&self.soa, &self.cx);
+        match self.frames.last_mut() {
+            // Unlike a jump, this costs the frame's value no variable.
+            Some(frame) if matches!(frame.kind, FrameKind::Function | FrameKind::Block) => {
+                let label = Lifetime::new(&format!("{}_value", frame.label), frame.label.span());
+                let label = frame.given_up.insert(label);
+                quote!(break #label (#soa::slot(#cx)))
+            }
+            _ => self.jump(),
+        }
     }
 
     pub(super) fn exit(&mut self, exit: &Expr) -> TokenStream {
@@ -123,8 +140,10 @@ impl Lifter<'_> {
         body: &TokenStream,
         ty: &TokenStream,
     ) -> TokenStream {
+        let body =
+            frame.given_up.as_ref().map_or(body.clone(), |label| quote!((#label: { #body })));
         if !frame.targeted && !frame.jumped {
-            return body.clone();
+            return body;
         }
         let (value, leave) = (local("value"), self.leave_if_all_left(frame.crossed));
         let (soa, cx, Frame { label, scope, result, .. }) = (&self.soa, &self.cx, frame);

@@ -7,8 +7,9 @@ use syn::{BinOp, Expr, ExprBinary, ExprStruct, Member, UnOp, parse_quote};
 
 use super::analysis::{is_harmless, ungrouped};
 use super::places::is_place;
+use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
-use crate::paths::type_name;
+use crate::paths::{private_at, type_name};
 
 /// The function for an operator, and whether the operator assigns. `&&` and `||` have none.
 pub fn operator(op: BinOp) -> Option<(&'static str, bool)> {
@@ -39,8 +40,11 @@ impl Lifter<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> TokenStream {
         let (soa, cx) = (self.soa.clone(), self.cx.clone());
         let expr = ungrouped(expr);
+        if self.refuses_value(expr) {
+            return quote!(());
+        }
         if self.is_constant(expr) {
-            let constant = self.constant(expr);
+            let (soa, constant) = (private_at(expr.span()), self.constant(expr));
             return quote_spanned!(expr.span()=> #soa::lit(#cx, #constant));
         }
         match expr {
@@ -53,9 +57,10 @@ impl Lifter<'_> {
                 place.after_prelude(quote_spanned!(expr.span()=> #soa::read(#cx, #path)))
             }
             Expr::Unary(unary) => {
-                let name = if matches!(unary.op, UnOp::Neg(_)) { quote!(neg) } else { quote!(not) };
-                let operand = self.operand(&unary.expr);
-                quote_spanned!(unary.op.span()=> #soa::#name(#cx, #operand))
+                let name = if matches!(unary.op, UnOp::Neg(_)) { "neg" } else { "not" };
+                let name = format_ident!("{name}", span = unary.op.span());
+                let (soa, operand) = (private_at(unary.op.span()), self.operand(&unary.expr));
+                quote_spanned!(unary.op.span()=> #soa::Operands(#operand, ()).#name(#cx))
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right),
@@ -90,28 +95,22 @@ impl Lifter<'_> {
                 Some(label) => self.labelled_block(label, &block.block),
             },
             Expr::If(branch) => self.branch(branch, true),
-            Expr::Match(choice) => {
-                let chain = self.match_as_ifs(choice);
-                self.value(&chain)
-            }
+            Expr::Match(choice) => self.choice(choice, true),
             Expr::ForLoop(for_loop) => self.for_loop(for_loop),
             Expr::While(while_loop) => self.while_loop(while_loop),
             Expr::Loop(endless) => self.endless_loop(endless),
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => self.exit(expr),
-            Expr::Macro(call) => self.unsupported_macro(&call.mac),
+            Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Closure(_) => {
-                self.unsupported(expr, "kernels have no closures; write a `#[kernel_fn]` function")
+                self.unsupported(expr, "a kernel takes a closure only in `map`, `fold` and the like; write a `#[kernel_fn]` function")
             }
             Expr::Let(_) => {
-                self.unsupported(expr, "kernels have no `if let` or `while let`; use `match`")
+                self.unsupported(expr, "in a kernel, a guard cannot have a `let`; put an `if let` in the arm")
             }
             Expr::Range(_) => self.unsupported(
                 expr,
-                "in a kernel, a range goes only after `for .. in`; compare with its ends",
+                "a kernel cannot keep a range; write it in the `for`, or before `.contains(..)`",
             ),
-            Expr::Try(question) => {
-                self.unsupported(question.question_token, "kernels have no `?`; return a `bool`")
-            }
             Expr::Unsafe(block) => {
                 self.unsupported(block.unsafe_token, "kernels cannot contain `unsafe`")
             }
@@ -121,22 +120,20 @@ impl Lifter<'_> {
 
     /// The value of an operator's operand, which may be given by reference.
     pub(super) fn operand(&mut self, expr: &Expr) -> TokenStream {
-        let (soa, cx) = (&self.soa, &self.cx);
-        match self.binding(expr) {
-            Some(Binding::Shared | Binding::Exclusive) => {
-                quote!(#soa::read(#cx, #expr.__soa_value()))
-            }
-            _ => self.value(expr),
+        let expr = peel(expr).1;
+        let mut root = expr;
+        while let Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) = root {
+            root = ungrouped(inner);
         }
+        if self.borrow_of(root) == Borrow::None {
+            return self.value(expr);
+        }
+        let (soa, cx) = (&self.soa, &self.cx);
+        quote!(#soa::read(#cx, (#expr).__soa_value()))
     }
 
     fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
         exprs.into_iter().map(|expr| self.value(expr)).collect()
-    }
-
-    pub(super) fn unsupported_macro(&mut self, call: &syn::Macro) -> TokenStream {
-        let message = "kernels cannot call macros other than `matches!`; to print or assert, call the plain function on one row";
-        self.unsupported(&call.path, message)
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> TokenStream {
@@ -153,8 +150,8 @@ impl Lifter<'_> {
         };
         let (name, left, right) =
             (format_ident!("{name}", span = op.span()), self.operand(left), self.operand(right));
-        let (soa, cx) = (&self.soa, &self.cx);
-        quote_spanned!(op.span()=> #soa::#name(#cx, #left, #right))
+        let (soa, cx) = (private_at(op.span()), &self.cx);
+        quote_spanned!(op.span()=> #soa::Operands(#left, #right).#name(#cx))
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> TokenStream {
@@ -169,7 +166,7 @@ impl Lifter<'_> {
         fields: Vec<(Member, &Expr)>,
         rest: Option<&Expr>,
     ) -> TokenStream {
-        let (soa, cx, record) = (self.soa.clone(), self.cx.clone(), self.fresh("record"));
+        let (soa, cx, record) = (private_at(path.span()), self.cx.clone(), self.fresh("record"));
         // A marker has no leaves, and only the literal can tell its type.
         let (markers, fields): (Vec<_>, Vec<_>) = fields.into_iter().partition(|(_, value)| {
             matches!(value, Expr::Path(value)
@@ -183,7 +180,7 @@ impl Lifter<'_> {
             Some(rest) if !self.is_constant(rest) => self.value(rest),
             _ => {
                 let rest = rest.map(|rest| self.constant(rest)).into_iter();
-                quote!(#soa::lit(#cx, #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
+                quote_spanned!(path.span()=> #soa::lit(#cx, #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
             }
         };
         quote!({

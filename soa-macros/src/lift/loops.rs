@@ -7,12 +7,16 @@ use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, RangeLimits
 use super::analysis::{block_expr, has_break_or_continue, ungrouped};
 use super::constants::{Constant, arithmetic};
 use super::exits::{Frame, FrameKind};
+use super::matches::has_let;
 use super::{Binding, Lifter};
 
 /// A loop with literal bounds is unrolled up to this many rounds, even if nothing needs its counter
 /// as a constant; and is never unrolled beyond the second number, even if something does.
 const ALWAYS_UNROLLED: u64 = 4;
 const NEVER_UNROLLED: u64 = 1024;
+
+/// Only rustc knows the length of an array. The loops inside one over an array take it to be this.
+const USUAL_LEN: usize = 8;
 
 /// `(start..end).rev().step_by(n)`, with any adapters in any order.
 struct Range<'a> {
@@ -51,12 +55,15 @@ impl<'a> Range<'a> {
     }
 }
 
+pub fn is_range(expr: &Expr) -> bool {
+    Range::parse(expr).is_some()
+}
+
 impl Lifter<'_> {
     pub(super) fn for_loop(&mut self, for_loop: &ExprForLoop) -> TokenStream {
         let Some(range) = Range::parse(&for_loop.expr) else {
-            let message = "a kernel's `for` goes over `a..b` or `a..=b`, with `rev` and `step_by` if need be; \
-                           to visit an array, loop over its indices";
-            return self.unsupported(&for_loop.expr, message);
+            let ExprForLoop { label, pat, expr, body, .. } = for_loop;
+            return self.iterate(expr, label.as_ref(), |_, item| quote!(let #pat = #item; #body));
         };
         let len = range.literal_len();
         let steps = range.adapters.iter().filter_map(|(_, step)| *step);
@@ -67,7 +74,7 @@ impl Lifter<'_> {
         if is_constant && len.is_none_or(|len| len <= NEVER_UNROLLED) {
             // GPU code has a copy of the body for each round, so this is worth it only if the counter is needed.
             let (errors, counter) = (self.errors.len(), self.names_made);
-            let lifted = self.constant_loop(for_loop, &range, counter);
+            let lifted = self.constant_loop(for_loop, &range, counter, None);
             if self.needed_counters.contains(&counter)
                 || len.is_some_and(|len| len <= ALWAYS_UNROLLED)
             {
@@ -76,6 +83,12 @@ impl Lifter<'_> {
             self.errors.truncate(errors);
         }
         self.varying_for(for_loop, &range)
+    }
+
+    /// A loop over constant positions in the array whose `Rounds` are in the variable `array`.
+    pub(super) fn array_loop(&mut self, for_loop: &ExprForLoop, array: &Ident) -> TokenStream {
+        let range = Range::parse(&for_loop.expr).expect("the macro wrote the range");
+        self.constant_loop(for_loop, &range, self.names_made, Some(array))
     }
 
     /// The array, if `bound` is `array.len()`.
@@ -111,6 +124,7 @@ impl Lifter<'_> {
         for_loop: &ExprForLoop,
         range: &Range<'_>,
         counter: usize,
+        array: Option<&Ident>,
     ) -> TokenStream {
         let (soa, cx, inclusive) = (self.soa.clone(), self.cx.clone(), range.inclusive);
         let (name, steps) = (self.fresh("counter"), self.fresh("steps"));
@@ -126,7 +140,8 @@ impl Lifter<'_> {
         let interval = self.interval(range.start).zip(self.interval(range.end));
         let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
         let outer = self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds)));
-        let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(1 #(* #outer)*)));
+        let copies = quote!(1 #(* #outer)*);
+        let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(#copies)));
         let bound = match (&interval, ungrouped(range.end)) {
             (Some(_), _) => quote!({ #rounds }),
             (None, Expr::Path(path))
@@ -138,7 +153,7 @@ impl Lifter<'_> {
         };
 
         let outer_loops = self.unrolled.len();
-        self.unrolled.extend(rounds);
+        self.unrolled.extend(array.map(|_| quote!(#USUAL_LEN)).or(rounds));
         let masks = has_break_or_continue(&block_expr(&for_loop.body));
         let (whole, round) = self.loop_frames(for_loop.label.as_ref(), masks, |this| {
             this.bind(&name, Binding::Constant(Constant { counters, interval }));
@@ -146,8 +161,10 @@ impl Lifter<'_> {
         });
         self.unrolled.truncate(outer_loops);
         let exits = whole.targeted || whole.crossed;
-        let repeat = quote! {
-            #soa::repeat::<#bound, _, _>(#cx, #steps, #exits, #[inline(always)] |#name| { #round });
+        let arguments = quote!(#cx, #steps, #exits, #[inline(always)] |#name| { #round });
+        let repeat = match array {
+            Some(array) => quote!(#soa::Rounds::repeat::<{ #copies }, _>(#array, #arguments);),
+            None => quote!(#soa::repeat::<#bound, _, _>(#arguments);),
         };
         let lifted = self.loop_scope(&whole, &repeat);
         quote!({ let #steps = #soa::Steps::new(#cx, #start, #end, #inclusive) #adapters; #lifted })
@@ -177,6 +194,10 @@ impl Lifter<'_> {
     }
 
     pub(super) fn while_loop(&mut self, while_loop: &ExprWhile) -> TokenStream {
+        let ExprWhile { label, cond, body, .. } = while_loop;
+        if has_let(cond) {
+            return self.endless_loop(&parse_quote!(#label loop { if #cond #body else { break } }));
+        }
         self.varying_loop(while_loop.label.as_ref(), |this| {
             let test = this.value(&while_loop.cond);
             let (proceed, body) = (this.proceed_if(&test), this.round(None, &while_loop.body));

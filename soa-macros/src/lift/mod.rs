@@ -6,26 +6,34 @@
 mod analysis;
 mod branches;
 mod calls;
+mod closures;
 mod constants;
 mod exits;
 mod expressions;
+mod iterators;
+mod lookup;
 mod loops;
+mod matches;
 mod patterns;
 mod places;
+mod refusals;
 mod statements;
+mod subjects;
 mod types;
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{
-    Block, FnArg, Generics, Pat, ReceiverKind, ReturnType, Safety, Signature, Stmt, parse_quote,
+    Block, FnArg, Generics, ItemImpl, Pat, ReceiverKind, ReturnType, Safety, Signature, Stmt,
+    parse_quote,
 };
 
 use self::constants::Constant;
 use self::exits::{Frame, FrameKind};
+use self::lookup::Called;
 use crate::errors::Errors;
 use crate::handles::Handle;
 use crate::paths::{bare, local, private};
@@ -40,16 +48,33 @@ pub struct Twin {
 }
 
 impl Twin {
-    pub fn function(&self, name: &Ident) -> TokenStream {
+    /// `verdict` is a constant that is in error if the plain function is.
+    pub fn function(&self, name: &Ident, verdict: Option<TokenStream>) -> TokenStream {
         let Self { generics, parameters, output, body } = self;
         let (cx, bounds) = (local("cx"), &generics.where_clause);
+        let body = verdict.map_or(body.clone(), |verdict| {
+            let (soa, result) = (private(), local("result"));
+            let (names, types): (Vec<_>, Vec<_>) = parameters.iter().cloned().unzip();
+            quote! {
+                type __Checked<T> = <T as #soa::Given<#verdict>>::Same;
+                let (#cx, #(#names),*): __Checked<(&__D, #(#types),*)> = (#cx, #(#names),*);
+                let #result: __Checked<#output> = { #body };
+                #result
+            }
+        });
         let parameters = parameters.iter().map(|(name, ty)| quote!(#name: #ty));
         quote!(fn #name #generics (#cx: &__D, #(#parameters),*) -> #output #bounds { #body })
     }
 }
 
-/// `outer` are the generics of the `impl` block that the function is in.
-pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut Errors) -> Twin {
+/// `block` is the `impl` block that the function is in.
+pub fn twin(
+    signature: &Signature,
+    body: &Block,
+    block: Option<&ItemImpl>,
+    errors: &mut Errors,
+) -> Twin {
+    let outer = &block.map(|block| block.generics.clone()).unwrap_or_default();
     let before = errors.len();
     if let Some(keyword) = signature.asyncness {
         errors.on(keyword, "kernels do not wait; remove `async`");
@@ -63,13 +88,15 @@ pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut 
     let mut lifter = Lifter {
         soa: private(),
         cx: local("cx"),
+        name: &signature.ident,
+        is_associated: block.is_some(),
         scalar_parameters: types::scalar_parameters(&[outer, &signature.generics]),
         generic_parameters: types::generic_parameters(&[outer, &signature.generics]),
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
         errors,
         bindings: Vec::new(),
         frames: Vec::new(),
-        methods: BTreeSet::new(),
+        called: Called::default(),
         needed_counters: BTreeSet::new(),
         unrolled: Vec::new(),
         names_made: 0,
@@ -81,15 +108,11 @@ pub fn twin(signature: &Signature, body: &Block, outer: &Generics, errors: &mut 
         ReturnType::Type(_, ty) => lifter.result_type(ty),
     };
     let body = lifter.function_body(&statements, &output);
-    let (soa, traits) = (&lifter.soa, lifter.receiver_traits());
+    let (soa, items) = (&lifter.soa, lifter.called.items());
     let body = if lifter.errors.len() > before {
         quote!(::core::unreachable!())
     } else {
-        quote! {
-            use #soa::{ArrayMethods as _, Dereferenced as _, Elements as _, ScalarMethods as _};
-            #traits
-            #body
-        }
+        quote!(#items #body)
     };
     let mut generics = signature.generics.clone();
     generics.params.push(parse_quote!(__D: #soa::Domain));
@@ -100,6 +123,9 @@ struct Lifter<'a> {
     soa: TokenStream,
     /// The domain.
     cx: Ident,
+    /// The function's own name, and whether it is in an `impl` block.
+    name: &'a Ident,
+    is_associated: bool,
     /// Type parameters that stand for numbers.
     scalar_parameters: Vec<String>,
     /// All type and const parameters, and `Self`.
@@ -110,8 +136,7 @@ struct Lifter<'a> {
     /// The names in scope, the innermost last.
     bindings: Vec<(String, Binding)>,
     frames: Vec<Frame>,
-    /// The twins of the methods that are called.
-    methods: BTreeSet<String>,
+    called: Called,
     /// The loop counters that something needs as constants.
     needed_counters: BTreeSet<usize>,
     /// For each constant loop around the code being lifted, a const expression for its unrolled rounds.
@@ -230,35 +255,6 @@ impl Lifter<'_> {
             self.in_frame(FrameKind::Function, None, |this| this.block(&statements));
         self.scope_with_result(&frame, &body, output)
     }
-
-    /// For each method that is called, the two traits that borrow its receiver as it wants.
-    fn receiver_traits(&self) -> TokenStream {
-        let soa = &self.soa;
-        let traits = self.methods.iter().map(|method| {
-            let name = borrower(&Ident::new(method, Span::call_site()));
-            let (shared, exclusive) = (format_ident!("Ref{method}"), format_ident!("Mut{method}"));
-            let id = quote!({ #soa::method_id(#method) });
-            quote! {
-                trait #shared {
-                    #[inline(always)]
-                    fn #name(&self) -> &Self { self }
-                }
-                trait #exclusive {
-                    #[inline(always)]
-                    fn #name(&mut self) -> &mut Self { self }
-                }
-                impl<V: #soa::Value<Plain: #soa::TakesRef<#id>>> #shared for V {}
-                impl<V: #soa::Value<Plain: #soa::TakesMut<#id>>> #exclusive for V {}
-            }
-        });
-        quote!(#(#traits)*)
-    }
-}
-
-/// The name of the method that borrows a receiver for the method whose twin is `twin`. rustc shows
-/// it when there is no such twin.
-fn borrower(twin: &Ident) -> Ident {
-    format_ident!("{}_needs_kernel_fn", twin)
 }
 
 /// What `self` is called in a twin, where it is an ordinary parameter.

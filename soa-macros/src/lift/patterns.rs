@@ -1,98 +1,114 @@
-//! Patterns, and so `match`, rewritten as tests and `let`s of plain Rust, which is then lifted.
+//! Patterns, rewritten as tests and `let`s of plain Rust, which is then lifted.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::parse::ParseStream;
-use syn::{Expr, ExprMatch, Index, Macro, Pat, RangeLimits, Token, parse_quote};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Index, Pat, PatIdent, RangeLimits, Token, parse_quote};
 
-use super::Lifter;
+use super::analysis::{is_capitalised, names_in, ungrouped};
+use super::constants::Constant;
+use super::subjects::{Borrow, peel};
+use super::{Binding, Lifter};
 
-/// What matching a pattern against a value comes to.
+/// What the names in a [split](Lifter::split) start with.
+const PART: &str = "part";
+
+/// What matching a pattern against a subject comes to.
 #[derive(Default)]
-struct Matching {
+pub struct Matching {
     /// All of these hold if it matches.
     tests: Vec<Expr>,
     /// A `let` for each name that it binds.
-    bindings: TokenStream,
+    pub bindings: TokenStream,
     /// Whether the pattern always matches, so that a name in it cannot be a const.
     irrefutable: bool,
 }
 
 impl Matching {
-    fn test(&self) -> Expr {
+    pub fn test(&self) -> Expr {
         let mut tests = self.tests.iter().cloned();
         let first = tests.next().unwrap_or_else(|| parse_quote!(true));
         tests.fold(first, |all, test| parse_quote!((#all & #test)))
     }
 }
 
-/// `matches!(value, pattern)` as the `match` that it stands for.
-pub fn open_matches(call: &Macro) -> Option<Expr> {
-    call.path.segments.last().filter(|last| last.ident == "matches")?;
-    let parsed = call.parse_body_with(|input: ParseStream<'_>| {
-        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
-        let pattern = Pat::parse_multi_with_leading_vert(input)?;
-        let guard = input
-            .parse::<Option<Token![if]>>()?
-            .map(|_| input.parse::<Expr>())
-            .transpose()?
-            .into_iter();
-        input.parse::<Option<Token![,]>>()?;
-        Ok(parse_quote!(match (#value) { #pattern #(if #guard)* => true, _ => false }))
-    });
-    parsed.ok()
+/// Whether `pattern` is one that [`Lifter::split`] made.
+pub fn is_split(pattern: &Pat) -> bool {
+    let is_part = |name: &Ident| name.to_string().starts_with(&format!("__{PART}"));
+    matches!(pattern, Pat::Tuple(_) | Pat::Slice(_)) && names_in(pattern).iter().any(is_part)
+}
+
+/// Whether `pattern` is `..` or `name @ ..`.
+fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => is_rest(inner),
+        _ => matches!(pattern, Pat::Rest(_)),
+    }
+}
+
+/// The elements of a pattern, if each has a position that is counted from the start.
+fn leading(elements: &Punctuated<Pat, Token![,]>) -> Option<Vec<(Index, &Pat)>> {
+    let len = elements.len() - usize::from(matches!(elements.last(), Some(Pat::Rest(_))));
+    let leading = (0..len).map(Index::from).zip(elements);
+    leading.map(|part| (!is_rest(part.1)).then_some(part)).collect()
 }
 
 impl Lifter<'_> {
-    /// A `let` for each name in the pattern of a `let`.
-    pub(super) fn irrefutable(&mut self, pattern: &Pat, value: &Expr) -> TokenStream {
-        let mut matching = Matching { irrefutable: true, ..Matching::default() };
-        self.add_pattern(pattern, value, &mut matching);
-        matching.bindings
-    }
-
-    fn matching(&mut self, pattern: &Pat, value: &Expr) -> Matching {
-        let mut matching = Matching::default();
-        self.add_pattern(pattern, value, &mut matching);
+    pub(super) fn matching(
+        &mut self,
+        pattern: &Pat,
+        subject: &Expr,
+        irrefutable: bool,
+    ) -> Matching {
+        let mut matching = Matching { irrefutable, ..Matching::default() };
+        self.add_pattern(pattern, subject, &mut matching);
         matching
     }
 
     /// Only its case tells a const or a variant from a new name, unless a local has that name too.
-    fn names_a_const(&self, pattern: &syn::PatIdent) -> bool {
+    fn names_a_const(&self, pattern: &PatIdent) -> bool {
         let name = &pattern.ident;
-        name.to_string().starts_with(char::is_uppercase)
+        is_capitalised(name)
             && pattern.mutability.is_none()
             && pattern.subpat.is_none()
             && self.binding(&parse_quote!(#name)).is_none()
     }
 
-    fn add_pattern(&mut self, pattern: &Pat, value: &Expr, matching: &mut Matching) {
+    fn equals(&self, value: &Expr, pattern: &Pat) -> Expr {
+        if self.is_constant(value) {
+            // This stays plain Rust, in which an enum need not have `==`.
+            return parse_quote!((match (#value) { #pattern => true, _ => false }));
+        }
+        parse_quote!(((#value) == #pattern))
+    }
+
+    fn add_pattern(&mut self, pattern: &Pat, subject: &Expr, matching: &mut Matching) {
+        let (borrow, value) = peel(subject);
         match pattern {
-            Pat::Wild(_) => {}
-            Pat::Paren(inner) => self.add_pattern(&inner.pat, value, matching),
+            Pat::Wild(_) | Pat::Rest(_) => {}
+            Pat::Paren(inner) => self.add_pattern(&inner.pat, subject, matching),
             Pat::Ident(name) if !matching.irrefutable && self.names_a_const(name) => {
-                matching.tests.push(parse_quote!((#value == #name)));
+                matching.tests.push(self.equals(value, pattern));
             }
-            Pat::Ident(binding) if binding.by_ref.is_none() => {
+            Pat::Ident(PatIdent { by_ref: Some(keyword), .. }) => self
+                .errors
+                .on(keyword, "kernels have no `ref`; put `&` or `&mut` before the matched value"),
+            Pat::Ident(binding) => {
                 let (mutable, name) = (binding.mutability, &binding.ident);
-                matching.bindings.extend(quote!(let #mutable #name = #value;));
+                matching.bindings.extend(quote!(let #mutable #name = #subject;));
                 if let Some((_, inner)) = &binding.subpat {
-                    self.add_pattern(inner, value, matching);
+                    self.add_pattern(inner, subject, matching);
                 }
             }
-            Pat::Lit(_) | Pat::Path(_) => matching.tests.push(parse_quote!((#value == #pattern))),
+            Pat::Lit(_) | Pat::Path(_) => matching.tests.push(self.equals(value, pattern)),
             Pat::Range(range) => {
-                matching
-                    .tests
-                    .extend(range.start.as_ref().map(|start| parse_quote!((#value >= #start))));
-                matching.tests.extend(range.end.as_ref().map(|end| match range.limits {
-                    RangeLimits::Closed(_) => parse_quote!((#value <= #end)),
-                    RangeLimits::HalfOpen(_) => parse_quote!((#value < #end)),
-                }));
+                let ends =
+                    within(value, range.start.as_deref(), range.limits, range.end.as_deref());
+                matching.tests.push(ends);
             }
             Pat::Or(alternatives) => {
-                let cases: Vec<_> =
-                    alternatives.cases.iter().map(|case| self.matching(case, value)).collect();
+                let cases = alternatives.cases.iter();
+                let cases: Vec<_> = cases.map(|case| self.matching(case, subject, false)).collect();
                 if cases.iter().any(|case| !case.bindings.is_empty()) {
                     self.errors.on(
                         pattern,
@@ -102,31 +118,46 @@ impl Lifter<'_> {
                 let tests = cases.iter().map(Matching::test);
                 matching.tests.push(parse_quote!((#(#tests)|*)));
             }
-            Pat::Reference(reference) => {
-                self.add_pattern(&reference.pat, &parse_quote!((*#value)), matching)
-            }
+            Pat::Reference(reference) => match ungrouped(subject) {
+                Expr::Reference(inner) => self.add_pattern(&reference.pat, &inner.expr, matching),
+                _ => self.add_pattern(&reference.pat, &parse_quote!((*#subject)), matching),
+            },
             Pat::Struct(record) => {
                 for field in &record.fields {
                     let member = &field.member;
-                    self.add_pattern(&field.pat, &parse_quote!((#value).#member), matching);
+                    self.add_pattern(&field.pat, &parse_quote!(#borrow (#value).#member), matching);
                 }
             }
+            Pat::Tuple(tuple) if let Expr::Tuple(parts) = value => {
+                let rest = tuple.elems.iter().position(is_rest).unwrap_or(tuple.elems.len());
+                let before = tuple.elems.iter().zip(&parts.elems).take(rest);
+                let after = tuple.elems.iter().skip(rest + 1).rev().zip(parts.elems.iter().rev());
+                for (element, part) in before.chain(after) {
+                    self.add_pattern(element, &parse_quote!(#borrow #part), matching);
+                }
+            }
+            Pat::TupleStruct(record) if self.refuses_variant(&record.path) => {}
             Pat::Tuple(syn::PatTuple { elems, .. })
             | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
-            | Pat::Slice(syn::PatSlice { elems, .. }) => {
-                for (position, element) in elems.iter().enumerate() {
-                    let index = Index::from(position);
-                    let part = match (pattern, element) {
-                        (_, Pat::Rest(_)) if position + 1 == elems.len() => break,
-                        (Pat::Slice(_), _) => parse_quote!((#value)[#index]),
-                        _ => parse_quote!((#value).#index),
-                    };
-                    self.add_pattern(element, &part, matching);
+                if let Some(elements) = leading(elems) =>
+            {
+                for (index, element) in elements {
+                    self.add_pattern(element, &parse_quote!(#borrow (#value).#index), matching);
                 }
             }
-            Pat::Rest(_) => self.errors.on(
+            Pat::Slice(array)
+                if let Some(elements) = leading(&array.elems)
+                    && borrow != Borrow::Exclusive =>
+            {
+                for (index, element) in elements {
+                    self.add_pattern(element, &parse_quote!(#borrow (#value)[#index]), matching);
+                }
+            }
+            Pat::Tuple(tuple) => self.split(&tuple.elems, |all| quote!((#all)), subject, matching),
+            Pat::Slice(array) => self.split(&array.elems, |all| quote!([#all]), subject, matching),
+            Pat::TupleStruct(_) => self.errors.on(
                 pattern,
-                "in a kernel, `..` comes last in a pattern; write `_` for each element",
+                "in a kernel, `..` comes last in a tuple struct; write `_` for each field",
             ),
             _ => self.errors.on(
                 pattern,
@@ -135,23 +166,54 @@ impl Lifter<'_> {
         }
     }
 
-    pub(super) fn match_as_ifs(&mut self, choice: &ExprMatch) -> Expr {
-        let (name, value) = (self.fresh("matched"), &choice.expr);
-        let mut chain = None;
-        for arm in choice.arms.iter().rev() {
-            let (pattern, guard) = match &arm.pat {
-                Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
-                pattern => (pattern, None),
+    /// Takes a tuple or an array apart with a pattern of Rust's own, which knows its length and can
+    /// borrow several elements at once. `enclose` puts the brackets around that pattern.
+    fn split(
+        &mut self,
+        elements: &Punctuated<Pat, Token![,]>,
+        enclose: fn(TokenStream) -> TokenStream,
+        subject: &Expr,
+        matching: &mut Matching,
+    ) {
+        let (borrow, value) = peel(subject);
+        let mut inner = Matching { irrefutable: matching.irrefutable, ..Matching::default() };
+        let mut parts = TokenStream::new();
+        for element in elements {
+            if matches!(element, Pat::Wild(_) | Pat::Rest(_)) {
+                parts.extend(quote!(#element,));
+                continue;
+            }
+            let (name, rest) = (self.fresh(PART), is_rest(element).then(|| quote!(@ ..)));
+            parts.extend(quote!(#name #rest,));
+            let binding = match borrow {
+                Borrow::None if self.is_constant(value) => Binding::Constant(Constant {
+                    counters: self.counters_in(value),
+                    interval: None,
+                }),
+                Borrow::None => Binding::Fixed,
+                Borrow::Shared => Binding::Shared,
+                Borrow::Exclusive => Binding::Exclusive,
             };
-            let matching = self.matching(pattern, &parse_quote!(#name));
-            let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
-            let guard = guard.map(|guard| quote!(&& { #bindings #guard }));
-            // rustc has checked that the last arm takes all that is left.
-            chain = Some(match chain {
-                None => quote!({ #bindings #body }),
-                Some(rest) => quote!(if #test #guard { #bindings #body } else #rest),
-            });
+            self.bind(&name, binding);
+            let part = self.named_subject(&name);
+            self.add_pattern(element, &part, &mut inner);
         }
-        parse_quote!({ let #name = #value; #chain })
+        let (parts, test, bindings) = (enclose(parts), inner.test(), &inner.bindings);
+        if !inner.tests.is_empty() {
+            matching.tests.push(parse_quote!(({ let #parts = #subject; #test })));
+        }
+        if !bindings.is_empty() {
+            matching.bindings.extend(quote!(let #parts = #subject; #bindings));
+        }
     }
+}
+
+/// Whether `value` lies between the ends of a range.
+pub fn within(value: &Expr, start: Option<&Expr>, limits: RangeLimits, end: Option<&Expr>) -> Expr {
+    let start = start.map(|start| parse_quote!(((#value) >= #start)));
+    let end = end.map(|end| match limits {
+        RangeLimits::Closed(_) => parse_quote!(((#value) <= #end)),
+        RangeLimits::HalfOpen(_) => parse_quote!(((#value) < #end)),
+    });
+    Matching { tests: start.into_iter().chain(end).collect(), ..Matching::default() }.test()
 }

@@ -7,7 +7,7 @@ use syn::{Expr, ExprReference, Index, UnOp, parse_quote};
 
 use super::analysis::{changes_index_of, ungrouped};
 use super::{Binding, Lifter};
-use crate::paths::{local, private};
+use crate::paths::{local, private, private_at};
 
 /// A place in the twin. An element at a varying index is none, so a copy stands for it.
 #[derive(Default)]
@@ -98,19 +98,27 @@ impl Lifter<'_> {
 
     fn element(&mut self, element: &syn::ExprIndex) -> Place {
         let (soa, cx) = (self.soa.clone(), self.cx.clone());
+        if self.refuses_as_array(&element.expr) {
+            return Place::default();
+        }
         if matches!(ungrouped(&element.index), Expr::Range(_)) {
-            self.errors.on(&element.index, "kernels have no slices; loop over the indices");
+            self.errors
+                .on(&element.index, "kernels have no slices; use `iter()` with `skip` and `take`");
             return Place::default();
         }
         let mut place = self.place(&element.expr);
         let (array, index) = (std::mem::take(&mut place.path), self.fresh("index"));
-        if let Expr::Lit(literal) = ungrouped(&element.index) {
+        // rustc checks a literal, unless the array's length is generic.
+        if let Expr::Lit(literal) = ungrouped(&element.index)
+            && self.usize_parameters.is_empty()
+        {
             place.path = quote!(#array[#literal]);
         } else if self.is_constant(&element.index) {
             self.need_constant(&element.index);
             let constant = self.constant(&element.index);
+            let checked = self.checked_index(&constant, &array);
             let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
-            early.extend(quote!(let #index = #soa::checked_index(#cx, #constant, #array.len());));
+            early.extend(quote!(let #index = #checked;));
             place.path = quote!(#array[#index]);
         } else {
             let (value, copy) = (self.value(&element.index), self.fresh("element"));
@@ -162,8 +170,9 @@ impl Lifter<'_> {
                 let source = if op.is_some() { self.operand(source) } else { self.value(source) };
                 let Place { operands, fetch, path, put, only_live, .. } = self.place(target);
                 let combine = op.map(|op| {
-                    let op = format_ident!("{op}", span = target.span());
-                    quote!(let #new = #soa::#op(#cx, #path, #new);)
+                    let (soa, op) =
+                        (private_at(target.span()), format_ident!("{op}", span = target.span()));
+                    quote_spanned!(target.span()=> let #new = #soa::Operands(#path, #new).#op(#cx);)
                 });
                 let assign = if only_live { quote!(overwrite) } else { quote!(assign) };
                 let assign = quote_spanned!(target.span()=> #soa::#assign(#cx, &mut #path, #new););
@@ -176,6 +185,10 @@ impl Lifter<'_> {
     /// `&place` or `&mut place` outside a call's arguments.
     pub(super) fn reference(&mut self, reference: &ExprReference) -> TokenStream {
         let (soa, cx, mutable) = (self.soa.clone(), self.cx.clone(), reference.mutability);
+        if matches!(ungrouped(&reference.expr), Expr::Reference(_)) {
+            let inner = self.value(&reference.expr);
+            return quote!(&#mutable #inner);
+        }
         let errors = self.errors.len();
         let place = self.place(&reference.expr);
         if place.fetch.is_empty() && !place.temporary {

@@ -5,8 +5,9 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type, parse_quote};
 
-use super::analysis::ungrouped;
+use super::analysis::{names_in, ungrouped};
 use super::constants::Constant;
+use super::patterns::is_split;
 use super::{Binding, Lifter};
 
 impl Lifter<'_> {
@@ -24,12 +25,18 @@ impl Lifter<'_> {
         })
     }
 
+    /// Lifts plain statements that the macro wrote. The names that they bind stay in scope.
+    pub(super) fn source(&mut self, statements: TokenStream) -> TokenStream {
+        let block: Block = parse_quote!({ #statements });
+        self.statements(&block.stmts)
+    }
+
     fn statements(&mut self, statements: &[Stmt]) -> TokenStream {
         let lifted = statements.iter().map(|statement| match statement {
             Stmt::Local(local) => self.local(local),
             Stmt::Item(item) => item.to_token_stream(),
             Stmt::Expr(expr, _) => self.statement(expr),
-            Stmt::Macro(call) => self.unsupported_macro(&call.mac),
+            Stmt::Macro(call) => self.macro_call(&call.mac),
         });
         lifted.collect()
     }
@@ -38,10 +45,7 @@ impl Lifter<'_> {
     pub(super) fn statement(&mut self, expr: &Expr) -> TokenStream {
         let lifted = match ungrouped(expr) {
             Expr::If(branch) => self.branch(branch, false),
-            Expr::Match(choice) => {
-                let chain = self.match_as_ifs(choice);
-                return self.statement(&chain);
-            }
+            Expr::Match(choice) => self.choice(choice, false),
             Expr::Block(block) if block.label.is_none() => {
                 let statements = self.scoped(|this| this.statements(&block.block.stmts));
                 quote!({ #statements })
@@ -52,26 +56,39 @@ impl Lifter<'_> {
     }
 
     fn local(&mut self, local: &Local) -> TokenStream {
-        if let Some((keyword, _)) = local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
-            return self.unsupported(keyword, "kernels have no `let .. else`; use `match` or `if`");
-        }
+        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
         let value = local.init.as_ref().map(|init| &*init.expr);
         let (pattern, ty) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
         };
         match (pattern, value) {
-            (Pat::Ident(name @ PatIdent { by_ref: None, subpat: None, .. }), _) => {
+            (Pat::Ident(name @ PatIdent { by_ref: None, subpat: None, .. }), _)
+                if otherwise.is_none() =>
+            {
                 self.name(name, ty, value)
             }
             (_, None) => {
                 self.unsupported(pattern, "in a kernel, declare each name with its own `let`")
             }
+            (_, Some(value)) if is_split(pattern) => {
+                let value =
+                    if self.is_constant(value) { self.constant(value) } else { self.value(value) };
+                quote!(let #pattern = #value;)
+            }
             (_, Some(value)) => {
-                let (whole, ty) = (self.fresh("whole"), ty.into_iter());
-                let bindings = self.irrefutable(pattern, &parse_quote!(#whole));
-                let block: Block = parse_quote!({ let #whole #(: #ty)* = #value; #bindings });
-                self.statements(&block.stmts)
+                let (mut lifted, mut value) = (TokenStream::new(), value.clone());
+                if let Some(ty) = ty {
+                    let whole = self.fresh("whole");
+                    lifted.extend(self.source(quote!(let #whole: #ty = #value;)));
+                    value = parse_quote!(#whole);
+                }
+                let subject = self.subject(&value, &names_in(pattern), &mut lifted);
+                let matching = self.matching(pattern, &subject, otherwise.is_none());
+                let (test, bindings) = (matching.test(), &matching.bindings);
+                let exit = otherwise.map(|(_, otherwise)| quote!(if !#test #otherwise));
+                lifted.extend(self.source(quote!(#exit #bindings)));
+                lifted
             }
         }
     }
@@ -96,6 +113,7 @@ impl Lifter<'_> {
         };
         let (binding, lifted) = match fixed {
             None => {
+                value.into_iter().for_each(|value| self.refuse_reference(value));
                 let variable = named(quote!(#soa::variable(#cx, #lifted)));
                 self.bind(name, Binding::Variable { depth: self.depth() });
                 return quote!(let mut #name #(: #ty)* = #variable;);

@@ -2,9 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Generics, Type, TypeParamBound, WherePredicate};
+use syn::{
+    AngleBracketedGenericArguments, GenericArgument, Generics, Type, TypeParamBound, WherePredicate,
+};
 
 use super::Lifter;
+use super::refusals::type_refusal;
 use crate::handles::Handle;
 use crate::paths::{bare, generic_names, is_primitive, type_name};
 
@@ -52,6 +55,10 @@ impl Lifter<'_> {
         if let Some(handle) = Handle::of(ty) {
             return handle.lifted();
         }
+        if let Some(message) = type_refusal(ty) {
+            self.errors.once(ty, message);
+            return quote!(());
+        }
         match bare(ty) {
             Type::Reference(reference) => {
                 let (lifetime, mutable) = (&reference.lifetime, reference.mutability);
@@ -82,6 +89,19 @@ impl Lifter<'_> {
                 quote!(())
             }
         }
+    }
+
+    /// The array that the turbofish of `from_fn::<T, N, _>` describes.
+    pub(super) fn array_type(
+        &mut self,
+        given: &AngleBracketedGenericArguments,
+    ) -> Option<TokenStream> {
+        let mut given = given.args.iter();
+        let (GenericArgument::Type(element), len) = (given.next()?, given.next()?) else {
+            return None;
+        };
+        let element = self.lifted_type(element);
+        Some(quote!([#element; #len]))
     }
 
     pub(super) fn result_type(&mut self, ty: &Type) -> TokenStream {

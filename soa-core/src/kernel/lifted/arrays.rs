@@ -1,16 +1,22 @@
 //! Indexing an array, which is as many separate values as it has elements.
 
 use super::operators::{eq, ge, integer};
-use super::value::{Val, ValueIn, assign_if, blank, read, select};
+use super::value::{Val, Value, ValueIn, assign_if, blank, read, select, slot};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::unroll::unroll;
 
-/// An index that is the same for every row. One that is out of range faults in the live rows.
+/// Checks an index that is the same for every row. One that is out of range faults in the live rows.
 #[inline]
-pub fn checked_index<D: Domain>(cx: &D, index: usize, len: usize) -> usize {
+pub fn in_range<D: Domain>(cx: &D, index: usize, len: usize) -> bool {
     cx.trap(cx.literal(index >= len), Fault::IndexOutOfRange);
-    if index < len { index } else { 0 }
+    index < len
+}
+
+/// An array whose elements are assigned before they are read.
+#[inline(always)]
+pub fn array_slot<D: Domain, V: Value<Domain = D> + Copy, const N: usize>(cx: &D) -> [V; N] {
+    slot(cx)
 }
 
 /// Indexing with an index that differs between rows, as a chain of selects.

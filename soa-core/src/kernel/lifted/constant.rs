@@ -50,3 +50,26 @@ macro_rules! shifting {
     )*};
 }
 shifting!(shl: Shl, shr: Shr);
+
+/// What `Iterator::sum` starts from. For a float that is −0, which keeps the sign of any zero.
+#[inline]
+pub fn empty_sum<T: Number>() -> T {
+    T::from_primitive((-0.0_f32).cast())
+}
+
+/// What `Iterator::product` starts from.
+#[inline]
+pub fn empty_product<T: Number>() -> T {
+    T::from_primitive(1_u8.cast())
+}
+
+/// `*constant`, whether or not it is still a reference.
+pub trait Copied: Copy {
+    /// The value itself.
+    #[inline(always)]
+    fn __soa_copied(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Copy> Copied for T {}

@@ -85,6 +85,85 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
     }
 }
 
+/// The length of an array, as a type where it is part of the array's; `N` is 0 for a constant slice.
+#[derive(Clone, Copy)]
+pub struct Rounds<const N: usize>(usize);
+
+#[expect(clippy::len_without_is_empty, reason = "only generated code calls it")]
+impl<const N: usize> Rounds<N> {
+    /// The length.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.0
+    }
+
+    /// Tells rustc that `array` has this length too.
+    #[inline(always)]
+    pub fn fit<V>(self, _array: &[V; N]) {}
+
+    /// [`repeat`] for positions in the array, in a loop of which there are already `COPIES` copies.
+    #[inline(always)]
+    pub fn repeat<const COPIES: usize, D: Domain>(
+        self,
+        cx: &D,
+        steps: Steps<usize>,
+        exits: bool,
+        body: impl FnMut(usize),
+    ) {
+        if const { Interval(1, N as i64).rounds(COPIES) > 0 } {
+            repeat::<N, D, usize>(cx, steps, exits, body);
+        } else {
+            repeat::<0, D, usize>(cx, steps, exits, body);
+        }
+    }
+}
+
+/// What a kernel can iterate over.
+#[diagnostic::on_unimplemented(
+    message = "a kernel iterates only over arrays, and ranges that are written out",
+    label = "not an array"
+)]
+pub trait Array {
+    /// A [`Rounds`].
+    type Rounds;
+
+    /// The length.
+    fn rounds(&self) -> Self::Rounds;
+}
+
+impl<T, const N: usize> Array for [T; N] {
+    type Rounds = Rounds<N>;
+
+    #[inline(always)]
+    fn rounds(&self) -> Rounds<N> {
+        Rounds(N)
+    }
+}
+
+impl<T> Array for [T] {
+    type Rounds = Rounds<0>;
+
+    #[inline(always)]
+    fn rounds(&self) -> Rounds<0> {
+        Rounds(self.len())
+    }
+}
+
+impl<A: Array + ?Sized> Array for &A {
+    type Rounds = A::Rounds;
+
+    #[inline(always)]
+    fn rounds(&self) -> A::Rounds {
+        A::rounds(self)
+    }
+}
+
+/// [`Array::rounds`].
+#[inline(always)]
+pub fn rounds_of<A: Array + ?Sized>(array: &A) -> A::Rounds {
+    array.rounds()
+}
+
 /// The copies of its body that a loop makes if it writes out `rounds` rounds.
 pub const fn copies(rounds: usize) -> usize {
     if rounds == 0 { 1 } else { rounds }

@@ -3,20 +3,30 @@
 //! A derived twin cannot be named, so it cannot be given methods. The twin of a method is instead a
 //! hidden method of the plain type, called on a [`stand_in`](super::stand_in). Whether the real
 //! receiver is then borrowed with `&` or `&mut` is chosen by rustc, between two local traits that
-//! require [`TakesRef`] and [`TakesMut`].
+//! require [`HasMethod`].
 
-use super::value::{ValueIn, variable};
+use super::value::{Value, ValueIn, variable};
 use crate::kernel::domain::Domain;
 
 /// The type has a lifted method, with this [`method_id`], that takes `self` or `&self`.
-#[diagnostic::on_unimplemented(
-    message = "this method of `{Self}` is not available in kernels",
-    note = "if it is your own, put `#[kernel_fn]` on its `impl` block; docs/kernels.md lists the built-in ones"
-)]
 pub trait TakesRef<const METHOD: u64> {}
 
 /// The type has a lifted method, with this [`method_id`], that takes `&mut self`.
 pub trait TakesMut<const METHOD: u64> {}
+
+/// A value whose plain type [`TakesMut`] or [`TakesRef`].
+///
+/// rustc shows a trait's message for a missing method only if the receiver itself lacks that one trait.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this method",
+    label = "not available in kernels",
+    note = "if it is your own, put `#[kernel_fn]` on its `impl` block, which cannot be a trait's",
+    note = "docs/maths.md and docs/language.md list the methods of numbers and arrays"
+)]
+pub trait HasMethod<const METHOD: u64, const EXCLUSIVE: bool> {}
+
+impl<const METHOD: u64, V: Value<Plain: TakesRef<METHOD>>> HasMethod<METHOD, false> for V {}
+impl<const METHOD: u64, V: Value<Plain: TakesMut<METHOD>>> HasMethod<METHOD, true> for V {}
 
 /// A name as a const generic argument (FNV-1a).
 pub const fn method_id(name: &str) -> u64 {

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::mistakes::Liftable;
 use crate::kernel::domain::Domain;
 use crate::record::{At, Convert, Family, Field, RecordTwin, Schema, Zip, placeholder, to_twin};
 use crate::scalar::Scalar;
@@ -97,12 +98,12 @@ pub fn stand_in<V: Value>(_value: &V) -> V::Plain {
 
 /// A constant, the same in every row.
 #[inline(always)]
-pub fn lit<D: Domain, T, V>(cx: &D, value: T) -> V
+pub fn lit<D: Domain, T, V, const WAY: bool>(cx: &D, value: T) -> V
 where
-    T: Field<Twin<In<D>> = V>,
+    T: Liftable<D, WAY, Lifted = V>,
     V: ValueIn<D, Plain = T>,
 {
-    lift(cx, value)
+    value.lifted(cx)
 }
 
 #[inline(always)]

@@ -1,0 +1,73 @@
+//! Traits whose only job is that a mistake gets one error, which says what to write.
+
+use std::marker::PhantomData;
+
+use super::value::{Lifted, lift};
+use crate::kernel::domain::Domain;
+use crate::record::Field;
+
+/// Nothing implements this.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function with values that differ between rows",
+    label = "needs `#[kernel_fn]`",
+    note = "put `#[kernel_fn]` on the function, or on its `impl` block"
+)]
+pub trait HasKernelFn {}
+
+/// Stands in for the struct that holds a function's twin, where there is none.
+pub struct PlainFunction;
+
+/// Makes rustc blame [`HasKernelFn`] for a missing twin.
+pub trait NoTwin {
+    /// The name of a free function's twin.
+    fn __soa_lifted() {}
+}
+
+impl<T: HasKernelFn> NoTwin for T {}
+
+/// A [`Field`]. Asked for the twin of any other type, that trait would answer with a `Val` of it,
+/// and each use of that would be another error. rustc infers `WAY`, and so checks the bound first.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be used in a kernel",
+    label = "unsupported type",
+    note = "use numbers, `bool`, arrays, tuples, or a type with `#[derive(Clone, Copy, Record)]`"
+)]
+pub trait Liftable<D: Domain, const WAY: bool> {
+    /// What stands for it.
+    type Lifted;
+
+    /// The same value in every row.
+    fn lifted(self, cx: &D) -> Self::Lifted;
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Domain, T: Field> Liftable<D, true> for T {
+    type Lifted = Lifted<T, D>;
+
+    #[inline(always)]
+    fn lifted(self, cx: &D) -> Lifted<T, D> {
+        lift(cx, self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Domain, T: HasKernelFn> Liftable<D, false> for T {
+    type Lifted = ();
+
+    fn lifted(self, _: &D) {}
+}
+
+/// 0, or an error if the body of the function that returns the `impl Sized` `T` has one.
+pub const fn verdict<T>(_: &impl FnOnce() -> T) -> usize {
+    size_of::<PhantomData<T>>()
+}
+
+/// The type itself, given a [`verdict`] that is no error.
+pub trait Given<const VERDICT: usize> {
+    /// `Self`.
+    type Same;
+}
+
+impl<T> Given<0> for T {
+    type Same = T;
+}

@@ -1,0 +1,92 @@
+//! Iterators over arrays and ranges, and the closures that they take.
+
+use soa_core::prelude::*;
+
+use crate::support::{Case, agreeing_kernels, cases};
+
+const ORDER: [usize; 3] = [4, 0, 2];
+const WEIGHTS: &[i32] = &[3, -1, 2];
+
+#[kernel_fn]
+fn doubled(value: i32) -> i32 {
+    2 * value
+}
+
+#[kernel_fn]
+fn scale<const N: usize>(values: &mut [i32; N], by: &[i32; N]) {
+    for (value, by) in values.iter_mut().zip(by) {
+        *value *= by;
+    }
+}
+
+agreeing_kernels! {
+    fn arrays_are_walked_by_value_and_by_reference(c) {
+        // The loop has a copy, which does not see the assignment.
+        for value in c.list {
+            c.list[4] += value;
+        }
+        'outer: for (i, value) in c.list.iter_mut().enumerate().rev() {
+            for &weight in WEIGHTS {
+                if *value == weight {
+                    continue 'outer;
+                }
+            }
+            if *value == c.a {
+                break;
+            }
+            *value += i as i32;
+        }
+        for &at in ORDER.iter() {
+            c.out[0] = c.out[0] * 3 + c.list[at];
+        }
+        let mut grid = [[c.a, 1], [2, c.b]];
+        for row in &mut grid {
+            scale(row, &[c.b, 3]);
+        }
+        for [left, right] in &grid {
+            c.out[1] += left - right;
+        }
+        for (i, value) in c.list.into_iter().skip(1).step_by(2).enumerate() {
+            c.out[2 + i] = value;
+        }
+    }
+
+    fn iterators_are_reduced_and_arrays_built(c) {
+        let n = c.n as usize;
+        let squares = c.list.map(|value| value * value);
+        let ramp: [i32; 3] = std::array::from_fn(|i| c.list[i + 1] - i as i32);
+        let dot: i32 = squares.iter().zip(&ramp).map(|(a, b)| a * b).sum();
+        let mut looked_at = 0;
+        let found = c.list.iter().any(|&value| {
+            looked_at += 1;
+            value == c.a
+        });
+        let positive = c.list.iter().take(n).filter(|value| **value > 0).count();
+        c.out = [
+            dot + (1..=c.b).filter(|i| i % 3 != 0).product::<i32>().min(30),
+            looked_at + 10 * found as i32 + 100 * ramp.iter().all(|&step| step != 0) as i32,
+            positive as i32 + 10 * c.list.iter().copied().map(doubled).fold(c.b, i32::max),
+            c.list.iter().skip(n).rev().take(2).fold(0, |digits, digit| 10 * digits + digit),
+        ];
+        c.list.iter_mut().take(n).for_each(|value| *value = std::cmp::min(*value, 2));
+    }
+}
+
+#[test]
+fn floats_are_summed_in_order_from_negative_zero() {
+    #[derive(Clone, Copy, Debug, Record)]
+    struct Terms([f32; 5], f32);
+
+    #[kernel]
+    fn total(row: &mut Terms) {
+        row.1 = row.0.iter().sum();
+    }
+
+    let terms = |case: Case| Terms(case.list.map(|power| (-7_f32).powi(power)), 1.0);
+    let rows: Vec<_> = cases().into_iter().map(terms).chain([Terms([-0.0; 5], 1.0)]).collect();
+    let mut expected = rows.clone();
+    expected.iter_mut().for_each(total);
+    let mut table: Table<Terms> = rows.iter().copied().collect();
+    total::run(&mut table).unwrap();
+    assert_eq!(format!("{:?}", table.to_vec()), format!("{expected:?}"));
+}

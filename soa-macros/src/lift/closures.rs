@@ -1,0 +1,124 @@
+//! What consumes an iterator or builds an array. A closure is written out in the loop that calls it.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, ExprMethodCall, GenericArgument, ReturnType, parse_quote};
+
+use super::analysis::{for_each, is_capitalised, ungrouped};
+use super::subjects::Borrow;
+use super::{Binding, Lifter};
+
+impl Lifter<'_> {
+    /// Whether `expr` is a closure, or the name of a function.
+    pub(super) fn is_function(&self, expr: &Expr) -> bool {
+        match ungrouped(expr) {
+            Expr::Path(name) if self.binding(expr).is_none() => {
+                name.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident))
+            }
+            other => matches!(other, Expr::Closure(_)),
+        }
+    }
+
+    /// A plain expression for `function(arguments)`.
+    pub(super) fn apply(&mut self, function: &Expr, arguments: &[Expr]) -> Expr {
+        let Expr::Closure(closure) = ungrouped(function) else {
+            return parse_quote!((#function)(#(#arguments),*));
+        };
+        for_each(&closure.body, |inner| {
+            if let Expr::Return(exit) = inner {
+                let message =
+                    "in a kernel, a closure cannot `return`; end it with an `if` and `else`";
+                self.errors.once(exit.return_token, message);
+            }
+        });
+        let (inputs, body) = (closure.inputs.iter().zip(arguments), &closure.body);
+        let inputs = inputs.map(|(pattern, argument)| quote!(let #pattern = #argument;));
+        let ReturnType::Type(_, ty) = &closure.output else {
+            return parse_quote!({ #(#inputs)* #body });
+        };
+        let result = self.fresh("result");
+        parse_quote!({ #(#inputs)* let #result: #ty = #body; #result })
+    }
+
+    /// A method of an iterator that is no adapter.
+    pub(super) fn consume(&mut self, call: &ExprMethodCall) -> TokenStream {
+        let (soa, total) = (self.soa.clone(), self.fresh("total"));
+        let (method, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
+        let start = match (method.as_str(), &arguments[..]) {
+            ("sum", []) => quote!(#soa::constant::empty_sum()),
+            ("product", []) => quote!(#soa::constant::empty_product()),
+            ("count", []) => quote!(0_usize),
+            ("fold", [start, _]) => quote!(#start),
+            ("any", [_]) => quote!(false),
+            ("all", [_]) => quote!(true),
+            ("for_each", [_]) => quote!(()),
+            _ => {
+                self.refuse_adapter(call);
+                return quote!(());
+            }
+        };
+        let ty = call.turbofish.iter().filter_map(|generics| match generics.args.first() {
+            Some(GenericArgument::Type(ty)) if method == "sum" || method == "product" => Some(ty),
+            _ => None,
+        });
+        let declaration = quote!(let mut #total #(: #ty)* = #start;);
+        let round = |this: &mut Self, item: &Expr| {
+            let Some(function) = arguments.last() else {
+                return match method.as_str() {
+                    "sum" => quote!(#total += #item;),
+                    "product" => quote!(#total *= #item;),
+                    _ => quote!(#total += 1;),
+                };
+            };
+            let inputs = [parse_quote!(#total), item.clone()];
+            let result = this.apply(function, &inputs[usize::from(method != "fold")..]);
+            match method.as_str() {
+                "any" => quote!(if (#result) { #total = true; break; }),
+                "all" => quote!(if !(#result) { #total = false; break; }),
+                "fold" => quote!(#total = #result;),
+                _ => quote!(#result;),
+            }
+        };
+        self.scoped(|this| {
+            let declaration = this.source(declaration);
+            let lifted = this.iterate(&call.receiver, None, round);
+            let total = this.value(&parse_quote!(#total));
+            quote!({ #declaration (#lifted); #total })
+        })
+    }
+
+    /// `array.map(function)`, or without an array `std::array::from_fn(function)`.
+    pub(super) fn build_array(
+        &mut self,
+        array: Option<&Expr>,
+        function: &Expr,
+        ty: Option<TokenStream>,
+    ) -> TokenStream {
+        let (soa, cx, built) = (self.soa.clone(), self.cx.clone(), self.fresh("built"));
+        self.scoped(|this| {
+            let (mut setup, ty) = (TokenStream::new(), ty.into_iter());
+            this.bind(&built, Binding::Variable { depth: this.depth() });
+            let source = match array {
+                Some(array) if this.borrow_of(array) != Borrow::None => {
+                    parse_quote!(*#array)
+                }
+                Some(array) => array.clone(),
+                None => parse_quote!(&#built),
+            };
+            let Some(sequence) = this.elements(&source, &mut setup) else { return quote!(()) };
+            let lifted = this.walk(&sequence, None, |this, at| {
+                let input = if array.is_some() { (sequence.item)(at) } else { at.clone() };
+                let element = this.apply(function, &[input]);
+                quote!(#built[#at] = #element;)
+            });
+            let rounds = &sequence.rounds;
+            quote!({
+                let mut #built #(: #ty)* = #soa::array_slot(#cx);
+                #setup
+                #soa::Rounds::fit(#rounds, &#built);
+                (#lifted);
+                #soa::read(#cx, #built)
+            })
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! The items with which a twin finds the twins that it calls, or says that one is missing.
+//!
+//! See `soa_core`'s `lifted::methods`.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::paths::private;
+
+/// The names of the twins that are called.
+#[derive(Default)]
+pub struct Called {
+    pub methods: BTreeSet<String>,
+    pub associated_functions: BTreeSet<String>,
+}
+
+impl Called {
+    /// What goes at the top of the twin's body.
+    pub fn items(&self) -> TokenStream {
+        let soa = private();
+        let methods = self.methods.iter().map(|method| {
+            let name = borrower(&format_ident!("{method}"));
+            let (shared, exclusive) = (format_ident!("Ref{method}"), format_ident!("Mut{method}"));
+            let id = quote!({ #soa::method_id(#method) });
+            quote! {
+                trait #shared {
+                    #[inline(always)]
+                    fn #name(&self) -> &Self { self }
+                }
+                trait #exclusive {
+                    #[inline(always)]
+                    fn #name(&mut self) -> &mut Self { self }
+                }
+                impl<V: ?::core::marker::Sized + #soa::HasMethod<#id, false>> #shared for V {}
+                impl<V: ?::core::marker::Sized + #soa::HasMethod<#id, true>> #exclusive for V {}
+            }
+        });
+        let functions = self.associated_functions.iter().map(|function| {
+            let (name, fallback) = (format_ident!("{function}"), format_ident!("No{function}"));
+            quote! {
+                trait #fallback { fn #name() {} }
+                impl<T: #soa::HasKernelFn> #fallback for T {}
+            }
+        });
+        quote! {
+            use #soa::{
+                ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NoTwin as _, PlainFunction as __Callee,
+                ScalarMethods as _,
+            };
+            #(#methods)*
+            #(#functions)*
+        }
+    }
+}
+
+/// The name of the method that borrows a receiver for the method whose twin is `twin`.
+pub fn borrower(twin: &Ident) -> Ident {
+    format_ident!("{}_receiver", twin)
+}
+
+/// An import of the free function `path`, and the path of its twin after that.
+///
+/// The struct that holds the twin comes along with the function. If there is none, the name still
+/// means the `PlainFunction` that [`Called::items`] imports.
+pub fn free_function(path: &syn::Path, name: &Ident) -> (TokenStream, TokenStream) {
+    let [callee, twin] = ["__Callee", "__soa_lifted"].map(|text| Ident::new(text, name.span()));
+    (quote!(use #path as #callee;), quote::quote_spanned!(name.span()=> #callee::#twin))
+}

@@ -1,0 +1,124 @@
+//! `match`, `matches!`, `if let` and `contains`, rewritten as `if`s and comparisons.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse::ParseStream;
+use syn::{BinOp, Expr, ExprIf, ExprMatch, ExprRange, Lifetime, Macro, Pat, Token, parse_quote};
+
+use super::Lifter;
+use super::analysis::{block_expr, names_in, ungrouped};
+use super::patterns::within;
+use super::subjects::dereferenced;
+
+/// `matches!(value, pattern)` as the `match` that it stands for.
+pub fn open_matches(call: &Macro) -> Option<Expr> {
+    call.path.segments.last().filter(|last| last.ident == "matches")?;
+    let parsed = call.parse_body_with(|input: ParseStream<'_>| {
+        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let guard = input
+            .parse::<Option<Token![if]>>()?
+            .map(|_| input.parse::<Expr>())
+            .transpose()?
+            .into_iter();
+        input.parse::<Option<Token![,]>>()?;
+        Ok(parse_quote!(match (#value) { #pattern #(if #guard)* => true, _ => false }))
+    });
+    parsed.ok()
+}
+
+/// The operands of `a && b && ..`.
+fn terms(condition: &Expr) -> Vec<&Expr> {
+    match ungrouped(condition) {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            [terms(&both.left), terms(&both.right)].concat()
+        }
+        term => vec![term],
+    }
+}
+
+pub fn has_let(condition: &Expr) -> bool {
+    terms(condition).iter().any(|term| matches!(term, Expr::Let(_)))
+}
+
+/// `if term { then } else { otherwise }`, without a `let`.
+fn choose(term: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Expr {
+    match term {
+        Expr::Let(syn::ExprLet { pat, expr, .. }) => {
+            parse_quote!(match (#expr) { #pat => #then, _ => { #otherwise } })
+        }
+        _ => parse_quote!(if (#term) { #then } else { #otherwise }),
+    }
+}
+
+impl Lifter<'_> {
+    /// `for_value` is false where the `match` is a statement.
+    pub(super) fn choice(&mut self, choice: &ExprMatch, for_value: bool) -> TokenStream {
+        self.scoped(|this| {
+            let hidden: Vec<_> = choice.arms.iter().flat_map(|arm| names_in(&arm.pat)).collect();
+            let mut setup = TokenStream::new();
+            let subject = this.subject(&choice.expr, &hidden, &mut setup);
+            let arms = choice.arms.iter().map(|arm| {
+                let (pattern, guard) = match &arm.pat {
+                    Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
+                    pattern => (pattern, None),
+                };
+                let matching = this.matching(pattern, &subject, false);
+                let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
+                let guard = guard.map(|guard| quote!(&& { #bindings #guard }));
+                (quote!(#test #guard), quote!({ #bindings #body }))
+            });
+            let mut arms: Vec<_> = arms.collect();
+            // rustc has checked that the last arm takes all that is left.
+            let last = arms.pop().map_or_else(|| quote!({}), |(_, body)| body);
+            let earlier = arms.iter().map(|(test, body)| quote!(if #test #body else));
+            let chain = parse_quote!(#(#earlier)* #last);
+            if for_value {
+                let value = this.value(&chain);
+                return quote!({ #setup (#value) });
+            }
+            let statement = this.statement(&chain);
+            quote!({ #setup #statement })
+        })
+    }
+
+    /// An `if` with a `let` in its condition.
+    pub(super) fn if_let(&mut self, branch: &ExprIf, for_value: bool) -> TokenStream {
+        let (terms, then) = (terms(&branch.cond), block_expr(&branch.then_branch));
+        let nested = |innermost: Expr| {
+            terms.iter().rfold(innermost, |inner, term| choose(term, &inner, None))
+        };
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let rewritten = match (&terms[..], otherwise) {
+            (_, None) => nested(then),
+            ([only], _) => choose(only, &then, otherwise),
+            _ => {
+                // The `else` must not see the names that the first terms bind.
+                let name = self.fresh("chain");
+                let label = Lifetime::new(&format!("'{name}"), name.span());
+                let chain = nested(parse_quote!(break #label (#then)));
+                parse_quote!(#label: { #chain; #otherwise })
+            }
+        };
+        if for_value && otherwise.is_some() {
+            return self.value(&rewritten);
+        }
+        let statement = self.statement(&rewritten);
+        quote!({ #statement })
+    }
+
+    /// `range.contains(item)`.
+    pub(super) fn contains(&mut self, range: &ExprRange, item: &Expr) -> TokenStream {
+        self.scoped(|this| {
+            let mut setup = TokenStream::new();
+            let mut once = |expr: &Expr| -> Expr {
+                let name = this.evaluated(expr, &mut setup);
+                parse_quote!(#name)
+            };
+            let [start, end] = [&range.start, &range.end].map(|end| end.as_deref().map(&mut once));
+            let item = once(&dereferenced(item));
+            let test = this.value(&within(&item, start.as_ref(), range.limits, end.as_ref()));
+            quote!({ #setup (#test) })
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! What people try that a kernel cannot do, and what to tell them.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
+
+use super::analysis::ungrouped;
+use super::subjects::{Borrow, peel};
+use super::{Binding, Lifter};
+use crate::paths::bare;
+
+const NO_OPTION: &str = "kernels have no `Option` or `Result`; keep a `bool` beside the value";
+const NO_HEAP: &str = "kernels cannot allocate; use an array `[T; N]` and a count";
+const NO_TEXT: &str = "kernels have no text; use a number, or an enum with `#[derive(Record)]`";
+
+/// Why `ty` cannot be in a kernel, if its name tells.
+pub fn type_refusal(ty: &Type) -> Option<&'static str> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last()?;
+    // A record of the user's may have one of these names too.
+    match (last.ident.to_string().as_str(), &last.arguments) {
+        ("Option" | "Result", PathArguments::AngleBracketed(_)) => Some(NO_OPTION),
+        ("Vec", PathArguments::AngleBracketed(_)) => Some(NO_HEAP),
+        ("String" | "str" | "char", _) => Some(NO_TEXT),
+        _ => None,
+    }
+}
+
+impl Lifter<'_> {
+    /// Reports `path` if it is a variant of `Option` or `Result` that holds a value.
+    pub(super) fn refuses_variant(&mut self, path: &Path) -> bool {
+        let refused = ["Some", "Ok", "Err"].iter().any(|variant| path.is_ident(variant));
+        if refused {
+            self.errors.once(path, NO_OPTION);
+        }
+        refused
+    }
+
+    /// Reports `expr` if its form shows that it has a type which no register holds.
+    pub(super) fn refuses_value(&mut self, expr: &Expr) -> bool {
+        let message = match expr {
+            Expr::Lit(text) if matches!(text.lit, Lit::Str(_) | Lit::Char(_)) => NO_TEXT,
+            Expr::Try(question) => {
+                self.errors.once(question.question_token, NO_OPTION);
+                return true;
+            }
+            Expr::Call(call) if let Expr::Path(function) = ungrouped(&call.func) => {
+                let names = function.path.segments.iter().rev().take(2);
+                let names: Vec<_> = names.map(|segment| segment.ident.to_string()).collect();
+                match Vec::from_iter(names.iter().map(String::as_str))[..] {
+                    ["new", "Vec"] if call.args.is_empty() => NO_HEAP,
+                    ["with_capacity", "Vec"] => NO_HEAP,
+                    [_, "String"] => NO_TEXT,
+                    _ => return self.refuses_variant(&function.path),
+                }
+            }
+            _ => return false,
+        };
+        self.errors.once(expr, message);
+        true
+    }
+
+    /// Reports `expr` if it is plainly a reference, where a variable has to hold it.
+    pub(super) fn refuse_reference(&mut self, expr: &Expr) {
+        match ungrouped(expr) {
+            Expr::Block(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
+                self.refuse_reference(value);
+            }
+            other
+                if matches!(other, Expr::Reference(_)) || self.borrow_of(other) != Borrow::None =>
+            {
+                let message = "a kernel cannot choose between references or change one; use the value, not a reference to it";
+                self.errors.once(other, message);
+            }
+            _ => {}
+        }
+    }
+
+    /// Reports `expr` if it is indexed or iterated over, and is a table.
+    pub(super) fn refuses_as_array(&mut self, expr: &Expr) -> bool {
+        let table = peel(expr).1;
+        let refused = matches!(self.binding(table), Some(Binding::Handle));
+        if refused {
+            let message = format!(
+                "`{table}` is not an array; a row of `Rows` is `{table}.get(i)`, for `i` in `0..{table}.len()`",
+                table = quote!(#table)
+            );
+            self.errors.instead_of_rustc(table, message);
+        }
+        refused
+    }
+
+    pub(super) fn macro_call(&mut self, call: &Macro) -> TokenStream {
+        let name = call.path.segments.last().map(|last| last.ident.to_string());
+        let message = match name.as_deref().unwrap_or_default() {
+            // A kernel means what a release build does.
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return quote!({}),
+            "assert" | "assert_eq" | "assert_ne" => {
+                "kernels cannot panic; set a flag in the row, or write `debug_assert!`, which only \
+                 the plain function checks"
+            }
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                "kernels cannot panic; set a flag in the row and `return`, or give any value"
+            }
+            "print" | "println" | "eprint" | "eprintln" | "dbg" => {
+                "kernels cannot print; write the value to a field, and print that afterwards"
+            }
+            "vec" => NO_HEAP,
+            "format" => NO_TEXT,
+            _ => "kernels cannot see into this macro; write a `#[kernel_fn]` function",
+        };
+        self.unsupported(&call.path, message)
+    }
+}

@@ -1,0 +1,114 @@
+//! The *subject* of a pattern: the matched value, as an expression that can be repeated.
+//!
+//! A twin cannot keep a reference in a tuple. So a subject spells out its tuples and references,
+//! as in `(a, &mut *b)`, and patterns take those apart before anything is lifted.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, parse_quote};
+
+use super::analysis::{bare_name, ungrouped};
+use super::{Binding, Lifter};
+
+/// How the parts of a subject are handed out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Borrow {
+    None,
+    Shared,
+    Exclusive,
+}
+
+impl ToTokens for Borrow {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Self::None => {}
+            Self::Shared => tokens.extend(quote!(&)),
+            Self::Exclusive => tokens.extend(quote!(&mut)),
+        }
+    }
+}
+
+/// What lies behind all the `&` and `&mut` of `expr`.
+pub fn peel(expr: &Expr) -> (Borrow, &Expr) {
+    let Expr::Reference(reference) = ungrouped(expr) else {
+        return (Borrow::None, ungrouped(expr));
+    };
+    let (inner, value) = peel(&reference.expr);
+    let is_shared = reference.mutability.is_none() || inner == Borrow::Shared;
+    (if is_shared { Borrow::Shared } else { Borrow::Exclusive }, value)
+}
+
+/// What the reference `expr` points to.
+pub fn dereferenced(expr: &Expr) -> Expr {
+    match ungrouped(expr) {
+        Expr::Reference(reference) => (*reference.expr).clone(),
+        other => parse_quote!((*(#other))),
+    }
+}
+
+impl Lifter<'_> {
+    /// How the local that `expr` names borrows, if it is a reference.
+    pub(super) fn borrow_of(&self, expr: &Expr) -> Borrow {
+        match self.binding(expr) {
+            Some(Binding::Shared) => Borrow::Shared,
+            Some(Binding::Exclusive) => Borrow::Exclusive,
+            _ => Borrow::None,
+        }
+    }
+
+    /// Adds the code that evaluates `expr` to `setup`. The pattern will shadow the names `hidden`.
+    pub(super) fn subject(
+        &mut self,
+        expr: &Expr,
+        hidden: &[Ident],
+        setup: &mut TokenStream,
+    ) -> Expr {
+        match ungrouped(expr) {
+            Expr::Tuple(tuple) => {
+                let parts: Vec<_> =
+                    tuple.elems.iter().map(|part| self.subject(part, hidden, setup)).collect();
+                parse_quote!((#(#parts,)*))
+            }
+            Expr::Reference(reference)
+                if reference.mutability.is_none()
+                    && (matches!(
+                        ungrouped(&reference.expr),
+                        Expr::Tuple(_) | Expr::Reference(_)
+                    ) || self.is_constant(&reference.expr)
+                        || self.borrow_of(&reference.expr) != Borrow::None) =>
+            {
+                let inner = self.subject(&reference.expr, hidden, setup);
+                parse_quote!(&#inner)
+            }
+            // Under a new name, all of it would be borrowed, and not just what the pattern binds.
+            _ if let Some(name) = bare_name(expr).filter(|name| !hidden.contains(name))
+                && self.borrow_of(expr) != Borrow::None =>
+            {
+                self.named_subject(name)
+            }
+            _ => {
+                let name = self.evaluated(expr, setup);
+                if matches!(self.binding(&parse_quote!(#name)), Some(Binding::Fixed)) {
+                    // What is read from a variable gets the user's name in GPU source.
+                    self.bind(&name, Binding::Variable { depth: self.depth() });
+                }
+                self.named_subject(&name)
+            }
+        }
+    }
+
+    pub(super) fn named_subject(&self, name: &Ident) -> Expr {
+        let name = parse_quote!(#name);
+        match self.borrow_of(&name) {
+            Borrow::None => name,
+            borrow => parse_quote!(#borrow (*#name)),
+        }
+    }
+
+    /// A new name for the value of `expr`, whose `let` is added to `setup`.
+    pub(super) fn evaluated(&mut self, expr: &Expr, setup: &mut TokenStream) -> Ident {
+        let name = self.fresh("evaluated");
+        setup.extend(self.source(quote!(let #name = #expr;)));
+        name
+    }
+}
