@@ -1,5 +1,7 @@
 //! What the tests of this workspace share: devices, reference data, and skipping.
 
+pub mod foreign;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

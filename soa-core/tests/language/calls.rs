@@ -1,6 +1,7 @@
 //! Functions and methods that kernels call.
 
 use soa_core::prelude::*;
+use soa_testing::foreign::{self, Tally};
 
 use self::geometry::{Vector, larger};
 use crate::support::{Case, agreeing_kernels};
@@ -89,7 +90,7 @@ fn first_above(case: &Case, limit: i32) -> (bool, i32) {
 }
 
 agreeing_kernels! {
-    fn a_helper_returns_to_its_caller_only(c) {
+    fn helpers_of_any_module_or_crate_return_to_their_caller_only(c) {
         if c.n > 1 {
             c.out[0] = larger(c.a, c.b) + geometry::sum(&c.list) + geometry::sum::<2>(&[c.a, 1]);
         }
@@ -98,6 +99,9 @@ agreeing_kernels! {
             c.out[1] = value;
         }
         c.out[2] = 7;
+        let mut tally = Tally::<3>::new(c.b);
+        tally.add(c.n, foreign::median(c.a as f32, c.b as f32, 2.0) as i32);
+        c.out[3] = tally.digits();
     }
 
     fn arguments_are_evaluated_in_order(c) {

@@ -10,6 +10,20 @@ struct Entry {
     next: u32,
 }
 
+#[kernel_fn]
+fn end<const N: usize>(values: [i32; N], which: i32) -> i32 {
+    match which {
+        1 => values[0],
+        2 => values[N - 1],
+        _ => 0,
+    }
+}
+
+#[kernel_fn]
+fn first<const N: usize>(values: [i32; N]) -> i32 {
+    values[0]
+}
+
 #[kernel]
 fn risky(c: &mut Case, entries: Rows<Entry>) {
     c.out[0] = c.a / c.b;
@@ -24,6 +38,7 @@ fn risky(c: &mut Case, entries: Rows<Entry>) {
             c.out[2] = c.list[i];
         }
     }
+    c.out[3] = if c.list[2] == 3 { first([c.a; 0]) } else { end([c.a; 0], c.list[2]) };
 }
 
 const SOUND: Case = Case { a: 6, b: 2, n: 0, list: [1, 0, 0, 0, 0], out: [0; 4] };
@@ -49,11 +64,14 @@ fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
         (Case { n: 5, ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [64, 0, 0, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [0, 5, 0, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [0, 0, 1, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [0, 0, 2, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [0, 0, 3, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
     ];
     for device in own_devices() {
         for layout in layouts() {
             let entries = device.upload(&table(&[Entry::default(); 2], &layout)).unwrap();
-            for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98]) {
+            for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98, 3, 40, 64]) {
                 let mut rows = [SOUND; 99];
                 rows[98] = bad[0].0;
                 rows[lowest] = case;

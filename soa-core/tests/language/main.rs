@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod awkward;
 mod calls;
 mod control_flow;
 mod faults;

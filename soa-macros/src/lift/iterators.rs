@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Label, parse_quote};
+use syn::{Expr, ExprMethodCall, Label, parse_quote, parse_quote_spanned};
 
 use super::analysis::{bare_name, ungrouped};
 use super::constants::Constant;
@@ -34,11 +34,13 @@ pub fn is_iterator(expr: &Expr) -> bool {
     }
 }
 
+/// The subject at a position.
+type Item = Box<dyn Fn(&Expr) -> Expr>;
+
 /// Items that can be had in any order.
 pub struct Sequence {
     len: Expr,
-    /// The subject at a position.
-    pub item: Box<dyn Fn(&Expr) -> Expr>,
+    pub item: Item,
     /// The `Rounds` and the length of an array that is at least as long.
     pub rounds: Ident,
     bound: Expr,
@@ -116,15 +118,15 @@ impl Lifter<'_> {
     fn sequence(&mut self, expr: &Expr, setup: &mut TokenStream) -> Option<Sequence> {
         match ungrouped(expr) {
             Expr::MethodCall(call) if is_one_of(call, &SOURCES) => {
-                let array = &call.receiver;
-                let borrow = match call.method.to_string().as_str() {
-                    "iter" => Borrow::Shared,
-                    "iter_mut" => Borrow::Exclusive,
+                let (array, span) = (&call.receiver, call.method.span());
+                let mutable = match call.method.to_string().as_str() {
+                    "iter" => None,
+                    "iter_mut" => Some(quote!(mut)),
                     _ => return self.elements(array, setup),
                 };
-                let deref = (self.borrow_of(array) != Borrow::None).then(|| quote!(*));
                 let array = peel(array).1;
-                self.elements(&parse_quote!(#borrow #deref (#array)), setup)
+                let deref = (self.borrow_of(array) != Borrow::None).then(|| quote!(*));
+                self.elements(&parse_quote_spanned!(span=> &#mutable #deref (#array)), setup)
             }
             Expr::MethodCall(call) if is_iterator(&call.receiver) => {
                 let inner = self.sequence(&call.receiver, setup)?;
@@ -156,7 +158,11 @@ impl Lifter<'_> {
             let #len = #soa::Rounds::len(#rounds);
         });
         self.bind(&len, Binding::Constant(Constant { counters: Vec::new(), interval: None }));
-        let item = Box::new(move |at: &Expr| parse_quote!(#borrow (#array)[#at]));
+        let item = Box::new(move |at: &Expr| match borrow {
+            // This is refused if the position differs between rows, and needs a place to point at.
+            Borrow::Exclusive => parse_quote_spanned!(span=> &mut (#array)[#at]),
+            _ => parse_quote!(#borrow (#array)[#at]),
+        });
         Some(Sequence { len: parse_quote!(#len), item, rounds, bound: parse_quote!(#len) })
     }
 
@@ -172,7 +178,7 @@ impl Lifter<'_> {
             setup.extend(this.source(quote!(let #name: ::core::primitive::usize = #count;)));
             name
         };
-        let (new_len, item): (Expr, Box<dyn Fn(&Expr) -> Expr>) =
+        let (new_len, item): (Expr, Item) =
             match (call.method.to_string().as_str(), call.args.first()) {
                 ("copied" | "cloned", None) => (len, Box::new(move |at| dereferenced(&item(at)))),
                 ("enumerate", None) => {

@@ -77,6 +77,17 @@ pub fn shift(hit: &mut Hit, weight: &Weight, table: Rows<'_, Weight>, limits: [f
         hit.position[0] += halved(table.get(step)).0 * weight.0;
         step += 1;
     }
+    for (x, limit) in hit.position.iter_mut().zip(limits).skip(1) {
+        *x = x.min(limit);
+    }
+    let &Weight(scale) = weight;
+    let norm: f32 = hit.position.iter().map(|x| x * x).sum();
+    debug_assert!(norm >= 0.0);
+    if let 3.. = step
+        && (0.0..scale).contains(&norm)
+    {
+        hit.position = std::array::from_fn(|i| limits[i]);
+    }
     match step {
         0 => hit.side = Side::Backward,
         1 | 2 => hit.count(),

@@ -56,6 +56,11 @@ impl Vec {
     }
 }
 
+#[::tables::kernel_fn]
+fn larger(x: f32, y: f32) -> f32 {
+    x.max(y)
+}
+
 /// A kernel.
 #[::tables::kernel]
 pub fn grow(shape: &mut Box, factor: f32) {
@@ -63,4 +68,7 @@ pub fn grow(shape: &mut Box, factor: f32) {
         shape.corner.scale(factor);
         shape.kind = Kind::Twin;
     }
+    let [low, .., high] = &mut shape.corner.0;
+    *low = larger(*low, *high);
+    shape.corner.0 = shape.corner.0.map(|x| x * factor);
 }

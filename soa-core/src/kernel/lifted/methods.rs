@@ -18,9 +18,9 @@ pub trait TakesMut<const METHOD: u64> {}
 ///
 /// rustc shows a trait's message for a missing method only if the receiver itself lacks that one trait.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this method",
+    message = "a kernel cannot call this method; if it is your own, put `#[kernel_fn]` on its `impl` block",
     label = "not available in kernels",
-    note = "if it is your own, put `#[kernel_fn]` on its `impl` block, which cannot be a trait's",
+    note = "a trait's method must move to an `impl` block without a trait",
     note = "docs/maths.md and docs/language.md list the methods of numbers and arrays"
 )]
 pub trait HasMethod<const METHOD: u64, const EXCLUSIVE: bool> {}

@@ -8,9 +8,8 @@ use crate::record::Field;
 
 /// Nothing implements this.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot call this function with values that differ between rows",
-    label = "needs `#[kernel_fn]`",
-    note = "put `#[kernel_fn]` on the function, or on its `impl` block"
+    message = "a kernel cannot call this function; put `#[kernel_fn]` on it, or on its `impl` block",
+    label = "needs `#[kernel_fn]`"
 )]
 pub trait HasKernelFn {}
 

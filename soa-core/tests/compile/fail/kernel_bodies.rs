@@ -8,18 +8,53 @@ struct Hit {
 }
 
 #[kernel]
-fn syntax(hit: &mut Hit) {
+fn macros(hit: &mut Hit) {
     println!("{}", hit.x);
+    assert!(hit.x > 0.0);
+    hit.x = match hit.layer {
+        0 => 1.0,
+        _ => unreachable!(),
+    };
+}
+
+#[kernel]
+fn values(hit: &mut Hit) {
     let _double = |x: f32| 2.0 * x;
-    for value in hit.cov {
-        hit.x += value;
+    let mut list = Vec::new();
+    list.push(hit.x);
+    let _name = if hit.layer == 0 { "inner" } else { "outer" };
+    let best = if hit.x > 0.0 { Some(hit.x) } else { None };
+    if let Some(x) = best {
+        hit.x = x;
     }
-    hit.x = hit.cov.iter().sum();
-    if let 3 = hit.layer {
-        hit.x = 0.0;
-    }
+}
+
+#[kernel]
+fn references(hit: &mut Hit) {
     let element = &mut hit.cov[hit.layer as usize];
     *element = 0.0;
+    let chosen = if hit.layer == 0 { &hit.cov[0] } else { &hit.cov[1] };
+    hit.x = *chosen;
+}
+
+#[kernel]
+fn iterators(hit: &mut Hit) {
+    hit.x = hit.cov[1..].iter().sum();
+    hit.x = hit.cov.into_iter().reduce(f32::max).unwrap();
+    for (i, x) in hit.cov.into_iter().filter(|x| *x > 0.0).enumerate() {
+        hit.cov[i] = x;
+    }
+    let _later = hit.cov.iter().rev();
+}
+
+#[kernel]
+fn indexed_table(hit: &mut Hit, others: Rows<Hit>) {
+    hit.x = others[0].x;
+}
+
+#[kernel_fn]
+fn factorial(n: u32) -> u32 {
+    if n == 0 { 1 } else { n * factorial(n - 1) }
 }
 
 #[kernel]
