@@ -36,6 +36,12 @@ agreeing_kernels! {
             }
             *value += i as i32;
         }
+        for value in &c.list {
+            if *value == c.b {
+                c.list[0] = 0;
+                break;
+            }
+        }
         for &at in ORDER.iter() {
             c.out[0] = c.out[0] * 3 + c.list[at];
         }

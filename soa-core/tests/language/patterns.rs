@@ -32,14 +32,14 @@ agreeing_kernels! {
             (..=2).contains(&c.n) as i32
         };
         let mut left = c.a;
-        while let step @ 2.. = left / 2 {
+        while let step @ 2.. = left / 2 && step != c.b {
             left -= step;
             if step == 3 {
                 continue;
             }
             c.out[2] += step;
         }
-        debug_assert!(left < 4);
+        debug_assert!(left <= c.a);
         let (1..6, [first, .., last @ -9..8]) = (c.n, c.list) else {
             c.out[3] = -7;
             return;
@@ -57,6 +57,11 @@ agreeing_kernels! {
         match (&c.n, &mut c.out) {
             (0 | 1, [_, second, ..]) => *second = 5,
             (n, [.., last]) if *n > 5 => *last = *n as i32,
+            _ => {}
+        }
+        match &c.n {
+            0 => c.n = 9,
+            1..4 => c.n = 0,
             _ => {}
         }
         let wide = (c.a, 0, 0, c.b);

@@ -114,10 +114,9 @@ impl Lifter<'_> {
         }
         let arguments = Vec::from_iter(&call.args);
         let callee = match owner {
-            Some(owner)
-                if owner == "array"
-                    && name == "from_fn"
-                    && let [function] = arguments[..] =>
+            _ if name == "from_fn"
+                && let [function] = arguments[..]
+                && self.is_function(function) =>
             {
                 let ty = given.and_then(|given| self.array_type(&given));
                 return self.build_array(None, function, ty);

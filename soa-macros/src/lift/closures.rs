@@ -103,7 +103,7 @@ impl Lifter<'_> {
                     parse_quote!(*#array)
                 }
                 Some(array) => array.clone(),
-                None => parse_quote!(&#built),
+                None => parse_quote!(&mut #built),
             };
             let Some(sequence) = this.elements(&source, &mut setup) else { return quote!(()) };
             let lifted = this.walk(&sequence, None, |this, at| {

@@ -40,6 +40,9 @@ impl Lifter<'_> {
     pub(super) fn refuses_value(&mut self, expr: &Expr) -> bool {
         let message = match expr {
             Expr::Lit(text) if matches!(text.lit, Lit::Str(_) | Lit::Char(_)) => NO_TEXT,
+            Expr::Block(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
+                return self.refuses_value(ungrouped(value));
+            }
             Expr::Try(question) => {
                 self.errors.once(question.question_token, NO_OPTION);
                 return true;

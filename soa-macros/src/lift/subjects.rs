@@ -69,14 +69,9 @@ impl Lifter<'_> {
                     tuple.elems.iter().map(|part| self.subject(part, hidden, setup)).collect();
                 parse_quote!((#(#parts,)*))
             }
-            Expr::Reference(reference)
-                if reference.mutability.is_none()
-                    && (matches!(
-                        ungrouped(&reference.expr),
-                        Expr::Tuple(_) | Expr::Reference(_)
-                    ) || self.is_constant(&reference.expr)
-                        || self.borrow_of(&reference.expr) != Borrow::None) =>
-            {
+            // A copy is as good, and leaves no borrow behind. In a twin that would last through all
+            // arms and rounds, also those in which the plain function is done with it.
+            Expr::Reference(reference) if reference.mutability.is_none() => {
                 let inner = self.subject(&reference.expr, hidden, setup);
                 parse_quote!(&#inner)
             }
