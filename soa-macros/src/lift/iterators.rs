@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, Label, parse_quote, parse_quote_spanned};
 
 use super::analysis::{bare_name, ungrouped};
 use super::constants::Constant;
-use super::loops::is_range;
+use super::ranges::Range;
 use super::subjects::{Borrow, dereferenced, peel};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
@@ -70,7 +70,7 @@ impl Lifter<'_> {
             body.extend(round(this, &item));
             body
         };
-        if is_range(base) {
+        if Range::parse(base).is_some() {
             let counter = self.fresh("item");
             let body = body(self, parse_quote!(#counter));
             return self.value(&parse_quote!(#label for #counter in (#base) { #body }));

@@ -2,12 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, RangeLimits, parse_quote};
+use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, parse_quote};
 
 use super::analysis::{block_expr, has_break_or_continue, ungrouped};
 use super::constants::{Constant, arithmetic};
 use super::exits::{Frame, FrameKind};
 use super::matches::has_let;
+use super::ranges::Range;
 use super::{Binding, Lifter};
 
 /// A loop with literal bounds is unrolled up to this many rounds, even if nothing needs its counter
@@ -17,47 +18,6 @@ const NEVER_UNROLLED: u64 = 1024;
 
 /// Only rustc knows the length of an array. The loops inside one over an array take it to be this.
 const USUAL_LEN: usize = 8;
-
-/// `(start..end).rev().step_by(n)`, with any adapters in any order.
-struct Range<'a> {
-    start: &'a Expr,
-    end: &'a Expr,
-    inclusive: bool,
-    adapters: Vec<(&'a Ident, Option<&'a Expr>)>,
-}
-
-impl<'a> Range<'a> {
-    fn parse(expr: &'a Expr) -> Option<Self> {
-        match ungrouped(expr) {
-            Expr::Range(range) => Some(Self {
-                start: range.start.as_deref()?,
-                end: range.end.as_deref()?,
-                inclusive: matches!(range.limits, RangeLimits::Closed(_)),
-                adapters: Vec::new(),
-            }),
-            Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
-                let mut range = Self::parse(&call.receiver)?;
-                range.adapters.push((&call.method, call.args.first()));
-                Some(range)
-            }
-            _ => None,
-        }
-    }
-
-    fn literal_len(&self) -> Option<u64> {
-        let literal = |expr| match ungrouped(expr) {
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
-                number.base10_parse::<u64>().ok()
-            }
-            _ => None,
-        };
-        Some(literal(self.end)?.saturating_sub(literal(self.start)?))
-    }
-}
-
-pub fn is_range(expr: &Expr) -> bool {
-    Range::parse(expr).is_some()
-}
 
 impl Lifter<'_> {
     pub(super) fn for_loop(&mut self, for_loop: &ExprForLoop) -> TokenStream {

@@ -16,6 +16,7 @@ mod loops;
 mod matches;
 mod patterns;
 mod places;
+mod ranges;
 mod refusals;
 mod statements;
 mod subjects;
