@@ -1,6 +1,6 @@
 //! What people try that a kernel cannot do, and what to tell them.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 
@@ -69,14 +69,29 @@ impl Lifter<'_> {
             Expr::Block(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
                 self.refuse_reference(value);
             }
-            other
-                if matches!(other, Expr::Reference(_)) || self.borrow_of(other) != Borrow::None =>
-            {
+            other if self.is_reference(other) => {
                 let message = "a kernel cannot choose between references or change one; use the value, not a reference to it";
                 self.errors.once(other, message);
             }
             _ => {}
         }
+    }
+
+    /// Reports `value`, which is bound to `name`, if it is a tuple with a reference in it.
+    pub(super) fn refuse_tuple_of_references(&mut self, name: &Ident, value: &Expr) {
+        let Expr::Tuple(tuple) = ungrouped(value) else { return };
+        for part in &tuple.elems {
+            if self.is_reference(part) {
+                let message =
+                    "a kernel cannot keep references in a tuple; give each a name, as in `(a, b)`";
+                self.errors.once(name, message);
+            }
+            self.refuse_tuple_of_references(name, part);
+        }
+    }
+
+    fn is_reference(&self, expr: &Expr) -> bool {
+        matches!(ungrouped(expr), Expr::Reference(_)) || self.borrow_of(expr) != Borrow::None
     }
 
     /// Reports `expr` if it is indexed or iterated over, and is a table.

@@ -105,6 +105,7 @@ impl Lifter<'_> {
             return quote!(let #name #(: #ty)* = #value;);
         }
 
+        value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));
         let ty = ty.map(|ty| self.lifted_type(ty)).into_iter();
         let lifted = value.map_or_else(|| quote!(#soa::slot(#cx)), |value| self.value(value));
         // What the macro itself binds is not worth a name in GPU source.

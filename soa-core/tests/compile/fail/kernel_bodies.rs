@@ -35,6 +35,9 @@ fn references(hit: &mut Hit) {
     *element = 0.0;
     let chosen = if hit.layer == 0 { &hit.cov[0] } else { &hit.cov[1] };
     hit.x = *chosen;
+    for pair in hit.cov.iter().enumerate() {
+        hit.x += pair.1;
+    }
 }
 
 #[kernel]
