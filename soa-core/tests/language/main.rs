@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod awkward;
 mod calls;
 mod control_flow;
 mod faults;
+mod iterators;
 mod launching;
 mod maths;
+mod patterns;
 mod support;
 mod values;
