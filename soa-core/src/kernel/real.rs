@@ -1,6 +1,7 @@
 //! One source for `f32` and `f64`.
 
 use std::fmt::{Debug, Display};
+use std::iter::{Product, Sum};
 use std::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
@@ -32,6 +33,7 @@ macro_rules! real {
             Float<Bits: Whole> + Debug + Default + Display + PartialOrd + Neg<Output = Self>
             + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
             + Rem<Output = Self> + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
+            + Sum + for<'a> Sum<&'a Self> + Product + for<'a> Product<&'a Self>
         {
             /// 0.
             const ZERO: Self;

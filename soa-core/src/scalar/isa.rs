@@ -22,23 +22,39 @@ pub(crate) enum Isa {
     Scalar,
 }
 
-/// Whether kernels are compiled for the instruction set `name`. All are, unless `SOA_ISA` names
-/// one while the crate is built, which shortens the builds of a crate with many kernels.
+/// Whether kernels are compiled for the instruction set `name`. All are, unless `SOA_ISA` lists
+/// some while the crate is built, which shortens the builds of a crate with many kernels.
 const fn is_built(name: &str) -> bool {
     match option_env!("SOA_ISA") {
-        Some(only) if !only.is_empty() => only.eq_ignore_ascii_case(name),
+        Some(list) if !list.is_empty() => mentions(list, name) > 0,
         _ => true,
     }
 }
 
-const _: () = assert!(
-    is_built("avx512")
-        || is_built("avx2")
-        || is_built("sse2")
-        || is_built("neon")
-        || is_built("scalar"),
-    "SOA_ISA must be avx512, avx2, sse2, neon or scalar, or else unset"
-);
+/// How many of the comma-separated items of `list` are `name`. With no name, how many there are.
+const fn mentions(mut list: &str, name: &str) -> usize {
+    let (mut count, mut end) = (0, 0);
+    loop {
+        if end < list.len() && list.as_bytes()[end] != b',' {
+            end += 1;
+            continue;
+        }
+        count += (name.is_empty() || list.split_at(end).0.eq_ignore_ascii_case(name)) as usize;
+        if end == list.len() {
+            return count;
+        }
+        (list, end) = (list.split_at(end + 1).1, 0);
+    }
+}
+
+const _: () = if let Some(list) = option_env!("SOA_ISA") {
+    let x86 = mentions(list, "avx512") + mentions(list, "avx2") + mentions(list, "sse2");
+    assert!(
+        list.is_empty()
+            || x86 + mentions(list, "neon") + mentions(list, "scalar") == mentions(list, ""),
+        "SOA_ISA must list some of avx512, avx2, sse2, neon and scalar, with commas, or be unset"
+    );
+};
 
 /// Work that is compiled once for each instruction set.
 pub(crate) trait SimdTask {

@@ -51,11 +51,6 @@ fn fault_of<T>(result: Result<T, Error>) -> Option<(usize, Fault)> {
     }
 }
 
-/// A fault waits on its device for whoever asks next, so these tests do not share theirs.
-fn own_devices() -> impl Iterator<Item = Device> {
-    soa_testing::all_devices().into_iter().map(|shared| Device::open(&shared.info().id).unwrap())
-}
-
 #[test]
 fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
     let bad = [
@@ -68,7 +63,7 @@ fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
         (Case { list: [0, 0, 2, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [0, 0, 3, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
     ];
-    for device in own_devices() {
+    for device in soa_testing::own_devices() {
         for layout in layouts() {
             let entries = device.upload(&table(&[Entry::default(); 2], &layout)).unwrap();
             for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98, 3, 40, 64]) {
@@ -104,7 +99,10 @@ fn run_returns_the_lowest_fault_of_all_threads_at_once() {
 
 #[test]
 fn an_empty_lookup_table_faults_only_in_rows_that_read_it() {
-    for device in own_devices().filter(|device| device.info().backend == Backend::Cpu) {
+    for device in soa_testing::own_devices()
+        .into_iter()
+        .filter(|device| device.info().backend == Backend::Cpu)
+    {
         let entries = device.upload(&Table::<Entry>::new()).unwrap();
         let idle = Case { list: [0; 5], ..SOUND };
         for (last, expected) in [(idle, None), (SOUND, Some((2, Fault::IndexOutOfRange)))] {

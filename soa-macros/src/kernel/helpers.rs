@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind};
+use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature};
 
 use super::verdict::{Verdict, verdict};
 use crate::errors::Errors;
@@ -12,6 +12,7 @@ use crate::paths::{allow_lints, function_twin, generic_names, local, method_twin
 /// A struct with the function's name holds its twin, so that one `use` imports both.
 pub fn function(
     function: &ItemFn,
+    (signature, aliases): (&Signature, TokenStream),
     entry_points: Option<TokenStream>,
     errors: &mut Errors,
 ) -> TokenStream {
@@ -21,7 +22,7 @@ pub fn function(
         None => format!("Lets kernels call [`{name}()`]."),
     };
     let hidden = entry_points.is_none().then(|| quote!(#[doc(hidden)]));
-    let twin = twin(&function.sig, &function.block, None, errors);
+    let twin = twin(signature, &function.block, None, errors);
     let verdict = verdict(&function.attrs, &function.sig, &function.block, None);
     let (copy, verdict) = if_lifted(verdict, errors);
     let twin = twin.function(&format_ident!("__soa_lifted"), verdict);
@@ -33,6 +34,7 @@ pub fn function(
 
         #allow
         const _: () = {
+            #aliases
             #copy
             impl #name {
                 #[doc(hidden)]

@@ -4,6 +4,7 @@ mod entry_points;
 mod forms;
 mod helpers;
 mod parameters;
+mod records;
 mod verdict;
 
 use proc_macro2::TokenStream;
@@ -17,16 +18,19 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
     let mut errors = no_settings(settings);
     let added = match item {
         Item::Fn(function) => {
-            let parameters = parameters::parse(&function.sig, &mut errors);
-            let entry_points =
-                parameters.map(|parameters| entry_points::emit(function, &parameters));
-            let (refused, before) = (entry_points.is_none(), errors.len());
-            let added = helpers::function(function, entry_points, &mut errors);
-            if refused {
-                // The twin would object to the same parameters.
-                errors.truncate(before);
-            }
-            added
+            let (aliased, aliases) = records::with_aliases(function);
+            // Errors show on the user's own tokens, so those are parsed first.
+            let parameters = parameters::parse(&function.sig, &mut errors)
+                .and_then(|_| parameters::parse(&aliased.sig, &mut errors));
+            parameters.map_or_else(TokenStream::new, |parameters| {
+                let entry_points = entry_points::emit(&aliased, &parameters);
+                helpers::function(
+                    function,
+                    (&aliased.sig, aliases),
+                    Some(entry_points),
+                    &mut errors,
+                )
+            })
         }
         _ => {
             errors.on(item, "`#[kernel]` goes on a free function; helpers take `#[kernel_fn]`");
@@ -46,7 +50,10 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
 pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
     let mut errors = no_settings(settings);
     let added = match item {
-        Item::Fn(function) => helpers::function(function, None, &mut errors),
+        Item::Fn(function) => {
+            let (aliased, aliases) = records::with_aliases(function);
+            helpers::function(function, (&aliased.sig, aliases), None, &mut errors)
+        }
         Item::Impl(block) => helpers::methods(block, &mut errors),
         _ => {
             errors.on(item, "`#[kernel_fn]` goes on a function or an `impl` block");
@@ -76,7 +83,8 @@ fn plain(item: &Item, errors: &Errors) -> TokenStream {
             clippy::manual_range_contains, clippy::manual_is_multiple_of, clippy::manual_div_ceil,
             clippy::manual_abs_diff, clippy::manual_midpoint, clippy::manual_checked_ops,
             clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else,
-            clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value
+            clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value,
+            clippy::too_many_arguments
         )]
         #unused
         #item

@@ -4,7 +4,7 @@ use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
 use crate::handles::{Handle, Kind};
-use crate::paths::{bare, type_name};
+use crate::paths::{bare, is_primitive, type_name};
 
 const MOST_PARAMETERS: usize = 12;
 
@@ -64,6 +64,14 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
     };
     if let Some(handle) = Handle::of(&input.ty) {
         let ty = handle.element.unwrap_or(handle.ty);
+        let is_narrow =
+            |name: String| is_primitive(&name) && !name.ends_with("32") && !name.ends_with("64");
+        if handle.kind == Kind::Reduction && type_name(ty).is_some_and(is_narrow) {
+            errors.on(
+                ty,
+                "a sum, minimum or maximum holds `u32`, `i32`, `u64`, `i64`, `f32` or `f64`",
+            );
+        }
         return Some(Parameter { name: &binding.ident, role: Role::Handle(handle), ty });
     }
     let is_index = |ty| type_name(ty).as_deref() == Some("RowIndex");

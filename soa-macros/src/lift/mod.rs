@@ -35,6 +35,7 @@ use syn::{
 use self::constants::Constant;
 use self::exits::{Frame, FrameKind};
 use self::lookup::Called;
+pub use self::refusals::type_refusal;
 use crate::errors::Errors;
 use crate::handles::Handle;
 use crate::paths::{bare, local, private};

@@ -3,6 +3,7 @@
 mod access;
 mod dead_code;
 mod exits;
+mod operand;
 mod program;
 mod recorder;
 mod style;

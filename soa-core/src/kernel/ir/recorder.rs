@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::exits::{self, Node};
+use super::operand::Known::{Literal, Value};
+use super::operand::Operand;
 use super::targets::Helper;
 use super::{
     Expr, ExprKind, LeafId, Pass, Program, Stmt, Style, ValueId, ValueInfo, dead_code, temporaries,
@@ -32,12 +34,6 @@ struct Tape {
     scopes: usize,
 }
 
-#[derive(Clone, Copy)]
-pub enum Operand<P> {
-    Literal(P),
-    Value(ValueId),
-}
-
 pub struct Branch {
     test: Operand<bool>,
     before: bool,
@@ -47,20 +43,6 @@ pub struct Branch {
 pub struct Scope {
     label: usize,
     left: bool,
-}
-
-impl<P: Primitive> Operand<P> {
-    pub(super) fn expr(self) -> Expr {
-        let kind = match self {
-            Self::Literal(value) => ExprKind::Literal(value.to_bits64()),
-            Self::Value(id) => ExprKind::Value(id),
-        };
-        Expr { ty: P::TYPE, kind }
-    }
-
-    fn boxed(self) -> Box<Expr> {
-        Box::new(self.expr())
-    }
 }
 
 impl Recorder {
@@ -137,14 +119,14 @@ impl Recorder {
             });
             kind = ExprKind::Rounded(operation.into());
         }
-        Operand::Value(self.declare(P::TYPE, kind, false))
+        Operand::value(self.declare(P::TYPE, kind, false))
     }
 
     pub(super) fn statement_if(&self, test: Operand<bool>, stmt: Stmt) {
-        match test {
-            Operand::Literal(false) => {}
-            Operand::Literal(true) => self.statement(stmt),
-            Operand::Value(_) => self.statement(Stmt::If(test.expr(), vec![stmt], Vec::new())),
+        match test.known() {
+            Literal(false) => {}
+            Literal(true) => self.statement(stmt),
+            Value(_) => self.statement(Stmt::If(test.expr(), vec![stmt], Vec::new())),
         }
     }
 }
@@ -153,60 +135,66 @@ impl Arithmetic for Recorder {
     type Reg<P: Primitive> = Operand<P>;
 
     fn literal<P: Primitive>(&self, value: P) -> Operand<P> {
-        Operand::Literal(value)
+        Operand::literal(value)
     }
 
+    #[inline(never)]
     fn unary<P: Primitive>(&self, op: UnaryOp, a: Operand<P>) -> Operand<P> {
-        match a {
-            Operand::Literal(a) => Operand::Literal(a.unary(op)),
-            Operand::Value(_) => self.compute(ExprKind::Unary(op, a.boxed())),
+        match a.known() {
+            Literal(a) => Operand::literal(a.unary(op)),
+            Value(_) => self.compute(ExprKind::Unary(op, a.boxed())),
         }
     }
 
+    #[inline(never)]
     fn binary<P: Primitive>(&self, op: BinaryOp, a: Operand<P>, b: Operand<P>) -> Operand<P> {
-        match (a, b) {
-            (Operand::Literal(a), Operand::Literal(b)) => Operand::Literal(a.binary(op, b)),
-            (Operand::Literal(known), other) | (other, Operand::Literal(known))
+        match (a.known(), b.known()) {
+            (Literal(a), Literal(b)) => Operand::literal(a.binary(op, b)),
+            (Literal(known), Value(other)) | (Value(other), Literal(known))
                 if P::TYPE == ScalarType::Bool && op != BinaryOp::Xor =>
             {
                 let decides = (known.to_bits64() == 1) == (op == BinaryOp::Or);
-                if decides { Operand::Literal(known) } else { self.read(other) }
+                if decides { Operand::literal(known) } else { self.read(Operand::value(other)) }
             }
             _ => self.compute(ExprKind::Binary(op, a.boxed(), b.boxed())),
         }
     }
 
+    #[inline(never)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: Operand<P>, b: Operand<P>) -> Operand<bool> {
-        match (a, b) {
-            (Operand::Literal(a), Operand::Literal(b)) => Operand::Literal(a.compare(op, b)),
+        match (a.known(), b.known()) {
+            (Literal(a), Literal(b)) => Operand::literal(a.compare(op, b)),
             _ => self.compute(ExprKind::Compare(op, a.boxed(), b.boxed())),
         }
     }
 
+    #[inline(never)]
     fn cast<P: Primitive, Q: Primitive>(&self, a: Operand<P>) -> Operand<Q> {
-        match a {
-            Operand::Literal(a) => Operand::Literal(a.cast()),
-            Operand::Value(id) if P::TYPE == Q::TYPE => self.read(Operand::Value(id)),
-            Operand::Value(_) => self.compute(ExprKind::Cast(a.boxed())),
+        match a.known() {
+            Literal(a) => Operand::literal(a.cast()),
+            Value(id) if P::TYPE == Q::TYPE => self.read(Operand::value(id)),
+            Value(_) => self.compute(ExprKind::Cast(a.boxed())),
         }
     }
 
+    #[inline(never)]
     fn bitcast<P: Primitive, Q: Primitive>(&self, a: Operand<P>) -> Operand<Q> {
-        match a {
-            Operand::Literal(a) => Operand::Literal(Q::from_bits64(a.to_bits64())),
-            Operand::Value(_) => self.compute(ExprKind::Bitcast(a.boxed())),
+        match a.known() {
+            Literal(a) => Operand::literal(Q::from_bits64(a.to_bits64())),
+            Value(_) => self.compute(ExprKind::Bitcast(a.boxed())),
         }
     }
 
+    #[inline(never)]
     fn select<P: Primitive>(
         &self,
         test: Operand<bool>,
         a: Operand<P>,
         b: Operand<P>,
     ) -> Operand<P> {
-        match test {
-            Operand::Literal(test) => self.read(if test { a } else { b }),
-            Operand::Value(_) => self.compute(ExprKind::Select(test.boxed(), a.boxed(), b.boxed())),
+        match test.known() {
+            Literal(test) => self.read(if test { a } else { b }),
+            Value(_) => self.compute(ExprKind::Select(test.boxed(), a.boxed(), b.boxed())),
         }
     }
 }
@@ -222,22 +210,25 @@ impl Domain for Recorder {
     type Found = Operand<u32>;
     type Places = Operand<u32>;
 
+    #[inline(never)]
     fn read<P: Primitive>(&self, variable: Operand<P>) -> Operand<P> {
         let changes =
-            matches!(variable, Operand::Value(id) if self.tape.borrow().values[id.0].mutable);
+            matches!(variable.known(), Value(id) if self.tape.borrow().values[id.0].mutable);
         if changes { self.compute(variable.expr().kind) } else { variable }
     }
 
+    #[inline(never)]
     fn variable<P: Primitive>(&self, value: Operand<P>) -> Operand<P> {
-        Operand::Value(self.declare(P::TYPE, value.expr().kind, true))
+        Operand::value(self.declare(P::TYPE, value.expr().kind, true))
     }
 
     fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
-        if let Operand::Value(id) = value {
+        if let Value(id) = value.known() {
             self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
         }
     }
 
+    #[inline(never)]
     fn elementary<P: Primitive, const N: usize>(
         &self,
         functions: [Elementary; N],
@@ -269,14 +260,15 @@ impl Domain for Recorder {
         unreachable!("a recorder is given the lifted twin")
     }
 
+    #[inline(never)]
     fn assign_if<P: Primitive>(
         &self,
         test: Operand<bool>,
         variable: &mut Operand<P>,
         value: Operand<P>,
     ) {
-        match *variable {
-            Operand::Value(id) if self.tape.borrow().values[id.0].mutable => {
+        match variable.known() {
+            Value(id) if self.tape.borrow().values[id.0].mutable => {
                 self.statement_if(test, Stmt::Assign(id, value.expr()));
             }
             _ => unreachable!("#[kernel] declares all that it assigns to"),
@@ -288,7 +280,7 @@ impl Domain for Recorder {
     }
 
     fn enter(&self, branch: &mut Branch, arm: bool, _cheap: bool) -> bool {
-        let possible = !matches!(branch.test, Operand::Literal(test) if test != arm);
+        let possible = !matches!(branch.test.known(), Literal(test) if test != arm);
         self.begin_block();
         branch.after_then = self.set_reachable(branch.before && possible);
         self.any()
@@ -296,7 +288,7 @@ impl Domain for Recorder {
 
     fn join(&self, branch: Branch, _exits: bool) {
         let (otherwise, then) = (self.end_block(), self.end_block());
-        if matches!(branch.test, Operand::Literal(_)) || !branch.before {
+        if matches!(branch.test.known(), Literal(_)) || !branch.before {
             then.into_iter().chain(otherwise).for_each(|node| self.push(node));
         } else {
             self.push(Node::If(branch.test.expr(), then, otherwise));
@@ -347,16 +339,17 @@ impl Domain for Recorder {
         self.tape.borrow().reachable
     }
 
+    #[inline(never)]
     fn trap(&self, test: Operand<bool>, fault: Fault) {
         self.statement_if(test, Stmt::Fault(fault));
-        if matches!(test, Operand::Literal(true)) {
+        if matches!(test.known(), Literal(true)) {
             self.set_reachable(false);
         }
     }
 
     fn load<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
         let leaf = LeafId { parameter, leaf: at.leaf };
-        Operand::Value(self.declare(P::TYPE, ExprKind::Load(leaf), true))
+        Operand::value(self.declare(P::TYPE, ExprKind::Load(leaf), true))
     }
 
     fn store<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {

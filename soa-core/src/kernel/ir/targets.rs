@@ -3,7 +3,8 @@
 //! To be in input order, they take two passes over the rows. In the first, a row only *claims*: it
 //! counts its appends, and marks the indices that it scatters to with its number.
 
-use super::recorder::{Operand, Recorder};
+use super::operand::Operand;
+use super::recorder::Recorder;
 use super::{AtomicOp, LeafId, Stmt};
 use crate::Fault;
 use crate::kernel::domain::{Arithmetic, Domain};
@@ -83,9 +84,9 @@ impl Recorder {
     /// The word's value before.
     fn fetch_add(&self, leaf: LeafId, index: Operand<u32>, term: Operand<u32>) -> Operand<u32> {
         let old = self.declare(crate::ScalarType::U32, self.literal(0u32).expr().kind, true);
-        self.name::<u32>(Operand::Value(old), || "before".into());
+        self.name::<u32>(Operand::value(old), || "before".into());
         self.statement(Stmt::Atomic(AtomicOp::Add, Some(old), leaf, [index.expr(), term.expr()]));
-        Operand::Value(old)
+        Operand::value(old)
     }
 
     pub(super) fn record_count(&self, target: usize, bin: Operand<u32>, weight: Operand<u32>) {

@@ -61,6 +61,22 @@ pub const fn verdict<T>(_: &impl FnOnce() -> T) -> usize {
     size_of::<PhantomData<T>>()
 }
 
+/// A type that a kernel can take or return.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use `{Self}`, which is not a record",
+    label = "needs `#[derive(Clone, Copy, Record)]`",
+    note = "kernels work on numbers, `bool`, and arrays, tuples and records of them"
+)]
+pub trait Usable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: crate::Field> Usable for T {}
+
+/// 0, or an error unless a kernel can use a `T`.
+pub const fn must_be_usable<T: Usable>() -> usize {
+    0
+}
+
 /// The type itself, given a [`verdict`] that is no error.
 pub trait Given<const VERDICT: usize> {
     /// `Self`.

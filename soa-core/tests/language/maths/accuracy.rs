@@ -7,6 +7,8 @@ use super::functions::{Draw, Expected, FUNCTIONS, Format, edges};
 use crate::support::rng;
 
 const MOST_ULPS: f64 = 2.0;
+/// For the functions that CUDA has of its own, which fast arithmetic calls.
+const MOST_NATIVE_ULPS: f64 = 4.0;
 const POWI: usize = 19;
 
 /// The arguments of each of [`FUNCTIONS`]. The result replaces `x`.
@@ -68,12 +70,13 @@ fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
     let is_subnormal = |x: f64| x != 0.0 && x.abs() < R::MIN_POSITIVE.to_f64();
     let mut first = None;
     // Fast arithmetic on wgpu keeps the library, and must leave its sums as they are.
-    let fast = soa_testing::device(Backend::Wgpu).map(|device| device.with_math(Math::Fast));
+    let fast = soa_testing::gpu_devices().into_iter().map(|device| device.with_math(Math::Fast));
     for device in soa_testing::all_devices().into_iter().chain(fast) {
         let mut table = device.upload(&rows.iter().copied().collect::<Table<_>>()).unwrap();
         call_all::launch(&device, &mut table).unwrap();
         let results = table.download().unwrap().to_vec();
         let is_wgpu = device.info().backend == Backend::Wgpu;
+        let is_native = !is_wgpu && device.math() == Math::Fast;
         let flushes = is_wgpu && results[0].least == R::ZERO;
         let first: &Vec<_> = first.get_or_insert_with(|| results.clone());
         for (row, i) in (0..rows.len()).flat_map(|row| (0..20).map(move |i| (row, i))) {
@@ -81,16 +84,25 @@ fn check<R: Real>(rows: &[Calls<R>], worst: &mut [f64; 20]) {
             if flushes && [x, y, expected.system].into_iter().any(is_subnormal) {
                 continue;
             }
+            // CUDA's `powf` takes the exponent as a float.
+            if is_native && i == POWI && R::lit(y).to_f64() != y {
+                continue;
+            }
             let (name, found, first) = (FUNCTIONS[i].name, results[row].x[i], first[row].x[i]);
             let error = expected.error(found);
             assert!(
-                error <= MOST_ULPS,
+                error <= if is_native { MOST_NATIVE_ULPS } else { MOST_ULPS },
                 "{name}({x:e}, {y:e}) = {found:?} is {error} ULP from {:e} on {device:?}",
                 expected.system
             );
             let same = found.to_f64().to_bits() == first.to_f64().to_bits() || found.is_nan();
-            assert!(same || is_wgpu, "{name}({x:e}, {y:e}) has other bits on {device:?}");
-            worst[i] = worst[i].max(error);
+            assert!(
+                same || is_wgpu || is_native,
+                "{name}({x:e}, {y:e}) has other bits on {device:?}"
+            );
+            if !is_native {
+                worst[i] = worst[i].max(error);
+            }
         }
     }
 }

@@ -1,0 +1,48 @@
+#![allow(unused_variables)]
+
+use soa_core::prelude::*;
+
+#[derive(Clone, Copy)]
+struct Bare {
+    x: f32,
+}
+
+#[kernel]
+fn on_no_record(bare: &mut Bare) {
+    bare.x += 1.0;
+}
+
+#[kernel_fn]
+fn helper_on_no_record(bare: Bare) -> f32 {
+    bare.x
+}
+
+#[derive(Clone, Copy, Record)]
+struct Hit {
+    x: f32,
+}
+
+#[kernel]
+fn passed_the_wrong_way(hit: &Hit, total: Sum<f32>, counts: &Histogram, row: &RowIndex) {}
+
+#[kernel]
+fn narrow_sum(hit: &Hit, total: &mut Sum<u8>) {}
+
+#[kernel]
+fn reads_a_total(hit: &mut Hit, total: &mut Sum<f32>) {
+    hit.x = total.value();
+}
+
+mod own {
+    use super::*;
+
+    #[derive(Clone, Copy, Record)]
+    pub struct Histogram {
+        bins: [u32; 4],
+    }
+
+    #[kernel]
+    fn clash(hit: &Hit, histogram: &mut Histogram) {}
+}
+
+fn main() {}

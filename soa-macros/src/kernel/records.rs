@@ -1,0 +1,67 @@
+//! Makes a parameter's type without `#[derive(Record)]` one error, on that type.
+//!
+//! All that is generated names the type through an alias, which depends on a constant that checks it.
+//! If the check fails, rustc takes the alias as unknown, and says no more about it.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ItemFn, Type, parse_quote};
+
+use crate::handles::Handle;
+use crate::lift::type_refusal;
+use crate::paths::{generic_names, is_primitive, private, type_name};
+
+/// `function` with aliases in its signature, and their definitions.
+pub fn with_aliases(function: &ItemFn) -> (ItemFn, TokenStream) {
+    let generics = generic_names(&function.sig.generics).map(ToString::to_string).collect();
+    let (mut function, mut aliases) =
+        (function.clone(), Aliases { generics, definitions: Vec::new() });
+    function.sig.inputs.iter_mut().for_each(|input| aliases.visit_fn_arg_mut(input));
+    aliases.visit_return_type_mut(&mut function.sig.output);
+    (function, aliases.definitions.into_iter().collect())
+}
+
+struct Aliases {
+    generics: Vec<String>,
+    definitions: Vec<TokenStream>,
+}
+
+impl Aliases {
+    /// Whether `tokens` mean something only inside the function.
+    fn are_local(&self, tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => self.are_local(group.stream()),
+            TokenTree::Ident(name) => {
+                name == "Self" || self.generics.iter().any(|generic| name == generic)
+            }
+            TokenTree::Punct(mark) => matches!(mark.as_char(), '\'' | '&'),
+            TokenTree::Literal(_) => false,
+        })
+    }
+}
+
+impl VisitMut for Aliases {
+    fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        let Some(name) = type_name(ty).filter(|_| Handle::named(ty).is_none()) else {
+            return visit_mut::visit_type_mut(self, ty);
+        };
+        let is_known = name == "RowIndex" || is_primitive(&name) || type_refusal(ty).is_some();
+        if is_known || self.are_local(ty.to_token_stream()) {
+            return;
+        }
+        let (soa, alias) =
+            (private(), format_ident!("__Parameter{}", self.definitions.len(), span = ty.span()));
+        let check = quote_spanned!(ty.span()=> #soa::must_be_usable::<#ty>());
+        self.definitions.push(quote! {
+            #[cfg(doc)]
+            type #alias = #ty;
+            #[cfg(not(doc))]
+            type #alias = <#ty as #soa::Given<{ #check }>>::Same;
+        });
+        *ty = parse_quote!(#alias);
+    }
+}
