@@ -3,6 +3,8 @@
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
+use crate::check::is_close;
+
 /// The energies and momenta of two particles, in GeV.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
@@ -36,7 +38,11 @@ pub fn pair_mass<R: Real>(pair: &Pair<R>, result: &mut Mass<R>) {
 
 type Tables<R> = (Vec<Pair<R>>, Vec<Mass<R>>);
 
-pub(crate) fn workload<R: Real>(name: &str) -> Workload {
+pub(crate) fn workloads() -> Vec<Workload> {
+    vec![workload::<f64>("pair_mass"), workload::<f32>("pair_mass_f32")]
+}
+
+fn workload<R: Real>(name: &str) -> Workload {
     Workload::new(name, pair_mass::kernel::<R>(), generate, check)
         .about(format!("the invariant mass of muon pairs ({})", crate::precision::<R>()))
         .results(&["mass"])
@@ -73,11 +79,21 @@ fn check<R: Real>((pairs, _): &Tables<R>, (_, results): &Tables<R>) -> Result<()
         let agrees = if mass.is_nan() {
             !square.is_finite() || square < allowed
         } else {
-            mass >= R::ZERO && crate::is_close(mass * mass, square, allowed)
+            mass >= R::ZERO && is_close(mass * mass, square, allowed)
         };
         if !agrees {
             return Err(Mismatch::new(row, "mass", mass, square.sqrt()));
         }
     }
     Ok(())
+}
+
+#[test]
+fn the_check_rejects_small_errors() {
+    crate::check::assert_rejects(
+        generate::<f32>(50, &mut Rng::new(1)),
+        |(pairs, results)| pairs.iter().zip(results).for_each(|(p, result)| pair_mass(p, result)),
+        check,
+        &[|(_, results)| results[7].mass += 0.01, |(_, results)| results[7].mass *= -1.0],
+    );
 }

@@ -3,6 +3,8 @@
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
+use crate::check::{close, each_row, epsilons};
+
 const TIME_STEP: f32 = 0.1;
 
 /// A point in flight.
@@ -24,31 +26,36 @@ pub fn pos_vel(particle: &mut Particle) {
     }
 }
 
-pub(crate) fn workload() -> Workload {
-    Workload::new("pos_vel", pos_vel::kernel(), generate, check)
-        .about("position += 0.1 * velocity, on six floats")
+type Tables = (Vec<Particle>,);
+
+pub(crate) fn workloads() -> Vec<Workload> {
+    let workload = Workload::new("pos_vel", pos_vel::kernel(), generate, check);
+    vec![workload.about("position += 0.1 * velocity, on six floats")]
 }
 
-fn generate(rows: usize, rng: &mut Rng) -> (Vec<Particle>,) {
+fn generate(rows: usize, rng: &mut Rng) -> Tables {
     let mut vector = |size: f64| std::array::from_fn(|_| rng.uniform(-size, size) as f32);
     ((0..rows).map(|_| Particle { position: vector(100.0), velocity: vector(10.0) }).collect(),)
 }
 
-fn check((before,): &(Vec<Particle>,), (after,): &(Vec<Particle>,)) -> Result<(), Mismatch> {
-    for (row, (start, end)) in before.iter().zip(after).enumerate() {
-        for axis in 0..3 {
-            let (position, shift) =
-                (f64::from(start.position[axis]), f64::from(start.velocity[axis]) / 10.0);
-            let allowed = 2.0 * f64::from(f32::EPSILON) * (position.abs() + shift.abs());
-            if !crate::is_close(end.position[axis], position + shift, allowed) {
-                return Err(Mismatch::new(
-                    row,
-                    format!("position[{axis}]"),
-                    end.position[axis],
-                    position + shift,
-                ));
-            }
-        }
-    }
-    Ok(())
+fn check((before,): &Tables, (after,): &Tables) -> Result<(), Mismatch> {
+    each_row(before.len(), |row| {
+        (0..3).try_for_each(|axis| {
+            let start = f64::from(before[row].position[axis]);
+            let shift = f64::from(before[row].velocity[axis]) / 10.0;
+            let allowed = epsilons::<f32>(2.0, start.abs() + shift.abs());
+            let found = after[row].position[axis];
+            close(row, format_args!("position[{axis}]"), found, start + shift, allowed)
+        })
+    })
+}
+
+#[test]
+fn the_check_rejects_small_errors() {
+    crate::check::assert_rejects(
+        generate(50, &mut Rng::new(1)),
+        |(particles,)| particles.iter_mut().for_each(pos_vel),
+        check,
+        &[|(particles,)| particles[49].position[2] += 1e-4],
+    );
 }

@@ -31,6 +31,11 @@ pub(crate) fn random_track<R: Real>(rng: &mut Rng) -> Track<R> {
     }
 }
 
+/// The solenoid's field, in either polarity.
+pub(crate) fn random_field(rng: &mut Rng) -> f64 {
+    if rng.chance(0.5) { 5.0 } else { -5.0 }
+}
+
 /// `L Lᵀ` for a random triangular `L` whose rows have the lengths `sigma`, so positive definite.
 fn random_covariance(sigma: [f64; 5], rng: &mut Rng) -> [f64; 15] {
     let mut factor = [[0.0; 5]; 5];

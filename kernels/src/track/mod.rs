@@ -3,9 +3,13 @@
 //! Units are cm, GeV/c, kilogauss and radians. There is no material. An operation that fails leaves
 //! the track exactly as it was.
 
+mod check;
 mod generate;
+mod model;
 
-pub(crate) use generate::random_track;
+pub(crate) use check::{Outcome, Tolerance};
+pub(crate) use generate::{random_field, random_track};
+pub(crate) use model::Model;
 use soa_core::prelude::*;
 
 /// Curvature (1/cm) for each kilogauss and each unit of `q2pt`.
@@ -22,7 +26,18 @@ pub const PI: f64 = std::f32::consts::PI as f64;
 /// The largest variance of each parameter.
 pub const MAX_VARIANCE: [f64; 5] = [1e4, 1e4, 1.0, 1.0, 1e4];
 
+/// Up to this change of `snp`, a path is not worth an arcsine. Rounded to `f32`, as ALICE's is.
+pub(crate) const SMALL_TURN: f64 = 0.05_f32 as f64;
+
+/// A step or a determinant below this is none.
+pub(crate) const NEGLIGIBLE: f64 = f32::MIN_POSITIVE as f64;
+
+/// The χ² of a measurement whose residual has a singular covariance.
+pub(crate) const SINGULAR_CHI2: f64 = 1.0 / NEGLIGIBLE;
+
 /// A helix where it crosses the plane of fixed `x`, in the frame turned by `alpha` about the beam.
+///
+/// The group `hot` has what a selection reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
 pub struct Track<R: Real = f32> {
@@ -37,8 +52,10 @@ pub struct Track<R: Real = f32> {
     /// The sine of the angle from the local x axis to the transverse momentum.
     pub snp: R,
     /// p_z / p_T.
+    #[soa(group = "hot")]
     pub tgl: R,
     /// Charge / p_T.
+    #[soa(group = "hot")]
     pub q2pt: R,
     /// The covariance of (`y`, `z`, `snp`, `tgl`, `q2pt`): its lower triangle, indexed by [`tri`].
     pub c: [R; 15],
@@ -51,6 +68,26 @@ pub struct Track<R: Real = f32> {
     /// Free for the user.
     #[soa(default = 0)]
     pub user: u16,
+}
+
+/// A measurement on the plane of fixed `x`, in the frame turned by `alpha` about the beam.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+#[repr(C)]
+pub struct Cluster<R: Real = f32> {
+    /// The frame.
+    pub alpha: R,
+    /// The plane.
+    pub x: R,
+    /// The local y on the plane.
+    pub y: R,
+    /// The position along the beam.
+    pub z: R,
+    /// The variance of `y`.
+    pub sigma_y2: R,
+    /// The covariance of `y` and `z`.
+    pub sigma_yz: R,
+    /// The variance of `z`.
+    pub sigma_z2: R,
 }
 
 /// Where [`Track::c`] keeps row `i` and column `j` of the symmetric covariance.

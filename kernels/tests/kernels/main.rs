@@ -1,7 +1,11 @@
 //! The shipped kernels give the right answers, on every layout and device.
 
+mod clusters;
+mod examples;
 mod matrix;
 mod reference;
+mod support;
+mod tracklets;
 
 use soa_core::AnyLayout;
 

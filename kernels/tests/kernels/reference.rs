@@ -1,14 +1,35 @@
-//! `propagate` against the ALICE framework's own numbers.
+//! The four track kernels against the ALICE framework's own numbers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use soa_core::prelude::*;
 use soa_kernels::track::tri;
 use soa_kernels::{Step, Track, propagate};
 
+use crate::support::Run;
+
+/// The limits for the parameters (in σ), the covariance (in σᵢσⱼ), χ², and x and α.
+type Errors = [f64; 4];
+
+const IN_F32: [(&str, Errors); 4] = [
+    ("propagate", [0.025, 1e-5, 1e-5, 2e-6]),
+    ("rotate", [0.025, 1e-5, 1e-5, 2e-6]),
+    ("update", [0.025, 1e-4, 1e-5, 2e-6]),
+    ("fit", [0.06, 0.05, 5e-3, 2e-6]),
+];
+const IN_F64: Errors = [1e-9, 1e-9, 1e-9, 1e-12];
+
+#[derive(Clone, Copy, Record)]
+struct Outcome {
+    ok: bool,
+    #[soa(default = 0)]
+    n_done: u32,
+    #[soa(default = 0.0)]
+    chi2: f64,
+}
+
 #[derive(Clone, Copy, Record)]
 struct Expected {
-    ok: bool,
     out_x: f64,
     out_alpha: f64,
     out_y: f64,
@@ -19,72 +40,73 @@ struct Expected {
     out_c: [f64; 15],
 }
 
-/// The worst error of the parameters (in σ), the covariance (in σᵢσⱼ), and x and α.
-fn errors<R: Real>(track: &Track<R>, expected: &Expected) -> [f64; 3] {
-    let sigma = |i| expected.out_c[tri(i, i)].sqrt();
+/// The greatest of `|found - expected| / unit`, or NaN if one is.
+fn worst(values: impl IntoIterator<Item = (f64, f64, f64)>) -> f64 {
+    // A singular covariance has units of 0.
+    let differing = values.into_iter().filter(|(found, expected, _)| found != expected);
+    let errors = differing.map(|(found, expected, unit)| ((found - expected) / unit).abs());
+    errors.max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+fn errors<R: Real>(track: &Track<R>, expected: &Expected, chi2: [f64; 2]) -> Errors {
+    let Expected { out_x, out_alpha, out_y, out_z, out_snp, out_tgl, out_q2pt, out_c } = *expected;
+    let sigma = |i| out_c[tri(i, i)].sqrt();
     let found = [track.y, track.z, track.snp, track.tgl, track.q2pt].map(R::to_f64);
-    let wanted =
-        [expected.out_y, expected.out_z, expected.out_snp, expected.out_tgl, expected.out_q2pt];
-    let parameters = (0..5).map(|i| (found[i] - wanted[i]).abs() / sigma(i));
-    let pairs = (0..5).flat_map(|i| (0..=i).map(move |j| (i, j)));
-    let covariance = pairs.map(|(i, j)| {
-        (track.c[tri(i, j)].to_f64() - expected.out_c[tri(i, j)]).abs() / (sigma(i) * sigma(j))
-    });
-    let x = (track.x.to_f64() - expected.out_x).abs() / expected.out_x.abs().max(1.0);
-    let alpha = (track.alpha.to_f64() - expected.out_alpha).abs();
-    // This order puts a NaN above everything, where `max` would drop it.
-    let worst = |errors: &mut dyn Iterator<Item = f64>| {
-        errors.map(f64::abs).max_by(f64::total_cmp).unwrap()
-    };
-    [worst(&mut { parameters }), worst(&mut { covariance }), worst(&mut [x, alpha].into_iter())]
+    let wanted = [out_y, out_z, out_snp, out_tgl, out_q2pt];
+    let pairs = (0..5).flat_map(|i| (0..=i).map(move |j| (tri(i, j), sigma(i) * sigma(j))));
+    let x = (track.x.to_f64(), out_x, out_x.abs().max(1.0));
+    [
+        worst((0..5).map(|i| (found[i], wanted[i], sigma(i)))),
+        worst(pairs.map(|(k, unit)| (track.c[k].to_f64(), out_c[k], unit))),
+        worst([(chi2[0], chi2[1], chi2[1].max(1.0))]),
+        worst([x, (track.alpha.to_f64(), out_alpha, 1.0)]),
+    ]
 }
 
-fn meets_tolerances<R: Real>(file: &Path, tolerances: [f64; 3]) {
-    let tracks = Table::<Track<R>, Aos>::read_file(file).unwrap();
-    let mut steps = Table::<Step<R>, Aos>::read_file(file).unwrap();
+fn meets_tolerances<R: Real>(kernel: &str, files: &[(Option<&str>, &Path)], limits: Errors) {
+    let file = files[0].1;
+    let tracks = Table::<Track<R>, Aos>::read_file(file).unwrap().to_vec();
+    let outcomes = Table::<Outcome, Aos>::read_file(file).unwrap().to_vec();
     let expected = Table::<Expected, Aos>::read_file(file).unwrap().to_vec();
-    assert!(expected.iter().any(|row| row.ok) && expected.iter().any(|row| !row.ok));
-    // The kernel must write `ok`, and not leave what the file says.
-    for (row, expected) in expected.iter().enumerate() {
-        steps.write(row, Step { ok: !expected.ok, ..steps.read(row) });
-    }
+    assert!(outcomes.iter().any(|row| row.ok) && outcomes.iter().any(|row| !row.ok));
 
-    for device in soa_testing::all_devices() {
-        for layout in crate::layouts() {
-            let mut moved = device.upload(&tracks.to_layout_with(layout.clone())).unwrap();
-            let mut outcomes = device.upload(&steps.to_layout_with(layout.clone())).unwrap();
-            propagate::launch(&device, &mut moved, &mut outcomes).unwrap();
-            let (moved, outcomes) = (moved.download().unwrap(), outcomes.download().unwrap());
-            for (row, expected) in expected.iter().enumerate() {
-                let place = format!("row {row} as {layout} on {device:?}");
-                assert_eq!(outcomes.read(row).ok, expected.ok, "{place}");
-                let errors = errors(&moved.read(row), expected);
-                assert!((0..3).all(|i| errors[i] <= tolerances[i]), "{place}: {errors:?}");
-                assert!(
-                    expected.ok || moved.read(row) == tracks.read(row),
-                    "{place} failed, but moved"
-                );
+    // The kernel must write `ok`, whatever it held.
+    for stale in ["0", "1"] {
+        Run::new(kernel, files, &[("ok", stale)]).everywhere(|place, output| {
+            let (moved, found) = (output.rows::<Track<R>>(), output.rows::<Outcome>());
+            assert_eq!(moved.len(), tracks.len(), "{place}");
+            for (row, (found, outcome)) in found.iter().zip(&outcomes).enumerate() {
+                let place = format!("row {row} of {place}");
+                assert_eq!((found.ok, found.n_done), (outcome.ok, outcome.n_done), "{place}");
+                let errors = errors(&moved[row], &expected[row], [found.chi2, outcome.chi2]);
+                assert!((0..4).all(|i| errors[i] <= limits[i]), "{place}: {errors:?}");
+                let may_move = outcome.ok || kernel.starts_with("fit");
+                assert!(may_move || moved[row] == tracks[row], "{place} failed, but moved");
             }
-        }
+        });
     }
 }
 
-fn meets_tolerances_in_both_precisions(file: &Path) {
-    meets_tolerances::<f32>(file, [0.025, 1e-5, 2e-6]);
-    meets_tolerances::<f64>(file, [1e-9, 1e-9, 1e-12]);
-}
-
-#[test]
-fn propagate_agrees_with_the_committed_vectors() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-    meets_tolerances_in_both_precisions(&folder.join("tests/fixtures/propagate.csv"));
-}
-
-#[test]
-fn propagate_agrees_with_all_reference_vectors() {
-    if let Some(file) = soa_testing::shared("reference/propagate.csv") {
-        meets_tolerances_in_both_precisions(&file);
+fn all_meet_their_tolerances(find: impl Fn(&str) -> Option<PathBuf>) {
+    let Some(clusters) = find("fit_clusters") else { return };
+    for (kernel, limits) in IN_F32 {
+        let Some(tracks) = find(kernel) else { return };
+        let files = [(None, tracks.as_path()), (Some("clusters"), clusters.as_path())];
+        let files = if kernel == "fit" { &files } else { &files[..1] };
+        meets_tolerances::<f32>(kernel, files, limits);
+        meets_tolerances::<f64>(&format!("{kernel}_f64"), files, IN_F64);
     }
+}
+
+#[test]
+fn the_track_kernels_agree_with_the_committed_vectors() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    all_meet_their_tolerances(|name| Some(folder.join(format!("{name}.csv"))));
+}
+
+#[test]
+fn the_track_kernels_agree_with_all_reference_vectors() {
+    all_meet_their_tolerances(|name| soa_testing::shared(&format!("reference/{name}.csv")));
 }
 
 #[test]

@@ -1,17 +1,13 @@
 //! `propagate`: moves a track along its helix to another plane. Nearly all fields, and branches.
 
-mod check;
-
 use soa_core::prelude::*;
-use soa_core::workload::{Rng, Workload};
+use soa_core::workload::{Mismatch, Rng, Workload};
 
-use crate::track::{CURVATURE_PER_FIELD, MAX_SNP, PI, Track, cosine, random_track, tri};
-
-/// Up to this change of `snp`, the path is not worth an arcsine. Rounded to `f32`, as ALICE's is.
-const SMALL_TURN: f64 = 0.05_f32 as f64;
-
-/// A step shorter than this is none.
-const NO_STEP: f64 = f32::MIN_POSITIVE as f64;
+use crate::check::each_row;
+use crate::track::{
+    CURVATURE_PER_FIELD, MAX_SNP, NEGLIGIBLE, PI, SMALL_TURN, Tolerance, Track, cosine,
+    random_field, random_track, tri,
+};
 
 /// Where a track is to go, and whether it got there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -85,7 +81,7 @@ impl<R: Real> Track<R> {
     #[inline]
     pub fn propagate_to(&mut self, to_x: R, bz: R) -> bool {
         let dx = to_x - self.x;
-        if dx.abs() < R::lit(NO_STEP) {
+        if dx.abs() < R::lit(NEGLIGIBLE) {
             return true;
         }
         let field = R::lit(CURVATURE_PER_FIELD) * bz;
@@ -131,8 +127,14 @@ impl<R: Real> Track<R> {
     }
 }
 
-pub(crate) fn workload<R: Real>(name: &str) -> Workload {
-    Workload::new(name, propagate::kernel::<R>(), generate, check::check)
+type Tables<R> = (Vec<Track<R>>, Vec<Step<R>>);
+
+pub(crate) fn workloads() -> Vec<Workload> {
+    vec![workload::<f32>("propagate"), workload::<f64>("propagate_f64")]
+}
+
+fn workload<R: Real>(name: &str) -> Workload {
+    Workload::new(name, propagate::kernel::<R>(), propagation_input, check)
         .about(format!(
             "moves tracks and their covariances to another plane ({})",
             crate::precision::<R>()
@@ -142,14 +144,41 @@ pub(crate) fn workload<R: Real>(name: &str) -> Workload {
 
 /// Seeded input for [`propagate()`]. Two steps in three go to a neighbouring layer, and the others
 /// anywhere in the barrel, which some slow tracks do not reach.
-pub fn generate<R: Real>(rows: usize, rng: &mut Rng) -> (Vec<Track<R>>, Vec<Step<R>>) {
+pub fn propagation_input<R: Real>(rows: usize, rng: &mut Rng) -> (Vec<Track<R>>, Vec<Step<R>>) {
     let row = |_| {
         let track = random_track::<R>(rng);
         let near = rng.chance(2.0 / 3.0);
         let to_x =
             if near { track.x.to_f64() + rng.uniform(-8.0, 8.0) } else { rng.uniform(2.3, 246.0) };
-        let bz = if rng.chance(0.5) { 5.0 } else { -5.0 };
+        let bz = random_field(rng);
         (track, Step { to_x: R::lit(to_x), bz: R::lit(bz), ok: false })
     };
     (0..rows).map(row).unzip()
+}
+
+fn check<R: Real>(before: &Tables<R>, after: &Tables<R>) -> Result<(), Mismatch> {
+    each_row(before.0.len(), |row| {
+        let (tracks, step) = ((&before.0[row], &after.0[row]), before.1[row]);
+        Tolerance::STEP.check(row, tracks, after.1[row].ok.into(), |model| {
+            model.propagate(step.to_x.to_f64(), step.bz.to_f64()).into()
+        })
+    })
+}
+
+#[test]
+fn the_check_rejects_small_errors() {
+    let mut input = propagation_input::<f32>(50, &mut Rng::new(1));
+    (input.1[0].to_x, input.1[1].to_x, input.0[1].q2pt) = (input.0[0].x + 3.0, 1e3, 9.0);
+    crate::check::assert_rejects(
+        input,
+        |(tracks, steps)| tracks.iter_mut().zip(steps).for_each(|(t, step)| propagate(t, step)),
+        check,
+        &[
+            |(tracks, _)| tracks[0].z += 0.04 * tracks[0].c[2].sqrt(),
+            |(tracks, _)| tracks[0].c[0] *= 1.00002,
+            |(tracks, _)| tracks[0].y = f32::NAN,
+            |(tracks, _)| tracks[1].y = tracks[1].y.next_up(),
+            |(_, steps)| steps[1].ok = true,
+        ],
+    );
 }

@@ -1,0 +1,162 @@
+//! `find_tracklets`: pairs the hits of two layers that point at the vertex. Indirect gathers, and
+//! a list that grows by several rows at a time.
+
+mod bins;
+mod check;
+mod generate;
+
+use std::f32::consts::{PI, TAU};
+
+pub use bins::{BinStart, BinnedHit, Binning};
+use soa_core::prelude::*;
+use soa_core::workload::Workload;
+
+/// How much wider than the cuts the search is, in bins, so that rounding loses no hit at an edge.
+const MARGIN: f32 = 0.01;
+
+/// A point where a particle crossed a sensor, as in the TrackML data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+#[repr(C)]
+pub struct Hit {
+    /// In mm.
+    pub x: f32,
+    /// In mm.
+    pub y: f32,
+    /// In mm, along the beam.
+    pub z: f32,
+    /// The part of the detector.
+    pub volume_id: u16,
+    /// The layer within that.
+    pub layer_id: u16,
+}
+
+/// Which hits are paired.
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+pub struct Pairing {
+    /// The `volume_id` of both layers.
+    #[soa(default = Pairing::DEFAULT.volume)]
+    pub volume: u16,
+    /// The `layer_id` of the inner hit.
+    #[soa(default = Pairing::DEFAULT.inner_layer)]
+    pub inner_layer: u16,
+    /// The `layer_id` of the outer hit.
+    #[soa(default = Pairing::DEFAULT.outer_layer)]
+    pub outer_layer: u16,
+    /// Where the vertex is along the beam, in mm.
+    #[soa(default = Pairing::DEFAULT.vertex_z)]
+    pub vertex_z: f32,
+    /// How far from it the line through both hits, in r and z, may meet the beam.
+    #[soa(default = Pairing::DEFAULT.max_dz)]
+    pub max_dz: f32,
+    /// How much the hits' azimuths may differ, up to 3 radians.
+    #[soa(default = Pairing::DEFAULT.max_dphi)]
+    pub max_dphi: f32,
+}
+
+impl Pairing {
+    /// The two innermost pixel layers of TrackML's barrel.
+    pub const DEFAULT: Self = Self {
+        volume: 8,
+        inner_layer: 2,
+        outer_layer: 4,
+        vertex_z: 0.0,
+        max_dz: 100.0,
+        max_dphi: 0.02,
+    };
+}
+
+/// Two hits that one particle may have left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Record)]
+#[repr(C)]
+pub struct Tracklet {
+    /// The row of the inner hit.
+    pub inner_hit: u32,
+    /// The row of the outer hit.
+    pub outer_hit: u32,
+}
+
+/// Pairs each hit of the inner layer with those of the outer that are further from the beam and
+/// meet the cuts. [`Binning::of`] makes `binning`, `starts` and `binned`.
+#[kernel]
+#[inline]
+pub fn find_tracklets(
+    hit: &Hit,
+    row: RowIndex,
+    pairing: Pairing,
+    binning: Binning,
+    starts: Rows<BinStart>,
+    binned: Rows<BinnedHit>,
+    tracklets: &mut Append<Tracklet>,
+) {
+    if hit.volume_id != pairing.volume || hit.layer_id != pairing.inner_layer {
+        return;
+    }
+    let (r, phi) = ((hit.x * hit.x + hit.y * hit.y).sqrt(), hit.y.atan2(hit.x));
+    let z = hit.z - pairing.vertex_z;
+
+    // The lines from both ends of the vertex region, at both faces of the outer layer.
+    let (near, far) = (binning.min_r.max(r) / r, binning.max_r / r);
+    let (dz, low, high) = (pairing.max_dz, z - pairing.max_dz, z + pairing.max_dz);
+    let lowest = pairing.vertex_z + dz + (low * near).min(low * far);
+    let highest = pairing.vertex_z - dz + (high * near).max(high * far);
+    let (first_z, last_z) = (binning.z_bin(lowest, -MARGIN), binning.z_bin(highest, MARGIN));
+
+    let first_sector = binning.sector(phi - pairing.max_dphi, -MARGIN);
+    let last_sector = binning.sector(phi + pairing.max_dphi, MARGIN);
+    for sector in first_sector..(last_sector + 1).min(first_sector + binning.sectors) {
+        let bin = binning.first_bin(sector);
+        for index in starts.get(bin + first_z).start..starts.get(bin + last_z + 1).start {
+            let outer = binned.get(index);
+            let turn = (outer.phi - phi).abs();
+            let (dr, outer_z) = (outer.r - r, outer.along - pairing.vertex_z);
+            let is_in_line = dr > 0.0 && (z * outer.r - outer_z * r).abs() <= dz * dr;
+            if is_in_line && turn.min(TAU - turn) <= pairing.max_dphi {
+                tracklets.push(Tracklet { inner_hit: row.get(), outer_hit: outer.row });
+            }
+        }
+    }
+}
+
+#[kernel_fn]
+impl Binning {
+    /// The bin in z, or the nearest. `shift` is in bins.
+    #[inline]
+    fn z_bin(&self, z: f32, shift: f32) -> u32 {
+        (((z - self.min_z) * self.bins_per_mm + shift) as u32).min(self.z_bins - 1)
+    }
+
+    /// The bin in φ, which may be up to a turn out of range.
+    #[inline]
+    fn sector(&self, phi: f32, shift: f32) -> i32 {
+        ((phi + PI) * (self.sectors as f32 * (1.0 / TAU)) + shift).floor() as i32
+    }
+
+    /// A sector's bins in z are consecutive, and start here.
+    #[inline]
+    fn first_bin(&self, sector: i32) -> u32 {
+        let wrapped = if sector < 0 {
+            sector + self.sectors
+        } else if sector >= self.sectors {
+            sector - self.sectors
+        } else {
+            sector
+        };
+        wrapped as u32 * self.z_bins
+    }
+}
+
+type Tables = (Vec<Hit>, Pairing, Binning, Vec<BinStart>, Vec<BinnedHit>, Vec<Tracklet>);
+
+pub(crate) fn workloads() -> Vec<Workload> {
+    let kernel = find_tracklets::kernel();
+    let workload = Workload::new("find_tracklets", kernel, generate::generate, check::check)
+        .about("pairs the hits of two layers that point at the vertex")
+        .prepare(&["binning", "starts", "binned"], prepare)
+        .results(&["inner_hit", "outer_hit"]);
+    vec![workload]
+}
+
+fn prepare((hits, pairing, binning, starts, binned, _): &mut Tables) -> Result<(), String> {
+    (*binning, *starts, *binned) = Binning::of(hits, pairing)?;
+    Ok(())
+}

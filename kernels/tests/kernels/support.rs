@@ -1,0 +1,88 @@
+//! Runs a shipped kernel from files to a file, as `soa-bench apply` does, and checks it too.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use soa_core::prelude::*;
+use soa_core::workload::Workload;
+use tempfile::TempDir;
+
+/// A CSV file that lasts as long as this.
+pub struct File(TempDir);
+
+impl File {
+    pub fn new(text: &str) -> Self {
+        let file = Self(TempDir::new().unwrap());
+        fs::write(file.path(), text).unwrap();
+        file
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("rows.csv")
+    }
+
+    pub fn rows<T: Record>(&self) -> Vec<T> {
+        Table::<T, Aos>::read_file(self.path()).unwrap().to_vec()
+    }
+
+    /// The numbers in the column `name`.
+    pub fn column(&self, name: &str) -> Vec<f64> {
+        let text = fs::read_to_string(self.path()).unwrap();
+        let mut lines = text.lines().map(|line| line.split(','));
+        let column = lines.next().unwrap().position(|cell| cell == name);
+        let column = column.unwrap_or_else(|| panic!("no `{name}` in {text}"));
+        lines.map(|mut line| line.nth(column).unwrap().parse().unwrap()).collect()
+    }
+}
+
+/// A kernel with its `--input` and `--set`.
+pub struct Run<'a> {
+    workload: Workload,
+    files: &'a [(Option<&'a str>, &'a Path)],
+    values: &'a [(&'a str, &'a str)],
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        kernel: &str,
+        files: &'a [(Option<&'a str>, &'a Path)],
+        values: &'a [(&'a str, &'a str)],
+    ) -> Self {
+        let workload = soa_kernels::workloads().into_iter().find(|w| w.name() == kernel).unwrap();
+        Self { workload, files, values }
+    }
+
+    /// Gives `inspect` the output of each layout on each device, and says which that is.
+    pub fn everywhere(&self, inspect: impl Fn(&str, &File)) {
+        let (input, file) = (self.workload.read(self.files, self.values).unwrap(), File::new(""));
+        for device in soa_testing::all_devices() {
+            for layout in crate::layouts() {
+                let place = format!("{} as {layout} on {device:?}", self.workload.name());
+                let run = || {
+                    let mut staged = input.stage(&device, &layout)?;
+                    staged.launch()?;
+                    let output = staged.download()?;
+                    output.check()?;
+                    output.write(&file.path())
+                };
+                run().unwrap_or_else(|error| panic!("{place}: {error}"));
+                inspect(&place, &file);
+            }
+        }
+    }
+}
+
+/// Asserts that `kernel` makes these numbers of the file `text`, in the column `name`.
+pub fn assert_column(kernel: &str, text: &str, values: &[(&str, &str)], name: &str, is: &[f64]) {
+    let file = File::new(text);
+    Run::new(kernel, &[(None, &file.path())], values)
+        .everywhere(|place, output| assert_eq!(output.column(name), is, "{name} of {place}"));
+}
+
+/// Asserts that `kernel` refuses the file `text`, and that its reason has `words`.
+#[track_caller]
+pub fn assert_refused(kernel: &str, text: &str, values: &[(&str, &str)], words: &str) {
+    let (file, run) = (File::new(text), Run::new(kernel, &[], values));
+    let error = run.workload.read(&[(None, &file.path())], values).unwrap_err().to_string();
+    assert!(error.contains(words), "{error}");
+}
