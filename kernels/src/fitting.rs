@@ -111,7 +111,8 @@ impl Helix {
         let position = if radius < TPC.0 { 0.01 } else { 0.3 };
         let sigma = [position, position, 5e-3, 5e-3, 0.02 + 0.03 * q2pt.abs()];
         let truth = [y, z, phi.sin(), self.tgl, q2pt];
-        let [y, z, snp, tgl, q2pt] = std::array::from_fn(|i| R::lit(rng.normal(truth[i], sigma[i])));
+        let [y, z, snp, tgl, q2pt] =
+            std::array::from_fn(|i| R::lit(rng.normal(truth[i], sigma[i])));
         let mut c = [R::ZERO; 15];
         (0..5).for_each(|i| c[tri(i, i)] = R::lit(sigma[i] * sigma[i]));
         let (x, alpha) = (R::lit(x), R::lit(alpha));
@@ -182,7 +183,10 @@ mod tests {
     use super::{Real, Rng, Tables, check, fit, generate};
 
     fn run<R: Real>((tracks, tasks, clusters): &mut Tables<R>) {
-        tracks.iter_mut().zip(tasks).for_each(|(track, task)| fit(track, task, (&*clusters).into()));
+        tracks
+            .iter_mut()
+            .zip(tasks)
+            .for_each(|(track, task)| fit(track, task, (&*clusters).into()));
     }
 
     #[test]

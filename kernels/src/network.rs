@@ -71,7 +71,8 @@ fn generate(rows: usize, rng: &mut Rng) -> Tables {
             let (centre, width) = (rng.uniform(1.5, 2.5), rng.uniform(0.4, 1.2));
             from_fn(|i| (-0.5 * ((i as f64 - centre) / width).powi(2)).exp())
         });
-        let charge = |i: usize| height * along_time[i / 5] * along_pad[i % 5] + rng.uniform(0.0, 1.0);
+        let charge =
+            |i: usize| height * along_time[i / 5] * along_pad[i % 5] + rng.uniform(0.0, 1.0);
         Window { charge: from_fn(charge).map(|charge| charge as f32), score: 0.0 }
     };
     ((0..rows).map(window).collect(), Vec::new())

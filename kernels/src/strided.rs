@@ -66,7 +66,8 @@ pub(crate) fn workloads() -> Vec<Workload> {
 }
 
 fn generate(rows: usize, rng: &mut Rng) -> Tables {
-    let record = |_| Strided { x: std::array::from_fn(|_| rng.uniform(0.0, 1.0) as f32), root: 0.0 };
+    let record =
+        |_| Strided { x: std::array::from_fn(|_| rng.uniform(0.0, 1.0) as f32), root: 0.0 };
     ((0..rows).map(record).collect(), Vec::new())
 }
 

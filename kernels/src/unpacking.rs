@@ -119,6 +119,9 @@ fn the_check_rejects_small_errors() {
 fn a_cluster_has_the_size_and_the_bits_of_alices() {
     let packed = pack([2.5, 1.0 / 128.0, 9.0, 0.5, 7.49, 7.5], 0x81);
     let (time_flags, sigma_time) = (0x8100_00a0, 255);
-    assert_eq!(packed, PackedCluster { time_flags, pad: 1, sigma_time, sigma_pad: 16, q_max: 7, q_tot: 8 });
+    assert_eq!(
+        packed,
+        PackedCluster { time_flags, pad: 1, sigma_time, sigma_pad: 16, q_max: 7, q_tot: 8 }
+    );
     assert_eq!(size_of::<PackedCluster>(), 12);
 }

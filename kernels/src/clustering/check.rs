@@ -34,7 +34,8 @@ impl Sorted {
 
     fn cluster(&self, peak: Digit, thresholds: Thresholds) -> Option<Expected> {
         let rank = |digit: &Digit| (digit.charge, digit.pad, digit.time);
-        if peak.charge <= thresholds.min_peak || self.around(peak, 1).any(|d| rank(d) > rank(&peak)) {
+        if peak.charge <= thresholds.min_peak || self.around(peak, 1).any(|d| rank(d) > rank(&peak))
+        {
             return None;
         }
         let window: Vec<&Digit> = self.around(peak, 2).collect();
@@ -100,7 +101,8 @@ pub(super) fn check(before: &Tables, (.., clusters): &Tables) -> Result<(), Mism
     let (mut is_claimed, mut missing) = (vec![false; clusters.len()], None);
     for wanted in &expected {
         let first = by_time.partition_point(|&(time, _)| time < wanted.steps[0] - 1.0);
-        let mut near = by_time[first..].iter().take_while(|(time, _)| *time < wanted.steps[0] + 1.0);
+        let mut near =
+            by_time[first..].iter().take_while(|(time, _)| *time < wanted.steps[0] + 1.0);
         match near.find(|&&(_, row)| !is_claimed[row] && wanted.is(&clusters[row])) {
             Some(&(_, row)) => is_claimed[row] = true,
             None if wanted.passes == Passes::Yes => missing = missing.or(Some(wanted.steps)),
@@ -127,7 +129,13 @@ fn the_check_rejects_small_errors() {
         |(digits, shape, map, thresholds, clusters)| {
             digits.iter().for_each(|digit| super::map_digits(digit, *shape, &mut map.into()));
             for digit in digits {
-                super::cluster_peaks(digit, *shape, (&*map).into(), *thresholds, &mut clusters.into());
+                super::cluster_peaks(
+                    digit,
+                    *shape,
+                    (&*map).into(),
+                    *thresholds,
+                    &mut clusters.into(),
+                );
             }
         },
         check,

@@ -27,14 +27,20 @@ pub(super) fn generate(rows: usize, rng: &mut Rng) -> Tables {
             let height = 3.0 - 30.0 * rng.uniform(1.0, 0.0).ln();
             let (along_time, along_pad) = (profile(BINS, rng), profile(PADS, rng));
             for (time, share) in along_time {
-                along_pad.iter().for_each(|&(pad, part)| charges[time][pad] += height * share * part);
+                along_pad
+                    .iter()
+                    .for_each(|&(pad, part)| charges[time][pad] += height * share * part);
             }
             charges[rng.below(BINS as u32) as usize][rng.below(PADS as u32) as usize] +=
                 rng.uniform(1.0, 6.0);
         }
         for (time, charges) in (start..).zip(charges) {
             let cells = (0..).zip(charges).filter(|&(_, charge)| charge >= 1.5);
-            digits.extend(cells.map(|(pad, charge)| Digit { pad, time, charge: charge.round() as f32 }));
+            digits.extend(cells.map(|(pad, charge)| Digit {
+                pad,
+                time,
+                charge: charge.round() as f32,
+            }));
         }
         start += BINS as u32;
     }

@@ -138,7 +138,8 @@ pub fn cluster_peaks(
     }
     if total > thresholds.min_total {
         let (time, sigma_time) = packed_moments(digit.time, first[0] / total, second[0] / total);
-        let (pad, sigma_pad) = packed_moments(digit.pad as u32, first[1] / total, second[1] / total);
+        let (pad, sigma_pad) =
+            packed_moments(digit.pad as u32, first[1] / total, second[1] / total);
         clusters.push(PackedCluster {
             time_flags: time,
             pad: pad as u16,
@@ -189,7 +190,9 @@ pub(crate) fn workloads() -> Vec<Workload> {
 fn prepare((digits, shape, map, thresholds, _): &mut Tables) -> Result<(), String> {
     let Thresholds { min_peak, min_total } = *thresholds;
     if !(min_peak >= 0.0 && min_total >= 0.0) {
-        return Err(format!("`min_peak` ({min_peak}) and `min_total` ({min_total}) must be 0 or more"));
+        return Err(format!(
+            "`min_peak` ({min_peak}) and `min_total` ({min_total}) must be 0 or more"
+        ));
     }
     let cells;
     (*shape, cells) = MapShape::around(digits)?;

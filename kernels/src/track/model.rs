@@ -135,8 +135,8 @@ impl Model {
     /// Also gives the χ².
     pub(crate) fn update(&mut self, measured: [f64; 2], variance: [f64; 3]) -> (bool, f64) {
         let (p, c) = (self.parameters, self.covariance);
-        let [yy, yz, zz] =
-            [c[0][0] + variance[0], c[1][0] + variance[1], c[1][1] + variance[2]].map(|s| self.round(s));
+        let [yy, yz, zz] = [c[0][0] + variance[0], c[1][0] + variance[1], c[1][1] + variance[2]]
+            .map(|s| self.round(s));
         let determinant = self.dot([yy, yz], [zz, -yz]);
         if determinant.abs() < NEGLIGIBLE {
             return (false, SINGULAR_CHI2);
@@ -150,7 +150,9 @@ impl Model {
             return (false, chi2);
         }
         self.parameters = parameters;
-        self.set_covariance(|this, i, j| this.round(c[i][j] - this.dot(gain[i], [c[0][j], c[1][j]])));
+        self.set_covariance(|this, i, j| {
+            this.round(c[i][j] - this.dot(gain[i], [c[0][j], c[1][j]]))
+        });
         (true, chi2)
     }
 

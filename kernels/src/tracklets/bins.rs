@@ -58,18 +58,24 @@ impl Binning {
         pairing: &Pairing,
     ) -> Result<(Self, Vec<BinStart>, Vec<BinnedHit>), String> {
         validate(hits, pairing)?;
-        let is_outer = |hit: &Hit| (hit.volume_id, hit.layer_id) == (pairing.volume, pairing.outer_layer);
+        let is_outer =
+            |hit: &Hit| (hit.volume_id, hit.layer_id) == (pairing.volume, pairing.outer_layer);
         let outer: Vec<BinnedHit> = (hits.iter().zip(0..).filter(|(hit, _)| is_outer(hit)))
-            .map(|(&Hit { x, y, z, .. }, row)| {
-                BinnedHit { r: (x * x + y * y).sqrt(), phi: y.atan2(x), along: z, row }
+            .map(|(&Hit { x, y, z, .. }, row)| BinnedHit {
+                r: (x * x + y * y).sqrt(),
+                phi: y.atan2(x),
+                along: z,
+                row,
             })
             .collect();
         let binning = Self::around(&outer, pairing.max_dphi);
 
         let bin = |hit: &BinnedHit| {
-            (binning.first_bin(binning.sector(hit.phi, 0.0)) + binning.z_bin(hit.along, 0.0)) as usize
+            (binning.first_bin(binning.sector(hit.phi, 0.0)) + binning.z_bin(hit.along, 0.0))
+                as usize
         };
-        let mut starts = vec![BinStart::default(); binning.sectors as usize * binning.z_bins as usize + 1];
+        let mut starts =
+            vec![BinStart::default(); binning.sectors as usize * binning.z_bins as usize + 1];
         outer.iter().for_each(|hit| starts[bin(hit)].start += 1);
         for index in 1..starts.len() {
             starts[index].start += starts[index - 1].start;

@@ -50,7 +50,8 @@ fn a_packed_cluster_unpacks_to_its_values() {
 fn a_network_from_a_file_replaces_the_seeded_one() {
     let neurons = array("weight", 25, &[0.04, -0.04]);
     let rest = [",bias,output\n", ",1,0.5\n", ",0.5,9\n"];
-    let weights = File::new(&neurons.lines().zip(rest).flat_map(<[_; 2]>::from).collect::<String>());
+    let weights =
+        File::new(&neurons.lines().zip(rest).flat_map(<[_; 2]>::from).collect::<String>());
     let windows = File::new(&array("charge", 25, &[8.0]));
     let files = [(None, &*windows.path()), (Some("weights"), &*weights.path())];
     // The first neuron gives 2 and the second 0, so the logit is 1.

@@ -14,7 +14,8 @@ const HEADER: &str = "x,y,z,volume_id,layer_id\n";
 /// The pairs that meet the cuts when those are `factor` times as wide, in order.
 fn all_pairs(hits: &[Hit], pairing: Pairing, factor: f64) -> Vec<Tracklet> {
     let layer = |layer| -> Vec<(u32, [f64; 4])> {
-        let hits = (0..).zip(hits).filter(|(_, h)| (h.volume_id, h.layer_id) == (pairing.volume, layer));
+        let hits =
+            (0..).zip(hits).filter(|(_, h)| (h.volume_id, h.layer_id) == (pairing.volume, layer));
         let places = hits.map(|(row, hit)| (row, [hit.x, hit.y, hit.z].map(f64::from)));
         places.map(|(row, [x, y, z])| (row, [x, y, z, x.hypot(y)])).collect()
     };
