@@ -83,8 +83,7 @@ type Tables = (Vec<MergedTrack>, Cuts, Vec<Selected>);
 
 pub(crate) fn workloads() -> Vec<Workload> {
     let workload = Workload::new("select_tracks", select_tracks::kernel(), generate, check)
-        .about("lists the tracks that pass cuts on pT, eta and chi2/ndf")
-        .results(&["index"]);
+        .about("lists the tracks that pass cuts on pT, eta and chi2/ndf");
     vec![workload]
 }
 

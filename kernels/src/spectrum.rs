@@ -54,12 +54,11 @@ fn generate(rows: usize, rng: &mut Rng) -> Tables {
     ((0..rows).map(track).collect(), PtAxis::DEFAULT, Histogram::new(PT_BINS + 2))
 }
 
-fn prepare((_, axis, spectrum): &mut Tables) -> Result<(), String> {
+fn prepare((_, axis, _): &mut Tables) -> Result<(), String> {
     let PtAxis { min_log_pt: min, max_log_pt: max } = *axis;
     if !(-30.0 <= min && min < max && max <= 30.0) {
         return Err(format!("`min_log_pt` ({min}) must be below `max_log_pt` ({max}), within ±30"));
     }
-    *spectrum = Histogram::new(PT_BINS + 2);
     Ok(())
 }
 

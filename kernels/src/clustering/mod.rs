@@ -39,10 +39,8 @@ pub struct MapCell {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Record)]
 pub struct MapShape {
     /// The earliest time bin of a digit.
-    #[soa(default = 0)]
     first_time: u32,
     /// The cells of one time bin.
-    #[soa(default = 0)]
     stride: u32,
 }
 
@@ -182,7 +180,6 @@ pub(crate) fn workloads() -> Vec<Workload> {
     let workload = Workload::chain("find_clusters", chain, generate::generate, check::check)
         .about("finds the peaks among a pad row's digits, and packs their clusters")
         .prepare(&["shape", "map"], prepare)
-        .results(&["time_flags", "clusters.pad", "sigma_time", "sigma_pad", "q_max", "q_tot"])
         .most_rows(generate::MOST_DIGITS);
     vec![workload]
 }

@@ -16,17 +16,11 @@ const LONGEST: f32 = 1e9;
 /// The bins of the outer layer, and its extent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Binning {
-    #[soa(default = 0)]
     pub(super) sectors: i32,
-    #[soa(default = 0)]
     pub(super) z_bins: u32,
-    #[soa(default = 0.0)]
     pub(super) min_z: f32,
-    #[soa(default = 0.0)]
     pub(super) bins_per_mm: f32,
-    #[soa(default = 0.0)]
     pub(super) min_r: f32,
-    #[soa(default = 0.0)]
     pub(super) max_r: f32,
 }
 

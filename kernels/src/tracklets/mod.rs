@@ -151,8 +151,7 @@ pub(crate) fn workloads() -> Vec<Workload> {
     let kernel = find_tracklets::kernel();
     let workload = Workload::new("find_tracklets", kernel, generate::generate, check::check)
         .about("pairs the hits of two layers that point at the vertex")
-        .prepare(&["binning", "starts", "binned"], prepare)
-        .results(&["inner_hit", "outer_hit"]);
+        .prepare(&["binning", "starts", "binned"], prepare);
     vec![workload]
 }
 

@@ -1,6 +1,6 @@
 //! Small files whose answers are worked out by hand.
 
-use soa_core::prelude::*;
+use soa_core::Schema;
 use soa_kernels::MergedTrack;
 
 use crate::support::{File, Run, assert_column, assert_refused};
