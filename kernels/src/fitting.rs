@@ -205,6 +205,27 @@ mod tests {
     }
 
     #[test]
+    fn the_check_accepts_grazing_seeds_and_variances_of_any_size() {
+        fn accepts<R: Real>() {
+            let mut rng = Rng::new(1);
+            let mut before = generate::<R>(1000, &mut rng);
+            for track in &mut before.0 {
+                if rng.chance(0.3) {
+                    track.snp = R::lit(1.0 - 10_f64.powf(rng.uniform(-7.0, 0.0)));
+                }
+                if rng.chance(0.5) {
+                    track.c = track.c.map(|c| c * R::lit(10_f64.powf(rng.uniform(-8.0, 8.0))));
+                }
+            }
+            let mut after = before.clone();
+            run(&mut after);
+            assert_eq!(check(&before, &after), Ok(()));
+        }
+        accepts::<f32>();
+        accepts::<f64>();
+    }
+
+    #[test]
     fn generated_clusters_scatter_about_their_tracks_by_their_errors() {
         let mut tables = generate::<f64>(2000, &mut Rng::new(1));
         run(&mut tables);

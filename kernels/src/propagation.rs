@@ -182,3 +182,16 @@ fn the_check_rejects_small_errors() {
         ],
     );
 }
+
+#[test]
+fn the_check_accepts_steps_that_end_on_a_threshold() {
+    let mut before = propagation_input::<f32>(2000, &mut Rng::new(1));
+    for (row, (track, step)) in before.0.iter_mut().zip(&mut before.1).enumerate() {
+        let turn = if row % 2 == 0 { SMALL_TURN } else { MAX_SNP - f64::from(track.snp) };
+        let curvature = CURVATURE_PER_FIELD * f64::from(step.bz) * f64::from(track.q2pt);
+        (track.x, step.to_x) = (0.0, (turn / curvature) as f32);
+    }
+    let mut after = before.clone();
+    after.0.iter_mut().zip(&mut after.1).for_each(|(track, step)| propagate(track, step));
+    assert_eq!(check(&before, &after), Ok(()));
+}

@@ -7,11 +7,14 @@ use super::model::{Model, lower_triangle};
 use super::{Track, tri};
 use crate::check::{equal, is_close};
 
-/// How often a row that misses the tolerances is worked out again, with random rounding errors.
-const TRIALS: u64 = 48;
+/// How often, at most, a row that misses the tolerances is worked out again, with random rounding errors.
+const TRIALS: u64 = 500;
 
 /// How many times the greatest effect of those errors is then allowed.
-const SPREADS: f64 = 3.0;
+const SPREADS: f64 = 2.0;
+
+/// The relative rounding error at which a variance has no sound digit left.
+const HOPELESS: f64 = 0.1;
 
 /// `x`, `alpha`, five parameters, their covariance, and χ².
 type Values = [f64; 23];
@@ -60,6 +63,11 @@ impl Tolerance {
         let exact = follow(Model::exact(start));
         let Err(mismatch) = compare(&exact, &[0.0; _]) else { return Ok(()) };
 
+        // A fit that goes on from a variance without a sound digit can end anywhere.
+        if exact.0.n_done > 0 && exact.1.cancellation * R::EPSILON.to_f64() > HOPELESS {
+            return Ok(());
+        }
+
         // Rounding alone can miss the tolerances, as for a grazing track or a cluster far more
         // precise than the track, and can put a row on either side of a threshold.
         let trials = (0..TRIALS).map(|seed| follow(Model::jittered(start, seed)));
@@ -67,15 +75,17 @@ impl Tolerance {
             .chain(trials)
             .filter(|(other, _)| (other.ok, other.n_done) == (outcome.ok, outcome.n_done));
         let first = alike.next().ok_or(mismatch)?;
-        let centre = values(&first.1, first.0);
-        let mut rounding: Values = [0.0; _];
-        for trial in alike.map(|(other, model)| values(&model, other)) {
-            for (i, most) in rounding.iter_mut().enumerate() {
-                let effect = SPREADS * (trial[i] - centre[i]).abs();
+        let (centre, mut rounding) = (values(&first.1, first.0), [0.0; _]);
+        loop {
+            let Err(mismatch) = compare(&first, &rounding) else { return Ok(()) };
+            let (other, model) = alike.next().ok_or(mismatch)?;
+            for ((most, value), centre) in
+                rounding.iter_mut().zip(values(&model, other)).zip(centre)
+            {
+                let effect = SPREADS * (value - centre).abs();
                 *most = if effect.is_nan() { f64::INFINITY } else { most.max(effect) };
             }
         }
-        compare(&first, &rounding)
     }
 
     fn allowed(self, model: &Model, outcome: Outcome) -> Values {

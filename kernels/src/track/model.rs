@@ -22,6 +22,8 @@ pub(crate) struct Model {
     pub covariance: Matrix,
     /// Whether any step has changed the track.
     pub changed: bool,
+    /// The greatest factor by which terms have cancelled in an update.
+    pub cancellation: f64,
     jitter: Option<Jitter>,
 }
 
@@ -40,6 +42,7 @@ impl Model {
             parameters: [track.y, track.z, track.snp, track.tgl, track.q2pt].map(R::to_f64),
             covariance: from_fn(|i| from_fn(|j| track.c[tri(i, j)].to_f64())),
             changed: false,
+            cancellation: 1.0,
             jitter: None,
         }
     }
@@ -125,7 +128,9 @@ impl Model {
         let (sin, cos) = delta.sin_cos();
         let (sin, cos) = (self.round(sin), self.round(cos));
         let diagonal = [cos, 1.0, c1 / phi.cos(), 1.0, 1.0];
-        self.transform(&from_fn(|i| from_fn(|j| if i == j { diagonal[i] } else { 0.0 })));
+        self.set_covariance(|this, i, j| {
+            this.round(diagonal[i] * this.covariance[i][j] * diagonal[j])
+        });
         let point = [self.x, y];
         (self.x, self.alpha) = (self.dot([cos, sin], point), alpha);
         self.parameters = [self.dot([-sin, cos], point), z, s1, t, q];
@@ -153,6 +158,8 @@ impl Model {
         self.set_covariance(|this, i, j| {
             this.round(c[i][j] - this.dot(gain[i], [c[0][j], c[1][j]]))
         });
+        let shrinkage = (0..5).map(|i| c[i][i] / self.covariance[i][i]).fold(1.0, f64::max);
+        self.cancellation = self.cancellation.max(shrinkage * (yy * zz / determinant).abs());
         (true, chi2)
     }
 
