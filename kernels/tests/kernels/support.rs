@@ -55,7 +55,10 @@ impl<'a> Run<'a> {
     /// Gives `inspect` the output of each layout on each device, and says which that is.
     pub fn everywhere(&self, inspect: impl Fn(&str, &File)) {
         let (input, file) = (self.workload.read(self.files, self.values).unwrap(), File::new(""));
-        for device in soa_testing::all_devices() {
+        for shared in soa_testing::all_devices() {
+            // A device reports a full list to whichever thread syncs next, so that cannot be shared.
+            let has_list = self.workload.parameters().any(|(_, ty)| ty.contains("Append"));
+            let device = if has_list { Device::open(&shared.info().id).unwrap() } else { shared };
             for layout in crate::layouts() {
                 let place = format!("{} as {layout} on {device:?}", self.workload.name());
                 let run = || {
