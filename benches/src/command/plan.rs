@@ -4,7 +4,7 @@ use std::io::Write;
 use std::rc::Rc;
 
 use soa_core::workload::{Input, Workload};
-use soa_core::{AnyLayout, Backend, Device, DeviceKind};
+use soa_core::{Backend, Device, DeviceKind};
 
 use super::find_kernel;
 use super::run::Flags;
@@ -58,7 +58,7 @@ pub(super) fn plan<'a>(
             other => other,
         })?;
         for device in &devices {
-            let default = [default_data(workload, device, &flags.layout, memory)];
+            let default = [default_data(workload, device, flags, memory)];
             for data in if asked.is_empty() { &default[..] } else { &asked } {
                 memory.check(workload, data.rows(), &flags.layout).map_err(Failure::Usage)?;
                 jobs.push(Job {
@@ -105,23 +105,25 @@ fn asked_data<'a>(flags: &Flags, workload: &'a Workload) -> Result<Vec<Data<'a>>
     Ok(vec![Data::Read(Rc::new(input))])
 }
 
-/// Enough rows to outgrow most caches; fewer where only answers count, or memory is short.
+/// A round number of rows that fills the bytes of `flags`; fewer where only answers count, or memory is short.
 fn default_data<'a>(
     workload: &Workload,
     device: &Device,
-    layouts: &[AnyLayout],
+    flags: &Flags,
     memory: HostMemory,
 ) -> Data<'a> {
-    let mut rows = match device.info().kind {
-        DeviceKind::Software | DeviceKind::StandIn => 100_000,
-        // Wide rows leave the caches sooner, and filling their tables is most of a run's time.
-        _ if workload.row_size() > 128 => 300_000,
-        _ => 1_000_000,
+    let share = if matches!(device.info().kind, DeviceKind::Software | DeviceKind::StandIn) {
+        10
+    } else {
+        1
     };
-    while rows > 1000 && memory.check(workload, rows, layouts).is_err() {
-        rows /= 10;
-    }
-    Data::Generated { rows }
+    let fits = |&rows: &usize| {
+        rows * workload.row_size() <= flags.effort().0
+            && memory.check(workload, rows / share, &flags.layout).is_ok()
+    };
+    let rows =
+        [1_000_000, 300_000, 100_000, 30_000, 10_000, 3000].into_iter().find(fits).unwrap_or(1000);
+    Data::Generated { rows: workload.capped(rows / share) }
 }
 
 impl Data<'_> {

@@ -1,6 +1,7 @@
 //! `soa-bench run`
 
 use std::io::Write;
+use std::time::Duration;
 
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Math};
@@ -13,7 +14,7 @@ use crate::show::{self, Progress, count};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Kernels that `list` shows [default: all]
+    /// Kernels that `list` shows [default: a quick look at all]
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     pub kernel: Vec<String>,
 
@@ -26,7 +27,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "D,..", value_delimiter = ',')]
     pub device: Vec<String>,
 
-    /// Rows of built-in data, such as 4k or 1M [default: 1M, or 100k on a software adapter]
+    /// Rows of built-in data, such as 4k or 1M [default: up to 1M, by the size of a row]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_rows)]
     #[arg(conflicts_with = "input", allow_negative_numbers = true)]
     pub rows: Vec<usize>,
@@ -41,6 +42,18 @@ pub(super) struct Flags {
     /// Threads of the CPU backend [default: RAYON_NUM_THREADS, or all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
+}
+
+impl Flags {
+    /// The bytes of built-in data and the time for each layout. The look at all kernels takes less
+    /// of both, so that it is over within a minute.
+    pub(super) fn effort(&self) -> (usize, Duration) {
+        if self.kernel.is_empty() {
+            (12_000_000, Duration::from_millis(45))
+        } else {
+            (128_000_000, Duration::from_millis(300))
+        }
+    }
 }
 
 pub(super) fn execute(
@@ -88,7 +101,7 @@ fn measure(job: &Job<'_>, flags: &Flags) -> Result<Comparison, Failure> {
             &generated
         }
     };
-    Ok(compare(job.workload, input, &job.device, &flags.layout))
+    Ok(compare(job.workload, input, &job.device, &flags.layout, flags.effort().1))
 }
 
 /// Sizes rayon's global pool, which is the one that a library user's launches run on too.

@@ -47,8 +47,8 @@ impl HostMemory {
         });
         // Each layout is held on its device, which may be the host, and again to restore it from.
         let staged = 2.0 * stored.clone().sum::<f64>();
-        // The input and a download, and each of them again as the `Vec`s that a check reads.
-        let checked = 3.0 * rows as f64 + stored.fold(0.0, f64::max);
+        // The input, a right result and a download, and two of them again to be compared.
+        let checked = 3.0 * rows as f64 + 2.0 * stored.fold(0.0, f64::max);
         let needed = (staged + checked) * workload.row_size() as f64;
         match self.available {
             Some(available) if needed > available as f64 => {

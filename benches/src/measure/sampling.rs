@@ -2,16 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use soa_core::workload::{Input, Staged, Workload};
+use soa_core::workload::{Input, Output, Staged, Workload};
 use soa_core::{AnyLayout, Device, DeviceKind, Error};
 
 use super::statistics::MIN_SAMPLES;
 use super::{Cell, Comparison, Outcome, Timing};
 
-/// Sampling goes on at least this long for each layout, so that one quiet moment does not decide.
-const LEAST_TIME: Duration = Duration::from_millis(100);
-/// After this long for each layout, sampling ends as soon as there is an interval at all.
-const MOST_TIME: Duration = Duration::from_millis(300);
 /// Medians that are known to this share need no more samples.
 const TIGHT: f64 = 0.01;
 
@@ -24,15 +20,19 @@ struct Contender<'a> {
 }
 
 /// Checks the kernel in each layout, and times it in those where it is right.
+///
+/// After `time_per_layout`, sampling ends as soon as there is an interval at all. It goes on for at
+/// least a third of that, so that one quiet moment does not decide.
 pub(crate) fn compare(
     workload: &Workload,
     input: &Input<'_>,
     device: &Device,
     layouts: &[AnyLayout],
+    time_per_layout: Duration,
 ) -> Comparison {
-    let (mut cells, mut contenders) = (Vec::new(), Vec::new());
+    let (mut cells, mut contenders, mut right) = (Vec::new(), Vec::new(), None);
     for (cell, layout) in layouts.iter().enumerate() {
-        let outcome = match stage_and_check(input, device, layout) {
+        let outcome = match stage_and_check(input, device, layout, &mut right) {
             Ok(staged) => {
                 contenders.push(Contender { cell, staged, samples_ns: Vec::new() });
                 Outcome::Checked
@@ -41,8 +41,9 @@ pub(crate) fn compare(
         };
         cells.push(Cell { layout: layout.clone(), outcome });
     }
+    drop(right);
     if device.info().kind != DeviceKind::StandIn {
-        time(contenders, device, &mut cells);
+        time(contenders, device, time_per_layout, &mut cells);
     }
     Comparison {
         kernel: workload.name().to_owned(),
@@ -55,19 +56,26 @@ pub(crate) fn compare(
 }
 
 /// The launch that is checked also compiles the kernel and faults its pages in.
+///
+/// `right` is the first result that passed. One with the same bits needs no check of its own.
 fn stage_and_check<'a>(
     input: &'a Input<'_>,
     device: &Device,
     layout: &AnyLayout,
+    right: &mut Option<Output<'a>>,
 ) -> Result<Staged<'a>, Error> {
     let mut staged = input.stage(device, layout)?;
     staged.launch()?;
-    staged.download()?.check()?;
+    let output = staged.download()?;
+    if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
+        output.check()?;
+        right.get_or_insert(output);
+    }
     Ok(staged)
 }
 
 /// Samples in rounds of one launch for each layout, so that a drift in speed hits all alike.
-fn time(mut contenders: Vec<Contender<'_>>, device: &Device, cells: &mut [Cell]) {
+fn time(mut contenders: Vec<Contender<'_>>, device: &Device, most: Duration, cells: &mut [Cell]) {
     let start = Instant::now();
     let mut next_review = MIN_SAMPLES;
     for round in 1.. {
@@ -79,7 +87,7 @@ fn time(mut contenders: Vec<Contender<'_>>, device: &Device, cells: &mut [Cell])
             return;
         }
         if round == next_review {
-            if is_enough(&contenders, start.elapsed()) {
+            if is_enough(&contenders, start.elapsed(), most) {
                 break;
             }
             // A review sorts all samples. After every round, that would outlast short launches.
@@ -91,10 +99,10 @@ fn time(mut contenders: Vec<Contender<'_>>, device: &Device, cells: &mut [Cell])
     }
 }
 
-fn is_enough(contenders: &[Contender<'_>], elapsed: Duration) -> bool {
+fn is_enough(contenders: &[Contender<'_>], elapsed: Duration, most: Duration) -> bool {
     let each = elapsed.div_f64(contenders.len() as f64);
     let is_tight = |contender: &Contender| Timing::of(&contender.samples_ns).uncertainty() <= TIGHT;
-    each >= MOST_TIME || (each >= LEAST_TIME && contenders.iter().all(is_tight))
+    each >= most || (each >= most / 3 && contenders.iter().all(is_tight))
 }
 
 impl Contender<'_> {

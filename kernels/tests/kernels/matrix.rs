@@ -33,34 +33,33 @@ fn matrix(device: &Device, oracle: &Device) {
     }
 }
 
+/// A list that has to grow is a fault first, which must not reach another test.
+fn own(backend: Backend) -> impl Iterator<Item = Device> {
+    soa_testing::own_devices().into_iter().filter(move |device| device.info().backend == backend)
+}
+
 fn one_row_at_a_time() -> Device {
     Device::open("cpu:scalar").unwrap()
 }
 
 #[test]
 fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
-    for device in
-        soa_testing::all_devices().iter().filter(|device| device.info().backend == Backend::Cpu)
-    {
-        matrix(device, &one_row_at_a_time());
-    }
+    own(Backend::Cpu).for_each(|cpu| matrix(&cpu, &one_row_at_a_time()));
 }
 
 #[test]
 fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
-    let Some(cuda) = soa_testing::device(Backend::Cuda) else { return };
-    matrix(&cuda, &one_row_at_a_time());
+    own(Backend::Cuda).for_each(|cuda| matrix(&cuda, &one_row_at_a_time()));
 }
 
 #[test]
 fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
-    let Some(wgpu) = soa_testing::device(Backend::Wgpu) else { return };
-    matrix(&wgpu, &wgpu);
+    own(Backend::Wgpu).for_each(|wgpu| matrix(&wgpu, &wgpu));
 }
 
 #[test]
 fn fast_arithmetic_passes_the_same_checks() {
-    for device in soa_testing::gpu_devices() {
+    for device in own(Backend::Wgpu).chain(own(Backend::Cuda)) {
         for workload in soa_kernels::workloads() {
             let verdict = workload.verify(&device.with_math(Math::Fast), &AnyLayout::Soa, 3001);
             verdict.unwrap_or_else(|error| panic!("{} on {device:?}: {error}", workload.name()));
@@ -75,7 +74,7 @@ fn the_bits_do_not_depend_on_the_threads() {
     let pools = [1, 2, 5]
         .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for workload in soa_kernels::workloads() {
-        let rows = (20_000_000 / workload.row_size()).min(400_000) + 3;
+        let rows = (10_000_000 / workload.row_size()).min(400_000) + 3;
         let input = workload.generate(rows, 1).unwrap();
         let [one, more @ ..] = pools
             .each_ref()

@@ -131,6 +131,6 @@ impl Device {
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Device").field(self.info()).finish()
+        f.debug_tuple("Device").field(self.info()).field(&self.math).finish()
     }
 }

@@ -51,8 +51,13 @@ impl RawDeviceTable {
 
     /// The rows that are in use. For a list, this waits.
     pub(crate) fn count(&self) -> Result<usize, Error> {
+        Ok(self.len.min(self.rows_wanted()?))
+    }
+
+    /// As [`count`](Self::count), but more than the capacity if a list has turned rows away.
+    pub(crate) fn rows_wanted(&self) -> Result<usize, Error> {
         let Some(counter) = &self.counter else { return Ok(self.len) };
-        Ok(self.len.min(counter.download()?.bits(0, 0) as usize))
+        Ok(counter.download()?.bits(0, 0) as usize)
     }
 
     /// Keeps the first `count` rows of a list.

@@ -76,6 +76,12 @@ impl<'a> Output<'a> {
         );
         let mut pairs = self.arguments().zip(expected.arguments());
         self.verdict(pairs.find_map(|((parameter, _, found), (.., expected))| {
+            // Converting and comparing whole tables is far quicker than going leaf by leaf.
+            if let [Ok(a), Ok(b)] = [found, expected].map(|table| table.copy_as(AnyLayout::Aos, 0))
+                && (a.len(), a.bytes()) == (b.len(), b.bytes())
+            {
+                return None;
+            }
             let leaves: Vec<usize> = parameter.leaves(|_| true).collect();
             difference(parameter, &leaves, found, expected, "").or_else(|| {
                 let (rows, expected) = (found.len(), expected.len());

@@ -61,13 +61,16 @@ impl<'a> Staged<'a> {
     pub fn launch(&mut self) -> Result<(), Error> {
         self.start()?;
         while !self.lists_fit {
-            match self.device.sync() {
-                Ok(()) => self.lists_fit = true,
-                Err(Error::Fault { fault: Fault::ListFull, .. }) if self.grow_lists()? => {
-                    self.restore()?;
-                    self.start()?;
-                }
-                Err(error) => return Err(error),
+            let verdict = self.device.sync();
+            // Another thread's wait may have been told of a full list, so the lists themselves are asked.
+            if matches!(verdict, Ok(()) | Err(Error::Fault { fault: Fault::ListFull, .. }))
+                && self.grow_lists()?
+            {
+                self.restore()?;
+                self.start()?;
+            } else {
+                verdict?;
+                self.lists_fit = true;
             }
         }
         Ok(())
@@ -86,16 +89,17 @@ impl<'a> Staged<'a> {
         Ok(())
     }
 
-    /// Gives more room to each list that is full, and returns whether there was any.
+    /// Gives more room to each list that has turned rows away, and returns whether there was any.
     fn grow_lists(&mut self) -> Result<bool, Error> {
         let mut grown = false;
         for StagedTable { on_device: list, is_list, original } in self.tables.iter_mut().flatten() {
-            let capacity = list.len().saturating_mul(4).min(u32::MAX as usize);
             if let Some(original) = original
                 && *is_list
-                && capacity > list.len()
-                && list.count()? == list.len()
+                && let wanted = list.rows_wanted()?
+                && wanted > list.len()
             {
+                // With fast arithmetic, a row stops counting at its first refusal.
+                let capacity = wanted.max(list.len().saturating_mul(2)).min(u32::MAX as usize);
                 *list = RawDeviceTable::upload_list(&self.device, original, capacity)?;
                 grown = true;
             }

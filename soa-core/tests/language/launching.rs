@@ -164,6 +164,6 @@ fn a_device_that_is_not_there_is_named_and_never_replaced() {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 fn the_cpu_uses_simd_unless_told_otherwise() {
     let detail = |name| Device::open(name).unwrap().info().detail.clone();
-    assert!(!detail("cpu").starts_with("scalar"));
+    assert_eq!(detail("cpu").starts_with("scalar"), option_env!("SOA_ISA") == Some("scalar"));
     assert!(detail("cpu:scalar").starts_with("scalar"));
 }

@@ -81,8 +81,8 @@ unsafe fn fill_lists(
         };
         // SAFETY: the caller's promise; a counter is one `u32`.
         let count = unsafe { &mut *span(list.counter()).address(0, 0).cast::<u32>() };
-        let (logs, room) =
-            (appended.logs(index), span(list).part(*count as usize, list.len() - *count as usize));
+        let used = list.len().min(*count as usize);
+        let (logs, room) = (appended.logs(index), span(list).part(used, list.len() - used));
         let added: usize = logs.iter().map(Log::len).sum();
         if added <= room.len {
             // SAFETY: the caller's promise, and the entries fit.
@@ -92,7 +92,7 @@ unsafe fn fill_lists(
                 logs.iter().flat_map(Log::in_order).nth(room.len).map(|(row, ..)| row as usize);
             left_out = left_out.into_iter().chain(first).min();
         }
-        *count += added.min(room.len) as u32;
+        *count = (used + added).try_into().unwrap_or(u32::MAX);
     }
     left_out.map_or(Ok(()), |row| {
         Err(Error::Fault { kernel: kernel.name, row, fault: Fault::ListFull })

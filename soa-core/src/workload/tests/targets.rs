@@ -100,6 +100,25 @@ fn a_list_grows_until_a_launch_fits_and_is_restored_to_empty() {
 }
 
 #[test]
+fn a_list_is_whole_even_if_another_thread_is_told_that_it_was_full() {
+    let (workload, device) = (workload(false), cpu());
+    let input = workload.generate(50, 1).unwrap();
+    let launches = || {
+        for _ in 0..300 {
+            let mut staged = input.stage(&device, &AnyLayout::Soa).unwrap();
+            // The other thread's fault may arrive here in turn.
+            if let Ok(output) = staged.launch().and_then(|()| staged.download()) {
+                output.check().unwrap();
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(launches);
+        launches();
+    });
+}
+
+#[test]
 fn only_with_fast_arithmetic_is_a_list_sorted_for_its_check() {
     let verify =
         |by_pad, math| workload(by_pad).verify(&cpu().with_math(math), &AnyLayout::Aos, 9).is_ok();

@@ -7,8 +7,9 @@ use super::functions::{Draw, Expected, FUNCTIONS, Format, edges};
 use crate::support::rng;
 
 const MOST_ULPS: f64 = 2.0;
-/// For the functions that CUDA has of its own, which fast arithmetic calls.
-const MOST_NATIVE_ULPS: f64 = 4.0;
+/// Fast arithmetic on CUDA promises no bound, so this only shows that the right function is called.
+/// The stand-in has the system's, whose `cos` is 8 ULP off at the hardest angle.
+const MOST_NATIVE_ULPS: f64 = 16.0;
 const POWI: usize = 19;
 
 /// The arguments of each of [`FUNCTIONS`]. The result replaces `x`.
