@@ -16,6 +16,9 @@ const REACH: u32 = 2;
 const LAST_PAD: u16 = u16::MAX / POSITION_STEPS as u16;
 const LAST_TIME: u32 = (1 << TIME_BITS) / POSITION_STEPS as u32 - 1;
 
+/// Keeps a few scattered digits from taking gigabytes. It is 252 pads for every possible time.
+const MOST_CELLS: usize = 256 * (LAST_TIME + 1 + 2 * REACH) as usize;
+
 /// The charge that one pad saw in one time bin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
@@ -49,7 +52,7 @@ impl MapShape {
     ///
     /// # Errors
     ///
-    /// The reason, if a digit is out of range or in the same cell as another.
+    /// The reason, if a digit is out of range or in the same cell as another, or the map would be huge.
     pub fn around(digits: &[Digit]) -> Result<(Self, usize), String> {
         for (row, &Digit { pad, time, charge }) in digits.iter().enumerate() {
             if pad > LAST_PAD || time > LAST_TIME || !(0.0..=65535.0).contains(&charge) {
@@ -64,6 +67,13 @@ impl MapShape {
         let last_pad = digits.iter().map(|digit| u32::from(digit.pad)).max().unwrap_or(0);
         let shape = Self { first_time, stride: last_pad + 1 + 2 * REACH };
         let cells = (shape.stride * (last_time - first_time + 1 + 2 * REACH)) as usize;
+
+        if cells > MOST_CELLS {
+            return Err(format!(
+                "pads up to {last_pad} and times from {first_time} to {last_time} need a map of \
+                 {cells} cells, and it has at most {MOST_CELLS}; split the digits by time"
+            ));
+        }
 
         let mut taken = vec![false; cells];
         for (row, digit) in digits.iter().enumerate() {

@@ -82,6 +82,7 @@ fn digits_that_no_cluster_can_hold_are_refused() {
         ("0,0,-1", "charge -1"),
         ("0,0,nan", "charge NaN"),
         ("7,9,4", "row 1 is a second digit"),
+        ("1023,262143,5", "split the digits by time"),
     ] {
         assert_refused("find_clusters", &format!("{HEADER}7,9,5\n{digit}\n"), &[], words);
     }

@@ -54,7 +54,7 @@ pub(super) unsafe fn launch<G: Dispatcher>(
     rows: usize,
     arguments: &[Argument<'_, &RawDeviceTable>],
 ) -> Result<(), Error> {
-    let style = if math == Math::Fast { G::FAST } else { Style::Exact };
+    let style = if math == Math::Fast { kernel.style(G::FAST) } else { Style::Exact };
     // Held until all is queued, or another thread's dispatches could come in between.
     let mut scratch = (kernel.parameters.iter().any(|parameter| parameter.role.is_target()))
         .then(|| gpu.scratch().0.lock().unwrap_or_else(PoisonError::into_inner));
@@ -203,7 +203,9 @@ impl<'a> Plan<'a, '_> {
 
     fn zeros(&mut self, words: usize) -> Result<Operand<'a>, Error> {
         let table = self.table(Schema::of::<Word>(), words)?;
-        self.add(When::BeforeClaim, &steps::CLEAR, words, [&table]);
+        // In pairs, since a histogram's words may be more than a dispatch has rows.
+        let pairs = words.div_ceil(2);
+        self.add(When::BeforeClaim, &steps::CLEAR, pairs, [&table.as_rows::<Count>(pairs)]);
         Ok(table)
     }
 

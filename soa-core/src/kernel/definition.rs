@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
 use super::ir::{Pass, Style};
-use super::{Bindings, Parameter, Routine};
+use super::{Bindings, Parameter, Role, Routine};
 use crate::per_type::PerType;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
@@ -52,6 +52,14 @@ impl Kernel {
         let kernel = Self { name, parameters, cost, leaves_moved, host_loop, record, routines };
         kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
         kernel
+    }
+
+    /// The style that the kernel runs in, if `wanted` is allowed.
+    ///
+    /// A scatter's two passes must compute the same indices, and a compiler may fuse each in its own way.
+    pub(crate) fn style(&self, wanted: Style) -> Style {
+        let scatters = self.parameters.iter().any(|parameter| parameter.role == Role::Scatter);
+        if scatters { Style::Exact } else { wanted }
     }
 
     /// What a GPU runs for one pass over the rows.

@@ -43,9 +43,11 @@ fn step<B: Bindings>(
     }
 }
 
-/// `(word: &mut Word)`: sets it to 0.
+/// `(count: &mut Count)`: sets it to 0.
 pub(crate) static CLEAR: LazyLock<Routine> = LazyLock::new(|| {
-    step::<(RowMut<Word>,)>("clear", &["word"], |cx, (word,)| assign(cx, word, lit(cx, Word(0))))
+    step::<(RowMut<Count>,)>("clear", &["count"], |cx, (count,)| {
+        assign(cx, count, lit(cx, Count { low: 0, high: 0 }))
+    })
 });
 
 /// Where an entry's rows start: where its parent's do, after those of its earlier siblings.

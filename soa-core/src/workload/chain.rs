@@ -56,8 +56,8 @@ impl Chain {
             known.spelled_type(),
         );
         for (known_leaf, leaf) in known.access.iter_mut().zip(&new.access) {
-            // What an earlier launch has written need not come with the input.
-            known_leaf.read |= leaf.read && !known_leaf.written;
+            // An earlier launch may write only some rows, so what any launch reads must come with the input.
+            known_leaf.read |= leaf.read;
             known_leaf.loaded |= leaf.loaded;
             known_leaf.written |= leaf.written;
         }

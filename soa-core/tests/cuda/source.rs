@@ -60,6 +60,18 @@ fn only_fast_arithmetic_fuses() {
     assert_eq!([exact, fast], [0.0, -f32::EPSILON * f32::EPSILON]);
 }
 
+#[kernel]
+fn place(hit: &Hit, map: &mut Scatter<Hit>) {
+    map.set((hit.x * hit.y + 0.5) as u32, *hit);
+}
+
+#[test]
+fn both_passes_of_a_scatter_stay_exact() {
+    let [exact, fast] = [Math::Exact, Math::Fast]
+        .map(|math| place::kernel().cuda_sources(&AnyLayout::Soa, math).unwrap());
+    assert!(exact == fast && fast.iter().all(|source| source.contains("--fmad=false")));
+}
+
 #[test]
 fn a_row_of_sixteen_bytes_moves_in_one_instruction() {
     let Some(ptx) = ptx(scale::kernel(), AnyLayout::Aos) else { return };

@@ -136,17 +136,31 @@ fn lists_are_in_input_order_and_the_highest_row_wins_a_scatter() {
     }
 }
 
+/// The children of [`branch()`], without the scatter that would keep a launch exact.
+#[kernel]
+fn only_bear(row: RowIndex, seed: &Seed, children: &mut Append<Child>) {
+    for nth in (0..seed.children).rev() {
+        bear(row.get(), nth, children);
+    }
+}
+
 #[test]
-fn a_fast_device_appends_the_same_rows_in_some_order() {
+fn a_fast_device_appends_the_same_rows_in_some_order_until_its_list_is_full() {
     let seeds = seeds(3001);
-    let mut expected = plain(&seeds);
-    expected.1.sort();
-    for device in soa_testing::all_devices() {
-        let mut targets = Targets::new(&device, &AnyLayout::Soa, expected.1.len());
-        let mut found = targets.launch(&device.with_math(Math::Fast), &seeds).unwrap();
-        found.1.sort();
-        found.2.sort_by_key(|barren| barren.0);
+    let mut expected = plain(&seeds).1;
+    expected.sort();
+    for device in soa_testing::own_devices() {
+        let (fast, seeds) =
+            (device.with_math(Math::Fast), device.upload(&table(&seeds, &AnyLayout::Soa)).unwrap());
+        let mut children = DeviceList::<Child>::with_capacity(&device, expected.len() + 5).unwrap();
+        only_bear::launch(&fast, &seeds, &mut children).unwrap();
+        let mut found = children.download().unwrap().to_vec();
+        found.sort();
         assert!(found == expected, "{device:?}");
+
+        only_bear::launch(&fast, &seeds, &mut children).unwrap();
+        assert_eq!(fault(children.count()).1, Fault::ListFull, "{device:?}");
+        assert_eq!(children.download().unwrap().len(), children.capacity());
     }
 }
 
@@ -217,13 +231,6 @@ fn a_full_list_is_a_fault_of_the_first_row_that_does_not_fit() {
             let expected = (children[capacity].parent as usize, Fault::ListFull);
             assert_eq!(fault(targets.launch(&device, &seeds)), expected, "{device:?}");
             assert_eq!(targets.children.download().unwrap().len(), capacity);
-
-            targets.children.clear().unwrap();
-            assert_eq!(
-                fault(targets.launch(&device.with_math(Math::Fast), &seeds)).1,
-                Fault::ListFull
-            );
-            assert_eq!(targets.children.download().unwrap().len(), capacity);
         }
     }
 }
@@ -247,5 +254,18 @@ fn an_index_out_of_range_is_a_fault_and_leaves_valid_rows() {
             );
             targets.children.download().unwrap();
         }
+    }
+}
+
+#[test]
+fn a_row_that_faults_takes_no_more_places_than_it_has_filled() {
+    let [sound, faulty] = [0, CELLS as u32].map(|cell| vec![Seed { cell, children: 4 }; 100]);
+    for device in soa_testing::own_devices() {
+        // The first launch leaves other counts in the device's scratch memory.
+        Targets::new(&device, &AnyLayout::Soa, 400).launch(&device, &sound).unwrap();
+        let mut targets = Targets::new(&device, &AnyLayout::Soa, 400);
+        assert_eq!(fault(targets.launch(&device, &faulty)), (0, Fault::IndexOutOfRange));
+        let children = targets.children.download().unwrap().to_vec();
+        assert!(children.iter().all(|child| child.kind == Kind::New), "{device:?}");
     }
 }

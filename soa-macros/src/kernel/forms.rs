@@ -92,9 +92,9 @@ impl Forms {
             }
             Kind::Rows | Kind::Scatter => scatter,
         };
-        let written = target.ty;
+        let (written, binding) = (target.ty, &forms.binding);
         Some(Self {
-            check: quote_spanned!(target.name.span()=> #soa::must_be_target::<#written>();),
+            check: quote_spanned!(target.name.span()=> #soa::must_be_target::<#written, #binding>();),
             ..forms
         })
     }

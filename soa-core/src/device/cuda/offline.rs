@@ -28,7 +28,7 @@ fn source(routine: &Routine, layout: &AnyLayout, helpers: usize) -> Option<Strin
 
 /// The CUDA C of all that a launch of `kernel` may run, its main pass first.
 pub(crate) fn cuda_sources(kernel: &Kernel, layout: &AnyLayout, math: Math) -> Option<Vec<String>> {
-    let style = if math == Math::Fast { Style::Native } else { Style::Exact };
+    let style = if math == Math::Fast { kernel.style(Style::Native) } else { Style::Exact };
     let pass = |pass| (kernel.routine(style, pass), kernel.parameters.len());
     let mut routines = vec![pass(Pass::Write)];
     for parameter in &kernel.parameters {

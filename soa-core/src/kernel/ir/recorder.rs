@@ -58,7 +58,6 @@ impl Recorder {
 
     /// The recording, tidied.
     pub(crate) fn finish(self) -> Program {
-        self.end_targets();
         let nodes = self.end_block();
         let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
         program.body = exits::remove(nodes, &mut program.values);

@@ -66,14 +66,17 @@ impl Recorder {
                 self.name(next, || "next_place".into());
                 next
             });
-            Some(Helper { parameter, next })
+            let helper = Helper { parameter, next };
+            self.claim_places(helper);
+            Some(helper)
         };
         own.map(helper).collect()
     }
 
-    pub(super) fn end_targets(&self) {
-        for helper in self.helpers.iter().flatten().filter(|_| self.pass == Pass::Claim) {
-            helper.next.inspect(|&count| self.store_at(helper.leaf(0), self.row(), count));
+    /// Hands over a row's count at each change, since a fault may end the row at any point.
+    fn claim_places(&self, helper: Helper) {
+        if let (Pass::Claim, Some(count)) = (self.pass, helper.next) {
+            self.store_at(helper.leaf(0), self.row(), count);
         }
     }
 
@@ -131,6 +134,7 @@ impl Recorder {
             Some(mut next) => {
                 let place = self.read(next);
                 self.assign(&mut next, self.binary::<u32>(BinaryOp::Add, place, one));
+                self.claim_places(helper);
                 place
             }
             None if self.pass == Pass::Claim => return,

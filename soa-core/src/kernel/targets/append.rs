@@ -50,7 +50,7 @@ impl<'a, T: Record> From<&'a mut Vec<T>> for Append<'a, T> {
     }
 }
 
-impl<T> Target for Append<'_, T> {}
+impl<T> Target<Appending<T>> for Append<'_, T> {}
 
 /// What stands for an [`Append`] in a lifted twin.
 pub struct LiftedAppend<T, D: Domain>(D::Port, PhantomData<T>);

@@ -55,7 +55,7 @@ macro_rules! extreme {
             }
         }
 
-        impl<T: Reducible> Target for $name<T> {}
+        impl<T: Reducible> Target<Self> for $name<T> {}
         impl<T: Reducible> Total for $name<T> {}
 
         impl<T: Reducible> Stored for $name<T> {

@@ -79,7 +79,7 @@ impl Histogram {
     }
 }
 
-impl Target for Histogram {}
+impl Target<Self> for Histogram {}
 impl Total for Histogram {}
 
 impl Stored for Histogram {

@@ -34,15 +34,15 @@ pub trait Stored: Sized + 'static {
     fn from_rows(rows: Vec<Self::Row>) -> Self;
 }
 
-/// One of this module's types. `#[kernel]` knows them only by their names.
+/// The type of this module that the binding `B` is for. `#[kernel]` knows them only by their names.
 #[diagnostic::on_unimplemented(
     message = "in a kernel's parameters, this name means the type of soa-core, and not `{Self}`",
     note = "import soa-core's type, or give yours another name with `type` or `use .. as`"
 )]
-pub trait Target {}
+pub trait Target<B> {}
 
-/// Stops the build unless `T` is a target.
-pub const fn must_be_target<T: Target>() {}
+/// Stops the build unless `T` is the target that its name suggests.
+pub const fn must_be_target<T: Target<B>, B>() {}
 
 /// Sends `record` from each live row to the row `index` of a table, or else to the end of a list.
 #[inline(always)]

@@ -74,7 +74,7 @@ impl<'a, T: Record> From<&'a mut Vec<T>> for Scatter<'a, T> {
     }
 }
 
-impl<T> Target for Scatter<'_, T> {}
+impl<T> Target<Scattering<T>> for Scatter<'_, T> {}
 
 /// What stands for a [`Scatter`] in a lifted twin.
 pub struct LiftedScatter<T, D: Domain>(D::Port, PhantomData<T>);

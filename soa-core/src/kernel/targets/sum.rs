@@ -49,7 +49,7 @@ impl<T: Reducible> Sum<T> {
     }
 }
 
-impl<T> Target for Sum<T> {}
+impl<T> Target<Self> for Sum<T> {}
 impl<T: Reducible> Total for Sum<T> {}
 
 impl<T: Reducible> Stored for Sum<T> {

@@ -45,4 +45,11 @@ mod own {
     fn clash(hit: &Hit, histogram: &mut Histogram) {}
 }
 
+mod renamed {
+    use soa_core::Max as Min;
+
+    #[soa_core::kernel]
+    fn opposite(hit: &super::Hit, least: &mut Min<f32>) {}
+}
+
 fn main() {}
