@@ -70,11 +70,16 @@ impl Collector {
 }
 
 impl Parts {
-    /// What [`Reduction::merge_all`] gives, in a form that the compiler vectorises.
+    /// What [`Reduction::merge_all`] gives, in a form that the compiler vectorises. Only a sum of
+    /// floats depends on the order.
     fn merge_deposits<P: Primitive + bytemuck::Pod>(&mut self, len: usize) -> (u64, u32) {
         let [values, rows] = &mut *self.deposits;
         let (mut values, reduction) =
             (&mut bytemuck::cast_slice_mut::<_, P>(values)[..len], self.reduction);
+        if reduction == Reduction::Sum && P::TYPE.is_integer() {
+            let sum = values.iter().fold(P::BLANK, |sum, &term| sum.binary(BinaryOp::Add, term));
+            return (sum.to_bits64(), Reduction::NO_ROW);
+        }
         if reduction == Reduction::Sum {
             // A sum has no rows, so their column is free for every other level of the tree.
             let mut spare = bytemuck::cast_slice_mut::<_, P>(rows);
