@@ -76,8 +76,11 @@ fn check<R: Real>((pairs, _): &Tables<R>, (_, results): &Tables<R>) -> Result<()
         // The terms cancel, so the rounding is relative to them and not to the result.
         let terms: f64 = (0..4).map(|i| (a[i].abs() + b[i].abs()).powi(2)).sum();
         let allowed = 8.0 * R::EPSILON.to_f64() * terms;
-        let agrees = if mass.is_nan() {
-            !square.is_finite() || square < allowed
+        // Which of ∞ and NaN an input that is not finite gives depends on the order of the terms.
+        let agrees = if !terms.is_finite() {
+            !mass.is_finite()
+        } else if mass.is_nan() {
+            square < allowed
         } else {
             mass >= R::ZERO && is_close(mass * mass, square, allowed)
         };
@@ -96,4 +99,11 @@ fn the_check_rejects_small_errors() {
         check,
         &[|(_, results)| results[7].mass += 0.01, |(_, results)| results[7].mass *= -1.0],
     );
+}
+
+#[test]
+fn the_check_takes_an_infinite_mass_for_an_infinite_energy() {
+    let pairs = vec![Pair { e1: f64::INFINITY, ..Pair::default() }];
+    let verdict = |mass| check(&(pairs.clone(), Vec::new()), &(Vec::new(), vec![Mass { mass }]));
+    assert!(verdict(f64::INFINITY).is_ok() && verdict(91.0).is_err());
 }

@@ -1,6 +1,7 @@
 //! The macros of `soa-core`. Use them through that crate, which documents them.
 
 mod errors;
+mod grouping;
 mod handles;
 mod kernel;
 mod lift;
@@ -8,21 +9,30 @@ mod paths;
 mod record;
 
 use proc_macro::TokenStream;
+use syn::visit_mut::VisitMut;
+
+use self::grouping::Parenthesise;
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_derive(Record, attributes(soa))]
 pub fn derive_record(input: TokenStream) -> TokenStream {
-    record::derive(&syn::parse_macro_input!(input)).into()
+    let mut input = syn::parse_macro_input!(input);
+    Parenthesise.visit_derive_input_mut(&mut input);
+    record::derive(&input).into()
 }
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_attribute]
 pub fn kernel(settings: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::kernel(settings.into(), &syn::parse_macro_input!(item)).into()
+    let mut item = syn::parse_macro_input!(item);
+    Parenthesise.visit_item_mut(&mut item);
+    kernel::kernel(settings.into(), &item).into()
 }
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_attribute]
 pub fn kernel_fn(settings: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::kernel_fn(settings.into(), &syn::parse_macro_input!(item)).into()
+    let mut item = syn::parse_macro_input!(item);
+    Parenthesise.visit_item_mut(&mut item);
+    kernel::kernel_fn(settings.into(), &item).into()
 }

@@ -11,5 +11,6 @@ mod iterators;
 mod launching;
 mod maths;
 mod patterns;
+mod spellings;
 mod support;
 mod values;

@@ -78,6 +78,12 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     let (soa, cx) = (private(), local("cx"));
     let (ty, (declared, _, bounds)) = (&block.self_ty, block.generics.split_for_impl());
     let (visibility, signature) = (&function.vis, &function.sig);
+    if signature.ident == "clone" {
+        errors.on(
+            &signature.ident,
+            "in a kernel, `clone` is a plain copy; give this function another name",
+        );
+    }
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     let twin = twin(signature, &function.block, Some(block), errors);

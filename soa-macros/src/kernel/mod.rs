@@ -84,7 +84,7 @@ fn plain(item: &Item, errors: &Errors) -> TokenStream {
             clippy::manual_abs_diff, clippy::manual_midpoint, clippy::manual_checked_ops,
             clippy::implicit_saturating_sub, clippy::single_match, clippy::single_match_else,
             clippy::trivially_copy_pass_by_ref, clippy::large_types_passed_by_value,
-            clippy::too_many_arguments
+            clippy::too_many_arguments, unused_parens
         )]
         #unused
         #item

@@ -192,6 +192,21 @@ pub fn prepare(mut stmt: Stmt) -> Stmt {
                 Expr::Path(path) if path.path.is_ident("self") => {
                     path.path = super::self_name().into()
                 }
+                // `<$ty>::max` is how a macro has to write `f32::max`.
+                Expr::Path(syn::ExprPath { qself, path, .. })
+                    if let Some(syn::QSelf { ty, position: 0, .. }) = &*qself
+                        && let syn::Type::Path(owner) = crate::paths::bare(ty)
+                        && owner.qself.is_none()
+                        && owner
+                            .path
+                            .segments
+                            .iter()
+                            .all(|segment| segment.arguments.is_none()) =>
+                {
+                    let (owner, rest) = (&owner.path, &path.segments);
+                    *path = syn::parse_quote!(#owner::#rest);
+                    *qself = None;
+                }
                 _ => visit_mut::visit_expr_mut(self, expr),
             }
         }

@@ -14,7 +14,7 @@ use super::lookup::{borrower, free_function};
 use super::places::is_place;
 use super::subjects::peel;
 use super::{Binding, Lifter, self_name};
-use crate::paths::{function_twin, method_twin};
+use crate::paths::{function_twin, method_twin, private_at};
 
 const NO_RECURSION: &str = "kernels have no recursion; write a loop";
 
@@ -113,27 +113,34 @@ impl Lifter<'_> {
             return self.unsupported(name, NO_RECURSION);
         }
         let arguments = Vec::from_iter(&call.args);
+        // What is known by its name must be std's function of that name.
+        let (at_name, written) = (private_at(name.span()), path.clone());
+        let must_be = |function| quote_spanned!(name.span()=> #at_name::must_be_std(::core::#function, #written););
         let callee = match owner {
             _ if name == "from_fn"
                 && let [function] = arguments[..]
                 && self.is_function(function) =>
             {
                 let ty = given.and_then(|given| self.array_type(&given));
-                return self.build_array(None, function, ty);
+                let check = must_be(quote!(array::from_fn::<(), 0, fn(::core::primitive::usize)>));
+                let built = self.build_array(None, function, ty);
+                return quote!({ #check #built });
             }
-            Some(owner)
-                if owner == "cmp"
-                    && let [left, right] = arguments[..] =>
-            {
-                return self.value(&parse_quote!((#left).#name(#right)));
+            Some(owner) if owner == "cmp" && (name == "min" || name == "max") => {
+                import = Some(must_be(quote!(cmp::#name::<()>)));
+                quote!(#soa::#name)
             }
             Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
                 return self.method_by_path(owner, &name, call);
             }
-            Some(owner) if owner == "mem" && name == "swap" => quote!(#soa::swap),
+            Some(owner) if owner == "mem" && name == "swap" => {
+                import = Some(must_be(quote!(mem::swap::<()>)));
+                quote!(#soa::swap)
+            }
             Some(owner) if is_capitalised(owner) || self.is_scalar_type(&owner.to_string()) => {
-                last.ident = function_twin(&name);
-                self.called.associated_functions.insert(last.ident.to_string());
+                let twin = function_twin(&name);
+                self.called.associated_functions.insert(twin.to_string());
+                path.segments.last_mut().expect("it has a name").ident = twin;
                 quote!(#path #generics)
             }
             _ => {
@@ -161,6 +168,12 @@ impl Lifter<'_> {
         match (receiver, call.args.first()) {
             (Expr::Range(range), Some(item)) if method == "contains" => {
                 return self.contains(range, item);
+            }
+            // The literal has no type yet on which to find a method.
+            (Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(whole), .. }), Some(other))
+                if whole.suffix().is_empty() && (method == "min" || method == "max") =>
+            {
+                return self.value(&parse_quote!(::core::cmp::#method(#whole, #other)));
             }
             _ if is_iterator(&parse_quote!(#call)) => {
                 let message = "a kernel cannot keep an iterator; use it at once, in a `for` or with `sum` or the like";

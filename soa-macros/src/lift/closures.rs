@@ -24,6 +24,12 @@ impl Lifter<'_> {
         let Expr::Closure(closure) = ungrouped(function) else {
             return parse_quote!((#function)(#(#arguments),*));
         };
+        if let Some(keyword) = closure.capture {
+            self.errors.once(
+                keyword,
+                "in a kernel, a closure works on the variables themselves; remove `move`",
+            );
+        }
         for_each(&closure.body, |inner| {
             if let Expr::Return(exit) = inner {
                 let message =
@@ -61,14 +67,36 @@ impl Lifter<'_> {
             Some(GenericArgument::Type(ty)) if method == "sum" || method == "product" => Some(ty),
             _ => None,
         });
-        let declaration = quote!(let mut #total #(: #ty)* = #start;);
+        // A start that may have or see an effect is evaluated after the iterator, as in Rust.
+        let is_late = method == "fold" && !self.is_constant(arguments[0]);
+        let (declaration, start) = if is_late {
+            (quote!(let mut #total;), quote!(#total = #start;))
+        } else {
+            (quote!(let mut #total #(: #ty)* = #start;), quote!())
+        };
+        let accumulate = |term: &Expr| -> Expr {
+            if method == "sum" {
+                parse_quote!(#total += #term)
+            } else {
+                parse_quote!(#total *= #term)
+            }
+        };
+        // A last `map` may give a reference, which is known only inside its closure.
+        let (mut iterator, mut last_map) = (&*call.receiver, None);
+        if let ("sum" | "product", Expr::MethodCall(map)) = (method.as_str(), ungrouped(iterator))
+            && let Some(Expr::Closure(closure)) = map.args.first().map(ungrouped)
+            && map.method == "map"
+            && matches!(closure.output, ReturnType::Default)
+        {
+            let body = accumulate(&closure.body).into();
+            (iterator, last_map) =
+                (&map.receiver, Some(Expr::Closure(syn::ExprClosure { body, ..closure.clone() })));
+        }
         let round = |this: &mut Self, item: &Expr| {
-            let Some(function) = arguments.last() else {
-                return match method.as_str() {
-                    "sum" => quote!(#total += #item;),
-                    "product" => quote!(#total *= #item;),
-                    _ => quote!(#total += 1;),
-                };
+            let Some(function) = last_map.as_ref().or(arguments.last().copied()) else {
+                let step =
+                    if method == "count" { parse_quote!(#total += 1) } else { accumulate(item) };
+                return quote!(#step;);
             };
             let inputs = [parse_quote!(#total), item.clone()];
             let result = this.apply(function, &inputs[usize::from(method != "fold")..]);
@@ -81,7 +109,7 @@ impl Lifter<'_> {
         };
         self.scoped(|this| {
             let declaration = this.source(declaration);
-            let lifted = this.iterate(&call.receiver, None, round);
+            let lifted = this.iterate(iterator, None, start, round);
             let total = this.value(&parse_quote!(#total));
             quote!({ #declaration (#lifted); #total })
         })

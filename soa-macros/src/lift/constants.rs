@@ -9,6 +9,7 @@ use syn::{Block, Expr, Pat, Stmt, UnOp, parse_quote};
 use super::analysis::{bare_name, count, for_each, is_capitalised, names_in, ungrouped};
 use super::calls::is_conversion;
 use super::expressions::operator;
+use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::paths::local;
 
@@ -31,6 +32,9 @@ impl Lifter<'_> {
     pub(super) fn is_constant(&self, expr: &Expr) -> bool {
         let all =
             |mut exprs: syn::punctuated::Iter<'_, Expr>| exprs.all(|expr| self.is_constant(expr));
+        let all_arguments = |mut exprs: syn::punctuated::Iter<'_, Expr>| {
+            exprs.all(|expr| matches!(peel(expr), (Borrow::None | Borrow::Shared, value) if self.is_constant(value)))
+        };
         match ungrouped(expr) {
             Expr::Lit(_) | Expr::Const(_) => true,
             Expr::Path(_) => matches!(self.binding(expr), None | Some(Binding::Constant(_))),
@@ -55,12 +59,12 @@ impl Lifter<'_> {
                 let name = function.path.segments.last().map(|last| &last.ident);
                 !name.is_some_and(uses_maths_library)
                     && self.binding(&call.func).is_none()
-                    && all(call.args.iter())
+                    && all_arguments(call.args.iter())
             }
             Expr::MethodCall(call) => {
                 !uses_maths_library(&call.method)
                     && self.is_constant(&call.receiver)
-                    && all(call.args.iter())
+                    && all_arguments(call.args.iter())
             }
             Expr::If(branch) => {
                 self.is_constant(&branch.cond)

@@ -48,10 +48,12 @@ pub struct Sequence {
 
 impl Lifter<'_> {
     /// A loop over `iterator`. `round` gives the plain statements for one item, which is a subject.
+    /// The plain statements `first` run between the making of the iterator and its first round.
     pub(super) fn iterate(
         &mut self,
         iterator: &Expr,
         label: Option<&Label>,
+        first: TokenStream,
         round: impl FnOnce(&mut Self, &Expr) -> TokenStream,
     ) -> TokenStream {
         let (mut base, mut stages) = (ungrouped(iterator), Vec::new());
@@ -73,14 +75,47 @@ impl Lifter<'_> {
         if Range::parse(base).is_some() {
             let counter = self.fresh("item");
             let body = body(self, parse_quote!(#counter));
-            return self.value(&parse_quote!(#label for #counter in (#base) { #body }));
+            if first.is_empty() {
+                return self.value(&parse_quote!(#label for #counter in (#base) { #body }));
+            }
+            let (mut base, mut bounds) = (base.clone(), TokenStream::new());
+            self.name_bounds(&mut base, &mut bounds);
+            return self
+                .value(&parse_quote!({ #bounds #first #label for #counter in (#base) { #body } }));
         }
         self.scoped(|this| {
             let mut setup = TokenStream::new();
             let Some(sequence) = this.sequence(base, &mut setup) else { return quote!({}) };
+            setup.extend(this.source(first));
             let lifted = this.walk(&sequence, label, |this, at| body(this, (sequence.item)(at)));
             quote!({ #setup #lifted })
         })
+    }
+
+    /// Moves the bounds and steps of `range` into plain `let`s. Constants and lengths never change.
+    fn name_bounds(&mut self, range: &mut Expr, lets: &mut TokenStream) {
+        let bounds: Vec<&mut Expr> = match range {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                return self.name_bounds(expr, lets);
+            }
+            Expr::MethodCall(call) => {
+                self.name_bounds(&mut call.receiver, lets);
+                call.args.iter_mut().collect()
+            }
+            Expr::Range(range) => {
+                range.start.iter_mut().chain(&mut range.end).map(|end| &mut **end).collect()
+            }
+            _ => Vec::new(),
+        };
+        for bound in bounds {
+            let is_length =
+                matches!(ungrouped(bound), Expr::MethodCall(call) if call.method == "len");
+            if !is_length && !self.is_constant(bound) {
+                let name = self.fresh("bound");
+                lets.extend(quote!(let #name = #bound;));
+                *bound = parse_quote!(#name);
+            }
+        }
     }
 
     /// A loop over the positions of `sequence`. `round` gives the plain statements for one.

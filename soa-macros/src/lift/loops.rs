@@ -23,7 +23,12 @@ impl Lifter<'_> {
     pub(super) fn for_loop(&mut self, for_loop: &ExprForLoop) -> TokenStream {
         let Some(range) = Range::parse(&for_loop.expr) else {
             let ExprForLoop { label, pat, expr, body, .. } = for_loop;
-            return self.iterate(expr, label.as_ref(), |_, item| quote!(let #pat = #item; #body));
+            return self.iterate(
+                expr,
+                label.as_ref(),
+                quote!(),
+                |_, item| quote!(let #pat = #item; #body),
+            );
         };
         let len = range.literal_len();
         let steps = range.adapters.iter().filter_map(|(_, step)| *step);

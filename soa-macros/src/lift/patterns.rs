@@ -147,7 +147,9 @@ impl Lifter<'_> {
             }
             Pat::Slice(array)
                 if let Some(elements) = leading(&array.elems)
-                    && borrow != Borrow::Exclusive =>
+                    && borrow != Borrow::Exclusive
+                    // Only a pattern of Rust's own tells `from_fn` its length.
+                    && (borrow == Borrow::Shared || array.elems.iter().any(is_rest)) =>
             {
                 for (index, element) in elements {
                     self.add_pattern(element, &parse_quote!(#borrow (#value)[#index]), matching);

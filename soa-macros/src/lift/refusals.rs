@@ -1,7 +1,7 @@
 //! What people try that a kernel cannot do, and what to tell them.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 
 use super::analysis::ungrouped;
@@ -77,14 +77,24 @@ impl Lifter<'_> {
         }
     }
 
-    /// Reports `value`, which is bound to `name`, if it is a tuple with a reference in it.
+    /// Reports `value`, which is bound to `name`, if it is a tuple or an array with a reference in it.
     pub(super) fn refuse_tuple_of_references(&mut self, name: &Ident, value: &Expr) {
-        let Expr::Tuple(tuple) = ungrouped(value) else { return };
-        for part in &tuple.elems {
+        let (Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })) =
+            ungrouped(value)
+        else {
+            return;
+        };
+        for part in elems {
             if self.is_reference(part) {
-                let message =
-                    "a kernel cannot keep references in a tuple; give each a name, as in `(a, b)`";
-                self.errors.once(name, message);
+                let message = "a kernel cannot keep references in a tuple or an array; give each a name of its own";
+                self.errors.once(
+                    if name.to_string().starts_with("__") {
+                        part.to_token_stream()
+                    } else {
+                        name.to_token_stream()
+                    },
+                    message,
+                );
             }
             self.refuse_tuple_of_references(name, part);
         }

@@ -14,13 +14,14 @@ use crate::scalar::{
 macro_rules! scalar_methods {
     ($cx:ident, $x:ident; $($bound:ident {
         $($name:ident($($argument:ident),*) -> $output:ty = $body:expr;)*
-    })*) => {
-        /// The lifted methods of numbers, each under its name with `__soa_` in front.
+    })*) => { pastey::paste! {
+        /// The lifted methods of numbers, each under its name with `__soa_` in front, or as a function
+        /// with `__soa_fn_`.
         #[expect(missing_docs, reason = "each is std's method of that name")]
         pub trait ScalarMethods: Scalar {
             $($(
                 #[inline(always)]
-                fn $name<D: Domain>(
+                fn [<__soa_ $name>]<D: Domain>(
                     self,
                     $cx: &D,
                     &$x: &Val<Self, D>,
@@ -30,6 +31,18 @@ macro_rules! scalar_methods {
                     Self: $bound,
                 {
                     $body
+                }
+
+                #[inline(always)]
+                fn [<__soa_fn_ $name>]<D: Domain>(
+                    $cx: &D,
+                    $x: Val<Self, D>,
+                    $($argument: Val<Self, D>),*
+                ) -> Val<$output, D>
+                where
+                    Self: $bound,
+                {
+                    Self::BLANK.[<__soa_ $name>]($cx, &$x, $($argument),*)
                 }
             )*)*
 
@@ -93,8 +106,8 @@ macro_rules! scalar_methods {
             }
         }
 
-        $($(impl<T: $bound> TakesRef<{ method_id(stringify!($name)) }> for T {})*)*
-    };
+        $($(impl<T: $bound> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for T {})*)*
+    }};
 }
 
 /// A function of the maths library that a GPU may have too.
@@ -114,73 +127,73 @@ macro_rules! elementary {
 scalar_methods! {
     cx, x;
     Number {
-        __soa_min(y) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
-        __soa_max(y) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
-        __soa_clamp(low, high) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
+        min(y) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
+        max(y) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
+        clamp(low, high) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
     }
     Operators {
-        __soa_rem_euclid(y) -> Self = math::rem_euclid::__soa_lifted(cx, x, y);
+        rem_euclid(y) -> Self = math::rem_euclid::__soa_lifted(cx, x, y);
     }
     Signed {
-        __soa_abs() -> Self = step!(cx, unary(cx, UnaryOp::Abs, x));
-        __soa_signum() -> Self = step!(cx, signum(cx, x));
+        abs() -> Self = step!(cx, unary(cx, UnaryOp::Abs, x));
+        signum() -> Self = step!(cx, signum(cx, x));
     }
     Integer {
-        __soa_wrapping_add(y) -> Self = add(cx, x, y);
-        __soa_wrapping_sub(y) -> Self = sub(cx, x, y);
-        __soa_wrapping_mul(y) -> Self = mul(cx, x, y);
+        wrapping_add(y) -> Self = add(cx, x, y);
+        wrapping_sub(y) -> Self = sub(cx, x, y);
+        wrapping_mul(y) -> Self = mul(cx, x, y);
     }
     Whole {
-        __soa_saturating_add(y) -> Self = math::saturating_add::__soa_lifted(cx, x, y);
-        __soa_saturating_sub(y) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
-        __soa_div_euclid(y) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
-        __soa_div_ceil(y) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
-        __soa_is_multiple_of(y) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
-        __soa_abs_diff(y) -> <Self as Whole>::Unsigned = cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
-        __soa_unsigned_abs() -> <Self as Whole>::Unsigned =
+        saturating_add(y) -> Self = math::saturating_add::__soa_lifted(cx, x, y);
+        saturating_sub(y) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
+        div_euclid(y) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
+        div_ceil(y) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
+        is_multiple_of(y) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
+        abs_diff(y) -> <Self as Whole>::Unsigned = cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
+        unsigned_abs() -> <Self as Whole>::Unsigned =
             cast(cx, math::abs_diff::__soa_lifted(cx, x, integer(cx, 0)));
-        __soa_count_ones() -> u32 = cast(cx, math::count_ones::__soa_lifted(cx, x));
-        __soa_leading_zeros() -> u32 = cast(cx, math::leading_zeros::__soa_lifted(cx, x));
-        __soa_trailing_zeros() -> u32 = cast(cx, math::trailing_zeros::__soa_lifted(cx, x));
+        count_ones() -> u32 = cast(cx, math::count_ones::__soa_lifted(cx, x));
+        leading_zeros() -> u32 = cast(cx, math::leading_zeros::__soa_lifted(cx, x));
+        trailing_zeros() -> u32 = cast(cx, math::trailing_zeros::__soa_lifted(cx, x));
     }
     Real {
-        __soa_sqrt() -> Self = step!(cx, unary(cx, UnaryOp::Sqrt, x));
-        __soa_floor() -> Self = step!(cx, unary(cx, UnaryOp::Floor, x));
-        __soa_ceil() -> Self = step!(cx, unary(cx, UnaryOp::Ceil, x));
-        __soa_trunc() -> Self = step!(cx, unary(cx, UnaryOp::Trunc, x));
-        __soa_round_ties_even() -> Self = step!(cx, unary(cx, UnaryOp::RoundTiesEven, x));
-        __soa_round() -> Self = math::round::__soa_lifted(cx, x);
-        __soa_fract() -> Self = math::fract::__soa_lifted(cx, x);
-        __soa_recip() -> Self = math::recip::__soa_lifted(cx, x);
-        __soa_to_radians() -> Self = math::to_radians::__soa_lifted(cx, x);
-        __soa_to_degrees() -> Self = math::to_degrees::__soa_lifted(cx, x);
-        __soa_copysign(sign) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
-        __soa_sin() -> Self = elementary!(cx, Sin, sin(x));
-        __soa_cos() -> Self = elementary!(cx, Cos, cos(x));
-        __soa_tan() -> Self = elementary!(cx, Tan, tan(x));
-        __soa_asin() -> Self = elementary!(cx, Asin, asin(x));
-        __soa_acos() -> Self = elementary!(cx, Acos, acos(x));
-        __soa_atan() -> Self = elementary!(cx, Atan, atan(x));
-        __soa_atan2(y) -> Self = elementary!(cx, Atan2, atan2(x, y));
-        __soa_exp() -> Self = elementary!(cx, Exp, exp(x));
-        __soa_exp2() -> Self = elementary!(cx, Exp2, exp2(x));
-        __soa_ln() -> Self = elementary!(cx, Ln, ln(x));
-        __soa_log2() -> Self = elementary!(cx, Log2, log2(x));
-        __soa_log10() -> Self = elementary!(cx, Log10, log10(x));
-        __soa_powf(y) -> Self = elementary!(cx, Powf, powf(x, y));
-        __soa_sinh() -> Self = elementary!(cx, Sinh, sinh(x));
-        __soa_cosh() -> Self = elementary!(cx, Cosh, cosh(x));
-        __soa_tanh() -> Self = elementary!(cx, Tanh, tanh(x));
-        __soa_asinh() -> Self = elementary!(cx, Asinh, asinh(x));
-        __soa_atanh() -> Self = elementary!(cx, Atanh, atanh(x));
-        __soa_hypot(y) -> Self = elementary!(cx, Hypot, hypot(x, y));
-        __soa_is_nan() -> bool = ne(cx, x, x);
-        __soa_is_finite() -> bool = math::is_finite::__soa_lifted(cx, x);
-        __soa_is_infinite() -> bool = math::is_infinite::__soa_lifted(cx, x);
-        __soa_is_sign_negative() -> bool = math::is_sign_negative::__soa_lifted(cx, x);
-        __soa_is_sign_positive() -> bool = not(cx, math::is_sign_negative::__soa_lifted(cx, x));
-        __soa_to_f64() -> f64 = cast(cx, x);
-        __soa_to_bits() -> <Self as Float>::Bits =
+        sqrt() -> Self = step!(cx, unary(cx, UnaryOp::Sqrt, x));
+        floor() -> Self = step!(cx, unary(cx, UnaryOp::Floor, x));
+        ceil() -> Self = step!(cx, unary(cx, UnaryOp::Ceil, x));
+        trunc() -> Self = step!(cx, unary(cx, UnaryOp::Trunc, x));
+        round_ties_even() -> Self = step!(cx, unary(cx, UnaryOp::RoundTiesEven, x));
+        round() -> Self = math::round::__soa_lifted(cx, x);
+        fract() -> Self = math::fract::__soa_lifted(cx, x);
+        recip() -> Self = math::recip::__soa_lifted(cx, x);
+        to_radians() -> Self = math::to_radians::__soa_lifted(cx, x);
+        to_degrees() -> Self = math::to_degrees::__soa_lifted(cx, x);
+        copysign(sign) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
+        sin() -> Self = elementary!(cx, Sin, sin(x));
+        cos() -> Self = elementary!(cx, Cos, cos(x));
+        tan() -> Self = elementary!(cx, Tan, tan(x));
+        asin() -> Self = elementary!(cx, Asin, asin(x));
+        acos() -> Self = elementary!(cx, Acos, acos(x));
+        atan() -> Self = elementary!(cx, Atan, atan(x));
+        atan2(y) -> Self = elementary!(cx, Atan2, atan2(x, y));
+        exp() -> Self = elementary!(cx, Exp, exp(x));
+        exp2() -> Self = elementary!(cx, Exp2, exp2(x));
+        ln() -> Self = elementary!(cx, Ln, ln(x));
+        log2() -> Self = elementary!(cx, Log2, log2(x));
+        log10() -> Self = elementary!(cx, Log10, log10(x));
+        powf(y) -> Self = elementary!(cx, Powf, powf(x, y));
+        sinh() -> Self = elementary!(cx, Sinh, sinh(x));
+        cosh() -> Self = elementary!(cx, Cosh, cosh(x));
+        tanh() -> Self = elementary!(cx, Tanh, tanh(x));
+        asinh() -> Self = elementary!(cx, Asinh, asinh(x));
+        atanh() -> Self = elementary!(cx, Atanh, atanh(x));
+        hypot(y) -> Self = elementary!(cx, Hypot, hypot(x, y));
+        is_nan() -> bool = ne(cx, x, x);
+        is_finite() -> bool = math::is_finite::__soa_lifted(cx, x);
+        is_infinite() -> bool = math::is_infinite::__soa_lifted(cx, x);
+        is_sign_negative() -> bool = math::is_sign_negative::__soa_lifted(cx, x);
+        is_sign_positive() -> bool = not(cx, math::is_sign_negative::__soa_lifted(cx, x));
+        to_f64() -> f64 = cast(cx, x);
+        to_bits() -> <Self as Float>::Bits =
             Val(cx.bitcast::<Self::Primitive, <<Self as Float>::Bits as Scalar>::Primitive>(x.0));
     }
 }

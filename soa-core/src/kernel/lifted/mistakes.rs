@@ -61,6 +61,20 @@ pub const fn verdict<T>(_: &impl FnOnce() -> T) -> usize {
     size_of::<PhantomData<T>>()
 }
 
+/// The function `F` itself.
+#[diagnostic::on_unimplemented(
+    message = "in a kernel, this name means the function of `std`",
+    note = "import your own function under another name, with `use .. as`"
+)]
+pub trait IsStd<F> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> IsStd<F> for F {}
+
+/// Stops the build unless the user's path leads to the function of `std`.
+#[inline(always)]
+pub fn must_be_std<F>(_std: F, _written: impl IsStd<F>) {}
+
 /// A type that a kernel can take or return.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use `{Self}`, which is not a record",

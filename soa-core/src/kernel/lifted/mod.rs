@@ -20,7 +20,9 @@ pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
 pub use constant_loop::{Array, Interval, Rounds, Steps, copies, repeat, rounds_of};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
-pub use mistakes::{Given, HasKernelFn, Liftable, NoTwin, PlainFunction, must_be_usable, verdict};
+pub use mistakes::{
+    Given, HasKernelFn, Liftable, NoTwin, PlainFunction, must_be_std, must_be_usable, verdict,
+};
 pub use operands::{Operands, Scalars};
 pub use operators::*;
 pub use value::*;

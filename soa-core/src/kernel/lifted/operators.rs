@@ -53,6 +53,18 @@ macro_rules! comparisons {
 }
 comparisons! { eq: Eq; ne: Ne; lt: Lt; le: Le; gt: Gt; ge: Ge; }
 
+/// `std::cmp::min`.
+#[inline(always)]
+pub fn min<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+    Val(cx.select::<T::Primitive>(lt(cx, b, a).0, b.0, a.0))
+}
+
+/// `std::cmp::max`.
+#[inline(always)]
+pub fn max<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+    Val(cx.select::<T::Primitive>(lt(cx, b, a).0, a.0, b.0))
+}
+
 /// `-a`.
 #[inline]
 pub fn neg<D: Domain, T: Signed>(cx: &D, a: Val<T, D>) -> Val<T, D> {

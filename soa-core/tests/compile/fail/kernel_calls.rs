@@ -59,4 +59,42 @@ fn local_struct(point: &mut Point) {
     point.x = local.x;
 }
 
+mod own_names {
+    use soa_core::prelude::*;
+
+    #[derive(Clone, Copy, Record)]
+    struct Pair {
+        values: [f32; 2],
+        other: f32,
+    }
+
+    mod mem {
+        pub fn swap<T>(_: &mut T, _: &mut T) {}
+    }
+
+    #[kernel]
+    fn not_the_swap_of_std(pair: &mut Pair) {
+        mem::swap(&mut pair.values[0], &mut pair.other);
+    }
+
+    #[kernel]
+    fn moving(pair: &mut Pair, by: f32) {
+        pair.values = pair.values.map(move |value| value + by);
+    }
+
+    #[kernel]
+    fn references_in_an_array(pair: &mut Pair) {
+        for value in [&mut pair.other] {
+            *value += 1.0;
+        }
+    }
+
+    #[kernel_fn]
+    impl Pair {
+        fn clone(&self) -> f32 {
+            self.other
+        }
+    }
+}
+
 fn main() {}

@@ -1,0 +1,74 @@
+//! Keeps an `$e:expr` of a `macro_rules!` together.
+//!
+//! It arrives in invisible brackets, which rustc ignores in what a macro gives back: `x * $e` would
+//! become `x * 1 + 2`.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprParen, GenericArgument};
+
+/// Makes those brackets parentheses, wherever they matter.
+pub struct Parenthesise;
+
+impl VisitMut for Parenthesise {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr
+            && !is_atom(&group.expr)
+        {
+            let paren_token = syn::token::Paren(group.group_token.span);
+            *expr = Expr::Paren(ExprParen {
+                attrs: group.attrs.clone(),
+                paren_token,
+                expr: group.expr.clone(),
+            });
+        }
+    }
+
+    /// A whole statement needs none, and a loop in parentheses would need a `;`.
+    fn visit_stmt_mut(&mut self, statement: &mut syn::Stmt) {
+        match statement {
+            syn::Stmt::Expr(Expr::Group(group), _) => visit_mut::visit_expr_group_mut(self, group),
+            _ => visit_mut::visit_stmt_mut(self, statement),
+        }
+    }
+
+    /// The ends of a range pattern and a const argument may be `-1`, and take no parentheses.
+    fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
+        if !matches!(pattern, syn::Pat::Range(_)) {
+            visit_mut::visit_pat_mut(self, pattern);
+        }
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
+        if !matches!(argument, GenericArgument::Const(Expr::Group(_))) {
+            visit_mut::visit_generic_argument_mut(self, argument);
+        }
+    }
+
+    /// What a macro or an attribute is given.
+    fn visit_token_stream_mut(&mut self, tokens: &mut TokenStream) {
+        let regroup = |token| {
+            let TokenTree::Group(group) = token else { return token };
+            let (mut inner, mut delimiter) = (group.stream(), group.delimiter());
+            if delimiter == Delimiter::None
+                && matches!(syn::parse2(inner.clone()), Ok(Expr::Binary(_) | Expr::Cast(_)))
+            {
+                delimiter = Delimiter::Parenthesis;
+            }
+            self.visit_token_stream_mut(&mut inner);
+            let mut regrouped = Group::new(delimiter, inner);
+            regrouped.set_span(group.span());
+            regrouped.into()
+        };
+        *tokens = std::mem::take(tokens).into_iter().map(regroup).collect();
+    }
+}
+
+fn is_atom(expr: &Expr) -> bool {
+    match expr {
+        Expr::Group(group) => is_atom(&group.expr),
+        Expr::Lit(literal) => !quote::quote!(#literal).to_string().starts_with('-'),
+        _ => matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Block(_) | Expr::Const(_)),
+    }
+}
