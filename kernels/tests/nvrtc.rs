@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use soa_core::__private::CudaCompiler;
+use soa_core::__private::{CudaCompiler, Launch};
 use soa_core::Math;
 use soa_testing::CUDA_ARCHITECTURES;
 
@@ -15,7 +15,9 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     let mut cases = BTreeMap::new();
     for workload in soa_kernels::workloads() {
         for (layout, math) in exact.into_iter().chain([("soa", Math::Fast)]) {
-            for source in workload.cuda_sources(&layout.parse().unwrap(), math).unwrap() {
+            let sources =
+                |launch: &Launch| launch.cuda(&layout.parse().unwrap(), math, Default::default());
+            for source in workload.launches().iter().flat_map(|launch| sources(launch).unwrap()) {
                 cases.insert(source, format!("{}, {layout}, {math}", workload.name()));
             }
         }
@@ -24,7 +26,7 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     let nvrtc = CudaCompiler::load(Some(&path)).unwrap();
     cases.par_iter().for_each(|(source, case)| {
         for architecture in CUDA_ARCHITECTURES {
-            let compiled = nvrtc.cubin(source, architecture);
+            let compiled = nvrtc.cubin(source.clone(), architecture);
             let compiled =
                 compiled.unwrap_or_else(|log| panic!("{case}, sm_{architecture}: {log}"));
             assert!(compiled.image.starts_with(b"\x7fELF"), "{case} is not a CUBIN");

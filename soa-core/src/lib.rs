@@ -4,7 +4,7 @@
 #![deny(unsafe_code)]
 // What only a feature uses is dead without it. The build with all of them finds what is really dead.
 #![cfg_attr(
-    not(all(feature = "wgpu31", feature = "cuda", feature = "workload")),
+    not(all(feature = "wgpu31", feature = "cuda", feature = "inspect", feature = "tuning")),
     allow(dead_code, unused_imports)
 )]
 
@@ -25,6 +25,7 @@ mod per_type;
 #[allow(unsafe_code)]
 mod record;
 mod scalar;
+mod start;
 mod table;
 mod unroll;
 #[cfg(feature = "wgpu31")]
@@ -34,11 +35,13 @@ pub mod workload;
 
 pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{
-    Backend, Device, DeviceInfo, DeviceKind, DeviceList, DeviceTable, DeviceTotal, Math,
+    Backend, Clock, Device, DeviceInfo, DeviceKind, DeviceList, DeviceTable, DeviceTotal, Elapsed,
+    Math, Tuning,
 };
 pub use error::{Error, Fault};
 pub use kernel::{
-    Append, Histogram, KernelHandle, Max, Min, Real, RowIndex, Rows, Scatter, Sum, Total,
+    Append, Histogram, KernelHandle, LaunchShape, Max, Min, Real, RowIndex, Rows, Scatter, Sum,
+    Total,
 };
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};

@@ -1,15 +1,21 @@
-//! What the macros' output refers to. None of this is covered by the crate's stability promise.
+//! What the macros' output, `soa-bench` and tests refer to. None of this is covered by the crate's stability promise.
 
 #[cfg(feature = "cuda")]
-pub use crate::device::cuda::offline::CudaCompiler;
+pub use crate::device::cuda::late_driver::driver_function;
+#[cfg(feature = "inspect")]
+pub use crate::device::host_memory::available_host_memory;
 pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, host_table, host_total,
     launch, run, uniform,
 };
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub use crate::device::nvrtc::CudaCompiler;
 #[cfg(feature = "wgpu")]
 pub use crate::device::wgpu::WgpuRestrictions;
 pub use crate::kernel::domain::Domain;
 pub use crate::kernel::lifted::*;
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub use crate::kernel::print::sources::CudaText;
 pub use crate::kernel::targets::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
     LiftedSum, Max, Min, Scattering, Sum, must_be_target,
@@ -22,4 +28,15 @@ pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
+#[cfg(feature = "inspect")]
+pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
 pub use crate::{Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Table};
+
+/// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.
+#[cfg_attr(not(feature = "wgpu"), expect(unused_variables))]
+pub fn least_wgpu(binding_bytes: Option<u64>) -> Result<Device, Error> {
+    #[cfg(feature = "wgpu")]
+    return WgpuRestrictions { binding_bytes, ..WgpuRestrictions::LEAST }.open();
+    #[cfg(not(feature = "wgpu"))]
+    Device::open("wgpu")
+}

@@ -69,6 +69,13 @@ pub fn device(backend: Backend) -> Option<Device> {
     backend.is_built().then(|| device.inspect_err(|reason| skip(reason)).ok())?
 }
 
+/// The best wgpu adapter, opened anew with wgpu's default limits and no optional feature, and perhaps
+/// with smaller bindings. It is `None` where [`device`] is.
+pub fn least_wgpu(binding_bytes: Option<u64>) -> Option<Device> {
+    device(Backend::Wgpu)
+        .map(|_| soa_core::__private::least_wgpu(binding_bytes).expect("it has opened before"))
+}
+
 /// One device for each GPU backend of this build. See [`device`].
 pub fn gpu_devices() -> Vec<Device> {
     [Backend::Wgpu, Backend::Cuda].into_iter().filter_map(device).collect()

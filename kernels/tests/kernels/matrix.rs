@@ -1,7 +1,7 @@
 //! Each kernel against its own check, and against itself elsewhere.
 
 use soa_core::workload::{Input, Output};
-use soa_core::{AnyLayout, Backend, Device, Math};
+use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, Math};
 
 const SIZES: [usize; 7] = [0, 1, 7, 8, 9, 33, 3001];
 
@@ -9,19 +9,34 @@ fn launch<'a>(
     input: &'a Input<'_>,
     device: &Device,
     layout: &AnyLayout,
-) -> Result<Output<'a>, soa_core::Error> {
+) -> Result<Output<'a>, Error> {
     let mut staged = input.stage(device, layout)?;
     staged.launch()?;
     staged.download()
 }
 
-/// Every kernel, layout and size on `device` passes its check, and has the bits that `Aos` has on `oracle`.
-fn matrix(device: &Device, oracle: &Device) {
-    for workload in soa_kernels::workloads() {
-        for rows in SIZES {
+/// Whether `error` is the refusal, by name, of a type that the adapter lacks.
+fn lacks_a_type(error: &Error, device: &Device) -> bool {
+    let Error::Unsupported { reason, .. } = error else { return false };
+    let names_a_type = reason.contains("needs f64") || reason.contains("needs 64-bit integers");
+    reason.starts_with("kernel `") && reason.contains(&device.info().name) && names_a_type
+}
+
+/// Every kernel, layout and size on `device` passes its check, and has the bits that `Aos` has on
+/// `oracle`. Gives the kernels that the device refuses for a type.
+fn matrix(device: &Device, oracle: &Device) -> Vec<String> {
+    let mut refused = Vec::new();
+    'kernels: for workload in soa_kernels::workloads() {
+        // The largest first, since nothing is refused for no rows.
+        for rows in SIZES.into_iter().rev() {
             let input = workload.generate(rows, rows as u64).unwrap();
-            let expected = launch(&input, oracle, &AnyLayout::Aos)
-                .unwrap_or_else(|error| panic!("{input:?}: {error}"));
+            let expected = match launch(&input, oracle, &AnyLayout::Aos) {
+                Err(error) if lacks_a_type(&error, oracle) => {
+                    refused.push(workload.name().to_owned());
+                    continue 'kernels;
+                }
+                result => result.unwrap_or_else(|error| panic!("{input:?}: {error}")),
+            };
             for layout in crate::layouts() {
                 let verdict = launch(&input, device, &layout).and_then(|found| {
                     found.check().and_then(|()| found.check_same_bits(&expected))
@@ -31,6 +46,7 @@ fn matrix(device: &Device, oracle: &Device) {
             }
         }
     }
+    refused
 }
 
 /// A list that has to grow is a fault first, which must not reach another test.
@@ -44,17 +60,58 @@ fn one_row_at_a_time() -> Device {
 
 #[test]
 fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
-    own(Backend::Cpu).for_each(|cpu| matrix(&cpu, &one_row_at_a_time()));
+    own(Backend::Cpu).for_each(|cpu| assert!(matrix(&cpu, &one_row_at_a_time()).is_empty()));
 }
 
 #[test]
 fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
-    own(Backend::Cuda).for_each(|cuda| matrix(&cuda, &one_row_at_a_time()));
+    own(Backend::Cuda).for_each(|cuda| assert!(matrix(&cuda, &one_row_at_a_time()).is_empty()));
 }
 
 #[test]
 fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
-    own(Backend::Wgpu).for_each(|wgpu| matrix(&wgpu, &wgpu));
+    for wgpu in own(Backend::Wgpu) {
+        let refused = matrix(&wgpu, &wgpu);
+        assert!(refused.is_empty() || wgpu.info().kind == DeviceKind::Gpu, "{refused:?}");
+    }
+}
+
+#[test]
+fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types() {
+    let Some(least) = soa_testing::least_wgpu(None) else { return };
+    assert_eq!(matrix(&least, &least), ["x"]);
+}
+
+/// Each kernel's tables take up to three segments here, and their bits do not change.
+#[test]
+fn wgpu_gives_the_same_bits_in_several_segments() {
+    let Some(whole) = soa_testing::least_wgpu(None) else { return };
+    for (workload, layout) in soa_kernels::workloads().iter().zip(crate::layouts().iter().cycle()) {
+        let input = workload.generate(3001, 1).unwrap();
+        let expected = match launch(&input, &whole, layout) {
+            Err(error) if lacks_a_type(&error, &whole) => continue,
+            result => result.unwrap(),
+        };
+        let bytes = (input.rows() * workload.row_size() / 3).max(8192).next_multiple_of(256);
+        let cut = soa_testing::least_wgpu(Some(bytes as u64)).unwrap();
+        let verdict =
+            launch(&input, &cut, layout).and_then(|found| found.check_same_bits(&expected));
+        verdict.unwrap_or_else(|error| panic!("{input:?} as {layout}: {error}"));
+    }
+}
+
+#[test]
+fn three_million_tracks_get_the_cpus_answer_on_wgpu_in_every_layout() {
+    let Some(wgpu) = soa_testing::least_wgpu(None) else { return };
+    let workload = soa_kernels::workloads().into_iter().find(|w| w.name() == "propagate").unwrap();
+    let input = workload.generate(3_000_000, 1).unwrap();
+    assert!(input.rows() * size_of::<soa_kernels::Track>() > 256 << 20, "it must fill over two bindings");
+    let [first, others @ ..] = crate::layouts();
+    let expected = launch(&input, &wgpu, &first).unwrap();
+    expected.check().unwrap();
+    for layout in others {
+        launch(&input, &wgpu, &layout).unwrap().check_same_bits(&expected).unwrap();
+    }
 }
 
 #[test]
@@ -62,6 +119,8 @@ fn fast_arithmetic_passes_the_same_checks() {
     for device in own(Backend::Wgpu).chain(own(Backend::Cuda)) {
         for workload in soa_kernels::workloads() {
             let verdict = workload.verify(&device.with_math(Math::Fast), &AnyLayout::Soa, 3001);
+            let verdict =
+                verdict.or_else(|e| if lacks_a_type(&e, &device) { Ok(()) } else { Err(e) });
             verdict.unwrap_or_else(|error| panic!("{} on {device:?}: {error}", workload.name()));
         }
     }

@@ -2,31 +2,15 @@
 
 use std::any::Any;
 
+use super::budget::Budget;
+use super::storage::{Room, Storage, Stored};
+use super::timing::Lap;
 use super::{DeviceInfo, Math, RawDeviceTable};
 use crate::Error;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, LaunchShape};
 use crate::layout::Mapping;
 use crate::record::RawValue;
 use crate::table::RawTable;
-
-/// A table's memory on a device, of a type that its backend chooses. Dropping it frees it, also
-/// while launches that use it are in flight.
-pub(crate) type Memory = Box<dyn Any + Send + Sync>;
-
-/// Rows in a device's memory.
-#[derive(Clone, Copy)]
-pub(super) struct Stored<'a> {
-    pub memory: &'a Memory,
-    pub mapping: &'a Mapping,
-    pub len: usize,
-}
-
-impl<'a> Stored<'a> {
-    /// The memory, as the type `M` that its driver made.
-    pub(super) fn memory<M: 'static>(self) -> &'a M {
-        self.memory.downcast_ref().expect("a launch is given only its own device's tables")
-    }
-}
 
 /// One argument of a launch. `T` is how a table is passed: on a device or on the host.
 #[derive(Clone, Copy)]
@@ -54,33 +38,57 @@ impl<'a, T> Argument<'a, T> {
     }
 }
 
+/// How a launch is to run.
+#[derive(Clone, Copy)]
+pub(crate) struct Manner {
+    pub math: Math,
+    pub shape: LaunchShape,
+    /// Whether a [`Lap`] is wanted.
+    pub is_timed: bool,
+}
+
 /// An open device. [`Device`](super::Device) checks all arguments before they get here.
+///
+/// It does its work in the order of the calls. `chosen` says of each leaf whether it is meant, and
+/// tables that meet in a call have one record, but may differ in layout.
 pub(crate) trait Driver: Any + Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
-    /// Copies a table, which has no more capacity than its rows need, and may be empty.
-    fn upload(&self, table: &RawTable) -> Result<Memory, Error>;
+    fn budget(&self) -> &Budget;
 
-    /// Replaces the bytes of an upload with those of a table of the same mapping.
-    fn overwrite(&self, memory: &mut Memory, table: &RawTable) -> Result<(), Error>;
+    /// Zeroed bytes, which need not be valid rows.
+    fn allocate(&self, room: Room<'_>) -> Result<Storage, Error>;
 
-    /// Copies the bytes of an upload back. The caller has just called [`sync`](Self::sync).
-    fn download(&self, memory: &Memory, bytes: &mut [u8]) -> Result<(), Error>;
+    /// Copies all rows of `from` to the start of `to`. If `to` has more, the rest of the last
+    /// block, or of the last word, may be set to zeros or to rows that `from` once had.
+    fn write(&self, to: &mut Storage, from: &RawTable, chosen: &[bool]) -> Result<(), Error>;
 
-    /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it.
+    /// Copies all rows of `from` to the memory of a table that has room for them.
+    fn read(
+        &self,
+        from: Stored<'_>,
+        to: (&Mapping, &mut [u8]),
+        chosen: &[bool],
+    ) -> Result<(), Error>;
+
+    /// Copies all rows of `from` to the start of `to`, and need not wait.
+    fn convert(&self, from: Stored<'_>, to: &mut Storage) -> Result<(), Error>;
+
+    /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it. It gives a
+    /// lap if one is wanted and the device has a clock.
     ///
     /// # Safety
     ///
-    /// `arguments` match the kernel's parameters in role and record. Tables were uploaded by this
-    /// driver; per-row ones have `rows` rows, all at most `u32::MAX`, and a list has a counter. Nothing else
+    /// `arguments` match the kernel's parameters in role and record. Tables are this driver's;
+    /// per-row ones have `rows` rows, all at most `u32::MAX`, and a list has a counter. Nothing else
     /// uses a table that the kernel may write during this call.
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
-        math: Math,
+        manner: Manner,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<(), Error>;
+    ) -> Result<Option<Lap>, Error>;
 
     /// Waits for all launches. Returns, once, the fault of the earliest one that had any.
     fn sync(&self) -> Result<(), Error>;

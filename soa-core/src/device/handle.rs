@@ -1,24 +1,28 @@
 //! The device that users hold.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::arguments::{check_launch, wrong};
-use super::backend::Driver;
-use super::{Argument, Backend, DeviceInfo, DeviceTable, Math, RawDeviceTable, open};
+use super::backend::{Driver, Manner};
+use super::timing::Laps;
+use super::{Argument, Backend, DeviceInfo, Math, RawDeviceTable, Tuning, lock, open};
+use crate::Error;
 use crate::kernel::Kernel;
-use crate::{Error, Layout, Record, Table};
 
 /// The CPU or a GPU. Clones share the device, and may go to other threads.
 #[derive(Clone)]
 pub struct Device {
     pub(super) driver: Arc<dyn Driver>,
-    math: Math,
+    pub(super) math: Math,
+    pub(super) tuning: Option<Arc<Tuning>>,
+    /// Alive while [`time`](Self::time) runs.
+    pub(super) laps: Weak<Laps>,
 }
 
 impl Device {
     pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, math: Math::Exact }
+        Self { driver, math: Math::Exact, tuning: None, laps: Weak::new() }
     }
 
     /// Opens a device by name.
@@ -64,16 +68,30 @@ impl Device {
         self.math
     }
 
-    /// Copies a table to the device, in the layout that it has.
+    /// The bytes that tables, lists, totals and the scratch memory of launches may take together.
     ///
-    /// # Errors
+    /// | device | starts with |
+    /// |---|---|
+    /// | CUDA | the GPU's memory |
+    /// | wgpu, with memory of its own | that memory on Vulkan; `u64::MAX` on DX12, where wgpu itself asks the system |
+    /// | wgpu, in the host's memory | three quarters of what is available, and no more than Vulkan offers a real GPU |
+    /// | CPU | `u64::MAX` |
+    pub fn memory_budget(&self) -> u64 {
+        self.driver.budget().account().limit
+    }
+
+    /// Sets [`memory_budget`](Self::memory_budget), for all clones of the device.
     ///
-    /// [`Error::OutOfMemory`] or [`Error::Unsupported`] if it does not fit.
-    pub fn upload<T: Record, L: Layout>(
-        &self,
-        table: &Table<T, L>,
-    ) -> Result<DeviceTable<T, L>, Error> {
-        Ok(DeviceTable::new(RawDeviceTable::upload(self, table.raw())?, table.layout().clone()))
+    /// What would exceed it is refused with [`Error::OutOfMemory`] before the driver is asked, and
+    /// the device stays usable. What is already there stays.
+    pub fn set_memory_budget(&self, bytes: u64) {
+        self.driver.budget().set_limit(bytes);
+    }
+
+    /// The bytes of the budget that are taken. The scratch memory among them gives way when a table
+    /// needs the room.
+    pub fn memory_in_use(&self) -> u64 {
+        self.driver.budget().account().used
     }
 
     /// Waits for all launches.
@@ -121,11 +139,24 @@ impl Device {
                 ));
             }
         }
-        match check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))? {
-            0 => Ok(()),
-            // SAFETY: checked above, and the caller's promise.
-            rows => unsafe { self.driver.launch(kernel, self.math, rows, arguments) },
+        let rows =
+            check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))?;
+        if rows == 0 {
+            return Ok(());
         }
+        let shape = self.tuning.as_ref().and_then(|tuning| {
+            let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();
+            tuning.shape_of(kernel, layout, self.math, rows)
+        });
+        let laps = self.laps.upgrade();
+        let manner =
+            Manner { math: self.math, shape: shape.unwrap_or_default(), is_timed: laps.is_some() };
+        // SAFETY: checked above, and the caller's promise.
+        let lap = unsafe { self.driver.launch(kernel, manner, rows, arguments) }?;
+        if let Some(laps) = laps {
+            lock(&laps).push(lap);
+        }
+        Ok(())
     }
 }
 

@@ -108,7 +108,7 @@ pub unsafe fn run<D>(
 ) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
     // SAFETY: checked above, and the caller's promise.
-    unsafe { cpu::execute(handle.kernel, Isa::best(), rows, arguments) }
+    unsafe { cpu::execute(handle.kernel, Isa::best(), None, rows, arguments) }
 }
 
 /// Starts a kernel on a device.

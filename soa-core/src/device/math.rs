@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::kernel::ir::Style;
 
 /// How freely a [`Device`](super::Device) may compute. `::run` is always `Exact`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +17,13 @@ pub enum Math {
     /// A device may fuse and reorder operations, use its own elementary functions, and append in
     /// any order.
     Fast,
+}
+
+impl Math {
+    /// The style that it allows, on a GPU where fast arithmetic means `fast`.
+    pub(crate) fn style(self, fast: Style) -> Style {
+        if self == Self::Fast { fast } else { Style::Exact }
+    }
 }
 
 impl fmt::Display for Math {

@@ -1,15 +1,15 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
 use super::Device;
-use super::backend::{Memory, Stored};
+use super::storage::{Room, Storage, Stored};
 use crate::layout::Mapping;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error};
+use crate::{AnyLayout, Error, Schema};
 
-/// What a `DeviceTable`, a `DeviceList` or a `DeviceTotal` is made of.
+/// What a `DeviceTable`, a `DeviceList` or a `DeviceTotal` is made of. Its rows are always valid
+/// values, unless the user's own GPU code has written others.
 pub struct RawDeviceTable {
-    memory: Memory,
-    mapping: Mapping,
+    storage: Storage,
     /// For a list, its capacity.
     len: usize,
     /// For a list, one `u32`: how many rows have been appended, which after a fault may exceed `len`.
@@ -18,17 +18,33 @@ pub struct RawDeviceTable {
 }
 
 impl RawDeviceTable {
+    /// Zeros, which the caller makes valid rows before it hands the table on.
+    fn allocate(device: &Device, room: Room<'_>) -> Result<Self, Error> {
+        let storage = device.driver.allocate(room)?;
+        Ok(Self { storage, len: room.rows, counter: None, device: device.clone() })
+    }
+
     pub(crate) fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
-        without_spare_capacity(table, |table| {
-            let memory = device.driver.upload(table)?;
-            Ok(Self {
-                memory,
-                mapping: table.mapping().clone(),
-                len: table.len(),
-                counter: None,
-                device: device.clone(),
-            })
-        })
+        Self::upload_chosen(device, table, &table.schema().choose_all())
+    }
+
+    /// The leaves that are not `chosen` get their initial values.
+    pub(super) fn upload_chosen(
+        device: &Device,
+        table: &RawTable,
+        chosen: &[bool],
+    ) -> Result<Self, Error> {
+        let room = room(table, table.len());
+        let mut uploaded = Self::allocate(device, room)?;
+        let leaves = room.schema.leaves().iter().zip(chosen);
+        let unset: Vec<bool> =
+            leaves.map(|(leaf, chosen)| !chosen && leaf.initial() != 0).collect();
+        if unset.contains(&true) {
+            let mut initial = RawTable::with_capacity(room.schema, room.layout.clone(), room.rows)?;
+            initial.push_defaults(room.rows)?;
+            uploaded.write(&initial, &unset)?;
+        }
+        uploaded.write(table, chosen).map(|()| uploaded)
     }
 
     /// A list that starts with the rows of `table`, and has room for `capacity` in all.
@@ -37,11 +53,17 @@ impl RawDeviceTable {
         table: &RawTable,
         capacity: usize,
     ) -> Result<Self, Error> {
-        let mut room = table.copy_as(table.mapping().layout().clone(), capacity)?;
+        let room = room(table, capacity.max(table.len()));
+        let (mut list, all) = (Self::allocate(device, room)?, room.schema.choose_all());
         // After a fault, a list may count rows that nothing has written. They must be valid.
-        room.push_defaults(capacity.saturating_sub(table.len()))?;
-        let counter = Self::upload(device, &counter(table.len())?)?;
-        Ok(Self { counter: Some(counter.into()), ..Self::upload(device, &room)? })
+        if room.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            device.driver.write(&mut list.storage, table, &all)?;
+        } else {
+            let mut full = table.copy_as(room.layout.clone(), room.rows)?;
+            full.push_defaults(room.rows - table.len())?;
+            list.write(&full, &all)?;
+        }
+        Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
     }
 
     /// The counter of a list.
@@ -62,7 +84,7 @@ impl RawDeviceTable {
 
     /// Keeps the first `count` rows of a list.
     pub(crate) fn set_count(&mut self, count: usize) -> Result<(), Error> {
-        self.counter.as_mut().expect("only a list has a count").overwrite(&counter(count)?)
+        self.counter.as_mut().expect("only a list has a count").write(&counter(count)?, &[true])
     }
 
     /// The rows of a list, as a table.
@@ -70,43 +92,89 @@ impl RawDeviceTable {
         Ok(Self { len: self.count()?, counter: None, ..self })
     }
 
-    /// Replaces the rows with those of a table of the same record, layout and length.
-    pub(crate) fn overwrite(&mut self, table: &RawTable) -> Result<(), Error> {
-        assert!(table.schema() == self.mapping.schema() && table.len() == self.len);
-        assert_eq!(table.mapping().layout(), self.mapping.layout());
-        without_spare_capacity(table, |table| self.device.driver.overwrite(&mut self.memory, table))
+    /// Replaces the `chosen` leaves with those of a table of the same record.
+    pub(crate) fn write(&mut self, table: &RawTable, chosen: &[bool]) -> Result<(), Error> {
+        self.check_length(table)?;
+        self.device.driver.write(&mut self.storage, table, chosen)
+    }
+
+    /// Waits, and replaces the `chosen` leaves of a table of the same record.
+    pub(crate) fn read(&self, table: &mut RawTable, chosen: &[bool]) -> Result<(), Error> {
+        self.check_length(table)?;
+        self.device.sync()?;
+        self.receive(table, self.len, chosen)
     }
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
         self.device.sync()?;
-        RawTable::from_bytes(
-            self.mapping.schema(),
-            self.mapping.layout().clone(),
-            [self.count()?, self.mapping.capacity()],
-            |bytes| self.device.driver.download(&self.memory, bytes),
-            |reason| Error::Device { device: self.device.info().to_string(), reason },
+        let (schema, len) = (self.schema(), self.count()?);
+        let mut table = RawTable::with_capacity(schema, self.mapping().layout().clone(), len)?;
+        self.receive(&mut table, len, &schema.choose_all()).map(|()| table)
+    }
+
+    fn receive(&self, table: &mut RawTable, len: usize, chosen: &[bool]) -> Result<(), Error> {
+        let Device { driver, .. } = &self.device;
+        table.receive(
+            len,
+            |mapping, bytes| driver.read(self.storage.rows(len), (mapping, bytes), chosen),
+            |reason| Error::Device { device: driver.info().to_string(), reason },
         )
     }
 
+    fn check_length(&self, table: &RawTable) -> Result<(), Error> {
+        assert!(table.schema() == self.schema());
+        if table.len() == self.len {
+            return Ok(());
+        }
+        let (record, device) = (self.schema().name(), self.device.info());
+        let reason = format!(
+            "the table of `{record}` has {} rows on the host and {} on {device}; a copy between \
+             them needs one length",
+            table.len(),
+            self.len
+        );
+        Err(Error::Usage { reason })
+    }
+
+    /// A copy on the same device. This does not wait.
+    pub(crate) fn convert(&self, layout: &AnyLayout) -> Result<Self, Error> {
+        let room = Room { schema: self.schema(), layout, rows: self.len };
+        let mut copy = Self::allocate(&self.device, room)?;
+        self.device.driver.convert(self.stored(), &mut copy.storage).map(|()| copy)
+    }
+
     pub(super) fn stored(&self) -> Stored<'_> {
-        Stored { memory: &self.memory, mapping: &self.mapping, len: self.len }
+        self.storage.rows(self.len)
     }
 
-    /// The memory, as the type `M` of the backend, for a user who expects the table to be on `backend`.
+    /// The rows and memory of each segment that is in use, for a user who expects the table to be
+    /// on `backend`, whose memory is an `M`.
     #[cfg(any(feature = "cuda", feature = "wgpu31"))]
-    pub(super) fn memory_on<M: 'static>(&self, backend: super::Backend) -> Result<&M, Error> {
-        self.memory.downcast_ref().ok_or_else(|| {
-            let (record, device) = (self.mapping.schema().name(), self.device.info());
+    pub(super) fn segments_on<M: 'static>(
+        &self,
+        backend: super::Backend,
+    ) -> Result<impl Iterator<Item = (std::ops::Range<usize>, &M)>, Error> {
+        let (stored, device) = (self.stored(), self.device.info());
+        if device.backend != backend {
             let reason = format!(
-                "this table of `{record}` is on {device}, so it has no {backend} segments; upload \
-                 it to the device `{backend}`"
+                "this table of `{}` is on {device}, so it has no {backend} segments; upload it to \
+                 the device `{backend}`",
+                self.schema().name()
             );
-            Error::Unsupported { reason }
-        })
+            return Err(Error::Unsupported { reason });
+        }
+        let used =
+            stored.ranges().enumerate().filter(|(index, rows)| *index == 0 || !rows.is_empty());
+        Ok(used.map(move |(index, rows)| (rows, stored.memory(index))))
     }
 
+    /// That of each segment.
     pub(crate) fn mapping(&self) -> &Mapping {
-        &self.mapping
+        &self.storage.cut.mapping
+    }
+
+    fn schema(&self) -> &'static Schema {
+        self.mapping().schema()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -118,22 +186,10 @@ impl RawDeviceTable {
     }
 }
 
-fn counter(count: usize) -> Result<RawTable, Error> {
-    RawTable::from_slice(&[count as u32], AnyLayout::Aos)
+fn room(like: &RawTable, rows: usize) -> Room<'_> {
+    Room { schema: like.schema(), layout: like.mapping().layout(), rows }
 }
 
-/// Calls `then` with `table`, or with a copy if it has more capacity than its rows need.
-fn without_spare_capacity<R>(
-    table: &RawTable,
-    then: impl FnOnce(&RawTable) -> Result<R, Error>,
-) -> Result<R, Error> {
-    let layout = table.mapping().layout();
-    let tight = Mapping::new(table.schema(), layout.clone(), table.len());
-    if tight.is_some_and(|tight| {
-        tight.capacity() == table.mapping().capacity() && tight.bytes() == table.bytes().len()
-    }) {
-        then(table)
-    } else {
-        then(&table.copy_as(layout.clone(), 0)?)
-    }
+fn counter(count: usize) -> Result<RawTable, Error> {
+    RawTable::from_slice(&[count as u32], AnyLayout::Aos)
 }

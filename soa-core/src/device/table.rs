@@ -5,11 +5,11 @@ use std::marker::PhantomData;
 
 use super::{Device, RawDeviceTable};
 use crate::layout::Soa;
-use crate::{Error, Layout, Record, Table};
+use crate::{Error, Layout, Record};
 
-/// A [`Table`] on a [`Device`], made by [`Device::upload`]. It stays there between launches.
+/// A [`Table`](crate::Table) on a [`Device`], made by [`Device::upload`]. It stays there between launches.
 pub struct DeviceTable<T, L = Soa> {
-    raw: RawDeviceTable,
+    pub(super) raw: RawDeviceTable,
     layout: L,
     rows: PhantomData<T>,
 }
@@ -38,13 +38,27 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
         self.raw.device()
     }
 
-    /// Waits for all launches on the device, and copies the table to the host.
+    /// The layout.
+    pub fn layout(&self) -> &L {
+        &self.layout
+    }
+
+    /// A copy in another layout, made on the device. This does not wait.
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`]. A fault is reported once, so a second call gives the rows.
-    pub fn download(&self) -> Result<Table<T, L>, Error> {
-        Ok(Table::from_raw(self.raw.download()?, self.layout.clone()))
+    /// As [`Device::upload`].
+    pub fn to_layout<M: Layout + Default>(&self) -> Result<DeviceTable<T, M>, Error> {
+        self.to_layout_with(M::default())
+    }
+
+    /// As [`to_layout`](Self::to_layout), for a layout with run-time settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`], or if the layout does not suit the record.
+    pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceTable<T, M>, Error> {
+        Ok(DeviceTable::new(self.raw.convert(&layout.to_any())?, layout))
     }
 }
 

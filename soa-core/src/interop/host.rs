@@ -37,8 +37,7 @@ impl<T: Record, L: Layout> Table<T, L> {
         if bytes.len() != size {
             return Err(refuse(format!("there are {}, not {size}", bytes.len())));
         }
-        let to = Mapping::new(schema, layout.clone(), len).expect("this table holds as many rows");
-        let fill = |target: &mut [u8]| {
+        let fill = |to: &Mapping, target: &mut [u8]| {
             if from.slots() == to.slots() && target.len() <= size {
                 target.copy_from_slice(&bytes[..target.len()]);
                 return Ok(());
@@ -51,7 +50,8 @@ impl<T: Record, L: Layout> Table<T, L> {
             }
             Ok(())
         };
-        let raw = RawTable::from_bytes(schema, layout.clone(), [len, len], fill, refuse)?;
+        let mut raw = RawTable::with_capacity(schema, layout.clone(), len)?;
+        raw.receive(len, fill, refuse)?;
         Ok(Self::from_raw(raw, self.layout().clone()))
     }
 }

@@ -27,6 +27,9 @@ pub trait Definition: 'static {
 pub struct Kernel {
     pub(crate) name: &'static str,
     pub(crate) parameters: Vec<Parameter>,
+    /// The name and the parameters' types, each with the bytes of its leaves. It tells the `f32` and
+    /// `f64` of one function apart, and is the same in every build.
+    pub(crate) signature: String,
     /// `Program::cost`.
     pub(crate) cost: usize,
     /// How many leaves of per-row tables a row loads, plus how many it stores.
@@ -49,7 +52,14 @@ impl Kernel {
         let leaves_moved =
             leaves.map(|leaf| usize::from(leaf.loaded) + usize::from(leaf.written)).sum();
         let (name, cost, routines) = (exact.name, exact.program.cost(), Default::default());
-        let kernel = Self { name, parameters, cost, leaves_moved, host_loop, record, routines };
+        let types = parameters.iter().map(|parameter| {
+            let leaves = parameter.schema.leaves().iter();
+            let bytes: usize = leaves.map(|leaf| leaf.ty().size()).sum();
+            format!("{}: {bytes}", parameter.spelled_type())
+        });
+        let signature = format!("{name}({})", types.collect::<Vec<_>>().join(", "));
+        let kernel =
+            Self { name, parameters, signature, cost, leaves_moved, host_loop, record, routines };
         kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
         kernel
     }
@@ -60,6 +70,11 @@ impl Kernel {
     pub(crate) fn style(&self, wanted: Style) -> Style {
         let scatters = self.parameters.iter().any(|parameter| parameter.role == Role::Scatter);
         if scatters { Style::Exact } else { wanted }
+    }
+
+    /// The first parameter that is passed row by row.
+    pub(crate) fn leading_table(&self) -> Option<usize> {
+        self.parameters.iter().position(|parameter| parameter.role.is_per_row())
     }
 
     /// What a GPU runs for one pass over the rows.

@@ -1,6 +1,8 @@
 //! What is known at run time of a kernel's parameters.
 
 use super::Reduction;
+use super::steps::FAN;
+use crate::layout::Cut;
 use crate::record::Schema;
 
 /// One parameter of a kernel.
@@ -11,6 +13,33 @@ pub struct Parameter {
     pub(crate) schema: &'static Schema,
     /// What the kernel does with each leaf.
     pub(crate) access: Vec<Access>,
+    pub(crate) reach: Reach,
+}
+
+/// The rows of a table that one row of a GPU's pass may touch. A pass over a table in several
+/// segments needs only one of them at a time, unless this is `Any`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Its own, or others in the same group of [`FAN`] rows.
+    Own,
+    /// The group of [`FAN`] rows that has its number.
+    Children,
+    /// The one that has the number of its own group.
+    Parent,
+    Any,
+}
+
+impl Reach {
+    /// The rows of the pass that are served by a segment of `rows` rows.
+    pub(crate) fn served(self, rows: usize) -> Option<usize> {
+        const { assert!(Cut::GRANULE.is_multiple_of(FAN as usize)) };
+        match self {
+            Self::Own => Some(rows),
+            Self::Children => Some(rows / FAN as usize),
+            Self::Parent => Some(rows * FAN as usize),
+            Self::Any => None,
+        }
+    }
 }
 
 /// What the caller passes for a parameter, and what a row sees of it.
@@ -50,7 +79,10 @@ pub(crate) struct Access {
 impl Parameter {
     /// A parameter that nothing touches yet.
     pub(crate) fn new(name: &'static str, role: Role, schema: &'static Schema) -> Self {
-        Self { name, role, schema, access: vec![Access::default(); schema.leaves().len()] }
+        // On a GPU, a reduction's parameter is a table with a row for each row of the launch.
+        let is_own = role.is_per_row() || matches!(role, Role::Reduce(_));
+        let reach = if is_own { Reach::Own } else { Reach::Any };
+        Self { name, role, schema, access: vec![Access::default(); schema.leaves().len()], reach }
     }
 
     /// The indices of the leaves whose access passes `test`.

@@ -1,8 +1,9 @@
 //! What a GPU runs in one dispatch: a pass of a kernel, or a step that serves its targets.
 
 use super::domain::Probe;
-use super::ir::{Pass, Program, Recorder, Style};
+use super::ir::{LeafId, Pass, Program, Recorder, Style};
 use super::{Bindings, MOST_PARAMETERS, Parameter};
+use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
 pub(crate) struct Routine {
@@ -33,6 +34,15 @@ impl Routine {
             let unprobed = B::bind(&Probe::new(), &[(); MOST_PARAMETERS], names);
             B::store(recorder, &ports, &mut values, &unprobed);
         })
+    }
+
+    pub(crate) fn leaf(&self, at: LeafId) -> &'static Leaf {
+        &self.parameters[at.parameter].schema.leaves()[at.leaf]
+    }
+
+    /// A leaf as Rust spells it, such as `track.c[3]`.
+    pub(crate) fn path(&self, at: LeafId) -> String {
+        self.leaf(at).path_from(self.parameters[at.parameter].name)
     }
 
     /// Records `body`, which loads and stores by itself.

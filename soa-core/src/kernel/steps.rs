@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 use super::domain::{Arithmetic, Domain};
 use super::ir::{Pass, Recorder, Style};
-use super::lifted::{Val, add, assign, lit, lt, mul};
-use super::{Bindings, Lookup, Parameter, Reduction, Role, Routine, RowMut, row_index};
+use super::lifted::{Val, add, lit, lt, mul};
+use super::{Bindings, Lookup, Parameter, Reach, Reduction, Role, Routine, RowMut, row_index};
 use crate::per_type::PerType;
 use crate::record::{At, Schema};
 use crate::scalar::{BinaryOp, Primitive, with_primitive};
@@ -43,12 +43,18 @@ fn step<B: Bindings>(
     }
 }
 
-/// `(count: &mut Count)`: sets it to 0.
-pub(crate) static CLEAR: LazyLock<Routine> = LazyLock::new(|| {
-    step::<(RowMut<Count>,)>("clear", &["count"], |cx, (count,)| {
-        assign(cx, count, lit(cx, Count { low: 0, high: 0 }))
+/// `(words: &mut T)`: sets a [`Word`] or a [`Count`] to 0.
+pub(crate) fn clear(schema: &'static Schema) -> &'static Routine {
+    static ROUTINES: PerType<Routine> = PerType::new();
+    ROUTINES.get(schema.id(), || {
+        let parameters = vec![Parameter::new("words", Role::RowMut, schema)];
+        Routine::write("clear", parameters, Style::Exact, Pass::Write, |cx| {
+            for leaf in 0..schema.leaves().len() {
+                cx.store::<u32>(0, At::START.part(leaf, 0), cx.literal(0));
+            }
+        })
     })
-});
+}
 
 /// Where an entry's rows start: where its parent's do, after those of its earlier siblings.
 #[kernel_fn]
@@ -62,13 +68,15 @@ fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Wo
 
 /// [`spread()`].
 pub(crate) static SPREAD: LazyLock<Routine> = LazyLock::new(|| {
-    step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
+    let mut routine = step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
         "spread",
         &["counts", "parents", "start"],
         |cx, (counts, parents, start)| {
             spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
         },
-    )
+    );
+    (routine.parameters[0].reach, routine.parameters[1].reach) = (Reach::Own, Reach::Parent);
+    routine
 });
 
 /// Adds a bin of each copy of a histogram to the histogram itself.
@@ -96,7 +104,7 @@ pub(crate) fn merge(reduction: Reduction, schema: &'static Schema) -> &'static R
     static ROUTINES: [PerType<Routine>; 3] = [const { PerType::new() }; 3];
     ROUTINES[reduction as usize].get(schema.id(), || {
         let parameters = vec![
-            Parameter::new("parts", Role::Lookup, schema),
+            Parameter { reach: Reach::Children, ..Parameter::new("parts", Role::Lookup, schema) },
             Parameter::new("merged", Role::RowMut, schema),
             Parameter::new("keep", Role::Uniform, Schema::of::<bool>()),
         ];

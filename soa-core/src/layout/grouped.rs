@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Error;
-use crate::record::{Leaf, Record, Schema};
+use crate::record::{Record, Schema};
 
 /// A split into hot and cold fields: each named group of fields is its own array of structs, and
 /// the fields without a group form one more.
@@ -82,13 +82,6 @@ impl Grouped {
     }
 }
 
-impl GroupedField {
-    fn holds(&self, leaf: &Leaf) -> bool {
-        let rest = leaf.path().strip_prefix(&self.path).filter(|_| !self.path.is_empty());
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    }
-}
-
 /// For each leaf, the one of `fields` that holds it.
 fn owners<'a>(
     fields: &'a [GroupedField],
@@ -97,14 +90,14 @@ fn owners<'a>(
     let (record, leaves) = (schema.name(), schema.leaves());
     let mut owners = vec![None; leaves.len()];
     for field @ GroupedField { group, path } in fields {
-        if !leaves.iter().any(|leaf| field.holds(leaf)) {
-            let known = field_names(schema).join(", ");
+        if !leaves.iter().any(|leaf| leaf.is_in(path)) {
+            let known = schema.field_names().join(", ");
             return Err(format!(
                 "group `{group}` names `{path}`, which is no field of `{record}`; use one of \
                  {known}, or a part of one"
             ));
         }
-        for (owner, leaf) in owners.iter_mut().zip(leaves).filter(|(_, leaf)| field.holds(leaf)) {
+        for (owner, leaf) in owners.iter_mut().zip(leaves).filter(|(_, leaf)| leaf.is_in(path)) {
             if let Some(first) = owner.replace(field) {
                 return Err(format!(
                     "`{record}.{}` is named twice, as `{}` in group `{}` and as `{path}` in group \
@@ -117,13 +110,4 @@ fn owners<'a>(
         }
     }
     Ok(owners)
-}
-
-/// The record's own fields, without what is inside them.
-fn field_names(schema: &Schema) -> Vec<&str> {
-    let leaves = schema.leaves().iter();
-    let mut names: Vec<_> =
-        leaves.filter_map(|leaf| leaf.path().split(['.', '[']).next()).collect();
-    names.dedup();
-    names
 }

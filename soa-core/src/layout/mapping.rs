@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::AnyLayout;
+use crate::Error;
 use crate::per_type::PerType;
 use crate::record::Schema;
 
@@ -56,6 +57,22 @@ impl Mapping {
         let capacity = blocks.checked_mul(lanes)?;
         let bytes = blocks.checked_mul(block)?.checked_next_multiple_of(Self::GRANULE)?;
         Some(Self { schema, layout, lanes, capacity, bytes, slots, growth: Box::default() })
+    }
+
+    /// As [`new`](Self::new), with the reason for a failure.
+    pub(crate) fn checked(
+        schema: &'static Schema,
+        layout: &AnyLayout,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        layout.check(schema)?;
+        Self::new(schema, layout.clone(), rows).ok_or_else(|| Error::OutOfMemory {
+            device: "the host".into(),
+            reason: format!(
+                "{rows} rows of `{}` as {layout} overflow the address space",
+                schema.name()
+            ),
+        })
     }
 
     /// AoS, for rows in memory that is no table's. Its capacity and size mean nothing.

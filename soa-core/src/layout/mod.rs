@@ -3,6 +3,7 @@
 mod any;
 mod grouped;
 mod mapping;
+mod strips;
 #[cfg(test)]
 mod tests;
 #[allow(unsafe_code)]
@@ -12,4 +13,5 @@ pub use any::AnyLayout;
 pub use grouped::Grouped;
 pub use mapping::Mapping;
 pub(crate) use mapping::{Slot, locate};
+pub(crate) use strips::{Cut, Run};
 pub use typed::{Aos, Aosoa, Layout, Soa};

@@ -3,6 +3,7 @@
 use std::any::{TypeId, type_name};
 
 use super::{Field, Shape};
+use crate::Error;
 use crate::per_type::PerType;
 use crate::scalar::ScalarType;
 
@@ -60,6 +61,32 @@ impl Schema {
         &self.leaves
     }
 
+    /// The record's own fields, without what is inside them.
+    pub(crate) fn field_names(&self) -> Vec<&str> {
+        let leaves = self.leaves.iter();
+        let mut names: Vec<_> =
+            leaves.filter_map(|leaf| leaf.path().split(['.', '[']).next()).collect();
+        names.dedup();
+        names
+    }
+
+    /// For each leaf, whether it is in one of the fields with these `paths`.
+    pub(crate) fn choose(&self, paths: &[&str]) -> Result<Vec<bool>, Error> {
+        let paths: Vec<String> = paths.iter().map(|path| path.replace("r#", "")).collect();
+        if let Some(path) = paths.iter().find(|path| !self.leaves.iter().any(|l| l.is_in(path))) {
+            let (record, known) = (self.name(), self.field_names().join(", "));
+            let reason =
+                format!("`{record}` has no field `{path}`; use one of {known}, or a part of one");
+            return Err(Error::Usage { reason });
+        }
+        Ok(self.leaves.iter().map(|leaf| paths.iter().any(|path| leaf.is_in(path))).collect())
+    }
+
+    /// A choice of every leaf.
+    pub(crate) fn choose_all(&self) -> Vec<bool> {
+        vec![true; self.leaves.len()]
+    }
+
     pub(crate) fn id(&self) -> TypeId {
         self.id
     }
@@ -99,6 +126,17 @@ impl Leaf {
     pub(crate) fn path_from(&self, variable: &str) -> String {
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
         format!("{variable}{dot}{}", self.path)
+    }
+
+    /// Whether the leaf is the field `path`, or inside it.
+    pub(crate) fn is_in(&self, path: &str) -> bool {
+        let rest = self.path.strip_prefix(path).filter(|_| !path.is_empty());
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+
+    /// The bits of the leaf in a row that nothing has given a value.
+    pub(crate) fn initial(&self) -> u64 {
+        self.default.unwrap_or(self.blank)
     }
 
     /// Whether the leaf is a `bool` or an enum, for which some bit patterns are no value.

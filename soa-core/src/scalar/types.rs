@@ -31,6 +31,16 @@ impl ScalarType {
         }
     }
 
+    /// The unsigned integer of the same size.
+    pub(crate) const fn bits_type(self) -> Self {
+        match self.size() {
+            1 => Self::U8,
+            2 => Self::U16,
+            4 => Self::U32,
+            _ => Self::U64,
+        }
+    }
+
     pub(crate) const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }

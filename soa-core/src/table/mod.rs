@@ -15,10 +15,10 @@ mod traits;
 
 pub use iter::{Chunks, Drain, IntoIter, Iter};
 pub use lists::{Lists, Offsets};
+pub(crate) use memory::{Buffer, CopyPlan, Wanted};
 pub use memory::{
     Columns, ColumnsMut, Proxy, ProxyMut, RawTable, RowMut, RowRef, Span, Table, View, ViewMut,
 };
-pub(crate) use memory::{CopyPlan, Wanted};
 pub use parallel::Parallel;
 
 use crate::Error;

@@ -200,15 +200,6 @@ impl Workload {
         staged.download()?.check()
     }
 
-    #[cfg(feature = "cuda")]
-    #[doc(hidden)]
-    pub fn cuda_sources(&self, layout: &AnyLayout, math: crate::Math) -> Option<Vec<String>> {
-        let launches = self.chain.launches.iter();
-        let sources = launches
-            .map(|launch| crate::device::cuda::offline::cuda_sources(launch.kernel, layout, math));
-        Some(sources.collect::<Option<Vec<_>>>()?.concat())
-    }
-
     pub(super) fn is_prepared(&self, parameter: &Parameter) -> bool {
         self.prepared.iter().any(|name| name == parameter.name)
     }

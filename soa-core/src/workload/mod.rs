@@ -9,6 +9,8 @@ mod chain;
 mod definition;
 mod files;
 mod input;
+#[cfg(feature = "inspect")]
+pub(crate) mod inspect;
 mod mismatch;
 mod names;
 mod output;

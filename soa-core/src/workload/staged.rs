@@ -6,7 +6,7 @@ use super::{Input, Output};
 use crate::device::{Argument, RawDeviceTable};
 use crate::kernel::Role;
 use crate::table::RawTable;
-use crate::{AnyLayout, Device, Error, Fault};
+use crate::{AnyLayout, Device, Elapsed, Error, Fault, Tuning};
 
 /// An [`Input`] on a device in one layout, made by [`Input::stage`].
 pub struct Staged<'a> {
@@ -59,7 +59,8 @@ impl<'a> Staged<'a> {
     ///
     /// [`Error::Unsupported`] if the device cannot run the kernel, or a failure of the device.
     pub fn launch(&mut self) -> Result<(), Error> {
-        self.start()?;
+        let device = self.device.clone();
+        self.start(&device)?;
         while !self.lists_fit {
             let verdict = self.device.sync();
             // Another thread's wait may have been told of a full list, so the lists themselves are asked.
@@ -67,7 +68,7 @@ impl<'a> Staged<'a> {
                 && self.grow_lists()?
             {
                 self.restore()?;
-                self.start()?;
+                self.start(&device)?;
             } else {
                 verdict?;
                 self.lists_fit = true;
@@ -76,7 +77,31 @@ impl<'a> Staged<'a> {
         Ok(())
     }
 
-    fn start(&mut self) -> Result<(), Error> {
+    /// Runs the kernel, or all of a chain, as [`Device::time`] does. The first call launches once
+    /// more before that, if the kernel appends.
+    ///
+    /// # Errors
+    ///
+    /// As [`launch`](Self::launch) and [`Device::sync`].
+    pub fn time(&mut self) -> Result<Elapsed, Error> {
+        if !self.lists_fit {
+            self.launch()?;
+            self.restore()?;
+        }
+        self.device.clone().time(|device| self.start(device))
+    }
+
+    /// Gives later launches the shapes of `tuning`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::with_tuning`].
+    pub fn tune(&mut self, tuning: &Tuning) -> Result<(), Error> {
+        self.device = self.device.with_tuning(tuning)?;
+        Ok(())
+    }
+
+    fn start(&mut self, device: &Device) -> Result<(), Error> {
         let on_host: Vec<_> = self.input.arguments().map(|(_, table)| table).collect();
         for launch in &self.input.workload.chain.launches {
             let mut tables: Vec<_> = self.tables.iter_mut().map(Option::as_mut).collect();
@@ -84,7 +109,7 @@ impl<'a> Staged<'a> {
                 Some(staged) => Argument::Table(&mut staged.on_device),
                 None => Argument::Uniform(on_host[index].value(0)),
             });
-            self.device.launch_exclusive(launch.kernel, arguments)?;
+            device.launch_exclusive(launch.kernel, arguments)?;
         }
         Ok(())
     }
@@ -116,7 +141,9 @@ impl<'a> Staged<'a> {
         for table in self.tables.iter_mut().flatten() {
             match &table.original {
                 Some(original) if table.is_list => table.on_device.set_count(original.len())?,
-                Some(original) => table.on_device.overwrite(original)?,
+                Some(original) => {
+                    table.on_device.write(original, &original.schema().choose_all())?
+                }
                 None => {}
             }
         }

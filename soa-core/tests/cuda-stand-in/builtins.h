@@ -7,6 +7,7 @@
 
 #define __global__
 #define __device__
+#define __launch_bounds__(...)
 #define __forceinline__ inline __attribute__((always_inline))
 
 // The driver runs one thread at a time.
@@ -69,7 +70,7 @@ template <class... Parameter, void (*kernel)(Parameter...)> struct Launcher<kern
         Launcher{*static_cast<Parameter*>(*next++)...};
     }
 
-    static constexpr Entry entry = {sizes, run};
+    static constexpr Entry entry(unsigned most_threads) { return {sizes, most_threads, run}; }
 };
 
 }  // namespace stand_in

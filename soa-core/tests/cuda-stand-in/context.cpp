@@ -23,11 +23,13 @@ Result call_on_device(const char* name, int device, const std::function<Result(C
 
 // A real driver frees what is left in a context, so a leak would never show there.
 Result destroy(Context& context) {
-    const bool empty = context.allocations.empty() && context.modules.empty() && context.streams.empty();
-    const std::string left = std::to_string(context.allocations.size()) + " allocations, " +
-                             std::to_string(context.modules.size()) + " modules and " +
-                             std::to_string(context.streams.size()) + " streams";
+    const std::size_t allocations = context.allocations.size() + context.pinned.size();
+    const bool empty = allocations + context.modules.size() + context.streams.size() + context.events.size() == 0;
+    const std::string left = std::to_string(allocations) + " allocations, " + std::to_string(context.modules.size()) +
+                             " modules, " + std::to_string(context.streams.size()) + " streams and " +
+                             std::to_string(context.events.size()) + " events";
     const bool crashed = context.crash != success;
+    release_memory(context);
     context = Context();
     return empty || crashed ? success : reject(invalid_context, "the context leaks " + left);
 }
@@ -71,6 +73,13 @@ Result cuDeviceGet(int* device, int ordinal) {
 Result cuDeviceGetName(char* name, int size, int device) {
     return call_on_device(__func__, device, [&](Context&) {
         std::snprintf(name, size, "CUDA stand-in (not a GPU)");
+        return success;
+    });
+}
+
+Result cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
+    return call_on_device(__func__, device, [&](Context&) {
+        *bytes = capacity();
         return success;
     });
 }

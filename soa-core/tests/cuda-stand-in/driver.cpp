@@ -1,6 +1,8 @@
 // What every call of the stand-in driver goes through: the lock, injected failures and rejections.
 #include "driver.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -14,14 +16,35 @@ constexpr int exit_after_rejection = 70;
 std::mutex lock;
 const char* running = "";
 
+// See `stand_in_fail_call`.
+struct {
+    long calls_left = 0;
+    Result result = success;
+    bool loses_device = false;
+} countdown;
+
 // `SOA_STAND_IN_FAIL=cuInit:803` makes that function return that code.
 Result injected_failure(const char* name) {
+    if (countdown.calls_left > 0 && --countdown.calls_left == 0) {
+        for (Context& context : driver().contexts) {
+            if (countdown.loses_device && context.retained > 0) {
+                context.crash = countdown.result;
+            }
+        }
+        return countdown.result;
+    }
     const char* wanted = std::getenv("SOA_STAND_IN_FAIL");
     const std::size_t length = std::strlen(name);
     if (wanted == nullptr || std::strncmp(wanted, name, length) != 0 || wanted[length] != ':') {
         return success;
     }
     return static_cast<Result>(std::atoi(wanted + length + 1));
+}
+
+// A wait or a release fails by passing on the error of earlier work, when its own is done.
+bool fails_afterwards(const char* name) {
+    const std::array verbs = {"Synchronize", "Free", "Destroy", "Unload", "Release"};
+    return std::any_of(verbs.begin(), verbs.end(), [&](const char* verb) { return std::strstr(name, verb); });
 }
 
 __attribute__((destructor)) void fail_if_misused() {
@@ -52,13 +75,15 @@ long setting(const char* name, long otherwise) {
 Result call(const char* name, const std::function<Result()>& body) {
     const std::lock_guard guard(lock);
     running = name;
-    if (const Result failure = injected_failure(name); failure != success) {
+    const Result failure = injected_failure(name);
+    if (failure != success && !fails_afterwards(name)) {
         return failure;
     }
     if (!driver().initialized && std::strcmp(name, "cuInit") != 0) {
         return reject(not_initialized, "cuInit has not succeeded");
     }
-    return body();
+    const Result result = body();
+    return failure != success ? failure : result;
 }
 
 Result call_in_context(const char* name, const std::function<Result(Context&)>& body) {
@@ -81,3 +106,20 @@ Result reject(Result result, const std::string& reason) {
 }
 
 }  // namespace stand_in
+
+// What tests call to steer and to watch the stand-in.
+extern "C" {
+
+// Makes the `nth` call from now return `code`, and with `loses_device` all later ones in open
+// contexts too. Returns how many calls the previous countdown had left.
+long stand_in_fail_call(long nth, int code, bool loses_device) {
+    const std::lock_guard guard(stand_in::lock);
+    const long left = stand_in::countdown.calls_left;
+    stand_in::countdown = {nth, static_cast<stand_in::Result>(code), loses_device};
+    return left;
+}
+
+long stand_in_waits() { return stand_in::driver().waits; }
+long stand_in_bytes_copied() { return stand_in::driver().bytes_copied; }
+
+}  // extern "C"

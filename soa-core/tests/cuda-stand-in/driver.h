@@ -2,11 +2,14 @@
 #ifndef STAND_IN_DRIVER_H
 #define STAND_IN_DRIVER_H
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -28,6 +31,7 @@ enum Result : int {
     no_binary_for_gpu = 209,
     invalid_handle = 400,
     not_found = 500,
+    not_ready = 600,
     illegal_address = 700,
     context_is_destroyed = 709,
     misaligned_address = 716,
@@ -48,9 +52,20 @@ struct Launch {
     std::vector<std::vector<char>> arguments;
 };
 
-// Launches wait here for a synchronisation, so that a missing one shows.
+// Launches, copies and events wait here for a synchronisation, so that a missing one shows.
 struct Stream {
-    std::deque<Launch> queue;
+    std::deque<std::function<Result()>> queue;
+    // How many have ever been queued.
+    std::size_t queued = 0;
+};
+
+struct Event {
+    bool is_timed;
+    // Where it was last recorded, and how many of that stream's work it follows.
+    Stream* stream = nullptr;
+    std::size_t place = 0;
+    // Shared with the queue, which may outlive the event. It is empty until the event has happened.
+    std::shared_ptr<std::optional<std::chrono::steady_clock::time_point>> time = nullptr;
 };
 
 // The primary context of one device.
@@ -59,6 +74,8 @@ struct Context {
     // As on a GPU, a kernel that crashes fails every later call in its context.
     Result crash = success;
     Allocations allocations;
+    Allocations pinned;
+    std::set<Event*> events;
     std::set<Module*> modules;
     std::set<Stream*> streams;
 };
@@ -66,6 +83,9 @@ struct Context {
 struct Driver {
     bool initialized = false;
     int rejections = 0;
+    // How often the host has waited, and the bytes that have crossed to or from it.
+    long waits = 0;
+    long bytes_copied = 0;
     // One for each device.
     std::deque<Context> contexts;
 };
@@ -83,6 +103,8 @@ inline long architecture() { return setting("SOA_STAND_IN_ARCH", 90); }
 Result call(const char* name, const std::function<Result()>& body);
 // The same for a function that needs a current context.
 Result call_in_context(const char* name, const std::function<Result(Context&)>& body);
+// The same for a function that needs one of that context's streams.
+Result call_on_stream(const char* name, Stream* stream, const std::function<Result(Context&)>& body);
 
 // Reports a misuse of the driver and returns `result`. The process then exits with a failure,
 // because a destructor such as cust's ignores what a call returns.
@@ -92,8 +114,16 @@ Result reject(Result result, const std::string& reason);
 bool holds(const Allocations& allocations, std::uintptr_t address, std::size_t size);
 // Runs all threads of a launch, and rejects a bad access or undefined arithmetic.
 Result run_checked(Launch& launch, const Allocations& allocations);
-// Runs the launches that wait in all streams.
+// Queues `work`, which gives the crash that it causes, if any.
+Result enqueue(Stream& stream, std::function<Result()> work);
+// Runs what waits in a stream, until it has run `place` in all.
+Result drain(Context& context, Stream& stream, std::size_t place = SIZE_MAX);
+// Runs what waits in all streams.
 Result synchronize(Context& context);
+// The bytes of memory that each device has.
+inline std::size_t capacity() { return setting("SOA_STAND_IN_MEMORY", 16L << 30); }
+// Gives back all memory of a context.
+void release_memory(Context& context);
 
 }  // namespace stand_in
 

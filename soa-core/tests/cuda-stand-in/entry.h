@@ -17,6 +17,8 @@ struct Thread {
 struct Entry {
     // The size of each parameter, and then 0.
     const unsigned* sizes;
+    // In a block, by its `__launch_bounds__`.
+    unsigned most_threads;
     void (*run)(const Thread& thread, void* const* arguments);
 };
 

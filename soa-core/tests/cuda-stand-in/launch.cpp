@@ -1,4 +1,4 @@
-// Modules, streams and launches.
+// Modules and launches.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -22,25 +22,6 @@ bool fits(Dim3 size, Dim3 limit) {
            size.z <= limit.z;
 }
 
-Result drain(Context& context, Stream& stream) {
-    for (; !stream.queue.empty() && context.crash == success; stream.queue.pop_front()) {
-        Launch& launch = stream.queue.front();
-        context.crash = is_loaded(context, launch.entry)
-                            ? run_checked(launch, context.allocations)
-                            : reject(launch_failed, "a module was unloaded before its launch ran");
-    }
-    return context.crash;
-}
-
-Result call_on_stream(const char* name, Stream* stream, const std::function<Result(Context&)>& body) {
-    return call_in_context(name, [&](Context& context) {
-        if (context.streams.count(stream) == 0) {
-            return reject(invalid_handle, "the stream is not one of this context");
-        }
-        return body(context);
-    });
-}
-
 Result call_on_module(const char* name, Module* module, const std::function<Result(Context&)>& body) {
     return call_in_context(name, [&](Context& context) {
         if (context.modules.count(module) == 0) {
@@ -51,13 +32,6 @@ Result call_on_module(const char* name, Module* module, const std::function<Resu
 }
 
 }  // namespace
-
-Result stand_in::synchronize(Context& context) {
-    for (Stream* stream : context.streams) {
-        drain(context, *stream);
-    }
-    return context.crash;
-}
 
 extern "C" {
 
@@ -105,30 +79,6 @@ Result cuModuleGetFunction(const Entry** entry, Module* module, const char* name
     });
 }
 
-Result cuStreamCreateWithPriority(Stream** handle, unsigned flags, int) {
-    return call_in_context(__func__, [&](Context& context) {
-        if (flags != 0) {
-            return reject(invalid_value, "the stand-in has only streams that the default one waits for");
-        }
-        *handle = new Stream;
-        context.streams.insert(*handle);
-        return success;
-    });
-}
-
-Result cuStreamSynchronize(Stream* stream) {
-    return call_on_stream(__func__, stream, [&](Context& context) { return drain(context, *stream); });
-}
-
-Result cuStreamDestroy_v2(Stream* stream) {
-    return call_on_stream(__func__, stream, [&](Context& context) {
-        const Result result = drain(context, *stream);
-        context.streams.erase(stream);
-        delete stream;
-        return result;
-    });
-}
-
 Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                       Stream* stream, const char* const* arguments, void** extra) {
@@ -138,7 +88,7 @@ Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsi
             return reject(invalid_handle, "the function is not one of this context");
         }
         if (!fits(launch.grid, {0x7FFFFFFF, 65535, 65535}) || !fits(launch.block, {1024, 1024, 64}) ||
-            block_x * block_y * block_z > 1024) {
+            block_x * block_y * block_z > entry->most_threads) {
             return reject(invalid_value, "the grid or the block is empty or too large");
         }
         if (shared_bytes != 0 || extra != nullptr) {
@@ -152,8 +102,11 @@ Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsi
         if (bytes > max_parameter_bytes) {
             return reject(invalid_value, "the parameters are too large");
         }
-        stream->queue.push_back(std::move(launch));
-        return success;
+        return enqueue(*stream, [&context, launch]() mutable {
+            return is_loaded(context, launch.entry)
+                       ? run_checked(launch, context.allocations)
+                       : reject(launch_failed, "a module was unloaded before its launch ran");
+        });
     });
 }
 

@@ -77,9 +77,14 @@ std::string with_entries(const std::string& source) {
     text << "#include \"builtins.h\"\n#line 1\n" << source << '\n';
     for (auto at = source.find(marker); at != std::string::npos; at = source.find(marker, at)) {
         at += marker.size();
+        std::string most_threads = "1024";
+        if (const std::string bounds = "__launch_bounds__("; source.compare(at, bounds.size(), bounds) == 0) {
+            most_threads = std::to_string(std::atoi(&source[at + bounds.size()]));
+            at = source.find(") ", at) + 2;
+        }
         const std::string name = source.substr(at, source.find('(', at) - at);
         text << R"(extern "C" __attribute__((visibility("default"))) const stand_in::Entry )"
-             << "stand_in_entry_" << name << " = stand_in::Launcher<" << name << ">::entry;\n";
+             << "stand_in_entry_" << name << " = stand_in::Launcher<" << name << ">::entry(" << most_threads << ");\n";
     }
     return text.str();
 }
@@ -156,6 +161,11 @@ Result nvrtcCompileProgram(Program* program, int count, const char* const* words
             program->log = std::string("the stand-in NVRTC does not know the option ") + words[i];
             return invalid_option;
         }
+    }
+    const char* refused = std::getenv("SOA_STAND_IN_REFUSE");
+    if (refused != nullptr && program->source.find(refused) != std::string::npos) {
+        program->log = std::string("the stand-in NVRTC is told to refuse ") + refused;
+        return compilation;
     }
     const char* compiler = std::getenv("SOA_STAND_IN_CXX");
     // The real one fuses unless it is told not to, so a forgotten option changes results here too.

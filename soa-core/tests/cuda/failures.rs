@@ -86,6 +86,25 @@ fn another_library_is_not_taken_for_nvrtc() {
 }
 
 #[test]
+fn an_nvrtc_that_is_too_old_or_too_new_is_named() {
+    isolated(&[("SOA_NVRTC", "")], || {
+        if Device::open("cuda").is_ok() {
+            return println!("this machine has an NVRTC of its own, which is found first");
+        }
+        for (version, flaw) in [("10.2", "older than the 11.2"), ("13", "too new for this driver")]
+        {
+            let toolkit = tempfile::tempdir().unwrap();
+            fs::create_dir(toolkit.path().join("lib64")).unwrap();
+            fs::write(toolkit.path().join(format!("lib64/libnvrtc.so.{version}")), "").unwrap();
+            // SAFETY: this process runs one test, and nothing else in it reads the environment.
+            unsafe { env::set_var("CUDA_HOME", toolkit.path()) };
+            let library = format!("libnvrtc.so.{version}");
+            assert_mentions(Device::open("cuda").unwrap_err(), &[&library, flaw, "pip's"]);
+        }
+    });
+}
+
+#[test]
 fn a_gpu_too_old_for_nvrtc_is_named() {
     opening_fails(&[("SOA_STAND_IN_ARCH", "35")], &["NVRTC 12.4", "sm_35", "an older one"]);
 }
@@ -144,7 +163,10 @@ fn a_refused_launch_names_the_kernel() {
 fn a_failed_wait_gives_no_rows() {
     isolated(&[("SOA_STAND_IN_FAIL", "cuStreamSynchronize:214")], || {
         let table = upload(&Device::open("cuda").unwrap(), &hits(2));
-        assert_mentions(table.download().unwrap_err(), &["EccUncorrectable", "nvidia-smi"]);
+        assert_mentions(
+            table.download().unwrap_err(),
+            &["EccUncorrectable", "is lost", "nvidia-smi"],
+        );
     });
 }
 
@@ -154,11 +176,26 @@ fn the_device_stays_usable_after_running_out_of_memory() {
         let device = Device::open("cuda").unwrap();
         let table: Table<Hit, Aos> = hits(1000).into_iter().collect();
         let first = device.upload(&table).unwrap();
-        let error = device.upload(&table).unwrap_err();
-        assert!(matches!(error, Error::OutOfMemory { .. }), "{error:?}");
-        assert_mentions(error, &["1000 rows of Hit", "16000 bytes", "4000 of 20000", "drop"]);
+        for (budget, words) in
+            [(20_000, "4000 of its budget of 20000"), (u64::MAX, "4000 of 20000")]
+        {
+            assert_eq!(device.memory_budget(), budget);
+            let error = device.upload(&table).unwrap_err();
+            assert!(matches!(error, Error::OutOfMemory { .. }), "{error:?}");
+            assert_mentions(error, &["1000 rows of `Hit`", "16000 bytes", words, "drop"]);
+            device.set_memory_budget(u64::MAX);
+        }
         drop(first);
         assert_eq!(xs(&device.upload(&table).unwrap())[999], 999.0);
+    });
+}
+
+#[test]
+fn memory_that_cannot_be_pinned_is_named() {
+    isolated(&[("SOA_STAND_IN_FAIL", "cuMemAllocHost_v2:2")], || {
+        let table: Table<Hit> = hits(1).into_iter().collect();
+        let error = Device::open("cuda").unwrap().upload(&table).unwrap_err();
+        assert_mentions(error, &["out of memory on the host", "pinning", "ulimit -l"]);
     });
 }
 

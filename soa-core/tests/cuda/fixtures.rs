@@ -34,6 +34,15 @@ pub fn calibrate(hit: &mut Hit, modules: Rows<Module>) {
     hit.charge /= module.gain;
 }
 
+/// Adds up `x`, and lists the hits where it is over 10.
+#[kernel]
+pub fn select(hit: &Hit, far: &mut Append<Hit>, sum: &mut Sum<f32>) {
+    sum.add(hit.x);
+    if hit.x > 10.0 {
+        far.push(*hit);
+    }
+}
+
 /// Hit `i` is at `x = i`, in module 0.
 pub fn hits(rows: usize) -> Vec<Hit> {
     (0..rows).map(|row| Hit { x: row as f32, y: 1.0, module: 0, charge: 12 }).collect()

@@ -17,9 +17,11 @@ fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Output> {
         soa_testing::skip("this needs the stand-in CUDA driver; run it through .ci/with-cuda");
         return None;
     }
+    let cache = tempfile::tempdir().unwrap();
     let output = Command::new(env::current_exe().unwrap())
         .args(["--exact", thread::current().name().unwrap()])
         .env(CHILD, "1")
+        .env("SOA_CACHE_DIR", cache.path())
         .envs(variables.iter().copied())
         .output()
         .unwrap();

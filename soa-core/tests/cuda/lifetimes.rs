@@ -5,15 +5,9 @@ use std::{ptr, thread};
 use cust::sys;
 use soa_core::prelude::*;
 
+use crate::controls::context_is_active;
 use crate::fixtures::{Hit, Module, calibrate, cuda, hits, shift, upload, xs};
 use crate::isolation::isolated;
-
-fn context_is_active() -> bool {
-    let (mut flags, mut active) = (0, 0);
-    // SAFETY: the pointers are valid.
-    unsafe { sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active) };
-    active != 0
-}
 
 #[test]
 fn a_table_keeps_the_context_alive_and_may_be_dropped_on_another_thread() {
@@ -70,19 +64,6 @@ fn threads_share_a_device() {
 }
 
 #[test]
-fn launching_does_not_wait() {
-    isolated(&[("SOA_STAND_IN_FAIL", "cuStreamSynchronize:999")], || {
-        let device = Device::open("cuda").unwrap();
-        let mut table = upload(&device, &hits(1));
-        shift::launch(&device, &mut table, 1.0).unwrap();
-        shift::launch(&device, &mut table, 1.0).unwrap();
-        assert!(device.sync().is_err());
-        // With every wait failing, the table cannot be freed in good order.
-        std::mem::forget(table);
-    });
-}
-
-#[test]
 fn a_kernel_is_compiled_once_for_each_layout_whatever_the_length() {
     isolated(&[], || {
         let device = Device::open("cuda").unwrap();
@@ -104,5 +85,5 @@ fn empty_tables_go_there_and_back() {
     let empty: Table<Hit, Aos> = hits(0).into_iter().collect();
     let mut table = device.upload(&empty).unwrap();
     shift::launch(&device, &mut table, 1.0).unwrap();
-    assert_eq!(xs(&table), []);
+    assert!(xs(&table).is_empty());
 }

@@ -1,10 +1,15 @@
 //! What is particular to CUDA. Without a GPU, run these through `.ci/with-cuda`.
 
+mod cache;
+mod controls;
 mod every_op;
 mod failures;
 mod faults;
 mod fixtures;
+mod injection;
 mod isolation;
 mod lifetimes;
+mod sizes;
 mod source;
 mod stand_in;
+mod traffic;

@@ -1,15 +1,9 @@
 //! The generated CUDA C, as people and the real NVRTC see it.
 
-use std::ffi::c_void;
-
-use cust::memory::DeviceBuffer;
-use cust::stream::{Stream, StreamFlags};
-use soa_core::__private::CudaCompiler;
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, KernelHandle};
 
 use crate::fixtures::{Hit, assert_mentions, calibrate, cuda, real_nvrtc, shift, upload};
-use crate::isolation::isolated;
 
 fn ptx<D>(kernel: KernelHandle<D>, layout: AnyLayout) -> Option<String> {
     let compiled = real_nvrtc()?.ptx(&kernel.cuda_source(&layout).unwrap(), 90).unwrap();
@@ -67,9 +61,10 @@ fn place(hit: &Hit, map: &mut Scatter<Hit>) {
 
 #[test]
 fn both_passes_of_a_scatter_stay_exact() {
-    let [exact, fast] = [Math::Exact, Math::Fast]
-        .map(|math| place::kernel().cuda_sources(&AnyLayout::Soa, math).unwrap());
-    assert!(exact == fast && fast.iter().all(|source| source.contains("--fmad=false")));
+    let [exact, fast] = [Math::Exact, Math::Fast].map(|math| {
+        place::kernel().cuda_sources(&AnyLayout::Soa, math, Default::default()).unwrap()
+    });
+    assert!(exact == fast && fast.iter().all(|source| !source.fuses));
 }
 
 #[test]
@@ -111,39 +106,14 @@ fn any_rust_name_will_do() {
     assert_eq!(table.download().unwrap().to_vec()[0].x, 54_321.0);
 }
 
-#[kernel]
-fn fetch(hit: &mut Hit, others: Rows<Hit>) {
-    hit.charge = others.get(hit.module).charge;
-}
-
-/// The lookup table is one row, passed as if four billion rows came before it.
 #[test]
-fn offsets_are_right_beyond_four_gibibytes() {
-    isolated(&[], || {
-        const ROW: u32 = 4_000_000_000;
-        let _context = cust::quick_init().unwrap();
-        let source = fetch::kernel().cuda_source(&AnyLayout::Aos).unwrap();
-        let image = CudaCompiler::load(None).unwrap().cubin(&source, 90).unwrap().image;
-        let module = cust::module::Module::from_cubin(image, &[]).unwrap();
-        let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
-        let (hit, other) = ([0, 0, ROW, 0], [0, 0, 0, 77]);
-        let [hit, other] = [hit, other].map(|words| DeviceBuffer::from_slice(&words).unwrap());
-
-        let (_, parameters) = source.split_once("fetch_kernel(").unwrap();
-        let parameters = parameters.split_once(')').unwrap().0.split(',');
-        let values = parameters.map(|text| match text.split_whitespace().last().unwrap() {
-            "rows" => 1,
-            "hit_table" => hit.as_device_ptr().as_raw(),
-            "others_table" => other.as_device_ptr().as_raw().wrapping_sub(16 * u64::from(ROW)),
-            "others_len" => u64::from(ROW) + 1,
-            _ => 0,
-        });
-        let values: Vec<u64> = values.collect();
-        let pointers: Vec<*mut c_void> =
-            values.iter().map(|value| std::ptr::from_ref(value).cast_mut().cast()).collect();
-        let function = module.get_function("fetch_kernel").unwrap();
-        // SAFETY: there is a value for each parameter, and the stand-in stops a bad access.
-        unsafe { stream.launch(&function, 1, 1, 0, &pointers) }.unwrap();
-        assert_eq!(hit.as_host_vec().unwrap(), [0, 0, ROW, 77]);
-    });
+fn nvrtc_takes_every_launch_shape_and_keeps_to_its_bounds() {
+    let Some(nvrtc) = real_nvrtc() else { return };
+    let mut shape = LaunchShape::default();
+    (shape.block, shape.rows_per_thread, shape.min_blocks) = (Some(512), Some(4), Some(3));
+    let source = calibrate::kernel().cuda_sources(&AnyLayout::Aos, Math::Exact, shape).unwrap();
+    let compiled = nvrtc.ptx(source[0].clone(), 90).unwrap();
+    assert_eq!(compiled.log, "");
+    let ptx = String::from_utf8(compiled.image).unwrap();
+    assert_mentions(ptx, &[".maxntid 512, 1, 1", ".minnctapersm 3", "%nctaid.x"]);
 }

@@ -3,7 +3,10 @@
 use std::ffi::c_void;
 
 use cust::error::{CudaError, CudaResult};
-use cust::memory::{CopyDestination, DeviceBuffer, DeviceSlice};
+use cust::event::{Event, EventFlags};
+use cust::memory::{
+    AsyncCopyDestination, CopyDestination, DeviceBuffer, DeviceSlice, LockedBuffer,
+};
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
 use soa_core::__private::CudaCompiler;
@@ -110,5 +113,38 @@ fn freeing_memory_that_a_queued_launch_uses_is_rejected() {
     rejected("a kernel's access is out of bounds", || {
         let result = run_one_thread("words[0] = 0;", |words| *words = None);
         assert_eq!(result, Err(CudaError::IllegalAddress));
+    });
+}
+
+#[test]
+fn a_copy_happens_only_when_the_host_waits_for_it() {
+    isolated(&[], || {
+        let _context = cust::quick_init().unwrap();
+        let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
+        let (word, event) =
+            (DeviceBuffer::from_slice(&[7u32]).unwrap(), Event::new(EventFlags::DEFAULT).unwrap());
+        let [mut first, mut second] = [(); 2].map(|()| LockedBuffer::new(&0u32, 1).unwrap());
+        // SAFETY: the stand-in copies on this thread, inside the calls that wait.
+        unsafe {
+            word.async_copy_to(&mut first[..], &stream).unwrap();
+            event.record(&stream).unwrap();
+            word.async_copy_to(&mut second[..], &stream).unwrap();
+        }
+        assert_eq!([first[0], second[0]], [0, 0]);
+        event.synchronize().unwrap();
+        assert_eq!([first[0], second[0]], [7, 0]);
+        stream.synchronize().unwrap();
+        assert_eq!([first[0], second[0]], [7, 7]);
+    });
+}
+
+#[test]
+fn an_asynchronous_copy_of_pageable_memory_is_rejected() {
+    rejected("needs pinned memory", || {
+        let _context = cust::quick_init().unwrap();
+        let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
+        let mut word = DeviceBuffer::from_slice(&[0u32]).unwrap();
+        // SAFETY: the stand-in refuses it.
+        assert_eq!(unsafe { word.async_copy_from(&[1u32], &stream) }, Err(CudaError::InvalidValue));
     });
 }

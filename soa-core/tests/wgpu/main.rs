@@ -10,6 +10,7 @@ mod names;
 mod narrow;
 mod nesting;
 mod refusals;
+mod segments;
 mod sizes;
 mod support;
 mod threads;

@@ -89,17 +89,6 @@ fn eight_tables_fit_the_default_bindings_and_nine_are_refused() {
     assert_eq!(download(&events), [Event { energy: 15.5, layer: 8, ..EVENT }; 1000]);
 }
 
-#[test]
-fn a_table_beyond_one_binding_is_refused_and_one_that_fills_it_runs() {
-    let restrictions = WgpuRestrictions { binding_bytes: Some(4096), ..Default::default() };
-    let Some(gpu) = restricted(restrictions) else { return };
-    let table = |rows| counts(0..rows).into_iter().collect::<Table<Count, Aos>>();
-    assert_refused(&gpu, gpu.upload(&table(1025)), &["1025 rows of `Count` as aos", "4096"]);
-    let mut full = gpu.upload(&table(1024)).unwrap();
-    add::launch(&gpu, &mut full, 1).unwrap();
-    assert_eq!(full.download().unwrap().to_vec(), counts(1..1025));
-}
-
 #[kernel]
 fn weigh(count: &mut Count, weights: [u32; 20]) {
     count.n = weights[count.n as usize];

@@ -39,7 +39,7 @@ fn an_empty_lookup_table_faults_only_if_it_is_read() {
     }
 }
 
-/// The table also takes three pieces to transfer.
+/// The table also takes five pieces to transfer.
 #[test]
 fn each_row_of_more_than_65535_workgroups_runs_once() {
     let Some(gpu) = least_device() else { return };

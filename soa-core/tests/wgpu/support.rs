@@ -15,8 +15,7 @@ pub fn restricted(restrictions: WgpuRestrictions) -> Option<Device> {
 
 /// An adapter with no optional feature and wgpu's default limits.
 pub fn least_device() -> Option<Device> {
-    let (no_f64, no_int64, default_limits) = (true, true, true);
-    restricted(WgpuRestrictions { no_f64, no_int64, default_limits, ..Default::default() })
+    restricted(WgpuRestrictions::LEAST)
 }
 
 /// Blocks of 1 and 3 rows put different leaves, and different blocks, in one word.

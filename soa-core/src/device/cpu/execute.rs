@@ -2,6 +2,7 @@
 //! the inner loop cannot walk in place.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -23,7 +24,7 @@ const COST_OF_STAGING_A_LEAF: usize = 4;
 type Arguments<'a> = [Argument<'a, Span<'a>>];
 
 /// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
-/// Lists are left to the caller. After a fault, no target has changed.
+/// A thread takes `chunk` rows at a time, if that is given. Lists are left to the caller. After a fault, no target has changed.
 ///
 /// # Safety
 ///
@@ -32,20 +33,27 @@ type Arguments<'a> = [Argument<'a, Span<'a>>];
 pub(crate) unsafe fn execute(
     kernel: &Kernel,
     isa: Isa,
+    chunk: Option<u32>,
     rows: usize,
     arguments: &Arguments<'_>,
 ) -> Result<Appended, Error> {
     let launch = Launch { kernel, arguments, isa: choose_isa(kernel, isa, arguments) };
-    let share = rows_per_task(kernel, rows, arguments);
+    let share = rows_per_task(kernel, chunk, rows, arguments);
     let fault = |(row, fault)| Error::Fault { kernel: kernel.name, row, fault };
     if share >= rows {
         let collected = launch.run(0..rows).map_err(fault)?;
         // SAFETY: the caller's promise.
         return Ok(unsafe { collect::deliver(kernel, arguments, [collected]) });
     }
+    // Only the lowest row that faults is reported, so the tasks after it need not run.
+    let first_faulty = AtomicUsize::new(usize::MAX);
     let tasks = (0..rows.div_ceil(share)).into_par_iter();
-    let results: Vec<_> =
-        tasks.map(|task| launch.run(task * share..rows.min((task + 1) * share))).collect();
+    let results: Vec<_> = (tasks.filter(|&task| task < first_faulty.load(Ordering::Relaxed)))
+        .map(|task| {
+            let result = launch.run(task * share..rows.min((task + 1) * share));
+            result.inspect_err(|_| _ = first_faulty.fetch_min(task, Ordering::Relaxed))
+        })
+        .collect();
     let collected: Vec<_> = results.into_iter().collect::<Result<_, _>>().map_err(fault)?;
     // SAFETY: the caller's promise.
     Ok(unsafe { collect::deliver(kernel, arguments, collected) })
@@ -88,18 +96,24 @@ fn choose_isa(kernel: &Kernel, widest: Isa, arguments: &Arguments<'_>) -> Isa {
 }
 
 /// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.
-fn rows_per_task(kernel: &Kernel, rows: usize, arguments: &Arguments<'_>) -> usize {
+fn rows_per_task(
+    kernel: &Kernel,
+    chunk: Option<u32>,
+    rows: usize,
+    arguments: &Arguments<'_>,
+) -> usize {
     const TASKS_PER_THREAD: usize = 8;
     let least = WORK_PER_TASK / kernel.cost.saturating_add(4 * kernel.leaves_moved).max(1);
-    if rows < 2 * least || rayon::current_num_threads() == 1 {
+    if (chunk.is_none() && rows < 2 * least) || rayon::current_num_threads() == 1 {
         return rows;
     }
-    let share = rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads());
+    let even = || rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()).max(least);
+    let share = chunk.map_or_else(even, |chunk| chunk as usize);
     // Each task counts in a histogram of its own.
     let histograms =
         kernel.parameters.iter().zip(arguments).filter(|(p, _)| p.role == Role::Histogram);
     let bins = histograms.filter_map(|(_, argument)| argument.table()).map(|bins| bins.len).sum();
-    share.max(least).max(bins).next_multiple_of(DEPOSIT_ROWS)
+    share.max(bins).next_multiple_of(DEPOSIT_ROWS)
 }
 
 /// The arguments of [`execute`], which is the only maker, and gives each row to one thread.

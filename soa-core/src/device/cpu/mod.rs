@@ -4,23 +4,28 @@ mod collect;
 mod execute;
 mod stage;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use collect::Appended;
 pub(super) use collect::write_logs;
 pub(super) use execute::execute;
 
-use super::backend::{Driver, Memory};
-use super::{Argument, Backend, DeviceInfo, DeviceKind, Math, RawDeviceTable};
+use super::backend::{Driver, Manner};
+use super::budget::Budget;
+use super::storage::{Room, Storage, Stored};
+use super::timing::Lap;
+use super::{Argument, Backend, DeviceInfo, DeviceKind, RawDeviceTable, lock};
 use crate::kernel::domain::Log;
 use crate::kernel::{Kernel, Role};
+use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
-use crate::table::{RawTable, Span};
+use crate::table::{Buffer, CopyPlan, RawTable, Span};
 use crate::{Error, Fault};
 
 struct Cpu {
     isa: Isa,
     info: DeviceInfo,
+    budget: Budget,
     /// Kept for the next `sync`, as on a GPU.
     fault: Mutex<Option<Error>>,
 }
@@ -48,6 +53,7 @@ pub(super) fn open(index: usize) -> Arc<dyn Driver> {
     Arc::new(Cpu {
         isa: Isa::available()[index],
         info: list().swap_remove(index),
+        budget: Budget::new(u64::MAX),
         fault: Mutex::new(None),
     })
 }
@@ -61,8 +67,31 @@ fn processor_name() -> String {
     )
 }
 
-fn span(table: &RawDeviceTable) -> Span<'_> {
-    table.stored().memory::<RawTable>().span().part(0, table.len())
+/// A table here has one segment.
+fn span(rows: Stored<'_>) -> Span<'_> {
+    Span::over(rows.memory::<Buffer>(0).start(), rows.mapping, rows.len)
+}
+
+/// Copies the `chosen` leaves of the rows of `from`, and perhaps of the rest of their last block.
+///
+/// # Safety
+///
+/// Both start at the first row of a table of one record. `to` has room for the rows, and nothing
+/// else uses it or writes to `from`.
+unsafe fn copy(from: Span<'_>, to: Span<'_>, chosen: &[bool]) {
+    if from.mapping.layout() == to.mapping.layout() && from.mapping.keeps_apart(chosen) {
+        for run in from.mapping.runs(to.mapping, 0..from.len, chosen) {
+            // SAFETY: the caller's promise. A table's capacity is whole blocks.
+            unsafe {
+                from.memory
+                    .add(run.whole)
+                    .copy_to_nonoverlapping(to.memory.add(run.segment), run.len);
+            }
+        }
+    } else {
+        // SAFETY: the caller's promise.
+        unsafe { CopyPlan::of_chosen(from.mapping, to.mapping, chosen).copy(from, to) };
+    }
 }
 
 /// # Safety
@@ -80,9 +109,10 @@ unsafe fn fill_lists(
             continue;
         };
         // SAFETY: the caller's promise; a counter is one `u32`.
-        let count = unsafe { &mut *span(list.counter()).address(0, 0).cast::<u32>() };
+        let count = unsafe { &mut *span(list.counter().stored()).address(0, 0).cast::<u32>() };
         let used = list.len().min(*count as usize);
-        let (logs, room) = (appended.logs(index), span(list).part(used, list.len() - used));
+        let (logs, room) =
+            (appended.logs(index), span(list.stored()).part(used, list.len() - used));
         let added: usize = logs.iter().map(Log::len).sum();
         if added <= room.len {
             // SAFETY: the caller's promise, and the entries fit.
@@ -104,17 +134,43 @@ impl Driver for Cpu {
         &self.info
     }
 
-    fn upload(&self, table: &RawTable) -> Result<Memory, Error> {
-        Ok(Box::new(table.copy_as(table.mapping().layout().clone(), 0)?))
+    fn budget(&self) -> &Budget {
+        &self.budget
     }
 
-    fn overwrite(&self, memory: &mut Memory, table: &RawTable) -> Result<(), Error> {
-        memory.downcast_mut::<RawTable>().expect("made by `upload`").copy_from(table);
+    fn allocate(&self, room: Room<'_>) -> Result<Storage, Error> {
+        let cut = room.cut(usize::MAX, &self.info)?;
+        let reservation = self.budget.reserve(cut.bytes(), room, &self.info)?;
+        let buffer = Buffer::zeroed(cut.mapping.bytes(), room.schema.align()).ok_or_else(|| {
+            let reason = format!("{room} need {} bytes; use fewer rows at a time", cut.bytes());
+            Error::OutOfMemory { device: self.info.to_string(), reason }
+        })?;
+        Ok(Storage { segments: vec![Arc::new(buffer)], cut, _reservation: Some(reservation) })
+    }
+
+    fn write(&self, to: &mut Storage, from: &RawTable, chosen: &[bool]) -> Result<(), Error> {
+        assert!(from.len() <= to.cut.rows);
+        // SAFETY: there is room, and `to` is borrowed exclusively.
+        unsafe { copy(from.span(), span(to.rows(from.len())), chosen) };
         Ok(())
     }
 
-    fn download(&self, memory: &Memory, bytes: &mut [u8]) -> Result<(), Error> {
-        bytes.copy_from_slice(memory.downcast_ref::<RawTable>().expect("made by `upload`").bytes());
+    fn read(
+        &self,
+        from: Stored<'_>,
+        (mapping, bytes): (&Mapping, &mut [u8]),
+        chosen: &[bool],
+    ) -> Result<(), Error> {
+        assert!(from.len <= mapping.capacity());
+        // SAFETY: there is room, and the bytes are borrowed exclusively.
+        unsafe { copy(span(from), Span::over(bytes.as_mut_ptr(), mapping, from.len), chosen) };
+        Ok(())
+    }
+
+    fn convert(&self, from: Stored<'_>, to: &mut Storage) -> Result<(), Error> {
+        assert!(from.len <= to.cut.rows);
+        // SAFETY: there is room, and `to` is borrowed exclusively.
+        unsafe { copy(span(from), span(to.rows(from.len)), &from.mapping.schema().choose_all()) };
         Ok(())
     }
 
@@ -122,26 +178,24 @@ impl Driver for Cpu {
     unsafe fn launch(
         &self,
         kernel: &'static Kernel,
-        _: Math,
+        manner: Manner,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<(), Error> {
-        let spans: Vec<_> = arguments.iter().map(|argument| argument.map(span)).collect();
+    ) -> Result<Option<Lap>, Error> {
+        let spans = arguments.iter().map(|argument| argument.map(|table| span(table.stored())));
         // SAFETY: the caller's promise.
         let result = unsafe {
-            execute(kernel, self.isa, rows, &spans)
+            execute(kernel, self.isa, manner.shape.chunk, rows, &Vec::from_iter(spans))
                 .and_then(|appended| fill_lists(kernel, arguments, &appended))
         };
         match result {
-            Err(fault @ Error::Fault { .. }) => {
-                self.fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(fault);
-                Ok(())
-            }
-            other => other,
+            Err(fault @ Error::Fault { .. }) => _ = lock(&self.fault).get_or_insert(fault),
+            other => other?,
         }
+        Ok(None)
     }
 
     fn sync(&self) -> Result<(), Error> {
-        self.fault.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+        lock(&self.fault).take().map_or(Ok(()), Err)
     }
 }

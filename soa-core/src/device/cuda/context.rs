@@ -5,37 +5,53 @@
 
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
-use std::ptr;
 use std::sync::Arc;
 
 use cust::context::{Context, CurrentContext};
 use cust::error::{CudaError, CudaResult};
+use cust::memory::DeviceBuffer;
 use cust::stream::{Stream, StreamFlags};
 use cust::sys;
 
+use crate::device::gpu::PIECE;
 use crate::{DeviceInfo, Error};
+
+/// cust makes an empty one a null pointer.
+pub(super) type Buffer = Owned<DeviceBuffer<u8>>;
 
 /// The primary context of a GPU, and the stream that launches go to.
 pub(super) struct Gpu {
     pub info: DeviceInfo,
-    /// The default stream waits for it, so plain copies are in order with launches.
+    /// All copies and launches go to it, so they run in order.
     stream: ManuallyDrop<Stream>,
     context: Context,
 }
 
 impl Gpu {
     pub(super) fn open(device: cust::device::Device, info: DeviceInfo) -> CudaResult<Arc<Self>> {
-        let _restore = Restore::current();
+        let _restore = Restore::current()?;
         let context = Context::new(device)?;
+        // `new` tries that too, but ignores a failure.
+        CurrentContext::set_current(&context)?;
         let stream = ManuallyDrop::new(Stream::new(StreamFlags::DEFAULT, None)?);
         Ok(Arc::new(Self { info, stream, context }))
     }
 
     /// Runs `work` with the context current on this thread.
     pub(super) fn enter<R>(&self, work: impl FnOnce(&Stream) -> CudaResult<R>) -> CudaResult<R> {
-        let _restore = Restore::current();
-        CurrentContext::set_current(&self.context)?;
+        let _restore = self.make_current()?;
         work(&self.stream)
+    }
+
+    fn make_current(&self) -> CudaResult<Restore> {
+        let restore = Restore::current()?;
+        CurrentContext::set_current(&self.context).map(|()| restore)
+    }
+
+    /// For destructors, which can report nothing, and so try twice. If that fails the context is
+    /// lost: the next call says so, and its release frees all.
+    fn make_current_to_drop(&self) -> Option<Restore> {
+        self.make_current().or_else(|_| self.make_current()).ok()
     }
 
     /// The `CUcontext` and the `CUstream`.
@@ -46,9 +62,30 @@ impl Gpu {
     /// Makes something that lives in the context.
     pub(super) fn create<T>(
         self: &Arc<Self>,
-        make: impl FnOnce() -> CudaResult<T>,
+        make: impl FnOnce(&Stream) -> CudaResult<T>,
     ) -> CudaResult<Owned<T>> {
-        self.enter(|_| Ok(Owned { value: ManuallyDrop::new(make()?), gpu: Arc::clone(self) }))
+        self.enter(|stream| {
+            Ok(Owned { value: ManuallyDrop::new(make(stream)?), gpu: Arc::clone(self) })
+        })
+    }
+
+    /// Memory in which every byte will be `byte` when later work runs.
+    pub(super) fn filled(self: &Arc<Self>, bytes: usize, byte: u8) -> CudaResult<Buffer> {
+        // SAFETY: all that reads the memory comes later in the stream, and freeing it waits.
+        unsafe {
+            let mut buffer = self.create(|_| DeviceBuffer::uninitialized(bytes))?;
+            self.enter(|stream| buffer.set_8_async(byte, stream)).map(|()| buffer)
+        }
+    }
+
+    /// The error for a failure to pin the host's memory.
+    pub(super) fn no_pinned_memory(&self, error: CudaError) -> Error {
+        let doing = format!("pinning {} bytes for transfers to {}", 2 * PIECE, self.info);
+        if error != CudaError::OutOfMemory {
+            return self.failure(&doing, error);
+        }
+        let reason = format!("{doing}; free some memory, or raise `ulimit -l`");
+        Error::OutOfMemory { device: "the host".into(), reason }
     }
 
     /// The error for a driver call that failed while `doing` something.
@@ -72,6 +109,14 @@ impl Gpu {
             CudaError::LaunchTimeout => {
                 "a GPU that drives a display limits a kernel's time, so launch fewer rows at once"
             }
+            CudaError::IllegalAddress
+            | CudaError::LaunchFailed
+            | CudaError::EccUncorrectable
+            | CudaError::ContextIsDestroyed
+            | CudaError::Deinitialized => {
+                "the device is lost, with all that is on it; check the GPU with `nvidia-smi`, and \
+                 start the program again"
+            }
             _ => "check the GPU with `nvidia-smi`, and start the program again",
         };
         Error::Device { device, reason: format!("{cause}; {remedy}") }
@@ -80,15 +125,14 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        let _restore = Restore::current();
-        if CurrentContext::set_current(&self.context).is_ok() {
+        if let Some(_restore) = self.make_current_to_drop() {
             // SAFETY: the stream is not used again.
             unsafe { ManuallyDrop::drop(&mut self.stream) }
         }
     }
 }
 
-/// A buffer or a module. It keeps its context alive, and may be dropped on any thread at any time.
+/// Memory, an event or a module. It keeps its context alive, and may be dropped on any thread at any time.
 pub(super) struct Owned<T> {
     value: ManuallyDrop<T>,
     gpu: Arc<Gpu>,
@@ -116,13 +160,12 @@ impl<T> DerefMut for Owned<T> {
 
 impl<T> Drop for Owned<T> {
     fn drop(&mut self) {
-        // A failure means a lost context. The next call reports that, and its release frees all.
-        let _ = self.gpu.enter(|stream| {
-            let waited = stream.synchronize();
-            // SAFETY: the value is not used again, and no launch that uses it is still running.
+        if let Some(_restore) = self.gpu.make_current_to_drop() {
+            // A wait that fails has ended the work too. The next call reports a lost context.
+            let _ = self.gpu.stream.synchronize();
+            // SAFETY: the value is not used again, and no work that uses it is still running.
             unsafe { ManuallyDrop::drop(&mut self.value) };
-            waited
-        });
+        }
     }
 }
 
@@ -130,11 +173,14 @@ impl<T> Drop for Owned<T> {
 struct Restore(sys::CUcontext);
 
 impl Restore {
-    fn current() -> Self {
-        let mut context = ptr::null_mut();
-        // SAFETY: the pointer is valid. After a failure the context is null, which means none.
-        unsafe { sys::cuCtxGetCurrent(&raw mut context) };
-        Self(context)
+    fn current() -> CudaResult<Self> {
+        let mut context = std::ptr::null_mut();
+        // SAFETY: the pointer is valid. The context is null if there is none.
+        match unsafe { sys::cuCtxGetCurrent(&raw mut context) } {
+            sys::CUresult::CUDA_SUCCESS => Ok(Self(context)),
+            sys::CUresult::CUDA_ERROR_DEINITIALIZED => Err(CudaError::Deinitialized),
+            _ => Err(CudaError::UnknownError),
+        }
     }
 }
 

@@ -1,172 +1,175 @@
-//! Transfers and launches on one CUDA GPU.
+//! The CUDA backend's side of [`Dispatcher`].
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use cust::error::CudaResult;
-use cust::memory::{CopyDestination, DeviceBuffer};
+use cust::event::{Event, EventFlags};
+use cust::stream::Stream;
 
-use super::context::{Gpu, Owned};
-use super::faults::Faults;
+use super::context::{Buffer, Gpu, Owned};
+use super::faults::{Enrolled, Faults};
 use super::modules::{Loaded, Modules};
-use super::nvrtc::{Nvrtc, Target};
-use crate::device::backend::{Driver, Memory, Stored};
-use crate::device::passes::{self, Dispatcher, Scratch};
-use crate::device::{Argument, Math, RawDeviceTable};
+use super::staging::Staging;
+use crate::device::gpu::{Dispatch, Dispatcher};
+use crate::device::lock;
+use crate::device::timing::Lap;
 use crate::kernel::ir::Style;
-use crate::kernel::print::cuda::Input;
-use crate::kernel::{Kernel, Routine};
-use crate::table::RawTable;
+use crate::kernel::print::cuda::{BLOCK, Input};
+use crate::layout::Run;
 use crate::{DeviceInfo, Error};
 
-/// Threads in a block. It fits on every GPU even at the most registers that a thread can have.
-const BLOCK: u32 = 256;
-
-/// A table's bytes, as on the host. cust makes an empty one a null pointer, and copies nothing.
-pub(super) type Buffer = Owned<DeviceBuffer<u8>>;
-
-const FOREIGN_MEMORY: &str = "a driver is given only its own memory";
-
-pub(super) struct CudaDriver {
+pub(super) struct Cuda {
     gpu: Arc<Gpu>,
     modules: Modules,
     faults: Mutex<Faults>,
-    scratch: Scratch,
+    /// Made for the first transfer.
+    staging: Mutex<Option<Staging>>,
 }
 
-impl CudaDriver {
-    pub(super) fn new(gpu: Arc<Gpu>, nvrtc: Nvrtc, target: Target) -> Self {
-        Self {
-            gpu,
-            modules: Modules::new(nvrtc, target),
-            faults: Mutex::default(),
-            scratch: Scratch::default(),
-        }
+impl Cuda {
+    pub(super) fn new(gpu: Arc<Gpu>, modules: Modules) -> Self {
+        Self { gpu, modules, faults: Mutex::default(), staging: Mutex::default() }
     }
 
-    fn faults(&self) -> MutexGuard<'_, Faults> {
-        self.faults.lock().unwrap_or_else(PoisonError::into_inner)
+    fn transfer(
+        &self,
+        doing: &str,
+        work: impl FnOnce(&mut Staging, &Stream) -> CudaResult<()>,
+    ) -> Result<(), Error> {
+        let mut staging = lock(&self.staging);
+        let staging = match &mut *staging {
+            Some(staging) => staging,
+            none => none
+                .insert(Staging::new(&self.gpu).map_err(|error| self.gpu.no_pinned_memory(error))?),
+        };
+        self.gpu
+            .enter(|stream| work(staging, stream))
+            .map_err(|error| self.gpu.failure(doing, error))
     }
 
     /// # Safety
     ///
-    /// As for [`Dispatcher::dispatch`], and `loaded` is `routine` for the layouts of `arguments`.
-    unsafe fn start(
+    /// As for [`Dispatcher::dispatch`], and `loaded` has each one's routine for its layouts.
+    unsafe fn start_all(
         &self,
-        loaded: &Loaded,
-        routine: &Routine,
-        rows: u32,
-        arguments: &[Argument<'_, Stored<'_>>],
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+        loaded: &[Arc<Loaded>],
+        events: Option<&[Owned<Event>; 2]>,
     ) -> CudaResult<()> {
         // Held until the launch is queued, so that launches are numbered in the order they run.
-        let mut faults = loaded.inputs.contains(&Input::FaultWord).then(|| self.faults());
-        let (fault_word, launch) = match &mut faults {
-            Some(faults) => faults.enrol(&self.gpu, routine.name)?,
-            None => (0, 0),
-        };
-        let table = |index: usize| arguments[index].table().expect("the parameter is a table");
-        // The driver reads as many bytes as a parameter has, and the low ones come first.
-        let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
-            Input::Rows => rows.into(),
-            Input::Table(index) => table(index).memory::<Buffer>().as_device_ptr().as_raw(),
-            Input::Lanes(index) | Input::StoreLanes(index) => {
-                table(index).mapping.scale().unwrap_or(0) as u64
-            }
-            Input::Len(index) => table(index).len as u64,
-            Input::Uniform(at) => match &arguments[at.parameter] {
-                Argument::Uniform(value) => value.bits(at.leaf),
-                Argument::Table(_) => unreachable!("the parameter is a uniform"),
-            },
-            Input::FaultWord => fault_word,
-            Input::Launch => launch,
-        }));
-        let pointers: Vec<*mut c_void> =
-            values.iter_mut().map(|value| std::ptr::from_mut(value).cast()).collect();
+        let can_fault = loaded.iter().any(|one| one.inputs.contains(&Input::FaultWord));
+        let mut faults = can_fault.then(|| lock(&self.faults));
+        let enrolled = faults.as_mut().map(|all| all.enrol(&self.gpu, name)).transpose()?;
         self.gpu.enter(|stream| {
-            let function = loaded.module.get_function(&loaded.entry)?;
-            // SAFETY: there is a value for each parameter, which the driver copies before it returns.
-            // The kernel stays within its tables, and they wait for it before they are freed.
-            unsafe { stream.launch(&function, rows.div_ceil(BLOCK), BLOCK, 0, &pointers) }
+            events.map(|[start, _]| start.record(stream)).transpose()?;
+            for (dispatch, loaded) in dispatches.iter().zip(loaded) {
+                // SAFETY: the caller's promise.
+                unsafe { start(stream, dispatch, loaded, enrolled.unwrap_or_default()) }?;
+            }
+            events.map(|[_, end]| end.record(stream)).transpose().map(drop)
         })
     }
 }
 
-fn uploading(table: &RawTable) -> String {
-    let (rows, record, bytes) = (table.len(), table.schema().name(), table.bytes().len());
-    format!("uploading {rows} rows of {record}, {bytes} bytes")
+/// # Safety
+///
+/// As for [`Cuda::start_all`], and the context is current.
+unsafe fn start(
+    stream: &Stream,
+    dispatch: &Dispatch<'_>,
+    loaded: &Loaded,
+    enrolled: Enrolled,
+) -> CudaResult<()> {
+    // The driver reads as many bytes as a parameter has, and the low ones come first.
+    let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
+        Input::Rows => dispatch.rows.into(),
+        Input::Table(index) => dispatch.table(index).memory::<Buffer>(0).as_device_ptr().as_raw(),
+        Input::Lanes(index) | Input::StoreLanes(index) => {
+            dispatch.table(index).mapping.scale().unwrap_or(0) as u64
+        }
+        Input::Len(index) => dispatch.table(index).len as u64,
+        Input::Uniform(at) => dispatch.uniform(at),
+        Input::FaultWord => enrolled.word,
+        Input::Launch => enrolled.launch,
+    }));
+    let pointers: Vec<*mut c_void> =
+        values.iter_mut().map(|value| std::ptr::from_mut(value).cast()).collect();
+    let block = dispatch.shape.block.unwrap_or(BLOCK);
+    let grid = dispatch.rows.div_ceil(block * dispatch.shape.rows_per_thread.unwrap_or(1));
+    let function = loaded.module.get_function(&loaded.entry)?;
+    // SAFETY: there is a value for each parameter, which the driver copies before it returns.
+    // The kernel stays within its tables, and they wait for it before they are freed.
+    unsafe { stream.launch(&function, grid, block, 0, &pointers) }
 }
 
-impl Driver for CudaDriver {
+impl Dispatcher for Cuda {
+    type Buffer = Buffer;
+
+    const FAST: Style = Style::Native;
+
     fn info(&self) -> &DeviceInfo {
         &self.gpu.info
     }
 
-    fn upload(&self, table: &RawTable) -> Result<Memory, Error> {
-        match self.gpu.create(|| DeviceBuffer::from_slice(table.bytes())) {
-            Ok(buffer) => Ok(Box::<Buffer>::new(buffer)),
-            Err(error) => Err(self.gpu.failure(&uploading(table), error)),
-        }
+    /// Kernels count bytes in 64 bits, so a table is always one segment.
+    fn most_bytes(&self) -> usize {
+        usize::MAX
     }
 
-    fn overwrite(&self, memory: &mut Memory, table: &RawTable) -> Result<(), Error> {
-        let buffer: &mut Buffer = memory.downcast_mut().expect(FOREIGN_MEMORY);
-        let copied = self.gpu.enter(|_| buffer.copy_from(table.bytes()));
-        copied.map_err(|error| self.gpu.failure(&uploading(table), error))
+    fn allocate(&self, bytes: usize, content: &str) -> Result<Buffer, Error> {
+        let failure =
+            |error| self.gpu.failure(&format!("allocating {bytes} bytes for {content}"), error);
+        self.gpu.filled(bytes, 0).map_err(failure)
     }
 
-    fn download(&self, memory: &Memory, bytes: &mut [u8]) -> Result<(), Error> {
-        let buffer: &Buffer = memory.downcast_ref().expect(FOREIGN_MEMORY);
-        let copied = self.gpu.enter(|_| buffer.copy_to(bytes));
-        copied.map_err(|error| self.gpu.failure("downloading a table", error))
+    fn write(&self, segment: &Buffer, runs: &[Run], whole: &[u8]) -> Result<(), Error> {
+        self.transfer("uploading a table", |staging, stream| {
+            staging.write(stream, segment, runs, whole)
+        })
     }
 
-    unsafe fn launch(
-        &self,
-        kernel: &'static Kernel,
-        math: Math,
-        rows: usize,
-        arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<(), Error> {
-        // SAFETY: the caller's promise.
-        unsafe { passes::launch(self, kernel, math, rows, arguments) }
-    }
-
-    fn sync(&self) -> Result<(), Error> {
-        let waited = self.gpu.enter(|stream| stream.synchronize());
-        let fault = waited.and_then(|()| self.faults().take(&self.gpu));
-        fault.map_err(|error| self.gpu.failure("waiting for launches", error))?.map_or(Ok(()), Err)
-    }
-}
-
-impl Dispatcher for CudaDriver {
-    const FAST: Style = Style::Native;
-
-    fn scratch(&self) -> &Scratch {
-        &self.scratch
-    }
-
-    fn allocate(&self, kernel: &str, bytes: usize) -> Result<Memory, Error> {
-        // SAFETY: the host never reads these bytes.
-        match self.gpu.create(|| unsafe { DeviceBuffer::uninitialized(bytes) }) {
-            Ok(buffer) => Ok(Box::<Buffer>::new(buffer)),
-            Err(error) => Err(self.gpu.failure(
-                &format!("allocating {bytes} bytes for the targets of `{kernel}`"),
-                error,
-            )),
-        }
+    fn read(&self, segment: &Buffer, runs: &[Run], whole: &mut [u8]) -> Result<(), Error> {
+        self.transfer("downloading a table", |staging, stream| {
+            staging.read(stream, segment, runs, whole)
+        })
     }
 
     unsafe fn dispatch(
         &self,
-        routine: &'static Routine,
-        rows: u32,
-        arguments: &[Argument<'_, Stored<'_>>],
-    ) -> Result<(), Error> {
-        let mappings: Vec<_> =
-            arguments.iter().map(|argument| Some(argument.table()?.mapping)).collect();
-        let loaded = self.modules.get(&self.gpu, routine, &mappings)?;
-        // SAFETY: the caller's promise.
-        unsafe { self.start(&loaded, routine, rows, arguments) }
-            .map_err(|error| self.gpu.failure(&format!("launching `{}`", routine.name), error))
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+        is_timed: bool,
+    ) -> Result<Option<Lap>, Error> {
+        let loaded = dispatches.iter().map(|dispatch| self.modules.get(&self.gpu, name, dispatch));
+        let loaded: Vec<_> = loaded.collect::<Result<_, _>>()?;
+        let launch = || {
+            let event = || self.gpu.create(|_| Event::new(EventFlags::DEFAULT));
+            let events = if is_timed { Some([event()?, event()?]) } else { None };
+            // SAFETY: the caller's promise.
+            unsafe { self.start_all(name, dispatches, &loaded, events.as_ref()) }.map(|()| events)
+        };
+        let events =
+            launch().map_err(|error| self.gpu.failure(&format!("launching `{name}`"), error))?;
+        Ok(events.map(|events| Box::new(|| elapsed(events)) as Lap))
     }
+
+    fn wait(&self) -> Result<(), Error> {
+        let waited = self.gpu.enter(|stream| stream.synchronize());
+        waited.map_err(|error| self.gpu.failure("waiting for launches", error))
+    }
+
+    fn sync(&self) -> Result<(), Error> {
+        self.wait()?;
+        let fault = lock(&self.faults).take(&self.gpu);
+        fault.map_err(|error| self.gpu.failure("looking for faults", error))?.map_or(Ok(()), Err)
+    }
+}
+
+fn elapsed([start, end]: [Owned<Event>; 2]) -> Result<Option<Duration>, Error> {
+    let milliseconds = end.gpu().enter(|_| end.elapsed_time_f32(&start));
+    let milliseconds = milliseconds.map_err(|error| end.gpu().failure("timing a launch", error))?;
+    Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).ok())
 }

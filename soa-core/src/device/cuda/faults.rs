@@ -6,13 +6,14 @@
 use std::sync::Arc;
 
 use cust::error::CudaResult;
-use cust::memory::{CopyDestination, DeviceBuffer};
+use cust::memory::CopyDestination;
 
-use super::context::{Gpu, Owned};
+use super::context::{Buffer, Gpu};
 use crate::kernel::print::cuda::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::{Error, Fault};
 
-const NO_FAULT: u64 = u64::MAX;
+/// Each byte of the word, until a row faults.
+const NO_FAULT: u8 = u8::MAX;
 
 /// Bounds the list of a program that never waits. The driver's own queue is far shorter.
 const MAX_LAUNCHES: usize = 1 << 16;
@@ -20,24 +21,33 @@ const MAX_LAUNCHES: usize = 1 << 16;
 #[derive(Default)]
 pub(super) struct Faults {
     /// Made for the first launch that can fault.
-    word: Option<Owned<DeviceBuffer<u64>>>,
+    word: Option<Buffer>,
     /// The kernel of each launch that may have written to the word.
     launches: Vec<&'static str>,
     unreported: Option<Error>,
 }
 
+/// What a launch needs to report a fault.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Enrolled {
+    /// The address of the word.
+    pub word: u64,
+    /// The launch's number.
+    pub launch: u64,
+}
+
 impl Faults {
-    /// The address of the word, and the number for the next launch, which is of `kernel`.
-    pub(super) fn enrol(&mut self, gpu: &Arc<Gpu>, kernel: &'static str) -> CudaResult<(u64, u64)> {
+    /// Counts the next launch, which is of `kernel`.
+    pub(super) fn enrol(&mut self, gpu: &Arc<Gpu>, kernel: &'static str) -> CudaResult<Enrolled> {
         if self.launches.len() == MAX_LAUNCHES {
             self.collect(gpu)?;
         }
         let word = match &mut self.word {
             Some(word) => word,
-            none => none.insert(gpu.create(|| DeviceBuffer::from_slice(&[NO_FAULT]))?),
+            none => none.insert(gpu.filled(size_of::<u64>(), NO_FAULT)?),
         };
         self.launches.push(kernel);
-        Ok((word.as_device_ptr().as_raw(), self.launches.len() as u64 - 1))
+        Ok(Enrolled { word: word.as_device_ptr().as_raw(), launch: self.launches.len() as u64 - 1 })
     }
 
     /// The earliest fault since the last call.
@@ -51,11 +61,14 @@ impl Faults {
         let Some(word) = self.word.as_mut().filter(|_| !self.launches.is_empty()) else {
             return Ok(());
         };
-        let mut found = [NO_FAULT];
+        let mut found = [NO_FAULT; 8];
+        // This copy goes to the default stream, which waits for ours.
         gpu.enter(|_| word.copy_to(&mut found))?;
-        if found != [NO_FAULT] {
-            gpu.enter(|_| word.copy_from(&[NO_FAULT]))?;
-            self.unreported.get_or_insert_with(|| decode(found[0], &self.launches, gpu));
+        if found != [NO_FAULT; 8] {
+            // SAFETY: the word waits for the stream before it is freed.
+            gpu.enter(|stream| unsafe { word.set_8_async(NO_FAULT, stream) })?;
+            self.unreported
+                .get_or_insert_with(|| decode(u64::from_le_bytes(found), &self.launches, gpu));
         }
         self.launches.clear();
         Ok(())

@@ -4,11 +4,10 @@ mod context;
 mod driver;
 mod faults;
 mod gpus;
+pub(crate) mod late_driver;
 mod modules;
-mod nvrtc;
-pub(crate) mod offline;
-mod search;
 mod segments;
+mod staging;
 
 pub(super) use gpus::{list, open};
 pub use segments::CudaSegment;

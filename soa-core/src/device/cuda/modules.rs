@@ -1,15 +1,16 @@
 //! Kernels that are compiled and loaded, one for each combination of layouts.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use cust::module::Module;
 
 use super::context::{Gpu, Owned};
-use super::nvrtc::{Nvrtc, Target};
+use crate::device::gpu::Dispatch;
+use crate::device::lock;
+use crate::device::nvrtc::{Cache, Nvrtc, Options, Target};
 use crate::kernel::Routine;
-use crate::kernel::print::cuda::{CudaSource, Input};
-use crate::layout::Mapping;
+use crate::kernel::print::cuda::{CudaSource, Input, Variant};
 use crate::{AnyLayout, Error};
 
 /// What every GPU and driver accepts for the parameters of a kernel.
@@ -21,14 +22,8 @@ pub(super) struct Loaded {
     pub inputs: Vec<Input>,
 }
 
-// SAFETY: a module is a handle that the driver accepts from any thread, and `Owned` drops it in its
-// context.
-unsafe impl Send for Loaded {}
-// SAFETY: as above; a loaded module does not change.
-unsafe impl Sync for Loaded {}
-
-/// A routine's address, and the layout of each of its tables.
-type Key = (usize, Vec<AnyLayout>);
+/// A routine's address, the layout of each of its tables, and what its shape asks of the source.
+type Key = (usize, Vec<AnyLayout>, Variant);
 
 /// Has a lock of its own, so that a compile holds up only the threads that need its result.
 type Slot = Mutex<Option<Arc<Loaded>>>;
@@ -36,54 +31,63 @@ type Slot = Mutex<Option<Arc<Loaded>>>;
 pub(super) struct Modules {
     nvrtc: Nvrtc,
     target: Target,
+    /// The cache and the compiler's identity, if there are both.
+    cache: OnceLock<Option<(Cache, Vec<u8>)>>,
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
 }
 
 impl Modules {
     pub(super) fn new(nvrtc: Nvrtc, target: Target) -> Self {
-        Self { nvrtc, target, slots: Mutex::default() }
+        Self { nvrtc, target, cache: OnceLock::new(), slots: Mutex::default() }
     }
 
-    /// `mappings` has one for each parameter that is a table.
+    /// The module for `dispatch`, which is part of a launch of `kernel`.
     pub(super) fn get(
         &self,
         gpu: &Arc<Gpu>,
-        routine: &'static Routine,
-        mappings: &[Option<&Mapping>],
+        kernel: &str,
+        dispatch: &Dispatch<'_>,
     ) -> Result<Arc<Loaded>, Error> {
-        let layouts = mappings.iter().flatten().map(|mapping| mapping.layout().clone());
-        let key = (std::ptr::from_ref(routine).addr(), layouts.collect());
-        let slot = Arc::clone(
-            self.slots.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default(),
-        );
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let routine = std::ptr::from_ref(dispatch.routine).addr();
+        let key = (routine, dispatch.layouts(), Variant::of(dispatch.shape));
+        let slot = Arc::clone(lock(&self.slots).entry(key).or_default());
+        let mut slot = lock(&slot);
         Ok(Arc::clone(match &mut *slot {
             Some(loaded) => loaded,
-            none => none.insert(Arc::new(self.load(gpu, routine, mappings)?)),
+            none => none.insert(Arc::new(self.load(gpu, kernel, dispatch)?)),
         }))
     }
 
-    fn load(
-        &self,
-        gpu: &Arc<Gpu>,
-        routine: &Routine,
-        mappings: &[Option<&Mapping>],
-    ) -> Result<Loaded, Error> {
-        let CudaSource { text, entry, inputs, fuses } = CudaSource::new(routine, mappings);
-        check_parameters(routine, &inputs)?;
-        let compiled = self.nvrtc.compile(&text, self.target, fuses).map_err(|cause| Error::Device {
+    fn load(&self, gpu: &Arc<Gpu>, kernel: &str, dispatch: &Dispatch<'_>) -> Result<Loaded, Error> {
+        let CudaSource { text, entry, inputs, fuses } =
+            CudaSource::new(dispatch.routine, &dispatch.mappings(), Variant::of(dispatch.shape));
+        check_parameters(dispatch.routine, &inputs)?;
+        let options = Options { target: self.target, fuses, verbose: false };
+        let image = self.image(&text, options).map_err(|cause| Error::Device {
             device: gpu.info.to_string(),
             reason: format!(
-                "{} cannot compile kernel `{}`; unless its install is incomplete, this is a bug in \
-                 soa-core, so please report it and use another device: {cause}",
-                self.nvrtc, routine.name
+                "{} cannot compile kernel `{kernel}`; unless its install is incomplete, this is a bug \
+                 in soa-core, so please report it and use another device: {cause}",
+                self.nvrtc
             ),
         })?;
         // This takes PTX too, and unlike `from_ptx` does not panic on NVRTC's final NUL.
         let module = gpu
-            .create(|| Module::from_cubin(&compiled.image, &[]))
-            .map_err(|error| gpu.failure(&format!("loading kernel `{}`", routine.name), error))?;
+            .create(|_| Module::from_cubin(&image, &[]))
+            .map_err(|error| gpu.failure(&format!("loading kernel `{kernel}`"), error))?;
         Ok(Loaded { module, entry, inputs })
+    }
+
+    fn image(&self, source: &str, options: Options) -> Result<Vec<u8>, String> {
+        let compile = || Ok(self.nvrtc.compile(source, options)?.image);
+        match self.cache.get_or_init(|| Cache::of_user().zip(self.nvrtc.identity())) {
+            Some((cache, compiler)) => {
+                // The architecture is among the options.
+                let options = self.nvrtc.words(options).join(" ");
+                cache.get(&[compiler, options.as_bytes(), source.as_bytes()], compile)
+            }
+            None => compile(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::driver::Buffer;
+use super::context::Buffer;
 use crate::{Backend, DeviceTable, Error, Layout, Record};
 
 /// A range of a table's rows in one piece of CUDA memory.
@@ -38,17 +38,19 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     ///
     /// [`Error::Unsupported`] if the table is not on a CUDA device.
     pub fn cuda_segments(&self) -> Result<Vec<CudaSegment<'_>>, Error> {
-        let buffer: &Buffer = self.raw().memory_on(Backend::Cuda)?;
-        let (context, stream) = buffer.gpu().handles();
-        Ok(vec![CudaSegment {
-            rows: 0..self.len(),
-            column_len: self.raw().mapping().scale().unwrap_or(0),
-            address: buffer.as_device_ptr().as_raw(),
-            size: buffer.len() as u64,
-            context,
-            stream,
-            table: PhantomData,
-        }])
+        let segment = |(rows, buffer): (_, &Buffer)| {
+            let (context, stream) = buffer.gpu().handles();
+            CudaSegment {
+                rows,
+                column_len: self.raw().mapping().scale().unwrap_or(0),
+                address: buffer.as_device_ptr().as_raw(),
+                size: buffer.len() as u64,
+                context,
+                stream,
+                table: PhantomData,
+            }
+        };
+        Ok(self.raw().segments_on(Backend::Cuda)?.map(segment).collect())
     }
 
     /// As [`cuda_segments`](Self::cuda_segments), to be read and written.

@@ -3,6 +3,7 @@
 //! Left alone, wgpu panics on an error, and after a lost device carries on and reads back zeros.
 
 use std::fmt::Display;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use wgpu::ErrorFilter;
@@ -15,6 +16,8 @@ pub(super) struct Context {
     pub queue: wgpu::Queue,
     pub info: DeviceInfo,
     pub limits: wgpu::Limits,
+    /// The bytes of uploads that have been queued since the last wait.
+    pub staged: AtomicUsize,
     /// Why nothing that the device hands back can be trusted any more.
     broken: Arc<OnceLock<String>>,
 }
@@ -39,14 +42,21 @@ impl Context {
         device.on_uncaptured_error(Arc::new(move |error| {
             uncaptured.get_or_init(|| one_line(error));
         }));
-        Ok(Self { limits: device.limits(), device, queue, info, broken })
+        Ok(Self { limits: device.limits(), device, queue, info, staged: 0.into(), broken })
     }
 
     /// On the user's device, whose callbacks are not ours to replace.
     #[cfg(feature = "wgpu31")]
     pub(super) fn wrap(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapters::describe("wrapped", device.adapter_info());
-        Self { limits: device.limits(), device, queue, info, broken: Arc::default() }
+        Self {
+            limits: device.limits(),
+            device,
+            queue,
+            info,
+            staged: 0.into(),
+            broken: Arc::default(),
+        }
     }
 
     /// Runs `work`, and gives its result only if wgpu had no complaint.
@@ -86,6 +96,7 @@ impl Context {
     pub(super) fn wait(&self) -> Result<(), String> {
         // `wgpu::Device::poll` panics if the device is lost while it waits.
         let core = self.device.as_core().ok_or("wgpu cannot wait on this platform")?;
+        self.staged.store(0, Ordering::Relaxed);
         core.poll(wgpu::wgt::PollType::wait_indefinitely()).map(drop).map_err(one_line)
     }
 
@@ -121,7 +132,9 @@ mod tests {
 
     fn read_back(context: &Context, buffer: &wgpu::Buffer) -> Result<[u8; 8], Error> {
         let mut bytes = [0; 8];
-        context.checked("reading", || memory::read(context, buffer, &mut bytes)).map(|()| bytes)
+        context
+            .checked("reading", || memory::read_start(context, buffer, &mut bytes))
+            .map(|()| bytes)
     }
 
     #[test]

@@ -1,148 +1,117 @@
-//! The wgpu backend's side of [`Driver`].
+//! The wgpu backend's side of [`Dispatcher`].
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use super::WgpuRestrictions;
+use super::budget::default_budget;
+use super::clock::Clock;
 use super::context::Context;
 use super::launch::Launch;
-use super::memory::TableMemory;
-use super::pipeline::Pipeline;
+use super::pipeline::{Key, Pipeline};
 use super::reports::Reports;
-use crate::device::backend::{Driver, Memory, Stored};
-use crate::device::passes::{self, Dispatcher, Scratch};
-use crate::device::{Argument, Math, RawDeviceTable};
+use super::{WgpuRestrictions, memory};
+use crate::device::backend::Driver;
+use crate::device::gpu::{Dispatch, Dispatcher, GpuDriver};
+use crate::device::lock;
+use crate::device::timing::Lap;
 use crate::kernel::ir::Style;
 use crate::kernel::print::wgsl::Binding;
-use crate::kernel::{Kernel, Routine};
-use crate::layout::Mapping;
-use crate::table::RawTable;
-use crate::{AnyLayout, DeviceInfo, Error};
-
-/// A routine's address, and the layout of each of its tables.
-type PipelineKey = (usize, Vec<AnyLayout>);
+use crate::layout::{Mapping, Run};
+use crate::{DeviceInfo, Error};
 
 pub(super) struct Wgpu {
-    pub context: Context,
-    pipelines: Mutex<HashMap<PipelineKey, Arc<Pipeline>>>,
+    pub context: Arc<Context>,
+    pipelines: Mutex<HashMap<Key, Arc<Pipeline>>>,
     reports: Mutex<Reports>,
-    scratch: Scratch,
+    clock: Mutex<Clock>,
 }
 
 /// Opens the adapter at `index` in [`list`](super::list).
 pub(in crate::device) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
-    Ok(Arc::new(Wgpu::open(index, WgpuRestrictions::default())?))
+    Context::open(index, WgpuRestrictions::default()).map(driver)
+}
+
+pub(super) fn driver(context: Context) -> Arc<dyn Driver> {
+    let budget = default_budget(&context.device);
+    let (pipelines, reports, clock) = Default::default();
+    Arc::new(GpuDriver::new(Wgpu { context: context.into(), pipelines, reports, clock }, budget))
 }
 
 impl Wgpu {
-    pub(super) fn open(index: usize, restrictions: WgpuRestrictions) -> Result<Self, String> {
-        Context::open(index, restrictions).map(Self::new)
-    }
-
-    pub(super) fn new(context: Context) -> Self {
-        Self {
-            context,
-            pipelines: Mutex::default(),
-            reports: Mutex::default(),
-            scratch: Scratch::default(),
-        }
-    }
-
-    fn pipeline(
-        &self,
-        routine: &'static Routine,
-        mappings: &[Option<&Mapping>],
-    ) -> Result<Arc<Pipeline>, Error> {
-        let layouts = mappings.iter().flatten().map(|mapping| mapping.layout().clone());
-        let key = (std::ptr::from_ref(routine).addr(), layouts.collect());
+    fn pipeline(&self, kernel: &str, dispatch: &Dispatch<'_>) -> Result<Arc<Pipeline>, Error> {
+        let key = Key::of(dispatch);
         if let Some(pipeline) = lock(&self.pipelines).get(&key) {
             return Ok(Arc::clone(pipeline));
         }
         // Without the lock, so that other threads go on launching meanwhile.
-        let pipeline = Arc::new(Pipeline::new(&self.context, routine, mappings)?);
+        let pipeline = Arc::new(Pipeline::new(&self.context, kernel, dispatch, &key)?);
         Ok(Arc::clone(lock(&self.pipelines).entry(key).or_insert(pipeline)))
     }
 }
 
-impl Driver for Wgpu {
+impl Dispatcher for Wgpu {
+    type Buffer = wgpu::Buffer;
+
+    const FAST: Style = Style::Guarded;
+
     fn info(&self) -> &DeviceInfo {
         &self.context.info
     }
 
-    fn upload(&self, table: &RawTable) -> Result<Memory, Error> {
-        let memory = TableMemory::for_table(&self.context, table)?;
-        memory.write(&self.context, table)?;
-        Ok(Box::new(memory))
+    fn most_bytes(&self) -> usize {
+        let limits = &self.context.limits;
+        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        // Shaders count bytes in 32 bits.
+        most.min(u32::MAX.into()) as usize
     }
 
-    fn overwrite(&self, memory: &mut Memory, table: &RawTable) -> Result<(), Error> {
-        own(memory).write(&self.context, table)
+    fn allocate(&self, bytes: usize, content: &str) -> Result<wgpu::Buffer, Error> {
+        // No binding may be empty.
+        let bytes = bytes.max(Mapping::GRANULE) as u64;
+        let doing = format_args!("allocating {bytes} bytes for {content}");
+        self.context.checked(doing, || Ok(memory::storage(&self.context, content, bytes)))
     }
 
-    fn download(&self, memory: &Memory, bytes: &mut [u8]) -> Result<(), Error> {
-        own(memory).read(&self.context, bytes)
+    fn write(&self, segment: &wgpu::Buffer, runs: &[Run], whole: &[u8]) -> Result<(), Error> {
+        let write = || memory::write(&self.context, segment, runs, whole);
+        self.context.checked("uploading a table", write)
     }
 
-    unsafe fn launch(
-        &self,
-        kernel: &'static Kernel,
-        math: Math,
-        rows: usize,
-        arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<(), Error> {
-        // SAFETY: the caller's promise.
-        unsafe { passes::launch(self, kernel, math, rows, arguments) }
-    }
-
-    fn sync(&self) -> Result<(), Error> {
-        let reports = std::mem::take(&mut *lock(&self.reports));
-        reports.check(&self.context)?;
-        self.context.checked("waiting for launches", || self.context.wait())
-    }
-}
-
-impl Dispatcher for Wgpu {
-    const FAST: Style = Style::Guarded;
-
-    fn scratch(&self) -> &Scratch {
-        &self.scratch
-    }
-
-    fn allocate(&self, kernel: &str, bytes: usize) -> Result<Memory, Error> {
-        Ok(Box::new(TableMemory::allocate(
-            &self.context,
-            &format!("the targets of `{kernel}`"),
-            bytes,
-        )?))
+    fn read(&self, segment: &wgpu::Buffer, runs: &[Run], whole: &mut [u8]) -> Result<(), Error> {
+        let read = || memory::read(&self.context, segment, runs, whole);
+        self.context.checked("downloading a table", read)
     }
 
     unsafe fn dispatch(
         &self,
-        routine: &'static Routine,
-        rows: u32,
-        arguments: &[Argument<'_, Stored<'_>>],
-    ) -> Result<(), Error> {
-        let mappings = arguments.iter().map(|argument| Some(argument.table()?.mapping));
-        let pipeline = self.pipeline(routine, &mappings.collect::<Vec<_>>())?;
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+        is_timed: bool,
+    ) -> Result<Option<Lap>, Error> {
+        let pipelines = dispatches.iter().map(|dispatch| self.pipeline(name, dispatch));
+        let pipelines: Vec<_> = pipelines.collect::<Result<_, _>>()?;
+        let stamps = if is_timed { lock(&self.clock).next(&self.context)? } else { None };
 
         // Held until the launch is submitted, or another thread could read its report too early.
-        let mut reports =
-            pipeline.bindings.contains(&Binding::Reports).then(|| lock(&self.reports));
-        let report =
-            reports.as_mut().map(|all| all.add(&self.context, routine.name)).transpose()?;
-        let launch = Launch { pipeline: &pipeline, rows, arguments, report };
-        self.context.checked(format_args!("launching `{}`", routine.name), || {
+        let can_report = pipelines.iter().any(|one| one.bindings.contains(&Binding::Reports));
+        let mut reports = can_report.then(|| lock(&self.reports));
+        let report = reports.as_mut().map(|all| all.add(&self.context, name)).transpose()?;
+        let launch = Launch { dispatches, pipelines: &pipelines, report, stamps: stamps.as_ref() };
+        self.context.checked(format_args!("launching `{name}`"), || {
             launch.submit(&self.context);
             Ok(())
-        })
+        })?;
+        Ok(stamps.map(|stamps| stamps.lap(Arc::clone(&self.context))))
     }
-}
 
-fn own(memory: &Memory) -> &TableMemory {
-    memory.downcast_ref().expect("a driver is given only its own tables")
-}
+    fn wait(&self) -> Result<(), Error> {
+        self.context.checked("waiting for launches", || self.context.wait())
+    }
 
-/// Both collections are whole between any two statements, so a panic elsewhere does them no harm.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    fn sync(&self) -> Result<(), Error> {
+        let reports = std::mem::take(&mut *lock(&self.reports));
+        // A fault is no reason not to wait for the launches after it.
+        let (verdict, waited) = (reports.check(&self.context), self.wait());
+        waited.and(verdict)
+    }
 }

@@ -1,88 +1,145 @@
-//! One dispatch of a compiled kernel.
+//! The dispatches of one launch, as one submission.
+
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
+use super::clock::Stamps;
 use super::context::Context;
-use super::memory::TableMemory;
 use super::pipeline::Pipeline;
 use super::reports::Slot;
-use crate::device::Argument;
-use crate::device::backend::Stored;
-use crate::kernel::ir::LeafId;
-use crate::kernel::print::wgsl::{Binding, WORKGROUP_SIZE, Word};
+use crate::device::gpu::Dispatch;
+use crate::kernel::print::wgsl::{Binding, Word};
 
 pub(super) struct Launch<'a> {
-    pub pipeline: &'a Pipeline,
-    pub rows: u32,
-    pub arguments: &'a [Argument<'a, Stored<'a>>],
-    /// Present if the pipeline has [`Binding::Reports`].
+    pub dispatches: &'a [Dispatch<'a>],
+    /// One for each dispatch.
+    pub pipelines: &'a [Arc<Pipeline>],
+    /// Present if a pipeline has [`Binding::Reports`].
     pub report: Option<Slot>,
+    pub stamps: Option<&'a Stamps>,
+}
+
+/// The rows of a dispatch that one segment of each table serves.
+struct Window<'a> {
+    dispatch: &'a Dispatch<'a>,
+    pipeline: &'a Pipeline,
+    report: Option<&'a Slot>,
+    rows: Range<usize>,
 }
 
 impl Launch<'_> {
     pub(super) fn submit(&self, context: &Context) {
-        let words: Vec<u32> = self.pipeline.words.iter().map(|&word| self.word(word)).collect();
+        let windows = self.windows();
+        let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
+        let (mut words, mut starts) = (Vec::new(), Vec::new());
+        for window in &windows {
+            words.resize(words.len().next_multiple_of(alignment), 0);
+            starts.push(4 * words.len() as u64);
+            words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
+        }
         let bytes: &[u8] = bytemuck::cast_slice(&words);
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let uniforms = context.buffer("launch", bytes.len() as u64, usage);
         context.queue.write_buffer(&uniforms, 0, bytes);
 
-        let storage = self.pipeline.bindings.iter().map(|&binding| self.resource(binding));
-        let entries: Vec<_> = (0..)
-            .zip([uniforms.as_entire_binding()].into_iter().chain(storage))
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let bind_group = context.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.pipeline.layout,
-            entries: &entries,
-        });
-
-        // As few lines of workgroups as the limit allows, of equal length, leave the fewest idle.
-        let groups = self.rows.div_ceil(WORKGROUP_SIZE);
-        let lines = groups.div_ceil(context.limits.max_compute_workgroups_per_dimension);
         let mut encoder = context.encoder();
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        pass.set_pipeline(&self.pipeline.compiled);
-        pass.set_bind_group(0, &bind_group, &[]);
-        pass.dispatch_workgroups(groups.div_ceil(lines), lines, 1);
+        let timestamp_writes = self.stamps.map(Stamps::writes);
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        for (window, start) in windows.iter().zip(starts) {
+            // As few lines of workgroups as the limit allows, of equal length, leave the fewest idle.
+            let groups = (window.rows.len() as u32).div_ceil(window.pipeline.workgroup.rows);
+            let lines = groups.div_ceil(context.limits.max_compute_workgroups_per_dimension);
+            pass.set_pipeline(&window.pipeline.compiled);
+            pass.set_bind_group(0, &window.bind_group(context, &uniforms, start), &[]);
+            pass.dispatch_workgroups(groups.div_ceil(lines), lines, 1);
+        }
         drop(pass);
         context.queue.submit([encoder.finish()]);
     }
 
+    /// Each dispatch, cut wherever one of its tables goes on in another segment.
+    fn windows(&self) -> Vec<Window<'_>> {
+        let mut windows = Vec::new();
+        for (dispatch, pipeline) in self.dispatches.iter().zip(self.pipelines) {
+            let (mut start, rows) = (0, dispatch.rows as usize);
+            while start < rows {
+                let ends = pipeline.bindings.iter().filter_map(|binding| match *binding {
+                    Binding::Table { parameter, .. } => served(dispatch, parameter),
+                    Binding::Reports => None,
+                });
+                let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
+                let report = self.report.as_ref();
+                windows.push(Window { dispatch, pipeline, report, rows: start..end });
+                start = end;
+            }
+        }
+        windows
+    }
+}
+
+/// The rows of `dispatch` that each segment of a table serves, if they take turns.
+fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<usize> {
+    let table = Some(dispatch.table(parameter)).filter(|table| table.segments.len() > 1)?;
+    dispatch.routine.parameters[parameter].reach.served(table.segment_rows)
+}
+
+impl Window<'_> {
     fn word(&self, word: Word) -> u32 {
+        let table = |parameter| self.dispatch.table(parameter);
         match word {
-            Word::Rows => self.rows,
+            Word::First => self.rows.start as u32,
+            Word::Rows => self.rows.len() as u32,
             Word::Zero | Word::OtherZero => 0,
             Word::Report => self.report().first_word,
-            Word::Lanes(parameter) => self.table(parameter).mapping.scale().unwrap_or(0) as u32,
-            Word::Len(parameter) => self.table(parameter).len as u32,
-            Word::Low(leaf) => self.uniform(leaf) as u32,
-            Word::High(leaf) => (self.uniform(leaf) >> 32) as u32,
+            Word::Lanes(parameter) => table(parameter).mapping.scale().unwrap_or(0) as u32,
+            Word::Len(parameter) => table(parameter).len as u32,
+            Word::SegmentStart(parameter) => {
+                (self.segment(parameter) * table(parameter).segment_rows) as u32
+            }
+            Word::SegmentRows(parameter) => table(parameter).segment_rows as u32,
+            Word::Low(leaf) => self.dispatch.uniform(leaf) as u32,
+            Word::High(leaf) => (self.dispatch.uniform(leaf) >> 32) as u32,
         }
     }
 
-    fn resource(&self, binding: Binding) -> wgpu::BindingResource<'_> {
-        match binding {
-            Binding::Table { parameter, .. } => {
-                self.table(parameter).memory::<TableMemory>().binding()
+    /// The segment of a table that serves these rows.
+    fn segment(&self, parameter: usize) -> usize {
+        served(self.dispatch, parameter).map_or(0, |served| self.rows.start / served)
+    }
+
+    /// The window's words are in `uniforms`, from the byte `start` on.
+    fn bind_group(
+        &self,
+        context: &Context,
+        uniforms: &wgpu::Buffer,
+        start: u64,
+    ) -> wgpu::BindGroup {
+        let size = NonZeroU64::new(4 * self.pipeline.words.len() as u64);
+        let words = wgpu::BufferBinding { buffer: uniforms, offset: start, size };
+        let storage = self.pipeline.bindings.iter().map(|&binding| match binding {
+            Binding::Table { parameter, segment, .. } => {
+                let segment = segment.unwrap_or_else(|| self.segment(parameter));
+                self.dispatch.table(parameter).memory::<wgpu::Buffer>(segment).as_entire_binding()
             }
             Binding::Reports => self.report().page.as_entire_binding(),
-        }
+        });
+        let entries: Vec<_> = (0..)
+            .zip([wgpu::BindingResource::Buffer(words)].into_iter().chain(storage))
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let layout = &self.pipeline.layout;
+        context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 
     fn report(&self) -> &Slot {
-        self.report.as_ref().expect("a launch that can report has a slot")
-    }
-
-    fn table(&self, parameter: usize) -> Stored<'_> {
-        self.arguments[parameter].table().expect("arguments match their parameters")
-    }
-
-    fn uniform(&self, LeafId { parameter, leaf }: LeafId) -> u64 {
-        match self.arguments[parameter] {
-            Argument::Uniform(value) => value.bits(leaf),
-            Argument::Table(_) => unreachable!("arguments match their parameters"),
-        }
+        self.report.expect("a launch that can report has a slot")
     }
 }

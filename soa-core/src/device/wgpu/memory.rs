@@ -1,111 +1,86 @@
-//! A table's bytes on the device, and the copies to and from them.
+//! Buffers, and the copies to and from them.
 
+use std::sync::atomic::Ordering;
 use std::sync::mpsc;
 
 use wgpu::BufferUsages;
 
 use super::context::{Context, one_line};
-use crate::Error;
-use crate::layout::Mapping;
-use crate::table::RawTable;
+use crate::device::gpu::{PIECE, pieces};
+use crate::layout::Run;
 
-/// The most bytes of a transfer that are staged at a time. A staging buffer that cannot be had
-/// costs the whole device.
-const PIECE: usize = 16 << 20;
+/// The most bytes of uploads that may wait in the queue.
+const MOST_STAGED: usize = 8 * PIECE;
 
-/// The memory of one table: a single segment, which one binding covers.
-pub(super) struct TableMemory {
-    segment: wgpu::Buffer,
-}
-
-impl TableMemory {
-    /// Room for `table`, with nothing in it yet.
-    pub(super) fn for_table(context: &Context, table: &RawTable) -> Result<Self, Error> {
-        Self::allocate(context, &describe(table), table.mapping().bytes())
-    }
-
-    /// `content` says, in the plural, what the memory is for.
-    pub(super) fn allocate(context: &Context, content: &str, bytes: usize) -> Result<Self, Error> {
-        // No binding may be empty.
-        let bytes = bytes.max(Mapping::GRANULE) as u64;
-        let limits = &context.limits;
-        // Shaders count bytes in 32 bits.
-        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 32);
-        if bytes > most {
-            let device = &context.info;
-            return Err(Error::Unsupported {
-                reason: format!(
-                    "{content} need {bytes} bytes, and a table on {device} has at most {most}; use \
-                     fewer rows at a time, or the device `cpu`"
-                ),
-            });
-        }
-        context.checked(format_args!("allocating {bytes} bytes for {content}"), || {
-            Ok(Self { segment: storage(context, content, bytes) })
-        })
-    }
-
-    pub(super) fn write(&self, context: &Context, table: &RawTable) -> Result<(), Error> {
-        context.checked(format_args!("uploading {}", describe(table)), || {
-            for (index, piece) in table.bytes().chunks(PIECE).enumerate() {
-                if index > 0 {
-                    context.wait()?;
-                }
-                context.queue.write_buffer(&self.segment, (index * PIECE) as u64, piece);
-                context.queue.submit([]);
-            }
-            Ok(())
-        })
-    }
-
-    pub(super) fn read(&self, context: &Context, bytes: &mut [u8]) -> Result<(), Error> {
-        let len = bytes.len();
-        context.checked(format_args!("downloading {len} bytes"), || {
-            read(context, &self.segment, bytes)
-        })
-    }
-
-    #[cfg(feature = "wgpu31")]
-    pub(super) fn buffer(&self) -> &wgpu::Buffer {
-        &self.segment
-    }
-
-    pub(super) fn binding(&self) -> wgpu::BindingResource<'_> {
-        self.segment.as_entire_binding()
-    }
-}
-
-fn describe(table: &RawTable) -> String {
-    format!("{} rows of `{}` as {}", table.len(), table.schema().name(), table.mapping().layout())
-}
-
-/// A buffer that shaders and copies may read and write.
+/// A zeroed buffer that shaders and copies may read and write.
 pub(super) fn storage(context: &Context, label: &str, bytes: u64) -> wgpu::Buffer {
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
     context.buffer(label, bytes, usage)
 }
 
-/// Copies the start of `source` to `bytes`, once all earlier work is done.
+/// Copies `runs` of `whole` to `segment`, each padded to a word with zeros.
+pub(super) fn write(
+    context: &Context,
+    segment: &wgpu::Buffer,
+    runs: &[Run],
+    whole: &[u8],
+) -> Result<(), String> {
+    for piece in pieces(runs) {
+        if context.staged.load(Ordering::Relaxed) + piece.bytes > MOST_STAGED {
+            context.wait()?;
+        }
+        context.staged.fetch_add(piece.bytes, Ordering::Relaxed);
+        for (_, run) in piece.runs {
+            let (words, rest) = whole[run.whole..][..run.len].split_at(run.len / 4 * 4);
+            let mut last = [0; 4];
+            last[..rest.len()].copy_from_slice(rest);
+            let last = &last[..rest.len().next_multiple_of(4)];
+            for (start, bytes) in [(run.segment, words), (run.segment + words.len(), last)] {
+                if !bytes.is_empty() {
+                    context.queue.write_buffer(segment, start as u64, bytes);
+                }
+            }
+        }
+        context.queue.submit([]);
+    }
+    Ok(())
+}
+
+/// Copies `runs` of `segment` to `whole`, once all earlier work is done.
 pub(super) fn read(
     context: &Context,
-    source: &wgpu::Buffer,
-    bytes: &mut [u8],
+    segment: &wgpu::Buffer,
+    runs: &[Run],
+    whole: &mut [u8],
 ) -> Result<(), String> {
-    let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-    let staging = context.buffer("download", bytes.len().min(PIECE) as u64, usage);
-    for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
-        let len = piece.len() as u64;
+    let pieces = pieces(runs);
+    let Some(largest) = pieces.first().map(|piece| piece.bytes as u64) else { return Ok(()) };
+    let staging =
+        context.buffer("download", largest, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+    for piece in pieces {
         let mut encoder = context.encoder();
-        encoder.copy_buffer_to_buffer(source, (index * PIECE) as u64, &staging, 0, len);
+        for &(start, run) in &piece.runs {
+            let len = run.len.next_multiple_of(4) as u64;
+            encoder.copy_buffer_to_buffer(segment, run.segment as u64, &staging, start as u64, len);
+        }
         context.queue.submit([encoder.finish()]);
 
         // Another thread's wait may be the one that runs the callback.
-        let (sender, mapped) = mpsc::channel();
+        let ((sender, mapped), len) = (mpsc::channel(), piece.bytes as u64);
         staging.map_async(wgpu::MapMode::Read, ..len, move |result| drop(sender.send(result)));
         context.wait()?;
         mapped.recv().map_err(one_line)?.map_err(one_line)?;
-        piece.copy_from_slice(&staging.get_mapped_range(..len).map_err(one_line)?);
+        piece.unpack(&staging.get_mapped_range(..len).map_err(one_line)?, whole);
         staging.unmap();
     }
     Ok(())
+}
+
+/// As [`read`], for the start of `buffer`.
+pub(super) fn read_start(
+    context: &Context,
+    buffer: &wgpu::Buffer,
+    bytes: &mut [u8],
+) -> Result<(), String> {
+    read(context, buffer, &[Run { whole: 0, segment: 0, len: bytes.len() }], bytes)
 }

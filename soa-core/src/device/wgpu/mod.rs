@@ -1,6 +1,8 @@
 //! GPUs, and software that stands for one, through wgpu.
 
 mod adapters;
+mod budget;
+mod clock;
 mod context;
 mod driver;
 mod launch;

@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use super::driver::Wgpu;
-use crate::device::passes::Dispatcher;
+use crate::device::gpu::{Dispatch, Dispatcher, GpuDriver};
 use crate::device::{Argument, RawDeviceTable};
 use crate::kernel::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style};
 use crate::kernel::{Access, Parameter, Role, Routine};
@@ -177,7 +177,10 @@ fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> RawTable {
     let parameter = |name, role, schema: &'static Schema| {
         let written = role == Role::RowMut;
         let access = Access { read: !written, loaded: !written, written, atomic: false };
-        Parameter { name, role, schema, access: vec![access; schema.leaves().len()] }
+        Parameter {
+            access: vec![access; schema.leaves().len()],
+            ..Parameter::new(name, role, schema)
+        }
     };
     let stores = results.iter().cloned().enumerate();
     let body =
@@ -193,10 +196,12 @@ fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> RawTable {
         reports_faults: true,
     }));
     let output = RawDeviceTable::upload(device, &table(schema, input.len())).unwrap();
-    let wgpu: &Wgpu = (&*device.driver as &dyn std::any::Any).downcast_ref().unwrap();
-    let arguments = [input, &output].map(|table| Argument::Table(table.stored()));
+    let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn std::any::Any).downcast_ref().unwrap();
+    let arguments = [input, &output].map(|table| Argument::Table(table.stored())).into();
+    let dispatch =
+        Dispatch { routine, rows: input.len() as u32, shape: Default::default(), arguments };
     // SAFETY: both tables have these rows.
-    unsafe { wgpu.dispatch(routine, input.len() as u32, &arguments) }.unwrap();
+    unsafe { wgpu.gpu.dispatch("operations", &[dispatch], false) }.unwrap();
     output.download().unwrap()
 }
 

@@ -3,46 +3,86 @@
 use wgpu::{BufferBindingType, Features};
 
 use super::context::{Context, one_line};
-use crate::kernel::Routine;
+use crate::device::gpu::Dispatch;
 use crate::kernel::ir::Stmt;
-use crate::kernel::print::wgsl::{Binding, Shader, Target, Word};
-use crate::layout::Mapping;
-use crate::{DeviceKind, Error, ScalarType};
+use crate::kernel::print::wgsl::{Binding, Segments, Shader, Target, Word, Workgroup};
+use crate::kernel::{Reach, Routine};
+use crate::{AnyLayout, DeviceKind, Error, ScalarType};
+
+/// All that a pipeline depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    /// Its address.
+    routine: usize,
+    /// For each table.
+    layouts: Vec<AnyLayout>,
+    /// For each parameter.
+    segments: Vec<Segments>,
+    workgroup: Workgroup,
+}
+
+impl Key {
+    pub(super) fn of(dispatch: &Dispatch<'_>) -> Self {
+        let Dispatch { routine, arguments, shape, .. } = dispatch;
+        let segments = routine.parameters.iter().zip(arguments).map(|(parameter, argument)| {
+            match argument.table().map_or(1, |table| table.segments.len()) {
+                1 => Segments::One,
+                count if parameter.reach == Reach::Any => Segments::All(count),
+                _ => Segments::Current,
+            }
+        });
+        Self {
+            routine: std::ptr::from_ref(*routine).addr(),
+            layouts: dispatch.layouts(),
+            segments: segments.collect(),
+            workgroup: Workgroup::of(*shape),
+        }
+    }
+}
 
 pub(super) struct Pipeline {
     pub compiled: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
     pub bindings: Vec<Binding>,
     pub words: Vec<Word>,
+    pub workgroup: Workgroup,
 }
 
 impl Pipeline {
-    /// `mappings` has an entry for each parameter that is a table.
+    /// For `dispatch`, which is part of a launch of `kernel` and has this `key`.
     pub(super) fn new(
         context: &Context,
-        routine: &Routine,
-        mappings: &[Option<&Mapping>],
+        kernel: &str,
+        dispatch: &Dispatch<'_>,
+        key: &Key,
     ) -> Result<Self, Error> {
+        let limits = &context.limits;
+        // The uniform buffer counts against the other two limits.
+        let buffers = limits.max_buffers_and_acceleration_structures_per_shader_stage;
+        let besides_uniforms = buffers.min(limits.max_bindings_per_bind_group).saturating_sub(1);
         let target = Target {
-            storage_buffers: context.limits.max_storage_buffers_per_shader_stage as usize,
+            storage_buffers: limits.max_storage_buffers_per_shader_stage.min(besides_uniforms)
+                as usize,
             may_cut_loops: context.info.kind == DeviceKind::Software,
         };
-        let shader = Shader::new(routine, mappings, target);
-        if let Some(shortfall) = shortfall(context, routine, &shader, target) {
-            let reason =
-                format!("kernel `{}` needs {shortfall}, or the device `cpu`", routine.name);
+        let routine = dispatch.routine;
+        let shader =
+            Shader::new(routine, &dispatch.mappings(), &key.segments, key.workgroup, target);
+        if let Some(shortfall) = shortfall(context, routine, key, &shader, target) {
+            let reason = format!("kernel `{kernel}` needs {shortfall}, or the device `cpu`");
             return Err(Error::Unsupported { reason });
         }
-        context.checked(format_args!("compiling `{}`", routine.name), || {
-            compile(&context.device, routine.name, shader)
+        context.checked(format_args!("compiling `{kernel}`"), || {
+            compile(&context.device, routine.name, shader, key.workgroup)
         })
     }
 }
 
-/// What `kernel` needs and the device lacks, and what to use instead.
+/// What `routine` needs and the device lacks, and what to use instead.
 fn shortfall(
     context: &Context,
     routine: &Routine,
+    key: &Key,
     shader: &Shader,
     target: Target,
 ) -> Option<String> {
@@ -51,6 +91,10 @@ fn shortfall(
     let (buffers, most_buffers) = (shader.bindings.len(), target.storage_buffers);
     let bytes = 4 * shader.words.len() as u64;
     let most_bytes = context.limits.max_uniform_buffer_binding_size;
+
+    let limits = &context.limits;
+    let most_threads =
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
 
     // naga takes 127 levels. Lavapipe takes more, but runs those beyond 80 without their conditions.
     // Both figures include the levels that the printer and the driver add.
@@ -64,9 +108,24 @@ fn shortfall(
     } else if let Some(ty) = int64.filter(|_| !features.contains(Features::SHADER_INT64)) {
         Some(format!("64-bit integers for its {ty}, which {device} lacks; use a 32-bit type"))
     } else if buffers > most_buffers {
+        let indexed = routine.parameters.iter().zip(&key.segments);
+        let cut = indexed.filter_map(|(parameter, segments)| match segments {
+            Segments::All(count) => Some(format!(
+                "`{}` is indexed, and so large that it takes {count}, one for each of its segments; ",
+                parameter.name
+            )),
+            _ => None,
+        });
+        let cut: String = cut.collect();
         Some(format!(
-            "{buffers} storage buffers (one for each table, two for a scatter or an append, and one \
-             if it can fault), and {device} has {most_buffers}; use fewer tables"
+            "{buffers} storage buffers ({cut}one for each table, two for a scatter or an append, and \
+             one if it can fault), and {device} has {most_buffers}; use fewer{} tables",
+            if cut.is_empty() { "" } else { " or smaller" }
+        ))
+    } else if key.workgroup.threads > most_threads {
+        let threads = key.workgroup.threads;
+        Some(format!(
+            "workgroups of {threads} as it is tuned, and {device} takes {most_threads}; use a smaller block"
         ))
     } else if bytes > most_bytes {
         Some(format!(
@@ -91,7 +150,12 @@ fn depth(block: &[Stmt]) -> usize {
     depths.max().unwrap_or(0)
 }
 
-fn compile(device: &wgpu::Device, name: &str, shader: Shader) -> Result<Pipeline, String> {
+fn compile(
+    device: &wgpu::Device,
+    name: &str,
+    shader: Shader,
+    workgroup: Workgroup,
+) -> Result<Pipeline, String> {
     let (label, Shader { source, bindings, words }) = (Some(name), shader);
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
@@ -100,7 +164,10 @@ fn compile(device: &wgpu::Device, name: &str, shader: Shader) -> Result<Pipeline
     let mut errors =
         messages.iter().filter(|m| m.message_type == wgpu::CompilationMessageType::Error);
     if let Some(error) = errors.next() {
-        return Err(one_line(&error.message));
+        let cause = one_line(&error.message);
+        return Err(format!(
+            "{cause}; this is a bug in soa-core, so please report it and use another device"
+        ));
     }
 
     let storage = bindings.iter().map(|binding| BufferBindingType::Storage {
@@ -130,5 +197,5 @@ fn compile(device: &wgpu::Device, name: &str, shader: Shader) -> Result<Pipeline
         compilation_options: wgpu::PipelineCompilationOptions::default(),
         cache: None,
     });
-    Ok(Pipeline { compiled, layout, bindings, words })
+    Ok(Pipeline { compiled, layout, bindings, words, workgroup })
 }

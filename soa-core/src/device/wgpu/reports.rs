@@ -48,7 +48,11 @@ impl Reports {
         for (page, kernels) in self.pages.iter().zip(self.kernels.chunks(PAGE)) {
             let mut reports = vec![[NO_ROW; REPORT_WORDS]; kernels.len()];
             context.checked("waiting for launches", || {
-                memory::read(context, page, bytemuck::cast_slice_mut(reports.as_flattened_mut()))
+                memory::read_start(
+                    context,
+                    page,
+                    bytemuck::cast_slice_mut(reports.as_flattened_mut()),
+                )
             })?;
             for (kernel, report) in kernels.iter().zip(reports) {
                 interpret(context, kernel, report)?;

@@ -1,10 +1,9 @@
 //! A way for tests to make one adapter act as a lesser one.
 
-use std::sync::Arc;
-
 use wgpu::{Features, Limits};
 
-use super::driver::Wgpu;
+use super::context::Context;
+use super::driver::driver;
 use crate::{Backend, Device, Error};
 
 /// What to withhold from an adapter. The default withholds nothing.
@@ -14,6 +13,8 @@ pub struct WgpuRestrictions {
     pub no_f64: bool,
     /// Withholds `u64` and `i64`.
     pub no_int64: bool,
+    /// Withholds timestamps.
+    pub no_timestamps: bool,
     /// Lowers every limit to wgpu's default.
     pub default_limits: bool,
     /// Lowers the size of one storage binding.
@@ -23,11 +24,21 @@ pub struct WgpuRestrictions {
 }
 
 impl WgpuRestrictions {
+    /// No optional feature, and wgpu's default limits.
+    pub const LEAST: Self = Self {
+        no_f64: true,
+        no_int64: true,
+        no_timestamps: true,
+        default_limits: true,
+        binding_bytes: None,
+        uniform_bytes: None,
+    };
+
     /// Opens the best adapter, with these restrictions.
     pub fn open(self) -> Result<Device, Error> {
-        let driver = Wgpu::open(0, self)
+        let context = Context::open(0, self)
             .map_err(|reason| Error::NoDevice { name: Backend::Wgpu.to_string(), reason })?;
-        Ok(Device::new(Arc::new(driver)))
+        Ok(Device::new(driver(context)))
     }
 
     /// The optional features to ask `adapter` for.
@@ -35,6 +46,7 @@ impl WgpuRestrictions {
         let mut wanted = Features::empty();
         wanted.set(Features::SHADER_F64, !self.no_f64);
         wanted.set(Features::SHADER_INT64, !self.no_int64);
+        wanted.set(Features::TIMESTAMP_QUERY, !self.no_timestamps);
         wanted & adapter.features()
     }
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::driver::Wgpu;
-use super::memory::TableMemory;
+use super::driver::{Wgpu, driver};
+use crate::device::gpu::GpuDriver;
 use crate::kernel::print::wgsl::WORKGROUP_SIZE;
 use crate::{Backend, Device, DeviceTable, Error, Layout, Record};
 
@@ -40,7 +40,7 @@ pub fn wrap(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device, Error>
         );
         return Err(Error::Unsupported { reason });
     }
-    Ok(Device::new(Arc::new(Wgpu::new(context))))
+    Ok(Device::new(driver(context)))
 }
 
 /// The wgpu device and queue behind `device`.
@@ -53,9 +53,10 @@ pub fn wrap(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device, Error>
 /// [`Error::Unsupported`] if it is not a wgpu device.
 pub fn device_and_queue(device: &Device) -> Result<(&wgpu::Device, &wgpu::Queue), Error> {
     let driver: &dyn Any = &*device.driver;
-    let Wgpu { context, .. } = driver.downcast_ref().ok_or_else(|| Error::Unsupported {
-        reason: format!("{} has no wgpu device; open `wgpu` instead", device.info()),
-    })?;
+    let GpuDriver::<Wgpu> { gpu: Wgpu { context, .. }, .. } =
+        driver.downcast_ref().ok_or_else(|| Error::Unsupported {
+            reason: format!("{} has no wgpu device; open `wgpu` instead", device.info()),
+        })?;
     Ok((&context.device, &context.queue))
 }
 
@@ -88,12 +89,19 @@ impl<'a> Segment<'a> {
 /// # Errors
 ///
 /// [`Error::Unsupported`] if the table is not on a wgpu device.
-pub fn segments<T: Record, L: Layout>(
-    table: &DeviceTable<T, L>,
-) -> Result<Vec<Segment<'_>>, Error> {
-    let buffer = table.raw().memory_on::<TableMemory>(Backend::Wgpu)?.buffer();
-    let (rows, column_len) = (0..table.len(), table.raw().mapping().scale().unwrap_or(0) as u32);
-    Ok(vec![Segment { rows, column_len, buffer, offset: 0, size: buffer.size() }])
+pub fn segments<'a, T: Record, L: Layout>(
+    table: &'a DeviceTable<T, L>,
+) -> Result<Vec<Segment<'a>>, Error> {
+    let column_len = table.raw().mapping().scale().unwrap_or(0) as u32;
+    let all = table.raw().segments_on::<wgpu::Buffer>(Backend::Wgpu)?;
+    let segment = |(rows, buffer): (_, &'a wgpu::Buffer)| Segment {
+        rows,
+        column_len,
+        buffer,
+        offset: 0,
+        size: buffer.size(),
+    };
+    Ok(all.map(segment).collect())
 }
 
 /// As [`segments`], to be read and written.

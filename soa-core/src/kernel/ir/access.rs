@@ -12,6 +12,11 @@ impl Program {
         let (mut loaded_into, mut computed_with) = (HashMap::new(), HashSet::new());
         Stmt::walk(&self.body, &mut |stmt| match stmt {
             Stmt::Store(leaf, _) => parameters[leaf.parameter].access[leaf.leaf].written = true,
+            Stmt::Copy([from, to], _) => {
+                let source = &mut parameters[from.parameter].access[from.leaf];
+                (source.loaded, source.read) = (true, true);
+                parameters[to.parameter].access[to.leaf].written = true;
+            }
             Stmt::Let(id, value) if let ExprKind::Load(leaf) = value.kind => {
                 loaded_into.insert(*id, leaf);
             }

@@ -47,7 +47,7 @@ fn sweep(
                 assigned.insert(*id);
                 stmt.clone()
             }
-            Stmt::Store(..) | Stmt::StoreAt(..) | Stmt::Atomic(..) => stmt.clone(),
+            Stmt::Store(..) | Stmt::StoreAt(..) | Stmt::Atomic(..) | Stmt::Copy(..) => stmt.clone(),
             Stmt::If(test, then, otherwise) => {
                 let mut live_otherwise = live.clone();
                 let then = sweep(then, live, after_loop, assigned);

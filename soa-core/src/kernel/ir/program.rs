@@ -43,6 +43,8 @@ pub(crate) enum Stmt {
     StoreAt(LeafId, [Expr; 2]),
     /// Changes a `u32` leaf of any row in one step, and may assign its old value. The operands are as above.
     Atomic(AtomicOp, Option<ValueId>, LeafId, [Expr; 2]),
+    /// Copies the bits of the first leaf to the second. The operands are the row of each, as above.
+    Copy([LeafId; 2], [Expr; 2]),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// Repeats until a `Break`.
     Loop(Vec<Stmt>),
@@ -151,7 +153,9 @@ impl Stmt {
             Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
                 slice::from_ref(e)
             }
-            Self::StoreAt(_, operands) | Self::Atomic(.., operands) => operands,
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
+                operands
+            }
             Self::Loop(_) | Self::Break | Self::Fault(_) => &[],
         }
     }
@@ -161,7 +165,9 @@ impl Stmt {
             Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
                 slice::from_mut(e)
             }
-            Self::StoreAt(_, operands) | Self::Atomic(.., operands) => operands,
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
+                operands
+            }
             Self::Loop(_) | Self::Break | Self::Fault(_) => &mut [],
         }
     }

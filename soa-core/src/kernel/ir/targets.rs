@@ -9,7 +9,7 @@ use super::{AtomicOp, LeafId, Stmt};
 use crate::Fault;
 use crate::kernel::domain::{Arithmetic, Domain};
 use crate::kernel::steps::{Count, Word};
-use crate::kernel::{Parameter, Role};
+use crate::kernel::{Parameter, Reach, Role};
 use crate::record::{At, Schema};
 use crate::scalar::{BinaryOp, CompareOp};
 
@@ -59,6 +59,7 @@ impl Recorder {
             let parameter = parameters.len();
             parameters.push(Parameter::new(name, Role::Lookup, schema));
             let next = (role == Role::Append && self.style.keeps_order()).then(|| {
+                parameters[parameter].reach = Reach::Own;
                 let next = self.variable(match self.pass {
                     Pass::Claim => self.literal(0),
                     Pass::Write => self.gather::<u32>(parameter, &self.row(), At::START),

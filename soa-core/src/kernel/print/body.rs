@@ -23,6 +23,8 @@ pub(crate) trait Dialect {
         leaf: LeafId,
         operands: [&str; 2],
     ) -> String;
+    /// Copies the bits of the first leaf in the first of `rows` to the second in the second.
+    fn copy(&mut self, leaves: [LeafId; 2], rows: [&str; 2]) -> String;
     /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
 
@@ -49,6 +51,11 @@ pub(crate) fn print_body(program: &Program, dialect: &mut impl Dialect) -> Strin
         Printer { program, names: value_names(program), dialect, text: String::new() };
     printer.block(&program.body, 1);
     printer.text
+}
+
+/// `lines`, one level deeper.
+pub(crate) fn indented(lines: &str) -> String {
+    lines.lines().flat_map(|line| ["    ", line, "\n"]).collect()
 }
 
 struct Printer<'a, D> {
@@ -81,6 +88,7 @@ impl<D: Dialect> Printer<'_, D> {
                     let old = old.map(|id| self.names[id.0].as_str());
                     self.dialect.atomic(*op, old, *leaf, [&operands[0], value])
                 }
+                Stmt::Copy(leaves, _) => self.dialect.copy(*leaves, [&operands[0], &operands[1]]),
                 Stmt::If(_, then, otherwise) => {
                     self.line(depth, &format!("if ({value}) {{"));
                     self.block(then, depth + 1);

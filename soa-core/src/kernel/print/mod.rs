@@ -5,12 +5,14 @@
 
 mod address;
 mod body;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "inspect"))]
 pub(crate) mod cuda;
 mod names;
-#[cfg(feature = "wgpu")]
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub(crate) mod sources;
+#[cfg(any(feature = "wgpu", feature = "inspect"))]
 pub(crate) mod wgsl;
 
 pub(crate) use address::Address;
-pub(crate) use body::{Dialect, print_body};
+pub(crate) use body::{Dialect, indented, print_body};
 pub(crate) use names::identifier;

@@ -70,6 +70,11 @@ impl CopyPlan {
         plan
     }
 
+    /// For the `chosen` leaves and no others.
+    pub(crate) fn of_chosen(from: &Mapping, to: &Mapping, chosen: &[bool]) -> Self {
+        Self::new(from, to, |leaf| if chosen[leaf] { Wanted::Yes } else { Wanted::No })
+    }
+
     /// The leaves that the plan copies; some may come twice.
     pub(crate) fn leaves(&self) -> impl Iterator<Item = usize> {
         let groups = self.fours.as_flattened().iter().chain(self.twos.as_flattened());

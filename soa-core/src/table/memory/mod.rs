@@ -12,6 +12,7 @@ mod span;
 mod transpose;
 mod view;
 
+pub(crate) use buffer::Buffer;
 pub(crate) use copy::{CopyPlan, Wanted};
 pub(super) use cursor::{Cursor, Divisible};
 pub use owned::Table;

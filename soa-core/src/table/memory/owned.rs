@@ -49,6 +49,13 @@ impl<T: Record, L: Layout> Table<T, L> {
         &self.raw
     }
 
+    /// # Safety
+    ///
+    /// The table keeps its record and its layout.
+    pub(crate) unsafe fn raw_unchecked(&mut self) -> &mut RawTable {
+        &mut self.raw
+    }
+
     /// All rows, to read.
     #[inline]
     pub fn as_view(&self) -> View<'_, T, L> {

@@ -21,18 +21,16 @@ impl RawTable {
         layout: AnyLayout,
         rows: usize,
     ) -> Result<Self, Error> {
-        layout.check(schema)?;
-        let refuse = |cause: String| Error::OutOfMemory {
-            device: "the host".into(),
-            reason: format!("{rows} rows of `{}` as {layout} {cause}", schema.name()),
-        };
-        let mapping = Mapping::new(schema, layout.clone(), rows)
-            .ok_or_else(|| refuse("overflow the address space".into()))?;
+        let mapping = Mapping::checked(schema, &layout, rows)?;
         let buffer = match layout {
             AnyLayout::Aos => Buffer::zeroed_as_vec(mapping.bytes(), schema.size(), schema.align()),
             _ => Buffer::zeroed(mapping.bytes(), schema.align()),
         };
-        let buffer = buffer.ok_or_else(|| refuse(format!("need {} bytes", mapping.bytes())))?;
+        let buffer = buffer.ok_or_else(|| {
+            let (record, bytes) = (schema.name(), mapping.bytes());
+            let reason = format!("{rows} rows of `{record}` as {layout} need {bytes} bytes");
+            Error::OutOfMemory { device: "the host".into(), reason }
+        })?;
         Ok(Self { buffer, mapping, len: 0 })
     }
 
@@ -65,32 +63,35 @@ impl RawTable {
         unsafe { self.buffer.into_vec(self.len) }
     }
 
-    /// A table of `len` rows, with room for `capacity`, whose memory `fill` writes as a device hands it back.
+    /// Lets `fill` write the table's memory as a device hands it back, and makes it `len` rows long.
     ///
-    /// Bytes that are no valid `bool` or enum give the error that `invalid` makes of a description.
-    pub(crate) fn from_bytes(
-        schema: &'static Schema,
-        layout: AnyLayout,
-        [len, capacity]: [usize; 2],
-        fill: impl FnOnce(&mut [u8]) -> Result<(), Error>,
+    /// Bytes that are no valid `bool` or enum are made valid, and give the error that `invalid`
+    /// makes of a description.
+    pub(crate) fn receive(
+        &mut self,
+        len: usize,
+        fill: impl FnOnce(&Mapping, &mut [u8]) -> Result<(), Error>,
         invalid: impl FnOnce(String) -> Error,
-    ) -> Result<Self, Error> {
-        let mut table = Self::with_capacity(schema, layout, capacity.max(len))?;
-        fill(table.buffer.bytes_mut())?;
+    ) -> Result<(), Error> {
+        assert!(len <= self.mapping.capacity());
+        self.len = 0;
+        let (schema, bytes) = (self.mapping.schema(), self.buffer.bytes_mut());
+        let (filled, mut first_invalid) = (fill(&self.mapping, bytes), None);
         for (index, leaf) in schema.leaves().iter().enumerate().filter(|(_, l)| l.is_restricted()) {
             for row in 0..len {
-                let stored = &table.bytes()[table.mapping.offset(row, index)..][..leaf.ty().size()];
+                let stored = &mut bytes[self.mapping.offset(row, index)..][..leaf.ty().size()];
                 let bits = stored.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
                 if !leaf.accepts(bits) {
-                    let (record, path) = (schema.name(), leaf.path());
-                    return Err(invalid(format!(
-                        "{bits} is no value of `{record}.{path}` (row {row})"
-                    )));
+                    stored.copy_from_slice(&leaf.blank.to_le_bytes()[..leaf.ty().size()]);
+                    first_invalid.get_or_insert((bits, leaf.path(), row));
                 }
             }
         }
-        table.len = len;
-        Ok(table)
+        self.len = len;
+        filled?;
+        first_invalid.map_or(Ok(()), |(bits, path, row)| {
+            Err(invalid(format!("{bits} is no value of `{}.{path}` (row {row})", schema.name())))
+        })
     }
 
     pub(crate) fn schema(&self) -> &'static Schema {
@@ -181,7 +182,7 @@ impl RawTable {
         self.len += count;
         for (index, leaf) in self.schema().leaves().iter().enumerate() {
             for row in first..self.len {
-                self.set_bits(row, index, leaf.default.unwrap_or(leaf.blank));
+                self.set_bits(row, index, leaf.initial());
             }
         }
         Ok(())

@@ -29,6 +29,11 @@ impl<'a> Span<'a> {
         Self { memory: rows.as_mut_ptr().cast(), mapping, first: 0, len: rows.len() }
     }
 
+    /// The first `len` rows in `memory`, which `mapping` describes.
+    pub(crate) fn over(memory: *mut u8, mapping: &'a Mapping, len: usize) -> Self {
+        Self { memory, mapping, first: 0, len }
+    }
+
     /// The `len` rows from `first` on.
     #[inline(always)]
     pub(crate) fn part(self, first: usize, len: usize) -> Self {

@@ -17,6 +17,8 @@ pub(super) struct Cuda<'a> {
     /// For each parameter that is a table.
     pub mappings: &'a [Option<&'a Mapping>],
     pub signature: Signature<'a>,
+    /// The statement that ends a row.
+    pub end_row: &'static str,
     /// The functions of `helpers.cuh` that have been called.
     pub helpers: BTreeSet<&'static str>,
 }
@@ -75,7 +77,7 @@ impl Dialect for Cuda<'_> {
     fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
         let (table, offset) = self.place(leaf, index, Input::StoreLanes);
         let call = self.call_as("store", ty, &[&table, &offset, value]);
-        format!("{call};  // {}", self.signature.path(leaf))
+        format!("{call};  // {}", self.signature.routine.path(leaf))
     }
 
     fn atomic(
@@ -91,9 +93,15 @@ impl Dialect for Cuda<'_> {
         format!("{}atomic{op:?}({word}, {value});", old.unwrap_or_default())
     }
 
+    fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
+        let ty = self.signature.routine.leaf(from).ty().bits_type();
+        let value = self.load(from, ty, Some(from_row));
+        self.store(to, ty, Some(to_row), &value)
+    }
+
     fn fault(&mut self, fault: Fault) -> String {
         if !self.signature.routine.reports_faults {
-            return format!("return;  // {fault}");
+            return format!("{}  // {fault}", self.end_row);
         }
         let word = self.signature.name(Input::FaultWord);
         let launch = self.signature.name(Input::Launch);
@@ -101,7 +109,7 @@ impl Dialect for Cuda<'_> {
             "{launch} << {FAULT_LAUNCH_SHIFT} | row << {FAULT_ROW_SHIFT} | {}",
             fault as usize
         );
-        format!("atomicMin({word}, {report}); return;  // {fault}")
+        format!("atomicMin({word}, {report}); {}  // {fault}", self.end_row)
     }
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
@@ -176,8 +184,8 @@ impl Dialect for Cuda<'_> {
         maths(&name, ty, operands)
     }
 
-    fn rounded(&mut self, _ty: ScalarType, a: &str) -> String {
-        self.call("opaque", &[a])
+    fn rounded(&mut self, _: ScalarType, _: &str) -> String {
+        unreachable!("CUDA C is printed in styles that guard nothing")
     }
 
     fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {

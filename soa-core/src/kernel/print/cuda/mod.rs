@@ -1,4 +1,4 @@
-//! CUDA C from a recorded kernel: one thread for each row.
+//! CUDA C from a recorded kernel.
 
 mod dialect;
 mod literal;
@@ -6,4 +6,4 @@ mod signature;
 mod source;
 
 pub(crate) use signature::Input;
-pub(crate) use source::{CudaSource, FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
+pub(crate) use source::{BLOCK, CudaSource, FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT, Variant};

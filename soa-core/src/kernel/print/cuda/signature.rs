@@ -34,7 +34,7 @@ impl Input {
             Self::Rows | Self::Len(_) => ScalarType::U32,
             Self::Table(_) | Self::Lanes(_) | Self::StoreLanes(_) => ScalarType::U64,
             Self::FaultWord | Self::Launch => ScalarType::U64,
-            Self::Uniform(at) => routine.parameters[at.parameter].schema.leaves()[at.leaf].ty(),
+            Self::Uniform(at) => routine.leaf(at).ty(),
         }
     }
 }
@@ -62,7 +62,7 @@ impl<'a> Signature<'a> {
             Input::Lanes(index) => format!("{}_lanes", parameter(index)),
             Input::StoreLanes(index) => format!("{}_store_lanes", parameter(index)),
             Input::Len(index) => format!("{}_len", parameter(index)),
-            Input::Uniform(leaf) => format!("{}_arg", identifier(&self.path(leaf))),
+            Input::Uniform(leaf) => format!("{}_arg", identifier(&self.routine.path(leaf))),
             Input::FaultWord => "fault".into(),
             Input::Launch => "launch".into(),
         };
@@ -71,14 +71,6 @@ impl<'a> Signature<'a> {
         }
         self.inputs.push((input, name.clone()));
         name
-    }
-
-    /// A leaf as Rust spells it, such as `track.c[3]`.
-    pub(super) fn path(&self, at: LeafId) -> String {
-        let parameter = &self.routine.parameters[at.parameter];
-        let path = parameter.schema.leaves()[at.leaf].path();
-        let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
-        format!("{}{dot}{path}", parameter.name)
     }
 
     /// The parameter list, one to a line.

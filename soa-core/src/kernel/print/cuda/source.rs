@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use super::dialect::Cuda;
 use super::signature::{Input, Signature};
-use crate::kernel::Routine;
 use crate::kernel::ir::Style;
-use crate::kernel::print::{identifier, print_body};
+use crate::kernel::print::{identifier, indented, print_body};
+use crate::kernel::{LaunchShape, Routine};
 use crate::layout::{AnyLayout, Mapping};
 
 /// A fault is the launch, the row and the kind in one word, so that the least is the one to report.
 pub(crate) const FAULT_ROW_SHIFT: u32 = 8;
 pub(crate) const FAULT_LAUNCH_SHIFT: u32 = FAULT_ROW_SHIFT + u32::BITS;
+
+/// Threads in a block, by default. It fits on every GPU even at the most registers that a thread can have.
+pub(crate) const BLOCK: u32 = 256;
 
 const TYPES: &str = "\
 typedef unsigned char u8;       typedef signed char i8;
@@ -22,6 +25,26 @@ typedef float f32;              typedef double f64;";
 
 /// One function to a paragraph. None calls another.
 const HELPERS: &str = include_str!("helpers.cuh");
+
+/// What the source depends on of a [`LaunchShape`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// Whether a thread goes on to further rows, a whole grid apart.
+    strides: bool,
+    /// The arguments of `__launch_bounds__`.
+    bounds: Option<(u32, Option<u32>)>,
+}
+
+impl Variant {
+    pub(crate) fn of(shape: LaunchShape) -> Self {
+        let block = shape.block.unwrap_or(BLOCK);
+        let is_bounded = block > BLOCK || shape.min_blocks.is_some();
+        Self {
+            strides: shape.rows_per_thread.is_some_and(|rows| rows > 1),
+            bounds: is_bounded.then_some((block, shape.min_blocks)),
+        }
+    }
+}
 
 /// A kernel for one combination of layouts.
 pub(crate) struct CudaSource {
@@ -36,9 +59,10 @@ pub(crate) struct CudaSource {
 
 impl CudaSource {
     /// `mappings` has one for each parameter that is a table.
-    pub(crate) fn new(routine: &Routine, mappings: &[Option<&Mapping>]) -> Self {
-        let mut cuda =
-            Cuda { mappings, signature: Signature::new(routine), helpers: BTreeSet::new() };
+    pub(crate) fn new(routine: &Routine, mappings: &[Option<&Mapping>], variant: Variant) -> Self {
+        let end_row = if variant.strides { "goto next_row;" } else { "return;" };
+        let signature = Signature::new(routine);
+        let mut cuda = Cuda { mappings, signature, end_row, helpers: BTreeSet::new() };
         let body = print_body(&routine.program, &mut cuda);
         let alignments = alignments(&mut cuda);
         let (title, helpers) = (title(routine, mappings), definitions(&cuda.helpers));
@@ -48,19 +72,38 @@ impl CudaSource {
             Style::Exact => "Its results are the CPU's only if it is compiled with --fmad=false.",
             _ => "It is for fast arithmetic, and may be compiled with --fmad=true.",
         };
+        let bounds = match variant.bounds {
+            None => String::new(),
+            Some((block, None)) => format!("__launch_bounds__({block}) "),
+            Some((block, Some(blocks))) => format!("__launch_bounds__({block}, {blocks}) "),
+        };
+        let first_row = "blockIdx.x * blockDim.x + threadIdx.x";
+        let rows = if variant.strides {
+            let (body, next) = match routine.program.can_fault() {
+                // C++ lets no jump pass a declaration, so those get a block of their own.
+                true => (format!("    {{\n{}    }}\n", indented(&body)), "    next_row:;\n"),
+                false => (body, ""),
+            };
+            format!(
+                "{alignments}    for (u64 row = {first_row}; row < rows; row += gridDim.x * \
+                 blockDim.x) {{\n{}{next}    }}\n",
+                indented(&body)
+            )
+        } else {
+            format!(
+                "    const u64 row = {first_row};\n    if (row >= rows) return;\n{alignments}\n{body}"
+            )
+        };
         let text = format!(
             "{title}
 // {arithmetic}
 
 {TYPES}
 
-{helpers}extern \"C\" __global__ void {entry}(
+{helpers}extern \"C\" __global__ void {bounds}{entry}(
 {parameters}
 ) {{
-    const u64 row = blockIdx.x * blockDim.x + threadIdx.x;
-    if (row >= rows) return;
-{alignments}
-{body}}}
+{rows}}}
 "
         );
         let inputs = cuda.signature.inputs.into_iter().map(|(input, _)| input).collect();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::arithmetic::register;
-use super::interface::{Binding, Identifiers, Named, Word};
+use super::interface::{Binding, Identifiers, Named, Segments, Word};
 use super::library::Library;
 use crate::Fault;
 use crate::kernel::Routine;
@@ -17,6 +17,8 @@ pub(super) struct Wgsl<'a> {
     pub routine: &'a Routine,
     /// For each parameter that is a table.
     pub mappings: &'a [Option<&'a Mapping>],
+    /// For each parameter.
+    pub segments: &'a [Segments],
     /// Whether a table may take a second binding, for speed.
     pub binds_twice: bool,
     pub can_fault: bool,
@@ -34,12 +36,19 @@ impl<'a> Wgsl<'a> {
     pub(super) fn new(
         routine: &'a Routine,
         mappings: &'a [Option<&'a Mapping>],
+        segments: &'a [Segments],
         binds_twice: bool,
     ) -> Self {
-        let fixed = [(Word::Rows, "rows"), (Word::Zero, "zero"), (Word::OtherZero, "other_zero")];
+        let fixed = [
+            (Word::First, "first"),
+            (Word::Rows, "rows"),
+            (Word::Zero, "zero"),
+            (Word::OtherZero, "other_zero"),
+        ];
         Self {
             routine,
             mappings,
+            segments,
             binds_twice,
             can_fault: routine.program.can_fault(),
             has_stored: false,
@@ -52,22 +61,20 @@ impl<'a> Wgsl<'a> {
         }
     }
 
-    /// The parameter's name and the leaf's path.
-    pub(super) fn path(&self, LeafId { parameter, leaf }: LeafId) -> String {
-        let parameter = &self.routine.parameters[parameter];
-        format!("{}.{}", parameter.name, parameter.schema.leaves()[leaf].path())
-    }
-
     /// An expression for a word of the uniform buffer.
     pub(super) fn word(&mut self, word: Word) -> String {
         let table = |parameter: usize| self.routine.parameters[parameter].name;
         let wanted = match word {
             Word::Lanes(parameter) => format!("{} lanes", table(parameter)),
             Word::Len(parameter) => format!("{} len", table(parameter)),
-            Word::Low(leaf) => self.path(leaf),
-            Word::High(leaf) => format!("{} high", self.path(leaf)),
+            Word::SegmentStart(parameter) => format!("{} segment start", table(parameter)),
+            Word::SegmentRows(parameter) => format!("{} segment rows", table(parameter)),
+            Word::Low(leaf) => self.routine.path(leaf),
+            Word::High(leaf) => format!("{} high", self.routine.path(leaf)),
             Word::Report => "report".to_owned(),
-            Word::Rows | Word::Zero | Word::OtherZero => unreachable!("named in `new`"),
+            Word::First | Word::Rows | Word::Zero | Word::OtherZero => {
+                unreachable!("named in `new`")
+            }
         };
         format!("launch.{}", self.words.name(word, || self.identifiers.fresh(&wanted) + "_"))
     }
@@ -113,6 +120,14 @@ impl Dialect for Wgsl<'_> {
         let guard = "if (fault != NO_FAULT) {\n        return;\n    }\n    ";
         let guard = if is_first && self.can_fault { guard } else { "" };
         format!("{guard}{}(row, {value});", self.storer(leaf, ty))
+    }
+
+    fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
+        let (load, store) = match self.routine.leaf(from).ty().bits_type() {
+            ScalarType::U64 => (self.pair_loader(from), self.pair_storer(to)),
+            ty => (self.loader(from, ty), self.storer(to, ty)),
+        };
+        format!("{store}({to_row}, {load}({from_row}));")
     }
 
     /// The row goes on to its stores, which is harmless: WGSL keeps a load within its binding and

@@ -5,11 +5,23 @@ use std::collections::HashSet;
 use crate::kernel::ir::LeafId;
 use crate::kernel::print::identifier;
 
+/// How a shader sees the segments of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Segments {
+    /// The table has only one.
+    One,
+    /// It has several, and each dispatch keeps to one.
+    Current,
+    /// It has this many, and all are bound.
+    All(usize),
+}
+
 /// A storage buffer. Binding 0 is the uniform buffer, and these follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Binding {
-    /// The table that is this parameter. One table may be bound both as atomics and as words.
-    Table { parameter: usize, writable: bool, atomic: bool },
+    /// A segment of the table that is this parameter: the one with that number, or else the
+    /// dispatch's own. One segment may be bound both as atomics and as words.
+    Table { parameter: usize, segment: Option<usize>, writable: bool, atomic: bool },
     /// Where rows report their faults.
     Reports,
 }
@@ -17,7 +29,9 @@ pub(crate) enum Binding {
 /// A word of the uniform buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Word {
-    /// The rows of the launch.
+    /// The first row of the dispatch.
+    First,
+    /// The number of its rows.
     Rows,
     /// 0, which the driver's compiler cannot know.
     Zero,
@@ -29,6 +43,10 @@ pub(crate) enum Word {
     Lanes(usize),
     /// The length of the table that is this parameter.
     Len(usize),
+    /// The first row in the [current](Segments::Current) segment of that table.
+    SegmentStart(usize),
+    /// The rows in each segment of that table.
+    SegmentRows(usize),
     /// The low 32 bits of a leaf of a uniform.
     Low(LeafId),
     /// The high 32 bits of a leaf of a uniform.

@@ -9,5 +9,5 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use interface::{Binding, Word};
-pub(crate) use shader::{REPORT_WORDS, Shader, Target, WORKGROUP_SIZE};
+pub(crate) use interface::{Binding, Segments, Word};
+pub(crate) use shader::{REPORT_WORDS, Shader, Target, WORKGROUP_SIZE, Workgroup};

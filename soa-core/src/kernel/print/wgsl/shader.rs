@@ -1,16 +1,31 @@
 //! A whole WGSL module: declarations, the entry point, the row, and the functions it calls.
 
 use super::dialect::Wgsl;
-use super::interface::{Binding, Word};
+use super::interface::{Binding, Segments, Word};
 use crate::Fault;
-use crate::kernel::Routine;
 use crate::kernel::ir::Stmt;
-use crate::kernel::print::print_body;
+use crate::kernel::print::{indented, print_body};
+use crate::kernel::{LaunchShape, Routine};
 use crate::layout::Mapping;
 use crate::scalar::ScalarType;
 
-/// The rows of a workgroup. Workgroups are numbered along x and then along y.
+/// The threads of a workgroup, by default.
 pub(crate) const WORKGROUP_SIZE: u32 = 128;
+
+/// The work of one workgroup. Workgroups are numbered along x and then along y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Workgroup {
+    pub threads: u32,
+    /// A multiple of `threads`, and a power of two.
+    pub rows: u32,
+}
+
+impl Workgroup {
+    pub(crate) fn of(shape: LaunchShape) -> Self {
+        let threads = shape.block.unwrap_or(WORKGROUP_SIZE);
+        Self { threads, rows: threads * shape.rows_per_thread.unwrap_or(1) }
+    }
+}
 
 /// The words of a launch's report: the lowest row with each [`Fault`], and then the lowest whose
 /// loops the driver cut short. The host sets them all to `u32::MAX` first.
@@ -46,37 +61,44 @@ pub(crate) struct Shader {
 }
 
 impl Shader {
-    /// `mappings` has an entry for each parameter that is a table.
+    /// `mappings` has an entry for each parameter that is a table, and `segments` for every one.
     ///
     /// The result has more bindings than `target` allows only if it cannot do with fewer.
-    pub(crate) fn new(routine: &Routine, mappings: &[Option<&Mapping>], target: Target) -> Self {
-        let fast = print(Wgsl::new(routine, mappings, true), target);
-        if fast.bindings.len() <= target.storage_buffers {
-            fast
-        } else {
-            print(Wgsl::new(routine, mappings, false), target)
-        }
+    pub(crate) fn new(
+        routine: &Routine,
+        mappings: &[Option<&Mapping>],
+        segments: &[Segments],
+        workgroup: Workgroup,
+        target: Target,
+    ) -> Self {
+        let with = |binds_twice| {
+            print(Wgsl::new(routine, mappings, segments, binds_twice), workgroup, target)
+        };
+        let fast = with(true);
+        if fast.bindings.len() <= target.storage_buffers { fast } else { with(false) }
     }
 }
 
-fn print(mut wgsl: Wgsl<'_>, target: Target) -> Shader {
+fn print(mut wgsl: Wgsl<'_>, workgroup: Workgroup, target: Target) -> Shader {
     let program = &wgsl.routine.program;
     let row_function = wgsl.identifiers.fresh(&format!("{} row", wgsl.routine.name));
     let body = print_body(program, &mut wgsl);
     let loops = wgsl.library.has_loop() || program.any_stmt(|stmt| matches!(stmt, Stmt::Loop(_)));
-    let mut epilogue = String::new();
+    let mut each_row = format!("    {row_function}(row);\n");
     if wgsl.can_fault && wgsl.routine.reports_faults {
-        epilogue +=
+        each_row +=
             &format!("    if fault != NO_FAULT {{\n        {}\n    }}\n", wgsl.report("fault"));
     }
-    if loops && target.may_cut_loops {
-        epilogue += &canary(&mut wgsl);
+    if workgroup.rows > workgroup.threads {
+        each_row += if wgsl.can_fault { "    fault = NO_FAULT;\n" } else { "" };
+        each_row = in_turns(workgroup, &each_row);
     }
+    let epilogue = if loops && target.may_cut_loops { canary(&mut wgsl) } else { String::new() };
 
     let mut parts = vec![
         heading(&wgsl),
         declarations(&wgsl),
-        entry_point(&row_function, &epilogue),
+        entry_point(workgroup, &(each_row + &epilogue)),
         format!("fn {row_function}(row: u32) {{\n{body}}}\n"),
     ];
     parts.extend(wgsl.can_fault.then(|| FAULT.to_owned()));
@@ -116,24 +138,35 @@ fn declarations(wgsl: &Wgsl<'_>) -> String {
     text
 }
 
-fn entry_point(row_function: &str, epilogue: &str) -> String {
+fn entry_point(Workgroup { threads, rows }: Workgroup, work: &str) -> String {
     format!(
         "\
-@compute @workgroup_size({WORKGROUP_SIZE})
+@compute @workgroup_size({threads})
 fn main(
     @builtin(workgroup_id) id: vec3u,
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {{
     let group = id.y * grid.x + id.x;
-    let row = group * {WORKGROUP_SIZE}u + lane;
-    // The first test holds where `row` has wrapped around.
-    if (group > launch.rows / {WORKGROUP_SIZE}u) | (row >= launch.rows) {{
+    let offset = group * {rows}u + lane;
+    // The first test holds where `offset` has wrapped around.
+    if (group > launch.rows / {rows}u) | (offset >= launch.rows) {{
         return;
     }}
-    {row_function}(row);
-{epilogue}}}
+    let row = launch.first + offset;
+{work}}}
 "
+    )
+}
+
+/// A loop that does `each_row` for every row of a thread. Neighbouring threads have neighbouring rows.
+fn in_turns(Workgroup { threads, rows }: Workgroup, each_row: &str) -> String {
+    format!(
+        "    for (var ahead = 0u; ahead < min({rows}u, launch.rows - offset); ahead += {threads}u) {{
+        let row = launch.first + offset + ahead;
+{}    }}
+",
+        indented(each_row)
     )
 }
 

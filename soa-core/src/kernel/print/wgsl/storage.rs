@@ -2,9 +2,9 @@
 
 use super::arithmetic::{convert, register};
 use super::dialect::Wgsl;
-use super::interface::{Binding, Word};
+use super::interface::{Binding, Segments, Word};
 use crate::kernel::ir::{AtomicOp, LeafId};
-use crate::kernel::print::Address;
+use crate::kernel::print::{Address, indented};
 use crate::layout::Mapping;
 use crate::scalar::ScalarType;
 
@@ -31,59 +31,93 @@ impl View {
 }
 
 impl Wgsl<'_> {
-    /// The name of the function that does `verb` to `leaf`. `define` gives its signature and its
-    /// lines, from the leaf's array and a line that finds the leaf's place in `row`.
+    /// The name of the function that does `verb` to `leaf`. `signature` is what follows its first
+    /// parameter, the row. `define` gives its lines from the array of the row's segment, and they
+    /// can use the leaf's [place](Self::place).
     fn accessor(
         &mut self,
         verb: &str,
         (leaf, ty): (LeafId, ScalarType),
-        define: impl FnOnce(&mut Self, View, String) -> (String, Vec<String>),
+        signature: &str,
+        define: impl Fn(&mut Self, &View) -> Vec<String>,
     ) -> String {
         let key = (verb.to_owned(), leaf.parameter, leaf.leaf);
         if let Some(name) = self.accessor_names.get(&key) {
             return name.clone();
         }
-        let (view, place) = (self.view(leaf, ty), self.place(leaf, ty));
-        let (signature, lines) = define(self, view, place);
-        let name = self.identifiers.fresh(&format!("{verb} {}", self.path(leaf)));
-        self.accessors.push(format!("fn {name}{signature} {{\n    {}\n}}\n", lines.join("\n    ")));
+        let in_segment = |this: &mut Self, segment| {
+            let view = this.view(leaf, ty, segment);
+            indented(&define(this, &view).join("\n"))
+        };
+        let place = self.place(leaf, ty);
+        let (row, body) = match self.segments[leaf.parameter] {
+            Segments::One => ("row", format!("    {place}\n{}", in_segment(self, None))),
+            Segments::Current => {
+                let (start, lines) =
+                    (self.word(Word::SegmentStart(leaf.parameter)), in_segment(self, None));
+                ("index", format!("    let row = index - {start};\n    {place}\n{lines}"))
+            }
+            Segments::All(count) => {
+                let rows = self.word(Word::SegmentRows(leaf.parameter));
+                let cases = (0..count).map(|segment| {
+                    let is_last = segment + 1 == count;
+                    let case = if is_last { "default".into() } else { format!("case {segment}u") };
+                    indented(&format!("{case}: {{\n{}}}", in_segment(self, Some(segment))))
+                });
+                let cases: String = cases.collect();
+                let body = format!(
+                    "let row = index % {rows};\n{place}\nswitch index / {rows} {{\n{cases}}}"
+                );
+                ("index", indented(&body))
+            }
+        };
+        let name = self.identifiers.fresh(&format!("{verb} {}", self.routine.path(leaf)));
+        self.accessors.push(format!("fn {name}({row}: u32{signature} {{\n{body}}}\n"));
         self.accessor_names.insert(key, name.clone());
         name
     }
 
     /// The name of a function from a row to the value of `leaf`.
     pub(super) fn loader(&mut self, leaf: LeafId, ty: ScalarType) -> String {
-        self.accessor("load", (leaf, ty), |this, view, place| {
+        self.accessor("load", (leaf, ty), &format!(") -> {}", register(ty)), |this, view| {
             let low = match ty.size() {
                 1 | 2 => format!("({} >> (byte % 4u * 8u))", view.read("byte / 4u")),
                 _ => view.read("word"),
             };
-            let value = this.decode(ty, &low, &view.read("word + 1u"));
-            (format!("(row: u32) -> {}", register(ty)), vec![place, format!("return {value};")])
+            vec![format!("return {};", this.decode(ty, &low, &view.read("word + 1u")))]
         })
     }
 
     /// The name of a function that changes the `u32` `leaf` of a row, and returns what it held.
     pub(super) fn updater(&mut self, op: AtomicOp, leaf: LeafId) -> String {
-        self.accessor(
-            &format!("{op:?}").to_lowercase(),
-            (leaf, ScalarType::U32),
-            |_, view, place| {
-                let update = format!("return atomic{op:?}(&{}[word], value);", view.name);
-                ("(row: u32, value: u32) -> u32".into(), vec![place, update])
-            },
-        )
+        let verb = format!("{op:?}").to_lowercase();
+        self.accessor(&verb, (leaf, ScalarType::U32), ", value: u32) -> u32", |_, view| {
+            vec![format!("return atomic{op:?}(&{}[word], value);", view.name)]
+        })
     }
 
     /// The name of a function that sets `leaf` of a row.
     pub(super) fn storer(&mut self, leaf: LeafId, ty: ScalarType) -> String {
-        self.accessor("store", (leaf, ty), |_, view, place| {
-            (format!("(row: u32, value: {})", register(ty)), Self::store_lines(&view, place, ty))
+        let signature = format!(", value: {})", register(ty));
+        self.accessor("store", (leaf, ty), &signature, |_, view| Self::store_lines(view, ty))
+    }
+
+    /// As [`loader`](Self::loader), for the two words of a 64-bit leaf.
+    pub(super) fn pair_loader(&mut self, leaf: LeafId) -> String {
+        self.accessor("load words of", (leaf, ScalarType::U64), ") -> vec2u", |_, view| {
+            vec![format!("return vec2u({}, {});", view.read("word"), view.read("word + 1u"))]
         })
     }
 
-    fn store_lines(view: &View, place: String, ty: ScalarType) -> Vec<String> {
-        let mut lines = vec![place];
+    /// As [`storer`](Self::storer), for the two words of a 64-bit leaf.
+    pub(super) fn pair_storer(&mut self, leaf: LeafId) -> String {
+        self.accessor("store words of", (leaf, ScalarType::U64), ", value: vec2u)", |_, view| {
+            vec![view.write("word", "value.x"), view.write("word + 1u", "value.y")]
+        })
+    }
+
+    fn store_lines(view: &View, ty: ScalarType) -> Vec<String> {
+        let mut lines = Vec::new();
         match ty.size() {
             8 => lines.extend([
                 "let bits = bitcast<u64>(value);".to_owned(),
@@ -142,14 +176,16 @@ impl Wgsl<'_> {
 
     /// Narrow leaves go through atomics if rows that share a word write to any of them. Wider
     /// leaves have their words to themselves, so a second binding can spare them that cost.
-    fn view(&mut self, LeafId { parameter, .. }: LeafId, ty: ScalarType) -> View {
+    fn view(&mut self, leaf: LeafId, ty: ScalarType, segment: Option<usize>) -> View {
+        let parameter = leaf.parameter;
         let (table, mapping) = (&self.routine.parameters[parameter], self.mapping(parameter));
         let written = || mapping.slots().iter().zip(&table.access).filter(|(_, a)| a.written);
         let contended = written()
             .any(|(slot, _)| slot.size < 4 && (mapping.lanes() > 1 || slot.block % 4 != 0));
         let atomic = table.access.iter().any(|access| access.atomic)
             || (contended && (ty.size() < 4 || !self.binds_twice));
-        let binding = Binding::Table { parameter, writable: written().count() > 0, atomic };
+        let binding =
+            Binding::Table { parameter, segment, writable: written().count() > 0, atomic };
         let wanted = format!("{} {}", table.name, if atomic { "atomics" } else { "words" });
         View { name: self.bindings.name(binding, || self.identifiers.fresh(&wanted)), atomic }
     }

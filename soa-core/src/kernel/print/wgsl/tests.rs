@@ -1,9 +1,9 @@
 //! What the source holds and binds. What it computes is tested by running it.
 
-use super::{Binding, Shader, Target};
+use super::{Binding, Segments, Shader, Target, Workgroup};
 use crate::KernelHandle;
-use crate::kernel::Role;
 use crate::kernel::ir::{Pass, Style};
+use crate::kernel::{LaunchShape, Role};
 use crate::layout::Mapping;
 use crate::prelude::*;
 
@@ -44,12 +44,14 @@ fn styled<D>(handle: KernelHandle<D>, layout: &str, target: Target, style: Style
     Shader::new(
         handle.kernel.routine(style, Pass::Write),
         &mappings.iter().map(Option::as_ref).collect::<Vec<_>>(),
+        &vec![Segments::One; mappings.len()],
+        Workgroup::of(LaunchShape::default()),
         target,
     )
 }
 
 fn first_table(atomic: bool) -> Binding {
-    Binding::Table { parameter: 0, writable: true, atomic }
+    Binding::Table { parameter: 0, segment: None, writable: true, atomic }
 }
 
 #[test]

@@ -3,17 +3,27 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::nvrtc::Nvrtc;
+use super::compiler::Nvrtc;
 
 /// The major versions of CUDA that are looked for, newest first.
 const MAJORS: [i32; 3] = [13, 12, 11];
+
+/// The libraries of CUDA 10.1 to 11.1.
+const TOO_OLD: &[&str] = if cfg!(windows) {
+    &["nvrtc64_111_0.dll", "nvrtc64_110_0.dll", "nvrtc64_102_0.dll", "nvrtc64_101_0.dll"]
+} else {
+    &["libnvrtc.so.11.1", "libnvrtc.so.11.0", "libnvrtc.so.10.2", "libnvrtc.so.10.1"]
+};
+
+const INSTALL: &str = "install the CUDA toolkit, conda's `cuda-nvrtc` or pip's \
+                       `nvidia-cuda-nvrtc-cu12`, or set SOA_NVRTC to its library";
 
 /// The folders under a toolkit or an environment that hold libraries.
 const LIBRARY_FOLDERS: &[&str] =
     if cfg!(windows) { &["bin", "bin/x64", "Library/bin"] } else { &["lib64", "lib"] };
 
 /// The NVRTC of `SOA_NVRTC`, or else the newest whose code a driver of `driver_major` can run.
-pub(super) fn find_nvrtc(driver_major: i32) -> Result<Nvrtc, String> {
+pub(in crate::device) fn find_nvrtc(driver_major: i32) -> Result<Nvrtc, String> {
     if let Some(path) = variable("SOA_NVRTC") {
         return load_from(&path, driver_major).map_err(|cause| {
             format!("SOA_NVRTC cannot be used: {cause}; set it to NVRTC's library or its folder")
@@ -29,10 +39,29 @@ pub(super) fn find_nvrtc(driver_major: i32) -> Result<Nvrtc, String> {
         }
     }
     Err(format!(
-        "NVRTC, the CUDA compiler, is not found in version {driver_major} or older{damaged}; install \
-         the CUDA toolkit, conda's `cuda-nvrtc` or pip's `nvidia-cuda-nvrtc-cu12`, or set SOA_NVRTC \
-         to its library"
+        "NVRTC, the CUDA compiler, is not found{}{damaged}; {INSTALL}",
+        unusable(&folders, driver_major)
     ))
+}
+
+/// Tells of an NVRTC that is there, but too old for this crate or too new for the driver.
+fn unusable(folders: &[PathBuf], driver_major: i32) -> String {
+    let newer = MAJORS.into_iter().filter(|&major| major > driver_major).map(file_name);
+    let too_new =
+        newer.map(|name| (name, format!("too new for this driver of CUDA {driver_major}")));
+    let too_old =
+        TOO_OLD.iter().map(|&name| (name.into(), "older than the 11.2 that is needed".into()));
+    let found = too_new.chain(too_old).find_map(|(name, flaw): (String, String)| {
+        let mut paths = folders.iter().map(|folder| folder.join(&name));
+        // SAFETY: it has NVRTC's name. A bare name can only be looked for by loading it.
+        let loads = |path: &PathBuf| {
+            unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok()
+        };
+        let path =
+            paths.find(|path| path.is_file() || (*path == Path::new(&name) && loads(path)))?;
+        Some(format!(" in a version that will do: {} is {flaw}", path.display()))
+    });
+    found.unwrap_or_default()
 }
 
 /// The library that `path` is, or the one in that folder.

@@ -1,4 +1,4 @@
-//! NVIDIA's run-time compiler, which cust does not wrap.
+//! The calls into NVRTC, which cust does not wrap.
 
 use std::error::Error as _;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -52,11 +52,20 @@ api! {
 
 /// What to compile to, with a compute capability such as 90.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(in crate::device) enum Target {
     /// Machine code.
     Cubin(i32),
     /// Assembly, which the driver finishes for a GPU that is newer than the compiler.
     Ptx(i32),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::device) struct Options {
+    pub target: Target,
+    /// Whether a product and a sum may round once.
+    pub fuses: bool,
+    /// Whether the log is to tell of registers and spills.
+    pub verbose: bool,
 }
 
 /// What NVRTC made.
@@ -68,7 +77,7 @@ pub struct Compiled {
     pub log: String,
 }
 
-pub(super) struct Nvrtc {
+pub(in crate::device) struct Nvrtc {
     api: Api,
     version: (i32, i32),
     architectures: Vec<i32>,
@@ -76,7 +85,8 @@ pub(super) struct Nvrtc {
 
 impl Nvrtc {
     /// Loads the library at `path`. The system looks for a bare file name.
-    pub(super) fn load(path: &Path) -> Result<Self, String> {
+    pub(in crate::device) fn load(path: &Path) -> Result<Self, String> {
+        load_builtins(path);
         // SAFETY: loading runs the library's initialisers. It has NVRTC's name, or the user chose it.
         let library = unsafe { Library::new(path) }
             .map_err(|error| error.source().unwrap_or(&error).to_string())?;
@@ -97,7 +107,7 @@ impl Nvrtc {
     }
 
     /// The best that this compiler can make for a GPU of that compute capability.
-    pub(super) fn target(&self, architecture: i32) -> Result<Target, String> {
+    pub(in crate::device) fn target(&self, architecture: i32) -> Result<Target, String> {
         match self.architectures.iter().copied().filter(|&known| known <= architecture).max() {
             Some(known) if known == architecture => Ok(Target::Cubin(known)),
             Some(older) => Ok(Target::Ptx(older)),
@@ -107,24 +117,50 @@ impl Nvrtc {
         }
     }
 
-    /// `fuses` lets a product and a sum round once. A failure comes with the compiler's log.
-    pub(super) fn compile(
-        &self,
-        source: &str,
-        target: Target,
-        fuses: bool,
-    ) -> Result<Compiled, String> {
-        let architecture = match target {
+    /// `options`, as NVRTC is given them.
+    pub(in crate::device) fn words(&self, options: Options) -> Vec<String> {
+        let architecture = match options.target {
             Target::Cubin(number) => format!("--gpu-architecture=sm_{number}"),
             Target::Ptx(number) => format!("--gpu-architecture=compute_{number}"),
         };
-        let fusing = if fuses { "--fmad=true" } else { "--fmad=false" };
-        let mut options = [&[&architecture, "--std=c++17", fusing], &IEEE[..]].concat();
+        let fusing = if options.fuses { "--fmad=true" } else { "--fmad=false" };
+        let mut words = [&[&architecture, "--std=c++17", fusing], &IEEE[..]].concat();
+        words.extend(options.verbose.then_some("--ptxas-options=-v"));
         // From 12.9 on NVRTC has a cache that needs the driver and loses the log.
-        if self.version >= (12, 9) {
-            options.push("--no-cache");
+        words.extend((self.version >= (12, 9)).then_some("--no-cache"));
+        words.into_iter().map(String::from).collect()
+    }
+
+    /// A failure comes with the compiler's log.
+    pub(in crate::device) fn compile(
+        &self,
+        source: &str,
+        options: Options,
+    ) -> Result<Compiled, String> {
+        self.api.build(source, &self.words(options), options.target)
+    }
+
+    /// Bytes that differ between any two builds of NVRTC, or `None` if it does not compile at all.
+    ///
+    /// Its version leaves out the patch level. The head of any PTX has that, and the build's number.
+    pub(in crate::device) fn identity(&self) -> Option<Vec<u8>> {
+        let target = Target::Ptx(self.architectures.iter().copied().max()?);
+        let empty = self.compile("", Options { target, fuses: false, verbose: false }).ok()?;
+        Some([self.to_string().into_bytes(), empty.image].concat())
+    }
+}
+
+/// Loads the companion library beside `nvrtc`. NVRTC asks the system for it by name, which finds it
+/// outside the library path only if it is loaded already.
+fn load_builtins(nvrtc: &Path) {
+    let beside = nvrtc.parent().and_then(|folder| folder.read_dir().ok());
+    for file in beside.into_iter().flatten().flatten() {
+        let name = file.file_name();
+        let starts = |start| name.to_string_lossy().starts_with(start);
+        if starts("libnvrtc-builtins.so.") || starts("nvrtc-builtins64_") {
+            // SAFETY: it holds only data. If it does not load, NVRTC's log will say so.
+            std::mem::forget(unsafe { Library::new(file.path()) });
         }
-        self.api.build(source, &options, target)
     }
 }
 
@@ -143,7 +179,7 @@ impl Api {
         Err(unsafe { CStr::from_ptr((self.error_string)(status)) }.to_string_lossy().into_owned())
     }
 
-    fn build(&self, source: &str, options: &[&str], target: Target) -> Result<Compiled, String> {
+    fn build(&self, source: &str, options: &[String], target: Target) -> Result<Compiled, String> {
         let c_string = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let source = c_string(source)?;
         let options = options.iter().map(|text| c_string(text)).collect::<Result<Vec<_>, _>>()?;

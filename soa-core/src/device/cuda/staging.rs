@@ -1,0 +1,141 @@
+//! Transfers through pinned memory, which a GPU copies from and to by itself.
+//!
+//! There are two buffers, so that the host fills or empties one while the GPU copies the other.
+
+use std::slice;
+use std::sync::Arc;
+
+use cust::error::CudaResult;
+use cust::event::{Event, EventFlags};
+use cust::memory::{AsyncCopyDestination, DeviceSlice, cuda_free_locked, cuda_malloc_locked};
+use cust::stream::Stream;
+
+use super::context::{Buffer, Gpu, Owned};
+use crate::device::gpu::{PIECE, Piece, pieces};
+use crate::layout::Run;
+
+pub(super) struct Staging {
+    /// The one that is being filled, and then the other.
+    buffers: [Owned<Pinned>; 2],
+    /// The bytes of the first that queued copies may still use. Small uploads follow each other
+    /// there, and so wait for nothing.
+    used: usize,
+}
+
+/// [`PIECE`] bytes of pinned memory.
+struct Pinned {
+    start: *mut u8,
+    /// Happens when the copies that were queued before the last turn are over.
+    free: Event,
+}
+
+// SAFETY: it owns the memory, which the driver lets any thread use.
+unsafe impl Send for Pinned {}
+
+impl Staging {
+    pub(super) fn new(gpu: &Arc<Gpu>) -> CudaResult<Self> {
+        let pinned = || gpu.create(|_| Pinned::new());
+        Ok(Self { buffers: [pinned()?, pinned()?], used: 0 })
+    }
+
+    /// Queues the copy of `runs` of `whole` to `segment`. `whole` is free again at once.
+    pub(super) fn write(
+        &mut self,
+        stream: &Stream,
+        segment: &Buffer,
+        runs: &[Run],
+        whole: &[u8],
+    ) -> CudaResult<()> {
+        for piece in pieces(runs) {
+            if self.used + piece.bytes > PIECE {
+                self.turn(stream)?;
+            }
+            let first = self.used;
+            self.used += piece.bytes;
+            for (start, run) in piece.runs {
+                // SAFETY: no queued copy uses these bytes, and none will be given them before the
+                // event after this one's has happened.
+                unsafe {
+                    let staged = self.buffers[0].bytes(first + start, run.len);
+                    staged.copy_from_slice(&whole[run.whole..][..run.len]);
+                    part(segment, run).async_copy_from(staged, stream)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies `runs` of `segment` to `whole`.
+    pub(super) fn read(
+        &mut self,
+        stream: &Stream,
+        segment: &Buffer,
+        runs: &[Run],
+        whole: &mut [u8],
+    ) -> CudaResult<()> {
+        let mut arriving: Option<Piece> = None;
+        for piece in pieces(runs) {
+            self.turn(stream)?;
+            self.used = PIECE;
+            for &(start, run) in &piece.runs {
+                // SAFETY: no other copy uses the buffer, and it is read only after a wait.
+                unsafe {
+                    part(segment, run).async_copy_to(self.buffers[0].bytes(start, run.len), stream)
+                }?;
+            }
+            if let Some(earlier) = arriving.replace(piece) {
+                self.buffers[1].free.synchronize()?;
+                // SAFETY: its copies are over.
+                earlier.unpack(unsafe { self.buffers[1].bytes(0, earlier.bytes) }, whole);
+            }
+        }
+        if let Some(last) = arriving {
+            stream.synchronize()?;
+            // SAFETY: all copies are over.
+            last.unpack(unsafe { self.buffers[0].bytes(0, last.bytes) }, whole);
+            self.used = 0;
+        }
+        Ok(())
+    }
+
+    /// Goes on with the other buffer, once the copies that use it are over.
+    fn turn(&mut self, stream: &Stream) -> CudaResult<()> {
+        self.buffers[0].free.record(stream)?;
+        self.buffers[1].free.synchronize()?;
+        self.buffers.swap(0, 1);
+        self.used = 0;
+        Ok(())
+    }
+}
+
+fn part(segment: &Buffer, run: Run) -> DeviceSlice<u8> {
+    segment.index(run.segment..run.segment + run.len)
+}
+
+impl Pinned {
+    fn new() -> CudaResult<Self> {
+        let free = Event::new(EventFlags::DISABLE_TIMING)?;
+        // SAFETY: the memory is initialised before anything reads it.
+        unsafe {
+            let start = cuda_malloc_locked::<u8>(PIECE)?;
+            start.write_bytes(0, PIECE);
+            Ok(Self { start, free })
+        }
+    }
+
+    /// # Safety
+    ///
+    /// No queued copy uses these bytes.
+    unsafe fn bytes(&mut self, first: usize, len: usize) -> &mut [u8] {
+        assert!(first + len <= PIECE);
+        // SAFETY: they are within the allocation, and the caller's promise.
+        unsafe { slice::from_raw_parts_mut(self.start.add(first), len) }
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated so, and `Owned` has waited for its copies.
+        let _ = unsafe { cuda_free_locked(self.start) };
+    }
+}

@@ -1,0 +1,157 @@
+//! A [`Tuning`] as a JSON file, one for each kind of device. `docs/tuning.md` has the format.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Tuning};
+use crate::device::folders;
+use crate::kernel::LaunchShape;
+use crate::{DeviceInfo, Error};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Deserialize)]
+struct Header {
+    format_version: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    format_version: u64,
+    device: String,
+    shapes: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    kernel: String,
+    layout: String,
+    math: String,
+    rows: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    block: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows_per_thread: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_blocks: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chunk: Option<u32>,
+}
+
+impl Tuning {
+    /// The shapes that are stored for devices like `device`, which may be none.
+    ///
+    /// Without a `folder`, it is `SOA_TUNING_DIR`, or else `soa-core/tuning` in the user's data folder.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if the device's file is there, but cannot be read or understood.
+    pub fn load(device: &DeviceInfo, folder: Option<&Path>) -> Result<Self, Error> {
+        let empty = Self::new(device);
+        match folder.map(Path::to_owned).or_else(folders::tuning) {
+            Some(folder) => empty.stored(&folder.join(empty.file_name())),
+            None => Ok(empty),
+        }
+    }
+
+    /// Adds the shapes to those that are stored for the device, and gives the file's path.
+    ///
+    /// The file is replaced in one step, and processes that store at once lose none of each other's
+    /// shapes. `folder` is as for [`load`](Self::load).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if the file cannot be written, or one that is there is not understood. It is
+    /// then left as it was.
+    pub fn store(&self, folder: Option<&Path>) -> Result<PathBuf, Error> {
+        let folder = folder.map(Path::to_owned).or_else(folders::tuning).ok_or_else(|| {
+            let reason = "the user has no home folder for tuning files; set SOA_TUNING_DIR".into();
+            Error::Usage { reason }
+        })?;
+        let path = folder.join(self.file_name());
+        let unwritable = |error: io::Error| problem(&path, format!("cannot be written: {error}"));
+        fs::create_dir_all(&folder).map_err(unwritable)?;
+        let turn = File::create(folder.join(".lock")).map_err(unwritable)?;
+        // Some network file systems have no locks. The file is whole even so.
+        let _ = turn.lock();
+
+        let mut all = self.stored(&path)?;
+        self.entries.iter().cloned().for_each(|(case, shape)| all.insert(case, shape));
+        let shapes = all.entries.iter().map(Entry::new).collect();
+        let contents = Contents { format_version: FORMAT_VERSION, device: all.device, shapes };
+        let write = || {
+            let mut draft = tempfile::Builder::new()
+                .prefix(".soa-")
+                .make_in(&folder, |p| File::create_new(p))?;
+            writeln!(draft, "{}", serde_json::to_string_pretty(&contents)?)?;
+            draft.as_file().sync_all()?;
+            draft.persist(&path).map(drop).map_err(|failure| failure.error)
+        };
+        write().map_err(unwritable)?;
+        Ok(path)
+    }
+
+    fn file_name(&self) -> String {
+        let words = self.device.split(|c: char| !c.is_ascii_alphanumeric());
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        words.join("-").to_ascii_lowercase() + ".json"
+    }
+
+    /// What `path` holds for the same device.
+    fn stored(&self, path: &Path) -> Result<Self, Error> {
+        let mut stored = Self { device: self.device.clone(), entries: Vec::new() };
+        let bytes = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(stored),
+            read => read.map_err(|error| problem(path, format!("cannot be read: {error}")))?,
+        };
+        let damaged = |cause: String| {
+            problem(path, format!("is no tuning file ({cause}); mend or delete it, and tune again"))
+        };
+        let Header { format_version } =
+            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        if format_version != FORMAT_VERSION {
+            let reason = format!(
+                "has format version {format_version}, and this program reads version \
+                 {FORMAT_VERSION}; use a newer program, or another folder"
+            );
+            return Err(problem(path, reason));
+        }
+        let Contents { device, shapes, .. } =
+            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        if device != self.device {
+            let reason = format!("is for \"{device}\", not \"{}\"; move it away", self.device);
+            return Err(problem(path, reason));
+        }
+        for entry in shapes {
+            let (case, shape) = entry.parse().map_err(damaged)?;
+            stored.insert(case, shape);
+        }
+        Ok(stored)
+    }
+}
+
+impl Entry {
+    fn new((Case { kernel, layout, math, rows }, shape): &(Case, LaunchShape)) -> Self {
+        let LaunchShape { block, rows_per_thread, min_blocks, chunk } = *shape;
+        let (kernel, layout, math) = (kernel.clone(), layout.to_string(), math.to_string());
+        Self { kernel, layout, math, rows: *rows, block, rows_per_thread, min_blocks, chunk }
+    }
+
+    fn parse(self) -> Result<(Case, LaunchShape), String> {
+        let Self { kernel, layout, math, rows, block, rows_per_thread, min_blocks, chunk } = self;
+        let shape = LaunchShape { block, rows_per_thread, min_blocks, chunk };
+        shape.check()?;
+        let layout = layout.parse().map_err(|error: Error| error.to_string())?;
+        let math = math.parse().map_err(|error: Error| error.to_string())?;
+        Ok((Case { kernel, layout, math, rows }, shape))
+    }
+}
+
+fn problem(path: &Path, reason: String) -> Error {
+    Error::File { path: path.to_owned(), line: None, column: None, reason }
+}

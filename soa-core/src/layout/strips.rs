@@ -1,0 +1,106 @@
+//! A table's memory as ranges of bytes that can be copied as they are, and its cut into segments.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{AnyLayout, Mapping};
+use crate::record::Schema;
+
+/// Bytes that are the same in a whole table and in a segment of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Run {
+    /// Where they start in the whole table.
+    pub whole: usize,
+    /// Where they start in the segment. It is a multiple of 4.
+    pub segment: usize,
+    pub len: usize,
+}
+
+/// How a table is cut into segments. They all have one mapping, and so one size.
+#[derive(Clone, Debug)]
+pub(crate) struct Cut {
+    pub mapping: Mapping,
+    /// The rows in each segment but the last; at least 1.
+    pub rows: usize,
+    /// At least 1.
+    pub segments: usize,
+}
+
+impl Cut {
+    /// The rows of a segment are a multiple of this, unless they are in blocks.
+    pub(crate) const GRANULE: usize = 32;
+
+    /// The fewest segments of at most `most_bytes` that hold `rows` rows, as even as can be. `None`
+    /// if the smallest segment is too large, or the table's size overflows.
+    pub(crate) fn new(
+        schema: &'static Schema,
+        layout: &AnyLayout,
+        rows: usize,
+        most_bytes: usize,
+    ) -> Option<Self> {
+        let whole = Mapping::new(schema, layout.clone(), rows)?;
+        if whole.bytes() <= most_bytes {
+            return Some(Self { rows: whole.capacity().max(1), mapping: whole, segments: 1 });
+        }
+        // A segment starts with a whole block, on a whole word.
+        let granule = match layout {
+            AnyLayout::Aosoa(lanes) => {
+                let block = whole.slots()[0].block;
+                lanes.get().checked_mul(4 >> block.trailing_zeros().min(2))?
+            }
+            _ => Self::GRANULE,
+        };
+        let mapping = |rows| Mapping::new(schema, layout.clone(), rows);
+        let (mut fitting, mut too_many) = (0, rows.div_ceil(granule));
+        while too_many - fitting > 1 {
+            let middle = fitting.midpoint(too_many);
+            let fits = mapping(middle * granule).is_some_and(|found| found.bytes() <= most_bytes);
+            *(if fits { &mut fitting } else { &mut too_many }) = middle;
+        }
+        let fewest = rows.div_ceil(Some(fitting * granule).filter(|&rows| rows > 0)?);
+        let each = rows.div_ceil(fewest).next_multiple_of(granule);
+        Some(Self { mapping: mapping(each)?, rows: each, segments: rows.div_ceil(each) })
+    }
+
+    /// The size of all segments together.
+    pub(crate) fn bytes(&self) -> u64 {
+        (self.mapping.bytes() as u64).saturating_mul(self.segments as u64)
+    }
+}
+
+impl Mapping {
+    /// The leaves of each strip: of a column, of a group's array, or of all blocks.
+    fn strips(&self) -> impl Iterator<Item = Vec<usize>> {
+        let mut strips = BTreeMap::<usize, Vec<usize>>::new();
+        for leaf in 0..self.slots().len() {
+            strips.entry(self.split_base(leaf).0).or_default().push(leaf);
+        }
+        strips.into_values()
+    }
+
+    /// Whether the `chosen` leaves share no strip with others, so that [`runs`](Self::runs) hold
+    /// nothing else.
+    pub(crate) fn keeps_apart(&self, chosen: &[bool]) -> bool {
+        self.strips().all(|strip| strip.iter().all(|&leaf| chosen[leaf] == chosen[strip[0]]))
+    }
+
+    /// The bytes of the `chosen` leaves in `rows` of this table, which are the first rows of a
+    /// `segment` in the same layout. The last block counts whole.
+    pub(crate) fn runs(&self, segment: &Self, rows: Range<usize>, chosen: &[bool]) -> Vec<Run> {
+        let strips = self.strips().filter(|strip| chosen[strip[0]] && !rows.is_empty());
+        let runs = strips.map(|strip| {
+            let start = |mapping: &Self| match mapping.scale() {
+                Some(_) => strip.iter().map(|&leaf| mapping.slots()[leaf].base).min().unwrap_or(0),
+                None => 0,
+            };
+            let slot = self.slots()[strip[0]];
+            let (lanes, step) = match self.layout() {
+                AnyLayout::Soa => (1, slot.size),
+                _ => (self.lanes(), slot.block),
+            };
+            let (skipped, len) = (rows.start / lanes * step, rows.len().div_ceil(lanes) * step);
+            Run { whole: start(self) + skipped, segment: start(segment), len }
+        });
+        runs.collect()
+    }
+}

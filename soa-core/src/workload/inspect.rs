@@ -1,0 +1,156 @@
+//! What `soa-bench` shows of a kernel without running it.
+
+use super::{Input, Workload};
+use crate::kernel::ir::Style;
+use crate::kernel::print::sources::{CudaText, cuda_sources, print_all};
+use crate::kernel::print::wgsl::{Segments, Shader, Target, Workgroup};
+use crate::kernel::{Kernel, Role};
+use crate::layout::Mapping;
+use crate::{AnyLayout, Error, LaunchShape, Leaf, Math, Schema, Tuning};
+
+/// One launch of a workload.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    kernel: &'static Kernel,
+    /// For each of its parameters, the index of the workload's.
+    arguments: &'a [usize],
+}
+
+/// What a launch does with a table that has a layout.
+pub struct TableUse {
+    /// The parameter's name.
+    pub name: &'static str,
+    /// Its type, as the kernel spells it.
+    pub spelled_type: String,
+    /// Its record.
+    pub schema: &'static Schema,
+    /// How rows reach it.
+    pub walk: Walk,
+    /// In the order of the schema.
+    pub leaves: Vec<LeafUse>,
+}
+
+/// How the rows of a launch reach a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Walk {
+    /// Each has its own row.
+    PerRow,
+    /// By an index that they compute.
+    Indexed,
+    /// They add rows to its end.
+    Appended,
+}
+
+/// What a launch does with one leaf.
+#[derive(Clone, Copy)]
+pub struct LeafUse {
+    /// The leaf.
+    pub leaf: &'static Leaf,
+    /// Whether a result depends on its value.
+    pub read: bool,
+    /// Whether it is fetched: it is read, or some rows store it back unchanged.
+    pub loaded: bool,
+    /// Whether it is stored.
+    pub written: bool,
+}
+
+impl Workload {
+    #[doc(hidden)]
+    pub fn launches(&self) -> Vec<Launch<'_>> {
+        let all = self.chain.launches.iter();
+        all.map(|launch| Launch { kernel: launch.kernel, arguments: &launch.arguments }).collect()
+    }
+}
+
+impl Launch<'_> {
+    /// The kernel's name.
+    pub fn name(&self) -> &'static str {
+        self.kernel.name
+    }
+
+    /// Its tables, in the order of its parameters.
+    pub fn tables(&self) -> Vec<TableUse> {
+        let tables = self.kernel.parameters.iter().filter_map(|parameter| {
+            let walk = match parameter.role {
+                Role::Row | Role::RowMut => Walk::PerRow,
+                Role::Lookup | Role::Scatter => Walk::Indexed,
+                Role::Append => Walk::Appended,
+                Role::Uniform | Role::Reduce(_) | Role::Histogram => return None,
+            };
+            let leaves = parameter.schema.leaves().iter().zip(&parameter.access);
+            let leaves = leaves.map(|(leaf, access)| LeafUse {
+                leaf,
+                read: access.read,
+                loaded: access.loaded,
+                written: access.written,
+            });
+            Some(TableUse {
+                name: parameter.name,
+                spelled_type: parameter.spelled_type(),
+                schema: parameter.schema,
+                walk,
+                leaves: leaves.collect(),
+            })
+        });
+        tables.collect()
+    }
+
+    /// The CUDA C of its main pass, and then of the other routines that it runs.
+    pub fn cuda(
+        &self,
+        layout: &AnyLayout,
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cuda_sources(self.kernel, layout, math, shape)
+    }
+
+    /// The same in WGSL, for a real GPU with wgpu's default limits.
+    pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
+        let target = Target { storage_buffers: 8, may_cut_loops: false };
+        print_all(self.kernel, math.style(Style::Guarded), layout, |step, mappings| {
+            let (segments, workgroup) =
+                (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
+            Shader::new(step.routine, mappings, &segments, workgroup, target).source
+        })
+    }
+
+    /// Its rows, if it is launched on `input`.
+    pub fn rows(&self, input: &Input<'_>) -> usize {
+        let leading = self.kernel.leading_table().map(|index| self.arguments[index]);
+        leading.and_then(|index| input.arguments().nth(index)).map_or(0, |(_, table)| table.len())
+    }
+
+    /// As [`Tuning::set`], for as many rows as it has on `input`.
+    pub fn tune(
+        &self,
+        tuning: &mut Tuning,
+        input: &Input<'_>,
+        (layout, math): (&AnyLayout, Math),
+        shape: LaunchShape,
+    ) -> Result<(), Error> {
+        tuning.set_for(self.kernel, layout, math, self.rows(input), shape)
+    }
+
+    /// The shape that `tuning` gives it on `input`.
+    pub fn shape(
+        &self,
+        tuning: &Tuning,
+        input: &Input<'_>,
+        (layout, math): (&AnyLayout, Math),
+    ) -> LaunchShape {
+        tuning.shape_of(self.kernel, layout, math, self.rows(input)).unwrap_or_default()
+    }
+}
+
+impl TableUse {
+    /// A function from a row and the index of a leaf to its byte in a table of `rows` rows.
+    pub fn offsets(
+        &self,
+        layout: &AnyLayout,
+        rows: usize,
+    ) -> Result<impl Fn(usize, usize) -> usize + use<>, Error> {
+        let mapping = Mapping::checked(self.schema, layout, rows)?;
+        Ok(move |row, leaf| mapping.offset(row, leaf))
+    }
+}

@@ -1,0 +1,38 @@
+//! The functions through which a test steers and watches the stand-in driver.
+
+use std::ffi::{c_int, c_long};
+
+use libloading::Library;
+
+fn control<F: Copy>(name: &str) -> F {
+    // SAFETY: the program is linked to this library, and each caller gives the function's type.
+    unsafe { *Library::new("libcuda.so.1").unwrap().get(name).unwrap() }
+}
+
+/// Makes the `nth` call from now fail with `code`, and with `loses_device` all later ones too.
+/// Returns how many calls the previous countdown had left.
+pub fn fail_call(nth: c_long, code: c_int, loses_device: bool) -> c_long {
+    control::<extern "C" fn(c_long, c_int, bool) -> c_long>("stand_in_fail_call")(
+        nth,
+        code,
+        loses_device,
+    )
+}
+
+/// How often the host has waited for the device.
+pub fn waits() -> c_long {
+    control::<extern "C" fn() -> c_long>("stand_in_waits")()
+}
+
+/// The bytes that have crossed between the host and the device.
+pub fn bytes_copied() -> c_long {
+    control::<extern "C" fn() -> c_long>("stand_in_bytes_copied")()
+}
+
+/// Whether anything still holds the first device's context.
+pub fn context_is_active() -> bool {
+    let (mut flags, mut active) = (0, 0);
+    // SAFETY: the pointers are valid.
+    unsafe { cust::sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active) };
+    active != 0
+}

@@ -1,0 +1,83 @@
+//! A failure at each call of the driver in turn. The stand-in itself rejects what leaks.
+
+use soa_core::prelude::*;
+use soa_core::{Error, Fault};
+
+use crate::controls::{context_is_active, fail_call};
+use crate::fixtures::{Hit, Module, calibrate, hits, select};
+use crate::isolation::isolated;
+
+const OUT_OF_MEMORY: i32 = 2;
+const ILLEGAL_ADDRESS: i32 = 700;
+const UNKNOWN: i32 = 999;
+
+/// Uses every part of the backend. Whatever it is handed without an error must be right.
+fn use_everything(device: &Device) -> Result<(), Error> {
+    let mut host: Table<Hit, Aos> = hits(40).into_iter().collect();
+    let module = |gain| Table::<Module>::from_iter([Module { dx: 0.5, gain }]);
+    let mut table = device.upload(&host)?.to_layout::<Soa>()?;
+    let modules = device.upload(&module(4))?;
+    device.time(|device| calibrate::launch(device, &mut table, &modules))?;
+
+    let mut list = DeviceList::<Hit>::with_capacity(device, 40)?;
+    let mut sum = device.upload_total(&Sum::<f32>::new())?;
+    select::launch(device, &table, &mut list, &mut sum)?;
+    assert_eq!((list.download()?.len(), sum.download()?.value()), (30, 800.0));
+    table.copy_fields_to(&mut host, &["charge"])?;
+    assert!(host.to_vec() == Vec::from_iter(hits(40).iter().map(|&hit| Hit { charge: 3, ..hit })));
+
+    calibrate::launch(device, &mut table, &device.upload(&module(0))?)?;
+    match device.sync() {
+        Err(Error::Fault { row: 0, fault: Fault::DivisionByZero, .. }) => Ok(()),
+        other => Err(other.expect_err("the fault is lost")),
+    }
+}
+
+/// `afterwards` gets the device on which the failure was an error.
+fn fail_each_call(code: i32, loses_device: bool, afterwards: fn(&Device)) {
+    isolated(&[], || {
+        let (mut errors, mut nth) = (0, 0);
+        loop {
+            nth += 1;
+            fail_call(nth, code, loses_device);
+            let result = Device::open("cuda")
+                .and_then(|device| use_everything(&device).inspect_err(|_| afterwards(&device)));
+            let has_failed = fail_call(0, 0, false) == 0;
+            assert!(!context_is_active(), "after a failure of call {nth}");
+            match result {
+                Err(error @ Error::Fault { .. }) => panic!("call {nth}: {error}"),
+                Err(error) => {
+                    assert!(has_failed && error.to_string().contains("; "), "call {nth}: {error}");
+                    errors += 1;
+                }
+                Ok(()) if has_failed => {}
+                Ok(()) => break,
+            }
+        }
+        assert!(errors > 100, "only {errors} of {nth} failures were errors");
+    });
+}
+
+fn is_usable(device: &Device) {
+    // The last launch may have left its fault.
+    let _ = device.sync();
+    use_everything(device).unwrap();
+}
+
+#[test]
+fn running_out_of_memory_at_any_call_leaves_the_device_usable() {
+    fail_each_call(OUT_OF_MEMORY, false, is_usable);
+}
+
+#[test]
+fn an_unknown_error_at_any_call_leaves_the_device_usable() {
+    fail_each_call(UNKNOWN, false, is_usable);
+}
+
+#[test]
+fn a_device_that_is_lost_at_any_call_says_so_from_then_on() {
+    fail_each_call(ILLEGAL_ADDRESS, true, |device| {
+        let message = use_everything(device).unwrap_err().to_string();
+        assert!(message.contains("the device is lost"), "{message}");
+    });
+}

@@ -1,0 +1,53 @@
+//! Tables beyond 4 GiB, and transfers beyond one staging buffer.
+
+use soa_core::prelude::*;
+
+use crate::fixtures::{cuda, hits, shift, upload, xs};
+
+/// Nearly all padding, so that few rows and few bytes reach far.
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+#[repr(align(65536))]
+struct Page {
+    number: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+struct Number {
+    n: u32,
+}
+
+#[kernel]
+fn number_pages(row: RowIndex, page: &mut Page) {
+    page.number += row.get();
+}
+
+#[kernel]
+fn look_up(number: &mut Number, pages: Rows<Page>) {
+    number.n = pages.get(number.n).number;
+}
+
+#[test]
+fn offsets_are_right_beyond_four_gibibytes() {
+    const ROWS: u32 = (1 << 16) + 40;
+    let Some(device) = cuda().filter(|device| device.memory_budget() > 5 << 30) else { return };
+    let columns: Table<Page, Soa> = (0..ROWS).map(|_| Page { number: 7 }).collect();
+    let mut pages = device.upload(&columns).unwrap().to_layout::<Aos>().unwrap();
+    assert!(pages.cuda_segments().unwrap()[0].size > 1 << 32);
+    number_pages::launch(&device, &mut pages).unwrap();
+
+    let mut numbers = upload(&device, &Vec::from_iter((0..ROWS).rev().map(|n| Number { n })));
+    look_up::launch(&device, &mut numbers, &pages).unwrap();
+    let found = numbers.download().unwrap().to_vec();
+    assert!(found.iter().map(|number| number.n).eq((7..ROWS + 7).rev()));
+}
+
+/// 24 MB are three pieces, so each staging buffer is used again while copies are queued.
+#[test]
+fn transfers_of_several_pieces_keep_every_row() {
+    let Some(device) = cuda() else { return };
+    let rows = hits(1_500_001);
+    let (large, mut small) = (upload(&device, &rows), upload(&device, &rows[..3]));
+    shift::launch(&device, &mut small, 0.5).unwrap();
+    assert!(large.download().unwrap().to_vec() == rows);
+    assert_eq!(xs(&small), [0.5, 1.5, 2.5]);
+}
