@@ -1,9 +1,12 @@
 //! Why the program stops early, and with which exit status.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use soa_core::Error;
+
+use crate::show::count;
 
 pub(crate) enum Failure {
     /// Bad usage, bad input, no such device, or a kernel that cannot run there.
@@ -15,6 +18,18 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    /// Fails if there are any `bad` results, which have been printed.
+    pub(crate) fn unless_none(bad: usize) -> Result<(), Self> {
+        match bad {
+            0 => Ok(()),
+            _ => Err(Self::Kernel(format!("{} wrong or failed", count(bad, "result")))),
+        }
+    }
+
+    pub(crate) fn writing(path: &Path, error: &io::Error) -> Self {
+        Self::Usage(format!("{}: cannot be written: {error}", path.display()))
+    }
+
     /// Prints the message and gives the exit status.
     pub(crate) fn report(self, err: &mut dyn Write) -> ExitCode {
         let (status, message) = match self {
@@ -38,7 +53,7 @@ impl From<Error> for Failure {
     }
 }
 
-/// For errors of the output stream, which is the only I/O that this crate does itself.
+/// For errors of the output stream. Those of a file go through [`Failure::writing`].
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {

@@ -30,15 +30,21 @@
 //!     Ok(())
 //! }
 //!
+//! soa_core::start_without_cuda_driver!();
+//!
 //! fn main() -> std::process::ExitCode {
 //!     soa_bench::main(&[Workload::new("drift", drift::kernel(), generate, check)])
 //! }
 //! ```
 
+mod check;
 mod command;
 mod failure;
+mod machine;
 mod measure;
+mod model;
 mod show;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::json;
-use soa_core::{Backend, Device, Error};
+use soa_core::{Backend, Device, DeviceInfo, Error};
 
 use crate::show::{Columns, kind_name};
 
@@ -14,7 +14,8 @@ pub(super) struct Flags {
     json: bool,
 }
 
-pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
+/// All devices, and the reason of each backend that has none.
+pub(super) fn survey() -> (Vec<DeviceInfo>, Vec<(Backend, String)>) {
     let (mut devices, mut absent) = (Vec::new(), Vec::new());
     for &backend in Backend::ALL {
         match Device::list(backend) {
@@ -23,7 +24,11 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
             Err(other) => absent.push((backend, other.to_string())),
         }
     }
+    (devices, absent)
+}
 
+pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
+    let (devices, absent) = survey();
     if flags.json {
         let devices = devices.iter().map(|info| {
             json!({

@@ -1,17 +1,24 @@
 //! The command line. Each subcommand has a file with its flags and its work.
 
 mod apply;
+mod check;
 mod devices;
+mod inspect;
 mod list;
+mod numbers;
+mod occupancy;
 mod plan;
 mod run;
+mod selection;
 mod source;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::Write;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use crate::failure::Failure;
@@ -34,6 +41,14 @@ enum Command {
     Run(run::Flags),
     /// Run a kernel once on a file, and write the result to another
     Apply(apply::Flags),
+    /// Show what a kernel reads, writes and moves in each layout, or its GPU source. Needs no GPU
+    Inspect(inspect::Flags),
+    /// Say how many threads a GPU holds at once, and what limits that. Needs no GPU
+    Occupancy(occupancy::Flags),
+    /// Search for the fastest launch shapes, and store them
+    Tune(tune::Flags),
+    /// Check every kernel on this machine's GPUs, and write a report to send back
+    Check(check::Flags),
 }
 
 pub(crate) fn execute(
@@ -47,6 +62,10 @@ pub(crate) fn execute(
         Ok(Command::List(flags)) => list::execute(&flags, workloads, out)?,
         Ok(Command::Run(flags)) => run::execute(&flags, workloads, out, err)?,
         Ok(Command::Apply(flags)) => apply::execute(&flags, workloads, err)?,
+        Ok(Command::Inspect(flags)) => inspect::execute(&flags, workloads, out)?,
+        Ok(Command::Occupancy(flags)) => occupancy::execute(&flags, out)?,
+        Ok(Command::Tune(flags)) => tune::execute(&flags, workloads, out, err)?,
+        Ok(Command::Check(flags)) => check::execute(&flags, workloads, out)?,
         Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
             write!(out, "{text}")?;
         }
@@ -63,4 +82,21 @@ fn find_kernel<'a>(workloads: &'a [Workload], name: &str) -> Result<&'a Workload
         let known: Vec<&str> = workloads.iter().map(Workload::name).collect();
         Failure::Usage(format!("unknown kernel `{name}`; the kernels are {}", known.join(", ")))
     })
+}
+
+/// All kernels, if there are no `names`.
+fn find_kernels<'a>(
+    workloads: &'a [Workload],
+    names: &[String],
+) -> Result<Vec<&'a Workload>, Failure> {
+    match names {
+        [] => Ok(workloads.iter().collect()),
+        _ => names.iter().map(|name| find_kernel(workloads, name)).collect(),
+    }
+}
+
+/// One layout of each kind, and a second size of block.
+fn standard_layouts() -> Vec<AnyLayout> {
+    let names = ["aos", "soa", "aosoa8", "aosoa32", "grouped"];
+    names.map(|name| name.parse().expect("it is a layout")).into()
 }

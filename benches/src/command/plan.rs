@@ -1,28 +1,31 @@
-//! From the flags of `run` to a list of jobs. All bad usage shows here, before anything is timed.
+//! From a [`Selection`] to a list of jobs. All bad usage shows here, before anything is timed.
 
 use std::io::Write;
 use std::rc::Rc;
 
 use soa_core::workload::{Input, Workload};
-use soa_core::{Backend, Device, DeviceKind};
+use soa_core::{Backend, Device, DeviceKind, Error};
 
-use super::find_kernel;
-use super::run::Flags;
+use super::find_kernels;
+use super::selection::Selection;
 use crate::failure::{Failure, warn};
 use crate::measure::HostMemory;
 
 /// Built-in data is the same in every run, so that runs can be compared.
-pub(super) const SEED: u64 = 1;
+const SEED: u64 = 1;
+
+/// Built-in data fills up to this many bytes, unless a command has a reason to take less.
+pub(super) const FULL_BYTES: usize = 128_000_000;
 
 /// One kernel on one input and one device, whose layouts are compared.
 pub(super) struct Job<'a> {
     pub workload: &'a Workload,
     pub device: Device,
-    pub data: Data<'a>,
+    data: Data<'a>,
 }
 
 #[derive(Clone)]
-pub(super) enum Data<'a> {
+enum Data<'a> {
     /// Made when its turn comes, so that only one input takes memory at a time.
     Generated {
         rows: usize,
@@ -30,15 +33,15 @@ pub(super) enum Data<'a> {
     Read(Rc<Input<'a>>),
 }
 
+/// Without `--rows` or `--input`, built-in data fills up to `bytes`.
 pub(super) fn plan<'a>(
-    flags: &Flags,
+    flags: &Selection,
+    bytes: usize,
     workloads: &'a [Workload],
     err: &mut dyn Write,
 ) -> Result<Vec<Job<'a>>, Failure> {
-    let kernels: Vec<&Workload> = match &flags.kernel[..] {
-        [] => workloads.iter().collect(),
-        names => names.iter().map(|name| find_kernel(workloads, name)).collect::<Result<_, _>>()?,
-    };
+    flags.use_threads()?;
+    let kernels = find_kernels(workloads, &flags.kernel)?;
     let devices = match &flags.device[..] {
         [] => default_devices(err)?,
         names => names.iter().map(|name| Device::open(name)).collect::<Result<_, _>>()?,
@@ -58,7 +61,7 @@ pub(super) fn plan<'a>(
             other => other,
         })?;
         for device in &devices {
-            let default = [default_data(workload, device, flags, memory)];
+            let default = [default_data(workload, device, flags, bytes, memory)];
             for data in if asked.is_empty() { &default[..] } else { &asked } {
                 memory.check(workload, data.rows(), &flags.layout).map_err(Failure::Usage)?;
                 jobs.push(Job {
@@ -68,6 +71,9 @@ pub(super) fn plan<'a>(
                 });
             }
         }
+    }
+    if cfg!(debug_assertions) {
+        warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
     }
     Ok(jobs)
 }
@@ -86,7 +92,7 @@ fn default_devices(err: &mut dyn Write) -> Result<Vec<Device>, Failure> {
 }
 
 /// What `--input` or `--rows` ask for, which is nothing if neither is given.
-fn asked_data<'a>(flags: &Flags, workload: &'a Workload) -> Result<Vec<Data<'a>>, Failure> {
+fn asked_data<'a>(flags: &Selection, workload: &'a Workload) -> Result<Vec<Data<'a>>, Failure> {
     if !flags.source.has_files() {
         // A small sample shows whether the kernel takes each `--set`.
         flags.source.generate(workload, 100, SEED)?;
@@ -105,11 +111,12 @@ fn asked_data<'a>(flags: &Flags, workload: &'a Workload) -> Result<Vec<Data<'a>>
     Ok(vec![Data::Read(Rc::new(input))])
 }
 
-/// A round number of rows that fills the bytes of `flags`; fewer where only answers count, or memory is short.
+/// A round number of rows that fills `bytes`; fewer where only answers count, or memory is short.
 fn default_data<'a>(
     workload: &Workload,
     device: &Device,
-    flags: &Flags,
+    flags: &Selection,
+    bytes: usize,
     memory: HostMemory,
 ) -> Data<'a> {
     let share = if matches!(device.info().kind, DeviceKind::Software | DeviceKind::StandIn) {
@@ -118,12 +125,23 @@ fn default_data<'a>(
         1
     };
     let fits = |&rows: &usize| {
-        rows * workload.row_size() <= flags.effort().0
+        rows * workload.row_size() <= bytes
             && memory.check(workload, rows / share, &flags.layout).is_ok()
     };
     let rows =
         [1_000_000, 300_000, 100_000, 30_000, 10_000, 3000].into_iter().find(fits).unwrap_or(1000);
     Data::Generated { rows: workload.capped(rows / share) }
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn input(&self, flags: &Selection) -> Result<Rc<Input<'a>>, Error> {
+        match &self.data {
+            Data::Read(input) => Ok(Rc::clone(input)),
+            &Data::Generated { rows } => {
+                flags.source.generate(self.workload, rows, SEED).map(Rc::new)
+            }
+        }
+    }
 }
 
 impl Data<'_> {

@@ -1,5 +1,7 @@
 //! What was found for one kernel, input and device.
 
+use std::fmt;
+
 use soa_core::{AnyLayout, DeviceInfo, Error, Math};
 
 use super::Timing;
@@ -18,8 +20,11 @@ pub(crate) struct Comparison {
 pub(crate) struct Cell {
     pub layout: AnyLayout,
     pub outcome: Outcome,
+    /// The launch shapes, unless they are the default.
+    pub shapes: String,
 }
 
+#[derive(Clone)]
 pub(crate) enum Outcome {
     /// The result is right, and this is how long it takes.
     Timed(Timing),
@@ -35,6 +40,18 @@ impl Outcome {
     /// Whether something is broken, as opposed to beyond the device.
     pub(crate) fn is_bad(&self) -> bool {
         matches!(self, Self::Wrong(_) | Self::Failed(_))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Timed(_) | Self::Checked => write!(f, "ok"),
+            Self::Wrong(reason) => write!(f, "wrong: {reason}"),
+            Self::Unsupported(reason) => write!(f, "unsupported: {reason}"),
+            Self::OutOfMemory(reason) => write!(f, "out_of_memory: {reason}"),
+            Self::Failed(reason) => write!(f, "failed: {reason}"),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 //! Linux grants far more memory than it has and kills the process that then uses it, so a refused
 //! allocation cannot be relied on.
 
+use soa_core::__private::available_host_memory;
 use soa_core::AnyLayout;
 use soa_core::workload::Workload;
-use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::show::{bytes, count};
 
@@ -18,17 +18,7 @@ pub(crate) struct HostMemory {
 impl HostMemory {
     /// What this process can still have, within the limit of its container or batch job.
     pub(crate) fn now() -> Self {
-        let Ok(mut system) = System::new() else { return Self { available: None } };
-        system.refresh_memory();
-        let group = sysinfo::get_current_pid().ok().and_then(|pid| {
-            let this = ProcessesToUpdate::Some(&[pid]);
-            system.refresh_processes_specifics(this, false, ProcessRefreshKind::nothing());
-            system.process(pid).and_then(Process::cgroup_limits)
-        });
-        // A group's `free_memory` counts the page cache as taken, although it would give way.
-        let in_group = group.map_or(u64::MAX, |g| g.total_memory.saturating_sub(g.rss));
-        let on_host = Some(system.available_memory()).filter(|&available| available > 0);
-        Self { available: on_host.map(|available| available.min(in_group)) }
+        Self { available: available_host_memory() }
     }
 
     /// Says why `rows` rows do not fit in all of `layouts` at once, if they do not.

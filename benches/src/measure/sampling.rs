@@ -39,7 +39,7 @@ pub(crate) fn compare(
             }
             Err(error) => error.into(),
         };
-        cells.push(Cell { layout: layout.clone(), outcome });
+        cells.push(Cell { layout: layout.clone(), outcome, shapes: String::new() });
     }
     drop(right);
     if device.info().kind != DeviceKind::StandIn {

@@ -16,7 +16,7 @@ pub(crate) struct Timing {
 
 impl Timing {
     /// Summarises at least [`MIN_SAMPLES`] times.
-    pub(super) fn of(samples_ns: &[f64]) -> Self {
+    pub(crate) fn of(samples_ns: &[f64]) -> Self {
         let mut sorted = samples_ns.to_vec();
         sorted.sort_by(f64::total_cmp);
         let (n, rank) = (sorted.len(), lower_rank(sorted.len()));

@@ -1,9 +1,9 @@
 //! The table that `run` prints for each kernel and device.
 
-use soa_core::{DeviceKind, Math};
+use soa_core::{DeviceInfo, DeviceKind, Math};
 
-use super::Columns;
 use super::units::{count, figure, time};
+use super::{Columns, indented};
 use crate::measure::{Cell, Comparison, Outcome, Timing};
 
 pub(crate) const LEGEND: &str = "\
@@ -23,21 +23,27 @@ pub(crate) fn kind_name(kind: DeviceKind) -> &'static str {
     }
 }
 
+/// The work and the device, and below them what the device's times are worth.
+pub(crate) fn heading(kernel: &str, rows: usize, device: &DeviceInfo, math: Math) -> String {
+    let math = if math == Math::Exact { String::new() } else { format!(", {math} arithmetic") };
+    let caveat = match device.kind {
+        DeviceKind::Software => {
+            "  software adapter: it runs on the CPU and says nothing about GPUs\n"
+        }
+        DeviceKind::StandIn => "  stand-in driver: results are checked, and nothing is timed\n",
+        _ => "",
+    };
+    format!("{kernel}, {}, on {device} ({}){math}\n{caveat}", count(rows, "row"), device.detail)
+}
+
 /// A heading, a line for each layout, and the verdict.
 pub(crate) fn comparison(comparison: &Comparison) -> String {
     let Comparison { kernel, device, math, rows, .. } = comparison;
-    let math = if *math == Math::Exact { String::new() } else { format!(", {math} arithmetic") };
-    let mut text =
-        format!("{kernel}, {}, on {device} ({}){math}\n", count(*rows, "row"), device.detail);
-    let caveat = match device.kind {
-        DeviceKind::Software => {
-            "software adapter: it runs on the CPU and says nothing about GPUs\n"
-        }
-        DeviceKind::StandIn => "stand-in driver: results are checked, and nothing is timed\n",
-        _ => "",
-    };
-    let body = format!("{caveat}{}{}", table(comparison), verdict(comparison).unwrap_or_default());
-    text.extend(body.lines().map(|line| format!("  {line}\n")));
+    let mut text = heading(kernel, *rows, device, *math) + &indented(table(comparison));
+    for cell in comparison.cells.iter().filter(|cell| !cell.shapes.is_empty()) {
+        text += &format!("  tuned for {}: {}\n", cell.layout, cell.shapes);
+    }
+    text += &indented(verdict(comparison).unwrap_or_default());
     if comparison.timed().any(|(_, timing)| timing.uncertainty() > NOISY) {
         text.push_str("  these times scatter widely; is the machine busy?\n");
     }
@@ -49,7 +55,7 @@ fn table(comparison: &Comparison) -> Columns<6> {
         Some(_) => ["layout", "median", "±", "ns/row", "GB/s", "vs aos"],
         None => ["layout", "result", "", "", "", ""],
     });
-    for Cell { layout, outcome } in &comparison.cells {
+    for Cell { layout, outcome, .. } in &comparison.cells {
         let remark = match outcome {
             Outcome::Timed(timing) => {
                 table.push([
@@ -62,11 +68,7 @@ fn table(comparison: &Comparison) -> Columns<6> {
                 ]);
                 continue;
             }
-            Outcome::Checked => "ok".to_owned(),
-            Outcome::Wrong(reason) => format!("wrong: {reason}"),
-            Outcome::Unsupported(reason) => format!("unsupported: {reason}"),
-            Outcome::OutOfMemory(reason) => format!("out_of_memory: {reason}"),
-            Outcome::Failed(reason) => format!("failed: {reason}"),
+            other => other.to_string(),
         };
         table.push_remark(layout.to_string(), remark);
     }
@@ -109,7 +111,11 @@ mod tests {
         let mut device = Device::open("cpu").unwrap().info().clone();
         device.kind = kind;
         let cells = (["aos", "soa", "aosoa8"].into_iter().zip(outcomes))
-            .map(|(layout, outcome)| Cell { layout: layout.parse().unwrap(), outcome })
+            .map(|(layout, outcome)| Cell {
+                layout: layout.parse().unwrap(),
+                outcome,
+                shapes: String::new(),
+            })
             .collect();
         let comparison = Comparison {
             kernel: "k".into(),

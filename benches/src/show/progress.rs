@@ -13,7 +13,7 @@ impl Progress {
     }
 
     pub(crate) fn start(&self, kernel: &str, device: &str) {
-        self.0.set_message(format!("measuring {kernel} on {device}"));
+        self.0.set_message(format!("{kernel} on {device}"));
     }
 
     /// Counts a job as done, and takes the line away while `print` shows its result.

@@ -2,23 +2,33 @@
 
 /// `1 row`, `10,583 rows`.
 pub(crate) fn count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(n as u64), if n == 1 { "" } else { "s" })
+}
+
+/// `10,583`.
+pub(crate) fn grouped(n: u64) -> String {
     let mut digits = n.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{}", if n == 1 { "" } else { "s" })
+    digits
+}
+
+/// `37.5%`, `100%`.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", (1000.0 * share).round() / 10.0)
 }
 
 pub(crate) fn bytes(bytes: f64) -> String {
     scaled(bytes, &["B", "kB", "MB", "GB", "TB", "PB"])
 }
 
-pub(super) fn time(ns: f64) -> String {
+pub(crate) fn time(ns: f64) -> String {
     scaled(ns, &["ns", "µs", "ms", "s"])
 }
 
 /// Three significant digits, or all before the point if there are more.
-pub(super) fn figure(value: f64) -> String {
+pub(crate) fn figure(value: f64) -> String {
     let decimals = [99.95, 9.995, 0.9995, 0.09995, 0.009995].iter().filter(|&&v| value < v).count();
     format!("{value:.decimals$}")
 }

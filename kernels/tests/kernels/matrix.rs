@@ -105,7 +105,10 @@ fn three_million_tracks_get_the_cpus_answer_on_wgpu_in_every_layout() {
     let Some(wgpu) = soa_testing::least_wgpu(None) else { return };
     let workload = soa_kernels::workloads().into_iter().find(|w| w.name() == "propagate").unwrap();
     let input = workload.generate(3_000_000, 1).unwrap();
-    assert!(input.rows() * size_of::<soa_kernels::Track>() > 256 << 20, "it must fill over two bindings");
+    assert!(
+        input.rows() * size_of::<soa_kernels::Track>() > 256 << 20,
+        "it must fill over two bindings"
+    );
     let [first, others @ ..] = crate::layouts();
     let expected = launch(&input, &wgpu, &first).unwrap();
     expected.check().unwrap();

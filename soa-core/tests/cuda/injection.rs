@@ -20,7 +20,7 @@ fn use_everything(device: &Device) -> Result<(), Error> {
     device.time(|device| calibrate::launch(device, &mut table, &modules))?;
 
     let mut list = DeviceList::<Hit>::with_capacity(device, 40)?;
-    let mut sum = device.upload_total(&Sum::<f32>::new())?;
+    let mut sum = device.upload_total(&Sum::<f32>::default())?;
     select::launch(device, &table, &mut list, &mut sum)?;
     assert_eq!((list.download()?.len(), sum.download()?.value()), (30, 800.0));
     table.copy_fields_to(&mut host, &["charge"])?;

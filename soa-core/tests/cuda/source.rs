@@ -109,7 +109,7 @@ fn any_rust_name_will_do() {
 #[test]
 fn nvrtc_takes_every_launch_shape_and_keeps_to_its_bounds() {
     let Some(nvrtc) = real_nvrtc() else { return };
-    let mut shape = LaunchShape::default();
+    let mut shape = soa_core::LaunchShape::default();
     (shape.block, shape.rows_per_thread, shape.min_blocks) = (Some(512), Some(4), Some(3));
     let source = calibrate::kernel().cuda_sources(&AnyLayout::Aos, Math::Exact, shape).unwrap();
     let compiled = nvrtc.ptx(source[0].clone(), 90).unwrap();

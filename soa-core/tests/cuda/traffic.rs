@@ -14,7 +14,7 @@ fn a_chain_of_launches_never_waits() {
         let (mut few, mut many) = (upload(&device, &hits(20)), upload(&device, &hits(3000)));
         let modules = upload(&device, &[Module { dx: 0.0, gain: 1 }]);
         let mut list = DeviceList::<Hit>::with_capacity(&device, 3000).unwrap();
-        let mut sum = device.upload_total(&Sum::<f32>::new()).unwrap();
+        let mut sum = device.upload_total(&Sum::<f32>::default()).unwrap();
 
         let (before, mut converted) = (waits(), Vec::new());
         // The second table needs more scratch memory than the first.

@@ -4,7 +4,7 @@ use soa_core::__private::WgpuRestrictions;
 use soa_core::prelude::*;
 
 use crate::support::{
-    Count, add, assert_refused, counts, download, layouts, least_device, plain, restricted, upload,
+    Count, assert_refused, counts, download, layouts, least_device, plain, restricted, upload,
     upload_as,
 };
 

@@ -30,8 +30,9 @@ pub(in crate::device) fn list() -> Result<Vec<DeviceInfo>, String> {
 pub(in crate::device) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
     start_driver()?;
     let nvrtc = compiler()?;
-    let Found { device, architecture, info } = Found::at(index as u32, &nvrtc).map_err(unanswered)?;
-let target = nvrtc.target(architecture)?;
+    let Found { device, architecture, info } =
+        Found::at(index as u32, &nvrtc).map_err(unanswered)?;
+    let target = nvrtc.target(architecture)?;
     let memory = device.total_memory().map_err(unanswered)?;
     let gpu = Gpu::open(device, info).map_err(|error| {
         format!(
@@ -88,7 +89,11 @@ impl Found {
             backend: Backend::Cuda,
             kind: if name.contains("stand-in") { DeviceKind::StandIn } else { DeviceKind::Gpu },
             name,
-            detail: format!("sm_{architecture}, CUDA {}.{}, {nvrtc}", driver.major(), driver.minor()),
+            detail: format!(
+                "sm_{architecture}, CUDA {}.{}, {nvrtc}",
+                driver.major(),
+                driver.minor()
+            ),
         };
         Ok(Self { device, architecture, info })
     }

@@ -1,0 +1,100 @@
+//! The report of `check`, which goes to a file and to the terminal as it grows.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
+
+use crate::failure::Failure;
+use crate::machine::Machine;
+use crate::measure::Outcome;
+use crate::show::kind_name;
+
+/// A check's name is written before it runs, so that a driver that crashes leaves the culprit last.
+pub(super) struct Report<'a> {
+    path: &'a Path,
+    file: File,
+    out: &'a mut dyn Write,
+    passed: usize,
+    beyond: usize,
+    bad: usize,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn create(
+        path: &'a Path,
+        force: bool,
+        out: &'a mut dyn Write,
+    ) -> Result<Self, Failure> {
+        match if force { File::create(path) } else { File::create_new(path) } {
+            Ok(file) => Ok(Self { path, file, out, passed: 0, beyond: 0, bad: 0 }),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Failure::Usage(format!(
+                "{} exists; replace it with --force, or give --out another name",
+                path.display()
+            ))),
+            Err(error) => Err(Failure::writing(path, &error)),
+        }
+    }
+
+    pub(super) fn introduce(
+        &mut self,
+        present: &[DeviceInfo],
+        absent: &[(Backend, String)],
+        layouts: &[AnyLayout],
+    ) -> Result<(), Failure> {
+        let Machine { cpu, system, compiler, version, is_debug_build } = Machine::this();
+        let build = if is_debug_build { "debug" } else { "release" };
+        let layouts = Vec::from_iter(layouts.iter().map(AnyLayout::to_string)).join(", ");
+        let mut text = format!(
+            "# GPU check\n\n- soa-bench {version}, a {build} build by {compiler}\n- {system}; {cpu}\n"
+        );
+        for info in present.iter().filter(|info| info.backend != Backend::Cpu) {
+            text += &format!("- {info}: {}; {}\n", kind_name(info.kind), info.detail);
+        }
+        for (backend, reason) in absent {
+            text += &format!("- {backend} is absent: {reason}\n");
+        }
+        self.write(&format!("{text}- layouts: {layouts}\n"))
+    }
+
+    pub(super) fn start_device(&mut self, info: &DeviceInfo) -> Result<(), Failure> {
+        let caveat = if info.kind == DeviceKind::Gpu { "" } else { "This is no real GPU.\n\n" };
+        self.write(&format!("\n## {info}\n\n{caveat}| check | result |\n|---|---|\n"))
+    }
+
+    pub(super) fn start_check(&mut self, name: &str) -> Result<(), Failure> {
+        self.write(&format!("| {} | ", cell(name)))
+    }
+
+    pub(super) fn end_check(&mut self, verdict: &Result<String, Outcome>) -> Result<(), Failure> {
+        let (tally, text) = match verdict {
+            Ok(remark) if remark.is_empty() => (&mut self.passed, "ok".into()),
+            Ok(remark) => (&mut self.passed, format!("ok: {remark}")),
+            Err(outcome) if outcome.is_bad() => (&mut self.bad, outcome.to_string()),
+            Err(outcome) => (&mut self.beyond, outcome.to_string()),
+        };
+        *tally += 1;
+        self.write(&format!("{} |\n", cell(&text)))
+    }
+
+    /// Gives the number of checks that were wrong or failed.
+    pub(super) fn finish(mut self) -> Result<usize, Failure> {
+        let Self { passed, beyond, bad, .. } = self;
+        self.write(&format!(
+            "\n## Summary\n\n{passed} ok, {beyond} beyond the device, {bad} wrong or failed.\n"
+        ))?;
+        let _ = writeln!(self.out, "\nThe report is in {}.", self.path.display());
+        Ok(self.bad)
+    }
+
+    fn write(&mut self, text: &str) -> Result<(), Failure> {
+        // The file is the result, and goes on when nobody reads the terminal any more.
+        let _ = self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush());
+        self.file.write_all(text.as_bytes()).map_err(|error| Failure::writing(self.path, &error))
+    }
+}
+
+fn cell(text: &str) -> String {
+    text.replace('|', "\\|").replace('<', "&lt;").replace('\n', "<br>")
+}

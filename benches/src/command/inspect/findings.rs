@@ -1,0 +1,66 @@
+//! What `inspect` finds out, before it is printed.
+
+use soa_core::__private::{Launch, LeafUse, TableUse};
+use soa_core::workload::Workload;
+use soa_core::{AnyLayout, Error};
+
+use super::Flags;
+use crate::command::standard_layouts;
+use crate::model::{Block, Gpu, Occupancy, Resources, Traffic};
+
+pub(super) struct Findings<'a> {
+    pub workload: &'a Workload,
+    pub layouts: Vec<AnyLayout>,
+    pub gpu: Gpu,
+    /// Its name, or why there is none.
+    pub compiler: Result<String, String>,
+    pub launches: Vec<LaunchFindings>,
+}
+
+pub(super) struct LaunchFindings {
+    pub name: &'static str,
+    /// Each with its traffic in each layout.
+    pub tables: Vec<(TableUse, Vec<Traffic>)>,
+    /// The main pass in each layout, if there is a compiler.
+    pub compiled: Vec<Result<(Resources, Occupancy), String>>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
+        let layouts =
+            if flags.layout.is_empty() { standard_layouts() } else { flags.layout.clone() };
+        let compiler = Resources::compiler_for(&flags.gpu);
+        let examine = |launch: Launch<'_>| {
+            let tables = launch.tables().into_iter().map(|table| {
+                let traffic = layouts.iter().map(|layout| Traffic::of(&table, layout));
+                let traffic = traffic.collect::<Result<_, _>>()?;
+                Ok((table, traffic))
+            });
+            let compiled = compiler.iter().flat_map(|compiler| {
+                layouts.iter().map(move |layout| {
+                    let source = launch.cuda(layout, flags.math, flags.shape())?.swap_remove(0);
+                    Ok(Resources::of(source, compiler).map(|used| with_occupancy(used, flags)))
+                })
+            });
+            Ok(LaunchFindings {
+                name: launch.name(),
+                tables: tables.collect::<Result<_, Error>>()?,
+                compiled: compiled.collect::<Result<_, Error>>()?,
+            })
+        };
+        let launches =
+            workload.launches().into_iter().map(examine).collect::<Result<_, Error>>()?;
+        let compiler = compiler.map(|(compiler, _)| compiler.name());
+        Ok(Self { workload, layouts, gpu: flags.gpu, compiler, launches })
+    }
+}
+
+fn with_occupancy(used: Resources, flags: &Flags) -> (Resources, Occupancy) {
+    let (registers, shared_bytes) = (used.registers, used.shared_bytes.into());
+    (used, Occupancy::of(flags.gpu, Block { threads: flags.block, registers, shared_bytes }))
+}
+
+/// The paths of the leaves of `table` that `is` holds for.
+pub(super) fn paths(table: &TableUse, is: fn(&LeafUse) -> bool) -> Vec<&'static str> {
+    table.leaves.iter().filter(|leaf| is(leaf)).map(|leaf| leaf.leaf.path()).collect()
+}

@@ -1,0 +1,124 @@
+//! `soa-bench inspect`
+
+mod findings;
+mod json;
+mod text;
+
+use std::io::Write;
+
+use serde_json::json;
+use soa_core::workload::Workload;
+use soa_core::{AnyLayout, Error, LaunchShape, Math};
+
+use self::findings::Findings;
+use super::find_kernel;
+use crate::failure::Failure;
+use crate::model::Gpu;
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// One of the kernels that `list` shows
+    kernel: String,
+
+    /// Layouts: aos, soa, aosoaN or grouped [default: aos,soa,aosoa8,aosoa32,grouped; soa for --emit]
+    #[arg(long, value_name = "L,..", value_delimiter = ',')]
+    layout: Vec<AnyLayout>,
+
+    /// The GPU to compile for, if NVRTC is installed: V100, T4, A100, L40S or H100
+    #[arg(long, default_value = "H100")]
+    gpu: Gpu,
+
+    /// Threads in a CUDA block: a power of two from 32 to 1024
+    #[arg(long, value_name = "N", default_value = "256", value_parser = parse_block)]
+    block: u32,
+
+    /// exact, or fast to let a device fuse operations and append in any order
+    #[arg(long, default_value = "exact")]
+    math: Math,
+
+    /// Print the kernel's source instead
+    #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
+    emit: Option<Language>,
+
+    /// With --emit, also print the routines that serve sums, histograms, scatter and append
+    #[arg(long, requires = "emit")]
+    all_passes: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    Wgsl,
+    Cuda,
+}
+
+impl Flags {
+    fn shape(&self) -> LaunchShape {
+        let mut shape = LaunchShape::default();
+        shape.block = Some(self.block);
+        shape
+    }
+}
+
+pub(super) fn execute(
+    flags: &Flags,
+    workloads: &[Workload],
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let workload = find_kernel(workloads, &flags.kernel)?;
+    if let Some(language) = flags.emit {
+        return emit(flags, workload, language, out);
+    }
+    let findings = Findings::of(workload, flags)?;
+    if flags.json {
+        writeln!(out, "{:#}", json::of(&findings))?;
+    } else {
+        write!(out, "{}", text::of(&findings))?;
+    }
+    Ok(())
+}
+
+fn emit(
+    flags: &Flags,
+    workload: &Workload,
+    language: Language,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let layout = match &flags.layout[..] {
+        [] => &AnyLayout::Soa,
+        [layout] => layout,
+        _ => return Err(Failure::Usage("--emit prints one layout; give --layout only one".into())),
+    };
+    let sources = workload.launches().into_iter().map(|launch| {
+        let mut sources = match language {
+            Language::Wgsl => launch.wgsl(layout, flags.math)?,
+            Language::Cuda => {
+                let sources = launch.cuda(layout, flags.math, flags.shape())?;
+                sources.into_iter().map(|source| source.text).collect()
+            }
+        };
+        sources.truncate(if flags.all_passes { usize::MAX } else { 1 });
+        Ok(sources)
+    });
+    let sources = sources.collect::<Result<Vec<_>, Error>>()?.concat();
+    if flags.json {
+        let layout = layout.to_string();
+        let all = json!({ "kernel": workload.name(), "layout": layout, "sources": sources });
+        return Ok(writeln!(out, "{all:#}")?);
+    }
+    for (index, source) in sources.iter().enumerate() {
+        if sources.len() > 1 {
+            writeln!(out, "// ======== file {} of {} ========", index + 1, sources.len())?;
+        }
+        write!(out, "{source}")?;
+    }
+    Ok(())
+}
+
+fn parse_block(text: &str) -> Result<u32, &'static str> {
+    let is_block = |threads: &u32| threads.is_power_of_two() && (32..=1024).contains(threads);
+    text.trim().parse().ok().filter(is_block).ok_or("write 32, 64, 128, 256, 512 or 1024")
+}

@@ -1,0 +1,48 @@
+//! The flags that say which work to do, and where.
+
+use soa_core::{AnyLayout, Math};
+
+use super::numbers::parse_rows;
+use super::source::Source;
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(super) struct Selection {
+    /// Kernels that `list` shows [default: all]
+    #[arg(long, value_name = "K,..", value_delimiter = ',')]
+    pub kernel: Vec<String>,
+
+    /// Layouts: aos, soa, aosoaN or grouped
+    #[arg(long, value_name = "L,..", value_delimiter = ',')]
+    #[arg(default_value = "aos,soa,aosoa8,aosoa32")]
+    pub layout: Vec<AnyLayout>,
+
+    /// Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: one of each backend]
+    #[arg(long, value_name = "D,..", value_delimiter = ',')]
+    pub device: Vec<String>,
+
+    /// Rows of built-in data, such as 4k or 1M [default: up to 1M, by the size of a row]
+    #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_rows)]
+    #[arg(conflicts_with = "input", allow_negative_numbers = true)]
+    pub rows: Vec<usize>,
+
+    #[command(flatten)]
+    pub source: Source,
+
+    /// exact, or fast to let a device fuse operations and append in any order
+    #[arg(long, default_value = "exact")]
+    pub math: Math,
+
+    /// Threads of the CPU backend [default: RAYON_NUM_THREADS, or all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+impl Selection {
+    /// Sizes rayon's global pool, which is the one that a library user's launches run on too.
+    pub(super) fn use_threads(&self) -> Result<(), Failure> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let built = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        built.map_err(|error| Failure::Usage(format!("cannot use --threads {threads}: {error}")))
+    }
+}

@@ -1,0 +1,11 @@
+//! What can be said of a kernel on a GPU without running it. Nothing here is measured.
+
+mod gpus;
+mod occupancy;
+mod resources;
+mod traffic;
+
+pub(crate) use gpus::Gpu;
+pub(crate) use occupancy::{Block, Occupancy};
+pub(crate) use resources::Resources;
+pub(crate) use traffic::Traffic;

@@ -1,0 +1,128 @@
+//! How many threads of a launch a GPU holds at once.
+
+use super::Gpu;
+
+/// What one block of threads asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    /// At least 1.
+    pub threads: u32,
+    /// For each thread.
+    pub registers: u32,
+    pub shared_bytes: u64,
+}
+
+pub(crate) struct Occupancy {
+    pub gpu: Gpu,
+    pub block: Block,
+    /// Each resource that the block needs, and the blocks for which a multiprocessor has enough of it.
+    pub limits: Vec<(&'static str, u32)>,
+    /// The least of the limits.
+    pub blocks: u32,
+    /// On one multiprocessor. AMD's tools count all the waves that its registers hold, even those
+    /// that make up no whole block, and so does this.
+    pub warps: u32,
+}
+
+impl Occupancy {
+    pub(crate) fn of(gpu: Gpu, block: Block) -> Self {
+        let in_block = block.threads.div_ceil(gpu.warp());
+        let slots = gpu.threads / gpu.warp();
+        // AMD's limit is one of barriers, and a lone wave needs none.
+        let most_blocks = if gpu.is_amd() && in_block == 1 { slots } else { gpu.blocks };
+        let shared = (block.shared_bytes.min(u32::MAX.into()) + u64::from(gpu.reserved_bytes))
+            .next_multiple_of(gpu.shared_granule.into());
+        let by_shared = u64::from(gpu.shared_bytes).checked_div(shared);
+        let in_warps = [
+            ("threads", Some(slots)),
+            ("blocks", Some(most_blocks * in_block)),
+            ("registers", gpu.warps_with(block.registers)),
+            ("shared memory", by_shared.map(|blocks| blocks as u32 * in_block)),
+        ];
+        let in_warps = in_warps.into_iter().filter_map(|(name, warps)| Some((name, warps?)));
+        let warps = in_warps.clone().fold(slots, |least, (_, warps)| least.min(warps));
+        let blocks = warps / in_block;
+        Self {
+            gpu,
+            block,
+            limits: in_warps.map(|(name, warps)| (name, warps / in_block)).collect(),
+            blocks,
+            warps: if gpu.is_amd() && blocks > 0 { warps } else { blocks * in_block },
+        }
+    }
+
+    /// The resources that have no room for another block.
+    pub(crate) fn limited_by(&self) -> Vec<&'static str> {
+        let full = self.limits.iter().filter(|(_, blocks)| *blocks == self.blocks);
+        full.map(|(name, _)| *name).collect()
+    }
+
+    /// The share of a multiprocessor's warp slots that is used.
+    pub(crate) fn share(&self) -> f64 {
+        f64::from(self.warps * self.gpu.warp()) / f64::from(self.gpu.threads)
+    }
+
+    /// On the whole GPU. The idle lanes of a block's last warp do not count.
+    pub(crate) fn resident_threads(&self) -> u64 {
+        let warps = u64::from(self.warps) * u64::from(self.gpu.multiprocessors);
+        let in_block = self.block.threads.div_ceil(self.gpu.warp());
+        warps * u64::from(self.block.threads) / u64::from(in_block)
+    }
+
+    /// On the whole GPU.
+    pub(crate) fn resident_blocks(&self) -> u64 {
+        u64::from(self.blocks) * u64::from(self.gpu.multiprocessors)
+    }
+
+    /// The share of a grid of `blocks` blocks that is resident at once.
+    pub(crate) fn resident_share(&self, blocks: u32) -> f64 {
+        let asked = f64::from(blocks) * f64::from(self.block.threads);
+        (self.resident_threads() as f64 / asked).min(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Block, Occupancy};
+
+    fn of(gpu: &str, threads: u32, registers: u32, shared_bytes: u64) -> Occupancy {
+        Occupancy::of(gpu.parse().unwrap(), Block { threads, registers, shared_bytes })
+    }
+
+    #[test]
+    fn every_answer_of_nvidias_calculator_is_matched() {
+        let Some(path) = soa_testing::shared("reference/occupancy.csv") else { return };
+        let text = std::fs::read_to_string(path).unwrap();
+        let mut lines = text.lines();
+        assert_eq!(lines.next(), Some("gpu,cc,block_size,registers,shared_bytes,blocks_per_sm"));
+        assert!(lines.clone().count() >= 4000);
+        for line in lines {
+            let cells: Vec<&str> = line.split(',').collect();
+            let [threads, registers, shared, blocks] =
+                [2, 3, 4, 5].map(|column| cells[column].parse::<u32>().unwrap());
+            assert_eq!(of(cells[0], threads, registers, shared.into()).blocks, blocks, "{line}");
+        }
+    }
+
+    #[test]
+    fn the_resource_that_runs_out_is_named() {
+        assert_eq!(of("H100", 256, 64, 0).limited_by(), ["registers"]);
+        assert_eq!(of("H100", 256, 32, 0).limited_by(), ["threads", "registers"]);
+        assert_eq!(of("T4", 32, 16, 0).limited_by(), ["blocks"]);
+        assert_eq!(of("V100", 128, 16, 49_152).limited_by(), ["shared memory"]);
+    }
+
+    #[test]
+    fn a_block_that_does_not_fit_has_no_resident_threads() {
+        for gpu in ["H100", "MI50"] {
+            for too_large in [of(gpu, 1024, 255, 0), of(gpu, 64, 16, u64::MAX)] {
+                assert_eq!((too_large.blocks, too_large.resident_threads()), (0, 0), "{gpu}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_idle_lanes_of_a_partial_warp_are_no_threads() {
+        assert_eq!(of("T4", 33, 16, 0).resident_threads(), 40 * 16 * 33);
+    }
+}

@@ -1,0 +1,57 @@
+//! Searching for the launch shapes that suit a kernel, a layout and a device. Nothing here prints.
+
+mod candidates;
+mod search;
+mod trial;
+
+use soa_core::workload::{Input, Workload};
+use soa_core::{AnyLayout, Device, DeviceKind, Error, LaunchShape, Math, Tuning};
+
+pub(crate) use self::search::Found;
+use self::trial::StagedTrial;
+
+/// Finds a shape for each launch of `workload` in turn, and sets them all in `tuning`, or else none.
+pub(crate) fn tune(
+    workload: &Workload,
+    input: &Input<'_>,
+    (device, layout): (&Device, &AnyLayout),
+    tuning: &mut Tuning,
+) -> Result<Vec<(&'static str, Found)>, Error> {
+    let (info, launches) = (device.info(), workload.launches());
+    let mut trial = StagedTrial::new(input, device, layout, launches[0])?;
+    let mut all = Vec::new();
+    for &launch in &launches {
+        trial.turn_to(launch);
+        let first = candidates::first(info.backend, launch.rows(input));
+        let then = |best| candidates::around(info.backend, best);
+        let found = match info.kind {
+            DeviceKind::StandIn => search::check_only(&mut trial, first, then)?,
+            _ => search::search(&mut trial, first, then)?,
+        };
+        trial.take(found.shape)?;
+        all.push((launch.name(), found));
+    }
+    if info.kind != DeviceKind::StandIn {
+        // The default is stored too, so that it replaces an earlier winner that no longer wins.
+        for (launch, (_, found)) in launches.iter().zip(&all) {
+            launch.tune(tuning, input, (layout, device.math()), found.shape)?;
+        }
+    }
+    Ok(all)
+}
+
+/// The shapes that `tuning` gives the launches of `workload`, or nothing if all are the default.
+pub(crate) fn shapes(
+    workload: &Workload,
+    input: &Input<'_>,
+    tuning: &Tuning,
+    case: (&AnyLayout, Math),
+) -> String {
+    let launches = workload.launches();
+    let shapes = launches.iter().map(|launch| (launch.name(), launch.shape(tuning, input, case)));
+    let shapes =
+        shapes.filter(|(_, shape)| *shape != LaunchShape::default()).map(|(name, shape)| {
+            if launches.len() == 1 { shape.to_string() } else { format!("{name}: {shape}") }
+        });
+    Vec::from_iter(shapes).join("; ")
+}

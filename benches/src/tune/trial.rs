@@ -1,0 +1,63 @@
+//! Trying shapes on a real device.
+
+use soa_core::__private::Launch;
+use soa_core::workload::{Input, Output, Staged};
+use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
+
+use super::search::Trial;
+
+/// All shapes are tried on one copy of the tables, so that none gains from where its bytes lie.
+pub(super) struct StagedTrial<'a> {
+    input: &'a Input<'a>,
+    case: (&'a AnyLayout, Math),
+    staged: Staged<'a>,
+    /// The result of the default shapes, which has passed the kernel's check.
+    right: Output<'a>,
+    tuning: Tuning,
+    /// The one whose shape is varied. All launches of a chain run, and are timed together.
+    launch: Launch<'a>,
+}
+
+impl<'a> StagedTrial<'a> {
+    pub(super) fn new(
+        input: &'a Input<'a>,
+        device: &Device,
+        layout: &'a AnyLayout,
+        launch: Launch<'a>,
+    ) -> Result<Self, Error> {
+        let mut staged = input.stage(device, layout)?;
+        staged.launch()?;
+        let right = staged.download()?;
+        right.check()?;
+        let (case, tuning) = ((layout, device.math()), Tuning::new(device.info()));
+        Ok(Self { input, case, staged, right, tuning, launch })
+    }
+
+    /// Earlier launches keep the shapes that they last took.
+    pub(super) fn turn_to(&mut self, launch: Launch<'a>) {
+        self.launch = launch;
+    }
+
+    pub(super) fn take(&mut self, shape: LaunchShape) -> Result<(), Error> {
+        self.launch.tune(&mut self.tuning, self.input, self.case, shape)?;
+        self.staged.tune(&self.tuning)?;
+        self.staged.restore()
+    }
+}
+
+impl Trial for StagedTrial<'_> {
+    fn check(&mut self, shape: LaunchShape) -> Result<(), Error> {
+        self.take(shape)?;
+        self.staged.launch()?;
+        let output = self.staged.download()?;
+        match output.check_same_bits(&self.right) {
+            Err(_) if self.case.1 == Math::Fast => output.check(),
+            verdict => verdict,
+        }
+    }
+
+    fn time_ns(&mut self, shape: LaunchShape) -> Result<f64, Error> {
+        self.take(shape)?;
+        Ok(self.staged.time()?.duration.as_nanos().max(1) as f64)
+    }
+}
