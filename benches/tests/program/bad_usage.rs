@@ -1,16 +1,6 @@
 //! Each mistake gets a message that names it, exit status 2 and no results.
 
-use crate::support::{Folder, PAIRS};
-
-#[track_caller]
-fn assert_refused(folder: &Folder, arguments: &str, names: &[&str]) {
-    let finished = folder.run(arguments);
-    assert_eq!(finished.status, Some(2), "{arguments}: {finished:#?}");
-    assert!(finished.stdout.is_empty(), "{arguments}: {finished:#?}");
-    for name in ["error: "].iter().chain(names) {
-        assert!(finished.stderr.contains(name), "{arguments}: no {name:?} in {finished:#?}");
-    }
-}
+use crate::support::{Folder, PAIRS, assert_refused};
 
 #[test]
 fn unknown_names_are_named() {

@@ -2,8 +2,12 @@
 
 mod apply;
 mod bad_usage;
+mod check;
+mod inspect;
 mod listing;
+mod occupancy;
 mod own_kernels;
 mod run;
 mod support;
+mod tune;
 mod tutorial;

@@ -97,3 +97,18 @@ fn a_fault_in_apply_gives_exit_status_1_and_no_file() {
     assert_eq!(program(&["apply", "right", "--input", from, "--output", to]).0, ExitCode::from(1));
     assert!(!output.exists());
 }
+
+#[test]
+fn a_wrong_result_fails_a_check_and_is_not_tuned() {
+    let folder = Folder::new();
+    let out = folder.path().join("out");
+    let on_cpu = |command: &[&str]| {
+        let flags =
+            ["--kernel=off_by_one", "--rows=20", "--device=cpu", "--out", out.to_str().unwrap()];
+        let (status, text) = program(&[command, &flags].concat());
+        assert!(status == ExitCode::from(1) && text.contains("row 7, field `value`"), "{text}");
+    };
+    on_cpu(&["tune"]);
+    assert!(!out.exists());
+    on_cpu(&["check", "--large=1kB"]);
+}

@@ -1,10 +1,13 @@
 //! Running the program, and reading what it prints and writes.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
+use serde_json::Value;
+use soa_core::workload::Workload;
 use soa_core::{Backend, DeviceInfo};
 use tempfile::TempDir;
 
@@ -14,8 +17,8 @@ pub const CMS: &str = "data/Zmumu_Run2011A_masses.csv";
 /// Two pairs of photons, back to back, whose masses are 10 and 4.
 pub const PAIRS: &str = "E1,px1,py1,pz1,E2,px2,py2,pz2\n5,3,4,0,5,-3,-4,0\n2,0,0,2,2,0,0,-2\n";
 
-/// A fresh folder that the program runs in.
-pub struct Folder(TempDir);
+/// A fresh folder that the program runs in, and the variables that it gets.
+pub struct Folder(TempDir, Vec<(&'static str, OsString)>);
 
 #[derive(Debug)]
 pub struct Finished {
@@ -26,7 +29,7 @@ pub struct Finished {
 
 impl Folder {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), Vec::new())
     }
 
     pub fn path(&self) -> &Path {
@@ -35,6 +38,11 @@ impl Folder {
 
     pub fn with(self, name: &str, text: impl AsRef<[u8]>) -> Self {
         fs::write(self.path().join(name), text).unwrap();
+        self
+    }
+
+    pub fn env(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+        self.1.push((name, value.into()));
         self
     }
 
@@ -60,6 +68,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_soa-bench"));
         command.args(arguments.split_whitespace()).current_dir(self.path());
+        command.env("SOA_TUNING_DIR", self.path().join("tuning")).envs(self.1.clone());
         command
     }
 
@@ -77,6 +86,12 @@ impl Folder {
         assert_eq!(finished.status, Some(0), "{arguments}: {finished:#?}");
         finished.stdout
     }
+
+    /// As [`succeed`](Self::succeed), with `--json`.
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeed(&format!("{arguments} --json"))).unwrap()
+    }
 }
 
 /// The CPU, and each GPU backend of this build.
@@ -93,4 +108,22 @@ pub fn cells<'a>(output: &'a str, layout: &str) -> Vec<&'a str> {
 
 pub fn is_timed(cell: &str) -> bool {
     matches!(cell.split(' ').nth(1), Some("ns" | "µs" | "ms" | "s"))
+}
+
+#[track_caller]
+pub fn assert_refused(folder: &Folder, arguments: &str, names: &[&str]) {
+    let finished = folder.run(arguments);
+    assert_eq!(finished.status, Some(2), "{arguments}: {finished:#?}");
+    assert!(finished.stdout.is_empty(), "{arguments}: {finished:#?}");
+    for name in ["error: "].iter().chain(names) {
+        assert!(finished.stderr.contains(name), "{arguments}: no {name:?} in {finished:#?}");
+    }
+}
+
+/// Runs the program for `workloads` within this process, and gives its standard output too.
+pub fn program_of(workloads: &[Workload], arguments: &str) -> (ExitCode, String) {
+    let (arguments, mut out) =
+        (["bench"].into_iter().chain(arguments.split_whitespace()), Vec::new());
+    let status = soa_bench::main_with(workloads, arguments, &mut out, &mut std::io::sink());
+    (status, String::from_utf8(out).unwrap())
 }

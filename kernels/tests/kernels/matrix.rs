@@ -79,7 +79,11 @@ fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
 #[test]
 fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types() {
     let Some(least) = soa_testing::least_wgpu(None) else { return };
-    assert_eq!(matrix(&least, &least), ["x"]);
+    let tracks = ["propagate_f64", "rotate_f64", "update_f64", "fit_f64"];
+    assert_eq!(
+        matrix(&least, &least),
+        [&tracks[..], &["pair_mass", "mixed_add", "stencil"]].concat()
+    );
 }
 
 /// Each kernel's tables take up to three segments here, and their bits do not change.

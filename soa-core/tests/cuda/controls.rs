@@ -33,6 +33,9 @@ pub fn bytes_copied() -> c_long {
 pub fn context_is_active() -> bool {
     let (mut flags, mut active) = (0, 0);
     // SAFETY: the pointers are valid.
-    unsafe { cust::sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active) };
+    unsafe {
+        cust::sys::cuInit(0);
+        cust::sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active);
+    }
     active != 0
 }

@@ -11,7 +11,7 @@ type Report = [u32; REPORT_WORDS];
 const NO_ROW: u32 = u32::MAX;
 
 /// The launches that share a buffer.
-const PAGE: usize = 256;
+const PAGE: usize = 128;
 
 /// A report for each launch that can make one, in the order of submission. They grow a page at a
 /// time, so that a launch never waits for room.

@@ -66,10 +66,18 @@ impl Library {
             UnaryOp::Abs => self.wrap(ty, &format!("abs({a})")),
             UnaryOp::Not => self.wrap(ty, &format!("~{a}")),
             UnaryOp::Sqrt => self.exact(ty, &format!("sqrt({a})")),
-            UnaryOp::Floor => self.exact(ty, &format!("floor({a})")),
-            UnaryOp::Ceil => self.exact(ty, &format!("ceil({a})")),
-            UnaryOp::Trunc => self.exact(ty, &format!("trunc({a})")),
-            UnaryOp::RoundTiesEven => self.exact(ty, &format!("round({a})")),
+            UnaryOp::Floor => self.whole("floor", ty, a),
+            UnaryOp::Ceil => self.whole("ceil", ty, a),
+            UnaryOp::Trunc => self.whole("trunc", ty, a),
+            UnaryOp::RoundTiesEven => self.whole("round", ty, a),
+        }
+    }
+
+    /// On a processor without AVX-512, Mesa 22 rounds the `f64` 1.5 to 1, and truncates −0 to +0.
+    fn whole(&mut self, function: &str, ty: ScalarType, a: &str) -> String {
+        match ty {
+            ScalarType::F64 => self.float(function, ty, &[a]),
+            _ => self.exact(ty, &format!("{function}({a})")),
         }
     }
 

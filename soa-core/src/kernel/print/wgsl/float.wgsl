@@ -75,6 +75,26 @@ fn max_$F(a: $F, b: $F) -> $F {
     return select(b, a, is_nan_$F(b) | (!is_nan_$F(a) & (rank_$F(a) > rank_$F(b))));
 }
 
+// From `whole` on, a float has no fraction, so the sum rounds x to the nearest, with ties to even.
+fn round_$F(x: $F) -> $F {
+    let whole = $U($BIAS + $FRACTION_BITS) << $FRACTION_BITS;
+    let rounded = exact_$F(abs_$F(x) + from_bits_$F(whole)) - apart_$F(from_bits_$F(whole));
+    return select(x, copysign_$F(rounded, x), magnitude_$F(x) < whole);
+}
+
+fn floor_$F(x: $F) -> $F {
+    let near = round_$F(x);
+    return copysign_$F(select(near, near - $F(1), near > x), x);
+}
+
+fn ceil_$F(x: $F) -> $F {
+    return neg_$F(floor_$F(neg_$F(x)));
+}
+
+fn trunc_$F(x: $F) -> $F {
+    return copysign_$F(floor_$F(abs_$F(x)), x);
+}
+
 // Long division of the significands. WGSL's % is a - b * trunc(a / b), which rounds.
 fn rem_$F(a: $F, b: $F) -> $F {
     let x = magnitude_$F(a);

@@ -1,0 +1,38 @@
+//! `occupancy`. The model's own tests compare it with NVIDIA's calculator.
+
+use serde_json::json;
+
+use crate::support::{Folder, assert_refused};
+
+#[test]
+fn the_blocks_on_a_multiprocessor_come_with_their_limit() {
+    let json = Folder::new().json("occupancy --gpu h100 --block 256 --registers 32 --shared 48KiB");
+    assert_eq!((&json["blocks_per_sm"], &json["occupancy"]), (&json!(4), &json!(0.5)));
+    assert_eq!((&json["limited_by"], &json["model"]), (&json!(["shared memory"]), &json!(true)));
+}
+
+#[test]
+fn half_of_alices_grid_is_resident_on_an_mi50_at_nine_waves() {
+    let arguments = "occupancy --gpu MI50 --block 512 --registers 28 --grid 540";
+    let json = Folder::new().json(arguments);
+    assert_eq!(json["warps_per_sm"], 4 * 9);
+    assert_eq!(
+        (&json["resident_threads"], &json["resident_share"]),
+        (&json!(138_240), &json!(0.5))
+    );
+    let text = Folder::new().succeed(arguments);
+    for words in ["not a measurement", "138,240", "50% of its 276,480", "limited by registers"] {
+        assert!(text.contains(words), "{words} in {text}");
+    }
+}
+
+#[test]
+fn a_block_that_cannot_be_launched_is_an_answer_and_an_impossible_one_is_refused() {
+    let folder = Folder::new();
+    let text = folder.succeed("occupancy --gpu T4 --block 1024 --registers 128");
+    assert!(text.contains("cannot be launched"), "{text}");
+    assert_refused(&folder, "occupancy --gpu K80 --block 64 --registers 32", &["K80", "L40S"]);
+    assert_refused(&folder, "occupancy --gpu T4 --block 0 --registers 32", &["--block"]);
+    assert_refused(&folder, "occupancy --gpu T4 --block 1025 --registers 32", &["--block"]);
+    assert_refused(&folder, "occupancy --gpu T4 --block 64 --registers 256", &["255"]);
+}
