@@ -23,7 +23,7 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
         }
     }
     assert!(!cases.is_empty());
-    let nvrtc = CudaCompiler::load(Some(&path)).unwrap();
+    let nvrtc = CudaCompiler::load(&path).unwrap();
     cases.par_iter().for_each(|(source, case)| {
         for architecture in CUDA_ARCHITECTURES {
             let compiled = nvrtc.cubin(source.clone(), architecture);

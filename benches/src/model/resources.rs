@@ -19,7 +19,7 @@ impl Resources {
     pub(crate) fn compiler_for(gpu: &Gpu) -> Result<(CudaCompiler, i32), String> {
         match gpu.maker {
             Maker::Nvidia { compute_capability } => {
-                Ok((CudaCompiler::load(None)?, compute_capability))
+                Ok((CudaCompiler::find(compute_capability)?, compute_capability))
             }
             Maker::Amd => Err(format!(
                 "NVRTC does not compile for the {}; give `occupancy` the registers that AMD's \

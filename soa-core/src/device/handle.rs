@@ -6,14 +6,16 @@ use std::sync::{Arc, Weak};
 use super::arguments::{check_launch, wrong};
 use super::backend::{Driver, Manner};
 use super::timing::Laps;
+use super::waits::Waits;
 use super::{Argument, Backend, DeviceInfo, Math, RawDeviceTable, Tuning, lock, open};
 use crate::Error;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Role};
 
 /// The CPU or a GPU. Clones share the device, and may go to other threads.
 #[derive(Clone)]
 pub struct Device {
     pub(super) driver: Arc<dyn Driver>,
+    pub(super) waits: Arc<Waits>,
     pub(super) math: Math,
     pub(super) tuning: Option<Arc<Tuning>>,
     /// Alive while [`time`](Self::time) runs.
@@ -22,7 +24,7 @@ pub struct Device {
 
 impl Device {
     pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, math: Math::Exact, tuning: None, laps: Weak::new() }
+        Self { driver, waits: Arc::default(), math: Math::Exact, tuning: None, laps: Weak::new() }
     }
 
     /// Opens a device by name.
@@ -73,7 +75,7 @@ impl Device {
     /// | device | starts with |
     /// |---|---|
     /// | CUDA | the GPU's memory |
-    /// | wgpu, with memory of its own | that memory on Vulkan; `u64::MAX` on DX12, where wgpu itself asks the system |
+    /// | wgpu, with memory of its own | nine tenths of that on Vulkan; `u64::MAX` on DX12, where the system pages it |
     /// | wgpu, in the host's memory | three quarters of what is available, and no more than Vulkan offers a real GPU |
     /// | CPU | `u64::MAX` |
     pub fn memory_budget(&self) -> u64 {
@@ -99,9 +101,10 @@ impl Device {
     /// # Errors
     ///
     /// [`Error::Fault`] for the earliest launch since the last wait in which a row faulted. The
-    /// device stays usable.
+    /// device stays usable. If another thread launched it, that thread gets the fault too when it
+    /// downloads what the launch wrote.
     pub fn sync(&self) -> Result<(), Error> {
-        self.driver.sync()
+        self.waits.wait(|| self.driver.sync(), None)
     }
 
     /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
@@ -151,8 +154,13 @@ impl Device {
         let laps = self.laps.upgrade();
         let manner =
             Manner { math: self.math, shape: shape.unwrap_or_default(), is_timed: laps.is_some() };
+        let next_wait = self.waits.next();
         // SAFETY: checked above, and the caller's promise.
         let lap = unsafe { self.driver.launch(kernel, manner, rows, arguments) }?;
+        let tables = kernel.parameters.iter().zip(arguments);
+        let tables = tables.filter_map(|(p, argument)| Some((p.role, &argument.table()?.pending)));
+        let written = tables.clone().filter(|(role, _)| *role == Role::RowMut || role.is_target());
+        self.waits.launched(next_wait, tables.map(|(_, t)| t), written.map(|(_, t)| t));
         if let Some(laps) = laps {
             lock(&laps).push(lap);
         }

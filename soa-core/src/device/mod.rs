@@ -27,6 +27,7 @@ mod timing;
 mod total;
 mod transfers;
 mod tuning;
+mod waits;
 #[cfg(feature = "wgpu")]
 pub(crate) mod wgpu;
 

@@ -2,6 +2,7 @@
 
 use super::Device;
 use super::storage::{Room, Storage, Stored};
+use super::waits::Pending;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
@@ -14,6 +15,7 @@ pub struct RawDeviceTable {
     len: usize,
     /// For a list, one `u32`: how many rows have been appended, which after a fault may exceed `len`.
     counter: Option<Box<RawDeviceTable>>,
+    pub(super) pending: Pending,
     device: Device,
 }
 
@@ -21,7 +23,8 @@ impl RawDeviceTable {
     /// Zeros, which the caller makes valid rows before it hands the table on.
     fn allocate(device: &Device, room: Room<'_>) -> Result<Self, Error> {
         let storage = device.driver.allocate(room)?;
-        Ok(Self { storage, len: room.rows, counter: None, device: device.clone() })
+        let (pending, device) = (Pending::default(), device.clone());
+        Ok(Self { storage, len: room.rows, counter: None, pending, device })
     }
 
     pub(crate) fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
@@ -73,7 +76,15 @@ impl RawDeviceTable {
 
     /// The rows that are in use. For a list, this waits.
     pub(crate) fn count(&self) -> Result<usize, Error> {
+        if self.counter.is_some() {
+            self.sync()?;
+        }
         Ok(self.len.min(self.rows_wanted()?))
+    }
+
+    /// As [`Device::sync`], with any fault in these rows that went to another thread.
+    fn sync(&self) -> Result<(), Error> {
+        self.device.waits.wait(|| self.device.driver.sync(), Some(&self.pending))
     }
 
     /// As [`count`](Self::count), but more than the capacity if a list has turned rows away.
@@ -95,18 +106,21 @@ impl RawDeviceTable {
     /// Replaces the `chosen` leaves with those of a table of the same record.
     pub(crate) fn write(&mut self, table: &RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
+        if !chosen.contains(&false) {
+            self.pending.take();
+        }
         self.device.driver.write(&mut self.storage, table, chosen)
     }
 
     /// Waits, and replaces the `chosen` leaves of a table of the same record.
     pub(crate) fn read(&self, table: &mut RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
-        self.device.sync()?;
+        self.sync()?;
         self.receive(table, self.len, chosen)
     }
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
-        self.device.sync()?;
+        self.sync()?;
         let (schema, len) = (self.schema(), self.count()?);
         let mut table = RawTable::with_capacity(schema, self.mapping().layout().clone(), len)?;
         self.receive(&mut table, len, &schema.choose_all()).map(|()| table)
@@ -139,7 +153,7 @@ impl RawDeviceTable {
     /// A copy on the same device. This does not wait.
     pub(crate) fn convert(&self, layout: &AnyLayout) -> Result<Self, Error> {
         let room = Room { schema: self.schema(), layout, rows: self.len };
-        let mut copy = Self::allocate(&self.device, room)?;
+        let mut copy = Self { pending: self.pending.copy(), ..Self::allocate(&self.device, room)? };
         self.device.driver.convert(self.stored(), &mut copy.storage).map(|()| copy)
     }
 

@@ -64,7 +64,7 @@ pub fn cuda() -> Option<Device> {
 
 /// NVIDIA's compiler, or a skip.
 pub fn real_nvrtc() -> Option<CudaCompiler> {
-    soa_testing::real_nvrtc().map(|path| CudaCompiler::load(Some(&path)).unwrap())
+    soa_testing::real_nvrtc().map(|path| CudaCompiler::load(&path).unwrap())
 }
 
 #[track_caller]

@@ -19,7 +19,7 @@ use crate::isolation::{isolated, rejected};
 fn run_one_thread(body: &str, meanwhile: fn(&mut Option<DeviceBuffer<i32>>)) -> CudaResult<()> {
     let _context = cust::quick_init().unwrap();
     let source = format!("extern \"C\" __global__ void test(int* words) {{ {body} }}");
-    let image = CudaCompiler::load(None).unwrap().cubin(&source, 90).unwrap().image;
+    let image = CudaCompiler::find(90).unwrap().cubin(&source, 90).unwrap().image;
     let module = Module::from_cubin(image, &[]).unwrap();
     let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
     let words = DeviceBuffer::from_slice(&[i32::MAX]).unwrap();

@@ -5,6 +5,7 @@
 mod budget;
 mod shapes;
 mod support;
+mod threads;
 mod timing;
 mod transfers;
 #[cfg(feature = "tuning")]

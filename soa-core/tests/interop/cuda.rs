@@ -10,7 +10,7 @@ use crate::records::{Odd, assert_mentions, layouts, probes, rows, table};
 #[test]
 fn nvrtc_compiles_every_accessor_without_a_warning() {
     let Some(path) = soa_testing::real_nvrtc() else { return };
-    let nvrtc = CudaCompiler::load(Some(&path)).unwrap();
+    let nvrtc = CudaCompiler::load(&path).unwrap();
     let copies = probes(&rows(1, 0)[0]).into_iter().map(|probe| {
         let (name, indices) = (probe.name, ", i".repeat(probe.indices.len()));
         format!("to.set_{name}(row{indices}, from.get_{name}(row{indices}));\n")

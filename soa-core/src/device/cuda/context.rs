@@ -107,7 +107,8 @@ impl Gpu {
                 "update the NVIDIA driver, or set SOA_NVRTC to an NVRTC that is no newer than it"
             }
             CudaError::LaunchTimeout => {
-                "a GPU that drives a display limits a kernel's time, so launch fewer rows at once"
+                "the device is lost, since a GPU that drives a display limits a kernel's time; start \
+                 the program again, and launch fewer rows at once"
             }
             CudaError::IllegalAddress
             | CudaError::LaunchFailed

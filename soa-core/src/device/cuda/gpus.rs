@@ -12,27 +12,33 @@ use super::late_driver;
 use super::modules::Modules;
 use crate::device::backend::Driver;
 use crate::device::gpu::GpuDriver;
-use crate::device::nvrtc::{Nvrtc, find_nvrtc};
+use crate::device::nvrtc::{Nvrtc, Target, find_nvrtc};
 use crate::{Backend, DeviceInfo, DeviceKind};
 
-/// The GPUs in the driver's order, which is fastest first unless `CUDA_DEVICE_ORDER` is set.
+/// The GPUs that there is a compiler for, in the driver's order, which is fastest first unless
+/// `CUDA_DEVICE_ORDER` is set.
 pub(in crate::device) fn list() -> Result<Vec<DeviceInfo>, String> {
-    start_driver()?;
-    let count = Device::num_devices().map_err(unanswered)?;
-    if count == 0 {
-        return Err(NO_GPU.into());
-    }
-    let nvrtc = compiler()?;
-    let all = (0..count).map(|index| Ok(Found::at(index, &nvrtc)?.info));
-    all.collect::<CudaResult<_>>().map_err(unanswered)
+    Ok(usable()?.into_iter().map(|found| found.info).collect())
 }
 
+/// Opens the GPU at `index` in [`list`].
 pub(in crate::device) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
+    open_found(usable()?.into_iter().nth(index).ok_or(NO_GPU)?)
+}
+
+fn usable() -> Result<Vec<Found>, String> {
     start_driver()?;
-    let nvrtc = compiler()?;
-    let Found { device, architecture, info } =
-        Found::at(index as u32, &nvrtc).map_err(unanswered)?;
-    let target = nvrtc.target(architecture)?;
+    let (mut usable, mut reason) = (Vec::new(), NO_GPU.to_owned());
+    for index in 0..Device::num_devices().map_err(unanswered)? {
+        match Found::at(index) {
+            Ok(found) => usable.push(found),
+            Err(why) => reason = why,
+        }
+    }
+    if usable.is_empty() { Err(reason) } else { Ok(usable) }
+}
+
+fn open_found(Found { device, nvrtc, target, info }: Found) -> Result<Arc<dyn Driver>, String> {
     let memory = device.total_memory().map_err(unanswered)?;
     let gpu = Gpu::open(device, info).map_err(|error| {
         format!(
@@ -62,28 +68,30 @@ fn start_driver() -> Result<(), String> {
     Err(reason)
 }
 
-/// No GPU is of use without one.
-fn compiler() -> Result<Nvrtc, String> {
-    find_nvrtc(CudaApiVersion::get().map_err(unanswered)?.major())
-}
-
 fn unanswered(error: cust::error::CudaError) -> String {
     format!("asking the NVIDIA driver for its GPUs failed with {error:?}; check `nvidia-smi`")
 }
 
+/// A GPU, and a compiler for it, without which it is of no use.
 struct Found {
     device: Device,
-    /// The compute capability, such as 90.
-    architecture: i32,
+    nvrtc: Nvrtc,
+    target: Target,
     info: DeviceInfo,
 }
 
 impl Found {
-    fn at(index: u32, nvrtc: &Nvrtc) -> CudaResult<Self> {
-        let (device, driver) = (Device::get_device(index)?, CudaApiVersion::get()?);
-        let architecture = 10 * device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?
-            + device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
-        let name = device.name()?;
+    fn at(index: u32) -> Result<Self, String> {
+        let ask = || -> CudaResult<_> {
+            let device = Device::get_device(index)?;
+            let architecture = 10
+                * device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?
+                + device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
+            Ok((device, device.name()?, architecture, CudaApiVersion::get()?))
+        };
+        let (device, name, architecture, driver) = ask().map_err(unanswered)?;
+        let nvrtc = find_nvrtc(driver.major(), architecture)?;
+        let target = nvrtc.target(architecture)?;
         let info = DeviceInfo {
             id: format!("cuda:{index}"),
             backend: Backend::Cuda,
@@ -95,6 +103,6 @@ impl Found {
                 driver.minor()
             ),
         };
-        Ok(Self { device, architecture, info })
+        Ok(Self { device, nvrtc, target, info })
     }
 }

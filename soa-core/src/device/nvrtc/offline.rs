@@ -10,9 +10,14 @@ use crate::kernel::print::sources::CudaText;
 pub struct CudaCompiler(Nvrtc);
 
 impl CudaCompiler {
-    /// The library at `path` or in that folder, or else the one that a device would find.
-    pub fn load(path: Option<&Path>) -> Result<Self, String> {
-        path.map_or_else(|| find_nvrtc(i32::MAX), |path| load_from(path, i32::MAX)).map(Self)
+    /// The library at `path`, or in that folder.
+    pub fn load(path: &Path) -> Result<Self, String> {
+        load_from(path, i32::MAX).map(Self)
+    }
+
+    /// The one that a GPU of this compute capability would find.
+    pub fn find(architecture: i32) -> Result<Self, String> {
+        find_nvrtc(i32::MAX, architecture).map(Self)
     }
 
     /// Such as `NVRTC 12.4`.

@@ -23,25 +23,28 @@ const LIBRARY_FOLDERS: &[&str] =
     if cfg!(windows) { &["bin", "bin/x64", "Library/bin"] } else { &["lib64", "lib"] };
 
 /// The NVRTC of `SOA_NVRTC`, or else the newest whose code a driver of `driver_major` can run.
-pub(in crate::device) fn find_nvrtc(driver_major: i32) -> Result<Nvrtc, String> {
+///
+/// One that no longer compiles for `architecture` is taken only if there is no other.
+pub(in crate::device) fn find_nvrtc(driver_major: i32, architecture: i32) -> Result<Nvrtc, String> {
     if let Some(path) = variable("SOA_NVRTC") {
         return load_from(&path, driver_major).map_err(|cause| {
             format!("SOA_NVRTC cannot be used: {cause}; set it to NVRTC's library or its folder")
         });
     }
     let folders = folders();
-    let mut damaged = String::new();
+    let (mut damaged, mut too_new) = (String::new(), None);
     for path in candidates(&folders, driver_major) {
         match Nvrtc::load(&path) {
-            Ok(nvrtc) => return Ok(nvrtc),
+            Ok(nvrtc) if nvrtc.target(architecture).is_ok() => return Ok(nvrtc),
+            Ok(nvrtc) => _ = too_new.get_or_insert(nvrtc),
             Err(cause) if path.is_file() => damaged += &format!(" ({cause})"),
             Err(_) => {}
         }
     }
-    Err(format!(
-        "NVRTC, the CUDA compiler, is not found{}{damaged}; {INSTALL}",
-        unusable(&folders, driver_major)
-    ))
+    too_new.ok_or_else(|| {
+        let unusable = unusable(&folders, driver_major);
+        format!("NVRTC, the CUDA compiler, is not found{unusable}{damaged}; {INSTALL}")
+    })
 }
 
 /// Tells of an NVRTC that is there, but too old for this crate or too new for the driver.

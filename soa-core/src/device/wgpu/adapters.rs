@@ -42,9 +42,9 @@ fn find() -> Result<Vec<wgpu::Adapter>, String> {
     let mut descriptor = InstanceDescriptor::new_without_display_handle();
     // Debug builds would otherwise load validation layers, which are slow and talkative.
     descriptor.flags = wgpu::InstanceFlags::empty();
-    let mut descriptor = descriptor.with_env();
-    // Some drivers grant more memory than they have, and crash when it is touched.
-    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    // `memory_budget_thresholds` stays unset. It would also refuse wgpu's own staging buffers, and
+    // that loses the device.
+    let descriptor = descriptor.with_env();
 
     let backends = descriptor.backends & wgpu::Instance::enabled_backend_features();
     if backends.is_empty() {

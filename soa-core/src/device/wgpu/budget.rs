@@ -8,11 +8,13 @@ use crate::device::host_memory::available_host_memory;
 pub(super) fn default_budget(device: &wgpu::Device) -> u64 {
     // The host needs the rest for its own copies of the tables.
     let shared = || available_host_memory().map_or(u64::MAX, |bytes| bytes / 4 * 3);
+    // The driver, the display and staging buffers need some too.
+    let own = || vulkan_memory(device).map_or(u64::MAX, |bytes| bytes / 10 * 9);
     match device.adapter_info().device_type {
         // The size of its heap is made up.
         DeviceType::Cpu => shared(),
-        DeviceType::DiscreteGpu => vulkan_memory(device).unwrap_or(u64::MAX),
-        _ => vulkan_memory(device).unwrap_or(u64::MAX).min(shared()),
+        DeviceType::DiscreteGpu => own(),
+        _ => own().min(shared()),
     }
 }
 

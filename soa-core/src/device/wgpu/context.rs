@@ -81,7 +81,10 @@ impl Context {
         let device = || self.info.to_string();
         let cause = match (broken, errors.into_iter().flatten().next(), result) {
             (None, None, Ok(value)) => return Ok(value),
-            (Some(cause), ..) => format!("the device is lost ({cause}); open it again"),
+            (Some(cause), ..) => format!(
+                "the device is lost ({cause}); open it again, or on DX12 start the program again. A \
+                 GPU that drives a display limits a kernel's time, so try fewer rows at once"
+            ),
             (_, Some(wgpu::Error::OutOfMemory { .. }), _) => {
                 let reason = format!("{doing}; drop some tables, or use fewer rows at a time");
                 return Err(Error::OutOfMemory { device: device(), reason });

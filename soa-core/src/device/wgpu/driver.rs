@@ -109,9 +109,7 @@ impl Dispatcher for Wgpu {
     }
 
     fn sync(&self) -> Result<(), Error> {
-        let reports = std::mem::take(&mut *lock(&self.reports));
-        // A fault is no reason not to wait for the launches after it.
-        let (verdict, waited) = (reports.check(&self.context), self.wait());
-        waited.and(verdict)
+        self.wait()?;
+        lock(&self.reports).check(&self.context)
     }
 }

@@ -43,22 +43,16 @@ impl Reports {
         Ok(Slot { page: self.pages[page].clone(), first_word: (index * REPORT_WORDS) as u32 })
     }
 
-    /// Waits for the launches, and gives the error of the earliest that has one.
-    pub(super) fn check(self, context: &Context) -> Result<(), Error> {
-        for (page, kernels) in self.pages.iter().zip(self.kernels.chunks(PAGE)) {
-            let mut reports = vec![[NO_ROW; REPORT_WORDS]; kernels.len()];
-            context.checked("waiting for launches", || {
-                memory::read_start(
-                    context,
-                    page,
-                    bytemuck::cast_slice_mut(reports.as_flattened_mut()),
-                )
-            })?;
-            for (kernel, report) in kernels.iter().zip(reports) {
-                interpret(context, kernel, report)?;
-            }
+    /// Waits for the launches, and gives the error of the earliest that has one. If the reports
+    /// cannot be read, they stay for the next call.
+    pub(super) fn check(&mut self, context: &Context) -> Result<(), Error> {
+        let mut reports = vec![[NO_ROW; REPORT_WORDS]; self.kernels.len()];
+        for (page, reports) in self.pages.iter().zip(reports.chunks_mut(PAGE)) {
+            let bytes = bytemuck::cast_slice_mut(reports.as_flattened_mut());
+            context.checked("waiting for launches", || memory::read_start(context, page, bytes))?;
         }
-        Ok(())
+        let kernels = std::mem::take(self).kernels;
+        kernels.iter().zip(reports).try_for_each(|(name, report)| interpret(context, name, report))
     }
 }
 
