@@ -8,6 +8,7 @@ use soa_core::Error;
 
 use crate::show::count;
 
+#[derive(Debug)]
 pub(crate) enum Failure {
     /// Bad usage, bad input, no such device, or a kernel that cannot run there.
     Usage(String),
@@ -28,6 +29,14 @@ impl Failure {
 
     pub(crate) fn writing(path: &Path, error: &io::Error) -> Self {
         Self::Usage(format!("{}: cannot be written: {error}", path.display()))
+    }
+
+    /// Adds a way out to a message of bad usage or of a file.
+    pub(crate) fn advising(self, advice: &str) -> Self {
+        match self {
+            Self::Usage(message) => Self::Usage(format!("{message}; {advice}")),
+            other => other,
+        }
     }
 
     /// Prints the message and gives the exit status.

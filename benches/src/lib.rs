@@ -37,14 +37,25 @@
 //! }
 //! ```
 
+mod advice;
+mod campaign;
 mod check;
 mod command;
+mod criterion;
 mod failure;
-mod machine;
+mod files;
 mod measure;
 mod model;
+mod report;
+mod results;
 mod show;
 mod tune;
+
+/// What the macros' output refers to. None of this is covered by the crate's stability promise.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::criterion::{Case, for_each_case};
+}
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -3,7 +3,7 @@
 use soa_core::workload::{Input, Output, Workload};
 use soa_core::{AnyLayout, Backend, Device, Error, Math};
 
-use crate::measure::Outcome;
+use crate::results::Outcome;
 use crate::show::count;
 
 /// Runs the kernel's own check on each result, with the arithmetic of `device`.

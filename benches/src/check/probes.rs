@@ -3,7 +3,7 @@
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, Backend, Clock, Error, LaunchShape, Tuning};
 
-use crate::measure::Outcome;
+use crate::results::Outcome;
 use crate::show::{bytes, time};
 
 /// Gives what it has to tell, which may be nothing.

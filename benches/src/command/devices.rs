@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde_json::json;
 use soa_core::{Backend, Device, DeviceInfo, Error};
 
-use crate::show::{Columns, kind_name};
+use crate::results::Kind;
+use crate::show::Columns;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -34,7 +35,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
             json!({
                 "id": info.id,
                 "backend": info.backend.to_string(),
-                "kind": kind_name(info.kind),
+                "kind": Kind::from(info.kind),
                 "name": info.name,
                 "detail": info.detail,
             })
@@ -47,7 +48,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
 
     let mut table = Columns::left(["device", "kind", "name", "detail"]);
     for info in devices {
-        table.push([info.id, kind_name(info.kind).into(), info.name, info.detail]);
+        table.push([info.id, Kind::from(info.kind).to_string(), info.name, info.detail]);
     }
     for (backend, reason) in absent {
         table.push_remark(backend.to_string(), format!("absent: {reason}"));

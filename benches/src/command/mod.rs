@@ -1,13 +1,17 @@
 //! The command line. Each subcommand has a file with its flags and its work.
 
+mod advise;
 mod apply;
 mod check;
+mod compare;
 mod devices;
 mod inspect;
+mod jobs;
 mod list;
+mod method;
 mod numbers;
 mod occupancy;
-mod plan;
+mod report;
 mod run;
 mod selection;
 mod source;
@@ -18,7 +22,6 @@ use std::io::Write;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use crate::failure::Failure;
@@ -39,6 +42,12 @@ enum Command {
     List(list::Flags),
     /// Check and time kernels in each layout, and name the fastest
     Run(run::Flags),
+    /// Merge runs, shards and machines into one report
+    Report(report::Flags),
+    /// Find what has become slower from one run to another
+    Compare(compare::Flags),
+    /// Find the best layout of a record for a set of kernels, with groups of its fields
+    Advise(advise::Flags),
     /// Run a kernel once on a file, and write the result to another
     Apply(apply::Flags),
     /// Show what a kernel reads, writes and moves in each layout, or its GPU source. Needs no GPU
@@ -60,7 +69,10 @@ pub(crate) fn execute(
     match CommandLine::try_parse_from(arguments).map(|line| line.command) {
         Ok(Command::Devices(flags)) => devices::execute(&flags, out)?,
         Ok(Command::List(flags)) => list::execute(&flags, workloads, out)?,
-        Ok(Command::Run(flags)) => run::execute(&flags, workloads, out, err)?,
+        Ok(Command::Run(flags)) => run::execute(flags, workloads, out, err)?,
+        Ok(Command::Report(flags)) => report::execute(&flags, out, err)?,
+        Ok(Command::Compare(flags)) => compare::execute(&flags, out)?,
+        Ok(Command::Advise(flags)) => advise::execute(flags, workloads, out, err)?,
         Ok(Command::Apply(flags)) => apply::execute(&flags, workloads, err)?,
         Ok(Command::Inspect(flags)) => inspect::execute(&flags, workloads, out)?,
         Ok(Command::Occupancy(flags)) => occupancy::execute(&flags, out)?,
@@ -93,10 +105,4 @@ fn find_kernels<'a>(
         [] => Ok(workloads.iter().collect()),
         _ => names.iter().map(|name| find_kernel(workloads, name)).collect(),
     }
-}
-
-/// One layout of each kind, and a second size of block.
-fn standard_layouts() -> Vec<AnyLayout> {
-    let names = ["aos", "soa", "aosoa8", "aosoa32", "grouped"];
-    names.map(|name| name.parse().expect("it is a layout")).into()
 }

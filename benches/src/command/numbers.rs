@@ -1,4 +1,6 @@
-//! Counts and sizes, as they are written in flags.
+//! Counts, sizes and times, as they are written in flags.
+
+use std::time::Duration;
 
 use crate::show::count;
 
@@ -22,6 +24,15 @@ pub(super) fn parse_rows(text: &str) -> Result<usize, String> {
 /// Reads `4096`, `48KiB` or `1.5GB`.
 pub(super) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
     parse_size::parse_size(text.trim()).map_err(|_| "write bytes as 4096, 48KiB or 1.5GB")
+}
+
+/// Reads `300ms` or `2s`, or a bare number of seconds.
+pub(super) fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let seconds =
+        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .or_else(|| humantime::parse_duration(text).ok())
+        .ok_or("write a time such as 300ms or 2s")
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use soa_core::{AnyLayout, Math};
 use super::numbers::parse_rows;
 use super::source::Source;
 use crate::failure::Failure;
+use crate::measure::SEED;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -29,13 +30,17 @@ pub(super) struct Selection {
     #[command(flatten)]
     pub source: Source,
 
+    /// The seed of the built-in data
+    #[arg(long, value_name = "N", default_value_t = SEED, conflicts_with = "input")]
+    pub seed: u64,
+
     /// exact, or fast to let a device fuse operations and append in any order
     #[arg(long, default_value = "exact")]
     pub math: Math,
 
     /// Threads of the CPU backend [default: RAYON_NUM_THREADS, or all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
 }
 
 impl Selection {

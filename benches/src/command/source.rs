@@ -49,6 +49,17 @@ impl Source {
         Ok(input)
     }
 
+    /// The names of the files, without their folders, and each `--set`.
+    pub(super) fn describe(&self) -> String {
+        let files =
+            self.input.iter().filter_map(|path| Some(path.file_name()?.display().to_string()));
+        Vec::from_iter(files.chain(self.settings())).join(", ")
+    }
+
+    pub(super) fn settings(&self) -> Vec<String> {
+        self.set.iter().map(|(name, value)| format!("{name}={value}")).collect()
+    }
+
     fn values(&self) -> Vec<(&str, &str)> {
         self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
     }

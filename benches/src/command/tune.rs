@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use soa_core::workload::Workload;
-use soa_core::{LaunchShape, Tuning};
+use soa_core::{LaunchShape, Math, Tuning};
 
-use super::plan::{FULL_BYTES, Job, plan};
+use super::jobs::{FULL_BYTES, Job, jobs};
 use super::selection::Selection;
 use crate::failure::Failure;
-use crate::measure::Outcome;
-use crate::show::{Columns, Progress, heading, indented, percent, time};
+use crate::results::Outcome;
+use crate::show::{Columns, Progress, count, heading, indented, percent, time};
 use crate::tune::{Found, tune};
 
 const LEGEND: &str = "\
@@ -33,7 +33,7 @@ pub(super) fn execute(
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let jobs = plan(&flags.selection, FULL_BYTES, workloads, err)?;
+    let jobs = jobs(&flags.selection, FULL_BYTES, workloads, err)?;
     // A file that is in the way shows before the search, and not after it.
     for job in &jobs {
         Tuning::load(job.device.info(), flags.out.as_deref())?;
@@ -85,7 +85,9 @@ fn search(
             }
         }
     }
-    let heading = heading(job.workload.name(), input.rows(), job.device.info(), job.device.math());
+    let work = format!("{}, {}", job.workload.name(), count(input.rows(), "row"));
+    let remarks = if selection.math == Math::Exact { "" } else { ", fast arithmetic" };
+    let heading = heading(&work, job.device.info(), remarks);
     Ok(heading + &indented(table))
 }
 
@@ -96,8 +98,8 @@ fn row(name: String, found: &Found) -> [String; 5] {
     };
     let (default, saves) =
         found.duel.as_ref().map_or(("-".into(), "-".into()), |(default, saving)| {
-            let [low, high] = saving.ci95_ns.map(|ns| percent(ns / default));
-            (time(*default), format!("{} ({low} to {high})", percent(saving.median_ns / default)))
+            let [low, high] = saving.ci95.map(|ns| percent(ns / default));
+            (time(*default), format!("{} ({low} to {high})", percent(saving.median / default)))
         });
     let is_kept = found.shape == LaunchShape::default();
     let shape = if is_kept { "the default stays".into() } else { found.shape.to_string() };

@@ -1,11 +1,14 @@
 //! Checking and timing one kernel in several layouts. Nothing here prints.
 
-mod comparison;
+mod data;
+pub(crate) mod layouts;
 mod memory;
-mod sampling;
-mod statistics;
+mod rig;
+mod rounds;
+mod trial;
 
-pub(crate) use comparison::{Cell, Comparison, Outcome};
+pub(crate) use data::{SEED, default_rows, tables_of};
+pub(crate) use layouts::Entrant;
 pub(crate) use memory::HostMemory;
-pub(crate) use sampling::compare;
-pub(crate) use statistics::Timing;
+pub(crate) use rig::Rigs;
+pub(crate) use trial::Trial;

@@ -3,16 +3,34 @@
 mod columns;
 mod comparison;
 mod fields;
+mod figures;
 mod progress;
 mod units;
 
 pub(crate) use columns::Columns;
-pub(crate) use comparison::{LEGEND, comparison, heading, kind_name};
+pub(crate) use comparison::{LEGEND, comparison, heading, verdict};
 pub(crate) use fields::fields;
+pub(crate) use figures::{FIGURES, figures};
 pub(crate) use progress::Progress;
-pub(crate) use units::{bytes, count, figure, grouped, percent, time};
+pub(crate) use units::{bytes, count, figure, grouped, percent, rate, ratio, time};
 
 /// `text`, with two spaces before each line.
 pub(crate) fn indented(text: impl ToString) -> String {
-    text.to_string().lines().flat_map(|line| ["  ", line, "\n"]).collect()
+    let indent = |line: &str| if line.is_empty() { "" } else { "  " };
+    text.to_string().lines().flat_map(|line| [indent(line), line, "\n"]).collect()
+}
+
+/// `text` on one line, such that Markdown shows it as it is, also in a table.
+pub(crate) fn markdown_text(text: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    let is_letter = |at: usize| characters.get(at).is_some_and(|c| c.is_alphanumeric());
+    let escaped = characters.iter().enumerate().map(|(at, &c)| match c {
+        '_' if is_letter(at.wrapping_sub(1)) && is_letter(at + 1) => c.to_string(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => format!("\\{c}"),
+        '<' => "&lt;".into(),
+        '&' => "&amp;".into(),
+        _ if c.is_control() => " ".into(),
+        _ => c.to_string(),
+    });
+    escaped.collect()
 }

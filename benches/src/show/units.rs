@@ -1,8 +1,11 @@
 //! Numbers as people read them.
 
+use crate::results::Estimate;
+
 /// `1 row`, `10,583 rows`.
 pub(crate) fn count(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(n as u64), if n == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{} {noun}{}", grouped(n as u64), if n == 1 { "" } else { plural })
 }
 
 /// `10,583`.
@@ -25,6 +28,18 @@ pub(crate) fn bytes(bytes: f64) -> String {
 
 pub(crate) fn time(ns: f64) -> String {
     scaled(ns, &["ns", "µs", "ms", "s"])
+}
+
+/// `83.3 M`.
+pub(crate) fn rate(per_second: f64) -> String {
+    scaled(per_second, &["", "k", "M", "G", "T"]).trim_end().to_owned()
+}
+
+/// `3.00 (2.91-3.05)`, with `times` after the first number.
+pub(crate) fn ratio(&Estimate { median, ci95: [low, high] }: &Estimate, times: &str) -> String {
+    let [median, low, high] = [median, low, high]
+        .map(|ratio| if ratio < 9.995 { format!("{ratio:.2}") } else { figure(ratio) });
+    if low == high { format!("{median}{times}") } else { format!("{median}{times} ({low}-{high})") }
 }
 
 /// Three significant digits, or all before the point if there are more.

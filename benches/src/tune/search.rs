@@ -2,7 +2,7 @@
 
 use soa_core::{Error, LaunchShape};
 
-use crate::measure::Timing;
+use crate::results::Estimate;
 
 /// Each heat has this many rounds, and this many shapes go on from it.
 const HEATS: [(usize, usize); 2] = [(3, 5), (9, 1)];
@@ -30,7 +30,7 @@ pub(crate) struct Found {
     /// Those that gave a wrong result. They take no further part.
     pub wrong: Vec<(LaunchShape, Error)>,
     /// The default's median and what `shape` saves of it, if they met in a final.
-    pub duel: Option<(f64, Timing)>,
+    pub duel: Option<(f64, Estimate)>,
 }
 
 /// Tries `first`, and `then` of the best among them.
@@ -62,11 +62,11 @@ pub(super) fn search(
         defaults.push(times[0]);
         savings.push(times[0] - times[1]);
     }
-    let saving = Timing::of(&savings);
-    if saving.ci95_ns[0] > 0.0 {
+    let saving = Estimate::of(&savings);
+    if saving.ci95[0] > 0.0 {
         found.shape = best;
     }
-    found.duel = Some((Timing::of(&defaults).median_ns, saving));
+    found.duel = Some((Estimate::of(&defaults).median, saving));
     Ok(found)
 }
 

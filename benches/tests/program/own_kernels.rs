@@ -106,9 +106,30 @@ fn a_wrong_result_fails_a_check_and_is_not_tuned() {
         let flags =
             ["--kernel=off_by_one", "--rows=20", "--device=cpu", "--out", out.to_str().unwrap()];
         let (status, text) = program(&[command, &flags].concat());
-        assert!(status == ExitCode::from(1) && text.contains("row 7, field `value`"), "{text}");
+        assert!(status == ExitCode::from(1) && text.contains("row 7, field"), "{text}");
     };
     on_cpu(&["tune"]);
     assert!(!out.exists());
     on_cpu(&["check", "--large=1kB"]);
+}
+
+#[test]
+fn a_wrong_result_is_stored_without_a_time_and_still_fails_a_resumed_run() {
+    let folder = Folder::new();
+    let out = folder.path().join("o");
+    for _ in 0..2 {
+        let flags = [
+            "run",
+            "--rows=20",
+            "--device=cpu",
+            "--layout=soa",
+            "--resume",
+            "--out",
+            out.to_str().unwrap(),
+        ];
+        assert_eq!(program(&flags).0, ExitCode::from(1));
+    }
+    let wrong = &folder.results("o")[0];
+    assert!(wrong["status"] == "wrong" && wrong.get("median_ns").is_none(), "{wrong:#}");
+    assert_eq!(wrong["reason"], "row 7, field `value`: found 4, expected 5");
 }

@@ -32,7 +32,7 @@ fn the_cms_file_is_checked_and_timed_in_every_layout_on_every_device() {
 
 #[test]
 fn by_default_every_kernel_runs_on_every_backend() {
-    let text = Folder::new().succeed("run --rows 100 --layout soa");
+    let text = Folder::new().succeed("run --rows 100 --layout soa --time 0");
     for workload in soa_kernels::workloads() {
         for device in devices() {
             let heading = format!("{}, 100 rows, on {device}", workload.name());
@@ -48,6 +48,15 @@ fn each_size_gets_a_table_of_the_layouts_asked_for() {
     assert!(text.contains("pos_vel, 1 row,") && text.contains("pos_vel, 4,000 rows,"), "{text}");
     let counts = ["aosoa3", "grouped", "aos", "soa"].map(|layout| cells(&text, layout).len());
     assert_eq!(counts, [2, 2, 2, 0], "{text}");
+}
+
+#[test]
+fn a_layout_that_is_given_twice_is_measured_twice() {
+    let folder = Folder::new();
+    let text = folder
+        .succeed("run --kernel pos_vel --device cpu --rows 9 --layout soa,soa --time 0 --out o");
+    assert!(cells(&text, "soa").len() == 2 && text.contains("winner"), "{text}");
+    assert_eq!(folder.cell_names("o"), ["pos_vel soa 9"; 2]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use soa_core::workload::Workload;
 use soa_core::{Backend, DeviceInfo};
 use tempfile::TempDir;
@@ -54,6 +54,29 @@ impl Folder {
         fs::read_to_string(self.path().join(name)).unwrap()
     }
 
+    /// The cells in the `results.json` of the folder `out`.
+    pub fn results(&self, out: &str) -> Vec<Value> {
+        let json: Value = serde_json::from_str(&self.text(&format!("{out}/results.json"))).unwrap();
+        json["results"].as_array().unwrap().clone()
+    }
+
+    /// The same, as `kernel layout rows`, sorted.
+    pub fn cell_names(&self, out: &str) -> Vec<String> {
+        let name = |cell: &Value| {
+            format!("{} {} {}", cell["kernel"], cell["layout"], cell["rows"]).replace('"', "")
+        };
+        let mut names = Vec::from_iter(self.results(out).iter().map(name));
+        names.sort();
+        names
+    }
+
+    /// Makes a folder `out` that has `results` and nothing else.
+    pub fn with_results(self, out: &str, results: impl IntoIterator<Item = Value>) -> Self {
+        fs::create_dir_all(self.path().join(out)).unwrap();
+        let json = json!({ "format_version": 1, "results": Vec::from_iter(results) });
+        self.with(&format!("{out}/results.json"), json.to_string())
+    }
+
     /// The columns of a CSV file that hold numbers.
     pub fn columns(&self, name: &str) -> HashMap<String, Vec<f64>> {
         let text = self.text(name);
@@ -66,8 +89,14 @@ impl Folder {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_soa-bench"));
-        command.args(arguments.split_whitespace()).current_dir(self.path());
+        self.command_under(&[], arguments)
+    }
+
+    /// The program as the last argument of a `launcher`.
+    pub fn command_under(&self, launcher: &[&str], arguments: &str) -> Command {
+        let words = [launcher, &[env!("CARGO_BIN_EXE_soa-bench")]].concat();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).args(arguments.split_whitespace()).current_dir(self.path());
         command.env("SOA_TUNING_DIR", self.path().join("tuning")).envs(self.1.clone());
         command
     }
@@ -126,4 +155,32 @@ pub fn program_of(workloads: &[Workload], arguments: &str) -> (ExitCode, String)
         (["bench"].into_iter().chain(arguments.split_whitespace()), Vec::new());
     let status = soa_bench::main_with(workloads, arguments, &mut out, &mut std::io::sink());
     (status, String::from_utf8(out).unwrap())
+}
+
+/// A made-up result on a GPU called `device`, whose median is known to 1%.
+pub fn timed(kernel: &str, layout: &str, device: &str, median_ns: f64) -> Value {
+    json!({
+        "kernel": kernel, "layout": layout, "rows": 1000, "status": "ok",
+        "device": "cuda:0", "backend": "cuda", "device_name": device, "device_kind": "gpu", "clock": "device",
+        "median_ns": median_ns, "ci95_ns": [0.99 * median_ns, 1.01 * median_ns],
+    })
+}
+
+/// `result`, with the keys of `changes` replaced.
+pub fn changed(mut result: Value, changes: Value) -> Value {
+    result.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    result
+}
+
+/// A campaign of twelve comparisons that takes little time.
+pub const CAMPAIGN: &str =
+    "run --kernel pos_vel,triad,argmax --rows 10,20,30,40 --layout aos,soa --device cpu --time 1ms";
+
+/// What [`Folder::cell_names`] gives for [`CAMPAIGN`].
+pub fn campaign_cells() -> Vec<String> {
+    let of_kernel = |kernel| {
+        ["aos", "soa"]
+            .map(|layout| [10, 20, 30, 40].map(|rows| format!("{kernel} {layout} {rows}")))
+    };
+    ["argmax", "pos_vel", "triad"].map(of_kernel).as_flattened().concat()
 }

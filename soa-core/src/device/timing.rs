@@ -20,6 +20,8 @@ pub struct Elapsed {
     pub duration: Duration,
     /// What measured it.
     pub clock: Clock,
+    /// The same by the host's clock, whichever that was.
+    pub on_host: Duration,
 }
 
 /// What measured a time.
@@ -61,8 +63,8 @@ impl Elapsed {
         let most = on_host + on_host / 20;
         let sum = laps.iter().try_fold(Duration::ZERO, |sum, lap| sum.checked_add((*lap)?));
         match sum.filter(|sum| !sum.is_zero() && *sum <= most) {
-            Some(duration) => Self { duration, clock: Clock::Device },
-            None => Self { duration: on_host, clock: Clock::Host },
+            Some(duration) => Self { duration, clock: Clock::Device, on_host },
+            None => Self { duration: on_host, clock: Clock::Host, on_host },
         }
     }
 }
@@ -77,7 +79,7 @@ mod tests {
     fn the_hosts_clock_stands_in_for_readings_that_make_no_sense() {
         let of = |laps: &[Option<u64>]| {
             let laps: Vec<_> = laps.iter().map(|lap| lap.map(Duration::from_micros)).collect();
-            let Elapsed { duration, clock } = Elapsed::of(&laps, Duration::from_micros(100));
+            let Elapsed { duration, clock, .. } = Elapsed::of(&laps, Duration::from_micros(100));
             (duration.as_micros(), clock)
         };
         assert_eq!(of(&[Some(30), Some(40)]), (70, Clock::Device));

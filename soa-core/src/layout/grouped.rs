@@ -50,6 +50,11 @@ impl Grouped {
     ///
     /// If `T` has no such field, or a field is named twice.
     pub fn of<T: Record>(groups: &[(&str, &[&str])]) -> Result<Self, Error> {
+        Self::of_schema(Schema::of::<T>(), groups)
+    }
+
+    #[doc(hidden)]
+    pub fn of_schema(schema: &Schema, groups: &[(&str, &[&str])]) -> Result<Self, Error> {
         let fields = groups.iter().flat_map(|&(group, paths)| {
             let field = move |path: &&str| GroupedField {
                 group: group.to_owned(),
@@ -58,7 +63,7 @@ impl Grouped {
             paths.iter().map(field)
         });
         let layout = Self { fields: Some(fields.collect()) };
-        layout.groups(Schema::of::<T>())?;
+        layout.groups(schema)?;
         Ok(layout)
     }
 

@@ -202,6 +202,7 @@ macro_rules! tuples {
             const LEAVES: usize = 0 $(+ $t::LEAVES)*;
             const SHAPE: &'static Shape = &Shape::Struct(&[$(Member {
                 name: stringify!($i),
+                written_type: None,
                 offset: offset_of!(Self, $i),
                 shape: $t::SHAPE,
                 default: None,

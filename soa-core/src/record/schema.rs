@@ -14,6 +14,7 @@ pub struct Schema {
     name: &'static str,
     size: usize,
     align: usize,
+    shape: &'static Shape,
     leaves: Vec<Leaf>,
 }
 
@@ -41,7 +42,7 @@ impl Schema {
             let mut leaves = Vec::with_capacity(T::LEAVES);
             flatten(T::SHAPE, "", 0, &mut leaves);
             let (id, name) = (TypeId::of::<T>(), type_name::<T>());
-            Self { id, name, size: size_of::<T>(), align: align_of::<T>(), leaves }
+            Self { id, name, size: size_of::<T>(), align: align_of::<T>(), shape: T::SHAPE, leaves }
         })
     }
 
@@ -59,6 +60,11 @@ impl Schema {
     /// The leaves. Everything else refers to a leaf by its index here.
     pub fn leaves(&self) -> &[Leaf] {
         &self.leaves
+    }
+
+    #[doc(hidden)]
+    pub fn shape(&self) -> &'static Shape {
+        self.shape
     }
 
     /// The record's own fields, without what is inside them.

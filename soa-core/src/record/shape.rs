@@ -32,6 +32,8 @@ pub enum Shape {
 pub struct Member {
     /// The name, without `r#`; a number in a tuple.
     pub name: &'static str,
+    /// The type as it is written, if the field is one that can have attributes.
+    pub written_type: Option<&'static str>,
     /// The byte offset in the struct.
     pub offset: usize,
     /// What the field is made of.

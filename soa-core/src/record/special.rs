@@ -26,7 +26,7 @@ where
 }
 
 const fn half<T: Field>(name: &'static str, offset: usize) -> Member {
-    Member { name, offset, shape: T::SHAPE, default: None, group: None }
+    Member { name, written_type: None, offset, shape: T::SHAPE, default: None, group: None }
 }
 
 /// No device has 128-bit integers, so they are stored as a record of two halves would be.

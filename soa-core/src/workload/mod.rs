@@ -11,6 +11,8 @@ mod files;
 mod input;
 #[cfg(feature = "inspect")]
 pub(crate) mod inspect;
+#[cfg(feature = "inspect")]
+mod measuring;
 mod mismatch;
 mod names;
 mod output;

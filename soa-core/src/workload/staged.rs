@@ -6,7 +6,7 @@ use super::{Input, Output};
 use crate::device::{Argument, RawDeviceTable};
 use crate::kernel::Role;
 use crate::table::RawTable;
-use crate::{AnyLayout, Device, Elapsed, Error, Fault, Tuning};
+use crate::{AnyLayout, Device, Elapsed, Error, Fault, Schema, Tuning};
 
 /// An [`Input`] on a device in one layout, made by [`Input::stage`].
 pub struct Staged<'a> {
@@ -23,28 +23,37 @@ struct StagedTable {
     is_list: bool,
     /// What was uploaded, kept if the kernel changes the table.
     original: Option<RawTable>,
+    /// For each leaf, whether it is copied back from there.
+    restored: Vec<bool>,
 }
 
 impl<'a> Staged<'a> {
     pub(super) fn new(
         input: &'a Input<'a>,
         device: &Device,
-        layout: &AnyLayout,
+        layout_of: &dyn Fn(&Schema) -> AnyLayout,
     ) -> Result<Self, Error> {
         let tables = input.arguments().map(|(parameter, table)| {
             if parameter.role == Role::Uniform {
                 return Ok(None);
             }
-            let layout = if parameter.role.is_total() { &AnyLayout::Aos } else { layout };
-            let (table, is_list) =
-                (table.copy_as(layout.clone(), 0)?, parameter.role == Role::Append);
+            let layout = if parameter.role.is_total() {
+                AnyLayout::Aos
+            } else {
+                layout_of(parameter.schema)
+            };
+            let (table, is_list) = (table.copy_as(layout, 0)?, parameter.role == Role::Append);
             let on_device = if is_list {
                 RawDeviceTable::upload_list(device, &table, table.len() + input.rows())?
             } else {
                 RawDeviceTable::upload(device, &table)?
             };
+            // Columns that the kernel leaves alone would only push the others out of the caches.
+            let written = Vec::from_iter(parameter.access.iter().map(|leaf| leaf.written));
+            let is_apart = table.mapping().keeps_apart(&written);
+            let restored = if is_apart { written } else { parameter.schema.choose_all() };
             let original = (is_list || parameter.is_written()).then_some(table);
-            Ok(Some(StagedTable { on_device, is_list, original }))
+            Ok(Some(StagedTable { on_device, is_list, original, restored }))
         });
         let tables: Vec<_> = tables.collect::<Result<_, Error>>()?;
         let lists_fit = !tables.iter().flatten().any(|table| table.is_list);
@@ -117,7 +126,9 @@ impl<'a> Staged<'a> {
     /// Gives more room to each list that has turned rows away, and returns whether there was any.
     fn grow_lists(&mut self) -> Result<bool, Error> {
         let mut grown = false;
-        for StagedTable { on_device: list, is_list, original } in self.tables.iter_mut().flatten() {
+        for StagedTable { on_device: list, is_list, original, .. } in
+            self.tables.iter_mut().flatten()
+        {
             if let Some(original) = original
                 && *is_list
                 && let wanted = list.rows_wanted()?
@@ -141,9 +152,7 @@ impl<'a> Staged<'a> {
         for table in self.tables.iter_mut().flatten() {
             match &table.original {
                 Some(original) if table.is_list => table.on_device.set_count(original.len())?,
-                Some(original) => {
-                    table.on_device.write(original, &original.schema().choose_all())?
-                }
+                Some(original) => table.on_device.write(original, &table.restored)?,
                 None => {}
             }
         }

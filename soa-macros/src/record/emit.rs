@@ -205,6 +205,7 @@ fn member_shape(Field { member, ty, settings, .. }: &Field<'_>, soa: &TokenStrea
     quote! {
         #soa::Member {
             name: #name,
+            written_type: ::core::option::Option::Some(::core::stringify!(#ty)),
             offset: ::core::mem::offset_of!(Self, #member),
             shape: <#ty as #soa::Field>::SHAPE,
             default: #default,

@@ -10,11 +10,12 @@ use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceInfo, DeviceKind, Error, Math};
 
 use self::report::Report;
+use super::find_kernels;
 use super::numbers::{parse_bytes, parse_rows};
-use super::{find_kernels, standard_layouts};
 use crate::check::{PROBES, Setting, check_kernel};
 use crate::failure::Failure;
-use crate::measure::{HostMemory, Outcome};
+use crate::measure::{HostMemory, layouts};
+use crate::results::Outcome;
 use crate::show::count;
 
 #[derive(clap::Args)]
@@ -54,7 +55,8 @@ pub(super) fn execute(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let kernels = find_kernels(workloads, &flags.kernel)?;
-    let layouts = if flags.layout.is_empty() { standard_layouts() } else { flags.layout.clone() };
+    let layouts =
+        if flags.layout.is_empty() { layouts::with_grouped() } else { flags.layout.clone() };
     let memory = HostMemory::now();
     for (workload, layout) in kernels.iter().flat_map(|w| layouts.iter().map(move |l| (w, l))) {
         let rows = sizes(flags, workload).into_iter().max().unwrap_or(0);

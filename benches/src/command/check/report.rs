@@ -7,9 +7,8 @@ use std::path::Path;
 use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
 
 use crate::failure::Failure;
-use crate::machine::Machine;
-use crate::measure::Outcome;
-use crate::show::kind_name;
+use crate::results::{Kind, Machine, Outcome};
+use crate::show::markdown_text;
 
 /// A check's name is written before it runs, so that a driver that crashes leaves the culprit last.
 pub(super) struct Report<'a> {
@@ -43,14 +42,14 @@ impl<'a> Report<'a> {
         absent: &[(Backend, String)],
         layouts: &[AnyLayout],
     ) -> Result<(), Failure> {
-        let Machine { cpu, system, compiler, version, is_debug_build } = Machine::this();
+        let Machine { cpu, system, compiler, version, is_debug_build, .. } = Machine::this();
         let build = if is_debug_build { "debug" } else { "release" };
         let layouts = Vec::from_iter(layouts.iter().map(AnyLayout::to_string)).join(", ");
         let mut text = format!(
             "# GPU check\n\n- soa-bench {version}, a {build} build by {compiler}\n- {system}; {cpu}\n"
         );
         for info in present.iter().filter(|info| info.backend != Backend::Cpu) {
-            text += &format!("- {info}: {}; {}\n", kind_name(info.kind), info.detail);
+            text += &format!("- {info}: {}; {}\n", Kind::from(info.kind), info.detail);
         }
         for (backend, reason) in absent {
             text += &format!("- {backend} is absent: {reason}\n");
@@ -64,7 +63,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn start_check(&mut self, name: &str) -> Result<(), Failure> {
-        self.write(&format!("| {} | ", cell(name)))
+        self.write(&format!("| {} | ", markdown_text(name)))
     }
 
     pub(super) fn end_check(&mut self, verdict: &Result<String, Outcome>) -> Result<(), Failure> {
@@ -75,7 +74,7 @@ impl<'a> Report<'a> {
             Err(outcome) => (&mut self.beyond, outcome.to_string()),
         };
         *tally += 1;
-        self.write(&format!("{} |\n", cell(&text)))
+        self.write(&format!("{} |\n", markdown_text(&text)))
     }
 
     /// Gives the number of checks that were wrong or failed.
@@ -93,8 +92,4 @@ impl<'a> Report<'a> {
         let _ = self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush());
         self.file.write_all(text.as_bytes()).map_err(|error| Failure::writing(self.path, &error))
     }
-}
-
-fn cell(text: &str) -> String {
-    text.replace('|', "\\|").replace('<', "&lt;").replace('\n', "<br>")
 }

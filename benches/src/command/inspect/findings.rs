@@ -5,7 +5,7 @@ use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error};
 
 use super::Flags;
-use crate::command::standard_layouts;
+use crate::measure::layouts;
 use crate::model::{Block, Gpu, Occupancy, Resources, Traffic};
 
 pub(super) struct Findings<'a> {
@@ -28,7 +28,7 @@ pub(super) struct LaunchFindings {
 impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
         let layouts =
-            if flags.layout.is_empty() { standard_layouts() } else { flags.layout.clone() };
+            if flags.layout.is_empty() { layouts::with_grouped() } else { flags.layout.clone() };
         let compiler = Resources::compiler_for(&flags.gpu);
         let examine = |launch: Launch<'_>| {
             let tables = launch.tables().into_iter().map(|table| {

@@ -1,9 +1,13 @@
 //! The machine and the build that figures come from.
 
+use serde::{Deserialize, Serialize};
 use soa_core::{Backend, Device};
 use sysinfo::System;
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Machine {
+    pub host: String,
     pub cpu: String,
     pub system: String,
     pub compiler: String,
@@ -17,6 +21,7 @@ impl Machine {
         let cpu = Device::list(Backend::Cpu).into_iter().flatten().next();
         let system = System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.into());
         Self {
+            host: System::host_name().unwrap_or_default(),
             cpu: cpu.map(|cpu| cpu.name).unwrap_or_default(),
             system: format!("{system}, {}", std::env::consts::ARCH),
             compiler: env!("SOA_BENCH_RUSTC").into(),

@@ -1,0 +1,210 @@
+//! The folder of a campaign, which any number of its processes share without a lock.
+//!
+//! ```text
+//! plan.json            written first, by whichever process comes first
+//! cells/ID/JOB.json    one finished comparison, written by its shard alone
+//! results.json, ...    all that is finished, rewritten by each process that ends
+//! ```
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::Plan;
+use crate::failure::Failure;
+use crate::results::{Comparison, KernelMap, Place, Results};
+use crate::{files, report};
+
+const PLAN: &str = "plan.json";
+const CELLS: &str = "cells";
+
+/// What to do about earlier results.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    Refuse,
+    Resume,
+    Replace,
+}
+
+pub(crate) struct Folder {
+    path: PathBuf,
+    plan: Plan,
+}
+
+impl Folder {
+    /// `own` are the jobs of this process. Those of other shards may be under way or done.
+    pub(crate) fn open(
+        path: &Path,
+        plan: Plan,
+        own: &[usize],
+        start: Start,
+    ) -> Result<Self, Failure> {
+        fs::create_dir_all(path).map_err(|error| Failure::writing(path, &error))?;
+        let plan = if start == Start::Replace {
+            replace_plan(path, plan)?
+        } else {
+            join_plan(path, plan)?
+        };
+        let folder = Self { path: path.to_owned(), plan };
+        if start == Start::Replace {
+            folder.clear(own)?;
+        } else if start == Start::Refuse && own.iter().any(|&job| folder.cell(job).exists()) {
+            return Err(Failure::Usage(format!(
+                "{} has results of this run already; continue it with --resume, measure again with \
+                 --force, or give --out another folder",
+                path.display()
+            )));
+        }
+        let cells = folder.cells();
+        fs::create_dir_all(&cells).map_err(|error| Failure::writing(&cells, &error))?;
+        Ok(folder)
+    }
+
+    /// Deletes the reports, the cells of `own` jobs, and those of other plans.
+    fn clear(&self, own: &[usize]) -> Result<(), Failure> {
+        let plans = fs::read_dir(self.path.join(CELLS)).into_iter().flatten().flatten();
+        let is_ours =
+            |name: &str| name.len() == 8 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let others = plans
+            .filter(|plan| plan.file_name().to_str().is_some_and(is_ours))
+            .map(|plan| plan.path());
+        let others = others
+            .filter(|path| *path != self.cells())
+            .map(|path| (fs::remove_dir_all(&path), path));
+        let files = report::FILES.iter().map(|name| self.path.join(name));
+        let files = files
+            .chain(own.iter().map(|&job| self.cell(job)))
+            .map(|path| (fs::remove_file(&path), path));
+        others.chain(files).try_for_each(|(removed, path)| match removed {
+            // Another shard may have been quicker.
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Failure::writing(&path, &error))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn cells(&self) -> PathBuf {
+        self.path.join(CELLS).join(&self.plan.campaign.id)
+    }
+
+    fn cell(&self, job: usize) -> PathBuf {
+        self.cells().join(format!("{job}.json"))
+    }
+
+    /// What `job` has found, if it is done.
+    pub(crate) fn saved(&self, job: usize) -> Result<Option<Results>, Failure> {
+        let path = self.cell(job);
+        let saved = files::read(&path)?.map(|text| Results::from_json(&text, &path)).transpose();
+        saved.map_err(|failure| failure.advising("delete it, and --resume measures it again"))
+    }
+
+    pub(crate) fn save(
+        &self,
+        (shard, job): (usize, usize),
+        mut comparison: Comparison,
+        kernel: KernelMap,
+    ) -> Result<(), Failure> {
+        comparison.setting.place =
+            Some(Place { campaign: self.plan.campaign.id.clone(), shard, job });
+        let results =
+            Results { comparisons: vec![comparison], kernels: vec![kernel], campaigns: Vec::new() };
+        files::replace(&self.cell(job), &results.to_json()).map_err(resumable)
+    }
+
+    /// Writes the reports, of all that any shard has finished.
+    pub(crate) fn finish(&self) -> Result<Results, Failure> {
+        let mut written = None;
+        // Another process may have written more meanwhile, which this one has then replaced.
+        loop {
+            let results = self.all_but(|_| false)?;
+            if written.as_ref() == Some(&results) {
+                return Ok(results);
+            }
+            report::write(&results, &self.path).map_err(resumable)?;
+            written = Some(results);
+        }
+    }
+
+    fn all_but(&self, is_known: impl Fn(usize) -> bool) -> Result<Results, Failure> {
+        let mut all = Results { campaigns: vec![self.plan.campaign.clone()], ..Results::default() };
+        let names = fs::read_dir(self.cells()).into_iter().flatten().flatten();
+        let jobs =
+            names.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
+        let mut jobs: Vec<usize> = jobs.filter(|&job| !is_known(job)).collect();
+        jobs.sort_unstable();
+        for job in jobs {
+            all.merge(self.saved(job)?.unwrap_or_default());
+        }
+        Ok(all)
+    }
+}
+
+/// The results at `path`: a `results.json`, or a folder with one or with an unfinished campaign.
+pub(crate) fn load(path: &Path) -> Result<Results, Failure> {
+    let (file, plan) = if path.is_dir() {
+        (path.join(report::FILES[0]), stored_plan(path)?)
+    } else {
+        (path.to_owned(), None)
+    };
+    let mut results = match files::read(&file)? {
+        Some(text) => Results::from_json(&text, &file)?,
+        None if plan.is_some() => Results::default(),
+        None => {
+            return Err(Failure::Usage(format!(
+                "there are no results in {}; give a folder that `run --out` has written",
+                path.display()
+            )));
+        }
+    };
+    if let Some(plan) = plan {
+        let places =
+            results.comparisons.iter().filter_map(|comparison| comparison.setting.place.as_ref());
+        let known = Vec::from_iter(
+            places.filter(|place| place.campaign == plan.campaign.id).map(|place| place.job),
+        );
+        results.merge(Folder { path: path.to_owned(), plan }.all_but(|job| known.contains(&job))?);
+    }
+    Ok(results)
+}
+
+fn stored_plan(folder: &Path) -> Result<Option<Plan>, Failure> {
+    let path = folder.join(PLAN);
+    files::read(&path)?.map(|text| Plan::from_json(&text, &path)).transpose()
+}
+
+/// The folder's plan, which is made `plan` if it has none, and must otherwise be the same.
+fn join_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
+    const WAY_OUT: &str = "replace it with --force, or give --out another folder";
+    // Reports come after their plan, so in this order another shard's are never taken for a stranger's.
+    let report = report::existing(folder);
+    if !folder.join(PLAN).exists() {
+        if let Some(report) = report {
+            return Err(Failure::Usage(format!(
+                "{} exists, and has no plan to resume; {WAY_OUT}",
+                report.display()
+            )));
+        }
+        files::create(&folder.join(PLAN), &plan.to_json())?;
+    }
+    let Some(stored) = stored_plan(folder).map_err(|failure| failure.advising(WAY_OUT))? else {
+        return Ok(plan);
+    };
+    match &plan.changes_from(&stored)[..] {
+        [] => Ok(stored),
+        changes => Err(Failure::Usage(format!(
+            "{} has a run with another plan; {WAY_OUT}\n  {}",
+            folder.display(),
+            changes.join("\n  ")
+        ))),
+    }
+}
+
+/// All shards write the same, so their order does not matter.
+fn replace_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
+    files::replace(&folder.join(PLAN), &plan.to_json()).map(|()| plan)
+}
+
+fn resumable(failure: Failure) -> Failure {
+    failure.advising("what was saved before is kept, and --resume goes on from there")
+}

@@ -1,0 +1,122 @@
+//! `soa-bench advise`
+
+mod text;
+
+use std::io::Write;
+
+use soa_core::AnyLayout;
+use soa_core::workload::Workload;
+
+use super::find_kernel;
+use super::jobs::{Data, FULL_BYTES, jobs};
+use super::method::Method;
+use super::selection::Selection;
+use crate::advice::{Weighted, propose, record};
+use crate::failure::Failure;
+use crate::measure::{Entrant, Rigs};
+use crate::show::{self, Progress};
+
+#[derive(clap::Args)]
+#[command(mut_arg("kernel", |kernel| kernel.value_name("K[=WEIGHT],..").help(
+    "Kernels, each with how often it is launched beside the others, such as fit=1,select_tracks=20 \
+     [default: all that use the record, once each]"
+)))]
+#[command(mut_arg("device", |device| device.help("Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: auto]")))]
+pub(super) struct Flags {
+    #[command(flatten)]
+    selection: Selection,
+
+    /// The record to advise on [default: the one that the kernels use most]
+    #[arg(long, value_name = "NAME")]
+    record: Option<String>,
+
+    #[command(flatten)]
+    method: Method,
+}
+
+pub(super) fn execute(
+    flags: Flags,
+    workloads: &[Workload],
+    out: &mut dyn Write,
+    err: &mut dyn Write,
+) -> Result<(), Failure> {
+    let Flags { mut selection, record: name, method } = flags;
+    let mut kernels = weighted(&selection.kernel, workloads)?;
+    let record = record(&kernels, name.as_deref()).map_err(Failure::Usage)?;
+    if let Some(idle) = kernels
+        .iter()
+        .find(|kernel| kernel.tables(record).is_empty() && !selection.kernel.is_empty())
+    {
+        return Err(Failure::Usage(format!(
+            "kernel `{}` has no table of the `{}` that the others use; leave it out, or name another --record",
+            idle.workload.name(),
+            record.name()
+        )));
+    }
+    kernels.retain(|kernel| !kernel.tables(record).is_empty());
+    if selection.rows.len() > 1 {
+        return Err(Failure::Usage("advice is for one size; give --rows only one".into()));
+    }
+
+    if !selection.layout.contains(&AnyLayout::Aos) {
+        selection.layout.insert(0, AnyLayout::Aos);
+    }
+    let (groupings, mut entrants) = (propose(record, &kernels), Entrant::all(&selection.layout));
+    for grouping in &groupings {
+        entrants.push(Entrant {
+            name: grouping.name.into(),
+            layout: grouping.layout(record)?,
+            only: Some(record),
+        });
+    }
+    selection.layout = entrants.iter().map(|entrant| entrant.layout.clone()).collect();
+    selection.kernel = kernels.iter().map(|kernel| kernel.workload.name().into()).collect();
+    if selection.device.is_empty() {
+        selection.device.push("auto".into());
+    }
+    let mut jobs = jobs(&selection, FULL_BYTES, workloads, err)?;
+    jobs.sort_by_key(|job| job.slot);
+
+    let (progress, mut rigs, mut bad_cells) = (Progress::new(jobs.len()), Rigs::default(), 0);
+    for on_device in jobs.chunks_mut(kernels.len()) {
+        // The kernels work on one table, so they get one size.
+        let least = on_device.iter().map(|job| job.data.rows()).min().unwrap_or(0);
+        let mut comparisons = Vec::new();
+        for (job, kernel) in on_device.iter_mut().zip(&kernels) {
+            if let Data::Generated { rows } = &mut job.data {
+                *rows = least;
+            }
+            progress.start(job.workload.name(), &job.device.info().id);
+            let comparison = method.measure(job, &selection, &entrants, &mut rigs)?;
+            progress
+                .finish(|| writeln!(out, "{}", show::comparison(&comparison, job.device.info())))?;
+            bad_cells += comparison.bad_cells();
+            comparisons.push((kernel.weight, comparison));
+        }
+        let advice = text::advice(record, &comparisons, &entrants, &groupings);
+        progress.aside(|| writeln!(out, "{advice}"))?;
+    }
+    Failure::unless_none(bad_cells)
+}
+
+/// Each of `names` is `KERNEL` or `KERNEL=WEIGHT`. No names are all kernels.
+fn weighted<'a>(names: &[String], workloads: &'a [Workload]) -> Result<Vec<Weighted<'a>>, Failure> {
+    let one = |text: &String| {
+        let whole = find_kernel(workloads, text).map(|workload| Weighted { workload, weight: 1.0 });
+        let Some((name, weight)) = text.rsplit_once(['=', ':']).filter(|_| whole.is_err()) else {
+            return whole;
+        };
+        match weight.trim().parse::<f64>() {
+            Ok(weight) if weight > 0.0 && weight < 1e100 => {
+                Ok(Weighted { workload: find_kernel(workloads, name)?, weight })
+            }
+            _ => Err(Failure::Usage(format!(
+                "--kernel {text}: a weight is a number above 0, as in {name}=2.5"
+            ))),
+        }
+    };
+    match names {
+        [] => Ok(workloads.iter().map(|workload| Weighted { workload, weight: 1.0 }).collect()),
+        _ => names.iter().map(one).collect(),
+    }
+}

@@ -1,0 +1,112 @@
+//! `soa-bench compare`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::campaign::load;
+use crate::failure::Failure;
+use crate::report::{Change, Changes, Verdict};
+use crate::results::Cell;
+use crate::show::{Columns, count, ratio, time};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// A folder from `run --out` or `report`, or its results.json
+    old: PathBuf,
+
+    /// The same, of the later run
+    new: PathBuf,
+
+    /// The least change in time that counts
+    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_percent)]
+    threshold: f64,
+}
+
+pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure> {
+    let (old, new) = (load(&flags.old)?, load(&flags.new)?);
+    let changes = Changes::between(&old, &new, flags.threshold / 100.0).map_err(|reason| {
+        let (old, new) = (flags.old.display(), flags.new.display());
+        Failure::Usage(format!("{old} and {new} did different work: {reason}. Run both with the same flags, on the same device"))
+    })?;
+
+    let mut text = String::new();
+    let mut table = Columns::left([
+        "verdict",
+        "kernel",
+        "layout",
+        "device",
+        "work",
+        "old",
+        "new",
+        "time (95%)",
+        "machine",
+    ]);
+    let changed =
+        Vec::from_iter(changes.cells.iter().filter(|change| change.verdict != Verdict::Same));
+    changed.iter().for_each(|change| table.push(line(change)));
+    if !changed.is_empty() {
+        text += &format!("{table}\n");
+    }
+    for Change { setting, new, .. } in
+        changed.iter().filter(|change| change.verdict == Verdict::Broken)
+    {
+        text += &format!(
+            "{} as {} on {} is now {}\n",
+            setting.kernel, new.layout, setting.device, new.outcome
+        );
+    }
+    for (path, (results, cells)) in
+        [&flags.old, &flags.new].iter().zip([&old, &new].iter().zip(&changes.unmatched))
+    {
+        text.extend(results.gaps().iter().map(|gap| format!("in {}, {gap}\n", path.display())));
+        let mut names = Vec::from_iter(cells.iter().map(|(setting, _)| setting.kernel.as_str()));
+        names.dedup();
+        if !cells.is_empty() {
+            text += &format!(
+                "only in {}: {} of {}\n",
+                path.display(),
+                count(cells.len(), "cell"),
+                names.join(", ")
+            );
+        }
+    }
+    if changes.count(Verdict::Unclear) > 0 {
+        text += "unclear: the machine's own speed has changed as much; measure again when it is quiet\n";
+    }
+    let [broken, slower, faster] =
+        [Verdict::Broken, Verdict::Slower, Verdict::Faster].map(|v| changes.count(v));
+    text += &format!(
+        "{} compared: {slower} slower and {faster} faster by over {}%, {broken} broken\n",
+        count(changes.cells.len(), "cell"),
+        flags.threshold
+    );
+    let printed = out.write_all(text.as_bytes());
+    match broken + slower {
+        0 => Ok(printed?),
+        regressions => Err(Failure::Kernel(count(regressions, "regression"))),
+    }
+}
+
+fn line(change: &Change<'_>) -> [String; 9] {
+    let state = |cell: &Cell| {
+        cell.outcome.times().map_or(cell.outcome.status().0.into(), |times| time(times.ns.median))
+    };
+    [
+        format!("{:?}", change.verdict).to_lowercase(),
+        change.setting.kernel.clone(),
+        change.new.layout.clone(),
+        change.setting.device.clone(),
+        change.setting.size_and_remarks(),
+        state(change.old),
+        state(change.new),
+        change.ratio.map_or("-".into(), |estimate| ratio(&estimate, "x")),
+        change.drift.map_or("-".into(), |drift| format!("{drift:.2}x")),
+    ]
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    percent
+        .filter(|percent| percent.is_finite() && *percent >= 0.0)
+        .ok_or("write a percentage, such as 10")
+}

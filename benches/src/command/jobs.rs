@@ -1,0 +1,153 @@
+//! From a [`Selection`] to a list of jobs. All bad usage shows here, before anything is timed.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use soa_core::workload::{Input, Workload};
+use soa_core::{Backend, Device, DeviceKind, Error};
+
+use super::find_kernels;
+use super::selection::Selection;
+use crate::campaign::{Rank, checksum};
+use crate::failure::{Failure, warn};
+use crate::measure::{HostMemory, default_rows};
+
+/// Built-in data fills up to this many bytes, unless a command has a reason to take less.
+pub(super) const FULL_BYTES: usize = 128_000_000;
+
+/// One kernel on one input and one device, whose layouts are compared.
+pub(super) struct Job<'a> {
+    pub workload: &'a Workload,
+    pub device: Device,
+    pub data: Data<'a>,
+    /// The places of its device and of its size among those that were asked for.
+    pub slot: (usize, usize),
+}
+
+#[derive(Clone)]
+pub(super) enum Data<'a> {
+    /// Made when its turn comes, so that only one input takes memory at a time.
+    Generated {
+        rows: usize,
+    },
+    Read {
+        input: Rc<Input<'a>>,
+        checksum: String,
+    },
+}
+
+/// In the order of the kernels. Without `--rows` or `--input`, built-in data fills up to `bytes`.
+pub(super) fn jobs<'a>(
+    flags: &Selection,
+    bytes: usize,
+    workloads: &'a [Workload],
+    err: &mut dyn Write,
+) -> Result<Vec<Job<'a>>, Failure> {
+    flags.use_threads()?;
+    let kernels = find_kernels(workloads, &flags.kernel)?;
+    let (devices, memory) = (devices(&flags.device, err)?, HostMemory::now());
+
+    let mut jobs = Vec::new();
+    for workload in kernels {
+        let asked = asked_data(flags, workload).map_err(|failure| match failure {
+            Failure::Usage(why) if flags.kernel.is_empty() && workloads.len() > 1 => {
+                Failure::Usage(format!(
+                    "{why}\nThat is for kernel `{}`. Without --kernel, --input and --set must suit \
+                 every kernel.",
+                    workload.name()
+                ))
+            }
+            other => other,
+        })?;
+        for (nth, device) in devices.iter().enumerate() {
+            let fits = |rows| memory.check(workload, rows, &flags.layout);
+            let rows = default_rows(workload, device.info(), bytes, |rows| fits(rows).is_ok());
+            let sizes =
+                if asked.is_empty() { vec![Data::Generated { rows }] } else { asked.clone() };
+            for (size, data) in sizes.into_iter().enumerate() {
+                fits(data.rows()).map_err(Failure::Usage)?;
+                jobs.push(Job {
+                    workload,
+                    device: device.with_math(flags.math),
+                    data,
+                    slot: (nth, size),
+                });
+            }
+        }
+    }
+    if cfg!(debug_assertions) {
+        warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
+    }
+    Ok(jobs)
+}
+
+/// Those that are named, or else the best of each backend that has any.
+fn devices(names: &[String], err: &mut dyn Write) -> Result<Vec<Device>, Failure> {
+    let local = Rank::of_this_process()?.map(|rank| rank.local);
+    let mut devices = names.iter().map(|name| open(name, local)).collect::<Result<Vec<_>, _>>()?;
+    for &backend in Backend::ALL.iter().filter(|&&b| names.is_empty() && Device::list(b).is_ok()) {
+        match open(&backend.to_string(), local) {
+            Ok(device) => devices.push(device),
+            Err(error) if backend == Backend::Cpu => return Err(error.into()),
+            Err(error) => warn(err, &format!("leaving out {backend}: {error}")),
+        }
+    }
+    Ok(devices)
+}
+
+/// A name without a number gives each process of a node its own GPU, as far as they go round.
+fn open(name: &str, local_rank: Option<usize>) -> Result<Device, Error> {
+    let Some(local) = local_rank else { return Device::open(name) };
+    let wanted = name.trim().to_ascii_lowercase();
+    let own = [Backend::Cuda, Backend::Wgpu].into_iter().find_map(|backend| {
+        let is_named = wanted == backend.to_string();
+        let mut gpus = (is_named || wanted == "auto").then(|| Device::list(backend).ok())??;
+        let best = gpus.first().filter(|best| is_named || best.kind == DeviceKind::Gpu)?.clone();
+        gpus.retain(|gpu| gpu.name == best.name);
+        Some(gpus.swap_remove(local % gpus.len()).id)
+    });
+    Device::open(own.as_deref().unwrap_or(name))
+}
+
+/// What `--input` or `--rows` ask for, which is nothing if neither is given.
+fn asked_data<'a>(flags: &Selection, workload: &'a Workload) -> Result<Vec<Data<'a>>, Failure> {
+    if !flags.source.has_files() {
+        // A small sample shows whether the kernel takes each `--set`.
+        flags.source.generate(workload, 100, flags.seed)?;
+        let mut sizes = Vec::from_iter(flags.rows.iter().map(|&rows| workload.capped(rows)));
+        sizes.dedup();
+        return Ok(sizes.into_iter().map(|rows| Data::Generated { rows }).collect());
+    }
+    let input = flags.source.read(workload)?;
+    if input.rows() == 0 {
+        let files = flags.source.files(workload);
+        let names: Vec<_> = files.iter().map(|(_, file)| file.to_string_lossy()).collect();
+        return Err(Failure::Usage(format!("{}: there are no rows to time", names.join(", "))));
+    }
+    Ok(vec![Data::Read { checksum: checksum(input.contents()), input: Rc::new(input) }])
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn input(&self, flags: &Selection) -> Result<Rc<Input<'a>>, Error> {
+        match &self.data {
+            Data::Read { input, .. } => Ok(Rc::clone(input)),
+            &Data::Generated { rows } => {
+                flags.source.generate(self.workload, rows, flags.seed).map(Rc::new)
+            }
+        }
+    }
+}
+
+impl Data<'_> {
+    pub(super) fn rows(&self) -> usize {
+        match self {
+            Self::Generated { rows } => *rows,
+            Self::Read { input, .. } => input.rows(),
+        }
+    }
+
+    /// Of the rows from files.
+    pub(super) fn checksum(&self) -> Option<&str> {
+        if let Self::Read { checksum, .. } = self { Some(checksum) } else { None }
+    }
+}

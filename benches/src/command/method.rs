@@ -1,0 +1,63 @@
+//! The flags that say how to measure, and a job measured so.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use soa_core::{Error, Tuning};
+
+use super::jobs::Job;
+use super::numbers::parse_time;
+use super::selection::Selection;
+use crate::measure::{Entrant, Rigs, Trial};
+use crate::results::{Cache, Comparison};
+use crate::tune::shapes;
+
+#[derive(clap::Args)]
+pub(super) struct Method {
+    /// What the caches hold before each launch: the kernel's own tables, or none of them
+    #[arg(long, default_value = "warm", ignore_case = true)]
+    pub cache: Cache,
+
+    /// The most time to sample each layout for, such as 2s [default: 300ms; 45ms for a run of all kernels]
+    #[arg(long, value_parser = parse_time)]
+    pub time: Option<Duration>,
+
+    /// Launch in the shapes that `tune` has stored, or that it has written to DIR
+    #[arg(long, value_name = "DIR")]
+    pub tuned: Option<Option<PathBuf>>,
+}
+
+impl Method {
+    pub(super) fn limit(&self) -> Duration {
+        self.time.unwrap_or(Duration::from_millis(300))
+    }
+
+    pub(super) fn tuning(&self, job: &Job<'_>) -> Result<Tuning, Error> {
+        match &self.tuned {
+            Some(folder) => Tuning::load(job.device.info(), folder.as_deref()),
+            None => Ok(Tuning::new(job.device.info())),
+        }
+    }
+
+    pub(super) fn measure(
+        &self,
+        job: &Job<'_>,
+        selection: &Selection,
+        entrants: &[Entrant],
+        rigs: &mut Rigs,
+    ) -> Result<Comparison, Error> {
+        let (rig, tuning) = (rigs.get(&job.device, self.cache), self.tuning(job)?);
+        let (workload, input, device) =
+            (job.workload, &*job.input(selection)?, &job.device.with_tuning(&tuning)?);
+        let trial = Trial { workload, input, device, rig, cache: self.cache, limit: self.limit() };
+        let Comparison { mut setting, mut cells } = trial.compare(entrants);
+        for (cell, entrant) in cells.iter_mut().zip(entrants) {
+            cell.shapes = shapes(workload, input, &tuning, (&entrant.layout, device.math()));
+        }
+        setting.tuned = self.tuned.is_some();
+        setting.input = selection.source.describe();
+        setting.input_sha256 = job.data.checksum().map(String::from);
+        setting.seed = setting.input_sha256.is_none().then_some(selection.seed);
+        Ok(Comparison { setting, cells })
+    }
+}

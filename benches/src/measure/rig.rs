@@ -1,0 +1,104 @@
+//! A table far larger than a device's caches, which measures its bandwidth and empties them.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+
+use soa_core::__private::available_host_memory;
+use soa_core::prelude::*;
+use soa_core::{DeviceKind, Error};
+
+use crate::results::Cache;
+
+#[derive(Clone, Copy, Default, Record)]
+struct Line {
+    terms: [f32; 3],
+    sum: f32,
+}
+
+#[kernel]
+fn update_all(line: &mut Line) {
+    for i in 0..3 {
+        line.terms[i] += 1.0;
+    }
+    line.sum += 1.0;
+}
+
+#[kernel]
+fn read_most(line: &mut Line) {
+    line.sum = line.terms[0] + line.terms[1] + line.terms[2];
+}
+
+/// A rig for each device that has been asked for.
+#[derive(Default)]
+pub(crate) struct Rigs(HashMap<String, Rig>);
+
+pub(crate) struct Rig {
+    /// Nothing if the table does not fit.
+    pub(super) gb_per_s: Option<f64>,
+    /// It is kept only for cold caches.
+    table: Option<DeviceTable<Line>>,
+}
+
+impl Rigs {
+    /// The first call for a device measures its bandwidth.
+    pub(crate) fn get(&mut self, device: &Device, cache: Cache) -> &mut Rig {
+        self.0.entry(device.info().id.clone()).or_insert_with(|| {
+            let mut table =
+                (device.info().kind != DeviceKind::StandIn).then(|| upload(device).ok()).flatten();
+            let gb_per_s = table.as_mut().and_then(|table| bandwidth(device, table).ok());
+            Rig { gb_per_s, table: table.filter(|_| cache == Cache::Cold) }
+        })
+    }
+}
+
+impl Rig {
+    /// Pushes all else out of the caches. It mostly reads, so that few writes linger.
+    pub(super) fn chill(&mut self, device: &Device) -> Result<(), Error> {
+        match &mut self.table {
+            Some(table) => read_most::launch(device, table),
+            // This fails as it did before, and says why.
+            None => read_most::launch(device, self.table.insert(upload(device)?)),
+        }
+    }
+}
+
+fn upload(device: &Device) -> Result<DeviceTable<Line>, Error> {
+    let wanted: u64 = match device.info().kind {
+        // No time of such a build counts, and this would take minutes.
+        _ if cfg!(debug_assertions) => 1 << 20,
+        DeviceKind::Gpu => 1 << 30,
+        DeviceKind::Cpu => (4 * last_level_caches()).max(256 << 20),
+        _ => 64 << 20,
+    };
+    let room = available_host_memory().unwrap_or(u64::MAX).min(device.memory_budget());
+    let rows = wanted.min(room / 4) as usize / size_of::<Line>();
+    let mut table = Table::<Line>::try_with_capacity(rows)?;
+    table.resize(rows, Line { terms: [1.0; 3], sum: 0.0 });
+    device.upload(&table)
+}
+
+/// The best of a few launches of each kernel, counting bytes as for any other.
+fn bandwidth(device: &Device, table: &mut DeviceTable<Line>) -> Result<f64, Error> {
+    let (bytes, mut best) = ((table.len() * size_of::<Line>()) as f64, 0f64);
+    for _ in 0..6 {
+        let update = device.time(|device| update_all::launch(device, table))?;
+        let read = device.time(|device| read_most::launch(device, table))?;
+        for (moved, elapsed) in [(2.0 * bytes, update), (bytes, read)] {
+            best = best.max(moved / elapsed.duration.as_nanos().max(1) as f64);
+        }
+    }
+    Ok(best)
+}
+
+/// The bytes of all the host's level-3 caches, or 0 if the system does not say.
+fn last_level_caches() -> u64 {
+    let cpus = fs::read_dir("/sys/devices/system/cpu").into_iter().flatten().flatten();
+    let caches = cpus.filter_map(|cpu| {
+        let read = |name| fs::read_to_string(cpu.path().join("cache/index3").join(name)).ok();
+        Some((
+            read("shared_cpu_list")?,
+            read("size")?.trim().strip_suffix('K')?.parse::<u64>().ok()?,
+        ))
+    });
+    HashSet::<_>::from_iter(caches).iter().map(|(_, kib)| kib << 10).sum()
+}

@@ -1,0 +1,116 @@
+//! The samples of a comparison, and when there are enough.
+
+use std::time::Duration;
+
+use soa_core::{Clock, Elapsed};
+
+use crate::results::{Estimate, MIN_SAMPLES, Timer};
+
+/// Medians that are known to this share need no more samples.
+const TIGHT: f64 = 0.01;
+
+/// Bounds the memory for very short launches.
+const MOST_ROUNDS: usize = 200_000;
+
+pub(super) struct Rounds {
+    /// For each layout, its time in each round.
+    times: Vec<Vec<Elapsed>>,
+    next_review: usize,
+}
+
+impl Rounds {
+    pub(super) fn new(layouts: usize) -> Self {
+        Self { times: vec![Vec::new(); layouts], next_review: MIN_SAMPLES }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.times.first().map_or(0, Vec::len)
+    }
+
+    /// Adds a time for each layout, with its index.
+    pub(super) fn push(&mut self, round: Vec<(usize, Elapsed)>) {
+        round.into_iter().for_each(|(layout, time)| self.times[layout].push(time));
+    }
+
+    pub(super) fn remove(&mut self, layout: usize) {
+        self.times.remove(layout);
+    }
+
+    /// Sampling goes on for at least a third of `limit` for each layout, so that one quiet moment
+    /// does not decide.
+    pub(super) fn are_enough(&mut self, elapsed: Duration, limit: Duration) -> bool {
+        let (each, rounds) = (elapsed.div_f64(self.times.len() as f64), self.len());
+        if rounds < MIN_SAMPLES || each >= limit || rounds >= MOST_ROUNDS {
+            return rounds >= MIN_SAMPLES;
+        }
+        if each < limit / 3 || rounds < self.next_review {
+            return false;
+        }
+        // A review sorts all samples. After every round, that would outlast short launches.
+        self.next_review = rounds + 1 + rounds / 16;
+        self.by_one_clock().1.iter().all(|times| Estimate::of(times).uncertainty() <= TIGHT)
+    }
+
+    /// The nanoseconds of each layout. The two clocks measure different things, so they are never
+    /// mixed: a round in which the device's failed is left out, unless that happens often.
+    pub(super) fn by_one_clock(&self) -> (Timer, Vec<Vec<f64>>) {
+        let is_sound =
+            |&round: &usize| self.times.iter().all(|times| times[round].clock == Clock::Device);
+        let sound = Vec::from_iter((0..self.len()).filter(is_sound));
+        let is_usable = sound.len() >= MIN_SAMPLES.max(self.len() / 2);
+        // A coarse clock can read 0, and rates divide by the time.
+        let ns = |time: Duration| time.as_nanos().max(1) as f64;
+        let of_layout = |times: &Vec<Elapsed>| match is_usable {
+            true => sound.iter().map(|&round| ns(times[round].duration)).collect(),
+            false => times.iter().map(|time| ns(time.on_host)).collect(),
+        };
+        (
+            if is_usable { Timer::Device } else { Timer::Host },
+            self.times.iter().map(of_layout).collect(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use soa_core::{Clock, Device};
+
+    use super::{Rounds, Timer};
+
+    /// Two layouts. `device_ns` gives the second one's reading in a round, and the host reads 1,000.
+    fn rounds(count: usize, device_ns: impl Fn(usize) -> Option<u64>) -> Rounds {
+        let blank = Device::open("cpu").unwrap().time(|_| Ok(())).unwrap();
+        let elapsed = |reading: Option<u64>| {
+            let mut elapsed = blank;
+            elapsed.on_host = Duration::from_nanos(1000);
+            elapsed.duration = reading.map_or(elapsed.on_host, Duration::from_nanos);
+            elapsed.clock = if reading.is_some() { Clock::Device } else { Clock::Host };
+            elapsed
+        };
+        let mut rounds = Rounds::new(2);
+        (0..count)
+            .for_each(|n| rounds.push(vec![(1, elapsed(device_ns(n))), (0, elapsed(Some(10)))]));
+        rounds
+    }
+
+    #[test]
+    fn a_rare_failure_of_the_clock_costs_its_round_and_a_frequent_one_the_clock() {
+        let rare = rounds(20, |round| (round != 3).then_some(50)).by_one_clock();
+        assert_eq!(rare, (Timer::Device, vec![vec![10.0; 19], vec![50.0; 19]]));
+        let frequent = rounds(20, |round| (round % 3 == 0).then_some(50)).by_one_clock();
+        assert_eq!(frequent, (Timer::Host, vec![vec![1000.0; 20]; 2]));
+    }
+
+    #[test]
+    fn sampling_ends_when_all_intervals_are_tight_or_the_time_is_up() {
+        let is_enough = |mut rounds: Rounds, seconds_each: u64| {
+            rounds.are_enough(Duration::from_secs(2 * seconds_each), Duration::from_secs(9))
+        };
+        let (steady, scattered) = (|_| Some(100), |round| Some(100 + 10 * round as u64));
+        assert!(is_enough(rounds(20, steady), 3) && !is_enough(rounds(20, steady), 2));
+        assert!(is_enough(rounds(20, scattered), 9) && !is_enough(rounds(20, scattered), 8));
+        assert!(!is_enough(rounds(5, steady), 100), "five samples have no interval");
+    }
+}

@@ -1,0 +1,194 @@
+//! The order of events in a measurement.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant, SystemTime};
+
+use soa_core::workload::{Input, Output, Staged, Workload};
+use soa_core::{Device, DeviceKind, Elapsed, Error};
+
+use super::Entrant;
+use super::rig::Rig;
+use super::rounds::Rounds;
+use crate::results::{
+    Cache, Cell, Comparison, Estimate, MIN_SAMPLES, Machine, Outcome, Setting, Times, Transfers,
+};
+
+/// What the caches held makes no difference to a launch that takes this long.
+const LONG: Duration = Duration::from_millis(5);
+
+/// One kernel on one input and one device.
+pub(crate) struct Trial<'a> {
+    pub workload: &'a Workload,
+    pub input: &'a Input<'a>,
+    pub device: &'a Device,
+    pub rig: &'a mut Rig,
+    pub cache: Cache,
+    /// After this time for each layout, sampling ends as soon as there is an interval at all.
+    pub limit: Duration,
+}
+
+/// A layout whose result was right.
+struct Contender<'a> {
+    /// Its place among the cells.
+    cell: usize,
+    staged: Staged<'a>,
+}
+
+impl<'a> Trial<'a> {
+    /// Checks the kernel in each layout, and times it in those where it is right. The setting
+    /// lacks where the input is from.
+    pub(crate) fn compare(mut self, entrants: &[Entrant]) -> Comparison {
+        let (mut cells, mut contenders, mut right) = (Vec::new(), Vec::new(), None);
+        for (cell, entrant) in entrants.iter().enumerate() {
+            let staged = self.stage_and_check(entrant, &mut right);
+            let outcome = staged.map_or_else(Outcome::from, |staged| {
+                contenders.push(Contender { cell, staged });
+                Outcome::Checked
+            });
+            cells.push(Cell { layout: entrant.name.clone(), outcome, shapes: String::new() });
+        }
+        drop(right);
+        let mut setting = self.setting();
+        if self.device.info().kind == DeviceKind::StandIn {
+            return Comparison { setting, cells };
+        }
+
+        let (rounds, yardstick) = self.sample(&mut contenders, &mut cells);
+        let timed = Vec::from_iter(contenders.into_iter().map(|contender| contender.cell));
+        let (clock, samples) = rounds.by_one_clock();
+        let aos = timed.iter().position(|&cell| cells[cell].layout == "aos");
+        for (&cell, own) in timed.iter().zip(&samples) {
+            // Both times of a round have the same drift, which their ratio is free of.
+            let ratios =
+                aos.map(|aos| Vec::from_iter(samples[aos].iter().zip(own).map(|(a, b)| a / b)));
+            cells[cell].outcome = match self.transfers(&entrants[cell]) {
+                Err(error) => error.into(),
+                Ok(transfers) => Outcome::Timed(Times {
+                    ns: Estimate::of(own),
+                    samples: own.len(),
+                    vs_aos: ratios.map(|ratios| Estimate::of(&ratios)),
+                    transfers,
+                }),
+            };
+        }
+        setting.clock = clock;
+        setting.yardstick_ns =
+            (yardstick.len() >= MIN_SAMPLES).then(|| Estimate::of(&yardstick).median);
+        Comparison { setting, cells }
+    }
+
+    fn setting(&self) -> Setting {
+        let info = self.device.info();
+        Setting {
+            kernel: self.workload.name().into(),
+            rows: self.input.rows(),
+            bytes: self.input.bytes_touched(),
+            math: self.device.math().to_string(),
+            cache: self.cache,
+            device: info.id.clone(),
+            backend: info.backend.to_string(),
+            device_name: info.name.clone(),
+            device_kind: info.kind.into(),
+            device_detail: info.detail.clone(),
+            device_gb_per_s: self.rig.gb_per_s,
+            machine: Machine::this(),
+            measured_at: humantime::format_rfc3339_micros(SystemTime::now()).to_string(),
+            ..Setting::default()
+        }
+    }
+
+    /// The launch that is checked also compiles the kernel and faults its pages in.
+    ///
+    /// `right` is the first result that passed. One with the same bits needs no check of its own.
+    fn stage_and_check(
+        &self,
+        entrant: &Entrant,
+        right: &mut Option<Output<'a>>,
+    ) -> Result<Staged<'a>, Error> {
+        let mut staged = self.input.stage_each(self.device, &|record| entrant.layout_of(record))?;
+        staged.launch()?;
+        let output = staged.download()?;
+        if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
+            output.check()?;
+            right.get_or_insert(output);
+        }
+        Ok(staged)
+    }
+
+    /// Samples in rounds of one launch for each layout, so that a drift in speed hits all alike.
+    /// A contender that fails leaves, and its cell says why. The yardstick's times come second.
+    fn sample(
+        &mut self,
+        contenders: &mut Vec<Contender<'_>>,
+        cells: &mut [Cell],
+    ) -> (Rounds, Vec<f64>) {
+        let (mut rounds, mut yardstick) = (Rounds::new(contenders.len()), Vec::new());
+        let (start, mut primes, mut is_warm_up) = (Instant::now(), false, true);
+        while !contenders.is_empty() && !rounds.are_enough(start.elapsed(), self.limit) {
+            // Each round starts one further on, so that no layout always comes first.
+            let turns = (0..contenders.len()).map(|turn| (turn + rounds.len()) % contenders.len());
+            let turns: Vec<usize> = turns.collect();
+            let round = turns.into_iter().map(|index| {
+                let time = self.time(&mut contenders[index].staged, primes);
+                time.map(|time| (index, time)).map_err(|error| (index, error))
+            });
+            match round.collect::<Result<Vec<_>, _>>() {
+                Ok(round) if std::mem::take(&mut is_warm_up) => {
+                    primes = round.iter().any(|(_, time)| time.duration < LONG);
+                }
+                Ok(round) => rounds.push(round),
+                Err((index, error)) => {
+                    cells[contenders.remove(index).cell].outcome = error.into();
+                    rounds.remove(index);
+                }
+            }
+            if self.device.info().kind != DeviceKind::Gpu {
+                yardstick.push(time_yardstick());
+            }
+        }
+        (rounds, yardstick)
+    }
+
+    /// With `primes`, an untimed launch first brings back what the other layouts have pushed out.
+    fn time(&mut self, staged: &mut Staged<'_>, primes: bool) -> Result<Elapsed, Error> {
+        // A kernel may have less to do on its own output: a track that is at its target stays there.
+        staged.restore()?;
+        match self.cache {
+            Cache::Cold => self.rig.chill(self.device)?,
+            Cache::Warm if primes => staged.launch().and_then(|()| staged.restore())?,
+            Cache::Warm => {}
+        }
+        staged.time()
+    }
+
+    /// They need other memory than a launch, so they may be beyond a device that the kernel is not.
+    fn transfers(&self, entrant: &Entrant) -> Result<Transfers, Error> {
+        let rounds = if self.limit < Duration::from_millis(100) { 1 } else { 5 };
+        let all = match self.input.time_transfers(
+            self.device,
+            &|record| entrant.layout_of(record),
+            rounds,
+        ) {
+            Err(Error::OutOfMemory { .. } | Error::Unsupported { .. }) => {
+                return Ok(Transfers::default());
+            }
+            all => all?,
+        };
+        let [upload_ns, download_ns, convert_ns] = all.map(|mut times| {
+            times.sort();
+            Some(times[rounds / 2].as_nanos() as f64).filter(|&ns| ns > 0.0)
+        });
+        Ok(Transfers { upload_ns, download_ns, convert_ns })
+    }
+}
+
+/// Times some arithmetic that owes nothing to the library, and so tells how fast the processor is
+/// just now. Stored results are compared by it, so the work must stay as it is.
+fn time_yardstick() -> f64 {
+    let mut values = [1f32; 512];
+    let start = Instant::now();
+    for _ in 0..200 {
+        black_box(&mut values).iter_mut().for_each(|value| *value = *value * 0.5 + 1.0);
+    }
+    start.elapsed().as_nanos().max(1) as f64
+}

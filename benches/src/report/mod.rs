@@ -1,0 +1,51 @@
+//! Results for people and their programs: the files of a report, and what changed between two runs.
+
+mod changes;
+mod csv;
+mod html;
+mod markdown;
+mod overview;
+mod scores;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use changes::{Change, Changes, Verdict};
+pub(crate) use markdown::summary;
+
+use crate::failure::Failure;
+use crate::files;
+use crate::results::Results;
+
+/// The files of a report. The first has all that the others are made of.
+pub(crate) const FILES: [&str; 4] = ["results.json", "results.csv", "summary.md", "report.html"];
+
+pub(crate) fn write(results: &Results, folder: &Path) -> Result<(), Failure> {
+    let texts = [results.to_json(), csv::table(results), summary(results), html::page(results)];
+    FILES.iter().zip(texts).try_for_each(|(name, text)| files::replace(&folder.join(name), &text))
+}
+
+/// A file that [`write`] would replace.
+pub(crate) fn existing(folder: &Path) -> Option<PathBuf> {
+    FILES.iter().map(|name| folder.join(name)).find(|path| path.exists())
+}
+
+/// The `items` with each key, in the order in which the keys first appear.
+fn grouped_by<T, K: PartialEq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for item in items {
+        let key = key(&item);
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups
+}
+
+/// Each of `items` once, in the order in which they first appear.
+fn distinct<T: PartialEq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    grouped_by(items, T::clone).into_iter().map(|(item, _)| item).collect()
+}

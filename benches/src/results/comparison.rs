@@ -1,0 +1,147 @@
+//! What was found for one kernel, input and device.
+
+use std::fmt;
+
+use soa_core::Error;
+
+use super::{Estimate, Setting};
+
+/// Layouts that were measured in turns.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Comparison {
+    pub setting: Setting,
+    pub cells: Vec<Cell>,
+}
+
+/// One layout of a [`Comparison`].
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub layout: String,
+    pub outcome: Outcome,
+    /// The launch shapes, unless they are the default.
+    pub shapes: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    /// The result is right, and this is how long it takes.
+    Timed(Times),
+    /// The result is right, on a device whose times mean nothing.
+    Checked,
+    Wrong(String),
+    Unsupported(String),
+    OutOfMemory(String),
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Times {
+    /// Of one launch.
+    pub ns: Estimate,
+    pub samples: usize,
+    /// How many times as fast as AoS it is, if that was timed.
+    pub vs_aos: Option<Estimate>,
+    pub transfers: Transfers,
+}
+
+/// Medians for all tables together, where they could be measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Transfers {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upload_ns: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub download_ns: Option<f64>,
+    /// From AoS, on the device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub convert_ns: Option<f64>,
+}
+
+impl Outcome {
+    /// Whether something is broken, as opposed to beyond the device.
+    pub(crate) fn is_bad(&self) -> bool {
+        matches!(self, Self::Wrong(_) | Self::Failed(_))
+    }
+
+    pub(crate) fn times(&self) -> Option<&Times> {
+        if let Self::Timed(times) = self { Some(times) } else { None }
+    }
+
+    /// The status, and the reason for any but `ok`.
+    pub(crate) fn status(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::Timed(_) | Self::Checked => ("ok", None),
+            Self::Wrong(reason) => ("wrong", Some(reason)),
+            Self::Unsupported(reason) => ("unsupported", Some(reason)),
+            Self::OutOfMemory(reason) => ("out_of_memory", Some(reason)),
+            Self::Failed(reason) => ("failed", Some(reason)),
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.status() {
+            (status, None) => write!(f, "{status}"),
+            (status, Some(reason)) => write!(f, "{status}: {reason}"),
+        }
+    }
+}
+
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Wrong { mismatch, .. } => Self::Wrong(mismatch.to_string()),
+            Error::Unsupported { reason, .. } => Self::Unsupported(reason),
+            Error::OutOfMemory { device, reason, .. } => {
+                Self::OutOfMemory(format!("on {device}, {reason}"))
+            }
+            other => Self::Failed(other.to_string()),
+        }
+    }
+}
+
+impl Comparison {
+    pub(crate) fn timed(&self) -> impl Iterator<Item = (&str, &Times)> + Clone {
+        self.cells.iter().filter_map(|cell| Some((cell.layout.as_str(), cell.outcome.times()?)))
+    }
+
+    /// The times of the first cell that has `layout`.
+    pub(crate) fn times_of(&self, layout: &str) -> Option<&Times> {
+        self.timed().find(|(name, _)| *name == layout).map(|(_, times)| times)
+    }
+
+    /// The layout with the least median, then all that cannot be told apart from it.
+    pub(crate) fn fastest(&self) -> Vec<(&str, &Times)> {
+        let mut ranked: Vec<_> = self.timed().collect();
+        ranked.sort_by(|(_, a), (_, b)| a.ns.median.total_cmp(&b.ns.median));
+        if let Some(&(_, best)) = ranked.first() {
+            ranked.retain(|(_, times)| !best.ns.beats(&times.ns));
+        }
+        ranked
+    }
+
+    /// How many times as fast as AoS the fastest layout is, unless AoS ties with it or is absent.
+    pub(crate) fn lead(&self) -> Option<Estimate> {
+        let fastest = self.fastest();
+        fastest.first()?.1.vs_aos.filter(|_| fastest.iter().all(|(layout, _)| *layout != "aos"))
+    }
+
+    pub(crate) fn bad_cells(&self) -> usize {
+        self.cells.iter().filter(|cell| cell.outcome.is_bad()).count()
+    }
+}
+
+impl Times {
+    pub(crate) fn rows_per_s(&self, setting: &Setting) -> f64 {
+        1e9 * setting.rows as f64 / self.ns.median
+    }
+
+    pub(crate) fn gb_per_s(&self, setting: &Setting) -> f64 {
+        setting.bytes as f64 / self.ns.median
+    }
+
+    /// Of the device's measured bandwidth.
+    pub(crate) fn bandwidth_share(&self, setting: &Setting) -> Option<f64> {
+        Some(self.gb_per_s(setting) / setting.device_gb_per_s?)
+    }
+}

@@ -1,0 +1,172 @@
+//! [`Results`] as JSON. `docs/reports.md` has the format.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, Times, Transfers,
+};
+use crate::failure::Failure;
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    format_version: u64,
+    results: Vec<Row>,
+    #[serde(default)]
+    campaigns: Vec<Campaign>,
+    #[serde(default)]
+    kernels: Vec<KernelMap>,
+}
+
+/// A cell with all that is known of it, so that a program can use it without any other.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Row {
+    layout: String,
+    status: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(flatten)]
+    figures: Figures,
+    #[serde(flatten)]
+    transfers: Transfers,
+    #[serde(default)]
+    shapes: String,
+    #[serde(flatten)]
+    setting: Setting,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Figures {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    median_ns: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ci95_ns: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vs_aos: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vs_aos_ci95: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gb_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bandwidth_share: Option<f64>,
+}
+
+impl Results {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row> {
+        let comparisons = self.comparisons.iter();
+        comparisons.flat_map(|all| all.cells.iter().map(|cell| Row::new(&all.setting, cell)))
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        let contents = Contents {
+            format_version: FORMAT_VERSION,
+            results: self.rows().collect(),
+            campaigns: self.campaigns.clone(),
+            kernels: self.kernels.clone(),
+        };
+        serde_json::to_string_pretty(&contents).expect("all keys are strings") + "\n"
+    }
+
+    /// `path` is where `text` is from.
+    pub(crate) fn from_json(text: &str, path: &Path) -> Result<Self, Failure> {
+        check_version(text, path, FORMAT_VERSION)?;
+        let Contents { results: rows, campaigns, kernels, .. } =
+            serde_json::from_str(text).map_err(|error| damaged(path, error))?;
+        let mut comparisons: Vec<Comparison> = Vec::new();
+        for (index, row) in rows.into_iter().enumerate() {
+            let (setting, cell) =
+                row.split().map_err(|flaw| damaged(path, format!("result {index} {flaw}")))?;
+            match comparisons.iter_mut().rfind(|known| known.setting == setting) {
+                Some(known) => known.cells.push(cell),
+                None => comparisons.push(Comparison { setting, cells: vec![cell] }),
+            }
+        }
+        Ok(Self { comparisons, kernels, campaigns })
+    }
+}
+
+/// Refuses JSON of another format than `version`, before anything else of it is read.
+pub(crate) fn check_version(text: &str, path: &Path, version: u64) -> Result<(), Failure> {
+    #[derive(Deserialize)]
+    struct Header {
+        format_version: u64,
+    }
+    match serde_json::from_str(text).map_err(|error| damaged(path, error))? {
+        Header { format_version } if format_version == version => Ok(()),
+        Header { format_version } => Err(Failure::Usage(format!(
+            "{} has format version {format_version}, and this program reads version {version}; use a \
+             newer soa-bench",
+            path.display()
+        ))),
+    }
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::Usage(format!("{} is damaged, or is not from soa-bench ({cause})", path.display()))
+}
+
+impl Row {
+    fn new(setting: &Setting, cell: &Cell) -> Self {
+        let ((status, reason), times) = (cell.outcome.status(), cell.outcome.times());
+        let figures = times.map(|times| Figures {
+            median_ns: Some(times.ns.median),
+            ci95_ns: Some(times.ns.ci95),
+            samples: Some(times.samples),
+            vs_aos: times.vs_aos.map(|ratio| ratio.median),
+            vs_aos_ci95: times.vs_aos.map(|ratio| ratio.ci95),
+            rows_per_s: Some(times.rows_per_s(setting)),
+            gb_per_s: Some(times.gb_per_s(setting)),
+            bandwidth_share: times.bandwidth_share(setting),
+        });
+        Self {
+            layout: cell.layout.clone(),
+            status: status.into(),
+            reason: reason.map(String::from),
+            figures: figures.unwrap_or_default(),
+            transfers: times.map(|times| times.transfers).unwrap_or_default(),
+            shapes: cell.shapes.clone(),
+            setting: setting.clone(),
+        }
+    }
+
+    /// The rates are left, since they follow from the rest.
+    fn split(self) -> Result<(Setting, Cell), String> {
+        let Self { layout, status, reason, figures, transfers, shapes, setting } = self;
+        if setting.kernel.is_empty() || setting.device.is_empty() || setting.rows == 0 {
+            return Err("lacks its kernel, device or rows".into());
+        }
+        let estimate = |median: Option<f64>, ci95: Option<[f64; 2]>| {
+            let estimate =
+                median.map(|median| Estimate { median, ci95: ci95.unwrap_or([median; 2]) });
+            match estimate {
+                Some(Estimate { median, ci95: [low, high] })
+                    if median.min(low) <= 0.0 || low > high =>
+                {
+                    Err("has a figure that is not positive, or an interval that runs backwards")
+                }
+                _ => Ok(estimate),
+            }
+        };
+        let (ns, reason) =
+            (estimate(figures.median_ns, figures.ci95_ns)?, reason.unwrap_or_default());
+        let (vs_aos, samples) =
+            (estimate(figures.vs_aos, figures.vs_aos_ci95)?, figures.samples.unwrap_or(0));
+        let outcome = match (status.as_str(), ns) {
+            ("ok", Some(ns)) => Outcome::Timed(Times { ns, samples, vs_aos, transfers }),
+            ("ok", None) => Outcome::Checked,
+            ("wrong", _) => Outcome::Wrong(reason),
+            ("unsupported", _) => Outcome::Unsupported(reason),
+            ("out_of_memory", _) => Outcome::OutOfMemory(reason),
+            ("failed", _) => Outcome::Failed(reason),
+            _ => return Err(format!("has the unknown status `{status}`")),
+        };
+        Ok((setting, Cell { layout, outcome, shapes }))
+    }
+}

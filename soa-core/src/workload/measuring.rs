@@ -1,0 +1,65 @@
+//! What `soa-bench` needs of an input, beyond a launch with all tables in one layout.
+
+use std::time::{Duration, Instant};
+
+use super::{Input, Staged};
+use crate::device::RawDeviceTable;
+use crate::kernel::Role;
+use crate::{AnyLayout, Device, Error, Schema};
+
+/// The layout for the tables of each record.
+type LayoutOf<'a> = &'a dyn Fn(&Schema) -> AnyLayout;
+
+impl Input<'_> {
+    #[doc(hidden)]
+    pub fn stage_each(
+        &self,
+        device: &Device,
+        layout_of: LayoutOf<'_>,
+    ) -> Result<Staged<'_>, Error> {
+        Staged::new(self, device, layout_of)
+    }
+
+    /// The rows of each argument, as structs whose padding is zero.
+    #[doc(hidden)]
+    pub fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        self.arguments().map(|(_, table)| &table.bytes()[..table.len() * table.schema().size()])
+    }
+
+    /// For each of `rounds`, the time to upload all tables, to download them, and to convert those
+    /// that are not AoS from it on the device. Lists and totals do not count.
+    #[doc(hidden)]
+    pub fn time_transfers(
+        &self,
+        device: &Device,
+        layout_of: LayoutOf<'_>,
+        rounds: usize,
+    ) -> Result<[Vec<Duration>; 3], Error> {
+        let [mut uploads, mut downloads, mut conversions] =
+            [(); 3].map(|()| vec![Duration::ZERO; rounds]);
+        let time = |sums: &mut [Duration], work: &mut dyn FnMut() -> Result<(), Error>| {
+            sums.iter_mut().try_for_each(|sum| {
+                device.sync()?;
+                let start = Instant::now();
+                work().and_then(|()| device.sync()).map(|()| *sum += start.elapsed())
+            })
+        };
+        let is_table =
+            |role: Role| role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter);
+        for (parameter, structs) in self.arguments().filter(|(p, _)| is_table(p.role)) {
+            let (layout, all) = (layout_of(parameter.schema), parameter.schema.choose_all());
+            let mut on_host = structs.copy_as(layout.clone(), 0)?;
+            let mut on_device = RawDeviceTable::upload(device, &on_host)?;
+            time(&mut uploads, &mut || on_device.write(&on_host, &all))?;
+            time(&mut downloads, &mut || on_device.read(&mut on_host, &all))?;
+            drop((on_host, on_device));
+            if layout != AnyLayout::Aos {
+                let structs = RawDeviceTable::upload(device, structs)?;
+                // The first compiles.
+                structs.convert(&layout)?;
+                time(&mut conversions, &mut || structs.convert(&layout).map(drop))?;
+            }
+        }
+        Ok([uploads, downloads, conversions])
+    }
+}
