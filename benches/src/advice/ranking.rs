@@ -53,6 +53,7 @@ mod tests {
             let times = Times {
                 ns: Estimate { median, ci95: [median; 2] },
                 samples: 9,
+                quickest: None,
                 vs_aos: None,
                 transfers,
             };

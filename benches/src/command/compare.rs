@@ -38,8 +38,8 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
         "work",
         "old",
         "new",
-        "time (95%)",
-        "machine",
+        "median (95%)",
+        "quickest",
     ]);
     let changed =
         Vec::from_iter(changes.cells.iter().filter(|change| change.verdict != Verdict::Same));
@@ -71,7 +71,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
         }
     }
     if changes.count(Verdict::Unclear) > 0 {
-        text += "unclear: the machine's own speed has changed as much; measure again when it is quiet\n";
+        text += "unclear: the times scatter, as on a busy machine; measure both again with a longer --time\n";
     }
     let [broken, slower, faster] =
         [Verdict::Broken, Verdict::Slower, Verdict::Faster].map(|v| changes.count(v));
@@ -100,7 +100,7 @@ fn line(change: &Change<'_>) -> [String; 9] {
         state(change.old),
         state(change.new),
         change.ratio.map_or("-".into(), |estimate| ratio(&estimate, "x")),
-        change.drift.map_or("-".into(), |drift| format!("{drift:.2}x")),
+        change.quickest.map_or("-".into(), |ratio| format!("{ratio:.2}x")),
     ]
 }
 

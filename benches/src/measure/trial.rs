@@ -1,6 +1,5 @@
 //! The order of events in a measurement.
 
-use std::hint::black_box;
 use std::time::{Duration, Instant, SystemTime};
 
 use soa_core::workload::{Input, Output, Staged, Workload};
@@ -10,7 +9,7 @@ use super::Entrant;
 use super::rig::Rig;
 use super::rounds::Rounds;
 use crate::results::{
-    Cache, Cell, Comparison, Estimate, MIN_SAMPLES, Machine, Outcome, Setting, Times, Transfers,
+    Cache, Cell, Comparison, Estimate, Machine, Outcome, Setting, Times, Transfers,
 };
 
 /// What the caches held makes no difference to a launch that takes this long.
@@ -53,7 +52,7 @@ impl<'a> Trial<'a> {
             return Comparison { setting, cells };
         }
 
-        let (rounds, yardstick) = self.sample(&mut contenders, &mut cells);
+        let rounds = self.sample(&mut contenders, &mut cells);
         let timed = Vec::from_iter(contenders.into_iter().map(|contender| contender.cell));
         let (clock, samples) = rounds.by_one_clock();
         let aos = timed.iter().position(|&cell| cells[cell].layout == "aos");
@@ -66,14 +65,17 @@ impl<'a> Trial<'a> {
                 Ok(transfers) => Outcome::Timed(Times {
                     ns: Estimate::of(own),
                     samples: own.len(),
+                    quickest: own
+                        .iter()
+                        .copied()
+                        .reduce(f64::min)
+                        .map(|least| least / Estimate::of(own).median),
                     vs_aos: ratios.map(|ratios| Estimate::of(&ratios)),
                     transfers,
                 }),
             };
         }
         setting.clock = clock;
-        setting.yardstick_ns =
-            (yardstick.len() >= MIN_SAMPLES).then(|| Estimate::of(&yardstick).median);
         Comparison { setting, cells }
     }
 
@@ -116,25 +118,22 @@ impl<'a> Trial<'a> {
     }
 
     /// Samples in rounds of one launch for each layout, so that a drift in speed hits all alike.
-    /// A contender that fails leaves, and its cell says why. The yardstick's times come second.
-    fn sample(
-        &mut self,
-        contenders: &mut Vec<Contender<'_>>,
-        cells: &mut [Cell],
-    ) -> (Rounds, Vec<f64>) {
-        let (mut rounds, mut yardstick) = (Rounds::new(contenders.len()), Vec::new());
-        let (start, mut primes, mut is_warm_up) = (Instant::now(), false, true);
+    /// A contender that fails leaves, and its cell says why.
+    fn sample(&mut self, contenders: &mut Vec<Contender<'_>>, cells: &mut [Cell]) -> Rounds {
+        let mut rounds = Rounds::new(contenders.len());
+        // The shortest launch of the first round, which is not counted.
+        let (start, mut warm_up) = (Instant::now(), None);
         while !contenders.is_empty() && !rounds.are_enough(start.elapsed(), self.limit) {
             // Each round starts one further on, so that no layout always comes first.
             let turns = (0..contenders.len()).map(|turn| (turn + rounds.len()) % contenders.len());
-            let turns: Vec<usize> = turns.collect();
+            let (turns, primes) = (Vec::from_iter(turns), warm_up.is_some_and(|time| time < LONG));
             let round = turns.into_iter().map(|index| {
                 let time = self.time(&mut contenders[index].staged, primes);
                 time.map(|time| (index, time)).map_err(|error| (index, error))
             });
             match round.collect::<Result<Vec<_>, _>>() {
-                Ok(round) if std::mem::take(&mut is_warm_up) => {
-                    primes = round.iter().any(|(_, time)| time.duration < LONG);
+                Ok(round) if warm_up.is_none() => {
+                    warm_up = round.iter().map(|(_, time)| time.duration).min()
                 }
                 Ok(round) => rounds.push(round),
                 Err((index, error)) => {
@@ -142,11 +141,8 @@ impl<'a> Trial<'a> {
                     rounds.remove(index);
                 }
             }
-            if self.device.info().kind != DeviceKind::Gpu {
-                yardstick.push(time_yardstick());
-            }
         }
-        (rounds, yardstick)
+        rounds
     }
 
     /// With `primes`, an untimed launch first brings back what the other layouts have pushed out.
@@ -163,7 +159,7 @@ impl<'a> Trial<'a> {
 
     /// They need other memory than a launch, so they may be beyond a device that the kernel is not.
     fn transfers(&self, entrant: &Entrant) -> Result<Transfers, Error> {
-        let rounds = if self.limit < Duration::from_millis(100) { 1 } else { 5 };
+        let rounds = if self.limit < Duration::from_millis(100) { 1 } else { 3 };
         let all = match self.input.time_transfers(
             self.device,
             &|record| entrant.layout_of(record),
@@ -180,15 +176,4 @@ impl<'a> Trial<'a> {
         });
         Ok(Transfers { upload_ns, download_ns, convert_ns })
     }
-}
-
-/// Times some arithmetic that owes nothing to the library, and so tells how fast the processor is
-/// just now. Stored results are compared by it, so the work must stay as it is.
-fn time_yardstick() -> f64 {
-    let mut values = [1f32; 512];
-    let start = Instant::now();
-    for _ in 0..200 {
-        black_box(&mut values).iter_mut().for_each(|value| *value = *value * 0.5 + 1.0);
-    }
-    start.elapsed().as_nanos().max(1) as f64
 }

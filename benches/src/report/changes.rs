@@ -1,6 +1,6 @@
 //! What has become slower or faster from one run to another.
 
-use crate::results::{Cell, Comparison, Estimate, Outcome, Results, Setting};
+use crate::results::{Cell, Comparison, Estimate, Outcome, Results, Setting, Times};
 
 pub(crate) struct Changes<'a> {
     pub cells: Vec<Change<'a>>,
@@ -14,8 +14,8 @@ pub(crate) struct Change<'a> {
     pub new: &'a Cell,
     /// The new time over the old.
     pub ratio: Option<Estimate>,
-    /// The same for the yardstick.
-    pub drift: Option<f64>,
+    /// The same for the quickest samples.
+    pub quickest: Option<f64>,
     pub verdict: Verdict,
 }
 
@@ -24,7 +24,7 @@ pub(crate) enum Verdict {
     /// It was right, and now is not, or does not run.
     Broken,
     Slower,
-    /// The time has changed, and so has the speed of the machine, by enough to account for it.
+    /// The medians and the quickest samples disagree, as they do on a busy machine.
     Unclear,
     Faster,
     Mended,
@@ -60,7 +60,7 @@ impl<'a> Changes<'a> {
             match same.min_by_key(|(_, (earlier, _))| earlier.machine.host != setting.machine.host)
             {
                 Some((index, _)) => {
-                    changes.push(Change::of(left.remove(index), (setting, cell), threshold))
+                    changes.push(Change::of(left.remove(index).1, (setting, cell), threshold))
                 }
                 None => only_new.push((setting, cell)),
             }
@@ -102,35 +102,38 @@ fn differences(old: &Setting, new: &Setting, are_timed: bool) -> Vec<String> {
 }
 
 impl<'a> Change<'a> {
-    fn of(
-        (earlier, old): (&Setting, &'a Cell),
-        (setting, new): (&'a Setting, &'a Cell),
-        threshold: f64,
-    ) -> Self {
-        let ratio =
-            new.outcome.times().zip(old.outcome.times()).map(|(new, old)| new.ns.over(&old.ns));
-        let drift = setting.yardstick_ns.zip(earlier.yardstick_ns).map(|(new, old)| new / old);
+    fn of(old: &'a Cell, (setting, new): (&'a Setting, &'a Cell), threshold: f64) -> Self {
+        let times = new.outcome.times().zip(old.outcome.times());
+        let ratio = times.map(|(new, old)| new.ns.over(&old.ns));
+        let least = |times: &Times| Some(times.quickest? * times.ns.median);
+        let quickest = times.and_then(|(new, old)| Some(least(new)? / least(old)?));
         let is_ok = |cell: &Cell| matches!(cell.outcome, Outcome::Timed(_) | Outcome::Checked);
         let verdict = match (ratio, is_ok(old), is_ok(new)) {
-            (Some(ratio), ..) => judge(ratio, drift.unwrap_or(1.0), threshold),
+            (Some(ratio), ..) => judge(ratio, quickest, threshold),
             (_, true, false) => Verdict::Broken,
             (_, false, true) => Verdict::Mended,
             _ if new.outcome.is_bad() && !old.outcome.is_bad() => Verdict::Broken,
             _ => Verdict::Same,
         };
-        Self { setting, old, new, ratio, drift, verdict }
+        Self { setting, old, new, ratio, quickest, verdict }
     }
 }
 
-fn judge(Estimate { median, ci95: [low, high] }: Estimate, drift: f64, threshold: f64) -> Verdict {
-    let (is_slower, is_faster) =
-        (|ratio| ratio > 1.0 + threshold, |ratio| 1.0 / ratio > 1.0 + threshold);
-    if low > 1.0 && is_slower(median) {
-        if is_slower(median / drift) { Verdict::Slower } else { Verdict::Unclear }
-    } else if high < 1.0 && is_faster(median) {
-        if is_faster(median / drift) { Verdict::Faster } else { Verdict::Unclear }
-    } else {
-        Verdict::Same
+/// Other work on a machine can move a whole run's median by half, which no interval shows. It only
+/// ever adds time, so the quickest samples say how large a change is, and the medians that it is real.
+fn judge(
+    Estimate { median, ci95: [low, high] }: Estimate,
+    quickest: Option<f64>,
+    threshold: f64,
+) -> Verdict {
+    let is_large = |ratio: f64| ratio.max(1.0 / ratio) > 1.0 + threshold;
+    let (size, is_certain) = (quickest.unwrap_or(median), low > 1.0 || high < 1.0);
+    match is_large(size) {
+        true if size > 1.0 && low > 1.0 => Verdict::Slower,
+        true if size < 1.0 && high < 1.0 => Verdict::Faster,
+        true => Verdict::Unclear,
+        false if is_certain && is_large(median) => Verdict::Unclear,
+        false => Verdict::Same,
     }
 }
 
@@ -139,18 +142,20 @@ mod tests {
     use super::{Estimate, Verdict, judge};
 
     #[test]
-    fn a_change_must_be_large_certain_and_not_the_machines() {
-        for (median, reach, drift, verdict) in [
-            (1.2, 0.05, 1.0, Verdict::Slower),
-            (1.2, 0.25, 1.0, Verdict::Same),
-            (1.08, 0.01, 1.0, Verdict::Same),
-            (1.2, 0.05, 1.19, Verdict::Unclear),
-            (1.5, 0.05, 1.19, Verdict::Slower),
-            (0.8, 0.05, 1.0, Verdict::Faster),
-            (0.8, 0.05, 0.8, Verdict::Unclear),
+    fn a_change_must_be_large_in_the_quickest_samples_and_certain_in_the_medians() {
+        for (median, reach, quickest, verdict) in [
+            (1.2, 0.05, Some(1.2), Verdict::Slower),
+            (1.2, 0.05, None, Verdict::Slower),
+            (1.03, 0.01, Some(1.2), Verdict::Slower),
+            (1.2, 0.25, Some(1.2), Verdict::Unclear),
+            (1.5, 0.05, Some(1.01), Verdict::Unclear),
+            (0.8, 0.05, Some(1.2), Verdict::Unclear),
+            (1.2, 0.25, Some(1.0), Verdict::Same),
+            (1.08, 0.01, Some(1.08), Verdict::Same),
+            (0.8, 0.05, Some(0.8), Verdict::Faster),
         ] {
             let ratio = Estimate { median, ci95: [median - reach, median + reach] };
-            assert_eq!(judge(ratio, drift, 0.1), verdict, "{ratio:?} with a drift of {drift}");
+            assert_eq!(judge(ratio, quickest, 0.1), verdict, "{ratio:?} and {quickest:?}");
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::results::Results;
 
 /// Each column's name, and its place in a result of `results.json` if that is not the name.
-const COLUMNS: [(&str, Option<&str>); 40] = [
+const COLUMNS: [(&str, Option<&str>); 41] = [
     ("kernel", None),
     ("layout", None),
     ("device", None),
@@ -16,6 +16,7 @@ const COLUMNS: [(&str, Option<&str>); 40] = [
     ("ci95_low_ns", Some("ci95_ns/0")),
     ("ci95_high_ns", Some("ci95_ns/1")),
     ("samples", None),
+    ("quickest", None),
     ("vs_aos", None),
     ("vs_aos_low", Some("vs_aos_ci95/0")),
     ("vs_aos_high", Some("vs_aos_ci95/1")),

@@ -110,6 +110,7 @@ fn pool(alike: &[&Comparison]) -> Comparison {
                 geometric_mean,
             ),
             samples: all.iter().map(|times| times.samples).sum(),
+            quickest: None,
             vs_aos: ratios.map(|ratios| Estimate::combine(&ratios, geometric_mean)),
             transfers: Transfers {
                 upload_ns: of(|transfers| transfers.upload_ns),

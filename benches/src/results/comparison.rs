@@ -39,6 +39,8 @@ pub(crate) struct Times {
     /// Of one launch.
     pub ns: Estimate,
     pub samples: usize,
+    /// The least sample, as a share of the median.
+    pub quickest: Option<f64>,
     /// How many times as fast as AoS it is, if that was timed.
     pub vs_aos: Option<Estimate>,
     pub transfers: Transfers,

@@ -47,6 +47,8 @@ struct Figures {
     #[serde(skip_serializing_if = "Option::is_none")]
     samples: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    quickest: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     vs_aos: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     vs_aos_ci95: Option<[f64; 2]>,
@@ -119,6 +121,7 @@ impl Row {
             median_ns: Some(times.ns.median),
             ci95_ns: Some(times.ns.ci95),
             samples: Some(times.samples),
+            quickest: times.quickest,
             vs_aos: times.vs_aos.map(|ratio| ratio.median),
             vs_aos_ci95: times.vs_aos.map(|ratio| ratio.ci95),
             rows_per_s: Some(times.rows_per_s(setting)),
@@ -159,7 +162,9 @@ impl Row {
         let (vs_aos, samples) =
             (estimate(figures.vs_aos, figures.vs_aos_ci95)?, figures.samples.unwrap_or(0));
         let outcome = match (status.as_str(), ns) {
-            ("ok", Some(ns)) => Outcome::Timed(Times { ns, samples, vs_aos, transfers }),
+            ("ok", Some(ns)) => {
+                Outcome::Timed(Times { ns, samples, quickest: figures.quickest, vs_aos, transfers })
+            }
             ("ok", None) => Outcome::Checked,
             ("wrong", _) => Outcome::Wrong(reason),
             ("unsupported", _) => Outcome::Unsupported(reason),

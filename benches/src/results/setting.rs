@@ -34,8 +34,6 @@ pub(crate) struct Setting {
     pub device_detail: String,
     /// The device's measured bandwidth.
     pub device_gb_per_s: Option<f64>,
-    /// The time of a fixed piece of work between the samples, where the host's processor computes.
-    pub yardstick_ns: Option<f64>,
     pub machine: Machine,
     pub measured_at: String,
     pub place: Option<Place>,

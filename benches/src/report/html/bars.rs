@@ -33,7 +33,7 @@ pub(super) fn card(comparison: &Comparison, layouts: &[&str]) -> Markup {
                     }
                 }
             }
-            @if let Some(verdict) = verdict(comparison) { p { (verdict) } }
+            @if let Some(verdict) = verdict(comparison) { p { (verdict.replace(" (too close to call)", "")) } }
             @if base.is_some() { details { summary { "All figures" } (table(&lines)) } }
         }
     }
