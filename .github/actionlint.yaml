@@ -1,0 +1,3 @@
+---
+self-hosted-runner:
+  labels: [t4, a100, h100]
