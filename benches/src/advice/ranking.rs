@@ -57,8 +57,11 @@ mod tests {
                 vs_aos: None,
                 transfers,
             };
-            let outcome =
-                if median > 0.0 { Outcome::Timed(times) } else { Outcome::Failed(String::new()) };
+            let outcome = if median > 0.0 {
+                Outcome::Timed(times.into())
+            } else {
+                Outcome::Failed(String::new())
+            };
             Cell { layout: String::new(), outcome, shapes: String::new() }
         });
         Comparison { setting: Setting::default(), cells: cells.into() }

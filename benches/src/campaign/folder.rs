@@ -40,48 +40,90 @@ impl Folder {
         start: Start,
     ) -> Result<Self, Failure> {
         fs::create_dir_all(path).map_err(|error| Failure::writing(path, &error))?;
-        let plan = if start == Start::Replace {
-            replace_plan(path, plan)?
-        } else {
-            join_plan(path, plan)?
-        };
-        let folder = Self { path: path.to_owned(), plan };
         if start == Start::Replace {
-            folder.clear(own)?;
-        } else if start == Start::Refuse && own.iter().any(|&job| folder.cell(job).exists()) {
+            return Self::replace(path, plan, own);
+        }
+        let folder = Self { path: path.to_owned(), plan: join_plan(path, plan)? };
+        folder.adopt_report()?;
+        if start == Start::Refuse && own.iter().any(|&job| folder.cell(job).exists()) {
             return Err(Failure::Usage(format!(
                 "{} has results of this run already; continue it with --resume, measure again with \
                  --force, or give --out another folder",
                 path.display()
             )));
         }
-        let cells = folder.cells();
-        fs::create_dir_all(&cells).map_err(|error| Failure::writing(&cells, &error))?;
-        Ok(folder)
+        folder.make_cells().map(|()| folder)
     }
 
-    /// Deletes the reports, the cells of `own` jobs, and those of other plans.
-    fn clear(&self, own: &[usize]) -> Result<(), Failure> {
-        let plans = fs::read_dir(self.path.join(CELLS)).into_iter().flatten().flatten();
-        let is_ours =
-            |name: &str| name.len() == 8 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let others = plans
-            .filter(|plan| plan.file_name().to_str().is_some_and(is_ours))
-            .map(|plan| plan.path());
-        let others = others
-            .filter(|path| *path != self.cells())
-            .map(|path| (fs::remove_dir_all(&path), path));
-        let files = report::FILES.iter().map(|name| self.path.join(name));
-        let files = files
-            .chain(own.iter().map(|&job| self.cell(job)))
-            .map(|path| (fs::remove_file(&path), path));
-        others.chain(files).try_for_each(|(removed, path)| match removed {
-            // Another shard may have been quicker.
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(Failure::writing(&path, &error))
+    /// Deletes the reports, the cells of `own` jobs, and those of an earlier plan. All shards write
+    /// the same plan, so their order does not matter.
+    fn replace(path: &Path, plan: Plan, own: &[usize]) -> Result<Self, Failure> {
+        let earlier =
+            stored_plan(path).ok().flatten().filter(|old| old.campaign.id != plan.campaign.id);
+        let earlier = earlier.map(|plan| Self { path: path.to_owned(), plan });
+        let folder = Self { path: path.to_owned(), plan };
+        files::replace(&path.join(PLAN), &folder.plan.to_json())?;
+
+        let reports = report::FILES.iter().map(|name| path.join(name));
+        let old_cells =
+            earlier.iter().flat_map(|old| old.jobs().into_iter().map(|job| old.cell(job)));
+        for file in reports.chain(own.iter().map(|&job| folder.cell(job))).chain(old_cells) {
+            match fs::remove_file(&file) {
+                // Another shard may have been quicker.
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(Failure::writing(&file, &error));
+                }
+                _ => {}
             }
-            _ => Ok(()),
-        })
+        }
+        // It stays if anything else is in it.
+        earlier.map(|old| fs::remove_dir(old.cells()));
+        folder.make_cells().map(|()| folder)
+    }
+
+    /// The reports are made anew from the cells, so nothing may be in the reports alone.
+    fn adopt_report(&self) -> Result<(), Failure> {
+        let path = self.path.join(report::FILES[0]);
+        let Some(text) = files::read(&path)? else { return Ok(()) };
+        let report =
+            Results::from_json(&text, &path).map_err(|failure| failure.advising("move it away"))?;
+        let places = report.comparisons.iter().map(|comparison| {
+            comparison
+                .setting
+                .place
+                .as_ref()
+                .filter(|place| place.campaign == self.plan.campaign.id)
+        });
+        let Some(places) = places.collect::<Option<Vec<_>>>() else {
+            return Err(Failure::Usage(format!(
+                "{} has results of other runs too, which would be lost; move it away first",
+                path.display()
+            )));
+        };
+        // The folder has been copied without its cells.
+        if !self.cells().exists() {
+            self.make_cells()?;
+            for (place, comparison) in places.into_iter().zip(&report.comparisons) {
+                let kernel =
+                    report.kernels.iter().find(|map| map.name == comparison.setting.kernel);
+                self.save((place.shard, place.job), comparison.clone(), kernel.cloned())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn make_cells(&self) -> Result<(), Failure> {
+        fs::create_dir_all(self.cells()).map_err(|error| Failure::writing(&self.cells(), &error))
+    }
+
+    /// Those that are done, in order.
+    fn jobs(&self) -> Vec<usize> {
+        let files = fs::read_dir(self.cells()).into_iter().flatten().flatten();
+        let jobs =
+            files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
+        let mut jobs = Vec::from_iter(jobs);
+        jobs.sort_unstable();
+        jobs
     }
 
     fn cells(&self) -> PathBuf {
@@ -103,12 +145,15 @@ impl Folder {
         &self,
         (shard, job): (usize, usize),
         mut comparison: Comparison,
-        kernel: KernelMap,
+        kernel: Option<KernelMap>,
     ) -> Result<(), Failure> {
         comparison.setting.place =
             Some(Place { campaign: self.plan.campaign.id.clone(), shard, job });
-        let results =
-            Results { comparisons: vec![comparison], kernels: vec![kernel], campaigns: Vec::new() };
+        let results = Results {
+            comparisons: vec![comparison],
+            kernels: Vec::from_iter(kernel),
+            campaigns: Vec::new(),
+        };
         files::replace(&self.cell(job), &results.to_json()).map_err(resumable)
     }
 
@@ -128,12 +173,7 @@ impl Folder {
 
     fn all_but(&self, is_known: impl Fn(usize) -> bool) -> Result<Results, Failure> {
         let mut all = Results { campaigns: vec![self.plan.campaign.clone()], ..Results::default() };
-        let names = fs::read_dir(self.cells()).into_iter().flatten().flatten();
-        let jobs =
-            names.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
-        let mut jobs: Vec<usize> = jobs.filter(|&job| !is_known(job)).collect();
-        jobs.sort_unstable();
-        for job in jobs {
+        for job in self.jobs().into_iter().filter(|&job| !is_known(job)) {
             all.merge(self.saved(job)?.unwrap_or_default());
         }
         Ok(all)
@@ -198,11 +238,6 @@ fn join_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
             changes.join("\n  ")
         ))),
     }
-}
-
-/// All shards write the same, so their order does not matter.
-fn replace_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
-    files::replace(&folder.join(PLAN), &plan.to_json()).map(|()| plan)
 }
 
 fn resumable(failure: Failure) -> Failure {

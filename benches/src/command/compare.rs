@@ -59,14 +59,16 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
         [&flags.old, &flags.new].iter().zip([&old, &new].iter().zip(&changes.unmatched))
     {
         text.extend(results.gaps().iter().map(|gap| format!("in {}, {gap}\n", path.display())));
-        let mut names = Vec::from_iter(cells.iter().map(|(setting, _)| setting.kernel.as_str()));
+        let mut names = Vec::from_iter(cells.iter().map(|(setting, _)| {
+            format!("{} on {} with {}", setting.kernel, setting.device, setting.size_and_remarks())
+        }));
         names.dedup();
         if !cells.is_empty() {
             text += &format!(
                 "only in {}: {} of {}\n",
                 path.display(),
                 count(cells.len(), "cell"),
-                names.join(", ")
+                names.join("; ")
             );
         }
     }
@@ -82,6 +84,12 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
     );
     let printed = out.write_all(text.as_bytes());
     match broken + slower {
+        0 if !new.gaps().is_empty() && !changes.unmatched[0].is_empty() => {
+            Err(Failure::Usage(format!(
+                "{} is incomplete, so it may hide a regression; finish it with --resume",
+                flags.new.display()
+            )))
+        }
         0 => Ok(printed?),
         regressions => Err(Failure::Kernel(count(regressions, "regression"))),
     }

@@ -14,6 +14,7 @@ mod occupancy;
 mod report;
 mod run;
 mod selection;
+mod shares;
 mod source;
 mod tune;
 

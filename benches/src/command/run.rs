@@ -1,15 +1,17 @@
 //! `soa-bench run`
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use soa_core::workload::Workload;
 
-use super::jobs::{FULL_BYTES, Job, jobs};
+use super::jobs::{FULL_BYTES, jobs};
 use super::method::Method;
 use super::selection::Selection;
-use crate::campaign::{Folder, Plan, Rank, Shard, Start};
+use super::shares::{changes_since, deal, own_shard, plan};
+use crate::campaign::{Folder, Shard, Start};
 use crate::failure::{Failure, warn};
 use crate::measure::{Entrant, Rigs};
 use crate::results::KernelMap;
@@ -56,7 +58,7 @@ pub(super) fn execute(
         warn(err, "no shapes are stored for these devices; run `tune` first");
     }
 
-    let shard = own_shard(&flags, err)?;
+    let shard = own_shard(flags.shard, err)?;
     let shards = deal(&jobs, shard.count);
     let folder = flags.out.as_ref().map(|path| {
         let start = [(flags.resume, Start::Resume), (flags.force, Start::Replace)];
@@ -64,17 +66,31 @@ pub(super) fn execute(
             .into_iter()
             .find(|(is_asked, _)| *is_asked)
             .map_or(Start::Refuse, |(_, start)| start);
-        Folder::open(path, plan(&flags, &jobs, &shards), &shards[shard.index], start)
+        Folder::open(
+            path,
+            plan((&flags.selection, &flags.method), &jobs, &tunings, &shards),
+            &shards[shard.index],
+            start,
+        )
     });
     let folder = folder.transpose()?;
 
-    let (mut to_do, mut bad_cells) = (Vec::new(), 0);
+    let (mut to_do, mut bad_cells, mut changes) = (Vec::new(), 0, BTreeSet::new());
     for &job in &shards[shard.index] {
         match folder.as_ref().map(|folder| folder.saved(job)).transpose()?.flatten() {
-            Some(saved) => bad_cells += saved.bad_cells(),
+            Some(saved) => {
+                bad_cells += saved.bad_cells();
+                changes.extend(
+                    saved
+                        .comparisons
+                        .iter()
+                        .flat_map(|one| changes_since(&one.setting, &jobs[job])),
+                );
+            }
             None => to_do.push(job),
         }
     }
+    changes.iter().filter(|_| !to_do.is_empty()).for_each(|change| warn(err, change));
     if let done @ 1.. = shards[shard.index].len() - to_do.len() {
         let _ = writeln!(
             err,
@@ -99,7 +115,7 @@ pub(super) fn execute(
         match &folder {
             Some(folder) => {
                 let kernel = KernelMap::of(job.workload, &flags.selection.layout);
-                folder.save((shard.index, index), comparison, kernel)?;
+                folder.save((shard.index, index), comparison, Some(kernel))?;
             }
             None if printed.is_err() => break,
             None => {}
@@ -117,59 +133,4 @@ pub(super) fn execute(
     }
     Failure::unless_none(bad_cells)?;
     Ok(printed?)
-}
-
-fn own_shard(flags: &Flags, err: &mut dyn Write) -> Result<Shard, Failure> {
-    Ok(match (flags.shard, Rank::of_this_process()?) {
-        (Some(shard), _) => shard,
-        (None, Some(Rank { shard, launcher, .. })) if shard.count > 1 => {
-            let _ =
-                err.write_all(format!("this is shard {shard}, as {launcher} says\n").as_bytes());
-            shard
-        }
-        (None, _) => Shard::WHOLE,
-    })
-}
-
-/// The indices of each shard's jobs. They are dealt by device and size, so that all get alike.
-fn deal(jobs: &[Job<'_>], count: usize) -> Vec<Vec<usize>> {
-    let mut order = Vec::from_iter(0..jobs.len());
-    order.sort_by_key(|&index| jobs[index].slot);
-    let mut shards = vec![Vec::new(); count];
-    order.into_iter().enumerate().for_each(|(turn, index)| shards[turn % count].push(index));
-    shards.iter_mut().for_each(|shard| shard.sort_unstable());
-    shards
-}
-
-/// A device counts by its product, since each shard may have another of them.
-fn plan(Flags { selection, method, .. }: &Flags, jobs: &[Job<'_>], shards: &[Vec<usize>]) -> Plan {
-    fn list(items: impl IntoIterator<Item: ToString>) -> String {
-        Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",")
-    }
-    let kernels = jobs.iter().filter(|job| job.slot == (0, 0));
-    let devices = jobs.iter().enumerate().take_while(|(nth, job)| *nth == 0 || job.slot != (0, 0));
-    let devices = devices.filter(|(_, job)| job.slot.1 == 0).map(|(_, job)| {
-        let info = job.device.info();
-        format!(
-            "{} \"{}\"",
-            if info.id.starts_with("cpu") { info.id.clone() } else { info.backend.to_string() },
-            info.name
-        )
-    });
-    let settings = [
-        ("kernels", list(kernels.clone().map(|job| job.workload.name()))),
-        ("layouts", list(&selection.layout)),
-        ("devices", list(devices)),
-        ("rows", list(&selection.rows)),
-        ("input checksum", list(kernels.filter_map(|job| job.data.checksum()))),
-        ("set", list(selection.source.settings())),
-        ("seed", selection.seed.to_string()),
-        ("math", selection.math.to_string()),
-        ("threads", list(selection.threads)),
-        ("cache", method.cache.to_string()),
-        ("time", humantime::format_duration(method.limit()).to_string()),
-        ("tuned", method.tuned.is_some().to_string()),
-        ("build", if cfg!(debug_assertions) { "debug" } else { "release" }.into()),
-    ];
-    Plan::new(&settings, shards.iter().map(Vec::len).collect())
 }

@@ -1,5 +1,6 @@
 //! `--input` and `--set`: where a kernel's arguments come from.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use soa_core::Error;
@@ -56,8 +57,10 @@ impl Source {
         Vec::from_iter(files.chain(self.settings())).join(", ")
     }
 
+    /// The last value of each name, sorted, so that their order makes no other work.
     pub(super) fn settings(&self) -> Vec<String> {
-        self.set.iter().map(|(name, value)| format!("{name}={value}")).collect()
+        let last = BTreeMap::from_iter(self.values());
+        last.iter().map(|(name, value)| format!("{name}={}", value.trim())).collect()
     }
 
     fn values(&self) -> Vec<(&str, &str)> {

@@ -62,7 +62,7 @@ impl<'a> Trial<'a> {
                 aos.map(|aos| Vec::from_iter(samples[aos].iter().zip(own).map(|(a, b)| a / b)));
             cells[cell].outcome = match self.transfers(&entrants[cell]) {
                 Err(error) => error.into(),
-                Ok(transfers) => Outcome::Timed(Times {
+                Ok(transfers) => Outcome::Timed(Box::new(Times {
                     ns: Estimate::of(own),
                     samples: own.len(),
                     quickest: own
@@ -72,7 +72,7 @@ impl<'a> Trial<'a> {
                         .map(|least| least / Estimate::of(own).median),
                     vs_aos: ratios.map(|ratios| Estimate::of(&ratios)),
                     transfers,
-                }),
+                })),
             };
         }
         setting.clock = clock;

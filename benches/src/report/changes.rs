@@ -56,9 +56,10 @@ impl<'a> Changes<'a> {
                     )
                     .is_empty()
             });
-            // Where several machines have done it, each is compared with itself.
-            match same.min_by_key(|(_, (earlier, _))| earlier.machine.host != setting.machine.host)
-            {
+            // Where it has been done in several ways, each is compared with itself.
+            match same.min_by_key(|(_, (earlier, _))| {
+                (earlier.tuned != setting.tuned, earlier.machine.host != setting.machine.host)
+            }) {
                 Some((index, _)) => {
                     changes.push(Change::of(left.remove(index).1, (setting, cell), threshold))
                 }

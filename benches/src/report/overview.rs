@@ -21,7 +21,15 @@ impl Overview {
         all.sort_by_key(|comparison| !comparison.setting.device_kind.is_hardware());
         let devices = distinct(all.iter().map(|comparison| comparison.setting.hardware()));
 
-        let alike = grouped_by(&results.comparisons, |Comparison { setting, cells }| {
+        // Runs may have had their layouts in any order.
+        let layouts = distinct(all.iter().flat_map(|one| &one.cells).map(|cell| &cell.layout));
+        let mut ordered = results.comparisons.clone();
+        for comparison in &mut ordered {
+            comparison
+                .cells
+                .sort_by_key(|cell| layouts.iter().position(|name| **name == cell.layout));
+        }
+        let alike = grouped_by(&ordered, |Comparison { setting, cells }| {
             let cells = Vec::from_iter(
                 cells.iter().map(|cell| (cell.layout.clone(), cell.outcome.status().0)),
             );
@@ -104,7 +112,7 @@ fn pool(alike: &[&Comparison]) -> Comparison {
             mean(all.iter().map(|times| pick(&times.transfers)).collect())
         };
         let ratios: Option<Vec<_>> = all.iter().map(|times| times.vs_aos).collect();
-        cell.outcome = Outcome::Timed(Times {
+        cell.outcome = Outcome::Timed(Box::new(Times {
             ns: Estimate::combine(
                 &Vec::from_iter(all.iter().map(|times| times.ns)),
                 geometric_mean,
@@ -117,7 +125,7 @@ fn pool(alike: &[&Comparison]) -> Comparison {
                 download_ns: of(|transfers| transfers.download_ns),
                 convert_ns: of(|transfers| transfers.convert_ns),
             },
-        });
+        }));
     }
     pooled.setting.device_gb_per_s =
         mean(alike.iter().map(|one| one.setting.device_gb_per_s).collect());

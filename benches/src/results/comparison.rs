@@ -25,7 +25,7 @@ pub(crate) struct Cell {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outcome {
     /// The result is right, and this is how long it takes.
-    Timed(Times),
+    Timed(Box<Times>),
     /// The result is right, on a device whose times mean nothing.
     Checked,
     Wrong(String),

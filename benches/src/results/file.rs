@@ -162,9 +162,13 @@ impl Row {
         let (vs_aos, samples) =
             (estimate(figures.vs_aos, figures.vs_aos_ci95)?, figures.samples.unwrap_or(0));
         let outcome = match (status.as_str(), ns) {
-            ("ok", Some(ns)) => {
-                Outcome::Timed(Times { ns, samples, quickest: figures.quickest, vs_aos, transfers })
-            }
+            ("ok", Some(ns)) => Outcome::Timed(Box::new(Times {
+                ns,
+                samples,
+                quickest: figures.quickest,
+                vs_aos,
+                transfers,
+            })),
             ("ok", None) => Outcome::Checked,
             ("wrong", _) => Outcome::Wrong(reason),
             ("unsupported", _) => Outcome::Unsupported(reason),

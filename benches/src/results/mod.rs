@@ -7,6 +7,8 @@ mod file;
 mod machine;
 mod setting;
 
+use std::collections::HashMap;
+
 pub(crate) use byte_map::{KernelMap, TableMap, Use};
 pub(crate) use comparison::{Cell, Comparison, Outcome, Times, Transfers};
 pub(crate) use estimate::{Estimate, MIN_SAMPLES, geometric_mean};
@@ -56,19 +58,27 @@ impl Results {
         for Campaign { id, shards } in &self.campaigns {
             let places = self.comparisons.iter().filter_map(|c| c.setting.place.as_ref());
             let places = places.filter(|place| place.campaign == *id);
-            for (shard, &planned) in shards.iter().enumerate() {
-                let mut jobs =
-                    Vec::from_iter(places.clone().filter(|p| p.shard == shard).map(|p| p.job));
-                jobs.dedup();
+            // Sharded runs with one plan have one name, so a whole one must not hide another's gaps.
+            let mut counts = HashMap::<usize, usize>::new();
+            places.clone().for_each(|place| *counts.entry(place.job).or_default() += 1);
+            let repeats = counts.into_values().max().unwrap_or(1);
+            for (shard, planned) in
+                shards.iter().map(|jobs| jobs.saturating_mul(repeats)).enumerate()
+            {
                 let name = match shards.len() {
                     1 => format!("run {id}"),
                     all => format!("shard {shard}/{all} of run {id}"),
                 };
-                match jobs.len() {
+                let times = if repeats > 1 {
+                    format!(", as the run was made {repeats} times")
+                } else {
+                    String::new()
+                };
+                match places.clone().filter(|place| place.shard == shard).count() {
                     done if done >= planned => {}
                     0 => gaps.push(format!("{name} is missing")),
                     done => gaps.push(format!(
-                        "{name} is incomplete: it has {done} of {planned} comparisons"
+                        "{name} is incomplete: it has {done} of {planned} comparisons{times}"
                     )),
                 }
             }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use soa_core::DeviceKind;
 
 use super::Machine;
+use crate::measure::SEED;
 use crate::show::count;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,11 +150,16 @@ impl Setting {
     pub(crate) fn remarks(&self) -> String {
         let is_fallback =
             self.clock == Timer::Host && self.backend != "cpu" && self.device_kind != Kind::StandIn;
+        let sum = self.input_sha256.iter().flat_map(|sum| sum.chars().take(6));
+        let (sum, seed) =
+            (format!("checksum {}", String::from_iter(sum)), self.seed.unwrap_or(SEED));
         let remarks = [
             (self.math == "fast", "fast arithmetic"),
             (self.cache == Cache::Cold, "cold caches"),
             (self.tuned, "tuned"),
             (!self.input.is_empty(), &self.input),
+            (self.input_sha256.is_some(), &sum),
+            (seed != SEED, &format!("seed {seed}")),
             (is_fallback, "timed by the host's clock"),
         ];
         remarks.iter().filter(|(applies, _)| *applies).flat_map(|(_, text)| [", ", text]).collect()

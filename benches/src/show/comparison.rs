@@ -83,7 +83,7 @@ mod tests {
         let ns = Estimate { median: median * 1e6, ci95: [low * 1e6, high * 1e6] };
         let vs_aos = Some(Estimate { median: 12e6, ci95: [12e6; 2] }.over(&ns));
         let transfers = Transfers { upload_ns: Some(2e7), ..Transfers::default() };
-        Outcome::Timed(Times { ns, samples: 9, quickest: None, vs_aos, transfers })
+        Outcome::Timed(Box::new(Times { ns, samples: 9, quickest: None, vs_aos, transfers }))
     }
 
     /// The lines under the heading, for a million rows of 48 bytes in aos, soa and aosoa8.

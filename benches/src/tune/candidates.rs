@@ -10,7 +10,7 @@ pub(super) fn first(backend: Backend, rows: usize) -> Vec<LaunchShape> {
         let is_shared = |chunk: &u32| (*chunk as usize) < rows && rayon::current_num_threads() > 1;
         let chunks = (10..24).map(|power| 1 << power).filter(is_shared);
         // One chunk of all rows wakes no other thread.
-        let chunks = chunks.clone().chain(chunks.last().map(|_| rows as u32));
+        let chunks = chunks.clone().chain(chunks.take(1).map(|_| rows as u32));
         return chunks.map(|chunk| changed(|shape| shape.chunk = Some(chunk))).collect();
     }
     let grid = [32, 64, 128, 256, 512, 1024].into_iter().flat_map(|block| {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use soa_core::workload::Rng;
 
-use crate::support::{CAMPAIGN, Folder, PAIRS, assert_refused, campaign_cells, cells};
+use crate::support::{CAMPAIGN, Folder, PAIRS, assert_refused, campaign_cells, cells, timed};
 
 /// Each saved comparison of the campaign in `out`, with its text.
 fn saved(folder: &Folder, out: &str) -> Vec<(PathBuf, String)> {
@@ -121,4 +121,40 @@ fn a_damaged_cell_is_named_and_can_be_measured_again() {
     fs::remove_file(path).unwrap();
     assert_eq!(cells(&folder.succeed(&run), "aos").len(), 1);
     assert_eq!(folder.cell_names("o"), campaign_cells());
+}
+
+#[test]
+fn results_that_only_the_report_has_are_never_lost() {
+    let (folder, run) = (Folder::new(), format!("{CAMPAIGN} --out o --resume"));
+    folder.succeed(&run);
+    let whole = folder.text("o/results.json");
+    fs::remove_dir_all(folder.path().join("o/cells")).unwrap();
+    assert!(cells(&folder.succeed(&run), "aos").is_empty());
+    assert_eq!(folder.text("o/results.json"), whole);
+
+    let folder = folder.with_results("other", [timed("fit", "soa", "A", 1.0)]);
+    folder.succeed("report o other --out o");
+    assert_refused(&folder, &run, &["other runs"]);
+}
+
+#[test]
+fn force_deletes_only_what_a_run_wrote() {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.path().join("o/cells/20240101")).unwrap();
+    let folder = folder.with("o/cells/20240101/1.json", "mine");
+    folder.succeed("run --kernel triad --rows 5 --device cpu --time 0 --out o --force");
+    assert_eq!(folder.text("o/cells/20240101/1.json"), "mine");
+}
+
+#[test]
+fn the_order_of_settings_is_no_part_of_the_plan_and_the_threads_are() {
+    let (folder, run) =
+        (Folder::new(), "run --kernel triad --rows 5 --device cpu --time 0 --out o --resume");
+    folder.succeed(&format!("{run} --set b=1 --set c=2"));
+    folder.succeed(&format!("{run} --set c=2 --set b=1"));
+    assert_refused(
+        &folder.env("RAYON_NUM_THREADS", "3"),
+        &format!("{run} --set c=2 --set b=1"),
+        &["threads"],
+    );
 }

@@ -66,3 +66,12 @@ fn different_work_is_refused_and_the_difference_is_named() {
     }
     assert_refused(&pair([timed("update", "soa", "A", 1.0)]), "compare old new", &["in common"]);
 }
+
+#[test]
+fn tuned_results_are_compared_with_tuned_ones_where_there_are_any() {
+    let (plain, tuned) = (fit(1000.0), changed(fit(500.0), json!({ "tuned": true })));
+    let folder = Folder::new()
+        .with_results("a", [plain.clone(), tuned.clone()])
+        .with_results("b", [tuned, plain]);
+    assert!(folder.succeed("compare a b").contains("0 slower and 0 faster"));
+}

@@ -98,7 +98,7 @@ fn machines_merge_into_one_scored_comparison_for_each_gpu_and_software_stays_out
     };
     let folder = Folder::new()
         .with_results("a", machine("one", "Slow", [800.0, 200.0, 800.0, 50.0]))
-        .with_results("b", machine("two", "Slow", [800.0, 800.0, 800.0, 200.0]))
+        .with_results("b", machine("two", "Slow", [800.0, 800.0, 800.0, 200.0]).into_iter().rev())
         .with_results("c", machine("three", "Quick", [100.0, 100.0, 25.0, 100.0]))
         .with_results("d", machine("four", "pipe", [2.0, 1.0, 2.0, 1.0]));
     let text = folder.succeed("report d a b c a --out all");

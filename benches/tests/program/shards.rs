@@ -40,6 +40,17 @@ fn shards_in_folders_of_their_own_merge_and_a_missing_one_is_named() {
     let finished = folder.run("report part s1 s0 --out all");
     assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""));
     assert_eq!(folder.cell_names("all"), campaign_cells());
+
+    let finished = folder.run("compare all part");
+    assert!(
+        finished.status == Some(2) && finished.stderr.contains("part is incomplete"),
+        "{finished:#?}"
+    );
+    folder.succeed(&format!("{CAMPAIGN} --out again --shard 0/3"));
+    assert!(
+        folder.run("report all again").stderr.contains("4 of 8"),
+        "a whole run hides no other's gaps"
+    );
 }
 
 #[test]

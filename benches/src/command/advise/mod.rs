@@ -66,9 +66,10 @@ pub(super) fn execute(
         entrants.push(Entrant {
             name: grouping.name.into(),
             layout: grouping.layout(record)?,
-            only: Some(record),
+            only: None,
         });
     }
+    entrants.iter_mut().for_each(|entrant| entrant.only = Some(record));
     selection.layout = entrants.iter().map(|entrant| entrant.layout.clone()).collect();
     selection.kernel = kernels.iter().map(|kernel| kernel.workload.name().into()).collect();
     if selection.device.is_empty() {

@@ -24,6 +24,7 @@ pub(super) fn advice(
         setting.hardware(),
         mix.join(", ")
     );
+    text += "  each layout is for this record alone, with any other tables as aos\n";
     let standings = rank(comparisons);
     let Some(best) = standings.first() else {
         return text + "  no layout was timed for all kernels, so there is none\n";

@@ -110,9 +110,9 @@ fn real_gpus(
     present: &[DeviceInfo],
     absent: &[(Backend, String)],
 ) -> Result<Vec<DeviceInfo>, Failure> {
-    let (gpus, others): (Vec<_>, Vec<_>) = (present.iter().cloned())
-        .filter(|info| info.backend != Backend::Cpu)
-        .partition(|info| info.kind == DeviceKind::Gpu);
+    let (gpus, others): (Vec<_>, Vec<_>) =
+        (present.iter().filter(|info| info.backend != Backend::Cpu).cloned())
+            .partition(|info| info.kind == DeviceKind::Gpu);
     if !gpus.is_empty() {
         return Ok(gpus);
     }

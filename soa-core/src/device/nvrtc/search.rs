@@ -56,8 +56,8 @@ fn unusable(folders: &[PathBuf], driver_major: i32) -> String {
         TOO_OLD.iter().map(|&name| (name.into(), "older than the 11.2 that is needed".into()));
     let found = too_new.chain(too_old).find_map(|(name, flaw): (String, String)| {
         let mut paths = folders.iter().map(|folder| folder.join(&name));
-        // SAFETY: it has NVRTC's name. A bare name can only be looked for by loading it.
         let loads = |path: &PathBuf| {
+            // SAFETY: it has NVRTC's name. A bare name can only be looked for by loading it.
             unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok()
         };
         let path =
