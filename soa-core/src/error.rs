@@ -81,13 +81,15 @@ pub enum Error {
     },
 
     /// A file cannot be read or written, or what it holds does not fit the record.
-    #[error("{}: {reason}", place(path, *line, column.as_deref()))]
+    #[error("{}: {reason}", place(path, *line, *row, column.as_deref()))]
     #[non_exhaustive]
     File {
         /// The file, as it was given.
         path: PathBuf,
         /// The line at fault, counted from 1 as an editor does.
         line: Option<u64>,
+        /// The row at fault, counted from 0, in a format that has no lines.
+        row: Option<u64>,
         /// The column at fault, as the file names it.
         column: Option<String>,
         /// What is wrong there.
@@ -103,10 +105,11 @@ pub enum Error {
     },
 }
 
-fn place(path: &Path, line: Option<u64>, column: Option<&str>) -> String {
+fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>) -> String {
     let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+    let row = row.map(|row| format!(", row {row}")).unwrap_or_default();
     let column = column.map(|name| format!(", column {name:?}")).unwrap_or_default();
-    format!("{}{line}{column}", path.display())
+    format!("{}{line}{row}{column}", path.display())
 }
 
 /// What a row of a kernel did wrong.

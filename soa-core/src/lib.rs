@@ -13,6 +13,8 @@ compile_error!("soa-core shares bytes with GPUs, so it needs a little-endian hos
 
 extern crate self as soa_core;
 
+#[cfg(feature = "arrow60")]
+pub mod arrow60;
 #[allow(unsafe_code)]
 mod device;
 mod error;
@@ -39,6 +41,8 @@ pub use device::{
     Math, Tuning,
 };
 pub use error::{Error, Fault};
+#[cfg(feature = "csv")]
+pub use io::ReadOptions;
 pub use kernel::{
     Append, Histogram, KernelHandle, LaunchShape, Max, Min, Real, RowIndex, Rows, Scatter, Sum,
     Total,

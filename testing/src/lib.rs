@@ -4,6 +4,7 @@ pub mod foreign;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use soa_core::{Backend, Device};
@@ -45,6 +46,17 @@ pub fn real_nvrtc() -> Option<PathBuf> {
         skip("run this through .ci/with-cuda, or set SOA_TEST_NVRTC to NVRTC or its folder");
     }
     path
+}
+
+/// A Python that has the packages of `.ci/requirements.txt`, or `None` after a [`skip`].
+pub fn python() -> Option<Command> {
+    let python = || Command::new(std::env::var_os("SOA_TEST_PYTHON").unwrap_or("python3".into()));
+    let probe = "from importlib.util import find_spec as f; exit(not all(map(f, ['pyarrow', 'pandas', 'uproot'])))";
+    if python().args(["-c", probe]).status().is_ok_and(|status| status.success()) {
+        return Some(python());
+    }
+    skip("needs `pip install -r .ci/requirements.txt`, for python3 or for SOA_TEST_PYTHON");
+    None
 }
 
 /// The best device of `backend`, opened once for all tests, or `None` after a [`skip`].

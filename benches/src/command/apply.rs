@@ -21,7 +21,7 @@ pub(super) struct Flags {
     #[command(flatten)]
     source: Source,
 
-    /// The CSV file to write: the tables that the kernel may change, its list or its totals
+    /// The .csv, .tsv, .csv.gz, .parquet or .arrow file to write: the tables that the kernel may change, its list or its totals
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
 

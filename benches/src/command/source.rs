@@ -1,20 +1,30 @@
-//! `--input` and `--set`: where a kernel's arguments come from.
+//! `--input`, `--map` and `--set`: where a kernel's arguments come from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use soa_core::Error;
 use soa_core::workload::{Input, Workload};
+use soa_core::{Error, ReadOptions};
+
+use super::numbers::parse_bytes;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// A CSV file for all per-row tables, by column name, or for the kernel's parameter NAME
+    /// A CSV, Parquet, Arrow or ROOT file (FILE:TREE) for all per-row tables, by column name, or for the kernel's parameter NAME
     #[arg(long, value_name = "[NAME=]FILE")]
     input: Vec<PathBuf>,
 
     /// Give a uniform its value, or a field one value in all rows
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     set: Vec<(String, String)>,
+
+    /// Read a field from a column of another name
+    #[arg(long, value_name = "[NAME.]FIELD=COLUMN", value_parser = parse_mapping, requires = "input")]
+    map: Vec<(String, String)>,
+
+    /// Let a compressed file decode to this much [default: 256MiB plus 200 times its size]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes, requires = "input")]
+    most_decoded: Option<u64>,
 }
 
 impl Source {
@@ -35,7 +45,13 @@ impl Source {
     }
 
     pub(super) fn read<'a>(&self, workload: &'a Workload) -> Result<Input<'a>, Error> {
-        workload.read(&self.files(workload), &self.values())
+        workload.read_with(&self.files(workload), &self.values(), &self.options())
+    }
+
+    fn options(&self) -> ReadOptions {
+        let options =
+            self.most_decoded.into_iter().fold(ReadOptions::new(), ReadOptions::most_decoded);
+        self.map.iter().fold(options, |options, (field, column)| options.map(field, column))
     }
 
     /// Built-in data, changed as `--set` says.
@@ -71,4 +87,8 @@ impl Source {
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as bz=5")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn parse_mapping(text: &str) -> Result<(String, String), &'static str> {
+    parse_setting(text).map_err(|_| "write FIELD=COLUMN, such as q2pt=q/pt")
 }

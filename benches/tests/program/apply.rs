@@ -84,3 +84,42 @@ fn an_equals_sign_is_part_of_the_path_unless_it_follows_a_parameter() {
     folder.succeed("apply pair_mass --input year=2011.csv --output out.csv");
     assert_eq!(folder.columns("out.csv")["mass"], [10.0, 4.0]);
 }
+
+#[test]
+fn a_field_can_come_from_a_column_of_another_name() {
+    let folder = Folder::new().with("in.csv", PAIRS.replace("E1", "energy/GeV"));
+    let apply = "apply pair_mass --input in.csv --output out.csv";
+    folder.succeed(&format!("{apply} --map E1=energy/GeV"));
+    assert_eq!(folder.columns("out.csv")["mass"], [10.0, 4.0]);
+    assert_refused(
+        &folder,
+        &format!("{apply} --map E1=energy"),
+        &["in.csv", "nearest: \"energy/GeV\""],
+    );
+    assert_refused(&folder, &format!("{apply} --map E9=E2"), &["`E9`", "pair.e1"]);
+    assert_refused(&folder, &format!("{apply} --map mass=E2"), &["it is a result"]);
+    assert_refused(&folder, &format!("{apply} --map E1"), &["FIELD=COLUMN"]);
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn each_format_is_written_and_read_again() {
+    let folder = Folder::new().with("in.csv", "x\n1.5\n-2\n");
+    let mut from = "in.csv";
+    for to in ["a.parquet", "b.arrow", "c.csv.gz", "d.arrows", "out.csv"] {
+        folder.succeed(&format!("apply one_of_many --input {from} --output {to}"));
+        from = to;
+    }
+    assert_eq!(folder.columns("out.csv")["x"], [6.5, 3.0]);
+}
+
+#[test]
+#[cfg(feature = "root")]
+fn masses_from_a_root_file_are_the_published_ones() {
+    let Some(path) = soa_testing::shared("data/uproot-Zmumu.root") else { return };
+    let folder = Folder::new().with_copy("z.root", &path);
+    folder.succeed("apply pair_mass --input z.root:events --output out.csv");
+    let masses = &folder.columns("out.csv")["mass"];
+    assert!(masses.len() == 2304 && (masses[1] - 83.626_204).abs() < 1e-5, "{}", masses[1]);
+    assert_refused(&folder, "apply pair_mass --input z.root:events --output z.root", &["z.root"]);
+}

@@ -1,61 +1,40 @@
 //! What kind of file this is: by its first bytes when reading, and by its name when writing.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::problem::Problem;
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
-    Csv,
-    Tsv,
+    /// The separator is for writing. A reader finds it out.
+    Csv {
+        separator: u8,
+        is_gzipped: bool,
+    },
+    Parquet,
+    Arrow {
+        is_stream: bool,
+    },
+    Root,
     /// Known, but neither read nor written.
     Other(&'static Foreign),
 }
 
 /// A format that is recognised so that it can be refused by name.
 pub(super) struct Foreign {
-    pub name: &'static str,
-    /// Each is long enough that no header starts so, as `PAR1,PAR2` or `root_id` might.
+    name: &'static str,
     signatures: &'static [&'static [u8]],
     extensions: &'static [&'static str],
-    /// How to get CSV out of it.
+    /// How to get a table out of it.
     remedy: &'static str,
 }
 
-const ROOT: Foreign = Foreign {
-    name: "a ROOT file",
-    signatures: &[b"root\0"],
-    extensions: &["root"],
-    remedy: "convert it with `uproot.open(FILE)[TREE].arrays(library=\"pd\").to_csv(OUT)`",
-};
-
 const FOREIGN: &[Foreign] = &[
-    ROOT,
     Foreign {
-        name: "a Parquet file",
-        signatures: &[b"PAR1\x15"],
-        extensions: &["parquet", "pq"],
-        remedy: "convert it with `pandas.read_parquet(FILE).to_csv(OUT)`",
-    },
-    Foreign {
-        name: "an Arrow file",
-        signatures: &[b"ARROW1\0\0"],
-        extensions: &["arrow", "feather", "ipc"],
-        remedy: "convert it with `pandas.read_feather(FILE).to_csv(OUT)`",
-    },
-    Foreign {
-        name: "an Arrow stream",
-        signatures: &[b"\xff\xff\xff\xff"],
-        extensions: &["arrows"],
-        remedy: "convert it with `pyarrow.ipc.open_stream(FILE).read_pandas().to_csv(OUT)`",
-    },
-    Foreign {
-        name: "a gzip file",
-        signatures: &[b"\x1f\x8b"],
-        extensions: &["gz"],
-        remedy: "unpack it with `gunzip -k`",
+        name: "a Feather file of version 1",
+        signatures: &[b"FEA1\0"],
+        extensions: &[],
+        remedy: "save it again with `pandas.read_feather(FILE).to_feather(OUT)`",
     },
     Foreign {
         name: "a zstd, xz or bzip2 file",
@@ -78,48 +57,80 @@ const FOREIGN: &[Foreign] = &[
 ];
 
 impl Format {
+    /// Each signature is long enough that no header starts so, as `PAR1,PAR2` or `root_id` might.
+    pub(super) fn starting_with(start: &[u8]) -> Self {
+        let foreign = FOREIGN.iter().find(|f| f.signatures.iter().any(|s| start.starts_with(s)));
+        match start {
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0, ..] => Self::Arrow { is_stream: false },
+            [0xff, 0xff, 0xff, 0xff, ..] => Self::Arrow { is_stream: true },
+            [b'r', b'o', b'o', b't', 0, ..] => Self::Root,
+            _ => foreign.map_or(
+                Self::Csv { separator: b',', is_gzipped: start.starts_with(b"\x1f\x8b") },
+                Self::Other,
+            ),
+        }
+    }
+
     /// The format that a file's name asks for.
     pub(super) fn named(path: &Path) -> Self {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match FOREIGN.iter().find(|format| format.extensions.contains(&&*extension)) {
-            Some(format) => Self::Other(format),
-            None if extension == "tsv" || extension == "tab" => Self::Tsv,
-            None => Self::Csv,
+        match &*extension {
+            "parquet" | "pq" => Self::Parquet,
+            "arrow" | "feather" | "ipc" => Self::Arrow { is_stream: false },
+            "arrows" => Self::Arrow { is_stream: true },
+            "root" => Self::Root,
+            "tsv" | "tab" => Self::Csv { separator: b'\t', is_gzipped: false },
+            "gz" => match Self::named(&path.with_extension("")) {
+                Self::Csv { separator, .. } => Self::Csv { separator, is_gzipped: true },
+                _ => Self::Other(&Foreign {
+                    name: "a gzipped file that is not CSV",
+                    signatures: &[],
+                    extensions: &[],
+                    remedy: "",
+                }),
+            },
+            other => {
+                let foreign = FOREIGN.iter().find(|format| format.extensions.contains(&other));
+                foreign.map_or(Self::Csv { separator: b',', is_gzipped: false }, Self::Other)
+            }
         }
     }
-}
 
-/// An open file, which may be a pipe.
-pub(super) struct Input {
-    pub format: Format,
-    /// The bytes that were taken from `rest` to tell the format.
-    pub start: Vec<u8>,
-    pub rest: File,
-    /// In bytes, or 0 if unknown.
-    pub size: u64,
-}
-
-pub(super) fn open(path: &Path) -> Result<Input, Problem> {
-    if path.is_dir() {
-        return Err(Problem::new("is a folder; give the name of a file"));
+    /// What it is called, and the feature that reads it.
+    pub(super) fn name(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Csv { .. } => ("a CSV file", "csv"),
+            Self::Parquet => ("a Parquet file", "parquet"),
+            Self::Arrow { is_stream } => {
+                (if is_stream { "an Arrow stream" } else { "an Arrow file" }, "arrow")
+            }
+            Self::Root => ("a ROOT file", "root"),
+            Self::Other(foreign) => (foreign.name, ""),
+        }
     }
-    let rest =
-        File::open(path).map_err(|error| match path.to_string_lossy().rsplit_once(".root:") {
-            Some((stem, _)) if Path::new(&format!("{stem}.root")).is_file() => cannot_read(&ROOT),
-            _ => Problem::unreadable(error),
-        })?;
-    let mut start = Vec::new();
-    (&rest).take(16).read_to_end(&mut start).map_err(Problem::unreadable)?;
-    let foreign = FOREIGN.iter().find(|f| f.signatures.iter().any(|s| start.starts_with(s)));
-    let size = rest.metadata().map_or(0, |metadata| metadata.len());
-    Ok(Input { format: foreign.map_or(Format::Csv, Format::Other), start, rest, size })
-}
 
-pub(super) fn cannot_read(format: &Foreign) -> Problem {
-    Problem::new(format!("is {}, and only plain CSV is read; {}", format.name, format.remedy))
-}
+    pub(super) fn cannot_read(self) -> Problem {
+        let (name, feature) = self.name();
+        Problem::new(match self {
+            Self::Other(foreign) => format!("is {name}, which is not read; {}", foreign.remedy),
+            _ => format!("is {name}; to read that, build with the feature `{feature}`"),
+        })
+    }
 
-pub(super) fn cannot_write(format: &Foreign) -> Problem {
-    let name = format.name;
-    Problem::new(format!("is the name of {name}, and only plain CSV is written; use .csv or .tsv"))
+    pub(super) fn cannot_write(self) -> Problem {
+        let (name, feature) = self.name();
+        Problem::new(match self {
+            Self::Root => format!(
+                "is the name of {name}, which is not written; write .csv, and give that to \
+                 `ROOT.RDF.FromCSV(FILE).Snapshot(TREE, OUT)`"
+            ),
+            Self::Other(_) => format!(
+                "is the name of {name}, which is not written; use .csv, .csv.gz, .parquet or .arrow"
+            ),
+            _ => {
+                format!("is the name of {name}; to write that, build with the feature `{feature}`")
+            }
+        })
+    }
 }

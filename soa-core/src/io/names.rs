@@ -67,6 +67,12 @@ impl<'a> Names<'a> {
         names
     }
 
+    /// The [`key`] of every name.
+    #[cfg(feature = "arrow")]
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.by_key.keys().map(String::as_str)
+    }
+
     /// The leaves that fit `name` best, whether or not they can share it.
     pub(super) fn candidates(&self, name: &str) -> Vec<Found> {
         let (literal, plain) = (name.trim(), plain(name));

@@ -10,6 +10,7 @@ use crate::Error;
 pub(super) enum Problem {
     File {
         line: Option<u64>,
+        row: Option<u64>,
         column: Option<String>,
         reason: String,
     },
@@ -19,12 +20,20 @@ pub(super) enum Problem {
 
 impl Problem {
     pub(super) fn new(reason: impl Into<String>) -> Self {
-        Self::File { line: None, column: None, reason: reason.into() }
+        Self::File { line: None, row: None, column: None, reason: reason.into() }
     }
 
     pub(super) fn at_line(mut self, number: u64) -> Self {
         if let Self::File { line, .. } = &mut self {
             *line = Some(number);
+        }
+        self
+    }
+
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(super) fn at_row(mut self, number: usize) -> Self {
+        if let Self::File { row, .. } = &mut self {
+            *row = Some(number as u64);
         }
         self
     }
@@ -38,8 +47,8 @@ impl Problem {
 
     pub(super) fn in_file(self, path: &Path) -> Error {
         match self {
-            Self::File { line, column, reason } => {
-                Error::File { path: path.to_owned(), line, column, reason }
+            Self::File { line, row, column, reason } => {
+                Error::File { path: path.to_owned(), line, row, column, reason }
             }
             Self::Other(error) => error,
         }

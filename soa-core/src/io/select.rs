@@ -1,12 +1,12 @@
-//! Which columns of a file go with which leaves.
+//! Which columns of a file fill which leaves.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use super::names::{Fit, Names, key, last_part};
 use super::problem::{Problem, listed, quoted};
 use super::{Need, Target};
 use crate::record::Leaf;
-use crate::table::RawTable;
 
 /// A column of the file and a leaf that it fills.
 #[derive(Clone, Copy, Debug)]
@@ -22,17 +22,41 @@ pub(super) struct Binding {
 pub(super) struct Wanted<'a> {
     targets: &'a [Target<'a>],
     names: Names<'a>,
+    /// The keys of the columns that leaves are mapped to.
+    mapped: HashSet<String>,
 }
 
 impl<'a> Wanted<'a> {
     pub(super) fn new(targets: &'a [Target<'a>]) -> Self {
         let tables: Vec<_> = targets.iter().map(|t| (t.name, t.table.schema())).collect();
-        Self { targets, names: Names::new(&tables) }
+        let needs = targets.iter().flat_map(|target| &target.needs);
+        let mapped =
+            needs.filter_map(
+                |need| if let Need::From(column) = need { Some(key(column)) } else { None },
+            );
+        Self { targets, names: Names::new(&tables), mapped: mapped.collect() }
     }
 
     /// Whether `name` is that of some leaf, read or not.
     pub(super) fn knows(&self, name: &str) -> bool {
-        !self.names.candidates(name).is_empty()
+        !self.names.candidates(name).is_empty() || self.is_mapped(name)
+    }
+
+    /// Whether a leaf is to come from the column `name`, whatever its own name is.
+    pub(super) fn is_mapped(&self, name: &str) -> bool {
+        !self.mapped.is_empty() && self.mapped.contains(&key(name))
+    }
+
+    /// Whether `name` is that of a leaf, or of an array's element that has leaves inside it.
+    #[cfg(feature = "arrow")]
+    pub(super) fn has_within(&self, name: &str) -> bool {
+        !name.is_empty() && any_within(self.names.keys(), name)
+    }
+
+    /// The same of the columns that leaves are mapped to.
+    #[cfg(feature = "arrow")]
+    pub(super) fn maps_within(&self, name: &str) -> bool {
+        any_within(self.mapped.iter().map(String::as_str), name)
     }
 
     /// The start of a header that would do.
@@ -50,9 +74,19 @@ impl<'a> Wanted<'a> {
 
     /// The column of each leaf that has one, in the order of the columns.
     pub(super) fn bind(&self, columns: &[String]) -> Result<Vec<Binding>, Problem> {
+        self.bind_as(columns, columns)
+    }
+
+    /// The same, where each of `columns` answers to one of `aliases`, which may be empty. A mapping
+    /// goes by a column's own name.
+    pub(super) fn bind_as(
+        &self,
+        columns: &[String],
+        aliases: &[String],
+    ) -> Result<Vec<Binding>, Problem> {
         let mut offers: Vec<Vec<Vec<(Fit, usize)>>> =
             self.targets.iter().map(|target| vec![Vec::new(); target.needs.len()]).collect();
-        for (column, name) in columns.iter().enumerate() {
+        for (column, name) in aliases.iter().enumerate() {
             for found in self.names.find(name) {
                 offers[found.table][found.leaf].push((found.fit, column));
             }
@@ -63,7 +97,11 @@ impl<'a> Wanted<'a> {
             for (index, leaf) in table.schema().leaves().iter().enumerate() {
                 let offers = &mut offers[target][index];
                 offers.sort_by_key(|&(fit, column)| (Reverse(fit), column));
-                match (needs[index], &offers[..]) {
+                match (&needs[index], &offers[..]) {
+                    (Need::From(name), _) => {
+                        let column = mapped_column(&self.shown(target, index), name, columns)?;
+                        bindings.push(Binding { column, target, index, leaf });
+                    }
                     (Need::Ignored, _) | (Need::Optional, []) => {}
                     (Need::Required, []) => missing.push((target, index)),
                     (_, &[(best, first), (next, second), ..]) if best == next => {
@@ -83,7 +121,8 @@ impl<'a> Wanted<'a> {
             }
         }
         // A file that has nothing to do with the record would give rows of nothing but defaults.
-        if missing.is_empty() && !columns.iter().any(|name| self.knows(name)) {
+        if missing.is_empty() && bindings.is_empty() && !aliases.iter().any(|name| self.knows(name))
+        {
             missing.extend(self.read_leaves());
         }
         if !missing.is_empty() {
@@ -122,6 +161,37 @@ impl<'a> Wanted<'a> {
     }
 }
 
+#[cfg(feature = "arrow")]
+fn any_within<'k>(mut keys: impl Iterator<Item = &'k str>, name: &str) -> bool {
+    let start = key(name);
+    keys.any(|known| {
+        known
+            .strip_prefix(&start)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '_']))
+    })
+}
+
+/// The column called `name`, to the letter or else as any name is understood.
+fn mapped_column(field: &str, name: &str, columns: &[String]) -> Result<usize, Problem> {
+    let all = |is: &dyn Fn(&str) -> bool| {
+        Vec::from_iter((0..columns.len()).filter(|&column| is(&columns[column])))
+    };
+    let (exact, wanted) = (all(&|column| column.trim() == name.trim()), key(name));
+    let cause =
+        match (if exact.is_empty() { all(&|column| key(column) == wanted) } else { exact })[..] {
+            [only] => return Ok(only),
+            [] => match nearest(name, &Vec::from_iter(columns)) {
+                near if near.is_empty() => format!(
+                    "there is none; the file has {}",
+                    listed(columns.iter().map(|name| quoted(name)), 30)
+                ),
+                near => format!("there is none (nearest: {near})"),
+            },
+            _ => "there are several of that name".into(),
+        };
+    Err(Problem::new(format!("`{field}` is mapped to the column {}, and {cause}", quoted(name))))
+}
+
 /// Up to three of `columns` that look like `field`, the likeliest first.
 fn nearest(field: &str, columns: &[&String]) -> String {
     let field = key(last_part(field));
@@ -136,39 +206,4 @@ fn nearest(field: &str, columns: &[&String]) -> String {
         short.map(|name| (likeness(name), name)).filter(|n| n.0 >= 0.5).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     listed(near.iter().take(3).map(|(_, name)| quoted(name)), 3)
-}
-
-/// A leaf of a table, and the name that it is written under.
-pub(super) struct Column<'a> {
-    pub name: String,
-    pub table: &'a RawTable,
-    pub leaf: usize,
-}
-
-/// The columns of `tables` side by side. There is at least one, and all are of one length.
-pub(super) fn all_columns<'a>(tables: &[(&str, &'a RawTable)]) -> Result<Vec<Column<'a>>, Problem> {
-    let schemas: Vec<_> = tables.iter().map(|&(name, table)| (name, table.schema())).collect();
-    let (names, mut columns) = (Names::new(&schemas), Vec::new());
-    for (index, &(name, table)) in tables.iter().enumerate() {
-        let (first, rows) = (tables[0].0, tables[0].1.len());
-        if table.len() != rows {
-            return Err(Problem::new(format!(
-                "`{first}` has {rows} rows and `{name}` has {}, so they cannot share a file",
-                table.len()
-            )));
-        }
-        for leaf in 0..table.schema().leaves().len() {
-            let clash =
-                || Problem::new(format!("the columns of `{name}` have no names of their own"));
-            columns.push(Column {
-                name: names.column_name(index, leaf).ok_or_else(clash)?,
-                table,
-                leaf,
-            });
-        }
-    }
-    if columns.is_empty() {
-        return Err(Problem::new("there are no fields to write"));
-    }
-    Ok(columns)
 }

@@ -1,8 +1,9 @@
 //! Rows on their way into the tables.
 
-use super::Target;
+use super::limits::MostDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
+use super::{ReadOptions, Target};
 
 /// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
@@ -10,13 +11,30 @@ pub(super) struct Sink<'s, 'a> {
     pending: usize,
     /// Each target's length without the pending rows.
     kept: Vec<usize>,
+    pub most_decoded: MostDecoded,
+    /// Present if the rows are the items of lists, which are to be kept apart.
+    pub lists: Option<Collection<'a>>,
+}
+
+/// The list columns whose names start alike, such as `Muon_pt` and `Muon_eta`.
+#[cfg_attr(not(feature = "arrow"), expect(dead_code))]
+pub(super) struct Collection<'a> {
+    pub name: &'a str,
+    /// Of each list so far.
+    pub lengths: Vec<usize>,
 }
 
 impl<'s, 'a> Sink<'s, 'a> {
-    pub(super) fn new(targets: &'s mut [Target<'a>]) -> Self {
+    pub(super) fn new(targets: &'s mut [Target<'a>], options: &ReadOptions) -> Self {
         assert!(targets.iter().all(|t| t.needs.len() == t.table.schema().leaves().len()));
         let kept = targets.iter().map(|target| target.table.len()).collect();
-        Self { targets, pending: 0, kept }
+        Self {
+            targets,
+            pending: 0,
+            kept,
+            most_decoded: MostDecoded(options.most_decoded),
+            lists: None,
+        }
     }
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
@@ -41,22 +59,55 @@ impl<'s, 'a> Sink<'s, 'a> {
     ) -> Result<(), Problem> {
         assert!(parts.iter().all(|&(rows, bits)| bits.len() == rows * bindings.len()));
         let counts: Vec<usize> = parts.iter().map(|&(rows, _)| rows).collect();
+        self.append_parts(bindings, &counts, |part, place| {
+            (parts[part].1.get(place..).unwrap_or_default(), bindings.len())
+        })
+    }
+
+    /// Adds `rows` rows, of which each of `columns` has the valid values for one of `bindings`.
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(super) fn append_columns(
+        &mut self,
+        bindings: &[Binding],
+        rows: usize,
+        columns: &[Vec<u64>],
+    ) -> Result<(), Problem> {
+        const PART: usize = 2048;
+        let counts = Vec::from_iter((0..rows).step_by(PART).map(|first| PART.min(rows - first)));
+        self.append_parts(bindings, &counts, |part, place| (&columns[place][part * PART..], 1))
+    }
+
+    /// `values` gives, for a part and the place of a binding, its values and how far apart they are.
+    fn append_parts<'v>(
+        &mut self,
+        bindings: &[Binding],
+        counts: &[usize],
+        values: impl Fn(usize, usize) -> (&'v [u64], usize) + Sync,
+    ) -> Result<(), Problem> {
         for (target, Target { table, .. }) in self.targets.iter_mut().enumerate() {
-            let leaves = table.schema().leaves();
-            let mut places = vec![None; leaves.len()];
+            let defaults =
+                Vec::from_iter(table.schema().leaves().iter().map(|leaf| [leaf.initial()]));
+            let mut places = vec![None; defaults.len()];
             for (place, binding) in bindings.iter().enumerate().filter(|(_, b)| b.target == target)
             {
                 places[binding.index] = Some(place);
             }
             let column = |part: usize, leaf: usize| {
-                let (bits, place) = (parts[part].1, places[leaf]);
-                let default = leaves[leaf].default.unwrap_or(leaves[leaf].blank);
-                move |row| place.map_or(default, |place| bits[row * bindings.len() + place])
+                let (bits, step) =
+                    places[leaf].map_or((&defaults[leaf][..], 0), |place| values(part, place));
+                move |row: usize| bits[row * step]
             };
-            table.append_bits(&counts, column).map_err(Problem::Other)?;
+            table.append_bits(counts, column).map_err(Problem::Other)?;
         }
         self.pending += counts.iter().sum::<usize>();
         Ok(())
+    }
+
+    /// Refuses to take lists from `what`, which has none.
+    pub(super) fn refuse_lists(&self, what: &str) -> Result<(), Problem> {
+        let reason =
+            || Problem::new(format!("is {what}, and lists are read only from Parquet and Arrow"));
+        self.lists.as_ref().map_or(Ok(()), |_| Err(reason()))
     }
 
     /// Keeps the rows, and counts them.

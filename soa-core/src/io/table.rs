@@ -1,18 +1,28 @@
-//! The methods of [`Table`] that read and write files.
+//! The methods of [`Table`] and [`Lists`] that read and write files.
 
 use std::path::Path;
 
-use super::{Need, Target};
+use super::problem::Problem;
+use super::sheet::Sheet;
+use super::sink::{Collection, Sink};
+use super::{Need, ReadOptions, Target};
 use crate::record::{Leaf, Schema};
-use crate::table::RawTable;
-use crate::{Error, Layout, Record, Table};
+use crate::{Error, Layout, Lists, Record, Table};
 
 impl<T: Record, L: Layout + Default> Table<T, L> {
-    /// Reads a CSV file, taking each field from the column of its name. Needs the feature `csv`.
+    /// Reads a file, taking each field from the column of its name.
     ///
-    /// Other columns are ignored, and a field with `#[soa(default = ..)]` needs no column. Case does
-    /// not matter, and `c[3]` may be called `c3`, `c_3` or `c.3`. The separator, the encoding, the
-    /// decimal mark and the header's line are found from the file.
+    /// | format | feature |
+    /// |---|---|
+    /// | CSV and TSV, plain or gzipped | `csv` |
+    /// | Arrow files and streams | `arrow` |
+    /// | Parquet | `parquet` |
+    /// | a flat ROOT TTree: `file.root`, or `file.root:tree` if it has several | `root` |
+    ///
+    /// The format is found from the content. Other columns are ignored, and a field with
+    /// `#[soa(default = ..)]` needs no column. Case does not matter, and `c[3]` may be called `c3`,
+    /// `c_3` or `c.3`. If the fields' columns hold lists, each item makes a row; [`Lists::read_file`]
+    /// keeps them apart.
     ///
     /// ```
     /// use soa_core::{Record, Soa, Table};
@@ -36,28 +46,114 @@ impl<T: Record, L: Layout + Default> Table<T, L> {
     /// [`Error::File`] if the file cannot be read, lacks a column, or has a row or a value that does
     /// not fit. [`Error::OutOfMemory`] if there is no room for the rows.
     pub fn read_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (schema, layout) = (Schema::of::<T>(), L::default());
-        let mut table = RawTable::with_capacity(schema, layout.to_any(), 0)?;
-        let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
-        let needs = schema.leaves().iter().map(need).collect();
-        super::read(
-            path.as_ref(),
-            &mut [Target { name: schema.name(), table: &mut table, needs }],
-        )?;
-        Ok(Self::from_raw(table, layout))
+        let mut table = Self::try_with_layout(L::default())?;
+        table.extend_from_file(path, &ReadOptions::new()).map(|()| table)
     }
 }
 
 impl<T: Record, L: Layout> Table<T, L> {
-    /// Writes the rows as CSV, or with tabs if `path` ends in `.tsv`. Needs the feature `csv`.
-    ///
-    /// [`read_file`](Self::read_file) gives back the same bits, apart from a NaN's sign and payload.
+    /// Adds the rows of a file, as [`read_file`](Self::read_file) reads them.
     ///
     /// # Errors
     ///
-    /// [`Error::File`] if the file cannot be written, or its name asks for another format, such as
-    /// `.parquet`. An existing file is then as it was.
+    /// As [`read_file`](Self::read_file), or [`Error::Usage`] if `options` map a field that the
+    /// record lacks. The table then has the rows that it had.
+    pub fn extend_from_file(
+        &mut self,
+        path: impl AsRef<Path>,
+        options: &ReadOptions,
+    ) -> Result<(), Error> {
+        fill(self, None, options, |sink| super::read_into(path.as_ref(), sink)).map(drop)
+    }
+
+    /// Writes the rows, with a column for each number in the record.
+    ///
+    /// | `path` ends in | format |
+    /// |---|---|
+    /// | `.parquet` | Parquet |
+    /// | `.arrow` or `.feather`; `.arrows` | an Arrow file; an Arrow stream |
+    /// | `.tsv`, or anything else | text with tabs, or else commas; gzipped if `.gz` follows |
+    ///
+    /// [`read_file`](Self::read_file) gives back the same bits, apart from a NaN's sign and payload in text.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if the file cannot be written, or its name asks for a format that is not
+    /// written, such as `.root`. An existing file is then as it was.
     pub fn write_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         super::write(path.as_ref(), &[(Schema::of::<T>().name(), self.raw())])
     }
+}
+
+impl<T: Record, L: Layout + Default> Lists<T, L> {
+    /// Reads a list from each row of a Parquet or Arrow file. Needs the feature for that format.
+    ///
+    /// In the `collection` called `Muon`, the field `pt` comes from the list column `Muon_pt`, or from
+    /// the member `pt` of the lists of structs `Muon`. With an empty name, it comes from `pt`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Table::read_file`], or if the lists of one row differ in length.
+    pub fn read_file(path: impl AsRef<Path>, collection: &str) -> Result<Self, Error> {
+        let mut lists = Self::new();
+        lists.extend_from_file(path, collection, &ReadOptions::new()).map(|()| lists)
+    }
+}
+
+impl<T: Record, L: Layout> Lists<T, L> {
+    /// Adds the lists of a file, as [`read_file`](Self::read_file) reads them. A mapping in `options`
+    /// has the whole name of its column.
+    ///
+    /// # Errors
+    ///
+    /// As [`read_file`](Self::read_file). The lists are then as they were.
+    pub fn extend_from_file(
+        &mut self,
+        path: impl AsRef<Path>,
+        collection: &str,
+        options: &ReadOptions,
+    ) -> Result<(), Error> {
+        self.extend_with(|items| {
+            fill(items, Some(collection), options, |sink| super::read_into(path.as_ref(), sink))
+        })
+    }
+
+    /// Writes a row for each list to a Parquet or Arrow file, with list columns such as `Muon_pt`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Table::write_file`].
+    pub fn write_file(&self, path: impl AsRef<Path>, collection: &str) -> Result<(), Error> {
+        let written =
+            self.sheet(collection).and_then(|sheet| super::write_sheet(path.as_ref(), &sheet));
+        written.map_err(|problem| problem.in_file(path.as_ref()))
+    }
+
+    pub(super) fn sheet(&self, collection: &str) -> Result<Sheet<'_>, Problem> {
+        Sheet::of_lists(collection, self.offsets(), self.items().raw())
+    }
+}
+
+/// Lets `read` append to `table`. For a `collection`, it gives the length of each list.
+pub(super) fn fill<T: Record, L: Layout>(
+    table: &mut Table<T, L>,
+    collection: Option<&str>,
+    options: &ReadOptions,
+    read: impl FnOnce(&mut Sink<'_, '_>) -> Result<(), Error>,
+) -> Result<Vec<usize>, Error> {
+    let schema = Schema::of::<T>();
+    let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
+    let mut needs = Vec::from_iter(schema.leaves().iter().map(need));
+    for rename in options.renames(&[(schema.name(), schema)])?.into_iter().flatten() {
+        needs[rename.leaf] = Need::From(rename.column);
+    }
+    table.edit_raw(|table| {
+        let mut targets = [Target { name: schema.name(), table, needs }];
+        let mut sink = Sink::new(&mut targets, options);
+        sink.lists = collection.map(|name| Collection { name: name.trim(), lengths: Vec::new() });
+        read(&mut sink)?;
+        let lengths = sink.lists.take().map(|lists| lists.lengths);
+        sink.commit();
+        Ok(lengths.unwrap_or_default())
+    })
 }

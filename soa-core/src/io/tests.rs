@@ -37,7 +37,7 @@ fn append(text: &str, step_needs: [Need; 3]) -> (Option<usize>, Vec<Track>, Vec<
         Target { name: "track", table: &mut tracks, needs: vec![Need::Required; 3] },
         Target { name: "step", table: &mut steps, needs: step_needs.to_vec() },
     ];
-    (read(file.path(), &mut targets).ok(), tracks.to_vec(), steps.to_vec())
+    (read(file.path(), &mut targets, &Default::default()).ok(), tracks.to_vec(), steps.to_vec())
 }
 
 #[test]

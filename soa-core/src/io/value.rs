@@ -31,13 +31,16 @@ fn number(text: &str, leaf: &Leaf) -> Result<u64, Refusal> {
     match leaf.ty() {
         ScalarType::F32 => float(text, f32::is_infinite).map(|value| value.to_bits().into()),
         ScalarType::F64 => float(text, f64::is_infinite).map(f64::to_bits),
-        ty => {
-            let value = text.parse::<i64>().map(i128::from).or_else(|_| whole_number(text))?;
-            let bits = value as u64 & (u64::MAX >> (64 - 8 * ty.size()));
-            let valid = range(ty).contains(&value) && leaf.accepts(bits);
-            if valid { Ok(bits) } else { Err(Refusal::OutOfRange) }
-        }
+        _ => whole(text.parse::<i64>().map(i128::from).or_else(|_| whole_number(text))?, leaf),
     }
+}
+
+/// The bits that an integer gives a leaf that is no float.
+#[inline]
+pub(super) fn whole(value: i128, leaf: &Leaf) -> Result<u64, Refusal> {
+    let bits = value as u64 & (u64::MAX >> (64 - 8 * leaf.ty().size()));
+    let valid = range(leaf.ty()).contains(&value) && leaf.accepts(bits);
+    if valid { Ok(bits) } else { Err(Refusal::OutOfRange) }
 }
 
 /// Words, and numbers with a typeset minus sign or Fortran's exponent.

@@ -164,13 +164,27 @@ impl<T: Record, L: Layout> Lists<T, L> {
         let (start, lists) = (self.end(), Tidy(self));
         let mut end = start;
         for item in list {
-            end = end.checked_add(1).ok_or_else(|| Error::OutOfMemory {
-                device: "the host".into(),
-                reason: format!("lists hold at most {} items in all", u32::MAX),
-            })?;
+            end = end.checked_add(1).ok_or_else(too_many_items)?;
             lists.0.items.try_push(item)?;
         }
         lists.0.offsets.try_push(Offsets { start, end })
+    }
+
+    /// Lets `add` append items, and makes them lists of the lengths that it gives.
+    #[cfg(feature = "csv")]
+    pub(crate) fn extend_with(
+        &mut self,
+        add: impl FnOnce(&mut Table<T, L>) -> Result<Vec<usize>, Error>,
+    ) -> Result<(), Error> {
+        let lists = self.len();
+        let outcome = add(&mut self.items).and_then(|lengths| {
+            lengths.into_iter().try_for_each(|len| {
+                let start = self.end();
+                let end = u32::try_from(len).ok().and_then(|len| start.checked_add(len));
+                self.offsets.try_push(Offsets { start, end: end.ok_or_else(too_many_items)? })
+            })
+        });
+        outcome.inspect_err(|_| self.truncate(lists))
     }
 
     /// Keeps the first `len` lists, or all if there are fewer.
@@ -199,6 +213,11 @@ impl<T: Record, L: Layout> Lists<T, L> {
     fn end(&self) -> u32 {
         self.offsets.last().map_or(0, |last| *last.end)
     }
+}
+
+fn too_many_items() -> Error {
+    let reason = format!("lists hold at most {} items in all", u32::MAX);
+    Error::OutOfMemory { device: "the host".into(), reason }
 }
 
 impl<T: Record, L: Layout + Default> Default for Lists<T, L> {

@@ -7,7 +7,7 @@ use super::{Input, Rng, Workload};
 use crate::io::{self, Need, Target};
 use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
-use crate::{AnyLayout, Error};
+use crate::{AnyLayout, Error, ReadOptions};
 
 impl Workload {
     /// Reads an input from `files`, by column name, and from `values`, as [`Input::set`] takes them.
@@ -27,14 +27,30 @@ impl Workload {
         files: &[(Option<&str>, &Path)],
         values: &[(&str, &str)],
     ) -> Result<Input<'_>, Error> {
+        self.read_with(files, values, &ReadOptions::new())
+    }
+
+    /// As [`read`](Self::read), with `options` for all files. A mapped field is qualified as
+    /// `clusters.x`. One that is not means that of the per-row tables, if they have it.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), or if a mapped field is not read from any file.
+    pub fn read_with(
+        &self,
+        files: &[(Option<&str>, &Path)],
+        values: &[(&str, &str)],
+        options: &ReadOptions,
+    ) -> Result<Input<'_>, Error> {
         let parameters = &self.chain.parameters;
         let settings = values.iter().map(|(name, value)| Setting::parse(self, name, value));
         let settings: Vec<Setting> = settings.collect::<Result<_, _>>()?;
-        let needs = self.needs(&settings)?;
+        let mut needs = self.needs(&settings)?;
         let fills: Vec<Vec<usize>> = (files.iter())
             .map(|&(name, path)| self.filled_by(name, path, files))
             .collect::<Result<_, _>>()?;
         let has_file = |index: usize| fills.iter().any(|filled| filled.contains(&index));
+        self.rename(&mut needs, options, has_file)?;
         let is_filled = |index: usize| has_file(index) || self.is_prepared(&parameters[index]);
         for (index, parameter) in parameters.iter().enumerate().filter(|(i, _)| !is_filled(*i)) {
             self.do_without_file(parameter, &needs[index])?;
@@ -52,7 +68,7 @@ impl Workload {
                     needs: needs[i].clone(),
                 })
                 .collect();
-            io::read(path, &mut targets)?;
+            io::read(path, &mut targets, options)?;
         }
 
         let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());
@@ -91,6 +107,41 @@ impl Workload {
         Ok(needs)
     }
 
+    fn rename(
+        &self,
+        needs: &mut [Vec<Need>],
+        options: &ReadOptions,
+        has_file: impl Fn(usize) -> bool,
+    ) -> Result<(), Error> {
+        let parameters = &self.chain.parameters;
+        let tables =
+            Vec::from_iter(parameters.iter().map(|parameter| (parameter.name, parameter.schema)));
+        for mut renames in
+            options.renames(&tables).map_err(|error| self.usage(error.to_string()))?
+        {
+            let first = parameters[renames[0].table].schema.leaves()[renames[0].leaf]
+                .path_from(tables[renames[0].table].0);
+            renames.retain(|rename| {
+                has_file(rename.table) && needs[rename.table][rename.leaf] != Need::Ignored
+            });
+            if renames.is_empty() {
+                return Err(self.usage(format!(
+                    "cannot map `{first}`, which is not read from a file: it is a result, has a --set, \
+                     or its table has no --input"
+                )));
+            }
+            let has_per_row =
+                renames.iter().any(|rename| parameters[rename.table].role.is_per_row());
+            for rename in renames
+                .into_iter()
+                .filter(|rename| parameters[rename.table].role.is_per_row() == has_per_row)
+            {
+                needs[rename.table][rename.leaf] = Need::From(rename.column);
+            }
+        }
+        Ok(())
+    }
+
     /// The parameters that one of `files` fills.
     fn filled_by(
         &self,
@@ -121,7 +172,7 @@ impl Workload {
     /// Says what to pass if `parameter` cannot be made of values and defaults alone.
     fn do_without_file(&self, parameter: &Parameter, needs: &[Need]) -> Result<(), Error> {
         let name = parameter.name;
-        let missing = needs.iter().position(|&need| need == Need::Required);
+        let missing = needs.iter().position(|need| *need == Need::Required);
         let missing = missing.map(|leaf| parameter.schema.leaves()[leaf].path_from(parameter.name));
         match (parameter.role, missing) {
             (Role::Uniform, Some(field)) => Err(self.usage(format!(

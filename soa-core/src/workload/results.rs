@@ -52,8 +52,13 @@ impl Output<'_> {
     /// The files that [`write`](Self::write) makes or replaces.
     pub fn files(&self, path: &Path) -> Vec<PathBuf> {
         let beside = |name: &str| {
-            let extension = path.extension().map(|extension| format!(".{}", extension.display()));
-            path.with_extension(format!("{name}{}", extension.unwrap_or_default()))
+            let is_gzipped = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
+            let plain = if is_gzipped { path.with_extension("") } else { path.to_owned() };
+            let extensions =
+                [plain.extension(), path.extension().filter(|_| is_gzipped)].into_iter().flatten();
+            let extensions =
+                String::from_iter(extensions.map(|extension| format!(".{}", extension.display())));
+            plain.with_extension(format!("{name}{extensions}"))
         };
         let sheets = self.sheets().into_iter().enumerate();
         sheets

@@ -3,7 +3,9 @@
 #![cfg(feature = "csv")]
 
 mod forms;
+mod gzip;
 mod large;
+mod mapping;
 mod names;
 mod output;
 mod public_data;

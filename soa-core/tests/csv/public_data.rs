@@ -1,8 +1,8 @@
 //! Files from CMS open data, ACTS and others.
 
-use soa_core::{Aos, Record, Soa, Table};
+use std::collections::BTreeSet;
 
-use crate::{Hit, assert_has};
+use soa_core::{Aos, ReadOptions, Record, Soa, Table};
 
 #[derive(Clone, Copy, Debug, Record)]
 struct MuonPair {
@@ -61,17 +61,50 @@ fn acts_tracks_have_the_values_of_their_cells() {
 }
 
 #[test]
-fn other_formats_are_refused_as_what_they_are() {
-    for (name, tree, what) in [
-        ("event000021000-hits.csv.gz", "", "is a gzip file"),
-        ("nano_dy.parquet", "", "is a Parquet file"),
-        ("cms_doublemu_2012_1000evts.parquet", "", "is a Parquet file"),
-        ("cms_doublemu_2012_1000evts.arrow", "", "is an Arrow file"),
-        ("uproot-Zmumu.root", "", "is a ROOT file"),
-        ("uproot-Zmumu.root", ":events", "is a ROOT file"),
-    ] {
-        let Some(path) = soa_testing::shared(&format!("data/{name}")) else { return };
-        let error = Table::<Hit, Soa>::read_file(format!("{}{tree}", path.display())).unwrap_err();
-        assert_has(&error.to_string(), what);
+fn gzipped_trackml_files_keep_their_long_identifiers() {
+    #[derive(Clone, Copy, Record)]
+    struct Hit {
+        hit_id: u32,
+        volume_id: u8,
+        layer_id: u8,
     }
+    #[derive(Clone, Copy, Record)]
+    struct Particle {
+        particle_id: u64,
+    }
+
+    let Some(path) = soa_testing::shared("data/event000021000-hits.csv.gz") else { return };
+    let hits = Table::<Hit, Soa>::read_file(&path).unwrap().to_vec();
+    let barrel =
+        BTreeSet::from_iter(hits.iter().filter(|hit| hit.volume_id == 8).map(|hit| hit.layer_id));
+    assert_eq!((hits.len(), barrel), (125_576, [2, 4, 6, 8].into()));
+
+    let path = path.with_file_name("event000021000-particles.csv.gz");
+    let ids = Table::<Particle>::read_file(&path).unwrap();
+    let text =
+        std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap()))
+            .unwrap();
+    let expected = Vec::from_iter(
+        text.lines().skip(1).map(|line| line.split(',').next().unwrap().parse::<u64>().unwrap()),
+    );
+    assert!(expected.len() == 12_670 && expected.iter().any(|&id| id as f64 as u64 != id));
+    assert_eq!(ids.columns().particle_id, expected);
+}
+
+#[test]
+fn the_acts_column_with_a_slash_can_be_mapped() {
+    #[derive(Clone, Copy, Record)]
+    struct Curved {
+        qop: f64,
+    }
+    let Some(path) = soa_testing::shared("data/acts_vertexing_event_mu20_tracks.csv") else {
+        return;
+    };
+    let mut tracks = Table::<Curved>::new();
+    tracks.extend_from_file(&path, &ReadOptions::new().map("qop", "q/p")).unwrap();
+    let text = std::fs::read_to_string(path).unwrap();
+    assert_eq!(
+        tracks.read(0).qop,
+        text.lines().nth(1).unwrap().split(',').nth(4).unwrap().parse::<f64>().unwrap()
+    );
 }

@@ -28,6 +28,20 @@ struct Everything {
     side: Side,
 }
 
+/// One for each format that this build writes.
+const NAMES: &[&str] = &[
+    "rows.csv",
+    "rows.tsv",
+    "rows.csv.gz",
+    "rows.tsv.gz",
+    #[cfg(feature = "arrow")]
+    "rows.arrow",
+    #[cfg(feature = "arrow")]
+    "rows.arrows",
+    #[cfg(feature = "parquet")]
+    "rows.parquet",
+];
+
 fn everything() -> impl Strategy<Value = Everything> {
     let single = prop_oneof![any::<u32>().prop_map(f32::from_bits), prop::num::f32::ANY];
     let double = prop_oneof![any::<u64>().prop_map(f64::from_bits), prop::num::f64::ANY];
@@ -50,7 +64,7 @@ proptest! {
     #[test]
     fn random_records_come_back_exactly(
         rows in prop::collection::vec(everything(), 0..40),
-        name in prop::sample::select(&["rows.csv", "rows.tsv"]),
+        name in prop::sample::select(NAMES),
     ) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);

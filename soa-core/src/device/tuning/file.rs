@@ -153,5 +153,5 @@ impl Entry {
 }
 
 fn problem(path: &Path, reason: String) -> Error {
-    Error::File { path: path.to_owned(), line: None, column: None, reason }
+    Error::File { path: path.to_owned(), line: None, row: None, column: None, reason }
 }

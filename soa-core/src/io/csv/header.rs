@@ -1,9 +1,10 @@
 //! Finding the header and the separator: the pair that names the most fields and suits the next row.
 
+use super::MAX_TITLE_LINES;
 use super::cells::{Cells, Separator};
 use super::lines::{Line, Lines};
 use super::text::{Text, decode};
-use super::{MAX_COLUMNS, MAX_TITLE_LINES};
+use crate::io::limits::{MAX_COLUMNS, too_many_columns};
 use crate::io::problem::Problem;
 use crate::io::select::Wanted;
 
@@ -53,8 +54,7 @@ pub(super) fn find<'a>(text: &'a Text, wanted: &Wanted<'_>) -> Result<Header<'a>
                 continue;
             }
             if cells.len() > MAX_COLUMNS {
-                let limit = format!("there are more columns than the limit of {MAX_COLUMNS}");
-                return Err(Problem::new(limit).at_line(line.number));
+                return Err(too_many_columns().at_line(line.number));
             }
             let names = root_names(cells).unwrap_or_else(|| plain_names(cells));
             let fields = names.iter().filter(|name| wanted.knows(name)).count();

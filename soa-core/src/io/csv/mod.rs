@@ -5,6 +5,7 @@
 
 mod cells;
 mod decimal;
+mod gzip;
 mod header;
 mod lines;
 mod plain;
@@ -18,8 +19,6 @@ pub(super) use write::write;
 
 /// The most bytes in a line, with any line breaks in its quoted cells.
 const MAX_LINE: usize = 4 << 20;
-/// The most columns in a file.
-const MAX_COLUMNS: usize = 100_000;
 /// The header is among this many first lines, not counting comments and empty rows.
 const MAX_TITLE_LINES: usize = 100;
 /// The bytes that are read at a time. A block always holds a whole line, and the first the header.

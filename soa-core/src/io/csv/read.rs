@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::gzip::Bytes;
 use super::header::{self, Header};
 use super::lines::{Line, Lines};
 use super::rows::{Batch, Remarks, RowFormat};
 use super::text::{Text, decode};
-use crate::io::format::Input;
+use crate::io::input::Input;
 use crate::io::problem::Problem;
 use crate::io::sink::Sink;
 
@@ -17,8 +18,9 @@ const TASKS: usize = 64;
 
 /// Appends the rows of `input` to `sink`. Of several bad lines, the first is reported.
 pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+    sink.refuse_lists("a CSV file")?;
     let size = input.size;
-    let mut text = Text::new(input)?;
+    let mut text = Text::new(Bytes::new(input, sink.most_decoded))?;
     let (format, mut lines) = start(&text, sink)?;
     if !text.at_end() {
         sink.expect(estimate_rows(lines.clone(), size / text.unit()));

@@ -1,16 +1,16 @@
 //! A file as blocks of bytes in which ASCII is ASCII.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 
 use super::BLOCK;
-use crate::io::format::Input;
+use super::gzip::Bytes;
+use crate::io::format::Format;
+use crate::io::input::START;
 use crate::io::problem::Problem;
 
 /// The part of a file that has been read and not yet used.
 pub(super) struct Text {
-    file: File,
+    bytes: Bytes,
     block: Vec<u8>,
     at_end: bool,
     utf16: Option<Utf16>,
@@ -23,10 +23,19 @@ struct Utf16 {
 
 impl Text {
     /// Tells the encoding, and reads the first block.
-    pub(super) fn new(input: Input) -> Result<Self, Problem> {
+    pub(super) fn new(mut bytes: Bytes) -> Result<Self, Problem> {
+        let mut start = Vec::new();
+        bytes.append(START, &mut start)?;
+        let inside = Format::starting_with(&start);
+        if !matches!(inside, Format::Csv { is_gzipped: false, .. }) {
+            let name = if let Format::Csv { .. } = inside { "another" } else { inside.name().0 };
+            return Err(Problem::new(format!(
+                "is a gzip file that holds {name}; unpack it with `gunzip -k`"
+            )));
+        }
         let utf16 =
             |big_endian, bytes: &[u8]| Some(Utf16 { big_endian, undecoded: bytes.to_vec() });
-        let utf16 = match &input.start[..] {
+        let utf16 = match &start[..] {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
                 return Err(Problem::new("is UTF-32 text; save it as UTF-8"));
             }
@@ -36,8 +45,8 @@ impl Text {
             all @ [0, 1..=127, 0, 1..=127, ..] => utf16(true, all),
             _ => None,
         };
-        let block = if utf16.is_some() { Vec::new() } else { input.start };
-        let mut text = Self { file: input.rest, block, at_end: false, utf16 };
+        let block = if utf16.is_some() { Vec::new() } else { start };
+        let mut text = Self { bytes, block, at_end: false, utf16 };
         text.advance(0)?;
         let marks = text.block.chunks(3).take_while(|bytes| *bytes == "\u{feff}".as_bytes());
         text.advance(3 * marks.count())?;
@@ -64,8 +73,7 @@ impl Text {
         while !self.at_end && self.block.len() < BLOCK {
             let wanted = BLOCK - self.block.len();
             let bytes = self.utf16.as_mut().map_or(&mut self.block, |utf16| &mut utf16.undecoded);
-            let read = (&self.file).take(wanted as u64).read_to_end(bytes);
-            self.at_end = read.map_err(Problem::unreadable)? < wanted;
+            self.at_end = self.bytes.append(wanted, bytes)? < wanted;
             if let Some(utf16) = &mut self.utf16 {
                 utf16.decode_into(&mut self.block);
                 if self.at_end && !utf16.undecoded.is_empty() {

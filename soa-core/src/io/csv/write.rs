@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use crate::io::select::Column;
+use crate::io::sheet::Column;
 use crate::io::value::integer;
 use crate::scalar::ScalarType;
 
@@ -14,12 +16,23 @@ const TASK_CELLS: usize = 1 << 15;
 /// The tasks whose text is held in memory together.
 const TASKS: usize = 64;
 
-/// Writes a header and the rows. Names are Rust paths and values are numbers, so none needs quotes.
 pub(in crate::io) fn write(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     columns: &[Column<'_>],
     separator: u8,
+    is_gzipped: bool,
 ) -> io::Result<()> {
+    if !is_gzipped {
+        return write_text(out, columns, separator);
+    }
+    // Digits hardly shrink further at higher levels, which take several times as long.
+    let mut encoder = GzEncoder::new(out, Compression::new(2));
+    write_text(&mut encoder, columns, separator)?;
+    encoder.finish().map(drop)
+}
+
+/// Writes a header and the rows. Names are Rust paths and values are numbers, so none needs quotes.
+fn write_text(out: &mut dyn Write, columns: &[Column<'_>], separator: u8) -> io::Result<()> {
     let names: Vec<_> = columns.iter().map(|column| column.name.as_bytes()).collect();
     let mut header = names.join(&separator);
     header.push(b'\n');

@@ -56,6 +56,19 @@ impl<T: Record, L: Layout> Table<T, L> {
         &mut self.raw
     }
 
+    /// Lets `edit` change the rows. Panics if it changes the record or the layout.
+    #[cfg(feature = "csv")]
+    pub(crate) fn edit_raw<R>(
+        &mut self,
+        edit: impl FnOnce(&mut RawTable) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let empty = RawTable::with_capacity(self.raw.schema(), self.layout.to_any(), 0)?;
+        let mut raw = std::mem::replace(&mut self.raw, empty);
+        let outcome = edit(&mut raw);
+        *self = Self::from_raw(raw, self.layout.clone());
+        outcome
+    }
+
     /// All rows, to read.
     #[inline]
     pub fn as_view(&self) -> View<'_, T, L> {

@@ -1,0 +1,81 @@
+//! Columns as Arrow record batches.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::types::{
+    Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt16Type,
+    UInt32Type, UInt64Type,
+};
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, BooleanArray, LargeListArray, PrimitiveArray, RecordBatch,
+};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::{Field, SchemaRef};
+use rayon::prelude::*;
+
+use crate::io::sheet::{Column, Sheet};
+use crate::scalar::{Primitive, ScalarType};
+
+/// About this many values go into one batch of a file.
+const VALUES: usize = 1 << 21;
+
+/// A flat column for each leaf, or a list of it. None can be null.
+pub(in crate::io) struct Batches<'a>(pub &'a Sheet<'a>);
+
+impl Batches<'_> {
+    pub(in crate::io) fn schema(&self) -> SchemaRef {
+        self.of_rows(0..0).schema()
+    }
+
+    pub(in crate::io) fn rows(&self) -> usize {
+        self.0.lists.map_or(self.0.columns[0].table.len(), |lists| lists.len())
+    }
+
+    pub(in crate::io) fn iter(&self) -> impl Iterator<Item = RecordBatch> {
+        let (rows, values) = (self.rows(), self.0.columns.len() * self.0.columns[0].table.len());
+        let step = rows.div_ceil(values.div_ceil(VALUES).max(1)).max(1);
+        (0..rows).step_by(step).map(move |first| self.of_rows(first..rows.min(first + step)))
+    }
+
+    pub(in crate::io) fn of_rows(&self, rows: Range<usize>) -> RecordBatch {
+        let lists = self
+            .0
+            .lists
+            .map(|lists| Vec::from_iter(rows.clone().map(|row| lists.read(row).range())));
+        let items = lists.as_ref().map_or(rows, |lists| {
+            lists.first().zip(lists.last()).map_or(0..0, |(a, b)| a.start..b.end)
+        });
+        let offsets = lists.map(|lists| OffsetBuffer::from_lengths(lists.iter().map(Range::len)));
+        let arrays = self.0.columns.par_iter().map(|column| {
+            let mut array = array(column, items.clone());
+            if let Some(offsets) = &offsets {
+                let item = Field::new_list_field(array.data_type().clone(), false);
+                array = Arc::new(LargeListArray::new(item.into(), offsets.clone(), array, None));
+            }
+            (&column.name, array, false)
+        });
+        RecordBatch::try_from_iter_with_nullable(arrays.collect::<Vec<_>>())
+            .expect("there are columns, of one length")
+    }
+}
+
+fn array(&Column { table, leaf, .. }: &Column<'_>, rows: Range<usize>) -> ArrayRef {
+    fn of<T: ArrowPrimitiveType<Native: Primitive>>(bits: impl Iterator<Item = u64>) -> ArrayRef {
+        Arc::new(PrimitiveArray::<T>::from_iter_values(bits.map(T::Native::from_bits64)))
+    }
+    let bits = rows.map(|row| table.bits(row, leaf));
+    match table.schema().leaves()[leaf].ty() {
+        ScalarType::Bool => Arc::new(BooleanArray::new(bits.map(|bits| bits != 0).collect(), None)),
+        ScalarType::F32 => of::<Float32Type>(bits),
+        ScalarType::F64 => of::<Float64Type>(bits),
+        ScalarType::I8 => of::<Int8Type>(bits),
+        ScalarType::I16 => of::<Int16Type>(bits),
+        ScalarType::I32 => of::<Int32Type>(bits),
+        ScalarType::I64 => of::<Int64Type>(bits),
+        ScalarType::U8 => of::<UInt8Type>(bits),
+        ScalarType::U16 => of::<UInt16Type>(bits),
+        ScalarType::U32 => of::<UInt32Type>(bits),
+        ScalarType::U64 => of::<UInt64Type>(bits),
+    }
+}

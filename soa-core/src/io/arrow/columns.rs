@@ -1,0 +1,168 @@
+//! An Arrow schema as a flat list of named columns.
+
+use arrow_schema::{DataType, Fields};
+
+use crate::io::limits::{MAX_COLUMNS, too_many_columns};
+use crate::io::problem::Problem;
+use crate::io::select::Wanted;
+
+#[derive(Clone)]
+pub(super) struct Column {
+    /// Spelled as a field's path: `param.c[3]`.
+    pub name: String,
+    /// The index of the outermost field.
+    pub root: usize,
+    /// The number of an innermost field that it needs, as Parquet counts them.
+    pub leaf: usize,
+    /// The way from the root's array to the values.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Step {
+    /// Into a struct.
+    Field(String),
+    /// To one element of lists that all have `len`.
+    Element { index: usize, len: usize },
+    /// To all items of lists, which become the rows.
+    Items,
+    /// To a number that says where a list's items are among all.
+    Bound(Bound),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bound {
+    Start,
+    End,
+    Count,
+}
+
+/// All that `fields` offer. What is `wanted` says which lists stand for arrays.
+pub(super) fn columns(
+    fields: &Fields,
+    wanted: &Wanted<'_>,
+    alias: &dyn Fn(&str) -> String,
+) -> Result<Vec<Column>, Problem> {
+    let (mut walk, mut leaf) = (Walk { wanted, alias, columns: Vec::new() }, 0);
+    for (root, field) in fields.iter().enumerate() {
+        walk.enter(
+            Column { name: field.name().clone(), root, leaf, steps: Vec::new() },
+            field.data_type(),
+        )?;
+        leaf += leaves(field.data_type());
+    }
+    Ok(walk.columns)
+}
+
+/// Of an array that nothing wants, so many elements are named in messages, and can be mapped.
+const LISTED: usize = 1024;
+
+struct Walk<'a> {
+    wanted: &'a Wanted<'a>,
+    alias: &'a dyn Fn(&str) -> String,
+    columns: Vec<Column>,
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, at: Column, ty: &DataType) -> Result<(), Problem> {
+        match ty {
+            DataType::Struct(fields) => {
+                let mut leaf = at.leaf;
+                for field in fields {
+                    // Awkward Array gives a table of plain lists one struct without a name.
+                    let dot = if at.name.is_empty() { "" } else { "." };
+                    let inner = at
+                        .then(&format!("{dot}{}", field.name()), Step::Field(field.name().clone()));
+                    self.enter(Column { leaf, ..inner }, field.data_type())?;
+                    leaf += leaves(field.data_type());
+                }
+                Ok(())
+            }
+            DataType::FixedSizeList(item, len) => {
+                let len = usize::try_from(*len).unwrap_or(0);
+                // An array takes a whole list, and never the start of one. A mapping may pick elements.
+                let taken = self.array_len(&at, false);
+                let offered = len.min(LISTED.max(self.array_len(&at, true)));
+                self.elements(
+                    &at,
+                    (offered, if (1..len).contains(&taken) { taken } else { len }),
+                    item.data_type(),
+                )
+            }
+            DataType::List(item) | DataType::LargeList(item) => match self.array_len(&at, true) {
+                0 => self.items(at, item.data_type()),
+                len => self.elements(&at, (len, len), item.data_type()),
+            },
+            _ => self.push(at),
+        }
+    }
+
+    /// How many elements the wanted array of this name has, or 0 if there is none.
+    fn array_len(&self, at: &Column, or_mapped: bool) -> usize {
+        let has = |index: &usize| {
+            let name = format!("{}[{index}]", at.name);
+            self.wanted.has_within(&(self.alias)(&name))
+                || (or_mapped && self.wanted.maps_within(&name))
+        };
+        (0..MAX_COLUMNS).take_while(has).count()
+    }
+
+    fn elements(
+        &mut self,
+        at: &Column,
+        (offered, len): (usize, usize),
+        item: &DataType,
+    ) -> Result<(), Problem> {
+        (0..offered).try_for_each(|index| {
+            self.enter(at.then(&format!("[{index}]"), Step::Element { index, len }), item)
+        })
+    }
+
+    fn items(&mut self, at: Column, item: &DataType) -> Result<(), Problem> {
+        // Lists within lists or arrays have no rows to become. Reading one names its type.
+        if at.steps.iter().any(|step| !matches!(step, Step::Field(_))) {
+            return self.push(at);
+        }
+        for (suffix, bound) in
+            [(".start", Bound::Start), (".end", Bound::End), (".count", Bound::Count)]
+        {
+            let column = at.then(suffix, Step::Bound(bound));
+            let is_field =
+                matches!(item, DataType::Struct(fields) if fields.find(&suffix[1..]).is_some());
+            if self.wanted.is_mapped(&column.name) && !is_field {
+                self.push(column)?;
+            }
+        }
+        self.enter(at.then("", Step::Items), item)
+    }
+
+    fn push(&mut self, column: Column) -> Result<(), Problem> {
+        self.columns.push(column);
+        if self.columns.len() > MAX_COLUMNS { Err(too_many_columns()) } else { Ok(()) }
+    }
+}
+
+impl Column {
+    fn then(&self, suffix: &str, step: Step) -> Self {
+        Self {
+            name: format!("{}{suffix}", self.name),
+            steps: [&self.steps[..], &[step]].concat(),
+            ..*self
+        }
+    }
+}
+
+/// The innermost fields of a type.
+fn leaves(ty: &DataType) -> usize {
+    use DataType::{FixedSizeList, LargeList, LargeListView, List, ListView, Map, Struct};
+    match ty {
+        Struct(fields) => fields.iter().map(|field| leaves(field.data_type())).sum(),
+        List(item)
+        | LargeList(item)
+        | ListView(item)
+        | LargeListView(item)
+        | FixedSizeList(item, _)
+        | Map(item, _) => leaves(item.data_type()),
+        _ => 1,
+    }
+}

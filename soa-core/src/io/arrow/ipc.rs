@@ -1,0 +1,167 @@
+//! Arrow's file and stream formats.
+//!
+//! The messages are fetched here, and only decoded by `arrow_ipc`, so that each length can be
+//! checked before it is believed.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+
+use arrow_array::ArrayRef;
+use arrow_buffer::Buffer;
+use arrow_ipc::convert::try_fb_to_schema;
+use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
+use arrow_ipc::writer::{FileWriter, StreamWriter};
+use arrow_schema::SchemaRef;
+
+use super::{Batches, Feed, decoding};
+use crate::io::input::Input;
+use crate::io::problem::Problem;
+use crate::io::sheet::Sheet;
+use crate::io::sink::Sink;
+
+const WHAT: &str = "an Arrow file";
+
+/// A message's description, and its data.
+type Message = (Vec<u8>, Buffer);
+
+pub(in crate::io) fn read(
+    input: Input,
+    is_stream: bool,
+    sink: &mut Sink<'_, '_>,
+) -> Result<(), Problem> {
+    if is_stream {
+        let mut stream = BufReader::new(input.into_stream());
+        let (first, _) = message(&mut stream)?.ok_or_else(truncated)?;
+        let schema = decoding(WHAT, || arrow_ipc::root_as_message(&first))?.header_as_schema();
+        let mut decoder = Decoder::new(schema, sink)?;
+        while let Some(next) = message(&mut stream)? {
+            decoder.take(next, sink)?;
+        }
+        return Ok(());
+    }
+
+    let (mut file, size) = input.into_seekable()?;
+    let mut at = |start: Option<u64>, len: u64| {
+        file.seek(SeekFrom::Start(start.ok_or_else(truncated)?)).map_err(Problem::unreadable)?;
+        exactly(&mut file, len)
+    };
+    let end = at(size.checked_sub(10), 10)?.try_into().expect("it has that length");
+    let len = read_footer_length(end).map_err(|_| truncated())? as u64;
+    let footer = at(size.checked_sub(10 + len), len)?;
+    let footer = decoding(WHAT, || arrow_ipc::root_as_footer(&footer))?;
+    let mut decoder = Decoder::new(footer.schema(), sink)?;
+    for block in [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten() {
+        file.seek(SeekFrom::Start(block.offset() as u64)).map_err(|_| truncated())?;
+        decoder.take(message(&mut file)?.ok_or_else(truncated)?, sink)?;
+    }
+    Ok(())
+}
+
+/// The next message, or nothing at the mark that ends a stream.
+fn message(stream: &mut impl Read) -> Result<Option<Message>, Problem> {
+    let mut word = || {
+        Ok::<_, Problem>(u32::from_le_bytes(
+            exactly(stream, 4)?.try_into().expect("it has that length"),
+        ))
+    };
+    // Files from before Arrow 0.15 have no marker before the length.
+    let len = word().and_then(|first| if first == u32::MAX { word() } else { Ok(first) })?;
+    if len == 0 {
+        return Ok(None);
+    }
+    let description = exactly(stream, len.into())?;
+    let body = decoding(WHAT, || arrow_ipc::root_as_message(&description))?.bodyLength();
+    Ok(Some((description, Buffer::from_vec(exactly(stream, body as u64)?))))
+}
+
+/// The memory grows with what is really there.
+fn exactly(stream: &mut impl Read, len: u64) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::with_capacity(len.min(64 << 20) as usize);
+    stream.take(len).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
+    if bytes.len() as u64 == len { Ok(bytes) } else { Err(truncated()) }
+}
+
+fn truncated() -> Problem {
+    Problem::new("is an Arrow file that ends early, so it is truncated or damaged")
+}
+
+struct Decoder {
+    schema: SchemaRef,
+    feed: Feed,
+    dictionaries: HashMap<i64, ArrayRef>,
+    /// The bytes of the messages so far.
+    stored: u64,
+}
+
+impl Decoder {
+    fn new(schema: Option<arrow_ipc::Schema<'_>>, sink: &Sink<'_, '_>) -> Result<Self, Problem> {
+        let schema = decoding(WHAT, || match schema {
+            Some(schema) if schema.endianness().equals_to_target_endianness() => {
+                try_fb_to_schema(schema).map_err(|error| error.to_string())
+            }
+            _ => Err("it has no schema, or one for another byte order".into()),
+        })?;
+        Ok(Self {
+            feed: Feed::new(schema.fields(), sink)?,
+            schema: schema.into(),
+            dictionaries: HashMap::new(),
+            stored: 0,
+        })
+    }
+
+    fn take(
+        &mut self,
+        (description, body): Message,
+        sink: &mut Sink<'_, '_>,
+    ) -> Result<(), Problem> {
+        self.stored += (description.len() + body.len()) as u64;
+        let message = decoding(WHAT, || arrow_ipc::root_as_message(&description))?;
+        let (version, dictionary) = (message.version(), message.header_as_dictionary_batch());
+        let batch = message.header_as_record_batch().or_else(|| dictionary?.data());
+        let batch = decoding(WHAT, || batch.ok_or("a message is no batch"))?;
+        sink.most_decoded.check(unpacked_size(batch, &body), self.stored)?;
+        if let Some(dictionary) = dictionary {
+            return decoding(WHAT, || {
+                read_dictionary(&body, dictionary, &self.schema, &mut self.dictionaries, &version)
+            });
+        }
+        let roots = Vec::from_iter(self.feed.needed().into_iter().map(|(root, _)| root));
+        let batch = decoding(WHAT, || {
+            read_record_batch(
+                &body,
+                batch,
+                self.schema.clone(),
+                &self.dictionaries,
+                Some(&roots),
+                &version,
+            )
+        })?;
+        self.feed.push(batch.columns(), batch.num_rows(), self.stored, sink)
+    }
+}
+
+/// What a compressed batch says that it unpacks to. Each buffer starts with its own size.
+fn unpacked_size(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> u64 {
+    let buffers = batch.compression().and(batch.buffers()).into_iter().flatten();
+    let sizes = buffers.filter(|buffer| buffer.length() > 0).filter_map(|buffer| {
+        u64::try_from(i64::from_le_bytes(*body.get(buffer.offset() as usize..)?.first_chunk()?))
+            .ok()
+    });
+    sizes.fold(0, u64::saturating_add)
+}
+
+pub(in crate::io) fn write(file: &mut File, sheet: &Sheet<'_>, is_stream: bool) -> io::Result<()> {
+    let (batches, mut out) = (Batches(sheet), BufWriter::new(file));
+    let written = if is_stream {
+        StreamWriter::try_new(&mut out, &batches.schema()).and_then(|mut writer| {
+            batches.iter().try_for_each(|batch| writer.write(&batch)).and_then(|()| writer.finish())
+        })
+    } else {
+        FileWriter::try_new(&mut out, &batches.schema()).and_then(|mut writer| {
+            batches.iter().try_for_each(|batch| writer.write(&batch)).and_then(|()| writer.finish())
+        })
+    };
+    written.map_err(io::Error::other)?;
+    out.flush()
+}

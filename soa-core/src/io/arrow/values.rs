@@ -1,0 +1,209 @@
+//! One column of a batch, as the bits of a leaf.
+
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{
+    Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type,
+    UInt16Type, UInt32Type, UInt64Type,
+};
+use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_schema::DataType;
+
+use super::columns::{Bound, Step};
+use crate::io::numbers::{Number, convert};
+use crate::io::value;
+use crate::record::Leaf;
+
+/// A row of the batch if the fault is one row's, and what is wrong.
+pub(super) type Flaw = (Option<usize>, String);
+
+#[derive(Default)]
+pub(super) struct Values {
+    pub bits: Vec<u64>,
+    /// If `bits` are items, how many of them each row has.
+    pub lengths: Option<Vec<usize>>,
+    /// The items of the lists that a [`Bound`] was taken of.
+    pub items_passed: usize,
+}
+
+/// Evenly spaced places in an array.
+#[derive(Clone, Copy)]
+struct Places {
+    first: usize,
+    step: usize,
+    count: usize,
+}
+
+impl Places {
+    fn iter(self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        (0..self.count).map(move |nth| self.first + nth * self.step)
+    }
+}
+
+/// Follows `steps` from `root`. `items_before` are those of earlier batches, for a [`Bound`].
+pub(super) fn values(
+    root: &dyn Array,
+    steps: &[Step],
+    items_before: usize,
+    leaf: &Leaf,
+) -> Result<Values, Flaw> {
+    let mut found = Values::default();
+    let outcome = follow(root, steps, items_before, leaf, &mut found);
+    match (outcome, &found.lengths) {
+        (Ok(bits), _) => Ok(Values { bits, ..found }),
+        (Err((Some(item), reason)), Some(lengths)) => {
+            let ends = lengths.iter().scan(0, |end, len| Some(*end += len).map(|()| *end));
+            Err((Some(ends.take_while(|&end| end <= item).count()), reason))
+        }
+        (Err(flaw), _) => Err(flaw),
+    }
+}
+
+/// A flaw has the number of a place, which is an item's once `found` has lengths.
+fn follow(
+    mut array: &dyn Array,
+    steps: &[Step],
+    items_before: usize,
+    leaf: &Leaf,
+    found: &mut Values,
+) -> Result<Vec<u64>, Flaw> {
+    let mut places = Places { first: 0, step: 1, count: array.len() };
+    for step in steps {
+        refuse_nulls(array, places, None)?;
+        if places.count == 0 && *step != Step::Items {
+            return Ok(Vec::new());
+        }
+        if let Step::Field(name) = step {
+            array = array.as_struct().column_by_name(name).expect("the schema has it");
+            continue;
+        }
+        let (items, range) = list(array);
+        let (start, lengths) =
+            (range(places.first).start, places.iter().map(|place| range(place).len()));
+        match *step {
+            Step::Element { index, len } => {
+                // The lists between the places are other elements' own, and must have this length too.
+                let all = places.first..=places.first + (places.count - 1) * places.step;
+                if let Some(odd) = all.into_iter().find(|&place| range(place).len() != len) {
+                    let reason = format!(
+                        "the list has {} values, and the array that it fills has {len}",
+                        range(odd).len()
+                    );
+                    return Err((Some((odd - places.first) / places.step), reason));
+                }
+                places = Places { first: start + index, step: places.step * len, ..places };
+            }
+            Step::Bound(bound) => {
+                found.items_passed = lengths.sum();
+                let numbers = places.iter().map(|place| match bound {
+                    Bound::Start => items_before + range(place).start - start,
+                    Bound::End => items_before + range(place).end - start,
+                    Bound::Count => range(place).len(),
+                });
+                return numbers_of(numbers.map(|number| number as u64), leaf);
+            }
+            _ => {
+                places = Places { first: start, step: 1, count: lengths.clone().sum() };
+                found.lengths = Some(lengths.collect());
+            }
+        }
+        array = items;
+    }
+    refuse_nulls(array, places, Some(leaf))?;
+    match array.as_any_dictionary_opt() {
+        Some(dictionary) if places.count > 0 => {
+            let keys = dictionary.normalized_keys();
+            scalars(dictionary.values(), places.iter().map(|place| keys[place]), leaf)
+        }
+        Some(_) => Ok(Vec::new()),
+        None => scalars(array, places.iter(), leaf),
+    }
+}
+
+/// The items of any kind of list, and where those of each list are. There are none past the end.
+fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy) {
+    let (short, long, fixed) =
+        (array.as_list_opt::<i32>(), array.as_list_opt::<i64>(), array.as_fixed_size_list_opt());
+    let items = (short.map(|list| list.values()).or(long.map(|list| list.values())))
+        .or(fixed.map(|list| list.values()))
+        .expect("the schema says that it is a list");
+    let offset = move |place: usize| match (short, long) {
+        (Some(list), _) => list.value_offsets()[place] as usize,
+        (_, Some(list)) => list.value_offsets()[place] as usize,
+        _ => place * fixed.map_or(0, |list| list.value_length() as usize),
+    };
+    (items, move |place| offset(place)..offset(array.len().min(place + 1)))
+}
+
+fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Result<(), Flaw> {
+    let nulls = array.logical_nulls().filter(|nulls| nulls.null_count() > 0);
+    let Some(nth) = nulls.and_then(|nulls| places.iter().position(|place| nulls.is_null(place)))
+    else {
+        return Ok(());
+    };
+    let hint = match leaf {
+        Some(leaf) if leaf.ty().is_float() => {
+            "fill it in. pandas saves NaN as null; `pyarrow.array(values, from_pandas=False)` keeps it"
+        }
+        _ => "fill it in",
+    };
+    Err((Some(nth), format!("the value is null; {hint}")))
+}
+
+fn scalars(
+    array: &dyn Array,
+    places: impl ExactSizeIterator<Item = usize> + Clone,
+    leaf: &Leaf,
+) -> Result<Vec<u64>, Flaw> {
+    fn primitives<T: ArrowPrimitiveType<Native: Number>>(
+        array: &dyn Array,
+        places: impl ExactSizeIterator<Item = usize> + Clone,
+        leaf: &Leaf,
+    ) -> Result<Vec<u64>, Flaw> {
+        let values = &array.as_primitive::<T>().values()[..];
+        numbers_of(places.map(|place| values[place]), leaf)
+    }
+    match array.data_type() {
+        DataType::Float32 => primitives::<Float32Type>(array, places, leaf),
+        DataType::Float64 => primitives::<Float64Type>(array, places, leaf),
+        DataType::Int8 => primitives::<Int8Type>(array, places, leaf),
+        DataType::Int16 => primitives::<Int16Type>(array, places, leaf),
+        DataType::Int32 => primitives::<Int32Type>(array, places, leaf),
+        DataType::Int64 => primitives::<Int64Type>(array, places, leaf),
+        DataType::UInt8 => primitives::<UInt8Type>(array, places, leaf),
+        DataType::UInt16 => primitives::<UInt16Type>(array, places, leaf),
+        DataType::UInt32 => primitives::<UInt32Type>(array, places, leaf),
+        DataType::UInt64 => primitives::<UInt64Type>(array, places, leaf),
+        DataType::Float16 => numbers_of(
+            places.map(|at| array.as_primitive::<Float16Type>().value(at).to_f32()),
+            leaf,
+        ),
+        DataType::Boolean => {
+            numbers_of(places.map(|at| u8::from(array.as_boolean().value(at))), leaf)
+        }
+        DataType::Utf8 => texts(places.map(|at| array.as_string::<i32>().value(at)), leaf),
+        DataType::LargeUtf8 => texts(places.map(|at| array.as_string::<i64>().value(at)), leaf),
+        DataType::Utf8View => texts(places.map(|at| array.as_string_view().value(at)), leaf),
+        _ if places.len() == 0 => Ok(Vec::new()),
+        other => Err((
+            None,
+            format!("its type is {other}, and the field is {}; convert it to a number", leaf.ty()),
+        )),
+    }
+}
+
+fn numbers_of<N: Number>(
+    numbers: impl ExactSizeIterator<Item = N> + Clone,
+    leaf: &Leaf,
+) -> Result<Vec<u64>, Flaw> {
+    convert(numbers, leaf).map_err(|(nth, reason)| (Some(nth), reason))
+}
+
+/// As cells of a CSV file, so that an enum can be given by name.
+fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Vec<u64>, Flaw> {
+    let parse = |(nth, text)| {
+        value::parse(text, leaf).map_err(|refusal| (Some(nth), refusal.explain(text, leaf)))
+    };
+    texts.enumerate().map(parse).collect()
+}

@@ -1,0 +1,72 @@
+//! A number of one type as the value of a leaf. Nothing is changed but by rounding to the nearest float.
+
+use std::fmt::Debug;
+
+use super::value::{Refusal, whole};
+use crate::record::Leaf;
+use crate::scalar::ScalarType;
+
+pub(super) trait Number: Copy + Debug {
+    /// The bits that it gives `leaf`, which accepts them. `ty` is the leaf's, for a caller that has it as a constant.
+    fn bits(self, ty: ScalarType, leaf: &Leaf) -> Result<u64, Refusal>;
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        impl Number for $ty {
+            #[inline(always)]
+            fn bits(self, ty: ScalarType, leaf: &Leaf) -> Result<u64, Refusal> {
+                match ty {
+                    ScalarType::F32 => Ok((self as f32).to_bits().into()),
+                    ScalarType::F64 => Ok((self as f64).to_bits()),
+                    _ => whole(self.into(), leaf),
+                }
+            }
+        }
+    )*};
+}
+integers!(u8, u16, u32, u64, i8, i16, i32, i64);
+
+macro_rules! floats {
+    ($($ty:ty),*) => {$(
+        impl Number for $ty {
+            #[inline(always)]
+            fn bits(self, ty: ScalarType, leaf: &Leaf) -> Result<u64, Refusal> {
+                match ty {
+                    ScalarType::F32 if (self as f32).is_infinite() && self.is_finite() => Err(Refusal::OutOfRange),
+                    ScalarType::F32 => Ok((self as f32).to_bits().into()),
+                    ScalarType::F64 => Ok((self as f64).to_bits()),
+                    _ if self.fract() != 0.0 => Err(Refusal::Fraction),
+                    // From here on, it also stands for its neighbours.
+                    _ if self.abs() >= (1u64 << <$ty>::MANTISSA_DIGITS) as $ty => {
+                        whole(self as i128, leaf).and(Err(Refusal::Rounded))
+                    }
+                    _ => whole(self as i128, leaf),
+                }
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+/// The bits that `values` give `leaf`, or the place of the first that gives none, and why.
+pub(super) fn convert<N: Number>(
+    values: impl ExactSizeIterator<Item = N> + Clone,
+    leaf: &Leaf,
+) -> Result<Vec<u64>, (usize, String)> {
+    // With no way out of the loop and a constant type, the usual cases are vectorised.
+    let mut is_sound = true;
+    let mut lenient = |outcome: Result<u64, Refusal>| {
+        is_sound &= outcome.is_ok();
+        outcome.unwrap_or(0)
+    };
+    let bits = match leaf.ty() {
+        ScalarType::F32 => values.clone().map(|n| lenient(n.bits(ScalarType::F32, leaf))).collect(),
+        ScalarType::F64 => values.clone().map(|n| lenient(n.bits(ScalarType::F64, leaf))).collect(),
+        ty => values.clone().map(|n| lenient(n.bits(ty, leaf))).collect(),
+    };
+    let refused = |(place, n): (usize, N)| {
+        Some((place, n.bits(leaf.ty(), leaf).err()?.explain(&format!("{n:?}"), leaf)))
+    };
+    if is_sound { Ok(bits) } else { values.enumerate().find_map(refused).map_or(Ok(bits), Err) }
+}

@@ -1,0 +1,147 @@
+//! Parquet files. Each outermost column has a reader of its own, so that all threads decode.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytes::Bytes;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::arrow::{ArrowWriter, ProjectionMask};
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::ParquetMetaData;
+use parquet::file::properties::WriterProperties;
+use parquet::file::reader::{ChunkReader, Length};
+use rayon::prelude::*;
+
+use super::arrow::{BATCH_ROWS, Batches, Feed, decoding};
+use super::input::Input;
+use super::problem::Problem;
+use super::sheet::Sheet;
+use super::sink::Sink;
+
+const WHAT: &str = "a Parquet file";
+
+pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+    let (file, size) = input.into_seekable()?;
+    let file = Shared { file: Arc::new(Mutex::new(file)), size, position: 0 };
+    let metadata = decoding(WHAT, || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
+    let mut feed = Feed::new(metadata.schema().fields(), sink)?;
+    let needed = feed.needed();
+
+    let (rows, values) =
+        decoding(WHAT, || counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
+    sink.most_decoded.check(values.max(rows.saturating_mul(feed.row_bytes())), size)?;
+    if !feed.has_lists() {
+        sink.expect(rows as usize);
+    }
+    let readers = needed.into_iter().map(|(_, leaves)| {
+        decoding(WHAT, || {
+            let builder =
+                ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
+            let mask = ProjectionMask::leaves(builder.parquet_schema(), leaves);
+            builder.with_projection(mask).with_batch_size(BATCH_ROWS).build()
+        })
+    });
+    let mut readers: Vec<_> = readers.collect::<Result<_, _>>()?;
+
+    let mut left = rows as usize;
+    while left > 0 {
+        let arrays = readers.par_iter_mut().map(|reader| {
+            decoding(WHAT, || match reader.next() {
+                Some(batch) => {
+                    batch.map(|batch| batch.column(0).clone()).map_err(|error| error.to_string())
+                }
+                None => Err("it has fewer rows than it says".into()),
+            })
+        });
+        let arrays: Vec<_> = arrays.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
+        feed.push(&arrays, left.min(BATCH_ROWS), size, sink)?;
+        left -= left.min(BATCH_ROWS);
+    }
+    decoding(WHAT, || {
+        if readers.iter_mut().all(|reader| reader.next().is_none()) {
+            Ok(())
+        } else {
+            Err("it has more rows than it says")
+        }
+    })
+}
+
+/// The rows, and the least bytes that the `needed` columns say that they decode to.
+fn counts(metadata: &ParquetMetaData, needed: &[(usize, Vec<usize>)]) -> Option<(u64, u64)> {
+    let mut leaves = Vec::from_iter(needed.iter().flat_map(|(_, leaves)| leaves));
+    leaves.sort_unstable();
+    leaves.dedup();
+    let (mut rows, mut bytes) = (0u64, 0u64);
+    for group in metadata.row_groups() {
+        rows = rows.checked_add(group.num_rows().try_into().ok()?)?;
+        for &&leaf in &leaves {
+            let chunk = group.columns().get(leaf)?;
+            bytes = bytes
+                .checked_add(chunk.uncompressed_size().max(chunk.num_values()).try_into().ok()?)?;
+        }
+    }
+    Some((rows, bytes))
+}
+
+/// A file that several threads read, each at a position of its own.
+#[derive(Clone)]
+struct Shared {
+    file: Arc<Mutex<File>>,
+    size: u64,
+    position: u64,
+}
+
+impl Read for Shared {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer).inspect(|&read| self.position += read as u64)
+    }
+}
+
+impl Length for Shared {
+    fn len(&self) -> u64 {
+        self.size
+    }
+}
+
+impl ChunkReader for Shared {
+    type T = BufReader<Self>;
+
+    fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(Self { position, ..self.clone() }))
+    }
+
+    fn get_bytes(&self, position: u64, len: usize) -> Result<Bytes, ParquetError> {
+        if position.saturating_add(len as u64) > self.size {
+            return Err(ParquetError::EOF("a page lies past the end".into()));
+        }
+        let mut bytes = vec![0; len];
+        Self { position, ..self.clone() }.read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
+
+pub(super) fn write(file: &mut File, sheet: &Sheet<'_>) -> io::Result<()> {
+    let batches = Batches(sheet);
+    // Measured floats seldom repeat, so a dictionary would only cost time.
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_dictionary_enabled(false);
+    let write = || {
+        let mut writer = ArrowWriter::try_new(file, batches.schema(), Some(properties.build()))?;
+        for batch in batches.iter() {
+            writer.write(&batch)?;
+            // A row group waits in memory until it is whole.
+            if writer.in_progress_size() > 64 << 20 {
+                writer.flush()?;
+            }
+        }
+        writer.close()
+    };
+    write().map(drop).map_err(io::Error::other)
+}

@@ -1,0 +1,165 @@
+//! The entries of one flat branch.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::fmt::{self, Write};
+use std::rc::Rc;
+
+use oxyroot::{Branch, RBuffer};
+
+use crate::io::guard::guarded;
+use crate::io::numbers::convert;
+use crate::record::Leaf;
+use crate::scalar::ScalarType;
+
+/// What each entry holds: one number, or an array of them.
+pub(super) struct Shape {
+    ty: ScalarType,
+    pub array: Option<usize>,
+}
+
+impl Shape {
+    /// Gives the name of any other type.
+    pub(super) fn of(branch: &Branch) -> Result<Self, String> {
+        let name = guarded(|| branch.item_type_name()).map_err(|_| "an unknown type")?;
+        let (element, array) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
+            Some((element, len)) => {
+                (element, Some(len.parse().map_err(|_| format!("lists of {element}"))?))
+            }
+            None => (name.as_str(), None),
+        };
+        let ty = match element {
+            "float" => ScalarType::F32,
+            "double" => ScalarType::F64,
+            "int8_t" => ScalarType::I8,
+            "int16_t" => ScalarType::I16,
+            "int32_t" => ScalarType::I32,
+            "int64_t" => ScalarType::I64,
+            "uint8_t" | "bool" => ScalarType::U8,
+            "uint16_t" => ScalarType::U16,
+            "uint32_t" => ScalarType::U32,
+            "uint64_t" => ScalarType::U64,
+            _ => return Err(name),
+        };
+        Ok(Self { ty, array })
+    }
+
+    fn bytes(&self) -> usize {
+        self.ty.size() * self.array.unwrap_or(1)
+    }
+
+    /// One `element` of each of the `entries`, as [`convert`] gives it.
+    pub(super) fn convert(
+        &self,
+        entries: &[u8],
+        element: usize,
+        leaf: &Leaf,
+    ) -> Result<Vec<u64>, (usize, String)> {
+        let values =
+            entries.chunks_exact(self.bytes()).map(|entry| &entry[element * self.ty.size()..]);
+        macro_rules! read_as {
+            ($ty:ty) => {
+                convert(
+                    values.map(|bytes| {
+                        <$ty>::from_be_bytes(*bytes.first_chunk().expect("an entry is whole"))
+                    }),
+                    leaf,
+                )
+            };
+        }
+        match self.ty {
+            ScalarType::F32 => read_as!(f32),
+            ScalarType::F64 => read_as!(f64),
+            ScalarType::I8 => read_as!(i8),
+            ScalarType::I16 => read_as!(i16),
+            ScalarType::I32 => read_as!(i32),
+            ScalarType::I64 => read_as!(i64),
+            ScalarType::U8 | ScalarType::Bool => read_as!(u8),
+            ScalarType::U16 => read_as!(u16),
+            ScalarType::U32 => read_as!(u32),
+            ScalarType::U64 => read_as!(u64),
+        }
+    }
+}
+
+/// Reads a basket at a time.
+pub(super) struct Entries<'a> {
+    /// Each step stands for one entry, which is by then in `basket`.
+    steps: Box<dyn Iterator<Item = ()> + 'a>,
+    basket: Rc<RefCell<Basket>>,
+    entry_bytes: usize,
+    /// oxyroot yields the basket that was saved within the tree first, although it is the last.
+    must_be_one_basket: bool,
+}
+
+#[derive(Default)]
+struct Basket {
+    bytes: VecDeque<u8>,
+    /// How many have been begun.
+    number: usize,
+    /// The bytes that the latest entry left in its basket.
+    left: i64,
+    /// oxyroot tells only of the first dimension of `m[2][3]`, and not of the `n` in `v[n][3]`. Bytes
+    /// that are left over show both.
+    has_misfit: bool,
+}
+
+impl<'a> Entries<'a> {
+    pub(super) fn new(branch: &'a Branch, shape: &Shape) -> Self {
+        let (basket, entry_bytes) = (Rc::new(RefCell::new(Basket::default())), shape.bytes());
+        let filled = Rc::clone(&basket);
+        let steps = branch.get_basket(move |buffer: &mut RBuffer<'_>| {
+            let mut basket = filled.borrow_mut();
+            if buffer.pos() == 0 {
+                basket.has_misfit |= basket.left != 0;
+                basket.number += 1;
+            }
+            basket
+                .bytes
+                .extend(buffer.read_array_u8(entry_bytes).expect("a basket has its entries"));
+            basket.left = buffer.len();
+        });
+        Self {
+            steps: Box::new(steps),
+            basket,
+            entry_bytes,
+            must_be_one_basket: has_embedded_basket(branch) != Some(false),
+        }
+    }
+
+    /// The bytes of the next `count` entries.
+    pub(super) fn take(&mut self, count: usize) -> Result<Vec<u8>, String> {
+        let taken = self.steps.by_ref().take(count).count();
+        let mut basket = self.basket.borrow_mut();
+        if taken < count {
+            Err("it has fewer entries than it says".into())
+        } else if basket.has_misfit || basket.left != 0 {
+            Err("its entries are not of one flat size".into())
+        } else if self.must_be_one_basket && basket.number > 1 {
+            Err("its last basket is stored within the tree".into())
+        } else {
+            Ok(basket.bytes.drain(..count * self.entry_bytes).collect())
+        }
+    }
+}
+
+/// oxyroot shows this only in its `Debug` text, which is read no further than that.
+fn has_embedded_basket(branch: &Branch) -> Option<bool> {
+    const FIELD: &str = " baskets: [";
+    struct Search(String, Option<bool>);
+    impl Write for Search {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 += text;
+            self.1 = self
+                .0
+                .split_once(FIELD)
+                .and_then(|(_, rest)| rest.chars().next())
+                .map(|next| next != ']');
+            self.0.drain(..self.0.floor_char_boundary(self.0.len().saturating_sub(FIELD.len())));
+            if self.1.is_some() { Err(fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut search = Search(String::new(), None);
+    let _ = write!(search, "{branch:?}");
+    search.1
+}

@@ -1,0 +1,11 @@
+//! Parquet, Arrow and ROOT.
+
+#[cfg(feature = "arrow60")]
+mod batches;
+mod damage;
+mod lists;
+mod nesting;
+mod peers;
+mod public_data;
+mod support;
+mod values;
