@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use soa_core::{DeviceInfo, DeviceKind};
 
-use crate::support::{CMS, Folder, LAYOUTS, PAIRS, devices};
+use crate::support::{CMS, Folder, LAYOUTS, PAIRS, assert_refused, devices};
 
 type Columns = HashMap<String, Vec<f64>>;
 

@@ -1,9 +1,7 @@
 //! `find_tracklets` against all pairs by brute force.
 
 use std::fmt::Write;
-use std::io::read_to_string;
 
-use flate2::read::GzDecoder;
 use soa_core::workload::Rng;
 use soa_kernels::{Hit, Pairing, Tracklet};
 
@@ -61,8 +59,9 @@ fn agrees_with_brute_force(file: &File, pairing: Pairing, at_least: usize) {
 #[test]
 fn the_trackml_hits_give_the_pairs_that_brute_force_gives() {
     let Some(path) = soa_testing::shared("data/event000021000-hits.csv.gz") else { return };
-    let text = read_to_string(GzDecoder::new(std::fs::File::open(path).unwrap())).unwrap();
-    agrees_with_brute_force(&File::new(&text), Pairing::DEFAULT, 100_000);
+    let file = File::new("");
+    std::fs::copy(path, file.path()).unwrap();
+    agrees_with_brute_force(&file, Pairing::DEFAULT, 100_000);
 }
 
 #[test]

@@ -49,11 +49,29 @@ macro_rules! floats {
 }
 floats!(f32, f64);
 
-/// The bits that `values` give `leaf`, or the place of the first that gives none, and why.
+/// `bits`, side by side in the width of `ty`.
+pub(super) fn pack(bits: &[u64], ty: ScalarType) -> Vec<u8> {
+    let bits = bits.iter().copied();
+    match ty.size() {
+        1 => pack_as::<1>(bits),
+        2 => pack_as::<2>(bits),
+        4 => pack_as::<4>(bits),
+        _ => pack_as::<8>(bits),
+    }
+}
+
+#[inline(always)]
+fn pack_as<const SIZE: usize>(bits: impl Iterator<Item = u64>) -> Vec<u8> {
+    let narrow = |bits: u64| std::array::from_fn(|byte| bits.to_le_bytes()[byte]);
+    Vec::<[u8; SIZE]>::from_iter(bits.map(narrow)).into_flattened()
+}
+
+/// What `values` give `leaf`, [packed](pack), or the place of the first that gives nothing, and why.
 pub(super) fn convert<N: Number>(
     values: impl ExactSizeIterator<Item = N> + Clone,
     leaf: &Leaf,
-) -> Result<Vec<u64>, (usize, String)> {
+) -> Result<Vec<u8>, (usize, String)> {
+    use ScalarType::{F32, F64};
     // With no way out of the loop and a constant type, the usual cases are vectorised.
     let mut is_sound = true;
     let mut lenient = |outcome: Result<u64, Refusal>| {
@@ -61,9 +79,9 @@ pub(super) fn convert<N: Number>(
         outcome.unwrap_or(0)
     };
     let bits = match leaf.ty() {
-        ScalarType::F32 => values.clone().map(|n| lenient(n.bits(ScalarType::F32, leaf))).collect(),
-        ScalarType::F64 => values.clone().map(|n| lenient(n.bits(ScalarType::F64, leaf))).collect(),
-        ty => values.clone().map(|n| lenient(n.bits(ty, leaf))).collect(),
+        F32 => pack_as::<4>(values.clone().map(|n| lenient(n.bits(F32, leaf)))),
+        F64 => pack_as::<8>(values.clone().map(|n| lenient(n.bits(F64, leaf)))),
+        ty => pack(&Vec::from_iter(values.clone().map(|n| lenient(n.bits(ty, leaf)))), ty),
     };
     let refused = |(place, n): (usize, N)| {
         Some((place, n.bits(leaf.ty(), leaf).err()?.explain(&format!("{n:?}"), leaf)))

@@ -1,8 +1,8 @@
 //! Parquet files. Each outermost column has a reader of its own, so that all threads decode.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::{
@@ -26,7 +26,7 @@ const WHAT: &str = "a Parquet file";
 
 pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let (file, size) = input.into_seekable()?;
-    let file = Shared { file: Arc::new(Mutex::new(file)), size, position: 0 };
+    let file = Shared { file: Arc::new(file), size, position: 0 };
     let metadata = decoding(WHAT, || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
     let mut feed = Feed::new(metadata.schema().fields(), sink)?;
     let needed = feed.needed();
@@ -90,16 +90,18 @@ fn counts(metadata: &ParquetMetaData, needed: &[(usize, Vec<usize>)]) -> Option<
 /// A file that several threads read, each at a position of its own.
 #[derive(Clone)]
 struct Shared {
-    file: Arc<Mutex<File>>,
+    file: Arc<File>,
     size: u64,
     position: u64,
 }
 
 impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.position))?;
-        file.read(buffer).inspect(|&read| self.position += read as u64)
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_at(&*self.file, buffer, self.position);
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(&*self.file, buffer, self.position);
+        read.inspect(|&read| self.position += read as u64)
     }
 }
 

@@ -4,6 +4,8 @@ use super::limits::MostDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
 use super::{ReadOptions, Target};
+use crate::Error;
+use crate::table::RawTable;
 
 /// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
@@ -58,48 +60,50 @@ impl<'s, 'a> Sink<'s, 'a> {
         parts: &[(usize, &[u64])],
     ) -> Result<(), Problem> {
         assert!(parts.iter().all(|&(rows, bits)| bits.len() == rows * bindings.len()));
-        let counts: Vec<usize> = parts.iter().map(|&(rows, _)| rows).collect();
-        self.append_parts(bindings, &counts, |part, place| {
-            (parts[part].1.get(place..).unwrap_or_default(), bindings.len())
+        let counts = Vec::from_iter(parts.iter().map(|&(rows, _)| rows));
+        self.append_to_each(bindings, counts.iter().sum(), |table, places| {
+            let leaves = table.schema().leaves();
+            let defaults = Vec::from_iter(leaves.iter().map(|leaf| [leaf.initial()]));
+            table.append_bits(&counts, |part, leaf| {
+                let (bits, step) = places[leaf].map_or((&defaults[leaf][..], 0), |place| {
+                    (parts[part].1.get(place..).unwrap_or_default(), bindings.len())
+                });
+                move |row: usize| bits[row * step]
+            })
         })
     }
 
-    /// Adds `rows` rows, of which each of `columns` has the valid values for one of `bindings`.
+    /// Adds `rows` rows. Each of `columns` has the valid values for one of `bindings`, side by side
+    /// in the width of its leaf.
     #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn append_columns(
         &mut self,
         bindings: &[Binding],
         rows: usize,
-        columns: &[Vec<u64>],
+        columns: &[impl std::ops::Deref<Target = [u8]>],
     ) -> Result<(), Problem> {
-        const PART: usize = 2048;
-        let counts = Vec::from_iter((0..rows).step_by(PART).map(|first| PART.min(rows - first)));
-        self.append_parts(bindings, &counts, |part, place| (&columns[place][part * PART..], 1))
+        self.append_to_each(bindings, rows, |table, places| {
+            let columns = places.iter().map(|place| place.map(|place| &*columns[place]));
+            table.append_packed(rows, &Vec::from_iter(columns))
+        })
     }
 
-    /// `values` gives, for a part and the place of a binding, its values and how far apart they are.
-    fn append_parts<'v>(
+    /// `append` adds `rows` rows to a table, given the place among `bindings` of each leaf.
+    fn append_to_each(
         &mut self,
         bindings: &[Binding],
-        counts: &[usize],
-        values: impl Fn(usize, usize) -> (&'v [u64], usize) + Sync,
+        rows: usize,
+        append: impl Fn(&mut RawTable, &[Option<usize>]) -> Result<(), Error>,
     ) -> Result<(), Problem> {
         for (target, Target { table, .. }) in self.targets.iter_mut().enumerate() {
-            let defaults =
-                Vec::from_iter(table.schema().leaves().iter().map(|leaf| [leaf.initial()]));
-            let mut places = vec![None; defaults.len()];
+            let mut places = vec![None; table.schema().leaves().len()];
             for (place, binding) in bindings.iter().enumerate().filter(|(_, b)| b.target == target)
             {
                 places[binding.index] = Some(place);
             }
-            let column = |part: usize, leaf: usize| {
-                let (bits, step) =
-                    places[leaf].map_or((&defaults[leaf][..], 0), |place| values(part, place));
-                move |row: usize| bits[row * step]
-            };
-            table.append_bits(counts, column).map_err(Problem::Other)?;
+            append(table, &places).map_err(Problem::Other)?;
         }
-        self.pending += counts.iter().sum::<usize>();
+        self.pending += rows;
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Batches of Arrow arrays, on their way into the tables.
 
 use arrow_array::ArrayRef;
+use arrow_buffer::Buffer;
 use arrow_schema::Fields;
 use rayon::prelude::*;
 
@@ -125,12 +126,11 @@ impl Feed {
             .zip(&all)
             .for_each(|((_, items), found)| *items += found.items_passed);
         let columns = all.into_iter().map(|found| match (&lengths, found.lengths) {
-            (Some(lengths), None) => found
-                .bits
-                .iter()
-                .zip(lengths)
-                .flat_map(|(&bits, &len)| std::iter::repeat_n(bits, len))
-                .collect(),
+            (Some(lengths), None) => {
+                let values = found.bits.chunks_exact(found.bits.len() / len).zip(lengths);
+                let repeated = values.flat_map(|(value, &len)| std::iter::repeat_n(value, len));
+                Buffer::from_vec(Vec::from_iter(repeated.flatten().copied()))
+            }
             _ => found.bits,
         });
         sink.append_columns(&self.bindings, rows, &Vec::from_iter(columns))?;

@@ -8,19 +8,22 @@ use arrow_array::types::{
     UInt16Type, UInt32Type, UInt64Type,
 };
 use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_buffer::Buffer;
 use arrow_schema::DataType;
 
 use super::columns::{Bound, Step};
-use crate::io::numbers::{Number, convert};
+use crate::io::numbers::{Number, convert, pack};
 use crate::io::value;
 use crate::record::Leaf;
+use crate::scalar::ScalarType;
 
 /// A row of the batch if the fault is one row's, and what is wrong.
 pub(super) type Flaw = (Option<usize>, String);
 
 #[derive(Default)]
 pub(super) struct Values {
-    pub bits: Vec<u64>,
+    /// Side by side, in the width of the leaf.
+    pub bits: Buffer,
     /// If `bits` are items, how many of them each row has.
     pub lengths: Option<Vec<usize>>,
     /// The items of the lists that a [`Bound`] was taken of.
@@ -67,12 +70,12 @@ fn follow(
     items_before: usize,
     leaf: &Leaf,
     found: &mut Values,
-) -> Result<Vec<u64>, Flaw> {
+) -> Result<Buffer, Flaw> {
     let mut places = Places { first: 0, step: 1, count: array.len() };
     for step in steps {
         refuse_nulls(array, places, None)?;
         if places.count == 0 && *step != Step::Items {
-            return Ok(Vec::new());
+            return Ok(Buffer::default());
         }
         if let Step::Field(name) = step {
             array = array.as_struct().column_by_name(name).expect("the schema has it");
@@ -116,9 +119,32 @@ fn follow(
             let keys = dictionary.normalized_keys();
             scalars(dictionary.values(), places.iter().map(|place| keys[place]), leaf)
         }
-        Some(_) => Ok(Vec::new()),
+        Some(_) => Ok(Buffer::default()),
+        None if places.step == 1 && is_stored_as(leaf, array.data_type()) => {
+            let (data, size) = (array.to_data(), leaf.ty().size());
+            let first = data.offset() + places.first;
+            Ok(data.buffers()[0].slice_with_length(first * size, places.count * size))
+        }
         None => scalars(array, places.iter(), leaf),
     }
+}
+
+/// Whether any value of `ty` is, bit for bit, one of `leaf`.
+fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
+    let same = matches!(
+        (leaf.ty(), ty),
+        (ScalarType::F32, DataType::Float32)
+            | (ScalarType::F64, DataType::Float64)
+            | (ScalarType::I8, DataType::Int8)
+            | (ScalarType::I16, DataType::Int16)
+            | (ScalarType::I32, DataType::Int32)
+            | (ScalarType::I64, DataType::Int64)
+            | (ScalarType::U8, DataType::UInt8)
+            | (ScalarType::U16, DataType::UInt16)
+            | (ScalarType::U32, DataType::UInt32)
+            | (ScalarType::U64, DataType::UInt64)
+    );
+    same && !leaf.is_restricted()
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.
@@ -155,12 +181,12 @@ fn scalars(
     array: &dyn Array,
     places: impl ExactSizeIterator<Item = usize> + Clone,
     leaf: &Leaf,
-) -> Result<Vec<u64>, Flaw> {
+) -> Result<Buffer, Flaw> {
     fn primitives<T: ArrowPrimitiveType<Native: Number>>(
         array: &dyn Array,
         places: impl ExactSizeIterator<Item = usize> + Clone,
         leaf: &Leaf,
-    ) -> Result<Vec<u64>, Flaw> {
+    ) -> Result<Buffer, Flaw> {
         let values = &array.as_primitive::<T>().values()[..];
         numbers_of(places.map(|place| values[place]), leaf)
     }
@@ -185,7 +211,7 @@ fn scalars(
         DataType::Utf8 => texts(places.map(|at| array.as_string::<i32>().value(at)), leaf),
         DataType::LargeUtf8 => texts(places.map(|at| array.as_string::<i64>().value(at)), leaf),
         DataType::Utf8View => texts(places.map(|at| array.as_string_view().value(at)), leaf),
-        _ if places.len() == 0 => Ok(Vec::new()),
+        _ if places.len() == 0 => Ok(Buffer::default()),
         other => Err((
             None,
             format!("its type is {other}, and the field is {}; convert it to a number", leaf.ty()),
@@ -196,14 +222,15 @@ fn scalars(
 fn numbers_of<N: Number>(
     numbers: impl ExactSizeIterator<Item = N> + Clone,
     leaf: &Leaf,
-) -> Result<Vec<u64>, Flaw> {
-    convert(numbers, leaf).map_err(|(nth, reason)| (Some(nth), reason))
+) -> Result<Buffer, Flaw> {
+    convert(numbers, leaf).map(Buffer::from_vec).map_err(|(nth, reason)| (Some(nth), reason))
 }
 
 /// As cells of a CSV file, so that an enum can be given by name.
-fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Vec<u64>, Flaw> {
+fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Buffer, Flaw> {
     let parse = |(nth, text)| {
         value::parse(text, leaf).map_err(|refusal| (Some(nth), refusal.explain(text, leaf)))
     };
-    texts.enumerate().map(parse).collect()
+    let bits: Vec<u64> = texts.enumerate().map(parse).collect::<Result<_, _>>()?;
+    Ok(Buffer::from_vec(pack(&bits, leaf.ty())))
 }

@@ -54,7 +54,7 @@ impl Shape {
         entries: &[u8],
         element: usize,
         leaf: &Leaf,
-    ) -> Result<Vec<u64>, (usize, String)> {
+    ) -> Result<Vec<u8>, (usize, String)> {
         let values =
             entries.chunks_exact(self.bytes()).map(|entry| &entry[element * self.ty.size()..]);
         macro_rules! read_as {

@@ -31,6 +31,70 @@ impl RawTable {
         unsafe { self.set_len(self.len() + added) };
         Ok(())
     }
+
+    /// Adds `count` rows. Each leaf has their values side by side in its own width, or else gets
+    /// its default. Panics on bits that the leaf does not accept.
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(crate) fn append_packed(
+        &mut self,
+        count: usize,
+        columns: &[Option<&[u8]>],
+    ) -> Result<(), Error> {
+        let leaves = self.schema().leaves();
+        assert!(columns.len() == leaves.len());
+        self.reserve(count)?;
+        let room = Span { first: self.len(), len: count, ..self.span() };
+        let put = |leaf: usize, first: usize, len: usize| {
+            let (rows, size) = (room.part(first, len), leaves[leaf].ty().size());
+            // SAFETY: the table is held exclusively and has room, and each place is put once.
+            unsafe {
+                match columns[leaf] {
+                    Some(bytes) => unpack(rows, leaf, &bytes[first * size..][..len * size]),
+                    None => fill(rows, leaf, |_| leaves[leaf].initial()),
+                }
+            }
+        };
+        // Threads keep to cache lines of their own.
+        if room.mapping.lanes() >= count {
+            (0..leaves.len()).into_par_iter().for_each(|leaf| put(leaf, 0, count));
+        } else {
+            const PART: usize = 512;
+            (0..count).into_par_iter().step_by(PART).for_each(|first| {
+                (0..leaves.len()).for_each(|leaf| put(leaf, first, PART.min(count - first)));
+            });
+        }
+        // SAFETY: every leaf of the reserved rows has just been given a valid value.
+        unsafe { self.set_len(self.len() + count) };
+        Ok(())
+    }
+}
+
+/// As [`fill`], from a value for each row in the leaf's own width.
+#[cfg(any(feature = "arrow", feature = "root"))]
+unsafe fn unpack(rows: Span<'_>, index: usize, bytes: &[u8]) {
+    let leaf = &rows.mapping.schema().leaves()[index];
+    let is_one_run = rows.mapping.locate(rows.first).1 + rows.len <= rows.mapping.lanes();
+    if is_one_run && !leaf.is_restricted() {
+        // SAFETY: the caller's rows lie side by side, and any bits are valid.
+        unsafe { rows.address(0, index).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        return;
+    }
+    fn value<const SIZE: usize>(bytes: &[u8]) -> impl Fn(usize) -> u64 {
+        |row| {
+            let mut wide = [0; 8];
+            wide[..SIZE].copy_from_slice(&bytes.as_chunks::<SIZE>().0[row]);
+            u64::from_le_bytes(wide)
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match leaf.ty().size() {
+            1 => fill(rows, index, value::<1>(bytes)),
+            2 => fill(rows, index, value::<2>(bytes)),
+            4 => fill(rows, index, value::<4>(bytes)),
+            _ => fill(rows, index, value::<8>(bytes)),
+        }
+    }
 }
 
 /// Sets one leaf of each row. Panics on a value that the leaf does not accept.

@@ -7,6 +7,9 @@ use std::ptr::NonNull;
 /// Two cache lines, which is also what a GPU's memory transaction covers.
 const ALIGN: usize = 128;
 
+#[cfg(all(target_os = "linux", not(miri)))]
+const HUGE_PAGE: usize = 2 << 20;
+
 /// Zeroed bytes. The pointer is raw, so writes through [`start`](Self::start) need no `&mut self`.
 pub(crate) struct Buffer {
     start: NonNull<u8>,
@@ -30,7 +33,7 @@ impl Buffer {
         // Aligning by hand lets the allocator use `calloc`, whose fresh pages need no clearing.
         let layout = Layout::from_size_align(len.checked_add(align)?, 1).ok()?;
         // SAFETY: the size is not zero.
-        let allocation = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        let allocation = unsafe { allocate(layout) }?;
         // SAFETY: the step is less than the `align` spare bytes.
         let start = unsafe { allocation.add(allocation.addr().get().wrapping_neg() % align) };
         Some(Self { start, len, allocation: Some((allocation, layout)) })
@@ -43,7 +46,7 @@ impl Buffer {
         }
         let layout = Layout::from_size_align(len.checked_next_multiple_of(size)?, align).ok()?;
         // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        let start = unsafe { allocate(layout) }?;
         Some(Self { start, len, allocation: Some((start, layout)) })
     }
 
@@ -84,6 +87,23 @@ impl Buffer {
         // SAFETY: as in `bytes`, and the borrow is exclusive.
         unsafe { std::slice::from_raw_parts_mut(self.start(), self.len) }
     }
+}
+
+/// # Safety
+///
+/// The size is not zero.
+unsafe fn allocate(layout: Layout) -> Option<NonNull<u8>> {
+    // SAFETY: the caller's promise.
+    let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+    // Touching fresh memory 4 KiB at a time takes several times as long as filling it.
+    #[cfg(all(target_os = "linux", not(miri)))]
+    if layout.size() >= 2 * HUGE_PAGE {
+        let skipped = start.addr().get().wrapping_neg() % HUGE_PAGE;
+        let len = (layout.size() - skipped) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: whole pages of the allocation. The advice changes no byte, and may be refused.
+        unsafe { libc::madvise(start.as_ptr().add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+    Some(start)
 }
 
 impl Drop for Buffer {
