@@ -6,13 +6,13 @@ use std::process::Stdio;
 use std::time::Instant;
 
 use soa_core::workload::Rng;
-use soa_core::{Soa, Table};
+use soa_core::{ReadOptions, Soa, Table};
 use soa_kernels::Track;
 
 fn main() {
     // `cargo test --benches` runs each benchmark once, unoptimised.
     let is_bench = std::env::args().any(|argument| argument == "--bench");
-    let (rows, rounds) = if is_bench { (1_000_000, 9) } else { (1_000, 1) };
+    let (rows, rounds) = if is_bench { (1_000_000, 15) } else { (1_000, 1) };
     let Some(mut python) = soa_testing::python() else { return };
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/files/peer.py");
     let mut peer = python
@@ -34,11 +34,15 @@ fn main() {
     let tracks =
         Table::<Track, Soa>::from_iter(soa_kernels::propagation_input(rows, &mut Rng::new(1)).0);
     let digest: u64 = tracks.columns().q2pt.iter().map(|value| u64::from(value.to_bits())).sum();
-    println!("{rows} tracks, {} threads, medians of {rounds} turns", rayon::current_num_threads());
     println!(
-        "{:<18} {:>5} {:>8} {:>8} {:>8}  ours / peer's (least to most)",
-        "file", "MB", "write s", "read s", "peer s"
+        "{rows} tracks, {} threads, medians (and quartiles) of {rounds} turns",
+        rayon::current_num_threads()
     );
+    println!(
+        "file                  MB  write s   peer s    new s   ours / peer's        reused s   ours / peer's"
+    );
+    // Arrow's allocator keeps its pages between turns, as this table does. A new one's are first cleared by the system.
+    let mut reused = tracks.clone();
     for name in ["ours.csv", "ours.parquet", "pyarrow.parquet", "ours.arrow"] {
         let path = folder.path().join(name);
         let (mut writing, ()) = timed(|| tracks.write_file(&path).expect("it is written"));
@@ -52,22 +56,23 @@ fn main() {
             drop(found);
             let (theirs, their_digest) = ask("read", &path);
             assert_eq!(their_digest, digest, "the peer finds other rows in {name}");
-            [ours, theirs, ours / theirs]
+            reused.clear();
+            let (again, outcome) = timed(|| reused.extend_from_file(&path, &ReadOptions::new()));
+            assert!(outcome.is_ok() && reused == tracks, "{name} has other rows");
+            [theirs, ours, ours / theirs, again, again / theirs]
         }));
-        let [ours, theirs, ratios] = [0, 1, 2].map(|figure| {
+        let [theirs, new, new_ratios, again, again_ratios] = [0, 1, 2, 3, 4].map(|figure| {
             let mut values = Vec::from_iter(turns.iter().map(|turn| turn[figure]));
             values.sort_by(f64::total_cmp);
             values
         });
         let (size, middle) = (path.metadata().expect("it exists").len() / 1_000_000, rounds / 2);
-        println!(
-            "{name:<18} {size:>5} {writing:>8.3} {:>8.3} {:>8.3}  {:.2} ({:.2} to {:.2})",
-            ours[middle],
-            theirs[middle],
-            ratios[middle],
-            ratios[0],
-            ratios[rounds - 1]
-        );
+        let show = |times: &[f64], ratios: &[f64]| {
+            let [low, median, high] = [1, 2, 3].map(|quarter| ratios[rounds * quarter / 4]);
+            format!("{:>8.3}   {median:.2} ({low:.2} to {high:.2})", times[middle])
+        };
+        let (new, again) = (show(&new, &new_ratios), show(&again, &again_ratios));
+        println!("{name:<18} {size:>5} {writing:>8.3} {:>8.3} {new} {again}", theirs[middle]);
     }
     drop(requests);
     assert!(peer.wait().expect("it has started").success());
