@@ -56,7 +56,10 @@ pub(super) fn values(
     match (outcome, &found.lengths) {
         (Ok(bits), _) => Ok(Values { bits, ..found }),
         (Err((Some(item), reason)), Some(lengths)) => {
-            let ends = lengths.iter().scan(0, |end, len| Some(*end += len).map(|()| *end));
+            let ends = lengths.iter().scan(0, |end, len| {
+                *end += len;
+                Some(*end)
+            });
             Err((Some(ends.take_while(|&end| end <= item).count()), reason))
         }
         (Err(flaw), _) => Err(flaw),
