@@ -34,7 +34,7 @@ fn append(text: &str, step_needs: [Need; 3]) -> (Option<usize>, Vec<Track>, Vec<
     fs::write(&file, text).unwrap();
     let (mut tracks, mut steps) = (table(&[TRACK]), table(&[STEP]));
     let mut targets = [
-        Target { name: "track", table: &mut tracks, needs: vec![Need::Required; 3] },
+        Target { name: "track", table: &mut tracks, needs: vec![const { Need::Required }; 3] },
         Target { name: "step", table: &mut steps, needs: step_needs.to_vec() },
     ];
     (read(file.path(), &mut targets, &Default::default()).ok(), tracks.to_vec(), steps.to_vec())
@@ -46,14 +46,17 @@ fn clashing_names_are_qualified_and_read_back() {
     write(file.path(), &[("track", &table(&[TRACK])), ("step", &table(&[STEP]))]).unwrap();
     let text = fs::read_to_string(&file).unwrap();
     assert_eq!(text, "track.x,c0,c1,step.x,bz,ok\n1.0,2,3,4.0,-5.0,1\n");
-    assert_eq!(append(&text, [Need::Required; 3]), (Some(1), vec![TRACK; 2], vec![STEP; 2]));
+    assert_eq!(
+        append(&text, [const { Need::Required }; 3]),
+        (Some(1), vec![TRACK; 2], vec![STEP; 2])
+    );
 }
 
 #[test]
 fn a_plain_name_fills_every_table_that_has_no_column_of_its_own() {
-    let (_, tracks, steps) = append("x,c0,c1\n7,2,3\n", [Need::Optional; 3]);
+    let (_, tracks, steps) = append("x,c0,c1\n7,2,3\n", [const { Need::Optional }; 3]);
     assert_eq!((tracks[1].x, steps[1].x), (7.0, 7.0));
-    let (_, tracks, steps) = append("x,c0,c1,step.x\n7,2,3,8\n", [Need::Optional; 3]);
+    let (_, tracks, steps) = append("x,c0,c1,step.x\n7,2,3,8\n", [const { Need::Optional }; 3]);
     assert_eq!((tracks[1].x, steps[1].x), (7.0, 8.0));
 }
 
@@ -67,7 +70,7 @@ fn leaves_that_are_not_read_are_default_or_blank() {
 #[test]
 fn a_failed_read_adds_no_rows() {
     let text = format!("x,c0,c1\n{}1,2,300\n", "1,2,3\n".repeat(20_000));
-    assert_eq!(append(&text, [Need::Optional; 3]), (None, vec![TRACK], vec![STEP]));
+    assert_eq!(append(&text, [const { Need::Optional }; 3]), (None, vec![TRACK], vec![STEP]));
 }
 
 #[test]
