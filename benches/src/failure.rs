@@ -53,7 +53,7 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error {
+        match if let Error::Batch { cause, .. } = &error { cause } else { &error } {
             Error::Fault { .. } | Error::Wrong { .. } | Error::Device { .. } => {
                 Self::Kernel(error.to_string())
             }

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use soa_core::prelude::*;
+use soa_core::stream::Ids;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
 use crate::check::each_row;
@@ -61,6 +62,7 @@ fn workload<R: Real>(name: &str) -> Workload {
     Workload::new(name, fit::kernel::<R>(), generate, check)
         .about(format!("the Kalman fit of tracks to their clusters ({})", crate::precision::<R>()))
         .results(&["ok", "n_done", "chi2"])
+        .indexed("clusters", Ids::range("first_cluster", "n_clusters"))
 }
 
 /// The radii of ALICE's silicon layers, and of its TPC's first and last pad row.

@@ -103,6 +103,27 @@ pub enum Error {
         /// The text, and what is accepted.
         reason: String,
     },
+
+    /// One batch of a stream could not be run.
+    #[error("batch {number}: {cause}")]
+    #[non_exhaustive]
+    Batch {
+        /// Its place in the stream, from 0.
+        number: u64,
+        /// What went wrong. A fault's row is counted from the start of the batch.
+        cause: Box<Error>,
+    },
+
+    /// An error of the caller's own code, from [`Error::other`].
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Wraps any error, or a message, for a closure that must return this type.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
 }
 
 fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>) -> String {

@@ -28,6 +28,8 @@ mod per_type;
 mod record;
 mod scalar;
 mod start;
+#[cfg(feature = "stream")]
+pub mod stream;
 mod table;
 mod unroll;
 #[cfg(feature = "wgpu31")]

@@ -30,6 +30,8 @@ pub use crate::record::{
 pub use crate::scalar::Scalar;
 #[cfg(feature = "inspect")]
 pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
+#[cfg(feature = "inspect")]
+pub use crate::workload::streamed::{Event, Streamed};
 pub use crate::{Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Table};
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.

@@ -4,13 +4,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use soa_core::__private::{Event, Streamed};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Device, Math};
 
 use super::find_kernel;
+use super::jobs::open;
+use super::numbers::parse_bytes;
 use super::source::Source;
-use crate::failure::Failure;
+use crate::campaign::{Rank, Shard};
+use crate::failure::{Failure, warn};
 use crate::measure::HostMemory;
+use crate::show::{RowProgress, count};
 
 #[derive(clap::Args)]
 #[command(mut_arg("input", |input| input.required(true)))]
@@ -36,7 +41,17 @@ pub(super) struct Flags {
     /// exact, or fast to let the device fuse operations and append in any order
     #[arg(long, default_value = "exact")]
     math: Math,
+
+    /// Run in batches, whose tables take at most this much of the device, such as 64MiB [default: all rows at once; 256MiB with --checkpoint or ranks]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    memory: Option<u64>,
+
+    /// Keep the progress in this folder, and continue from what it has
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
 }
+
+const DEFAULT_MEMORY: u64 = 256 << 20;
 
 pub(super) fn execute(
     flags: &Flags,
@@ -45,11 +60,16 @@ pub(super) fn execute(
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
     keep_the_input(flags, workload, &flags.output)?;
-    let device = Device::open(&flags.device)?.with_math(flags.math);
+    let rank = Rank::of_this_process()?;
+    let device = open(&flags.device, rank.map(|rank| rank.local))?.with_math(flags.math);
+    let shard = rank.map_or(Shard::WHOLE, |rank| rank.shard);
+    if flags.memory.is_some() || flags.checkpoint.is_some() || shard != Shard::WHOLE {
+        return in_batches(flags, workload, &device, shard, err);
+    }
     let input = flags.source.read(workload)?;
     HostMemory::now()
         .check(workload, input.rows(), slice::from_ref(&flags.layout))
-        .map_err(Failure::Usage)?;
+        .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
 
     let mut staged = input.stage(&device, &flags.layout)?;
     staged.launch()?;
@@ -58,7 +78,53 @@ pub(super) fn execute(
         .files(&flags.output)
         .iter()
         .try_for_each(|file| keep_the_input(flags, workload, file))?;
-    for file in output.write(&flags.output)?.iter().skip(1) {
+    name_further(&output.write(&flags.output)?, err)
+}
+
+fn in_batches(
+    flags: &Flags,
+    workload: &Workload,
+    device: &Device,
+    shard: Shard,
+    err: &mut dyn Write,
+) -> Result<(), Failure> {
+    let outputs = workload.streamed_files(&flags.output)?;
+    outputs.iter().try_for_each(|file| keep_the_input(flags, workload, file))?;
+    let job = Streamed {
+        files: &flags.source.files(workload),
+        values: &flags.source.values(),
+        options: &flags.source.options(),
+        output: &flags.output,
+        device,
+        layout: &flags.layout,
+        memory: flags.memory.unwrap_or(DEFAULT_MEMORY),
+        checkpoint: flags.checkpoint.as_deref(),
+        rank: shard.index,
+        ranks: shard.count,
+    };
+    let who = if shard == Shard::WHOLE { String::new() } else { format!("rank {}: ", shard.index) };
+    let mut progress = RowProgress::new(&who);
+    let is_last = workload.stream(&job, &mut |event| match event {
+        Event::Damaged(path) => {
+            warn(err, &format!("{} is damaged, so an earlier step is used", path.display()))
+        }
+        Event::Resumed(rows) => {
+            progress.say(err, &format!("continuing after {}", count(rows as usize, "row")))
+        }
+        Event::Done(rows) => progress.reach(err, rows),
+        Event::Cached(name, stats) => progress.say(err, &format!("cache of `{name}`: {stats}")),
+        Event::Writing => progress.writing(),
+    })?;
+    if !is_last {
+        progress.say(err, "its share is done; the last rank to finish writes the output");
+        return Ok(());
+    }
+    drop(progress);
+    name_further(&outputs, err)
+}
+
+fn name_further(files: &[PathBuf], err: &mut dyn Write) -> Result<(), Failure> {
+    for file in files.iter().skip(1) {
         writeln!(err, "further results are in {}", file.display())?;
     }
     Ok(())

@@ -96,7 +96,7 @@ fn devices(names: &[String], err: &mut dyn Write) -> Result<Vec<Device>, Failure
 }
 
 /// A name without a number gives each process of a node its own GPU, as far as they go round.
-fn open(name: &str, local_rank: Option<usize>) -> Result<Device, Error> {
+pub(super) fn open(name: &str, local_rank: Option<usize>) -> Result<Device, Error> {
     let Some(local) = local_rank else { return Device::open(name) };
     let wanted = name.trim().to_ascii_lowercase();
     let own = [Backend::Cuda, Backend::Wgpu].into_iter().find_map(|backend| {

@@ -48,7 +48,7 @@ impl Source {
         workload.read_with(&self.files(workload), &self.values(), &self.options())
     }
 
-    fn options(&self) -> ReadOptions {
+    pub(super) fn options(&self) -> ReadOptions {
         let options =
             self.most_decoded.into_iter().fold(ReadOptions::new(), ReadOptions::most_decoded);
         self.map.iter().fold(options, |options, (field, column)| options.map(field, column))
@@ -79,7 +79,7 @@ impl Source {
         last.iter().map(|(name, value)| format!("{name}={}", value.trim())).collect()
     }
 
-    fn values(&self) -> Vec<(&str, &str)> {
+    pub(super) fn values(&self) -> Vec<(&str, &str)> {
         self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
     }
 }

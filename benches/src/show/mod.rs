@@ -11,7 +11,7 @@ pub(crate) use columns::Columns;
 pub(crate) use comparison::{LEGEND, comparison, heading, verdict};
 pub(crate) use fields::fields;
 pub(crate) use figures::{FIGURES, figures};
-pub(crate) use progress::Progress;
+pub(crate) use progress::{Progress, RowProgress};
 pub(crate) use units::{bytes, count, figure, grouped, percent, rate, ratio, time};
 
 /// `text`, with two spaces before each line.

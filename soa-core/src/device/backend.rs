@@ -47,6 +47,15 @@ pub(crate) struct Manner {
     pub is_timed: bool,
 }
 
+/// When a transfer takes place.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Turn {
+    /// After all earlier work, and before all later.
+    InOrder,
+    /// At once, if the device can copy while it computes. No queued work may use the table.
+    Aside,
+}
+
 /// An open device. [`Device`](super::Device) checks all arguments before they get here.
 ///
 /// It does its work in the order of the calls. `chosen` says of each leaf whether it is meant, and
@@ -61,7 +70,13 @@ pub(crate) trait Driver: Any + Send + Sync {
 
     /// Copies all rows of `from` to the start of `to`. If `to` has more, the rest of the last
     /// block, or of the last word, may be set to zeros or to rows that `from` once had.
-    fn write(&self, to: &mut Storage, from: &RawTable, chosen: &[bool]) -> Result<(), Error>;
+    fn write(
+        &self,
+        to: &mut Storage,
+        from: &RawTable,
+        chosen: &[bool],
+        turn: Turn,
+    ) -> Result<(), Error>;
 
     /// Copies all rows of `from` to the memory of a table that has room for them.
     fn read(
@@ -69,10 +84,23 @@ pub(crate) trait Driver: Any + Send + Sync {
         from: Stored<'_>,
         to: (&Mapping, &mut [u8]),
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error>;
 
     /// Copies all rows of `from` to the start of `to`, and need not wait.
     fn convert(&self, from: Stored<'_>, to: &mut Storage) -> Result<(), Error>;
+
+    /// Copies each row of `from` to the row of `to` that `places`, a table of `u32`, has for it. It need not wait.
+    ///
+    /// # Safety
+    ///
+    /// There is a place for each row, within `to`, and nothing else uses `to` during this call.
+    unsafe fn place(
+        &self,
+        from: Stored<'_>,
+        to: Stored<'_>,
+        places: Stored<'_>,
+    ) -> Result<(), Error>;
 
     /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it. It gives a
     /// lap if one is wanted and the device has a clock.

@@ -107,6 +107,11 @@ impl Device {
         self.waits.wait(|| self.driver.sync(), None)
     }
 
+    /// Whether the two are clones, and so share their tables.
+    pub(crate) fn shares_tables_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.driver, &other.driver)
+    }
+
     /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
     pub(crate) fn launch_exclusive<'a>(
         &self,
@@ -130,7 +135,7 @@ impl Device {
     ) -> Result<(), Error> {
         for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
             if let Argument::Table(table) = argument
-                && !Arc::ptr_eq(&table.device().driver, &self.driver)
+                && !self.shares_tables_with(table.device())
             {
                 let (name, home, here) = (parameter.name, table.device().info(), self.info());
                 return Err(wrong(

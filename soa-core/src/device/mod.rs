@@ -46,6 +46,6 @@ pub use tuning::Tuning;
 
 /// Locks a mutex whose content is whole between any two statements, so that a panic elsewhere has
 /// done it no harm.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -15,12 +15,21 @@ pub struct DeviceTable<T, L = Soa> {
 }
 
 impl<T: Record, L: Layout> DeviceTable<T, L> {
-    pub(super) fn new(raw: RawDeviceTable, layout: L) -> Self {
+    pub(crate) fn new(raw: RawDeviceTable, layout: L) -> Self {
         Self { raw, layout, rows: PhantomData }
     }
 
     pub(crate) fn raw(&self) -> &RawDeviceTable {
         &self.raw
+    }
+
+    /// Whoever has it keeps its record and its layout.
+    pub(crate) fn raw_mut(&mut self) -> &mut RawDeviceTable {
+        &mut self.raw
+    }
+
+    pub(crate) fn into_raw(self) -> RawDeviceTable {
+        self.raw
     }
 
     /// The number of rows.

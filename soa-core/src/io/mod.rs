@@ -33,13 +33,16 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+pub(crate) use self::atomic::is_stream;
 use self::format::Format;
 use self::input::Input;
 use self::names::Names;
 pub use self::options::ReadOptions;
 use self::problem::Problem;
-use self::sheet::Sheet;
+use self::sheet::{Pages, Sheet};
 use self::sink::Sink;
+pub(crate) use self::table::needs_of;
+pub(crate) use self::value::integer;
 use crate::Error;
 use crate::record::{Leaf, Schema};
 use crate::table::RawTable;
@@ -79,6 +82,19 @@ pub(crate) fn read(
     read_into(path, &mut sink).map(|()| sink.commit())
 }
 
+/// As [`read`], but `take` is called after each piece of the file, and empties the targets.
+#[cfg(feature = "stream")]
+pub(crate) fn read_in_pieces<'a>(
+    path: &Path,
+    targets: &mut [Target<'a>],
+    options: &ReadOptions,
+    take: sink::Take<'_, 'a>,
+) -> Result<(), Error> {
+    let mut sink = Sink::new(targets, options);
+    sink.take = Some(take);
+    read_into(path, &mut sink)
+}
+
 fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
     let outcome = Input::open(path).and_then(|input| match input.format {
         Format::Csv { .. } => csv::read(input, sink),
@@ -96,25 +112,68 @@ fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
 /// Writes tables of one length side by side. After an error an existing file is as it was.
 pub(crate) fn write(path: &Path, tables: &[(&str, &RawTable)]) -> Result<(), Error> {
     Sheet::of(tables)
-        .and_then(|sheet| write_sheet(path, &sheet))
+        .and_then(|sheet| write_sheet(path, sheet))
         .map_err(|problem| problem.in_file(path))
 }
 
-fn write_sheet(path: &Path, sheet: &Sheet<'_>) -> Result<(), Problem> {
-    let replace = |fill: &dyn Fn(&mut File) -> io::Result<()>| atomic::replace(path, fill);
-    match Format::named(path) {
-        Format::Csv { .. } if sheet.lists.is_some() => Err(Problem::new(
+/// As [`write`], of the rows that `more` gives for `tables`, which are empty.
+#[cfg(feature = "inspect")]
+pub(crate) fn write_in_pages(
+    path: &Path,
+    tables: &[(&str, &RawTable)],
+    more: sheet::More<'_>,
+) -> Result<(), Error> {
+    let more = Some((tables.iter().map(|&(name, _)| name).collect(), more));
+    Sheet::of(tables)
+        .and_then(|sheet| write_pages(path, &mut Pages { sheet, more }))
+        .map_err(|problem| problem.in_file(path))
+}
+
+/// Finds out before a long job whether its result could be written to `path`.
+#[cfg(feature = "inspect")]
+pub(crate) fn check_output(path: &Path) -> Result<(), Error> {
+    writer(path).and_then(|_| atomic::check(path)).map_err(|problem| problem.in_file(path))
+}
+
+/// Lets `fill` write a new file, which then takes the place of `path`.
+#[cfg(feature = "stream")]
+pub(crate) fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<(), Error> {
+    atomic::replace(path, fill).map_err(|problem| problem.in_file(path))
+}
+
+fn write_sheet(path: &Path, sheet: Sheet<'_>) -> Result<(), Problem> {
+    if sheet.lists.is_some() && matches!(Format::named(path), Format::Csv { .. }) {
+        return Err(Problem::new(
             "is the name of a CSV file, which holds no lists; use .parquet or .arrow",
-        )),
+        ));
+    }
+    write_pages(path, &mut Pages { sheet, more: None })
+}
+
+fn write_pages(path: &Path, pages: &mut Pages<'_, '_>) -> Result<(), Problem> {
+    let write = writer(path)?;
+    atomic::replace(path, |file| write(file, pages))
+}
+
+type Writer = Box<dyn Fn(&mut File, &mut Pages<'_, '_>) -> io::Result<()>>;
+
+/// For the format that `path` asks for.
+fn writer(path: &Path) -> Result<Writer, Problem> {
+    Ok(match Format::named(path) {
         Format::Csv { separator, is_gzipped } => {
-            replace(&|file| csv::write(file, &sheet.columns, separator, is_gzipped))
+            Box::new(move |file, pages| csv::write(file, pages, separator, is_gzipped))
         }
         #[cfg(feature = "arrow")]
-        Format::Arrow { is_stream } => replace(&|file| arrow::write_ipc(file, sheet, is_stream)),
+        Format::Arrow { is_stream } => {
+            Box::new(move |file, pages| arrow::write_ipc(file, pages, is_stream))
+        }
         #[cfg(feature = "parquet")]
-        Format::Parquet => replace(&|file| parquet::write(file, sheet)),
-        other => Err(other.cannot_write()),
-    }
+        Format::Parquet => Box::new(parquet::write),
+        other => return Err(other.cannot_write()),
+    })
 }
 
 /// The bits that `text` gives `leaf`, or why it gives none.

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use super::arrow::{BATCH_ROWS, Batches, Feed, decoding};
 use super::input::Input;
 use super::problem::Problem;
-use super::sheet::Sheet;
+use super::sheet::Pages;
 use super::sink::Sink;
 
 const WHAT: &str = "a Parquet file";
@@ -128,22 +128,20 @@ impl ChunkReader for Shared {
     }
 }
 
-pub(super) fn write(file: &mut File, sheet: &Sheet<'_>) -> io::Result<()> {
-    let batches = Batches(sheet);
+pub(super) fn write(file: &mut File, pages: &mut Pages<'_, '_>) -> io::Result<()> {
     // Measured floats seldom repeat, so a dictionary would only cost time.
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false);
-    let write = || {
-        let mut writer = ArrowWriter::try_new(file, batches.schema(), Some(properties.build()))?;
-        for batch in batches.iter() {
-            writer.write(&batch)?;
-            // A row group waits in memory until it is whole.
-            if writer.in_progress_size() > 64 << 20 {
-                writer.flush()?;
-            }
+    let schema = Batches(&pages.sheet).schema();
+    let mut writer = ArrowWriter::try_new(file, schema, Some(properties.build()))?;
+    pages.for_each(|sheet, rows| {
+        writer.write(&Batches(sheet).of_rows(rows))?;
+        // A row group waits in memory until it is whole.
+        if writer.in_progress_size() > 32 << 20 {
+            writer.flush()?;
         }
-        writer.close()
-    };
-    write().map(drop).map_err(io::Error::other)
+        Ok(())
+    })?;
+    Ok(writer.close().map(drop)?)
 }

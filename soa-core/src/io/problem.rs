@@ -59,7 +59,8 @@ impl Problem {
     }
 
     pub(super) fn unwritable(error: io::Error) -> Self {
-        Self::new(format!("cannot be written: {error}"))
+        (error.downcast::<Error>())
+            .map_or_else(|error| Self::new(format!("cannot be written: {error}")), Self::Other)
     }
 }
 

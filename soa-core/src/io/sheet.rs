@@ -1,9 +1,12 @@
 //! Tables as named columns, on their way to a file.
 
+use std::io;
+use std::ops::Range;
+
 use super::names::Names;
 use super::problem::Problem;
 use crate::table::RawTable;
-use crate::{Offsets, Table};
+use crate::{Error, Offsets, Table};
 
 /// There is at least one column, and all are of one length.
 pub(super) struct Sheet<'a> {
@@ -28,6 +31,50 @@ impl<'a> Sheet<'a> {
             column.name = format!("{collection}_{}", column.name);
         }
         Ok(Self { columns, lists: Some(offsets) })
+    }
+
+    /// The rows of the file.
+    pub(super) fn rows(&self) -> usize {
+        self.lists.map_or(self.columns[0].table.len(), |lists| lists.len())
+    }
+}
+
+/// Gives the next so many rows of each table, or all that are left.
+pub(crate) type More<'a> = &'a mut dyn FnMut(usize) -> Result<Vec<RawTable>, Error>;
+
+/// The rows of a file, a page at a time. A page is as long whether or not all rows are there at
+/// once, so that makes no difference to the file's bytes.
+pub(super) struct Pages<'a, 'm> {
+    /// It has the columns, and all rows unless there are `more`.
+    pub sheet: Sheet<'a>,
+    /// The names of the tables, and their rows.
+    pub more: Option<(Vec<&'a str>, More<'m>)>,
+}
+
+impl Pages<'_, '_> {
+    /// About this many values make a page.
+    pub(super) const VALUES: usize = 1 << 19;
+
+    /// An error of [`More`] comes back inside an `io::Error`.
+    pub(super) fn for_each(
+        &mut self,
+        mut write: impl FnMut(&Sheet<'_>, Range<usize>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (rows, columns) = (self.sheet.rows(), &self.sheet.columns);
+        let items = columns[0].table.len().div_ceil(rows.max(1)).max(1);
+        let step = Self::VALUES.div_ceil(columns.len() * items);
+        let Some((names, more)) = &mut self.more else {
+            let mut pages = (0..rows).step_by(step).map(|first| first..rows.min(first + step));
+            return pages.try_for_each(|page| write(&self.sheet, page));
+        };
+        loop {
+            let tables = more(step).map_err(io::Error::other)?;
+            let sheet = Sheet::of(&Vec::from_iter(names.iter().copied().zip(&tables)));
+            match sheet.expect("it is like the first") {
+                sheet if sheet.rows() == 0 => return Ok(()),
+                sheet => write(&sheet, 0..sheet.rows())?,
+            }
+        }
     }
 }
 

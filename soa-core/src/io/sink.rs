@@ -16,7 +16,12 @@ pub(super) struct Sink<'s, 'a> {
     pub most_decoded: MostDecoded,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
+    /// Present if the rows are not to pile up.
+    pub take: Option<Take<'s, 'a>>,
 }
+
+/// Takes all rows out of the targets.
+pub(crate) type Take<'s, 'a> = &'s mut dyn FnMut(&mut [Target<'a>]) -> Result<(), Error>;
 
 /// The list columns whose names start alike, such as `Muon_pt` and `Muon_eta`.
 #[cfg_attr(not(feature = "arrow"), expect(dead_code))]
@@ -36,6 +41,7 @@ impl<'s, 'a> Sink<'s, 'a> {
             kept,
             most_decoded: MostDecoded(options.most_decoded),
             lists: None,
+            take: None,
         }
     }
 
@@ -45,7 +51,7 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     /// Makes room for about this many more rows, which spares the copies of growing.
     pub(super) fn expect(&mut self, rows: usize) {
-        for target in &mut *self.targets {
+        for target in self.targets.iter_mut().filter(|_| self.take.is_none()) {
             // A guess may be far too high. If memory is really short, `append` will say so.
             let _ = target.table.reserve(rows);
         }
@@ -104,7 +110,7 @@ impl<'s, 'a> Sink<'s, 'a> {
             append(table, &places).map_err(Problem::Other)?;
         }
         self.pending += rows;
-        Ok(())
+        self.take.as_mut().map_or(Ok(()), |take| take(self.targets).map_err(Problem::Other))
     }
 
     /// Refuses to take lists from `what`, which has none.

@@ -125,7 +125,7 @@ impl<T: Record, L: Layout> Lists<T, L> {
     /// As [`Table::write_file`].
     pub fn write_file(&self, path: impl AsRef<Path>, collection: &str) -> Result<(), Error> {
         let written =
-            self.sheet(collection).and_then(|sheet| super::write_sheet(path.as_ref(), &sheet));
+            self.sheet(collection).and_then(|sheet| super::write_sheet(path.as_ref(), sheet));
         written.map_err(|problem| problem.in_file(path.as_ref()))
     }
 
@@ -142,11 +142,7 @@ pub(super) fn fill<T: Record, L: Layout>(
     read: impl FnOnce(&mut Sink<'_, '_>) -> Result<(), Error>,
 ) -> Result<Vec<usize>, Error> {
     let schema = Schema::of::<T>();
-    let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
-    let mut needs = Vec::from_iter(schema.leaves().iter().map(need));
-    for rename in options.renames(&[(schema.name(), schema)])?.into_iter().flatten() {
-        needs[rename.leaf] = Need::From(rename.column);
-    }
+    let needs = needs_of(schema, options)?;
     table.edit_raw(|table| {
         let mut targets = [Target { name: schema.name(), table, needs }];
         let mut sink = Sink::new(&mut targets, options);
@@ -156,4 +152,14 @@ pub(super) fn fill<T: Record, L: Layout>(
         sink.commit();
         Ok(lengths.unwrap_or_default())
     })
+}
+
+/// What a table of a record needs of a file.
+pub(crate) fn needs_of(schema: &Schema, options: &ReadOptions) -> Result<Vec<Need>, Error> {
+    let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
+    let mut needs = Vec::from_iter(schema.leaves().iter().map(need));
+    for rename in options.renames(&[(schema.name(), schema)])?.into_iter().flatten() {
+        needs[rename.leaf] = Need::From(rename.column);
+    }
+    Ok(needs)
 }

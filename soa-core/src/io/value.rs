@@ -105,7 +105,7 @@ fn range(ty: ScalarType) -> RangeInclusive<i128> {
 }
 
 /// The integer that a leaf of type `ty` stores as `bits`.
-pub(super) fn integer(bits: u64, ty: ScalarType) -> i128 {
+pub(crate) fn integer(bits: u64, ty: ScalarType) -> i128 {
     let spare = 64 - 8 * ty.size();
     if ty.is_signed_integer() { ((bits << spare) as i64 >> spare).into() } else { bits.into() }
 }

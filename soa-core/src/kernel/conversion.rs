@@ -1,4 +1,4 @@
-//! The routine that copies rows from one layout to another on a GPU.
+//! The routines that copy rows from one table to another on a GPU.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -14,26 +14,50 @@ use crate::scalar::{BinaryOp, ScalarType};
 ///
 /// It moves bits, so it keeps a NaN as it is, and needs no 64-bit types of a GPU.
 pub(crate) fn conversion(schema: &'static Schema, chosen: &[bool]) -> &'static Routine {
-    type Key = (TypeId, Vec<bool>);
-    static ROUTINES: Mutex<BTreeMap<Key, &'static Routine>> = Mutex::new(BTreeMap::new());
-    let mut routines = ROUTINES.lock().unwrap_or_else(PoisonError::into_inner);
-    let entry = routines.entry((schema.id(), chosen.to_vec()));
-    entry.or_insert_with(|| Box::leak(Box::new(write(schema, chosen))))
+    routine(schema, chosen, Target::InOrder)
 }
 
-fn write(schema: &'static Schema, chosen: &[bool]) -> Routine {
+/// `(from: Rows<T>, to: &mut Scatter<T>, places: Rows<u32>)`: as [`conversion`], of whole rows, each
+/// to its place. That is not checked.
+pub(crate) fn placement(schema: &'static Schema) -> &'static Routine {
+    routine(schema, &schema.choose_all(), Target::Listed)
+}
+
+/// Where the rows go.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Target {
+    InOrder,
+    Listed,
+}
+
+fn routine(schema: &'static Schema, chosen: &[bool], target: Target) -> &'static Routine {
+    type Key = (TypeId, Vec<bool>, Target);
+    static ROUTINES: Mutex<BTreeMap<Key, &'static Routine>> = Mutex::new(BTreeMap::new());
+    let mut routines = ROUTINES.lock().unwrap_or_else(PoisonError::into_inner);
+    let entry = routines.entry((schema.id(), chosen.to_vec(), target));
+    entry.or_insert_with(|| Box::leak(Box::new(write(schema, chosen, target))))
+}
+
+fn write(schema: &'static Schema, chosen: &[bool], target: Target) -> Routine {
     let mut parameters = vec![
         Parameter::new("from", Role::Lookup, schema),
         Parameter::new("to", Role::Scatter, schema),
-        Parameter::new("from_first", Role::Uniform, Schema::of::<u32>()),
-        Parameter::new("to_first", Role::Uniform, Schema::of::<u32>()),
     ];
     let number = |kind| Expr { ty: ScalarType::U32, kind };
-    let rows = [0, 1].map(|table| {
-        let first = number(ExprKind::Uniform(LeafId { parameter: 2 + table, leaf: 0 }));
-        let sum = ExprKind::Binary(BinaryOp::Add, first.into(), number(ExprKind::Row).into());
-        Stmt::Let(ValueId(table), number(sum))
-    });
+    let mut add = |name, role| {
+        parameters.push(Parameter::new(name, role, Schema::of::<u32>()));
+        LeafId { parameter: parameters.len() - 1, leaf: 0 }
+    };
+    let row = || Box::new(number(ExprKind::Row));
+    let rows = match target {
+        Target::InOrder => ["from_first", "to_first"].map(|name| {
+            let first = number(ExprKind::Uniform(add(name, Role::Uniform)));
+            ExprKind::Binary(BinaryOp::Add, first.into(), row())
+        }),
+        Target::Listed => [ExprKind::Row, ExprKind::Gather(add("places", Role::Lookup), row())],
+    };
+    let rows =
+        rows.into_iter().enumerate().map(|(table, row)| Stmt::Let(ValueId(table), number(row)));
     let copies = (0..chosen.len()).filter(|&leaf| chosen[leaf]).map(|leaf| {
         Stmt::Copy(
             [0, 1].map(|parameter| LeafId { parameter, leaf }),
@@ -42,7 +66,7 @@ fn write(schema: &'static Schema, chosen: &[bool]) -> Routine {
     });
     let values =
         ["from_row", "to_row"].map(|name| ValueInfo { name: Some(name.into()), mutable: false });
-    let program = Program { values: values.into(), body: rows.into_iter().chain(copies).collect() };
+    let program = Program { values: values.into(), body: rows.chain(copies).collect() };
     program.find_access(&mut parameters);
     Routine { name: "convert", parameters, program, style: Style::Exact, reports_faults: false }
 }

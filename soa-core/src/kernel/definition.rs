@@ -16,6 +16,8 @@ pub trait Definition: 'static {
     const NAME: &'static str;
     /// The parameters' names.
     const PARAMETERS: &'static [&'static str];
+    /// Whether it also has a [`RowIndex`](super::RowIndex), which is not among those.
+    const TAKES_ROW_INDEX: bool;
     /// The parameters' kinds and types.
     type Bindings: Bindings;
 
@@ -27,6 +29,7 @@ pub trait Definition: 'static {
 pub struct Kernel {
     pub(crate) name: &'static str,
     pub(crate) parameters: Vec<Parameter>,
+    pub(crate) takes_row_index: bool,
     /// The name and the parameters' types, each with the bytes of its leaves. It tells the `f32` and
     /// `f64` of one function apart, and is the same in every build.
     pub(crate) signature: String,
@@ -41,7 +44,11 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    fn new(record: fn(Style, Pass) -> Routine, parameters: usize, host_loop: HostLoop) -> Self {
+    fn new(
+        record: fn(Style, Pass) -> Routine,
+        (parameters, takes_row_index): (usize, bool),
+        host_loop: HostLoop,
+    ) -> Self {
         let exact = record(Style::Exact, Pass::Write);
         let mut parameters = exact.parameters[..parameters].to_vec();
         // A GPU's pass over the rows reaches a total only through other tables.
@@ -58,8 +65,17 @@ impl Kernel {
             format!("{}: {bytes}", parameter.spelled_type())
         });
         let signature = format!("{name}({})", types.collect::<Vec<_>>().join(", "));
-        let kernel =
-            Self { name, parameters, signature, cost, leaves_moved, host_loop, record, routines };
+        let kernel = Self {
+            name,
+            parameters,
+            takes_row_index,
+            signature,
+            cost,
+            leaves_moved,
+            host_loop,
+            record,
+            routines,
+        };
         kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
         kernel
     }
@@ -111,6 +127,7 @@ pub fn handle<K: Definition, D>() -> KernelHandle<D> {
     static KERNELS: PerType<Kernel> = PerType::new();
     let record =
         |style, pass| Routine::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::call);
-    let new = || Kernel::new(record, K::PARAMETERS.len(), host_loop::run::<K>);
+    let new =
+        || Kernel::new(record, (K::PARAMETERS.len(), K::TAKES_ROW_INDEX), host_loop::run::<K>);
     KernelHandle { kernel: KERNELS.get(TypeId::of::<K>(), new), arguments: PhantomData }
 }

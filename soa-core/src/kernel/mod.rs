@@ -21,7 +21,7 @@ pub(crate) mod targets;
 
 pub(crate) use binding::MOST_PARAMETERS;
 pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
-pub(crate) use conversion::conversion;
+pub(crate) use conversion::{conversion, placement};
 pub use definition::{Definition, Kernel, KernelHandle, handle};
 pub(crate) use domain::host_loop::RowFault;
 #[cfg(test)]

@@ -22,7 +22,10 @@ pub struct Workload {
     row_size: OnceLock<usize>,
     pub(super) generate: Box<Generate>,
     /// The parameters that `prepare` fills.
-    prepared: Vec<String>,
+    pub(super) prepared: Vec<String>,
+    /// The tables that need not fit in memory, and the fields that say which of their rows are read.
+    #[cfg(feature = "stream")]
+    pub(super) indexed: Vec<(usize, crate::stream::Ids)>,
     pub(super) prepare: Option<Box<Prepare>>,
     pub(super) check: Box<Check>,
 }
@@ -62,6 +65,8 @@ impl Workload {
             most_rows: usize::MAX,
             row_size: OnceLock::new(),
             prepared: Vec::new(),
+            #[cfg(feature = "stream")]
+            indexed: Vec::new(),
             prepare: None,
             generate: Box::new(move |rows, rng| generate(rows, rng).to_tables()),
             check: Box::new(move |before, after| {
@@ -113,6 +118,24 @@ impl Workload {
             prepare(&mut arguments).map_err(|reason| workload.usage(reason))?;
             arguments.to_tables()
         }));
+        self
+    }
+
+    /// Says that the kernel reads only those rows of `table`, a `Rows` parameter, that `ids` name.
+    /// `soa-bench apply --memory` then keeps it in a [`RowCache`](crate::stream::RowCache). Needs the feature `stream`.
+    ///
+    /// # Panics
+    ///
+    /// If `table` is no such parameter.
+    #[cfg(feature = "stream")]
+    #[must_use]
+    pub fn indexed(mut self, table: &str, ids: crate::stream::Ids) -> Self {
+        let index =
+            self.chain.parameters.iter().position(|p| p.name == table && p.role == Role::Lookup);
+        self.indexed.push((
+            index.unwrap_or_else(|| panic!("`{}` has no `Rows` parameter `{table}`", self.name)),
+            ids,
+        ));
         self
     }
 

@@ -9,6 +9,29 @@ use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, ReadOptions};
 
+/// Where the values of each parameter come from.
+pub(super) struct Sources<'p> {
+    /// Each with the parameters that it fills, of which there is at least one.
+    pub files: Vec<(&'p Path, Vec<usize>)>,
+    /// For each leaf of each parameter.
+    pub needs: Vec<Vec<Need>>,
+    settings: Vec<Setting>,
+}
+
+impl Sources<'_> {
+    pub(super) fn has_file(&self, parameter: usize) -> bool {
+        self.files.iter().any(|(_, filled)| filled.contains(&parameter))
+    }
+
+    /// Applies the settings of `parameter` to a table for it.
+    pub(super) fn settle(&self, parameter: usize, table: &mut RawTable) {
+        self.settings
+            .iter()
+            .filter(|setting| setting.parameter == parameter)
+            .for_each(|setting| setting.apply(table));
+    }
+}
+
 impl Workload {
     /// Reads an input from `files`, by column name, and from `values`, as [`Input::set`] takes them.
     ///
@@ -42,30 +65,51 @@ impl Workload {
         values: &[(&str, &str)],
         options: &ReadOptions,
     ) -> Result<Input<'_>, Error> {
-        let parameters = &self.chain.parameters;
+        let sources = self.sources(files, values, options)?;
+        Input::new(self, self.load(&sources, options, |_| true)?)
+    }
+
+    /// Checks that `files` and `values` give the kernel all that it needs, without reading any.
+    pub(super) fn sources<'p>(
+        &self,
+        files: &[(Option<&str>, &'p Path)],
+        values: &[(&str, &str)],
+        options: &ReadOptions,
+    ) -> Result<Sources<'p>, Error> {
         let settings = values.iter().map(|(name, value)| Setting::parse(self, name, value));
         let settings: Vec<Setting> = settings.collect::<Result<_, _>>()?;
         let mut needs = self.needs(&settings)?;
-        let fills: Vec<Vec<usize>> = (files.iter())
-            .map(|&(name, path)| self.filled_by(name, path, files))
-            .collect::<Result<_, _>>()?;
-        let has_file = |index: usize| fills.iter().any(|filled| filled.contains(&index));
+        let fills =
+            files.iter().map(|&(name, path)| Ok((path, self.filled_by(name, path, files)?)));
+        let files: Vec<_> = fills.collect::<Result<_, Error>>()?;
+        let has_file = |index: usize| files.iter().any(|(_, filled)| filled.contains(&index));
         self.rename(&mut needs, options, has_file)?;
-        let is_filled = |index: usize| has_file(index) || self.is_prepared(&parameters[index]);
-        for (index, parameter) in parameters.iter().enumerate().filter(|(i, _)| !is_filled(*i)) {
-            self.do_without_file(parameter, &needs[index])?;
+        for (index, parameter) in self.chain.parameters.iter().enumerate() {
+            if !has_file(index) && !self.is_prepared(parameter) {
+                self.do_without_file(parameter, &needs[index])?;
+            }
         }
+        Ok(Sources { files, needs, settings })
+    }
 
+    /// An AoS table for each parameter. Only the files of those that are `wanted` are read.
+    pub(super) fn load(
+        &self,
+        sources: &Sources<'_>,
+        options: &ReadOptions,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<Vec<RawTable>, Error> {
+        let parameters = &self.chain.parameters;
         let mut tables: Vec<RawTable> = (parameters.iter())
             .map(|parameter| RawTable::with_capacity(parameter.schema, AnyLayout::Aos, 0))
             .collect::<Result<_, _>>()?;
-        for ((_, path), filled) in files.iter().zip(&fills) {
+        for (path, filled) in sources.files.iter().filter(|(_, filled)| wanted(filled[0])) {
             let mut targets: Vec<Target<'_>> = (tables.iter_mut().enumerate())
                 .filter(|(i, _)| filled.contains(i))
                 .map(|(i, table)| Target {
                     name: parameters[i].name,
                     table,
-                    needs: needs[i].clone(),
+                    needs: sources.needs[i].clone(),
                 })
                 .collect();
             io::read(path, &mut targets, options)?;
@@ -73,10 +117,12 @@ impl Workload {
 
         let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());
         let rows = per_row.map(|(_, table)| table.len()).max().unwrap_or(0);
-        for (index, table) in tables.iter_mut().enumerate().filter(|(i, _)| !has_file(*i)) {
+        for (index, table) in tables.iter_mut().enumerate().filter(|(i, _)| !sources.has_file(*i)) {
             match parameters[index].role {
                 Role::Uniform => table.push_defaults(1)?,
-                Role::Row | Role::RowMut if !is_filled(index) => table.push_defaults(rows)?,
+                Role::Row | Role::RowMut if !self.is_prepared(&parameters[index]) => {
+                    table.push_defaults(rows)?
+                }
                 // Only the generator knows a histogram's bins.
                 role if role.is_total() => {
                     *table = (self.generate)(0, &mut Rng::new(0))?.swap_remove(index)
@@ -84,8 +130,8 @@ impl Workload {
                 _ => {}
             }
         }
-        settings.iter().for_each(|setting| setting.apply(&mut tables));
-        Input::new(self, tables)
+        tables.iter_mut().enumerate().for_each(|(index, table)| sources.settle(index, table));
+        Ok(tables)
     }
 
     /// For each leaf of each parameter, whether a file must have it.

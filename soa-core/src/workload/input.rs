@@ -49,6 +49,10 @@ impl<'a> Input<'a> {
         self.workload.chain.parameters.iter().zip(&self.tables)
     }
 
+    pub(super) fn into_tables(self) -> Vec<RawTable> {
+        self.tables
+    }
+
     /// Gives a uniform a value, or a field one value in all rows.
     ///
     /// Both are spelled as in a file. A name that several parameters have is qualified: `track.x`.
@@ -58,7 +62,8 @@ impl<'a> Input<'a> {
     /// [`Error::Usage`] if `name` is not exactly one field's, or `value` does not suit its type
     /// or the kernel.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        Setting::parse(self.workload, name, value)?.apply(&mut self.tables);
+        let setting = Setting::parse(self.workload, name, value)?;
+        setting.apply(&mut self.tables[setting.parameter]);
         self.complete()
     }
 

@@ -19,6 +19,8 @@ mod output;
 mod results;
 mod rng;
 mod staged;
+#[cfg(feature = "inspect")]
+pub(crate) mod streamed;
 #[cfg(test)]
 mod tests;
 

@@ -28,9 +28,8 @@ impl Setting {
         Ok(Self { parameter, leaf, bits })
     }
 
-    /// `tables` has one for each parameter.
-    pub(super) fn apply(&self, tables: &mut [RawTable]) {
-        let table = &mut tables[self.parameter];
+    /// `table` is that of its parameter.
+    pub(super) fn apply(&self, table: &mut RawTable) {
         (0..table.len()).for_each(|row| table.set_bits(row, self.leaf, self.bits));
     }
 }

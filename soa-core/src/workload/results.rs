@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Output;
+use super::{Output, Workload};
 use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, io};
 
 /// Results that share a file, because their rows go together.
-struct Sheet<'a> {
+pub(super) struct Sheet {
     /// The role of the first, as it was last written.
-    role: Role,
-    tables: Vec<(&'a str, &'a RawTable)>,
+    pub role: Role,
+    pub parameters: Vec<usize>,
 }
 
 impl Output<'_> {
@@ -32,60 +32,92 @@ impl Output<'_> {
     /// If a file cannot be written, in which case an existing one is as it was, or if the kernel
     /// has no results.
     pub fn write(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
-        let (sheets, paths) = (self.sheets(), self.files(path));
-        if sheets.is_empty() {
-            let reason = "it changes no table, so there is nothing to write".into();
-            return Err(self.input.workload.usage(reason));
-        }
-        for (Sheet { role, tables }, path) in sheets.iter().zip(&paths) {
-            if let (Role::Histogram, [(_, counts)]) = (role, &tables[..]) {
-                let bins =
-                    RawTable::from_slice(&Vec::from_iter(0..counts.len() as u32), AnyLayout::Aos)?;
-                io::write(path, &[("bin", &bins), ("count", counts)])?;
-            } else {
-                io::write(path, tables)?;
-            }
-        }
-        Ok(paths)
+        let (workload, tables) =
+            (self.input.workload, Vec::from_iter(self.arguments().map(|(.., after)| after)));
+        let files = workload.files(path, |parameter| tables[parameter].len())?;
+        files
+            .into_iter()
+            .map(|(sheet, path)| sheet.write(workload, &tables, &path).map(|()| path))
+            .collect()
     }
 
     /// The files that [`write`](Self::write) makes or replaces.
     pub fn files(&self, path: &Path) -> Vec<PathBuf> {
-        let beside = |name: &str| {
-            let is_gzipped = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
-            let plain = if is_gzipped { path.with_extension("") } else { path.to_owned() };
-            let extensions =
-                [plain.extension(), path.extension().filter(|_| is_gzipped)].into_iter().flatten();
-            let extensions =
-                String::from_iter(extensions.map(|extension| format!(".{}", extension.display())));
-            plain.with_extension(format!("{name}{extensions}"))
-        };
-        let sheets = self.sheets().into_iter().enumerate();
-        sheets
-            .map(|(nth, sheet)| if nth == 0 { path.into() } else { beside(sheet.tables[0].0) })
-            .collect()
+        let lens = Vec::from_iter(self.arguments().map(|(.., after)| after.len()));
+        let files = self.input.workload.files(path, |parameter| lens[parameter]);
+        files.into_iter().flatten().map(|(_, path)| path).collect()
     }
+}
 
-    fn sheets(&self) -> Vec<Sheet<'_>> {
-        let (workload, mut sheets) = (self.input.workload, Vec::<Sheet<'_>>::new());
-        for (index, (parameter, _, table)) in self.arguments().enumerate() {
-            let writes = workload
-                .chain
-                .roles(index)
-                .filter(|role| *role == Role::RowMut || role.is_target());
-            let Some(role) = writes.last().filter(|_| !workload.is_prepared(parameter)) else {
+impl Workload {
+    /// Each sheet and its file, for results with the rows that `len` gives for each parameter.
+    pub(super) fn files(
+        &self,
+        path: &Path,
+        len: impl Fn(usize) -> usize,
+    ) -> Result<Vec<(Sheet, PathBuf)>, Error> {
+        let mut files = Vec::<(Sheet, PathBuf)>::new();
+        for (index, parameter) in self.chain.parameters.iter().enumerate() {
+            let writes =
+                self.chain.roles(index).filter(|role| *role == Role::RowMut || role.is_target());
+            let Some(role) = writes.last().filter(|_| !self.is_prepared(parameter)) else {
                 continue;
             };
-            let fits = |sheet: &&mut Sheet<'_>| match (sheet.role, role) {
-                (Role::RowMut, Role::RowMut) => sheet.tables[0].1.len() == table.len(),
+            let fits = |sheet: &Sheet| match (sheet.role, role) {
+                (Role::RowMut, Role::RowMut) => len(sheet.parameters[0]) == len(index),
                 (Role::Reduce(_), Role::Reduce(_)) => true,
                 _ => false,
             };
-            match sheets.iter_mut().find(fits) {
-                Some(sheet) => sheet.tables.push((parameter.name, table)),
-                None => sheets.push(Sheet { role, tables: vec![(parameter.name, table)] }),
+            let path = if files.is_empty() { path.into() } else { beside(path, parameter.name) };
+            match files.iter_mut().find(|(sheet, _)| fits(sheet)) {
+                Some((sheet, _)) => sheet.parameters.push(index),
+                None => files.push((Sheet { role, parameters: vec![index] }, path)),
             }
         }
-        sheets
+        if files.is_empty() {
+            return Err(self.usage("it changes no table, so there is nothing to write".into()));
+        }
+        Ok(files)
     }
+}
+
+impl Sheet {
+    /// Its own among `tables`, which has one for each parameter, with their names.
+    pub(super) fn named<'t>(
+        &self,
+        workload: &Workload,
+        tables: &[&'t RawTable],
+    ) -> Vec<(&'static str, &'t RawTable)> {
+        self.parameters
+            .iter()
+            .map(|&index| (workload.chain.parameters[index].name, tables[index]))
+            .collect()
+    }
+
+    pub(super) fn write(
+        &self,
+        workload: &Workload,
+        tables: &[&RawTable],
+        path: &Path,
+    ) -> Result<(), Error> {
+        match (self.role, &self.named(workload, tables)[..]) {
+            (Role::Histogram, [(_, counts)]) => {
+                let bins =
+                    RawTable::from_slice(&Vec::from_iter(0..counts.len() as u32), AnyLayout::Aos)?;
+                io::write(path, &[("bin", &bins), ("count", counts)])
+            }
+            (_, tables) => io::write(path, tables),
+        }
+    }
+}
+
+/// `out.name.csv.gz`, of `out.csv.gz`.
+fn beside(path: &Path, name: &str) -> PathBuf {
+    let is_gzipped = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
+    let plain = if is_gzipped { path.with_extension("") } else { path.to_owned() };
+    let extensions =
+        [plain.extension(), path.extension().filter(|_| is_gzipped)].into_iter().flatten();
+    let extensions =
+        String::from_iter(extensions.map(|extension| format!(".{}", extension.display())));
+    plain.with_extension(format!("{name}{extensions}"))
 }

@@ -120,6 +120,7 @@ long stand_in_fail_call(long nth, int code, bool loses_device) {
 }
 
 long stand_in_waits() { return stand_in::driver().waits; }
+long stand_in_copying_streams() { return static_cast<long>(stand_in::driver().copying_streams.size()); }
 long stand_in_bytes_copied() { return stand_in::driver().bytes_copied; }
 
 }  // extern "C"

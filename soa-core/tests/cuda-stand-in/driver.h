@@ -86,6 +86,7 @@ struct Driver {
     // How often the host has waited, and the bytes that have crossed to or from it.
     long waits = 0;
     long bytes_copied = 0;
+    std::set<const Stream*> copying_streams;
     // One for each device.
     std::deque<Context> contexts;
 };

@@ -87,6 +87,7 @@ Result copy_later(Context& context, Stream& stream, void* to, const void* from, 
         return check_bounds(context, to_device ? to : from, size);
     };
     driver().bytes_copied += static_cast<long>(size);
+    driver().copying_streams.insert(&stream);
     return defer(stream, check, [=] { std::memcpy(to, from, size); });
 }
 

@@ -29,6 +29,12 @@ pub fn bytes_copied() -> c_long {
     control::<extern "C" fn() -> c_long>("stand_in_bytes_copied")()
 }
 
+/// How many streams have been given a copy.
+#[cfg(feature = "stream")]
+pub fn copying_streams() -> c_long {
+    control::<extern "C" fn() -> c_long>("stand_in_copying_streams")()
+}
+
 /// Whether anything still holds the first device's context.
 pub fn context_is_active() -> bool {
     let (mut flags, mut active) = (0, 0);

@@ -12,4 +12,6 @@ mod lifetimes;
 mod sizes;
 mod source;
 mod stand_in;
+#[cfg(feature = "stream")]
+mod streams;
 mod traffic;

@@ -30,6 +30,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
         passed.push(form.passed.clone());
         forms.push(form);
     }
+    let takes_row_index = forms.len() < parameters.len();
     let (checks, extensions) = (forms.iter().map(|f| &f.check), forms.iter().map(|f| &f.extension));
     let each = |form: fn(&Forms) -> &TokenStream| {
         let forms = forms.iter().map(form);
@@ -58,6 +59,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
         impl #declared #soa::Definition for __Definition #used #bounds {
             const NAME: &'static ::core::primitive::str = #label;
             const PARAMETERS: &'static [&'static ::core::primitive::str] = &[#(#labels),*];
+            const TAKES_ROW_INDEX: ::core::primitive::bool = #takes_row_index;
             type Bindings = (#bindings);
 
             #[inline(always)]

@@ -10,7 +10,7 @@ pub use collect::Appended;
 pub(super) use collect::write_logs;
 pub(super) use execute::execute;
 
-use super::backend::{Driver, Manner};
+use super::backend::{Driver, Manner, Turn};
 use super::budget::Budget;
 use super::storage::{Room, Storage, Stored};
 use super::timing::Lap;
@@ -19,7 +19,7 @@ use crate::kernel::domain::Log;
 use crate::kernel::{Kernel, Role};
 use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
-use crate::table::{Buffer, CopyPlan, RawTable, Span};
+use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
 use crate::{Error, Fault};
 
 struct Cpu {
@@ -148,7 +148,13 @@ impl Driver for Cpu {
         Ok(Storage { segments: vec![Arc::new(buffer)], cut, _reservation: Some(reservation) })
     }
 
-    fn write(&self, to: &mut Storage, from: &RawTable, chosen: &[bool]) -> Result<(), Error> {
+    fn write(
+        &self,
+        to: &mut Storage,
+        from: &RawTable,
+        chosen: &[bool],
+        _: Turn,
+    ) -> Result<(), Error> {
         assert!(from.len() <= to.cut.rows);
         // SAFETY: there is room, and `to` is borrowed exclusively.
         unsafe { copy(from.span(), span(to.rows(from.len())), chosen) };
@@ -160,6 +166,7 @@ impl Driver for Cpu {
         from: Stored<'_>,
         (mapping, bytes): (&Mapping, &mut [u8]),
         chosen: &[bool],
+        _: Turn,
     ) -> Result<(), Error> {
         assert!(from.len <= mapping.capacity());
         // SAFETY: there is room, and the bytes are borrowed exclusively.
@@ -171,6 +178,27 @@ impl Driver for Cpu {
         assert!(from.len <= to.cut.rows);
         // SAFETY: there is room, and `to` is borrowed exclusively.
         unsafe { copy(span(from), span(to.rows(from.len)), &from.mapping.schema().choose_all()) };
+        Ok(())
+    }
+
+    unsafe fn place(
+        &self,
+        from: Stored<'_>,
+        to: Stored<'_>,
+        places: Stored<'_>,
+    ) -> Result<(), Error> {
+        let (from, to, places) = (span(from), span(to), span(places));
+        let plan = CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes);
+        // SAFETY: there is a `u32` for each row.
+        let place = |row: usize| unsafe { places.address(row, 0).cast::<u32>().read() as usize };
+        let mut row = 0;
+        while row < from.len {
+            let len =
+                (1..from.len - row).take_while(|&n| place(row + n) == place(row) + n).count() + 1;
+            // SAFETY: the caller's promise, for rows whose places follow each other.
+            unsafe { plan.copy(from.part(row, len), to.part(place(row), len)) };
+            row += len;
+        }
         Ok(())
     }
 

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use cust::error::CudaResult;
 use cust::event::{Event, EventFlags};
-use cust::stream::Stream;
+use cust::stream::{Stream, StreamFlags};
 
 use super::context::{Buffer, Gpu, Owned};
 use super::faults::{Enrolled, Faults};
 use super::modules::{Loaded, Modules};
 use super::staging::Staging;
+use crate::device::backend::Turn;
 use crate::device::gpu::{Dispatch, Dispatcher};
 use crate::device::lock;
 use crate::device::timing::Lap;
@@ -26,27 +27,41 @@ pub(super) struct Cuda {
     faults: Mutex<Faults>,
     /// Made for the first transfer.
     staging: Mutex<Option<Staging>>,
+    /// For uploads and for downloads that run beside launches. Each is made for its first.
+    uploads: Mutex<Option<Side>>,
+    downloads: Mutex<Option<Side>>,
 }
+
+/// A stream that is idle between transfers.
+type Side = (Owned<Stream>, Staging);
 
 impl Cuda {
     pub(super) fn new(gpu: Arc<Gpu>, modules: Modules) -> Self {
-        Self { gpu, modules, faults: Mutex::default(), staging: Mutex::default() }
+        let (faults, staging, uploads, downloads) = Default::default();
+        Self { gpu, modules, faults, staging, uploads, downloads }
     }
 
+    /// Runs `work` on the stream of the launches, or else on that of `side` and to its end.
     fn transfer(
         &self,
         doing: &str,
+        side: Option<&Mutex<Option<Side>>>,
         work: impl FnOnce(&mut Staging, &Stream) -> CudaResult<()>,
     ) -> Result<(), Error> {
-        let mut staging = lock(&self.staging);
-        let staging = match &mut *staging {
-            Some(staging) => staging,
-            none => none
-                .insert(Staging::new(&self.gpu).map_err(|error| self.gpu.no_pinned_memory(error))?),
+        let failure = |error| self.gpu.failure(doing, error);
+        let pin = || Staging::new(&self.gpu).map_err(|error| self.gpu.no_pinned_memory(error));
+        let Some(side) = side else {
+            let mut staging = lock(&self.staging);
+            let staging = get_or_make(&mut staging, pin)?;
+            return self.gpu.enter(|stream| work(staging, stream)).map_err(failure);
         };
-        self.gpu
-            .enter(|stream| work(staging, stream))
-            .map_err(|error| self.gpu.failure(doing, error))
+        let mut side = lock(side);
+        let (stream, staging) = get_or_make(&mut side, || {
+            let stream = self.gpu.create(|_| Stream::new(StreamFlags::DEFAULT, None));
+            Ok((stream.map_err(failure)?, pin()?))
+        })?;
+        // Also after a failure, no copy may outlast the call.
+        self.gpu.enter(|_| work(staging, stream).and(stream.synchronize())).map_err(failure)
     }
 
     /// # Safety
@@ -125,16 +140,26 @@ impl Dispatcher for Cuda {
         self.gpu.filled(bytes, 0).map_err(failure)
     }
 
-    fn write(&self, segment: &Buffer, runs: &[Run], whole: &[u8]) -> Result<(), Error> {
-        self.transfer("uploading a table", |staging, stream| {
-            staging.write(stream, segment, runs, whole)
-        })
+    fn write(&self, segment: &Buffer, runs: &[Run], whole: &[u8], turn: Turn) -> Result<(), Error> {
+        self.transfer(
+            "uploading a table",
+            (turn == Turn::Aside).then_some(&self.uploads),
+            |staging, stream| staging.write(stream, segment, runs, whole),
+        )
     }
 
-    fn read(&self, segment: &Buffer, runs: &[Run], whole: &mut [u8]) -> Result<(), Error> {
-        self.transfer("downloading a table", |staging, stream| {
-            staging.read(stream, segment, runs, whole)
-        })
+    fn read(
+        &self,
+        segment: &Buffer,
+        runs: &[Run],
+        whole: &mut [u8],
+        turn: Turn,
+    ) -> Result<(), Error> {
+        self.transfer(
+            "downloading a table",
+            (turn == Turn::Aside).then_some(&self.downloads),
+            |staging, stream| staging.read(stream, segment, runs, whole),
+        )
     }
 
     unsafe fn dispatch(
@@ -165,6 +190,16 @@ impl Dispatcher for Cuda {
         self.wait()?;
         let fault = lock(&self.faults).take(&self.gpu);
         fault.map_err(|error| self.gpu.failure("looking for faults", error))?.map_or(Ok(()), Err)
+    }
+}
+
+fn get_or_make<T>(
+    kept: &mut Option<T>,
+    make: impl FnOnce() -> Result<T, Error>,
+) -> Result<&mut T, Error> {
+    match kept {
+        Some(value) => Ok(value),
+        None => Ok(kept.insert(make()?)),
     }
 }
 

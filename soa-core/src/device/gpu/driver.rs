@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use super::scratch::{Lease, Scratch};
 use super::{Dispatch, Dispatcher};
-use crate::device::backend::{Driver, Manner};
+use crate::device::backend::{Driver, Manner, Turn};
 use crate::device::budget::{Budget, Reservation};
 use crate::device::storage::{Memory, Room, Storage, Stored};
 use crate::device::timing::Lap;
 use crate::device::{Argument, DeviceInfo, RawDeviceTable, lock};
 use crate::kernel::plan::{Operand, Plan};
 use crate::kernel::steps::Count;
-use crate::kernel::{Kernel, LaunchShape};
+use crate::kernel::{Kernel, LaunchShape, placement};
 use crate::layout::Mapping;
 use crate::record::RawValue;
 use crate::table::RawTable;
@@ -87,8 +87,14 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         Ok(Storage { segments, cut, _reservation: Some(reservation) })
     }
 
-    fn write(&self, to: &mut Storage, from: &RawTable, chosen: &[bool]) -> Result<(), Error> {
-        self.write_rows(to.rows(from.len()), from, chosen)
+    fn write(
+        &self,
+        to: &mut Storage,
+        from: &RawTable,
+        chosen: &[bool],
+        turn: Turn,
+    ) -> Result<(), Error> {
+        self.write_rows(to.rows(from.len()), from, chosen, turn)
     }
 
     fn read(
@@ -96,13 +102,27 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         from: Stored<'_>,
         to: (&Mapping, &mut [u8]),
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error> {
-        self.read_rows(from, to, chosen)
+        self.read_rows(from, to, chosen, turn)
     }
 
     fn convert(&self, from: Stored<'_>, to: &mut Storage) -> Result<(), Error> {
         let all = from.mapping.schema().choose_all();
         self.copy_rows([(from, 0), (to.rows(from.len), 0)], from.len, &all)
+    }
+
+    unsafe fn place(
+        &self,
+        from: Stored<'_>,
+        to: Stored<'_>,
+        places: Stored<'_>,
+    ) -> Result<(), Error> {
+        let (routine, shape) = (placement(from.mapping.schema()), LaunchShape::default());
+        let arguments = [from, to, places].map(Argument::Table).into();
+        let dispatch = Dispatch { routine, rows: from.len as u32, shape, arguments };
+        // SAFETY: the caller's promise.
+        unsafe { self.gpu.dispatch(routine.name, &[dispatch], false) }.map(drop)
     }
 
     unsafe fn launch(

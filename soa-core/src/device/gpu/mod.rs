@@ -8,6 +8,7 @@ mod transfer;
 pub(super) use driver::GpuDriver;
 pub(super) use pieces::{PIECE, Piece, pieces};
 
+use super::backend::Turn;
 use super::storage::Stored;
 use super::timing::Lap;
 use super::{Argument, DeviceInfo};
@@ -33,10 +34,22 @@ pub(super) trait Dispatcher: Send + Sync + 'static {
     fn allocate(&self, bytes: usize, content: &str) -> Result<Self::Buffer, Error>;
 
     /// Copies `runs` of `whole` to a segment. It may zero the rest of each run's last word.
-    fn write(&self, segment: &Self::Buffer, runs: &[Run], whole: &[u8]) -> Result<(), Error>;
+    fn write(
+        &self,
+        segment: &Self::Buffer,
+        runs: &[Run],
+        whole: &[u8],
+        turn: Turn,
+    ) -> Result<(), Error>;
 
-    /// Copies `runs` of a segment to `whole`, once all earlier work is done.
-    fn read(&self, segment: &Self::Buffer, runs: &[Run], whole: &mut [u8]) -> Result<(), Error>;
+    /// Copies `runs` of a segment to `whole`, and waits for that.
+    fn read(
+        &self,
+        segment: &Self::Buffer,
+        runs: &[Run],
+        whole: &mut [u8],
+        turn: Turn,
+    ) -> Result<(), Error>;
 
     /// Starts `dispatches`, which are for the kernel `name`. If one cannot be compiled, none runs.
     ///

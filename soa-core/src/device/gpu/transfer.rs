@@ -6,6 +6,7 @@
 use super::scratch::Lease;
 use super::{Dispatch, Dispatcher, GpuDriver, PIECE};
 use crate::device::Argument;
+use crate::device::backend::Turn;
 use crate::device::storage::{Room, Stored};
 use crate::kernel::{LaunchShape, conversion};
 use crate::layout::{Mapping, Run};
@@ -38,16 +39,17 @@ impl<G: Dispatcher> GpuDriver<G> {
         to: Stored<'_>,
         from: &RawTable,
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error> {
         if is_direct(from.mapping(), to.mapping, chosen) {
-            return self.write_runs(to, from.mapping(), from.bytes(), chosen);
+            return self.write_runs(to, from.mapping(), from.bytes(), chosen, turn);
         }
         self.through_columns(to, |first, columns, mapping, host| {
             let (rows, plan) = (columns.len, CopyPlan::of_chosen(from.mapping(), mapping, chosen));
             let piece = Span::over(host.as_mut_ptr(), mapping, rows);
             // SAFETY: `from` has these rows, and `host` has room for them.
             unsafe { plan.copy(from.span().part(first, rows), piece) };
-            self.write_runs(columns, mapping, host, chosen)?;
+            self.write_runs(columns, mapping, host, chosen, Turn::InOrder)?;
             self.copy_rows([(columns, 0), (to, first)], rows, chosen)
         })
     }
@@ -57,16 +59,17 @@ impl<G: Dispatcher> GpuDriver<G> {
         from: Stored<'_>,
         (to, bytes): (&Mapping, &mut [u8]),
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error> {
         assert!(from.len <= to.capacity());
         if is_direct(to, from.mapping, chosen) {
-            return self.read_runs(from, to, bytes, chosen);
+            return self.read_runs(from, to, bytes, chosen, turn);
         }
         let to = Span::over(bytes.as_mut_ptr(), to, from.len);
         self.through_columns(from, |first, columns, mapping, host| {
             let (rows, plan) = (columns.len, CopyPlan::of_chosen(mapping, to.mapping, chosen));
             self.copy_rows([(from, first), (columns, 0)], rows, chosen)?;
-            self.read_runs(columns, mapping, host, chosen)?;
+            self.read_runs(columns, mapping, host, chosen, Turn::InOrder)?;
             // SAFETY: both have room for these rows, and are borrowed exclusively.
             unsafe {
                 plan.copy(Span::over(host.as_mut_ptr(), mapping, rows), to.part(first, rows))
@@ -81,9 +84,10 @@ impl<G: Dispatcher> GpuDriver<G> {
         host: &Mapping,
         bytes: &[u8],
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error> {
         runs::<G>(host, to, chosen)
-            .try_for_each(|(segment, runs)| self.gpu.write(segment, &runs, bytes))
+            .try_for_each(|(segment, runs)| self.gpu.write(segment, &runs, bytes, turn))
     }
 
     fn read_runs(
@@ -92,9 +96,10 @@ impl<G: Dispatcher> GpuDriver<G> {
         host: &Mapping,
         bytes: &mut [u8],
         chosen: &[bool],
+        turn: Turn,
     ) -> Result<(), Error> {
         runs::<G>(host, from, chosen)
-            .try_for_each(|(segment, runs)| self.gpu.read(segment, &runs, bytes))
+            .try_for_each(|(segment, runs)| self.gpu.read(segment, &runs, bytes, turn))
     }
 
     /// Calls `cross` for each piece of `table`, with its first row, columns of its length on the

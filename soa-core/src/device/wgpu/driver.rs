@@ -10,7 +10,7 @@ use super::launch::Launch;
 use super::pipeline::{Key, Pipeline};
 use super::reports::Reports;
 use super::{WgpuRestrictions, memory};
-use crate::device::backend::Driver;
+use crate::device::backend::{Driver, Turn};
 use crate::device::gpu::{Dispatch, Dispatcher, GpuDriver};
 use crate::device::lock;
 use crate::device::timing::Lap;
@@ -72,12 +72,25 @@ impl Dispatcher for Wgpu {
         self.context.checked(doing, || Ok(memory::storage(&self.context, content, bytes)))
     }
 
-    fn write(&self, segment: &wgpu::Buffer, runs: &[Run], whole: &[u8]) -> Result<(), Error> {
+    /// wgpu has one queue, so all transfers are in order.
+    fn write(
+        &self,
+        segment: &wgpu::Buffer,
+        runs: &[Run],
+        whole: &[u8],
+        _: Turn,
+    ) -> Result<(), Error> {
         let write = || memory::write(&self.context, segment, runs, whole);
         self.context.checked("uploading a table", write)
     }
 
-    fn read(&self, segment: &wgpu::Buffer, runs: &[Run], whole: &mut [u8]) -> Result<(), Error> {
+    fn read(
+        &self,
+        segment: &wgpu::Buffer,
+        runs: &[Run],
+        whole: &mut [u8],
+        _: Turn,
+    ) -> Result<(), Error> {
         let read = || memory::read(&self.context, segment, runs, whole);
         self.context.checked("downloading a table", read)
     }

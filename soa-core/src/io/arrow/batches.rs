@@ -17,25 +17,12 @@ use rayon::prelude::*;
 use crate::io::sheet::{Column, Sheet};
 use crate::scalar::{Primitive, ScalarType};
 
-/// About this many values go into one batch of a file.
-const VALUES: usize = 1 << 21;
-
 /// A flat column for each leaf, or a list of it. None can be null.
 pub(in crate::io) struct Batches<'a>(pub &'a Sheet<'a>);
 
 impl Batches<'_> {
     pub(in crate::io) fn schema(&self) -> SchemaRef {
         self.of_rows(0..0).schema()
-    }
-
-    pub(in crate::io) fn rows(&self) -> usize {
-        self.0.lists.map_or(self.0.columns[0].table.len(), |lists| lists.len())
-    }
-
-    pub(in crate::io) fn iter(&self) -> impl Iterator<Item = RecordBatch> {
-        let (rows, values) = (self.rows(), self.0.columns.len() * self.0.columns[0].table.len());
-        let step = rows.div_ceil(values.div_ceil(VALUES).max(1)).max(1);
-        (0..rows).step_by(step).map(move |first| self.of_rows(first..rows.min(first + step)))
     }
 
     pub(in crate::io) fn of_rows(&self, rows: Range<usize>) -> RecordBatch {

@@ -7,17 +7,17 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
-use arrow_array::ArrayRef;
+use arrow_array::{ArrayRef, RecordBatchWriter};
 use arrow_buffer::Buffer;
 use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::writer::{FileWriter, StreamWriter};
-use arrow_schema::SchemaRef;
+use arrow_schema::{ArrowError, SchemaRef};
 
 use super::{Batches, Feed, decoding};
 use crate::io::input::Input;
 use crate::io::problem::Problem;
-use crate::io::sheet::Sheet;
+use crate::io::sheet::Pages;
 use crate::io::sink::Sink;
 
 const WHAT: &str = "an Arrow file";
@@ -151,17 +151,26 @@ fn unpacked_size(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> u64 {
     sizes.fold(0, u64::saturating_add)
 }
 
-pub(in crate::io) fn write(file: &mut File, sheet: &Sheet<'_>, is_stream: bool) -> io::Result<()> {
-    let (batches, mut out) = (Batches(sheet), BufWriter::new(file));
-    let written = if is_stream {
-        StreamWriter::try_new(&mut out, &batches.schema()).and_then(|mut writer| {
-            batches.iter().try_for_each(|batch| writer.write(&batch)).and_then(|()| writer.finish())
-        })
+pub(in crate::io) fn write(
+    file: &mut File,
+    pages: &mut Pages<'_, '_>,
+    is_stream: bool,
+) -> io::Result<()> {
+    fn write_all(
+        writer: Result<impl RecordBatchWriter, ArrowError>,
+        pages: &mut Pages<'_, '_>,
+    ) -> io::Result<()> {
+        let mut writer = writer.map_err(io::Error::other)?;
+        pages.for_each(|sheet, rows| {
+            writer.write(&Batches(sheet).of_rows(rows)).map_err(io::Error::other)
+        })?;
+        writer.close().map_err(io::Error::other)
+    }
+    let (schema, mut out) = (Batches(&pages.sheet).schema(), BufWriter::new(file));
+    if is_stream {
+        write_all(StreamWriter::try_new(&mut out, &schema), pages)?;
     } else {
-        FileWriter::try_new(&mut out, &batches.schema()).and_then(|mut writer| {
-            batches.iter().try_for_each(|batch| writer.write(&batch)).and_then(|()| writer.finish())
-        })
-    };
-    written.map_err(io::Error::other)?;
+        write_all(FileWriter::try_new(&mut out, &schema), pages)?;
+    }
     out.flush()
 }

@@ -73,8 +73,7 @@ pub fn extend_lists<T: Record, L: Layout>(
 
 fn whole(sheet: Result<Sheet<'_>, Problem>) -> Result<RecordBatch, Error> {
     let sheet = sheet.map_err(in_batch)?;
-    let batches = Batches(&sheet);
-    Ok(batches.of_rows(0..batches.rows()))
+    Ok(Batches(&sheet).of_rows(0..sheet.rows()))
 }
 
 fn read(batch: &RecordBatch, sink: &mut Sink<'_, '_>) -> Result<(), Error> {

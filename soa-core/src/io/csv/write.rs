@@ -7,48 +7,45 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use crate::io::sheet::Column;
+use crate::io::sheet::{Column, Pages};
 use crate::io::value::integer;
 use crate::scalar::ScalarType;
 
-/// The cells that one thread formats at a time.
-const TASK_CELLS: usize = 1 << 15;
-/// The tasks whose text is held in memory together.
+/// The pieces of a page that are formatted side by side.
 const TASKS: usize = 64;
 
 pub(in crate::io) fn write(
     out: &mut dyn Write,
-    columns: &[Column<'_>],
+    pages: &mut Pages<'_, '_>,
     separator: u8,
     is_gzipped: bool,
 ) -> io::Result<()> {
     if !is_gzipped {
-        return write_text(out, columns, separator);
+        return write_text(out, pages, separator);
     }
     // Digits hardly shrink further at higher levels, which take several times as long.
     let mut encoder = GzEncoder::new(out, Compression::new(2));
-    write_text(&mut encoder, columns, separator)?;
+    write_text(&mut encoder, pages, separator)?;
     encoder.finish().map(drop)
 }
 
 /// Writes a header and the rows. Names are Rust paths and values are numbers, so none needs quotes.
-fn write_text(out: &mut dyn Write, columns: &[Column<'_>], separator: u8) -> io::Result<()> {
-    let names: Vec<_> = columns.iter().map(|column| column.name.as_bytes()).collect();
+fn write_text(out: &mut dyn Write, pages: &mut Pages<'_, '_>, separator: u8) -> io::Result<()> {
+    let names: Vec<_> = pages.sheet.columns.iter().map(|column| column.name.as_bytes()).collect();
     let mut header = names.join(&separator);
     header.push(b'\n');
     out.write_all(&header)?;
 
-    let (rows, step) = (columns[0].table.len(), TASK_CELLS.div_ceil(columns.len()));
     let mut texts = vec![Vec::new(); TASKS];
-    for first in (0..rows).step_by(step * TASKS) {
+    pages.for_each(|sheet, rows| {
+        let step = (Pages::VALUES / TASKS).div_ceil(sheet.columns.len());
         texts.par_iter_mut().enumerate().for_each(|(task, text)| {
-            let start = first + task * step;
+            let start = rows.start + task * step;
             text.clear();
-            push_rows(text, columns, start..rows.min(start + step), separator);
+            push_rows(text, &sheet.columns, start..rows.end.min(start + step), separator);
         });
-        texts.iter().try_for_each(|text| out.write_all(text))?;
-    }
-    Ok(())
+        texts.iter().try_for_each(|text| out.write_all(text))
+    })
 }
 
 fn push_rows(text: &mut Vec<u8>, columns: &[Column<'_>], rows: Range<usize>, separator: u8) {

@@ -1,12 +1,30 @@
-//! Adding many rows from bits, on all threads, as a file reader does.
+//! Adding many rows at once to a table whose record is known only at run time.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{RawTable, Span};
+use super::{CopyPlan, RawTable, Span, Wanted};
 use crate::Error;
 use crate::scalar::{Primitive, with_primitive};
 
 impl RawTable {
+    /// Adds `rows` of `source`, which has the same record in any layout.
+    pub(crate) fn append_rows(&mut self, source: &Self, rows: Range<usize>) -> Result<(), Error> {
+        assert!(
+            self.schema() == source.schema() && rows.start <= rows.end && rows.end <= source.len()
+        );
+        self.reserve(rows.len())?;
+        let room = Span { first: self.len(), len: rows.len(), ..self.span() };
+        let plan = CopyPlan::new(source.mapping(), self.mapping(), |_| Wanted::Yes);
+        // SAFETY: the table is held exclusively and has room, and every leaf of the new rows is copied.
+        unsafe {
+            plan.copy(source.span().part(rows.start, rows.len()), room);
+            self.set_len(self.len() + rows.len());
+        }
+        Ok(())
+    }
+
     /// Adds parts of `counts` rows each, in order. `column(part, leaf)` gives the bits of that leaf
     /// for each row of that part. Panics on bits that the leaf does not accept.
     pub(crate) fn append_bits<C: Fn(usize) -> u64>(

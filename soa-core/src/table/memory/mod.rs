@@ -5,6 +5,8 @@ mod buffer;
 mod copy;
 mod cursor;
 mod owned;
+#[cfg(feature = "stream")]
+mod packed;
 mod proxy;
 mod raw;
 mod reorder;

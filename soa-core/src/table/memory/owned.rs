@@ -49,6 +49,10 @@ impl<T: Record, L: Layout> Table<T, L> {
         &self.raw
     }
 
+    pub(crate) fn into_raw(self) -> (RawTable, L) {
+        (self.raw, self.layout)
+    }
+
     /// # Safety
     ///
     /// The table keeps its record and its layout.

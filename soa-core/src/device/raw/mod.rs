@@ -1,6 +1,10 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
+#[cfg(feature = "stream")]
+mod reuse;
+
 use super::Device;
+use super::backend::Turn;
 use super::storage::{Room, Storage, Stored};
 use super::waits::Pending;
 use crate::layout::Mapping;
@@ -60,7 +64,7 @@ impl RawDeviceTable {
         let (mut list, all) = (Self::allocate(device, room)?, room.schema.choose_all());
         // After a fault, a list may count rows that nothing has written. They must be valid.
         if room.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            device.driver.write(&mut list.storage, table, &all)?;
+            device.driver.write(&mut list.storage, table, &all, Turn::InOrder)?;
         } else {
             let mut full = table.copy_as(room.layout.clone(), room.rows)?;
             full.push_defaults(room.rows - table.len())?;
@@ -83,7 +87,7 @@ impl RawDeviceTable {
     }
 
     /// As [`Device::sync`], with any fault in these rows that went to another thread.
-    fn sync(&self) -> Result<(), Error> {
+    pub(crate) fn sync(&self) -> Result<(), Error> {
         self.device.waits.wait(|| self.device.driver.sync(), Some(&self.pending))
     }
 
@@ -109,28 +113,34 @@ impl RawDeviceTable {
         if !chosen.contains(&false) {
             self.pending.take();
         }
-        self.device.driver.write(&mut self.storage, table, chosen)
+        self.device.driver.write(&mut self.storage, table, chosen, Turn::InOrder)
     }
 
     /// Waits, and replaces the `chosen` leaves of a table of the same record.
     pub(crate) fn read(&self, table: &mut RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
         self.sync()?;
-        self.receive(table, self.len, chosen)
+        self.receive(table, self.len, chosen, Turn::InOrder)
     }
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
         self.sync()?;
         let (schema, len) = (self.schema(), self.count()?);
         let mut table = RawTable::with_capacity(schema, self.mapping().layout().clone(), len)?;
-        self.receive(&mut table, len, &schema.choose_all()).map(|()| table)
+        self.receive(&mut table, len, &schema.choose_all(), Turn::InOrder).map(|()| table)
     }
 
-    fn receive(&self, table: &mut RawTable, len: usize, chosen: &[bool]) -> Result<(), Error> {
+    fn receive(
+        &self,
+        table: &mut RawTable,
+        len: usize,
+        chosen: &[bool],
+        turn: Turn,
+    ) -> Result<(), Error> {
         let Device { driver, .. } = &self.device;
         table.receive(
             len,
-            |mapping, bytes| driver.read(self.storage.rows(len), (mapping, bytes), chosen),
+            |mapping, bytes| driver.read(self.storage.rows(len), (mapping, bytes), chosen, turn),
             |reason| Error::Device { device: driver.info().to_string(), reason },
         )
     }
@@ -187,7 +197,7 @@ impl RawDeviceTable {
         &self.storage.cut.mapping
     }
 
-    fn schema(&self) -> &'static Schema {
+    pub(crate) fn schema(&self) -> &'static Schema {
         self.mapping().schema()
     }
 

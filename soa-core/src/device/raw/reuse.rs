@@ -1,0 +1,91 @@
+//! Tables that are filled again and again, while the device works on others.
+
+use super::{RawDeviceTable, room};
+use crate::device::backend::Turn;
+use crate::device::storage::Room;
+use crate::table::RawTable;
+use crate::{AnyLayout, Device, Error, Schema};
+
+impl RawDeviceTable {
+    /// `rows` rows of some valid value.
+    pub(crate) fn blank(
+        device: &Device,
+        schema: &'static Schema,
+        layout: &AnyLayout,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        let mut table = Self::allocate(device, Room { schema, layout, rows })?;
+        if !schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            let mut defaults = RawTable::with_capacity(schema, layout.clone(), rows)?;
+            defaults.push_defaults(rows)?;
+            table.write(&defaults, &schema.choose_all())?;
+        }
+        Ok(table)
+    }
+
+    /// As [`upload`](Self::upload), with room for `capacity` rows.
+    pub(crate) fn upload_with_room(
+        device: &Device,
+        table: &RawTable,
+        capacity: usize,
+    ) -> Result<Self, Error> {
+        let mut uploaded = Self::allocate(device, room(table, capacity.max(table.len())))?;
+        uploaded.len = table.len();
+        uploaded.write(table, &table.schema().choose_all()).map(|()| uploaded)
+    }
+
+    /// The rows that its memory holds.
+    pub(crate) fn capacity(&self) -> usize {
+        self.storage.cut.rows.min(self.mapping().capacity()) * self.storage.cut.segments
+    }
+
+    /// Whether it can be [refilled](Self::refill) with `table`, for launches on `device`.
+    pub(crate) fn suits(&self, device: &Device, table: &RawTable) -> bool {
+        self.device.shares_tables_with(device)
+            && self.mapping().layout() == table.mapping().layout()
+            && self.capacity() >= table.len()
+    }
+
+    /// Takes the rows and the length of `table`, beside the device's other work. There has been a
+    /// [`sync`](Self::sync) since its last use.
+    pub(crate) fn refill(&mut self, table: &RawTable) -> Result<(), Error> {
+        assert!(self.schema() == table.schema() && self.capacity() >= table.len());
+        self.len = 0;
+        self.device.driver.write(
+            &mut self.storage,
+            table,
+            &table.schema().choose_all(),
+            Turn::Aside,
+        )?;
+        self.len = table.len();
+        Ok(())
+    }
+
+    /// The reverse of [`refill`](Self::refill), with the same need.
+    pub(crate) fn fetch(&self, table: &mut RawTable) -> Result<(), Error> {
+        assert!(self.schema() == table.schema());
+        table.truncate(0);
+        table.reserve(self.len)?;
+        self.receive(table, self.len, &self.schema().choose_all(), Turn::Aside)
+    }
+
+    /// Copies each of `rows` to its place here, after the launches that have been started.
+    /// `places` is an upload of the `u32` in `checked`.
+    pub(crate) fn place(
+        &mut self,
+        rows: &Self,
+        places: &Self,
+        checked: &RawTable,
+    ) -> Result<(), Error> {
+        assert!(rows.schema() == self.schema() && places.schema().describes::<u32>());
+        assert!([rows, places].iter().all(|table| {
+            table.len == checked.len() && self.device.shares_tables_with(&table.device)
+        }));
+        assert!((0..rows.len).all(|row| checked.bits(row, 0) < self.len as u64));
+        if rows.len == 0 {
+            return Ok(());
+        }
+        // SAFETY: each row has a place within this table, which is borrowed exclusively.
+        unsafe { self.device.driver.place(rows.stored(), self.stored(), places.stored()) }
+    }
+}

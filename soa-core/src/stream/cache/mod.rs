@@ -1,0 +1,21 @@
+//! A table in three tiers: hot rows on the device, warm ones on the host, and all in files.
+
+mod directory;
+mod files;
+mod keys;
+mod stats;
+mod tiers;
+mod typed;
+mod warm;
+
+pub use files::write_row_file;
+pub(crate) use files::write_rows;
+pub use keys::Ids;
+pub(super) use keys::{Demand, Keys, Lookup, Original};
+pub use stats::{CacheStats, TierStats};
+pub(crate) use tiers::Cache;
+pub(super) use tiers::Load;
+pub use typed::{CacheSize, RowCache};
+
+/// Ids come from the user's own data, so a quick hash will do.
+type ById<V> = foldhash::HashMap<u64, V>;

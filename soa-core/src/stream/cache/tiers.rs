@@ -1,0 +1,200 @@
+//! A cache whose record is forgotten.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
+
+use super::directory::{Directory, len};
+use super::files::Shards;
+use super::warm::Warm;
+use super::{CacheSize, CacheStats, Demand};
+use crate::device::{RawDeviceTable, lock};
+use crate::stream::bad_file;
+use crate::table::RawTable;
+use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema};
+
+/// The slots on the device, with or without their types.
+pub(crate) trait Resident: Send + Sync {
+    fn raw_mut(&mut self) -> &mut RawDeviceTable;
+}
+
+impl Resident for RawDeviceTable {
+    fn raw_mut(&mut self) -> &mut RawDeviceTable {
+        self
+    }
+}
+
+impl<T: Record, L: Layout> Resident for DeviceTable<T, L> {
+    fn raw_mut(&mut self) -> &mut RawDeviceTable {
+        DeviceTable::raw_mut(self)
+    }
+}
+
+pub(crate) struct Cache<R: ?Sized = dyn Resident> {
+    pub schema: &'static Schema,
+    /// The rows of the whole table.
+    pub rows: u64,
+    /// The slots, which are no more than the rows. So an id past the table's end is past theirs too.
+    pub capacity: usize,
+    state: Mutex<State>,
+    table: RwLock<R>,
+}
+
+struct State {
+    directory: Directory,
+    warm: Warm,
+    stats: CacheStats,
+    is_claimed: bool,
+}
+
+/// What must be put on the device before a part is computed.
+pub(in crate::stream) struct Load {
+    pub rows: RawTable,
+    /// The `u32` slot of each.
+    pub places: RawTable,
+}
+
+/// A stream's sole use of a cache.
+pub(in crate::stream) struct Claim<'a> {
+    state: &'a Mutex<State>,
+    has_succeeded: bool,
+}
+
+impl<R> Cache<R> {
+    pub(crate) fn open(
+        device: &Device,
+        (schema, layout): (&'static Schema, &AnyLayout),
+        paths: &[PathBuf],
+        size: CacheSize,
+        wrap: impl FnOnce(RawDeviceTable) -> R,
+    ) -> Result<Self, Error> {
+        let files = Shards::open(paths, schema)?;
+        // A slot's number must fit in any field that holds ids.
+        let capacity = files.rows().min(size.device_rows as u64).min(i32::MAX as u64) as usize;
+        let table = RwLock::new(wrap(RawDeviceTable::blank(device, schema, layout, capacity)?));
+        let (rows, warm) = (files.rows(), Warm::new(files, size.host_rows, schema.packed_size()));
+        let (directory, stats) = (Directory::new(capacity), CacheStats::default());
+        let state = Mutex::new(State { directory, warm, stats, is_claimed: false });
+        Ok(Self { schema, rows, capacity, state, table })
+    }
+}
+
+impl<R: Resident + ?Sized> Cache<R> {
+    pub(crate) fn stats(&self) -> CacheStats {
+        let state = lock(&self.state);
+        CacheStats { bytes_written: state.warm.files.bytes_written, ..state.stats }
+    }
+
+    pub(super) fn table(&self) -> RwLockReadGuard<'_, R> {
+        self.table.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// It does not wait, since whoever holds the table may be waiting for the stream.
+    pub(crate) fn table_mut(&self) -> Result<RwLockWriteGuard<'_, R>, Error> {
+        match self.table.try_write() {
+            Ok(table) => Ok(table),
+            Err(TryLockError::Poisoned(table)) => Ok(table.into_inner()),
+            Err(TryLockError::WouldBlock) => Err(self.usage(
+                "cannot be filled while its `on_device()` is held; call that within the closure that launches",
+            )),
+        }
+    }
+
+    pub(in crate::stream) fn claim(&self, device: &Device) -> Result<Claim<'_>, Error> {
+        if std::mem::replace(&mut lock(&self.state).is_claimed, true) {
+            return Err(self.usage("is in use by another stream; open one for each"));
+        }
+        let claim = Claim { state: &self.state, has_succeeded: false };
+        if !self.table_mut()?.raw_mut().device().shares_tables_with(device) {
+            return Err(self.usage("was opened on another `Device` than the stream"));
+        }
+        Ok(claim)
+    }
+
+    /// The first slot of each extent, and the rows that the device lacks for that.
+    pub(super) fn plan(&self, demand: &Demand) -> Result<(Vec<usize>, Load), Error> {
+        let state = &mut *lock(&self.state);
+        let places = state.directory.assign(&demand.extents);
+        let misses = || demand.extents.iter().zip(&places).filter(|(_, place)| !place.is_hit);
+        let ids = Vec::from_iter(misses().flat_map(|(extent, _)| extent.clone()));
+        let slots = misses()
+            .flat_map(|(extent, place)| place.slot as u32..(place.slot + len(extent)) as u32);
+        let slots = RawTable::from_slice(&Vec::from_iter(slots), AnyLayout::Aos)?;
+        let (rows, cold) = self.fetch(&mut state.warm, &ids)?;
+
+        let CacheStats { references, device, host, .. } = &mut state.stats;
+        *references += demand.references;
+        for (tier, asked, missed, row_size) in [
+            (device, demand.rows, ids.len(), self.schema.size() + size_of::<u32>()),
+            (host, ids.len(), cold, self.schema.packed_size()),
+        ] {
+            tier.hits += (asked - missed) as u64;
+            tier.misses += missed as u64;
+            tier.bytes_fetched += (missed * row_size) as u64;
+        }
+        Ok((places.iter().map(|place| place.slot).collect(), Load { rows, places: slots }))
+    }
+
+    pub(super) fn read(&self, id: u64) -> Result<RawTable, Error> {
+        self.check(id)?;
+        Ok(self.fetch(&mut lock(&self.state).warm, &[id])?.0)
+    }
+
+    pub(super) fn write(&self, id: u64, row: &RawTable) -> Result<(), Error> {
+        self.check(id)?;
+        let (mut state, mut packed) = (lock(&self.state), Vec::new());
+        row.pack(0..1, &mut packed);
+        state.directory.forget(id);
+        state.warm.write(id, &packed)
+    }
+
+    pub(super) fn flush(&self) -> Result<(), Error> {
+        lock(&self.state).warm.flush()
+    }
+
+    /// The rows of `ids`, which ascend, and how many came from the files.
+    fn fetch(&self, warm: &mut Warm, ids: &[u64]) -> Result<(RawTable, usize), Error> {
+        let (packed, cold) = warm.fetch(ids)?;
+        let mut rows = RawTable::with_capacity(self.schema, AnyLayout::Aos, ids.len())?;
+        let Err(error) = rows.unpack(ids.len(), &packed, Error::other) else {
+            return Ok((rows, cold));
+        };
+        // The rows are tried one by one, to find the file.
+        for (&id, row) in ids.iter().zip(packed.chunks(self.schema.packed_size())) {
+            rows.unpack(1, row, |_| {
+                bad_file(
+                    warm.files.path_of(id),
+                    format!("is damaged: the row with the id {id} has an invalid `bool` or enum"),
+                )
+            })?;
+        }
+        Err(error)
+    }
+
+    fn check(&self, id: u64) -> Result<(), Error> {
+        if id < self.rows {
+            return Ok(());
+        }
+        Err(self.usage(&format!("has {} rows, and so none with the id {}", self.rows, id)))
+    }
+
+    pub(super) fn usage(&self, reason: &str) -> Error {
+        Error::Usage { reason: format!("the cache of `{}` {reason}", self.schema.name()) }
+    }
+}
+
+impl Claim<'_> {
+    pub(in crate::stream) fn succeed(mut self) {
+        self.has_succeeded = true;
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        let mut state = lock(self.state);
+        state.is_claimed = false;
+        // Rows were planned for that never reached the device.
+        if !self.has_succeeded {
+            state.directory.clear();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The files of all ranks in one folder. A rank writes and deletes only its own.
+//!
+//! | file | is |
+//! |---|---|
+//! | `rank-R.step-S.checkpoint` | a snapshot |
+//! | `rank-R.start` | a snapshot of where the rank last started |
+//! | `rank-R.draft` | either of those, until it is complete |
+//! | `rank-R.lock` | locked while the rank runs |
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Snapshot, Stamp};
+use crate::Error;
+use crate::stream::{bad_file, unreadable, unwritable};
+
+pub(super) struct Folder {
+    pub path: PathBuf,
+    pub stamp: Stamp,
+    _lock: File,
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// The ranks that have a file for each step.
+    pub steps: BTreeMap<u64, BTreeSet<u64>>,
+    /// The ranks that have ever started.
+    pub starts: Vec<u64>,
+}
+
+pub(super) enum Found {
+    Sound(Snapshot),
+    Damaged,
+    Absent,
+}
+
+impl Folder {
+    pub(super) fn open(path: &Path, stamp: Stamp) -> Result<Self, Error> {
+        fs::create_dir_all(path)
+            .map_err(|error| bad_file(path, format!("cannot be made a folder: {error}")))?;
+        let lock_path = path.join(format!("rank-{}.lock", stamp.rank));
+        let lock = File::create(&lock_path).map_err(unwritable(&lock_path))?;
+        // Some shared file systems have no locks. There, only this mistake goes unnoticed.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            let reason = format!(
+                "is in use by another process with the rank {}; wait for it, or use another folder",
+                stamp.rank
+            );
+            return Err(bad_file(path, reason));
+        }
+        Ok(Self { path: path.to_owned(), stamp, _lock: lock })
+    }
+
+    pub(super) fn list(&self) -> Result<Listing, Error> {
+        let mut listing = Listing::default();
+        for entry in fs::read_dir(&self.path).map_err(unreadable(&self.path))? {
+            let name = entry.map_err(unreadable(&self.path))?.file_name();
+            let parts = name.to_str().and_then(|name| name.strip_prefix("rank-")?.split_once('.'));
+            let Some((Ok(rank), rest)) = parts.map(|(rank, rest)| (rank.parse(), rest)) else {
+                continue;
+            };
+            let step = rest
+                .strip_prefix("step-")
+                .and_then(|rest| rest.strip_suffix(".checkpoint")?.parse().ok());
+            if let Some(step) = step {
+                listing.steps.entry(step).or_default().insert(rank);
+            } else if rest == "start" {
+                listing.starts.push(rank);
+            }
+        }
+        Ok(listing)
+    }
+
+    /// The file of a `step`, or else of the rank's start.
+    pub(super) fn file(&self, rank: u64, step: Option<u64>) -> PathBuf {
+        self.path.join(match step {
+            Some(step) => format!("rank-{rank}.step-{step}.checkpoint"),
+            None => format!("rank-{rank}.start"),
+        })
+    }
+
+    pub(super) fn read(&self, rank: u64, step: Option<u64>) -> Result<Found, Error> {
+        let path = self.file(rank, step);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Absent),
+            read => read.map_err(unreadable(&path))?,
+        };
+        Ok(match Snapshot::decode(&bytes, &path, &Stamp { rank, ..self.stamp.clone() })? {
+            Some((found, snapshot)) if found == step.unwrap_or(0) => Found::Sound(snapshot),
+            _ => Found::Damaged,
+        })
+    }
+
+    /// When this returns the file is on the disk, and at no time is it there in part.
+    pub(super) fn write(&self, step: Option<u64>, snapshot: &Snapshot) -> Result<(), Error> {
+        let path = self.file(self.stamp.rank, step);
+        let draft = self.path.join(format!("rank-{}.draft", self.stamp.rank));
+        let write = || {
+            let mut file = File::create(&draft)?;
+            file.write_all(&snapshot.encode(&self.stamp, step.unwrap_or(0)))?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)
+        };
+        write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(unwritable(&path))?;
+        // Not every system can do this for a folder.
+        let _ = File::open(&self.path).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    /// Deletes this rank's files of the steps that are `unwanted`.
+    pub(super) fn delete(
+        &self,
+        listing: &Listing,
+        unwanted: impl Fn(u64) -> bool,
+    ) -> Result<(), Error> {
+        let own = listing
+            .steps
+            .iter()
+            .filter(|(step, ranks)| unwanted(**step) && ranks.contains(&self.stamp.rank));
+        own.map(|(&step, _)| self.file(self.stamp.rank, Some(step))).try_for_each(|path| {
+            fs::remove_file(&path)
+                .map_err(|error| bad_file(&path, format!("cannot be deleted: {error}")))
+        })
+    }
+
+    /// The steps for which every rank has a file, the newest first.
+    pub(super) fn complete<'a>(&self, listing: &'a Listing) -> impl Iterator<Item = u64> + use<'a> {
+        let all = self.stamp.ranks;
+        let steps = listing.steps.iter().rev();
+        steps
+            .filter(move |(_, ranks)| ranks.range(..all).count() as u64 == all)
+            .map(|(&step, _)| step)
+    }
+}

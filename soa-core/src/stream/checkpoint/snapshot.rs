@@ -1,0 +1,150 @@
+//! What one rank saves at one step.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::stream::bad_file;
+use crate::stream::description::{compare, describe};
+use crate::table::RawTable;
+use crate::{AnyLayout, Error, Layout, Record, Schema, Table, Total};
+
+/// Named tables, totals and positions, for [`Checkpoints`](super::Checkpoints). It holds a copy of each.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub(super) positions: BTreeMap<String, u64>,
+    pub(super) tables: BTreeMap<String, Packed>,
+    /// The file that it came from.
+    pub(super) origin: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(super) struct Packed {
+    pub description: String,
+    pub rows: u64,
+    pub bytes: Vec<u8>,
+}
+
+impl Snapshot {
+    /// An empty one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds or replaces a number, such as how many batches or rows of a source are done.
+    pub fn set_position(&mut self, name: &str, position: u64) -> &mut Self {
+        self.positions.insert(name.into(), position);
+        self
+    }
+
+    /// Adds or replaces a table. Its layout is not kept.
+    pub fn set_table<T: Record, L: Layout>(
+        &mut self,
+        name: &str,
+        table: &Table<T, L>,
+    ) -> &mut Self {
+        self.set_raw(name, table.raw())
+    }
+
+    /// Adds or replaces a sum, a minimum, a maximum or a histogram. They share their names with the tables.
+    pub fn set_total(&mut self, name: &str, total: &impl Total) -> &mut Self {
+        self.set_raw(
+            name,
+            &RawTable::from_slice(total.rows(), AnyLayout::Aos).expect("a total is small"),
+        )
+    }
+
+    /// The position of this name.
+    ///
+    /// # Errors
+    ///
+    /// If there is none.
+    pub fn position(&self, name: &str) -> Result<u64, Error> {
+        self.positions
+            .get(name)
+            .copied()
+            .ok_or_else(|| self.lacks("position", name, self.positions.keys()))
+    }
+
+    /// The table of this name, in any layout.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, or if it was saved with other fields than `T` has, which are then named.
+    pub fn table<T: Record, L: Layout + Default>(&self, name: &str) -> Result<Table<T, L>, Error> {
+        self.table_with(name, L::default())
+    }
+
+    /// As [`table`](Self::table), for a layout with run-time settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table), or if the layout does not suit the record.
+    pub fn table_with<T: Record, L: Layout>(
+        &self,
+        name: &str,
+        layout: L,
+    ) -> Result<Table<T, L>, Error> {
+        Ok(Table::from_raw(self.raw(name, Schema::of::<T>(), layout.to_any())?, layout))
+    }
+
+    /// The total of this name.
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table).
+    pub fn total<T: Total>(&self, name: &str) -> Result<T, Error> {
+        let rows = self.raw(name, Schema::of::<T::Row>(), AnyLayout::Aos)?;
+        if rows.len() == 0 {
+            return Err(self.error(format!("`{name}` is empty, and so no total")));
+        }
+        Ok(T::from_rows(rows.to_vec()))
+    }
+
+    pub(crate) fn set_raw(&mut self, name: &str, table: &RawTable) -> &mut Self {
+        let (description, mut bytes) = (describe(table.schema()), Vec::new());
+        table.pack(0..table.len(), &mut bytes);
+        self.tables.insert(name.into(), Packed { description, rows: table.len() as u64, bytes });
+        self
+    }
+
+    pub(crate) fn raw(
+        &self,
+        name: &str,
+        schema: &'static Schema,
+        layout: AnyLayout,
+    ) -> Result<RawTable, Error> {
+        let packed =
+            self.tables.get(name).ok_or_else(|| self.lacks("table", name, self.tables.keys()))?;
+        let refuse = |reason: String| self.error(format!("the table `{name}` {reason}"));
+        compare(&packed.description, schema).map_err(refuse)?;
+        if packed.rows.checked_mul(schema.packed_size() as u64) != Some(packed.bytes.len() as u64) {
+            return Err(refuse("is damaged".into()));
+        }
+        let mut table = RawTable::with_capacity(schema, layout, packed.rows as usize)?;
+        table.unpack(packed.rows as usize, &packed.bytes, |reason| {
+            refuse(format!("is damaged: {reason}"))
+        })?;
+        Ok(table)
+    }
+
+    fn lacks<'a>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'a String>) -> Error {
+        self.error(format!("there is no {kind} `{name}`, only {:?}", Vec::from_iter(known)))
+    }
+
+    fn error(&self, reason: String) -> Error {
+        match &self.origin {
+            Some(path) => bad_file(path, reason),
+            None => Error::Usage { reason },
+        }
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("positions", &self.positions)
+            .field("tables", &self.tables.keys())
+            .finish()
+    }
+}

@@ -1,0 +1,154 @@
+//! The input files as one rank's batches.
+
+use std::ops::Range;
+
+use crc32fast::Hasher;
+
+use super::share::Share;
+use super::spool::Position;
+use crate::stream::source::{Pieces, Recut};
+use crate::table::RawTable;
+use crate::workload::Workload;
+use crate::workload::files::Sources;
+use crate::{AnyLayout, Error, ReadOptions};
+
+pub(super) struct Feed<'a> {
+    workload: &'a Workload,
+    sources: &'a Sources<'a>,
+    share: Share,
+    /// The parameters that have the same files, and their rows.
+    groups: Vec<(&'a [usize], Recut<Pieces>)>,
+    /// For each parameter, of all that has been read for it.
+    checksums: Vec<Checksum>,
+    /// The rows that have been read, and this rank's among them.
+    rows: u64,
+    pub own_rows: u64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Checksum(Hasher);
+
+impl Checksum {
+    pub(super) fn add(&mut self, table: &RawTable, rows: Range<usize>) {
+        const STEP: usize = 1024;
+        let mut packed = Vec::new();
+        for first in rows.clone().step_by(STEP) {
+            packed.clear();
+            table.pack(first..rows.end.min(first + STEP), &mut packed);
+            self.0.update(&packed);
+        }
+    }
+}
+
+impl Workload {
+    /// The rows of the files that fill just these `parameters`.
+    pub(super) fn pieces(
+        &self,
+        sources: &Sources<'_>,
+        parameters: &[usize],
+        options: &ReadOptions,
+    ) -> Result<Pieces, Error> {
+        let paths = sources
+            .files
+            .iter()
+            .filter(|(_, filled)| filled == parameters)
+            .map(|&(path, _)| path.into());
+        let wanted = parameters.iter().map(|&index| {
+            let parameter = &self.chain.parameters[index];
+            (parameter.name, parameter.schema, sources.needs[index].clone())
+        });
+        Pieces::read(paths.collect(), wanted.collect(), options)
+    }
+}
+
+impl<'a> Feed<'a> {
+    /// `checksums` are those of the parameters that are not passed row by row.
+    pub(super) fn open(
+        workload: &'a Workload,
+        sources: &'a Sources<'a>,
+        options: &ReadOptions,
+        share: Share,
+        checksums: Vec<Checksum>,
+    ) -> Result<Self, Error> {
+        let mut groups: Vec<(&[usize], _)> = Vec::new();
+        for (_, filled) in &sources.files {
+            if workload.chain.parameters[filled[0]].role.is_per_row()
+                && groups.iter().all(|(known, _)| known != filled)
+            {
+                groups.push((filled, Recut::new(workload.pieces(sources, filled, options)?)));
+            }
+        }
+        Ok(Self { workload, sources, share, groups, checksums, rows: 0, own_rows: 0 })
+    }
+
+    pub(super) fn position(&self) -> Position {
+        let mut all = Hasher::new();
+        self.checksums.iter().for_each(|one| all.update(&one.0.clone().finalize().to_le_bytes()));
+        Position { rows: self.rows, checksum: all.finalize().into() }
+    }
+
+    /// A table for each parameter. Those that are passed row by row have this rank's rows up to the
+    /// next multiple of `step`. Nothing if there are no more rows for any rank.
+    pub(super) fn next(
+        &mut self,
+        step: u64,
+        layout: &AnyLayout,
+    ) -> Result<Option<Vec<RawTable>>, Error> {
+        let (parameters, (start, own_start)) =
+            (&self.workload.chain.parameters, (self.rows, self.own_rows));
+        let tables = parameters.iter().map(|p| {
+            let rows = if p.role.is_per_row() { step / self.share.ranks } else { 0 };
+            RawTable::with_capacity(p.schema, layout.clone(), rows as usize)
+        });
+        let mut tables: Vec<_> = tables.collect::<Result<_, _>>()?;
+        self.advance((start / step + 1) * step, Some(&mut tables))?;
+        for (index, table) in tables.iter_mut().enumerate() {
+            if parameters[index].role.is_per_row() && !self.sources.has_file(index) {
+                table.push_defaults((self.own_rows - own_start) as usize)?;
+            }
+            self.sources.settle(index, table);
+        }
+        Ok((self.rows > start).then_some(tables))
+    }
+
+    /// Reads up to the row `end`, or to the last, and appends this rank's rows to any `tables`.
+    pub(super) fn advance(
+        &mut self,
+        end: u64,
+        mut tables: Option<&mut [RawTable]>,
+    ) -> Result<(), Error> {
+        while self.rows < end {
+            let (owner, run) = self.share.owner(self.rows);
+            let (wanted, is_own) = (run.min(end - self.rows) as usize, owner == self.share.rank);
+            let mut counts = Vec::new();
+            for (filled, rows) in &mut self.groups {
+                let count = rows.visit(wanted, |piece, rows| {
+                    filled.iter().zip(piece).try_for_each(|(&index, table)| {
+                        self.checksums[index].add(table, rows.clone());
+                        let Some(tables) = tables.as_mut().filter(|_| is_own) else {
+                            return Ok(());
+                        };
+                        tables[index].append_rows(table, rows.clone())
+                    })
+                })?;
+                counts.push((count, self.workload.chain.parameters[filled[0]].name));
+            }
+            counts.sort_unstable();
+            let (Some(&(count, short)), Some(&(most, long))) = (counts.first(), counts.last())
+            else {
+                break;
+            };
+            self.rows += count as u64;
+            self.own_rows += if is_own { count as u64 } else { 0 };
+            if count < most {
+                return Err(self.workload.usage(format!(
+                    "`{short}` has {} rows and `{long}` has more; tables that are passed row by row must have one length",
+                    self.rows
+                )));
+            } else if count < wanted {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,232 @@
+//! The row cache against a plain table.
+
+use std::sync::Mutex;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use soa_core::prelude::*;
+use soa_core::stream::{CacheSize, Ids, RowCache, Stream};
+use soa_core::{AnyLayout, Error};
+
+use crate::support::{Channel, Digit, assert_fails, channel, cpu, devices, gather, shards};
+
+fn size(device_rows: usize, host_rows: usize) -> CacheSize {
+    CacheSize { device_rows, host_rows }
+}
+
+fn stream<'a, L: Layout>(
+    device: &Device,
+    memory: u64,
+    cache: &'a RowCache<Channel, L>,
+) -> Stream<'a> {
+    Stream::new(device, memory)
+        .lookup(cache, Ids::range("first", "count"))
+        .lookup(cache, Ids::field("Digit.other"))
+}
+
+fn digit(first: u32, count: u8) -> Digit {
+    Digit { first, count, other: -1, charge: 1 }
+}
+
+/// Runs one batch, and checks it against the [`channel`]s.
+fn run(
+    stream: &Stream<'_>,
+    device: &Device,
+    cache: &RowCache<Channel>,
+    digits: &[Digit],
+) -> Result<(), Error> {
+    let batch = Table::<Digit>::from_iter(digits.iter().copied());
+    stream.run(
+        [Ok(batch.clone())],
+        |part| gather::launch(device, part, &cache.on_device()),
+        |found| {
+            let (found, mut expected) = (found?, batch.clone());
+            gather::run(
+                &mut expected,
+                &Table::<Channel>::from_iter((0..cache.rows() as u32).map(channel)),
+            )?;
+            assert_eq!(found, expected);
+            Ok(())
+        },
+    )
+}
+
+fn agrees_with_a_plain_table(device: &Device, seed: u64) {
+    let (mut rng, folder) = (Xoshiro256PlusPlus::seed_from_u64(seed), tempfile::tempdir().unwrap());
+    let rows = rng.random_range(8..60u32);
+    let mut cuts = [0, rng.random_range(0..=rows), rng.random_range(0..=rows), rows];
+    cuts.sort_unstable();
+    let (files, capacity) = (shards(folder.path(), &cuts), rng.random_range(2..14usize));
+    let layout: AnyLayout = ["aos", "soa", "aosoa8"][seed as usize % 3].parse().unwrap();
+    let cache = RowCache::open_with(
+        device,
+        files.iter().rev(),
+        size(capacity, rng.random_range(0..6)),
+        layout,
+    )
+    .unwrap();
+    let (mut plain, expected) =
+        (Table::<Channel>::from_iter((0..rows).map(channel)), Mutex::new(Vec::new()));
+
+    for overlaps in [true, false] {
+        let batches = (0..12).map(|_| {
+            for _ in 0..rng.random_range(0..4) {
+                let (id, row) = (rng.random_range(0..rows), channel(rng.random_range(0..30_000)));
+                match rng.random_range(0..8) {
+                    0 => cache.flush()?,
+                    1..4 => assert_eq!(cache.read(id.into())?, plain.read(id as usize)),
+                    _ => cache.write(id.into(), row).map(|()| plain.write(id as usize, row))?,
+                }
+            }
+            let (len, reach) = (rng.random_range(0..9), if rng.random() { 8 } else { rows });
+            let batch = Table::<Digit>::from_iter((0..len).map(|_| {
+                let count = rng.random_range(0..capacity.min(6) as u32);
+                let (first, other) =
+                    (rng.random_range(0..=reach - count), rng.random_range(-20..reach as i32));
+                Digit { other, ..digit(first, count as u8) }
+            }));
+            let mut result = batch.clone();
+            gather::run(&mut result, &plain)?;
+            expected.lock().unwrap().push(result);
+            Ok(batch)
+        });
+        let outcome = stream(device, 3000, &cache).overlap(overlaps).run(
+            batches,
+            |part| gather::launch(device, part, &cache.on_device()),
+            |found| {
+                assert_eq!(found?, expected.lock().unwrap().remove(0), "seed {seed} on {device:?}");
+                Ok(())
+            },
+        );
+        outcome.unwrap_or_else(|error| panic!("seed {seed} on {device:?}: {error}"));
+        assert!(expected.lock().unwrap().is_empty());
+    }
+    // Half of the caches are left to flush when they are dropped.
+    let _kept = seed.is_multiple_of(2).then_some(cache).inspect(|cache| cache.flush().unwrap());
+    let stored = RowCache::<Channel>::open(device, &files, size(0, 0)).unwrap();
+    assert_eq!(
+        Vec::from_iter((0..stored.rows()).map(|id| stored.read(id).unwrap())),
+        plain.to_vec(),
+        "seed {seed}"
+    );
+}
+
+#[test]
+fn tiny_caches_agree_with_a_plain_table_under_random_reads_and_writes() {
+    for device in devices() {
+        let seeds = if device.info().backend == soa_core::Backend::Cpu { 300 } else { 12 };
+        (0..seeds).for_each(|seed| agrees_with_a_plain_table(&device, seed));
+    }
+}
+
+#[test]
+fn each_tier_counts_its_hits_and_bytes() {
+    let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(4, 8)).unwrap();
+    for digits in [&[digit(0, 3), digit(1, 3)][..], &[digit(2, 2)], &[digit(50, 4)], &[digit(0, 1)]]
+    {
+        run(&stream(&device, 1 << 20, &cache), &device, &cache, digits).unwrap();
+    }
+    cache.write(99, channel(0)).unwrap();
+    cache.flush().unwrap();
+    let stats = cache.stats();
+    assert_eq!((stats.references, stats.bytes_written), (13, 7));
+    assert_eq!(
+        (stats.device.hits, stats.device.misses, stats.device.bytes_fetched),
+        (2, 9, 9 * (8 + 4))
+    );
+    assert_eq!((stats.host.hits, stats.host.misses, stats.host.bytes_fetched), (1, 8, 8 * 7));
+    assert_eq!(stats.device.hit_rate(), 2.0 / 11.0);
+}
+
+#[test]
+fn rows_that_are_asked_for_again_outlast_those_that_are_not() {
+    let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 1000]), size(16, 0)).unwrap();
+    for round in 0..100 {
+        let digits = [digit(round % 2, 1), digit(10 + 3 * round, 3)];
+        run(&stream(&device, 1 << 20, &cache), &device, &cache, &digits).unwrap();
+    }
+    assert_eq!(cache.stats().device.hits, 98);
+}
+
+#[test]
+fn a_batch_whose_rows_cannot_fit_is_told_how_large_the_cache_must_be() {
+    let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(10, 0)).unwrap();
+    let (split, digits) =
+        (stream(&device, 1 << 20, &cache), [digit(0, 8), digit(4, 8), digit(50, 9)]);
+    let whole = run(&split.clone().whole_batches(), &device, &cache, &digits);
+    assert_fails(whole, &["batch 0: ", "needs a cache of 21 rows of `Channel`", "it has 10"]);
+    run(&split, &device, &cache, &digits).unwrap();
+    assert_fails(
+        run(&split, &device, &cache, &[digit(0, 1), digit(5, 11)]),
+        &["a single row needs a cache of 11 rows"],
+    );
+}
+
+#[test]
+fn an_id_past_the_end_faults_as_in_a_plain_table_and_the_cache_goes_on() {
+    for device in devices() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache =
+            RowCache::open(&device, shards(folder.path(), &[0, 100]), size(1000, 0)).unwrap();
+        let stream = stream(&device, 1 << 20, &cache);
+        assert_fails(
+            run(&stream, &device, &cache, &[digit(0, 1), digit(100, 1)]),
+            &["row 1: index out of range"],
+        );
+        assert_fails(
+            run(&stream, &device, &cache, &[digit(98, 3)]),
+            &["has 100 rows", "3 from the id 98"],
+        );
+        run(&stream, &device, &cache, &[digit(97, 3), digit(u32::MAX, 0)]).unwrap();
+        assert_fails(cache.write(100, channel(0)), &["none with the id 100"]);
+    }
+}
+
+#[test]
+fn rows_that_were_planned_for_a_stream_that_failed_are_not_taken_for_hits() {
+    let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(100, 0)).unwrap();
+    let (stream, (planned, wait)) = (stream(&device, 1 << 20, &cache), std::sync::mpsc::channel());
+    let batches = (0..20).map(|nth| {
+        let _ = planned.send(());
+        Ok(Table::<Digit>::from_iter([digit(5 * nth, 5)]))
+    });
+    // When the third batch is asked for, the second has been planned.
+    let fail = move |_: &mut _| Err(Error::other(format!("after {}", wait.iter().take(3).count())));
+    assert_fails(stream.run(batches, fail, |_| Ok(())), &["after 3"]);
+    run(&stream, &device, &cache, &[digit(5, 5)]).unwrap();
+}
+
+#[test]
+fn misuse_is_an_error_and_no_hang() {
+    let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(10, 0)).unwrap();
+    let try_with = |stream: &Stream<'_>| run(stream, &device, &cache, &[digit(0, 1)]);
+    let by = |ids| Stream::new(&device, 1 << 20).lookup(&cache, ids);
+    assert_fails(try_with(&by(Ids::field("channel"))), &["`channel`", "Digit.first, Digit.count"]);
+    assert_fails(try_with(&by(Ids::field("count"))), &["narrower than 32 bits"]);
+    assert_fails(
+        try_with(&by(Ids::field("first")).lookup(&cache, Ids::field("first"))),
+        &["another lookup"],
+    );
+    assert_fails(try_with(&stream(&cpu(), 1 << 20, &cache)), &["another `Device`"]);
+
+    let (stream, held) = (stream(&device, 1 << 20, &cache), cache.on_device());
+    assert_fails(try_with(&stream), &["`on_device()` is held"]);
+    drop(held);
+    let nested = stream.run([Ok(Table::<Digit>::new())], |_| Ok(()), |_| try_with(&stream));
+    assert_fails(nested, &["in use by another stream"]);
+    try_with(&stream).unwrap();
+}
+
+#[test]
+fn a_cache_in_several_segments_is_filled() {
+    let Some(device) = soa_testing::least_wgpu(Some(4096)) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let cache = RowCache::open(&device, shards(folder.path(), &[0, 5000]), size(900, 0)).unwrap();
+    let digits = Vec::from_iter((0..600).map(|nth| digit(nth * 37 % 4990, 4)));
+    run(&stream(&device, 1 << 20, &cache), &device, &cache, &digits).unwrap();
+}

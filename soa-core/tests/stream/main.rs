@@ -1,0 +1,9 @@
+//! Streams, the row cache and checkpoints.
+
+mod batches;
+mod cache;
+mod checkpoints;
+mod failures;
+mod row_files;
+mod stored;
+mod support;

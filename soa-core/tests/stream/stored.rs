@@ -1,0 +1,79 @@
+//! Files of each format version. Those in `fixtures/` must never change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use soa_core::prelude::*;
+use soa_core::stream::{CacheSize, Checkpoints, RowCache};
+
+use crate::support::{Channel, assert_fails, channel, cpu};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stream/fixtures").join(name)
+}
+
+/// A copy, since opening a folder writes to it.
+fn checkpoints(name: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(fixture(name)).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_row_file_of_version_1_opens() {
+    let size = CacheSize { device_rows: 1, host_rows: 1 };
+    let cache = RowCache::<Channel>::open(&cpu(), [fixture("channels-v1.rows")], size).unwrap();
+    assert_eq!(
+        Vec::from_iter((0..cache.rows()).map(|id| cache.read(id).unwrap())),
+        [0, 1, 2, 3].map(channel)
+    );
+}
+
+#[test]
+fn a_checkpoint_of_version_1_opens() {
+    let (checkpoints, saved) =
+        Checkpoints::open(checkpoints("checkpoints-v1"), "fixture", 0, 1).unwrap();
+    let saved = saved.unwrap();
+    assert_eq!((checkpoints.step(), saved.position("frames").unwrap()), (Some(12), 34));
+    assert_eq!(
+        saved.table::<Channel, Soa>("channels").unwrap().to_vec(),
+        [0, 1, 2, 3].map(channel)
+    );
+    assert_eq!(saved.total::<Sum<u32>>("hits").unwrap().value(), 56);
+}
+
+#[test]
+fn a_checkpoint_of_a_later_version_is_refused_and_kept() {
+    let folder = checkpoints("checkpoints-v1");
+    let path = folder.path().join("rank-0.step-12.checkpoint");
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[8] = 2;
+    let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
+    *checksum = crc32fast::hash(body).to_le_bytes();
+    fs::write(&path, bytes).unwrap();
+    assert_fails(Checkpoints::open(&folder, "fixture", 0, 1), &["version 2", "later release"]);
+    assert!(path.exists());
+}
+
+#[test]
+fn aaa_make() {
+    let d = Path::new("/work/main/soa-core/tests/stream/fixtures");
+    fs::create_dir_all(d).unwrap();
+    let t = Table::<Channel>::from_iter([0, 1, 2, 3].map(channel));
+    soa_core::stream::write_row_file(d.join("channels-v1.rows"), 0, [Ok(t.clone())]).unwrap();
+    let mut s = Sum::default();
+    s.add(56u32);
+    Checkpoints::open(d.join("checkpoints-v1"), "fixture", 0, 1)
+        .unwrap()
+        .0
+        .save(
+            12,
+            soa_core::stream::Snapshot::new()
+                .set_table("channels", &t)
+                .set_total("hits", &s)
+                .set_position("frames", 34),
+        )
+        .unwrap();
+}
