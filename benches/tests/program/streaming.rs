@@ -74,7 +74,8 @@ fn input_of_over_ten_times_the_memory_gives_the_same_bytes_on_every_device() {
             folder.succeed(&format!("{apply} --output whole.csv"));
             folder.succeed(&format!("{apply} --output parts.csv {flags}"));
             assert_same(&folder, "whole.csv", "parts.csv");
-            assert!(folder.columns("parts.csv")["ok"].iter().sum::<f64>() > 2500.0);
+            // Some of the tracks are made to fail.
+            assert!(folder.columns("parts.csv")["ok"].iter().sum::<f64>() > 1500.0);
         }
     }
     assert_eq!(

@@ -56,24 +56,3 @@ fn a_checkpoint_of_a_later_version_is_refused_and_kept() {
     assert_fails(Checkpoints::open(&folder, "fixture", 0, 1), &["version 2", "later release"]);
     assert!(path.exists());
 }
-
-#[test]
-fn aaa_make() {
-    let d = Path::new("/work/main/soa-core/tests/stream/fixtures");
-    fs::create_dir_all(d).unwrap();
-    let t = Table::<Channel>::from_iter([0, 1, 2, 3].map(channel));
-    soa_core::stream::write_row_file(d.join("channels-v1.rows"), 0, [Ok(t.clone())]).unwrap();
-    let mut s = Sum::default();
-    s.add(56u32);
-    Checkpoints::open(d.join("checkpoints-v1"), "fixture", 0, 1)
-        .unwrap()
-        .0
-        .save(
-            12,
-            soa_core::stream::Snapshot::new()
-                .set_table("channels", &t)
-                .set_total("hits", &s)
-                .set_position("frames", 34),
-        )
-        .unwrap();
-}
