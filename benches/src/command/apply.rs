@@ -113,6 +113,7 @@ fn in_batches(
         }
         Event::Done(rows) => progress.reach(err, rows),
         Event::Cached(name, stats) => progress.say(err, &format!("cache of `{name}`: {stats}")),
+        Event::OtherInput(rank) => warn(err, &format!("rank {rank} has finished on another input; the output waits until it has run on this one")),
         Event::Writing => progress.writing(),
     })?;
     if !is_last {

@@ -138,6 +138,40 @@ fn ranks_may_run_one_after_the_other_and_add_up_their_totals() {
 }
 
 #[test]
+fn a_rank_that_was_done_before_a_restart_is_waited_for_and_foreign_files_stay() {
+    let (folder, apply) = (tracks(600), format!("{PROPAGATE} --output out.csv"));
+    let parts = folder.path().join("out.csv.parts");
+    finish(start(&folder, &apply, 1));
+    fs::write(parts.join("notes.txt"), "mine").unwrap();
+    assert!(
+        !start(&folder, &apply.replace("steps.csv", "absent.csv"), 0).wait().unwrap().success()
+    );
+    assert!(finish(start(&folder, &apply, 0)).contains("its share is done"));
+    finish(start(&folder, &apply, 1));
+    assert_eq!(folder.columns("out.csv")["x"].len(), 600);
+    assert_eq!(
+        Vec::from_iter(fs::read_dir(parts).unwrap().map(|entry| entry.unwrap().file_name())),
+        ["notes.txt"]
+    );
+}
+
+#[test]
+fn rows_may_be_added_to_a_job_that_its_ranks_have_finished() {
+    let (folder, apply) = (tracks(600), format!("{PROPAGATE} {FLAGS}"));
+    [0, 1].into_iter().for_each(|rank| drop(finish(start(&folder, &apply, rank))));
+    let more = "--input tracks.csv --input step=steps.csv";
+    assert!(
+        finish(start(&folder, &format!("{apply} {more}"), 0))
+            .contains("rank 1 has finished on another input")
+    );
+    assert!(
+        finish(start(&folder, &format!("{apply} {more}"), 1)).contains("continuing after 600 rows")
+    );
+    folder.succeed(&format!("{PROPAGATE} {more} --output whole.csv"));
+    assert_same(&folder, "whole.csv", "out.csv");
+}
+
+#[test]
 fn under_mpirun_three_ranks_write_the_bytes_of_one() {
     let folder = tracks(2000);
     folder.succeed(&format!("{FIT} --output whole.csv"));

@@ -126,10 +126,13 @@ fn what_cannot_be_streamed_is_refused_and_leaves_nothing() {
             "apply nbody --input tracks.csv --memory 1MB",
             &["`all` is prepared from the whole input"],
         ),
-        (&format!("{PROPAGATE} --memory 100"), &["a single row needs", "raise --memory"]),
+        (
+            &format!("{PROPAGATE} --memory 100"),
+            &["a single row needs", "needs a --memory of about"],
+        ),
         (
             &format!("{FIT} --memory 2kB --layout aos"),
-            &["a single row needs a cache of", "raise --memory"],
+            &["a single row needs a cache of", "needs a --memory of about"],
         ),
         (
             "apply propagate --input tracks.csv --input step=short.csv --memory 1MB",
@@ -158,6 +161,20 @@ fn what_cannot_be_streamed_is_refused_and_leaves_nothing() {
         &["is not written"],
     );
     assert_eq!(names(&folder), before);
+}
+
+#[test]
+fn the_memory_that_a_refusal_asks_for_is_enough_for_that_row() {
+    let (folder, mut memory, mut refusals) = (tracks(20), "1kB".to_owned(), 0);
+    while let Some((_, rest)) = folder
+        .run(&format!("{FIT} --output out.csv --memory {memory}"))
+        .stderr
+        .split_once("of about ")
+    {
+        (memory, refusals) = (rest.split(' ').next().unwrap().into(), refusals + 1);
+        assert!(refusals < 4, "{rest}");
+    }
+    assert!(refusals > 0 && folder.columns("out.csv")["ok"].len() == 20);
 }
 
 #[test]

@@ -132,6 +132,45 @@ impl<'a> Wanted<'a> {
         Ok(bindings)
     }
 
+    /// Refuses a table that takes some fields from lists such as `hits.y`, and by its name alone one
+    /// from a plain column `x`, although there is a list `hits.x`.
+    #[cfg(feature = "arrow")]
+    pub(super) fn check_one_source(
+        &self,
+        bindings: &[Binding],
+        columns: &[String],
+        is_list: impl Fn(usize) -> bool,
+    ) -> Result<(), Problem> {
+        let (of_lists, plain): (Vec<&Binding>, Vec<_>) =
+            bindings.iter().partition(|b| is_list(b.column));
+        let prefix = |b: &Binding| {
+            Some((b.target, key(&columns[b.column]).strip_suffix(&key(b.leaf.path()))?.to_owned()))
+        };
+        let prefixes =
+            std::collections::BTreeSet::from_iter(of_lists.into_iter().filter_map(prefix));
+        for (target, prefix) in prefixes {
+            let Target { name, needs, .. } = &self.targets[target];
+            for binding in plain
+                .iter()
+                .filter(|b| b.target == target && !matches!(needs[b.index], Need::From(_)))
+            {
+                let (field, taken) = (binding.leaf.path(), &columns[binding.column]);
+                let wanted = prefix.clone() + &key(field);
+                let Some(other) =
+                    (0..columns.len()).find(|&c| is_list(c) && key(&columns[c]) == wanted)
+                else {
+                    continue;
+                };
+                return Err(Problem::new(format!(
+                    "`{name}.{field}` could come from {} or from {}; map it to one, or map all of `{name}` to its list of structs",
+                    quoted(&columns[other]),
+                    quoted(taken),
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn shown(&self, target: usize, leaf: usize) -> String {
         let path = || self.targets[target].table.schema().leaves()[leaf].path().to_owned();
         self.names.column_name(target, leaf).unwrap_or_else(path)

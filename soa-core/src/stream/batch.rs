@@ -105,6 +105,8 @@ pub struct TooLarge<B> {
     pub batch: B,
     /// An [`Error::OutOfMemory`] that says how much it needs.
     pub cause: Error,
+    /// The first row of what does not fit, and how many times the memory or the cache that needs.
+    pub(crate) excess: (usize, f64),
 }
 
 impl<B> From<TooLarge<B>> for Error {

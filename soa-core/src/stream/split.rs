@@ -50,6 +50,9 @@ struct Piece {
     demands: Vec<Demand>,
 }
 
+/// The cause and the excess of a [`TooLarge`].
+type Refusal = (Error, (usize, f64));
+
 impl<'a, I, M: Clone> Splitter<'a, I, M> {
     pub(super) fn new(
         batches: I,
@@ -70,7 +73,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
     }
 
     /// The pieces of a batch, the first one last. The inner error is for one that is too large.
-    fn cut(&mut self, tables: &[RawTable]) -> Result<Result<Vec<Piece>, Error>, Error> {
+    fn cut(&mut self, tables: &[RawTable]) -> Result<Result<Vec<Piece>, Refusal>, Error> {
         if self.keys.is_empty() {
             self.keys = self
                 .lookups
@@ -101,7 +104,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
                     bytes = bytes.saturating_add(bytes_for(schema, &AnyLayout::Aos, demand.rows));
                 }
                 if demand.rows > cache.capacity {
-                    excess = f64::max(excess, demand.rows as f64 / cache.capacity as f64);
+                    excess = f64::max(excess, demand.rows as f64 / cache.capacity.max(1) as f64);
                     shortage = Some((cache, demand.rows));
                 }
             }
@@ -131,10 +134,12 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
                     ),
                     None => format!("{what} needs {bytes} bytes, and the stream has {memory}"),
                 };
-                return Ok(Err(Error::OutOfMemory {
-                    device: self.pipeline.device.info().to_string(),
-                    reason,
-                }));
+                let cause =
+                    Error::OutOfMemory { device: self.pipeline.device.info().to_string(), reason };
+                return Ok(Err((
+                    cause,
+                    (rows.start, excess.max(bytes as f64 / memory.max(1) as f64)),
+                )));
             }
         }
         Ok(Ok(pieces))
@@ -170,8 +175,13 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
         self.count += 1;
         match self.cut(&batch.0)? {
             Ok(pieces) => (self.batch, self.pieces) = (Some(batch), pieces),
-            Err(cause) => {
-                return Ok(Outcome::TooLarge(TooLarge { number: self.count - 1, batch, cause }));
+            Err((cause, excess)) => {
+                return Ok(Outcome::TooLarge(TooLarge {
+                    number: self.count - 1,
+                    batch,
+                    cause,
+                    excess,
+                }));
             }
         }
         let first = self.pieces.pop().expect("even an empty batch has a piece");

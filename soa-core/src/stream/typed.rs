@@ -118,9 +118,9 @@ impl<'a> Stream<'a> {
                     let batch = B::from_tables(&mut joined.drain(..), part.tag);
                     sink(Ok(batch))
                 }
-                Outcome::TooLarge(TooLarge { number, batch: (tables, layouts), cause }) => {
+                Outcome::TooLarge(TooLarge { number, batch: (tables, layouts), cause, excess }) => {
                     let batch = B::from_tables(&mut tables.into_iter(), layouts);
-                    sink(Err(TooLarge { number, batch, cause }))
+                    sink(Err(TooLarge { number, batch, cause, excess }))
                 }
             },
         )

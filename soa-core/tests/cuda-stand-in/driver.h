@@ -57,6 +57,8 @@ struct Stream {
     std::deque<std::function<Result()>> queue;
     // How many have ever been queued.
     std::size_t queued = 0;
+    // Whether the default stream waits for it.
+    bool is_blocking = true;
 };
 
 struct Event {
@@ -119,7 +121,7 @@ Result run_checked(Launch& launch, const Allocations& allocations);
 Result enqueue(Stream& stream, std::function<Result()> work);
 // Runs what waits in a stream, until it has run `place` in all.
 Result drain(Context& context, Stream& stream, std::size_t place = SIZE_MAX);
-// Runs what waits in all streams.
+// Runs what waits in all streams that the default one waits for.
 Result synchronize(Context& context);
 // The bytes of memory that each device has.
 inline std::size_t capacity() { return setting("SOA_STAND_IN_MEMORY", 16L << 30); }

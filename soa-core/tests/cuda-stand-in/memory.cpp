@@ -55,7 +55,7 @@ Result check_bounds(const Context& context, const void* on_device, std::size_t s
     return fits ? success : reject(invalid_value, "a copy of " + std::to_string(size) + " bytes is out of bounds");
 }
 
-// These copies use the default stream, which waits for all others.
+// These copies use the default stream, which waits for all blocking ones.
 Result copy(Context& context, void* to, const void* from, std::size_t size, const void* on_device) {
     Result result = check_bounds(context, on_device, size);
     result = result == success ? synchronize(context) : result;

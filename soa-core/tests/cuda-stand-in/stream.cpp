@@ -5,6 +5,7 @@ using namespace stand_in;
 
 namespace {
 
+constexpr unsigned non_blocking = 1;
 constexpr unsigned disable_timing = 2;
 
 Result call_on_event(const char* name, Event* event, const std::function<Result(Context&)>& body) {
@@ -44,7 +45,9 @@ Result stand_in::drain(Context& context, Stream& stream, std::size_t place) {
 
 Result stand_in::synchronize(Context& context) {
     for (Stream* stream : context.streams) {
-        drain(context, *stream);
+        if (stream->is_blocking) {
+            drain(context, *stream);
+        }
     }
     return context.crash;
 }
@@ -53,10 +56,11 @@ extern "C" {
 
 Result cuStreamCreateWithPriority(Stream** handle, unsigned flags, int) {
     return call_in_context(__func__, [&](Context& context) {
-        if (flags != 0) {
-            return reject(invalid_value, "the stand-in has only streams that the default one waits for");
+        if (flags != 0 && flags != non_blocking) {
+            return reject(invalid_value, "the flags of the stream are unknown");
         }
         *handle = new Stream;
+        (*handle)->is_blocking = flags == 0;
         context.streams.insert(*handle);
         return success;
     });

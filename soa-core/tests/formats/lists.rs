@@ -128,3 +128,24 @@ fn lists_come_back_from_each_format_that_has_them() {
     std::fs::write(&csv, "pt,eta\n1,2\n").unwrap();
     assert_refused(Lists::<Muon>::read_file(csv, ""), &["only from Parquet and Arrow"]);
 }
+
+#[test]
+fn a_plain_column_does_not_silently_stand_in_for_a_list_of_the_same_collection() {
+    let eta = array(Float32Array::from(vec![7.0; 4]));
+    let files = Files::new(
+        &[("eta", eta), ("Muon_pt", float_lists(&PT)), ("Muon_eta", float_lists(&ETA))],
+        3,
+    );
+    for path in files.paths() {
+        let read = |options: ReadOptions| {
+            let mut table = soa_core::Table::<Muon>::new();
+            table.extend_from_file(&path, &options.map("pt", "Muon_pt")).map(|()| table.read(0).eta)
+        };
+        assert_refused(
+            read(ReadOptions::new()),
+            &["`Muon.eta` could come from \"Muon_eta\" or from \"eta\""],
+        );
+        assert_eq!(read(ReadOptions::new().map("eta", "eta")).unwrap(), 7.0);
+        assert_eq!(read(ReadOptions::new().map("eta", "Muon_eta")).unwrap(), -1.0);
+    }
+}

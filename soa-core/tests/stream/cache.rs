@@ -177,8 +177,8 @@ fn an_id_past_the_end_faults_as_in_a_plain_table_and_the_cache_goes_on() {
             &["row 1: index out of range"],
         );
         assert_fails(
-            run(&stream, &device, &cache, &[digit(98, 3)]),
-            &["has 100 rows", "3 from the id 98"],
+            run(&stream, &device, &cache, &[digit(98, 2), digit(5, 1), digit(98, 3)]),
+            &["row 2: index out of range"],
         );
         run(&stream, &device, &cache, &[digit(97, 3), digit(u32::MAX, 0)]).unwrap();
         assert_fails(cache.write(100, channel(0)), &["none with the id 100"]);

@@ -115,6 +115,21 @@ fn a_late_rank_gets_the_step_of_the_early_one_whatever_that_has_saved_since() {
 }
 
 #[test]
+fn ranks_agree_after_a_job_that_ended_before_all_had_started() {
+    let folder = killed_at(&[2, 2]);
+    save(&mut open(&folder, 0, 2), 3..=6);
+    let mut first = open(&folder, 1, 2);
+    assert_eq!(first.step(), Some(2));
+    save(&mut first, 3..=7);
+    let mut second = open(&folder, 0, 2);
+    assert_eq!(second.step(), Some(2));
+    save(&mut second, 3..=8);
+    assert_eq!(steps(folder.path(), 0), [6, 7, 8]);
+    drop((first, second));
+    assert_eq!([1, 0].map(|rank| open(&folder, rank, 2)).map(|rank| rank.step()), [Some(7); 2]);
+}
+
+#[test]
 fn a_step_is_deleted_only_once_two_newer_ones_are_complete_everywhere() {
     let folder = tempfile::tempdir().unwrap();
     let [mut fast, mut slow] = [0, 1].map(|rank| open(&folder, rank, 2));

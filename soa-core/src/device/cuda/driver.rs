@@ -57,7 +57,8 @@ impl Cuda {
         };
         let mut side = lock(side);
         let (stream, staging) = get_or_make(&mut side, || {
-            let stream = self.gpu.create(|_| Stream::new(StreamFlags::DEFAULT, None));
+            // The look for faults goes to the default stream, which must not wait for this one.
+            let stream = self.gpu.create(|_| Stream::new(StreamFlags::NON_BLOCKING, None));
             Ok((stream.map_err(failure)?, pin()?))
         })?;
         // Also after a failure, no copy may outlast the call.

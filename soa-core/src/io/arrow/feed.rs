@@ -36,6 +36,9 @@ impl Feed {
         let names = Vec::from_iter(all.iter().map(|column| column.name.clone()));
         let bindings =
             wanted.bind_as(&names, &Vec::from_iter(names.iter().map(|name| alias(name))))?;
+        wanted.check_one_source(&bindings, &names, |column| {
+            all[column].steps.contains(&Step::Items)
+        })?;
         let columns =
             Vec::from_iter(bindings.iter().map(|binding| (all[binding.column].clone(), 0)));
         let feed = Self { bindings, columns, rows_read: 0, decoded: 0 };

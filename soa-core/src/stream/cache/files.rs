@@ -44,7 +44,7 @@ pub fn write_row_file<T: Record, L: Layout>(
 }
 
 /// An error among `tables` comes back inside an `io::Error`.
-pub(crate) fn write_rows(
+fn write_rows(
     file: &mut File,
     schema: &Schema,
     first_id: u64,
@@ -70,8 +70,8 @@ pub(crate) fn write_rows(
 }
 
 /// Files that have the ids from 0 on between them.
-pub(super) struct Shards {
-    /// By id. None is empty.
+pub(crate) struct Shards {
+    /// By id.
     shards: Vec<Shard>,
     row_size: u64,
     /// By shard and by whether it may be written.
@@ -113,8 +113,30 @@ impl Shards {
             }
             next += rows;
         }
+        Ok(Self::of(shards, schema))
+    }
+
+    /// `tables`, in a file in `folder` that has no name, and so goes with the process. It is only read.
+    pub(crate) fn temporary(
+        folder: &Path,
+        schema: &Schema,
+        tables: impl Iterator<Item = Result<RawTable, Error>>,
+    ) -> Result<Self, Error> {
+        let mut file = tempfile::tempfile_in(folder).map_err(unwritable(folder))?;
+        let rows = write_rows(&mut file, schema, 0, tables)
+            .map_err(|error| error.downcast().unwrap_or_else(unwritable(folder)))?;
+        let shard = Shard {
+            path: folder.into(),
+            first_id: 0,
+            rows,
+            start: (HEADER + describe(schema).len()) as u64,
+        };
+        Ok(Self { open: [((0, false), file)].into(), ..Self::of(vec![shard], schema) })
+    }
+
+    fn of(shards: Vec<Shard>, schema: &Schema) -> Self {
         let (open, unsynced, bytes_written) = Default::default();
-        Ok(Self { shards, row_size: schema.packed_size() as u64, open, unsynced, bytes_written })
+        Self { shards, row_size: schema.packed_size() as u64, open, unsynced, bytes_written }
     }
 
     pub(super) fn rows(&self) -> u64 {

@@ -58,6 +58,8 @@ pub(in crate::stream) struct Demand {
     /// Their total length.
     pub rows: usize,
     pub(super) references: u64,
+    /// Whether a range goes on past the table's end, and so past the last extent.
+    pub(super) overruns: bool,
 }
 
 /// The ids that slots have replaced.
@@ -118,16 +120,12 @@ impl Keys<'_> {
         tables: &[RawTable],
         rows: Range<usize>,
     ) -> Result<Demand, Error> {
-        let (mut extents, mut references) = (Vec::new(), 0u64);
+        let (mut extents, mut references, mut overruns) = (Vec::new(), 0u64, false);
         for key in &self.keys {
             for row in rows.start..rows.end.min(tables[key.table].len()) {
-                let Some(extent) = self.extent(key, &tables[key.table], row) else { continue };
-                if extent.end > self.cache.rows {
-                    let (rows, count, first) = (self.cache.rows, len(&extent), extent.start);
-                    let reason =
-                        format!("has {rows} rows, and is asked for {count} from the id {first} on");
-                    return Err(self.cache.usage(&reason));
-                }
+                let Some(mut extent) = self.extent(key, &tables[key.table], row) else { continue };
+                overruns |= extent.end > self.cache.rows;
+                extent.end = extent.end.min(self.cache.rows);
                 references += len(&extent) as u64;
                 extents.push(extent);
             }
@@ -138,7 +136,7 @@ impl Keys<'_> {
             kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
             overlaps
         });
-        Ok(Demand { rows: extents.iter().map(len).sum(), extents, references })
+        Ok(Demand { rows: extents.iter().map(len).sum(), extents, references, overruns })
     }
 
     /// Fetches what the device lacks of the `demand` of all rows of `tables`, and turns their ids into slots.

@@ -8,8 +8,8 @@ mod tiers;
 mod typed;
 mod warm;
 
+pub(crate) use files::Shards;
 pub use files::write_row_file;
-pub(crate) use files::write_rows;
 pub use keys::Ids;
 pub(super) use keys::{Demand, Keys, Lookup, Original};
 pub use stats::{CacheStats, TierStats};

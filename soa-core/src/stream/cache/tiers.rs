@@ -1,6 +1,5 @@
 //! A cache whose record is forgotten.
 
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
 use super::directory::{Directory, len};
@@ -63,11 +62,10 @@ impl<R> Cache<R> {
     pub(crate) fn open(
         device: &Device,
         (schema, layout): (&'static Schema, &AnyLayout),
-        paths: &[PathBuf],
+        files: Shards,
         size: CacheSize,
         wrap: impl FnOnce(RawDeviceTable) -> R,
     ) -> Result<Self, Error> {
-        let files = Shards::open(paths, schema)?;
         // A slot's number must fit in any field that holds ids.
         let capacity = files.rows().min(size.device_rows as u64).min(i32::MAX as u64) as usize;
         let table = RwLock::new(wrap(RawDeviceTable::blank(device, schema, layout, capacity)?));
@@ -113,7 +111,12 @@ impl<R: Resident + ?Sized> Cache<R> {
     /// The first slot of each extent, and the rows that the device lacks for that.
     pub(super) fn plan(&self, demand: &Demand) -> Result<(Vec<usize>, Load), Error> {
         let state = &mut *lock(&self.state);
-        let places = state.directory.assign(&demand.extents);
+        // What is read past the end of the table must be past the end of the slots too.
+        let places = if demand.overruns {
+            state.directory.assign_at_end(&demand.extents)
+        } else {
+            state.directory.assign(&demand.extents)
+        };
         let misses = || demand.extents.iter().zip(&places).filter(|(_, place)| !place.is_hit);
         let ids = Vec::from_iter(misses().flat_map(|(extent, _)| extent.clone()));
         let slots = misses()

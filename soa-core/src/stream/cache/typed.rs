@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::Path;
 
-use super::{Cache, CacheStats};
+use super::{Cache, CacheStats, Shards};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema, Soa};
 
@@ -88,7 +88,10 @@ impl<T: Record, L: Layout> RowCache<T, L> {
     ) -> Result<Self, Error> {
         let paths = Vec::from_iter(files.into_iter().map(|path| path.as_ref().to_owned()));
         let shape = (Schema::of::<T>(), &layout.to_any());
-        Cache::open(device, shape, &paths, size, |table| DeviceTable::new(table, layout)).map(Self)
+        Cache::open(device, shape, Shards::open(&paths, shape.0)?, size, |table| {
+            DeviceTable::new(table, layout)
+        })
+        .map(Self)
     }
 
     /// The rows of the whole table.

@@ -6,6 +6,7 @@
 //! | `rank-R.start` | a snapshot of where the rank last started |
 //! | `rank-R.draft` | either of those, until it is complete |
 //! | `rank-R.lock` | locked while the rank runs |
+//! | `start.lock` | locked while any rank starts |
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
@@ -36,13 +37,20 @@ pub(super) enum Found {
     Absent,
 }
 
+/// Makes `folder`, and locks a file in it. Some shared file systems have no locks, and then it only seems so.
+pub(crate) fn wait_for_lock(folder: &Path, name: &str) -> Result<File, Error> {
+    fs::create_dir_all(folder)
+        .map_err(|error| bad_file(folder, format!("cannot be made a folder: {error}")))?;
+    let path = folder.join(name);
+    File::create(&path).inspect(|file| drop(file.lock())).map_err(unwritable(&path))
+}
+
 impl Folder {
-    pub(super) fn open(path: &Path, stamp: Stamp) -> Result<Self, Error> {
-        fs::create_dir_all(path)
-            .map_err(|error| bad_file(path, format!("cannot be made a folder: {error}")))?;
+    /// With it comes a lock that keeps other ranks from starting.
+    pub(super) fn open(path: &Path, stamp: Stamp) -> Result<(Self, File), Error> {
+        let starting = wait_for_lock(path, "start.lock")?;
         let lock_path = path.join(format!("rank-{}.lock", stamp.rank));
         let lock = File::create(&lock_path).map_err(unwritable(&lock_path))?;
-        // Some shared file systems have no locks. There, only this mistake goes unnoticed.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             let reason = format!(
                 "is in use by another process with the rank {}; wait for it, or use another folder",
@@ -50,7 +58,15 @@ impl Folder {
             );
             return Err(bad_file(path, reason));
         }
-        Ok(Self { path: path.to_owned(), stamp, _lock: lock })
+        Ok((Self { path: path.to_owned(), stamp, _lock: lock }, starting))
+    }
+
+    /// Only for a rank that is starting, since the question takes the lock for a moment.
+    pub(super) fn is_running(&self, rank: u64) -> bool {
+        let lock = File::open(self.path.join(format!("rank-{rank}.lock")));
+        rank != self.stamp.rank
+            && lock
+                .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub(super) fn list(&self) -> Result<Listing, Error> {

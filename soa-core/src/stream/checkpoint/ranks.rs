@@ -1,13 +1,10 @@
-//! How ranks agree on a step without talking to each other.
-//!
-//! A rank that starts early saves new steps while a late one is still looking, so "the newest complete
-//! step" alone would differ between them. Each start of the job is therefore a numbered attempt. Before it
-//! saves anything, a rank notes its attempt and step, and until all have done so, others take that step.
+//! The checkpoints that users hold.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::folder::{Folder, Found};
+use super::starts::{Start, Starts};
 use super::{Snapshot, Stamp};
 use crate::Error;
 
@@ -40,18 +37,11 @@ pub struct Checkpoints {
     damaged: Vec<PathBuf>,
 }
 
-/// Where a rank has started.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Start {
-    attempt: u64,
-    step: Option<u64>,
-}
-
 impl Checkpoints {
     /// Opens or makes `folder` for one of `ranks` ranks, and gives what that rank saved at the newest
     /// step that all of them have saved intact. Its later steps are deleted.
     ///
-    /// All ranks get the same step, whenever each of them starts. `job` is any text that must be the
+    /// Ranks that run at the same time get the same step, however late one starts. `job` is any text that must be the
     /// same for a checkpoint to be of use, such as the settings.
     ///
     /// # Errors
@@ -69,25 +59,22 @@ impl Checkpoints {
                 reason: format!("there is no rank {rank} among {ranks}; they count from 0"),
             });
         }
-        let folder = Folder::open(
+        let (folder, _starting) = Folder::open(
             folder.as_ref(),
             Stamp { job: job.into(), rank: rank as u64, ranks: ranks as u64 },
         )?;
         let mut this =
             Self { folder, attempt: 0, step: None, have_all_started: false, damaged: Vec::new() };
-        let (start, saved) = loop {
-            let latest = this.latest_start()?;
-            let chosen = this.choose(latest)?;
-            // If another rank has begun an attempt meanwhile, some of what was seen may be from that.
-            if this.latest_start()?.0 == latest.0 {
-                break chosen;
+        let (starts, (start, saved)) = loop {
+            let starts = Starts::read(&this.folder)?;
+            let chosen = this.choose(&starts)?;
+            // Without locks, another rank may have begun an attempt meanwhile, and saved some of what was seen.
+            if Starts::read(&this.folder)?.latest == starts.latest {
+                break (starts, chosen);
             }
         };
         this.folder.delete(&this.folder.list()?, |step| Some(step) > start.step)?;
-        let mut note = Snapshot::new();
-        note.set_position("attempt", start.attempt);
-        start.step.map(|step| note.set_position("step", step));
-        this.folder.write(None, &note)?;
+        starts.join(&this.folder, start)?;
         Ok((Self { attempt: start.attempt, step: start.step, ..this }, saved))
     }
 
@@ -120,8 +107,9 @@ impl Checkpoints {
         self.step = Some(step);
         // Until then, a rank may yet need the step of the start, and have stale files after it.
         if !self.have_all_started {
-            let (latest, have_all) = self.latest_start()?;
-            self.have_all_started = have_all && latest.attempt == self.attempt;
+            let starts = Starts::read(&self.folder)?;
+            self.have_all_started =
+                self.have_all_joined(&starts) && starts.waiting().next().is_none();
         }
         let listing = self.folder.list()?;
         match self.folder.complete(&listing).nth(1) {
@@ -130,30 +118,18 @@ impl Checkpoints {
         }
     }
 
-    /// The start of the latest attempt, and whether all ranks have had it.
-    fn latest_start(&self) -> Result<(Start, bool), Error> {
-        let (mut starts, mut unknown) = (Vec::new(), 0);
-        for rank in self.folder.list()?.starts {
-            match self.folder.read(rank, None)? {
-                Found::Sound(note) => starts.push(Start {
-                    attempt: note.position("attempt")?,
-                    step: note.position("step").ok(),
-                }),
-                // To take it for a rank that has yet to start would undo all since the others started.
-                Found::Damaged => unknown += 1,
-                Found::Absent => {}
-            }
-        }
-        let Some(&latest) = starts.iter().max() else { return Ok((Start::default(), true)) };
-        let count = starts.iter().filter(|start| start.attempt == latest.attempt).count() as u64;
-        Ok((latest, count + unknown >= self.folder.stamp.ranks))
+    /// Whether every rank has been started as often as this one, and none again since.
+    pub(crate) fn are_all_in_step(&self) -> Result<bool, Error> {
+        Ok(self.have_all_joined(&Starts::read(&self.folder)?))
     }
 
-    fn choose(
-        &mut self,
-        (latest, have_all): (Start, bool),
-    ) -> Result<(Start, Option<Snapshot>), Error> {
-        if !have_all {
+    fn have_all_joined(&self, starts: &Starts) -> bool {
+        starts.have_all_joined && starts.latest.attempt == self.attempt
+    }
+
+    fn choose(&mut self, starts: &Starts) -> Result<(Start, Option<Snapshot>), Error> {
+        let latest = starts.latest;
+        if !starts.have_all_joined || starts.waiting().any(|rank| self.folder.is_running(rank)) {
             let Some(step) = latest.step else { return Ok((latest, None)) };
             if let Some(saved) = self.load(step)? {
                 return Ok((latest, Some(saved)));

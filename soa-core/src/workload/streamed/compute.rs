@@ -1,14 +1,13 @@
 //! The arguments that all batches share, and the launches on one part.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Streamed;
 use super::feed::Checksum;
 use crate::device::{Argument, RawDeviceTable};
 use crate::kernel::Role;
-use crate::stream::cache::{Cache, write_rows};
-use crate::stream::{CacheSize, Snapshot, unwritable};
+use crate::stream::cache::{Cache, Shards};
+use crate::stream::{CacheSize, Snapshot};
 use crate::table::RawTable;
 use crate::workload::files::Sources;
 use crate::workload::{Input, Workload};
@@ -31,15 +30,6 @@ pub(super) enum Given {
 pub(super) struct Cached {
     pub parameter: usize,
     pub cache: Cache<RawDeviceTable>,
-    _file: Temporary,
-}
-
-struct Temporary(PathBuf);
-
-impl Drop for Temporary {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
-    }
 }
 
 impl Workload {
@@ -90,30 +80,19 @@ impl Workload {
         (folder, memory): (&Path, u64),
         checksum: &mut Checksum,
     ) -> Result<Cached, Error> {
-        let (name, schema) =
-            (self.chain.parameters[parameter].name, self.chain.parameters[parameter].schema);
+        let schema = self.chain.parameters[parameter].schema;
         let pieces = self.pieces(sources, &[parameter], job.options)?.map(|piece| {
             let mut table = piece?.swap_remove(0);
             sources.settle(parameter, &mut table);
             checksum.add(&table, 0..table.len());
             Ok(table)
         });
-        let file = Temporary(folder.join(format!("rank-{}.{name}.rows", job.rank)));
-        let written =
-            File::create(&file.0).and_then(|mut file| write_rows(&mut file, schema, 0, pieces));
-        written.map_err(|error| error.downcast().unwrap_or_else(unwritable(&file.0)))?;
-
+        let files = Shards::temporary(folder, schema, pieces)?;
         // The host also keeps track of each row, which for small ones takes more than they do.
         let rows = usize::try_from(memory).unwrap_or(usize::MAX) / schema.size().max(16);
         let size = CacheSize { device_rows: rows, host_rows: rows };
-        let cache = Cache::open(
-            job.device,
-            (schema, job.layout),
-            std::slice::from_ref(&file.0),
-            size,
-            |table| table,
-        )?;
-        Ok(Cached { parameter, cache, _file: file })
+        let cache = Cache::open(job.device, (schema, job.layout), files, size, |table| table)?;
+        Ok(Cached { parameter, cache })
     }
 
     /// The tables of `batch` that are passed row by row, once the workload has seen them beside the `shared` ones.

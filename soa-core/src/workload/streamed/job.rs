@@ -1,17 +1,16 @@
 //! The course of a streamed run.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::compute::Cached;
 use super::feed::{Checksum, Feed};
+use super::meeting::Meeting;
 use super::share::Share;
-use super::spool::{Position, Spool};
+use super::spool::Position;
 use super::{Event, Streamed};
 use crate::kernel::Role;
-use crate::stream::checkpoint::Stamp;
 use crate::stream::pipeline::{Outcome, Pipeline};
-use crate::stream::{Checkpoints, Snapshot, bad_file, unwritable};
+use crate::stream::{Snapshot, TooLarge, bad_file};
 use crate::table::RawTable;
 use crate::workload::files::Sources;
 use crate::workload::{Input, Workload};
@@ -31,10 +30,7 @@ struct Run<'a> {
     sources: Sources<'a>,
     /// A table for each parameter, which is empty for those that are streamed or cached.
     shared: Vec<RawTable>,
-    folder: PathBuf,
-    stamp: Stamp,
-    /// Nothing if the folder is only this run's.
-    checkpoints: Option<Checkpoints>,
+    meeting: Meeting<'a>,
     tell: &'a mut dyn FnMut(Event<'_>),
 }
 
@@ -61,7 +57,6 @@ impl Workload {
         };
         let shared = Input::new(self, self.load(&sources, job.options, is_shared)?)?.into_tables();
 
-        let (folder, temporary) = work_folder(job)?;
         // The input is vouched for by its checksum, and the layout changes no result.
         let name = format!(
             "{} on {}, with {} maths",
@@ -69,69 +64,19 @@ impl Workload {
             job.device.info().backend,
             job.device.math()
         );
-        let open = || {
-            Checkpoints::open(&folder, &name, job.rank, job.ranks)
-                .map(|(checkpoints, _)| checkpoints)
-        };
-        let checkpoints = temporary.is_none().then(open).transpose()?;
-        checkpoints
-            .iter()
-            .flat_map(Checkpoints::damaged)
-            .for_each(|path| tell(Event::Damaged(path)));
-        let stamp = Stamp { job: name, rank: job.rank as u64, ranks: job.ranks as u64 };
-        let mut run =
-            Run { workload: self, job, sources, shared, folder, stamp, checkpoints, tell };
-        let (spool, end) = run.compute()?;
-
-        // With the lock, just one rank finds that it is the last, and no other is still at work in the folder.
-        let lock = run.lock()?;
-        spool.end(end)?;
-        let Some(mut spools) = run.all_spools(end)? else { return Ok(false) };
-        (run.tell)(Event::Writing);
-        self.assemble(&files, run.shared, &mut spools)?;
-        drop((spools, run.checkpoints, lock));
-        if job.checkpoint.is_none() {
-            let _ = fs::remove_dir_all(run.folder);
-        }
-        Ok(true)
-    }
-}
-
-/// It is beside the output, since the system's temporary folder may be in memory.
-fn work_folder(job: &Streamed<'_>) -> Result<(PathBuf, Option<tempfile::TempDir>), Error> {
-    let is_stream = io::is_stream(job.output);
-    match (job.checkpoint, job.ranks) {
-        (Some(folder), _) => Ok((folder.into(), None)),
-        (None, 1) => {
-            let near = job
-                .output
-                .parent()
-                .filter(|_| !is_stream)
-                .map_or_else(std::env::temp_dir, Path::to_owned);
-            let folder = tempfile::Builder::new()
-                .prefix(".soa-")
-                .tempdir_in(&near)
-                .map_err(unwritable(&near))?;
-            Ok((folder.path().into(), Some(folder)))
-        }
-        _ if is_stream => Err(bad_file(
-            job.output,
-            "is no file, so the ranks need a --checkpoint folder to meet in",
-        )),
-        _ => Ok((job.output.with_added_extension("parts"), None)),
+        let (meeting, resumed) = Meeting::join(job, name, tell)?;
+        let mut run = Run { workload: self, job, sources, shared, meeting, tell };
+        let end = run.compute(resumed)?;
+        run.meeting.finish(end, run.tell, |spools| self.assemble(&files, run.shared, spools))
     }
 }
 
 impl Run<'_> {
-    /// Spools the results of all batches that the checkpoint lacks, and gives the end of the input.
-    fn compute(&mut self) -> Result<(Spool, Position), Error> {
-        let (workload, job, share) =
-            (self.workload, self.job, Share { rank: self.stamp.rank, ranks: self.stamp.ranks });
-        let parameters = &workload.chain.parameters;
-        let step = self.checkpoints.as_ref().and_then(Checkpoints::step).unwrap_or(0);
-        let (mut spool, resumed) =
-            self.lock().and_then(|_lock| Spool::resume(&self.folder, self.stamp.clone(), step))?;
-
+    /// Keeps the results of all batches after those that are `resumed`, and gives the end of the input.
+    fn compute(&mut self, resumed: Option<Position>) -> Result<Position, Error> {
+        let (workload, job) = (self.workload, self.job);
+        let (parameters, share) =
+            (&workload.chain.parameters, Share { rank: job.rank as u64, ranks: job.ranks as u64 });
         let free = job.device.memory_budget().saturating_sub(job.device.memory_in_use());
         let (mut given, taken) = workload.give(&self.shared, job)?;
         let memory = job.memory.min(free / 2).saturating_sub(taken);
@@ -145,11 +90,12 @@ impl Run<'_> {
 
         let mut feed = Feed::open(workload, &self.sources, job.options, share, checksums)?;
         if let Some(resumed) = resumed {
-            (self.tell)(Event::Resumed(resumed.rows));
             feed.advance(resumed.rows, None)?;
             if feed.position() != resumed {
-                return Err(self.other_input());
+                let reason = "has results of another --input, --map or --set; give those again, or delete this folder";
+                return Err(bad_file(&self.meeting.folder, reason));
             }
+            (self.tell)(Event::Resumed(resumed.rows));
         }
 
         let per_row =
@@ -174,8 +120,13 @@ impl Run<'_> {
             |outcome| {
                 let part = match outcome {
                     Outcome::Ready(part) => part,
-                    Outcome::TooLarge(refused) => {
-                        return Err(workload.usage(format!("{}; raise --memory", refused.cause)));
+                    Outcome::TooLarge(TooLarge { excess: (row, times), cause, .. }) => {
+                        let (row, needed) =
+                            (share.row(own_done + row as u64), 1.1 * times * memory.max(64) as f64);
+                        let needed = (taken + needed as u64).div_ceil(1000);
+                        return Err(workload.usage(format!(
+                            "row {row} needs a --memory of about {needed}kB ({cause})"
+                        )));
                     }
                 };
                 let Tag { position, mut results } = part.tag;
@@ -184,20 +135,11 @@ impl Run<'_> {
                         results.set_raw(parameter.name, table);
                     }
                 }
-                spool.add(results, part.is_last.then_some(position))?;
-                if !part.is_last {
-                    return Ok(());
+                self.meeting.add(results, part.is_last.then_some(position))?;
+                if part.is_last {
+                    own_done += (part.first_row + part.tables[0].len()) as u64;
+                    (self.tell)(Event::Done(position.rows));
                 }
-                let done = position.rows;
-                own_done += (part.first_row + part.tables[0].len()) as u64;
-                // A spool that was damaged is behind the checkpoint.
-                if let Some(checkpoints) =
-                    self.checkpoints.as_mut().filter(|saved| saved.step() < Some(done))
-                {
-                    spool.sync()?;
-                    checkpoints.save(done, &position.add_to(Snapshot::new()))?;
-                }
-                (self.tell)(Event::Done(done));
                 Ok(())
             },
         );
@@ -216,7 +158,7 @@ impl Run<'_> {
         for Cached { parameter, cache, .. } in &caches {
             (self.tell)(Event::Cached(parameters[*parameter].name, cache.stats()));
         }
-        Ok((spool, feed.position()))
+        Ok(feed.position())
     }
 
     /// They share `memory`. With them comes a checksum for each parameter, of all but the rows to come.
@@ -233,34 +175,9 @@ impl Run<'_> {
         let cached =
             Vec::from_iter((0..self.shared.len()).filter(|&index| self.workload.is_cached(index)));
         let caches = cached.iter().map(|&index| {
-            let room = (self.folder.as_path(), memory / cached.len() as u64);
+            let room = (self.meeting.folder.as_path(), memory / cached.len() as u64);
             self.workload.cache(index, (self.job, &self.sources), room, &mut checksums[index])
         });
         Ok((caches.collect::<Result<_, _>>()?, checksums))
-    }
-
-    /// Those of all ranks, if all are done.
-    fn all_spools(&self, end: Position) -> Result<Option<Vec<Spool>>, Error> {
-        let all = (0..self.stamp.ranks)
-            .map(|rank| Spool::finished(&self.folder, Stamp { rank, ..self.stamp.clone() }));
-        let Some(all) = all.collect::<Result<Option<Vec<_>>, _>>()? else { return Ok(None) };
-        if all.iter().any(|(_, other)| *other != end) {
-            return Err(self.other_input());
-        }
-        Ok(Some(all.into_iter().map(|(spool, _)| spool).collect()))
-    }
-
-    /// Waits until no other rank is ending its spool, cutting it back, or reading all of them.
-    fn lock(&self) -> Result<File, Error> {
-        let path = self.folder.join("results.lock");
-        // Without locks, two ranks may both write the output, with the same bytes.
-        File::create(&path).inspect(|file| drop(file.lock())).map_err(unwritable(&path))
-    }
-
-    fn other_input(&self) -> Error {
-        bad_file(
-            &self.folder,
-            "has results of another --input, --map or --set; give those again, or delete this folder",
-        )
     }
 }

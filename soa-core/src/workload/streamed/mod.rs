@@ -8,6 +8,7 @@ mod compute;
 mod eligibility;
 mod feed;
 mod job;
+mod meeting;
 mod share;
 mod spool;
 
@@ -50,6 +51,8 @@ pub enum Event<'a> {
     Done(u64),
     /// The cache for this parameter has done its work.
     Cached(&'a str, CacheStats),
+    /// This rank has finished on another input, and must run again before there can be an output.
+    OtherInput(u64),
     /// All ranks are done, and this one starts on the output.
     Writing,
 }

@@ -46,6 +46,15 @@ impl Spool {
         folder.join(format!("rank-{}.results", stamp.rank))
     }
 
+    /// One in `folder` that has no name, and so goes with the process.
+    pub(super) fn temporary(folder: &Path, stamp: Stamp) -> Result<Self, Error> {
+        Ok(Self {
+            path: folder.into(),
+            file: tempfile::tempfile_in(folder).map_err(unwritable(folder))?,
+            stamp,
+        })
+    }
+
     /// Opens it to add to, and keeps the whole batches within the first `rows` rows of the input, as
     /// far as they are sound. Gives where they end.
     pub(super) fn resume(
@@ -103,7 +112,7 @@ impl Spool {
         }
     }
 
-    pub(super) fn end(mut self, position: Position) -> Result<(), Error> {
+    pub(super) fn end(&mut self, position: Position) -> Result<(), Error> {
         self.write(&position.add_to(Snapshot::new()), END)
     }
 
@@ -111,7 +120,7 @@ impl Spool {
         self.file.sync_data().map_err(unwritable(&self.path))
     }
 
-    /// The results of each part, of one that is [`finished`](Self::finished).
+    /// The results of each part, of one that has its end.
     pub(super) fn results(
         &mut self,
     ) -> Result<impl Iterator<Item = Result<Snapshot, Error>>, Error> {
