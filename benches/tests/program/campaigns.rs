@@ -23,7 +23,12 @@ fn saved(folder: &Folder, out: &str) -> Vec<(PathBuf, String)> {
 #[cfg(unix)]
 fn a_campaign_that_is_killed_at_random_moments_ends_with_each_cell_once() {
     let (folder, mut rng, mut interruptions) = (Folder::new(), Rng::new(6), 0);
-    for out in ["a", "b", "c"] {
+    // On a busy machine, the kills can miss all that lies between a campaign's start and its end.
+    for nth in 0..50 {
+        if nth >= 2 && interruptions >= 2 {
+            break;
+        }
+        let out = &format!("o{nth}");
         // It waits ever longer, so it ends on any machine, and is hit on its way on any.
         let mut patience = Duration::from_millis(2);
         loop {
