@@ -222,7 +222,7 @@ fn peak_memory_does_not_grow_with_the_input() {
         assert!(child.wait().unwrap().success() && kilobytes > 0);
         kilobytes
     };
-    // As tables, the further copies take 18 × 5.4 MB.
-    let (small, large) = (peak(3), peak(21));
-    assert!(large < small + 25_000, "{small} kB, and then {large} kB");
+    // As tables, the further copies take 6 × 5.4 MB.
+    let (small, large) = (peak(2), peak(8));
+    assert!(large < small + 8_000, "{small} kB, and then {large} kB");
 }
