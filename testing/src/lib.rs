@@ -16,6 +16,10 @@ use soa_core::{Backend, Device};
 /// In CI (`CI` is set), where everything is installed and a skip would hide a fault.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "a skip is a failure in CI: {reason}");
+    say_skipped(reason);
+}
+
+fn say_skipped(reason: &str) {
     let thread = std::thread::current();
     // The test harness captures `eprintln!`, but not a direct write.
     let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", thread.name().unwrap_or("a test"));
@@ -23,14 +27,20 @@ pub fn skip(reason: &str) {
 
 /// The file at `relative` in the folder of public and reference data, or `None` after a [`skip`].
 ///
-/// The folder is `shared` beside the checkout, or wherever `SOA_SHARED` points.
+/// The folder is `shared` beside the checkout, or wherever `SOA_SHARED` points. CI cannot install
+/// it, so there too a test is only skipped if there is no such folder and none is named.
 pub fn shared(relative: &str) -> Option<PathBuf> {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    let path = std::env::var_os("SOA_SHARED").map_or_else(beside, PathBuf::from).join(relative);
+    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
+    let named = std::env::var_os("SOA_SHARED").map(PathBuf::from);
+    let reason =
+        format!("{relative} is absent; set SOA_SHARED to the data folder (see docs/testing.md)");
+    let Some(folder) = named.or_else(|| beside.exists().then_some(beside)) else {
+        say_skipped(&reason);
+        return None;
+    };
+    let path = folder.join(relative);
     if !path.exists() {
-        skip(&format!(
-            "{relative} is absent; set SOA_SHARED to the data folder (see docs/testing.md)"
-        ));
+        skip(&reason);
         return None;
     }
     Some(path)
