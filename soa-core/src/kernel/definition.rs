@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
-use super::ir::{Pass, Style};
+use super::ir::{Pass, Recorder, Style};
 use super::{Bindings, Parameter, Role, Routine};
 use crate::per_type::PerType;
 
@@ -24,6 +24,16 @@ pub trait Definition: 'static {
     /// Calls the lifted twin.
     fn call<D: Domain>(cx: &D, values: &mut <Self::Bindings as Bindings>::Values<D>);
 }
+
+/// A method, so that its code goes with the kernel's module, as a `SimdTask`'s does.
+trait Recordable: Definition {
+    #[inline(never)]
+    fn record(recorder: &Recorder, values: &mut <Self::Bindings as Bindings>::Values<Recorder>) {
+        Self::call(recorder, values);
+    }
+}
+
+impl<K: Definition> Recordable for K {}
 
 /// One `#[kernel]` function, with its generic arguments filled in. There is one of each.
 pub struct Kernel {
@@ -125,8 +135,9 @@ impl<D> std::fmt::Debug for KernelHandle<D> {
 /// The kernel `K`, which is recorded at its first use.
 pub fn handle<K: Definition, D>() -> KernelHandle<D> {
     static KERNELS: PerType<Kernel> = PerType::new();
-    let record =
-        |style, pass| Routine::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::call);
+    let record = |style, pass| {
+        Routine::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::record)
+    };
     let new =
         || Kernel::new(record, (K::PARAMETERS.len(), K::TAKES_ROW_INDEX), host_loop::run::<K>);
     KernelHandle { kernel: KERNELS.get(TypeId::of::<K>(), new), arguments: PhantomData }

@@ -57,13 +57,26 @@ const _: () = if let Some(list) = option_env!("SOA_ISA") {
 };
 
 /// Work that is compiled once for each instruction set.
+///
+/// rustc puts a method's code in the unit of the module that defines `Self`. With a kernel's own
+/// type there, kernels compile side by side, and an incremental build repeats only the changed one.
 pub(crate) trait SimdTask {
+    type Input<'a>;
     type Output;
 
     /// Must be `#[inline(always)]`, with all it calls, or it is compiled for the baseline.
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output;
+    fn with_simd<S: Simd>(simd: S, input: Self::Input<'_>) -> Self::Output;
 
-    fn without_simd(self) -> Self::Output;
+    fn without_simd(input: Self::Input<'_>) -> Self::Output;
+
+    /// Out of line, so that one instruction set's stack frame is not added to another's.
+    #[inline(never)]
+    fn run_with<S: Simd>(simd: S, input: Self::Input<'_>) -> Self::Output {
+        simd.vectorize(
+            #[inline(always)]
+            || Self::with_simd(simd, input),
+        )
+    }
 }
 
 /// The rows in a register: as many as it holds 32-bit values. 64-bit values take two registers.
@@ -118,11 +131,11 @@ impl Isa {
         }
     }
 
-    /// Runs `task` with this instruction set enabled.
-    pub(crate) fn run<T: SimdTask>(self, task: T) -> T::Output {
+    /// Runs `T` with this instruction set enabled.
+    pub(crate) fn run<T: SimdTask>(self, input: T::Input<'_>) -> T::Output {
         macro_rules! run_if_built {
             ($name:literal, $simd:expr) => {
-                if const { is_built($name) } { run_with($simd, task) } else { unreachable!() }
+                if const { is_built($name) } { T::run_with($simd, input) } else { unreachable!() }
             };
         }
         match self {
@@ -134,16 +147,7 @@ impl Isa {
             Self::Sse2(simd) => run_if_built!("sse2", simd),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => run_if_built!("neon", simd),
-            Self::Scalar => task.without_simd(),
+            Self::Scalar => T::without_simd(input),
         }
     }
-}
-
-/// Out of line, so that one instruction set's stack frame is not added to another's.
-#[inline(never)]
-fn run_with<S: Simd, T: SimdTask>(simd: S, task: T) -> T::Output {
-    simd.vectorize(
-        #[inline(always)]
-        || task.with_simd(simd),
-    )
 }

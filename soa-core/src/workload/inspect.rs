@@ -1,6 +1,6 @@
 //! What `soa-bench` shows of a kernel without running it.
 
-use super::{Input, Workload};
+use super::{Arguments, Input, Output, Workload};
 use crate::kernel::ir::Style;
 use crate::kernel::print::sources::{CudaText, cuda_sources, print_all};
 use crate::kernel::print::wgsl::{Segments, Shader, Target, Workgroup};
@@ -59,6 +59,20 @@ impl Workload {
     pub fn launches(&self) -> Vec<Launch<'_>> {
         let all = self.chain.launches.iter();
         all.map(|launch| Launch { kernel: launch.kernel, arguments: &launch.arguments }).collect()
+    }
+}
+
+impl Input<'_> {
+    /// The arguments, for the plain function. Panics unless they are `D`.
+    #[doc(hidden)]
+    pub fn typed<D: Arguments>(&self) -> D {
+        D::from_tables(&Vec::from_iter(self.arguments().map(|(_, table)| table)))
+    }
+
+    /// What the plain function has made of [`typed`](Self::typed), to be checked.
+    #[doc(hidden)]
+    pub fn output_of<D: Arguments>(&self, after: &D) -> Result<Output<'_>, Error> {
+        Ok(Output::new(self, Math::Exact, after.to_tables()?.into_iter().map(Some).collect()))
     }
 }
 

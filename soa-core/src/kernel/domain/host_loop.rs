@@ -2,7 +2,6 @@
 //!
 //! It is not compiled for each layout. The layout's numbers arrive at run time, in the ports.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::Simd;
@@ -32,7 +31,7 @@ pub(in crate::kernel) unsafe fn run<K: Definition>(
     ports: &[Port; MOST_PARAMETERS],
     rows: Range<usize>,
 ) -> Result<(), RowFault> {
-    isa.run(Task::<K> { ports, rows, kernel: PhantomData })
+    isa.run::<K>(Task { ports, rows })
 }
 
 /// The parameters after a run in the probe domain.
@@ -44,15 +43,14 @@ fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
     values
 }
 
-struct Task<'a, K> {
+pub(crate) struct Task<'a> {
     ports: &'a [Port; MOST_PARAMETERS],
     rows: Range<usize>,
-    kernel: PhantomData<K>,
 }
 
-impl<K: Definition> Task<'_, K> {
+impl Task<'_> {
     #[inline(always)]
-    fn walk<L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
+    fn walk<K: Definition, L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
         let (probed, mut ports) = (probe::<K>(), *self.ports);
         // SAFETY: only `run` makes a task, and its caller vouches for the ports.
         let cx = unsafe { Masked::new(lanes, 0, 1) };
@@ -75,16 +73,17 @@ impl<K: Definition> Task<'_, K> {
     }
 }
 
-impl<K: Definition> SimdTask for Task<'_, K> {
+impl<K: Definition> SimdTask for K {
+    type Input<'a> = Task<'a>;
     type Output = Result<(), RowFault>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        self.walk(SimdLanes(simd))
+    fn with_simd<S: Simd>(simd: S, task: Task<'_>) -> Self::Output {
+        task.walk::<K, _>(SimdLanes(simd))
     }
 
     #[inline(never)]
-    fn without_simd(self) -> Self::Output {
-        self.walk(OneLane)
+    fn without_simd(task: Task<'_>) -> Self::Output {
+        task.walk::<K, _>(OneLane)
     }
 }
