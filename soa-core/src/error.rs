@@ -1,7 +1,7 @@
 //! The one error type of the crate.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// What went wrong. The message names the thing, the cause and, where there is one, the way out.
 #[derive(Debug, thiserror::Error)]
@@ -124,6 +124,24 @@ impl Error {
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Other(error.into())
     }
+
+    pub(crate) fn out_of_host_memory(reason: String) -> Self {
+        Self::OutOfMemory { device: "the host".into(), reason }
+    }
+}
+
+/// An error of a whole file or folder.
+pub(crate) fn bad_file(path: &Path, reason: impl Into<String>) -> Error {
+    let (path, reason) = (path.to_owned(), reason.into());
+    Error::File { path, line: None, row: None, column: None, reason }
+}
+
+pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| bad_file(path, format!("cannot be read: {error}"))
+}
+
+pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| bad_file(path, format!("cannot be written: {error}"))
 }
 
 fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>) -> String {

@@ -109,23 +109,19 @@ impl<'a> Names<'a> {
     fn path(&self, table: usize, leaf: usize) -> String {
         let (name, schema) = self.tables[table];
         let path = schema.leaves()[leaf].path();
-        if is_nameless(path) { format!("{name}{path}") } else { path.to_owned() }
+        let is_nameless = path.is_empty() || path.starts_with('[');
+        if is_nameless { format!("{name}{path}") } else { path.to_owned() }
     }
 
     fn qualified(&self, table: usize, leaf: usize) -> String {
         let (name, schema) = self.tables[table];
-        let path = schema.leaves()[leaf].path();
-        format!("{name}{}{path}", if is_nameless(path) { "" } else { "." })
+        schema.leaves()[leaf].path_from(name)
     }
 }
 
 /// What is left of a name without its case, surrounding spaces and style of index.
 pub(super) fn key(name: &str) -> String {
     plain(name).to_lowercase()
-}
-
-fn is_nameless(path: &str) -> bool {
-    path.is_empty() || path.starts_with('[')
 }
 
 /// The path from its last field name on: `c[3]` of `param.c[3]`, and `pair.0` of `hit.pair.0`.

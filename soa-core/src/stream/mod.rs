@@ -17,31 +17,8 @@ pub(crate) mod source;
 mod split;
 mod typed;
 
-use std::io;
-use std::path::Path;
-
 pub use batch::{Batch, TooLarge};
 pub use cache::{CacheSize, CacheStats, Ids, RowCache, TierStats, write_row_file};
 pub use checkpoint::{Checkpoints, Snapshot};
 pub use source::read_batches;
 pub use typed::Stream;
-
-use crate::Error;
-
-pub(crate) fn bad_file(path: &Path, reason: impl Into<String>) -> Error {
-    Error::File {
-        path: path.to_owned(),
-        line: None,
-        row: None,
-        column: None,
-        reason: reason.into(),
-    }
-}
-
-pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| bad_file(path, format!("cannot be read: {error}"))
-}
-
-pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| bad_file(path, format!("cannot be written: {error}"))
-}

@@ -42,10 +42,7 @@ pub fn read_batches<T: Record, L: Layout + Default>(
 }
 
 pub(super) fn no_thread(error: std::io::Error) -> Error {
-    Error::OutOfMemory {
-        device: "the host".into(),
-        reason: format!("no thread can be started: {error}"),
-    }
+    Error::out_of_host_memory(format!("no thread can be started: {error}"))
 }
 
 /// The rows of some files, one after the other, in whatever pieces their readers make. Dropping it

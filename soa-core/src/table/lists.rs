@@ -217,7 +217,7 @@ impl<T: Record, L: Layout> Lists<T, L> {
 
 fn too_many_items() -> Error {
     let reason = format!("lists hold at most {} items in all", u32::MAX);
-    Error::OutOfMemory { device: "the host".into(), reason }
+    Error::out_of_host_memory(reason)
 }
 
 impl<T: Record, L: Layout + Default> Default for Lists<T, L> {

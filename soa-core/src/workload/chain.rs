@@ -44,8 +44,6 @@ impl Chain {
             return self.parameters.len() - 1;
         };
         let known = &mut self.parameters[index];
-        let is_table =
-            |role: Role| role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter);
         assert!(
             known.schema == new.schema
                 && (known.role == new.role || is_table(known.role) && is_table(new.role)),
@@ -72,6 +70,11 @@ impl Chain {
             .flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
         all.filter(move |(_, argument)| **argument == index).map(|(parameter, _)| parameter.role)
     }
+}
+
+/// Whether the argument is a table of fixed length, passed row by row or indexed.
+pub(super) fn is_table(role: Role) -> bool {
+    role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter)
 }
 
 impl std::fmt::Debug for Chain {

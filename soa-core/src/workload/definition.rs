@@ -204,9 +204,8 @@ impl Workload {
         }
         // A generator collects into `Vec`s, which end the process when they get no memory.
         let bytes = rows.saturating_mul(self.row_size());
-        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| Error::OutOfMemory {
-            device: "the host".into(),
-            reason: format!("{rows} rows for `{}` need {bytes} bytes", self.name),
+        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
+            Error::out_of_host_memory(format!("{rows} rows for `{}` need {bytes} bytes", self.name))
         })?;
         Input::new(self, (self.generate)(rows, &mut Rng::new(seed))?)
     }

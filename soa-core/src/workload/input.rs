@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::chain::Launch;
+use super::chain::{Launch, is_table};
 use super::names::Setting;
 use super::{Staged, Workload};
 use crate::device::{Argument, check_launch};
@@ -32,13 +32,11 @@ impl<'a> Input<'a> {
         }
         // The first launch comes last, and gives the rows.
         for Launch { kernel, arguments } in self.workload.chain.launches.iter().rev() {
-            let arguments =
-                kernel.parameters.iter().zip(arguments).map(|(parameter, &index)| match parameter
-                    .role
-                {
-                    Role::Uniform => Argument::Uniform(self.tables[index].value(0)),
-                    _ => Argument::Table(&self.tables[index]),
-                });
+            let argument = |(parameter, &index): (&Parameter, &usize)| match parameter.role {
+                Role::Uniform => Argument::Uniform(self.tables[index].value(0)),
+                _ => Argument::Table(&self.tables[index]),
+            };
+            let arguments = kernel.parameters.iter().zip(arguments).map(argument);
             self.rows =
                 check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
         }
@@ -79,7 +77,7 @@ impl<'a> Input<'a> {
         let tables =
             launches.flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
         let tables = (tables.map(|(parameter, &index)| (parameter, &self.tables[index])))
-            .filter(|(p, _)| p.role.is_per_row() || matches!(p.role, Role::Lookup | Role::Scatter));
+            .filter(|(p, _)| is_table(p.role));
         let bytes = tables.flat_map(|(parameter, table)| {
             parameter.schema.leaves().iter().zip(&parameter.access).map(|(leaf, access)| {
                 let passes = u64::from(access.read) + u64::from(access.written);

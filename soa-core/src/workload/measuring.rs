@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use super::chain::is_table;
 use super::{Input, Staged};
 use crate::device::RawDeviceTable;
-use crate::kernel::Role;
 use crate::{AnyLayout, Device, Error, Schema};
 
 /// The layout for the tables of each record.
@@ -44,8 +44,6 @@ impl Input<'_> {
                 work().and_then(|()| device.sync()).map(|()| *sum += start.elapsed())
             })
         };
-        let is_table =
-            |role: Role| role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter);
         for (parameter, structs) in self.arguments().filter(|(p, _)| is_table(p.role)) {
             let (layout, all) = (layout_of(parameter.schema), parameter.schema.choose_all());
             let mut on_host = structs.copy_as(layout.clone(), 0)?;

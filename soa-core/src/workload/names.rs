@@ -1,7 +1,6 @@
 //! The fields of a kernel's parameters, by name.
 
 use super::Workload;
-
 use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
 use crate::{Error, Schema, io};

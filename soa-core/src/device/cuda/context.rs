@@ -85,7 +85,7 @@ impl Gpu {
             return self.failure(&doing, error);
         }
         let reason = format!("{doing}; free some memory, or raise `ulimit -l`");
-        Error::OutOfMemory { device: "the host".into(), reason }
+        Error::out_of_host_memory(reason)
     }
 
     /// The error for a driver call that failed while `doing` something.

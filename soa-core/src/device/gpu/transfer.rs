@@ -123,7 +123,7 @@ impl<G: Dispatcher> GpuDriver<G> {
         let mapping = Mapping::checked(schema, &AnyLayout::Soa, rows)?;
         let mut host = Buffer::zeroed(mapping.bytes(), schema.align()).ok_or_else(|| {
             let reason = format!("{room} need {} bytes", mapping.bytes());
-            Error::OutOfMemory { device: "the host".into(), reason }
+            Error::out_of_host_memory(reason)
         })?;
         (0..table.len).step_by(rows).try_for_each(|first| {
             cross(first, columns.rows(rows.min(table.len - first)), &mapping, host.bytes_mut())

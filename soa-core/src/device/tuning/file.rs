@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Tuning};
 use crate::device::folders;
+use crate::error::{bad_file, unreadable, unwritable};
 use crate::kernel::LaunchShape;
 use crate::{DeviceInfo, Error};
 
@@ -74,9 +75,8 @@ impl Tuning {
             Error::Usage { reason }
         })?;
         let path = folder.join(self.file_name());
-        let unwritable = |error: io::Error| problem(&path, format!("cannot be written: {error}"));
-        fs::create_dir_all(&folder).map_err(unwritable)?;
-        let turn = File::create(folder.join(".lock")).map_err(unwritable)?;
+        fs::create_dir_all(&folder).map_err(unwritable(&path))?;
+        let turn = File::create(folder.join(".lock")).map_err(unwritable(&path))?;
         // Some network file systems have no locks. The file is whole even so.
         let _ = turn.lock();
 
@@ -92,7 +92,7 @@ impl Tuning {
             draft.as_file().sync_all()?;
             draft.persist(&path).map(drop).map_err(|failure| failure.error)
         };
-        write().map_err(unwritable)?;
+        write().map_err(unwritable(&path))?;
         Ok(path)
     }
 
@@ -107,10 +107,13 @@ impl Tuning {
         let mut stored = Self { device: self.device.clone(), entries: Vec::new() };
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(stored),
-            read => read.map_err(|error| problem(path, format!("cannot be read: {error}")))?,
+            read => read.map_err(unreadable(path))?,
         };
         let damaged = |cause: String| {
-            problem(path, format!("is no tuning file ({cause}); mend or delete it, and tune again"))
+            bad_file(
+                path,
+                format!("is no tuning file ({cause}); mend or delete it, and tune again"),
+            )
         };
         let Header { format_version } =
             serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
@@ -119,13 +122,13 @@ impl Tuning {
                 "has format version {format_version}, and this program reads version \
                  {FORMAT_VERSION}; use a newer program, or another folder"
             );
-            return Err(problem(path, reason));
+            return Err(bad_file(path, reason));
         }
         let Contents { device, shapes, .. } =
             serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
         if device != self.device {
             let reason = format!("is for \"{device}\", not \"{}\"; move it away", self.device);
-            return Err(problem(path, reason));
+            return Err(bad_file(path, reason));
         }
         for entry in shapes {
             let (case, shape) = entry.parse().map_err(damaged)?;
@@ -150,8 +153,4 @@ impl Entry {
         let math = math.parse().map_err(|error: Error| error.to_string())?;
         Ok((Case { kernel, layout, math, rows }, shape))
     }
-}
-
-fn problem(path: &Path, reason: String) -> Error {
-    Error::File { path: path.to_owned(), line: None, row: None, column: None, reason }
 }

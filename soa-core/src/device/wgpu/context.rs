@@ -113,6 +113,12 @@ impl Context {
         })
     }
 
+    /// The size of the largest workgroup.
+    pub(super) fn most_threads(&self) -> u32 {
+        let limits = &self.limits;
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x)
+    }
+
     pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }

@@ -91,10 +91,7 @@ fn shortfall(
     let (buffers, most_buffers) = (shader.bindings.len(), target.storage_buffers);
     let bytes = 4 * shader.words.len() as u64;
     let most_bytes = context.limits.max_uniform_buffer_binding_size;
-
-    let limits = &context.limits;
-    let most_threads =
-        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    let most_threads = context.most_threads();
 
     // naga takes 127 levels. Lavapipe takes more, but runs those beyond 80 without their conditions.
     // Both figures include the levels that the printer and the driver add.

@@ -29,10 +29,8 @@ pub fn wrap(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device, Error>
         );
         return Err(Error::Usage { reason });
     }
-    let limits = &context.limits;
-    let most =
-        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-    if most < WORKGROUP_SIZE || limits.max_compute_workgroups_per_dimension == 0 {
+    let has_no_groups = context.limits.max_compute_workgroups_per_dimension == 0;
+    if context.most_threads() < WORKGROUP_SIZE || has_no_groups {
         let reason = format!(
             "kernels need workgroups of {WORKGROUP_SIZE}, which the limits of {} forbid; request it \
              with `Limits::downlevel_defaults()` or better",

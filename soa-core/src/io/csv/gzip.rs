@@ -45,21 +45,22 @@ impl Bytes {
                 stream.take(wanted as u64).read_to_end(buffer).map_err(Problem::unreadable)
             }
             Self::Gzipped { decoder, decoded, most } => {
-                let read =
-                    decoder.take(wanted as u64).read_to_end(buffer).map_err(|error| match error
-                        .kind()
-                    {
-                        ErrorKind::UnexpectedEof => {
-                            Problem::new("is a gzip file that ends early, so it is truncated")
-                        }
-                        ErrorKind::InvalidInput | ErrorKind::InvalidData => {
-                            Problem::new(format!("is a damaged gzip file ({error})"))
-                        }
-                        _ => Problem::unreadable(error),
-                    })?;
+                let read = decoder.take(wanted as u64).read_to_end(buffer).map_err(undecodable)?;
                 *decoded += read as u64;
                 most.check(*decoded, decoder.get_ref().bytes).map(|()| read)
             }
         }
+    }
+}
+
+fn undecodable(error: io::Error) -> Problem {
+    match error.kind() {
+        ErrorKind::UnexpectedEof => {
+            Problem::new("is a gzip file that ends early, so it is truncated")
+        }
+        ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+            Problem::new(format!("is a damaged gzip file ({error})"))
+        }
+        _ => Problem::unreadable(error),
     }
 }

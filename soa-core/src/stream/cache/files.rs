@@ -13,8 +13,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use crate::error::{bad_file, unreadable, unwritable};
 use crate::stream::description::{compare, describe};
-use crate::stream::{bad_file, unreadable, unwritable};
 use crate::table::RawTable;
 use crate::{Error, Layout, Record, Schema, Table};
 

@@ -7,7 +7,7 @@ use super::files::Shards;
 use super::warm::Warm;
 use super::{CacheSize, CacheStats, Demand};
 use crate::device::{RawDeviceTable, lock};
-use crate::stream::bad_file;
+use crate::error::bad_file;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema};
 

@@ -13,7 +13,7 @@ use std::path::Path;
 use super::Snapshot;
 use super::snapshot::Packed;
 use crate::Error;
-use crate::stream::bad_file;
+use crate::error::bad_file;
 
 const MAGIC: &[u8; 8] = b"SOACKPT\0";
 const VERSION: u64 = 1;

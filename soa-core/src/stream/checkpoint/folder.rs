@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Snapshot, Stamp};
 use crate::Error;
-use crate::stream::{bad_file, unreadable, unwritable};
+use crate::error::{bad_file, unreadable, unwritable};
 
 pub(super) struct Folder {
     pub path: PathBuf,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::stream::bad_file;
+use crate::error::bad_file;
 use crate::stream::description::{compare, describe};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Layout, Record, Schema, Table, Total};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::spool::{Position, Spool};
 use super::{Event, Streamed};
+use crate::error::bad_file;
 use crate::stream::checkpoint::{Stamp, wait_for_lock};
-use crate::stream::{Checkpoints, Snapshot, bad_file};
+use crate::stream::{Checkpoints, Snapshot};
 use crate::{Error, io};
 
 /// Held while a rank joins or ends, and while the last reads the spools of all.

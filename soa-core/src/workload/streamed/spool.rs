@@ -8,8 +8,9 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::error::{bad_file, unreadable, unwritable};
+use crate::stream::Snapshot;
 use crate::stream::checkpoint::Stamp;
-use crate::stream::{Snapshot, bad_file, unreadable, unwritable};
 
 /// The steps of the three kinds of record.
 const PART: u64 = 0;
