@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use soa_core::workload::{Input, Staged, Workload};
+use soa_core::__private::{Input, Staged};
+use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error};
 
 use crate::measure::{SEED, default_rows, layouts};

@@ -32,6 +32,8 @@ pub use crate::scalar::Scalar;
 pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
 #[cfg(feature = "inspect")]
 pub use crate::workload::streamed::{Event, Streamed};
+#[cfg(feature = "workload")]
+pub use crate::workload::{input::Input, output::Output, staged::Staged};
 pub use crate::{Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Table};
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.

@@ -1,6 +1,7 @@
 //! One kernel, in every layout and size.
 
-use soa_core::workload::{Input, Output, Workload};
+use soa_core::__private::{Input, Output};
+use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, Error, Math};
 
 use crate::results::Outcome;

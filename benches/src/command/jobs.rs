@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use soa_core::workload::{Input, Workload};
+use soa_core::__private::Input;
+use soa_core::workload::Workload;
 use soa_core::{Backend, Device, DeviceKind, Error};
 
 use super::find_kernels;

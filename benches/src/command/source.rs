@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use soa_core::workload::{Input, Workload};
+use soa_core::__private::Input;
+use soa_core::workload::Workload;
 use soa_core::{Error, ReadOptions};
 
 use super::numbers::parse_bytes;
@@ -61,9 +62,7 @@ impl Source {
         rows: usize,
         seed: u64,
     ) -> Result<Input<'a>, Error> {
-        let mut input = workload.generate(rows, seed)?;
-        self.values().into_iter().try_for_each(|(name, value)| input.set(name, value))?;
-        Ok(input)
+        workload.generate(rows, seed)?.with_values(&self.values())
     }
 
     /// The names of the files, without their folders, and each `--set`.

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use soa_core::workload::{Input, Output, Staged, Workload};
+use soa_core::__private::{Input, Output, Staged};
+use soa_core::workload::Workload;
 use soa_core::{Device, DeviceKind, Elapsed, Error};
 
 use super::Entrant;

@@ -4,7 +4,8 @@ mod candidates;
 mod search;
 mod trial;
 
-use soa_core::workload::{Input, Workload};
+use soa_core::__private::Input;
+use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Device, DeviceKind, Error, LaunchShape, Math, Tuning};
 
 pub(crate) use self::search::Found;

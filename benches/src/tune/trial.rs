@@ -1,7 +1,6 @@
 //! Trying shapes on a real device.
 
-use soa_core::__private::Launch;
-use soa_core::workload::{Input, Output, Staged};
+use soa_core::__private::{Input, Launch, Output, Staged};
 use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
 use super::search::Trial;

@@ -1,6 +1,6 @@
 //! Each kernel against its own check, and against itself elsewhere.
 
-use soa_core::workload::{Input, Output};
+use soa_core::__private::{Input, Output};
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, Math};
 
 const SIZES: [usize; 7] = [0, 1, 7, 8, 9, 33, 3001];

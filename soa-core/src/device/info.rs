@@ -50,6 +50,7 @@ pub enum DeviceKind {
     /// timings say nothing about GPUs.
     Software,
     /// The stand-in CUDA driver of this project's tests. Its timings mean nothing.
+    #[doc(hidden)]
     StandIn,
 }
 

@@ -83,6 +83,8 @@ impl Workload {
     }
 
     /// Names the fields that only hold results, such as `ok`. They are never taken from a file.
+    ///
+    /// A name that several parameters have is qualified: `track.ok`.
     #[must_use]
     pub fn results(mut self, fields: &[&str]) -> Self {
         self.results = fields.iter().map(|&field| field.to_owned()).collect();
@@ -90,7 +92,7 @@ impl Workload {
     }
 
     /// Has `prepare` complete each input on the host, before any timing: also one from files, and
-    /// again after each [`Input::set`]. It may refuse the input, with a reason.
+    /// again once `--set` has changed it. It may refuse the input, with a reason.
     ///
     /// `tables` are the parameters that it fills, such as an index of another table. They need no
     /// file, are empty without one, and are no results.
@@ -139,7 +141,7 @@ impl Workload {
         self
     }
 
-    /// Caps the rows that [`generate`](Self::generate) makes, for a kernel whose cost grows faster than they do.
+    /// Caps the rows that the generator is asked for, for a kernel whose cost grows faster than they do.
     #[must_use]
     pub fn most_rows(mut self, rows: usize) -> Self {
         self.most_rows = rows;
@@ -147,6 +149,7 @@ impl Workload {
     }
 
     /// The rows that [`generate`](Self::generate) makes when it is asked for `rows`.
+    #[doc(hidden)]
     pub fn capped(&self, rows: usize) -> usize {
         rows.min(self.most_rows)
     }
@@ -157,17 +160,20 @@ impl Workload {
     }
 
     /// The line given to [`about`](Self::about).
+    #[doc(hidden)]
     pub fn description(&self) -> &str {
         &self.about
     }
 
     /// The name and type of each of the kernel's parameters, such as `("track", "&mut Track")`.
+    #[doc(hidden)]
     pub fn parameters(&self) -> impl Iterator<Item = (&str, String)> {
         self.chain.parameters.iter().map(|parameter| (parameter.name, parameter.spelled_type()))
     }
 
     /// The bytes that one row takes in all tables together, as structs. For tables that are not
     /// passed row by row, that is how much a generated input grows with each row.
+    #[doc(hidden)]
     pub fn row_size(&self) -> usize {
         const SAMPLE: usize = 512;
         let shared_bytes = |rows: usize| {
@@ -196,6 +202,7 @@ impl Workload {
     ///
     /// [`Error::Usage`] if a launch cannot take so many rows, and [`Error::OutOfMemory`] if the
     /// host cannot hold them.
+    #[doc(hidden)]
     pub fn generate(&self, rows: usize, seed: u64) -> Result<Input<'_>, Error> {
         let rows = self.capped(rows);
         if u32::try_from(rows).is_err() {

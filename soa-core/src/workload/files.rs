@@ -33,7 +33,7 @@ impl Sources<'_> {
 }
 
 impl Workload {
-    /// Reads an input from `files`, by column name, and from `values`, as [`Input::set`] takes them.
+    /// Reads an input from `files`, by column name, and from `values`, as [`Input::with_values`] takes them.
     ///
     /// A file with the name of a parameter fills that table. One without fills every per-row table
     /// that has no file of its own. Several files for one table are read one after the other.
@@ -45,6 +45,7 @@ impl Workload {
     /// # Errors
     ///
     /// If a file cannot be read, a name or a number is bad, or a field that is needed is missing.
+    #[doc(hidden)]
     pub fn read(
         &self,
         files: &[(Option<&str>, &Path)],
@@ -59,6 +60,7 @@ impl Workload {
     /// # Errors
     ///
     /// As [`read`](Self::read), or if a mapped field is not read from any file.
+    #[doc(hidden)]
     pub fn read_with(
         &self,
         files: &[(Option<&str>, &Path)],

@@ -51,18 +51,24 @@ impl<'a> Input<'a> {
         self.tables
     }
 
-    /// Gives a uniform a value, or a field one value in all rows.
+    /// Gives each named uniform its value, or each named field one value in all rows. The workload
+    /// sees them all at once, since some are valid only together.
     ///
-    /// Both are spelled as in a file. A name that several parameters have is qualified: `track.x`.
+    /// Names and values are spelled as in a file. A name that several parameters have is qualified: `track.x`.
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if `name` is not exactly one field's, or `value` does not suit its type
+    /// [`Error::Usage`] if a name is not exactly one field's, or a value does not suit its type
     /// or the kernel.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        let setting = Setting::parse(self.workload, name, value)?;
-        setting.apply(&mut self.tables[setting.parameter]);
-        self.complete()
+    pub fn with_values(mut self, values: &[(&str, &str)]) -> Result<Self, Error> {
+        for (name, value) in values {
+            let setting = Setting::parse(self.workload, name, value)?;
+            setting.apply(&mut self.tables[setting.parameter]);
+        }
+        if !values.is_empty() {
+            self.complete()?;
+        }
+        Ok(self)
     }
 
     /// The rows of a launch.

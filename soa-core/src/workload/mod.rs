@@ -1,24 +1,57 @@
-//! What a benchmark needs of a kernel: its input, and a check of its result.
+//! What `soa-bench` needs of a kernel: its input, and a check of its result. Needs the feature `workload`.
 //!
-//! A [`Workload`] makes an [`Input`], which is [`Staged`] on a device in some layout, launched, and
-//! downloaded as an [`Output`]. None of these is generic, so a list of workloads runs in any layout
+//! A [`Workload`] joins the three. It is not generic, so a list of workloads runs in any layout
 //! without code being compiled for each.
+//!
+//! ```
+//! use soa_core::AnyLayout;
+//! use soa_core::prelude::*;
+//! use soa_core::workload::{Mismatch, Rng, Workload};
+//!
+//! #[derive(Clone, Copy, Record)]
+//! struct Hit { x: f32 }
+//!
+//! #[kernel]
+//! fn shift(hit: &mut Hit, dx: f32) {
+//!     hit.x += dx;
+//! }
+//!
+//! type Arguments = (Vec<Hit>, f32);
+//!
+//! fn generate(rows: usize, rng: &mut Rng) -> Arguments {
+//!     ((0..rows).map(|_| Hit { x: rng.below(100) as f32 }).collect(), 0.5)
+//! }
+//!
+//! fn check((before, dx): &Arguments, (after, _): &Arguments) -> Result<(), Mismatch> {
+//!     match (0..before.len()).find(|&row| after[row].x - before[row].x != *dx) {
+//!         Some(row) => Err(Mismatch::new(row, "x", after[row].x, before[row].x + dx)),
+//!         None => Ok(()),
+//!     }
+//! }
+//!
+//! let workload = Workload::new("shift", shift::kernel(), generate, check);
+//! workload.verify(&Device::open("cpu")?, &AnyLayout::Soa, 1000)?;
+//! # Ok::<(), soa_core::Error>(())
+//! ```
+
+// `soa-bench` has a workload make an `Input`, which is `Staged` on a device in some layout, launched,
+// and downloaded as an `Output`.
 
 mod arguments;
 mod chain;
 mod definition;
 mod files;
-mod input;
+pub(crate) mod input;
 #[cfg(feature = "inspect")]
 pub(crate) mod inspect;
 #[cfg(feature = "inspect")]
 mod measuring;
 mod mismatch;
 mod names;
-mod output;
+pub(crate) mod output;
 mod results;
 mod rng;
-mod staged;
+pub(crate) mod staged;
 #[cfg(feature = "inspect")]
 pub(crate) mod streamed;
 #[cfg(test)]
@@ -27,8 +60,8 @@ mod tests;
 pub use arguments::Arguments;
 pub use chain::Chain;
 pub use definition::Workload;
-pub use input::Input;
+use input::Input;
 pub use mismatch::Mismatch;
-pub use output::Output;
+use output::Output;
 pub use rng::Rng;
-pub use staged::Staged;
+use staged::Staged;

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-/// A seeded source of random numbers. It is not for secrets.
+/// A seeded source of random numbers. It is not for secrets, and its numbers may change between releases.
 #[derive(Clone, Debug)]
 pub struct Rng(Xoshiro256PlusPlus);
 

@@ -161,6 +161,16 @@ fn a_value_goes_before_a_column_and_a_column_before_a_default() {
 }
 
 #[test]
+fn values_that_are_valid_only_together_are_taken() {
+    let workload = workload().prepare(&[], |(hits, .., limit): &mut Data| {
+        hits.iter().all(|hit| hit.weight < *limit).then_some(()).ok_or("too heavy".into())
+    });
+    let with = |values: &[_]| workload.generate(3, 1).unwrap().with_values(values).map(drop);
+    assert!(with(&[("weight", "60")]).is_err());
+    with(&[("weight", "60"), ("limit", "70")]).unwrap();
+}
+
+#[test]
 fn results_are_not_taken_from_a_file() {
     let hits = (None, "x,module,pull,far\n0,0,0,1\n");
     assert_eq!(rows(from_files(&[hits, MODULES], &[LIMIT])), [[20.0, 0.0, 2.0, 0.0, 0.0]]);

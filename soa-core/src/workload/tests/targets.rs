@@ -146,14 +146,14 @@ fn each_kind_of_result_gets_a_file_and_a_prepared_table_none() {
 }
 
 #[test]
-fn an_input_is_prepared_again_after_each_setting_and_may_be_refused() {
+fn an_input_is_prepared_again_after_its_settings_and_may_be_refused() {
     let workload = workload(false);
-    let mut input = workload.generate(1, 1).unwrap();
-    input.set("pad", "4000").unwrap();
+    let input = workload.generate(1, 1).unwrap().with_values(&[("pad", "4000")]).unwrap();
     input.stage(&cpu(), &AnyLayout::Soa).unwrap().launch().unwrap();
-    for error in
-        [input.set("pad", "6000").err(), from_file(&workload, "pad,charge\n6000,1\n").err()]
-    {
+    for error in [
+        input.with_values(&[("pad", "6000")]).err(),
+        from_file(&workload, "pad,charge\n6000,1\n").err(),
+    ] {
         assert_eq!(error.unwrap().to_string(), "kernel `release`: there are only 5000 pads");
     }
 }
