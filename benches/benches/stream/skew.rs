@@ -48,7 +48,7 @@ pub fn hit_rates(device: &Device, folder: &Path, rows: usize) -> Result<(), Erro
             (0..rows as u32).map(|id| Channel { constants: [!id; 8] }),
         ))],
     )?;
-    let size = CacheSize { device_rows: rows / 20, host_rows: rows / 5 };
+    let size = CacheSize::new(rows / 20, rows / 5);
     println!(
         "\n{BATCHES} batches of {digits} ids among {rows} rows, of which 5% fit on the device and 20% on the host"
     );

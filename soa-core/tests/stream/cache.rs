@@ -10,10 +10,6 @@ use soa_core::{AnyLayout, Error};
 
 use crate::support::{Channel, Digit, assert_fails, channel, cpu, devices, gather, shards};
 
-fn size(device_rows: usize, host_rows: usize) -> CacheSize {
-    CacheSize { device_rows, host_rows }
-}
-
 fn stream<'a, L: Layout>(
     device: &Device,
     memory: u64,
@@ -58,10 +54,10 @@ fn agrees_with_a_plain_table(device: &Device, seed: u64) {
     cuts.sort_unstable();
     let (files, capacity) = (shards(folder.path(), &cuts), rng.random_range(2..14usize));
     let layout: AnyLayout = ["aos", "soa", "aosoa8"][seed as usize % 3].parse().unwrap();
-    let cache = RowCache::open_with(
+    let cache = RowCache::open_with_layout(
         device,
         files.iter().rev(),
-        size(capacity, rng.random_range(0..6)),
+        CacheSize::new(capacity, rng.random_range(0..6)),
         layout,
     )
     .unwrap();
@@ -103,7 +99,7 @@ fn agrees_with_a_plain_table(device: &Device, seed: u64) {
     }
     // Half of the caches are left to flush when they are dropped.
     let _kept = seed.is_multiple_of(2).then_some(cache).inspect(|cache| cache.flush().unwrap());
-    let stored = RowCache::<Channel>::open(device, &files, size(0, 0)).unwrap();
+    let stored = RowCache::<Channel>::open(device, &files, CacheSize::new(0, 0)).unwrap();
     assert_eq!(
         Vec::from_iter((0..stored.rows()).map(|id| stored.read(id).unwrap())),
         plain.to_vec(),
@@ -122,7 +118,8 @@ fn tiny_caches_agree_with_a_plain_table_under_random_reads_and_writes() {
 #[test]
 fn each_tier_counts_its_hits_and_bytes() {
     let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(4, 8)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 100]), CacheSize::new(4, 8)).unwrap();
     for digits in [&[digit(0, 3), digit(1, 3)][..], &[digit(2, 2)], &[digit(50, 4)], &[digit(0, 1)]]
     {
         run(&stream(&device, 1 << 20, &cache), &device, &cache, digits).unwrap();
@@ -142,7 +139,8 @@ fn each_tier_counts_its_hits_and_bytes() {
 #[test]
 fn rows_that_are_asked_for_again_outlast_those_that_are_not() {
     let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 1000]), size(16, 0)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 1000]), CacheSize::new(16, 0)).unwrap();
     for round in 0..100 {
         let digits = [digit(round % 2, 1), digit(10 + 3 * round, 3)];
         run(&stream(&device, 1 << 20, &cache), &device, &cache, &digits).unwrap();
@@ -153,7 +151,8 @@ fn rows_that_are_asked_for_again_outlast_those_that_are_not() {
 #[test]
 fn a_batch_whose_rows_cannot_fit_is_told_how_large_the_cache_must_be() {
     let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(10, 0)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 100]), CacheSize::new(10, 0)).unwrap();
     let (split, digits) =
         (stream(&device, 1 << 20, &cache), [digit(0, 8), digit(4, 8), digit(50, 9)]);
     let whole = run(&split.clone().whole_batches(), &device, &cache, &digits);
@@ -170,7 +169,8 @@ fn an_id_past_the_end_faults_as_in_a_plain_table_and_the_cache_goes_on() {
     for device in devices() {
         let folder = tempfile::tempdir().unwrap();
         let cache =
-            RowCache::open(&device, shards(folder.path(), &[0, 100]), size(1000, 0)).unwrap();
+            RowCache::open(&device, shards(folder.path(), &[0, 100]), CacheSize::new(1000, 0))
+                .unwrap();
         let stream = stream(&device, 1 << 20, &cache);
         assert_fails(
             run(&stream, &device, &cache, &[digit(0, 1), digit(100, 1)]),
@@ -188,7 +188,8 @@ fn an_id_past_the_end_faults_as_in_a_plain_table_and_the_cache_goes_on() {
 #[test]
 fn rows_that_were_planned_for_a_stream_that_failed_are_not_taken_for_hits() {
     let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(100, 0)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 100]), CacheSize::new(100, 0)).unwrap();
     let (stream, (planned, wait)) = (stream(&device, 1 << 20, &cache), std::sync::mpsc::channel());
     let batches = (0..20).map(|nth| {
         let _ = planned.send(());
@@ -203,7 +204,8 @@ fn rows_that_were_planned_for_a_stream_that_failed_are_not_taken_for_hits() {
 #[test]
 fn misuse_is_an_error_and_no_hang() {
     let (folder, device) = (tempfile::tempdir().unwrap(), cpu());
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 100]), size(10, 0)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 100]), CacheSize::new(10, 0)).unwrap();
     let try_with = |stream: &Stream<'_>| run(stream, &device, &cache, &[digit(0, 1)]);
     let by = |ids| Stream::new(&device, 1 << 20).lookup(&cache, ids);
     assert_fails(try_with(&by(Ids::field("channel"))), &["`channel`", "Digit.first, Digit.count"]);
@@ -226,7 +228,8 @@ fn misuse_is_an_error_and_no_hang() {
 fn a_cache_in_several_segments_is_filled() {
     let Some(device) = soa_testing::least_wgpu(Some(4096)) else { return };
     let folder = tempfile::tempdir().unwrap();
-    let cache = RowCache::open(&device, shards(folder.path(), &[0, 5000]), size(900, 0)).unwrap();
+    let cache =
+        RowCache::open(&device, shards(folder.path(), &[0, 5000]), CacheSize::new(900, 0)).unwrap();
     let digits = Vec::from_iter((0..600).map(|nth| digit(nth * 37 % 4990, 4)));
     run(&stream(&device, 1 << 20, &cache), &device, &cache, &digits).unwrap();
 }

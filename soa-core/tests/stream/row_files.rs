@@ -10,7 +10,7 @@ use soa_core::stream::{CacheSize, RowCache, write_row_file};
 use crate::support::{Channel, assert_fails, channel, cpu, shards};
 
 fn open<T: Record>(files: &[&PathBuf]) -> Result<RowCache<T>, Error> {
-    RowCache::open(&cpu(), files, CacheSize { device_rows: 4, host_rows: 4 })
+    RowCache::open(&cpu(), files, CacheSize::new(4, 4))
 }
 
 #[test]

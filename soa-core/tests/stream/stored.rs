@@ -23,7 +23,7 @@ fn checkpoints(name: &str) -> tempfile::TempDir {
 
 #[test]
 fn a_row_file_of_version_1_opens() {
-    let size = CacheSize { device_rows: 1, host_rows: 1 };
+    let size = CacheSize::new(1, 1);
     let cache = RowCache::<Channel>::open(&cpu(), [fixture("channels-v1.rows")], size).unwrap();
     assert_eq!(
         Vec::from_iter((0..cache.rows()).map(|id| cache.read(id).unwrap())),

@@ -9,12 +9,20 @@ use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema, Soa};
 
 /// The most rows in each tier of a [`RowCache`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct CacheSize {
     /// On the device. The host takes about 35 bytes for each, to know what is there.
     pub device_rows: usize,
     /// In the host's memory, where each takes about 45 bytes more than its fields. It may be 0.
     pub host_rows: usize,
+}
+
+impl CacheSize {
+    /// Room for so many rows on the device, and so many on the host.
+    pub const fn new(device_rows: usize, host_rows: usize) -> Self {
+        Self { device_rows, host_rows }
+    }
 }
 
 /// A table in files, of which a [`Stream`](crate::stream::Stream) keeps the rows that its batches
@@ -41,7 +49,7 @@ pub struct CacheSize {
 /// write_row_file(&path, 0, [Ok(channels)])?;
 ///
 /// let device = Device::open("auto")?;
-/// let cache = RowCache::<Channel>::open(&device, [&path], CacheSize { device_rows: 64, host_rows: 1000 })?;
+/// let cache = RowCache::<Channel>::open(&device, [&path], CacheSize::new(64, 1000))?;
 /// let digits = Table::<Digit>::from_iter([Digit { channel: 70_000, charge: 0.5 }]);
 /// Stream::new(&device, 1 << 20).lookup(&cache, Ids::field("channel")).run(
 ///     [Ok(digits)],
@@ -72,7 +80,7 @@ impl<T: Record, L: Layout> RowCache<T, L> {
     where
         L: Default,
     {
-        Self::open_with(device, files, size, L::default())
+        Self::open_with_layout(device, files, size, L::default())
     }
 
     /// As [`open`](Self::open), for a layout with run-time settings.
@@ -80,7 +88,7 @@ impl<T: Record, L: Layout> RowCache<T, L> {
     /// # Errors
     ///
     /// As [`open`](Self::open), or if the layout does not suit the record.
-    pub fn open_with(
+    pub fn open_with_layout(
         device: &Device,
         files: impl IntoIterator<Item: AsRef<Path>>,
         size: CacheSize,

@@ -46,8 +46,8 @@ impl Checkpoints {
     ///
     /// # Errors
     ///
-    /// [`Error::File`] if the folder cannot be used, is of another `job` or number of ranks, or is open
-    /// for this rank in another process. Nothing is deleted then.
+    /// [`Error::Usage`] unless `rank` is below `ranks`. [`Error::File`] if the folder cannot be used, is of
+    /// another `job` or number of ranks, or is open for this rank in another process. Nothing is deleted then.
     pub fn open(
         folder: impl AsRef<Path>,
         job: &str,

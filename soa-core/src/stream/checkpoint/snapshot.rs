@@ -72,7 +72,7 @@ impl Snapshot {
     ///
     /// If there is none, or if it was saved with other fields than `T` has, which are then named.
     pub fn table<T: Record, L: Layout + Default>(&self, name: &str) -> Result<Table<T, L>, Error> {
-        self.table_with(name, L::default())
+        self.table_with_layout(name, L::default())
     }
 
     /// As [`table`](Self::table), for a layout with run-time settings.
@@ -80,7 +80,7 @@ impl Snapshot {
     /// # Errors
     ///
     /// As [`table`](Self::table), or if the layout does not suit the record.
-    pub fn table_with<T: Record, L: Layout>(
+    pub fn table_with_layout<T: Record, L: Layout>(
         &self,
         name: &str,
         layout: L,

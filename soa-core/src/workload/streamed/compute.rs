@@ -90,7 +90,7 @@ impl Workload {
         let files = Shards::temporary(folder, schema, pieces)?;
         // The host also keeps track of each row, which for small ones takes more than they do.
         let rows = usize::try_from(memory).unwrap_or(usize::MAX) / schema.size().max(16);
-        let size = CacheSize { device_rows: rows, host_rows: rows };
+        let size = CacheSize::new(rows, rows);
         let cache = Cache::open(job.device, (schema, job.layout), files, size, |table| table)?;
         Ok(Cached { parameter, cache })
     }
