@@ -64,6 +64,16 @@ fn tables_come_back_in_any_layout_with_totals_and_positions() {
 }
 
 #[test]
+fn a_histogram_of_any_length_comes_back_and_is_not_taken_for_a_sum() {
+    for bins in [0, 3] {
+        let (histogram, mut snapshot) = (Histogram::new(bins), Snapshot::new());
+        snapshot.set_total("masses", &histogram);
+        assert_eq!(snapshot.total::<Histogram>("masses").unwrap(), histogram);
+        assert_fails(snapshot.total::<Sum<u64>>("masses"), &[&format!("has {bins} values")]);
+    }
+}
+
+#[test]
 fn a_changed_record_is_refused_with_the_fields_named() {
     #[derive(Clone, Copy, Debug, Record)]
     #[repr(u8)]

@@ -28,6 +28,7 @@ pub trait Total: Stored {}
 /// A total as the rows of a table, which is how devices and files hold it.
 pub trait Stored: Sized + 'static {
     type Row: Field;
+    const IS_ONE_ROW: bool = true;
 
     fn rows(&self) -> &[Self::Row];
     fn rows_mut(&mut self) -> &mut [Self::Row];

@@ -47,6 +47,10 @@ impl Snapshot {
     }
 
     /// Adds or replaces a sum, a minimum, a maximum or a histogram. They share their names with the tables.
+    ///
+    /// # Panics
+    ///
+    /// If there is no memory for a copy.
     pub fn set_total(&mut self, name: &str, total: &impl Total) -> &mut Self {
         self.set_raw(
             name,
@@ -92,11 +96,12 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// As [`table`](Self::table).
+    /// If there is none, or if what was saved has another type of number or is no single value where
+    /// `T` is one.
     pub fn total<T: Total>(&self, name: &str) -> Result<T, Error> {
         let rows = self.raw(name, Schema::of::<T::Row>(), AnyLayout::Aos)?;
-        if rows.len() == 0 {
-            return Err(self.error(format!("`{name}` is empty, and so no total")));
+        if T::IS_ONE_ROW && rows.len() != 1 {
+            return Err(self.error(format!("`{name}` has {} values, and not one", rows.len())));
         }
         Ok(T::from_rows(rows.to_vec()))
     }
