@@ -233,3 +233,15 @@ fn a_cache_in_several_segments_is_filled() {
     let digits = Vec::from_iter((0..600).map(|nth| digit(nth * 37 % 4990, 4)));
     run(&stream(&device, 1 << 20, &cache), &device, &cache, &digits).unwrap();
 }
+
+#[test]
+fn rows_that_are_side_by_side_near_or_far_apart_in_their_files_all_arrive() {
+    let (device, folder) = (cpu(), tempfile::tempdir().unwrap());
+    let files = shards(folder.path(), &[0, 20_001, 30_000]);
+    let cache = RowCache::open(&device, files, CacheSize::new(30_000, 0)).unwrap();
+    // Rows take 7 bytes, so the first two steps lie on either side of a page.
+    for step in [587, 586, 1] {
+        let digits = Vec::from_iter((0..30_000).step_by(step).map(|id| digit(id, 1)));
+        run(&stream(&device, 16 << 20, &cache), &device, &cache, &digits).unwrap();
+    }
+}

@@ -8,8 +8,7 @@
 //! | 8, 8 | the first row's id, and the number of rows |
 //! | | the record's description, and the rows |
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,9 +20,6 @@ use crate::{Error, Layout, Record, Schema, Table};
 const MAGIC: &[u8; 8] = b"SOAROWS\0";
 const VERSION: u32 = 1;
 const HEADER: usize = 32;
-
-/// So many files are kept open, well within the usual limit of a process.
-const MOST_OPEN: usize = 128;
 
 /// Writes `tables`, one after the other, as a file for a [`RowCache`](super::RowCache), and counts the
 /// rows. Their ids run from `first_id`, which is 0 unless this is a later shard of the table.
@@ -69,146 +65,35 @@ fn write_rows(
     file.write_all(&rows.to_le_bytes()).map(|()| rows)
 }
 
-/// Files that have the ids from 0 on between them.
-pub(crate) struct Shards {
-    /// By id.
-    shards: Vec<Shard>,
-    row_size: u64,
-    /// By shard and by whether it may be written.
-    open: HashMap<(usize, bool), File>,
-    unsynced: BTreeSet<usize>,
-    pub bytes_written: u64,
-}
-
-struct Shard {
-    path: PathBuf,
-    first_id: u64,
-    rows: u64,
+/// One row file.
+pub(super) struct Shard {
+    pub path: PathBuf,
+    pub first_id: u64,
+    pub rows: u64,
     /// Where its rows start.
     start: u64,
 }
 
-impl Shards {
-    pub(super) fn open(paths: &[PathBuf], schema: &Schema) -> Result<Self, Error> {
-        if paths.is_empty() {
-            return Err(Error::Usage {
-                reason: format!("the cache of `{}` is given no files", schema.name()),
-            });
-        }
-        let mut shards: Vec<_> =
-            paths.iter().map(|path| Shard::open(path, schema)).collect::<Result<_, _>>()?;
-        shards.retain(|shard| shard.rows > 0);
-        shards.sort_by_key(|shard| shard.first_id);
-        let mut next = 0;
-        for (index, Shard { path, first_id, rows, .. }) in shards.iter().enumerate() {
-            if *first_id > next {
-                let last = first_id - 1;
-                return Err(bad_file(
-                    path,
-                    format!("starts at the id {first_id}, and no file has {next} to {last}"),
-                ));
-            } else if *first_id < next {
-                let other = shards[index - 1].path.display();
-                return Err(bad_file(path, format!("has the id {first_id}, and so has {other}")));
-            }
-            next += rows;
-        }
-        Ok(Self::of(shards, schema))
-    }
-
-    /// `tables`, in a file in `folder` that has no name, and so goes with the process. It is only read.
-    pub(crate) fn temporary(
+impl Shard {
+    /// `tables`, in a file in `folder` that has no name, and so goes with the process.
+    pub(super) fn temporary(
         folder: &Path,
         schema: &Schema,
         tables: impl Iterator<Item = Result<RawTable, Error>>,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, File), Error> {
         let mut file = tempfile::tempfile_in(folder).map_err(unwritable(folder))?;
         let rows = write_rows(&mut file, schema, 0, tables)
             .map_err(|error| error.downcast().unwrap_or_else(unwritable(folder)))?;
-        let shard = Shard {
-            path: folder.into(),
-            first_id: 0,
-            rows,
-            start: (HEADER + describe(schema).len()) as u64,
-        };
-        Ok(Self { open: [((0, false), file)].into(), ..Self::of(vec![shard], schema) })
+        let start = (HEADER + describe(schema).len()) as u64;
+        Ok((Self { path: folder.into(), first_id: 0, rows, start }, file))
     }
 
-    fn of(shards: Vec<Shard>, schema: &Schema) -> Self {
-        let (open, unsynced, bytes_written) = Default::default();
-        Self { shards, row_size: schema.packed_size() as u64, open, unsynced, bytes_written }
+    /// The byte at which the row with this id starts.
+    pub(super) fn place(&self, id: u64, row_size: u64) -> u64 {
+        self.start + (id - self.first_id) * row_size
     }
 
-    pub(super) fn rows(&self) -> u64 {
-        self.shards.last().map_or(0, |last| last.first_id + last.rows)
-    }
-
-    /// The file that has `id`.
-    pub(super) fn path_of(&self, id: u64) -> &Path {
-        &self.shards[self.index_of(id)].path
-    }
-
-    /// Fills `packed` with the rows from `id` on.
-    pub(super) fn read(&mut self, mut id: u64, mut packed: &mut [u8]) -> Result<(), Error> {
-        while !packed.is_empty() {
-            let shard = &self.shards[self.index_of(id)];
-            let rows = (shard.first_id + shard.rows - id).min(packed.len() as u64 / self.row_size);
-            let (here, rest) = packed.split_at_mut((rows * self.row_size) as usize);
-            let read = self.at(id, false).and_then(|file| file.read_exact(here));
-            read.map_err(unreadable(self.path_of(id)))?;
-            (id, packed) = (id + rows, rest);
-        }
-        Ok(())
-    }
-
-    pub(super) fn write(&mut self, id: u64, row: &[u8]) -> Result<(), Error> {
-        self.unsynced.insert(self.index_of(id));
-        let written = self.at(id, true).and_then(|file| file.write_all(row));
-        written.map_err(unwritable(self.path_of(id)))?;
-        self.bytes_written += self.row_size;
-        Ok(())
-    }
-
-    pub(super) fn check_writable(&mut self, id: u64) -> Result<(), Error> {
-        let opened = self.file(self.index_of(id), true).map(drop);
-        opened.map_err(unwritable(self.path_of(id)))
-    }
-
-    pub(super) fn sync(&mut self) -> Result<(), Error> {
-        while let Some(&index) = self.unsynced.first() {
-            let synced = self.file(index, true).and_then(|file| file.sync_data());
-            synced.map_err(unwritable(&self.shards[index].path))?;
-            self.unsynced.remove(&index);
-        }
-        Ok(())
-    }
-
-    fn index_of(&self, id: u64) -> usize {
-        self.shards.partition_point(|shard| shard.first_id <= id) - 1
-    }
-
-    fn at(&mut self, id: u64, writes: bool) -> io::Result<&mut File> {
-        let index = self.index_of(id);
-        let place = self.shards[index].start + (id - self.shards[index].first_id) * self.row_size;
-        let file = self.file(index, writes)?;
-        file.seek(SeekFrom::Start(place)).map(|_| file)
-    }
-
-    fn file(&mut self, index: usize, writes: bool) -> io::Result<&mut File> {
-        if !self.open.contains_key(&(index, writes)) {
-            if self.open.len() == MOST_OPEN {
-                self.open.clear();
-            }
-            let file =
-                OpenOptions::new().read(true).write(writes).open(&self.shards[index].path)?;
-            self.open.insert((index, writes), file);
-        }
-        Ok(self.open.get_mut(&(index, writes)).expect("it is open"))
-    }
-}
-
-impl Shard {
-    fn open(path: &Path, schema: &Schema) -> Result<Self, Error> {
+    pub(super) fn open(path: &Path, schema: &Schema) -> Result<Self, Error> {
         let file = File::open(path).map_err(unreadable(path))?;
         let next = |len: u64| {
             let mut bytes = Vec::new();

@@ -3,15 +3,16 @@
 mod directory;
 mod files;
 mod keys;
+mod shards;
 mod stats;
 mod tiers;
 mod typed;
 mod warm;
 
-pub(crate) use files::Shards;
 pub use files::write_row_file;
 pub use keys::Ids;
 pub(super) use keys::{Demand, Keys, Lookup, Original};
+pub(crate) use shards::Shards;
 pub use stats::{CacheStats, TierStats};
 pub(crate) use tiers::Cache;
 pub(super) use tiers::Load;

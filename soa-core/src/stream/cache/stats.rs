@@ -24,7 +24,7 @@ pub struct TierStats {
     pub hits: u64,
     /// Those that it had to fetch.
     pub misses: u64,
-    /// The bytes that were moved for them.
+    /// The bytes of those rows, and on the device of their places too.
     pub bytes_fetched: u64,
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
 use super::directory::{Directory, len};
-use super::files::Shards;
+use super::shards::Shards;
 use super::warm::Warm;
 use super::{CacheSize, CacheStats, Demand};
 use crate::device::{RawDeviceTable, lock};

@@ -1,7 +1,7 @@
 //! The rows in the host's memory, in front of the files. They are evicted as the device's are.
 
 use super::ById;
-use super::files::Shards;
+use super::shards::Shards;
 use crate::Error;
 
 pub(super) struct Warm {
@@ -48,9 +48,9 @@ impl Warm {
                 None => cold.push(nth),
             }
         }
-        for run in cold.chunk_by(|&a, &b| ids[a] + 1 == ids[b]) {
-            self.files.read(ids[run[0]], &mut rows[run[0] * size..][..run.len() * size])?;
-        }
+        self.files.read(&Vec::from_iter(cold.iter().map(|&nth| ids[nth])), |index, row| {
+            rows[cold[index] * size..][..size].copy_from_slice(row);
+        })?;
         // Of more than there is room for, the first would only be evicted by the last.
         for &nth in &cold[cold.len().saturating_sub(self.capacity)..] {
             self.keep(ids[nth], &rows[nth * size..][..size], false)?;
