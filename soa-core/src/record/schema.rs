@@ -11,7 +11,7 @@ use crate::scalar::ScalarType;
 #[derive(Debug)]
 pub struct Schema {
     id: TypeId,
-    name: &'static str,
+    name: String,
     size: usize,
     align: usize,
     shape: &'static Shape,
@@ -41,15 +41,14 @@ impl Schema {
         SCHEMAS.get(TypeId::of::<T>(), || {
             let mut leaves = Vec::with_capacity(T::LEAVES);
             flatten(T::SHAPE, "", 0, &mut leaves);
-            let (id, name) = (TypeId::of::<T>(), type_name::<T>());
+            let (id, name) = (TypeId::of::<T>(), short_name(type_name::<T>()));
             Self { id, name, size: size_of::<T>(), align: align_of::<T>(), shape: T::SHAPE, leaves }
         })
     }
 
-    /// The type's name, without its module and its generic arguments.
-    pub fn name(&self) -> &'static str {
-        let path = self.name.split('<').next().unwrap_or(self.name);
-        path.rsplit("::").next().unwrap_or(path)
+    /// The type's name, without modules and generic arguments: `Track`, or `[Track; 2]`.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The size of the struct, with its padding.
@@ -157,6 +156,21 @@ impl Leaf {
             _ => self.variants.is_empty() || self.variants.iter().any(|(_, valid)| *valid == bits),
         }
     }
+}
+
+fn short_name(full: &str) -> String {
+    let (mut name, mut depth) = (String::new(), 0);
+    // The arrow of a function's type closes nothing.
+    for c in full.replace("->", "").chars() {
+        match c {
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ if depth > 0 => {}
+            ':' => name.truncate(name.rfind(['[', '(', ' ']).map_or(0, |mark| mark + 1)),
+            _ => name.push(c),
+        }
+    }
+    name
 }
 
 fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {

@@ -1,5 +1,6 @@
 //! What the derive says of a struct.
 
+use std::marker::PhantomData;
 use std::mem::offset_of;
 
 use soa_core::{ScalarType, Schema};
@@ -28,4 +29,11 @@ fn a_leaf_has_the_type_and_offset_of_its_field() {
     assert_eq!(leaf("outer.c[3]"), Some((ScalarType::F64, offset_of!(Mixed, outer.c) + 24)));
     assert_eq!(leaf("detector"), Some((ScalarType::U16, offset_of!(Mixed, detector))));
     assert_eq!(leaf("grid[1][0]"), Some((ScalarType::I8, offset_of!(Mixed, grid) + 2)));
+}
+
+#[test]
+fn a_name_has_no_modules_or_generic_arguments_wherever_they_stand() {
+    assert_eq!(Schema::of::<[Mixed; 2]>().name(), "[Mixed; 2]");
+    assert_eq!(Schema::of::<(Mixed, [u8; 3], Mixed)>().name(), "(Mixed, [u8; 3], Mixed)");
+    assert_eq!(Schema::of::<(PhantomData<fn() -> Mixed>, u8)>().name(), "(PhantomData, u8)");
 }
