@@ -66,6 +66,10 @@ impl<T: Record, L: Layout + Default> Lists<T, L> {
 
 impl<T: Record, L: Layout> Lists<T, L> {
     /// No lists, with items in a layout that has run-time settings.
+    ///
+    /// # Panics
+    ///
+    /// As [`Table::with_layout`].
     #[track_caller]
     pub fn with_layout(layout: L) -> Self {
         Self { offsets: Table::new(), items: Table::with_layout(layout) }
@@ -124,13 +128,21 @@ impl<T: Record, L: Layout> Lists<T, L> {
         self.offsets.is_empty()
     }
 
-    /// The list at `index`. Panics if that is out of range.
+    /// The list at `index`.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is out of range.
     #[track_caller]
     pub fn list(&self, index: usize) -> View<'_, T, L> {
         self.items.view(self.offsets.read(index).range())
     }
 
-    /// The list at `index`, to change. Panics if that is out of range.
+    /// The list at `index`, to change.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is out of range.
     #[track_caller]
     pub fn list_mut(&mut self, index: usize) -> ViewMut<'_, T, L> {
         self.items.view_mut(self.offsets.read(index).range())
@@ -141,7 +153,11 @@ impl<T: Record, L: Layout> Lists<T, L> {
         (0..self.len()).map(|index| self.list(index))
     }
 
-    /// Adds a list at the end. Panics where [`try_push`](Self::try_push) gives an error.
+    /// Adds a list at the end.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_push`](Self::try_push) gives an error.
     #[track_caller]
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         or_panic(self.try_push(list));
@@ -199,7 +215,11 @@ impl<T: Record, L: Layout> Lists<T, L> {
     }
 
     /// The lists at `indices`, which may repeat. It keeps lists in step with a table that is sorted
-    /// or filtered by the same indices. Panics if one is out of range.
+    /// or filtered by the same indices.
+    ///
+    /// # Panics
+    ///
+    /// If an index is out of range.
     #[must_use]
     #[track_caller]
     pub fn gather(&self, indices: &[usize]) -> Self {

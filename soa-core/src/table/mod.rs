@@ -1,14 +1,15 @@
 //! Tables in host memory. All `unsafe` is in [`memory`]; the rest is safe code on top of it.
 
+mod changing;
 mod construct;
 mod edit;
 mod iter;
 mod lists;
 #[allow(unsafe_code)]
 mod memory;
-mod methods;
 mod order;
 mod parallel;
+mod reading;
 #[cfg(feature = "serde")]
 mod serde;
 mod traits;
