@@ -53,8 +53,8 @@ pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::{Reducible, ScalarType};
 pub use table::{
-    Chunks, Columns, ColumnsMut, Drain, IntoIter, Iter, Lists, Offsets, Parallel, Proxy, ProxyMut,
-    RowMut, RowRef, Table, View, ViewMut,
+    Chunks, Columns, ColumnsMut, Drain, IntoIter, Iter, ListIter, Lists, Offsets, Parallel, Proxy,
+    ProxyMut, RowMut, RowRef, Table, View, ViewMut,
 };
 
 /// Makes a struct a [`Record`](trait@Record), or lets a field-less enum be a field of one.

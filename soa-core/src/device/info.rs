@@ -55,7 +55,7 @@ pub enum DeviceKind {
 }
 
 /// A description of a device.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DeviceInfo {
     /// What [`Device::open`](crate::Device::open) takes to open it: `cpu`, `wgpu:0`, `cuda:1`.

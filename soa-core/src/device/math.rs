@@ -28,7 +28,7 @@ impl Math {
 
 impl fmt::Display for Math {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        f.pad(match self {
             Self::Exact => "exact",
             Self::Fast => "fast",
         })

@@ -1,6 +1,7 @@
 //! The flat list of a record's leaves.
 
 use std::any::{TypeId, type_name};
+use std::hash::{Hash, Hasher};
 
 use super::{Field, Shape};
 use crate::Error;
@@ -108,6 +109,14 @@ impl Schema {
 impl PartialEq for Schema {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
+    }
+}
+
+impl Eq for Schema {}
+
+impl Hash for Schema {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
     }
 }
 

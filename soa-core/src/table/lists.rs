@@ -1,13 +1,14 @@
 //! Lists of varying length, such as each track's clusters.
 
 use std::fmt;
+use std::iter::FusedIterator;
 use std::ops::Range;
 
 use super::{Table, View, ViewMut, or_panic};
 use crate::{Error, Layout, Record, Soa};
 
 /// Where one list or bin is in a table of items: the rows `start..end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Record)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Record)]
 pub struct Offsets {
     /// The first row.
     pub start: u32,
@@ -149,8 +150,8 @@ impl<T: Record, L: Layout> Lists<T, L> {
     }
 
     /// Each list.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = View<'_, T, L>> + ExactSizeIterator {
-        (0..self.len()).map(|index| self.list(index))
+    pub fn iter(&self) -> ListIter<'_, T, L> {
+        ListIter { lists: self, unread: 0..self.len() }
     }
 
     /// Adds a list at the end.
@@ -264,6 +265,8 @@ impl<T: Record + PartialEq, L: Layout, M: Layout> PartialEq<Lists<T, M>> for Lis
     }
 }
 
+impl<T: Record + Eq, L: Layout> Eq for Lists<T, L> {}
+
 impl<T: Record, L: Layout, List: IntoIterator<Item = T>> Extend<List> for Lists<T, L> {
     fn extend<I: IntoIterator<Item = List>>(&mut self, lists: I) {
         lists.into_iter().for_each(|list| self.push(list));
@@ -279,3 +282,41 @@ impl<T: Record, L: Layout + Default, List: IntoIterator<Item = T>> FromIterator<
         all
     }
 }
+
+impl<'a, T: Record, L: Layout> IntoIterator for &'a Lists<T, L> {
+    type Item = View<'a, T, L>;
+    type IntoIter = ListIter<'a, T, L>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// Each list of a [`Lists`], as a [`View`].
+#[derive(Clone, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct ListIter<'a, T: Record, L: Layout = Soa> {
+    lists: &'a Lists<T, L>,
+    unread: Range<usize>,
+}
+
+impl<'a, T: Record, L: Layout> Iterator for ListIter<'a, T, L> {
+    type Item = View<'a, T, L>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.lists.list(self.unread.next()?))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.unread.size_hint()
+    }
+}
+
+impl<T: Record, L: Layout> DoubleEndedIterator for ListIter<'_, T, L> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        Some(self.lists.list(self.unread.next_back()?))
+    }
+}
+
+impl<T: Record, L: Layout> ExactSizeIterator for ListIter<'_, T, L> {}
+impl<T: Record, L: Layout> FusedIterator for ListIter<'_, T, L> {}

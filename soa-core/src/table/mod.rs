@@ -15,7 +15,7 @@ mod serde;
 mod traits;
 
 pub use iter::{Chunks, Drain, IntoIter, Iter};
-pub use lists::{Lists, Offsets};
+pub use lists::{ListIter, Lists, Offsets};
 pub(crate) use memory::{Buffer, CopyPlan, Wanted};
 pub use memory::{
     Columns, ColumnsMut, Proxy, ProxyMut, RawTable, RowMut, RowRef, Span, Table, View, ViewMut,

@@ -1,6 +1,7 @@
 //! std's traits.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::{Table, View, ViewMut};
 use crate::{Layout, Record};
@@ -26,7 +27,7 @@ impl<T: Record, L: Layout> Clone for Table<T, L> {
     }
 }
 
-/// Rows are printed and compared as `T` does it, whatever the layouts.
+/// Rows are printed, compared and hashed as `T` does it, whatever the layouts.
 macro_rules! by_rows {
     (@equal $ty:ty, [$($generics:tt)*] $other:ty, |$name:ident| $view:expr) => {
         impl<T: Record + PartialEq, L: Layout, $($generics)*> PartialEq<$other> for $ty {
@@ -44,6 +45,13 @@ macro_rules! by_rows {
         }
 
         impl<T: Record + Eq, L: Layout> Eq for $ty {}
+
+        impl<T: Record + Hash, L: Layout> Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.len().hash(state);
+                (0..self.len()).for_each(|index| self.read(index).hash(state));
+            }
+        }
 
         by_rows!(@equal $ty, [M: Layout] Table<T, M>, |other| other.as_view());
         by_rows!(@equal $ty, [M: Layout] View<'_, T, M>, |other| other.as_view());

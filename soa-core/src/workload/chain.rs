@@ -7,12 +7,14 @@ use crate::kernel::{Kernel, Parameter, Role};
 ///
 /// Parameters of one name are one argument: a table that one kernel takes as `&mut Scatter<T>` may be
 /// the next one's `Rows<T>`. The chain's arguments are in the order in which they first appear.
+#[derive(Clone)]
 pub struct Chain {
     /// Each with the role in which it first appears, and with what all launches do to it.
     pub(super) parameters: Vec<Parameter>,
     pub(super) launches: Vec<Launch>,
 }
 
+#[derive(Clone)]
 pub(super) struct Launch {
     pub kernel: &'static Kernel,
     /// For each of its parameters, the index of the chain's.

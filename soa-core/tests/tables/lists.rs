@@ -19,6 +19,8 @@ fn lists_hold_what_a_vec_of_vecs_holds() {
             lists.gather(&[2, 1, 2]),
             Lists::<Mixed>::from_iter([2, 1, 2].map(|i| expected[i].clone()))
         );
+        assert!(lists.iter().rev().map(|list| list.len()).eq([0, 1, 40, 0, 3]));
+        assert!(expected.iter().zip(&lists).all(|(expected, list)| list == *expected));
         lists.truncate(2);
         assert_eq!((lists.len(), lists.items().len()), (2, 3));
     }

@@ -13,4 +13,5 @@ mod schema;
 #[cfg(feature = "serde")]
 mod serialising;
 mod soa_derive_parity;
+mod std_traits;
 mod views;
