@@ -31,7 +31,7 @@ pub enum Error {
         reason: String,
     },
 
-    /// A workload's check found a wrong value in a kernel's result.
+    /// A workload's check found a wrong value in a kernel's result. Needs the feature `workload`.
     #[cfg(feature = "workload")]
     #[error("kernel `{kernel}` gave a wrong result: {mismatch}")]
     #[non_exhaustive]
@@ -96,11 +96,11 @@ pub enum Error {
         reason: String,
     },
 
-    /// A name, such as a layout's or a field's, or a value given as text, is not understood.
+    /// A call was given something that it cannot take, such as an unknown name or a table of another length.
     #[error("{reason}")]
     #[non_exhaustive]
     Usage {
-        /// The text, and what is accepted.
+        /// What was given, and what is accepted.
         reason: String,
     },
 

@@ -1,4 +1,71 @@
 //! Annotate a struct once, write a kernel once, and run it over every memory layout and device.
+//!
+//! ```
+//! use soa_core::prelude::*;
+//!
+//! #[derive(Clone, Copy, Default, Record)]
+//! struct Hit { x: f32, y: f32, cov: [f32; 3], layer: u8 }
+//!
+//! #[kernel] // runs once for each row, and stays callable as a plain function
+//! fn shift(hit: &mut Hit, dx: f32) {
+//!     if hit.layer < 3 {
+//!         hit.x += dx;
+//!     }
+//! }
+//!
+//! let mut hits: Table<Hit, Soa> = vec![Hit::default(); 1000].into();
+//! shift::run(&mut hits, 0.5)?; // on the host, with SIMD and threads
+//!
+//! let device = Device::open("auto")?; // or "cpu", "wgpu", "cuda:1"
+//! let mut hits = device.upload(&hits.to_layout::<Aosoa<32>>())?;
+//! shift::launch(&device, &mut hits, 0.5)?;
+//! assert_eq!(hits.download()?.read(0).x, 1.0);
+//! # Ok::<(), soa_core::Error>(())
+//! ```
+//!
+//! # The parts
+//!
+//! 1. A **record** is a struct with [`#[derive(Record)]`](derive@Record). Its nested structs and
+//!    arrays dissolve into scalars, its *leaves*, which its [`Schema`] lists.
+//! 2. A **layout** says where each leaf of each row lies in memory: [`Aos`], [`Soa`], [`Aosoa<N>`]
+//!    or [`Grouped`], or [`AnyLayout`] to choose at run time.
+//! 3. A [`Table`] holds rows in a layout, and is used as a `Vec` is. [`View`] and [`ViewMut`] are its
+//!    slices, and [`Lists`] is a `Vec` of `Vec`s.
+//! 4. A **kernel** is a function of one row, in a subset of Rust, with [`#[kernel]`](macro@kernel).
+//!    It can look up other [`Rows`], and write to a [`Sum`], a [`Histogram`] or another target.
+//! 5. A [`Device`] is the CPU or a GPU. Kernels are launched there on [`DeviceTable`]s. With
+//!    [`Math::Exact`], the default, a result has the same bits in every layout.
+//!
+//! All that can fail returns an [`Error`], also an index out of range in a kernel. The folder `docs`
+//! of the repository has the manual, and `examples` has short programs.
+//!
+//! # Features
+//!
+//! None is on by default. Tables, and kernels on the CPU, need none.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `wgpu` | the device `wgpu`: GPUs through Vulkan, Metal or DX12 |
+//! | `cuda` | the device `cuda`: NVIDIA GPUs. Building needs the CUDA toolkit. See also [`start_without_cuda_driver!`]. |
+//! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
+//! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
+//! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
+//! | `serde` | `Serialize` and `Deserialize` for tables and lists |
+//! | `tuning` | loading and storing a [`Tuning`] |
+//! | `workload` | the module `workload`, which describes a kernel to `soa-bench` |
+//! | `wgpu31` | `wgpu`, and the module `wgpu31`, to share a device and buffers with your own code |
+//! | `arrow60` | `arrow`, and the module `arrow60`, to convert to and from record batches |
+//!
+//! # Build settings
+//!
+//! No `target-cpu` flag is needed: a kernel's instruction set is picked at run time. Unoptimised, a
+//! kernel is far slower than its plain function, so set `opt-level = 1` under `[profile.dev]`.
+//!
+//! # Stability
+//!
+//! Types of wgpu and Arrow appear only in the modules that are named for their versions. What this
+//! documentation does not show, and the feature `inspect`, are for the macros and `soa-bench`, and
+//! may change in any release.
 
 // `docs/architecture.md` names the modules that are exempt, and what each needs it for.
 #![deny(unsafe_code)]

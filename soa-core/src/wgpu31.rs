@@ -1,4 +1,4 @@
-//! All that exposes a type of wgpu 31: sharing a device, and a table's buffers.
+//! All that exposes a type of wgpu 31: sharing a device, and a table's buffers. Needs the feature `wgpu31`.
 //!
 //! [`Accessors`](crate::interop::Accessors) writes the WGSL that goes with them, and
 //! `examples/own_wgsl.rs` shows the whole.

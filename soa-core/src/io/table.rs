@@ -66,7 +66,8 @@ impl<T: Record, L: Layout> Table<T, L> {
         fill(self, None, options, |sink| super::read_into(path.as_ref(), sink)).map(drop)
     }
 
-    /// Writes the rows, with a column for each number in the record.
+    /// Writes the rows, with a column for each number in the record. The formats need the same
+    /// features as for reading.
     ///
     /// | `path` ends in | format |
     /// |---|---|

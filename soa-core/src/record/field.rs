@@ -26,8 +26,9 @@ pub unsafe trait Record: Field {}
 ///
 /// # Safety
 ///
-/// `SHAPE`, `build` and `zip` list the same `LEAVES` leaves in the same order, at their true
-/// offsets. The leaves cover every byte that is not padding, and any valid leaves make a valid value.
+/// Only this crate and `#[derive(Record)]` implement this trait, whose items may change in any release.
+// `SHAPE`, `build` and `zip` list the same `LEAVES` leaves in the same order, at their true
+// offsets. The leaves cover every byte that is not padding, and any valid leaves make a valid value.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in a record or used in a kernel",
     label = "unsupported type",

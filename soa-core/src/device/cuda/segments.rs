@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::context::Buffer;
 use crate::{Backend, DeviceTable, Error, Layout, Record};
 
-/// A range of a table's rows in one piece of CUDA memory.
+/// A range of a table's rows in one piece of CUDA memory. Needs the feature `cuda`.
 ///
 /// The address and the handles are valid for as long as the table lives.
 #[derive(Clone, Debug)]

@@ -45,7 +45,7 @@ struct Entry {
 }
 
 impl Tuning {
-    /// The shapes that are stored for devices like `device`, which may be none.
+    /// The shapes that are stored for devices like `device`, which may be none. Needs the feature `tuning`.
     ///
     /// Without a `folder`, it is `SOA_TUNING_DIR`, or else `soa-core/tuning` in the user's data folder.
     ///
@@ -60,7 +60,7 @@ impl Tuning {
         }
     }
 
-    /// Adds the shapes to those that are stored for the device, and gives the file's path.
+    /// Adds the shapes to those that are stored for the device, and gives the file's path. Needs the feature `tuning`.
     ///
     /// The file is replaced in one step, and processes that store at once lose none of each other's
     /// shapes. `folder` is as for [`load`](Self::load).
@@ -68,7 +68,7 @@ impl Tuning {
     /// # Errors
     ///
     /// [`Error::File`] if the file cannot be written, or one that is there is not understood. It is
-    /// then left as it was.
+    /// then left as it was. [`Error::Usage`] if there is no `folder`, and the user has no home folder.
     pub fn store(&self, folder: Option<&Path>) -> Result<PathBuf, Error> {
         let folder = folder.map(Path::to_owned).or_else(folders::tuning).ok_or_else(|| {
             let reason = "the user has no home folder for tuning files; set SOA_TUNING_DIR".into();
