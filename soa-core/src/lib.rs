@@ -46,7 +46,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `wgpu` | the device `wgpu`: GPUs through Vulkan, Metal or DX12 |
-//! | `cuda` | the device `cuda`: NVIDIA GPUs. Building needs the CUDA toolkit. See also [`start_without_cuda_driver!`]. |
+//! | `cuda` | the device `cuda`: NVIDIA GPUs. Building needs `libcuda`, or the toolkit's stub of it. See also [`start_without_cuda_driver!`]. |
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |

@@ -60,7 +60,9 @@ mod tests;
 pub use arguments::Arguments;
 pub use chain::Chain;
 pub use definition::Workload;
-use input::Input;
+// `peers` names it here.
+#[doc(hidden)]
+pub use input::Input;
 pub use mismatch::Mismatch;
 use output::Output;
 pub use rng::Rng;
