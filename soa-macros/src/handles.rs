@@ -4,7 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::paths::{bare, private};
+use crate::paths::private;
+use crate::type_names::bare;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

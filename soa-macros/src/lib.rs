@@ -1,17 +1,18 @@
 //! The macros of `soa-core`. Use them through that crate, which documents them.
 
 mod errors;
-mod grouping;
 mod handles;
 mod kernel;
 mod lift;
+mod parentheses;
 mod paths;
 mod record;
+mod type_names;
 
 use proc_macro::TokenStream;
 use syn::visit_mut::VisitMut;
 
-use self::grouping::Parenthesise;
+use self::parentheses::Parenthesise;
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_derive(Record, attributes(soa))]

@@ -1,10 +1,10 @@
-//! How generated code names the library, and what the macros know of type names.
+//! How generated code names the library, the user's items and its own.
 
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{GenericParam, Generics, Type};
+use syn::{GenericParam, Generics};
 
 /// The path of `soa_core::__private`, under whatever name the user's manifest gives the crate.
 pub fn private() -> TokenStream {
@@ -51,28 +51,6 @@ pub fn allow_lints() -> TokenStream {
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
     }
-}
-
-pub const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
-
-/// Whether `name` is a scalar type of the language that kernels compute with.
-pub fn is_primitive(name: &str) -> bool {
-    INTEGERS.contains(&name) || ["f32", "f64", "bool", "usize", "isize"].contains(&name)
-}
-
-/// `ty` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
-pub fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
-}
-
-/// The last name in the path of a type: `Vec` for `std::vec::Vec<f32>`.
-pub fn type_name(ty: &Type) -> Option<String> {
-    let Type::Path(path) = bare(ty) else { return None };
-    path.path.segments.last().map(|segment| segment.ident.to_string())
 }
 
 /// The type and const parameters, in the order in which a turbofish lists them.

@@ -4,7 +4,7 @@ use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
 use crate::handles::{Handle, Kind};
-use crate::paths::{bare, is_primitive, type_name};
+use crate::type_names::{bare, is_primitive, type_name};
 
 const MOST_PARAMETERS: usize = 12;
 

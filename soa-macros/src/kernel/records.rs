@@ -11,7 +11,8 @@ use syn::{Expr, ItemFn, Type, parse_quote};
 
 use crate::handles::Handle;
 use crate::lift::type_refusal;
-use crate::paths::{generic_names, is_primitive, private, type_name};
+use crate::paths::{generic_names, private};
+use crate::type_names::{is_primitive, type_name};
 
 /// `function` with aliases in its signature, and their definitions.
 pub fn with_aliases(function: &ItemFn) -> (ItemFn, TokenStream) {

@@ -13,7 +13,8 @@ use syn::{
     TypeParamBound, WherePredicate,
 };
 
-use crate::paths::{INTEGERS, generic_names, private, type_name};
+use crate::paths::{generic_names, private};
+use crate::type_names::{INTEGERS, type_name};
 
 /// Traits that `f32` is known to have.
 const OF_F32: [&str; 9] =

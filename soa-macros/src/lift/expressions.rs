@@ -9,7 +9,8 @@ use super::analysis::{is_harmless, ungrouped};
 use super::places::is_place;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
-use crate::paths::{private_at, type_name};
+use crate::paths::private_at;
+use crate::type_names::type_name;
 
 /// The function for an operator, and whether the operator assigns. `&&` and `||` have none.
 pub fn operator(op: BinOp) -> Option<(&'static str, bool)> {

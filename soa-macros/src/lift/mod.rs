@@ -16,6 +16,7 @@ mod loops;
 mod matches;
 mod patterns;
 mod places;
+mod prepare;
 mod ranges;
 mod refusals;
 mod statements;
@@ -38,7 +39,8 @@ use self::lookup::Called;
 pub use self::refusals::type_refusal;
 use crate::errors::Errors;
 use crate::handles::Handle;
-use crate::paths::{bare, local, private};
+use crate::paths::{local, private};
+use crate::type_names::bare;
 
 pub struct Twin {
     /// The function's own, and then the domain `__D`.
@@ -252,7 +254,7 @@ impl Lifter<'_> {
     }
 
     fn function_body(&mut self, statements: &[Stmt], output: &TokenStream) -> TokenStream {
-        let statements: Vec<_> = statements.iter().cloned().map(analysis::prepare).collect();
+        let statements: Vec<_> = statements.iter().cloned().map(prepare::prepare).collect();
         let (frame, body) =
             self.in_frame(FrameKind::Function, None, |this| this.block(&statements));
         self.scope_with_result(&frame, &body, output)

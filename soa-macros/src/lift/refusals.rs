@@ -7,7 +7,7 @@ use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 use super::analysis::ungrouped;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
-use crate::paths::bare;
+use crate::type_names::bare;
 
 const NO_OPTION: &str = "kernels have no `Option` or `Result`; keep a `bool` beside the value";
 const NO_HEAP: &str = "kernels cannot allocate; use an array `[T; N]` and a count";

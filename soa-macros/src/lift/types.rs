@@ -9,7 +9,8 @@ use syn::{
 use super::Lifter;
 use super::refusals::type_refusal;
 use crate::handles::Handle;
-use crate::paths::{bare, generic_names, is_primitive, type_name};
+use crate::paths::generic_names;
+use crate::type_names::{bare, is_primitive, type_name};
 
 /// The type parameters that are bounded by `Real`, or by one of the library's own number traits.
 pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Generics, Ident};
 
 use super::parse::{Field, Record};
-use crate::paths::{is_primitive, type_name};
+use crate::type_names::{is_primitive, type_name};
 
 /// Reports each unsupported field, and a struct that is not `Copy`. What depends on a generic
 /// parameter is checked where the struct is used.

@@ -8,7 +8,8 @@ use syn::{GenericParam, Generics, Member, Type, parse_quote};
 
 use super::assertions;
 use super::parse::{Field, Record};
-use crate::paths::{is_primitive, private, type_name};
+use crate::paths::private;
+use crate::type_names::{is_primitive, type_name};
 
 pub fn record(record: &Record<'_>) -> TokenStream {
     let soa = private();

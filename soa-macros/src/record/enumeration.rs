@@ -7,7 +7,8 @@ use syn::{DataEnum, DeriveInput};
 
 use super::parse::reprs;
 use crate::errors::Errors;
-use crate::paths::{INTEGERS, private};
+use crate::paths::private;
+use crate::type_names::INTEGERS;
 
 pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Option<TokenStream> {
     let name = &input.ident;

@@ -4,7 +4,7 @@
 
 use syn::{Path, Type};
 
-use crate::paths::bare;
+use crate::type_names::bare;
 
 /// The first part of `ty` that a record cannot hold, and the advice for it.
 pub fn unsupported(ty: &Type) -> Option<(&Type, &'static str)> {

@@ -1,0 +1,25 @@
+//! What the spelling of a type tells.
+
+use syn::Type;
+
+pub const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
+
+/// Whether `name` is a scalar type of the language that kernels compute with.
+pub fn is_primitive(name: &str) -> bool {
+    INTEGERS.contains(&name) || ["f32", "f64", "bool", "usize", "isize"].contains(&name)
+}
+
+/// `ty` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name in the path of a type: `Vec` for `std::vec::Vec<f32>`.
+pub fn type_name(ty: &Type) -> Option<String> {
+    let Type::Path(path) = bare(ty) else { return None };
+    path.path.segments.last().map(|segment| segment.ident.to_string())
+}
