@@ -8,15 +8,22 @@ use crate::check::is_close;
 /// The energies and momenta of two particles, in GeV.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
-#[expect(missing_docs, reason = "the usual names")]
 pub struct Pair<R: Real = f64> {
+    /// The first particle's energy.
     pub e1: R,
+    /// Its momentum along x.
     pub px1: R,
+    /// Its momentum along y.
     pub py1: R,
+    /// Its momentum along z.
     pub pz1: R,
+    /// The second particle's energy.
     pub e2: R,
+    /// Its momentum along x.
     pub px2: R,
+    /// Its momentum along y.
     pub py2: R,
+    /// Its momentum along z.
     pub pz2: R,
 }
 

@@ -8,9 +8,10 @@ use crate::check::{Passes, epsilons};
 /// A point in the plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
-#[expect(missing_docs, reason = "the usual names")]
 pub struct Point {
+    /// The first coordinate, from the disc's centre.
     pub x: f32,
+    /// The second coordinate.
     pub y: f32,
 }
 

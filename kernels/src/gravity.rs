@@ -21,7 +21,9 @@ pub struct Attractor {
     pub at: [f32; 3],
 }
 
-/// Changes each velocity by the pull of all bodies over one time step. G and all masses are 1.
+/// Changes each velocity by the pull of all bodies over a time of 0.01. G and all masses are 1.
+///
+/// `all` has the position of each body.
 #[kernel]
 #[inline]
 pub fn nbody(body: &mut Particle, all: Rows<Attractor>) {

@@ -10,12 +10,16 @@ use crate::check::{close, each_row, epsilons, equal};
 /// Two each of five kinds of field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
-#[expect(missing_docs, reason = "they mean nothing")]
 pub struct Mixed {
+    /// Floats of 4 bytes.
     pub single: [f32; 2],
+    /// Floats of 8 bytes, for which a wgpu adapter needs `f64`.
     pub double: [f64; 2],
+    /// Integers, which wrap.
     pub integer: [i32; 2],
+    /// Vectors of 3.
     pub vector: [[f32; 3]; 2],
+    /// Matrices of 3 × 3.
     pub matrix: [[[f32; 3]; 3]; 2],
 }
 

@@ -26,7 +26,9 @@ pub struct Potential {
     pub value: f64,
 }
 
-/// Solves the equation at each inner node, with its neighbours as they were.
+/// One Jacobi sweep of −u″ = f: solves it at each inner node, with its neighbours as they were.
+///
+/// `line` has the `u` of each node, in the same order.
 #[kernel]
 #[inline]
 pub fn stencil(node: &mut Node, row: RowIndex, line: Rows<Potential>) {

@@ -25,8 +25,8 @@ impl PtAxis {
     pub const DEFAULT: Self = Self { min_log_pt: -1.0, max_log_pt: 1.0 };
 }
 
-/// Fills a histogram of `PT_BINS + 2` bins. The first is the underflow, which also takes a NaN,
-/// and the last is the overflow.
+/// Counts the tracks by log₁₀ of their p_T, in a histogram of [`PT_BINS`] + 2 bins. The first is the
+/// underflow, which also takes a NaN, and the last is the overflow.
 #[kernel]
 #[inline]
 pub fn pt_histogram(track: &Track, axis: PtAxis, spectrum: &mut Histogram) {

@@ -26,11 +26,11 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// BabelStream's.
+    /// BabelStream's factor, 0.4.
     pub const DEFAULT: Self = Self { s: 0.4 };
 }
 
-/// a = b + s·c.
+/// The triad of the STREAM benchmark: a = b + s·c.
 #[kernel]
 #[inline]
 pub fn triad(triple: &mut Triple, scale: Scale) {

@@ -26,6 +26,8 @@ pub struct Terms {
 }
 
 /// Row i of n gets the root of the sum of the terms of row (23·i) mod n.
+///
+/// `all` has the `x` of each record, in the same order.
 #[kernel]
 #[inline]
 pub fn strided_gather(record: &mut Strided, row: RowIndex, all: Rows<Terms>) {

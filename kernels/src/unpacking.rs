@@ -9,14 +9,20 @@ use crate::packing::{POSITION_STEPS, PackedCluster, TIME_BITS, WIDTH_STEPS};
 /// A [`PackedCluster`] in time bins, pads and ADC counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
-#[expect(missing_docs, reason = "those of `PackedCluster`")]
 pub struct UnpackedCluster {
+    /// The mean time bin.
     pub time: f32,
+    /// The mean pad.
     pub pad: f32,
+    /// The width in time bins.
     pub sigma_time: f32,
+    /// The width in pads.
     pub sigma_pad: f32,
+    /// The charge of the peak.
     pub q_max: f32,
+    /// The total charge.
     pub q_tot: f32,
+    /// The top 8 bits of [`PackedCluster::time_flags`].
     pub flags: u8,
 }
 

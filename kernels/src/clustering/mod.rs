@@ -106,18 +106,21 @@ pub struct Thresholds {
 }
 
 impl Thresholds {
-    /// ALICE's.
+    /// ALICE's: 3 for the peak, and 5 for the total.
     pub const DEFAULT: Self = Self { min_peak: 3.0, min_total: 5.0 };
 }
 
-/// The first launch: puts each digit's charge into a map of zeros.
+/// The first launch of the cluster finder: puts each digit's charge into a map of zeros.
+///
+/// [`MapShape::around`] gives `shape`, and the rows that `map` must have. [`cluster_peaks()`] comes next.
 #[kernel]
 #[inline]
 pub fn map_digits(digit: &Digit, shape: MapShape, map: &mut Scatter<MapCell>) {
     map.set(shape.cell(digit), MapCell { adc: digit.charge });
 }
 
-/// The second launch: makes a cluster of the 5×5 window around each digit that is a peak.
+/// The second launch of the cluster finder: makes a cluster of the 5×5 window around each digit
+/// that is a peak. `shape` and `map` are those of [`map_digits()`].
 #[kernel]
 #[inline]
 pub fn cluster_peaks(

@@ -12,18 +12,23 @@ pub(crate) use generate::{random_field, random_track};
 pub(crate) use model::Model;
 use soa_core::prelude::*;
 
-/// Curvature (1/cm) for each kilogauss and each unit of `q2pt`.
+/// The curvature, in 1/cm, for each kilogauss and each unit of [`Track::q2pt`].
 ///
-/// This and the next two are rounded to `f32` in either precision, as ALICE's are.
+/// It is rounded to `f32` in either precision, as ALICE's is.
 pub const CURVATURE_PER_FIELD: f64 = -0.299_792_46e-3_f32 as f64;
 
-/// The largest `snp` at which a track still crosses its plane.
+/// The largest size of [`Track::snp`] at which a track still crosses its plane. A step beyond it fails.
+///
+/// It is rounded to `f32` in either precision, as ALICE's is.
 pub const MAX_SNP: f64 = 0.999_999_f32 as f64;
 
-/// π.
+/// The π by which the steps wrap an angle.
+///
+/// It is rounded to `f32` in either precision, as ALICE's is.
 pub const PI: f64 = std::f32::consts::PI as f64;
 
-/// The largest variance of each parameter.
+/// The largest variances of `y`, `z`, `snp`, `tgl` and `q2pt`. Each step scales a larger one down to
+/// its limit, and keeps the correlations.
 pub const MAX_VARIANCE: [f64; 5] = [1e4, 1e4, 1.0, 1.0, 1e4];
 
 /// Up to this change of `snp`, a path is not worth an arcsine. Rounded to `f32`, as ALICE's is.
@@ -41,9 +46,9 @@ pub(crate) const SINGULAR_CHI2: f64 = 1.0 / NEGLIGIBLE;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
 pub struct Track<R: Real = f32> {
-    /// The plane; exact.
+    /// The plane's distance from the beam. It has no variance.
     pub x: R,
-    /// The frame; exact.
+    /// The angle by which the frame is turned. It has no variance.
     pub alpha: R,
     /// The local y on the plane.
     pub y: R,
@@ -59,10 +64,10 @@ pub struct Track<R: Real = f32> {
     pub q2pt: R,
     /// The covariance of (`y`, `z`, `snp`, `tgl`, `q2pt`): its lower triangle, indexed by [`tri`].
     pub c: [R; 15],
-    /// The size of the charge.
+    /// The size of the charge, in elementary charges. No kernel reads it.
     #[soa(default = 1)]
     pub abs_charge: u8,
-    /// The particle hypothesis.
+    /// The particle hypothesis. No kernel reads it.
     #[soa(default = 0)]
     pub pid: u8,
     /// Free for the user.
@@ -74,9 +79,9 @@ pub struct Track<R: Real = f32> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
 pub struct Cluster<R: Real = f32> {
-    /// The frame.
+    /// The angle by which the frame is turned.
     pub alpha: R,
-    /// The plane.
+    /// The plane's distance from the beam.
     pub x: R,
     /// The local y on the plane.
     pub y: R,
@@ -107,7 +112,7 @@ impl<R: Real> Track<R> {
     /// Makes each variance positive, and scales any that is over its limit down to it, keeping the
     /// correlations.
     #[inline]
-    pub fn limit_covariance(&mut self) {
+    pub(crate) fn limit_covariance(&mut self) {
         let mut over = false;
         for i in 0..5 {
             self.c[tri(i, i)] = self.c[tri(i, i)].abs();

@@ -13,7 +13,7 @@ const MOST_BINS: f32 = 4096.0;
 const SHORTEST: f32 = 1e-6;
 const LONGEST: f32 = 1e9;
 
-/// The bins of the outer layer, and its extent.
+/// The bins of the outer layer, and its extent, for [`find_tracklets()`](crate::find_tracklets()).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Binning {
     pub(super) sectors: i32,
@@ -24,13 +24,13 @@ pub struct Binning {
     pub(super) max_r: f32,
 }
 
-/// Where a bin's hits start. They end where those of the next start.
+/// Where a bin's hits start. They end where those of the next start. [`Binning::of`] makes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Record)]
 pub struct BinStart {
     pub(super) start: u32,
 }
 
-/// A hit of the outer layer, in cylindrical coordinates.
+/// A hit of the outer layer, in cylindrical coordinates. [`Binning::of`] makes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
 pub struct BinnedHit {

@@ -18,9 +18,9 @@ const MARGIN: f32 = 0.01;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
 pub struct Hit {
-    /// In mm.
+    /// In mm, across the beam.
     pub x: f32,
-    /// In mm.
+    /// In mm, across the beam.
     pub y: f32,
     /// In mm, along the beam.
     pub z: f32,

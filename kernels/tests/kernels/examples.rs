@@ -3,7 +3,7 @@
 use soa_core::Schema;
 use soa_kernels::MergedTrack;
 
-use crate::support::{File, Run, assert_column, assert_refused};
+use crate::support::{File, Run, assert_column, assert_refused, workload};
 
 /// The columns `{stem}0` and on, and then a row for each of `values`, which fills all its cells.
 fn array(stem: &str, len: usize, values: &[f32]) -> String {
@@ -23,8 +23,7 @@ fn each_cut_of_the_selection_counts() {
 #[test]
 fn a_merged_track_is_over_200_bytes_and_its_cuts_read_16() {
     assert_eq!((size_of::<MergedTrack>(), Schema::of::<MergedTrack>().leaves().len()), (204, 58));
-    let workloads = soa_kernels::workloads();
-    let selection = workloads.iter().find(|workload| workload.name() == "select_tracks").unwrap();
+    let selection = workload("select_tracks");
     assert!((1600..=2000).contains(&selection.generate(100, 1).unwrap().bytes_touched()));
 }
 

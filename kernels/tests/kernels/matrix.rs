@@ -1,19 +1,10 @@
 //! Each kernel against its own check, and against itself elsewhere.
 
-use soa_core::__private::{Input, Output};
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, Math};
 
-const SIZES: [usize; 7] = [0, 1, 7, 8, 9, 33, 3001];
+use crate::support::{launch, workload};
 
-fn launch<'a>(
-    input: &'a Input<'_>,
-    device: &Device,
-    layout: &AnyLayout,
-) -> Result<Output<'a>, Error> {
-    let mut staged = input.stage(device, layout)?;
-    staged.launch()?;
-    staged.download()
-}
+const SIZES: [usize; 7] = [0, 1, 7, 8, 9, 33, 3001];
 
 /// Whether `error` is the refusal, by name, of a type that the adapter lacks.
 fn lacks_a_type(error: &Error, device: &Device) -> bool {
@@ -107,7 +98,7 @@ fn wgpu_gives_the_same_bits_in_several_segments() {
 #[test]
 fn three_million_tracks_get_the_cpus_answer_on_wgpu_in_every_layout() {
     let Some(wgpu) = soa_testing::least_wgpu(None) else { return };
-    let workload = soa_kernels::workloads().into_iter().find(|w| w.name() == "propagate").unwrap();
+    let workload = workload("propagate");
     let input = workload.generate(3_000_000, 1).unwrap();
     assert!(
         input.rows() * size_of::<soa_kernels::Track>() > 256 << 20,

@@ -3,9 +3,25 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use soa_core::__private::{Input, Output};
 use soa_core::prelude::*;
 use soa_core::workload::Workload;
+use soa_core::{AnyLayout, Error};
 use tempfile::TempDir;
+
+pub fn workload(name: &str) -> Workload {
+    soa_kernels::workloads().into_iter().find(|workload| workload.name() == name).unwrap()
+}
+
+pub fn launch<'a>(
+    input: &'a Input<'_>,
+    device: &Device,
+    layout: &AnyLayout,
+) -> Result<Output<'a>, Error> {
+    let mut staged = input.stage(device, layout)?;
+    staged.launch()?;
+    staged.download()
+}
 
 /// A CSV file that lasts as long as this.
 pub struct File(TempDir);
@@ -48,8 +64,7 @@ impl<'a> Run<'a> {
         files: &'a [(Option<&'a str>, &'a Path)],
         values: &'a [(&'a str, &'a str)],
     ) -> Self {
-        let workload = soa_kernels::workloads().into_iter().find(|w| w.name() == kernel).unwrap();
-        Self { workload, files, values }
+        Self { workload: workload(kernel), files, values }
     }
 
     /// Gives `inspect` the output of each layout on each device, and says which that is.
@@ -62,9 +77,7 @@ impl<'a> Run<'a> {
             for layout in crate::layouts() {
                 let place = format!("{} as {layout} on {device:?}", self.workload.name());
                 let run = || {
-                    let mut staged = input.stage(&device, &layout)?;
-                    staged.launch()?;
-                    let output = staged.download()?;
+                    let output = launch(&input, &device, &layout)?;
                     output.check()?;
                     output.write(&file.path())
                 };
@@ -85,7 +98,7 @@ pub fn assert_column(kernel: &str, text: &str, values: &[(&str, &str)], name: &s
 /// Asserts that `kernel` refuses the file `text`, and that its reason has `words`.
 #[track_caller]
 pub fn assert_refused(kernel: &str, text: &str, values: &[(&str, &str)], words: &str) {
-    let (file, run) = (File::new(text), Run::new(kernel, &[], values));
-    let error = run.workload.read(&[(None, &file.path())], values).unwrap_err().to_string();
+    let file = File::new(text);
+    let error = workload(kernel).read(&[(None, &file.path())], values).unwrap_err().to_string();
     assert!(error.contains(words), "{error}");
 }
