@@ -6,14 +6,15 @@ use soa_core::__private::{Input, Staged};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error};
 
-use crate::measure::{SEED, default_rows, layouts};
+use crate::measure::{SEED, default_rows, layouts, result_of};
 
 /// Makes `main` for a `cargo bench` target that times `workloads` in each layout, on the best device
 /// of each backend.
 ///
 /// The target has `harness = false`, and its crate has criterion 0.8 as a dev-dependency. Benchmarks
 /// are named `kernel/device/layout`. As in `soa-bench run`, a result is checked first, inputs are
-/// restored outside the timing, and a GPU's time is from its own clock.
+/// restored outside the timing, and a GPU's time is from its own clock. A kernel that a device cannot
+/// run is left out there, and a wrong result is a panic.
 ///
 /// ```no_run
 /// soa_bench::criterion_main!(soa_kernels::workloads());
@@ -107,8 +108,7 @@ impl Case<'_> {
             Some(staged) => staged,
             None => {
                 let mut new = self.input.stage(self.device, layout)?;
-                new.launch()?;
-                new.download()?.check()?;
+                result_of(&mut new)?.check()?;
                 staged.insert(new)
             }
         };

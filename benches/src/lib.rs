@@ -36,6 +36,24 @@
 //!     soa_bench::main(&[Workload::new("drift", drift::kernel(), generate, check)])
 //! }
 //! ```
+//!
+//! [`criterion_main!`] runs the same workloads under `cargo bench`.
+//!
+//! # Features
+//!
+//! | feature | by default | gives |
+//! |---|---|---|
+//! | `kernels` | on | the `soa-bench` program, with the kernels of `soa-kernels` |
+//! | `wgpu` | on | the wgpu backend |
+//! | `cuda` | off | the CUDA backend |
+//! | `parquet`, `root` | on | those formats, beside CSV |
+//! | `arrow` | on through `parquet` | Arrow files and streams |
+//!
+//! # What is promised
+//!
+//! Later versions keep the commands, their flags and exit statuses, the keys of all JSON and the
+//! columns of `results.csv`, and may add to them. They read the files that this one stores. Text
+//! for people may change: tables, messages, `summary.md` and `report.html`.
 
 mod advice;
 mod campaign;
@@ -65,8 +83,10 @@ use soa_core::workload::Workload;
 
 /// Runs the program for `workloads`, with this process's command line and standard streams.
 ///
-/// The exit status is 0 when done, 1 after a wrong result, a fault or a failure of a device, and 2
-/// for bad usage or bad input.
+/// The exit status is 0 when done; 1 after a wrong result, a fault, a failure of a device or a
+/// regression; and 2 for bad usage, bad input or no such device.
+///
+/// `--threads` sizes rayon's global pool, so it is refused once the process has used that.
 pub fn main(workloads: &[Workload]) -> ExitCode {
     main_with(workloads, std::env::args_os(), &mut io::stdout(), &mut io::stderr())
 }

@@ -1,9 +1,9 @@
 //! One kernel, in every layout and size.
 
-use soa_core::__private::{Input, Output};
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Backend, Device, Error, Math};
+use soa_core::{AnyLayout, Backend, Device, Math};
 
+use crate::measure::result_of;
 use crate::results::Outcome;
 use crate::show::count;
 
@@ -28,12 +28,13 @@ pub(crate) fn check_kernel(
             }
         };
         let input = workload.generate(rows, rows as u64).map_err(at(String::new()))?;
+        let launch = |device: &Device, layout| result_of(&mut input.stage(device, layout)?);
         let on_cpu = (is_exact && device.info().backend != Backend::Wgpu)
-            .then(|| launch(&input, &Device::open("cpu:scalar")?, &AnyLayout::Aos));
+            .then(|| launch(&Device::open("cpu:scalar")?, &AnyLayout::Aos));
         let mut expected = on_cpu.transpose().map_err(at(" on the CPU".into()))?;
         let mut origin = "the CPU".to_owned();
         for (nth, layout) in layouts.iter().enumerate() {
-            let found = launch(&input, device, layout).map_err(at(format!(" as {layout}")))?;
+            let found = launch(device, layout).map_err(at(format!(" as {layout}")))?;
             let same = expected.as_ref().map(|expected| found.check_same_bits(expected));
             if nth == 0 || !matches!(same, Some(Ok(()))) {
                 found.check().map_err(at(format!(" as {layout}")))?;
@@ -48,14 +49,4 @@ pub(crate) fn check_kernel(
         }
     }
     Ok(())
-}
-
-fn launch<'a>(
-    input: &'a Input<'_>,
-    device: &Device,
-    layout: &AnyLayout,
-) -> Result<Output<'a>, Error> {
-    let mut staged = input.stage(device, layout)?;
-    staged.launch()?;
-    staged.download()
 }

@@ -9,12 +9,12 @@ use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Device, Math};
 
 use super::find_kernel;
-use super::jobs::open;
 use super::numbers::parse_bytes;
+use super::opening::open;
 use super::source::Source;
 use crate::campaign::{Rank, Shard};
 use crate::failure::{Failure, warn};
-use crate::measure::HostMemory;
+use crate::measure::{HostMemory, result_of};
 use crate::show::{RowProgress, count};
 
 #[derive(clap::Args)]
@@ -71,9 +71,7 @@ pub(super) fn execute(
         .check(workload, input.rows(), slice::from_ref(&flags.layout))
         .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
 
-    let mut staged = input.stage(&device, &flags.layout)?;
-    staged.launch()?;
-    let output = staged.download()?;
+    let output = result_of(&mut input.stage(&device, &flags.layout)?)?;
     output
         .files(&flags.output)
         .iter()

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use soa_core::__private::Input;
 use soa_core::workload::Workload;
-use soa_core::{Backend, Device, DeviceKind, Error};
+use soa_core::{Device, Error};
 
 use super::find_kernels;
+use super::opening::open_all;
 use super::selection::Selection;
-use crate::campaign::{Rank, checksum};
+use crate::campaign::checksum;
 use crate::failure::{Failure, warn};
 use crate::measure::{HostMemory, default_rows};
 
@@ -46,7 +47,7 @@ pub(super) fn jobs<'a>(
 ) -> Result<Vec<Job<'a>>, Failure> {
     flags.use_threads()?;
     let kernels = find_kernels(workloads, &flags.kernel)?;
-    let (devices, memory) = (devices(&flags.device, err)?, HostMemory::now());
+    let (devices, memory) = (open_all(&flags.device, err)?, HostMemory::now());
 
     let mut jobs = Vec::new();
     for workload in kernels {
@@ -80,34 +81,6 @@ pub(super) fn jobs<'a>(
         warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
     }
     Ok(jobs)
-}
-
-/// Those that are named, or else the best of each backend that has any.
-fn devices(names: &[String], err: &mut dyn Write) -> Result<Vec<Device>, Failure> {
-    let local = Rank::of_this_process()?.map(|rank| rank.local);
-    let mut devices = names.iter().map(|name| open(name, local)).collect::<Result<Vec<_>, _>>()?;
-    for &backend in Backend::ALL.iter().filter(|&&b| names.is_empty() && Device::list(b).is_ok()) {
-        match open(&backend.to_string(), local) {
-            Ok(device) => devices.push(device),
-            Err(error) if backend == Backend::Cpu => return Err(error.into()),
-            Err(error) => warn(err, &format!("leaving out {backend}: {error}")),
-        }
-    }
-    Ok(devices)
-}
-
-/// A name without a number gives each process of a node its own GPU, as far as they go round.
-pub(super) fn open(name: &str, local_rank: Option<usize>) -> Result<Device, Error> {
-    let Some(local) = local_rank else { return Device::open(name) };
-    let wanted = name.trim().to_ascii_lowercase();
-    let own = [Backend::Cuda, Backend::Wgpu].into_iter().find_map(|backend| {
-        let is_named = wanted == backend.to_string();
-        let mut gpus = (is_named || wanted == "auto").then(|| Device::list(backend).ok())??;
-        let best = gpus.first().filter(|best| is_named || best.kind == DeviceKind::Gpu)?.clone();
-        gpus.retain(|gpu| gpu.name == best.name);
-        Some(gpus.swap_remove(local % gpus.len()).id)
-    });
-    Device::open(own.as_deref().unwrap_or(name))
 }
 
 /// What `--input` or `--rows` ask for, which is nothing if neither is given.

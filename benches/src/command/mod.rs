@@ -11,6 +11,7 @@ mod list;
 mod method;
 mod numbers;
 mod occupancy;
+mod opening;
 mod report;
 mod run;
 mod selection;

@@ -84,7 +84,7 @@ pub(super) fn plan(
         ("cache", method.cache.to_string()),
         ("time", humantime::format_duration(method.limit()).to_string()),
         ("tuning checksum", list(shapes.map(|text| checksum([text.as_bytes()].into_iter())))),
-        ("build", if cfg!(debug_assertions) { "debug" } else { "release" }.into()),
+        ("build", Machine::this().build().into()),
     ];
     Plan::new(&settings, shards.iter().map(Vec::len).collect())
 }

@@ -11,8 +11,12 @@ pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> = LazyLock::new(|| {
     [AnyLayout::Aos, AnyLayout::Soa, blocks(8), blocks(32)]
 });
 
-pub(crate) fn with_grouped() -> Vec<AnyLayout> {
-    [&USUAL[..], &[AnyLayout::Grouped(Grouped::default())]].concat()
+/// `named`, unless there are none: then the usual ones and `grouped`.
+pub(crate) fn named_or_all(named: &[AnyLayout]) -> Vec<AnyLayout> {
+    match named {
+        [] => [&USUAL[..], &[AnyLayout::Grouped(Grouped::default())]].concat(),
+        _ => named.to_vec(),
+    }
 }
 
 /// A layout for all tables of a kernel, or for those of one record, with the others as AoS.

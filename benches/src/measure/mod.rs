@@ -11,4 +11,4 @@ pub(crate) use data::{SEED, default_rows, tables_of};
 pub(crate) use layouts::Entrant;
 pub(crate) use memory::HostMemory;
 pub(crate) use rig::Rigs;
-pub(crate) use trial::Trial;
+pub(crate) use trial::{Trial, result_of};

@@ -16,6 +16,12 @@ use crate::results::{
 /// What the caches held makes no difference to a launch that takes this long.
 const LONG: Duration = Duration::from_millis(5);
 
+/// Launches once, and downloads what that makes.
+pub(crate) fn result_of<'a>(staged: &mut Staged<'a>) -> Result<Output<'a>, Error> {
+    staged.launch()?;
+    staged.download()
+}
+
 /// One kernel on one input and one device.
 pub(crate) struct Trial<'a> {
     pub workload: &'a Workload,
@@ -61,16 +67,13 @@ impl<'a> Trial<'a> {
             // Both times of a round have the same drift, which their ratio is free of.
             let ratios =
                 aos.map(|aos| Vec::from_iter(samples[aos].iter().zip(own).map(|(a, b)| a / b)));
+            let ns = Estimate::of(own);
             cells[cell].outcome = match self.transfers(&entrants[cell]) {
                 Err(error) => error.into(),
                 Ok(transfers) => Outcome::Timed(Box::new(Times {
-                    ns: Estimate::of(own),
+                    ns,
                     samples: own.len(),
-                    quickest: own
-                        .iter()
-                        .copied()
-                        .reduce(f64::min)
-                        .map(|least| least / Estimate::of(own).median),
+                    quickest: own.iter().copied().reduce(f64::min).map(|least| least / ns.median),
                     vs_aos: ratios.map(|ratios| Estimate::of(&ratios)),
                     transfers,
                 })),
@@ -109,8 +112,7 @@ impl<'a> Trial<'a> {
         right: &mut Option<Output<'a>>,
     ) -> Result<Staged<'a>, Error> {
         let mut staged = self.input.stage_each(self.device, &|record| entrant.layout_of(record))?;
-        staged.launch()?;
-        let output = staged.download()?;
+        let output = result_of(&mut staged)?;
         if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
             output.check()?;
             right.get_or_insert(output);

@@ -90,21 +90,6 @@ mod tests {
     }
 
     #[test]
-    fn every_answer_of_nvidias_calculator_is_matched() {
-        let Some(path) = soa_testing::shared("reference/occupancy.csv") else { return };
-        let text = std::fs::read_to_string(path).unwrap();
-        let mut lines = text.lines();
-        assert_eq!(lines.next(), Some("gpu,cc,block_size,registers,shared_bytes,blocks_per_sm"));
-        assert!(lines.clone().count() >= 4000);
-        for line in lines {
-            let cells: Vec<&str> = line.split(',').collect();
-            let [threads, registers, shared, blocks] =
-                [2, 3, 4, 5].map(|column| cells[column].parse::<u32>().unwrap());
-            assert_eq!(of(cells[0], threads, registers, shared.into()).blocks, blocks, "{line}");
-        }
-    }
-
-    #[test]
     fn the_resource_that_runs_out_is_named() {
         assert_eq!(of("H100", 256, 64, 0).limited_by(), ["registers"]);
         assert_eq!(of("H100", 256, 32, 0).limited_by(), ["threads", "registers"]);

@@ -29,4 +29,8 @@ impl Machine {
             is_debug_build: cfg!(debug_assertions),
         }
     }
+
+    pub(crate) fn build(&self) -> &'static str {
+        if self.is_debug_build { "debug" } else { "release" }
+    }
 }

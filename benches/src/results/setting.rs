@@ -137,7 +137,7 @@ impl Setting {
             ("input", data.or(seed).unwrap_or_default()),
             ("arithmetic", self.math.clone()),
             ("caches", self.cache.to_string()),
-            ("build", if self.machine.is_debug_build { "debug" } else { "release" }.to_owned()),
+            ("build", self.machine.build().to_owned()),
         ]
     }
 

@@ -4,6 +4,7 @@ use soa_core::__private::{Input, Launch, Output, Staged};
 use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
 use super::search::Trial;
+use crate::measure::result_of;
 
 /// All shapes are tried on one copy of the tables, so that none gains from where its bytes lie.
 pub(super) struct StagedTrial<'a> {
@@ -25,8 +26,7 @@ impl<'a> StagedTrial<'a> {
         launch: Launch<'a>,
     ) -> Result<Self, Error> {
         let mut staged = input.stage(device, layout)?;
-        staged.launch()?;
-        let right = staged.download()?;
+        let right = result_of(&mut staged)?;
         right.check()?;
         let (case, tuning) = ((layout, device.math()), Tuning::new(device.info()));
         Ok(Self { input, case, staged, right, tuning, launch })
@@ -47,8 +47,7 @@ impl<'a> StagedTrial<'a> {
 impl Trial for StagedTrial<'_> {
     fn check(&mut self, shape: LaunchShape) -> Result<(), Error> {
         self.take(shape)?;
-        self.staged.launch()?;
-        let output = self.staged.download()?;
+        let output = result_of(&mut self.staged)?;
         match output.check_same_bits(&self.right) {
             Err(_) if self.case.1 == Math::Fast => output.check(),
             verdict => verdict,

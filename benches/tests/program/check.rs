@@ -42,8 +42,8 @@ fn without_a_real_gpu_it_says_why_and_writes_nothing() {
 #[test]
 #[cfg(feature = "cuda")]
 fn a_driver_that_fails_is_reported_to_the_end() {
-    if !devices().iter().any(|device| device.kind == DeviceKind::StandIn) {
-        return soa_testing::skip("needs the stand-in CUDA driver; run under .ci/with-cuda");
+    if !crate::support::has_stand_in() {
+        return;
     }
     let folder = Folder::new().env("SOA_STAND_IN_FAIL", "cuLaunchKernel:719");
     assert_eq!(folder.run(&format!("{SMALL} --device cuda")).status, Some(1));

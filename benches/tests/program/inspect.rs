@@ -31,7 +31,7 @@ fn align(hit: &mut Hit, modules: Rows<Module>) {
 fn inspected(flags: &str) -> String {
     let generate = |rows, _: &mut _| (vec![Hit::default(); rows], vec![Module::default()]);
     let workload = Workload::new("align", align::kernel(), generate, |_, _| Ok(()));
-    program_of(&[workload], &format!("inspect align {flags}")).1
+    program_of(&[workload], format!("inspect align {flags}").split(' ')).1
 }
 
 #[test]
@@ -69,7 +69,8 @@ fn the_text_marks_the_model_and_says_why_it_has_no_registers() {
 fn every_kernel_is_inspected_and_emitted() {
     let workloads = soa_kernels::workloads();
     for name in workloads.iter().map(Workload::name) {
-        let run = |flags: &str| program_of(&workloads, &format!("inspect {name} {flags}")).1;
+        let run =
+            |flags: &str| program_of(&workloads, format!("inspect {name} {flags}").split(' ')).1;
         let text = run("--gpu MI50 --layout aosoa3");
         assert!(
             text.contains("aosoa3") && !text.contains("NaN") && !text.contains("inf "),

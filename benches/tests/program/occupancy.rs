@@ -1,8 +1,27 @@
-//! `occupancy`. The model's own tests compare it with NVIDIA's calculator.
+//! `occupancy`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Folder, assert_refused};
+use crate::support::{Folder, assert_refused, program_of};
+
+#[test]
+fn every_answer_of_nvidias_calculator_is_matched() {
+    let Some(path) = soa_testing::shared("reference/occupancy.csv") else { return };
+    let text = std::fs::read_to_string(path).unwrap();
+    let mut lines = text.lines();
+    assert_eq!(lines.next(), Some("gpu,cc,block_size,registers,shared_bytes,blocks_per_sm"));
+    assert!(lines.clone().count() >= 4000);
+    for line in lines {
+        let [gpu, _, block, registers, shared, blocks] = Vec::from_iter(line.split(','))[..] else {
+            panic!("{line}")
+        };
+        let flags =
+            format!("--gpu {gpu} --block {block} --registers {registers} --shared {shared}");
+        let (_, text) = program_of(&[], format!("occupancy {flags} --json").split(' '));
+        let json: Value = serde_json::from_str(&text).expect(line);
+        assert_eq!(json["blocks_per_sm"].to_string(), blocks, "{line}");
+    }
+}
 
 #[test]
 fn the_blocks_on_a_multiprocessor_come_with_their_limit() {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
-use crate::support::{Folder, LAYOUTS, cells, devices, is_timed};
+use crate::support::{Folder, LAYOUTS, cells, devices, is_timed, program_of};
 
 #[derive(Clone, Copy, Record)]
 struct Counter {
@@ -36,15 +36,7 @@ fn division(name: &str, error: u32) -> Workload {
 }
 
 fn program(arguments: &[&str]) -> (ExitCode, String) {
-    let workloads = [division("off_by_one", 1), division("right", 0)];
-    let mut out = Vec::new();
-    let status = soa_bench::main_with(
-        &workloads,
-        ["bench"].iter().chain(arguments),
-        &mut out,
-        &mut std::io::sink(),
-    );
-    (status, String::from_utf8(out).unwrap())
+    program_of(&[division("off_by_one", 1), division("right", 0)], arguments.iter().copied())
 }
 
 #[test]

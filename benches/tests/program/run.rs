@@ -90,8 +90,8 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 #[cfg(feature = "cuda")]
 fn a_full_device_is_reported_and_is_no_failure() {
-    if !devices().iter().any(|device| device.kind == DeviceKind::StandIn) {
-        return soa_testing::skip("needs the stand-in CUDA driver; run under .ci/with-cuda");
+    if !crate::support::has_stand_in() {
+        return;
     }
     let folder = Folder::new();
     let mut command = folder.command("run --kernel pos_vel --device cuda --rows 100k --layout soa");

@@ -83,9 +83,8 @@ fn under_mpirun_two_ranks_measure_each_cell_once() {
 #[test]
 #[cfg(feature = "cuda")]
 fn each_rank_of_a_node_takes_its_own_gpu_unless_one_is_named() {
-    if !crate::support::devices().iter().any(|device| device.kind == soa_core::DeviceKind::StandIn)
-    {
-        return soa_testing::skip("needs the stand-in CUDA driver; run under .ci/with-cuda");
+    if !crate::support::has_stand_in() {
+        return;
     }
     for (local, asked, taken) in [
         ("0", "cuda", "cuda:0"),

@@ -129,6 +129,16 @@ pub fn devices() -> Vec<DeviceInfo> {
     devices.map(|device| device.info().clone()).collect()
 }
 
+/// Whether the stand-in CUDA driver is there. If not, the test counts as skipped.
+#[cfg(feature = "cuda")]
+pub fn has_stand_in() -> bool {
+    let is_there = devices().iter().any(|device| device.kind == soa_core::DeviceKind::StandIn);
+    if !is_there {
+        soa_testing::skip("needs the stand-in CUDA driver; run under .ci/with-cuda");
+    }
+    is_there
+}
+
 /// What follows `layout` in each line of a table that is for it.
 pub fn cells<'a>(output: &'a str, layout: &str) -> Vec<&'a str> {
     let lines = output.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(' '));
@@ -150,9 +160,11 @@ pub fn assert_refused(folder: &Folder, arguments: &str, names: &[&str]) {
 }
 
 /// Runs the program for `workloads` within this process, and gives its standard output too.
-pub fn program_of(workloads: &[Workload], arguments: &str) -> (ExitCode, String) {
-    let (arguments, mut out) =
-        (["bench"].into_iter().chain(arguments.split_whitespace()), Vec::new());
+pub fn program_of<'a>(
+    workloads: &[Workload],
+    arguments: impl IntoIterator<Item = &'a str>,
+) -> (ExitCode, String) {
+    let (arguments, mut out) = (["bench"].into_iter().chain(arguments), Vec::new());
     let status = soa_bench::main_with(workloads, arguments, &mut out, &mut std::io::sink());
     (status, String::from_utf8(out).unwrap())
 }

@@ -55,8 +55,7 @@ pub(super) fn execute(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let kernels = find_kernels(workloads, &flags.kernel)?;
-    let layouts =
-        if flags.layout.is_empty() { layouts::with_grouped() } else { flags.layout.clone() };
+    let layouts = layouts::named_or_all(&flags.layout);
     let memory = HostMemory::now();
     for (workload, layout) in kernels.iter().flat_map(|w| layouts.iter().map(move |l| (w, l))) {
         let rows = sizes(flags, workload).into_iter().max().unwrap_or(0);

@@ -42,8 +42,8 @@ impl<'a> Report<'a> {
         absent: &[(Backend, String)],
         layouts: &[AnyLayout],
     ) -> Result<(), Failure> {
-        let Machine { cpu, system, compiler, version, is_debug_build, .. } = Machine::this();
-        let build = if is_debug_build { "debug" } else { "release" };
+        let machine = Machine::this();
+        let (build, Machine { cpu, system, compiler, version, .. }) = (machine.build(), &machine);
         let layouts = Vec::from_iter(layouts.iter().map(AnyLayout::to_string)).join(", ");
         let mut text = format!(
             "# GPU check\n\n- soa-bench {version}, a {build} build by {compiler}\n- {system}; {cpu}\n"

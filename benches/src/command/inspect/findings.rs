@@ -27,8 +27,7 @@ pub(super) struct LaunchFindings {
 
 impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
-        let layouts =
-            if flags.layout.is_empty() { layouts::with_grouped() } else { flags.layout.clone() };
+        let layouts = layouts::named_or_all(&flags.layout);
         let compiler = Resources::compiler_for(&flags.gpu);
         let examine = |launch: Launch<'_>| {
             let tables = launch.tables().into_iter().map(|table| {

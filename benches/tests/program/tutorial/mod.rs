@@ -4,13 +4,10 @@ mod kinematics;
 
 use std::process::ExitCode;
 
-use crate::support::{Folder, LAYOUTS, cells, devices, is_timed};
+use crate::support::{Folder, LAYOUTS, cells, devices, is_timed, program_of};
 
 fn program(arguments: &[&str]) -> String {
-    let (mut out, arguments) = (Vec::new(), ["soa-bench"].iter().chain(arguments));
-    let status =
-        soa_bench::main_with(&kinematics::workloads(), arguments, &mut out, &mut std::io::sink());
-    let text = String::from_utf8(out).unwrap();
+    let (status, text) = program_of(&kinematics::workloads(), arguments.iter().copied());
     assert_eq!(status, ExitCode::SUCCESS, "{text}");
     text
 }
