@@ -227,5 +227,5 @@ pub mod prelude {
 pub mod __private;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../README.md")]
 struct Readme;

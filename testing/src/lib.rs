@@ -117,3 +117,7 @@ pub fn own_devices() -> Vec<Device> {
         .map(|device| Device::open(&device.info().id).expect("it has opened before"))
         .collect()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
