@@ -96,6 +96,7 @@ pub struct Cluster<R: Real = f32> {
 }
 
 /// Where [`Track::c`] keeps row `i` and column `j` of the symmetric covariance.
+#[inline]
 pub const fn tri(i: usize, j: usize) -> usize {
     if i >= j { i * (i + 1) / 2 + j } else { j * (j + 1) / 2 + i }
 }

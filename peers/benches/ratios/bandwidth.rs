@@ -32,7 +32,7 @@ pub fn measure(report: &mut Report) {
         report,
         "pos_vel",
         |(rows,): (Vec<Particle>,)| rows,
-        |all| pos_vel::run(all),
+        pos_vel::run,
         |all| {
             let all = all.columns_mut();
             for (position, velocity) in all.position.into_iter().zip(all.velocity) {
@@ -44,7 +44,7 @@ pub fn measure(report: &mut Report) {
         report,
         "one_of_many",
         |(rows,): (Vec<Sparse>,)| rows,
-        |all| one_of_many::run(all),
+        one_of_many::run,
         |all| {
             all.columns_mut().x.iter_mut().for_each(|x| *x += 1.0);
         },

@@ -33,7 +33,7 @@ fn layout<L: Layout + Default>(report: &mut Report, layout: &str) {
         report,
         &format!("a launch of `propagate` on `{layout}`"),
         input("propagate", ROWS).typed(),
-        |tracks, steps| propagate::run(tracks, steps),
+        propagate::run,
         |tracks, steps| tracks.iter_mut().zip(steps).for_each(|(t, step)| propagate(t, step)),
     );
 }

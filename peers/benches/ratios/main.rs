@@ -18,7 +18,8 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use report::Report;
-use soa_core::workload::{Input, Workload};
+use soa_core::__private::Input;
+use soa_core::workload::Workload;
 
 /// Rows that stay in the second-level cache, and rows that do not fit the last.
 const SIZES: [usize; 2] = [2_000, 1_000_000];

@@ -7,7 +7,7 @@ use soa_peers::Peers;
 /// Builds this package's library again, and loads it for good.
 pub fn peers() -> Peers {
     let built = Command::new(env!("CARGO"))
-        .args(["rustc", "--quiet", "--profile=bench", "--package=soa-peers", "--lib"])
+        .args(["rustc", "--quiet", "--release", "--package=soa-peers", "--lib"])
         .args(["--crate-type=cdylib", "--", "-Ctarget-cpu=native"])
         .status();
     assert!(built.expect("cargo runs").success(), "the peers do not build with native flags");

@@ -1,7 +1,8 @@
 //! Every kernel on `Aos`, and `fit` on `Soa` too, beside its plain function over `Vec`s.
 
+use soa_core::__private::Input;
 use soa_core::prelude::*;
-use soa_core::workload::{Arguments, Input};
+use soa_core::workload::Arguments;
 use soa_core::{AnyLayout, KernelHandle};
 use soa_kernels as k;
 
@@ -77,7 +78,7 @@ impl Section<'_> {
         self.report.compare((what, &a), input.rows(), ("the plain function", &b), target);
     }
 
-    fn tracks<R: Real>(&mut self, suffix: &str) {
+    fn in_precision<R: Real>(&mut self, suffix: &str, mass: &str) {
         self.add(&format!("propagate{suffix}"), k::propagate::kernel::<R>(), |(a, b)| {
             a.iter_mut().zip(b).for_each(|(track, step)| k::propagate(track, step));
         });
@@ -90,7 +91,7 @@ impl Section<'_> {
         self.add(&format!("fit{suffix}"), k::fit::kernel::<R>(), |(a, b, all)| {
             a.iter_mut().zip(b).for_each(|(track, task)| k::fit(track, task, Rows::from(&*all)));
         });
-        self.add(&format!("pair_mass{suffix}"), k::pair_mass::kernel::<R>(), |(a, b)| {
+        self.add(mass, k::pair_mass::kernel::<R>(), |(a, b)| {
             a.iter().zip(b).for_each(|(pair, mass)| k::pair_mass(pair, mass));
         });
     }
@@ -102,8 +103,8 @@ fn numbered<I: IntoIterator>(rows: I) -> impl Iterator<Item = (I::Item, RowIndex
 
 pub fn measure(report: &mut Report) {
     let mut all = Section { report, seen: Vec::new() };
-    all.tracks::<f32>("");
-    all.tracks::<f64>("_f64");
+    all.in_precision::<f32>("", "pair_mass_f32");
+    all.in_precision::<f64>("_f64", "pair_mass");
     all.add("select_tracks", k::select_tracks::kernel(), |(tracks, cuts, list)| {
         let mut list = Append::from(list);
         numbered(&*tracks).for_each(|(t, row)| k::select_tracks(t, row, *cuts, &mut list));

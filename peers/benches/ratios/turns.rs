@@ -20,8 +20,8 @@ pub type Entry<'a> = (&'a mut dyn Contender, usize);
 
 /// The times of each entry. Every turn starts with another one.
 pub fn race(entries: &mut [Entry<'_>]) -> Vec<Times> {
-    const TURNS: std::ops::Range<usize> = 21..2001;
-    const TIME_FOR_EACH: Duration = Duration::from_millis(400);
+    const TURNS: std::ops::Range<usize> = 11..2001;
+    const TIME_FOR_EACH: Duration = Duration::from_millis(250);
 
     let mut times: Vec<_> = entries.iter().map(|_| Times(Vec::new())).collect();
     // The first run meets fresh pages.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
-use super::ir::{Pass, Recorder, Style};
+use super::ir::{Pass, Recorder, Style, Terms};
 use super::{Bindings, Parameter, Role, Routine};
 use crate::per_type::PerType;
 
@@ -47,6 +47,8 @@ pub struct Kernel {
     pub(crate) cost: usize,
     /// How many leaves of per-row tables a row loads, plus how many it stores.
     pub(crate) leaves_moved: usize,
+    /// `Program::rounds`, unless the order of the rows matters.
+    pub(crate) rounds: Terms,
     pub(crate) host_loop: HostLoop,
     record: fn(Style, Pass) -> Routine,
     /// By style and then by pass, each recorded at its first use.
@@ -69,6 +71,8 @@ impl Kernel {
         let leaves_moved =
             leaves.map(|leaf| usize::from(leaf.loaded) + usize::from(leaf.written)).sum();
         let (name, cost, routines) = (exact.name, exact.program.cost(), Default::default());
+        let keeps_order = takes_row_index || parameters.iter().any(|p| p.role.is_target());
+        let rounds = if keeps_order { Terms::new() } else { exact.program.rounds() };
         let types = parameters.iter().map(|parameter| {
             let leaves = parameter.schema.leaves().iter();
             let bytes: usize = leaves.map(|leaf| leaf.ty().size()).sum();
@@ -82,6 +86,7 @@ impl Kernel {
             signature,
             cost,
             leaves_moved,
+            rounds,
             host_loop,
             record,
             routines,

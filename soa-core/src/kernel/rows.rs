@@ -111,9 +111,21 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
                 })
             }
         }
+        struct Quick<'a, D: Domain>(&'a D, D::Port, [D::Reg<u32>; 2]);
+        impl<D: Domain> Make<In<D>> for Quick<'_, D> {
+            #[inline]
+            fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
+                Val(self.0.gather_quickly::<S::Primitive>(self.1, self.2, at))
+            }
+        }
         cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
         if let Some(found) = cx.find_shared(self.0, index.0) {
             return T::build(At::START, &mut Gather::<D, true>(cx, self.0, found));
+        }
+        if const { !D::SYMBOLIC }
+            && let Some(found) = cx.find_quickly(self.0, index.0)
+        {
+            return T::build(At::START, &mut Quick(cx, self.0, found));
         }
         match cx.find(self.0, index.0) {
             Some(found) => T::build(At::START, &mut Gather::<D, false>(cx, self.0, found)),

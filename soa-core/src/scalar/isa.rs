@@ -113,10 +113,13 @@ impl Isa {
         self.describe().0
     }
 
+    /// A power of two.
+    #[inline]
     pub(crate) fn lanes(self) -> usize {
         self.describe().1
     }
 
+    #[inline]
     fn describe(self) -> (&'static str, usize) {
         match self {
             #[cfg(target_arch = "x86_64")]

@@ -60,9 +60,7 @@ mod tests;
 pub use arguments::Arguments;
 pub use chain::Chain;
 pub use definition::Workload;
-// `peers` names it here.
-#[doc(hidden)]
-pub use input::Input;
+use input::Input;
 pub use mismatch::Mismatch;
 use output::Output;
 pub use rng::Rng;

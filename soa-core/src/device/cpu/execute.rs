@@ -1,16 +1,14 @@
-//! Runs a kernel over host tables: picks the lanes, shares the rows among threads, and stages what
-//! the inner loop cannot walk in place.
+//! Runs a kernel over host tables: picks the lanes, and shares the rows among threads.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::collect::{self, Appended, Collector};
-use super::stage::{self, Stage};
+use super::collect::{self, Appended};
+use super::walk::Launch;
 use crate::device::Argument;
-use crate::kernel::domain::{DEPOSIT_ROWS, Port};
-use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, Role, RowFault};
+use crate::kernel::domain::DEPOSIT_ROWS;
+use crate::kernel::{Kernel, Parameter, Role};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 use crate::{AnyLayout, Error};
@@ -21,7 +19,7 @@ const WORK_PER_TASK: usize = 1 << 20;
 /// What transposing one leaf of one row costs, against computing without SIMD.
 const COST_OF_STAGING_A_LEAF: usize = 4;
 
-type Arguments<'a> = [Argument<'a, Span<'a>>];
+pub(super) type Arguments<'a> = [Argument<'a, Span<'a>>];
 
 /// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
 /// A thread takes `chunk` rows at a time, if that is given. Lists are left to the caller. After a fault, no target has changed.
@@ -31,7 +29,7 @@ type Arguments<'a> = [Argument<'a, Span<'a>>];
 /// `arguments` match the kernel's parameters in role and record, per-row tables have `rows` rows,
 /// and nothing else uses the tables that the kernel may write.
 pub(crate) unsafe fn execute(
-    kernel: &Kernel,
+    kernel: &'static Kernel,
     isa: Isa,
     chunk: Option<u32>,
     rows: usize,
@@ -42,6 +40,9 @@ pub(crate) unsafe fn execute(
     let fault = |(row, fault)| Error::Fault { kernel: kernel.name, row, fault };
     if share >= rows {
         let collected = launch.run(0..rows).map_err(fault)?;
+        if collected.is_empty() {
+            return Ok(Appended::default());
+        }
         // SAFETY: the caller's promise.
         return Ok(unsafe { collect::deliver(kernel, arguments, [collected]) });
     }
@@ -59,7 +60,7 @@ pub(crate) unsafe fn execute(
     Ok(unsafe { collect::deliver(kernel, arguments, collected) })
 }
 
-fn per_row_tables<'a>(
+pub(super) fn per_row_tables<'a>(
     kernel: &'a Kernel,
     arguments: &'a Arguments<'a>,
 ) -> impl Iterator<Item = (usize, &'a Parameter, Span<'a>)> {
@@ -70,13 +71,12 @@ fn per_row_tables<'a>(
     })
 }
 
-fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
+#[inline]
+pub(super) fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
     match (isa.lanes(), span.mapping.layout()) {
         (1, layout) => *layout == AnyLayout::Aos,
         (_, AnyLayout::Soa) => true,
-        (lanes, _) => {
-            span.mapping.lanes().is_multiple_of(lanes) && span.first.is_multiple_of(lanes)
-        }
+        (lanes, _) => (span.mapping.lanes() | span.first) & (lanes - 1) == 0,
     }
 }
 
@@ -103,10 +103,12 @@ fn rows_per_task(
     arguments: &Arguments<'_>,
 ) -> usize {
     const TASKS_PER_THREAD: usize = 8;
-    let least = WORK_PER_TASK / kernel.cost.saturating_add(4 * kernel.leaves_moved).max(1);
-    if (chunk.is_none() && rows < 2 * least) || rayon::current_num_threads() == 1 {
+    let work = kernel.cost.saturating_add(4 * kernel.leaves_moved).max(1);
+    let is_small = chunk.is_none() && rows.saturating_mul(work) < 2 * WORK_PER_TASK;
+    if is_small || rayon::current_num_threads() == 1 {
         return rows;
     }
+    let least = WORK_PER_TASK / work;
     let even = || rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()).max(least);
     let share = chunk.map_or_else(even, |chunk| chunk as usize);
     // Each task counts in a histogram of its own.
@@ -114,82 +116,4 @@ fn rows_per_task(
         kernel.parameters.iter().zip(arguments).filter(|(p, _)| p.role == Role::Histogram);
     let bins = histograms.filter_map(|(_, argument)| argument.table()).map(|bins| bins.len).sum();
     share.max(bins).next_multiple_of(DEPOSIT_ROWS)
-}
-
-/// The arguments of [`execute`], which is the only maker, and gives each row to one thread.
-struct Launch<'a> {
-    kernel: &'a Kernel,
-    arguments: &'a Arguments<'a>,
-    isa: Isa,
-}
-
-impl Launch<'_> {
-    /// `rows` starts at a multiple of [`DEPOSIT_ROWS`].
-    fn run(&self, rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
-        let mut collectors = collect::collectors(self.kernel, self.arguments);
-        let tail = rows.end - rows.len() % self.isa.lanes();
-        self.walk(rows.start..tail, &mut collectors, |span| !walks_in_place(self.isa, span))?;
-        // A register that is partly past the end must not touch the table.
-        self.walk(tail..rows.end, &mut collectors, |_| true)?;
-        if let last @ 1.. = rows.end % DEPOSIT_ROWS {
-            collectors.iter_mut().for_each(|(_, collector)| collector.end_block(last));
-        }
-        Ok(collectors)
-    }
-
-    fn walk(
-        &self,
-        rows: Range<usize>,
-        collectors: &mut [(usize, Collector)],
-        is_staged: impl Fn(Span<'_>) -> bool,
-    ) -> Result<(), RowFault> {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let mut stages: Vec<_> = per_row_tables(self.kernel, self.arguments)
-            .filter(|(.., span)| is_staged(*span))
-            .map(|(index, parameter, span)| (index, Stage::new(parameter, span, self.isa)))
-            .collect();
-        const { assert!(DEPOSIT_ROWS.is_multiple_of(stage::ROWS)) };
-        let step = match (stages.is_empty(), collectors.is_empty()) {
-            (true, true) => rows.len(),
-            (true, false) => DEPOSIT_ROWS,
-            (false, _) => stage::ROWS,
-        };
-        for first in rows.clone().step_by(step) {
-            let len = step.min(rows.end - first);
-            let padded = len.next_multiple_of(self.isa.lanes());
-            let mut ports = self.ports(first);
-            collectors.iter_mut().for_each(|(index, collector)| ports[*index] = collector.port());
-            // SAFETY: these rows are this thread's. Each per-row port stands in a stage, which has
-            // room for `padded` rows, or in a table that `walks_in_place`, and then `padded == len`.
-            unsafe {
-                for (index, stage) in &mut stages {
-                    ports[*index] = stage.fill(first, len, padded);
-                }
-                (self.kernel.host_loop)(self.isa, &ports, first..first + len)?;
-                stages.iter().for_each(|(_, stage)| stage.drain(first, len));
-            }
-            if (first + len).is_multiple_of(DEPOSIT_ROWS) {
-                collectors.iter_mut().for_each(|(_, collector)| collector.end_block(DEPOSIT_ROWS));
-            }
-        }
-        Ok(())
-    }
-
-    fn ports(&self, row: usize) -> [Port; MOST_PARAMETERS] {
-        let mut ports = [Port::UNUSED; MOST_PARAMETERS];
-        for ((port, parameter), argument) in
-            ports.iter_mut().zip(&self.kernel.parameters).zip(self.arguments)
-        {
-            *port = match *argument {
-                Argument::Table(span) if parameter.role.is_per_row() => {
-                    Port::table(span.part(row, span.len - row))
-                }
-                Argument::Table(span) => Port::table(span),
-                Argument::Uniform(value) => Port::uniform(value),
-            };
-        }
-        ports
-    }
 }

@@ -2,7 +2,9 @@
 
 mod collect;
 mod execute;
+mod grouping;
 mod stage;
+mod walk;
 
 use std::sync::{Arc, Mutex};
 

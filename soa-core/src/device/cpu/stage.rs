@@ -2,58 +2,91 @@
 
 use std::cell::RefCell;
 
+use super::grouping::Order;
 use crate::AnyLayout;
 use crate::kernel::Parameter;
 use crate::kernel::domain::Port;
+use crate::layout::{Mapping, Slot};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
-/// The rows in a stage: a multiple of every register, and few enough to stay in the first cache.
+/// The most rows in a stage: a multiple of every register, and few enough to stay in the first cache.
 pub(super) const ROWS: usize = 128;
 
 thread_local! {
-    /// Scratch tables that this thread has used, one or a few for each record.
-    static SPARE: RefCell<Vec<RawTable>> = const { RefCell::new(Vec::new()) };
+    /// What this thread has used. Making it anew would take longer than a small launch.
+    static SPARE: RefCell<Vec<Equipment>> = const { RefCell::new(Vec::new()) };
 }
 
-pub(super) struct Stage<'a> {
-    parameter: &'a Parameter,
-    table: Span<'a>,
-    /// `ROWS` valid rows; `None` only while dropping.
-    scratch: Option<RawTable>,
+/// All of a stage that outlasts a launch.
+struct Equipment {
+    parameter: &'static Parameter,
+    /// `ROWS` valid rows.
+    scratch: RawTable,
+    plans: Box<Plans>,
+}
+
+struct Plans {
+    /// The numbers of the tables that the plans are for.
+    lanes: usize,
+    slots: Vec<Slot>,
     fill: CopyPlan,
     drain: CopyPlan,
 }
 
-impl<'a> Stage<'a> {
-    pub(super) fn new(parameter: &'a Parameter, table: Span<'a>, isa: Isa) -> Self {
-        let layout = if isa.lanes() == 1 { AnyLayout::Aos } else { AnyLayout::Soa };
-        let spare = SPARE.try_with(|spare| {
-            let mut spare = spare.borrow_mut();
-            let fits = |raw: &RawTable| {
-                raw.schema() == parameter.schema && *raw.mapping().layout() == layout
-            };
-            spare.iter().position(fits).map(|index| spare.swap_remove(index))
-        });
-        let scratch = spare.ok().flatten().unwrap_or_else(|| {
-            RawTable::with_capacity(parameter.schema, layout, ROWS)
-                .and_then(|mut raw| raw.push_defaults(ROWS).map(|()| raw))
-                .unwrap_or_else(|error| panic!("{error}"))
-        });
+impl Plans {
+    fn new(parameter: &Parameter, table: &Mapping, scratch: &Mapping) -> Box<Self> {
         let access = &parameter.access;
-        let fill = CopyPlan::new(table.mapping, scratch.mapping(), |leaf| {
+        let fill = CopyPlan::new(table, scratch, |leaf| {
             if access[leaf].loaded { Wanted::Yes } else { Wanted::IfHandy }
         });
         // A leaf that was fetched may go back unchanged.
         let mut wanted = vec![Wanted::No; access.len()];
         fill.leaves().for_each(|leaf| wanted[leaf] = Wanted::IfHandy);
         parameter.leaves(|leaf| leaf.written).for_each(|leaf| wanted[leaf] = Wanted::Yes);
-        let drain = CopyPlan::new(scratch.mapping(), table.mapping, |leaf| wanted[leaf]);
-        Self { parameter, table, scratch: Some(scratch), fill, drain }
+        let drain = CopyPlan::new(scratch, table, |leaf| wanted[leaf]);
+        Box::new(Self { lanes: table.lanes(), slots: table.slots().to_vec(), fill, drain })
+    }
+}
+
+impl Equipment {
+    fn take(parameter: &'static Parameter, table: &Mapping, layout: AnyLayout) -> Self {
+        let spare = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            let fits = |known: &Self| {
+                std::ptr::eq(known.parameter, parameter)
+                    && *known.scratch.mapping().layout() == layout
+            };
+            spare.iter().rposition(fits).map(|index| spare.swap_remove(index))
+        });
+        let Some(mut spare) = spare.ok().flatten() else {
+            let scratch = RawTable::with_capacity(parameter.schema, layout, ROWS)
+                .and_then(|mut raw| raw.push_defaults(ROWS).map(|()| raw))
+                .unwrap_or_else(|error| panic!("{error}"));
+            let plans = Plans::new(parameter, table, scratch.mapping());
+            return Self { parameter, scratch, plans };
+        };
+        if spare.plans.lanes != table.lanes() || spare.plans.slots != table.slots() {
+            spare.plans = Plans::new(parameter, table, spare.scratch.mapping());
+        }
+        spare
+    }
+}
+
+pub(super) struct Stage<'a> {
+    table: Span<'a>,
+    /// `None` only while dropping.
+    equipment: Option<Equipment>,
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(parameter: &'static Parameter, table: Span<'a>, isa: Isa) -> Self {
+        let layout = if isa.lanes() == 1 { AnyLayout::Aos } else { AnyLayout::Soa };
+        Self { table, equipment: Some(Equipment::take(parameter, table.mapping, layout)) }
     }
 
-    fn scratch(&self) -> Span<'_> {
-        self.scratch.as_ref().expect("present until dropped").span()
+    fn equipment(&self) -> &Equipment {
+        self.equipment.as_ref().expect("present until dropped")
     }
 
     /// Fetches `len` rows from `first` on, and repeats the last up to `padded` rows. The repeats do
@@ -63,20 +96,60 @@ impl<'a> Stage<'a> {
     ///
     /// The table has those rows, nothing is writing to them, and `0 < len <= padded <= ROWS`.
     pub(super) unsafe fn fill(&mut self, first: usize, len: usize, padded: usize) -> Port {
-        let scratch = self.scratch();
+        let Equipment { parameter, scratch, plans } = self.equipment();
         // SAFETY: the caller's promise; the scratch table is this stage's own.
-        unsafe { self.fill.copy(self.table.part(first, len), scratch) };
+        unsafe { plans.fill.copy(self.table.part(first, len), scratch.span()) };
         if padded > len {
-            for leaf in self.parameter.leaves(|leaf| leaf.loaded) {
-                let (last, size) =
-                    (scratch.address(len - 1, leaf), scratch.mapping.slots()[leaf].size);
-                // SAFETY: only SIMD lanes pad, and their scratch is SoA, so a column's rows are side
-                // by side. Copying bytes in order from one row back repeats that row.
-                (0..(padded - len) * size)
-                    .for_each(|byte| unsafe { *last.add(size + byte) = *last.add(byte) });
+            for leaf in parameter.leaves(|leaf| leaf.loaded) {
+                // SAFETY: only SIMD lanes pad.
+                unsafe { self.rearrange(leaf, Padding { len, padded }) };
             }
         }
-        Port::table(scratch)
+        Port::table(scratch.span())
+    }
+
+    /// Puts the rows that were fetched into `order`.
+    ///
+    /// # Safety
+    ///
+    /// The stage is for SIMD lanes.
+    pub(super) unsafe fn sort(&mut self, order: &Order) {
+        for leaf in self.equipment().parameter.leaves(|leaf| leaf.loaded) {
+            // SAFETY: the caller's promise.
+            unsafe { self.rearrange(leaf, Sorting::<false>(order)) };
+        }
+    }
+
+    /// Undoes [`sort`](Self::sort), once the kernel has run.
+    ///
+    /// # Safety
+    ///
+    /// As there.
+    pub(super) unsafe fn unsort(&mut self, order: &Order) {
+        let parameter = self.equipment().parameter;
+        // A leaf that was only read may go back along with its neighbours.
+        let moved = parameter.leaves(|leaf| leaf.loaded || leaf.written);
+        for leaf in moved.take_while(|_| parameter.is_written()) {
+            // SAFETY: the caller's promise.
+            unsafe { self.rearrange(leaf, Sorting::<true>(order)) };
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The scratch table is SoA.
+    unsafe fn rearrange(&self, leaf: usize, how: impl Rearrange) {
+        let scratch = self.equipment().scratch.span();
+        let column = scratch.address(0, leaf);
+        // SAFETY: an aligned column of this stage's own, whose values stay valid if they only move.
+        unsafe {
+            match scratch.mapping.slots()[leaf].size {
+                4 => how.apply::<u32>(&mut *column.cast()),
+                8 => how.apply::<u64>(&mut *column.cast()),
+                2 => how.apply::<u16>(&mut *column.cast()),
+                _ => how.apply::<u8>(&mut *column.cast()),
+            }
+        }
     }
 
     /// Writes back what the kernel may have changed.
@@ -85,14 +158,43 @@ impl<'a> Stage<'a> {
     ///
     /// As for the `fill` before, and nothing else uses those rows if the kernel writes any leaf.
     pub(super) unsafe fn drain(&self, first: usize, len: usize) {
+        let Equipment { scratch, plans, .. } = self.equipment();
         // SAFETY: the caller's promise.
-        unsafe { self.drain.copy(self.scratch().part(0, len), self.table.part(first, len)) };
+        unsafe { plans.drain.copy(scratch.span().part(0, len), self.table.part(first, len)) };
     }
 }
 
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
         // A thread that is ending keeps nothing.
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.scratch.take()));
+        let _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.equipment.take()));
+    }
+}
+
+/// Moves or repeats the values within a column.
+trait Rearrange {
+    fn apply<W: Copy>(self, column: &mut [W; ROWS]);
+}
+
+struct Padding {
+    len: usize,
+    padded: usize,
+}
+
+impl Rearrange for Padding {
+    fn apply<W: Copy>(self, column: &mut [W; ROWS]) {
+        let last = column[self.len - 1];
+        column[self.len..self.padded].fill(last);
+    }
+}
+
+struct Sorting<'a, const BACK: bool>(&'a Order);
+
+impl<const BACK: bool> Rearrange for Sorting<'_, BACK> {
+    fn apply<W: Copy>(self, column: &mut [W; ROWS]) {
+        let before = *column;
+        for (place, row) in (0..ROWS).zip(self.0.rows()) {
+            if BACK { column[row] = before[place] } else { column[place] = before[row] }
+        }
     }
 }

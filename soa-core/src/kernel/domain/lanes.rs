@@ -8,6 +8,7 @@ use super::{Arithmetic, Port};
 use crate::record::At;
 use crate::scalar::isa::{MOST_LANES, lanes};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, vector};
+use crate::table::prefetch;
 
 /// Arithmetic on `WIDTH` consecutive rows.
 pub trait Lanes: Arithmetic + Copy {
@@ -205,6 +206,10 @@ impl<S: Simd> Lanes for SimdLanes<S> {
 
     #[inline(always)]
     fn advance<T>(port: &mut Port) {
+        if port.sweep != 0 {
+            prefetch(port.ahead, Self::WIDTH * size_of::<T>());
+            port.ahead = port.ahead.wrapping_add(port.sweep as usize);
+        }
         port.lane += Self::WIDTH;
         if port.lane == port.lanes {
             port.lane = 0;

@@ -76,6 +76,11 @@ impl<L: Lanes> Masked<L> {
     }
 
     #[inline(always)]
+    fn with(&self, op: BinaryOp, a: L::Reg<u32>, b: usize) -> L::Reg<u32> {
+        self.lanes.binary::<u32>(op, a, self.literal(b as u32))
+    }
+
+    #[inline(always)]
     fn and(&self, a: Mask<L>, b: Mask<L>) -> Mask<L> {
         self.lanes.binary::<bool>(BinaryOp::And, a, b)
     }
@@ -264,6 +269,12 @@ impl<L: Lanes> Domain for Masked<L> {
     fn trap(&self, test: Mask<L>, fault: Fault) {
         step!(self, {
             let new = self.but_not(self.and(self.live.get(), test), self.faulted.get());
+            if const { L::WIDTH == 1 } {
+                if !self.lanes.any(new) {
+                    return;
+                }
+                std::hint::cold_path();
+            }
             let kind = &self.faults[fault as usize];
             kind.set(self.or(kind.get(), new));
             self.faulted.set(self.or(self.faulted.get(), new));
@@ -325,6 +336,53 @@ impl<L: Lanes> Domain for Masked<L> {
     fn broadcast<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
         // SAFETY: the promise made to `new`; `find_shared` keeps the index within the table.
         self.literal(unsafe { port.read::<P>(found[0], at.leaf) })
+    }
+
+    /// One lane gives the index. Several give the offset of each one's block, and its lane there.
+    #[inline(always)]
+    fn find_quickly(&self, port: Port, index: L::Reg<u32>) -> Option<[L::Reg<u32>; 2]> {
+        if const { L::WIDTH == 1 } {
+            let is_inside = (self.lanes.to_array::<u32>(index)[0] as usize) < port.len;
+            return (port.is_aos && is_inside).then_some([index; 2]);
+        }
+        if !port.is_regular {
+            return None;
+        }
+        let row = self.with(BinaryOp::Min, index, port.len - 1);
+        let row = self.with(BinaryOp::Add, row, port.lane);
+        let block = self.with(BinaryOp::Shr, row, port.shift.into());
+        let lane = self.with(BinaryOp::And, row, (1 << (port.shift & 31)) - 1);
+        Some([self.with(BinaryOp::Mul, block, port.block), lane])
+    }
+
+    #[inline]
+    fn gather_quickly<P: Primitive>(
+        &self,
+        port: Port,
+        [block, lane]: [L::Reg<u32>; 2],
+        at: At,
+    ) -> L::Reg<P> {
+        step!(self, {
+            if const { L::WIDTH == 1 } {
+                let row = self.lanes.to_array::<u32>(block)[0] as usize;
+                // SAFETY: the promise made to `new`; the table is AoS, and has this row.
+                return self.literal(unsafe {
+                    port.block_start.add(row * port.block + at.offset).cast::<P>().read()
+                });
+            }
+            // The leaves of one size share these offsets.
+            let within =
+                self.binary::<u32>(BinaryOp::Mul, lane, self.literal(size_of::<P>() as u32));
+            let offsets =
+                self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Add, block, within));
+            // SAFETY: the promise made to `new`.
+            let column = port.block_start.wrapping_add(unsafe { port.slot(at.leaf) }.base);
+            self.lanes.collect(
+                // SAFETY: as above; `find_quickly` keeps every index within the table.
+                #[inline(always)]
+                |lane| unsafe { column.add(offsets[lane] as usize).cast::<P>().read() },
+            )
+        })
     }
 
     /// A load for each lane, which beats the processors' gather instructions.

@@ -208,6 +208,26 @@ pub trait Domain: Arithmetic {
     ) -> Self::Reg<P> {
         self.gather::<P>(port, found, at)
     }
+    /// As [`find`](Self::find), but only in a table whose layout makes that quick. It gives two
+    /// numbers for each row, which only [`gather_quickly`](Self::gather_quickly) understands.
+    #[inline(always)]
+    fn find_quickly(
+        &self,
+        _port: Self::Port,
+        _index: Self::Reg<u32>,
+    ) -> Option<[Self::Reg<u32>; 2]> {
+        None
+    }
+    /// A leaf of the rows that [`find_quickly`](Self::find_quickly) has found.
+    #[inline(always)]
+    fn gather_quickly<P: Primitive>(
+        &self,
+        _port: Self::Port,
+        _found: [Self::Reg<u32>; 2],
+        _at: At,
+    ) -> Self::Reg<P> {
+        self.literal(P::BLANK)
+    }
     /// A leaf of the rows found.
     fn gather<P: Primitive>(&self, port: Self::Port, found: &Self::Found, at: At) -> Self::Reg<P>;
 

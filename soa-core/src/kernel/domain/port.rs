@@ -1,7 +1,7 @@
 //! A kernel's argument as the CPU's inner loop sees it.
 
 use super::Log;
-use crate::layout::Slot;
+use crate::layout::{AnyLayout, Slot};
 use crate::record::RawValue;
 use crate::table::Span;
 
@@ -25,6 +25,14 @@ pub struct Port {
     /// The span's first row in the table, and its length.
     pub(super) first: usize,
     pub(super) len: usize,
+    /// The next bytes to prefetch, and how far that moves on with each register, if at all.
+    pub(super) ahead: *const u8,
+    pub(super) sweep: u32,
+    /// For a lookup table: whether an index leads to its row by a shift, a mask and one size of block,
+    /// in 32 bits. In SoA, the shift leaves no block.
+    pub(super) is_regular: bool,
+    pub(super) is_aos: bool,
+    pub(super) shift: u8,
 }
 
 impl Port {
@@ -37,6 +45,11 @@ impl Port {
         slots: std::ptr::null(),
         first: 0,
         len: 0,
+        ahead: std::ptr::null(),
+        sweep: 0,
+        is_regular: false,
+        is_aos: false,
+        shift: 0,
     };
 
     /// The first row of `span`.
@@ -55,7 +68,38 @@ impl Port {
             slots: slots.as_ptr(),
             first,
             len,
+            ..Self::UNUSED
         }
+    }
+
+    /// For a table that is read by index.
+    #[inline]
+    pub(crate) fn lookup(span: Span<'_>) -> Self {
+        let (layout, lanes) = (span.mapping.layout(), span.mapping.lanes());
+        let shift = match layout {
+            AnyLayout::Soa => Some(31),
+            AnyLayout::Grouped(_) => None,
+            _ => lanes.is_power_of_two().then_some(lanes.trailing_zeros() as u8),
+        };
+        let fits = span.len > 0 && span.mapping.bytes().max(span.mapping.capacity()) < 1 << 31;
+        // A view of a slice has a mapping with no size.
+        let fits = fits && span.len.saturating_mul(span.mapping.schema().size()) < 1 << 31;
+        Self {
+            is_regular: fits && shift.is_some(),
+            is_aos: *layout == AnyLayout::Aos,
+            shift: shift.unwrap_or(0),
+            ..Self::table(span)
+        }
+    }
+
+    /// Has each register of `lanes` rows prefetch its share of `table`, which is AoS or AoSoA. That
+    /// starts `rows` rows and `bytes` bytes past the first row.
+    pub(crate) fn sweep(&mut self, table: Span<'_>, rows: usize, bytes: usize, lanes: usize) {
+        let (block, in_block) = (table.mapping.slots()[0].block, table.mapping.lanes());
+        let row = block / in_block;
+        let (blocks, lane) = table.mapping.locate(table.first + rows);
+        self.ahead = table.memory.wrapping_add(blocks * block + lane * row + bytes);
+        self.sweep = (lanes * row) as u32;
     }
 
     #[inline]

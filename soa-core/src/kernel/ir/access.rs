@@ -6,6 +6,9 @@ use super::{ExprKind, Program, Stmt};
 use crate::kernel::Parameter;
 use crate::scalar::{BinaryOp, UnaryOp};
 
+/// How often [`Program::cost`] counts the body of a loop.
+pub(crate) const ASSUMED_ROUNDS: usize = 16;
+
 impl Program {
     /// Fills in each parameter's `access`.
     pub(crate) fn find_access(&self, parameters: &mut [Parameter]) {
@@ -51,7 +54,6 @@ impl Program {
 }
 
 fn cost(block: &[Stmt]) -> usize {
-    const ASSUMED_ROUNDS: usize = 16;
     const DIVISION: usize = 8;
     let mut total = 0usize;
     for stmt in block {

@@ -6,11 +6,14 @@ mod exits;
 mod operand;
 mod program;
 mod recorder;
+mod rounds;
 mod style;
 mod targets;
 mod temporaries;
 
+pub(crate) use access::ASSUMED_ROUNDS;
 pub(crate) use program::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
 pub(crate) use recorder::Recorder;
+pub(crate) use rounds::Terms;
 pub(crate) use style::Style;
 pub(crate) use targets::Pass;

@@ -7,6 +7,7 @@ mod cursor;
 mod owned;
 #[cfg(feature = "stream")]
 mod packed;
+mod prefetch;
 mod proxy;
 mod raw;
 mod reorder;
@@ -18,6 +19,7 @@ pub(crate) use buffer::Buffer;
 pub(crate) use copy::{CopyPlan, Wanted};
 pub(super) use cursor::{Cursor, Divisible};
 pub use owned::Table;
+pub(crate) use prefetch::prefetch;
 pub use proxy::{Columns, ColumnsMut, Proxy, ProxyMut, RowMut, RowRef};
 pub use raw::RawTable;
 pub use span::Span;

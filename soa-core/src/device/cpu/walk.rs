@@ -1,0 +1,165 @@
+//! One thread's rows of a launch: in place where the inner loop can walk them, and else through stages.
+
+use std::ops::Range;
+
+use super::collect::{self, Collector};
+use super::execute::{Arguments, per_row_tables, walks_in_place};
+use super::grouping::{self, Order};
+use super::stage::{self, Stage};
+use crate::device::Argument;
+use crate::kernel::domain::{DEPOSIT_ROWS, Port};
+use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, Role, RowFault};
+use crate::scalar::isa::Isa;
+use crate::table::Span;
+
+/// A table of more bytes than this is not expected in the caches near the core.
+const NEAR_CACHE: usize = 1 << 20;
+
+/// How far ahead of the rows in hand memory is asked for, in bytes.
+const AHEAD: usize = 4096;
+
+/// The arguments of `execute`, which is the only maker, and gives each row to one thread.
+pub(super) struct Launch<'a> {
+    pub kernel: &'static Kernel,
+    pub arguments: &'a Arguments<'a>,
+    pub isa: Isa,
+}
+
+type Ports = [Port; MOST_PARAMETERS];
+type Stages<'a> = [(usize, Stage<'a>)];
+
+/// Whether the kernel is to ask for the table's bytes ahead of time, in one sweep. Processors foresee
+/// columns by themselves, but neither the jumps within a block nor a stage's bursts.
+fn is_swept(parameter: &Parameter, table: Span<'_>) -> bool {
+    let leaves = parameter.schema.leaves();
+    let touched = parameter.leaves(|leaf| leaf.loaded || leaf.written);
+    table.len * parameter.schema.size() > NEAR_CACHE
+        && table.mapping.scale().is_none()
+        && 2 * touched.map(|leaf| leaves[leaf].ty().size()).sum::<usize>()
+            >= parameter.schema.size()
+}
+
+impl Launch<'_> {
+    /// `rows` starts at a multiple of [`DEPOSIT_ROWS`].
+    pub(super) fn run(&self, rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
+        let mut collectors = collect::collectors(self.kernel, self.arguments);
+        let lanes = self.isa.lanes();
+        let tail = rows.end - (rows.len() & (lanes - 1));
+        let sample = (rows.start, stage::ROWS.min(tail - rows.start));
+        // SAFETY: these rows are this thread's.
+        let sorts = unsafe { grouping::pays(self.kernel, self.arguments, lanes, sample) };
+        let is_staged = |span: Span<'_>| sorts || !walks_in_place(self.isa, span);
+        self.walk(rows.start..tail, &mut collectors, is_staged, sorts)?;
+        // A register that is partly past the end must not touch the table.
+        self.walk(tail..rows.end, &mut collectors, |_| true, false)?;
+        if let last @ 1.. = rows.end % DEPOSIT_ROWS {
+            collectors.iter_mut().for_each(|(_, collector)| collector.end_block(last));
+        }
+        Ok(collectors)
+    }
+
+    /// If it `sorts` each stage's rows, they are whole registers, and all tables are staged.
+    #[inline(always)]
+    fn walk(
+        &self,
+        rows: Range<usize>,
+        collectors: &mut [(usize, Collector)],
+        is_staged: impl Fn(Span<'_>) -> bool,
+        sorts: bool,
+    ) -> Result<(), RowFault> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let (mut ports, mut stages) = ([Port::UNUSED; MOST_PARAMETERS], Vec::new());
+        // A bit for each parameter.
+        let (mut in_place, mut swept) = (0_u32, 0_u32);
+        for (index, (parameter, argument)) in
+            self.kernel.parameters.iter().zip(self.arguments).enumerate()
+        {
+            match *argument {
+                Argument::Uniform(value) => ports[index] = Port::uniform(value),
+                Argument::Table(table) if parameter.role == Role::Lookup => {
+                    ports[index] = Port::lookup(table);
+                }
+                Argument::Table(table) if parameter.role.is_per_row() => {
+                    swept |= u32::from(is_swept(parameter, table)) << index;
+                    if is_staged(table) {
+                        stages.push((index, Stage::new(parameter, table, self.isa)));
+                    } else {
+                        in_place |= 1 << index;
+                    }
+                }
+                Argument::Table(_) => {}
+            }
+        }
+        const { assert!(DEPOSIT_ROWS.is_multiple_of(stage::ROWS)) };
+        let step = match (stages.is_empty(), collectors.is_empty()) {
+            (true, true) => rows.len(),
+            (true, false) => DEPOSIT_ROWS,
+            (false, _) => stage::ROWS,
+        };
+        let mut first = rows.start;
+        while first < rows.end {
+            let len = step.min(rows.end - first);
+            collectors.iter_mut().for_each(|(index, collector)| ports[*index] = collector.port());
+            // SAFETY: these rows are this thread's.
+            unsafe {
+                self.step(&mut ports, &mut stages, [in_place, swept], first..first + len, sorts)
+            }?;
+            first += len;
+            if first.is_multiple_of(DEPOSIT_ROWS) {
+                collectors.iter_mut().for_each(|(_, collector)| collector.end_block(DEPOSIT_ROWS));
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls the inner loop once.
+    ///
+    /// # Safety
+    ///
+    /// The rows are this thread's, and `ports` lacks only the per-row tables. Each of those has a
+    /// stage, with room for the rows, or else `walks_in_place`, and then the rows are whole registers.
+    unsafe fn step(
+        &self,
+        ports: &mut Ports,
+        stages: &mut Stages<'_>,
+        [in_place, swept]: [u32; 2],
+        rows: Range<usize>,
+        sorts: bool,
+    ) -> Result<(), RowFault> {
+        let (first, len, lanes) = (rows.start, rows.len(), self.isa.lanes());
+        // SAFETY: the caller's promise.
+        unsafe {
+            for (index, stage) in &mut *stages {
+                ports[*index] = stage.fill(first, len, (len + lanes - 1) & !(lanes - 1));
+            }
+            for (index, _, table) in per_row_tables(self.kernel, self.arguments) {
+                let (table, is_in_place) = (table.part(first, len), in_place >> index & 1 == 1);
+                if is_in_place {
+                    ports[index] = Port::table(table);
+                }
+                if swept >> index & 1 == 1 {
+                    let skipped = if is_in_place { 0 } else { len };
+                    ports[index].sweep(table, skipped, if is_in_place { AHEAD } else { 0 }, lanes);
+                }
+            }
+            let order = sorts.then(|| Order::new(self.kernel, self.arguments, first, len));
+            if let Some(order) = &order {
+                stages.iter_mut().for_each(|(_, stage)| stage.sort(order));
+            }
+            match ((self.kernel.host_loop)(self.isa, ports, rows.clone()), &order) {
+                // The tables are as they were, so the rows in their own order find the lowest to fault.
+                (Err(_), Some(_)) => {
+                    return self.step(ports, stages, [in_place, swept], rows, false);
+                }
+                (Ok(()), Some(order)) => {
+                    stages.iter_mut().for_each(|(_, stage)| stage.unsort(order))
+                }
+                (outcome, None) => outcome?,
+            }
+            stages.iter().for_each(|(_, stage)| stage.drain(first, len));
+        }
+        Ok(())
+    }
+}
