@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use super::bound::{Bound, Buffer};
 use super::budget::default_budget;
 use super::clock::Clock;
 use super::context::Context;
@@ -21,6 +22,7 @@ use crate::{DeviceInfo, Error};
 
 pub(super) struct Wgpu {
     pub context: Arc<Context>,
+    pub bound: Arc<Bound>,
     pipelines: Mutex<HashMap<Key, Arc<Pipeline>>>,
     reports: Mutex<Reports>,
     clock: Mutex<Clock>,
@@ -33,8 +35,11 @@ pub(in crate::device) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
 
 pub(super) fn driver(context: Context) -> Arc<dyn Driver> {
     let budget = default_budget(&context.device);
-    let (pipelines, reports, clock) = Default::default();
-    Arc::new(GpuDriver::new(Wgpu { context: context.into(), pipelines, reports, clock }, budget))
+    let (bound, pipelines, reports, clock) = Default::default();
+    Arc::new(GpuDriver::new(
+        Wgpu { context: context.into(), bound, pipelines, reports, clock },
+        budget,
+    ))
 }
 
 impl Wgpu {
@@ -50,7 +55,7 @@ impl Wgpu {
 }
 
 impl Dispatcher for Wgpu {
-    type Buffer = wgpu::Buffer;
+    type Buffer = Buffer;
 
     const FAST: Style = Style::Guarded;
 
@@ -65,33 +70,23 @@ impl Dispatcher for Wgpu {
         most.min(u32::MAX.into()) as usize
     }
 
-    fn allocate(&self, bytes: usize, content: &str) -> Result<wgpu::Buffer, Error> {
+    fn allocate(&self, bytes: usize, content: &str) -> Result<Buffer, Error> {
         // No binding may be empty.
         let bytes = bytes.max(Mapping::GRANULE) as u64;
         let doing = format_args!("allocating {bytes} bytes for {content}");
-        self.context.checked(doing, || Ok(memory::storage(&self.context, content, bytes)))
+        let raw =
+            self.context.checked(doing, || Ok(memory::storage(&self.context, content, bytes)))?;
+        Ok(Buffer { raw, bound: Arc::clone(&self.bound) })
     }
 
     /// wgpu has one queue, so all transfers are in order.
-    fn write(
-        &self,
-        segment: &wgpu::Buffer,
-        runs: &[Run],
-        whole: &[u8],
-        _: Turn,
-    ) -> Result<(), Error> {
-        let write = || memory::write(&self.context, segment, runs, whole);
+    fn write(&self, segment: &Buffer, runs: &[Run], whole: &[u8], _: Turn) -> Result<(), Error> {
+        let write = || memory::write(&self.context, &segment.raw, runs, whole);
         self.context.checked("uploading a table", write)
     }
 
-    fn read(
-        &self,
-        segment: &wgpu::Buffer,
-        runs: &[Run],
-        whole: &mut [u8],
-        _: Turn,
-    ) -> Result<(), Error> {
-        let read = || memory::read(&self.context, segment, runs, whole);
+    fn read(&self, segment: &Buffer, runs: &[Run], whole: &mut [u8], _: Turn) -> Result<(), Error> {
+        let read = || memory::read(&self.context, &segment.raw, runs, whole);
         self.context.checked("downloading a table", read)
     }
 
@@ -110,10 +105,10 @@ impl Dispatcher for Wgpu {
         let mut reports = can_report.then(|| lock(&self.reports));
         let report = reports.as_mut().map(|all| all.add(&self.context, name)).transpose()?;
         let launch = Launch { dispatches, pipelines: &pipelines, report, stamps: stamps.as_ref() };
-        self.context.checked(format_args!("launching `{name}`"), || {
-            launch.submit(&self.context);
-            Ok(())
-        })?;
+        let submit = || Ok(launch.submit(&self.context, &self.bound));
+        let (arguments, groups) =
+            self.context.checked(format_args!("launching `{name}`"), submit)?;
+        self.bound.keep(arguments, groups);
         Ok(stamps.map(|stamps| stamps.lap(Arc::clone(&self.context))))
     }
 

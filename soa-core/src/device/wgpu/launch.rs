@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
+use super::bound::{Arguments, Bound, Buffer};
 use super::clock::Stamps;
 use super::context::Context;
 use super::pipeline::Pipeline;
@@ -31,7 +32,12 @@ struct Window<'a> {
 }
 
 impl Launch<'_> {
-    pub(super) fn submit(&self, context: &Context) {
+    /// Returns its bind groups, and what they bind. They are made unless `bound` has them.
+    pub(super) fn submit(
+        &self,
+        context: &Context,
+        bound: &Bound,
+    ) -> (Arguments, Vec<wgpu::BindGroup>) {
         let windows = self.windows();
         let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
         let (mut words, mut starts) = (Vec::new(), Vec::new());
@@ -40,25 +46,35 @@ impl Launch<'_> {
             starts.push(4 * words.len() as u64);
             words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
         }
-        let bytes: &[u8] = bytemuck::cast_slice(&words);
-        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        let uniforms = context.buffer("launch", bytes.len() as u64, usage);
-        context.queue.write_buffer(&uniforms, 0, bytes);
+        let arguments = Arguments {
+            pipelines: windows.iter().map(|one| std::ptr::from_ref(one.pipeline).addr()).collect(),
+            words,
+            buffers: windows.iter().flat_map(Window::buffers).cloned().collect(),
+        };
+        let bind_groups = bound.take(&arguments).unwrap_or_else(|| {
+            let bytes: &[u8] = bytemuck::cast_slice(&arguments.words);
+            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+            let uniforms = context.buffer("launch", bytes.len() as u64, usage);
+            context.queue.write_buffer(&uniforms, 0, bytes);
+            let all = windows.iter().zip(starts);
+            all.map(|(window, start)| window.bind_group(context, &uniforms, start)).collect()
+        });
 
         let mut encoder = context.encoder();
         let timestamp_writes = self.stamps.map(Stamps::writes);
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        for (window, start) in windows.iter().zip(starts) {
+        for (window, bind_group) in windows.iter().zip(&bind_groups) {
             // As few lines of workgroups as the limit allows, of equal length, leave the fewest idle.
             let groups = (window.rows.len() as u32).div_ceil(window.pipeline.workgroup.rows);
             let lines = groups.div_ceil(context.limits.max_compute_workgroups_per_dimension);
             pass.set_pipeline(&window.pipeline.compiled);
-            pass.set_bind_group(0, &window.bind_group(context, &uniforms, start), &[]);
+            pass.set_bind_group(0, bind_group, &[]);
             pass.dispatch_workgroups(groups.div_ceil(lines), lines, 1);
         }
         drop(pass);
         context.queue.submit([encoder.finish()]);
+        (arguments, bind_groups)
     }
 
     /// Each dispatch, cut wherever one of its tables goes on in another segment.
@@ -111,6 +127,17 @@ impl Window<'_> {
         served(self.dispatch, parameter).map_or(0, |served| self.rows.start / served)
     }
 
+    /// One for each of its pipeline's bindings.
+    fn buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.pipeline.bindings.iter().map(|&binding| match binding {
+            Binding::Table { parameter, segment, .. } => {
+                let segment = segment.unwrap_or_else(|| self.segment(parameter));
+                &self.dispatch.table(parameter).memory::<Buffer>(segment).raw
+            }
+            Binding::Reports => &self.report().page,
+        })
+    }
+
     /// The window's words are in `uniforms`, from the byte `start` on.
     fn bind_group(
         &self,
@@ -120,13 +147,7 @@ impl Window<'_> {
     ) -> wgpu::BindGroup {
         let size = NonZeroU64::new(4 * self.pipeline.words.len() as u64);
         let words = wgpu::BufferBinding { buffer: uniforms, offset: start, size };
-        let storage = self.pipeline.bindings.iter().map(|&binding| match binding {
-            Binding::Table { parameter, segment, .. } => {
-                let segment = segment.unwrap_or_else(|| self.segment(parameter));
-                self.dispatch.table(parameter).memory::<wgpu::Buffer>(segment).as_entire_binding()
-            }
-            Binding::Reports => self.report().page.as_entire_binding(),
-        });
+        let storage = self.buffers().map(wgpu::Buffer::as_entire_binding);
         let entries: Vec<_> = (0..)
             .zip([wgpu::BindingResource::Buffer(words)].into_iter().chain(storage))
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })

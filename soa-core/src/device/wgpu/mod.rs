@@ -1,6 +1,7 @@
 //! GPUs, and software that stands for one, through wgpu.
 
 mod adapters;
+mod bound;
 mod budget;
 mod clock;
 mod context;

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::bound::Buffer;
 use super::context::Context;
 use super::driver::{Wgpu, driver};
 use crate::device::gpu::GpuDriver;
@@ -91,8 +92,8 @@ pub fn segments<'a, T: Record, L: Layout>(
     table: &'a DeviceTable<T, L>,
 ) -> Result<Vec<Segment<'a>>, Error> {
     let column_len = table.raw().mapping().scale().unwrap_or(0) as u32;
-    let all = table.raw().segments_on::<wgpu::Buffer>(Backend::Wgpu)?;
-    let segment = |(rows, buffer): (_, &'a wgpu::Buffer)| Segment {
+    let all = table.raw().segments_on::<Buffer>(Backend::Wgpu)?;
+    let segment = |(rows, Buffer { raw: buffer, .. }): (_, &'a Buffer)| Segment {
         rows,
         column_len,
         buffer,
