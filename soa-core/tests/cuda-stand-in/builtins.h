@@ -31,6 +31,8 @@ inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(d
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 template <class T> bool signbit(T x) { return __builtin_signbit(x) != 0; }
 
+inline void* memcpy(void* to, const void* from, unsigned long bytes) { return __builtin_memcpy(to, from, bytes); }
+
 // All of these are exact or correctly rounded, in CUDA as in libm.
 extern "C" {
 float fabsf(float), sqrtf(float), floorf(float), ceilf(float), truncf(float), rintf(float);

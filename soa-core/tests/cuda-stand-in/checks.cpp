@@ -87,6 +87,9 @@ CHECK_ACCESSES_OF(4)
 CHECK_ACCESSES_OF(8)
 CHECK_ACCESSES_OF(16)
 
+// The reads of a `memcpy`.
+void __asan_loadN_noabort(std::uintptr_t address, std::size_t size) { check(address, size); }
+
 void __ubsan_handle_add_overflow() { undefined(); }
 void __ubsan_handle_sub_overflow() { undefined(); }
 void __ubsan_handle_mul_overflow() { undefined(); }

@@ -74,6 +74,47 @@ fn a_row_of_sixteen_bytes_moves_in_one_instruction() {
     assert_eq!((ptx.matches("ld.global").count(), ptx.matches("st.global").count()), (1, 1));
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+#[repr(C)]
+struct Mixed {
+    first: f32,
+    unused: f32,
+    small: i8,
+    flag: bool,
+    short: u16,
+    last: i32,
+    wide: f64,
+    total: f64,
+}
+
+#[kernel]
+fn add_up(row: &mut Mixed) {
+    row.total = row.first as f64 + row.small as f64;
+    if row.flag {
+        row.total += row.short as f64 + row.last as f64 + row.wide;
+    }
+}
+
+#[test]
+fn a_wide_load_spans_unused_fields_and_those_of_other_branches() {
+    let Some(ptx) = ptx(add_up::kernel(), AnyLayout::Aos) else { return };
+    assert_mentions(&ptx, &["ld.global.v4"]);
+    assert_eq!(ptx.matches("ld.global").count(), 2, "{ptx}");
+}
+
+#[test]
+fn fields_of_any_type_come_out_of_a_wide_load() {
+    let Some(device) = cuda() else { return };
+    let (small, short, last) = (-2, 40_000, -300_000);
+    let row =
+        |flag| Mixed { first: 0.5, unused: 9.0, small, flag, short, last, wide: 0.25, total: 0.0 };
+    let rows: Table<Mixed, Aos> = [false, true].map(row).into_iter().collect();
+    let mut table = device.upload(&rows).unwrap();
+    add_up::launch(&device, &mut table).unwrap();
+    let expected = [Mixed { total: -1.5, ..row(false) }, Mixed { total: -260_001.25, ..row(true) }];
+    assert_eq!(table.download().unwrap().to_vec(), expected);
+}
+
 #[kernel]
 fn negative_part(hit: &mut Hit) {
     hit.x = if hit.x < 0.0 { hit.x } else { 0.0 };

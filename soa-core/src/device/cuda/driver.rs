@@ -17,7 +17,7 @@ use crate::device::gpu::{Dispatch, Dispatcher};
 use crate::device::lock;
 use crate::device::timing::Lap;
 use crate::kernel::ir::Style;
-use crate::kernel::print::cuda::{BLOCK, Input};
+use crate::kernel::print::cuda::{BLOCK, Input, WARP};
 use crate::layout::Run;
 use crate::{DeviceInfo, Error};
 
@@ -103,9 +103,12 @@ unsafe fn start(
     let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
         Input::Rows => dispatch.rows.into(),
         Input::Table(index) => dispatch.table(index).memory::<Buffer>(0).as_device_ptr().as_raw(),
-        Input::Lanes(index) | Input::StoreLanes(index) => {
-            dispatch.table(index).mapping.scale().unwrap_or(0) as u64
+        Input::Warps(index) | Input::StoreWarps(index) => {
+            let scale = dispatch.table(index).mapping.scale().unwrap_or(0);
+            assert!(scale.is_multiple_of(WARP), "a layout's columns are whole warps");
+            (scale / WARP) as u64
         }
+        Input::StoreLanes(index) => dispatch.table(index).mapping.scale().unwrap_or(0) as u64,
         Input::Len(index) => dispatch.table(index).len as u64,
         Input::Uniform(at) => dispatch.uniform(at),
         Input::FaultWord => enrolled.word,

@@ -292,6 +292,24 @@ fn a_literal_operand_is_neither_refused_nor_folded() {
 }
 
 #[test]
+fn comparisons_with_a_literal_mean_what_they_mean_in_rust() {
+    check(&[F32, F64], |a, _| {
+        let values = [0.0, -1.5, f32::MIN_POSITIVE.into(), f32::MAX.into(), f64::NAN];
+        let values = values.map(|f| with_primitive!(a.ty, P => f.cast::<P>().to_bits64()));
+        let both_ways = |b: Expr| {
+            let tests = [comparisons(a, &b), comparisons(&b, a)].concat();
+            let choice = |test: &Expr| {
+                let kind =
+                    ExprKind::Select(test.clone().into(), a.clone().into(), b.clone().into());
+                Expr { ty: a.ty, kind }
+            };
+            [tests.iter().map(choice).collect(), tests].concat()
+        };
+        values.into_iter().flat_map(|bits| both_ways(literal(a.ty, bits))).collect()
+    });
+}
+
+#[test]
 fn the_driver_does_not_rewrite_float_arithmetic() {
     use BinaryOp::{Add, Div, Mul, Sub};
     check(&[F32, F64], |a, b| {

@@ -4,6 +4,7 @@ mod access;
 mod dead_code;
 mod exits;
 mod operand;
+mod placement;
 mod program;
 mod recorder;
 mod rounds;

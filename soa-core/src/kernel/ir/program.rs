@@ -7,7 +7,7 @@ use crate::Fault;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 /// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
     pub values: Vec<ValueInfo>,
     pub body: Vec<Stmt>,
@@ -17,7 +17,7 @@ pub(crate) struct Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ValueId(pub(crate) usize);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ValueInfo {
     /// What the user called it, such as `track.c[3]`. Not unique.
     pub name: Option<String>,
@@ -37,7 +37,8 @@ pub(crate) enum Stmt {
     /// Declares a value for the rest of the enclosing block.
     Let(ValueId, Expr),
     Assign(ValueId, Expr),
-    /// Writes a leaf of this row. Stores come last, outside any branch or loop.
+    /// Writes a leaf of this row. As recorded, and in a program that can fault, stores come last,
+    /// outside any branch or loop.
     Store(LeafId, Expr),
     /// Writes a leaf of any row. The operands are the `u32` row, which has been checked, and the value.
     StoreAt(LeafId, [Expr; 2]),

@@ -1,5 +1,7 @@
 //! The layout formula as an expression that C and WGSL both read.
 
+use std::ops::Range;
+
 use crate::layout::{AnyLayout, Mapping};
 
 /// How to spell the place of a leaf in one table.
@@ -16,6 +18,17 @@ impl Address<'_> {
     ///
     /// `unit` is a power of two up to the leaf's size.
     pub(crate) fn offset(&self, leaf: usize, row: &str, unit: usize) -> String {
+        self.offset_in_steps(leaf, row, unit, 1)
+    }
+
+    /// As [`offset`](Self::offset), if the variable `scale` counts in steps of so many rows.
+    pub(crate) fn offset_in_steps(
+        &self,
+        leaf: usize,
+        row: &str,
+        unit: usize,
+        step: usize,
+    ) -> String {
         let (slot, lanes) = (self.mapping.slots()[leaf], self.mapping.lanes());
         let count = format!("{lanes}{}", self.suffix);
         let (growth, fixed) = self.mapping.split_base(leaf);
@@ -26,7 +39,7 @@ impl Address<'_> {
         } else {
             vec![(format!("{row} / {count}"), slot.block), (format!("{row} % {count}"), slot.size)]
         };
-        let terms = [(self.scale.to_owned(), growth)].into_iter().chain(in_rows);
+        let terms = [(self.scale.to_owned(), growth * step)].into_iter().chain(in_rows);
         let terms = terms.chain([(String::new(), fixed)]).filter(|(_, bytes)| *bytes != 0).map(
             |(factor, bytes)| match (factor.is_empty(), bytes / unit) {
                 (true, units) => format!("{units}{}", self.suffix),
@@ -36,4 +49,13 @@ impl Address<'_> {
         );
         terms.collect::<Vec<_>>().join(" + ")
     }
+}
+
+/// The 8 or 16 bytes of a row around `leaf`, if they are aligned in every row, so that one
+/// instruction of a GPU can move them, and if they are more than the leaf.
+pub(crate) fn wide_bytes(mapping: &Mapping, leaf: usize) -> Option<Range<usize>> {
+    let slot = mapping.slots()[leaf];
+    let width = [16, 8].into_iter().find(|&width| slot.block.is_multiple_of(width))?;
+    let start = slot.base / width * width;
+    (*mapping.layout() == AnyLayout::Aos && slot.size < width).then_some(start..start + width)
 }

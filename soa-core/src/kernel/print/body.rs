@@ -1,8 +1,10 @@
 //! The statements of a row, which differ little between C and WGSL.
 
+use super::address::wide_bytes;
 use super::names::value_names;
 use crate::Fault;
 use crate::kernel::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
 /// How one language spells things.
@@ -15,6 +17,10 @@ pub(crate) trait Dialect {
     fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
     /// A leaf of this row, or of the row `index`.
     fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String;
+    /// A leaf of this row, inside a branch.
+    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        self.store(leaf, ty, None, value)
+    }
     /// Changes a leaf of the row `index`, and assigns what it held to the variable `old`.
     fn atomic(
         &mut self,
@@ -45,8 +51,18 @@ pub(crate) trait Dialect {
     fn row(&self) -> &'static str;
 }
 
-/// The statements of `program`, one to a line, indented as the body of a function.
-pub(crate) fn print_body(program: &Program, dialect: &mut impl Dialect) -> String {
+/// The statements of `program`, one to a line, indented as the body of a function. `mappings` has
+/// one for each parameter that is a table.
+pub(crate) fn print_body(
+    program: &Program,
+    mappings: &[Option<&Mapping>],
+    dialect: &mut impl Dialect,
+) -> String {
+    // Leaves that can share an instruction stay together.
+    let moves_alone = |at: LeafId| {
+        mappings[at.parameter].is_none_or(|table| wide_bytes(table, at.leaf).is_none())
+    };
+    let program = &program.with_accesses_placed(moves_alone);
     let mut printer =
         Printer { program, names: value_names(program), dialect, text: String::new() };
     printer.block(&program.body, 1);
@@ -80,6 +96,9 @@ impl<D: Dialect> Printer<'_, D> {
                     self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
                 }
                 Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
+                Stmt::Store(leaf, expr) if depth > 1 => {
+                    self.dialect.store_in_branch(*leaf, expr.ty, value)
+                }
                 Stmt::Store(leaf, expr) => self.dialect.store(*leaf, expr.ty, None, value),
                 Stmt::StoreAt(leaf, [_, expr]) => {
                     self.dialect.store(*leaf, expr.ty, Some(&operands[0]), value)

@@ -13,6 +13,6 @@ pub(crate) mod sources;
 #[cfg(any(feature = "wgpu", feature = "inspect"))]
 pub(crate) mod wgsl;
 
-pub(crate) use address::Address;
+pub(crate) use address::{Address, wide_bytes};
 pub(crate) use body::{Dialect, indented, print_body};
 pub(crate) use names::identifier;

@@ -5,11 +5,11 @@
 use std::collections::BTreeSet;
 
 use super::literal::{is_nonzero_float, literal};
-use super::signature::{Input, Signature};
+use super::signature::{Input, Signature, WARP};
 use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::Fault;
 use crate::kernel::ir::{AtomicOp, LeafId};
-use crate::kernel::print::{Address, Dialect};
+use crate::kernel::print::{Address, Dialect, wide_bytes};
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
@@ -21,6 +21,8 @@ pub(super) struct Cuda<'a> {
     pub end_row: &'static str,
     /// The functions of `helpers.cuh` that have been called.
     pub helpers: BTreeSet<&'static str>,
+    /// The statements that must come before the row's own.
+    pub wide_loads: Vec<String>,
 }
 
 impl Cuda<'_> {
@@ -44,9 +46,45 @@ impl Cuda<'_> {
         let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
         let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
         let table = self.signature.name(Input::Table(at.parameter));
-        let scale = mapping.scale().map(|_| self.signature.name(scale(at.parameter)));
-        let scale = scale.unwrap_or_default();
-        (table, Address { mapping, scale: &scale, suffix: "" }.offset(at.leaf, &row, 1))
+        let input = scale(at.parameter);
+        let name = mapping.scale().map(|_| self.signature.name(input)).unwrap_or_default();
+        let (scale, step) = match input {
+            Input::StoreLanes(_) => (name, 1),
+            _ => (format!("u64({name})"), WARP),
+        };
+        let address = Address { mapping, scale: &scale, suffix: "" };
+        (table, address.offset_in_steps(at.leaf, &row, 1, step))
+    }
+
+    fn store_at(
+        &mut self,
+        (table, offset): (String, String),
+        leaf: LeafId,
+        ty: ScalarType,
+        value: &str,
+    ) -> String {
+        let call = self.call_as("store", ty, &[&table, &offset, value]);
+        format!("{call};  // {}", self.signature.routine.path(leaf))
+    }
+
+    /// A leaf of this row as part of a wide load, if that serves another leaf too. Left to itself,
+    /// NVRTC does not join loads across a field that is not needed, nor those of different branches.
+    fn load_with_neighbours(&mut self, at: LeafId, ty: ScalarType) -> Option<String> {
+        let mapping = self.mappings[at.parameter]?;
+        let (bytes, slot) = (wide_bytes(mapping, at.leaf)?, mapping.slots()[at.leaf]);
+        let access = &self.signature.routine.parameters[at.parameter].access;
+        let leaves = mapping.slots().iter().zip(access);
+        leaves.filter(|(slot, access)| access.loaded && bytes.contains(&slot.base)).nth(1)?;
+
+        let table = self.signature.name(Input::Table(at.parameter));
+        let (name, start) = (format!("{table}_at_{}", bytes.start), bytes.start);
+        let offset = format!("row * {} + {start}", slot.block);
+        let line = format!("const auto {name} = load<Wide<{}>>({table}, {offset});", bytes.len());
+        self.helpers.insert("load");
+        if !self.wide_loads.contains(&line) {
+            self.wide_loads.push(line);
+        }
+        Some(self.call_as("part", ty, &[&name, &(slot.base - start).to_string()]))
     }
 }
 
@@ -75,9 +113,13 @@ impl Dialect for Cuda<'_> {
     }
 
     fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
-        let (table, offset) = self.place(leaf, index, Input::StoreLanes);
-        let call = self.call_as("store", ty, &[&table, &offset, value]);
-        format!("{call};  // {}", self.signature.routine.path(leaf))
+        let place = self.place(leaf, index, Input::StoreLanes);
+        self.store_at(place, leaf, ty, value)
+    }
+
+    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        let place = self.place(leaf, None, Input::StoreWarps);
+        self.store_at(place, leaf, ty, value)
     }
 
     fn atomic(
@@ -210,7 +252,12 @@ impl Dialect for Cuda<'_> {
     }
 
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
-        let (table, offset) = self.place(leaf, index, Input::Lanes);
+        if index.is_none()
+            && let Some(part) = self.load_with_neighbours(leaf, ty)
+        {
+            return part;
+        }
+        let (table, offset) = self.place(leaf, index, Input::Warps);
         self.call_as("load", ty, &[&table, &offset])
     }
 

@@ -13,6 +13,14 @@ template <class T> __device__ T* aligned(T* table) {
     return static_cast<T*>(__builtin_assume_aligned(table, 16));
 }
 
+// Neighbouring fields as one instruction loads them, and one of those fields.
+template <int BYTES> struct __attribute__((aligned(BYTES), may_alias)) Wide { u32 words[BYTES / 4]; };
+template <class T, int BYTES> __device__ T part(const Wide<BYTES>& wide, int offset) {
+    T value;
+    memcpy(&value, reinterpret_cast<const char*>(&wide) + offset, sizeof(T));
+    return value;
+}
+
 // Hides a value from NVRTC, which turns `x < 0 ? x : 0` into a `min` that differs at -0.
 template <class T> __device__ T opaque(T x) {
 #ifdef __CUDA_ARCH__

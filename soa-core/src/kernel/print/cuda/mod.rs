@@ -5,5 +5,5 @@ mod literal;
 mod signature;
 mod source;
 
-pub(crate) use signature::Input;
+pub(crate) use signature::{Input, WARP};
 pub(crate) use source::{BLOCK, CudaSource, FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT, Variant};

@@ -5,6 +5,10 @@ use crate::kernel::ir::LeafId;
 use crate::kernel::print::identifier;
 use crate::scalar::ScalarType;
 
+/// Every `Mapping::scale` is a multiple of this. Divided by it, each fits in 32 bits, and a column's
+/// address then takes one instruction in place of two.
+pub(crate) const WARP: usize = 32;
+
 /// What the host passes for one parameter of the CUDA kernel. A `usize` is the index of a parameter
 /// of the Rust kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,10 +17,13 @@ pub(crate) enum Input {
     Rows,
     /// The address of a table.
     Table(usize),
-    /// A table's `Mapping::scale`: the length of its columns, or of its groups' arrays.
-    Lanes(usize),
-    /// The same again, for stores. A compiler that knows the two to be equal keeps the address of
+    /// A table's `Mapping::scale` in [`WARP`]s: the length of its columns, or of its groups' arrays.
+    Warps(usize),
+    /// The same again, for stores in branches. A compiler that knows the two to be equal keeps the address of
     /// each column in two registers from its load to its store, which nearly doubles their number.
+    StoreWarps(usize),
+    /// The scale itself, for stores that may come in a long run at the end of a row. The compiler then
+    /// steps from one address to the next, where it would compute all ahead, in more registers.
     StoreLanes(usize),
     /// The number of rows of a lookup table.
     Len(usize),
@@ -31,9 +38,10 @@ impl Input {
     /// The type of the value. An address is a `u64`.
     pub(crate) fn ty(self, routine: &Routine) -> ScalarType {
         match self {
-            Self::Rows | Self::Len(_) => ScalarType::U32,
-            Self::Table(_) | Self::Lanes(_) | Self::StoreLanes(_) => ScalarType::U64,
-            Self::FaultWord | Self::Launch => ScalarType::U64,
+            Self::Rows | Self::Len(_) | Self::Warps(_) | Self::StoreWarps(_) => ScalarType::U32,
+            Self::Table(_) | Self::StoreLanes(_) | Self::FaultWord | Self::Launch => {
+                ScalarType::U64
+            }
             Self::Uniform(at) => routine.leaf(at).ty(),
         }
     }
@@ -59,7 +67,8 @@ impl<'a> Signature<'a> {
         let mut name = match input {
             Input::Rows => "rows".into(),
             Input::Table(index) => format!("{}_table", parameter(index)),
-            Input::Lanes(index) => format!("{}_lanes", parameter(index)),
+            Input::Warps(index) => format!("{}_warps", parameter(index)),
+            Input::StoreWarps(index) => format!("{}_store_warps", parameter(index)),
             Input::StoreLanes(index) => format!("{}_store_lanes", parameter(index)),
             Input::Len(index) => format!("{}_len", parameter(index)),
             Input::Uniform(leaf) => format!("{}_arg", identifier(&self.routine.path(leaf))),

@@ -62,8 +62,10 @@ impl CudaSource {
     pub(crate) fn new(routine: &Routine, mappings: &[Option<&Mapping>], variant: Variant) -> Self {
         let end_row = if variant.strides { "goto next_row;" } else { "return;" };
         let signature = Signature::new(routine);
-        let mut cuda = Cuda { mappings, signature, end_row, helpers: BTreeSet::new() };
-        let body = print_body(&routine.program, &mut cuda);
+        let (helpers, wide_loads) = Default::default();
+        let mut cuda = Cuda { mappings, signature, end_row, helpers, wide_loads };
+        let body = print_body(&routine.program, mappings, &mut cuda);
+        let body = indented(&cuda.wide_loads.join("\n")) + &body;
         let alignments = alignments(&mut cuda);
         let (title, helpers) = (title(routine, mappings), definitions(&cuda.helpers));
         let entry = format!("{}_kernel", identifier(routine.name));

@@ -1,8 +1,8 @@
 //! Literals, operators and casts.
 //!
 //! An 8- or 16-bit integer lives in 32 bits and is wrapped after each operation that can leave its
-//! range. Each float literal passes through `exact_f32` or `exact_f64`, which keeps naga from
-//! refusing a constant that overflows. In the exact style, so does each result.
+//! range. A float literal in arithmetic passes through `exact_f32` or `exact_f64`, which keeps naga
+//! from refusing a constant that overflows. In the exact style, so does each result.
 
 use super::library::Library;
 use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
@@ -129,7 +129,7 @@ impl Library {
             CompareOp::Ge => ("ge", ">="),
         };
         match ty {
-            ScalarType::F32 | ScalarType::F64 => self.float(name, ty, &[a, b]),
+            ScalarType::F32 | ScalarType::F64 => self.float(name, ty, &[a, b].map(in_plain_sight)),
             ScalarType::Bool => format!("(u32({a}) {sign} u32({b}))"),
             _ => format!("({a} {sign} {b})"),
         }
@@ -190,6 +190,16 @@ impl Library {
         let result = format!("select(select({above_min}, {max}, x >= {end}.0), {zero}, {is_nan})");
         self.define(&format!("{from}_as_{to}"), &format!("(x: {from}) -> {wide}"), &result, &[a])
     }
+}
+
+/// An operand of a comparison, without its barrier if it is a normal number. A comparison rounds
+/// nothing, and a driver that sees the number drops the test of whether it is a NaN.
+fn in_plain_sight(operand: &str) -> &str {
+    let inner =
+        ["exact_f32(", "exact_f64("].into_iter().find_map(|call| operand.strip_prefix(call));
+    let is_normal =
+        |text: &&str| text.trim_end_matches(['l', 'f']).parse().is_ok_and(f64::is_normal);
+    inner.and_then(|rest| rest.strip_suffix(')')).filter(is_normal).unwrap_or(operand)
 }
 
 /// An integer or `bool` in the register of the integer type `to`.

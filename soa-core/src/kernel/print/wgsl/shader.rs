@@ -82,7 +82,7 @@ impl Shader {
 fn print(mut wgsl: Wgsl<'_>, workgroup: Workgroup, target: Target) -> Shader {
     let program = &wgsl.routine.program;
     let row_function = wgsl.identifiers.fresh(&format!("{} row", wgsl.routine.name));
-    let body = print_body(program, &mut wgsl);
+    let body = print_body(program, wgsl.mappings, &mut wgsl);
     let loops = wgsl.library.has_loop() || program.any_stmt(|stmt| matches!(stmt, Stmt::Loop(_)));
     let mut each_row = format!("    {row_function}(row);\n");
     if wgsl.can_fault && wgsl.routine.reports_faults {

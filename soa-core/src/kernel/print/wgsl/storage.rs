@@ -99,7 +99,18 @@ impl Wgsl<'_> {
     /// The name of a function that sets `leaf` of a row.
     pub(super) fn storer(&mut self, leaf: LeafId, ty: ScalarType) -> String {
         let signature = format!(", value: {})", register(ty));
-        self.accessor("store", (leaf, ty), &signature, |_, view| Self::store_lines(view, ty))
+        let is_alone = self.has_word_to_itself(leaf);
+        self.accessor("store", (leaf, ty), &signature, |_, view| {
+            Self::store_lines(view, ty, is_alone)
+        })
+    }
+
+    /// Whether the rest of a narrow leaf's word is padding, in every row.
+    fn has_word_to_itself(&self, LeafId { parameter, leaf }: LeafId) -> bool {
+        let mapping = self.mapping(parameter);
+        let own = mapping.slots()[leaf];
+        let in_word = mapping.slots().iter().filter(|slot| slot.base / 4 == own.base / 4);
+        mapping.lanes() == 1 && own.block.is_multiple_of(4) && in_word.count() == 1
     }
 
     /// As [`loader`](Self::loader), for the two words of a 64-bit leaf.
@@ -116,7 +127,7 @@ impl Wgsl<'_> {
         })
     }
 
-    fn store_lines(view: &View, ty: ScalarType) -> Vec<String> {
+    fn store_lines(view: &View, ty: ScalarType, is_alone: bool) -> Vec<String> {
         let mut lines = Vec::new();
         match ty.size() {
             8 => lines.extend([
@@ -126,13 +137,23 @@ impl Wgsl<'_> {
             ]),
             4 if ty == ScalarType::U32 => lines.push(view.write("word", "value")),
             4 => lines.push(view.write("word", "bitcast<u32>(value)")),
+            _ if ty == ScalarType::Bool && view.atomic && !is_alone => {
+                let word = format!("&{}[byte / 4u]", view.name);
+                lines.extend([
+                    "// Other rows write the rest of this word. The byte holds 0 or 1.".to_owned(),
+                    "let shift = byte % 4u * 8u;".to_owned(),
+                    format!("if value {{ atomicOr({word}, 1u << shift); }}"),
+                    format!("else {{ atomicAnd({word}, ~(0xffu << shift)); }}"),
+                ]);
+            }
             size => {
                 let (name, bits) = (&view.name, convert(ty, ScalarType::U32, "value"));
+                let old = if is_alone { "0u".into() } else { view.read("byte / 4u") };
                 lines.extend([
-                    format!("let old = {};", view.read("byte / 4u")),
+                    format!("let old = {old};"),
                     format!("let word = insertBits(old, {bits}, byte % 4u * 8u, {}u);", 8 * size),
                 ]);
-                if view.atomic {
+                if view.atomic && !is_alone {
                     lines.extend([
                         "// Other rows write the rest of this word, so flip only what changes."
                             .to_owned(),

@@ -94,3 +94,70 @@ fn only_a_loop_on_a_software_adapter_is_watched() {
     assert_eq!(shader(climb::kernel(), "aos", GPU).bindings, [first_table(false)]);
     assert_eq!(shader(shift::kernel(), "aos", software).bindings, [first_table(false)]);
 }
+
+#[derive(Clone, Copy, Record)]
+struct Cell {
+    energy: f32,
+    gain: f32,
+    state: u32,
+}
+
+#[kernel]
+fn amplify(cell: &mut Cell) {
+    if cell.energy > 1.0 {
+        cell.energy *= cell.gain;
+        cell.state = 1;
+    }
+}
+
+#[kernel]
+fn amplify_and_divide(cell: &mut Cell, by: u32) {
+    if cell.energy > 1.0 {
+        cell.energy *= cell.gain;
+    }
+    cell.state /= by;
+}
+
+#[kernel]
+fn drain(cell: &mut Cell) {
+    while cell.energy > 1.0 {
+        cell.energy *= cell.gain;
+    }
+}
+
+/// The loads and stores of a row in their order, each with the number of blocks around it.
+fn accesses<D>(handle: KernelHandle<D>) -> Vec<String> {
+    let source = shader(handle, "soa", GPU).source;
+    let calls = source.lines().filter_map(|line| {
+        let mut words = line.split([' ', '(']);
+        let name = words.find(|word| word.starts_with("load_") || word.starts_with("store_"))?;
+        let depth = (line.len() - line.trim_start().len()).checked_sub(4)? / 4;
+        Some(format!("{name} {depth}"))
+    });
+    calls.collect()
+}
+
+#[test]
+fn a_field_is_loaded_and_stored_only_in_the_branch_that_needs_it() {
+    let expected =
+        ["load_cell_energy 0", "load_cell_gain 1", "store_cell_energy 1", "store_cell_state 1"];
+    assert_eq!(accesses(amplify::kernel()), expected);
+}
+
+#[test]
+fn a_row_that_can_fault_stores_last() {
+    let all = accesses(amplify_and_divide::kernel());
+    assert_eq!(all[2..], ["load_cell_gain 1", "store_cell_energy 0", "store_cell_state 0"]);
+}
+
+#[test]
+fn no_load_or_store_moves_into_a_loop() {
+    let expected = ["load_cell_energy 0", "load_cell_gain 0", "store_cell_energy 0"];
+    assert_eq!(accesses(drain::kernel()), expected);
+}
+
+#[test]
+fn a_narrow_leaf_beside_padding_is_stored_without_a_load() {
+    let source = shader(shift::kernel(), "aos", GPU).source;
+    assert!(source.contains("let old = 0u;"), "{source}");
+}
