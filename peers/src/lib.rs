@@ -3,6 +3,7 @@
 
 mod by_hand;
 mod derived;
+pub mod gpu;
 mod lanes;
 mod physics;
 

@@ -1,6 +1,7 @@
 //! This library beside its peers: `cargo bench -p soa-peers [-- SECTION..]`.
 
 mod bandwidth;
+mod cuda;
 #[path = "../../../benches/src/results/estimate.rs"]
 #[allow(dead_code, unused_imports)]
 mod estimate;
@@ -13,6 +14,8 @@ mod tables;
 mod threads;
 mod tracks;
 mod turns;
+#[cfg(feature = "wgpu")]
+mod wgsl;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -33,6 +36,11 @@ const SECTIONS: &[Section] = &[
     ("threads", threads::measure),
     ("launch", launch::measure),
     ("tables", tables::measure),
+    ("cuda", cuda::measure),
+    #[cfg(feature = "wgpu")]
+    ("wgsl", wgsl::measure),
+    #[cfg(not(feature = "wgpu"))]
+    ("wgsl", |_| println!("| WGSL | | not measured: built without the feature `wgpu` | | | | | |")),
 ];
 
 fn main() -> ExitCode {

@@ -8,6 +8,7 @@ use soa_peers::Peers;
 pub fn peers() -> Peers {
     let built = Command::new(env!("CARGO"))
         .args(["rustc", "--quiet", "--release", "--package=soa-peers", "--lib"])
+        .args((!cfg!(feature = "wgpu")).then_some("--no-default-features"))
         .args(["--crate-type=cdylib", "--", "-Ctarget-cpu=native"])
         .status();
     assert!(built.expect("cargo runs").success(), "the peers do not build with native flags");

@@ -1,0 +1,49 @@
+//! Generated WGSL beside hand-written WGSL on one adapter, each from its launch to the end of the wait.
+
+use soa_core::prelude::*;
+use soa_core::{AnyLayout, DeviceKind};
+use soa_kernels::{Measurement, Step, Track};
+use soa_peers::gpu::wgsl::ByHand;
+
+use crate::report::{Report, Target};
+use crate::turns::{contender, race_alike};
+use crate::{SIZES, input};
+
+pub fn measure(report: &mut Report) {
+    match Device::open("wgpu") {
+        Ok(device) => {
+            kernel::<Step>(report, &device, "propagate");
+            kernel::<Measurement>(report, &device, "update");
+        }
+        Err(reason) => println!("| WGSL | | not measured: {reason} | | | | | |"),
+    }
+}
+
+fn kernel<X: Record + Default>(report: &mut Report, device: &Device, name: &str) {
+    if !report.wants(name) {
+        return;
+    }
+    let info = device.info();
+    let kind = if info.kind == DeviceKind::Software { ", a software adapter" } else { "" };
+    for rows in SIZES {
+        let input = input(name, rows);
+        let (tracks, jobs): (Vec<Track>, Vec<X>) = input.typed();
+        for (layout, spelled) in [(AnyLayout::Soa, "Soa"), (AnyLayout::Aos, "Aos")] {
+            let mut theirs = ByHand::new(device, name, layout == AnyLayout::Soa, &tracks, &jobs);
+            let mut ours = contender(
+                input.stage(device, &layout).expect("memory for the tables"),
+                |staged| staged.restore().expect("the device works"),
+                |staged| staged.launch().and_then(|()| device.sync()).expect("the device works"),
+            );
+            let [of_ours, of_theirs] = race_alike(rows, [&mut ours, &mut theirs]);
+
+            // Nothing keeps a driver from fusing the peer's arithmetic, so its bits may differ.
+            let outputs = [ours.state.download(), input.output_of(&theirs.download())];
+            for (output, whose) in outputs.into_iter().zip(["ours", "by hand"]) {
+                output.and_then(|output| output.check()).expect(whose);
+            }
+            let what = format!("`{name}` on `{spelled}`, {}{kind}", info.name);
+            report.compare((what, &of_ours), rows, ("WGSL by hand", &of_theirs), Target::Time(1.1));
+        }
+    }
+}
