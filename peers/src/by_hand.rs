@@ -109,6 +109,8 @@ impl<S: Simd> Rows<'_, S> {
 
 #[inline(always)]
 fn walk<S: Simd, X: Job>(simd: S, floats: &mut [f32], stride: usize, ok: &mut [u8]) {
+    // With nothing aligned in its frame, LLVM spills registers across cache lines.
+    std::hint::black_box(&S::f32s::splat(simd, 0.0));
     assert!(ok.len() <= stride && floats.len() / COLUMNS >= stride);
     for (nth, ok) in ok.chunks_exact_mut(S::f32s::LEN).enumerate() {
         let mask = X::run(&mut Rows { simd, floats: &mut floats[nth * S::f32s::LEN..], stride });

@@ -37,6 +37,7 @@ impl RowIndex {
 }
 
 impl From<u32> for RowIndex {
+    #[inline]
     fn from(row: u32) -> Self {
         Self(row)
     }

@@ -55,24 +55,28 @@ impl<T: Record> Rows<'_, T> {
 }
 
 impl<'a, T: Record> From<&'a [T]> for Rows<'a, T> {
+    #[inline]
     fn from(rows: &'a [T]) -> Self {
         Self(Source::Slice(rows))
     }
 }
 
 impl<'a, T: Record> From<&'a Vec<T>> for Rows<'a, T> {
+    #[inline]
     fn from(rows: &'a Vec<T>) -> Self {
         Self(Source::Slice(rows))
     }
 }
 
 impl<'a, T: Record, L: Layout> From<&'a Table<T, L>> for Rows<'a, T> {
+    #[inline]
     fn from(table: &'a Table<T, L>) -> Self {
         table.as_view().into()
     }
 }
 
 impl<'a, T: Record, L: Layout> From<View<'a, T, L>> for Rows<'a, T> {
+    #[inline]
     fn from(view: View<'a, T, L>) -> Self {
         Self(Source::Table(view.with_any_layout()))
     }

@@ -20,6 +20,13 @@ pub trait Sealed {
     ///
     /// `mapping` is this layout's for `T`, and `at` is a leaf of `T`.
     unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize;
+
+    /// For a layout of columns: the rows in a column, the offset of the row's block, and its lane there. A whole
+    /// row is found from those with no further look at the mapping.
+    #[inline(always)]
+    fn in_columns(_mapping: &Mapping, _row: usize) -> Option<[usize; 3]> {
+        None
+    }
 }
 
 /// An array of structs: each row is the struct itself, as in a `Vec<T>`.
@@ -61,6 +68,11 @@ impl Sealed for Soa {
         // SAFETY: the mapping has a slot for each leaf.
         unsafe { mapping.slots().get_unchecked(at.leaf) }.base + row * size_of::<S>()
     }
+
+    #[inline(always)]
+    fn in_columns(mapping: &Mapping, row: usize) -> Option<[usize; 3]> {
+        Some([mapping.lanes(), 0, row])
+    }
 }
 
 impl<const N: usize> Layout for Aosoa<N> {
@@ -77,6 +89,11 @@ impl<const N: usize> Sealed for Aosoa<N> {
         let (first, slot) = unsafe { (slots.get_unchecked(0), slots.get_unchecked(at.leaf)) };
         // All leaves share one block size. Taking the first's makes it one product for the row.
         slot.base + row / N * first.block + row % N * size_of::<S>()
+    }
+
+    #[inline(always)]
+    fn in_columns(mapping: &Mapping, row: usize) -> Option<[usize; 3]> {
+        Some([N, row / N * mapping.slots().first()?.block, row % N])
     }
 }
 

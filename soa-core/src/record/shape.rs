@@ -27,6 +27,24 @@ pub enum Shape {
     Struct(&'static [Member]),
 }
 
+impl Shape {
+    /// The bytes of all leaves that are larger than `size`.
+    pub(crate) const fn bytes_wider_than(&self, size: usize) -> usize {
+        match *self {
+            Self::Scalar { ty, .. } if ty.size() > size => ty.size(),
+            Self::Scalar { .. } => 0,
+            Self::Array { element, len, .. } => len * element.bytes_wider_than(size),
+            Self::Struct(mut members) => {
+                let mut bytes = 0;
+                while let [member, rest @ ..] = members {
+                    (bytes, members) = (bytes + member.shape.bytes_wider_than(size), rest);
+                }
+                bytes
+            }
+        }
+    }
+}
+
 /// A field of a struct or a tuple.
 #[derive(Debug)]
 pub struct Member {

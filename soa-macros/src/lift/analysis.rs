@@ -142,6 +142,25 @@ pub fn is_cheap(expr: &Expr) -> bool {
     count(expr, is_dear) == 0 && count(expr, is_operation) <= FEW_OPERATIONS
 }
 
+/// Whether `statement` is `if .. { return }`, or the like with `break` or `continue`.
+pub fn is_guard(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Expr(Expr::If(guard), _)
+        if guard.else_branch.is_none() && block_diverges(&guard.then_branch))
+}
+
+/// Whether all real work in `statements` is in branches, each of which asks whether a row takes it.
+pub fn is_all_branches(statements: &[Stmt]) -> bool {
+    let is_branch = |statement: &Stmt| match statement {
+        Stmt::Expr(Expr::If(branch), _) => {
+            is_cheap(&branch.cond) && !is_cheap(&block_expr(&branch.then_branch))
+        }
+        Stmt::Expr(Expr::ForLoop(each), _) => is_all_branches(&each.body.stmts),
+        _ => false,
+    };
+    let is_trifle = |statement: &Stmt| matches!(statement, Stmt::Local(local) if local.init.iter().all(|init| is_cheap(&init.expr)));
+    statements.iter().any(is_branch) && statements.iter().all(|s| is_branch(s) || is_trifle(s))
+}
+
 /// Whether `expr` can be evaluated for rows that do not reach it: it is cheap, and has no effects or faults.
 pub fn is_harmless(expr: &Expr) -> bool {
     let has_effect = |inner: &Expr| {

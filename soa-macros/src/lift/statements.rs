@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type, parse_quote};
 
-use super::analysis::{names_in, ungrouped};
+use super::analysis::{is_all_branches, is_guard, names_in, ungrouped};
 use super::constants::Constant;
 use super::patterns::is_split;
 use super::{Binding, Lifter};
@@ -18,7 +18,10 @@ impl Lifter<'_> {
                 [leading @ .., Stmt::Expr(value, None)] => (leading, Some(value)),
                 _ => (statements, None),
             };
-            let (leading, value) = (this.statements(leading), value.map(|value| this.value(value)));
+            let (leading, value) = (
+                this.first_statements(statements, leading.len()),
+                value.map(|value| this.value(value)),
+            );
             // In parentheses, a block at the start of the value is not taken for a statement.
             let value = value.into_iter();
             quote!({ #leading #((#value))* })
@@ -32,11 +35,23 @@ impl Lifter<'_> {
     }
 
     fn statements(&mut self, statements: &[Stmt]) -> TokenStream {
-        let lifted = statements.iter().map(|statement| match statement {
-            Stmt::Local(local) => self.local(local),
-            Stmt::Item(item) => item.to_token_stream(),
-            Stmt::Expr(expr, _) => self.statement(expr),
-            Stmt::Macro(call) => self.macro_call(&call.mac),
+        self.first_statements(statements, statements.len())
+    }
+
+    fn first_statements(&mut self, block: &[Stmt], count: usize) -> TokenStream {
+        let lifted = block[..count].iter().enumerate().map(|(index, statement)| {
+            let mut lifted = match statement {
+                Stmt::Local(local) => self.local(local),
+                Stmt::Item(item) => item.to_token_stream(),
+                Stmt::Expr(expr, _) => self.statement(expr),
+                Stmt::Macro(call) => self.macro_call(&call.mac),
+            };
+            // In straight-line code it costs more to ask than it saves. Here it spares later questions.
+            if is_guard(statement) && is_all_branches(&block[index + 1..]) {
+                let (jump, soa, cx) = (self.jump(), &self.soa, &self.cx);
+                lifted.extend(quote!(if !#soa::Domain::any(#cx) { #jump; }));
+            }
+            lifted
         });
         lifted.collect()
     }

@@ -79,6 +79,10 @@ impl<K: Definition> SimdTask for K {
 
     #[inline(always)]
     fn with_simd<S: Simd>(simd: S, task: Task<'_>) -> Self::Output {
+        // With nothing aligned in its frame, LLVM spills registers across cache lines.
+        #[repr(align(64))]
+        struct Aligned(#[expect(dead_code)] u8);
+        std::hint::black_box(&mut Aligned(0));
         task.walk::<K, _>(SimdLanes(simd))
     }
 

@@ -178,7 +178,11 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
 #[inline(always)]
 unsafe fn column<P>(port: Port, at: At) -> *mut P {
     // SAFETY: the layout's formula, for a row of the table.
-    unsafe { port.block_start.cast::<P>().add(port.lane).byte_add(port.slot(at.leaf).base) }
+    unsafe {
+        // Otherwise a check of that, and its panic, can stay in the loop.
+        std::hint::assert_unchecked(!port.block_start.is_null());
+        port.block_start.cast::<P>().add(port.lane).byte_add(port.slot(at.leaf).base)
+    }
 }
 
 impl<S: Simd> Lanes for SimdLanes<S> {

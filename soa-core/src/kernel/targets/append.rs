@@ -45,6 +45,7 @@ impl<T: Record> Append<'_, T> {
 }
 
 impl<'a, T: Record> From<&'a mut Vec<T>> for Append<'a, T> {
+    #[inline]
     fn from(rows: &'a mut Vec<T>) -> Self {
         Self(rows)
     }

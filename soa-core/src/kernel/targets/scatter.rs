@@ -63,12 +63,14 @@ impl<T: Record> Scatter<'_, T> {
 }
 
 impl<'a, T: Record> From<&'a mut [T]> for Scatter<'a, T> {
+    #[inline]
     fn from(rows: &'a mut [T]) -> Self {
         Self(rows)
     }
 }
 
 impl<'a, T: Record> From<&'a mut Vec<T>> for Scatter<'a, T> {
+    #[inline]
     fn from(rows: &'a mut Vec<T>) -> Self {
         Self(rows)
     }

@@ -1,6 +1,7 @@
 //! A table's memory, and the few safe operations on it that all others are made of.
 
 mod append;
+mod batch;
 mod buffer;
 mod copy;
 mod cursor;

@@ -106,7 +106,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// # Errors
     ///
     /// As [`try_reserve`](Self::try_reserve).
-    #[inline]
+    #[inline(always)]
     pub fn try_push(&mut self, row: T) -> Result<(), Error> {
         let len = self.raw.len();
         if len == self.raw.mapping().capacity() {

@@ -1,12 +1,10 @@
 //! Borrowed ranges of rows.
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 
 use super::{CopyPlan, Span, Wanted};
 use crate::layout::{AnyLayout, Aos, Layout, Mapping, Soa};
-use crate::per_type::PerType;
 use crate::record::{Record, Schema, must_be_storable};
 
 /// Some rows of a [`Table`](crate::Table), to read: what `&[T]` is to a `Vec<T>`.
@@ -122,7 +120,15 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
         let from = self.span;
         // SAFETY: the caller's promise.
         unsafe {
-            if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
+            let is_aos = |span: Span<'_>| *span.mapping.layout() == AnyLayout::Aos;
+            // The padding of a slice's structs need not be initialised, and a table's must be.
+            if const { T::SHAPE.bytes_wider_than(0) == size_of::<T>() }
+                && is_aos(from)
+                && is_aos(to)
+            {
+                let start = |span: Span<'_>| span.memory.cast::<T>().add(span.first);
+                start(from).copy_to_nonoverlapping(start(to), from.len);
+            } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
                 (0..from.len).for_each(|row| to.write::<T, M>(row, from.read::<T, L>(row)));
             } else {
                 CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes).copy(from, to);
@@ -180,10 +186,7 @@ impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
 /// `len` structs at `start`, as the rows of an AoS table.
 fn struct_span<'a, T: Record>(start: *mut T, len: usize) -> Span<'a> {
     const { must_be_storable::<T>() };
-    static MAPPINGS: PerType<Mapping> = PerType::new();
-    let mapping = MAPPINGS.get(TypeId::of::<T>(), || {
-        Mapping::new(Schema::of::<T>(), AnyLayout::Aos, 0).expect("no rows, no overflow")
-    });
+    let mapping = Mapping::of_structs(Schema::of::<T>());
     Span { memory: start.cast(), mapping, first: 0, len }
 }
 
