@@ -71,8 +71,11 @@ fn main() -> ExitCode {
 
 static WORKLOADS: LazyLock<Vec<Workload>> = LazyLock::new(soa_kernels::workloads);
 
+fn workload(kernel: &str) -> &'static Workload {
+    WORKLOADS.iter().find(|workload| workload.name() == kernel).expect("a built-in kernel")
+}
+
 /// The generated input of a built-in kernel.
 fn input(kernel: &str, rows: usize) -> Input<'static> {
-    let workload = WORKLOADS.iter().find(|workload| workload.name() == kernel);
-    workload.expect("a built-in kernel").generate(rows, 1).expect("memory for the input")
+    workload(kernel).generate(rows, 1).expect("memory for the input")
 }

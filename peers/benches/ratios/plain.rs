@@ -8,7 +8,7 @@ use soa_kernels as k;
 
 use crate::report::{Report, Target};
 use crate::turns::{contender, race_alike};
-use crate::{SIZES, WORKLOADS, input};
+use crate::{SIZES, WORKLOADS, input, workload};
 
 /// A kernel's arguments, which are put back without a new allocation.
 trait Restore: Arguments + Clone {
@@ -44,7 +44,9 @@ impl Section<'_> {
         layouts.extend((name == "fit").then_some(("Soa", Target::Speed(2.0))));
         self.seen.push(name.into());
         if self.report.wants(name) {
-            for rows in SIZES {
+            // In cache, every kernel gets about the bytes that the tracks have.
+            let in_cache = SIZES[0] * workload("propagate").row_size() / workload(name).row_size();
+            for rows in [in_cache.max(SIZES[0]), SIZES[1]] {
                 let input = input(name, rows);
                 let start: D = input.typed();
                 let mut theirs = contender(start.clone(), |now| now.restore(&start), &plain);

@@ -11,7 +11,7 @@ use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
 /// The most rows in a stage: a multiple of every register, and few enough to stay in the first cache.
-pub(super) const ROWS: usize = 128;
+pub(super) const ROWS: usize = 256;
 
 thread_local! {
     /// What this thread has used. Making it anew would take longer than a small launch.

@@ -63,7 +63,8 @@ impl Port {
             memory,
             block_start,
             lane,
-            lanes: mapping.lanes(),
+            // The rows of AoS never end a block, which lets lanes walk a record of one leaf.
+            lanes: if mapping.lanes() == 1 { usize::MAX } else { mapping.lanes() },
             block,
             slots: slots.as_ptr(),
             first,
@@ -88,6 +89,7 @@ impl Port {
             is_regular: fits && shift.is_some(),
             is_aos: *layout == AnyLayout::Aos,
             shift: shift.unwrap_or(0),
+            lanes,
             ..Self::table(span)
         }
     }

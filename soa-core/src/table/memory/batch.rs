@@ -8,7 +8,7 @@ use super::{Span, prefetch};
 use crate::layout::Slot;
 
 /// So many structs stay in the first-level cache while each leaf is visited.
-const BATCH: usize = 64;
+const BATCH: usize = 128;
 
 /// The rows that are copied in one step, which is a multiple of every [`Piece::ROWS`].
 const STEP: usize = 8;
@@ -21,15 +21,30 @@ impl CopyPlan {
     /// The spans have the mappings of the plan and one record. `to` has at least the rows of
     /// `from`, they do not overlap, and nothing else uses `to` or writes to `from`.
     pub(crate) unsafe fn copy(&self, from: Span<'_>, to: Span<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_and_look_ahead(from, to, from.len > 4 * BATCH) }
+    }
+
+    /// As [`copy`](Self::copy). If it `looks_ahead`, it prefetches the rows that follow.
+    ///
+    /// # Safety
+    ///
+    /// As there.
+    pub(super) unsafe fn copy_and_look_ahead(
+        &self,
+        from: Span<'_>,
+        to: Span<'_>,
+        looks_ahead: bool,
+    ) {
         let (rows, from, to) = (from.len, Cursor::new(from), Cursor::new(to));
         // SAFETY: the caller's promise.
         unsafe {
             match (from.lanes, to.lanes) {
                 (1, 2..) => {
-                    dispatch!(Level::new(), simd => self.transpose::<_, true>(simd, from, to, rows))
+                    dispatch!(Level::new(), simd => self.transpose::<_, true>(simd, from, to, rows, looks_ahead))
                 }
                 (2.., 1) => {
-                    dispatch!(Level::new(), simd => self.transpose::<_, false>(simd, to, from, rows))
+                    dispatch!(Level::new(), simd => self.transpose::<_, false>(simd, to, from, rows, looks_ahead))
                 }
                 _ => self.alike(from, to, rows),
             }
@@ -57,6 +72,7 @@ impl CopyPlan {
         mut structs: Cursor,
         mut columns: Cursor,
         mut left: usize,
+        looks_ahead: bool,
     ) {
         while left > 0 {
             let rows = left.min(BATCH).min(columns.rows_in_block());
@@ -69,13 +85,12 @@ impl CopyPlan {
                     each_leaf(&self.grouped, from, to, rows);
                     each_leaf(&self.singles, from, to, rows);
                 } else {
-                    let (batch, is_long) =
-                        (Batch::<TO_COLUMNS> { structs, columns, rows }, left > 4 * BATCH);
+                    let batch = Batch::<TO_COLUMNS> { structs, columns, rows };
                     for group in &self.fours {
-                        batch.group::<S, u32, 4>(simd, group, is_long);
+                        batch.group::<S, u32, 4>(simd, group, looks_ahead);
                     }
                     for group in &self.twos {
-                        batch.group::<S, u64, 2>(simd, group, is_long);
+                        batch.group::<S, u64, 2>(simd, group, looks_ahead);
                     }
                     for leaf in &self.singles {
                         match leaf.from.size {
@@ -210,20 +225,24 @@ impl<const TO_COLUMNS: bool> Batch<TO_COLUMNS> {
         }
     }
 
-    /// If the copy `is_long`, it asks for a share of a later batch's memory.
+    /// If it `looks_ahead`, it asks for its share of a later batch's source.
     #[inline(always)]
     unsafe fn group<S: Simd, W: Piece<N>, const N: usize>(
         &self,
         simd: S,
         group: &Group<N>,
-        is_long: bool,
+        looks_ahead: bool,
     ) {
         let Group { start, stride, block, columns } = *group;
         let (structs, (blocks, lane)) = (self.structs, self.columns.place);
         let structs = (structs.memory.wrapping_add(start + structs.place.0 * stride), stride);
         let first = self.columns.memory.wrapping_add(blocks * block).cast::<W>().wrapping_add(lane);
         let columns = columns.map(|base| first.wrapping_byte_add(base));
-        if is_long {
+        if looks_ahead && !TO_COLUMNS {
+            for column in columns {
+                prefetch(column.wrapping_add(2 * BATCH).cast(), self.rows * size_of::<W>());
+            }
+        } else if looks_ahead {
             // The groups of a struct lie 16 bytes apart, so their shares follow each other.
             let later =
                 structs.0.wrapping_add(2 * BATCH * stride + start % stride * (self.rows - 1));

@@ -3,12 +3,12 @@
 mod append;
 mod batch;
 mod buffer;
+mod caches;
 mod copy;
 mod cursor;
 mod owned;
 #[cfg(feature = "stream")]
 mod packed;
-mod prefetch;
 mod proxy;
 mod raw;
 mod reorder;
@@ -17,10 +17,10 @@ mod transpose;
 mod view;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use caches::prefetch;
 pub(crate) use copy::{CopyPlan, Wanted};
 pub(super) use cursor::{Cursor, Divisible};
 pub use owned::Table;
-pub(crate) use prefetch::prefetch;
 pub use proxy::{Columns, ColumnsMut, Proxy, ProxyMut, RowMut, RowRef};
 pub use raw::RawTable;
 pub use span::Span;

@@ -1,7 +1,8 @@
 //! A table whose record type and layout are known only at run time.
 
+use super::Span;
 use super::buffer::Buffer;
-use super::{CopyPlan, Span, Wanted};
+use super::caches::convert;
 use crate::Error;
 use crate::layout::{AnyLayout, Mapping};
 use crate::record::{Field, RawValue, Schema, read_bits};
@@ -149,9 +150,8 @@ impl RawTable {
             let bytes = source.bytes().len().min(self.bytes().len());
             self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
         } else {
-            let plan = CopyPlan::new(from, to, |_| Wanted::Yes);
             // SAFETY: two tables of one record and length, of which the target is held exclusively.
-            unsafe { plan.copy(source.span(), self.span()) };
+            unsafe { convert(source.span(), self.span()) };
         }
     }
 

@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 
-use super::{CopyPlan, Span, Wanted};
+use super::Span;
+use super::caches::convert;
 use crate::layout::{AnyLayout, Aos, Layout, Mapping, Soa};
 use crate::record::{Record, Schema, must_be_storable};
 
@@ -128,10 +129,12 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
             {
                 let start = |span: Span<'_>| span.memory.cast::<T>().add(span.first);
                 start(from).copy_to_nonoverlapping(start(to), from.len);
+            } else if is_aos(from) && is_aos(to) {
+                (0..from.len).for_each(|row| to.write::<T, Aos>(row, from.read::<T, Aos>(row)));
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
                 (0..from.len).for_each(|row| to.write::<T, M>(row, from.read::<T, L>(row)));
             } else {
-                CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes).copy(from, to);
+                convert(from, to);
             }
         }
     }

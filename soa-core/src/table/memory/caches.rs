@@ -1,0 +1,89 @@
+//! Fetching memory before it is needed, and writing past the caches. Stable Rust has the
+//! instructions only for x86-64.
+
+use super::{CopyPlan, RawTable, Span, Wanted};
+use crate::layout::AnyLayout;
+
+const CACHE_LINE: usize = 64;
+
+/// Starts to fetch `bytes` bytes, which need not exist, into the second-level cache.
+#[inline(always)]
+pub(crate) fn prefetch(start: *const u8, bytes: usize) {
+    for _line in (0..bytes.div_ceil(CACHE_LINE)).map(|line| start.wrapping_add(line * CACHE_LINE)) {
+        #[cfg(all(target_arch = "x86_64", not(miri)))]
+        // SAFETY: it is only a hint, and every x86-64 has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.cast());
+        }
+    }
+}
+
+/// Copies all leaves of all rows. A conversion that no cache would hold goes through a few rows of
+/// scratch, whose lines are then written whole. That spares reading the target first.
+///
+/// # Safety
+///
+/// As for [`CopyPlan::copy`], but for the plan.
+pub(super) unsafe fn convert(from: Span<'_>, to: Span<'_>) {
+    const LARGE: usize = 16 << 20;
+    const ROWS: usize = 128;
+    let (schema, layout) = (to.mapping.schema(), to.mapping.layout());
+    let streams = cfg!(all(target_arch = "x86_64", not(miri)))
+        && from.len * schema.size() > LARGE
+        && matches!(layout, AnyLayout::Aos | AnyLayout::Soa)
+        && layout != from.mapping.layout();
+    let scratch = streams.then(|| RawTable::with_capacity(schema, layout.clone(), ROWS).ok());
+    let Some(scratch) = scratch.flatten() else {
+        // SAFETY: the caller's promise.
+        return unsafe { CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes).copy(from, to) };
+    };
+    let scratch = Span { len: ROWS, ..scratch.span() };
+    let plan = CopyPlan::new(from.mapping, scratch.mapping, |_| Wanted::Yes);
+    let mut first = 0;
+    while first < from.len {
+        let rows = (ROWS - (to.first + first) % ROWS).min(from.len - first);
+        // SAFETY: the caller's promise. The scratch is this function's own, and its padding is zeros.
+        unsafe {
+            plan.copy_and_look_ahead(from.part(first, rows), scratch, true);
+            if *layout == AnyLayout::Aos {
+                let target = to.memory.add((to.first + first) * schema.size());
+                stream(scratch.memory, target, rows * schema.size());
+            } else {
+                for (leaf, slot) in to.mapping.slots().iter().enumerate() {
+                    stream(scratch.address(0, leaf), to.address(first, leaf), rows * slot.size);
+                }
+            }
+        }
+        first += rows;
+    }
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
+
+/// # Safety
+///
+/// As for `ptr::copy_nonoverlapping`, and a fence follows before anything else touches the target.
+#[inline(always)]
+unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
+    let head = to.align_offset(16).min(bytes);
+    let end = bytes - (bytes - head) % CACHE_LINE;
+    // SAFETY: the caller's promise; each piece is within the bytes, and aligned in the target.
+    unsafe {
+        for line in (head..end).step_by(CACHE_LINE) {
+            #[cfg(all(target_arch = "x86_64", not(miri)))]
+            for piece in [0, 16, 32, 48].map(|piece| line + piece) {
+                use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
+                _mm_stream_si128(to.add(piece).cast(), _mm_loadu_si128(from.add(piece).cast()));
+            }
+            #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+            from.add(line).copy_to_nonoverlapping(to.add(line), CACHE_LINE);
+        }
+        if head > 0 || end < bytes {
+            from.copy_to_nonoverlapping(to, head);
+            from.add(end).copy_to_nonoverlapping(to.add(end), bytes - end);
+        }
+    }
+}
