@@ -46,7 +46,11 @@ impl Section<'_> {
         if self.report.wants(name) {
             // In cache, every kernel gets about the bytes that the tracks have.
             let in_cache = SIZES[0] * workload("propagate").row_size() / workload(name).row_size();
-            for rows in [in_cache.max(SIZES[0]), SIZES[1]] {
+            let mut sizes = Vec::from(
+                [in_cache.max(SIZES[0]), SIZES[1]].map(|rows| workload(name).capped(rows)),
+            );
+            sizes.dedup();
+            for rows in sizes {
                 let input = input(name, rows);
                 let start: D = input.typed();
                 let mut theirs = contender(start.clone(), |now| now.restore(&start), &plain);

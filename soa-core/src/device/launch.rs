@@ -10,6 +10,7 @@ use crate::table::Span;
 use crate::{Error, KernelHandle, Layout, Record, Table, Total, View, ViewMut};
 
 /// Rows in host memory that a kernel's `::run` can read: a [`Table`], [`View`] or [`ViewMut`].
+/// The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a table in host memory",
     note = "`::run` takes a `Table` or a view of one; for a `DeviceTable`, call `::launch`"

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
 use super::ir::{Pass, Recorder, Style, Terms};
-use super::{Bindings, Parameter, Role, Routine};
+use super::{Bindings, Contest, Parameter, Role, Routine};
 use crate::per_type::PerType;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
@@ -49,6 +49,8 @@ pub struct Kernel {
     pub(crate) leaves_moved: usize,
     /// `Program::rounds`, unless the order of the rows matters.
     pub(crate) rounds: Terms,
+    /// For tables that stay in the caches near the core, and for larger ones.
+    pub(crate) contests: [Contest; 2],
     pub(crate) host_loop: HostLoop,
     record: fn(Style, Pass) -> Routine,
     /// By style and then by pass, each recorded at its first use.
@@ -87,6 +89,7 @@ impl Kernel {
             cost,
             leaves_moved,
             rounds,
+            contests: Default::default(),
             host_loop,
             record,
             routines,

@@ -1,6 +1,7 @@
 //! The kernel language: what `#[kernel]` expands to, and the domains that it runs in.
 
 mod binding;
+mod contest;
 mod conversion;
 mod definition;
 #[allow(unsafe_code)]
@@ -21,6 +22,7 @@ pub(crate) mod targets;
 
 pub(crate) use binding::MOST_PARAMETERS;
 pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
+pub(crate) use contest::{BOUT_ROWS, Contest};
 pub(crate) use conversion::{conversion, placement};
 pub use definition::{Definition, Kernel, KernelHandle, handle};
 pub(crate) use domain::host_loop::RowFault;

@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
+use super::binding::{Binding, Uniform};
 use super::domain::Domain;
 use super::lifted::{In, Lifted, Val, blank, eq, ge, lit};
 use crate::record::{At, Field, Make};
@@ -123,6 +125,12 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
             }
         }
         cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
+        let mut spare = MaybeUninit::<T>::uninit();
+        if const { !D::SYMBOLIC }
+            && let Some(row) = cx.find_struct(self.0, index.0, &mut spare)
+        {
+            return Uniform::<T>::bind(cx, row, "");
+        }
         if let Some(found) = cx.find_shared(self.0, index.0) {
             return T::build(At::START, &mut Gather::<D, true>(cx, self.0, found));
         }

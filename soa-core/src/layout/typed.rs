@@ -7,7 +7,7 @@ use super::{AnyLayout, Grouped, Mapping};
 use crate::record::At;
 
 /// How a table arranges its rows in memory: [`Aos`], [`Soa`], [`Aosoa`], [`Grouped`] or
-/// [`AnyLayout`].
+/// [`AnyLayout`]. The trait is sealed.
 pub trait Layout: Sealed + Clone + Debug + Send + Sync + 'static {
     /// This layout as a value.
     fn to_any(&self) -> AnyLayout;

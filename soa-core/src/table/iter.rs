@@ -49,6 +49,24 @@ pub struct Drain<'a, T: Record, L: Layout> {
     pub(super) unread: Range<usize>,
 }
 
+impl<T: Record, L: Layout> Clone for IntoIter<T, L> {
+    fn clone(&self) -> Self {
+        self.table.view(self.unread.clone()).to_table().into_iter()
+    }
+}
+
+impl<T: Record + fmt::Debug, L: Layout> fmt::Debug for IntoIter<T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("IntoIter").field(&self.table.view(self.unread.clone())).finish()
+    }
+}
+
+impl<T: Record + fmt::Debug, L: Layout> fmt::Debug for Drain<'_, T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Drain").field(&self.table.view(self.unread.clone())).finish()
+    }
+}
+
 impl<T: Record, L: Layout> Drop for Drain<'_, T, L> {
     fn drop(&mut self) {
         self.table.copy_within(self.removed.end.., self.removed.start);

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::collect::{self, Appended};
-use super::walk::Launch;
+use super::walk::{Launch, NEAR_CACHE};
 use crate::device::Argument;
 use crate::kernel::domain::DEPOSIT_ROWS;
-use crate::kernel::{Kernel, Parameter, Role};
+use crate::kernel::{BOUT_ROWS, Contest, Kernel, Parameter, Role};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 use crate::{AnyLayout, Error};
@@ -18,6 +18,9 @@ const WORK_PER_TASK: usize = 1 << 20;
 
 /// What transposing one leaf of one row costs, against computing without SIMD.
 const COST_OF_STAGING_A_LEAF: usize = 4;
+
+/// What setting up the stages of a launch costs.
+const COST_OF_STAGES: usize = 4000;
 
 pub(super) type Arguments<'a> = [Argument<'a, Span<'a>>];
 
@@ -35,7 +38,8 @@ pub(crate) unsafe fn execute(
     rows: usize,
     arguments: &Arguments<'_>,
 ) -> Result<Appended, Error> {
-    let launch = Launch { kernel, arguments, isa: choose_isa(kernel, isa, arguments) };
+    let (isa, contest) = choose_isa(kernel, isa, rows, arguments);
+    let launch = Launch { kernel, arguments, isa, contest };
     let share = rows_per_task(kernel, chunk, rows, arguments);
     let fault = |(row, fault)| Error::Fault { kernel: kernel.name, row, fault };
     if share >= rows {
@@ -81,19 +85,45 @@ pub(super) fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
     }
 }
 
-fn choose_isa(kernel: &Kernel, widest: Isa, arguments: &Arguments<'_>) -> Isa {
+/// With a contest, the instruction set has yet to show that it beats one lane.
+fn choose_isa(
+    kernel: &'static Kernel,
+    widest: Isa,
+    rows: usize,
+    arguments: &Arguments<'_>,
+) -> (Isa, Option<&'static Contest>) {
     let suits =
         |isa: Isa| per_row_tables(kernel, arguments).all(|(.., span)| walks_in_place(isa, span));
     if suits(widest) {
-        return widest;
+        return (widest, None);
     }
-    if suits(Isa::Scalar) && kernel.cost < COST_OF_STAGING_A_LEAF * kernel.leaves_moved {
-        return Isa::Scalar;
+    // One lane finds the rows of other layouts slowly.
+    let is_aos = |(parameter, argument): (&Parameter, &Argument<'_, Span<'_>>)| match argument {
+        Argument::Table(table) if parameter.role.is_per_row() || parameter.role == Role::Lookup => {
+            matches!(table.mapping.layout(), AnyLayout::Aos)
+        }
+        _ => true,
+    };
+    if kernel.parameters.iter().zip(arguments).all(is_aos) {
+        let staging = COST_OF_STAGING_A_LEAF * kernel.leaves_moved;
+        if kernel.cost.saturating_sub(staging).saturating_mul(rows) < COST_OF_STAGES
+            && rows < 2 * BOUT_ROWS
+        {
+            return (Isa::Scalar, None);
+        }
+        let bytes: usize =
+            per_row_tables(kernel, arguments).map(|(_, p, _)| rows * p.schema.size()).sum();
+        let contest = &kernel.contests[usize::from(bytes > NEAR_CACHE)];
+        return match contest.one_lane_won() {
+            Some(true) => (Isa::Scalar, None),
+            Some(false) => (widest, None),
+            None => (widest, Some(contest)),
+        };
     }
     // Half the lanes in place beat all of them through a copy.
     let half =
         Isa::available().iter().find(|isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8);
-    half.copied().filter(|&isa| suits(isa)).unwrap_or(widest)
+    (half.copied().filter(|&isa| suits(isa)).unwrap_or(widest), None)
 }
 
 /// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.

@@ -1,6 +1,7 @@
 //! One thread's rows of a launch: in place where the inner loop can walk them, and else through stages.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use super::collect::{self, Collector};
 use super::execute::{Arguments, per_row_tables, walks_in_place};
@@ -8,12 +9,12 @@ use super::grouping::{self, Order};
 use super::stage::{self, Stage};
 use crate::device::Argument;
 use crate::kernel::domain::{DEPOSIT_ROWS, Port};
-use crate::kernel::{Kernel, MOST_PARAMETERS, Parameter, Role, RowFault};
+use crate::kernel::{BOUT_ROWS, Contest, Kernel, MOST_PARAMETERS, Parameter, Role, RowFault};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 
 /// A table of more bytes than this is not expected in the caches near the core.
-const NEAR_CACHE: usize = 1 << 20;
+pub(super) const NEAR_CACHE: usize = 1 << 20;
 
 /// How far ahead of the rows in hand memory is asked for, in bytes.
 const AHEAD: usize = 4096;
@@ -23,6 +24,8 @@ pub(super) struct Launch<'a> {
     pub kernel: &'static Kernel,
     pub arguments: &'a Arguments<'a>,
     pub isa: Isa,
+    /// If `isa` has yet to show that it beats one lane. All tables are then AoS.
+    pub contest: Option<&'static Contest>,
 }
 
 type Ports = [Port; MOST_PARAMETERS];
@@ -41,21 +44,47 @@ fn is_swept(parameter: &Parameter, table: Span<'_>) -> bool {
 
 impl Launch<'_> {
     /// `rows` starts at a multiple of [`DEPOSIT_ROWS`].
-    pub(super) fn run(&self, rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
+    pub(super) fn run(&self, mut rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
         let mut collectors = collect::collectors(self.kernel, self.arguments);
+        let (one_lane, mut chosen) = (Self { isa: Isa::Scalar, ..*self }, self);
+        while let Some(contest) = self.contest {
+            if let Some(one_lane_won) = contest.one_lane_won() {
+                chosen = if one_lane_won { &one_lane } else { self };
+                break;
+            }
+            if rows.len() < 2 * BOUT_ROWS {
+                break;
+            }
+            let mut bout = |way: &Self| {
+                let (first, start) = (rows.start, Instant::now());
+                rows.start += BOUT_ROWS;
+                way.cover(first..rows.start, &mut collectors).map(|()| start.elapsed())
+            };
+            contest.score(bout(&one_lane)?, bout(self)?);
+        }
+        chosen.cover(rows.clone(), &mut collectors)?;
+        if let last @ 1.. = rows.end % DEPOSIT_ROWS {
+            collectors.iter_mut().for_each(|(_, collector)| collector.end_block(last));
+        }
+        Ok(collectors)
+    }
+
+    /// `rows` starts at a multiple of [`stage::ROWS`], and if it is longer than a bout, of [`DEPOSIT_ROWS`].
+    fn cover(
+        &self,
+        rows: Range<usize>,
+        collectors: &mut [(usize, Collector)],
+    ) -> Result<(), RowFault> {
+        const { assert!(2 * BOUT_ROWS == DEPOSIT_ROWS && BOUT_ROWS.is_multiple_of(stage::ROWS)) };
         let lanes = self.isa.lanes();
         let tail = rows.end - (rows.len() & (lanes - 1));
         let sample = (rows.start, stage::ROWS.min(tail - rows.start));
         // SAFETY: these rows are this thread's.
         let sorts = unsafe { grouping::pays(self.kernel, self.arguments, lanes, sample) };
         let is_staged = |span: Span<'_>| sorts || !walks_in_place(self.isa, span);
-        self.walk(rows.start..tail, &mut collectors, is_staged, sorts)?;
+        self.walk(rows.start..tail, collectors, is_staged, sorts)?;
         // A register that is partly past the end must not touch the table.
-        self.walk(tail..rows.end, &mut collectors, |_| true, false)?;
-        if let last @ 1.. = rows.end % DEPOSIT_ROWS {
-            collectors.iter_mut().for_each(|(_, collector)| collector.end_block(last));
-        }
-        Ok(collectors)
+        self.walk(tail..rows.end, collectors, |_| true, false)
     }
 
     /// If it `sorts` each stage's rows, they are whole registers, and all tables are staged.
@@ -92,7 +121,6 @@ impl Launch<'_> {
                 Argument::Table(_) => {}
             }
         }
-        const { assert!(DEPOSIT_ROWS.is_multiple_of(stage::ROWS)) };
         let step = match (stages.is_empty(), collectors.is_empty()) {
             (true, true) => rows.len(),
             (true, false) => DEPOSIT_ROWS,

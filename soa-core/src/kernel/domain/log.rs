@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use crate::AnyLayout;
 use crate::scalar::isa::MOST_LANES;
 use crate::table::Span;
 
@@ -14,6 +15,8 @@ pub(crate) struct Log {
     bytes: Vec<u8>,
     used: usize,
     stride: usize,
+    /// The row of the last entry, or `None` once an entry has come after one of a later row.
+    last_row: Option<u32>,
 }
 
 /// The records of the entries that the lanes of one register have just made.
@@ -27,7 +30,7 @@ pub struct Entries {
 impl Log {
     /// For records of `size` bytes.
     pub(crate) fn new(size: usize) -> Self {
-        Self { bytes: Vec::new(), used: 0, stride: HEAD + size }
+        Self { bytes: Vec::new(), used: 0, stride: HEAD + size, last_row: Some(0) }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -42,16 +45,24 @@ impl Log {
         }
         let (start, stride) = (self.bytes.as_mut_ptr(), self.stride);
         let first = start.wrapping_add(self.used + HEAD);
+        let (lowest, highest) =
+            (lanes.trailing_zeros(), 63_u32.wrapping_sub(lanes.leading_zeros()));
+        self.last_row = match self.last_row {
+            Some(last) if last <= row.wrapping_add(lowest) => Some(row.wrapping_add(highest)),
+            _ => None,
+        };
+        let mut used = self.used;
         for_each_lane(
             lanes,
             #[inline(always)]
             |lane| {
                 let head = [row.wrapping_add(lane as u32), indices[lane]];
                 // SAFETY: there is room for an entry from every lane.
-                unsafe { start.add(self.used).cast::<[u32; 2]>().write_unaligned(head) };
-                self.used += stride;
+                unsafe { start.add(used).cast::<[u32; 2]>().write_unaligned(head) };
+                used += stride;
             },
         );
+        self.used = used;
         Entries { lanes, first, stride }
     }
 
@@ -62,6 +73,7 @@ impl Log {
     }
 
     /// Each entry's row, index and record, as a plain loop over the rows would have made them.
+    #[inline]
     pub(crate) fn in_order(&self) -> impl Iterator<Item = (u32, u32, &[u8])> {
         let entry = |position: usize| {
             let (head, record) = self.bytes[position * self.stride..][..self.stride].split_at(HEAD);
@@ -69,7 +81,7 @@ impl Log {
             (row, index, record)
         };
         let mut order = Vec::new();
-        if !(0..self.len()).is_sorted_by_key(|position| entry(position).0) {
+        if self.last_row.is_none() {
             order.extend(0..self.len());
             order.sort_by_key(|&position| entry(position).0);
         }
@@ -84,21 +96,38 @@ impl Log {
     /// else is using it.
     pub(crate) unsafe fn write(&self, table: Span<'_>, place: impl Fn(usize, u32) -> usize) {
         let (leaves, slots) = (table.mapping.schema().leaves(), table.mapping.slots());
+        let size = self.stride - HEAD;
+        let is_dense = slots.iter().map(|slot| slot.size).sum::<usize>() == size;
+        if is_dense && *table.mapping.layout() == AnyLayout::Aos {
+            for (nth, (_, index, record)) in self.in_order().enumerate() {
+                let to = table.memory.wrapping_add((table.first + place(nth, index)) * size);
+                // SAFETY: the caller's promise; the rows are whole structs, with no padding.
+                unsafe { copy(record.as_ptr(), to, size) };
+            }
+            return;
+        }
         for (nth, (_, index, record)) in self.in_order().enumerate() {
             let row = table.mapping.locate(table.first + place(nth, index));
             for (leaf, slot) in leaves.iter().zip(slots) {
-                // SAFETY: the caller's promise. With a constant size, a copy is one instruction.
-                unsafe {
-                    let from = record.as_ptr().add(leaf.offset());
-                    let to = table.memory.add(slot.offset(row));
-                    match slot.size {
-                        4 => ptr::copy_nonoverlapping(from, to, 4),
-                        8 => ptr::copy_nonoverlapping(from, to, 8),
-                        2 => ptr::copy_nonoverlapping(from, to, 2),
-                        _ => ptr::copy_nonoverlapping(from, to, 1),
-                    }
-                }
+                let (from, to) = (record[leaf.offset()..].as_ptr(), slot.offset(row));
+                // SAFETY: the caller's promise.
+                unsafe { copy(from, table.memory.add(to), slot.size) };
             }
+        }
+    }
+}
+
+/// `ptr::copy_nonoverlapping`, which is one instruction where the size is a constant.
+#[inline(always)]
+unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            4 => ptr::copy_nonoverlapping(from, to, 4),
+            8 => ptr::copy_nonoverlapping(from, to, 8),
+            2 => ptr::copy_nonoverlapping(from, to, 2),
+            1 => ptr::copy_nonoverlapping(from, to, 1),
+            _ => ptr::copy_nonoverlapping(from, to, size),
         }
     }
 }

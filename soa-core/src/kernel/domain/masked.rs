@@ -1,11 +1,12 @@
 //! The domain that computes on the CPU: control flow is a mask of live lanes.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 
 use super::log::{Entries, for_each_lane};
 use super::{Arithmetic, DEPOSIT_ROWS, Domain, Lanes, Log, Port, step};
 use crate::Fault;
-use crate::record::At;
+use crate::record::{At, Field};
 use crate::scalar::isa::MOST_LANES;
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
 use crate::unroll::unroll;
@@ -312,10 +313,12 @@ impl<L: Lanes> Domain for Masked<L> {
     fn find(&self, port: Port, index: L::Reg<u32>) -> Option<Self::Found> {
         let last = self.literal(port.len.checked_sub(1)? as u32);
         let index = self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Min, index, last));
-        let mut found = [(0, 0); MOST_LANES];
-        for lane in 0..L::WIDTH {
-            found[lane] = port.locate(index[lane]);
-        }
+        let (mut found, live) = ([(0, 0); MOST_LANES], self.lanes.to_bits(self.live.get()));
+        for_each_lane(
+            live,
+            #[inline(always)]
+            |lane| found[lane] = port.locate(index[lane]),
+        );
         Some(found)
     }
 
@@ -338,13 +341,29 @@ impl<L: Lanes> Domain for Masked<L> {
         self.literal(unsafe { port.read::<P>(found[0], at.leaf) })
     }
 
-    /// One lane gives the index. Several give the offset of each one's block, and its lane there.
+    #[inline(always)]
+    fn find_struct<T: Field>(
+        &self,
+        port: Port,
+        index: L::Reg<u32>,
+        spare: &mut MaybeUninit<T>,
+    ) -> Option<Port> {
+        if const { L::WIDTH > 1 } {
+            return None;
+        }
+        let index = self.lanes.to_array::<u32>(index)[0];
+        let memory = if (index as usize) < port.structs {
+            port.block_start.wrapping_add(index as usize * size_of::<T>())
+        } else {
+            // SAFETY: the promise made to `new`.
+            unsafe { port.rare_struct(index, spare) }
+        };
+        Some(Port { memory, ..Port::UNUSED })
+    }
+
+    /// The offset of each lane's block, and its lane there.
     #[inline(always)]
     fn find_quickly(&self, port: Port, index: L::Reg<u32>) -> Option<[L::Reg<u32>; 2]> {
-        if const { L::WIDTH == 1 } {
-            let is_inside = (self.lanes.to_array::<u32>(index)[0] as usize) < port.len;
-            return (port.is_aos && is_inside).then_some([index; 2]);
-        }
         if !port.is_regular {
             return None;
         }
@@ -355,6 +374,7 @@ impl<L: Lanes> Domain for Masked<L> {
         Some([self.with(BinaryOp::Mul, block, port.block), lane])
     }
 
+    /// A load for each lane, which beats the processors' gather instructions.
     #[inline]
     fn gather_quickly<P: Primitive>(
         &self,
@@ -363,13 +383,6 @@ impl<L: Lanes> Domain for Masked<L> {
         at: At,
     ) -> L::Reg<P> {
         step!(self, {
-            if const { L::WIDTH == 1 } {
-                let row = self.lanes.to_array::<u32>(block)[0] as usize;
-                // SAFETY: the promise made to `new`; the table is AoS, and has this row.
-                return self.literal(unsafe {
-                    port.block_start.add(row * port.block + at.offset).cast::<P>().read()
-                });
-            }
             // The leaves of one size share these offsets.
             let within =
                 self.binary::<u32>(BinaryOp::Mul, lane, self.literal(size_of::<P>() as u32));
@@ -385,14 +398,20 @@ impl<L: Lanes> Domain for Masked<L> {
         })
     }
 
-    /// A load for each lane, which beats the processors' gather instructions.
+    /// Were this loop unrolled, LLVM would merge it with `gather_quickly` lane by lane, on the stack.
     #[inline]
     fn gather<P: Primitive>(&self, port: Port, found: &Self::Found, at: At) -> L::Reg<P> {
         step!(self, {
-            self.lanes.collect(
+            let mut values = [P::BLANK; MOST_LANES];
+            for_each_lane(
+                self.lanes.to_bits(self.live.get()),
                 // SAFETY: the promise made to `new`; `find` keeps every index within the table.
                 #[inline(always)]
-                |lane| unsafe { port.read::<P>(found[lane], at.leaf) },
+                |lane| values[lane] = unsafe { port.read::<P>(found[lane], at.leaf) },
+            );
+            self.lanes.collect(
+                #[inline(always)]
+                |lane| values[lane],
             )
         })
     }

@@ -17,8 +17,10 @@ pub(crate) use masked::Masked;
 pub(crate) use port::{DEPOSIT_ROWS, Port};
 pub(crate) use probe::Probe;
 
+use std::mem::MaybeUninit;
+
 use crate::Fault;
-use crate::record::At;
+use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
 /// Evaluates `$body` as one [`Arithmetic::step`].
@@ -190,7 +192,7 @@ pub trait Domain: Arithmetic {
     fn uniform<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
     /// The length of a lookup table, a histogram or a table that is scattered to.
     fn len(&self, port: Self::Port) -> Self::Reg<u32>;
-    /// Finds rows of a lookup table, or `None` if it is empty. Any index is safe.
+    /// Finds the rows of a lookup table that the live rows ask for, or `None` if it is empty. Any index is safe.
     fn find(&self, port: Self::Port, index: Self::Reg<u32>) -> Option<Self::Found>;
     /// As [`find`](Self::find), but only if several rows are in flight and all have one index that is
     /// in range, as in a loop over the whole table. A leaf then takes one load, not one for each row.
@@ -207,6 +209,17 @@ pub trait Domain: Arithmetic {
         at: At,
     ) -> Self::Reg<P> {
         self.gather::<P>(port, found, at)
+    }
+    /// Only if one row is in flight: the row `index` of a lookup table as a uniform, which may be in
+    /// `spare`. Any index is safe.
+    #[inline(always)]
+    fn find_struct<T: Field>(
+        &self,
+        _port: Self::Port,
+        _index: Self::Reg<u32>,
+        _spare: &mut MaybeUninit<T>,
+    ) -> Option<Self::Port> {
+        None
     }
     /// As [`find`](Self::find), but only in a table whose layout makes that quick. It gives two
     /// numbers for each row, which only [`gather_quickly`](Self::gather_quickly) understands.

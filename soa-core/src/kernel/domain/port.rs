@@ -1,8 +1,11 @@
 //! A kernel's argument as the CPU's inner loop sees it.
 
+use std::mem::MaybeUninit;
+
 use super::Log;
 use crate::layout::{AnyLayout, Slot};
-use crate::record::RawValue;
+use crate::record::{Field, RawValue, Schema};
+use crate::scalar::with_primitive;
 use crate::table::Span;
 
 /// The rows whose parts of a reduction are collected before they are merged. A power of two.
@@ -31,8 +34,9 @@ pub struct Port {
     /// For a lookup table: whether an index leads to its row by a shift, a mask and one size of block,
     /// in 32 bits. In SoA, the shift leaves no block.
     pub(super) is_regular: bool,
-    pub(super) is_aos: bool,
     pub(super) shift: u8,
+    /// For a lookup table: its length if it is AoS, and else 0.
+    pub(super) structs: usize,
 }
 
 impl Port {
@@ -48,7 +52,7 @@ impl Port {
         ahead: std::ptr::null(),
         sweep: 0,
         is_regular: false,
-        is_aos: false,
+        structs: 0,
         shift: 0,
     };
 
@@ -87,7 +91,7 @@ impl Port {
         let fits = fits && span.len.saturating_mul(span.mapping.schema().size()) < 1 << 31;
         Self {
             is_regular: fits && shift.is_some(),
-            is_aos: *layout == AnyLayout::Aos,
+            structs: if matches!(layout, AnyLayout::Aos) { span.len } else { 0 },
             shift: shift.unwrap_or(0),
             lanes,
             ..Self::table(span)
@@ -143,6 +147,31 @@ impl Port {
             let slot = self.slot(leaf);
             self.memory.add(slot.base + block * slot.block).cast::<P>().add(lane).read()
         }
+    }
+
+    /// Puts the row `index` together in `spare`, or zeros if there is none, and gives its address.
+    ///
+    /// # Safety
+    ///
+    /// The port is that of a table of `T`s, which is still alive.
+    #[cold]
+    #[inline(never)]
+    pub(super) unsafe fn rare_struct<T: Field>(
+        self,
+        index: u32,
+        spare: &mut MaybeUninit<T>,
+    ) -> *mut u8 {
+        *spare = MaybeUninit::zeroed();
+        let (start, place) = (spare.as_mut_ptr().cast::<u8>(), self.locate(index));
+        if (index as usize) < self.len {
+            for (nth, leaf) in Schema::of::<T>().leaves().iter().enumerate() {
+                // SAFETY: a leaf of a row of the table, and the same leaf of the struct.
+                with_primitive!(leaf.ty(), P => unsafe {
+                    start.add(leaf.offset()).cast::<P>().write_unaligned(self.read::<P>(place, nth));
+                });
+            }
+        }
+        start
     }
 
     /// The block and the lane of the span's row `index`.

@@ -131,7 +131,7 @@ impl<'a, T: Record> ViewMut<'a, T, Soa> {
     }
 }
 
-/// A [`RowRef`] or a [`RowMut`], or a nested record in one.
+/// A [`RowRef`] or a [`RowMut`], or a nested record in one. Nothing else can implement it.
 pub trait Proxy: RecordTwin {
     /// A copy of the whole record.
     fn read(&self) -> Self::Record;
