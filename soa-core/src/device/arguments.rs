@@ -10,6 +10,7 @@ pub(super) fn wrong(kernel: &Kernel, reason: String) -> Error {
 }
 
 /// The rows of the launch. `describe` gives a table's record and length.
+#[inline]
 pub(crate) fn check_launch<T>(
     kernel: &Kernel,
     arguments: &[Argument<'_, T>],

@@ -124,13 +124,13 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
                 Val(self.0.gather_quickly::<S::Primitive>(self.1, self.2, at))
             }
         }
-        cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
         let mut spare = MaybeUninit::<T>::uninit();
         if const { !D::SYMBOLIC }
             && let Some(row) = cx.find_struct(self.0, index.0, &mut spare)
         {
             return Uniform::<T>::bind(cx, row, "");
         }
+        cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
         if let Some(found) = cx.find_shared(self.0, index.0) {
             return T::build(At::START, &mut Gather::<D, true>(cx, self.0, found));
         }

@@ -24,10 +24,14 @@ pub(super) struct Parts {
 }
 
 /// A collector for each target of `kernel`, with its parameter's index.
+#[inline]
 pub(super) fn collectors(
     kernel: &Kernel,
     arguments: &[Argument<'_, Span<'_>>],
 ) -> Vec<(usize, Collector)> {
+    if !kernel.parameters.iter().any(|parameter| parameter.role.is_target()) {
+        return Vec::new();
+    }
     let pairs = kernel.parameters.iter().zip(arguments).enumerate();
     let collectors = pairs.filter_map(|(index, (parameter, argument))| {
         let table = argument.table()?;

@@ -1,5 +1,6 @@
 //! One thread's rows of a launch: in place where the inner loop can walk them, and else through stages.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -28,7 +29,6 @@ pub(super) struct Launch<'a> {
     pub contest: Option<&'static Contest>,
 }
 
-type Ports = [Port; MOST_PARAMETERS];
 type Stages<'a> = [(usize, Stage<'a>)];
 
 /// Whether the kernel is to ask for the table's bytes ahead of time, in one sweep. Processors foresee
@@ -99,7 +99,13 @@ impl Launch<'_> {
         if rows.is_empty() {
             return Ok(());
         }
-        let (mut ports, mut stages) = ([Port::UNUSED; MOST_PARAMETERS], Vec::new());
+        // Clearing ports that the kernel lacks would be a tenth of a small launch.
+        let (mut room, mut stages) =
+            ([const { MaybeUninit::uninit() }; MOST_PARAMETERS], Vec::new());
+        let room = &mut room[..self.arguments.len()];
+        room.iter_mut().for_each(|port| _ = port.write(Port::UNUSED));
+        // SAFETY: each has just been written.
+        let ports = unsafe { room.assume_init_mut() };
         // A bit for each parameter.
         let (mut in_place, mut swept) = (0_u32, 0_u32);
         for (index, (parameter, argument)) in
@@ -133,9 +139,7 @@ impl Launch<'_> {
             let len = step.min(rows.end - first);
             collectors.iter_mut().for_each(|(index, collector)| ports[*index] = collector.port());
             // SAFETY: these rows are this thread's.
-            unsafe {
-                self.step(&mut ports, &mut stages, [in_place, swept], first..first + len, sorts)
-            }?;
+            unsafe { self.step(ports, &mut stages, [in_place, swept], first..first + len, sorts) }?;
             first += len;
             if first.is_multiple_of(DEPOSIT_ROWS) {
                 collectors.iter_mut().for_each(|(_, collector)| collector.end_block(DEPOSIT_ROWS));
@@ -152,7 +156,7 @@ impl Launch<'_> {
     /// stage, with room for the rows, or else `walks_in_place`, and then the rows are whole registers.
     unsafe fn step(
         &self,
-        ports: &mut Ports,
+        ports: &mut [Port],
         stages: &mut Stages<'_>,
         [in_place, swept]: [u32; 2],
         rows: Range<usize>,

@@ -10,13 +10,13 @@ use super::{Lanes, Masked, OneLane, Port, Probe, SimdLanes};
 use crate::Fault;
 use crate::kernel::{Bindings, Definition, MOST_PARAMETERS};
 use crate::scalar::isa::{Isa, SimdTask};
+use crate::unroll::unroll;
 
 /// The row, and what it did.
 pub(crate) type RowFault = (usize, Fault);
 
 /// The type of [`run`].
-pub(crate) type HostLoop =
-    unsafe fn(Isa, &[Port; MOST_PARAMETERS], Range<usize>) -> Result<(), RowFault>;
+pub(crate) type HostLoop = unsafe fn(Isa, &[Port], Range<usize>) -> Result<(), RowFault>;
 
 /// Runs these `rows` of a launch, and stops at the first fault.
 ///
@@ -28,7 +28,7 @@ pub(crate) type HostLoop =
 /// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
 pub(in crate::kernel) unsafe fn run<K: Definition>(
     isa: Isa,
-    ports: &[Port; MOST_PARAMETERS],
+    ports: &[Port],
     rows: Range<usize>,
 ) -> Result<(), RowFault> {
     isa.run::<K>(Task { ports, rows })
@@ -44,15 +44,25 @@ fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
 }
 
 pub(crate) struct Task<'a> {
-    ports: &'a [Port; MOST_PARAMETERS],
+    ports: &'a [Port],
     rows: Range<usize>,
 }
 
 impl Task<'_> {
     #[inline(always)]
     fn walk<K: Definition, L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
-        let (probed, mut ports) = (probe::<K>(), *self.ports);
-        // SAFETY: only `run` makes a task, and its caller vouches for the ports.
+        let (probed, mut ports) = (probe::<K>(), [Port::UNUSED; MOST_PARAMETERS]);
+        unroll::<MOST_PARAMETERS>(
+            #[inline(always)]
+            |i| {
+                if i < K::PARAMETERS.len() {
+                    // SAFETY: only `run` makes a task, and its caller vouches for the ports.
+                    let original = unsafe { self.ports.get_unchecked(i) };
+                    ports[i] = Port { original, ..*original };
+                }
+            },
+        );
+        // SAFETY: as above.
         let cx = unsafe { Masked::new(lanes, 0, 1) };
         // Uniforms are bound out here, so that what depends only on them leaves the loop.
         let mut values = K::Bindings::bind(&cx, &ports, K::PARAMETERS);

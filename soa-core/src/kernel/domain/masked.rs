@@ -351,12 +351,15 @@ impl<L: Lanes> Domain for Masked<L> {
         if const { L::WIDTH > 1 } {
             return None;
         }
-        let index = self.lanes.to_array::<u32>(index)[0];
+        let (register, index) = (index, self.lanes.to_array::<u32>(index)[0]);
         let memory = if (index as usize) < port.structs {
             port.block_start.wrapping_add(index as usize * size_of::<T>())
         } else {
+            std::hint::cold_path();
+            let is_outside = self.compare::<u32>(CompareOp::Ge, register, self.len(port));
+            self.trap(is_outside, Fault::IndexOutOfRange);
             // SAFETY: the promise made to `new`.
-            unsafe { port.rare_struct(index, spare) }
+            unsafe { (*port.original).rare_struct(index, spare) }
         };
         Some(Port { memory, ..Port::UNUSED })
     }

@@ -211,7 +211,7 @@ pub trait Domain: Arithmetic {
         self.gather::<P>(port, found, at)
     }
     /// Only if one row is in flight: the row `index` of a lookup table as a uniform, which may be in
-    /// `spare`. Any index is safe.
+    /// `spare`. It traps an index out of range.
     #[inline(always)]
     fn find_struct<T: Field>(
         &self,

@@ -37,6 +37,9 @@ pub struct Port {
     pub(super) shift: u8,
     /// For a lookup table: its length if it is AoS, and else 0.
     pub(super) structs: usize,
+    /// In the inner loop, the port that this is a copy of. Rare calls get that, so that this one can
+    /// stay in registers.
+    pub(super) original: *const Port,
 }
 
 impl Port {
@@ -53,6 +56,7 @@ impl Port {
         sweep: 0,
         is_regular: false,
         structs: 0,
+        original: std::ptr::null(),
         shift: 0,
     };
 
@@ -157,7 +161,7 @@ impl Port {
     #[cold]
     #[inline(never)]
     pub(super) unsafe fn rare_struct<T: Field>(
-        self,
+        &self,
         index: u32,
         spare: &mut MaybeUninit<T>,
     ) -> *mut u8 {
