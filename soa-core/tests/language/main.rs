@@ -14,3 +14,4 @@ mod patterns;
 mod spellings;
 mod support;
 mod values;
+mod walking;

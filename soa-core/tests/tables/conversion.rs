@@ -36,6 +36,31 @@ fn any_layout_converts_to_any_other() {
 }
 
 #[test]
+fn a_conversion_larger_than_the_caches_fills_its_view_and_no_more() {
+    fn convert<L: Layout + Default, M: Layout + Default>(rows: &[Mixed]) {
+        let (from, len) = (Table::<Mixed, L>::from(rows), rows.len());
+        let mut to = Table::<Mixed, M>::new();
+        to.resize(len, rows[0]);
+        to.view_mut(3..len - 4).copy_from_view(from.view(5..len - 2));
+        assert!(to.view(3..len - 4) == rows[5..len - 2]);
+        assert!((0..3).chain(len - 4..len).all(|row| to.read(row) == rows[0]));
+    }
+    let rows = rows((17 << 20) / size_of::<Mixed>());
+    convert::<Aos, Soa>(&rows);
+    convert::<Soa, Aos>(&rows);
+}
+
+#[test]
+fn what_is_left_of_an_iterator_can_be_cloned_and_printed() {
+    let mut table = Table::<Mixed>::from(rows(4));
+    let mut rest = table.clone().into_iter();
+    rest.next();
+    assert!(rest.clone().eq(rows(4).into_iter().skip(1)));
+    assert_eq!(format!("{rest:?}"), format!("IntoIter({:?})", &rows(4)[1..]));
+    assert_eq!(format!("{:?}", table.drain(2..)), format!("Drain({:?})", &rows(4)[2..]));
+}
+
+#[test]
 fn spare_capacity_stays_behind_on_every_device() {
     let mut table = Table::<Mixed, Soa>::with_capacity(5000);
     table.extend(rows(40));
