@@ -13,8 +13,11 @@ use crate::table::{CopyPlan, RawTable, Span, Wanted};
 /// The most rows in a stage: a multiple of every register, and few enough to stay in the first cache.
 pub(super) const ROWS: usize = 256;
 
+/// Enough for a few kernels that take turns.
+const MOST_SPARE: usize = 16;
+
 thread_local! {
-    /// What this thread has used. Making it anew would take longer than a small launch.
+    /// What this thread has used, the latest last. Making it anew would take longer than a small launch.
     static SPARE: RefCell<Vec<Equipment>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -57,7 +60,7 @@ impl Equipment {
                 std::ptr::eq(known.parameter, parameter)
                     && *known.scratch.mapping().layout() == layout
             };
-            spare.iter().rposition(fits).map(|index| spare.swap_remove(index))
+            spare.iter().rposition(fits).map(|index| spare.remove(index))
         });
         let Some(mut spare) = spare.ok().flatten() else {
             let scratch = RawTable::with_capacity(parameter.schema, layout, ROWS)
@@ -167,7 +170,13 @@ impl<'a> Stage<'a> {
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
         // A thread that is ending keeps nothing.
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.equipment.take()));
+        let _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() == MOST_SPARE {
+                spare.remove(0);
+            }
+            spare.extend(self.equipment.take());
+        });
     }
 }
 
