@@ -17,7 +17,7 @@ use crate::{AnyLayout, Error};
 const WORK_PER_TASK: usize = 1 << 20;
 
 /// What transposing one leaf of one row costs, against computing without SIMD.
-const COST_OF_STAGING_A_LEAF: usize = 4;
+pub(super) const COST_OF_STAGING_A_LEAF: usize = 4;
 
 /// What setting up the stages of a launch costs.
 const COST_OF_STAGES: usize = 4000;
@@ -85,7 +85,7 @@ pub(super) fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
     }
 }
 
-/// With a contest, the instruction set has yet to show that it beats one lane.
+/// With a contest, that decides between the instruction set and one lane.
 fn choose_isa(
     kernel: &'static Kernel,
     widest: Isa,
@@ -113,12 +113,7 @@ fn choose_isa(
         }
         let bytes: usize =
             per_row_tables(kernel, arguments).map(|(_, p, _)| rows * p.schema.size()).sum();
-        let contest = &kernel.contests[usize::from(bytes > NEAR_CACHE)];
-        return match contest.one_lane_won() {
-            Some(true) => (Isa::Scalar, None),
-            Some(false) => (widest, None),
-            None => (widest, Some(contest)),
-        };
+        return (widest, Some(&kernel.contests[usize::from(bytes > NEAR_CACHE)]));
     }
     // Half the lanes in place beat all of them through a copy.
     let half =

@@ -1,6 +1,6 @@
 //! Puts rows whose loops are of like length into one register, which runs as long as its longest.
 
-use super::execute::Arguments;
+use super::execute::{Arguments, COST_OF_STAGING_A_LEAF};
 use super::stage::ROWS;
 use crate::kernel::Kernel;
 use crate::record::read_bits;
@@ -80,7 +80,6 @@ pub(super) unsafe fn pays(
 ) -> bool {
     /// For one row, in the units of `Program::cost`.
     const COST_OF_SORTING: usize = 60;
-    const COST_OF_MOVING_A_LEAF: usize = 4;
     if kernel.rounds.is_empty() || lanes == 1 {
         return false;
     }
@@ -88,5 +87,5 @@ pub(super) unsafe fn pays(
     let order = unsafe { Order::unsorted(kernel, arguments, first, len) };
     let saved = order.rounds(lanes).saturating_sub(order.sorted().rounds(lanes));
     saved.saturating_mul(kernel.cost / crate::kernel::ir::ASSUMED_ROUNDS)
-        > len * (COST_OF_SORTING + COST_OF_MOVING_A_LEAF * kernel.leaves_moved)
+        > len * (COST_OF_SORTING + COST_OF_STAGING_A_LEAF * kernel.leaves_moved)
 }

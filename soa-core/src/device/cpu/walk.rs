@@ -25,7 +25,7 @@ pub(super) struct Launch<'a> {
     pub kernel: &'static Kernel,
     pub arguments: &'a Arguments<'a>,
     pub isa: Isa,
-    /// If `isa` has yet to show that it beats one lane. All tables are then AoS.
+    /// What decides between `isa` and one lane, if both will do. All tables are then AoS.
     pub contest: Option<&'static Contest>,
 }
 

@@ -329,7 +329,7 @@ impl<L: Lanes> Domain for Masked<L> {
             self,
             self.lanes.any(self.compare::<u32>(CompareOp::Ne, index, self.literal(first)))
         );
-        if L::WIDTH == 1 || differ || first as usize >= port.len {
+        if differ || first as usize >= port.len {
             return None;
         }
         Some([port.locate(first); MOST_LANES])
