@@ -151,9 +151,7 @@ pub fn is_guard(statement: &Stmt) -> bool {
 /// Whether all real work in `statements` is in branches, each of which asks whether a row takes it.
 pub fn is_all_branches(statements: &[Stmt]) -> bool {
     let is_branch = |statement: &Stmt| match statement {
-        Stmt::Expr(Expr::If(branch), _) => {
-            is_cheap(&branch.cond) && !is_cheap(&block_expr(&branch.then_branch))
-        }
+        Stmt::Expr(Expr::If(branch), _) => !is_cheap(&block_expr(&branch.then_branch)),
         Stmt::Expr(Expr::ForLoop(each), _) => is_all_branches(&each.body.stmts),
         _ => false,
     };
