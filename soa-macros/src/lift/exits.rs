@@ -146,7 +146,7 @@ impl Lifter<'_> {
             return body;
         }
         let (value, leave) = (local("value"), self.leave_if_all_left(frame.crossed));
-        let (soa, cx, Frame { label, scope, result, .. }) = (&self.soa, &self.cx, frame);
+        let (soa, cx, Frame { label, scope, result, crossed, .. }) = (&self.soa, &self.cx, frame);
         quote!({
             let mut #result: #ty = #soa::slot(#cx);
             let mut #scope = #soa::Domain::open(#cx);
@@ -154,7 +154,7 @@ impl Lifter<'_> {
                 let #value = #body;
                 #soa::assign(#cx, &mut #result, #value);
             }
-            #soa::Domain::close(#cx, #scope);
+            #soa::Domain::close(#cx, #scope, #crossed);
             #leave
             #soa::read(#cx, #result)
         })

@@ -184,6 +184,7 @@ impl Lifter<'_> {
     fn proceed_if(&mut self, test: &TokenStream) -> TokenStream {
         let (jump, whole) = (self.jump(), self.frames.len() - 2);
         self.frames[whole].targeted = true;
+        self.frames[whole + 1].crossed = true;
         let (soa, cx, scope, name) =
             (&self.soa, &self.cx, &self.frames[whole].scope, crate::paths::local("test"));
         quote!(let #name = #test; if !#soa::proceed_if(#cx, #name, &mut #scope) { #jump; })
@@ -232,11 +233,11 @@ impl Lifter<'_> {
         if !frame.targeted {
             return code.clone();
         }
-        let (soa, cx, scope) = (&self.soa, &self.cx, &frame.scope);
+        let (soa, cx, Frame { scope, crossed, .. }) = (&self.soa, &self.cx, frame);
         quote! {
             let mut #scope = #soa::Domain::open(#cx);
             #code
-            #soa::Domain::close(#cx, #scope);
+            #soa::Domain::close(#cx, #scope, #crossed);
         }
     }
 

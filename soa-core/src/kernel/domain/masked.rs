@@ -32,6 +32,11 @@ pub struct Branch<M> {
     after_then: M,
 }
 
+pub struct Scope<M> {
+    before: M,
+    left: M,
+}
+
 impl<L: Lanes> Masked<L> {
     /// # Safety
     ///
@@ -160,8 +165,7 @@ impl<L: Lanes> Domain for Masked<L> {
     const SYMBOLIC: bool = false;
 
     type Branch = Branch<Mask<L>>;
-    /// The lanes that have left.
-    type Scope = Mask<L>;
+    type Scope = Scope<Mask<L>>;
     type Port = Port;
     /// Each lane's block, and its lane within that.
     type Found = [(usize, usize); MOST_LANES];
@@ -229,21 +233,21 @@ impl<L: Lanes> Domain for Masked<L> {
     }
 
     #[inline(always)]
-    fn open(&self) -> Mask<L> {
-        self.literal(false)
+    fn open(&self) -> Self::Scope {
+        Scope { before: self.live.get(), left: self.literal(false) }
     }
 
     #[inline]
-    fn exit(&self, left: &mut Mask<L>) {
+    fn exit(&self, scope: &mut Self::Scope) {
         step!(self, {
-            *left = self.or(*left, self.live.replace(self.literal(false)));
+            scope.left = self.or(scope.left, self.live.replace(self.literal(false)));
         })
     }
 
     #[inline]
-    fn close(&self, left: Mask<L>) {
+    fn close(&self, Scope { before, left }: Self::Scope, exits: bool) {
         step!(self, {
-            self.live.set(self.or(self.live.get(), left));
+            self.live.set(if exits { self.or(self.live.get(), left) } else { before });
         })
     }
 

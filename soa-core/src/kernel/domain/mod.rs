@@ -161,8 +161,8 @@ pub trait Domain: Arithmetic {
     fn open(&self) -> Self::Scope;
     /// Sends the live rows to the end of `scope`.
     fn exit(&self, scope: &mut Self::Scope);
-    /// Ends a scope; the rows that left it are live again.
-    fn close(&self, scope: Self::Scope);
+    /// Ends a scope; the rows that left it are live again. `exits` says whether rows may have gone past its end.
+    fn close(&self, scope: Self::Scope, exits: bool);
 
     /// Starts a loop, which rows leave only by [`exit`](Self::exit).
     #[inline(always)]

@@ -141,7 +141,7 @@ impl Domain for Probe {
 
     #[inline]
     fn join(&self, branch: Branch, _exits: bool) {
-        self.close(branch.after_then);
+        self.close(branch.after_then, true);
     }
 
     #[inline]
@@ -155,7 +155,7 @@ impl Domain for Probe {
     }
 
     #[inline]
-    fn close(&self, left: bool) {
+    fn close(&self, left: bool, _exits: bool) {
         self.reachable.set(self.any() || left);
     }
 

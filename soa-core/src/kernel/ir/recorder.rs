@@ -309,7 +309,7 @@ impl Domain for Recorder {
         }
     }
 
-    fn close(&self, scope: Scope) {
+    fn close(&self, scope: Scope, _exits: bool) {
         let body = self.end_block();
         if !body.is_empty() {
             self.push(Node::Scope(scope.label, body));
