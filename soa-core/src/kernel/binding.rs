@@ -6,6 +6,7 @@ use super::Role;
 use super::domain::{Domain, Lanes, Port, Probe};
 use super::lifted::{In, Lifted, Val};
 use super::rows::LiftedRows;
+use crate::layout::Columns;
 use crate::record::{At, Field, Make, Record, Schema, Zip};
 use crate::scalar::Scalar;
 
@@ -40,13 +41,13 @@ pub struct Uniform<T>(PhantomData<T>);
 
 #[inline(always)]
 fn fetch<B: Binding, D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<B::Field, D> {
-    struct Fetch<'a, B, D: Domain>(&'a D, D::Port, &'static str, PhantomData<B>);
+    struct Fetch<'a, B, D: Domain>(&'a D, D::Port, &'static str, Columns, PhantomData<B>);
     impl<B: Binding, D: Domain> Make<In<D>> for Fetch<'_, B, D> {
         #[inline]
         fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
-            let Self(cx, port, name, _) = *self;
+            let Self(cx, port, name, ..) = *self;
             let value = if const { B::ROLE.is_per_row() } {
-                cx.load::<S::Primitive>(port, at)
+                cx.load::<S::Primitive>(port, at, self.3.before_next::<S::Primitive>())
             } else {
                 cx.uniform::<S::Primitive>(port, at)
             };
@@ -55,7 +56,10 @@ fn fetch<B: Binding, D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Li
             Val(value)
         }
     }
-    B::Field::build(At::START, &mut Fetch::<B, D>(cx, port, name, PhantomData))
+    B::Field::build(
+        At::START,
+        &mut Fetch::<B, D>(cx, port, name, Columns::of::<B::Field>(), PhantomData),
+    )
 }
 
 impl<T: Record> Binding for Row<T> {
@@ -81,17 +85,18 @@ impl<T: Record> Binding for RowMut<T> {
 
     #[inline(always)]
     fn store<D: Domain>(cx: &D, port: D::Port, row: &mut Lifted<T, D>, probed: &Lifted<T, Probe>) {
-        struct Store<'a, D: Domain>(&'a D, D::Port);
+        struct Store<'a, D: Domain>(&'a D, D::Port, Columns);
         impl<D: Domain> Zip<In<D>, In<Probe>> for Store<'_, D> {
             #[inline]
             fn leaves<S: Scalar>(&mut self, value: &mut Val<S, D>, probed: &Val<S, Probe>, at: At) {
+                let before = self.2.before_next::<S::Primitive>();
                 // A recording drops the other stores by itself.
                 if D::RECORDS || probed.0.assigned {
-                    self.0.store::<S::Primitive>(self.1, at, value.0);
+                    self.0.store::<S::Primitive>(self.1, at, before, value.0);
                 }
             }
         }
-        T::zip(row, probed, At::START, &mut Store(cx, port));
+        T::zip(row, probed, At::START, &mut Store(cx, port, Columns::of::<T>()));
     }
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn clear(schema: &'static Schema) -> &'static Routine {
         let parameters = vec![Parameter::new("words", Role::RowMut, schema)];
         Routine::write("clear", parameters, Style::Exact, Pass::Write, |cx| {
             for leaf in 0..schema.leaves().len() {
-                cx.store::<u32>(0, At::START.part(leaf, 0), cx.literal(0));
+                cx.store::<u32>(0, At::START.part(leaf, 0), 0, cx.literal(0));
             }
         })
     })
@@ -134,15 +134,15 @@ fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
     };
     let tree = reduction.merge_all::<P, _>(cx, (0..FAN).map(part).collect()).unwrap_or(neutral);
 
-    let mut old = (cx.load::<P>(merged, value), neutral.1);
+    let mut old = (cx.load::<P>(merged, value, 0), neutral.1);
     if has_row {
-        old.1 = cx.load::<u32>(merged, row);
+        old.1 = cx.load::<u32>(merged, row, 0);
     }
     let new = reduction.merge::<P, _>(cx, or_neutral(cx.uniform::<bool>(keep, value), old), tree);
     cx.assign::<P>(&mut old.0, new.0);
     if has_row {
         cx.assign::<u32>(&mut old.1, new.1);
-        cx.store::<u32>(merged, row, old.1);
+        cx.store::<u32>(merged, row, 0, old.1);
     }
-    cx.store::<P>(merged, value, old.0);
+    cx.store::<P>(merged, value, 0, old.0);
 }

@@ -1,6 +1,7 @@
 //! Layouts: from a row and a leaf to a byte offset.
 
 mod any;
+mod columns;
 mod grouped;
 mod mapping;
 mod strips;
@@ -10,6 +11,7 @@ mod tests;
 mod typed;
 
 pub use any::AnyLayout;
+pub(crate) use columns::Columns;
 pub use grouped::Grouped;
 pub use mapping::Mapping;
 pub(crate) use mapping::{Slot, locate};

@@ -26,13 +26,13 @@ pub trait Lanes: Arithmetic + Copy {
     /// # Safety
     ///
     /// `port` is at `WIDTH` valid rows of a table that this type can walk, and `at` is a leaf of it
-    /// of the type `P`.
-    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> Self::Reg<P>;
+    /// of the type `P`. A row has `before` bytes in the columns before that leaf's.
+    unsafe fn load<P: Primitive>(self, port: Port, at: At, before: usize) -> Self::Reg<P>;
 
     /// # Safety
     ///
     /// As for `load`; nothing else uses those rows, and `value` is valid for the leaf in each lane.
-    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: Self::Reg<P>);
+    unsafe fn store<P: Primitive>(self, port: Port, at: At, before: usize, value: Self::Reg<P>);
 }
 
 /// Walks AoS tables, with the struct's offsets as constants.
@@ -107,13 +107,13 @@ impl Lanes for OneLane {
     }
 
     #[inline(always)]
-    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> P {
+    unsafe fn load<P: Primitive>(self, port: Port, at: At, _: usize) -> P {
         // SAFETY: the caller's promise; a block of an AoS table is the struct.
         unsafe { port.block_start.add(at.offset).cast::<P>().read() }
     }
 
     #[inline(always)]
-    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: P) {
+    unsafe fn store<P: Primitive>(self, port: Port, at: At, _: usize, value: P) {
         // SAFETY: as in `load`.
         unsafe { port.block_start.add(at.offset).cast::<P>().write(value) }
     }
@@ -172,16 +172,25 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
     }
 }
 
+/// Where the rows in hand are in one column.
+///
+/// An x86 address is a register plus a small multiple of another. Counted from every fifth column, a
+/// wide record takes few registers, and no offset has to be loaded for each leaf.
+///
 /// # Safety
 ///
 /// As for [`Lanes::load`].
 #[inline(always)]
-unsafe fn column<P>(port: Port, at: At) -> *mut P {
+unsafe fn column<P>(port: Port, before: usize) -> *mut P {
+    const GROUP: usize = 5;
+    let (nth, stride) = (before / size_of::<P>(), port.lanes.wrapping_mul(size_of::<P>()));
     // SAFETY: the layout's formula, for a row of the table.
     unsafe {
         // Otherwise a check of that, and its panic, can stay in the loop.
         std::hint::assert_unchecked(!port.block_start.is_null());
-        port.block_start.cast::<P>().add(port.lane).byte_add(port.slot(at.leaf).base)
+        let group =
+            port.block_start.cast::<P>().add(port.lane).byte_add((nth - nth % GROUP) * stride);
+        group.byte_add(nth % GROUP * stride)
     }
 }
 
@@ -222,16 +231,16 @@ impl<S: Simd> Lanes for SimdLanes<S> {
     }
 
     #[inline(always)]
-    unsafe fn load<P: Primitive>(self, port: Port, at: At) -> Self::Reg<P> {
+    unsafe fn load<P: Primitive>(self, port: Port, _: At, before: usize) -> Self::Reg<P> {
         // SAFETY: the caller's promise; the rows of one block are side by side.
-        P::load(self.0, unsafe { slice::from_raw_parts(column(port, at), Self::WIDTH) })
+        P::load(self.0, unsafe { slice::from_raw_parts(column(port, before), Self::WIDTH) })
     }
 
     #[inline(always)]
-    unsafe fn store<P: Primitive>(self, port: Port, at: At, value: Self::Reg<P>) {
+    unsafe fn store<P: Primitive>(self, port: Port, _: At, before: usize, value: Self::Reg<P>) {
         // SAFETY: as in `load`.
         P::store(self.0, value, unsafe {
-            slice::from_raw_parts_mut(column(port, at), Self::WIDTH)
+            slice::from_raw_parts_mut(column(port, before), Self::WIDTH)
         });
     }
 }

@@ -287,18 +287,18 @@ impl<L: Lanes> Domain for Masked<L> {
     }
 
     #[inline]
-    fn load<P: Primitive>(&self, port: Port, at: At) -> L::Reg<P> {
+    fn load<P: Primitive>(&self, port: Port, at: At, before: usize) -> L::Reg<P> {
         step!(self, {
             // SAFETY: the promise made to `new`.
-            unsafe { self.lanes.load::<P>(port, at) }
+            unsafe { self.lanes.load::<P>(port, at, before) }
         })
     }
 
     #[inline]
-    fn store<P: Primitive>(&self, port: Port, at: At, value: L::Reg<P>) {
+    fn store<P: Primitive>(&self, port: Port, at: At, before: usize, value: L::Reg<P>) {
         step!(self, {
             // SAFETY: the promise made to `new`. Each lane of an enum is a literal or a loaded value.
-            unsafe { self.lanes.store::<P>(port, at, value) }
+            unsafe { self.lanes.store::<P>(port, at, before, value) }
         })
     }
 

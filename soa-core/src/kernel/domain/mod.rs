@@ -184,10 +184,10 @@ pub trait Domain: Arithmetic {
 
     /// The number of this row in the launch.
     fn row(&self) -> Self::Reg<u32>;
-    /// A leaf of this row.
-    fn load<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
+    /// A leaf of this row. `before` is from [`Columns`](crate::layout::Columns), and only SIMD lanes need it.
+    fn load<P: Primitive>(&self, port: Self::Port, at: At, before: usize) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
-    fn store<P: Primitive>(&self, port: Self::Port, at: At, value: Self::Reg<P>);
+    fn store<P: Primitive>(&self, port: Self::Port, at: At, before: usize, value: Self::Reg<P>);
     /// A leaf of a uniform.
     fn uniform<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
     /// The length of a lookup table, a histogram or a table that is scattered to.

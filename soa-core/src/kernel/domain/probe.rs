@@ -174,12 +174,12 @@ impl Domain for Probe {
     fn trap(&self, _: Probed<bool>, _: Fault) {}
 
     #[inline]
-    fn load<P: Primitive>(&self, (): (), _: At) -> Probed<P> {
+    fn load<P: Primitive>(&self, (): (), _: At, _: usize) -> Probed<P> {
         Probed::UNKNOWN
     }
 
     #[inline]
-    fn store<P: Primitive>(&self, (): (), _: At, _: Probed<P>) {}
+    fn store<P: Primitive>(&self, (): (), _: At, _: usize, _: Probed<P>) {}
 
     #[inline]
     fn uniform<P: Primitive>(&self, (): (), _: At) -> Probed<P> {

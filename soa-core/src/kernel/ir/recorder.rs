@@ -346,12 +346,12 @@ impl Domain for Recorder {
         }
     }
 
-    fn load<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
+    fn load<P: Primitive>(&self, parameter: usize, at: At, _: usize) -> Operand<P> {
         let leaf = LeafId { parameter, leaf: at.leaf };
         Operand::value(self.declare(P::TYPE, ExprKind::Load(leaf), true))
     }
 
-    fn store<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {
+    fn store<P: Primitive>(&self, parameter: usize, at: At, _: usize, value: Operand<P>) {
         if self.pass == Pass::Write {
             self.statement(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
         }

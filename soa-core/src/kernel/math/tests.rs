@@ -13,9 +13,9 @@ type Single = Val<f32, Recorder>;
 fn recorded(function: impl Fn(&Recorder, Single) -> Single) -> Program {
     let cx = Recorder::new(Style::Exact, Pass::Write, &mut Vec::new());
     let result = function(&cx, Val(cx.uniform::<f32>(0, At::START)));
-    let mut leaf = cx.load::<f32>(1, At::START);
+    let mut leaf = cx.load::<f32>(1, At::START, 0);
     cx.assign(&mut leaf, result.0);
-    cx.store(1, At::START, leaf);
+    cx.store(1, At::START, 0, leaf);
     cx.finish()
 }
 

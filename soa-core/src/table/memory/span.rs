@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::layout::{Layout, Mapping};
+use crate::layout::{Columns, Layout, Mapping};
 use crate::record::{At, Field, Schema, Visit, visit_leaves};
 use crate::scalar::Scalar;
 
@@ -94,41 +94,33 @@ impl<'a> Span<'a> {
             row: Span<'a>,
             value: *mut T,
             in_columns: Option<[usize; 3]>,
-            /// For leaves of 1, 2, 4 and 8 bytes: the bytes of a row in the columns before the next
-            /// one's, where the widest come first. They fold to constants.
-            before: [usize; 4],
+            columns: Columns,
             layout: PhantomData<L>,
         }
         impl<T, L: Layout, const WRITE: bool> Visit for Transfer<'_, T, L, WRITE> {
             #[inline(always)]
             fn leaf<S: Scalar>(&mut self, at: At) {
-                let (size, before) =
-                    (size_of::<S>(), &mut self.before[size_of::<S>().ilog2() as usize]);
+                let (size, before) = (size_of::<S>(), self.columns.before_next::<S>());
                 // SAFETY: `at` is a leaf of `T`, and a table's leaves are aligned.
                 unsafe {
                     let stored = match self.in_columns {
                         Some([lanes, block, lane]) => {
-                            self.row.memory.add(block + lanes * *before + lane * size).cast()
+                            self.row.memory.add(block + lanes * before + lane * size).cast()
                         }
                         None => self.row.leaf::<T, L, S>(0, at),
                     };
                     let field = self.value.byte_add(at.offset).cast::<S>();
                     if WRITE { stored.write(field.read()) } else { field.write(stored.read()) }
                 }
-                *before += size;
             }
         }
-        let before = const {
-            let shape = T::SHAPE;
-            [shape.bytes_wider_than(1), shape.bytes_wider_than(2), shape.bytes_wider_than(4), 0]
-        };
         let row = Self { first: self.first + row, ..*self };
         let in_columns = L::in_columns(row.mapping, row.first);
         visit_leaves::<T>(Transfer::<T, L, WRITE> {
             row,
             value,
             in_columns,
-            before,
+            columns: Columns::of::<T>(),
             layout: PhantomData,
         });
     }
