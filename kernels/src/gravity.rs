@@ -49,7 +49,7 @@ pub(crate) fn workloads() -> Vec<Workload> {
     let workload = Workload::new("nbody", nbody::kernel(), generate, check)
         .about("the force between all pairs of bodies, on six floats")
         .prepare(&["all"], prepare)
-        .most_rows(MOST_BODIES);
+        .max_rows(MOST_BODIES);
     vec![workload]
 }
 

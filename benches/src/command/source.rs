@@ -25,7 +25,7 @@ pub(super) struct Source {
 
     /// Let a compressed file decode to this much [default: 256MiB plus 200 times its size]
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes, requires = "input")]
-    most_decoded: Option<u64>,
+    max_decoded: Option<u64>,
 }
 
 impl Source {
@@ -51,7 +51,7 @@ impl Source {
 
     pub(super) fn options(&self) -> ReadOptions {
         let options =
-            self.most_decoded.into_iter().fold(ReadOptions::new(), ReadOptions::most_decoded);
+            self.max_decoded.into_iter().fold(ReadOptions::new(), ReadOptions::max_decoded);
         self.map.iter().fold(options, |options, (field, column)| options.map(field, column))
     }
 

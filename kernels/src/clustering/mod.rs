@@ -193,7 +193,7 @@ pub(crate) fn workloads() -> Vec<Workload> {
     let workload = Workload::chain("find_clusters", chain, generate::generate, check::check)
         .about("finds the peaks among a pad row's digits, and packs their clusters")
         .prepare(&["shape", "map"], prepare)
-        .most_rows(generate::MOST_DIGITS);
+        .max_rows(generate::MOST_DIGITS);
     vec![workload]
 }
 

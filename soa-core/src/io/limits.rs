@@ -14,9 +14,9 @@ pub(super) fn too_many_columns() -> Problem {
 
 /// How many bytes a file may decode to, if the user has said.
 #[derive(Clone, Copy)]
-pub(super) struct MostDecoded(pub Option<u64>);
+pub(super) struct MaxDecoded(pub Option<u64>);
 
-impl MostDecoded {
+impl MaxDecoded {
     /// Whether `stored` bytes may become `decoded` ones.
     pub(super) fn check(self, decoded: u64, stored: u64) -> Result<(), Problem> {
         let most =
@@ -26,7 +26,7 @@ impl MostDecoded {
         }
         Err(Problem::new(format!(
             "decodes to over {most} bytes, which is the limit; if it is not damaged, raise that with \
-             --most-decoded, or `ReadOptions::most_decoded`"
+             --max-decoded, or `ReadOptions::max_decoded`"
         )))
     }
 }

@@ -23,7 +23,7 @@ use crate::{Error, Schema};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     renames: Vec<(String, String)>,
-    pub(super) most_decoded: Option<u64>,
+    pub(super) max_decoded: Option<u64>,
 }
 
 /// A leaf that is read from a column of another name.
@@ -49,8 +49,8 @@ impl ReadOptions {
 
     /// Lets a compressed file decode to this many bytes, in place of 256 MiB plus 200 times its size.
     #[must_use]
-    pub fn most_decoded(mut self, bytes: u64) -> Self {
-        self.most_decoded = Some(bytes);
+    pub fn max_decoded(mut self, bytes: u64) -> Self {
+        self.max_decoded = Some(bytes);
         self
     }
 

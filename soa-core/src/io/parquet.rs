@@ -33,7 +33,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
 
     let (rows, values) =
         decoding(WHAT, || counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
-    sink.most_decoded.check(values.max(rows.saturating_mul(feed.row_bytes())), size)?;
+    sink.max_decoded.check(values.max(rows.saturating_mul(feed.row_bytes())), size)?;
     if !feed.has_lists() {
         sink.expect(rows as usize);
     }

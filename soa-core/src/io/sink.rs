@@ -1,6 +1,6 @@
 //! Rows on their way into the tables.
 
-use super::limits::MostDecoded;
+use super::limits::MaxDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
 use super::{ReadOptions, Target};
@@ -13,7 +13,7 @@ pub(super) struct Sink<'s, 'a> {
     pending: usize,
     /// Each target's length without the pending rows.
     kept: Vec<usize>,
-    pub most_decoded: MostDecoded,
+    pub max_decoded: MaxDecoded,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
     /// Present if the rows are not to pile up.
@@ -39,7 +39,7 @@ impl<'s, 'a> Sink<'s, 'a> {
             targets,
             pending: 0,
             kept,
-            most_decoded: MostDecoded(options.most_decoded),
+            max_decoded: MaxDecoded(options.max_decoded),
             lists: None,
             take: None,
         }

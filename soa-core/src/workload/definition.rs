@@ -18,7 +18,7 @@ pub struct Workload {
     about: String,
     pub(super) chain: Chain,
     pub(super) results: Vec<String>,
-    most_rows: usize,
+    max_rows: usize,
     row_size: OnceLock<usize>,
     pub(super) generate: Box<Generate>,
     /// The parameters that `prepare` fills.
@@ -62,7 +62,7 @@ impl Workload {
             about: String::new(),
             chain,
             results: Vec::new(),
-            most_rows: usize::MAX,
+            max_rows: usize::MAX,
             row_size: OnceLock::new(),
             prepared: Vec::new(),
             #[cfg(feature = "stream")]
@@ -143,15 +143,15 @@ impl Workload {
 
     /// Caps the rows that the generator is asked for, for a kernel whose cost grows faster than they do.
     #[must_use]
-    pub fn most_rows(mut self, rows: usize) -> Self {
-        self.most_rows = rows;
+    pub fn max_rows(mut self, rows: usize) -> Self {
+        self.max_rows = rows;
         self
     }
 
     /// The rows that [`generate`](Self::generate) makes when it is asked for `rows`.
     #[doc(hidden)]
     pub fn capped(&self, rows: usize) -> usize {
-        rows.min(self.most_rows)
+        rows.min(self.max_rows)
     }
 
     /// The name given to [`new`](Self::new).
@@ -196,7 +196,7 @@ impl Workload {
         })
     }
 
-    /// Makes an input of `rows` rows, or [fewer](Self::most_rows). The same seed gives the same input.
+    /// Makes an input of `rows` rows, or [fewer](Self::max_rows). The same seed gives the same input.
     ///
     /// # Errors
     ///

@@ -63,8 +63,8 @@ fn a_file_that_decodes_to_more_than_the_limit_is_refused() {
         ],
         100,
     );
-    assert_refused(files.rows::<Row>(&ReadOptions::new().most_decoded(7999)), &["over 7999 bytes"]);
-    assert_eq!(files.rows::<Row>(&ReadOptions::new().most_decoded(8000)).unwrap().len(), 1000);
+    assert_refused(files.rows::<Row>(&ReadOptions::new().max_decoded(7999)), &["over 7999 bytes"]);
+    assert_eq!(files.rows::<Row>(&ReadOptions::new().max_decoded(8000)).unwrap().len(), 1000);
 }
 
 #[test]

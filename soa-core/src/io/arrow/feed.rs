@@ -79,7 +79,7 @@ impl Feed {
         if arrays.iter().any(|array| array.len() != rows) {
             return Err(Problem::new("is damaged: its columns differ in length"));
         }
-        sink.most_decoded.check(
+        sink.max_decoded.check(
             self.decoded.saturating_add(self.row_bytes().saturating_mul(rows as u64)),
             stored,
         )?;
@@ -123,7 +123,7 @@ impl Feed {
         let lengths = self.common_lengths(&all)?.map(<[usize]>::to_vec);
         let rows = lengths.as_ref().map_or(len, |lengths| lengths.iter().sum());
         self.decoded += rows as u64 * self.row_bytes();
-        sink.most_decoded.check(self.decoded, stored)?;
+        sink.max_decoded.check(self.decoded, stored)?;
         self.columns
             .iter_mut()
             .zip(&all)

@@ -120,7 +120,7 @@ impl Decoder {
         let (version, dictionary) = (message.version(), message.header_as_dictionary_batch());
         let batch = message.header_as_record_batch().or_else(|| dictionary?.data());
         let batch = decoding(WHAT, || batch.ok_or("a message is no batch"))?;
-        sink.most_decoded.check(unpacked_size(batch, &body), self.stored)?;
+        sink.max_decoded.check(unpacked_size(batch, &body), self.stored)?;
         if let Some(dictionary) = dictionary {
             return decoding(WHAT, || {
                 read_dictionary(&body, dictionary, &self.schema, &mut self.dictionaries, &version)

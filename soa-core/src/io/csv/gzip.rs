@@ -6,12 +6,12 @@ use flate2::read::MultiGzDecoder;
 
 use crate::io::format::Format;
 use crate::io::input::Input;
-use crate::io::limits::MostDecoded;
+use crate::io::limits::MaxDecoded;
 use crate::io::problem::Problem;
 
 pub(super) enum Bytes {
     Plain(Box<dyn Read>),
-    Gzipped { decoder: Box<MultiGzDecoder<Counted>>, decoded: u64, most: MostDecoded },
+    Gzipped { decoder: Box<MultiGzDecoder<Counted>>, decoded: u64, limit: MaxDecoded },
 }
 
 pub(super) struct Counted {
@@ -26,13 +26,13 @@ impl Read for Counted {
 }
 
 impl Bytes {
-    pub(super) fn new(input: Input, most: MostDecoded) -> Self {
+    pub(super) fn new(input: Input, limit: MaxDecoded) -> Self {
         let (format, stream) = (input.format, Box::new(input.into_stream()));
         match format {
             Format::Csv { is_gzipped: true, .. } => Self::Gzipped {
                 decoder: MultiGzDecoder::new(Counted { stream, bytes: 0 }).into(),
                 decoded: 0,
-                most,
+                limit,
             },
             _ => Self::Plain(stream),
         }
@@ -44,10 +44,10 @@ impl Bytes {
             Self::Plain(stream) => {
                 stream.take(wanted as u64).read_to_end(buffer).map_err(Problem::unreadable)
             }
-            Self::Gzipped { decoder, decoded, most } => {
+            Self::Gzipped { decoder, decoded, limit } => {
                 let read = decoder.take(wanted as u64).read_to_end(buffer).map_err(undecodable)?;
                 *decoded += read as u64;
-                most.check(*decoded, decoder.get_ref().bytes).map(|()| read)
+                limit.check(*decoded, decoder.get_ref().bytes).map(|()| read)
             }
         }
     }

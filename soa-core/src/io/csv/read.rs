@@ -20,7 +20,7 @@ const TASKS: usize = 64;
 pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     sink.refuse_lists("a CSV file")?;
     let size = input.size;
-    let mut text = Text::new(Bytes::new(input, sink.most_decoded))?;
+    let mut text = Text::new(Bytes::new(input, sink.max_decoded))?;
     let (format, mut lines) = start(&text, sink)?;
     if !text.at_end() {
         sink.expect(estimate_rows(lines.clone(), size / text.unit()));

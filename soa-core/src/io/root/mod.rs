@@ -45,7 +45,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
     let rows = u64::try_from(tree.entries()).map_err(|error| unread(error.to_string()))?;
     let row_bytes =
         bindings.iter().map(|binding| binding.leaf.ty().size() as u64).sum::<u64>().max(1);
-    sink.most_decoded.check(rows.saturating_mul(row_bytes), input.size)?;
+    sink.max_decoded.check(rows.saturating_mul(row_bytes), input.size)?;
     sink.expect(rows as usize);
 
     let mut readers = Vec::new();

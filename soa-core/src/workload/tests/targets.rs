@@ -78,7 +78,7 @@ fn workload(by_pad: bool) -> Workload {
         ))
     };
     let chain = Chain::new(fill::kernel()).then(release::kernel());
-    Workload::chain("release", chain, generate, check).prepare(&["map"], size_map).most_rows(2000)
+    Workload::chain("release", chain, generate, check).prepare(&["map"], size_map).max_rows(2000)
 }
 
 fn from_file<'a>(workload: &'a Workload, text: &str) -> Result<Input<'a>, Error> {
