@@ -54,6 +54,7 @@ mod tests {
     use crate::device::gpu::GpuDriver;
     use crate::device::lock;
     use crate::device::wgpu::driver::Wgpu;
+    use crate::device::wgpu::skip;
     use crate::prelude::*;
 
     #[derive(Clone, Copy, Record)]
@@ -66,7 +67,7 @@ mod tests {
 
     #[test]
     fn a_bind_group_serves_only_its_own_arguments_and_goes_with_its_table() {
-        let Ok(device) = Device::open("wgpu") else { return soa_testing::skip("no wgpu adapter") };
+        let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
         let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
         let kept = || Vec::from_iter(lock(&wgpu.gpu.bound.0).values().map(|(_, all)| all.clone()));
 

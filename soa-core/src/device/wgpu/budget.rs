@@ -39,14 +39,14 @@ fn vulkan_memory(_: &wgpu::Device) -> Option<u64> {
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
-    use crate::device::wgpu::WgpuRestrictions;
     use crate::device::wgpu::context::Context;
+    use crate::device::wgpu::{WgpuRestrictions, skip};
 
     #[test]
     fn vulkan_tells_of_at_least_the_memory_that_one_binding_takes() {
         let context = match Context::open(0, WgpuRestrictions::default()) {
             Ok(context) => context,
-            Err(why) => return soa_testing::skip(&why),
+            Err(why) => return skip(&why),
         };
         assert!(super::vulkan_memory(&context.device) >= Some(128 << 20));
     }

@@ -133,10 +133,10 @@ pub(super) fn one_line(message: impl Display) -> String {
 mod tests {
     use super::Context;
     use crate::Error;
-    use crate::device::wgpu::{WgpuRestrictions, memory};
+    use crate::device::wgpu::{WgpuRestrictions, memory, skip};
 
     fn context() -> Option<Context> {
-        Context::open(0, WgpuRestrictions::default()).inspect_err(|why| soa_testing::skip(why)).ok()
+        Context::open(0, WgpuRestrictions::default()).inspect_err(|why| skip(why)).ok()
     }
 
     fn read_back(context: &Context, buffer: &wgpu::Buffer) -> Result<[u8; 8], Error> {

@@ -25,7 +25,7 @@ fn device() -> Option<Device> {
     let adapters = super::list().unwrap_or_default();
     let software = adapters.iter().find(|info| info.kind == DeviceKind::Software);
     if software.is_none() {
-        soa_testing::skip("no software wgpu adapter; install mesa-vulkan-drivers");
+        super::skip("no software wgpu adapter; install mesa-vulkan-drivers");
     }
     software.map(|info| Device::open(&info.id).unwrap())
 }
