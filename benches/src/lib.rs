@@ -53,7 +53,7 @@
 //!
 //! Later versions keep the commands, their flags and exit statuses, the keys of all JSON and the
 //! columns of `results.csv`, and may add to them. They read the files that this one stores. Text
-//! for people may change: tables, messages, `summary.md` and `report.html`.
+//! for people may change: tables, messages, `summary.md`, `report.html` and `gpu-report.md`.
 
 mod advice;
 mod campaign;

@@ -58,7 +58,7 @@ enum Command {
     Occupancy(occupancy::Flags),
     /// Search for the fastest launch shapes, and store them
     Tune(tune::Flags),
-    /// Check every kernel on this machine's GPUs, and write a report to send back
+    /// Check every kernel on this machine's GPUs, and write a report to attach to an issue
     Check(check::Flags),
 }
 
