@@ -65,12 +65,42 @@ fn tables_come_back_in_any_layout_with_totals_and_positions() {
 
 #[test]
 fn a_histogram_of_any_length_comes_back_and_is_not_taken_for_a_sum() {
-    for bins in [0, 3] {
+    for bins in [0, 1, 3] {
         let (histogram, mut snapshot) = (Histogram::new(bins), Snapshot::new());
         snapshot.set_total("masses", &histogram);
         assert_eq!(snapshot.total::<Histogram>("masses").unwrap(), histogram);
-        assert_fails(snapshot.total::<Sum<u64>>("masses"), &[&format!("has {bins} values")]);
+        assert_fails(snapshot.total::<Sum<u64>>("masses"), &["saved as a histogram"]);
     }
+}
+
+#[test]
+fn what_is_saved_loads_only_as_its_own_kind() {
+    /// The fields of a minimum.
+    #[derive(Clone, Copy, Debug, Record)]
+    struct Offer {
+        value: f32,
+        row: u32,
+    }
+
+    let (folder, mut least, mut snapshot) =
+        (tempfile::tempdir().unwrap(), Min::default(), Snapshot::new());
+    least.offer(2.5f32, 7);
+    snapshot.set_total("least", &least).set_total("most", &Max::<f32>::default());
+    snapshot.set_total("sum", &Sum::<u64>::default());
+    snapshot.set_table("offers", &Table::<Offer>::from_iter([Offer { value: 1.0, row: 0 }]));
+    open(&folder, 0, 1).save(0, &snapshot).unwrap();
+
+    let saved = Checkpoints::open(&folder, "job", 0, 1).unwrap().1.unwrap();
+    assert_eq!(saved.total::<Min<f32>>("least").unwrap().get(), Some((2.5, 7)));
+    assert_fails(
+        saved.total::<Max<f32>>("least"),
+        &["step-0.checkpoint", "`least` was saved as a minimum, and not as a maximum"],
+    );
+    assert_fails(saved.total::<Min<f32>>("most"), &["as a maximum, and not as a minimum"]);
+    assert_fails(saved.total::<Histogram>("sum"), &["as a sum, and not as a histogram"]);
+    assert_fails(saved.total::<Min<f32>>("offers"), &["as a table, and not as a minimum"]);
+    assert_fails(saved.table::<Offer, Soa>("least"), &["as a minimum, and not as a table"]);
+    assert_fails(saved.total::<Min<f64>>("least"), &["the minimum `least`", "was f32 and is f64"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub struct Extreme<T: Reducible> {
 }
 
 macro_rules! extreme {
-    ($(#[$doc:meta])* $name:ident, $lifted:ident) => {
+    ($(#[$doc:meta])* $name:ident, $lifted:ident, $kind:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq)]
         pub struct $name<T: Reducible>(Extreme<T>);
@@ -60,6 +60,7 @@ macro_rules! extreme {
 
         impl<T: Reducible> Stored for $name<T> {
             type Row = Extreme<T>;
+            const KIND: &'static str = $kind;
 
             fn rows(&self) -> &[Extreme<T>] {
                 slice::from_ref(&self.0)
@@ -117,7 +118,7 @@ macro_rules! extreme {
 
 extreme! {
     /// The least value that the rows of a kernel offer, and its row. See [`Max`] for an example.
-    Min, LiftedMin
+    Min, LiftedMin, "minimum"
 }
 
 extreme! {
@@ -140,5 +141,5 @@ extreme! {
     /// assert_eq!(hardest.get(), Some((75.0, 1)));
     /// # Ok::<(), soa_core::Error>(())
     /// ```
-    Max, LiftedMax
+    Max, LiftedMax, "maximum"
 }

@@ -84,6 +84,7 @@ impl Total for Histogram {}
 
 impl Stored for Histogram {
     type Row = u64;
+    const KIND: &'static str = "histogram";
     const IS_ONE_ROW: bool = false;
 
     fn rows(&self) -> &[u64] {

@@ -28,6 +28,8 @@ pub trait Total: Stored {}
 /// A total as the rows of a table, which is how devices and files hold it.
 pub trait Stored: Sized + 'static {
     type Row: Field;
+    /// What a checkpoint calls it, so this must never change.
+    const KIND: &'static str;
     const IS_ONE_ROW: bool = true;
 
     fn rows(&self) -> &[Self::Row];

@@ -54,6 +54,7 @@ impl<T: Reducible> Total for Sum<T> {}
 
 impl<T: Reducible> Stored for Sum<T> {
     type Row = T;
+    const KIND: &'static str = "sum";
 
     fn rows(&self) -> &[T] {
         slice::from_ref(&self.0)

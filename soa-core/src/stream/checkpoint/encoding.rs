@@ -5,7 +5,8 @@
 //! - [`MAGIC`] and [`VERSION`];
 //! - the job, the rank, the number of ranks, and the step;
 //! - the number of positions, and each one's name and value;
-//! - the number of tables, and each one's name, description, number of rows, and packed rows;
+//! - the number of tables, and each one's name, kind, description, number of rows, and packed rows.
+//!   The kind is `table`, `sum`, `minimum`, `maximum` or `histogram`;
 //! - the CRC-32 of all before it, in 4 bytes. Every version ends so, which tells a later one from damage.
 
 use std::path::Path;
@@ -36,7 +37,8 @@ impl Snapshot {
         }
         out.number(self.tables.len() as u64);
         for (name, table) in &self.tables {
-            out.bytes(name).bytes(&table.description).number(table.rows).bytes(&table.bytes);
+            out.bytes(name).bytes(&table.kind).bytes(&table.description);
+            out.number(table.rows).bytes(&table.bytes);
         }
         let checksum = crc32fast::hash(&out.0);
         out.0.extend(checksum.to_le_bytes());
@@ -116,11 +118,9 @@ impl Reader<'_> {
             snapshot.positions.insert(self.text()?, self.number()?);
         }
         for _ in 0..self.number()? {
-            let name = self.text()?;
-            snapshot.tables.insert(
-                name,
-                Packed { description: self.text()?, rows: self.number()?, bytes: self.bytes()? },
-            );
+            let (name, kind, description) = (self.text()?, self.text()?, self.text()?);
+            let (rows, bytes) = (self.number()?, self.bytes()?);
+            snapshot.tables.insert(name, Packed { kind, description, rows, bytes });
         }
         Some((stamp, step, snapshot))
     }

@@ -9,6 +9,9 @@ use crate::stream::description::{compare, describe};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Layout, Record, Schema, Table, Total};
 
+/// The kind of what is no [`Total`].
+const TABLE: &str = "table";
+
 /// Named tables, totals and positions, for [`Checkpoints`](super::Checkpoints). It holds a copy of each.
 #[derive(Clone, Default)]
 pub struct Snapshot {
@@ -20,6 +23,8 @@ pub struct Snapshot {
 
 #[derive(Clone)]
 pub(super) struct Packed {
+    /// The rows alone do not tell a minimum from a maximum, or a sum from a histogram of one bin.
+    pub kind: String,
     pub description: String,
     pub rows: u64,
     pub bytes: Vec<u8>,
@@ -51,11 +56,9 @@ impl Snapshot {
     /// # Panics
     ///
     /// If there is no memory for a copy.
-    pub fn set_total(&mut self, name: &str, total: &impl Total) -> &mut Self {
-        self.set_raw(
-            name,
-            &RawTable::from_slice(total.rows(), AnyLayout::Aos).expect("a total is small"),
-        )
+    pub fn set_total<T: Total>(&mut self, name: &str, total: &T) -> &mut Self {
+        let rows = RawTable::from_slice(total.rows(), AnyLayout::Aos).expect("a total is small");
+        self.pack(name, T::KIND, &rows)
     }
 
     /// The position of this name.
@@ -74,7 +77,8 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// If there is none, or if it was saved with other fields than `T` has, which are then named.
+    /// If there is none, if it is a total, or if it was saved with other fields than `T` has, which
+    /// are then named.
     pub fn table<T: Record, L: Layout + Default>(&self, name: &str) -> Result<Table<T, L>, Error> {
         self.table_with_layout(name, L::default())
     }
@@ -96,10 +100,10 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// If there is none, or if what was saved has another type of number or is no single value where
-    /// `T` is one.
+    /// If there is none, or if it was saved as another kind of total, as a table, or with another
+    /// type of number.
     pub fn total<T: Total>(&self, name: &str) -> Result<T, Error> {
-        let rows = self.raw(name, Schema::of::<T::Row>(), AnyLayout::Aos)?;
+        let rows = self.unpack(name, T::KIND, Schema::of::<T::Row>(), AnyLayout::Aos)?;
         if T::IS_ONE_ROW && rows.len() != 1 {
             return Err(self.error(format!("`{name}` has {} values, and not one", rows.len())));
         }
@@ -107,10 +111,7 @@ impl Snapshot {
     }
 
     pub(crate) fn set_raw(&mut self, name: &str, table: &RawTable) -> &mut Self {
-        let (description, mut bytes) = (describe(table.schema()), Vec::new());
-        table.pack(0..table.len(), &mut bytes);
-        self.tables.insert(name.into(), Packed { description, rows: table.len() as u64, bytes });
-        self
+        self.pack(name, TABLE, table)
     }
 
     pub(crate) fn raw(
@@ -119,9 +120,33 @@ impl Snapshot {
         schema: &'static Schema,
         layout: AnyLayout,
     ) -> Result<RawTable, Error> {
+        self.unpack(name, TABLE, schema, layout)
+    }
+
+    fn pack(&mut self, name: &str, kind: &str, table: &RawTable) -> &mut Self {
+        let (description, rows) = (describe(table.schema()), table.len() as u64);
+        let mut bytes = Vec::new();
+        table.pack(0..table.len(), &mut bytes);
+        self.tables.insert(name.into(), Packed { kind: kind.into(), description, rows, bytes });
+        self
+    }
+
+    fn unpack(
+        &self,
+        name: &str,
+        kind: &str,
+        schema: &'static Schema,
+        layout: AnyLayout,
+    ) -> Result<RawTable, Error> {
         let packed =
-            self.tables.get(name).ok_or_else(|| self.lacks("table", name, self.tables.keys()))?;
-        let refuse = |reason: String| self.error(format!("the table `{name}` {reason}"));
+            self.tables.get(name).ok_or_else(|| self.lacks(kind, name, self.tables.keys()))?;
+        if packed.kind != kind {
+            let saved = &packed.kind;
+            return Err(self.error(format!(
+                "`{name}` was saved as a {saved}, and not as a {kind}; load it as a {saved}"
+            )));
+        }
+        let refuse = |reason: String| self.error(format!("the {kind} `{name}` {reason}"));
         compare(&packed.description, schema).map_err(refuse)?;
         if packed.rows.checked_mul(schema.packed_size() as u64) != Some(packed.bytes.len() as u64) {
             return Err(refuse("is damaged".into()));
