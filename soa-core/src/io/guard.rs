@@ -1,6 +1,7 @@
 //! Calling a reader that may panic on a damaged file.
 
 use std::cell::Cell;
+use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -36,8 +37,13 @@ pub(super) fn guarded<T>(read: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
+/// As [`guarded`], where `read` may also give an error.
+pub(super) fn attempt<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    guarded(|| read().map_err(|error| error.to_string())).flatten()
+}
+
 /// A reader's own words, on one short line.
-pub(super) fn brief(cause: impl std::fmt::Display) -> String {
+pub(super) fn brief(cause: impl Display) -> String {
     let line = Vec::from_iter(cause.to_string().split_whitespace()).join(" ");
     line.chars().filter(|c| !c.is_control()).take(200).collect()
 }

@@ -16,11 +16,11 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{ChunkReader, Length};
 use rayon::prelude::*;
 
-use super::arrow::{BATCH_ROWS, Batches, Feed, decoding};
+use super::arrow::{Batches, Feed, decoding};
 use super::input::Input;
 use super::problem::Problem;
 use super::sheet::Pages;
-use super::sink::Sink;
+use super::sink::{BATCH_ROWS, Sink};
 
 const WHAT: &str = "a Parquet file";
 
@@ -29,15 +29,15 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
     let file = Shared { file: Arc::new(file), size, position: 0 };
     let metadata = decoding(WHAT, || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
     let mut feed = Feed::new(metadata.schema().fields(), sink)?;
-    let needed = feed.needed();
+    let needed = feed.leaves_by_root();
 
-    let (rows, values) =
+    let (rows, bytes) =
         decoding(WHAT, || counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
-    sink.max_decoded.check(values.max(rows.saturating_mul(feed.row_bytes())), size)?;
+    sink.max_decoded.check(bytes.max(rows.saturating_mul(feed.row_bytes())), size)?;
     if !feed.has_lists() {
         sink.expect(rows as usize);
     }
-    let readers = needed.into_iter().map(|(_, leaves)| {
+    let readers = needed.into_iter().map(|leaves| {
         decoding(WHAT, || {
             let builder =
                 ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
@@ -57,9 +57,11 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
                 None => Err("it has fewer rows than it says".into()),
             })
         });
+        // rayon would give any one of several errors, and not the first.
         let arrays: Vec<_> = arrays.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
-        feed.push(&arrays, left.min(BATCH_ROWS), size, sink)?;
-        left -= left.min(BATCH_ROWS);
+        let len = left.min(BATCH_ROWS);
+        feed.push(&arrays, len, size, sink)?;
+        left -= len;
     }
     decoding(WHAT, || {
         if readers.iter_mut().all(|reader| reader.next().is_none()) {
@@ -71,8 +73,8 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
 }
 
 /// The rows, and the least bytes that the `needed` columns say that they decode to.
-fn counts(metadata: &ParquetMetaData, needed: &[(usize, Vec<usize>)]) -> Option<(u64, u64)> {
-    let mut leaves = Vec::from_iter(needed.iter().flat_map(|(_, leaves)| leaves));
+fn counts(metadata: &ParquetMetaData, needed: &[Vec<usize>]) -> Option<(u64, u64)> {
+    let mut leaves = Vec::from_iter(needed.iter().flatten());
     leaves.sort_unstable();
     leaves.dedup();
     let (mut rows, mut bytes) = (0u64, 0u64);

@@ -18,6 +18,12 @@ pub(super) struct Binding {
     pub leaf: &'static Leaf,
 }
 
+/// The bytes that `bindings` give each row, and at least 1, so that a limit on them bounds the rows.
+#[cfg(any(feature = "arrow", feature = "root"))]
+pub(super) fn row_bytes(bindings: &[Binding]) -> u64 {
+    bindings.iter().map(|binding| binding.leaf.ty().size() as u64).sum::<u64>().max(1)
+}
+
 /// The leaves that a read is to fill.
 pub(super) struct Wanted<'a> {
     targets: &'a [Target<'a>],

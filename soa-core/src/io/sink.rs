@@ -7,6 +7,10 @@ use super::{ReadOptions, Target};
 use crate::Error;
 use crate::table::RawTable;
 
+/// The rows that a format with columns converts at a time, whose bits then stay in the caches.
+#[cfg(any(feature = "arrow", feature = "root"))]
+pub(super) const BATCH_ROWS: usize = 1 << 14;
+
 /// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
     targets: &'s mut [Target<'a>],

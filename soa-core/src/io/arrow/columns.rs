@@ -37,7 +37,8 @@ pub(super) enum Bound {
     Count,
 }
 
-/// All that `fields` offer. What is `wanted` says which lists stand for arrays.
+/// All that `fields` offer. What is `wanted` says which lists stand for arrays, and `alias` gives the
+/// name that a column answers to.
 pub(super) fn columns(
     fields: &Fields,
     wanted: &Wanted<'_>,
@@ -83,15 +84,12 @@ impl Walk<'_> {
                 // An array takes a whole list, and never the start of one. A mapping may pick elements.
                 let taken = self.array_len(&at, false);
                 let offered = len.min(LISTED.max(self.array_len(&at, true)));
-                self.elements(
-                    &at,
-                    (offered, if (1..len).contains(&taken) { taken } else { len }),
-                    item.data_type(),
-                )
+                let expected = if (1..len).contains(&taken) { taken } else { len };
+                self.elements(&at, offered, expected, item.data_type())
             }
             DataType::List(item) | DataType::LargeList(item) => match self.array_len(&at, true) {
                 0 => self.items(at, item.data_type()),
-                len => self.elements(&at, (len, len), item.data_type()),
+                len => self.elements(&at, len, len, item.data_type()),
             },
             _ => self.push(at),
         }
@@ -107,10 +105,12 @@ impl Walk<'_> {
         (0..MAX_COLUMNS).take_while(has).count()
     }
 
+    /// The first `offered` elements of lists that must all have `len`.
     fn elements(
         &mut self,
         at: &Column,
-        (offered, len): (usize, usize),
+        offered: usize,
+        len: usize,
         item: &DataType,
     ) -> Result<(), Problem> {
         (0..offered).try_for_each(|index| {
@@ -143,6 +143,11 @@ impl Walk<'_> {
 }
 
 impl Column {
+    /// Whether its values are the items of lists.
+    pub(super) fn has_items(&self) -> bool {
+        self.steps.contains(&Step::Items)
+    }
+
     fn then(&self, suffix: &str, step: Step) -> Self {
         Self {
             name: format!("{}{suffix}", self.name),

@@ -5,24 +5,25 @@ use arrow_buffer::Buffer;
 use arrow_schema::Fields;
 use rayon::prelude::*;
 
-use super::columns::{Column, Step, columns};
-use super::values::{Values, values};
+use super::columns::{Column, columns};
+use super::values::{Flaw, Values, values};
 use crate::io::guard::{brief, guarded};
 use crate::io::problem::{Problem, quoted};
-use crate::io::select::Binding;
-use crate::io::sink::Sink;
-
-/// The rows that are converted at a time, whose bits then stay in the caches.
-pub(in crate::io) const BATCH_ROWS: usize = 1 << 14;
+use crate::io::select::{Binding, row_bytes};
+use crate::io::sink::{BATCH_ROWS, Sink};
 
 /// Which columns fill which leaves, and how far they have got.
 ///
 /// If any of them holds lists, each item makes a row, in which the other columns repeat.
 pub(in crate::io) struct Feed {
     bindings: Vec<Binding>,
-    /// The column of each binding, and the items that its lists have had.
-    columns: Vec<(Column, usize)>,
+    /// The column of each binding.
+    columns: Vec<Column>,
+    roots: Vec<usize>,
+    /// For each binding, the items that its lists have had.
+    items_read: Vec<usize>,
     rows_read: usize,
+    /// The bytes that the tables have been given.
     decoded: u64,
 }
 
@@ -36,38 +37,42 @@ impl Feed {
         let names = Vec::from_iter(all.iter().map(|column| column.name.clone()));
         let bindings =
             wanted.bind_as(&names, &Vec::from_iter(names.iter().map(|name| alias(name))))?;
-        wanted.check_one_source(&bindings, &names, |column| {
-            all[column].steps.contains(&Step::Items)
-        })?;
-        let columns =
-            Vec::from_iter(bindings.iter().map(|binding| (all[binding.column].clone(), 0)));
-        let feed = Self { bindings, columns, rows_read: 0, decoded: 0 };
-        if collection.is_some() && !feed.has_lists() {
+        wanted.check_one_source(&bindings, &names, |column| all[column].has_items())?;
+        let columns = Vec::from_iter(bindings.iter().map(|binding| all[binding.column].clone()));
+        if collection.is_some() && !columns.iter().any(Column::has_items) {
             return Err(Problem::new(
                 "none of the fields' columns holds lists; read it as a `Table`",
             ));
         }
-        Ok(feed)
+        let mut roots = Vec::from_iter(columns.iter().map(|column| column.root));
+        roots.dedup();
+        let items_read = vec![0; bindings.len()];
+        Ok(Self { bindings, columns, roots, items_read, rows_read: 0, decoded: 0 })
     }
 
+    /// The outermost fields that are needed, in order.
+    pub(in crate::io) fn roots(&self) -> &[usize] {
+        &self.roots
+    }
+
+    /// For each of the [`roots`](Self::roots), the innermost fields that are needed of it.
+    #[cfg(feature = "parquet")]
+    pub(in crate::io) fn leaves_by_root(&self) -> Vec<Vec<usize>> {
+        let by_root = self.columns.chunk_by(|a, b| a.root == b.root);
+        by_root.map(|columns| columns.iter().map(|column| column.leaf).collect()).collect()
+    }
+
+    #[cfg(feature = "parquet")]
     pub(in crate::io) fn has_lists(&self) -> bool {
-        self.columns.iter().any(|(column, _)| column.steps.contains(&Step::Items))
-    }
-
-    /// Each outermost field that is needed, in order, with the innermost ones that are needed of it.
-    pub(in crate::io) fn needed(&self) -> Vec<(usize, Vec<usize>)> {
-        let roots = self.columns.chunk_by(|(a, _), (b, _)| a.root == b.root);
-        roots
-            .map(|all| (all[0].0.root, all.iter().map(|(column, _)| column.leaf).collect()))
-            .collect()
+        self.columns.iter().any(Column::has_items)
     }
 
     /// The bytes that the file gives each row.
     pub(in crate::io) fn row_bytes(&self) -> u64 {
-        self.bindings.iter().map(|binding| binding.leaf.ty().size() as u64).sum::<u64>().max(1)
+        row_bytes(&self.bindings)
     }
 
-    /// Appends a batch of `rows` rows, with an array for each of [`needed`](Self::needed). The
+    /// Appends a batch of `rows` rows, with an array for each of the [`roots`](Self::roots). The
     /// file has taken `stored` bytes for them and for all before.
     pub(in crate::io) fn push(
         &mut self,
@@ -83,36 +88,38 @@ impl Feed {
             self.decoded.saturating_add(self.row_bytes().saturating_mul(rows as u64)),
             stored,
         )?;
-        let roots = Vec::from_iter(self.needed().into_iter().map(|(root, _)| root));
         for first in (0..rows).step_by(BATCH_ROWS) {
             let len = BATCH_ROWS.min(rows - first);
-            let all =
-                (self.bindings.par_iter().zip(&self.columns)).map(|(binding, (column, items))| {
-                    let array =
-                        arrays[roots.partition_point(|&root| root < column.root)].slice(first, len);
-                    let found = guarded(|| values(&array, &column.steps, *items, binding.leaf));
-                    found.unwrap_or_else(|cause| {
-                        Err((None, format!("is damaged ({})", brief(cause))))
-                    })
-                });
-            let all: Vec<_> = all.collect();
-            let flaws = all
-                .iter()
-                .zip(&self.columns)
-                .filter_map(|(found, (column, _))| Some((found.as_ref().err()?, &column.name)));
-            if let Some(((row, reason), name)) = flaws.min_by_key(|((row, _), _)| *row) {
-                let problem = Problem::new(reason).in_column(name);
-                return Err(if let Some(row) = row {
-                    problem.at_row(self.rows_read + row)
-                } else {
-                    problem
-                });
-            }
-            self.append(all.into_iter().flatten().collect(), len, stored, sink)?;
+            let slices = Vec::from_iter(arrays.iter().map(|array| array.slice(first, len)));
+            let all = self.convert(&slices, &self.items_read)?;
+            self.append(all, len, stored, sink)?;
         }
         Ok(())
     }
 
+    /// The values for each binding, or the flaw in the lowest row.
+    fn convert(&self, arrays: &[ArrayRef], items_read: &[usize]) -> Result<Vec<Values>, Problem> {
+        let convert = |(binding, column, &items): (&Binding, &Column, _)| {
+            let array = &arrays[self.roots.partition_point(|&root| root < column.root)];
+            guarded(|| values(array, &column.steps, items, binding.leaf)).unwrap_or_else(|cause| {
+                Err(Flaw { row: None, reason: format!("is damaged ({})", brief(cause)) })
+            })
+        };
+        let all: Vec<_> =
+            (&self.bindings, &self.columns, items_read).into_par_iter().map(convert).collect();
+        let flaws = all.iter().zip(&self.columns);
+        let flaws = flaws.filter_map(|(found, column)| Some((found.as_ref().err()?, column)));
+        let Some((flaw, column)) = flaws.min_by_key(|(flaw, _)| flaw.row) else {
+            return Ok(all.into_iter().flatten().collect());
+        };
+        let problem = Problem::new(&flaw.reason).in_column(&column.name);
+        Err(match flaw.row {
+            Some(row) => problem.at_row(self.rows_read + row),
+            None => problem,
+        })
+    }
+
+    /// Appends the values of `len` rows of the file.
     fn append(
         &mut self,
         all: Vec<Values>,
@@ -124,16 +131,11 @@ impl Feed {
         let rows = lengths.as_ref().map_or(len, |lengths| lengths.iter().sum());
         self.decoded += rows as u64 * self.row_bytes();
         sink.max_decoded.check(self.decoded, stored)?;
-        self.columns
-            .iter_mut()
-            .zip(&all)
-            .for_each(|((_, items), found)| *items += found.items_passed);
+        for (items, found) in self.items_read.iter_mut().zip(&all) {
+            *items += found.items_passed;
+        }
         let columns = all.into_iter().map(|found| match (&lengths, found.lengths) {
-            (Some(lengths), None) => {
-                let values = found.bits.chunks_exact(found.bits.len() / len).zip(lengths);
-                let repeated = values.flat_map(|(value, &len)| std::iter::repeat_n(value, len));
-                Buffer::from_vec(Vec::from_iter(repeated.flatten().copied()))
-            }
+            (Some(lengths), None) => repeated(&found.bits, lengths),
             _ => found.bits,
         });
         sink.append_columns(&self.bindings, rows, &Vec::from_iter(columns))?;
@@ -147,8 +149,8 @@ impl Feed {
     /// The length of each row's lists, which all list columns must agree on.
     fn common_lengths<'v>(&self, all: &'v [Values]) -> Result<Option<&'v [usize]>, Problem> {
         let lists = all.iter().zip(&self.columns);
-        let mut lists = lists
-            .filter_map(|(found, (column, _))| Some((found.lengths.as_deref()?, &column.name)));
+        let mut lists =
+            lists.filter_map(|(found, column)| Some((found.lengths.as_deref()?, &column.name)));
         let Some((common, first)) = lists.next() else { return Ok(None) };
         for (lengths, name) in lists {
             if let Some(row) = lengths.iter().zip(common).position(|(a, b)| a != b) {
@@ -163,6 +165,13 @@ impl Feed {
         }
         Ok(Some(common))
     }
+}
+
+/// Each of the values in `bits`, once for each item of its row's lists.
+fn repeated(bits: &[u8], lengths: &[usize]) -> Buffer {
+    let values = bits.chunks_exact(bits.len() / lengths.len()).zip(lengths);
+    let repeated = values.flat_map(|(value, &len)| std::iter::repeat_n(value, len));
+    Buffer::from_vec(Vec::from_iter(repeated.flatten().copied()))
 }
 
 /// `pt`, of `Muon_pt` or `Muon.pt` in the collection `Muon`. Every name is within the nameless one.

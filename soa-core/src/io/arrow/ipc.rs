@@ -30,25 +30,34 @@ pub(in crate::io) fn read(
     is_stream: bool,
     sink: &mut Sink<'_, '_>,
 ) -> Result<(), Problem> {
-    if is_stream {
-        let mut stream = BufReader::new(input.into_stream());
-        let (first, _) = message(&mut stream)?.ok_or_else(truncated)?;
-        let schema = decoding(WHAT, || arrow_ipc::root_as_message(&first))?.header_as_schema();
-        let mut decoder = Decoder::new(schema, sink)?;
-        while let Some(next) = message(&mut stream)? {
-            decoder.take(next, sink)?;
-        }
-        return Ok(());
+    if is_stream { read_stream(input, sink) } else { read_file(input, sink) }
+}
+
+/// The schema comes first, and then each message in turn.
+fn read_stream(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+    let mut stream = BufReader::new(input.into_stream());
+    let (first, _) = message(&mut stream)?.ok_or_else(truncated)?;
+    let schema = decoding(WHAT, || arrow_ipc::root_as_message(&first))?.header_as_schema();
+    let mut decoder = Decoder::new(schema, sink)?;
+    while let Some(next) = message(&mut stream)? {
+        decoder.take(next, sink)?;
     }
+    Ok(())
+}
+
+/// A footer has the schema, and says where the messages are.
+fn read_file(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+    /// The footer's length, and `ARROW1`.
+    const TRAILER: u64 = 10;
 
     let (mut file, size) = input.into_seekable()?;
     let mut at = |start: Option<u64>, len: u64| {
         file.seek(SeekFrom::Start(start.ok_or_else(truncated)?)).map_err(Problem::unreadable)?;
         exactly(&mut file, len)
     };
-    let end = at(size.checked_sub(10), 10)?.try_into().expect("it has that length");
+    let end = at(size.checked_sub(TRAILER), TRAILER)?.try_into().expect("it has that length");
     let len = read_footer_length(end).map_err(|_| truncated())? as u64;
-    let footer = at(size.checked_sub(10 + len), len)?;
+    let footer = at(size.checked_sub(TRAILER + len), len)?;
     let footer = decoding(WHAT, || arrow_ipc::root_as_footer(&footer))?;
     let mut decoder = Decoder::new(footer.schema(), sink)?;
     for block in [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten() {
@@ -75,7 +84,7 @@ fn message(stream: &mut impl Read) -> Result<Option<Message>, Problem> {
     Ok(Some((description, Buffer::from_vec(exactly(stream, body as u64)?))))
 }
 
-/// The memory grows with what is really there.
+/// The next `len` bytes. The memory grows with what is really there.
 fn exactly(stream: &mut impl Read, len: u64) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::with_capacity(len.min(64 << 20) as usize);
     stream.take(len).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
@@ -126,14 +135,13 @@ impl Decoder {
                 read_dictionary(&body, dictionary, &self.schema, &mut self.dictionaries, &version)
             });
         }
-        let roots = Vec::from_iter(self.feed.needed().into_iter().map(|(root, _)| root));
         let batch = decoding(WHAT, || {
             read_record_batch(
                 &body,
                 batch,
                 self.schema.clone(),
                 &self.dictionaries,
-                Some(&roots),
+                Some(self.feed.roots()),
                 &version,
             )
         })?;

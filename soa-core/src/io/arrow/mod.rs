@@ -11,12 +11,10 @@ mod values;
 use std::fmt::Display;
 
 pub(super) use batches::Batches;
-#[cfg(feature = "parquet")]
-pub(super) use feed::BATCH_ROWS;
 pub(super) use feed::Feed;
 pub(super) use ipc::{read as read_ipc, write as write_ipc};
 
-use super::guard::{brief, guarded};
+use super::guard::{attempt, brief};
 use super::problem::Problem;
 
 /// Runs a step of Arrow's or Parquet's reader. Its error or panic is laid to the file, which is `what`.
@@ -24,8 +22,7 @@ pub(super) fn decoding<T, E: Display>(
     what: &str,
     step: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, Problem> {
-    let outcome = guarded(step).and_then(|outcome| outcome.map_err(|error| error.to_string()));
-    outcome.map_err(|cause| {
+    attempt(step).map_err(|cause| {
         Problem::new(format!(
             "is {what} that is damaged, truncated or of a kind that is not read ({})",
             brief(cause)

@@ -78,8 +78,7 @@ fn whole(sheet: Result<Sheet<'_>, Problem>) -> Result<RecordBatch, Error> {
 
 fn read(batch: &RecordBatch, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
     let mut feed = Feed::new(batch.schema().fields(), sink).map_err(in_batch)?;
-    let arrays =
-        Vec::from_iter(feed.needed().into_iter().map(|(root, _)| batch.column(root).clone()));
+    let arrays = Vec::from_iter(feed.roots().iter().map(|&root| batch.column(root).clone()));
     // It is in memory already, so there is no size to limit.
     feed.push(&arrays, batch.num_rows(), u64::MAX, sink).map_err(in_batch)
 }

@@ -17,8 +17,18 @@ use crate::io::value;
 use crate::record::Leaf;
 use crate::scalar::ScalarType;
 
-/// A row of the batch if the fault is one row's, and what is wrong.
-pub(super) type Flaw = (Option<usize>, String);
+/// What is wrong with a column.
+pub(super) struct Flaw {
+    /// The row of the batch, if the fault is one row's.
+    pub row: Option<usize>,
+    pub reason: String,
+}
+
+impl Flaw {
+    fn at(row: usize, reason: String) -> Self {
+        Self { row: Some(row), reason }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Values {
@@ -55,18 +65,18 @@ pub(super) fn values(
     let outcome = follow(root, steps, items_before, leaf, &mut found);
     match (outcome, &found.lengths) {
         (Ok(bits), _) => Ok(Values { bits, ..found }),
-        (Err((Some(item), reason)), Some(lengths)) => {
+        (Err(Flaw { row: Some(item), reason }), Some(lengths)) => {
             let ends = lengths.iter().scan(0, |end, len| {
                 *end += len;
                 Some(*end)
             });
-            Err((Some(ends.take_while(|&end| end <= item).count()), reason))
+            Err(Flaw::at(ends.take_while(|&end| end <= item).count(), reason))
         }
         (Err(flaw), _) => Err(flaw),
     }
 }
 
-/// A flaw has the number of a place, which is an item's once `found` has lengths.
+/// Once `found` has lengths, a flaw's row is the number of an item.
 fn follow(
     mut array: &dyn Array,
     steps: &[Step],
@@ -77,7 +87,7 @@ fn follow(
     let mut places = Places { first: 0, step: 1, count: array.len() };
     for step in steps {
         refuse_nulls(array, places, None)?;
-        if places.count == 0 && *step != Step::Items {
+        if places.count == 0 {
             return Ok(Buffer::default());
         }
         if let Step::Field(name) = step {
@@ -96,7 +106,7 @@ fn follow(
                         "the list has {} values, and the array that it fills has {len}",
                         range(odd).len()
                     );
-                    return Err((Some((odd - places.first) / places.step), reason));
+                    return Err(Flaw::at((odd - places.first) / places.step, reason));
                 }
                 places = Places { first: start + index, step: places.step * len, ..places };
             }
@@ -177,7 +187,7 @@ fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Resul
         }
         _ => "fill it in",
     };
-    Err((Some(nth), format!("the value is null; {hint}")))
+    Err(Flaw::at(nth, format!("the value is null; {hint}")))
 }
 
 fn scalars(
@@ -215,10 +225,12 @@ fn scalars(
         DataType::LargeUtf8 => texts(places.map(|at| array.as_string::<i64>().value(at)), leaf),
         DataType::Utf8View => texts(places.map(|at| array.as_string_view().value(at)), leaf),
         _ if places.len() == 0 => Ok(Buffer::default()),
-        other => Err((
-            None,
-            format!("its type is {other}, and the field is {}; convert it to a number", leaf.ty()),
-        )),
+        other => {
+            let ty = leaf.ty();
+            let reason =
+                format!("its type is {other}, and the field is {ty}; convert it to a number");
+            Err(Flaw { row: None, reason })
+        }
     }
 }
 
@@ -226,13 +238,13 @@ fn numbers_of<N: Number>(
     numbers: impl ExactSizeIterator<Item = N> + Clone,
     leaf: &Leaf,
 ) -> Result<Buffer, Flaw> {
-    convert(numbers, leaf).map(Buffer::from_vec).map_err(|(nth, reason)| (Some(nth), reason))
+    convert(numbers, leaf).map(Buffer::from_vec).map_err(|(nth, reason)| Flaw::at(nth, reason))
 }
 
 /// As cells of a CSV file, so that an enum can be given by name.
 fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Buffer, Flaw> {
     let parse = |(nth, text)| {
-        value::parse(text, leaf).map_err(|refusal| (Some(nth), refusal.explain(text, leaf)))
+        value::parse(text, leaf).map_err(|refusal| Flaw::at(nth, refusal.explain(text, leaf)))
     };
     let bits: Vec<u64> = texts.enumerate().map(parse).collect::<Result<_, _>>()?;
     Ok(Buffer::from_vec(pack(&bits, leaf.ty())))

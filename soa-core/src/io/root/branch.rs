@@ -19,7 +19,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// Gives the name of any other type.
+    /// The error is the name of a type that is neither.
     pub(super) fn of(branch: &Branch) -> Result<Self, String> {
         let name = guarded(|| branch.item_type_name()).map_err(|_| "an unknown type")?;
         let (element, array) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
@@ -146,20 +146,22 @@ impl<'a> Entries<'a> {
 /// oxyroot shows this only in its `Debug` text, which is read no further than that.
 fn has_embedded_basket(branch: &Branch) -> Option<bool> {
     const FIELD: &str = " baskets: [";
-    struct Search(String, Option<bool>);
+    struct Search {
+        /// The end of the text so far, in which `FIELD` may have begun.
+        tail: String,
+        found: Option<bool>,
+    }
     impl Write for Search {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            self.0 += text;
-            self.1 = self
-                .0
-                .split_once(FIELD)
-                .and_then(|(_, rest)| rest.chars().next())
-                .map(|next| next != ']');
-            self.0.drain(..self.0.floor_char_boundary(self.0.len().saturating_sub(FIELD.len())));
-            if self.1.is_some() { Err(fmt::Error) } else { Ok(()) }
+            self.tail += text;
+            let next = self.tail.split_once(FIELD).and_then(|(_, rest)| rest.chars().next());
+            self.found = next.map(|next| next != ']');
+            let passed = self.tail.len().saturating_sub(FIELD.len());
+            self.tail.drain(..self.tail.floor_char_boundary(passed));
+            if self.found.is_some() { Err(fmt::Error) } else { Ok(()) }
         }
     }
-    let mut search = Search(String::new(), None);
+    let mut search = Search { tail: String::new(), found: None };
     let _ = write!(search, "{branch:?}");
-    search.1
+    search.found
 }

@@ -3,84 +3,95 @@
 mod branch;
 mod tree;
 
+use oxyroot::Branch;
+
 use self::branch::{Entries, Shape};
-use super::guard::{brief, guarded};
+use super::guard::{attempt, brief, guarded};
 use super::input::Input;
 use super::limits::{MAX_COLUMNS, too_many_columns};
 use super::problem::Problem;
-use super::sink::Sink;
+use super::select::row_bytes;
+use super::sink::{BATCH_ROWS, Sink};
 
-const BATCH_ROWS: usize = 1 << 14;
+/// One of the values in each entry of a branch.
+struct Column {
+    name: String,
+    branch: usize,
+    element: usize,
+}
 
 pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     sink.refuse_lists("a ROOT file")?;
     let (tree, remedy) = tree::open(&input)?;
-    let unread = |cause: String| {
-        Problem::new(format!(
-            "is a ROOT file that is damaged, or that uses what is not read, such as zstd or baskets of \
-             over 16 MiB ({}); if it is sound, {remedy}",
-            brief(cause)
-        ))
-    };
+    let unread = |cause: String| unread("zstd or baskets of over 16 MiB", &cause, &remedy);
 
-    // For each column, its branch and its place among the values of an entry.
     let branches = Vec::from_iter(
         tree.branches_r().into_iter().filter(|branch| branch.branches().next().is_none()),
     );
     let shapes = Vec::from_iter(branches.iter().map(|branch| Shape::of(branch)));
-    let (mut names, mut places) = (Vec::new(), Vec::new());
-    for (index, (branch, shape)) in branches.iter().zip(&shapes).enumerate() {
-        let name = branch.name().split('[').next().unwrap_or_default();
-        let len = shape.as_ref().ok().and_then(|shape| shape.array);
-        if names.len().saturating_add(len.unwrap_or(1)) > MAX_COLUMNS {
-            return Err(too_many_columns());
-        }
-        for element in 0..len.unwrap_or(1) {
-            names.push(if len.is_some() { format!("{name}[{element}]") } else { name.to_owned() });
-            places.push((index, element));
-        }
-    }
+    let columns = columns(&branches, &shapes)?;
+    let names = Vec::from_iter(columns.iter().map(|column| column.name.clone()));
     let bindings = sink.wanted().bind(&names)?;
 
-    let rows = u64::try_from(tree.entries()).map_err(|error| unread(error.to_string()))?;
-    let row_bytes =
-        bindings.iter().map(|binding| binding.leaf.ty().size() as u64).sum::<u64>().max(1);
-    sink.max_decoded.check(rows.saturating_mul(row_bytes), input.size)?;
-    sink.expect(rows as usize);
+    let rows = usize::try_from(tree.entries()).map_err(|error| unread(error.to_string()))?;
+    sink.max_decoded.check(row_bytes(&bindings).saturating_mul(rows as u64), input.size)?;
+    sink.expect(rows);
 
     let mut readers = Vec::new();
-    for bound in bindings.chunk_by(|a, b| places[a.column].0 == places[b.column].0) {
-        let (index, name) = (places[bound[0].column].0, &names[bound[0].column]);
+    for bound in bindings.chunk_by(|a, b| columns[a.column].branch == columns[b.column].branch) {
+        let Column { name, branch, .. } = &columns[bound[0].column];
         let not_flat = |what: &str| {
             Problem::new(format!(
                 "the branch {what}, and only numbers and arrays of them are read; {remedy}"
             ))
             .in_column(name)
         };
-        let shape = shapes[index].as_ref().map_err(|ty| not_flat(&format!("holds {ty}")))?;
-        if branches[index].entries() != tree.entries() {
+        let shape = shapes[*branch].as_ref().map_err(|ty| not_flat(&format!("holds {ty}")))?;
+        if branches[*branch].entries() != tree.entries() {
             return Err(not_flat("has another number of entries than its tree"));
         }
-        readers.push((
-            guarded(|| Entries::new(branches[index], shape)).map_err(unread)?,
-            shape,
-            bound,
-        ));
+        let entries = guarded(|| Entries::new(branches[*branch], shape)).map_err(unread)?;
+        readers.push((entries, shape, name, bound));
     }
-    for first in (0..rows as usize).step_by(BATCH_ROWS) {
-        let (len, mut columns) = (BATCH_ROWS.min(rows as usize - first), Vec::new());
-        for (entries, shape, bound) in &mut readers {
-            let bytes = guarded(|| entries.take(len))
-                .flatten()
-                .map_err(|cause| unread(cause).in_column(&names[bound[0].column]))?;
+    for first in (0..rows).step_by(BATCH_ROWS) {
+        let (len, mut converted) = (BATCH_ROWS.min(rows - first), Vec::new());
+        for (entries, shape, name, bound) in &mut readers {
+            let bytes =
+                attempt(|| entries.take(len)).map_err(|cause| unread(cause).in_column(name))?;
             for binding in *bound {
-                let bits = shape.convert(&bytes, places[binding.column].1, binding.leaf);
-                columns.push(bits.map_err(|(row, reason)| {
-                    Problem::new(reason).in_column(&names[binding.column]).at_row(first + row)
-                })?);
+                let Column { name, element, .. } = &columns[binding.column];
+                let refuse =
+                    |(row, reason)| Problem::new(reason).in_column(name).at_row(first + row);
+                converted.push(shape.convert(&bytes, *element, binding.leaf).map_err(refuse)?);
             }
         }
-        sink.append_columns(&bindings, len, &columns)?;
+        sink.append_columns(&bindings, len, &converted)?;
     }
     Ok(())
+}
+
+/// A branch without a shape has one column too, so that a field that needs it is told why it is not read.
+fn columns(branches: &[&Branch], shapes: &[Result<Shape, String>]) -> Result<Vec<Column>, Problem> {
+    let mut columns = Vec::new();
+    for (branch, shape) in shapes.iter().enumerate() {
+        let name = branches[branch].name().split('[').next().unwrap_or_default();
+        let len = shape.as_ref().ok().and_then(|shape| shape.array);
+        if columns.len().saturating_add(len.unwrap_or(1)) > MAX_COLUMNS {
+            return Err(too_many_columns());
+        }
+        columns.extend((0..len.unwrap_or(1)).map(|element| {
+            let name = if len.is_some() { format!("{name}[{element}]") } else { name.to_owned() };
+            Column { name, branch, element }
+        }));
+    }
+    Ok(columns)
+}
+
+/// oxyroot fails alike on damage and on what it lacks, of which `examples` are the likeliest here.
+fn unread(examples: &str, cause: &str, remedy: &str) -> Problem {
+    Problem::new(format!(
+        "is a ROOT file that is damaged or truncated, or that uses what is not read, such as \
+         {examples} ({}); if it is sound, {remedy}",
+        brief(cause)
+    ))
 }

@@ -2,7 +2,7 @@
 
 use oxyroot::{Named, ReaderTree, RootFile};
 
-use crate::io::guard::{brief, guarded};
+use crate::io::guard::attempt;
 use crate::io::input::Input;
 use crate::io::problem::{Problem, listed, quoted};
 
@@ -13,65 +13,59 @@ pub(super) fn open(input: &Input) -> Result<(ReaderTree, String), Problem> {
             "is a ROOT file, which cannot be read from a pipe; give its name",
         ));
     }
-    let remedy = |tree: &str| {
-        let path = input.path.display();
-        format!(
-            "convert it with: python -c \"import uproot, awkward; \
-             awkward.to_parquet(uproot.open('{path}')['{tree}'].arrays(), 'out.parquet')\""
-        )
-    };
-    let unread = |cause: String, tree: &str| {
-        Problem::new(format!(
-            "is a ROOT file that is damaged or truncated, or that uses what is not read, such as zstd or \
-             an RNTuple ({}); if it is sound, {}",
-            brief(cause),
-            remedy(tree)
-        ))
-    };
-    let file = guarded(|| RootFile::open(&input.path).map_err(|error| error.to_string())).flatten();
-    let mut file = file.map_err(|cause| unread(cause, input.tree.as_deref().unwrap_or("TREE")))?;
+    let unread =
+        |cause: String, tree| super::unread("zstd or an RNTuple", &cause, &remedy(input, tree));
+    let mut file = attempt(|| RootFile::open(&input.path))
+        .map_err(|cause| unread(cause, input.tree.as_deref().unwrap_or("TREE")))?;
+    let name = choose(input, &file)?;
+    let tree = attempt(|| file.get_tree(&name)).map_err(|cause| unread(cause, &name))?;
+    Ok((tree, remedy(input, &name)))
+}
 
+/// The name of the TTree to read.
+fn choose(input: &Input, file: &RootFile) -> Result<String, Problem> {
     let keys = file.keys();
     let is_table = |class: &str| {
         class == "TTree" || class.starts_with("TNtuple") || class.ends_with("RNTuple")
     };
-    let mut tables = Vec::from_iter(
-        keys.iter()
-            .filter(|key| is_table(key.class_name()))
-            .map(|key| (key.name(), key.class_name())),
-    );
+    let tables = keys.iter().filter(|key| is_table(key.class_name()));
+    let mut tables = Vec::from_iter(tables.map(|key| (key.name(), key.class_name())));
     tables.sort_unstable();
     tables.dedup();
-    let names = listed(tables.iter().map(|(name, _)| quoted(name)), 20);
     let chosen = match (&input.tree, &tables[..]) {
         (Some(tree), _) => tables.iter().find(|(name, _)| name == tree),
         (None, [only]) => Some(only),
         (None, _) => None,
     };
-    let Some(&(name, class)) = chosen else {
-        let has_folders = keys.iter().any(|key| key.class_name().starts_with("TDirectory"));
-        let folders = format!(
-            ". A tree in a folder is not read; {}",
-            remedy(input.tree.as_deref().unwrap_or("FOLDER/TREE"))
-        );
-        return Err(Problem::new(
-            match (&input.tree, tables.first()) {
-                (_, None) => "has no tree".to_owned(),
-                (Some(tree), _) => format!("has no tree {}; it has {names}", quoted(tree)),
-                (None, Some((first, _))) => format!(
-                    "has the trees {names}; name one, as in {}:{first}",
-                    input.path.display()
-                ),
-            } + if has_folders { &folders } else { "" },
-        ));
-    };
-    if class.ends_with("RNTuple") {
-        return Err(Problem::new(format!(
-            "{} is an RNTuple, and only a TTree is read; {}",
-            quoted(name),
-            remedy(name)
-        )));
+    if let Some(&(name, class)) = chosen {
+        if class.ends_with("RNTuple") {
+            let (name, remedy) = (quoted(name), remedy(input, name));
+            return Err(Problem::new(format!(
+                "{name} is an RNTuple, and only a TTree is read; {remedy}"
+            )));
+        }
+        return Ok(name.to_owned());
     }
-    let tree = guarded(|| file.get_tree(name).map_err(|error| error.to_string())).flatten();
-    Ok((tree.map_err(|cause| unread(cause, name))?, remedy(name)))
+
+    let names = listed(tables.iter().map(|(name, _)| quoted(name)), 20);
+    let mut reason = match (&input.tree, tables.first()) {
+        (_, None) => "has no tree".to_owned(),
+        (Some(tree), _) => format!("has no tree {}; it has {names}", quoted(tree)),
+        (None, Some((first, _))) => {
+            format!("has the trees {names}; name one, as in {}:{first}", input.path.display())
+        }
+    };
+    if keys.iter().any(|key| key.class_name().starts_with("TDirectory")) {
+        let remedy = remedy(input, input.tree.as_deref().unwrap_or("FOLDER/TREE"));
+        reason += &format!(". A tree in a folder is not read; {remedy}");
+    }
+    Err(Problem::new(reason))
+}
+
+fn remedy(input: &Input, tree: &str) -> String {
+    let path = input.path.display();
+    format!(
+        "convert it with: python -c \"import uproot, awkward; \
+         awkward.to_parquet(uproot.open('{path}')['{tree}'].arrays(), 'out.parquet')\""
+    )
 }
