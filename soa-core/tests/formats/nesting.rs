@@ -81,6 +81,23 @@ fn a_list_must_have_the_length_of_its_array() {
 }
 
 #[test]
+fn an_inner_list_of_another_length_is_laid_to_its_own_row() {
+    #[derive(Clone, Copy, Debug, PartialEq, Record)]
+    struct Matrix {
+        m: [[f32; 2]; 2],
+    }
+    for odd in 0..6 {
+        let mut lists = [&[1.0, 2.0][..]; 6];
+        lists[odd] = &[1.0, 2.0, 3.0];
+        let rows = Files::new(&[("m", fixed(2, float_lists(&lists)))], 9);
+        assert_refused(
+            rows.rows::<Matrix>(&ReadOptions::new()),
+            &[&format!("row {},", odd / 2), "the list has 3 values"],
+        );
+    }
+}
+
+#[test]
 fn an_array_and_one_element_can_be_mapped() {
     for cov in [fixed(2, floats(0..2)), even(2, floats(0..2))] {
         let rows = Files::new(&[("cov", cov)], 9).rows(&ReadOptions::new().map("c", "cov"));

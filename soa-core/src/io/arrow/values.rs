@@ -46,9 +46,20 @@ struct Places {
     first: usize,
     step: usize,
     count: usize,
+    /// How many of the `step` elements of its row come before each.
+    in_row: usize,
 }
 
 impl Places {
+    fn consecutive(first: usize, count: usize) -> Self {
+        Self { first, step: 1, count, in_row: 0 }
+    }
+
+    /// The row of any element from the first place on, also of one between the places.
+    fn row_of(self, element: usize) -> usize {
+        (element - self.first + self.in_row) / self.step
+    }
+
     fn iter(self) -> impl ExactSizeIterator<Item = usize> + Clone {
         (0..self.count).map(move |nth| self.first + nth * self.step)
     }
@@ -84,7 +95,7 @@ fn follow(
     leaf: &Leaf,
     found: &mut Values,
 ) -> Result<Buffer, Flaw> {
-    let mut places = Places { first: 0, step: 1, count: array.len() };
+    let mut places = Places::consecutive(0, array.len());
     for step in steps {
         refuse_nulls(array, places, None)?;
         if places.count == 0 {
@@ -106,9 +117,10 @@ fn follow(
                         "the list has {} values, and the array that it fills has {len}",
                         range(odd).len()
                     );
-                    return Err(Flaw::at((odd - places.first) / places.step, reason));
+                    return Err(Flaw::at(places.row_of(odd), reason));
                 }
-                places = Places { first: start + index, step: places.step * len, ..places };
+                let (step, in_row) = (places.step * len, places.in_row * len + index);
+                places = Places { first: start + index, step, in_row, ..places };
             }
             Step::Bound(bound) => {
                 found.items_passed = lengths.sum();
@@ -120,7 +132,7 @@ fn follow(
                 return numbers_of(numbers.map(|number| number as u64), leaf);
             }
             _ => {
-                places = Places { first: start, step: 1, count: lengths.clone().sum() };
+                places = Places::consecutive(start, lengths.clone().sum());
                 found.lengths = Some(lengths.collect());
             }
         }
