@@ -60,13 +60,29 @@ pub(crate) enum Need {
     Ignored,
 }
 
-/// A table to be filled from a file.
+/// A table to be filled from a file, or from several in turn.
 pub(crate) struct Target<'a> {
     /// The kernel parameter, which qualifies clashing names.
     pub name: &'a str,
     pub table: &'a mut RawTable,
     /// One for each leaf.
     pub needs: Vec<Need>,
+    /// For each leaf that is mapped to the start or end of lists, the items that those have had.
+    #[cfg(feature = "arrow")]
+    items_read: Vec<usize>,
+}
+
+impl<'a> Target<'a> {
+    pub(crate) fn new(name: &'a str, table: &'a mut RawTable, needs: Vec<Need>) -> Self {
+        assert_eq!(needs.len(), table.schema().leaves().len());
+        Self {
+            #[cfg(feature = "arrow")]
+            items_read: vec![0; needs.len()],
+            name,
+            table,
+            needs,
+        }
+    }
 }
 
 /// Appends the file's rows to every target and counts them. After an error none has been added.

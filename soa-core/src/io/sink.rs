@@ -37,7 +37,6 @@ pub(super) struct Collection<'a> {
 
 impl<'s, 'a> Sink<'s, 'a> {
     pub(super) fn new(targets: &'s mut [Target<'a>], options: &ReadOptions) -> Self {
-        assert!(targets.iter().all(|t| t.needs.len() == t.table.schema().leaves().len()));
         let kept = targets.iter().map(|target| target.table.len()).collect();
         Self {
             targets,
@@ -51,6 +50,12 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
         Wanted::new(self.targets)
+    }
+
+    /// The items that the lists of `binding` have had, in this file and those before it.
+    #[cfg(feature = "arrow")]
+    pub(super) fn items_read(&mut self, binding: &Binding) -> &mut usize {
+        &mut self.targets[binding.target].items_read[binding.index]
     }
 
     /// Makes room for about this many more rows, which spares the copies of growing.

@@ -145,7 +145,7 @@ pub(super) fn fill<T: Record, L: Layout>(
     let schema = Schema::of::<T>();
     let needs = needs_of(schema, options)?;
     table.edit_raw(|table| {
-        let mut targets = [Target { name: schema.name(), table, needs }];
+        let mut targets = [Target::new(schema.name(), table, needs)];
         let mut sink = Sink::new(&mut targets, options);
         sink.lists = collection.map(|name| Collection { name: name.trim(), lengths: Vec::new() });
         read(&mut sink)?;

@@ -34,8 +34,8 @@ fn append(text: &str, step_needs: [Need; 3]) -> (Option<usize>, Vec<Track>, Vec<
     fs::write(&file, text).unwrap();
     let (mut tracks, mut steps) = (table(&[TRACK]), table(&[STEP]));
     let mut targets = [
-        Target { name: "track", table: &mut tracks, needs: vec![const { Need::Required }; 3] },
-        Target { name: "step", table: &mut steps, needs: step_needs.to_vec() },
+        Target::new("track", &mut tracks, vec![const { Need::Required }; 3]),
+        Target::new("step", &mut steps, step_needs.to_vec()),
     ];
     (read(file.path(), &mut targets, &Default::default()).ok(), tracks.to_vec(), steps.to_vec())
 }

@@ -65,11 +65,9 @@ impl Pieces {
             let mut tables: Vec<_> =
                 wanted.iter().map(|&(_, schema, _)| empty(schema)).collect::<Result<_, _>>()?;
             let targets = wanted.into_iter().zip(&mut tables);
-            let mut targets = Vec::from_iter(targets.map(|((name, _, needs), table)| Target {
-                name,
-                table,
-                needs,
-            }));
+            let mut targets = Vec::from_iter(
+                targets.map(|((name, _, needs), table)| Target::new(name, table, needs)),
+            );
             let mut take = |targets: &mut [Target<'_>]| {
                 let piece = targets
                     .iter_mut()

@@ -105,16 +105,19 @@ impl Workload {
         let mut tables: Vec<RawTable> = (parameters.iter())
             .map(|parameter| RawTable::with_capacity(parameter.schema, AnyLayout::Aos, 0))
             .collect::<Result<_, _>>()?;
-        for (path, filled) in sources.files.iter().filter(|(_, filled)| wanted(filled[0])) {
+        // The files of a table share its target, so that the places of lists count on through them.
+        let mut files =
+            Vec::from_iter(sources.files.iter().filter(|(_, filled)| wanted(filled[0])));
+        files.sort_by_key(|(_, filled)| filled[0]);
+        for files in files.chunk_by(|(_, a), (_, b)| a == b) {
+            let (_, filled) = files[0];
             let mut targets: Vec<Target<'_>> = (tables.iter_mut().enumerate())
                 .filter(|(i, _)| filled.contains(i))
-                .map(|(i, table)| Target {
-                    name: parameters[i].name,
-                    table,
-                    needs: sources.needs[i].clone(),
-                })
+                .map(|(i, table)| Target::new(parameters[i].name, table, sources.needs[i].clone()))
                 .collect();
-            io::read(path, &mut targets, options)?;
+            for (path, _) in files {
+                io::read(path, &mut targets, options)?;
+            }
         }
 
         let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());

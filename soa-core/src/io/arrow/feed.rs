@@ -20,8 +20,6 @@ pub(in crate::io) struct Feed {
     /// The column of each binding.
     columns: Vec<Column>,
     roots: Vec<usize>,
-    /// For each binding, the items that its lists have had.
-    items_read: Vec<usize>,
     rows_read: usize,
     /// The bytes that the tables have been given.
     decoded: u64,
@@ -46,8 +44,7 @@ impl Feed {
         }
         let mut roots = Vec::from_iter(columns.iter().map(|column| column.root));
         roots.dedup();
-        let items_read = vec![0; bindings.len()];
-        Ok(Self { bindings, columns, roots, items_read, rows_read: 0, decoded: 0 })
+        Ok(Self { bindings, columns, roots, rows_read: 0, decoded: 0 })
     }
 
     /// The outermost fields that are needed, in order.
@@ -91,7 +88,8 @@ impl Feed {
         for first in (0..rows).step_by(BATCH_ROWS) {
             let len = BATCH_ROWS.min(rows - first);
             let slices = Vec::from_iter(arrays.iter().map(|array| array.slice(first, len)));
-            let all = self.convert(&slices, &self.items_read)?;
+            let items_read = Vec::from_iter(self.bindings.iter().map(|b| *sink.items_read(b)));
+            let all = self.convert(&slices, &items_read)?;
             self.append(all, len, stored, sink)?;
         }
         Ok(())
@@ -131,8 +129,8 @@ impl Feed {
         let rows = lengths.as_ref().map_or(len, |lengths| lengths.iter().sum());
         self.decoded += rows as u64 * self.row_bytes();
         sink.max_decoded.check(self.decoded, stored)?;
-        for (items, found) in self.items_read.iter_mut().zip(&all) {
-            *items += found.items_passed;
+        for (binding, found) in self.bindings.iter().zip(&all) {
+            *sink.items_read(binding) += found.items_passed;
         }
         let columns = all.into_iter().map(|found| match (&lengths, found.lengths) {
             (Some(lengths), None) => repeated(&found.bits, lengths),

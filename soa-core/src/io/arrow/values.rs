@@ -65,7 +65,7 @@ impl Places {
     }
 }
 
-/// Follows `steps` from `root`. `items_before` are those of earlier batches, for a [`Bound`].
+/// Follows `steps` from `root`. `items_before` are those of earlier batches and files, for a [`Bound`].
 pub(super) fn values(
     root: &dyn Array,
     steps: &[Step],

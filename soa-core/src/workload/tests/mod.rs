@@ -1,5 +1,7 @@
 //! Workloads, on a kernel that has one parameter of each kind.
 
+#[cfg(feature = "arrow")]
+mod lists;
 mod targets;
 
 use std::fs;
