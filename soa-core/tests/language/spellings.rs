@@ -7,6 +7,7 @@ use soa_core::prelude::*;
 use crate::support::{Case, assert_agrees, cases};
 
 type Float = f32;
+type Whole = i32;
 
 const ORDER: [usize; 3] = [4, 0, 2];
 
@@ -51,4 +52,18 @@ fn an_argument_of_a_macro_stays_together_and_each_spelling_of_a_call_works() {
     spelled(&mut case);
     assert_eq!((case.out[0], Wide([0; 6]).0.len()), (3 + 60 + 2 + 100, 6));
     assert_agrees(&cases(), spelled, spelled::launch);
+}
+
+#[test]
+fn methods_of_any_signature_can_be_called_through_an_alias() {
+    #[kernel]
+    fn through_aliases(c: &mut Case) {
+        let (sin, cos) = Float::sin_cos(c.b as Float);
+        c.out[0] = Whole::pow(c.a, c.n);
+        c.out[1] = Float::powi(c.a as Float, 3) as i32;
+        c.out[2] = (4.0 * sin).round() as i32;
+        c.out[3] = (4.0 * cos).round() as i32;
+    }
+
+    assert_agrees(&cases(), through_aliases, through_aliases::launch);
 }

@@ -13,11 +13,12 @@ use crate::scalar::{
 
 macro_rules! scalar_methods {
     ($cx:ident, $x:ident; $($bound:ident {
-        $($name:ident($($argument:ident),*) -> $output:ty = $body:expr;)*
+        $($name:ident($($argument:ident: $ty:ty),*) -> $($output:ty),+ = $body:expr;)*
     })*) => { pastey::paste! {
         /// The lifted methods of numbers, each under its name with `__soa_` in front, or as a function
         /// with `__soa_fn_`.
         #[expect(missing_docs, reason = "each is std's method of that name")]
+        #[allow(unused_parens, reason = "most have one result")]
         pub trait ScalarMethods: Scalar {
             $($(
                 #[inline(always)]
@@ -25,8 +26,8 @@ macro_rules! scalar_methods {
                     self,
                     $cx: &D,
                     &$x: &Val<Self, D>,
-                    $($argument: Val<Self, D>),*
-                ) -> Val<$output, D>
+                    $($argument: Val<$ty, D>),*
+                ) -> ($(Val<$output, D>),+)
                 where
                     Self: $bound,
                 {
@@ -37,42 +38,14 @@ macro_rules! scalar_methods {
                 fn [<__soa_fn_ $name>]<D: Domain>(
                     $cx: &D,
                     $x: Val<Self, D>,
-                    $($argument: Val<Self, D>),*
-                ) -> Val<$output, D>
+                    $($argument: Val<$ty, D>),*
+                ) -> ($(Val<$output, D>),+)
                 where
                     Self: $bound,
                 {
                     Self::BLANK.[<__soa_ $name>]($cx, &$x, $($argument),*)
                 }
             )*)*
-
-            #[inline(always)]
-            fn __soa_sin_cos<D: Domain>(self, cx: &D, &x: &Val<Self, D>) -> (Val<Self, D>, Val<Self, D>)
-            where
-                Self: Real,
-            {
-                let [sin, cos] = elementary::<D, Self::Primitive, 2>(cx, [Elementary::Sin, Elementary::Cos], &[x.0], #[inline(always)] || {
-                    let (sin, cos) = math::sin_cos::__soa_lifted(cx, x);
-                    [sin.0, cos.0]
-                });
-                (Val(sin), Val(cos))
-            }
-
-            #[inline(always)]
-            fn __soa_powi<D: Domain>(self, cx: &D, &x: &Val<Self, D>, n: Val<i32, D>) -> Val<Self, D>
-            where
-                Self: Real,
-            {
-                compiled_once::<D, _>(#[inline(always)] || math::powi::__soa_lifted(cx, x, n))
-            }
-
-            #[inline(always)]
-            fn __soa_pow<D: Domain>(self, cx: &D, &x: &Val<Self, D>, n: Val<u32, D>) -> Val<Self, D>
-            where
-                Self: Whole,
-            {
-                math::pow::__soa_lifted(cx, x, n)
-            }
 
             /// A user's `From` for an enum is not a cast, so the source must be one that has `into`.
             #[inline(always)]
@@ -127,29 +100,31 @@ macro_rules! elementary {
 scalar_methods! {
     cx, x;
     Number {
-        min(y) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
-        max(y) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
-        clamp(low, high) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
+        min(y: Self) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
+        max(y: Self) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
+        clamp(low: Self, high: Self) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
     }
     Operators {
-        rem_euclid(y) -> Self = math::rem_euclid::__soa_lifted(cx, x, y);
+        rem_euclid(y: Self) -> Self = math::rem_euclid::__soa_lifted(cx, x, y);
     }
     Signed {
         abs() -> Self = step!(cx, unary(cx, UnaryOp::Abs, x));
         signum() -> Self = step!(cx, signum(cx, x));
     }
     Integer {
-        wrapping_add(y) -> Self = add(cx, x, y);
-        wrapping_sub(y) -> Self = sub(cx, x, y);
-        wrapping_mul(y) -> Self = mul(cx, x, y);
+        wrapping_add(y: Self) -> Self = add(cx, x, y);
+        wrapping_sub(y: Self) -> Self = sub(cx, x, y);
+        wrapping_mul(y: Self) -> Self = mul(cx, x, y);
     }
     Whole {
-        saturating_add(y) -> Self = math::saturating_add::__soa_lifted(cx, x, y);
-        saturating_sub(y) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
-        div_euclid(y) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
-        div_ceil(y) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
-        is_multiple_of(y) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
-        abs_diff(y) -> <Self as Whole>::Unsigned = cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
+        saturating_add(y: Self) -> Self = math::saturating_add::__soa_lifted(cx, x, y);
+        saturating_sub(y: Self) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
+        pow(n: u32) -> Self = math::pow::__soa_lifted(cx, x, n);
+        div_euclid(y: Self) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
+        div_ceil(y: Self) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
+        is_multiple_of(y: Self) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
+        abs_diff(y: Self) -> <Self as Whole>::Unsigned =
+            cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
         unsigned_abs() -> <Self as Whole>::Unsigned =
             cast(cx, math::abs_diff::__soa_lifted(cx, x, integer(cx, 0)));
         count_ones() -> u32 = cast(cx, math::count_ones::__soa_lifted(cx, x));
@@ -167,26 +142,29 @@ scalar_methods! {
         recip() -> Self = math::recip::__soa_lifted(cx, x);
         to_radians() -> Self = math::to_radians::__soa_lifted(cx, x);
         to_degrees() -> Self = math::to_degrees::__soa_lifted(cx, x);
-        copysign(sign) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
+        copysign(sign: Self) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
         sin() -> Self = elementary!(cx, Sin, sin(x));
         cos() -> Self = elementary!(cx, Cos, cos(x));
+        sin_cos() -> Self, Self = sin_cos(cx, x);
         tan() -> Self = elementary!(cx, Tan, tan(x));
         asin() -> Self = elementary!(cx, Asin, asin(x));
         acos() -> Self = elementary!(cx, Acos, acos(x));
         atan() -> Self = elementary!(cx, Atan, atan(x));
-        atan2(y) -> Self = elementary!(cx, Atan2, atan2(x, y));
+        atan2(y: Self) -> Self = elementary!(cx, Atan2, atan2(x, y));
         exp() -> Self = elementary!(cx, Exp, exp(x));
         exp2() -> Self = elementary!(cx, Exp2, exp2(x));
         ln() -> Self = elementary!(cx, Ln, ln(x));
         log2() -> Self = elementary!(cx, Log2, log2(x));
         log10() -> Self = elementary!(cx, Log10, log10(x));
-        powf(y) -> Self = elementary!(cx, Powf, powf(x, y));
+        powf(y: Self) -> Self = elementary!(cx, Powf, powf(x, y));
+        powi(n: i32) -> Self =
+            compiled_once::<D, _>(#[inline(always)] || math::powi::__soa_lifted(cx, x, n));
         sinh() -> Self = elementary!(cx, Sinh, sinh(x));
         cosh() -> Self = elementary!(cx, Cosh, cosh(x));
         tanh() -> Self = elementary!(cx, Tanh, tanh(x));
         asinh() -> Self = elementary!(cx, Asinh, asinh(x));
         atanh() -> Self = elementary!(cx, Atanh, atanh(x));
-        hypot(y) -> Self = elementary!(cx, Hypot, hypot(x, y));
+        hypot(y: Self) -> Self = elementary!(cx, Hypot, hypot(x, y));
         is_nan() -> bool = ne(cx, x, x);
         is_finite() -> bool = math::is_finite::__soa_lifted(cx, x);
         is_infinite() -> bool = math::is_infinite::__soa_lifted(cx, x);
@@ -202,9 +180,21 @@ impl<T: Scalar> ScalarMethods for T {}
 
 impl<T: Number> TakesRef<{ method_id("__soa_into") }> for T {}
 impl TakesRef<{ method_id("__soa_into") }> for bool {}
-impl<T: Real> TakesRef<{ method_id("__soa_sin_cos") }> for T {}
-impl<T: Real> TakesRef<{ method_id("__soa_powi") }> for T {}
-impl<T: Whole> TakesRef<{ method_id("__soa_pow") }> for T {}
+
+#[inline(always)]
+fn sin_cos<D: Domain, R: Real>(cx: &D, x: Val<R, D>) -> (Val<R, D>, Val<R, D>) {
+    let [sin, cos] = elementary::<D, R::Primitive, 2>(
+        cx,
+        [Elementary::Sin, Elementary::Cos],
+        &[x.0],
+        #[inline(always)]
+        || {
+            let (sin, cos) = math::sin_cos::__soa_lifted(cx, x);
+            [sin.0, cos.0]
+        },
+    );
+    (Val(sin), Val(cos))
+}
 
 #[inline(always)]
 fn signum<D: Domain, T: Signed>(cx: &D, x: Val<T, D>) -> Val<T, D> {
