@@ -8,7 +8,7 @@ use super::place::Place;
 use crate::ScalarType;
 
 pub(super) fn header(accessors: &Accessors) -> String {
-    let (title, name, constant) = (accessors.title(), &accessors.name, constant(accessors));
+    let (title, name, qualifier) = (accessors.title(), &accessors.name, qualifier(accessors));
     let members: String = accessors.fields.iter().map(|field| members(accessors, field)).collect();
     // A guard by name alone would silently drop a second layout that was given the same name.
     let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&members);
@@ -29,10 +29,10 @@ pub(super) fn header(accessors: &Accessors) -> String {
 struct {name} {{
     typedef unsigned long long u64;
 
-    {constant}void* bytes;
+    {qualifier}void* bytes;
     u64 column_len;
 
-    SOA_HOST_DEVICE {name}({constant}void* start, u64 rows_in_a_column)
+    SOA_HOST_DEVICE {name}({qualifier}void* start, u64 rows_in_a_column)
         : bytes(start), column_len(rows_in_a_column) {{}}
 {members}}};
 
@@ -41,12 +41,12 @@ struct {name} {{
     )
 }
 
-fn constant(accessors: &Accessors) -> &'static str {
+fn qualifier(accessors: &Accessors) -> &'static str {
     if accessors.writable { "" } else { "const " }
 }
 
 fn members(accessors: &Accessors, field: &Field) -> String {
-    let (name, ty, constant) = (&field.name, type_name(field.ty), constant(accessors));
+    let (name, ty, qualifier) = (&field.name, type_name(field.ty), qualifier(accessors));
     let parameters = field.indices().map(|index| format!(", u64 {index}"));
     let parameters = format!("u64 row{}", parameters.collect::<String>());
     let arguments = field.indices().fold("row".to_owned(), |list, index| list + ", " + &index);
@@ -55,7 +55,7 @@ fn members(accessors: &Accessors, field: &Field) -> String {
     lines.extend(field.variants.iter().map(|(variant, bits)| {
         format!("static constexpr {ty} enum_{variant} = {};", literal(field.value(*bits)))
     }));
-    lines.push(format!("SOA_HOST_DEVICE {constant}{ty}& ref_{name}({parameters}) const {{"));
+    lines.push(format!("SOA_HOST_DEVICE {qualifier}{ty}& ref_{name}({parameters}) const {{"));
     // An array of one element has no use for its index.
     let unused = field.indices().zip(&field.lengths).filter(|(_, length)| **length == 1);
     lines.extend(unused.map(|(index, _)| format!("    static_cast<void>({index});")));
@@ -70,11 +70,11 @@ fn members(accessors: &Accessors, field: &Field) -> String {
         }
     }
     let (place, reference) = (
-        format!("static_cast<{constant}char*>(bytes) + offset"),
+        format!("static_cast<{qualifier}char*>(bytes) + offset"),
         format!("ref_{name}({arguments})"),
     );
     lines.extend([
-        format!("    return *reinterpret_cast<{constant}{ty}*>({place});"),
+        format!("    return *reinterpret_cast<{qualifier}{ty}*>({place});"),
         "}".into(),
         format!("SOA_HOST_DEVICE {ty} get_{name}({parameters}) const {{ return {reference}; }}"),
     ]);

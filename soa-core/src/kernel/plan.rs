@@ -163,6 +163,7 @@ impl Draft {
         let parts = self.zeros(Schema::of::<Count>(), copies * bins);
         let operands = [parts, Operand::Number(bins as u32), Operand::Bins(histogram)];
         self.add(When::AfterWrite, &steps::ADD_COPIES, bins, &operands);
+        // The kernel knows the bins, and takes the length for the number of copies.
         Operand::Scratch { index, len: copies }
     }
 }

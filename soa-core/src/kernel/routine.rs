@@ -27,7 +27,7 @@ impl Routine {
     ) -> Self {
         let describe = |(&name, (role, schema))| Parameter::new(name, role, schema);
         let parameters = names.iter().zip(B::describe()).map(describe).collect();
-        Self::write(name, parameters, style, pass, |recorder| {
+        Self::record_unbound(name, parameters, style, pass, |recorder| {
             let ports = std::array::from_fn(|parameter| parameter);
             let mut values = B::bind(recorder, &ports, names);
             body(recorder, &mut values);
@@ -36,17 +36,8 @@ impl Routine {
         })
     }
 
-    pub(crate) fn leaf(&self, at: LeafId) -> &'static Leaf {
-        &self.parameters[at.parameter].schema.leaves()[at.leaf]
-    }
-
-    /// A leaf as Rust spells it, such as `track.c[3]`.
-    pub(crate) fn path(&self, at: LeafId) -> String {
-        self.leaf(at).path_from(self.parameters[at.parameter].name)
-    }
-
     /// Records `body`, which loads and stores by itself.
-    pub(super) fn write(
+    pub(super) fn record_unbound(
         name: &'static str,
         mut parameters: Vec<Parameter>,
         style: Style,
@@ -58,5 +49,14 @@ impl Routine {
         let program = recorder.finish();
         program.find_access(&mut parameters);
         Self { name, parameters, program, style, reports_faults: pass == Pass::Write }
+    }
+
+    pub(crate) fn leaf(&self, at: LeafId) -> &'static Leaf {
+        &self.parameters[at.parameter].schema.leaves()[at.leaf]
+    }
+
+    /// A leaf as Rust spells it, such as `track.c[3]`.
+    pub(crate) fn path(&self, at: LeafId) -> String {
+        self.leaf(at).path_from(self.parameters[at.parameter].name)
     }
 }

@@ -10,7 +10,9 @@ use std::sync::LazyLock;
 use super::domain::{Arithmetic, Domain};
 use super::ir::{Pass, Recorder, Style};
 use super::lifted::{Val, add, lit, lt, mul};
-use super::{Bindings, Lookup, Parameter, Reach, Reduction, Role, Routine, RowMut, row_index};
+use super::{
+    Bindings, Lookup, Parameter, Reach, Reduction, Role, Routine, RowMut, Uniform, row_index,
+};
 use crate::per_type::PerType;
 use crate::record::{At, Schema};
 use crate::scalar::{BinaryOp, Primitive, with_primitive};
@@ -48,7 +50,7 @@ pub(crate) fn clear(schema: &'static Schema) -> &'static Routine {
     static ROUTINES: PerType<Routine> = PerType::new();
     ROUTINES.get(schema.id(), || {
         let parameters = vec![Parameter::new("words", Role::RowMut, schema)];
-        Routine::write("clear", parameters, Style::Exact, Pass::Write, |cx| {
+        Routine::record_unbound("clear", parameters, Style::Exact, Pass::Write, |cx| {
             for leaf in 0..schema.leaves().len() {
                 cx.store::<u32>(0, At::START.part(leaf, 0), cx.literal(0));
             }
@@ -91,7 +93,7 @@ fn add_copies(row: RowIndex, copies: Rows<Count>, bins: u32, bin: &mut Count) {
 
 /// [`add_copies()`].
 pub(crate) static ADD_COPIES: LazyLock<Routine> = LazyLock::new(|| {
-    step::<(Lookup<Count>, super::Uniform<u32>, RowMut<Count>)>(
+    step::<(Lookup<Count>, Uniform<u32>, RowMut<Count>)>(
         "add_copies",
         &["copies", "bins", "bin"],
         |cx, (copies, bins, bin)| add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin),
@@ -108,15 +110,15 @@ pub(crate) fn merge(reduction: Reduction, schema: &'static Schema) -> &'static R
             Parameter::new("merged", Role::RowMut, schema),
             Parameter::new("keep", Role::Uniform, Schema::of::<bool>()),
         ];
-        Routine::write("merge", parameters, Style::Exact, Pass::Write, |cx| {
+        Routine::record_unbound("merge", parameters, Style::Exact, Pass::Write, |cx| {
             with_primitive!(schema.leaves()[0].ty(), P => record_merge::<P>(cx, reduction));
         })
     })
 }
 
 fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
-    let ([parts, merged, keep], [value, row]) =
-        ([0, 1, 2], [0, 1].map(|leaf| At::START.part(leaf, 0)));
+    let [parts, merged, keep] = [0, 1, 2];
+    let [value_leaf, row_leaf] = [0, 1].map(|leaf| At::START.part(leaf, 0));
     let has_row = reduction != Reduction::Sum;
     let neutral = (cx.literal(reduction.neutral::<P>()), cx.literal(Reduction::NO_ROW));
     let or_neutral = |test, (value, row)| {
@@ -129,20 +131,21 @@ fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
     let part = |offset: u32| {
         let index = add(cx, first, lit(cx, offset));
         let safe = cx.binary::<u32>(BinaryOp::Min, index.0, last);
-        let row = if has_row { cx.gather::<u32>(parts, &safe, row) } else { neutral.1 };
-        or_neutral(lt(cx, index, len).0, (cx.gather::<P>(parts, &safe, value), row))
+        let row = if has_row { cx.gather::<u32>(parts, &safe, row_leaf) } else { neutral.1 };
+        or_neutral(lt(cx, index, len).0, (cx.gather::<P>(parts, &safe, value_leaf), row))
     };
     let tree = reduction.merge_all::<P, _>(cx, (0..FAN).map(part).collect()).unwrap_or(neutral);
 
-    let mut old = (cx.load::<P>(merged, value), neutral.1);
+    let mut old = (cx.load::<P>(merged, value_leaf), neutral.1);
     if has_row {
-        old.1 = cx.load::<u32>(merged, row);
+        old.1 = cx.load::<u32>(merged, row_leaf);
     }
-    let new = reduction.merge::<P, _>(cx, or_neutral(cx.uniform::<bool>(keep, value), old), tree);
+    let kept = or_neutral(cx.uniform::<bool>(keep, At::START), old);
+    let new = reduction.merge::<P, _>(cx, kept, tree);
     cx.assign::<P>(&mut old.0, new.0);
     if has_row {
         cx.assign::<u32>(&mut old.1, new.1);
-        cx.store::<u32>(merged, row, old.1);
+        cx.store::<u32>(merged, row_leaf, old.1);
     }
-    cx.store::<P>(merged, value, old.0);
+    cx.store::<P>(merged, value_leaf, old.0);
 }

@@ -61,6 +61,16 @@ pub const fn verdict<T>(_: &impl FnOnce() -> T) -> usize {
     size_of::<PhantomData<T>>()
 }
 
+/// The type itself, given a [`verdict`] that is no error.
+pub trait Given<const VERDICT: usize> {
+    /// `Self`.
+    type Same;
+}
+
+impl<T> Given<0> for T {
+    type Same = T;
+}
+
 /// The function `F` itself.
 #[diagnostic::on_unimplemented(
     message = "in a kernel, this name means the function of `std`",
@@ -84,19 +94,9 @@ pub fn must_be_std<F>(_std: F, _written: impl IsStd<F>) {}
 pub trait Usable {}
 
 #[diagnostic::do_not_recommend]
-impl<T: crate::Field> Usable for T {}
+impl<T: Field> Usable for T {}
 
 /// 0, or an error unless a kernel can use a `T`.
 pub const fn must_be_usable<T: Usable>() -> usize {
     0
-}
-
-/// The type itself, given a [`verdict`] that is no error.
-pub trait Given<const VERDICT: usize> {
-    /// `Self`.
-    type Same;
-}
-
-impl<T> Given<0> for T {
-    type Same = T;
 }

@@ -12,18 +12,20 @@ mod methods;
 mod mistakes;
 mod operands;
 mod operators;
+mod unrolling;
 mod value;
 mod varying_loop;
 
 pub use arrays::{Elements, array_slot, in_range};
 pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
-pub use constant_loop::{Array, Interval, Rounds, Steps, copies, repeat, rounds_of};
+pub use constant_loop::{Array, Rounds, Steps, repeat, rounds_of};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
     Given, HasKernelFn, Liftable, NoTwin, PlainFunction, must_be_std, must_be_usable, verdict,
 };
 pub use operands::{Operands, Scalars};
 pub use operators::*;
+pub use unrolling::{Interval, copies};
 pub use value::*;
 pub use varying_loop::{Counter, Stepper, proceed_if};
