@@ -44,7 +44,7 @@ impl Routine {
         pass: Pass,
         body: impl FnOnce(&Recorder),
     ) -> Self {
-        let recorder = Recorder::new(style, pass, &mut parameters);
+        let recorder = Recorder::new(name, style, pass, &mut parameters);
         body(&recorder);
         let program = recorder.finish();
         program.find_access(&mut parameters);

@@ -15,8 +15,16 @@ use crate::kernel::domain::{Arithmetic, Domain};
 use crate::record::At;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, ScalarType, UnaryOp};
 
+/// Functions that call each other nest without end. This is over twice what wgpu takes, and is
+/// reached before small functions have used up the stack.
+const MOST_NESTED: usize = 256;
+
 pub struct Recorder {
+    /// Of the kernel or step.
+    name: &'static str,
     tape: RefCell<Tape>,
+    /// The branches and scopes that are open.
+    depth: Cell<usize>,
     pub(super) style: Style,
     pub(super) pass: Pass,
     /// For each of the kernel's parameters.
@@ -47,11 +55,23 @@ pub struct Scope {
 
 impl Recorder {
     /// Adds a [`Helper`] to `parameters` for each target that needs one.
-    pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
+    pub(crate) fn new(
+        name: &'static str,
+        style: Style,
+        pass: Pass,
+        parameters: &mut Vec<Parameter>,
+    ) -> Self {
         let tape =
             Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
-        let mut recorder =
-            Self { tape: tape.into(), style, pass, helpers: Vec::new(), guarded_from: None.into() };
+        let mut recorder = Self {
+            name,
+            tape: tape.into(),
+            depth: Cell::new(0),
+            style,
+            pass,
+            helpers: Vec::new(),
+            guarded_from: None.into(),
+        };
         recorder.helpers = recorder.begin_targets(parameters);
         recorder
     }
@@ -75,6 +95,22 @@ impl Recorder {
 
     fn push(&self, node: Node) {
         self.tape.borrow_mut().blocks.last_mut().expect("the outermost block stays").push(node);
+    }
+
+    /// Goes into a branch or a scope.
+    fn descend(&self) {
+        let depth = self.depth.get() + 1;
+        assert!(
+            depth <= MOST_NESTED,
+            "kernel `{}` nests branches and loops over {MOST_NESTED} deep; if its functions call \
+             each other, write a loop, since kernels have no recursion",
+            self.name
+        );
+        self.depth.set(depth);
+    }
+
+    fn ascend(&self) {
+        self.depth.set(self.depth.get() - 1);
     }
 
     fn begin_block(&self) {
@@ -275,6 +311,7 @@ impl Domain for Recorder {
     }
 
     fn branch(&self, test: Operand<bool>) -> Branch {
+        self.descend();
         Branch { test, before: self.any(), after_then: false }
     }
 
@@ -286,6 +323,7 @@ impl Domain for Recorder {
     }
 
     fn join(&self, branch: Branch, _exits: bool) {
+        self.ascend();
         let (otherwise, then) = (self.end_block(), self.end_block());
         if matches!(branch.test.known(), Literal(_)) || !branch.before {
             then.into_iter().chain(otherwise).for_each(|node| self.push(node));
@@ -296,6 +334,7 @@ impl Domain for Recorder {
     }
 
     fn open(&self) -> Scope {
+        self.descend();
         self.begin_block();
         let mut tape = self.tape.borrow_mut();
         tape.scopes += 1;
@@ -310,6 +349,7 @@ impl Domain for Recorder {
     }
 
     fn close(&self, scope: Scope) {
+        self.ascend();
         let body = self.end_block();
         if !body.is_empty() {
             self.push(Node::Scope(scope.label, body));
