@@ -1,11 +1,15 @@
 //! Rows on their way into the tables.
 
-use super::limits::MostDecoded;
+use super::limits::MaxDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
 use super::{ReadOptions, Target};
 use crate::Error;
 use crate::table::RawTable;
+
+/// The rows that a format with columns converts at a time, whose bits then stay in the caches.
+#[cfg(any(feature = "arrow", feature = "root"))]
+pub(super) const BATCH_ROWS: usize = 1 << 14;
 
 /// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
@@ -13,7 +17,7 @@ pub(super) struct Sink<'s, 'a> {
     pending: usize,
     /// Each target's length without the pending rows.
     kept: Vec<usize>,
-    pub most_decoded: MostDecoded,
+    pub max_decoded: MaxDecoded,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
     /// Present if the rows are not to pile up.
@@ -33,13 +37,12 @@ pub(super) struct Collection<'a> {
 
 impl<'s, 'a> Sink<'s, 'a> {
     pub(super) fn new(targets: &'s mut [Target<'a>], options: &ReadOptions) -> Self {
-        assert!(targets.iter().all(|t| t.needs.len() == t.table.schema().leaves().len()));
         let kept = targets.iter().map(|target| target.table.len()).collect();
         Self {
             targets,
             pending: 0,
             kept,
-            most_decoded: MostDecoded(options.most_decoded),
+            max_decoded: MaxDecoded(options.max_decoded),
             lists: None,
             take: None,
         }
@@ -47,6 +50,12 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
         Wanted::new(self.targets)
+    }
+
+    /// The items that the lists of `binding` have had, in this file and those before it.
+    #[cfg(feature = "arrow")]
+    pub(super) fn items_read(&mut self, binding: &Binding) -> &mut usize {
+        &mut self.targets[binding.target].items_read[binding.index]
     }
 
     /// Makes room for about this many more rows, which spares the copies of growing.

@@ -205,18 +205,22 @@ macro_rules! float {
 
             #[inline(always)]
             fn binary(self, op: BinaryOp, other: Self) -> Self {
-                let (a, b) = (self.to_bits(), other.to_bits());
+                let least = |a: Self, b: Self| if a < b { a } else { b }.to_bits();
+                let greatest = |a: Self, b: Self| if a > b { a } else { b }.to_bits();
                 match op {
                     BinaryOp::Add => self + other,
                     BinaryOp::Sub => self - other,
                     BinaryOp::Mul => self * other,
                     BinaryOp::Div => self / other,
                     BinaryOp::Rem => self % other,
-                    // Rust leaves the order of the zeros open. Equal values differ at most in the sign.
-                    BinaryOp::Min if self == other => Self::from_bits(a | b),
-                    BinaryOp::Max if self == other => Self::from_bits(a & b),
-                    BinaryOp::Min => if self < other || other.is_nan() { self } else { other },
-                    BinaryOp::Max => if self > other || other.is_nan() { self } else { other },
+                    BinaryOp::Min | BinaryOp::Max if self.is_nan() | other.is_nan() => {
+                        std::hint::cold_path();
+                        if other.is_nan() { self } else { other }
+                    }
+                    // Rust leaves the order of the zeros open. Taken both ways round, equal values
+                    // differ at most in the sign, and no branch depends on the data.
+                    BinaryOp::Min => Self::from_bits(least(self, other) | least(other, self)),
+                    BinaryOp::Max => Self::from_bits(greatest(self, other) & greatest(other, self)),
                     BinaryOp::Copysign => self.copysign(other),
                     _ => unreachable!("a bit operation on a float"),
                 }

@@ -172,6 +172,10 @@ fn is_exit(expr: &Expr) -> bool {
     matches!(expr, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
 }
 
+pub fn has_exit(expr: &Expr) -> bool {
+    count(expr, is_exit) > 0
+}
+
 pub fn has_break_or_continue(expr: &Expr) -> bool {
     count(expr, |inner| matches!(inner, Expr::Break(_) | Expr::Continue(_))) > 0
 }

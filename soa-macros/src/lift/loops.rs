@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, parse_quote};
 
-use super::analysis::{block_expr, has_break_or_continue, ungrouped};
+use super::analysis::{block_expr, has_break_or_continue, has_exit, ungrouped};
 use super::constants::{Constant, arithmetic};
 use super::exits::{Frame, FrameKind};
 use super::matches::has_let;
@@ -47,6 +47,9 @@ impl Lifter<'_> {
             }
             self.errors.truncate(errors);
         }
+        if is_constant && !has_exit(&block_expr(&for_loop.body)) {
+            return self.rolled_loop(for_loop, &range);
+        }
         self.varying_for(for_loop, &range)
     }
 
@@ -84,6 +87,18 @@ impl Lifter<'_> {
         place.after_prelude(quote!(#path.len()))
     }
 
+    /// The `Steps` of a range with constant bounds.
+    fn steps(&mut self, range: &Range<'_>) -> TokenStream {
+        let (soa, cx, inclusive) = (self.soa.clone(), self.cx.clone(), range.inclusive);
+        let (start, end) = (self.constant_bound(range.start), self.constant_bound(range.end));
+        let mut steps = quote!(#soa::Steps::new(#cx, #start, #end, #inclusive));
+        for (adapter, step) in &range.adapters {
+            let step = step.map(|step| self.constant_bound(step));
+            steps.extend(quote!(.#adapter(#cx, #step)));
+        }
+        steps
+    }
+
     fn constant_loop(
         &mut self,
         for_loop: &ExprForLoop,
@@ -92,15 +107,11 @@ impl Lifter<'_> {
         array: Option<&Ident>,
     ) -> TokenStream {
         let (soa, cx, inclusive) = (self.soa.clone(), self.cx.clone(), range.inclusive);
-        let (name, steps) = (self.fresh("counter"), self.fresh("steps"));
-        let (start, end) = (self.constant_bound(range.start), self.constant_bound(range.end));
+        let (name, steps, values) = (self.fresh("counter"), self.fresh("steps"), self.steps(range));
         let mut counters =
             [vec![counter], self.counters_in(range.start), self.counters_in(range.end)].concat();
-        let mut adapters = TokenStream::new();
-        for (adapter, step) in &range.adapters {
-            counters.extend(step.iter().flat_map(|step| self.counters_in(step)));
-            let step = step.map(|step| self.constant_bound(step));
-            adapters.extend(quote!(.#adapter(#cx, #step)));
+        for step in range.adapters.iter().filter_map(|(_, step)| *step) {
+            counters.extend(self.counters_in(step));
         }
         let interval = self.interval(range.start).zip(self.interval(range.end));
         let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
@@ -132,7 +143,18 @@ impl Lifter<'_> {
             None => quote!(#soa::repeat::<#bound, _, _>(#arguments);),
         };
         let lifted = self.loop_scope(&whole, &repeat);
-        quote!({ let #steps = #soa::Steps::new(#cx, #start, #end, #inclusive) #adapters; #lifted })
+        quote!({ let #steps = #values; #lifted })
+    }
+
+    /// A loop with constant bounds, which no row leaves, and whose counter need not be a constant.
+    fn rolled_loop(&mut self, for_loop: &ExprForLoop, range: &Range<'_>) -> TokenStream {
+        let (name, steps) = (self.fresh("counter"), self.steps(range));
+        let (_, round) = self.loop_frames(for_loop.label.as_ref(), false, |this| {
+            this.bind(&name, Binding::Fixed);
+            this.round(Some((&for_loop.pat, &name)), &for_loop.body)
+        });
+        let (soa, cx) = (&self.soa, &self.cx);
+        quote!(#soa::repeat_rolled(#cx, #steps, #[inline(always)] |#name| { #round }))
     }
 
     fn varying_for(&mut self, for_loop: &ExprForLoop, range: &Range<'_>) -> TokenStream {

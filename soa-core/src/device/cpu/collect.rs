@@ -43,9 +43,7 @@ pub(super) fn collectors(
                 blocks: Vec::new(),
             }),
             Role::Histogram => Collector::Counts(vec![0; table.len]),
-            Role::Scatter | Role::Append => {
-                Collector::Log(Log::new(parameter.schema.size()), table.len)
-            }
+            Role::Scatter | Role::Append => Collector::Log(Log::new(parameter.schema), table.len),
             Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => return None,
         };
         Some((index, collector))
@@ -64,11 +62,15 @@ impl Collector {
 
     /// Ends a block of `rows` rows, from 1 to [`DEPOSIT_ROWS`].
     pub(super) fn end_block(&mut self, rows: usize) {
-        if let Self::Parts(parts) = self {
-            let block = with_primitive!(parts.ty, P => parts.merge_deposits::<P>(rows);
+        match self {
+            Self::Log(log, _) => log.end_block(),
+            Self::Counts(_) => {}
+            Self::Parts(parts) => {
+                let block = with_primitive!(parts.ty, P => parts.merge_deposits::<P>(rows);
                 U32 u32, I32 i32, U64 u64, I64 i64, F32 f32, F64 f64;
                 _ => unreachable!("`Reducible` has no other types"));
-            parts.blocks.push(block);
+                parts.blocks.push(block);
+            }
         }
     }
 }
@@ -116,7 +118,6 @@ impl Parts {
 }
 
 /// What the rows of a launch have appended: for each such parameter, the logs in the order of the rows.
-
 #[derive(Default)]
 pub struct Appended(Vec<(usize, Vec<Log>)>);
 
@@ -135,7 +136,7 @@ pub(in crate::device) unsafe fn write_logs(logs: &[Log], room: Span<'_>) {
     let mut first = 0;
     for log in logs {
         // SAFETY: the caller's promise.
-        unsafe { log.write(room, |nth, _| first + nth) };
+        unsafe { log.append_to(room.part(first, log.len())) };
         first += log.len();
     }
 }
@@ -170,7 +171,7 @@ pub(super) unsafe fn deliver(
             }
             (Collector::Log(log, _), ..) if kernel.parameters[index].role == Role::Scatter => {
                 // SAFETY: the caller's promise; a row whose index is out of range makes no entry.
-                unsafe { log.write(target(index), |_, index| index as usize) };
+                unsafe { log.scatter_to(target(index)) };
             }
             (Collector::Log(log, _), Some((last, logs)), _) if *last == index => logs.push(log),
             (Collector::Log(log, _), ..) => appended.0.push((index, vec![log])),

@@ -120,8 +120,7 @@ unsafe fn fill_lists(
             // SAFETY: the caller's promise, and the entries fit.
             unsafe { write_logs(logs, room) };
         } else {
-            let first =
-                logs.iter().flat_map(Log::in_order).nth(room.len).map(|(row, ..)| row as usize);
+            let first = logs.iter().flat_map(Log::rows).nth(room.len);
             left_out = left_out.into_iter().chain(first).min();
         }
         *count = (used + added).try_into().unwrap_or(u32::MAX);

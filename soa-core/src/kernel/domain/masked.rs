@@ -467,15 +467,23 @@ impl<L: Lanes> Domain for Masked<L> {
     }
 
     #[inline(always)]
-    fn emit(&self, port: Port, index: Option<L::Reg<u32>>, write: impl FnOnce(Entries)) {
+    fn emit<T>(&self, port: Port, index: Option<L::Reg<u32>>, write: impl FnOnce(Entries)) {
         let lanes = step!(self, self.acting());
         if lanes != 0 {
             let indices = match index {
                 Some(index) => step!(self, self.lanes.to_array::<u32>(index)),
                 None => [0; MOST_LANES],
             };
+            let lanes = if const { L::WIDTH == 1 } { 1 } else { lanes };
             // SAFETY: the promise made to `new`.
-            write(unsafe { &mut *port.memory.cast::<Log>() }.add(lanes, self.row, &indices));
+            write(unsafe {
+                (*port.memory.cast::<Log>()).add(
+                    size_of::<T>(),
+                    L::WIDTH,
+                    (lanes, self.row),
+                    &indices,
+                )
+            });
         }
     }
 
@@ -489,8 +497,8 @@ impl<L: Lanes> Domain for Masked<L> {
                 #[inline(always)]
                 |lane| {
                     // SAFETY: `emit` has made an entry for each of these lanes, for a record with this leaf.
-                    unsafe { leaf.cast::<P>().write_unaligned(values[lane]) };
-                    leaf = leaf.wrapping_add(entries.stride);
+                    unsafe { leaf.cast::<P>().write(values[lane]) };
+                    leaf = leaf.wrapping_add(entries.size);
                 },
             );
         })

@@ -248,9 +248,9 @@ pub trait Domain: Arithmetic {
     fn deposit<P: Primitive>(&self, port: Self::Port, leaf: usize, value: Self::Reg<P>);
     /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
     fn count(&self, port: Self::Port, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
-    /// Scatters a record to `index`, or else appends it, in the live rows. An index out of range has
+    /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has
     /// been trapped. `write` must [`put`](Self::put) every leaf.
-    fn emit(
+    fn emit<T>(
         &self,
         port: Self::Port,
         index: Option<Self::Reg<u32>>,

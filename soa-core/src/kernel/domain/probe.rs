@@ -213,7 +213,7 @@ impl Domain for Probe {
     fn count(&self, (): (), _: Probed<u32>, _: Probed<u32>) {}
 
     #[inline]
-    fn emit(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}
+    fn emit<T>(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}
 
     #[inline]
     fn put<P: Primitive>(&self, (): (), (): (), _: At, _: Probed<P>) {}

@@ -1,7 +1,8 @@
-//! Loops whose length differs between rows. They run while any row is live.
+//! Loops whose counter is a value of the domain. They run while any row is live.
 
+use super::constant_loop::Steps;
 use super::operators::{add, cast, div, integer, le, lt, mul, ne, not, sub};
-use super::value::{Val, named, overwrite, read, variable};
+use super::value::{Val, lift, named, overwrite, read, variable};
 use crate::kernel::domain::Domain;
 use crate::scalar::Integer;
 
@@ -15,6 +16,74 @@ pub fn proceed_if<D: Domain>(cx: &D, test: Val<bool, D>, after_loop: &mut D::Sco
     cx.enter(&mut branch, false, true);
     cx.join(branch, true);
     cx.any()
+}
+
+/// Runs `body`, which no row leaves, for each of `steps`. GPU code gets a loop and one copy of the
+/// body. The CPU counts in a plain integer and asks no row, so its optimiser may unroll the loop.
+#[inline(always)]
+pub fn repeat_rolled<D: Domain, T: Integer>(
+    cx: &D,
+    steps: Steps<T>,
+    mut body: impl FnMut(Val<T, D>),
+) {
+    if const { D::SYMBOLIC } {
+        let (mut rounds, mut after_loop) = (Rolled::new(cx, &steps), cx.open());
+        cx.begin_loop();
+        loop {
+            if proceed_if(cx, rounds.more(cx), &mut after_loop) {
+                body(rounds.advance(cx));
+            }
+            if !cx.again() {
+                break;
+            }
+        }
+        cx.close(after_loop, false);
+    } else if cx.any() {
+        let mut round = 0;
+        while round < steps.count {
+            body(lift(cx, steps.nth(round)));
+            round += 1;
+        }
+    }
+}
+
+/// The simpler of the two states that reaches some [`Steps`].
+enum Rolled<T: Integer, D: Domain> {
+    Counter(Counter<T, D>),
+    Stepper(Stepper<T, D>),
+}
+
+impl<T: Integer, D: Domain> Rolled<T, D> {
+    #[inline(always)]
+    fn new(cx: &D, steps: &Steps<T>) -> Self {
+        let (first, past) = (steps.nth(0), steps.nth(steps.count));
+        if steps.step == 1 && first < past {
+            return Self::Counter(Counter::new(cx, lift(cx, first), lift(cx, past)));
+        }
+        let stepper = Stepper {
+            next: integer(cx, steps.first as i64),
+            step: integer(cx, steps.step as i64),
+            remaining: integer(cx, steps.count.wrapping_sub(1) as i64),
+            more: lift(cx, steps.count > 0),
+        };
+        Self::Stepper(stepper.start(cx))
+    }
+
+    #[inline(always)]
+    fn more(&self, cx: &D) -> Val<bool, D> {
+        match self {
+            Self::Counter(counter) => counter.more(cx),
+            Self::Stepper(stepper) => stepper.more(cx),
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, cx: &D) -> Val<T, D> {
+        match self {
+            Self::Counter(counter) => counter.advance(cx),
+            Self::Stepper(stepper) => stepper.advance(cx),
+        }
+    }
 }
 
 /// The state of `for _ in start..end`.
