@@ -11,6 +11,9 @@ pub(super) fn gather<T: Record, L: Layout>(rows: View<'_, T, L>, indices: &[usiz
 }
 
 pub(super) fn rearrange<T: Record, L: Layout>(mut rows: ViewMut<'_, T, L>, indices: &[usize]) {
+    if rows.permute_columns(indices) {
+        return;
+    }
     let gathered = rows.gather(indices);
     rows.copy_from_view(gathered.as_view());
 }

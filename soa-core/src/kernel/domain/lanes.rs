@@ -219,11 +219,15 @@ impl<S: Simd> Lanes for SimdLanes<S> {
 
     #[inline(always)]
     fn advance<T>(port: &mut Port) {
+        port.lane += Self::WIDTH;
+        // The optimiser makes a copy of a short loop for this case.
+        if port.is_straight {
+            return;
+        }
         if port.sweep != 0 {
             prefetch(port.ahead, Self::WIDTH * size_of::<T>());
             port.ahead = port.ahead.wrapping_add(port.sweep as usize);
         }
-        port.lane += Self::WIDTH;
         if port.lane == port.lanes {
             port.lane = 0;
             port.block_start = port.block_start.wrapping_add(port.block);

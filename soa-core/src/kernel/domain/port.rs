@@ -31,6 +31,8 @@ pub struct Port {
     /// The next bytes to prefetch, and how far that moves on with each register, if at all.
     pub(super) ahead: *const u8,
     pub(super) sweep: u32,
+    /// Whether the rows are all in one block, and nothing is prefetched.
+    pub(super) is_straight: bool,
     /// For a lookup table: whether an index leads to its row by a shift, a mask and one size of block,
     /// in 32 bits. In SoA, the shift leaves no block.
     pub(super) is_regular: bool,
@@ -54,6 +56,7 @@ impl Port {
         len: 0,
         ahead: std::ptr::null(),
         sweep: 0,
+        is_straight: false,
         is_regular: false,
         structs: 0,
         original: std::ptr::null(),
@@ -73,6 +76,7 @@ impl Port {
             lane,
             // The rows of AoS never end a block, which lets lanes walk a record of one leaf.
             lanes: if mapping.lanes() == 1 { usize::MAX } else { mapping.lanes() },
+            is_straight: mapping.lanes() == 1 || lane + len <= mapping.lanes(),
             block,
             slots: slots.as_ptr(),
             first,
@@ -110,6 +114,7 @@ impl Port {
         let (blocks, lane) = table.mapping.locate(table.first + rows);
         self.ahead = table.memory.wrapping_add(blocks * block + lane * row + bytes);
         self.sweep = (lanes * row) as u32;
+        self.is_straight = false;
     }
 
     #[inline]

@@ -39,6 +39,43 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
             }
         }
     }
+
+    /// Makes row `i` the row that was at `indices[i]` if the layout is SoA, and returns whether it is.
+    /// That needs room for only one column.
+    pub(in crate::table) fn permute_columns(&mut self, indices: &[usize]) -> bool {
+        /// # Safety
+        ///
+        /// `column` has a `W` for each index, and each index names one. `spare` has room for as many.
+        unsafe fn permute<W: Copy>(column: *mut u8, indices: &[usize], spare: &mut Vec<u64>) {
+            let (column, before) = (column.cast::<W>(), spare.as_mut_ptr().cast::<W>());
+            // SAFETY: the caller's promise.
+            unsafe {
+                before.copy_from_nonoverlapping(column, indices.len());
+                for (row, &index) in indices.iter().enumerate() {
+                    column.add(row).write(before.add(index).read());
+                }
+            }
+        }
+        let span = self.shared.span;
+        if *span.mapping.layout() != AnyLayout::Soa {
+            return false;
+        }
+        assert!(indices.len() == span.len && indices.iter().all(|&index| index < span.len));
+        let mut spare = Vec::with_capacity(span.len);
+        for (leaf, slot) in span.mapping.slots().iter().enumerate() {
+            let column = span.address(0, leaf);
+            // SAFETY: checked above; the view is borrowed exclusively, and values that only move stay valid.
+            unsafe {
+                match slot.size {
+                    4 => permute::<u32>(column, indices, &mut spare),
+                    8 => permute::<u64>(column, indices, &mut spare),
+                    2 => permute::<u16>(column, indices, &mut spare),
+                    _ => permute::<u8>(column, indices, &mut spare),
+                }
+            }
+        }
+        true
+    }
 }
 
 impl<T: Record, L: Layout> Table<T, L> {
