@@ -49,22 +49,12 @@ pub fn peers() -> (Vec<Peer<Step>>, Vec<Peer<Measurement>>) {
 
 #[cfg(test)]
 mod tests {
+    use super::gpu::before_and_after;
     use super::{Peer, Track, peers};
 
-    fn agree<X: soa_core::Record + PartialEq + std::fmt::Debug>(
-        kernel: &str,
-        peers: &[Peer<X>],
-        run: impl Fn(&mut soa_core::Table<Track>, &mut soa_core::Table<X>),
-    ) {
-        let workloads = soa_kernels::workloads();
-        let workload = workloads.iter().find(|workload| workload.name() == kernel).unwrap();
-        let (mut tracks, extras): (Vec<Track>, Vec<X>) = workload.generate(999, 1).unwrap().typed();
-        // No generated variance is over its limit.
-        tracks.iter_mut().step_by(7).for_each(|track| track.c = track.c.map(|c| c * 1e7));
-        let rows: Vec<_> = tracks.iter().copied().zip(extras.iter().copied()).collect();
-        let (mut tracks, mut extras) = (tracks.into(), extras.into());
-        run(&mut tracks, &mut extras);
-        let expected: Vec<_> = tracks.into_iter().zip(extras).collect();
+    fn agree<X: PartialEq>(peers: &[Peer<X>], tables: [(Vec<Track>, Vec<X>); 2]) {
+        let [rows, expected] =
+            tables.map(|(tracks, jobs)| Vec::from_iter(tracks.into_iter().zip(jobs)));
         for peer in peers {
             let mut contender = (peer.new)(&rows);
             contender.run();
@@ -78,7 +68,7 @@ mod tests {
     #[test]
     fn every_peer_gives_the_kernels_bits() {
         let (propagate, update) = peers();
-        agree("propagate", &propagate, |a, b| soa_kernels::propagate::run(a, b).unwrap());
-        agree("update", &update, |a, b| soa_kernels::update::run(a, b).unwrap());
+        agree(&propagate, before_and_after("propagate", soa_kernels::propagate::run));
+        agree(&update, before_and_after("update", soa_kernels::update::run));
     }
 }

@@ -9,10 +9,10 @@ use soa_kernels::{Step, Track, propagate, update};
 pub const ARCHITECTURE: i32 = 90;
 
 /// The hand-written kernels.
-pub const SOURCE: &str = include_str!("tracks.cu");
+const SOURCE: &str = include_str!("tracks.cu");
 
 /// How many times the peer's count ours may be.
-const MOST: f64 = 1.1;
+const MAX_RATIO: f64 = 1.1;
 
 /// A track of 96 bytes, so that every row is aligned for wide loads.
 #[derive(Clone, Copy, Record)]
@@ -38,7 +38,7 @@ pub struct Comparison {
     pub unit: &'static str,
     /// The generated kernel's count.
     pub ours: usize,
-    /// The name of the peer in [`SOURCE`].
+    /// The name of the peer in `tracks.cu`.
     pub peer: &'static str,
     /// Its count.
     pub theirs: usize,
@@ -92,9 +92,9 @@ type Count = fn(&Module, &str) -> Option<usize>;
 
 /// Each with how many times the peer's it may be.
 const COUNTS: [(&str, Count, f64); 4] = [
-    ("registers", Module::registers, MOST),
-    ("instructions", Module::instructions, MOST),
-    ("loads", Module::loads, MOST),
+    ("registers", Module::registers, MAX_RATIO),
+    ("instructions", Module::instructions, MAX_RATIO),
+    ("loads", Module::loads, MAX_RATIO),
     ("spilled bytes", Module::spilled_bytes, 0.0),
 ];
 

@@ -1,4 +1,6 @@
-//! `tracks.wgsl` on the adapter of a [`Device`], with wgpu alone. All that can be made once is.
+//! `tracks.wgsl` on the adapter of a [`Device`], with wgpu alone.
+//!
+//! The pipeline and the bind group are made once, so a run only records, submits and waits.
 
 use std::marker::PhantomData;
 
@@ -11,7 +13,7 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use super::{transposed, words};
 use crate::Contender;
 
-/// As in the source.
+/// The `@workgroup_size` of `tracks.wgsl`.
 const WORKGROUP: usize = 128;
 
 /// A hand-written kernel, and its tracks, each with an `X`.
