@@ -107,6 +107,47 @@ agreeing_kernels! {
         }
     }
 
+    fn constant_ranges_that_stay_loops_reach_the_ends_of_their_types(c) {
+        for i in 0..=u8::MAX {
+            c.out[0] += c.a * i as i32;
+        }
+        for i in (i8::MIN..=i8::MAX).rev().step_by(51) {
+            c.out[1] = c.out[1] * 2 + c.b * i as i32;
+        }
+        for i in -7..ROUNDS as i32 {
+            c.out[2] = c.out[2] * 2 + i;
+        }
+        for _ in MANY_ROUNDS..MANY_ROUNDS / 2 {
+            c.out[3] = 0;
+        }
+        for i in u32::MAX - 5..=u32::MAX {
+            c.out[3] += (i % 7) as i32;
+        }
+    }
+
+    fn a_constant_range_that_stays_a_loop_changes_only_the_rows_that_reach_it(c) {
+        let mut sum = c.b;
+        if c.a > 2 {
+            for i in 0..6 {
+                for j in 0..=ROUNDS as i32 {
+                    sum += if j > c.b { i } else { j };
+                }
+                for _ in 0..c.n {
+                    sum += i;
+                }
+            }
+        }
+        c.out[0] = sum;
+        if c.n == 3 {
+            return;
+        }
+        for i in 0..2000 {
+            sum += i & c.a;
+            c.out[1] += 1;
+        }
+        c.out[2] = sum;
+    }
+
     fn labelled_exits_cross_inner_loops(c) {
         'outer: for i in 0..c.n as i32 {
             let mut j = 0;

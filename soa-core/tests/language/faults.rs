@@ -38,6 +38,9 @@ fn risky(c: &mut Case, entries: Rows<Entry>) {
             c.out[2] = c.list[i];
         }
     }
+    for i in 0..9 {
+        c.out[0] += 90 / (c.list[3] + 9 - i);
+    }
     c.out[3] = if c.list[2] == 3 { first([c.a; 0]) } else { end([c.a; 0], c.list[2]) };
 }
 
@@ -62,11 +65,12 @@ fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
         (Case { list: [0, 0, 1, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [0, 0, 2, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [0, 0, 3, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
+        (Case { list: [0, 0, 3, -4, 0], ..SOUND }, Fault::DivisionByZero),
     ];
     for device in soa_testing::own_devices() {
         for layout in layouts() {
             let entries = device.upload(&table(&[Entry::default(); 2], &layout)).unwrap();
-            for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98, 3, 40, 64]) {
+            for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98, 3, 40, 64, 21]) {
                 let mut rows = [SOUND; 99];
                 rows[98] = bad[0].0;
                 rows[lowest] = case;
@@ -81,7 +85,10 @@ fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
             }
             let mut rows = device.upload(&table(&[SOUND; 3], &layout)).unwrap();
             risky::launch(&device, &mut rows, &entries).unwrap();
-            assert_eq!(rows.download().unwrap().read(2).out, [3, 1, 0, 0]);
+            assert_eq!(
+                rows.download().unwrap().read(2).out,
+                [3 + (1..=9).map(|k| 90 / k).sum::<i32>(), 1, 0, 0]
+            );
         }
     }
 }

@@ -197,3 +197,19 @@ pub fn diverges(expr: &Expr) -> bool {
 fn block_diverges(block: &Block) -> bool {
     block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Expr(expr, _) if diverges(expr)))
 }
+
+#[test]
+fn branches_follow_a_guard_whatever_their_conditions_cost() {
+    let all_branches = |block: Block| is_all_branches(&block.stmts);
+    assert!(all_branches(syn::parse_quote!({
+        for i in 0..5 {
+            let limit = R::lit(LIMITS[i]);
+            if c[tri(i, i)] > limit {
+                c[i] = limit.sqrt();
+            }
+        }
+    })));
+    assert!(!all_branches(syn::parse_quote!({
+        c[0] = limit.sqrt();
+    })));
+}

@@ -31,6 +31,15 @@ pub(super) struct Launch<'a> {
 
 type Stages<'a> = [(usize, Stage<'a>)];
 
+/// How a per-row table is walked.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    is_in_place: bool,
+    is_swept: bool,
+}
+
+type Ways = [Way; MOST_PARAMETERS];
+
 /// Whether the kernel is to ask for the table's bytes ahead of time, in one sweep. Processors foresee
 /// columns by themselves, but neither the jumps within a block nor a stage's bursts.
 fn is_swept(parameter: &Parameter, table: Span<'_>) -> bool {
@@ -106,8 +115,7 @@ impl Launch<'_> {
         room.iter_mut().for_each(|port| _ = port.write(Port::UNUSED));
         // SAFETY: each has just been written.
         let ports = unsafe { room.assume_init_mut() };
-        // A bit for each parameter.
-        let (mut in_place, mut swept) = (0_u32, 0_u32);
+        let mut ways = Ways::default();
         for (index, (parameter, argument)) in
             self.kernel.parameters.iter().zip(self.arguments).enumerate()
         {
@@ -117,11 +125,12 @@ impl Launch<'_> {
                     ports[index] = Port::lookup(table);
                 }
                 Argument::Table(table) if parameter.role.is_per_row() => {
-                    swept |= u32::from(is_swept(parameter, table)) << index;
-                    if is_staged(table) {
+                    ways[index] = Way {
+                        is_in_place: !is_staged(table),
+                        is_swept: is_swept(parameter, table),
+                    };
+                    if !ways[index].is_in_place {
                         stages.push((index, Stage::new(parameter, table, self.isa)));
-                    } else {
-                        in_place |= 1 << index;
                     }
                 }
                 Argument::Table(_) => {}
@@ -139,7 +148,7 @@ impl Launch<'_> {
             let len = step.min(rows.end - first);
             collectors.iter_mut().for_each(|(index, collector)| ports[*index] = collector.port());
             // SAFETY: these rows are this thread's.
-            unsafe { self.step(ports, &mut stages, [in_place, swept], first..first + len, sorts) }?;
+            unsafe { self.step(ports, &mut stages, &ways, first..first + len, sorts) }?;
             first += len;
             if first.is_multiple_of(DEPOSIT_ROWS) {
                 collectors.iter_mut().for_each(|(_, collector)| collector.end_block(DEPOSIT_ROWS));
@@ -158,7 +167,7 @@ impl Launch<'_> {
         &self,
         ports: &mut [Port],
         stages: &mut Stages<'_>,
-        [in_place, swept]: [u32; 2],
+        ways: &Ways,
         rows: Range<usize>,
         sorts: bool,
     ) -> Result<(), RowFault> {
@@ -169,13 +178,13 @@ impl Launch<'_> {
                 ports[*index] = stage.fill(first, len, (len + lanes - 1) & !(lanes - 1));
             }
             for (index, _, table) in per_row_tables(self.kernel, self.arguments) {
-                let (table, is_in_place) = (table.part(first, len), in_place >> index & 1 == 1);
+                let (table, Way { is_in_place, is_swept }) = (table.part(first, len), ways[index]);
                 if is_in_place {
                     ports[index] = Port::table(table);
                 }
-                if swept >> index & 1 == 1 {
-                    let skipped = if is_in_place { 0 } else { len };
-                    ports[index].sweep(table, skipped, if is_in_place { AHEAD } else { 0 }, lanes);
+                if is_swept {
+                    let (rows, bytes) = if is_in_place { (0, AHEAD) } else { (len, 0) };
+                    ports[index].sweep(table, rows, bytes, lanes);
                 }
             }
             let order = sorts.then(|| Order::new(self.kernel, self.arguments, first, len));
@@ -185,7 +194,7 @@ impl Launch<'_> {
             match ((self.kernel.host_loop)(self.isa, ports, rows.clone()), &order) {
                 // The tables are as they were, so the rows in their own order find the lowest to fault.
                 (Err(_), Some(_)) => {
-                    return self.step(ports, stages, [in_place, swept], rows, false);
+                    return self.step(ports, stages, ways, rows, false);
                 }
                 (Ok(()), Some(order)) => {
                     stages.iter_mut().for_each(|(_, stage)| stage.unsort(order))
