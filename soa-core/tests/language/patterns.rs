@@ -80,3 +80,28 @@ agreeing_kernels! {
         }
     }
 }
+
+/// The test below, with an arm for each pair of numbers.
+macro_rules! long_match {
+    ($($high:literal)*; $lows:tt) => {
+        long_match!(@pairs [$(($high $lows))*]);
+    };
+    (@pairs [$(($high:literal [$($low:literal)*]))*]) => {
+        agreeing_kernels! {
+            fn a_match_of_hundreds_of_arms_takes_the_first_that_fits(c) {
+                c.out[0] = match (c.a, c.b) {
+                    $($(($high, $low) => 20 * $high + $low,)*)*
+                    (-3, _) => return,
+                    (_, b) if { c.out[1] += 1; b < 0 } => 1000,
+                    _ => 2000,
+                };
+                match (c.a, c.b) {
+                    $(($high, 0) | ($high, 1) => c.a += 1,)*
+                    $(($high, 2) if c.n > 3 => c.out[2] = $high,)*
+                    _ => c.out[3] = 1,
+                }
+            }
+        }
+    };
+}
+long_match!(16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0; [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15]);

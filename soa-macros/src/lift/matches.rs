@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{BinOp, Expr, ExprIf, ExprMatch, ExprRange, Lifetime, Macro, Pat, Token, parse_quote};
 
 use super::Lifter;
-use super::analysis::{block_expr, names_in, ungrouped};
+use super::analysis::{block_expr, diverges, names_in, ungrouped};
 use super::patterns::within;
 use super::subjects::dereferenced;
 
@@ -51,6 +51,24 @@ fn choose(term: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Expr {
     }
 }
 
+/// Each arm of a chain nests one deeper. wgpu takes about a hundred levels, and rustc's stack twice that.
+const MOST_NESTED_ARMS: usize = 32;
+
+#[derive(Clone)]
+struct Arm {
+    test: TokenStream,
+    body: TokenStream,
+    /// Whether it may give a value.
+    ends: bool,
+}
+
+/// `if .. else if .. else ..`. The last arm takes all that is left, as rustc has checked.
+fn chain(arms: &[Arm]) -> Expr {
+    let [earlier @ .., Arm { body: last, .. }] = arms else { return parse_quote!({}) };
+    let earlier = earlier.iter().map(|Arm { test, body, .. }| quote!(if #test #body else));
+    parse_quote!(#(#earlier)* #last)
+}
+
 impl Lifter<'_> {
     /// `for_value` is false where the `match` is a statement.
     pub(super) fn choice(&mut self, choice: &ExprMatch, for_value: bool) -> TokenStream {
@@ -66,19 +84,44 @@ impl Lifter<'_> {
                 let matching = this.matching(pattern, &subject, false);
                 let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
                 let guard = guard.map(|guard| quote!(&& { #bindings #guard }));
-                (quote!(#test #guard), quote!({ #bindings #body }))
+                Arm {
+                    test: quote!(#test #guard),
+                    body: quote!({ #bindings #body }),
+                    ends: !diverges(body),
+                }
             });
-            let mut arms: Vec<_> = arms.collect();
-            // rustc has checked that the last arm takes all that is left.
-            let last = arms.pop().map_or_else(|| quote!({}), |(_, body)| body);
-            let earlier = arms.iter().map(|(test, body)| quote!(if #test #body else));
-            let chain = parse_quote!(#(#earlier)* #last);
+            let arms: Vec<_> = arms.collect();
+            let chain = if arms.len() > MOST_NESTED_ARMS && arms.iter().any(|arm| arm.ends) {
+                this.chains(arms, for_value)
+            } else {
+                chain(&arms)
+            };
             if for_value {
                 let value = this.value(&chain);
                 return quote!({ #setup (#value) });
             }
             let statement = this.statement(&chain);
             quote!({ #setup #statement })
+        })
+    }
+
+    /// Short chains, one after the other. Each runs in the rows that no arm has taken yet.
+    fn chains(&mut self, mut arms: Vec<Arm>, for_value: bool) -> Expr {
+        let (untaken, result) = (self.fresh("untaken"), for_value.then(|| self.fresh("result")));
+        if let Some(result) = &result {
+            for Arm { body, .. } in arms.iter_mut().filter(|arm| arm.ends) {
+                *body = quote!({ #result = #body; });
+            }
+        }
+        let none = Arm { test: quote!(true), body: quote!({ #untaken = true; }), ends: true };
+        let mut groups: Vec<_> = arms.chunks(MOST_NESTED_ARMS).map(<[Arm]>::to_vec).collect();
+        groups.iter_mut().rev().skip(1).for_each(|group| group.push(none.clone()));
+        let (chains, result) = (groups.iter().map(|group| chain(group)), result.as_slice());
+        parse_quote!({
+            let mut #untaken = true;
+            #(let #result;)*
+            #(if #untaken { #untaken = false; #chains; })*
+            #(#result)*
         })
     }
 
