@@ -150,7 +150,7 @@ impl Draft {
         let mut parents = counter;
         for &(counts, len) in levels.iter().rev() {
             let starts = self.table(Schema::of::<Word>(), len);
-            self.add(When::BeforeWrite, &steps::SPREAD, len, &[counts, parents, starts]);
+            self.add(When::BeforeWrite, steps::spreading(), len, &[counts, parents, starts]);
             parents = starts;
         }
         [levels[0].0, parents]
@@ -162,7 +162,7 @@ impl Draft {
         let (copies, index) = (1 << most.ilog2(), self.scratch.len());
         let parts = self.zeros(Schema::of::<Count>(), copies * bins);
         let operands = [parts, Operand::Number(bins as u32), Operand::Bins(histogram)];
-        self.add(When::AfterWrite, &steps::ADD_COPIES, bins, &operands);
+        self.add(When::AfterWrite, steps::adding_copies(), bins, &operands);
         // The kernel knows the bins, and takes the length for the number of copies.
         Operand::Scratch { index, len: copies }
     }

@@ -5,7 +5,7 @@
 
 #![allow(dead_code, reason = "only the lifted twins are called")]
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::domain::{Arithmetic, Domain};
 use super::ir::{Pass, Recorder, Style};
@@ -69,17 +69,20 @@ fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Wo
 }
 
 /// [`spread()`].
-pub(crate) static SPREAD: LazyLock<Routine> = LazyLock::new(|| {
-    let mut routine = step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
-        "spread",
-        &["counts", "parents", "start"],
-        |cx, (counts, parents, start)| {
-            spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
-        },
-    );
-    (routine.parameters[0].reach, routine.parameters[1].reach) = (Reach::Own, Reach::Parent);
-    routine
-});
+pub(crate) fn spreading() -> &'static Routine {
+    static ROUTINE: OnceLock<Routine> = OnceLock::new();
+    ROUTINE.get_or_init(|| {
+        let mut routine = step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
+            "spread",
+            &["counts", "parents", "start"],
+            |cx, (counts, parents, start)| {
+                spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
+            },
+        );
+        (routine.parameters[0].reach, routine.parameters[1].reach) = (Reach::Own, Reach::Parent);
+        routine
+    })
+}
 
 /// Adds a bin of each copy of a histogram to the histogram itself.
 #[kernel_fn]
@@ -92,13 +95,18 @@ fn add_copies(row: RowIndex, copies: Rows<Count>, bins: u32, bin: &mut Count) {
 }
 
 /// [`add_copies()`].
-pub(crate) static ADD_COPIES: LazyLock<Routine> = LazyLock::new(|| {
-    step::<(Lookup<Count>, Uniform<u32>, RowMut<Count>)>(
-        "add_copies",
-        &["copies", "bins", "bin"],
-        |cx, (copies, bins, bin)| add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin),
-    )
-});
+pub(crate) fn adding_copies() -> &'static Routine {
+    static ROUTINE: OnceLock<Routine> = OnceLock::new();
+    ROUTINE.get_or_init(|| {
+        step::<(Lookup<Count>, Uniform<u32>, RowMut<Count>)>(
+            "add_copies",
+            &["copies", "bins", "bin"],
+            |cx, (copies, bins, bin)| {
+                add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin)
+            },
+        )
+    })
+}
 
 /// `(parts: Rows<T>, merged: &mut T, keep: bool)`: merges each [`FAN`] partial results into one,
 /// which replaces `merged`, or with `keep` is merged into it.

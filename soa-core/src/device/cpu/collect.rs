@@ -6,6 +6,14 @@ use crate::kernel::{Kernel, Reduction, Role};
 use crate::scalar::{BinaryOp, Primitive, ScalarType, with_primitive};
 use crate::table::Span;
 
+/// `with_primitive!` for the types that a reduction can have.
+macro_rules! with_reducible {
+    ($ty:expr, $p:ident => $body:expr) => {
+        with_primitive!($ty, $p => $body; U32 u32, I32 i32, U64 u64, I64 i64, F32 f32, F64 f64;
+            _ => unreachable!("`Reducible` has no other types"))
+    };
+}
+
 /// The part of one range of rows in one target.
 pub(super) enum Collector {
     Parts(Parts),
@@ -66,9 +74,7 @@ impl Collector {
             Self::Log(log, _) => log.end_block(),
             Self::Counts(_) => {}
             Self::Parts(parts) => {
-                let block = with_primitive!(parts.ty, P => parts.merge_deposits::<P>(rows);
-                U32 u32, I32 i32, U64 u64, I64 i64, F32 f32, F64 f64;
-                _ => unreachable!("`Reducible` has no other types"));
+                let block = with_reducible!(parts.ty, P => parts.merge_deposits::<P>(rows));
                 parts.blocks.push(block);
             }
         }
@@ -179,7 +185,7 @@ pub(super) unsafe fn deliver(
     }
     for (index, parts) in reductions {
         // SAFETY: the caller's promise.
-        with_primitive!(parts.ty, P => unsafe { merge_into::<P>(&parts, target(index)) });
+        with_reducible!(parts.ty, P => unsafe { merge_into::<P>(&parts, target(index)) });
     }
     appended
 }

@@ -1,6 +1,6 @@
 //! Carries out a [`CopyPlan`], a few rows at a time.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::copy::{CopyPlan, Group, Move};
 use super::transpose::{self, Piece};
@@ -12,6 +12,20 @@ const BATCH: usize = 128;
 
 /// The rows that are copied in one step, which is a multiple of every [`Piece::ROWS`].
 const STEP: usize = 8;
+
+/// `dispatch!`, without the x86 levels that have nothing more to offer for 32 bytes at a time.
+macro_rules! with_shuffles {
+    ($simd:ident => $body:expr) => {{
+        let level = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        match (level.as_avx2(), level.as_sse2().expect("every x86-64 has SSE2")) {
+            (Some($simd), _) => $simd.vectorize(#[inline(always)] || $body),
+            (None, $simd) => $simd.vectorize(#[inline(always)] || $body),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        fearless_simd::dispatch!(level, $simd => $body)
+    }};
+}
 
 impl CopyPlan {
     /// Copies the planned leaves of all rows of `from`.
@@ -41,10 +55,10 @@ impl CopyPlan {
         unsafe {
             match (from.lanes, to.lanes) {
                 (1, 2..) => {
-                    dispatch!(Level::new(), simd => self.transpose::<_, true>(simd, from, to, rows, looks_ahead))
+                    with_shuffles!(simd => self.transpose::<_, true>(simd, from, to, rows, looks_ahead))
                 }
                 (2.., 1) => {
-                    dispatch!(Level::new(), simd => self.transpose::<_, false>(simd, to, from, rows, looks_ahead))
+                    with_shuffles!(simd => self.transpose::<_, false>(simd, to, from, rows, looks_ahead))
                 }
                 _ => self.alike(from, to, rows),
             }
