@@ -1,4 +1,4 @@
-//! Sorting and binning. Both work out the indices first, and then move each row once.
+//! Sorting and binning. Both work out the indices first, and only then move the rows.
 
 use super::{Offsets, Table, View, ViewMut, or_panic};
 use crate::{Layout, Record};

@@ -51,6 +51,11 @@ impl Vector {
         true
     }
 
+    /// Has the name of a method of arrays.
+    fn len(&self) -> i32 {
+        self.y - self.x
+    }
+
     fn dot(&self, other: &Self) -> i32 {
         self.x * other.x + self.y * other.y
     }
@@ -102,6 +107,13 @@ agreeing_kernels! {
         let mut tally = Tally::<3>::new(c.b);
         tally.add(c.n, foreign::median(c.a as f32, c.b as f32, 2.0) as i32);
         c.out[3] = tally.digits();
+    }
+
+    fn a_range_may_end_at_a_method_called_len(c) {
+        let span = Vector::new(c.b, c.a);
+        for i in 0..span.len() {
+            c.out[0] += span.x + i;
+        }
     }
 
     fn arguments_are_evaluated_in_order(c) {

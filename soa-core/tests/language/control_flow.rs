@@ -107,6 +107,7 @@ agreeing_kernels! {
         }
     }
 
+    #[allow(clippy::reversed_empty_ranges)]
     fn constant_ranges_that_stay_loops_reach_the_ends_of_their_types(c) {
         for i in 0..=u8::MAX {
             c.out[0] += c.a * i as i32;

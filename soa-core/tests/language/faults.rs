@@ -105,6 +105,28 @@ fn run_returns_the_lowest_fault_of_all_threads_at_once() {
 }
 
 #[test]
+fn a_fault_ends_a_constant_loop_whose_end_has_wrapped_around() {
+    const ENDLESS: u64 = 0_u64.wrapping_sub(1);
+
+    #[kernel]
+    fn risky(c: &mut Case, entries: Rows<Entry>) {
+        if c.n == 1 {
+            for i in 0..ENDLESS {
+                c.out[0] += entries.get(i as u32).next as i32;
+            }
+        }
+    }
+
+    let entries: Table<Entry> = [Entry::default(); 2].into_iter().collect();
+    for layout in layouts() {
+        let mut rows = [SOUND; 40];
+        rows[21].n = 1;
+        let result = risky::run(&mut table(&rows, &layout), &entries);
+        assert_eq!(fault_of(result), Some((21, Fault::IndexOutOfRange)));
+    }
+}
+
+#[test]
 fn an_empty_lookup_table_faults_only_in_rows_that_read_it() {
     for device in soa_testing::own_devices()
         .into_iter()

@@ -81,7 +81,7 @@ agreeing_kernels! {
     }
 }
 
-/// The test below, with an arm for each pair of numbers.
+/// The tests below, with an arm for each pair of numbers.
 macro_rules! long_match {
     ($($high:literal)*; $lows:tt) => {
         long_match!(@pairs [$(($high $lows))*]);
@@ -99,6 +99,18 @@ macro_rules! long_match {
                     $(($high, 0) | ($high, 1) => c.a += 1,)*
                     $(($high, 2) if c.n > 3 => c.out[2] = $high,)*
                     _ => c.out[3] = 1,
+                };
+            }
+
+            fn a_long_match_on_a_constant_enters_no_other_arm(c) {
+                const fn beyond(i: usize) -> usize {
+                    [4, 0, 2][i - 34]
+                }
+                for i in 0..37_usize {
+                    c.out[0] += match (i / 2, i % 2) {
+                        $(($high, 0) => c.a + $high, ($high, 1) => c.b,)*
+                        _ => c.list[beyond(i)],
+                    };
                 }
             }
         }

@@ -148,7 +148,7 @@ pub fn is_guard(statement: &Stmt) -> bool {
         if guard.else_branch.is_none() && block_diverges(&guard.then_branch))
 }
 
-/// Whether all real work in `statements` is in branches, each of which asks whether a row takes it.
+/// Whether `statements` are little else than branches, each of which asks whether a row takes it.
 pub fn is_all_branches(statements: &[Stmt]) -> bool {
     let is_branch = |statement: &Stmt| match statement {
         Stmt::Expr(Expr::If(branch), _) => !is_cheap(&block_expr(&branch.then_branch)),

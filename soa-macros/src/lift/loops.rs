@@ -32,10 +32,8 @@ impl Lifter<'_> {
         };
         let len = range.literal_len();
         let steps = range.adapters.iter().filter_map(|(_, step)| *step);
-        let is_constant = [range.start, range.end]
-            .into_iter()
-            .chain(steps)
-            .all(|bound| self.is_constant_bound(bound));
+        let bounds: Vec<_> = [range.start, range.end].into_iter().chain(steps).collect();
+        let is_constant = bounds.iter().all(|bound| self.is_constant_bound(bound));
         if is_constant && len.is_none_or(|len| len <= NEVER_UNROLLED) {
             // GPU code has a copy of the body for each round, so this is worth it only if the counter is needed.
             let (errors, counter) = (self.errors.len(), self.names_made);
@@ -47,7 +45,10 @@ impl Lifter<'_> {
             }
             self.errors.truncate(errors);
         }
-        if is_constant && !has_exit(&block_expr(&for_loop.body)) {
+        // With a counter that indexes no array, a `len()` may well be a record's own method.
+        if bounds.iter().all(|bound| self.is_constant(bound))
+            && !has_exit(&block_expr(&for_loop.body))
+        {
             return self.rolled_loop(for_loop, &range);
         }
         self.varying_for(for_loop, &range)

@@ -91,7 +91,9 @@ impl Lifter<'_> {
                 }
             });
             let arms: Vec<_> = arms.collect();
-            let chain = if arms.len() > MOST_NESTED_ARMS && arms.iter().any(|arm| arm.ends) {
+            // The host picks the arm for a constant, and the others must not be entered.
+            let is_long = arms.len() > MOST_NESTED_ARMS && !this.is_constant(&choice.expr);
+            let chain = if is_long && arms.iter().any(|arm| arm.ends) {
                 this.chains(arms, for_value)
             } else {
                 chain(&arms)

@@ -183,6 +183,7 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
 #[inline(always)]
 unsafe fn column<P>(port: Port, before: usize) -> *mut P {
     const GROUP: usize = 5;
+    // This wraps only for AoS of one leaf, where `nth` is 0.
     let (nth, stride) = (before / size_of::<P>(), port.lanes.wrapping_mul(size_of::<P>()));
     // SAFETY: the layout's formula, for a row of the table.
     unsafe {

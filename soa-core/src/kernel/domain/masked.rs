@@ -34,6 +34,7 @@ pub struct Branch<M> {
 
 pub struct Scope<M> {
     before: M,
+    /// The lanes that have left.
     left: M,
 }
 
@@ -268,6 +269,11 @@ impl<L: Lanes> Domain for Masked<L> {
     #[inline(always)]
     fn all_left(&self) -> bool {
         L::WIDTH == 1 && !self.any()
+    }
+
+    #[inline]
+    fn all_faulted(&self) -> bool {
+        step!(self, !self.lanes.any(self.but_not(self.live.get(), self.faulted.get())))
     }
 
     #[inline]

@@ -179,6 +179,12 @@ pub trait Domain: Arithmetic {
         !self.any()
     }
 
+    /// Whether it is known that each live row has faulted.
+    #[inline(always)]
+    fn all_faulted(&self) -> bool {
+        false
+    }
+
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.
     fn trap(&self, test: Self::Reg<bool>, fault: Fault);
 

@@ -44,6 +44,13 @@ impl<T: Integer> Steps<T> {
         Self { step: self.step.wrapping_mul(every), count: self.count.div_ceil(every), ..self }
     }
 
+    /// Whether to run this round. A fault ends a long loop, whose end may be one that wrapped around.
+    #[inline(always)]
+    pub(super) fn goes_on<D: Domain>(&self, cx: &D, round: u64) -> bool {
+        const LONG: u64 = 1024;
+        round < self.count && (self.count <= LONG || !cx.all_faulted())
+    }
+
     #[inline]
     fn bits(&self, round: u64) -> u64 {
         self.first.wrapping_add(self.step.wrapping_mul(round))
@@ -74,7 +81,7 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
         },
     );
     let mut round = BOUND as u64;
-    while round < steps.count && (!exits || cx.any()) {
+    while steps.goes_on(cx, round) && (!exits || cx.any()) {
         body(steps.nth(round));
         round += 1;
     }

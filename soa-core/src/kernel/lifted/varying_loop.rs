@@ -19,7 +19,7 @@ pub fn proceed_if<D: Domain>(cx: &D, test: Val<bool, D>, after_loop: &mut D::Sco
 }
 
 /// Runs `body`, which no row leaves, for each of `steps`. GPU code gets a loop and one copy of the
-/// body. The CPU counts in a plain integer and asks no row, so its optimiser may unroll the loop.
+/// body. The CPU counts in a plain integer, so its optimiser may unroll the loop.
 #[inline(always)]
 pub fn repeat_rolled<D: Domain, T: Integer>(
     cx: &D,
@@ -40,7 +40,7 @@ pub fn repeat_rolled<D: Domain, T: Integer>(
         cx.close(after_loop, false);
     } else if cx.any() {
         let mut round = 0;
-        while round < steps.count {
+        while steps.goes_on(cx, round) {
             body(lift(cx, steps.nth(round)));
             round += 1;
         }

@@ -107,8 +107,9 @@ impl Log {
         let mut next = [0; DEPOSIT_ROWS];
         heads.iter().for_each(|head| next[head[0] as usize % DEPOSIT_ROWS] += 1);
         next.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
-        let (unsorted, start) = (records.to_vec(), records.as_mut_ptr());
-        let places = heads.to_vec().into_iter().map(|head| {
+        let (unsorted, unsorted_heads) = (records.to_vec(), heads.to_vec());
+        let start = records.as_mut_ptr();
+        let places = unsorted_heads.into_iter().map(|head| {
             let place = &mut next[head[0] as usize % DEPOSIT_ROWS];
             heads[*place] = head;
             *place += 1;
