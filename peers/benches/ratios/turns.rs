@@ -22,15 +22,26 @@ pub type Entry<'a> = (&'a mut dyn Contender, usize);
 pub fn race(entries: &mut [Entry<'_>]) -> Vec<Times> {
     const TURNS: std::ops::Range<usize> = 11..2001;
     const TIME_FOR_EACH: Duration = Duration::from_millis(250);
+    /// A core takes this long to adapt to registers of another width. Without untimed runs before a
+    /// brief one, its time would depend on who ran last.
+    const SETTLING: Duration = Duration::from_millis(1);
 
     let mut times: Vec<_> = entries.iter().map(|_| Times(Vec::new())).collect();
     // The first run meets fresh pages.
     entries.iter_mut().for_each(|(contender, _)| _ = time(*contender));
+    let rehearsals = entries.iter_mut().map(|(contender, _)| {
+        let start = Instant::now();
+        time(*contender);
+        SETTLING.div_duration_f64(start.elapsed()) as usize
+    });
+    // All run equally often, so that their results can be compared.
+    let rehearsals = rehearsals.max().unwrap_or(0);
     let end = Instant::now() + TIME_FOR_EACH * entries.len() as u32;
     for turn in (0..TURNS.end).take_while(|&turn| turn < TURNS.start || Instant::now() < end) {
         for index in (0..entries.len()).map(|nth| (turn + nth) % times.len()).collect::<Vec<_>>() {
             let (contender, units) = &mut entries[index];
-            times[index].0.push(time(*contender) / *units as f64);
+            (0..rehearsals).for_each(|_| _ = time(*contender));
+            times[index].0.push(time(*contender).as_secs_f64() * 1e9 / *units as f64);
         }
     }
     times
@@ -42,11 +53,11 @@ pub fn race_alike<const N: usize>(units: usize, all: [&mut dyn Contender; N]) ->
     std::array::from_fn(|_| times.next().expect("times for each"))
 }
 
-fn time(contender: &mut dyn Contender) -> f64 {
+fn time(contender: &mut dyn Contender) -> Duration {
     contender.restore();
     let start = Instant::now();
     contender.run();
-    start.elapsed().as_secs_f64() * 1e9
+    start.elapsed()
 }
 
 /// A contender made of some state and two functions on it.

@@ -36,6 +36,24 @@ fn any_layout_converts_to_any_other() {
 }
 
 #[test]
+fn a_copy_within_one_layout_fills_its_view_wherever_the_blocks_end() {
+    fn copy<L: Layout + Default>() {
+        let (rows, blank) = (rows(200), Mixed::numbered(999));
+        let from = Table::<Mixed, L>::from(&rows[..]);
+        for (source, target, len) in
+            [(0, 0, 200), (32, 96, 64), (96, 0, 77), (3, 0, 90), (0, 5, 90)]
+        {
+            let (mut expected, mut to) = (vec![blank; 200], Table::<Mixed, L>::new());
+            to.resize(200, blank);
+            to.view_mut(target..target + len).copy_from_view(from.view(source..source + len));
+            expected[target..][..len].copy_from_slice(&rows[source..][..len]);
+            assert!(to.to_vec() == expected, "{:?}, {source} to {target}", L::default());
+        }
+    }
+    for_each_layout!(copy);
+}
+
+#[test]
 fn a_conversion_larger_than_the_caches_fills_its_view_and_no_more() {
     fn convert<L: Layout + Default, M: Layout + Default>(rows: &[Mixed]) {
         let (from, len) = (Table::<Mixed, L>::from(rows), rows.len());

@@ -52,7 +52,8 @@ pub(crate) unsafe fn execute(
     }
     // Only the lowest row that faults is reported, so the tasks after it need not run.
     let first_faulty = AtomicUsize::new(usize::MAX);
-    let tasks = (0..rows.div_ceil(share)).into_par_iter();
+    // Left to itself, rayon joins tasks into runs that a thread with nothing to do cannot share.
+    let tasks = (0..rows.div_ceil(share)).into_par_iter().with_max_len(1);
     let results: Vec<_> = (tasks.filter(|&task| task < first_faulty.load(Ordering::Relaxed)))
         .map(|task| {
             let result = launch.run(task * share..rows.min((task + 1) * share));

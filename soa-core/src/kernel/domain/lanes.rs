@@ -8,7 +8,7 @@ use super::{Arithmetic, Port};
 use crate::record::At;
 use crate::scalar::isa::{MOST_LANES, lanes};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, vector};
-use crate::table::prefetch;
+use crate::table::prefetch_pages;
 
 /// Arithmetic on `WIDTH` consecutive rows.
 pub trait Lanes: Arithmetic + Copy {
@@ -226,7 +226,7 @@ impl<S: Simd> Lanes for SimdLanes<S> {
             return;
         }
         if port.sweep != 0 {
-            prefetch(port.ahead, Self::WIDTH * size_of::<T>());
+            prefetch_pages(port.ahead, Self::WIDTH * size_of::<T>());
             port.ahead = port.ahead.wrapping_add(port.sweep as usize);
         }
         if port.lane == port.lanes {

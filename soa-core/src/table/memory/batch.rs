@@ -2,9 +2,10 @@
 
 use fearless_simd::{Level, Simd};
 
+use super::Span;
+use super::caches::{prefetch, prefetch_pages};
 use super::copy::{CopyPlan, Group, Move};
 use super::transpose::{self, Piece};
-use super::{Span, prefetch};
 use crate::layout::Slot;
 
 /// So many structs stay in the first-level cache while each leaf is visited.
@@ -260,7 +261,10 @@ impl<const TO_COLUMNS: bool> Batch<TO_COLUMNS> {
             // The groups of a struct lie 16 bytes apart, so their shares follow each other.
             let later =
                 structs.0.wrapping_add(2 * BATCH * stride + start % stride * (self.rows - 1));
-            prefetch(later, 16 * self.rows);
+            match self.rows {
+                BATCH => prefetch_pages(later, 16 * BATCH),
+                rows => prefetch(later, 16 * rows),
+            }
         }
         // SAFETY: the group's leaves lie side by side in each struct, and in a column each.
         unsafe {

@@ -8,13 +8,32 @@ const CACHE_LINE: usize = 64;
 
 /// Starts to fetch `bytes` bytes, which need not exist, into the second-level cache.
 #[inline(always)]
-pub(crate) fn prefetch(start: *const u8, bytes: usize) {
+pub(super) fn prefetch(start: *const u8, bytes: usize) {
     for _line in (0..bytes.div_ceil(CACHE_LINE)).map(|line| start.wrapping_add(line * CACHE_LINE)) {
         #[cfg(all(target_arch = "x86_64", not(miri)))]
         // SAFETY: it is only a hint, and every x86-64 has SSE.
         unsafe {
             std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.cast());
         }
+    }
+}
+
+/// One step of a sweep that has reached `start`, and moves on by up to `bytes`, which is a constant.
+///
+/// A core fetches from many pages at once much faster than from one. So each step takes a little
+/// of each of the next pages, and a page is whole by the time that the sweep gets there.
+#[inline(always)]
+pub(crate) fn prefetch_pages(start: *const u8, bytes: usize) {
+    const PAGE: usize = 4096;
+    const MOST_PAGES: usize = 16;
+    let lines = bytes.div_ceil(CACHE_LINE).max(1);
+    let lines_of_each = lines.div_ceil(MOST_PAGES);
+    let pages = lines.div_ceil(lines_of_each);
+    // The farther a page is, the less of it has been fetched.
+    let (into_page, lag) = (start.addr() % PAGE, PAGE / pages);
+    let nearest = start.wrapping_sub(into_page).wrapping_add(PAGE - lag + into_page / pages);
+    for page in 0..pages {
+        prefetch(nearest.wrapping_add(page * (PAGE - lag)), lines_of_each * CACHE_LINE);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::layout::{Columns, Layout, Mapping};
+use crate::layout::{AnyLayout, Columns, Layout, Mapping};
 use crate::record::{At, Field, Schema, Visit, visit_leaves};
 use crate::scalar::Scalar;
 
@@ -45,6 +45,27 @@ impl<'a> Span<'a> {
     #[inline(always)]
     pub(crate) fn address(&self, row: usize, leaf: usize) -> *mut u8 {
         self.memory.wrapping_add(self.mapping.offset(self.first + row, leaf))
+    }
+
+    /// Copies as many of the first rows as fill blocks of one AoSoA layout in both spans, and gives
+    /// their number.
+    ///
+    /// # Safety
+    ///
+    /// `to` holds the same record, and has at least these rows. The spans do not overlap, and nothing
+    /// else uses `to` or writes to this one.
+    pub(super) unsafe fn copy_whole_blocks(self, to: Span<'_>) -> usize {
+        let (layout, lanes) = (self.mapping.layout(), self.mapping.lanes());
+        let is_alike = matches!(layout, AnyLayout::Aosoa(_)) && layout == to.mapping.layout();
+        if !is_alike || !self.first.is_multiple_of(lanes) || !to.first.is_multiple_of(lanes) {
+            return 0;
+        }
+        let (blocks, block) =
+            (self.len / lanes, self.mapping.slots().first().map_or(0, |s| s.block));
+        let start = |span: Span<'_>| span.memory.wrapping_add(span.first / lanes * block);
+        // SAFETY: the caller's promise. All bytes of a block are initialised, and belong to no other rows.
+        unsafe { start(self).copy_to_nonoverlapping(start(to), blocks * block) };
+        blocks * lanes
     }
 
     /// [`address`](Self::address), with what the types know filled in.

@@ -134,7 +134,8 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
                 (0..from.len).for_each(|row| to.write::<T, M>(row, from.read::<T, L>(row)));
             } else {
-                convert(from, to);
+                let done = from.copy_whole_blocks(to);
+                convert(from.part(done, from.len - done), to.part(done, from.len - done));
             }
         }
     }
