@@ -7,6 +7,8 @@ pub mod gpu;
 mod lanes;
 mod physics;
 
+use std::time::{Duration, Instant};
+
 use soa_kernels::{Measurement, Step, Track};
 
 /// One way to do some work, which is timed in turns with others.
@@ -15,6 +17,14 @@ pub trait Contender {
     fn restore(&mut self);
     /// What is timed.
     fn run(&mut self);
+
+    /// Restores the input, and times a run.
+    fn time(&mut self) -> Duration {
+        self.restore();
+        let start = Instant::now();
+        self.run();
+        start.elapsed()
+    }
 }
 
 /// A contender on tracks, each with an `X` that says what to do with it.

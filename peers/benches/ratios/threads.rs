@@ -1,38 +1,62 @@
 //! Two threads beside one.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use soa_kernels::{Step, propagate};
 use soa_peers::{Contender, OnTracks};
 
+use crate::SIZES;
 use crate::report::{Report, Target};
 use crate::tracks::Ours;
 use crate::turns::{contender, race_alike};
 
 /// These stay in the last-level cache. What fits the second is over before a thread has woken up.
-const ROWS: usize = 100_000;
+const IN_CACHE: usize = 100_000;
+
+/// A contender whose clock runs on a thread of the pool, since getting there is no part of a launch.
+struct InPool<'a, C>(&'a ThreadPool, C);
+
+impl<C: Contender + Send> Contender for InPool<'_, C> {
+    fn restore(&mut self) {
+        self.1.restore();
+    }
+
+    fn run(&mut self) {
+        self.0.install(|| self.1.run());
+    }
+
+    fn time(&mut self) -> Duration {
+        self.0.install(|| self.1.time())
+    }
+}
 
 pub fn measure(report: &mut Report) {
+    at_size(report, IN_CACHE, Target::Speed(1.8));
+    at_size(report, SIZES[1], Target::Context);
+}
+
+fn at_size(report: &mut Report, rows: usize, target: Target) {
     let pools = [1, 2].map(|n| ThreadPoolBuilder::new().num_threads(n).build().expect("threads"));
     let [mut one, mut two] = pools.each_ref().map(|pool| {
-        let ours = Ours::<Step>::new("propagate", ROWS, "soa", |(a, b)| propagate::run(a, b));
-        contender(ours, Contender::restore, |ours| pool.install(|| ours.run()))
+        InPool(pool, Ours::<Step>::new("propagate", rows, "soa", |(a, b)| propagate::run(a, b)))
     });
     // Two processors may be threads of one core, or be shared with other machines.
-    let [mut bare_one, mut bare_two] =
-        pools.each_ref().map(|pool| contender(pool, |_| {}, |pool| multiply(pool)));
-    let [a, b, c, d] = race_alike(ROWS, [&mut two, &mut one, &mut bare_two, &mut bare_one]);
-    assert!(one.state.rows() == two.state.rows());
-    report.compare(("`propagate`, two threads", &a), ROWS, ("one thread", &b), Target::Speed(1.8));
-    report.compare(("bare arithmetic, two threads", &c), ROWS, ("one thread", &d), Target::Context);
+    let [mut bare_one, mut bare_two] = pools
+        .each_ref()
+        .map(|pool| InPool(pool, contender(pool, |_| {}, |pool| multiply(pool, rows))));
+    let [a, b, c, d] = race_alike(rows, [&mut two, &mut one, &mut bare_two, &mut bare_one]);
+    assert!(one.1.rows() == two.1.rows());
+    report.compare(("`propagate`, two threads", &a), rows, ("one thread", &b), target);
+    report.compare(("bare arithmetic, two threads", &c), rows, ("one thread", &d), Target::Context);
 }
 
 /// About as much arithmetic as the kernel's, in registers, shared evenly.
-fn multiply(pool: &ThreadPool) {
+fn multiply(pool: &ThreadPool, rows: usize) {
     pool.broadcast(|context| {
         let mut values = black_box([1.0_f32; 48]);
-        for _ in 0..2 * ROWS / context.num_threads() {
+        for _ in 0..2 * rows / context.num_threads() {
             values = values.map(|value| value * 0.5 + 1.0);
         }
         black_box(values);

@@ -28,10 +28,10 @@ pub fn race(entries: &mut [Entry<'_>]) -> Vec<Times> {
 
     let mut times: Vec<_> = entries.iter().map(|_| Times(Vec::new())).collect();
     // The first run meets fresh pages.
-    entries.iter_mut().for_each(|(contender, _)| _ = time(*contender));
+    entries.iter_mut().for_each(|(contender, _)| _ = contender.time());
     let rehearsals = entries.iter_mut().map(|(contender, _)| {
         let start = Instant::now();
-        time(*contender);
+        contender.time();
         SETTLING.div_duration_f64(start.elapsed()) as usize
     });
     // All run equally often, so that their results can be compared.
@@ -40,8 +40,8 @@ pub fn race(entries: &mut [Entry<'_>]) -> Vec<Times> {
     for turn in (0..TURNS.end).take_while(|&turn| turn < TURNS.start || Instant::now() < end) {
         for index in (0..entries.len()).map(|nth| (turn + nth) % times.len()).collect::<Vec<_>>() {
             let (contender, units) = &mut entries[index];
-            (0..rehearsals).for_each(|_| _ = time(*contender));
-            times[index].0.push(time(*contender).as_secs_f64() * 1e9 / *units as f64);
+            (0..rehearsals).for_each(|_| _ = contender.time());
+            times[index].0.push(contender.time().as_secs_f64() * 1e9 / *units as f64);
         }
     }
     times
@@ -51,13 +51,6 @@ pub fn race(entries: &mut [Entry<'_>]) -> Vec<Times> {
 pub fn race_alike<const N: usize>(units: usize, all: [&mut dyn Contender; N]) -> [Times; N] {
     let mut times = race(&mut all.map(|contender| (contender, units))).into_iter();
     std::array::from_fn(|_| times.next().expect("times for each"))
-}
-
-fn time(contender: &mut dyn Contender) -> Duration {
-    contender.restore();
-    let start = Instant::now();
-    contender.run();
-    start.elapsed()
 }
 
 /// A contender made of some state and two functions on it.

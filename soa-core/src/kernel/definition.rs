@@ -47,6 +47,8 @@ pub struct Kernel {
     pub(crate) cost: usize,
     /// How many leaves of per-row tables a row loads, plus how many it stores.
     pub(crate) leaves_moved: usize,
+    /// The bytes of those.
+    pub(crate) bytes_moved: usize,
     /// `Program::rounds`, unless the order of the rows matters.
     pub(crate) rounds: Terms,
     /// For tables that stay in the caches near the core, and for larger ones.
@@ -69,9 +71,12 @@ impl Kernel {
         let totals = parameters.iter_mut().filter(|parameter| parameter.role.is_total());
         totals.flat_map(|total| &mut total.access).for_each(|leaf| leaf.written = true);
         let per_row = parameters.iter().filter(|parameter| parameter.role.is_per_row());
-        let leaves = per_row.flat_map(|parameter| &parameter.access);
-        let leaves_moved =
-            leaves.map(|leaf| usize::from(leaf.loaded) + usize::from(leaf.written)).sum();
+        let (mut leaves_moved, mut bytes_moved) = (0, 0);
+        for (access, leaf) in per_row.flat_map(|p| p.access.iter().zip(p.schema.leaves())) {
+            let moves = usize::from(access.loaded) + usize::from(access.written);
+            leaves_moved += moves;
+            bytes_moved += moves * leaf.ty().size();
+        }
         let (name, cost, routines) = (exact.name, exact.program.cost(), Default::default());
         let keeps_order = takes_row_index || parameters.iter().any(|p| p.role.is_target());
         let rounds = if keeps_order { Terms::new() } else { exact.program.rounds() };
@@ -88,6 +93,7 @@ impl Kernel {
             signature,
             cost,
             leaves_moved,
+            bytes_moved,
             rounds,
             contests: Default::default(),
             host_loop,

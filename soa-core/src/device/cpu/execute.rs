@@ -1,10 +1,7 @@
 //! Runs a kernel over host tables: picks the lanes, and shares the rows among threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use rayon::prelude::*;
-
 use super::collect::{self, Appended};
+use super::threads::each_task;
 use super::walk::{Launch, NEAR_CACHE};
 use crate::device::Argument;
 use crate::kernel::domain::DEPOSIT_ROWS;
@@ -50,17 +47,8 @@ pub(crate) unsafe fn execute(
         // SAFETY: the caller's promise.
         return Ok(unsafe { collect::deliver(kernel, arguments, [collected]) });
     }
-    // Only the lowest row that faults is reported, so the tasks after it need not run.
-    let first_faulty = AtomicUsize::new(usize::MAX);
-    // Left to itself, rayon joins tasks into runs that a thread with nothing to do cannot share.
-    let tasks = (0..rows.div_ceil(share)).into_par_iter().with_max_len(1);
-    let results: Vec<_> = (tasks.filter(|&task| task < first_faulty.load(Ordering::Relaxed)))
-        .map(|task| {
-            let result = launch.run(task * share..rows.min((task + 1) * share));
-            result.inspect_err(|_| _ = first_faulty.fetch_min(task, Ordering::Relaxed))
-        })
-        .collect();
-    let collected: Vec<_> = results.into_iter().collect::<Result<_, _>>().map_err(fault)?;
+    let task = |task: usize| launch.run(task * share..rows.min((task + 1) * share));
+    let collected = each_task(rows.div_ceil(share), task).map_err(fault)?;
     // SAFETY: the caller's promise.
     Ok(unsafe { collect::deliver(kernel, arguments, collected) })
 }

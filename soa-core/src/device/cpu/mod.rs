@@ -4,6 +4,7 @@ mod collect;
 mod execute;
 mod grouping;
 mod stage;
+mod threads;
 mod walk;
 
 use std::sync::{Arc, Mutex};

@@ -10,8 +10,15 @@ use crate::layout::{Mapping, Slot};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
-/// The most rows in a stage: a multiple of every register, and few enough to stay in the first cache.
+/// The most rows in a stage: a multiple of every register.
 pub(super) const ROWS: usize = 256;
+
+/// So many rows, each of which moves `bytes`, stay in the first cache from their fetching to their
+/// return. With fewer than the least, the cost of each step would outweigh that.
+pub(super) fn rows_that_fit(bytes: usize) -> usize {
+    const FIRST_CACHE: usize = 32 << 10;
+    [ROWS, ROWS / 2].into_iter().find(|rows| rows * bytes <= FIRST_CACHE).unwrap_or(ROWS / 4)
+}
 
 /// Enough for a few kernels that take turns.
 const MOST_SPARE: usize = 16;

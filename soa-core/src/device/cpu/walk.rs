@@ -139,9 +139,8 @@ impl Launch<'_> {
         let step = match (stages.is_empty(), collectors.is_empty()) {
             (true, true) => rows.len(),
             (true, false) => DEPOSIT_ROWS,
-            // The stages of wide records would not fit the first cache.
-            (false, _) if self.kernel.leaves_moved > 64 && !sorts => stage::ROWS / 4,
-            (false, _) => stage::ROWS,
+            (false, _) if sorts => stage::ROWS,
+            (false, _) => stage::rows_that_fit(self.kernel.bytes_moved),
         };
         let mut first = rows.start;
         while first < rows.end {
