@@ -190,7 +190,7 @@ pub trait Domain: Arithmetic {
 
     /// The number of this row in the launch.
     fn row(&self) -> Self::Reg<u32>;
-    /// A leaf of this row. `before` is from [`Columns`](crate::layout::Columns), and only SIMD lanes need it.
+    /// A leaf of this row. `before` is from `layout::Columns`, and only SIMD lanes need it.
     fn load<P: Primitive>(&self, port: Self::Port, at: At, before: usize) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
     fn store<P: Primitive>(&self, port: Self::Port, at: At, before: usize, value: Self::Reg<P>);
