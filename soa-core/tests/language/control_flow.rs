@@ -149,6 +149,16 @@ agreeing_kernels! {
         c.out[2] = sum;
     }
 
+    fn a_wrapped_end_does_no_harm_where_no_row_gets_to_it(c) {
+        for i in 0..4_usize {
+            if (c.n as usize) < i {
+                for j in 0..i - 1 {
+                    c.out[0] += c.list[j];
+                }
+            }
+        }
+    }
+
     fn labelled_exits_cross_inner_loops(c) {
         'outer: for i in 0..c.n as i32 {
             let mut j = 0;

@@ -127,6 +127,22 @@ fn a_fault_ends_a_constant_loop_whose_end_has_wrapped_around() {
 }
 
 #[test]
+#[should_panic = "4294967295 rounds cannot be written out"]
+fn a_wrapped_end_that_no_fault_is_sure_to_cut_short_is_refused_at_the_first_use() {
+    #[kernel]
+    fn endless(c: &mut Case) {
+        for i in 0..2_u32 {
+            for j in 0..i - 1 {
+                if c.a > 0 {
+                    c.out[0] += c.list[j as usize];
+                }
+            }
+        }
+    }
+    endless::run(&mut table(&[SOUND], &layouts()[0])).unwrap();
+}
+
+#[test]
 fn an_empty_lookup_table_faults_only_in_rows_that_read_it() {
     for device in soa_testing::own_devices()
         .into_iter()

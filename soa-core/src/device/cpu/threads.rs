@@ -34,8 +34,9 @@ pub(super) fn each_task<T: Send, E: Send>(
             helpers_are_done.store(true, Ordering::Relaxed);
         });
         work();
-        let start = Instant::now();
-        while !helpers_are_done.load(Ordering::Relaxed) && start.elapsed() < PATIENCE {
+        // One of rayon's threads has its own way to wait, and may have to run that job itself.
+        let (spins, start) = (rayon::current_thread_index().is_none(), Instant::now());
+        while spins && !helpers_are_done.load(Ordering::Relaxed) && start.elapsed() < PATIENCE {
             std::hint::spin_loop();
         }
     });

@@ -182,7 +182,7 @@ pub trait Domain: Arithmetic {
     /// Whether it is known that each live row has faulted.
     #[inline(always)]
     fn all_faulted(&self) -> bool {
-        false
+        !self.any()
     }
 
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.

@@ -171,7 +171,11 @@ impl Domain for Probe {
     }
 
     #[inline]
-    fn trap(&self, _: Probed<bool>, _: Fault) {}
+    fn trap(&self, test: Probed<bool>, _: Fault) {
+        if matches!(test.known, Some(true)) {
+            self.reachable.set(false);
+        }
+    }
 
     #[inline]
     fn load<P: Primitive>(&self, (): (), _: At, _: usize) -> Probed<P> {

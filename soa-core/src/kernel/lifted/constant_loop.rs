@@ -9,6 +9,12 @@ use crate::kernel::domain::Domain;
 use crate::scalar::{Integer, Primitive, Scalar};
 use crate::unroll::unroll;
 
+/// A loop of more rounds than this looks for faults in each.
+const LONG: u64 = 1024;
+
+/// A loop of more rounds than this cannot be written out.
+const ENDLESS: u64 = 1 << 24;
+
 /// The values of a counter: `first`, `first + step`, and so on, `count` in all.
 pub struct Steps<T> {
     pub(super) first: u64,
@@ -47,7 +53,6 @@ impl<T: Integer> Steps<T> {
     /// Whether to run this round. A fault ends a long loop, whose end may be one that wrapped around.
     #[inline(always)]
     pub(super) fn goes_on<D: Domain>(&self, cx: &D, round: u64) -> bool {
-        const LONG: u64 = 1024;
         round < self.count && (self.count <= LONG || !cx.all_faulted())
     }
 
@@ -82,6 +87,14 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
     );
     let mut round = BOUND as u64;
     while steps.goes_on(cx, round) && (!exits || cx.any()) {
+        if const { D::RECORDS } {
+            assert!(
+                round < LONG || steps.count <= ENDLESS,
+                "a kernel's loop of {} rounds cannot be written out, as its counter's use needs; \
+                 if its end has wrapped around, guard it with a constant test, such as `if i > 0`",
+                steps.count
+            );
+        }
         body(steps.nth(round));
         round += 1;
     }

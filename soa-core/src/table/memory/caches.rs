@@ -21,7 +21,7 @@ pub(super) fn prefetch(start: *const u8, bytes: usize) {
 /// One step of a sweep that has reached `start`, and moves on by up to `bytes`, which is a constant.
 ///
 /// A core fetches from many pages at once much faster than from one. So each step takes a little
-/// of each of the next pages, and a page is whole by the time that the sweep gets there.
+/// of each of the next pages, and each line is asked for before the sweep gets to it.
 #[inline(always)]
 pub(crate) fn prefetch_pages(start: *const u8, bytes: usize) {
     const PAGE: usize = 4096;

@@ -133,8 +133,9 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
                 (0..from.len).for_each(|row| to.write::<T, Aos>(row, from.read::<T, Aos>(row)));
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
                 (0..from.len).for_each(|row| to.write::<T, M>(row, from.read::<T, L>(row)));
-            } else {
-                let done = from.copy_whole_blocks(to);
+            } else if let done = from.copy_whole_blocks(to)
+                && done < from.len
+            {
                 convert(from.part(done, from.len - done), to.part(done, from.len - done));
             }
         }
