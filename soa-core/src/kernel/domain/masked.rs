@@ -75,11 +75,16 @@ impl<L: Lanes> Masked<L> {
         Some((lane, found))
     }
 
-    /// The lanes whose effects count: they are live, have not faulted, and repeat no other.
+    /// The live lanes that have not faulted.
+    #[inline(always)]
+    fn sound(&self) -> Mask<L> {
+        self.but_not(self.live.get(), self.faulted.get())
+    }
+
+    /// The lanes whose effects count: they are sound, and repeat no other.
     #[inline(always)]
     fn acting(&self) -> u64 {
-        let sound = self.but_not(self.live.get(), self.faulted.get());
-        self.lanes.to_bits(sound) & ((2 << self.last_lane) - 1)
+        self.lanes.to_bits(self.sound()) & ((2 << self.last_lane) - 1)
     }
 
     #[inline(always)]
@@ -255,7 +260,7 @@ impl<L: Lanes> Domain for Masked<L> {
     #[inline]
     fn again(&self) -> bool {
         step!(self, {
-            self.live.set(self.but_not(self.live.get(), self.faulted.get()));
+            self.live.set(self.sound());
             self.any()
         })
     }
@@ -273,7 +278,7 @@ impl<L: Lanes> Domain for Masked<L> {
 
     #[inline]
     fn all_faulted(&self) -> bool {
-        step!(self, !self.lanes.any(self.but_not(self.live.get(), self.faulted.get())))
+        step!(self, !self.lanes.any(self.sound()))
     }
 
     #[inline]
