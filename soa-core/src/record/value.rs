@@ -22,6 +22,23 @@ pub(crate) fn placeholder<T: Field>() -> T {
     unsafe { value.assume_init() }
 }
 
+/// Writes `value` but not its padding, which would un-initialise the bytes at `to`.
+///
+/// # Safety
+///
+/// `to` has room for a `T`.
+#[cfg(feature = "workload")]
+pub(crate) unsafe fn write_leaves<T: Field>(value: &T, to: *mut T) {
+    struct Leaves(*const u8, *mut u8);
+    impl Visit for Leaves {
+        fn leaf<S: Scalar>(&mut self, At { offset, .. }: At) {
+            // SAFETY: a leaf of both values.
+            unsafe { self.1.add(offset).copy_from(self.0.add(offset), size_of::<S>()) }
+        }
+    }
+    visit_leaves::<T>(Leaves(std::ptr::from_ref(value).cast(), to.cast()));
+}
+
 /// The step of [`to_twin`].
 pub(crate) trait Convert<F: Family> {
     fn convert<S: Scalar>(&self, leaf: S) -> F::Of<S>;

@@ -8,6 +8,24 @@ use crate::{AnyLayout, Error, Field, Histogram, Max, Min, Reducible, Schema, Sum
 /// itself. The row index has no element.
 ///
 /// Tuples of 1 to 12 elements implement it, and nothing else can.
+///
+/// As in a [`Table`](crate::Table), a row cannot have a `usize`, which a generic record could hide:
+///
+/// ```compile_fail,E0080
+/// use soa_core::prelude::*;
+/// use soa_core::workload::Workload;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Pair<T> { low: T, high: T }
+///
+/// #[kernel]
+/// fn widen(pair: &mut Pair<usize>) {
+///     pair.high += 1;
+/// }
+///
+/// let generate = |rows, _: &mut _| (vec![Pair { low: 1, high: 2 }; rows],);
+/// Workload::new("widen", widen::kernel(), generate, |_, _| Ok(()));
+/// ```
 pub trait Arguments: Erase {}
 
 impl<D: Erase> Arguments for D {}
@@ -44,11 +62,11 @@ impl<T: Field> Element for T {
     type Row = T;
 
     fn to_table(&self) -> Result<RawTable, Error> {
-        RawTable::from_slice(&[*self], AnyLayout::Aos)
+        RawTable::from_uniform(self)
     }
 
     fn from_table(table: &RawTable) -> Self {
-        table.to_vec()[0]
+        table.to_uniform()
     }
 }
 

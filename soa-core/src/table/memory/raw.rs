@@ -46,6 +46,24 @@ impl RawTable {
         Ok(table)
     }
 
+    /// A uniform, as one AoS row. That is the value itself, so unlike any other row it may have a `usize`.
+    #[cfg(feature = "workload")]
+    pub(crate) fn from_uniform<T: Field>(value: &T) -> Result<Self, Error> {
+        let mut table = Self::with_capacity(Schema::of::<T>(), AnyLayout::Aos, 1)?;
+        // SAFETY: the table has room for a `T`, aligned, and is not shared yet.
+        unsafe { crate::record::write_leaves(value, table.buffer.start().cast()) };
+        table.len = 1;
+        Ok(table)
+    }
+
+    /// The reverse of [`from_uniform`](Self::from_uniform). Panics unless the first row is a `T` in AoS.
+    #[cfg(feature = "workload")]
+    pub(crate) fn to_uniform<T: Field>(&self) -> T {
+        assert!(self.schema().describes::<T>());
+        // SAFETY: a valid `T`.
+        unsafe { self.value(0).start().cast::<T>().read_unaligned() }
+    }
+
     /// An AoS table in the memory of `rows`.
     pub(super) fn from_vec<T: Field + bytemuck::NoUninit>(rows: Vec<T>) -> Self {
         let len = rows.len();

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::layout::{AnyLayout, Columns, Layout, Mapping};
-use crate::record::{At, Field, Schema, Visit, visit_leaves};
+use crate::record::{At, Field, Schema, Visit, must_be_storable, visit_leaves};
 use crate::scalar::Scalar;
 
 /// Valid rows of a table that outlives `'a`. Whether they may be written is its holder's knowledge.
@@ -135,6 +135,8 @@ impl<'a> Span<'a> {
                 }
             }
         }
+        // All typed rows pass through here, and a `usize` is wider than its place in a table.
+        const { must_be_storable::<T>() };
         let row = Self { first: self.first + row, ..*self };
         let in_columns = L::in_columns(row.mapping, row.first);
         visit_leaves::<T>(Transfer::<T, L, WRITE> {
