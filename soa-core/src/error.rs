@@ -7,10 +7,11 @@ use std::{fmt, io};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A row of a kernel did something that would panic in plain Rust.
+    /// A row of a kernel did something that would panic in plain Rust, or found a list full.
     ///
-    /// The tables that the kernel writes then hold valid but unspecified values.
-    #[error("kernel `{kernel}`, row {row}: {fault}")]
+    /// After [`Fault::ListFull`], all but the full lists are complete. After any other fault, the
+    /// tables that the kernel writes hold valid but unspecified values.
+    #[error("kernel `{kernel}`, row {row}: {}", cause(*fault, overflows))]
     #[non_exhaustive]
     Fault {
         /// The kernel's name.
@@ -19,6 +20,8 @@ pub enum Error {
         row: usize,
         /// What that row did.
         fault: Fault,
+        /// For [`Fault::ListFull`], each list that was full, starting with that row's. Otherwise empty.
+        overflows: Vec<Overflow>,
     },
 
     /// The arguments of a launch do not go together, such as per-row tables of unequal length.
@@ -151,6 +154,35 @@ fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>)
     format!("{}{line}{row}{column}", path.display())
 }
 
+fn cause(fault: Fault, overflows: &[Overflow]) -> String {
+    let lists = Vec::from_iter(overflows.iter().map(Overflow::to_string));
+    match lists.len() {
+        0 => fault.to_string(),
+        1 => format!("{}; give the list more capacity", lists[0]),
+        _ => format!("{}; give the lists more capacity", lists.join("; ")),
+    }
+}
+
+/// A [`DeviceList`](crate::DeviceList) that had no room for all that was appended to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Overflow {
+    /// The name of the kernel's parameter.
+    pub list: &'static str,
+    /// The capacity that would have been enough, for the rows that the list already held and for all
+    /// launches that were waited for.
+    pub needed: u64,
+    /// The capacity that it has.
+    pub capacity: usize,
+}
+
+impl fmt::Display for Overflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { list, needed, capacity } = self;
+        write!(f, "the list `{list}` is full: it needed room for {needed} rows and has {capacity}")
+    }
+}
+
 /// What a row of a kernel did wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -161,7 +193,7 @@ pub enum Fault {
     DivisionByZero,
     /// It divided the least value of a signed integer type by −1.
     DivisionOverflow,
-    /// It appended to a [`DeviceList`](crate::DeviceList) that had no room left.
+    /// It appended to a [`DeviceList`](crate::DeviceList) that had no room left. The row went on.
     ListFull,
 }
 

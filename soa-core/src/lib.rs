@@ -109,7 +109,7 @@ pub use device::{
     Backend, Clock, Device, DeviceInfo, DeviceKind, DeviceList, DeviceTable, DeviceTotal, Elapsed,
     Math, Tuning,
 };
-pub use error::{Error, Fault};
+pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]
 pub use io::ReadOptions;
 pub use kernel::{

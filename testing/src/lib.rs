@@ -110,7 +110,7 @@ pub fn all_devices() -> Vec<Device> {
     cpus.chain(gpu_devices()).collect()
 }
 
-/// [`all_devices`], opened anew. A fault goes to whoever waits next, so a test that causes one shares no device.
+/// [`all_devices`], opened anew. It is for a test that sets or reads what clones share, such as the memory budget.
 pub fn own_devices() -> Vec<Device> {
     all_devices()
         .iter()

@@ -38,7 +38,7 @@ pub(super) struct Flags {
     #[arg(long, default_value = "cpu")]
     device: String,
 
-    /// exact, or fast to let the device fuse operations and append in any order
+    /// exact, or fast to let the device fuse operations
     #[arg(long, default_value = "exact")]
     math: Math,
 

@@ -34,7 +34,7 @@ pub(super) struct Selection {
     #[arg(long, value_name = "N", default_value_t = SEED, conflicts_with = "input")]
     pub seed: u64,
 
-    /// exact, or fast to let a device fuse operations and append in any order
+    /// exact, or fast to let a device fuse operations
     #[arg(long, default_value = "exact")]
     pub math: Math,
 

@@ -40,9 +40,8 @@ fn matrix(device: &Device, oracle: &Device) -> Vec<String> {
     refused
 }
 
-/// A list that has to grow is a fault first, which must not reach another test.
-fn own(backend: Backend) -> impl Iterator<Item = Device> {
-    soa_testing::own_devices().into_iter().filter(move |device| device.info().backend == backend)
+fn devices_of(backend: Backend) -> impl Iterator<Item = Device> {
+    soa_testing::all_devices().into_iter().filter(move |device| device.info().backend == backend)
 }
 
 fn one_row_at_a_time() -> Device {
@@ -51,17 +50,18 @@ fn one_row_at_a_time() -> Device {
 
 #[test]
 fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
-    own(Backend::Cpu).for_each(|cpu| assert!(matrix(&cpu, &one_row_at_a_time()).is_empty()));
+    devices_of(Backend::Cpu).for_each(|cpu| assert!(matrix(&cpu, &one_row_at_a_time()).is_empty()));
 }
 
 #[test]
 fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
-    own(Backend::Cuda).for_each(|cuda| assert!(matrix(&cuda, &one_row_at_a_time()).is_empty()));
+    devices_of(Backend::Cuda)
+        .for_each(|cuda| assert!(matrix(&cuda, &one_row_at_a_time()).is_empty()));
 }
 
 #[test]
 fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
-    for wgpu in own(Backend::Wgpu) {
+    for wgpu in devices_of(Backend::Wgpu) {
         let refused = matrix(&wgpu, &wgpu);
         assert!(refused.is_empty() || wgpu.info().kind == DeviceKind::Gpu, "{refused:?}");
     }
@@ -114,7 +114,7 @@ fn three_million_tracks_get_the_cpus_answer_on_wgpu_in_every_layout() {
 
 #[test]
 fn fast_arithmetic_passes_the_same_checks() {
-    for device in own(Backend::Wgpu).chain(own(Backend::Cuda)) {
+    for device in devices_of(Backend::Wgpu).chain(devices_of(Backend::Cuda)) {
         for workload in soa_kernels::workloads() {
             let verdict = workload.verify(&device.with_math(Math::Fast), &AnyLayout::Soa, 3001);
             let verdict =

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::budget::Budget;
+use super::faults::Outcome;
 use super::storage::{Room, Storage, Stored};
 use super::timing::Lap;
 use super::{DeviceInfo, Math, RawDeviceTable};
@@ -45,6 +46,15 @@ pub(crate) struct Manner {
     pub shape: LaunchShape,
     /// Whether a [`Lap`] is wanted.
     pub is_timed: bool,
+}
+
+/// What a launch leaves for later.
+#[derive(Default)]
+pub(crate) struct Started {
+    /// If one is wanted and the device has a clock.
+    pub lap: Option<Lap>,
+    /// Unless it is certain that nothing goes wrong.
+    pub outcome: Option<Outcome>,
 }
 
 /// When a transfer takes place.
@@ -102,8 +112,7 @@ pub(crate) trait Driver: Any + Send + Sync {
         places: Stored<'_>,
     ) -> Result<(), Error>;
 
-    /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it. It gives a
-    /// lap if one is wanted and the device has a clock.
+    /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it.
     ///
     /// # Safety
     ///
@@ -116,8 +125,8 @@ pub(crate) trait Driver: Any + Send + Sync {
         manner: Manner,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<Option<Lap>, Error>;
+    ) -> Result<Started, Error>;
 
-    /// Waits for all launches. Returns, once, the fault of the earliest one that had any.
+    /// Waits for all launches, and fills in the [`Outcome`] of each that went wrong.
     fn sync(&self) -> Result<(), Error>;
 }

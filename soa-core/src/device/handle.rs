@@ -4,18 +4,18 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 
 use super::arguments::{check_launch, wrong};
-use super::backend::{Driver, Manner};
+use super::backend::{Driver, Manner, Started};
+use super::faults::{Ledger, Use};
 use super::timing::Laps;
-use super::waits::Waits;
 use super::{Argument, Backend, DeviceInfo, Math, RawDeviceTable, Tuning, lock, open};
 use crate::Error;
-use crate::kernel::{Kernel, Role};
+use crate::kernel::Kernel;
 
 /// The CPU or a GPU. Clones share the device, and may go to other threads.
 #[derive(Clone)]
 pub struct Device {
     pub(super) driver: Arc<dyn Driver>,
-    pub(super) waits: Arc<Waits>,
+    pub(super) ledger: Arc<Ledger>,
     pub(super) math: Math,
     pub(super) tuning: Option<Arc<Tuning>>,
     /// Alive while [`time`](Self::time) runs.
@@ -24,7 +24,7 @@ pub struct Device {
 
 impl Device {
     pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, waits: Arc::default(), math: Math::Exact, tuning: None, laps: Weak::new() }
+        Self { driver, ledger: Arc::default(), math: Math::Exact, tuning: None, laps: Weak::new() }
     }
 
     /// Opens a device by name.
@@ -100,11 +100,11 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// [`Error::Fault`] for the earliest launch since the last wait in which a row faulted. The
-    /// device stays usable. If another thread launched it, that thread gets the fault too when it
-    /// downloads what the launch wrote.
+    /// [`Error::Fault`] for the earliest of this thread's launches since its last wait in which a
+    /// row faulted, or that read the results of one. Other threads' faults stay theirs. The device
+    /// stays usable.
     pub fn sync(&self) -> Result<(), Error> {
-        self.waits.wait(|| self.driver.sync(), None)
+        self.ledger.sync(&*self.driver)
     }
 
     /// Whether the two are clones, and so share their tables.
@@ -159,13 +159,17 @@ impl Device {
         let laps = self.laps.upgrade();
         let manner =
             Manner { math: self.math, shape: shape.unwrap_or_default(), is_timed: laps.is_some() };
-        let next_wait = self.waits.next();
+        self.ledger.make_room(&*self.driver)?;
         // SAFETY: checked above, and the caller's promise.
-        let lap = unsafe { self.driver.launch(kernel, manner, rows, arguments) }?;
+        let Started { lap, outcome } =
+            unsafe { self.driver.launch(kernel, manner, rows, arguments) }?;
         let tables = kernel.parameters.iter().zip(arguments);
-        let tables = tables.filter_map(|(p, argument)| Some((p.role, &argument.table()?.pending)));
-        let written = tables.clone().filter(|(role, _)| *role == Role::RowMut || role.is_target());
-        self.waits.launched(next_wait, tables.map(|(_, t)| t), written.map(|(_, t)| t));
+        let tables =
+            tables.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
+        if outcome.is_some() || !self.ledger.is_clear(tables.clone().map(|(_, t)| &t.history)) {
+            let uses = tables.map(|(parameter, t)| Use::of(parameter, &t.history, t.len()));
+            self.ledger.record(kernel.name, outcome, uses.collect());
+        }
         if let Some(laps) = laps {
             lock(&laps).push(lap);
         }

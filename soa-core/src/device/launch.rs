@@ -1,7 +1,7 @@
 //! What a kernel's `::run` and `::launch` are made of.
 
 use super::arguments::check_launch;
-use super::cpu::{self, Appended};
+use super::cpu::{self, Appended, Lists};
 use super::{Argument, Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
 use crate::kernel::domain::Log;
 use crate::record::{Field, RawValue};
@@ -90,7 +90,7 @@ pub unsafe fn extend<T: Record, L: Layout>(
 ) -> Result<(), Error> {
     let logs = appended.logs(parameter);
     // SAFETY: the logs hold `T`s, one for each row of the room.
-    unsafe { table.grow(logs.iter().map(Log::len).sum(), |room| cpu::write_logs(logs, room)) }
+    unsafe { table.grow(logs.iter().map(Log::len).sum(), |room| _ = cpu::write_logs(logs, room)) }
 }
 
 /// A uniform for either.
@@ -109,7 +109,13 @@ pub unsafe fn run<D>(
 ) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
     // SAFETY: checked above, and the caller's promise.
-    unsafe { cpu::execute(handle.kernel, Isa::best(), None, rows, arguments) }
+    unsafe { cpu::execute(handle.kernel, Isa::best(), None, rows, arguments, Lists::Growing) }
+        .map_err(|(row, fault)| Error::Fault {
+            kernel: handle.kernel.name,
+            row,
+            fault,
+            overflows: Vec::new(),
+        })
 }
 
 /// Starts a kernel on a device.

@@ -9,8 +9,9 @@ use crate::{Error, Layout, Record, Soa, Table};
 /// What `::launch` takes for an [`Append`](crate::Append): room on a [`Device`], which each launch
 /// adds rows to.
 ///
-/// A launch does not wait, so the list cannot grow. The first row that finds it full is an
-/// [`Error::Fault`] with [`Fault::ListFull`](crate::Fault::ListFull).
+/// A launch does not wait, so the list cannot grow. If it gets full, it keeps the first rows that fit,
+/// the launch completes, and the next wait gives an [`Error::Fault`] with
+/// [`Fault::ListFull`](crate::Fault::ListFull) and the capacity that was [needed](crate::Overflow).
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -62,6 +63,16 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
         Ok(Self { raw, layout, rows: PhantomData })
     }
 
+    /// Lets rows arrive in any order, which may differ from run to run. If the list gets full, it
+    /// may keep any of them.
+    ///
+    /// A GPU then runs a kernel once instead of twice, if all its lists are unordered and it does not scatter.
+    #[must_use]
+    pub fn unordered(mut self) -> Self {
+        self.raw.is_unordered = true;
+        self
+    }
+
     /// The rows that fit.
     pub fn capacity(&self) -> usize {
         self.raw.len()
@@ -71,7 +82,7 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`].
+    /// As [`DeviceTable::download`].
     pub fn count(&self) -> Result<usize, Error> {
         self.raw.count()
     }
@@ -89,7 +100,7 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`].
+    /// As [`DeviceTable::download`].
     pub fn download(&self) -> Result<Table<T, L>, Error> {
         Ok(Table::from_raw(self.raw.download()?, self.layout.clone()))
     }
@@ -99,7 +110,8 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`].
+    /// As [`DeviceTable::download`], and the list is then dropped. To go on with a list that may be
+    /// full, take that fault from [`count`](Self::count) first.
     pub fn into_table(self) -> Result<DeviceTable<T, L>, Error> {
         Ok(DeviceTable::new(self.raw.into_counted()?, self.layout))
     }

@@ -10,12 +10,12 @@ use crate::kernel::ir::Style;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Math {
-    /// No operation is fused or reordered, and appended rows are in input order. The CPU and CUDA
-    /// give the same bits, for every layout, thread count and instruction set.
+    /// No operation is fused or reordered. The CPU and CUDA give the same bits, for every layout,
+    /// thread count and instruction set.
     #[default]
     Exact,
-    /// A device may fuse and reorder operations, use its own elementary functions, and append in
-    /// any order.
+    /// A device may fuse and reorder operations, and use its own elementary functions. Only
+    /// rounding changes.
     Fast,
 }
 

@@ -6,6 +6,7 @@ mod budget;
 mod cpu;
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
+mod faults;
 #[cfg(any(feature = "cuda", feature = "tuning"))]
 mod folders;
 #[cfg(any(feature = "cuda", feature = "wgpu"))]
@@ -27,7 +28,6 @@ mod timing;
 mod total;
 mod transfers;
 mod tuning;
-mod waits;
 #[cfg(feature = "wgpu")]
 pub(crate) mod wgpu;
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::{Device, RawDeviceTable};
 use crate::layout::Soa;
+use crate::record::must_be_storable;
 use crate::{Error, Layout, Record};
 
 /// A [`Table`](crate::Table) on a [`Device`], made by [`Device::upload`]. It stays there between launches.
@@ -16,6 +17,7 @@ pub struct DeviceTable<T, L = Soa> {
 
 impl<T: Record, L: Layout> DeviceTable<T, L> {
     pub(crate) fn new(raw: RawDeviceTable, layout: L) -> Self {
+        const { must_be_storable::<T>() };
         Self { raw, layout, rows: PhantomData }
     }
 
@@ -50,6 +52,15 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     /// The layout.
     pub fn layout(&self) -> &L {
         &self.layout
+    }
+
+    /// Waits for all launches on the device, as a download does, but copies nothing.
+    ///
+    /// # Errors
+    ///
+    /// As [`download`](Self::download).
+    pub fn sync(&self) -> Result<(), Error> {
+        self.raw.sync()
     }
 
     /// A copy in another layout, made on the device. This does not wait.

@@ -31,7 +31,7 @@ impl<T: Total> DeviceTotal<T> {
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`].
+    /// As [`DeviceTable::download`](super::DeviceTable::download).
     pub fn download(&self) -> Result<T, Error> {
         Ok(T::from_rows(self.raw.download()?.to_vec()))
     }

@@ -63,7 +63,8 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     ///
     /// # Errors
     ///
-    /// As [`Device::sync`]. A fault is reported once, so a second call gives the rows.
+    /// [`Error::Fault`] of a launch that wrote this table or one that it was computed from, on
+    /// whichever thread. A thread is told of a fault once, so a second call gives the rows.
     pub fn download(&self) -> Result<Table<T, L>, Error> {
         Ok(Table::from_raw(self.raw.download()?, self.layout().clone()))
     }
@@ -95,8 +96,8 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if the tables differ in length, or as [`Device::sync`]. Neither changes
-    /// `table`. If the device fails during the copy, it holds valid but unspecified values.
+    /// [`Error::Usage`] if the tables differ in length, or as [`download`](Self::download). Neither
+    /// changes `table`. If the device fails during the copy, it holds valid but unspecified values.
     pub fn copy_to<M: Layout>(&self, table: &mut Table<T, M>) -> Result<(), Error> {
         self.read(table, &Schema::of::<T>().choose_all())
     }

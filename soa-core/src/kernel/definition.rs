@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::domain::Domain;
 use super::domain::host_loop::{self, HostLoop};
 use super::ir::{Pass, Recorder, Style, Terms};
-use super::{Bindings, Contest, Parameter, Role, Routine};
+use super::{Bindings, Contest, Parameter, Routine};
 use crate::per_type::PerType;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
@@ -56,7 +56,7 @@ pub struct Kernel {
     pub(crate) host_loop: HostLoop,
     record: fn(Style, Pass) -> Routine,
     /// By style and then by pass, each recorded at its first use.
-    routines: [[OnceLock<Routine>; 2]; 3],
+    routines: [[OnceLock<Routine>; 3]; 3],
 }
 
 impl Kernel {
@@ -102,14 +102,6 @@ impl Kernel {
         };
         kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
         kernel
-    }
-
-    /// The style that the kernel runs in, if `wanted` is allowed.
-    ///
-    /// A scatter's two passes must compute the same indices, and a compiler may fuse each in its own way.
-    pub(crate) fn style(&self, wanted: Style) -> Style {
-        let scatters = self.parameters.iter().any(|parameter| parameter.role == Role::Scatter);
-        if scatters { Style::Exact } else { wanted }
     }
 
     /// The first parameter that is passed row by row.

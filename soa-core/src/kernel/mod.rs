@@ -13,6 +13,7 @@ mod parameter;
 pub(crate) mod plan;
 pub(crate) mod print;
 mod real;
+pub(crate) mod report;
 mod routine;
 mod row_index;
 mod rows;

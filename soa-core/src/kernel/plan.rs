@@ -3,12 +3,16 @@
 
 use super::ir::{Pass, Style};
 use super::steps::{self, Count, FAN, Word};
-use super::{Kernel, Reduction, Role, Routine};
+use super::{Kernel, Role, Routine};
 use crate::record::Schema;
 
 /// A histogram has up to this many copies, and they up to this many bins together.
 const MOST_COPIES: usize = 64;
 const MOST_COPIED_BINS: usize = 1 << 18;
+
+/// The length of an unordered list overshoots its capacity by one for each thread that is being turned
+/// away. A larger list is filled in order, since its length could wrap around.
+const MOST_UNORDERED: usize = 1 << 31;
 
 pub(crate) struct Plan {
     /// The record and length of each AoS table that the steps need besides the arguments.
@@ -44,45 +48,51 @@ pub(crate) enum Operand {
 }
 
 impl Plan {
-    /// `len` gives the length of the table that is the argument with an index.
+    /// `len` gives the length of the table that is the argument with an index, and `is_unordered`
+    /// whether such a list is.
     pub(crate) fn new(
         kernel: &'static Kernel,
         style: Style,
         rows: usize,
         len: impl Fn(usize) -> usize,
+        is_unordered: impl Fn(usize) -> bool,
     ) -> Self {
+        let roles = || kernel.parameters.iter().map(|parameter| parameter.role);
+        let claims = roles().enumerate().any(|(index, role)| match role {
+            Role::Append => !is_unordered(index) || len(index) > MOST_UNORDERED,
+            _ => role == Role::Scatter,
+        });
+        let is_one_pass = !claims && roles().any(|role| role == Role::Append);
+        let last = if is_one_pass { Pass::Unordered } else { Pass::Write };
+        // Two passes must take the same branches, and a compiler that may fuse does so in each in its own way.
+        let style = if claims { Style::Exact } else { style };
+
         let mut draft = Draft::default();
         // Each helper as the first pass and as the second sees it.
-        let (mut own, mut helpers, mut claims) = (Vec::new(), Vec::new(), false);
+        let (mut own, mut helpers) = (Vec::new(), Vec::new());
         for (index, parameter) in kernel.parameters.iter().enumerate() {
             let mut operand = Operand::Given(index);
             match parameter.role {
                 Role::Reduce(reduction) => {
-                    let total = (operand, parameter.schema);
-                    operand = draft.tree(When::AfterWrite, reduction, total, rows)[0].0;
+                    let merge = steps::merge(reduction, parameter.schema);
+                    operand = draft.tree(When::AfterWrite, (merge, &[]), operand, rows)[0].0;
                 }
                 Role::Histogram => helpers.push([draft.copies(index, len(index), rows); 2]),
-                Role::Scatter => {
-                    helpers.push([draft.zeros(Schema::of::<Word>(), len(index)); 2]);
-                    claims = true;
-                }
-                Role::Append if style.keeps_order() => {
-                    helpers.push(draft.scan(Operand::Counter(index), rows));
-                    claims = true;
-                }
+                Role::Scatter => helpers.push([draft.zeros(Schema::of::<Word>(), len(index)); 2]),
+                Role::Append if claims => helpers.push(draft.scan(index, len(index), rows)),
                 Role::Append => helpers.push([Operand::Counter(index); 2]),
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => {}
             }
             own.push(operand);
         }
         let pass = |pass: Pass| {
-            let helpers = helpers.iter().map(|helper| &helper[pass as usize]);
+            let helpers = helpers.iter().map(|helper| &helper[usize::from(pass.writes())]);
             let operands = own.iter().chain(helpers).copied().collect();
             Step { routine: kernel.routine(style, pass), rows, operands, pass: Some(pass) }
         };
         let Draft { scratch, steps: [mut steps, before_write, after_write] } = draft;
         steps.extend(claims.then(|| pass(Pass::Claim)));
-        steps.extend(before_write.into_iter().chain([pass(Pass::Write)]).chain(after_write));
+        steps.extend(before_write.into_iter().chain([pass(last)]).chain(after_write));
         steps.retain(|step| step.rows > 0);
         Self { scratch, steps }
     }
@@ -122,31 +132,34 @@ impl Draft {
 
     /// A table of `rows` rows, and above it the levels of a tree up to one of at most [`FAN`] rows.
     /// That last is merged into `total` after the kernel. Each level comes with its length.
+    /// `uniforms` are what `merge` takes beyond the parameters of [`steps::merge`].
     fn tree(
         &mut self,
         when: When,
-        reduction: Reduction,
-        (total, schema): (Operand, &'static Schema),
+        (merge, uniforms): (&'static Routine, &[Operand]),
+        total: Operand,
         rows: usize,
     ) -> Vec<(Operand, usize)> {
-        let (merge, mut levels) = (steps::merge(reduction, schema), Vec::new());
+        let (schema, mut levels) = (merge.parameters[0].schema, Vec::new());
+        let operands = |from, to, keep| [&[from, to, Operand::Flag(keep)], uniforms].concat();
         let (mut below, mut len) = (self.table(schema, rows), rows);
         while len > FAN as usize {
             levels.push((below, len));
             len = len.div_ceil(FAN as usize);
             let above = self.table(schema, len);
-            self.add(when, merge, len, &[below, above, Operand::Flag(false)]);
+            self.add(when, merge, len, &operands(below, above, false));
             below = above;
         }
-        self.add(When::AfterWrite, merge, 1, &[below, total, Operand::Flag(true)]);
+        self.add(When::AfterWrite, merge, 1, &operands(below, total, true));
         levels.push((below, len));
         levels
     }
 
     /// Where the rows leave their counts, and where they then find their first places in a list.
-    fn scan(&mut self, counter: Operand, rows: usize) -> [Operand; 2] {
-        let total = (counter, Schema::of::<u32>());
-        let levels = self.tree(When::BeforeWrite, Reduction::Sum, total, rows);
+    fn scan(&mut self, list: usize, capacity: usize, rows: usize) -> [Operand; 2] {
+        let (counter, capacity) = (Operand::Counter(list), [Operand::Number(capacity as u32)]);
+        let levels =
+            self.tree(When::BeforeWrite, (steps::adding_counts(), &capacity), counter, rows);
         let mut parents = counter;
         for &(counts, len) in levels.iter().rev() {
             let starts = self.table(Schema::of::<Word>(), len);

@@ -48,7 +48,7 @@ impl Routine {
         body(&recorder);
         let program = recorder.finish();
         program.find_access(&mut parameters);
-        Self { name, parameters, program, style, reports_faults: pass == Pass::Write }
+        Self { name, parameters, program, style, reports_faults: pass.writes() }
     }
 
     pub(crate) fn leaf(&self, at: LeafId) -> &'static Leaf {

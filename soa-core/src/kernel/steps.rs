@@ -58,13 +58,39 @@ pub(crate) fn clear(schema: &'static Schema) -> &'static Routine {
     })
 }
 
+/// As [`merge`] for a sum, but it stops at the list's `capacity`, and so never wraps around.
+#[kernel_fn]
+fn add_counts(row: RowIndex, counts: Rows<Word>, sum: &mut Word, keep: bool, capacity: u32) {
+    let first = row.get() * FAN;
+    sum.0 = if keep { sum.0 } else { 0 };
+    for child in first..first + (counts.len() - first).min(FAN) {
+        sum.0 = sum.0.saturating_add(counts.get(child).0).min(capacity);
+    }
+}
+
+/// [`add_counts()`].
+pub(crate) fn adding_counts() -> &'static Routine {
+    static ROUTINE: OnceLock<Routine> = OnceLock::new();
+    ROUTINE.get_or_init(|| {
+        let mut routine = step::<(Lookup<Word>, RowMut<Word>, Uniform<bool>, Uniform<u32>)>(
+            "add_counts",
+            &["counts", "sum", "keep", "capacity"],
+            |cx, (counts, sum, keep, capacity)| {
+                add_counts::__soa_lifted(cx, row_index(cx), *counts, sum, *keep, *capacity);
+            },
+        );
+        routine.parameters[0].reach = Reach::Children;
+        routine
+    })
+}
+
 /// Where an entry's rows start: where its parent's do, after those of its earlier siblings.
 #[kernel_fn]
 fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Word) {
     let parent = row.get() / FAN;
     start.0 = parents.get(parent).0;
     for sibling in parent * FAN..row.get() {
-        start.0 += counts.get(sibling).0;
+        start.0 = start.0.saturating_add(counts.get(sibling).0);
     }
 }
 
@@ -156,4 +182,14 @@ fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
         cx.store_leaf::<u32>(merged, row_leaf, old.1);
     }
     cx.store_leaf::<P>(merged, value_leaf, old.0);
+}
+
+#[test]
+fn counts_and_places_past_32_bits_do_not_wrap_around() {
+    let counts = [3, u32::MAX - 1, 7].map(Word);
+    let (counts, mut word) = (Rows::from(&counts[..]), Word(2));
+    add_counts(RowIndex::from(0), counts, &mut word, true, 100);
+    assert_eq!(word.0, 100);
+    spread(RowIndex::from(2), counts, Rows::from(&[Word(2)][..]), &mut word);
+    assert_eq!(word.0, u32::MAX);
 }

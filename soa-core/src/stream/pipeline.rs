@@ -125,11 +125,11 @@ impl<'a> Pipeline<'a> {
         }
         let launched = compute(tables, &mut part.tag);
         // Also after an error, so that no fault is left for whoever uses the device next.
-        let waited = tables.iter().try_for_each(RawDeviceTable::sync);
+        let waited = self.device.sync().and(tables.iter().try_for_each(RawDeviceTable::sync));
         tables.extend(fetched);
         launched.and(waited).map_err(|error| match error {
-            Error::Fault { kernel, row, fault } => {
-                Error::Fault { kernel, row: part.first_row + row, fault }
+            Error::Fault { kernel, row, fault, overflows } => {
+                Error::Fault { kernel, row: part.first_row + row, fault, overflows }
             }
             other => other,
         })

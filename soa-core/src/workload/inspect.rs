@@ -72,7 +72,7 @@ impl Input<'_> {
     /// What the plain function has made of [`typed`](Self::typed), to be checked.
     #[doc(hidden)]
     pub fn output_of<D: Arguments>(&self, after: &D) -> Result<Output<'_>, Error> {
-        Ok(Output::new(self, Math::Exact, after.to_tables()?.into_iter().map(Some).collect()))
+        Ok(Output::new(self, after.to_tables()?.into_iter().map(Some).collect()))
     }
 }
 

@@ -1,25 +1,23 @@
 //! The arguments after a launch, back on the host.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 use super::{Input, Mismatch};
-use crate::kernel::{Parameter, Role};
+use crate::kernel::Parameter;
 use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
-use crate::{AnyLayout, Error, Leaf, Math};
+use crate::{AnyLayout, Error};
 
 /// What a launch made of an [`Input`], from [`Staged::download`](super::Staged::download).
 pub struct Output<'a> {
     pub(super) input: &'a Input<'a>,
-    math: Math,
     /// For each parameter, nothing if it is a uniform.
     tables: Vec<Option<RawTable>>,
 }
 
 impl<'a> Output<'a> {
-    pub(super) fn new(input: &'a Input<'a>, math: Math, tables: Vec<Option<RawTable>>) -> Self {
-        Self { input, math, tables }
+    pub(super) fn new(input: &'a Input<'a>, tables: Vec<Option<RawTable>>) -> Self {
+        Self { input, tables }
     }
 
     /// Each parameter, with its table before and after.
@@ -32,21 +30,12 @@ impl<'a> Output<'a> {
     /// Checks that this is the result of exactly one launch: fields that the kernel never assigns
     /// have the bits that they had, and the workload's own check passes.
     ///
-    /// With [`Math::Fast`] a list may be in any order, so the check gets it sorted by its fields.
-    ///
     /// # Errors
     ///
     /// [`Error::Wrong`], with the first wrong row and field.
     pub fn check(&self) -> Result<(), Error> {
-        let sorted = self.arguments().map(|(parameter, _, after)| {
-            (parameter.role == Role::Append && self.math == Math::Fast)
-                .then(|| sorted(after))
-                .transpose()
-        });
-        let sorted: Vec<_> = sorted.collect::<Result<_, _>>()?;
-        let (before, after): (Vec<_>, Vec<_>) = (self.arguments().zip(&sorted))
-            .map(|((_, before, after), sorted)| (before, sorted.as_ref().unwrap_or(after)))
-            .unzip();
+        let (before, after): (Vec<_>, Vec<_>) =
+            self.arguments().map(|(_, before, after)| (before, after)).unzip();
         let stray = self.arguments().filter_map(|(parameter, before, after)| {
             let kept: Vec<usize> = parameter.leaves(|leaf| !leaf.written).collect();
             difference(parameter, &kept, after, before, ", as before the launch")
@@ -122,28 +111,6 @@ fn difference(
     let (field, expected) =
         (all[index].path_from(parameter.name), show(expected, row, index) + remark);
     Some(Mismatch::new(row, field, show(found, row, index), expected))
-}
-
-/// The rows in the order of their first leaf, then of their second, and so on.
-fn sorted(table: &RawTable) -> Result<RawTable, Error> {
-    let leaves = table.schema().leaves();
-    let compare = |a: usize, b: usize, (index, leaf): (usize, &Leaf)| {
-        let (a, b) = (table.bits(a, index), table.bits(b, index));
-        with_primitive!(leaf.ty(), P => {
-            let (a, b) = (P::from_bits64(a), P::from_bits64(b));
-            a.partial_cmp(&b).unwrap_or_else(|| a.cast::<f64>().is_nan().cmp(&b.cast::<f64>().is_nan()))
-        })
-    };
-    let mut order: Vec<usize> = (0..table.len()).collect();
-    order.sort_by(|&a, &b| {
-        let mut orders = leaves.iter().enumerate().map(|leaf| compare(a, b, leaf));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    });
-    let mut sorted = table.copy_as(AnyLayout::Aos, 0)?;
-    for (to, from) in order.into_iter().enumerate() {
-        (0..leaves.len()).for_each(|leaf| sorted.set_bits(to, leaf, table.bits(from, leaf)));
-    }
-    Ok(sorted)
 }
 
 impl fmt::Debug for Output<'_> {

@@ -71,16 +71,12 @@ impl<'a> Staged<'a> {
         let device = self.device.clone();
         self.start(&device)?;
         while !self.lists_fit {
-            let verdict = self.device.sync();
-            // Another thread's wait may have been told of a full list, so the lists themselves are asked.
-            if matches!(verdict, Ok(()) | Err(Error::Fault { fault: Fault::ListFull, .. }))
-                && self.grow_lists()?
-            {
-                self.restore()?;
-                self.start(&device)?;
-            } else {
-                verdict?;
-                self.lists_fit = true;
+            match self.device.sync() {
+                Err(Error::Fault { fault: Fault::ListFull, .. }) if self.grow_lists()? => {
+                    self.restore()?;
+                    self.start(&device)?;
+                }
+                verdict => self.lists_fit = verdict.map(|()| true)?,
             }
         }
         Ok(())
@@ -123,20 +119,16 @@ impl<'a> Staged<'a> {
         Ok(())
     }
 
-    /// Gives more room to each list that has turned rows away, and returns whether there was any.
+    /// Gives more room to each list that has turned rows away, and returns whether there was any that a
+    /// launch can fill.
     fn grow_lists(&mut self) -> Result<bool, Error> {
         let mut grown = false;
-        for StagedTable { on_device: list, is_list, original, .. } in
-            self.tables.iter_mut().flatten()
-        {
+        for StagedTable { on_device: list, original, .. } in self.tables.iter_mut().flatten() {
             if let Some(original) = original
-                && *is_list
-                && let wanted = list.rows_wanted()?
-                && wanted > list.len()
+                && let left_out @ 1.. = list.left_out()
+                && let Ok(needed) = u32::try_from(left_out.saturating_add(list.len() as u64))
             {
-                // With fast arithmetic, a row stops counting at its first refusal.
-                let capacity = wanted.max(list.len().saturating_mul(2)).min(u32::MAX as usize);
-                *list = RawDeviceTable::upload_list(&self.device, original, capacity)?;
+                *list = RawDeviceTable::upload_list(&self.device, original, needed as usize)?;
                 grown = true;
             }
         }
@@ -167,7 +159,7 @@ impl<'a> Staged<'a> {
     pub fn download(&self) -> Result<Output<'a>, Error> {
         let tables = (self.tables.iter())
             .map(|table| table.as_ref().map(|table| table.on_device.download()).transpose());
-        Ok(Output::new(self.input, self.device.math(), tables.collect::<Result<_, _>>()?))
+        Ok(Output::new(self.input, tables.collect::<Result<_, _>>()?))
     }
 }
 

@@ -51,3 +51,23 @@ fn only_the_chosen_fields_cross_in_any_layout() {
         }
     });
 }
+
+#[test]
+fn an_unordered_list_needs_no_scratch_memory_for_a_second_pass() {
+    #[kernel]
+    fn keep(hit: &Hit, kept: &mut Append<Hit>) {
+        kept.push(*hit);
+    }
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let table = upload(&device, &hits(3000));
+        let list = || DeviceList::<Hit>::with_capacity(&device, 3000).unwrap();
+        let mut lists = [list().unordered(), list()];
+        let scratch = lists.each_mut().map(|list| {
+            let before = device.memory_in_use();
+            keep::launch(&device, &table, list).unwrap();
+            device.memory_in_use() - before
+        });
+        assert!(scratch[0] == 0 && scratch[1] >= 8 * 3000, "{scratch:?}");
+    });
+}

@@ -3,9 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod budget;
+mod faults;
 mod shapes;
 mod support;
-mod threads;
 mod timing;
 mod transfers;
 #[cfg(feature = "tuning")]

@@ -5,6 +5,8 @@ mod cpp;
 mod cuda;
 mod host;
 mod records;
+#[cfg(any(feature = "cuda", feature = "wgpu31"))]
+mod stray_bytes;
 #[cfg(feature = "wgpu31")]
 mod wgsl;
 #[cfg(feature = "wgpu31")]

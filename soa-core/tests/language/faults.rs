@@ -67,7 +67,7 @@ fn each_kind_of_fault_names_the_lowest_row_and_leaves_the_device_usable() {
         (Case { list: [0, 0, 3, 0, 0], ..SOUND }, Fault::IndexOutOfRange),
         (Case { list: [0, 0, 3, -4, 0], ..SOUND }, Fault::DivisionByZero),
     ];
-    for device in soa_testing::own_devices() {
+    for device in soa_testing::all_devices() {
         for layout in layouts() {
             let entries = device.upload(&table(&[Entry::default(); 2], &layout)).unwrap();
             for (&(case, fault), lowest) in bad.iter().zip([0, 17, 70, 97, 98, 3, 40, 64, 21]) {
@@ -144,7 +144,7 @@ fn a_wrapped_end_that_no_fault_is_sure_to_cut_short_is_refused_at_the_first_use(
 
 #[test]
 fn an_empty_lookup_table_faults_only_in_rows_that_read_it() {
-    for device in soa_testing::own_devices()
+    for device in soa_testing::all_devices()
         .into_iter()
         .filter(|device| device.info().backend == Backend::Cpu)
     {

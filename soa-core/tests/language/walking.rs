@@ -55,7 +55,7 @@ fn problem(rows: usize) -> (Vec<Task>, Vec<Item>) {
 }
 
 fn cpus_and_layouts() -> Vec<(Device, AnyLayout)> {
-    let cpus = soa_testing::own_devices().into_iter().filter(|d| d.info().backend == Backend::Cpu);
+    let cpus = soa_testing::all_devices().into_iter().filter(|d| d.info().backend == Backend::Cpu);
     let layouts = ["aos", "soa", "aosoa1", "aosoa3", "aosoa4", "aosoa16", "grouped"];
     cpus.flat_map(|cpu| layouts.map(|layout| (cpu.clone(), layout.parse().unwrap()))).collect()
 }

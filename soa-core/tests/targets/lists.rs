@@ -136,34 +136,6 @@ fn lists_are_in_input_order_and_the_highest_row_wins_a_scatter() {
     }
 }
 
-/// The children of [`branch()`], without the scatter that would keep a launch exact.
-#[kernel]
-fn only_bear(row: RowIndex, seed: &Seed, children: &mut Append<Child>) {
-    for nth in (0..seed.children).rev() {
-        bear(row.get(), nth, children);
-    }
-}
-
-#[test]
-fn a_fast_device_appends_the_same_rows_in_some_order_until_its_list_is_full() {
-    let seeds = seeds(3001);
-    let mut expected = plain(&seeds).1;
-    expected.sort();
-    for device in soa_testing::own_devices() {
-        let (fast, seeds) =
-            (device.with_math(Math::Fast), device.upload(&table(&seeds, &AnyLayout::Soa)).unwrap());
-        let mut children = DeviceList::<Child>::with_capacity(&device, expected.len() + 5).unwrap();
-        only_bear::launch(&fast, &seeds, &mut children).unwrap();
-        let mut found = children.download().unwrap().to_vec();
-        found.sort();
-        assert!(found == expected, "{device:?}");
-
-        only_bear::launch(&fast, &seeds, &mut children).unwrap();
-        assert_eq!(fault(children.count()).1, Fault::ListFull, "{device:?}");
-        assert_eq!(children.download().unwrap().len(), children.capacity());
-    }
-}
-
 #[test]
 fn a_host_table_grows_and_does_not_depend_on_the_threads() {
     let seeds = seeds(MANY);
@@ -193,7 +165,7 @@ fn a_scatter_into_a_view_leaves_the_rest_of_its_table() {
 #[test]
 fn a_list_collects_over_launches_until_it_is_cleared_or_becomes_a_table() {
     let (first, second) = (seeds(40), seeds(1025));
-    for device in soa_testing::own_devices() {
+    for device in soa_testing::all_devices() {
         let mut targets = Targets::new(&device, &AnyLayout::Soa, 10_000);
         targets.launch(&device, &first).unwrap();
         let both = targets.launch(&device, &second).unwrap().1;
@@ -224,13 +196,14 @@ fn a_list_collects_over_launches_until_it_is_cleared_or_becomes_a_table() {
 #[test]
 fn a_full_list_is_a_fault_of_the_first_row_that_does_not_fit() {
     let seeds = seeds(3001);
-    let children = plain(&seeds).1;
-    for device in soa_testing::own_devices() {
+    let (map, children, _) = plain(&seeds);
+    for device in soa_testing::all_devices() {
         for capacity in [0, 2500, children.len() - 1] {
             let mut targets = Targets::new(&device, &AnyLayout::Soa, capacity);
             let expected = (children[capacity].parent as usize, Fault::ListFull);
             assert_eq!(fault(targets.launch(&device, &seeds)), expected, "{device:?}");
-            assert_eq!(targets.children.download().unwrap().len(), capacity);
+            assert!(targets.children.download().unwrap().to_vec() == children[..capacity]);
+            assert!(targets.map.download().unwrap().to_vec() == map, "{device:?}");
         }
     }
 }
@@ -241,7 +214,7 @@ fn an_index_out_of_range_is_a_fault_and_leaves_valid_rows() {
     for (row, children) in [(11, 0), (700, 4), (2000, 1)] {
         seeds[row] = Seed { cell: (CELLS + row) as u32, children };
     }
-    for device in soa_testing::own_devices() {
+    for device in soa_testing::all_devices() {
         for layout in layouts() {
             let mut targets = Targets::new(&device, &layout, 20_000);
             assert_eq!(
@@ -260,7 +233,7 @@ fn an_index_out_of_range_is_a_fault_and_leaves_valid_rows() {
 #[test]
 fn a_row_that_faults_takes_no_more_places_than_it_has_filled() {
     let [sound, faulty] = [0, CELLS as u32].map(|cell| vec![Seed { cell, children: 4 }; 100]);
-    for device in soa_testing::own_devices() {
+    for device in soa_testing::all_devices() {
         // The first launch leaves other counts in the device's scratch memory.
         Targets::new(&device, &AnyLayout::Soa, 400).launch(&device, &sound).unwrap();
         let mut targets = Targets::new(&device, &AnyLayout::Soa, 400);

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod lists;
+mod overflow;
 mod totals;
 
 use soa_core::prelude::*;

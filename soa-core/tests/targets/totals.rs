@@ -220,7 +220,7 @@ fn a_bin_out_of_range_is_a_fault_of_its_lowest_live_row() {
     for (row, rounds) in [(17, 0), (1500, 2), (2900, 1)] {
         samples[row] = Sample { level: 1, rounds, bin: BINS + row as u32 * 1000, ..samples[row] };
     }
-    for device in soa_testing::own_devices() {
+    for device in soa_testing::all_devices() {
         let result = Totals::new().launch(&device, &samples, &AnyLayout::Soa);
         assert_eq!(fault(result), (1500, Fault::IndexOutOfRange), "{device:?}");
         let no_bins = Totals::default().launch(&device, &samples[17..18], &AnyLayout::Soa);

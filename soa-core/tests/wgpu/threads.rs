@@ -26,7 +26,7 @@ fn threads_that_share_a_device_each_get_their_own_results() {
 }
 
 #[test]
-fn a_fault_reaches_exactly_one_of_the_threads_that_wait() {
+fn a_fault_reaches_only_its_own_of_the_threads_that_wait() {
     let Some(gpu) = device() else { return };
     let (table, start) = (upload(&gpu, &counts([0])), Barrier::new(3));
     for _ in 0..30 {
@@ -44,7 +44,7 @@ fn a_fault_reaches_exactly_one_of_the_threads_that_wait() {
             };
             [false, true, false].map(wait).map(|thread| thread.join().unwrap())
         });
-        let errors: Vec<Error> = results.into_iter().filter_map(Result::err).collect();
-        assert!(matches!(errors[..], [Error::Fault { row: 1, .. }]), "{errors:?}");
+        let is_right = matches!(results, [Ok(()), Err(Error::Fault { row: 1, .. }), Ok(())]);
+        assert!(is_right, "{results:?}");
     }
 }

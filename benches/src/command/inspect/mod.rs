@@ -32,7 +32,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "N", default_value = "256", value_parser = parse_block)]
     block: u32,
 
-    /// exact, or fast to let a device fuse operations and append in any order
+    /// exact, or fast to let a device fuse operations
     #[arg(long, default_value = "exact")]
     math: Math,
 

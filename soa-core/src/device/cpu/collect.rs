@@ -1,5 +1,6 @@
 //! What a thread collects for a kernel's targets, and how that reaches them once all rows have run.
 
+use super::Lists;
 use crate::device::Argument;
 use crate::kernel::domain::{DEPOSIT_ROWS, Log, OneLane, Port};
 use crate::kernel::{Kernel, Reduction, Role};
@@ -36,6 +37,7 @@ pub(super) struct Parts {
 pub(super) fn collectors(
     kernel: &Kernel,
     arguments: &[Argument<'_, Span<'_>>],
+    lists: Lists,
 ) -> Vec<(usize, Collector)> {
     if !kernel.parameters.iter().any(|parameter| parameter.role.is_target()) {
         return Vec::new();
@@ -51,7 +53,13 @@ pub(super) fn collectors(
                 blocks: Vec::new(),
             }),
             Role::Histogram => Collector::Counts(vec![0; table.len]),
-            Role::Scatter | Role::Append => Collector::Log(Log::new(parameter.schema), table.len),
+            // The entry after the last that fits tells which row found the list full.
+            Role::Append if lists == Lists::Fixed => {
+                Collector::Log(Log::new(parameter.schema, table.len.saturating_add(1)), table.len)
+            }
+            Role::Scatter | Role::Append => {
+                Collector::Log(Log::new(parameter.schema, usize::MAX), table.len)
+            }
             Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => return None,
         };
         Some((index, collector))
@@ -133,18 +141,20 @@ impl Appended {
     }
 }
 
-/// Writes `logs` one after the other.
+/// Writes `logs` one after the other, as far as they fit, and gives the number of rows written.
 ///
 /// # Safety
 ///
-/// `room` has room for all entries, is of their record, and nothing else is using it.
-pub(in crate::device) unsafe fn write_logs(logs: &[Log], room: Span<'_>) {
+/// `room` is of their record, and nothing else is using it.
+pub(in crate::device) unsafe fn write_logs(logs: &[Log], room: Span<'_>) -> usize {
     let mut first = 0;
     for log in logs {
+        let len = log.len().min(room.len - first);
         // SAFETY: the caller's promise.
-        unsafe { log.append_to(room.part(first, log.len())) };
-        first += log.len();
+        unsafe { log.append_to(room.part(first, len)) };
+        first += len;
     }
+    first
 }
 
 /// Adds to all targets but the lists. `tasks` are in the order of their rows.

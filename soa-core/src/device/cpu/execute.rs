@@ -3,12 +3,12 @@
 use super::collect::{self, Appended};
 use super::threads::each_task;
 use super::walk::{Launch, NEAR_CACHE};
+use crate::AnyLayout;
 use crate::device::Argument;
 use crate::kernel::domain::DEPOSIT_ROWS;
-use crate::kernel::{BOUT_ROWS, Contest, Kernel, Parameter, Role};
+use crate::kernel::{BOUT_ROWS, Contest, Kernel, Parameter, Role, RowFault};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
-use crate::{AnyLayout, Error};
 
 /// The work, in the units of `Program::cost`, that is worth waking another thread for.
 const WORK_PER_TASK: usize = 1 << 20;
@@ -20,6 +20,14 @@ pub(super) const COST_OF_STAGING_A_LEAF: usize = 4;
 const COST_OF_STAGES: usize = 4000;
 
 pub(super) type Arguments<'a> = [Argument<'a, Span<'a>>];
+
+/// What the tables that a kernel appends to are.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lists {
+    Growing,
+    /// Each one's length is its capacity. What cannot fit is only counted.
+    Fixed,
+}
 
 /// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
 /// A thread takes `chunk` rows at a time, if that is given. Lists are left to the caller. After a fault, no target has changed.
@@ -34,13 +42,13 @@ pub(crate) unsafe fn execute(
     chunk: Option<u32>,
     rows: usize,
     arguments: &Arguments<'_>,
-) -> Result<Appended, Error> {
+    lists: Lists,
+) -> Result<Appended, RowFault> {
     let (isa, contest) = choose_isa(kernel, isa, rows, arguments);
-    let launch = Launch { kernel, arguments, isa, contest };
+    let launch = Launch { kernel, arguments, isa, contest, lists };
     let share = rows_per_task(kernel, chunk, rows, arguments);
-    let fault = |(row, fault)| Error::Fault { kernel: kernel.name, row, fault };
     if share >= rows {
-        let collected = launch.run(0..rows).map_err(fault)?;
+        let collected = launch.run(0..rows)?;
         if collected.is_empty() {
             return Ok(Appended::default());
         }
@@ -48,7 +56,7 @@ pub(crate) unsafe fn execute(
         return Ok(unsafe { collect::deliver(kernel, arguments, [collected]) });
     }
     let task = |task: usize| launch.run(task * share..rows.min((task + 1) * share));
-    let collected = each_task(rows.div_ceil(share), task).map_err(fault)?;
+    let collected = each_task(rows.div_ceil(share), task)?;
     // SAFETY: the caller's promise.
     Ok(unsafe { collect::deliver(kernel, arguments, collected) })
 }

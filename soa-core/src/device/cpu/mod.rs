@@ -7,30 +7,28 @@ mod stage;
 mod threads;
 mod walk;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use collect::Appended;
 pub(super) use collect::write_logs;
-pub(super) use execute::execute;
+pub(super) use execute::{Lists, execute};
 
-use super::backend::{Driver, Manner, Turn};
+use super::backend::{Driver, Manner, Started, Turn};
 use super::budget::Budget;
+use super::faults::{Excess, Report};
 use super::storage::{Room, Storage, Stored};
-use super::timing::Lap;
-use super::{Argument, Backend, DeviceInfo, DeviceKind, RawDeviceTable, lock};
+use super::{Argument, Backend, DeviceInfo, DeviceKind, RawDeviceTable};
+use crate::Error;
 use crate::kernel::domain::Log;
 use crate::kernel::{Kernel, Role};
 use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
-use crate::{Error, Fault};
 
 struct Cpu {
     isa: Isa,
     info: DeviceInfo,
     budget: Budget,
-    /// Kept for the next `sync`, as on a GPU.
-    fault: Mutex<Option<Error>>,
 }
 
 /// The processor once for each of its instruction sets.
@@ -57,7 +55,6 @@ pub(super) fn open(index: usize) -> Arc<dyn Driver> {
         isa: Isa::available()[index],
         info: list().swap_remove(index),
         budget: Budget::new(u64::MAX),
-        fault: Mutex::new(None),
     })
 }
 
@@ -97,6 +94,8 @@ unsafe fn copy(from: Span<'_>, to: Span<'_>, chosen: &[bool]) {
     }
 }
 
+/// Adds to each list what fits, and reports the rest.
+///
 /// # Safety
 ///
 /// `appended` is what `kernel` made of `arguments`, whose lists nothing else is using.
@@ -104,31 +103,26 @@ unsafe fn fill_lists(
     kernel: &Kernel,
     arguments: &[Argument<'_, &RawDeviceTable>],
     appended: &Appended,
-) -> Result<(), Error> {
-    let mut left_out = None;
-    for (index, argument) in arguments.iter().enumerate() {
-        let Some(list) = argument.table().filter(|_| kernel.parameters[index].role == Role::Append)
-        else {
-            continue;
-        };
+) -> Option<Report> {
+    let mut full = Vec::new();
+    let lists = (0..arguments.len()).filter(|&index| kernel.parameters[index].role == Role::Append);
+    for (nth, index) in lists.enumerate() {
+        let list = arguments[index].table().expect("a target is a table");
         // SAFETY: the caller's promise; a counter is one `u32`.
         let count = unsafe { &mut *span(list.counter().stored()).address(0, 0).cast::<u32>() };
-        let used = list.len().min(*count as usize);
+        let used = *count as usize;
         let (logs, room) =
             (appended.logs(index), span(list.stored()).part(used, list.len() - used));
-        let added: usize = logs.iter().map(Log::len).sum();
-        if added <= room.len {
-            // SAFETY: the caller's promise, and the entries fit.
-            unsafe { write_logs(logs, room) };
-        } else {
-            let first = logs.iter().flat_map(Log::rows).nth(room.len);
-            left_out = left_out.into_iter().chain(first).min();
+        // SAFETY: the caller's promise.
+        *count += unsafe { write_logs(logs, room) } as u32;
+        let added: u64 = logs.iter().map(Log::added).sum();
+        if added > room.len as u64 {
+            let row = logs.iter().flat_map(Log::rows).nth(room.len);
+            let row = row.expect("a log keeps one entry more than its list can");
+            full.push(Excess { list: nth, row, count: added - room.len as u64 });
         }
-        *count = (used + added).try_into().unwrap_or(u32::MAX);
     }
-    left_out.map_or(Ok(()), |row| {
-        Err(Error::Fault { kernel: kernel.name, row, fault: Fault::ListFull })
-    })
+    (!full.is_empty()).then_some(Report::Full(full))
 }
 
 impl Driver for Cpu {
@@ -211,21 +205,20 @@ impl Driver for Cpu {
         manner: Manner,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<Option<Lap>, Error> {
+    ) -> Result<Started, Error> {
         let spans = arguments.iter().map(|argument| argument.map(|table| span(table.stored())));
+        let (spans, chunk) = (Vec::from_iter(spans), manner.shape.chunk);
         // SAFETY: the caller's promise.
-        let result = unsafe {
-            execute(kernel, self.isa, manner.shape.chunk, rows, &Vec::from_iter(spans))
-                .and_then(|appended| fill_lists(kernel, arguments, &appended))
+        let report = unsafe {
+            match execute(kernel, self.isa, chunk, rows, &spans, Lists::Fixed) {
+                Ok(appended) => fill_lists(kernel, arguments, &appended),
+                Err((row, fault)) => Some(Report::Fault { row, fault }),
+            }
         };
-        match result {
-            Err(fault @ Error::Fault { .. }) => _ = lock(&self.fault).get_or_insert(fault),
-            other => other?,
-        }
-        Ok(None)
+        Ok(Started { lap: None, outcome: report.map(|report| Arc::new(report.into())) })
     }
 
     fn sync(&self) -> Result<(), Error> {
-        lock(&self.fault).take().map_or(Ok(()), Err)
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::collect::{self, Collector};
-use super::execute::{Arguments, per_row_tables, walks_in_place};
+use super::execute::{Arguments, Lists, per_row_tables, walks_in_place};
 use super::grouping::{self, Order};
 use super::stage::{self, Stage};
 use crate::device::Argument;
@@ -27,6 +27,7 @@ pub(super) struct Launch<'a> {
     pub isa: Isa,
     /// What decides between `isa` and one lane, if both will do. All tables are then AoS.
     pub contest: Option<&'static Contest>,
+    pub lists: Lists,
 }
 
 type Stages<'a> = [(usize, Stage<'a>)];
@@ -54,7 +55,7 @@ fn is_swept(parameter: &Parameter, table: Span<'_>) -> bool {
 impl Launch<'_> {
     /// `rows` starts at a multiple of [`DEPOSIT_ROWS`].
     pub(super) fn run(&self, mut rows: Range<usize>) -> Result<Vec<(usize, Collector)>, RowFault> {
-        let mut collectors = collect::collectors(self.kernel, self.arguments);
+        let mut collectors = collect::collectors(self.kernel, self.arguments, self.lists);
         let (one_lane, mut chosen) = (Self { isa: Isa::Scalar, ..*self }, self);
         while let Some(contest) = self.contest {
             if let Some(one_lane_won) = contest.one_lane_won() {

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use cust::error::CudaResult;
 use cust::event::{Event, EventFlags};
+use cust::memory::CopyDestination;
 use cust::stream::{Stream, StreamFlags};
 
 use super::context::{Buffer, Gpu, Owned};
-use super::faults::{Enrolled, Faults};
 use super::modules::{Loaded, Modules};
 use super::staging::Staging;
-use crate::device::backend::Turn;
-use crate::device::gpu::{Dispatch, Dispatcher};
+use crate::device::backend::{Started, Turn};
+use crate::device::faults::Outcome;
+use crate::device::gpu::{Dispatch, Dispatcher, PAGE_BYTES, Reports};
 use crate::device::lock;
 use crate::device::timing::Lap;
 use crate::kernel::ir::Style;
@@ -24,7 +25,7 @@ use crate::{DeviceInfo, Error};
 pub(super) struct Cuda {
     gpu: Arc<Gpu>,
     modules: Modules,
-    faults: Mutex<Faults>,
+    reports: Mutex<Reports<Buffer>>,
     /// Made for the first transfer.
     staging: Mutex<Option<Staging>>,
     /// For uploads and for downloads that run beside launches. Each is made for its first.
@@ -37,8 +38,8 @@ type Side = (Owned<Stream>, Staging);
 
 impl Cuda {
     pub(super) fn new(gpu: Arc<Gpu>, modules: Modules) -> Self {
-        let (faults, staging, uploads, downloads) = Default::default();
-        Self { gpu, modules, faults, staging, uploads, downloads }
+        let (reports, staging, uploads, downloads) = Default::default();
+        Self { gpu, modules, reports, staging, uploads, downloads }
     }
 
     /// Runs `work` on the stream of the launches, or else on that of `side` and to its end.
@@ -74,22 +75,28 @@ impl Cuda {
         dispatches: &[Dispatch<'_>],
         loaded: &[Arc<Loaded>],
         events: Option<&[Owned<Event>; 2]>,
-    ) -> CudaResult<()> {
-        // Held until the launch is queued, so that launches are numbered in the order they run.
-        let can_fault = loaded.iter().any(|one| one.inputs.contains(&Input::FaultWord));
-        let mut faults = can_fault.then(|| lock(&self.faults));
-        let enrolled = faults.as_mut().map(|all| all.enrol(&self.gpu, name)).transpose()?;
+    ) -> CudaResult<Option<Outcome>> {
+        // Held until the launch is queued, or another thread could read its report too early.
+        let can_report = loaded.iter().any(|one| one.inputs.contains(&Input::Report));
+        let mut reports = can_report.then(|| lock(&self.reports));
+        let page = || self.gpu.filled(PAGE_BYTES, 0);
+        let slot = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
+        let report = (slot.as_ref())
+            .map_or(0, |slot| slot.page.as_device_ptr().as_raw() + 4 * slot.first_word as u64);
         self.gpu.enter(|stream| {
             events.map(|[start, _]| start.record(stream)).transpose()?;
             for (dispatch, loaded) in dispatches.iter().zip(loaded) {
                 // SAFETY: the caller's promise.
-                unsafe { start(stream, dispatch, loaded, enrolled.unwrap_or_default()) }?;
+                unsafe { start(stream, dispatch, loaded, report) }?;
             }
-            events.map(|[_, end]| end.record(stream)).transpose().map(drop)
-        })
+            events.map(|[_, end]| end.record(stream)).transpose()
+        })?;
+        Ok(slot.map(|slot| slot.outcome))
     }
 }
 
+/// `report` is the address of the launch's report.
+///
 /// # Safety
 ///
 /// As for [`Cuda::start_all`], and the context is current.
@@ -97,7 +104,7 @@ unsafe fn start(
     stream: &Stream,
     dispatch: &Dispatch<'_>,
     loaded: &Loaded,
-    enrolled: Enrolled,
+    report: u64,
 ) -> CudaResult<()> {
     // The driver reads as many bytes as a parameter has, and the low ones come first.
     let mut values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
@@ -111,8 +118,7 @@ unsafe fn start(
         Input::StoreLanes(index) => dispatch.table(index).mapping.scale().unwrap_or(0) as u64,
         Input::Len(index) => dispatch.table(index).len as u64,
         Input::Uniform(at) => dispatch.uniform(at),
-        Input::FaultWord => enrolled.word,
-        Input::Launch => enrolled.launch,
+        Input::Report => report,
     }));
     let pointers: Vec<*mut c_void> =
         values.iter_mut().map(|value| std::ptr::from_mut(value).cast()).collect();
@@ -171,18 +177,19 @@ impl Dispatcher for Cuda {
         name: &'static str,
         dispatches: &[Dispatch<'_>],
         is_timed: bool,
-    ) -> Result<Option<Lap>, Error> {
+    ) -> Result<Started, Error> {
         let loaded = dispatches.iter().map(|dispatch| self.modules.get(&self.gpu, name, dispatch));
         let loaded: Vec<_> = loaded.collect::<Result<_, _>>()?;
         let launch = || {
             let event = || self.gpu.create(|_| Event::new(EventFlags::DEFAULT));
             let events = if is_timed { Some([event()?, event()?]) } else { None };
             // SAFETY: the caller's promise.
-            unsafe { self.start_all(name, dispatches, &loaded, events.as_ref()) }.map(|()| events)
+            unsafe { self.start_all(name, dispatches, &loaded, events.as_ref()) }
+                .map(|outcome| (events, outcome))
         };
-        let events =
+        let (events, outcome) =
             launch().map_err(|error| self.gpu.failure(&format!("launching `{name}`"), error))?;
-        Ok(events.map(|events| Box::new(|| elapsed(events)) as Lap))
+        Ok(Started { lap: events.map(|events| Box::new(|| elapsed(events)) as Lap), outcome })
     }
 
     fn wait(&self) -> Result<(), Error> {
@@ -192,8 +199,14 @@ impl Dispatcher for Cuda {
 
     fn sync(&self) -> Result<(), Error> {
         self.wait()?;
-        let fault = lock(&self.faults).take(&self.gpu);
-        fault.map_err(|error| self.gpu.failure("looking for faults", error))?.map_or(Ok(()), Err)
+        let collected = lock(&self.reports).collect(
+            &self.gpu.info,
+            // This copy goes to the default stream, which waits for ours.
+            |page, bytes| self.gpu.enter(|_| page.index(..bytes.len()).copy_to(bytes)),
+            // SAFETY: a page waits for the stream before it is freed.
+            |page| self.gpu.enter(|stream| unsafe { page.set_8_async(0, stream) }),
+        );
+        collected.map_err(|error| self.gpu.failure("looking for faults", error))
     }
 }
 

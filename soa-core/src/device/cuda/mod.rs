@@ -2,7 +2,6 @@
 
 mod context;
 mod driver;
-mod faults;
 mod gpus;
 pub(crate) mod late_driver;
 mod modules;

@@ -5,10 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use super::scratch::{Lease, Scratch};
 use super::{Dispatch, Dispatcher};
-use crate::device::backend::{Driver, Manner, Turn};
+use crate::device::backend::{Driver, Manner, Started, Turn};
 use crate::device::budget::{Budget, Reservation};
 use crate::device::storage::{Memory, Room, Storage, Stored};
-use crate::device::timing::Lap;
 use crate::device::{Argument, DeviceInfo, RawDeviceTable, lock};
 use crate::kernel::plan::{Operand, Plan};
 use crate::kernel::steps::Count;
@@ -131,10 +130,10 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         manner: Manner,
         rows: usize,
         arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<Option<Lap>, Error> {
+    ) -> Result<Started, Error> {
         let table = |index: usize| arguments[index].table().expect("a target is a table");
-        let style = kernel.style(manner.math.style(G::FAST));
-        let plan = Plan::new(kernel, style, rows, |index| table(index).len());
+        let (len, is_unordered) = (|index| table(index).len(), |index| table(index).is_unordered);
+        let plan = Plan::new(kernel, manner.math.style(G::FAST), rows, len, is_unordered);
 
         // All memory is had before anything runs, so a refusal changes no table.
         let mut lease = (!plan.scratch.is_empty()).then(|| Lease::new(self));

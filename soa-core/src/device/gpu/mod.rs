@@ -2,15 +2,16 @@
 
 mod driver;
 mod pieces;
+mod reports;
 mod scratch;
 mod transfer;
 
 pub(super) use driver::GpuDriver;
 pub(super) use pieces::{PIECE, Piece, pieces};
+pub(super) use reports::{PAGE_BYTES, Reports, Slot};
 
-use super::backend::Turn;
+use super::backend::{Started, Turn};
 use super::storage::Stored;
-use super::timing::Lap;
 use super::{Argument, DeviceInfo};
 use crate::kernel::ir::{LeafId, Style};
 use crate::kernel::{LaunchShape, Routine};
@@ -62,7 +63,7 @@ pub(super) trait Dispatcher: Send + Sync + 'static {
         name: &'static str,
         dispatches: &[Dispatch<'_>],
         is_timed: bool,
-    ) -> Result<Option<Lap>, Error>;
+    ) -> Result<Started, Error>;
 
     /// Waits for all work, and for the release of all memory that has been dropped.
     fn wait(&self) -> Result<(), Error>;

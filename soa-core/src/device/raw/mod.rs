@@ -5,8 +5,8 @@ mod reuse;
 
 use super::Device;
 use super::backend::Turn;
+use super::faults::{Effect, History, Use};
 use super::storage::{Room, Storage, Stored};
-use super::waits::Pending;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
@@ -17,9 +17,11 @@ pub struct RawDeviceTable {
     storage: Storage,
     /// For a list, its capacity.
     len: usize,
-    /// For a list, one `u32`: how many rows have been appended, which after a fault may exceed `len`.
+    /// For a list, one `u32`: how many rows it holds.
     counter: Option<Box<RawDeviceTable>>,
-    pub(super) pending: Pending,
+    /// Whether this is a list whose rows may arrive in any order.
+    pub(super) is_unordered: bool,
+    pub(super) history: History,
     device: Device,
 }
 
@@ -27,8 +29,8 @@ impl RawDeviceTable {
     /// Zeros, which the caller makes valid rows before it hands the table on.
     fn allocate(device: &Device, room: Room<'_>) -> Result<Self, Error> {
         let storage = device.driver.allocate(room)?;
-        let (pending, device) = (Pending::default(), device.clone());
-        Ok(Self { storage, len: room.rows, counter: None, pending, device })
+        let (history, device) = (History::new(), device.clone());
+        Ok(Self { storage, len: room.rows, counter: None, is_unordered: false, history, device })
     }
 
     pub(crate) fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
@@ -83,37 +85,44 @@ impl RawDeviceTable {
         if self.counter.is_some() {
             self.sync()?;
         }
-        Ok(self.len.min(self.rows_wanted()?))
+        self.rows_in_use()
     }
 
-    /// As [`Device::sync`], with any fault in these rows that went to another thread.
-    pub(crate) fn sync(&self) -> Result<(), Error> {
-        self.device.waits.wait(|| self.device.driver.sync(), Some(&self.pending))
-    }
-
-    /// As [`count`](Self::count), but more than the capacity if a list has turned rows away.
-    pub(crate) fn rows_wanted(&self) -> Result<usize, Error> {
+    fn rows_in_use(&self) -> Result<usize, Error> {
         let Some(counter) = &self.counter else { return Ok(self.len) };
-        Ok(counter.download()?.bits(0, 0) as usize)
+        Ok(self.len.min(counter.to_host(1)?.bits(0, 0) as usize))
     }
 
-    /// Keeps the first `count` rows of a list.
+    /// Waits for all launches, and gives the fault of one that these rows depend on.
+    pub(crate) fn sync(&self) -> Result<(), Error> {
+        self.device.ledger.sync_table(&*self.device.driver, &self.history)
+    }
+
+    /// The records that did not fit in a list, in the launches that have been waited for.
+    #[cfg(feature = "workload")]
+    pub(crate) fn left_out(&self) -> u64 {
+        self.history.left_out()
+    }
+
+    /// Keeps the first `count` rows of a list, which no launch has written.
     pub(crate) fn set_count(&mut self, count: usize) -> Result<(), Error> {
-        self.counter.as_mut().expect("only a list has a count").write(&counter(count)?, &[true])
+        let own = self.counter.as_mut().expect("only a list has a count");
+        own.write(&counter(count)?, &[true]).map(|()| self.history.restart())
     }
 
     /// The rows of a list, as a table.
     pub(super) fn into_counted(self) -> Result<Self, Error> {
-        Ok(Self { len: self.count()?, counter: None, ..self })
+        Ok(Self { len: self.count()?, counter: None, is_unordered: false, ..self })
     }
 
     /// Replaces the `chosen` leaves with those of a table of the same record.
     pub(crate) fn write(&mut self, table: &RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
+        self.device.driver.write(&mut self.storage, table, chosen, Turn::InOrder)?;
         if !chosen.contains(&false) {
-            self.pending.take();
+            self.history.restart();
         }
-        self.device.driver.write(&mut self.storage, table, chosen, Turn::InOrder)
+        Ok(())
     }
 
     /// Waits, and replaces the `chosen` leaves of a table of the same record.
@@ -125,7 +134,11 @@ impl RawDeviceTable {
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
         self.sync()?;
-        let (schema, len) = (self.schema(), self.count()?);
+        self.to_host(self.rows_in_use()?)
+    }
+
+    fn to_host(&self, len: usize) -> Result<RawTable, Error> {
+        let schema = self.schema();
         let mut table = RawTable::with_capacity(schema, self.mapping().layout().clone(), len)?;
         self.receive(&mut table, len, &schema.choose_all(), Turn::InOrder).map(|()| table)
     }
@@ -163,8 +176,16 @@ impl RawDeviceTable {
     /// A copy on the same device. This does not wait.
     pub(crate) fn convert(&self, layout: &AnyLayout) -> Result<Self, Error> {
         let room = Room { schema: self.schema(), layout, rows: self.len };
-        let mut copy = Self { pending: self.pending.copy(), ..Self::allocate(&self.device, room)? };
-        self.device.driver.convert(self.stored(), &mut copy.storage).map(|()| copy)
+        let (mut copy, Device { driver, ledger, .. }) =
+            (Self::allocate(&self.device, room)?, &self.device);
+        ledger.make_room(&**driver)?;
+        driver.convert(self.stored(), &mut copy.storage)?;
+        if !ledger.is_clear([&self.history].into_iter()) {
+            let from = Use { history: self.history.clone(), reads: true, effect: Effect::None };
+            let to = Use { history: copy.history.clone(), reads: false, effect: Effect::Replaces };
+            ledger.record("convert", None, vec![from, to]);
+        }
+        Ok(copy)
     }
 
     pub(super) fn stored(&self) -> Stored<'_> {

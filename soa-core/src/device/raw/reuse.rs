@@ -51,6 +51,7 @@ impl RawDeviceTable {
     pub(crate) fn refill(&mut self, table: &RawTable) -> Result<(), Error> {
         assert!(self.schema() == table.schema() && self.capacity() >= table.len());
         self.len = 0;
+        self.history.restart();
         self.device.driver.write(
             &mut self.storage,
             table,

@@ -9,12 +9,10 @@ use super::clock::Clock;
 use super::context::Context;
 use super::launch::Launch;
 use super::pipeline::{Key, Pipeline};
-use super::reports::Reports;
 use super::{WgpuRestrictions, memory};
-use crate::device::backend::{Driver, Turn};
-use crate::device::gpu::{Dispatch, Dispatcher, GpuDriver};
+use crate::device::backend::{Driver, Started, Turn};
+use crate::device::gpu::{Dispatch, Dispatcher, GpuDriver, PAGE_BYTES, Reports};
 use crate::device::lock;
-use crate::device::timing::Lap;
 use crate::kernel::ir::Style;
 use crate::kernel::print::wgsl::Binding;
 use crate::layout::{Mapping, Run};
@@ -24,7 +22,7 @@ pub(super) struct Wgpu {
     pub context: Arc<Context>,
     pub bound: Arc<Bound>,
     pipelines: Mutex<HashMap<Key, Arc<Pipeline>>>,
-    reports: Mutex<Reports>,
+    reports: Mutex<Reports<wgpu::Buffer>>,
     clock: Mutex<Clock>,
 }
 
@@ -95,7 +93,7 @@ impl Dispatcher for Wgpu {
         name: &'static str,
         dispatches: &[Dispatch<'_>],
         is_timed: bool,
-    ) -> Result<Option<Lap>, Error> {
+    ) -> Result<Started, Error> {
         let pipelines = dispatches.iter().map(|dispatch| self.pipeline(name, dispatch));
         let pipelines: Vec<_> = pipelines.collect::<Result<_, _>>()?;
         let stamps = if is_timed { lock(&self.clock).next(&self.context)? } else { None };
@@ -103,13 +101,19 @@ impl Dispatcher for Wgpu {
         // Held until the launch is submitted, or another thread could read its report too early.
         let can_report = pipelines.iter().any(|one| one.bindings.contains(&Binding::Reports));
         let mut reports = can_report.then(|| lock(&self.reports));
-        let report = reports.as_mut().map(|all| all.add(&self.context, name)).transpose()?;
-        let launch = Launch { dispatches, pipelines: &pipelines, report, stamps: stamps.as_ref() };
+        let page = || {
+            let allocate = || Ok(memory::storage(&self.context, "reports", PAGE_BYTES as u64));
+            self.context.checked(format_args!("launching `{name}`"), allocate)
+        };
+        let slot = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
+        let (report, stamps_of_pass) = (slot.as_ref(), stamps.as_ref());
+        let launch = Launch { dispatches, pipelines: &pipelines, report, stamps: stamps_of_pass };
         let submit = || Ok(launch.submit(&self.context, &self.bound));
         let (arguments, groups) =
             self.context.checked(format_args!("launching `{name}`"), submit)?;
         self.bound.keep(arguments, groups);
-        Ok(stamps.map(|stamps| stamps.lap(Arc::clone(&self.context))))
+        let lap = stamps.map(|stamps| stamps.lap(Arc::clone(&self.context)));
+        Ok(Started { lap, outcome: slot.map(|slot| slot.outcome) })
     }
 
     fn wait(&self) -> Result<(), Error> {
@@ -118,6 +122,12 @@ impl Dispatcher for Wgpu {
 
     fn sync(&self) -> Result<(), Error> {
         self.wait()?;
-        lock(&self.reports).check(&self.context)
+        let (context, doing) = (&*self.context, "waiting for launches");
+        let all = [Run { whole: 0, segment: 0, len: PAGE_BYTES }];
+        lock(&self.reports).collect(
+            &context.info,
+            |page, bytes| context.checked(doing, || memory::read_start(context, page, bytes)),
+            |page| context.checked(doing, || memory::write(context, page, &all, &[0; PAGE_BYTES])),
+        )
     }
 }

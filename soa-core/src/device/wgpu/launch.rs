@@ -10,8 +10,7 @@ use super::bound::{Arguments, Bound, Buffer};
 use super::clock::Stamps;
 use super::context::Context;
 use super::pipeline::Pipeline;
-use super::reports::Slot;
-use crate::device::gpu::Dispatch;
+use crate::device::gpu::{Dispatch, Slot};
 use crate::kernel::print::wgsl::{Binding, Word};
 
 pub(super) struct Launch<'a> {
@@ -19,7 +18,7 @@ pub(super) struct Launch<'a> {
     /// One for each dispatch.
     pub pipelines: &'a [Arc<Pipeline>],
     /// Present if a pipeline has [`Binding::Reports`].
-    pub report: Option<Slot>,
+    pub report: Option<&'a Slot<'a, wgpu::Buffer>>,
     pub stamps: Option<&'a Stamps>,
 }
 
@@ -27,7 +26,7 @@ pub(super) struct Launch<'a> {
 struct Window<'a> {
     dispatch: &'a Dispatch<'a>,
     pipeline: &'a Pipeline,
-    report: Option<&'a Slot>,
+    report: Option<&'a Slot<'a, wgpu::Buffer>>,
     rows: Range<usize>,
 }
 
@@ -88,7 +87,7 @@ impl Launch<'_> {
                     Binding::Reports => None,
                 });
                 let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
-                let report = self.report.as_ref();
+                let report = self.report;
                 windows.push(Window { dispatch, pipeline, report, rows: start..end });
                 start = end;
             }
@@ -110,7 +109,7 @@ impl Window<'_> {
             Word::First => self.rows.start as u32,
             Word::Rows => self.rows.len() as u32,
             Word::Zero | Word::OtherZero => 0,
-            Word::Report => self.report().first_word,
+            Word::Report => self.report().first_word as u32,
             Word::Lanes(parameter) => table(parameter).mapping.scale().unwrap_or(0) as u32,
             Word::Len(parameter) => table(parameter).len as u32,
             Word::SegmentStart(parameter) => {
@@ -134,7 +133,7 @@ impl Window<'_> {
                 let segment = segment.unwrap_or_else(|| self.segment(parameter));
                 &self.dispatch.table(parameter).memory::<Buffer>(segment).raw
             }
-            Binding::Reports => &self.report().page,
+            Binding::Reports => self.report().page,
         })
     }
 
@@ -160,7 +159,7 @@ impl Window<'_> {
         })
     }
 
-    fn report(&self) -> &Slot {
+    fn report(&self) -> &Slot<'_, wgpu::Buffer> {
         self.report.expect("a launch that can report has a slot")
     }
 }

@@ -11,7 +11,6 @@ mod memory;
 #[cfg(test)]
 mod operation_tests;
 mod pipeline;
-mod reports;
 mod restrictions;
 #[cfg(feature = "wgpu31")]
 pub(crate) mod sharing;

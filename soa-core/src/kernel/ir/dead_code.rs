@@ -47,7 +47,11 @@ fn sweep(
                 assigned.insert(*id);
                 stmt.clone()
             }
-            Stmt::Store(..) | Stmt::StoreAt(..) | Stmt::Atomic(..) | Stmt::Copy(..) => stmt.clone(),
+            Stmt::Store(..)
+            | Stmt::StoreAt(..)
+            | Stmt::Atomic(..)
+            | Stmt::Copy(..)
+            | Stmt::LeftOut(_) => stmt.clone(),
             Stmt::If(test, then, otherwise) => {
                 let mut live_otherwise = live.clone();
                 let then = sweep(then, live, after_loop, assigned);

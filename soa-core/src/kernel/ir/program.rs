@@ -53,6 +53,9 @@ pub(crate) enum Stmt {
     Break,
     /// Reports the row and ends it.
     Fault(Fault),
+    /// Reports that a record of this row does not fit in a list, which is numbered among the lists.
+    /// The row goes on.
+    LeftOut(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +160,7 @@ impl Stmt {
             Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
                 operands
             }
-            Self::Loop(_) | Self::Break | Self::Fault(_) => &[],
+            Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &[],
         }
     }
 
@@ -169,7 +172,7 @@ impl Stmt {
             Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
                 operands
             }
-            Self::Loop(_) | Self::Break | Self::Fault(_) => &mut [],
+            Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &mut [],
         }
     }
 

@@ -148,7 +148,7 @@ impl Recorder {
     }
 
     pub(crate) fn store_leaf<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {
-        if self.pass == Pass::Write {
+        if self.pass.writes() {
             self.statement(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
         }
     }
@@ -427,7 +427,7 @@ impl Domain for Recorder {
 
     /// On a GPU, a reduction's parameter is a table with a row for each row of the launch.
     fn deposit<P: Primitive>(&self, parameter: usize, leaf: usize, value: Operand<P>) {
-        if self.pass == Pass::Write {
+        if self.pass.writes() {
             self.store_at(LeafId { parameter, leaf }, self.row(), value);
         }
     }

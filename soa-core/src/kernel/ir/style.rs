@@ -10,10 +10,3 @@ pub(crate) enum Style {
     /// WGSL's own functions may be off in the fourth digit, and have no `f64`.
     Guarded,
 }
-
-impl Style {
-    /// Whether appended rows are in input order.
-    pub(crate) fn keeps_order(self) -> bool {
-        self == Self::Exact
-    }
-}

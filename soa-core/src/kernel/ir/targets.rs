@@ -6,7 +6,6 @@
 use super::operand::Operand;
 use super::recorder::Recorder;
 use super::{AtomicOp, LeafId, Stmt};
-use crate::Fault;
 use crate::kernel::domain::{Arithmetic, Domain};
 use crate::kernel::steps::{Count, Word};
 use crate::kernel::{Parameter, Reach, Role};
@@ -21,6 +20,15 @@ const ROWS_TO_A_COPY: u32 = 8;
 pub(crate) enum Pass {
     Claim,
     Write,
+    /// The only pass of a kernel whose lists are all unordered, and that does not scatter.
+    Unordered,
+}
+
+impl Pass {
+    /// Whether the kernel's results come from it.
+    pub(crate) fn writes(self) -> bool {
+        self != Self::Claim
+    }
 }
 
 /// The table that serves a target.
@@ -36,6 +44,8 @@ pub(super) struct Helper {
     parameter: usize,
     /// For an append in order, the variable that counts.
     next: Option<Operand<u32>>,
+    /// How many lists come before its target.
+    lists_before: usize,
 }
 
 impl Helper {
@@ -58,16 +68,18 @@ impl Recorder {
             };
             let parameter = parameters.len();
             parameters.push(Parameter::new(name, Role::Lookup, schema));
-            let next = (role == Role::Append && self.style.keeps_order()).then(|| {
+            let next = (role == Role::Append && self.pass != Pass::Unordered).then(|| {
                 parameters[parameter].reach = Reach::Own;
-                let next = self.variable(match self.pass {
-                    Pass::Claim => self.literal(0),
-                    Pass::Write => self.gather::<u32>(parameter, &self.row(), At::START),
+                let next = self.variable(match self.pass.writes() {
+                    true => self.gather::<u32>(parameter, &self.row(), At::START),
+                    false => self.literal(0),
                 });
                 self.name(next, || "next_place".into());
                 next
             });
-            let helper = Helper { parameter, next };
+            let lists_before =
+                parameters[..index].iter().filter(|p| p.role == Role::Append).count();
+            let helper = Helper { parameter, next, lists_before };
             self.claim_places(helper);
             Some(helper)
         };
@@ -134,16 +146,29 @@ impl Recorder {
         let place = match helper.next {
             Some(mut next) => {
                 let place = self.read(next);
-                self.assign(&mut next, self.binary::<u32>(BinaryOp::Add, place, one));
+                // A place that wrapped around would overwrite the first rows.
+                let capped = self.binary::<u32>(BinaryOp::Min, place, self.literal(u32::MAX - 1));
+                self.assign(&mut next, self.binary::<u32>(BinaryOp::Add, capped, one));
                 self.claim_places(helper);
                 place
             }
-            None if self.pass == Pass::Claim => return,
             None => self.fetch_add(helper.leaf(0), self.literal(0), one),
         };
-        if self.pass == Pass::Write {
-            self.trap(self.compare::<u32>(CompareOp::Ge, place, self.len(target)), Fault::ListFull);
+        if !self.pass.writes() {
+            return;
+        }
+        let mut branch = self.branch(self.compare::<u32>(CompareOp::Lt, place, self.len(target)));
+        if self.enter(&mut branch, true, false) {
             write(place);
         }
+        if self.enter(&mut branch, false, false) {
+            self.statement(Stmt::LeftOut(helper.lists_before));
+            if helper.next.is_none() {
+                // Gives the place back, so that the length stays near the capacity and never wraps around.
+                let operands = [0, u32::MAX].map(|number| self.literal(number).expr());
+                self.statement(Stmt::Atomic(AtomicOp::Add, None, helper.leaf(0), operands));
+            }
+        }
+        self.join(branch, false);
     }
 }

@@ -4,6 +4,7 @@ use super::address::wide_bytes;
 use super::names::value_names;
 use crate::Fault;
 use crate::kernel::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::kernel::report;
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
@@ -33,6 +34,8 @@ pub(crate) trait Dialect {
     fn copy(&mut self, leaves: [LeafId; 2], rows: [&str; 2]) -> String;
     /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
+    /// Reports a record that does not fit, in the three words of the launch's report from `word` on.
+    fn left_out(&mut self, word: usize) -> String;
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String;
     fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String;
@@ -124,6 +127,7 @@ impl<D: Dialect> Printer<'_, D> {
                 }
                 Stmt::Break => "break;".into(),
                 Stmt::Fault(fault) => self.dialect.fault(*fault),
+                Stmt::LeftOut(list) => self.dialect.left_out(report::after_lists(*list)),
             };
             self.line(depth, &line);
         }

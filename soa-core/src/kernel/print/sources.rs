@@ -33,7 +33,7 @@ pub(crate) fn print_all<S>(
     print: impl Fn(&Step, &[Option<&Mapping>]) -> S,
 ) -> Result<Vec<S>, Error> {
     // Any launch of more than a few rows has all the routines.
-    let mut steps = Plan::new(kernel, kernel.style(style), 1 << 20, |_| 1).steps;
+    let mut steps = Plan::new(kernel, style, 1 << 20, |_| 1, |_| false).steps;
     steps.sort_by_key(|step| step.pass != Some(Pass::Write));
     let mut seen = HashSet::new();
     steps.retain(|step| seen.insert(std::ptr::from_ref(step.routine)));

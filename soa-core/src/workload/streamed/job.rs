@@ -148,8 +148,8 @@ impl Run<'_> {
         let row_of = |row: usize| share.row(own_done + row as u64);
         outcome.map_err(|error| match error {
             Error::Batch { cause, .. } => match *cause {
-                Error::Fault { kernel, row, fault } => {
-                    Error::Fault { kernel, row: row_of(row) as usize, fault }
+                Error::Fault { kernel, row, fault, overflows } => {
+                    Error::Fault { kernel, row: row_of(row) as usize, fault, overflows }
                 }
                 Error::Usage { reason } => workload.usage(reason),
                 other => other,

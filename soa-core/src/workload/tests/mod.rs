@@ -130,8 +130,7 @@ fn a_change_to_a_field_that_the_kernel_never_assigns_is_wrong() {
     let (mut hits, ..) = generate(10, &mut Rng::new(1));
     (hits[6].layer, hits[8].module) = (5, 7);
     let hits = RawTable::from_slice(&hits, AnyLayout::Soa).unwrap();
-    let error =
-        Output::new(&input, Math::Exact, vec![Some(hits), None, None, None]).check().unwrap_err();
+    let error = Output::new(&input, vec![Some(hits), None, None, None]).check().unwrap_err();
     assert!(error.to_string().contains("row 6, field `hit.layer`: found 5, expected 4"), "{error}");
 }
 
@@ -223,4 +222,18 @@ fn random_numbers_have_the_moments_of_their_distributions() {
     assert_moments(|rng| rng.normal(-1.0, 2.0), -1.0, 4.0);
     assert_moments(|rng| rng.chance(0.25).into(), 0.25, 0.1875);
     assert_moments(|rng| rng.below(7).into(), 3.0, 4.0);
+}
+
+#[test]
+fn a_uniform_may_be_a_usize() {
+    #[kernel]
+    fn pick(pull: &mut Pull, choice: ([f32; 3], usize)) {
+        pull.pull = choice.0[choice.1];
+    }
+    let generate = |rows, _: &mut Rng| (vec![Pull { pull: 0.0 }; rows], ([1.0, 2.0, 3.0], 2));
+    let workload = Workload::new("pick", pick::kernel(), generate, |_, (pulls, uniform)| {
+        assert_eq!((pulls[4].pull, uniform.1), (3.0, 2));
+        Ok(())
+    });
+    workload.verify(&Device::open("cpu").unwrap(), &AnyLayout::Soa, 5).unwrap();
 }

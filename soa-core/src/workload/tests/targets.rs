@@ -100,16 +100,14 @@ fn a_list_grows_until_a_launch_fits_and_is_restored_to_empty() {
 }
 
 #[test]
-fn a_list_is_whole_even_if_another_thread_is_told_that_it_was_full() {
+fn threads_that_share_a_device_each_grow_their_own_lists() {
     let (workload, device) = (workload(false), cpu());
     let input = workload.generate(50, 1).unwrap();
     let launches = || {
         for _ in 0..300 {
             let mut staged = input.stage(&device, &AnyLayout::Soa).unwrap();
-            // The other thread's fault may arrive here in turn.
-            if let Ok(output) = staged.launch().and_then(|()| staged.download()) {
-                output.check().unwrap();
-            }
+            staged.launch().unwrap();
+            staged.download().unwrap().check().unwrap();
         }
     };
     std::thread::scope(|scope| {
@@ -119,11 +117,11 @@ fn a_list_is_whole_even_if_another_thread_is_told_that_it_was_full() {
 }
 
 #[test]
-fn only_with_fast_arithmetic_is_a_list_sorted_for_its_check() {
+fn a_list_is_checked_in_input_order_with_either_arithmetic() {
     let verify =
         |by_pad, math| workload(by_pad).verify(&cpu().with_math(math), &AnyLayout::Aos, 9).is_ok();
     assert!(verify(false, Math::Exact) && !verify(true, Math::Exact));
-    assert!(verify(true, Math::Fast) && !verify(false, Math::Fast));
+    assert!(verify(false, Math::Fast) && !verify(true, Math::Fast));
 }
 
 #[test]

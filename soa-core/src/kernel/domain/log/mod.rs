@@ -19,6 +19,9 @@ pub(crate) struct Log {
     settled: usize,
     /// Whether an entry of the block in hand has come after one of a later row.
     is_mixed: bool,
+    /// How many of the first entries are wanted. The others may be dropped.
+    wanted: usize,
+    dropped: u64,
 }
 
 /// The records of the entries that the lanes of one register have just made.
@@ -30,8 +33,13 @@ pub struct Entries {
 }
 
 impl Log {
-    pub(crate) fn new(schema: &'static Schema) -> Self {
-        Self { room: Room::spare(schema), len: 0, settled: 0, is_mixed: false }
+    pub(crate) fn new(schema: &'static Schema, wanted: usize) -> Self {
+        Self { room: Room::spare(schema), len: 0, settled: 0, is_mixed: false, wanted, dropped: 0 }
+    }
+
+    /// The entries that have been made, dropped or not.
+    pub(crate) fn added(&self) -> u64 {
+        self.len as u64 + self.dropped
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -88,6 +96,13 @@ impl Log {
     #[cold]
     #[inline(never)]
     fn rare_growth(&mut self) {
+        // However much the rows append, the memory stays in proportion to what is wanted.
+        if self.len / 2 > self.wanted.max(DEPOSIT_ROWS) {
+            self.sort_block();
+            self.dropped += (self.len - self.wanted) as u64;
+            (self.len, self.settled) = (self.wanted, self.settled.min(self.wanted));
+            return;
+        }
         let mut larger = Room::new(self.room.schema, (2 * self.room.entries).max(4 * MOST_LANES));
         let ((records, heads), (new_records, new_heads)) =
             (self.parts(), larger.first_mut(self.len));
@@ -96,9 +111,15 @@ impl Log {
         self.room = larger;
     }
 
-    /// Sorts the entries of a block of [`DEPOSIT_ROWS`] by row, since in a loop a register's rows take turns.
+    /// Ends a block of [`DEPOSIT_ROWS`].
     pub(crate) fn end_block(&mut self) {
-        let first = std::mem::replace(&mut self.settled, self.len);
+        self.sort_block();
+        self.settled = self.len;
+    }
+
+    /// Sorts the entries of the block in hand by row, since in a loop a register's rows take turns.
+    fn sort_block(&mut self) {
+        let first = self.settled;
         if !std::mem::take(&mut self.is_mixed) {
             return;
         }
@@ -119,14 +140,14 @@ impl Log {
         unsafe { spread(unsorted.as_ptr(), size, size, places) };
     }
 
-    /// Writes the records to the first rows of `table`.
+    /// Writes the first records to the rows of `table`.
     ///
     /// # Safety
     ///
-    /// The records are whole and of `table`'s type. It has room for them, which nothing else is using.
+    /// The records are whole and of `table`'s type. There is one for each row, which nothing else is using.
     pub(crate) unsafe fn append_to(&self, table: Span<'_>) {
-        let (records, schema) = (self.parts().0, self.room.schema);
-        let from = Span::over(self.room.buffer.start(), Mapping::of_structs(schema), self.len);
+        let (records, schema) = (self.room.first(table.len).0, self.room.schema);
+        let from = Span::over(self.room.buffer.start(), Mapping::of_structs(schema), table.len);
         // SAFETY: the caller's promise.
         unsafe {
             if *table.mapping.layout() == AnyLayout::Aos {

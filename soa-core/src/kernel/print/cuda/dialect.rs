@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 
 use super::literal::{is_nonzero_float, literal};
 use super::signature::{Input, Signature, WARP};
-use super::{FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT};
 use crate::Fault;
 use crate::kernel::ir::{AtomicOp, LeafId};
 use crate::kernel::print::{Address, Dialect, wide_bytes};
@@ -145,13 +144,13 @@ impl Dialect for Cuda<'_> {
         if !self.signature.routine.reports_faults {
             return format!("{}  // {fault}", self.end_row);
         }
-        let word = self.signature.name(Input::FaultWord);
-        let launch = self.signature.name(Input::Launch);
-        let report = format!(
-            "{launch} << {FAULT_LAUNCH_SHIFT} | row << {FAULT_ROW_SHIFT} | {}",
-            fault as usize
-        );
-        format!("atomicMin({word}, {report}); {}  // {fault}", self.end_row)
+        let (report, word) = (self.signature.name(Input::Report), fault as usize);
+        format!("atomicMax({report} + {word}, ~u32(row)); {}  // {fault}", self.end_row)
+    }
+
+    fn left_out(&mut self, word: usize) -> String {
+        let report = self.signature.name(Input::Report);
+        format!("{};", self.call("count_left_out", &[&format!("{report} + {word}"), "u32(row)"]))
     }
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
@@ -252,6 +251,10 @@ impl Dialect for Cuda<'_> {
     }
 
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+        // Hand-written code may have stored any byte, and only 0 and 1 are a `bool` to C.
+        if ty == ScalarType::Bool {
+            return format!("({} != 0)", self.load(leaf, ScalarType::U8, index));
+        }
         if index.is_none()
             && let Some(part) = self.load_with_neighbours(leaf, ty)
         {

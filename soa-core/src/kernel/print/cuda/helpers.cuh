@@ -8,6 +8,12 @@ template <class T> __device__ void store(char* table, u64 offset, T value) {
 
 __device__ u32* word_at(char* table, u64 offset) { return reinterpret_cast<u32*>(table + offset); }
 
+// A list's words in the report: the complement of its lowest row, and a 64-bit count.
+__device__ void count_left_out(u32* words, u32 row) {
+    atomicMax(words, ~row);
+    if (atomicAdd(words + 1, 1u) == ~0u) atomicAdd(words + 2, 1u);
+}
+
 // Lets neighbouring fields move in one wide instruction.
 template <class T> __device__ T* aligned(T* table) {
     return static_cast<T*>(__builtin_assume_aligned(table, 16));

@@ -6,4 +6,4 @@ mod signature;
 mod source;
 
 pub(crate) use signature::{Input, WARP};
-pub(crate) use source::{BLOCK, CudaSource, FAULT_LAUNCH_SHIFT, FAULT_ROW_SHIFT, Variant};
+pub(crate) use source::{BLOCK, CudaSource, Variant};

@@ -28,10 +28,8 @@ pub(crate) enum Input {
     /// The number of rows of a lookup table.
     Len(usize),
     Uniform(LeafId),
-    /// The address of the word that faults are reported in.
-    FaultWord,
-    /// The number of this launch among those that share the fault word.
-    Launch,
+    /// The address of the launch's [report](crate::kernel::report).
+    Report,
 }
 
 impl Input {
@@ -39,9 +37,7 @@ impl Input {
     pub(crate) fn ty(self, routine: &Routine) -> ScalarType {
         match self {
             Self::Rows | Self::Len(_) | Self::Warps(_) | Self::StoreWarps(_) => ScalarType::U32,
-            Self::Table(_) | Self::StoreLanes(_) | Self::FaultWord | Self::Launch => {
-                ScalarType::U64
-            }
+            Self::Table(_) | Self::StoreLanes(_) | Self::Report => ScalarType::U64,
             Self::Uniform(at) => routine.leaf(at).ty(),
         }
     }
@@ -72,8 +68,7 @@ impl<'a> Signature<'a> {
             Input::StoreLanes(index) => format!("{}_store_lanes", parameter(index)),
             Input::Len(index) => format!("{}_len", parameter(index)),
             Input::Uniform(leaf) => format!("{}_arg", identifier(&self.routine.path(leaf))),
-            Input::FaultWord => "fault".into(),
-            Input::Launch => "launch".into(),
+            Input::Report => "report".into(),
         };
         if self.inputs.iter().any(|(_, taken)| *taken == name) {
             name += &self.inputs.len().to_string();
@@ -89,7 +84,7 @@ impl<'a> Signature<'a> {
                 format!("    char* __restrict__ {name}")
             }
             Input::Table(_) => format!("    const char* __restrict__ {name}"),
-            Input::FaultWord => format!("    u64* __restrict__ {name}"),
+            Input::Report => format!("    u32* __restrict__ {name}"),
             _ => format!("    const {} {name}", input.ty(self.routine)),
         });
         lines.collect::<Vec<_>>().join(",\n")

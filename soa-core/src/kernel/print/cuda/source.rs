@@ -9,10 +9,6 @@ use crate::kernel::print::{identifier, indented, print_body};
 use crate::kernel::{LaunchShape, Routine};
 use crate::layout::{AnyLayout, Mapping};
 
-/// A fault is the launch, the row and the kind in one word, so that the least is the one to report.
-pub(crate) const FAULT_ROW_SHIFT: u32 = 8;
-pub(crate) const FAULT_LAUNCH_SHIFT: u32 = FAULT_ROW_SHIFT + u32::BITS;
-
 /// Threads in a block, by default. It fits on every GPU even at the most registers that a thread can have.
 pub(crate) const BLOCK: u32 = 256;
 

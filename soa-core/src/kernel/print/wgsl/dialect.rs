@@ -84,10 +84,15 @@ impl<'a> Wgsl<'a> {
         if self.can_fault { format!("if fault == NO_FAULT {{ {statement} }}") } else { statement }
     }
 
-    /// A statement that lowers the word `index` of this launch's report to `row`.
-    pub(super) fn report(&mut self, index: &str) -> String {
+    /// A pointer to the word `index` of this launch's report.
+    fn report_word(&mut self, index: &str) -> String {
         let reports = self.bindings.name(Binding::Reports, || "reports".into());
-        format!("atomicMin(&{reports}[{} + {index}], row);", self.word(Word::Report))
+        format!("&{reports}[{} + {index}]", self.word(Word::Report))
+    }
+
+    /// A statement that reports `row` in that word.
+    pub(super) fn report(&mut self, index: &str) -> String {
+        format!("atomicMax({}, ~row);", self.report_word(index))
     }
 }
 
@@ -135,6 +140,13 @@ impl Dialect for Wgsl<'_> {
     /// lavapipe goes wrong beyond 80.
     fn fault(&mut self, fault: Fault) -> String {
         format!("raise({}u); // {fault}", fault as usize)
+    }
+
+    /// A row that has faulted may get here too. The host then ignores the lists.
+    fn left_out(&mut self, word: usize) -> String {
+        let row = self.report(&format!("{word}u"));
+        let [low, high] = [1, 2].map(|nth| self.report_word(&format!("{}u", word + nth)));
+        format!("{row} if atomicAdd({low}, 1u) == 0xffffffffu {{ atomicAdd({high}, 1u); }} // full")
     }
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String {

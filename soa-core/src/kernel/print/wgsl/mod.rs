@@ -10,4 +10,4 @@ mod storage;
 mod tests;
 
 pub(crate) use interface::{Binding, Segments, Word};
-pub(crate) use shader::{REPORT_WORDS, Shader, Target, WORKGROUP_SIZE, Workgroup};
+pub(crate) use shader::{Shader, Target, WORKGROUP_SIZE, Workgroup};

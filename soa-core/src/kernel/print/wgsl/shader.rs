@@ -2,9 +2,9 @@
 
 use super::dialect::Wgsl;
 use super::interface::{Binding, Segments, Word};
-use crate::Fault;
 use crate::kernel::ir::Stmt;
 use crate::kernel::print::{indented, print_body};
+use crate::kernel::report::CUT_SHORT;
 use crate::kernel::{LaunchShape, Routine};
 use crate::layout::Mapping;
 use crate::scalar::ScalarType;
@@ -26,10 +26,6 @@ impl Workgroup {
         Self { threads, rows: threads * shape.rows_per_thread.unwrap_or(1) }
     }
 }
-
-/// The words of a launch's report: the lowest row with each [`Fault`], and then the lowest whose
-/// loops the driver cut short. The host sets them all to `u32::MAX` first.
-pub(crate) const REPORT_WORDS: usize = Fault::ALL.len() + 1;
 
 /// What a kernel that can fault needs.
 const FAULT: &str = "\
@@ -172,7 +168,7 @@ fn in_turns(Workgroup { threads, rows }: Workgroup, each_row: &str) -> String {
 
 /// Statements that find out whether the row's loops ran to their ends.
 fn canary(wgsl: &mut Wgsl<'_>) -> String {
-    let report = wgsl.report(&format!("{}u", REPORT_WORDS - 1));
+    let report = wgsl.report(&format!("{}u", CUT_SHORT));
     format!(
         "    // Once a driver's budget of iterations is spent, it ends every loop after one turn.
     var turns = launch.zero;

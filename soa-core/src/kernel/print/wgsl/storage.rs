@@ -140,10 +140,13 @@ impl Wgsl<'_> {
             _ if ty == ScalarType::Bool && view.atomic && !is_alone => {
                 let word = format!("&{}[byte / 4u]", view.name);
                 lines.extend([
-                    "// Other rows write the rest of this word. The byte holds 0 or 1.".to_owned(),
+                    "// Other rows write the rest of this word.".to_owned(),
                     "let shift = byte % 4u * 8u;".to_owned(),
+                    "let stale = select(0xffu, 0xfeu, value) << shift;".to_owned(),
+                    format!(
+                        "if (atomicLoad({word}) & stale) != 0u {{ atomicAnd({word}, ~stale); }}"
+                    ),
                     format!("if value {{ atomicOr({word}, 1u << shift); }}"),
-                    format!("else {{ atomicAnd({word}, ~(0xffu << shift)); }}"),
                 ]);
             }
             size => {
