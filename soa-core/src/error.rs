@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::visible::{visible, visible_lines, visible_path};
+
 /// What went wrong. The message names the thing, the cause and, where there is one, the way out.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -46,7 +48,7 @@ pub enum Error {
     },
 
     /// The device that was asked for is unknown or absent.
-    #[error("no device `{name}`: {reason}")]
+    #[error("no device `{}`: {}", visible(name), visible_lines(reason))]
     #[non_exhaustive]
     NoDevice {
         /// The name given to [`Device::open`](crate::Device::open).
@@ -84,7 +86,7 @@ pub enum Error {
     },
 
     /// A file cannot be read or written, or what it holds does not fit the record.
-    #[error("{}: {reason}", place(path, *line, *row, column.as_deref()))]
+    #[error("{}: {}", place(path, *line, *row, column.as_deref()), visible(reason))]
     #[non_exhaustive]
     File {
         /// The file, as it was given.
@@ -100,7 +102,7 @@ pub enum Error {
     },
 
     /// A call was given something that it cannot take, such as an unknown name or a table of another length.
-    #[error("{reason}")]
+    #[error("{}", visible_lines(reason))]
     #[non_exhaustive]
     Usage {
         /// What was given, and what is accepted.
@@ -151,7 +153,7 @@ fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>)
     let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
     let row = row.map(|row| format!(", row {row}")).unwrap_or_default();
     let column = column.map(|name| format!(", column {name:?}")).unwrap_or_default();
-    format!("{}{line}{row}{column}", path.display())
+    format!("{}{line}{row}{column}", visible_path(path))
 }
 
 fn cause(fault: Fault, overflows: &[Overflow]) -> String {

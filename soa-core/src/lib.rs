@@ -84,6 +84,8 @@ extern crate self as soa_core;
 pub mod arrow60;
 #[allow(unsafe_code)]
 mod device;
+#[cfg(any(feature = "csv", feature = "tuning"))]
+mod draft;
 mod error;
 pub mod interop;
 #[cfg(feature = "csv")]
@@ -99,6 +101,7 @@ mod start;
 pub mod stream;
 mod table;
 mod unroll;
+mod visible;
 #[cfg(feature = "wgpu31")]
 pub mod wgpu31;
 #[cfg(feature = "workload")]

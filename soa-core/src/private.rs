@@ -3,7 +3,7 @@
 #[cfg(feature = "cuda")]
 pub use crate::device::cuda::late_driver::driver_function;
 #[cfg(feature = "inspect")]
-pub use crate::device::host_memory::available_host_memory;
+pub use crate::device::host_memory::{address_space_limit, available_host_memory};
 pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, host_table, host_total,
     launch, run, uniform,
@@ -12,6 +12,10 @@ pub use crate::device::launch::{
 pub use crate::device::nvrtc::CudaCompiler;
 #[cfg(feature = "wgpu")]
 pub use crate::device::wgpu::WgpuRestrictions;
+#[cfg(feature = "inspect")]
+pub use crate::draft::Draft;
+#[cfg(feature = "inspect")]
+pub use crate::io::{Room, STDOUT, SkipLog, Skipped, descriptor, is_stream, open_stream};
 pub use crate::kernel::domain::Domain;
 pub use crate::kernel::lifted::*;
 #[cfg(any(feature = "cuda", feature = "inspect"))]
@@ -28,6 +32,7 @@ pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
+pub use crate::visible::{visible, visible_lines, visible_path};
 #[cfg(feature = "inspect")]
 pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
 #[cfg(feature = "inspect")]

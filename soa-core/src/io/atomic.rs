@@ -1,12 +1,12 @@
 //! Writing a file so that it is either complete or as it was.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use super::direct::{is_stream, links, open_stream};
 use super::problem::Problem;
+use crate::draft::Draft;
 
 /// Lets `fill` write a new file beside `path`, which then takes the place of `path`.
 pub(super) fn replace(
@@ -14,10 +14,8 @@ pub(super) fn replace(
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<(), Problem> {
     let write = match start(path)? {
-        None => OpenOptions::new().append(true).open(path).and_then(|mut stream| fill(&mut stream)),
-        Some((mut draft, path)) => fill(draft.as_file_mut())
-            .and_then(|()| draft.as_file().sync_all())
-            .and_then(|()| draft.persist(&path).map(drop).map_err(|failure| failure.error)),
+        None => open_stream(path).and_then(|mut stream| fill(&mut stream)),
+        Some((mut draft, path)) => fill(draft.file()).and_then(|()| draft.replace(&path)),
     };
     write.map_err(Problem::unwritable)
 }
@@ -29,7 +27,7 @@ pub(super) fn check(path: &Path) -> Result<(), Problem> {
 }
 
 /// An empty draft and the file that it is to replace, unless `path` is written directly.
-fn start(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>, Problem> {
+fn start(path: &Path) -> Result<Option<(Draft, PathBuf)>, Problem> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(Problem::new("is a folder; give the name of a file"));
@@ -42,36 +40,19 @@ fn start(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>, Problem> {
         return Err(Problem::new("is read-only; make it writable, or give another name"));
     }
 
-    let path = follow_links(path).map_err(Problem::unwritable)?;
+    // A symbolic link stays, and the file that it leads to need not exist yet.
+    let Some(path) = links(path).last().filter(|last| !last.is_symlink()) else {
+        return Err(Problem::new("cannot be written: its symbolic links form a loop"));
+    };
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if let Ok(false) = folder.try_exists() {
         return Err(Problem::new(format!("the folder {} does not exist", folder.display())));
     }
-    // `tempfile` would make the file private, and the user's umask should decide that.
-    let draft = tempfile::Builder::new().prefix(".soa-").make_in(folder, |p| File::create_new(p));
-    let draft = draft.map_err(Problem::unwritable)?;
+    let mut draft = Draft::beside(&path).map_err(Problem::unwritable)?;
     if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions).map_err(Problem::unwritable)?;
+        draft.file().set_permissions(permissions).map_err(Problem::unwritable)?;
     }
     Ok(Some((draft, path)))
-}
-
-/// Whether `path` is a pipe, a device, or the file that a shell has redirected output to, which a
-/// rename would destroy.
-pub(crate) fn is_stream(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
-        || fs::metadata(path).is_ok_and(|existing| !existing.is_file())
-}
-
-/// The file that a symbolic link leads to, which need not exist yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..40 {
-        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
-        path.pop();
-        path.push(next);
-    }
-    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 #[cfg(test)]

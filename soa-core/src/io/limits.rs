@@ -1,8 +1,12 @@
 //! Bounds that no real file comes near, so that a damaged or hostile one is refused early.
 
+use super::Target;
 use super::problem::Problem;
 
 pub(super) const MAX_COLUMNS: usize = 100_000;
+/// Of the groups around a column of a Parquet file.
+#[cfg(feature = "parquet")]
+pub(super) const MAX_DEPTH: usize = 100;
 
 /// Numbers from a detector seldom shrink to a tenth. Only a constant shrinks to this.
 const EXPANSION: u64 = 200;
@@ -10,6 +14,27 @@ const ALWAYS_ALLOWED: u64 = 256 << 20;
 
 pub(super) fn too_many_columns() -> Problem {
     Problem::new(format!("there are more columns than the limit of {MAX_COLUMNS}"))
+}
+
+/// The memory that a read may fill. Linux grants more than it has and kills the process that then
+/// uses it, so a refused allocation comes too late or never.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Room {
+    /// The most in any table, or in a batch that is being decoded.
+    pub bytes: u64,
+    /// The most in each of the tables that are named in `per_row`.
+    pub rows: usize,
+    /// The parameters that have a row for each row of the launch.
+    pub per_row: Vec<&'static str>,
+}
+
+impl Room {
+    /// The most rows for `target`.
+    pub(super) fn rows_for(&self, target: &Target<'_>) -> usize {
+        let rows = self.bytes / target.table.schema().size().max(1) as u64;
+        let rows = usize::try_from(rows).unwrap_or(usize::MAX);
+        if self.per_row.contains(&target.name) { rows.min(self.rows) } else { rows }
+    }
 }
 
 /// How many bytes a file may decode to, if the user has said.

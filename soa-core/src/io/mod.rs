@@ -7,6 +7,7 @@
 pub(crate) mod arrow;
 mod atomic;
 mod csv;
+mod direct;
 mod format;
 #[cfg(any(feature = "arrow", feature = "root"))]
 mod guard;
@@ -24,6 +25,7 @@ mod root;
 mod select;
 mod sheet;
 mod sink;
+mod skipped;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -33,14 +35,17 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-pub(crate) use self::atomic::is_stream;
+pub(crate) use self::direct::has_no_folder;
+pub use self::direct::{STDOUT, descriptor, is_stream, open_stream};
 use self::format::Format;
 use self::input::Input;
+pub use self::limits::Room;
 use self::names::Names;
 pub use self::options::ReadOptions;
 use self::problem::Problem;
 use self::sheet::{Pages, Sheet};
 use self::sink::Sink;
+pub use self::skipped::{SkipLog, Skipped};
 pub(crate) use self::table::needs_of;
 pub(crate) use self::value::integer;
 use crate::Error;
@@ -70,6 +75,9 @@ pub(crate) struct Target<'a> {
     /// For each leaf that is mapped to the start or end of lists, the items that those have had.
     #[cfg(feature = "arrow")]
     items_read: Vec<usize>,
+    /// Whether it has rows from an earlier read, whose items `items_read` lacks.
+    #[cfg(feature = "arrow")]
+    had_rows: bool,
 }
 
 impl<'a> Target<'a> {
@@ -78,6 +86,8 @@ impl<'a> Target<'a> {
         Self {
             #[cfg(feature = "arrow")]
             items_read: vec![0; needs.len()],
+            #[cfg(feature = "arrow")]
+            had_rows: table.len() > 0,
             name,
             table,
             needs,
@@ -113,7 +123,7 @@ pub(crate) fn read_in_pieces<'a>(
 
 fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
     let outcome = Input::open(path).and_then(|input| match input.format {
-        Format::Csv { .. } => csv::read(input, sink),
+        Format::Csv { .. } => csv::read(input, sink).map(|skipped| sink.note(path, skipped)),
         #[cfg(feature = "arrow")]
         Format::Arrow { is_stream } => arrow::read_ipc(input, is_stream, sink),
         #[cfg(feature = "parquet")]

@@ -1,7 +1,7 @@
 //! How to read a file whose names or size are out of the ordinary.
 
-use super::find_leaves;
 use super::problem::listed;
+use super::{Room, SkipLog, find_leaves};
 use crate::{Error, Schema};
 
 /// Settings for reading a file. Needs the feature `csv`.
@@ -24,6 +24,8 @@ use crate::{Error, Schema};
 pub struct ReadOptions {
     renames: Vec<(String, String)>,
     pub(super) max_decoded: Option<u64>,
+    pub(super) room: Option<Room>,
+    pub(super) skip_log: Option<SkipLog>,
 }
 
 /// A leaf that is read from a column of another name.
@@ -52,6 +54,22 @@ impl ReadOptions {
     pub fn max_decoded(mut self, bytes: u64) -> Self {
         self.max_decoded = Some(bytes);
         self
+    }
+
+    /// Refuses a file with [`Error::OutOfMemory`] as soon as it is known to need more than `room`.
+    #[cfg(feature = "inspect")]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn within(self, room: Room) -> Self {
+        Self { room: Some(room), ..self }
+    }
+
+    /// Has the lines that are skipped counted in `log`.
+    #[cfg(feature = "inspect")]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn skip_log(self, log: SkipLog) -> Self {
+        Self { skip_log: Some(log), ..self }
     }
 
     /// For each [`map`](Self::map), the leaves of `tables` that it is for.

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::Error;
+use crate::visible::visible_path;
 
 #[derive(Debug)]
 pub(super) enum Problem {
@@ -14,6 +15,8 @@ pub(super) enum Problem {
         column: Option<String>,
         reason: String,
     },
+    /// What a sound file has that does not fit in memory.
+    TooLarge(String),
     /// No fault of the file, such as a lack of memory.
     Other(Error),
 }
@@ -49,6 +52,9 @@ impl Problem {
         match self {
             Self::File { line, row, column, reason } => {
                 Error::File { path: path.to_owned(), line, row, column, reason }
+            }
+            Self::TooLarge(reason) => {
+                Error::out_of_host_memory(format!("{} {reason}", visible_path(path)))
             }
             Self::Other(error) => error,
         }

@@ -1,9 +1,11 @@
 //! Rows on their way into the tables.
 
+use std::path::Path;
+
 use super::limits::MaxDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
-use super::{ReadOptions, Target};
+use super::{ReadOptions, Room, SkipLog, Skipped, Target};
 use crate::Error;
 use crate::table::RawTable;
 
@@ -18,6 +20,8 @@ pub(super) struct Sink<'s, 'a> {
     /// Each target's length without the pending rows.
     kept: Vec<usize>,
     pub max_decoded: MaxDecoded,
+    room: Option<Room>,
+    skip_log: Option<SkipLog>,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
     /// Present if the rows are not to pile up.
@@ -43,6 +47,8 @@ impl<'s, 'a> Sink<'s, 'a> {
             pending: 0,
             kept,
             max_decoded: MaxDecoded(options.max_decoded),
+            room: options.room.clone(),
+            skip_log: options.skip_log.clone(),
             lists: None,
             take: None,
         }
@@ -58,11 +64,51 @@ impl<'s, 'a> Sink<'s, 'a> {
         &mut self.targets[binding.target].items_read[binding.index]
     }
 
+    /// Whether the table of `binding` has rows from an earlier read.
+    #[cfg(feature = "arrow")]
+    pub(super) fn had_rows(&self, binding: &Binding) -> bool {
+        self.targets[binding.target].had_rows
+    }
+
+    /// Counts the lines of `path` that gave no row, if anybody has asked.
+    pub(super) fn note(&self, path: &Path, skipped: Skipped) {
+        self.skip_log.iter().for_each(|log| log.note(path, skipped));
+    }
+
+    /// Refuses a file that has at least this many more rows, if they do not fit.
+    pub(super) fn admit(&self, rows: usize) -> Result<(), Problem> {
+        let Some(room) = self.room.as_ref().filter(|_| self.take.is_none()) else { return Ok(()) };
+        self.targets.iter().try_for_each(|target| {
+            let (rows, most) = (target.table.len().saturating_add(rows), room.rows_for(target));
+            if rows <= most {
+                return Ok(());
+            }
+            Err(Problem::TooLarge(format!(
+                "gives `{}` at least {rows} rows, and there is room for {most}",
+                target.name
+            )))
+        })
+    }
+
+    /// Refuses a batch that takes this much to decode, if that does not fit.
+    #[cfg(feature = "arrow")]
+    pub(super) fn admit_batch(&self, bytes: u64) -> Result<(), Problem> {
+        match &self.room {
+            Some(room) if bytes > room.bytes => Err(Problem::TooLarge(format!(
+                "has {bytes} bytes that are decoded in one piece, and there is room for {}; \
+                 save it with smaller batches or shorter lists",
+                room.bytes
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// Makes room for about this many more rows, which spares the copies of growing.
     pub(super) fn expect(&mut self, rows: usize) {
         for target in self.targets.iter_mut().filter(|_| self.take.is_none()) {
             // A guess may be far too high. If memory is really short, `append` will say so.
-            let _ = target.table.reserve(rows);
+            let most = self.room.as_ref().map_or(usize::MAX, |room| room.rows_for(target));
+            let _ = target.table.reserve(rows.min(most));
         }
     }
 
@@ -110,6 +156,7 @@ impl<'s, 'a> Sink<'s, 'a> {
         rows: usize,
         append: impl Fn(&mut RawTable, &[Option<usize>]) -> Result<(), Error>,
     ) -> Result<(), Problem> {
+        self.admit(rows)?;
         for (target, Target { table, .. }) in self.targets.iter_mut().enumerate() {
             let mut places = vec![None; table.schema().leaves().len()];
             for (place, binding) in bindings.iter().enumerate().filter(|(_, b)| b.target == target)

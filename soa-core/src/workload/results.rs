@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Output, Workload};
 use crate::kernel::Role;
 use crate::table::RawTable;
+use crate::visible::visible_path;
 use crate::{AnyLayout, Error, io};
 
 /// Results that share a file, because their rows go together.
@@ -76,6 +77,14 @@ impl Workload {
         }
         if files.is_empty() {
             return Err(self.usage("it changes no table, so there is nothing to write".into()));
+        }
+        if let Some((sheet, _)) = files.get(1).filter(|_| io::has_no_folder(path)) {
+            let name = self.chain.parameters[sheet.parameters[0]].name;
+            return Err(self.usage(format!(
+                "its result `{name}` needs a file of its own beside the output, and {} is in no \
+                 folder for that; give --output the name of a file",
+                visible_path(path)
+            )));
         }
         Ok(files)
     }

@@ -47,8 +47,13 @@ forms! {
     quote_within_a_cell: "x,note,y,n\n1.5,5\" disk,-2.25,3\n1000,3\" disk,0.5,-4\n";
 
     comments: "# a \"run\n#\nx,y,n\n# 9,9,9\n1.5,-2.25,3\n  #b,\"\n#9,9,9\n1000,0.5,-4\n# end";
+    comments_with_the_cells_of_a_row:
+        "id,x,y,n\n# by hand, at night, in May, twice\na,1.5,-2.25,3\n# padded,,,\n#####\nb,1000,0.5,-4\n";
+    comments_with_as_many_words_as_columns: "x y n\n# event 1\n1.5 -2.25 3\n### NEXT one\n1000 0.5 -4\n";
+    total_that_is_commented_out: "x,y,n\n1.5,-2.25,3\n1000,0.5,-4\n# Total,-1.75,-1\n#X,Y,N\n";
     comments_after_rows: "x,y,n\n1.5,-2.25,3 # good, or so\n1000,0.5,-4\t#bad\n";
     hash_within_a_cell: "x,note,y,n\n1.5,run #1,-2.25,3\n1000,#2,0.5,-4\n";
+    quoted_label_with_a_hash: "id,x,y,n\n\"# one\",1.5,-2.25,3\n\"#2\",1000,0.5,-4\n";
     many_comments: "# licence\n".repeat(500) + "x,y,n\n1.5,-2.25,3\n1000,0.5,-4\n";
     comment_that_names_the_fields: "# n y x\nx y n\n1.5 -2.25 3\n1000 0.5 -4\n";
     numpy_header: "# x y n\n1.5e+00 -2.25e+00 3.0e+00\n1.0e+03 5.0e-01 -4.0e+00\n";

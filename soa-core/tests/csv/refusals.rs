@@ -18,6 +18,14 @@ refusals! {
     null: "x,y,n\n1,NULL,3\n" => "line 2, column \"y\": \"NULL\" is not a number";
     spreadsheet_error_is_no_comment: "x,y,n\n#N/A,2,3\n" => "line 2, column \"x\": \"#N/A\"";
     label_that_may_be_a_comment: "id,x,y,n\n#1,1,2,3\n" => "line 2: this may be a comment";
+    label_with_a_space_after_its_hash: "id,x,y,n\na,1,2,3\n# two,1,2,3\n" => "line 3: this may be a comment";
+    label_with_a_hash_before_a_missing_value: "id;x;y;n\n#2;1,5;;3\n" => "line 2: this may be a comment";
+    label_with_a_hash_before_nulls: "id,x,y,n\n#2,NA,NA,NA\n" => "line 2: this may be a comment";
+    label_with_a_hash_between_blanks: "id x y n\na 1 2 3\n#2 1 2 3\n" => "line 3: this may be a comment";
+    column_too_narrow_for_a_spreadsheet: "x,y,n\n1,2,3\n########,2,3\n" => "line 3, column \"x\": \"########\" is not a number";
+    all_columns_too_narrow: "x y n\n1 2 3\n### ### ###\n" => "line 3, column \"x\": \"###\"";
+    newer_spreadsheet_error: "x,y,n\n1,2,3\n#SPILL!,2,3\n" => "line 3, column \"x\": \"#SPILL!\"";
+    german_spreadsheet_errors: "x;y;n\n1;2;3\n#NV;#WERT!;3\n" => "line 3, column \"x\": \"#NV\"";
     lines_count_as_in_an_editor:
         "Title\r\n\r\nx,y,n,note\r\n# c\r\n1,2,3,\"a\r\nb\nc\"\r\n1,?,3,d\r\n" => "line 8, column \"y\"";
 
@@ -35,6 +43,7 @@ refusals! {
     empty_file: "" => "in.csv: is empty";
     no_header: "1,2,3\n4,5,6\n" => "no header; add a first line that names the columns, such as x, y, n";
     row_above_the_header: "1,2,3\nx,y,n\n4,5,6\n" => "line 1: a row stands above the header on line 2";
+    row_with_a_gap_above_the_header: "1,,3\nx,y,n\n4,5,6\n" => "line 1: a row stands above the header";
     two_files_joined: "x,y,n\n1,2,3\nx,y,n\n4,5,6\n" => "line 3, column \"x\": \"x\" repeats the header";
     total_below_the_rows: "id,x,y,n\n7,1,2,3\nTotal,1,2,3\n\n" => "line 3: the last row seems to be a total";
     units_below_the_header: "x,y,n\ncm,cm,1\n1,2,3\n" => "line 2, column \"x\": \"cm\" is not a number";
@@ -63,11 +72,23 @@ struct Energy {
 #[test]
 fn one_column_hides_neither_a_null_nor_a_second_cell() {
     assert_eq!(
-        read::<Energy>("Values of e\ne\n1.5\n\n2\n"),
+        read::<Energy>("Values of e\n\ne\r\r\n1.5\r\r\n# remark\n2\n"),
         [Energy { e: 1.5 }, Energy { e: 2.0 }]
     );
-    assert_has(&refusal::<Energy>("e\n1\n\"\"\n"), "line 3, column \"e\": the value is empty");
+    for null in ["\"\"\n", "\n2\n", " \r\n2\n", "\n"] {
+        let message = refusal::<Energy>(format!("e\n1\n{null}"));
+        assert_has(&message, "line 3, column \"e\": the value is empty");
+    }
+    for error in ["########", "#NV", "#CALC!"] {
+        assert_has(&refusal::<Energy>(format!("e\n1\n{error}\n2\n")), "line 3, column \"e\": \"#");
+    }
     assert_has(&refusal::<Energy>("e\n1,5\n"), "line 2: the row has 2 cells");
+}
+
+#[test]
+fn control_characters_in_a_name_are_spelt_out() {
+    let message = Table::<Hit>::read_file("a\x1b[2J\nb\u{202e}.csv").unwrap_err().to_string();
+    assert_has(&message, r"a\u{1b}[2J\nb\u{202e}.csv: cannot be read");
 }
 
 #[test]

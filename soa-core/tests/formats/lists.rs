@@ -66,6 +66,17 @@ fn in_a_table_each_item_is_a_row_and_flat_columns_repeat() {
 }
 
 #[test]
+fn places_are_not_counted_from_zero_again_in_a_table_that_has_rows() {
+    let options = ReadOptions::new().map("start", "Muon_pt.start").map("end", "Muon_pt.end");
+    let twice = events().each(|path| {
+        let mut offsets = soa_core::Table::<Offsets>::new();
+        offsets.extend_from_file(path, &options).unwrap();
+        offsets.extend_from_file(path, &options)
+    });
+    assert_refused(twice, &["Muon_pt.start", "from 0 again"]);
+}
+
+#[test]
 fn the_places_of_the_lists_can_be_mapped() {
     let places = |end| {
         events().rows::<Offsets>(&ReadOptions::new().map("start", "Muon_pt.start").map("end", end))

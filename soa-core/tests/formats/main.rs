@@ -3,6 +3,7 @@
 #[cfg(feature = "arrow60")]
 mod batches;
 mod damage;
+mod limits;
 mod lists;
 mod nesting;
 mod peers;

@@ -75,6 +75,13 @@ def write_awkward(folder):
     pq.write_table(pa.table({"x": np.zeros(50_000_000)}), folder / "constant.parquet", compression="zstd")
 
 
+def write_hostile(folder):
+    name = "$(touch ran)`touch ran`'\"!\\ \x1b[2Jé"
+    with uproot.recreate(folder / "plain.root") as file:
+        file.mktree(name, {"x": "var * float64"}).extend({"x": ak.Array([[1.0], [2.0, 3.0]])})
+    (folder / "plain.root").rename(folder / f"a::b\n{name}.root")
+
+
 def check(folder):
     expected = columns()
     text = {"dtype": {name: values.dtype for name, values in expected.items()}, "float_precision": "round_trip"}
@@ -97,4 +104,5 @@ def check(folder):
 
 
 if __name__ == "__main__":
-    {"write": write, "write_awkward": write_awkward, "check": check}[sys.argv[1]](Path(sys.argv[2]))
+    commands = {"write": write, "write_awkward": write_awkward, "write_hostile": write_hostile, "check": check}
+    commands[sys.argv[1]](Path(sys.argv[2]))

@@ -95,3 +95,25 @@ fn what_is_not_read_of_theirs_is_refused_by_name_and_damage_is_no_panic() {
         maltreat::<One>(&folder.path().join(name));
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn the_suggested_conversion_works_whatever_the_names_and_runs_nothing_else() {
+    #[derive(Clone, Copy, Debug, Record)]
+    struct One {
+        x: f64,
+    }
+    let Some(folder) = python("write_hostile", TempDir::new().unwrap()) else { return };
+    let path = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    let message = Table::<One>::read_file(path).unwrap_err().to_string();
+    assert!(!message.contains(char::is_control), "{message:?}");
+
+    let (_, arguments) = message.split_once("convert it with: python").unwrap();
+    let python = soa_testing::python().unwrap();
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("\"$0\"{arguments}")]).arg(python.get_program());
+    assert!(shell.current_dir(&folder).status().unwrap().success(), "{message}");
+    assert!(!folder.path().join("ran").exists(), "{message}");
+    let converted = Table::<One>::read_file(folder.path().join("out.parquet")).unwrap();
+    assert_eq!(converted.columns().x, [1.0, 2.0, 3.0]);
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Tuning};
 use crate::device::folders;
+use crate::draft::Draft;
 use crate::error::{bad_file, unreadable, unwritable};
 use crate::kernel::LaunchShape;
 use crate::{DeviceInfo, Error};
@@ -85,12 +86,9 @@ impl Tuning {
         let shapes = all.entries.iter().map(Entry::new).collect();
         let contents = Contents { format_version: FORMAT_VERSION, device: all.device, shapes };
         let write = || {
-            let mut draft = tempfile::Builder::new()
-                .prefix(".soa-")
-                .make_in(&folder, |p| File::create_new(p))?;
-            writeln!(draft, "{}", serde_json::to_string_pretty(&contents)?)?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path).map(drop).map_err(|failure| failure.error)
+            let mut draft = Draft::beside(&path)?;
+            writeln!(draft.file(), "{}", serde_json::to_string_pretty(&contents)?)?;
+            draft.replace(&path)
         };
         write().map_err(unwritable(&path))?;
         Ok(path)

@@ -44,7 +44,7 @@ pub(super) fn columns(
     wanted: &Wanted<'_>,
     alias: &dyn Fn(&str) -> String,
 ) -> Result<Vec<Column>, Problem> {
-    let (mut walk, mut leaf) = (Walk { wanted, alias, columns: Vec::new() }, 0);
+    let (mut walk, mut leaf) = (Walk { wanted, alias, columns: Vec::new(), entered: 0 }, 0);
     for (root, field) in fields.iter().enumerate() {
         walk.enter(
             Column { name: field.name().clone(), root, leaf, steps: Vec::new() },
@@ -62,10 +62,16 @@ struct Walk<'a> {
     wanted: &'a Wanted<'a>,
     alias: &'a dyn Fn(&str) -> String,
     columns: Vec<Column>,
+    /// The calls of `enter`. Nested arrays of empty structs make billions, and no column.
+    entered: usize,
 }
 
 impl Walk<'_> {
     fn enter(&mut self, at: Column, ty: &DataType) -> Result<(), Problem> {
+        self.entered += 1;
+        if self.entered > 10 * MAX_COLUMNS {
+            return Err(too_many_columns());
+        }
         match ty {
             DataType::Struct(fields) => {
                 let mut leaf = at.leaf;
@@ -146,6 +152,11 @@ impl Column {
     /// Whether its values are the items of lists.
     pub(super) fn has_items(&self) -> bool {
         self.steps.contains(&Step::Items)
+    }
+
+    /// Whether its values are places among the items of all lists.
+    pub(super) fn has_places(&self) -> bool {
+        matches!(self.steps.last(), Some(Step::Bound(Bound::Start | Bound::End)))
     }
 
     fn then(&self, suffix: &str, step: Step) -> Self {

@@ -42,6 +42,14 @@ impl Feed {
                 "none of the fields' columns holds lists; read it as a `Table`",
             ));
         }
+        let mut bound = columns.iter().zip(&bindings);
+        if let Some((column, _)) =
+            bound.find(|(c, binding)| c.has_places() && sink.had_rows(binding))
+        {
+            let reason = "would count from 0 again, in a table that has rows already; read it into \
+                          a new table, and add the number of earlier items";
+            return Err(Problem::new(reason).in_column(&column.name));
+        }
         let mut roots = Vec::from_iter(columns.iter().map(|column| column.root));
         roots.dedup();
         Ok(Self { bindings, columns, roots, rows_read: 0, decoded: 0 })
@@ -59,9 +67,14 @@ impl Feed {
         by_root.map(|columns| columns.iter().map(|column| column.leaf).collect()).collect()
     }
 
-    #[cfg(feature = "parquet")]
     pub(in crate::io) fn has_lists(&self) -> bool {
         self.columns.iter().any(Column::has_items)
+    }
+
+    /// An innermost field whose items are the rows, if there are lists.
+    #[cfg(feature = "parquet")]
+    pub(in crate::io) fn list_leaf(&self) -> Option<usize> {
+        self.columns.iter().find(|column| column.has_items()).map(|column| column.leaf)
     }
 
     /// The bytes that the file gives each row.
@@ -129,6 +142,7 @@ impl Feed {
         let rows = lengths.as_ref().map_or(len, |lengths| lengths.iter().sum());
         self.decoded += rows as u64 * self.row_bytes();
         sink.max_decoded.check(self.decoded, stored)?;
+        sink.admit(rows)?;
         for (binding, found) in self.bindings.iter().zip(&all) {
             *sink.items_read(binding) += found.items_passed;
         }

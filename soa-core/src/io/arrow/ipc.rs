@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use arrow_array::{ArrayRef, RecordBatchWriter};
 use arrow_buffer::Buffer;
@@ -42,6 +42,11 @@ fn read_stream(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     while let Some(next) = message(&mut stream)? {
         decoder.take(next, sink)?;
     }
+    if !stream.fill_buf().map_err(Problem::unreadable)?.is_empty() {
+        return Err(Problem::new(
+            "goes on after the end of its Arrow stream; if it is several, give each as a file of its own",
+        ));
+    }
     Ok(())
 }
 
@@ -60,6 +65,11 @@ fn read_file(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let footer = at(size.checked_sub(TRAILER + len), len)?;
     let footer = decoding(WHAT, || arrow_ipc::root_as_footer(&footer))?;
     let mut decoder = Decoder::new(footer.schema(), sink)?;
+    if !decoder.feed.has_lists() {
+        let mut rows = footer.recordBatches().into_iter().flatten().map(|b| rows_in(&mut file, b));
+        let rows = rows.try_fold(0, |sum, rows| rows.map(|rows| rows.saturating_add(sum)))?;
+        sink.admit(rows)?;
+    }
     for block in [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten() {
         file.seek(SeekFrom::Start(block.offset() as u64)).map_err(|_| truncated())?;
         decoder.take(message(&mut file)?.ok_or_else(truncated)?, sink)?;
@@ -67,8 +77,24 @@ fn read_file(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     Ok(())
 }
 
+/// The rows that the batch at `block` says that it has.
+fn rows_in(file: &mut File, block: &arrow_ipc::Block) -> Result<usize, Problem> {
+    file.seek(SeekFrom::Start(block.offset() as u64)).map_err(|_| truncated())?;
+    let description = description(file)?.ok_or_else(truncated)?;
+    let batch =
+        decoding(WHAT, || arrow_ipc::root_as_message(&description))?.header_as_record_batch();
+    Ok(batch.and_then(|batch| batch.length().try_into().ok()).unwrap_or(0))
+}
+
 /// The next message, or nothing at the mark that ends a stream.
 fn message(stream: &mut impl Read) -> Result<Option<Message>, Problem> {
+    let Some(description) = description(stream)? else { return Ok(None) };
+    let body = decoding(WHAT, || arrow_ipc::root_as_message(&description))?.bodyLength();
+    Ok(Some((description, Buffer::from_vec(exactly(stream, body as u64)?))))
+}
+
+/// The first part of the next message.
+fn description(stream: &mut impl Read) -> Result<Option<Vec<u8>>, Problem> {
     let mut word = || {
         Ok::<_, Problem>(u32::from_le_bytes(
             exactly(stream, 4)?.try_into().expect("it has that length"),
@@ -76,12 +102,7 @@ fn message(stream: &mut impl Read) -> Result<Option<Message>, Problem> {
     };
     // Files from before Arrow 0.15 have no marker before the length.
     let len = word().and_then(|first| if first == u32::MAX { word() } else { Ok(first) })?;
-    if len == 0 {
-        return Ok(None);
-    }
-    let description = exactly(stream, len.into())?;
-    let body = decoding(WHAT, || arrow_ipc::root_as_message(&description))?.bodyLength();
-    Ok(Some((description, Buffer::from_vec(exactly(stream, body as u64)?))))
+    (len > 0).then(|| exactly(stream, len.into())).transpose()
 }
 
 /// The next `len` bytes. The memory grows with what is really there.
@@ -129,11 +150,16 @@ impl Decoder {
         let (version, dictionary) = (message.version(), message.header_as_dictionary_batch());
         let batch = message.header_as_record_batch().or_else(|| dictionary?.data());
         let batch = decoding(WHAT, || batch.ok_or("a message is no batch"))?;
-        sink.max_decoded.check(unpacked_size(batch, &body), self.stored)?;
+        let unpacked = unpacked_size(batch, &body);
+        sink.max_decoded.check(unpacked, self.stored)?;
+        sink.admit_batch(unpacked)?;
         if let Some(dictionary) = dictionary {
             return decoding(WHAT, || {
                 read_dictionary(&body, dictionary, &self.schema, &mut self.dictionaries, &version)
             });
+        }
+        if !self.feed.has_lists() {
+            sink.admit(batch.length().try_into().unwrap_or(0))?;
         }
         let batch = decoding(WHAT, || {
             read_record_batch(

@@ -16,7 +16,8 @@ pub(super) struct Line<'a> {
     pub is_ended: bool,
 }
 
-/// The whole lines of a block. They end at LF, CRLF or CR.
+/// The whole lines of a block. They end at LF, CRLF or CR, or at the CRCRLF of a program that has
+/// written CRLF to a text file on Windows.
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
     /// What follows the lines taken so far.
@@ -49,10 +50,13 @@ impl<'a> Iterator for Lines<'a> {
         }
         let (bytes, after) = text.split_at(end);
         // A CR at the end of a block may have its LF in the next.
-        if text.is_empty() || (!self.at_end && matches!(after, [] | [b'\r'])) {
+        if text.is_empty() || (!self.at_end && matches!(after, [] | [b'\r'] | [b'\r', b'\r'])) {
             return None;
         }
-        self.rest = &after[if after.starts_with(b"\r\n") { 2 } else { after.len().min(1) }..];
+        self.rest = match after {
+            [b'\r', b'\r', b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] | [_, rest @ ..] => rest,
+            [] => after,
+        };
         self.number += 1 + line_breaks(bytes);
         Some(Ok(Line { bytes, number, is_ended: !after.is_empty() }))
     }

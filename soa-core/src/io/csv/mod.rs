@@ -5,6 +5,7 @@
 
 mod cells;
 mod decimal;
+mod doubtful;
 mod gzip;
 mod header;
 mod lines;

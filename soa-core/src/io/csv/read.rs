@@ -7,6 +7,7 @@ use super::header::{self, Header};
 use super::lines::{Line, Lines};
 use super::rows::{Batch, Remarks, RowFormat};
 use super::text::{Text, decode};
+use crate::io::Skipped;
 use crate::io::input::Input;
 use crate::io::problem::Problem;
 use crate::io::sink::Sink;
@@ -17,7 +18,7 @@ const TASK_CELLS: usize = 1 << 14;
 const TASKS: usize = 64;
 
 /// Appends the rows of `input` to `sink`. Of several bad lines, the first is reported.
-pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
+pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<Skipped, Problem> {
     sink.refuse_lists("a CSV file")?;
     let size = input.size;
     let mut text = Text::new(Bytes::new(input, sink.max_decoded))?;
@@ -31,7 +32,7 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), P
     loop {
         while read_some(&mut lines, &format, &mut batches, &mut remarks, sink)? {}
         if text.at_end() {
-            return remarks.check(&format.names);
+            return remarks.check(&format.names).map(|()| remarks.skipped);
         }
         let (used, number) = (text.block().len() - lines.rest.len(), lines.number);
         text.advance(used)?;
@@ -49,7 +50,9 @@ fn start<'a>(text: &'a Text, sink: &Sink<'_, '_>) -> Result<(RowFormat, Lines<'a
     let lines = header::all_lines(text, format.separator).map_while(Result::ok);
     for line in lines.take_while(|line| line.number < number) {
         let title = decode(line.bytes);
-        if format.separator.comment(&title).is_none() && format.is_row(&title, &line) {
+        if format.separator.comment(&title).is_none()
+            && format.resembles_row(&title, &mut Vec::new())
+        {
             let reason =
                 format!("a row stands above the header on line {number}; move or remove it");
             return Err(Problem::new(reason).at_line(line.number));

@@ -6,9 +6,11 @@ use memchr::memchr_iter;
 
 use super::cells::{Cells, Separator};
 use super::decimal::Marks;
+use super::doubtful::HashLine;
 use super::lines::{Line, Lines};
 use super::plain;
 use super::text::decode;
+use crate::io::Skipped;
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::Binding;
 use crate::io::value::{self, Refusal};
@@ -46,6 +48,7 @@ impl Batch {
 /// What can be judged only when all rows have been read.
 #[derive(Default)]
 pub(super) struct Remarks {
+    pub skipped: Skipped,
     marks: Marks,
     /// The line of the last row.
     last_row: Option<u64>,
@@ -57,6 +60,8 @@ impl Remarks {
     /// Adds what was seen in later lines.
     pub(super) fn extend(&mut self, later: Self) {
         self.marks.extend(later.marks);
+        self.skipped.empty += later.skipped.empty;
+        self.skipped.commented_out += later.skipped.commented_out;
         if later.last_row.is_some() {
             (self.last_row, self.ends_in_total) = (later.last_row, later.ends_in_total);
         }
@@ -95,42 +100,25 @@ impl RowFormat {
                 continue;
             }
             let text = decode(line.bytes);
-            match self.separator.comment(&text) {
-                Some(comment) if !self.is_row_with_hash(&text, comment, line)? => {}
-                _ => self.push_row(&text, line, batch).map_err(|p| p.at_line(line.number))?,
+            let comment = self.separator.comment(&text);
+            match comment.map(|comment| self.hash_line(&text, comment, &mut batch.spans)) {
+                None | Some(HashLine::Row) => {
+                    self.push_row(&text, line, batch).map_err(|p| p.at_line(line.number))?;
+                }
+                Some(HashLine::Comment) => {}
+                Some(HashLine::CommentedOut) => batch.remarks.skipped.commented_out += 1,
+                Some(HashLine::Ambiguous) => {
+                    let reason = "this may be a comment, or a row that starts with #; \
+                                  remove a comment, or put quotes around a row's first cell";
+                    return Err(Problem::new(reason).at_line(line.number));
+                }
             }
         }
         Ok(())
     }
 
-    /// Whether `text` would be read as a row.
-    pub(super) fn is_row(&self, text: &str, line: &Line<'_>) -> bool {
-        let mut trial = Batch::default();
-        !self.bindings.is_empty() && self.push_row(text, line, &mut trial).is_ok() && trial.rows > 0
-    }
-
-    /// Tells a comment from a row that starts with `#N/A`, or with a label such as `#12`.
-    fn is_row_with_hash(
-        &self,
-        text: &str,
-        comment: &str,
-        line: &Line<'_>,
-    ) -> Result<bool, Problem> {
-        const SPREADSHEET_ERRORS: [&str; 7] =
-            ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
-        if SPREADSHEET_ERRORS.iter().any(|error| comment.starts_with(error)) {
-            return Ok(true);
-        }
-        if comment.starts_with(' ') || !self.is_row(text, line) {
-            return Ok(false);
-        }
-        let reason = "this may be a comment, or a row that starts with #; \
-                      put a space after the # of a comment, or quotes around the cell";
-        Err(Problem::new(reason).at_line(line.number))
-    }
-
     /// The cells of a row, without a ` # remark` that follows them all.
-    fn cells<'a>(
+    pub(super) fn cells<'a>(
         &self,
         text: &'a str,
         spans: &'a mut Vec<Range<usize>>,
@@ -147,10 +135,13 @@ impl RowFormat {
     fn push_row(&self, text: &str, line: &Line<'_>, batch: &mut Batch) -> Result<(), Problem> {
         let cells = self.cells(text, &mut batch.spans)?;
         let filled = cells.filled();
-        // In a file of one column, `""` is how a missing value is told from an empty row.
-        let is_null = self.named == 1 && text.contains('"');
         // DOS programs end a file with Ctrl-Z.
-        if (filled == 0 && !is_null) || text == "\x1a" {
+        if text == "\x1a" {
+            return Ok(());
+        }
+        // In a file of one column, an empty line is how a missing value is written.
+        if filled == 0 && self.named > 1 {
+            batch.remarks.skipped.empty += 1;
             return Ok(());
         }
         if !self.lines_up(cells.len(), filled) {
@@ -204,7 +195,7 @@ impl RowFormat {
     }
 
     /// Whether each cell of a row is surely under its own name.
-    fn lines_up(&self, cells: usize, filled: usize) -> bool {
+    pub(super) fn lines_up(&self, cells: usize, filled: usize) -> bool {
         if cells == self.usual && cells == self.names.len() {
             return true;
         }
@@ -240,6 +231,10 @@ impl RowFormat {
         let (name, cell) = (&self.names[binding.column], cell.trim());
         let reason = if cell == name {
             format!("{} repeats the header; remove this line", quoted(cell))
+        } else if cell.is_empty() && self.named == 1 {
+            "the value is empty; in a file of one column an empty line is a row, so fill it in or \
+             remove it"
+                .into()
         } else {
             refusal.explain(cell, binding.leaf)
         };

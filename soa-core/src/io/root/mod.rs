@@ -1,6 +1,7 @@
 //! Flat branches of ROOT's TTrees, through oxyroot, which panics on what it does not understand.
 
 mod branch;
+mod remedy;
 mod tree;
 
 use oxyroot::Branch;
@@ -35,6 +36,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
 
     let rows = usize::try_from(tree.entries()).map_err(|error| unread(error.to_string()))?;
     sink.max_decoded.check(row_bytes(&bindings).saturating_mul(rows as u64), input.size)?;
+    sink.admit(rows)?;
     sink.expect(rows);
 
     let mut readers = Vec::new();

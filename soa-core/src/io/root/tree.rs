@@ -2,6 +2,7 @@
 
 use oxyroot::{Named, ReaderTree, RootFile};
 
+use super::remedy;
 use crate::io::guard::attempt;
 use crate::io::input::Input;
 use crate::io::problem::{Problem, listed, quoted};
@@ -13,13 +14,14 @@ pub(super) fn open(input: &Input) -> Result<(ReaderTree, String), Problem> {
             "is a ROOT file, which cannot be read from a pipe; give its name",
         ));
     }
-    let unread =
-        |cause: String, tree| super::unread("zstd or an RNTuple", &cause, &remedy(input, tree));
+    let unread = |cause: String, tree| {
+        super::unread("zstd or an RNTuple", &cause, &remedy::convert(&input.path, tree))
+    };
     let mut file = attempt(|| RootFile::open(&input.path))
         .map_err(|cause| unread(cause, input.tree.as_deref().unwrap_or("TREE")))?;
     let name = choose(input, &file)?;
     let tree = attempt(|| file.get_tree(&name)).map_err(|cause| unread(cause, &name))?;
-    Ok((tree, remedy(input, &name)))
+    Ok((tree, remedy::convert(&input.path, &name)))
 }
 
 /// The name of the TTree to read.
@@ -39,7 +41,7 @@ fn choose(input: &Input, file: &RootFile) -> Result<String, Problem> {
     };
     if let Some(&(name, class)) = chosen {
         if class.ends_with("RNTuple") {
-            let (name, remedy) = (quoted(name), remedy(input, name));
+            let (name, remedy) = (quoted(name), remedy::convert(&input.path, name));
             return Err(Problem::new(format!(
                 "{name} is an RNTuple, and only a TTree is read; {remedy}"
             )));
@@ -52,20 +54,15 @@ fn choose(input: &Input, file: &RootFile) -> Result<String, Problem> {
         (_, None) => "has no tree".to_owned(),
         (Some(tree), _) => format!("has no tree {}; it has {names}", quoted(tree)),
         (None, Some((first, _))) => {
-            format!("has the trees {names}; name one, as in {}:{first}", input.path.display())
+            format!(
+                "has the trees {names}; name one, as in {}",
+                remedy::argument(&input.path, first)
+            )
         }
     };
     if keys.iter().any(|key| key.class_name().starts_with("TDirectory")) {
-        let remedy = remedy(input, input.tree.as_deref().unwrap_or("FOLDER/TREE"));
+        let remedy = remedy::convert(&input.path, input.tree.as_deref().unwrap_or("FOLDER/TREE"));
         reason += &format!(". A tree in a folder is not read; {remedy}");
     }
     Err(Problem::new(reason))
-}
-
-fn remedy(input: &Input, tree: &str) -> String {
-    let path = input.path.display();
-    format!(
-        "convert it with: python -c \"import uproot, awkward; \
-         awkward.to_parquet(uproot.open('{path}')['{tree}'].arrays(), 'out.parquet')\""
-    )
 }

@@ -6,14 +6,16 @@ use crate::workload::Workload;
 
 impl Workload {
     pub(super) fn check_streamable(&self) -> Result<(), Error> {
-        self.obstacle().map_or(Ok(()), |obstacle| {
+        self.obstacle_to_batches().map_or(Ok(()), |obstacle| {
             Err(self.usage(format!(
                 "it cannot run in batches, since {obstacle}; run it as one process, without --memory and --checkpoint"
             )))
         })
     }
 
-    fn obstacle(&self) -> Option<String> {
+    /// Why it cannot run in batches, if it cannot.
+    #[doc(hidden)]
+    pub fn obstacle_to_batches(&self) -> Option<String> {
         let parameters = &self.chain.parameters;
         if let Some(name) = self.prepared.first() {
             return Some(format!("`{name}` is prepared from the whole input"));

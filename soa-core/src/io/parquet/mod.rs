@@ -1,5 +1,7 @@
 //! Parquet files. Each outermost column has a reader of its own, so that all threads decode.
 
+mod depth;
+
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::sync::Arc;
@@ -11,38 +13,48 @@ use parquet::arrow::arrow_reader::{
 use parquet::arrow::{ArrowWriter, ProjectionMask};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{FooterTail, ParquetMetaData};
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{ChunkReader, Length};
 use rayon::prelude::*;
 
 use super::arrow::{Batches, Feed, decoding};
 use super::input::Input;
+use super::limits::MAX_DEPTH;
 use super::problem::Problem;
 use super::sheet::Pages;
 use super::sink::{BATCH_ROWS, Sink};
 
 const WHAT: &str = "a Parquet file";
 
+/// The items of lists that are decoded at a time, and the bytes that each takes with its levels.
+const BATCH_ITEMS: u64 = 1 << 22;
+const ITEM_BYTES: u64 = 16;
+
 pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let (file, size) = input.into_seekable()?;
     let file = Shared { file: Arc::new(file), size, position: 0 };
+    check_depth(&file)?;
     let metadata = decoding(WHAT, || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
     let mut feed = Feed::new(metadata.schema().fields(), sink)?;
     let needed = feed.leaves_by_root();
 
-    let (rows, bytes) =
+    let Counts { rows, bytes, values_per_row } =
         decoding(WHAT, || counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
     sink.max_decoded.check(bytes.max(rows.saturating_mul(feed.row_bytes())), size)?;
-    if !feed.has_lists() {
-        sink.expect(rows as usize);
+    match feed.list_leaf() {
+        Some(leaf) => sink.admit(least_items(metadata.metadata(), leaf))?,
+        None => sink.admit(rows as usize).map(|()| sink.expect(rows as usize))?,
     }
+    let batch_rows = (BATCH_ITEMS / values_per_row).clamp(1, BATCH_ROWS as u64) as usize;
+    sink.admit_batch(values_per_row.saturating_mul(ITEM_BYTES))?;
     let readers = needed.into_iter().map(|leaves| {
         decoding(WHAT, || {
             let builder =
                 ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
             let mask = ProjectionMask::leaves(builder.parquet_schema(), leaves);
-            builder.with_projection(mask).with_batch_size(BATCH_ROWS).build()
+            builder.with_projection(mask).with_batch_size(batch_rows).build()
         })
     });
     let mut readers: Vec<_> = readers.collect::<Result<_, _>>()?;
@@ -59,7 +71,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
         });
         // rayon would give any one of several errors, and not the first.
         let arrays: Vec<_> = arrays.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
-        let len = left.min(BATCH_ROWS);
+        let len = left.min(batch_rows);
         feed.push(&arrays, len, size, sink)?;
         left -= len;
     }
@@ -72,21 +84,54 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
     })
 }
 
-/// The rows, and the least bytes that the `needed` columns say that they decode to.
-fn counts(metadata: &ParquetMetaData, needed: &[Vec<usize>]) -> Option<(u64, u64)> {
+fn check_depth(file: &Shared) -> Result<(), Problem> {
+    let footer = decoding(WHAT, || {
+        let before = |len: usize| file.size.saturating_sub(len as u64);
+        let tail = FooterTail::try_from(&file.get_bytes(before(FOOTER_SIZE), FOOTER_SIZE)?[..])?;
+        file.get_read(before(FOOTER_SIZE + tail.metadata_length()))
+    })?;
+    match decoding(WHAT, || depth::depth(footer))? {
+        ..=MAX_DEPTH => Ok(()),
+        depth => Err(Problem::new(format!(
+            "has a column that is nested {depth} levels deep, and the limit is {MAX_DEPTH}; \
+             save the file without it"
+        ))),
+    }
+}
+
+/// What the footer says of the columns that are needed.
+struct Counts {
+    rows: u64,
+    /// The least that they decode to.
+    bytes: u64,
+    /// The mean of the row group in which it is greatest, and at least 1.
+    values_per_row: u64,
+}
+
+fn counts(metadata: &ParquetMetaData, needed: &[Vec<usize>]) -> Option<Counts> {
     let mut leaves = Vec::from_iter(needed.iter().flatten());
     leaves.sort_unstable();
     leaves.dedup();
-    let (mut rows, mut bytes) = (0u64, 0u64);
+    let mut counts = Counts { rows: 0, bytes: 0, values_per_row: 1 };
     for group in metadata.row_groups() {
-        rows = rows.checked_add(group.num_rows().try_into().ok()?)?;
+        let (rows, mut values) = (u64::try_from(group.num_rows()).ok()?, 0u64);
         for &&leaf in &leaves {
             let chunk = group.columns().get(leaf)?;
-            bytes = bytes
-                .checked_add(chunk.uncompressed_size().max(chunk.num_values()).try_into().ok()?)?;
+            let bytes = chunk.uncompressed_size().max(chunk.num_values());
+            counts.bytes = counts.bytes.checked_add(bytes.try_into().ok()?)?;
+            values = values.checked_add(chunk.num_values().try_into().ok()?)?;
         }
+        counts.rows = counts.rows.checked_add(rows)?;
+        counts.values_per_row = counts.values_per_row.max(values / rows.max(1));
     }
-    Some((rows, bytes))
+    Some(counts)
+}
+
+/// The least items in the lists of `leaf`. An empty list counts as a value too.
+fn least_items(metadata: &ParquetMetaData, leaf: usize) -> usize {
+    let groups = metadata.row_groups().iter();
+    let items = groups.map(|group| group.column(leaf).num_values() - group.num_rows());
+    items.map(|items| usize::try_from(items).unwrap_or(0)).fold(0, usize::saturating_add)
 }
 
 /// A file that several threads read, each at a position of its own.
