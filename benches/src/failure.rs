@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use soa_core::__private::visible_path;
 use soa_core::Error;
 
 use crate::show::count;
@@ -28,7 +29,7 @@ impl Failure {
     }
 
     pub(crate) fn writing(path: &Path, error: &io::Error) -> Self {
-        Self::Usage(format!("{}: cannot be written: {error}", path.display()))
+        Self::Usage(format!("{}: cannot be written: {error}", visible_path(path)))
     }
 
     /// Adds a way out to a message of bad usage or of a file.
@@ -74,6 +75,14 @@ impl From<io::Error> for Failure {
 
 pub(crate) fn warn(err: &mut dyn Write, message: &str) {
     tell(err, "warning", message);
+}
+
+/// Says that the `left` comparisons of a command that only prints are not made.
+pub(crate) fn warn_of_early_end(err: &mut dyn Write, left: usize) {
+    if left > 0 {
+        let left = count(left, "comparison");
+        warn(err, &format!("standard output takes no more, so this ends with {left} to go"));
+    }
 }
 
 /// If `err` fails, there is nowhere left to say so.

@@ -1,23 +1,25 @@
 //! Files that are whole or absent, whenever the program is killed or the disk fills up.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
+use soa_core::__private::{Draft, visible_path};
 
 use crate::failure::Failure;
 
+/// Over half a million results. What is larger is another file, which has been named by mistake.
+const MAX_BYTES: u64 = 1 << 30;
+
 /// Writes `path`, or replaces it.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
-    let write = || draft(path, text)?.persist(path).map(drop).map_err(|failure| failure.error);
-    write().map_err(|error| Failure::writing(path, &error))
+    let written = draft(path, text).and_then(|draft| draft.replace(path));
+    written.map_err(|error| Failure::writing(path, &error))
 }
 
 /// Writes `path`, unless it exists. Of several processes that do so at once, one succeeds.
 pub(crate) fn create(path: &Path, text: &str) -> Result<(), Failure> {
-    let write = || draft(path, text)?.persist_noclobber(path).map_err(|failure| failure.error);
-    match write() {
+    match draft(path, text).and_then(|draft| draft.create(path)) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
             Err(Failure::writing(path, &error))
         }
@@ -27,19 +29,27 @@ pub(crate) fn create(path: &Path, text: &str) -> Result<(), Failure> {
 
 /// The text of `path`, unless there is no such file.
 pub(crate) fn read(path: &Path) -> Result<Option<String>, Failure> {
-    match std::fs::read_to_string(path) {
+    let read = || {
+        let (file, mut text) = (File::open(path)?, String::new());
+        // A pipe or a device has no length.
+        if file.metadata()?.len() >= MAX_BYTES
+            || file.take(MAX_BYTES).read_to_string(&mut text)? as u64 == MAX_BYTES
+        {
+            return Err(io::Error::other("it reaches the limit of 1 GiB for a file of results"));
+        }
+        Ok(text)
+    };
+    match read() {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Failure::Usage(format!("{}: cannot be read: {error}", path.display()))),
+        Err(error) => {
+            Err(Failure::Usage(format!("{}: cannot be read: {error}", visible_path(path))))
+        }
     }
 }
 
-fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile<File>> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // `tempfile` would make the file private, and the user's umask should decide that.
-    let mut draft = (tempfile::Builder::new().prefix(".draft-").rand_bytes(16))
-        .make_in(folder, |path| File::create_new(path))?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
+fn draft(path: &Path, text: &str) -> io::Result<Draft> {
+    let mut draft = Draft::beside(path)?;
+    draft.file().write_all(text.as_bytes())?;
     Ok(draft)
 }

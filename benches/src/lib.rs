@@ -64,6 +64,7 @@ mod failure;
 mod files;
 mod measure;
 mod model;
+mod process;
 mod report;
 mod results;
 mod show;
@@ -81,27 +82,41 @@ use std::process::ExitCode;
 
 use soa_core::workload::Workload;
 
+use crate::show::Escaping;
+
 /// Runs the program for `workloads`, with this process's command line and standard streams.
 ///
 /// The exit status is 0 when done; 1 after a wrong result, a fault, a failure of a device or a
 /// regression; and 2 for bad usage, bad input or no such device.
 ///
-/// `--threads` sizes rayon's global pool, so it is refused once the process has used that.
+/// `--threads` sizes rayon's global pool, so it is refused once the process has used that. On Unix,
+/// signals that would end the process are caught, to delete unfinished files before they do.
 pub fn main(workloads: &[Workload]) -> ExitCode {
-    main_with(workloads, std::env::args_os(), &mut io::stdout(), &mut io::stderr())
+    let arguments = std::env::args_os().collect();
+    execute(workloads, arguments, &mut io::stdout(), &mut io::stderr(), process::prepare)
 }
 
 /// As [`main`], with the command line `arguments`, of which the first is the program's name.
 ///
 /// Results go to `out`. Errors and warnings go to `err`. Progress is drawn on standard error if
-/// that is a terminal.
+/// that is a terminal, and `--output -` is the process's standard output. No signal is caught.
 pub fn main_with(
     workloads: &[Workload],
     arguments: impl IntoIterator<Item: Into<OsString>>,
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> ExitCode {
-    let arguments = arguments.into_iter().map(Into::into).collect();
-    command::execute(workloads, arguments, out, err)
+    execute(workloads, arguments.into_iter().map(Into::into).collect(), out, err, || ())
+}
+
+fn execute(
+    workloads: &[Workload],
+    arguments: Vec<OsString>,
+    out: &mut dyn Write,
+    err: &mut dyn Write,
+    prepare: fn(),
+) -> ExitCode {
+    let err = &mut Escaping(err);
+    command::execute(workloads, arguments, out, err, prepare)
         .map_or_else(|f| f.report(err), |()| ExitCode::SUCCESS)
 }

@@ -9,6 +9,7 @@ use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Device, Math};
 
 use super::find_kernel;
+use super::fitting::{batch_memory, unless_too_large};
 use super::numbers::parse_bytes;
 use super::opening::open;
 use super::source::Source;
@@ -26,8 +27,8 @@ pub(super) struct Flags {
     #[command(flatten)]
     source: Source,
 
-    /// The .csv, .tsv, .csv.gz, .parquet or .arrow file to write: the tables that the kernel may change, its list or its totals
-    #[arg(long, value_name = "FILE")]
+    /// The .csv, .tsv, .csv.gz, .parquet or .arrow file to write: the tables that the kernel may change, its list or its totals; - is CSV on standard output
+    #[arg(long, value_name = "FILE", value_parser = super::output::parser())]
     output: PathBuf,
 
     /// aos, soa, aosoaN or grouped
@@ -42,7 +43,7 @@ pub(super) struct Flags {
     #[arg(long, default_value = "exact")]
     math: Math,
 
-    /// Run in batches, whose tables take at most this much of the device, such as 64MiB [default: all rows at once; 256MiB with --checkpoint or ranks]
+    /// Run in batches, whose tables take at most this much of the device, such as 64MiB [default: all rows at once; 256MiB for a large input, with --checkpoint or with ranks]
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     memory: Option<u64>,
 
@@ -50,8 +51,6 @@ pub(super) struct Flags {
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
 }
-
-const DEFAULT_MEMORY: u64 = 256 << 20;
 
 pub(super) fn execute(
     flags: &Flags,
@@ -66,8 +65,13 @@ pub(super) fn execute(
     if flags.memory.is_some() || flags.checkpoint.is_some() || shard != Shard::WHOLE {
         return in_batches(flags, workload, &device, shard, err);
     }
-    let input = flags.source.read(workload)?;
-    HostMemory::now()
+    let memory = HostMemory::now();
+    let read = |room| flags.source.read_within(workload, room);
+    let Some(input) = unless_too_large(workload, &flags.source, memory, read)? else {
+        return in_batches(flags, workload, &device, shard, err);
+    };
+    flags.source.tell_skipped(err);
+    memory
         .check(workload, input.rows(), slice::from_ref(&flags.layout))
         .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
 
@@ -91,11 +95,11 @@ fn in_batches(
     let job = Streamed {
         files: &flags.source.files(workload),
         values: &flags.source.values(),
-        options: &flags.source.options(),
+        options: &flags.source.options().within(HostMemory::now().room(workload)),
         output: &flags.output,
         device,
         layout: &flags.layout,
-        memory: flags.memory.unwrap_or(DEFAULT_MEMORY),
+        memory: flags.memory.unwrap_or_else(batch_memory),
         checkpoint: flags.checkpoint.as_deref(),
         rank: shard.index,
         ranks: shard.count,
@@ -114,6 +118,7 @@ fn in_batches(
         Event::OtherInput(rank) => warn(err, &format!("rank {rank} has finished on another input; the output waits until it has run on this one")),
         Event::Writing => progress.writing(),
     })?;
+    progress.aside(|| flags.source.tell_skipped(err));
     if !is_last {
         progress.say(err, "its share is done; the last rank to finish writes the output");
         return Ok(());
@@ -124,7 +129,7 @@ fn in_batches(
 
 fn name_further(files: &[PathBuf], err: &mut dyn Write) -> Result<(), Failure> {
     for file in files.iter().skip(1) {
-        writeln!(err, "further results are in {}", file.display())?;
+        let _ = writeln!(err, "further results are in {}", file.display());
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use soa_core::__private::visible_path;
+
 use crate::campaign::load;
 use crate::failure::Failure;
 use crate::report::{Change, Changes, Verdict};
@@ -25,7 +27,7 @@ pub(super) struct Flags {
 pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure> {
     let (old, new) = (load(&flags.old)?, load(&flags.new)?);
     let changes = Changes::between(&old, &new, flags.threshold / 100.0).map_err(|reason| {
-        let (old, new) = (flags.old.display(), flags.new.display());
+        let (old, new) = (visible_path(&flags.old), visible_path(&flags.new));
         Failure::Usage(format!("{old} and {new} did different work: {reason}. Run both with the same flags, on the same device"))
     })?;
 
@@ -58,7 +60,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
     for (path, (results, cells)) in
         [&flags.old, &flags.new].iter().zip([&old, &new].iter().zip(&changes.unmatched))
     {
-        text.extend(results.gaps().iter().map(|gap| format!("in {}, {gap}\n", path.display())));
+        text.extend(results.gaps().iter().map(|gap| format!("in {}, {gap}\n", visible_path(path))));
         let mut names = Vec::from_iter(cells.iter().map(|(setting, _)| {
             format!("{} on {} with {}", setting.kernel, setting.device, setting.size_and_remarks())
         }));
@@ -66,7 +68,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
         if !cells.is_empty() {
             text += &format!(
                 "only in {}: {} of {}\n",
-                path.display(),
+                visible_path(path),
                 count(cells.len(), "cell"),
                 names.join("; ")
             );
@@ -87,7 +89,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
         0 if !new.gaps().is_empty() && !changes.unmatched[0].is_empty() => {
             Err(Failure::Usage(format!(
                 "{} is incomplete, so it may hide a regression; finish it with --resume",
-                flags.new.display()
+                visible_path(&flags.new)
             )))
         }
         0 => Ok(printed?),

@@ -77,6 +77,7 @@ pub(super) fn jobs<'a>(
             }
         }
     }
+    flags.source.tell_skipped(err);
     if cfg!(debug_assertions) {
         warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
     }

@@ -5,6 +5,7 @@ mod apply;
 mod check;
 mod compare;
 mod devices;
+mod fitting;
 mod inspect;
 mod jobs;
 mod list;
@@ -12,6 +13,7 @@ mod method;
 mod numbers;
 mod occupancy;
 mod opening;
+mod output;
 mod report;
 mod run;
 mod selection;
@@ -27,6 +29,7 @@ use clap::{Parser, Subcommand};
 use soa_core::workload::Workload;
 
 use crate::failure::Failure;
+use crate::show::Escaping;
 
 /// Runs a kernel over every memory layout and device, checks it, and says which is fastest
 #[derive(Parser)]
@@ -62,26 +65,32 @@ enum Command {
     Check(check::Flags),
 }
 
+/// `prepare` is called between the parsing and the work.
 pub(crate) fn execute(
     workloads: &[Workload],
     arguments: Vec<OsString>,
     out: &mut dyn Write,
     err: &mut dyn Write,
+    prepare: fn(),
 ) -> Result<(), Failure> {
-    match CommandLine::try_parse_from(arguments).map(|line| line.command) {
+    let command = CommandLine::try_parse_from(arguments).map(|line| line.command);
+    prepare();
+    // JSON and GPU source hold no names from users, and must stay as they are.
+    let text = &mut Escaping(out);
+    match command {
         Ok(Command::Devices(flags)) => devices::execute(&flags, out)?,
         Ok(Command::List(flags)) => list::execute(&flags, workloads, out)?,
-        Ok(Command::Run(flags)) => run::execute(flags, workloads, out, err)?,
-        Ok(Command::Report(flags)) => report::execute(&flags, out, err)?,
-        Ok(Command::Compare(flags)) => compare::execute(&flags, out)?,
-        Ok(Command::Advise(flags)) => advise::execute(flags, workloads, out, err)?,
+        Ok(Command::Run(flags)) => run::execute(flags, workloads, text, err)?,
+        Ok(Command::Report(flags)) => report::execute(&flags, text, err)?,
+        Ok(Command::Compare(flags)) => compare::execute(&flags, text)?,
+        Ok(Command::Advise(flags)) => advise::execute(flags, workloads, text, err)?,
         Ok(Command::Apply(flags)) => apply::execute(&flags, workloads, err)?,
         Ok(Command::Inspect(flags)) => inspect::execute(&flags, workloads, out)?,
         Ok(Command::Occupancy(flags)) => occupancy::execute(&flags, out)?,
-        Ok(Command::Tune(flags)) => tune::execute(&flags, workloads, out, err)?,
-        Ok(Command::Check(flags)) => check::execute(&flags, workloads, out)?,
-        Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
-            write!(out, "{text}")?;
+        Ok(Command::Tune(flags)) => tune::execute(&flags, workloads, text, err)?,
+        Ok(Command::Check(flags)) => check::execute(&flags, workloads, text)?,
+        Err(help) if matches!(help.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
+            write!(out, "{help}")?;
         }
         Err(error) => {
             let message = error.to_string();

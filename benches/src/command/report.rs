@@ -4,6 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use soa_core::__private::visible_path;
+
 use crate::campaign::load;
 use crate::failure::{Failure, warn};
 use crate::report;
@@ -41,7 +43,7 @@ pub(super) fn execute(
     if let Some(file) = report::existing(folder).filter(|_| !flags.force && !is_input) {
         return Err(Failure::Usage(format!(
             "{} exists; replace it with --force, or give --out another folder",
-            file.display()
+            visible_path(&file)
         )));
     }
     fs::create_dir_all(folder).map_err(|error| Failure::writing(folder, &error))?;
@@ -50,7 +52,7 @@ pub(super) fn execute(
         out,
         "{}\nThe report is {}",
         report::summary(&results),
-        folder.join("report.html").display()
+        visible_path(&folder.join("report.html"))
     )?)
 }
 

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use soa_core::__private::visible_path;
 use soa_core::workload::Workload;
 
 use super::jobs::{FULL_BYTES, jobs};
@@ -12,7 +13,7 @@ use super::method::Method;
 use super::selection::Selection;
 use super::shares::{changes_since, deal, own_shard, plan};
 use crate::campaign::{Folder, Shard, Start};
-use crate::failure::{Failure, warn};
+use crate::failure::{Failure, warn, warn_of_early_end};
 use crate::measure::{Entrant, Rigs};
 use crate::results::KernelMap;
 use crate::show::{self, Progress, count};
@@ -103,7 +104,8 @@ pub(super) fn execute(
     let (progress, mut rigs) = (Progress::new(to_do.len()), Rigs::default());
     let (entrants, mut any_timed, mut printed) =
         (Entrant::all(&flags.selection.layout), false, Ok(()));
-    for index in to_do {
+    let mut to_do = to_do.into_iter();
+    for index in &mut to_do {
         let job = &jobs[index];
         progress.start(job.workload.name(), &job.device.info().id);
         let comparison = flags.method.measure(job, &flags.selection, &entrants, &mut rigs)?;
@@ -122,13 +124,14 @@ pub(super) fn execute(
         }
     }
     drop(progress);
+    warn_of_early_end(err, to_do.len());
     if any_timed {
         printed = printed.and_then(|()| writeln!(out, "{}", show::LEGEND));
     }
     if let Some((folder, path)) = folder.zip(flags.out) {
         let so_far = if folder.finish()?.gaps().is_empty() { "" } else { " of the shards so far" };
         printed = printed.and_then(|()| {
-            writeln!(out, "The report{so_far} is {}", path.join("report.html").display())
+            writeln!(out, "The report{so_far} is {}", visible_path(&path.join("report.html")))
         });
     }
     Failure::unless_none(bad_cells)?;

@@ -1,17 +1,21 @@
 //! `--input`, `--map` and `--set`: where a kernel's arguments come from.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::Input;
+use soa_core::__private::{Input, Room, SkipLog, visible, visible_path};
 use soa_core::workload::Workload;
 use soa_core::{Error, ReadOptions};
 
 use super::numbers::parse_bytes;
+use crate::failure::warn;
+use crate::measure::HostMemory;
+use crate::show::count;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// A CSV, Parquet, Arrow or ROOT file (FILE:TREE) for all per-row tables, by column name, or for the kernel's parameter NAME
+    /// A CSV, Parquet, Arrow or ROOT file (FILE:TREE) for all per-row tables, by column name, or for the kernel's parameter NAME; - is standard input
     #[arg(long, value_name = "[NAME=]FILE")]
     input: Vec<PathBuf>,
 
@@ -26,6 +30,9 @@ pub(super) struct Source {
     /// Let a compressed file decode to this much [default: 256MiB plus 200 times its size]
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes, requires = "input")]
     max_decoded: Option<u64>,
+
+    #[arg(skip)]
+    skip_log: SkipLog,
 }
 
 impl Source {
@@ -42,16 +49,38 @@ impl Source {
                 Some((name, file)) if is_parameter(name) => (Some(name), Path::new(file)),
                 _ => (None, input.as_path()),
             })
+            .map(|(name, file)| {
+                (name, if file.as_os_str() == "-" { Path::new("/dev/stdin") } else { file })
+            })
             .collect()
     }
 
     pub(super) fn read<'a>(&self, workload: &'a Workload) -> Result<Input<'a>, Error> {
-        workload.read_with(&self.files(workload), &self.values(), &self.options())
+        self.read_within(workload, HostMemory::now().room(workload))
+    }
+
+    pub(super) fn read_within<'a>(
+        &self,
+        workload: &'a Workload,
+        room: Room,
+    ) -> Result<Input<'a>, Error> {
+        workload.read_with(&self.files(workload), &self.values(), &self.options().within(room))
+    }
+
+    /// Says how many lines of each file that has been read gave no row.
+    pub(super) fn tell_skipped(&self, err: &mut dyn Write) {
+        for (file, skipped) in self.skip_log.take() {
+            let kinds =
+                [(skipped.empty, "empty row"), (skipped.commented_out, "commented-out row")];
+            for (rows, kind) in kinds.into_iter().filter(|&(rows, _)| rows > 0) {
+                warn(err, &format!("{}: skipped {}", visible_path(&file), count(rows, kind)));
+            }
+        }
     }
 
     pub(super) fn options(&self) -> ReadOptions {
-        let options =
-            self.max_decoded.into_iter().fold(ReadOptions::new(), ReadOptions::max_decoded);
+        let options = ReadOptions::new().skip_log(self.skip_log.clone());
+        let options = self.max_decoded.into_iter().fold(options, ReadOptions::max_decoded);
         self.map.iter().fold(options, |options, (field, column)| options.map(field, column))
     }
 
@@ -69,7 +98,7 @@ impl Source {
     pub(super) fn describe(&self) -> String {
         let files =
             self.input.iter().filter_map(|path| Some(path.file_name()?.display().to_string()));
-        Vec::from_iter(files.chain(self.settings())).join(", ")
+        visible(&Vec::from_iter(files.chain(self.settings())).join(", ")).into_owned()
     }
 
     /// The last value of each name, sorted, so that their order makes no other work.

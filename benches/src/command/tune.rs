@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use soa_core::__private::visible_path;
 use soa_core::workload::Workload;
 use soa_core::{LaunchShape, Math, Tuning};
 
@@ -40,20 +41,23 @@ pub(super) fn execute(
     }
 
     let (progress, mut files, mut bad) = (Progress::new(jobs.len()), Vec::new(), 0);
+    // The files are the result, so the search goes on when nobody reads the output any more.
+    let mut printed = Ok(());
     for job in &jobs {
         progress.start(job.workload.name(), &job.device.info().id);
         let mut tuning = Tuning::new(job.device.info());
         let text = search(job, &flags.selection, &mut tuning, &mut bad)?;
         let stored = (!tuning.is_empty()).then(|| tuning.store(flags.out.as_deref()));
-        progress.finish(|| writeln!(out, "{text}"))?;
+        printed = progress.finish(|| printed.and_then(|()| writeln!(out, "{text}")));
         files.extend(stored.transpose()?.filter(|file| !files.contains(file)));
     }
     drop(progress);
-    writeln!(out, "{LEGEND}")?;
+    printed = printed.and_then(|()| writeln!(out, "{LEGEND}"));
     for file in files {
-        writeln!(out, "stored in {}", file.display())?;
+        printed = printed.and_then(|()| writeln!(out, "stored in {}", visible_path(&file)));
     }
-    Failure::unless_none(bad)
+    Failure::unless_none(bad)?;
+    Ok(printed?)
 }
 
 /// Tunes each layout, counts the `bad` results, and gives the table to print.

@@ -3,11 +3,15 @@
 //! Linux grants far more memory than it has and kills the process that then uses it, so a refused
 //! allocation cannot be relied on.
 
-use soa_core::__private::available_host_memory;
+use soa_core::__private::{Room, Walk, available_host_memory};
 use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
+use super::tables_of;
 use crate::show::{bytes, count};
+
+/// The copies of the rows that [`HostMemory::check`] counts for one layout.
+const LEAST_COPIES: u64 = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct HostMemory {
@@ -16,9 +20,26 @@ pub(crate) struct HostMemory {
 }
 
 impl HostMemory {
-    /// What this process can still have, within the limit of its container or batch job.
+    /// What this process can still have, within `ulimit` and the limit of its container or batch job.
     pub(crate) fn now() -> Self {
         Self { available: available_host_memory() }
+    }
+
+    pub(crate) fn available(self) -> Option<u64> {
+        self.available
+    }
+
+    /// What an input from files may take. More rows would fail [`check`](Self::check) in any layout.
+    pub(crate) fn room(self, workload: &Workload) -> Room {
+        let available = self.available.unwrap_or(u64::MAX);
+        let tables = tables_of(workload).into_iter().filter(|table| table.walk == Walk::PerRow);
+        let rows = available / LEAST_COPIES / workload.row_size().max(1) as u64;
+        Room {
+            // Any table is read, put in its layout, uploaded and downloaded.
+            bytes: available / 4,
+            rows: usize::try_from(rows).unwrap_or(usize::MAX),
+            per_row: tables.map(|table| table.name).collect(),
+        }
     }
 
     /// Says why `rows` rows do not fit in all of `layouts` at once, if they do not.

@@ -1,6 +1,7 @@
 //! `results.csv`: a line for each cell.
 
 use serde_json::Value;
+use soa_core::__private::visible_lines;
 
 use crate::results::Results;
 
@@ -65,11 +66,11 @@ pub(super) fn table(results: &Results) -> String {
 fn cell(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Null) => String::new(),
-        // A spreadsheet would take such a name for a formula, and run it.
-        Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{text}")
-        }
-        Some(Value::String(text)) => text.clone(),
+        Some(Value::String(text)) => match visible_lines(text) {
+            // A spreadsheet would take such a name for a formula, and run it.
+            text if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+            text => text.into_owned(),
+        },
         Some(other) => other.to_string(),
     }
 }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use changes::{Change, Changes, Verdict};
 pub(crate) use markdown::summary;
+use soa_core::__private::visible_lines;
 
 use crate::failure::Failure;
 use crate::files;
@@ -20,7 +21,8 @@ use crate::results::Results;
 pub(crate) const FILES: [&str; 4] = ["results.json", "results.csv", "summary.md", "report.html"];
 
 pub(crate) fn write(results: &Results, folder: &Path) -> Result<(), Failure> {
-    let texts = [results.to_json(), csv::table(results), summary(results), html::page(results)];
+    let page = visible_lines(&html::page(results)).into_owned();
+    let texts = [results.to_json(), csv::table(results), summary(results), page];
     FILES.iter().zip(texts).try_for_each(|(name, text)| files::replace(&folder.join(name), &text))
 }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, Times, Transfers,
 };
+use soa_core::__private::visible_path;
+
 use crate::failure::Failure;
 
 const FORMAT_VERSION: u64 = 1;
@@ -105,13 +107,13 @@ pub(crate) fn check_version(text: &str, path: &Path, version: u64) -> Result<(),
         Header { format_version } => Err(Failure::Usage(format!(
             "{} has format version {format_version}, and this program reads version {version}; use a \
              newer soa-bench",
-            path.display()
+            visible_path(path)
         ))),
     }
 }
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Failure {
-    Failure::Usage(format!("{} is damaged, or is not from soa-bench ({cause})", path.display()))
+    Failure::Usage(format!("{} is damaged, or is not from soa-bench ({cause})", visible_path(path)))
 }
 
 impl Row {

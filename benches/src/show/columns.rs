@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use soa_core::__private::{visible, visible_lines};
+
 pub(crate) struct Columns<const N: usize> {
     lines: Vec<Line<N>>,
     /// Whether the columns after the first are aligned on the right.
@@ -26,11 +28,11 @@ impl<const N: usize> Columns<N> {
     }
 
     pub(crate) fn push(&mut self, cells: [String; N]) {
-        self.lines.push(Line::Cells(cells));
+        self.lines.push(Line::Cells(cells.map(|cell| visible(&cell).into_owned())));
     }
 
     pub(crate) fn push_remark(&mut self, first: String, remark: String) {
-        self.lines.push(Line::Remark(first, remark));
+        self.lines.push(Line::Remark(first, visible_lines(&remark).into_owned()));
     }
 
     fn width(&self, column: usize) -> usize {

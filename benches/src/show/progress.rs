@@ -58,6 +58,10 @@ impl RowProgress {
         }
     }
 
+    pub(crate) fn aside(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+    }
+
     pub(crate) fn writing(&self) {
         self.bar.set_message("; writing the output");
     }

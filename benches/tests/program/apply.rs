@@ -79,6 +79,18 @@ fn a_file_with_only_a_header_gives_only_a_header() {
 }
 
 #[test]
+fn skipped_rows_are_counted() {
+    let folder = Folder::new().with("in.csv", "x,note\n1,a\n\n,\n# remark\n#7,b\n2,c\n,\n");
+    for flags in ["", "--memory 1MB"] {
+        let finished = folder.run(&format!("apply one_of_many --input in.csv --output o {flags}"));
+        let expected = "warning: in.csv: skipped 3 empty rows\n\
+                        warning: in.csv: skipped 1 commented-out row\n";
+        assert_eq!((finished.status, &*finished.stderr), (Some(0), expected));
+        assert_eq!(folder.columns("o")["x"], [2.0, 3.0]);
+    }
+}
+
+#[test]
 fn an_equals_sign_is_part_of_the_path_unless_it_follows_a_parameter() {
     let folder = Folder::new().with("year=2011.csv", PAIRS);
     folder.succeed("apply pair_mass --input year=2011.csv --output out.csv");

@@ -6,9 +6,15 @@ mod bad_usage;
 mod campaigns;
 mod check;
 mod compare;
+#[cfg(unix)]
+mod drafts;
 mod inspect;
+#[cfg(target_os = "linux")]
+mod large_inputs;
 mod listing;
 mod occupancy;
+#[cfg(unix)]
+mod output;
 mod own_kernels;
 mod reports;
 mod restarts;

@@ -138,6 +138,37 @@ fn names_from_users_stay_text() {
 }
 
 #[test]
+#[cfg(unix)]
+fn control_characters_in_names_reach_no_terminal_and_no_report() {
+    let name = "a\x1b[2J\u{9b}\x07\u{202e}b";
+    let wrong = json!({ "status": "wrong", "reason": name });
+    let folder = Folder::new()
+        .with(name, crate::support::PAIRS)
+        .with_results("old", [timed(name, name, name, 5.0)])
+        .with_results("new", [changed(timed(name, name, name, 5.0), wrong)]);
+    let mut texts = Vec::from_iter(
+        [
+            "compare old new".into(),
+            format!("report new --out {name}.d"),
+            format!("report {name}"),
+            format!("run --kernel pair_mass --device cpu --time 0 --input {name}"),
+            format!("run --kernel {name}"),
+            format!("run --device {name}"),
+            format!("apply pair_mass --input {name} --output {name}"),
+            format!("apply pair_mass --input {name} --output {name}.d/{name}/o"),
+        ]
+        .map(|arguments| folder.run(&arguments))
+        .map(|finished| finished.stdout + &finished.stderr),
+    );
+    let reports = ["results.csv", "summary.md", "report.html"];
+    texts.extend(reports.map(|file| folder.text(&format!("{name}.d/{file}"))));
+    for text in texts {
+        assert!(text.contains("u{1b}"), "{text:?}");
+        assert!(!text.contains(['\x1b', '\u{9b}', '\x07', '\u{202e}']), "{text:?}");
+    }
+}
+
+#[test]
 fn what_is_no_result_is_refused_by_name() {
     let folder = Folder::new()
         .with("newer.json", r#"{ "format_version": 2, "results": "other" }"#)

@@ -27,6 +27,15 @@ pub struct Finished {
     pub stderr: String,
 }
 
+impl Finished {
+    pub fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+        Self { status: output.status.code(), stdout, stderr }
+    }
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap(), Vec::new())
@@ -102,10 +111,12 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Finished {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-        Finished { status: output.status.code(), stdout, stderr }
+        Finished::of(self.command(arguments))
+    }
+
+    /// Runs a `script` of the shell, in which `"$@"` is the program with its `arguments`.
+    pub fn run_in_shell(&self, script: &str, arguments: &str) -> Finished {
+        Finished::of(self.command_under(&["sh", "-c", script, "sh"], arguments))
     }
 
     /// Runs the program, which must succeed, and gives its standard output.

@@ -12,7 +12,7 @@ use super::jobs::{Data, FULL_BYTES, jobs};
 use super::method::Method;
 use super::selection::Selection;
 use crate::advice::{Weighted, propose, record};
-use crate::failure::Failure;
+use crate::failure::{Failure, warn_of_early_end};
 use crate::measure::{Entrant, Rigs};
 use crate::show::{self, Progress};
 
@@ -79,7 +79,8 @@ pub(super) fn execute(
     jobs.sort_by_key(|job| job.slot);
 
     let (progress, mut rigs, mut bad_cells) = (Progress::new(jobs.len()), Rigs::default(), 0);
-    for on_device in jobs.chunks_mut(kernels.len()) {
+    let (mut left, mut printed) = (jobs.len(), Ok(()));
+    'devices: for on_device in jobs.chunks_mut(kernels.len()) {
         // The kernels work on one table, so they get one size.
         let least = on_device.iter().map(|job| job.data.rows()).min().unwrap_or(0);
         let mut comparisons = Vec::new();
@@ -89,15 +90,22 @@ pub(super) fn execute(
             }
             progress.start(job.workload.name(), &job.device.info().id);
             let comparison = method.measure(job, &selection, &entrants, &mut rigs)?;
-            progress
-                .finish(|| writeln!(out, "{}", show::comparison(&comparison, job.device.info())))?;
             bad_cells += comparison.bad_cells();
+            left -= 1;
+            let text = show::comparison(&comparison, job.device.info());
+            printed = progress.finish(|| printed.and_then(|()| writeln!(out, "{text}")));
+            if printed.is_err() {
+                break 'devices;
+            }
             comparisons.push((kernel.weight, comparison));
         }
         let advice = text::advice(record, &comparisons, &entrants, &groupings);
-        progress.aside(|| writeln!(out, "{advice}"))?;
+        printed = progress.aside(|| writeln!(out, "{advice}"));
     }
-    Failure::unless_none(bad_cells)
+    drop(progress);
+    warn_of_early_end(err, left);
+    Failure::unless_none(bad_cells)?;
+    Ok(printed?)
 }
 
 /// Each of `names` is `KERNEL` or `KERNEL=WEIGHT`. No names are all kernels.

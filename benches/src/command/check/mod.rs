@@ -40,8 +40,9 @@ pub(super) struct Flags {
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     large: Option<u64>,
 
-    /// The report, in Markdown
+    /// The report, in Markdown; - only prints it
     #[arg(long, value_name = "FILE", default_value = "gpu-report.md")]
+    #[arg(value_parser = super::output::parser())]
     out: PathBuf,
 
     /// Replace the report if it exists

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use soa_core::__private::{descriptor, is_stream, open_stream, visible_path};
 use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
 
 use crate::failure::Failure;
@@ -14,7 +15,8 @@ use crate::show::markdown_text;
 pub(super) struct Report<'a> {
     path: &'a Path,
     file: File,
-    out: &'a mut dyn Write,
+    /// Nothing if the file is standard output.
+    out: Option<&'a mut dyn Write>,
     passed: usize,
     beyond: usize,
     bad: usize,
@@ -26,11 +28,17 @@ impl<'a> Report<'a> {
         force: bool,
         out: &'a mut dyn Write,
     ) -> Result<Self, Failure> {
-        match if force { File::create(path) } else { File::create_new(path) } {
+        let out = (descriptor(path) != Some(1)).then_some(out);
+        let file = match force {
+            _ if is_stream(path) => open_stream(path),
+            true => File::create(path),
+            false => File::create_new(path),
+        };
+        match file {
             Ok(file) => Ok(Self { path, file, out, passed: 0, beyond: 0, bad: 0 }),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Failure::Usage(format!(
                 "{} exists; replace it with --force, or give --out another name",
-                path.display()
+                visible_path(path)
             ))),
             Err(error) => Err(Failure::writing(path, &error)),
         }
@@ -83,13 +91,19 @@ impl<'a> Report<'a> {
         self.write(&format!(
             "\n## Summary\n\n{passed} ok, {beyond} beyond the device, {bad} wrong or failed.\n"
         ))?;
-        let _ = writeln!(self.out, "\nThe report is in {}.", self.path.display());
+        self.echo(&format!("\nThe report is in {}.\n", visible_path(self.path)));
         Ok(self.bad)
     }
 
     fn write(&mut self, text: &str) -> Result<(), Failure> {
-        // The file is the result, and goes on when nobody reads the terminal any more.
-        let _ = self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush());
+        self.echo(text);
         self.file.write_all(text.as_bytes()).map_err(|error| Failure::writing(self.path, &error))
+    }
+
+    /// The file is the result, and goes on when nobody reads the terminal any more.
+    fn echo(&mut self, text: &str) {
+        if let Some(out) = &mut self.out {
+            let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        }
     }
 }

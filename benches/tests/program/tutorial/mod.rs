@@ -1,6 +1,6 @@
 //! What `docs/tutorial.md` has a student write and run.
 
-mod kinematics;
+pub mod kinematics;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,67 @@
+//! More rows than the memory holds, here because of `ulimit -v`.
+
+use crate::support::{Finished, Folder, assert_refused};
+
+const LIMITED: &str = r#"ulimit -v 500000; exec "$@""#;
+
+#[track_caller]
+fn assert_refused_with(finished: Finished, parts: &[&str]) {
+    let has_all = parts.iter().all(|part| finished.stderr.contains(part));
+    assert!(finished.status == Some(2) && has_all, "{parts:?}: {finished:#?}");
+}
+
+fn folder() -> Folder {
+    Folder::new().env("RAYON_NUM_THREADS", "2")
+}
+
+#[test]
+fn built_in_data_that_exceeds_the_limit_is_refused_and_less_is_measured() {
+    for command in ["run", "advise", "tune", "check"] {
+        let arguments = format!("{command} --kernel propagate --device cpu --rows 2M");
+        assert_refused_with(
+            folder().run_in_shell(LIMITED, &arguments),
+            &["2,000,000 rows", "memory"],
+        );
+    }
+    let finished = folder().run_in_shell(LIMITED, "run --kernel propagate --device cpu --rows 1k");
+    assert_eq!(finished.status, Some(0), "{finished:#?}");
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn rows_that_do_not_fit_go_by_batches_or_are_refused_before_they_are_read() {
+    #[derive(Clone, Copy, soa_core::Record)]
+    struct Curvature {
+        q2pt: f32,
+    }
+    const ROWS: usize = 700_000;
+    let folder = folder();
+    let table = soa_core::Table::<Curvature>::from_iter([Curvature { q2pt: 0.5 }].repeat(ROWS));
+    for name in ["in.parquet", "in.arrow", "in.csv.gz"] {
+        table.write_file(folder.path().join(name)).unwrap();
+        let input = format!("--input {name}");
+        let finished =
+            folder.run_in_shell(LIMITED, &format!("apply pt_histogram {input} --output o"));
+        assert_eq!(finished.status, Some(0), "{finished:#?}");
+        assert_eq!(folder.columns("o")["count"].iter().sum::<f64>(), ROWS as f64);
+
+        // Only a footer tells the number of all rows.
+        let rows = if name == "in.csv.gz" { "there is room for" } else { "at least 700000 rows" };
+        let run = format!("run --kernel pt_histogram --device cpu {input}");
+        assert_refused_with(folder.run_in_shell(LIMITED, &run), &[name, rows]);
+    }
+    let from_a_pipe = format!("cat in.arrow | ({LIMITED})");
+    let finished = folder.run_in_shell(&from_a_pipe, "apply pt_histogram --input - --output o");
+    assert_refused_with(finished, &["at least 700000 rows", "give --memory"]);
+    let appends = "apply select_tracks --input in.parquet --map param.q2pt=q2pt \
+                   --set param.tgl=0 --set chi2=0 --set n_clusters=9";
+    let finished = folder.run_in_shell(LIMITED, &format!("{appends} --output o"));
+    assert_refused_with(finished, &["at least 700000 rows", "cannot run in batches"]);
+}
+
+#[test]
+fn a_huge_file_is_not_read_as_results() {
+    let folder = Folder::new();
+    std::fs::File::create(folder.path().join("data")).unwrap().set_len(1 << 30).unwrap();
+    assert_refused(&folder, "report data", &["data", "1 GiB"]);
+}
