@@ -64,7 +64,7 @@ fn add_counts(row: RowIndex, counts: Rows<Word>, sum: &mut Word, keep: bool, cap
     let first = row.get() * FAN;
     sum.0 = if keep { sum.0 } else { 0 };
     for child in first..first + (counts.len() - first).min(FAN) {
-        sum.0 = sum.0.saturating_add(counts.get(child).0).min(capacity);
+        sum.0 += counts.get(child).0.min(capacity - sum.0);
     }
 }
 
@@ -90,7 +90,7 @@ fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Wo
     let parent = row.get() / FAN;
     start.0 = parents.get(parent).0;
     for sibling in parent * FAN..row.get() {
-        start.0 = start.0.saturating_add(counts.get(sibling).0);
+        start.0 += counts.get(sibling).0.min(u32::MAX - start.0);
     }
 }
 

@@ -158,3 +158,10 @@ fn nvrtc_takes_every_launch_shape_and_keeps_to_its_bounds() {
     let ptx = String::from_utf8(compiled.image).unwrap();
     assert_mentions(ptx, &[".maxntid 512, 1, 1", ".minnctapersm 3", "%nctaid.x"]);
 }
+
+#[test]
+fn the_two_passes_of_an_ordered_append_are_exact_so_that_they_agree() {
+    let select = crate::fixtures::select::kernel();
+    let sources = select.cuda_sources(&AnyLayout::Soa, Math::Fast, Default::default()).unwrap();
+    assert!(sources.len() > 2 && sources.iter().all(|source| !source.fuses));
+}
