@@ -74,3 +74,42 @@ fn an_error_among_the_tables_leaves_the_old_file() {
     assert_eq!(outcome.unwrap_err().to_string(), "no beam");
     assert_eq!(open::<Channel>(&[path]).unwrap().rows(), 10);
 }
+
+fn stored(files: &[PathBuf]) -> Vec<Channel> {
+    let cache = open::<Channel>(&Vec::from_iter(files)).unwrap();
+    (0..cache.rows()).map(|id| cache.read(id).unwrap()).collect()
+}
+
+#[test]
+fn rows_that_were_evicted_since_the_last_flush_do_not_outlive_a_crash() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = shards(folder.path(), &[0, 10, 20]);
+    let cache = open::<Channel>(&Vec::from_iter(&files)).unwrap();
+    let write_all =
+        |by| (0..20u32).for_each(|id| cache.write(id.into(), channel(id + by)).unwrap());
+    write_all(100);
+    cache.flush().unwrap();
+    write_all(200);
+    assert!((0..20).all(|id| cache.read(id.into()).unwrap() == channel(id + 200)));
+    std::mem::forget(cache);
+    assert_eq!(stored(&files), Vec::from_iter((100..120).map(channel)));
+}
+
+#[test]
+fn a_flush_that_fails_changes_no_file_and_a_drop_that_loses_rows_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = shards(folder.path(), &[0, 10, 20]);
+    let (sound, changed) = (fs::read(&files[1]).unwrap(), || {
+        let cache = open::<Channel>(&Vec::from_iter(&files)).unwrap();
+        [0, 19].into_iter().for_each(|id| cache.write(id, channel(77)).unwrap());
+        cache
+    });
+    let (told, untold) = (changed(), changed());
+    fs::write(&files[1], &sound[..sound.len() - 1]).unwrap();
+    assert_fails(told.flush(), &["1.rows", "truncated"]);
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(untold))).is_err());
+    fs::write(&files[1], &sound).unwrap();
+    assert_eq!(stored(&files), Vec::from_iter((0..20).map(channel)));
+    told.flush().unwrap();
+    assert_eq!([stored(&files)[0], stored(&files)[19]], [channel(77); 2]);
+}

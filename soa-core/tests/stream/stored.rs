@@ -31,6 +31,30 @@ fn a_row_file_of_version_1_opens() {
     );
 }
 
+/// The crash came when row 1 of `channels-v1.rows` was half written, and before row 3.
+#[test]
+fn a_journal_of_version_1_is_finished_unless_it_is_damaged() {
+    let (folder, bytes) =
+        (tempfile::tempdir().unwrap(), fs::read(fixture("journal-v1.rows")).unwrap());
+    let path = folder.path().join("channels.rows");
+    let open = |bytes: &[u8]| {
+        fs::write(&path, bytes).unwrap();
+        RowCache::<Channel>::open(&cpu(), [&path], CacheSize::new(1, 1))
+    };
+    let cache = open(&bytes).unwrap();
+    assert_eq!([0, 1, 2, 3].map(|id| cache.read(id).unwrap()), [0, 2, 2, 0].map(channel));
+    let len = |path: &Path| fs::metadata(path).unwrap().len() as usize;
+    let end = len(&fixture("channels-v1.rows"));
+    assert_eq!(len(&path), end);
+
+    let with = |place: usize, byte: u8| [&bytes[..place], &[byte], &bytes[place + 1..]].concat();
+    assert_fails(open(&bytes[..bytes.len() - 1]), &["journal is not intact"]);
+    assert_fails(open(&with(bytes.len() - 6, 9)), &["journal is not intact"]);
+    assert_fails(open(&with(end + 8, 2)), &["journal of version 2"]);
+    assert_fails(open(&with(end + 20, 4)), &["the file of the id 4"]);
+    assert_fails(open(&with(end, b'x')), &["more bytes than its rows take"]);
+}
+
 #[test]
 fn a_checkpoint_of_version_1_opens() {
     let (checkpoints, saved) =

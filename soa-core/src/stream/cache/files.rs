@@ -7,6 +7,7 @@
 //! | 4 | the length of the description |
 //! | 8, 8 | the first row's id, and the number of rows |
 //! | | the record's description, and the rows |
+//! | | during a flush, and after a crash in one, its [journal](super::journal) |
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -19,7 +20,7 @@ use crate::{Error, Layout, Record, Schema, Table};
 
 const MAGIC: &[u8; 8] = b"SOAROWS\0";
 const VERSION: u32 = 1;
-const HEADER: usize = 32;
+pub(super) const HEADER: usize = 32;
 
 /// Writes `tables`, one after the other, as a file for a [`RowCache`](super::RowCache), and counts the
 /// rows. Their ids run from `first_id`, which is 0 unless this is a later shard of the table.
@@ -93,6 +94,13 @@ impl Shard {
         self.start + (id - self.first_id) * row_size
     }
 
+    /// Whether a file that starts with `header` has these rows in these places.
+    pub(super) fn has_header(&self, header: &[u8; HEADER]) -> bool {
+        let described = (self.start - HEADER as u64) as u32;
+        let [first_id, rows] = [self.first_id, self.rows].map(u64::to_le_bytes);
+        header[12..] == [&described.to_le_bytes()[..], &first_id, &rows].concat()
+    }
+
     pub(super) fn open(path: &Path, schema: &Schema) -> Result<Self, Error> {
         let file = File::open(path).map_err(unreadable(path))?;
         let next = |len: u64| {
@@ -123,7 +131,7 @@ impl Shard {
             compare(&String::from_utf8_lossy(&next(described)?), schema)
                 .map_err(|reason| bad_file(path, reason))?;
         }
-        if u128::from(size) != u128::from(start) + u128::from(rows) * schema.packed_size() as u128 {
+        if u128::from(size) < u128::from(start) + u128::from(rows) * schema.packed_size() as u128 {
             return Err(bad_file(
                 path,
                 format!("is truncated or damaged: {size} bytes are not its {rows} rows"),

@@ -2,8 +2,11 @@
 
 mod directory;
 mod files;
+mod flush;
+mod journal;
 mod keys;
 mod shards;
+mod spill;
 mod stats;
 mod tiers;
 mod typed;

@@ -1,11 +1,12 @@
 //! The row files of one table, read and written by id.
 
-use std::collections::BTreeSet;
 use std::fs::{File, OpenOptions};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::files::Shard;
+use super::files::{HEADER, Shard};
 use crate::error::{bad_file, unreadable, unwritable};
 use crate::table::RawTable;
 use crate::{Error, Schema};
@@ -25,11 +26,26 @@ pub(crate) struct Shards {
     /// By id.
     shards: Vec<Shard>,
     row_size: u64,
-    /// By shard and by whether it may be written.
-    open: foldhash::HashMap<(usize, bool), File>,
-    unsynced: BTreeSet<usize>,
+    /// By shard, each with whether it may be written.
+    open: foldhash::HashMap<usize, (Arc<File>, bool)>,
+    /// Whether the file system is known to have them.
+    has_locks: bool,
     pub bytes_written: u64,
+    /// All that has been done to each shard, for a test to crash in.
+    #[cfg(test)]
+    pub(super) changes: Vec<(usize, Change)>,
 }
+
+#[cfg(test)]
+#[derive(Clone)]
+pub(super) enum Change {
+    Write(u64, Vec<u8>),
+    Cut(u64),
+    Sync,
+}
+
+/// A lock on all files of a table, which other processes see too.
+pub(super) struct Lock(Arc<File>);
 
 impl Shards {
     pub(super) fn open(paths: &[PathBuf], schema: &Schema) -> Result<Self, Error> {
@@ -56,7 +72,11 @@ impl Shards {
             }
             next += rows;
         }
-        Ok(Self::of(shards, schema))
+        let mut shards = Self::of(shards, schema);
+        if shards.count() > 0 {
+            shards.lock_whole(0..shards.count())?;
+        }
+        Ok(shards)
     }
 
     /// As [`Shard::temporary`]. It is only read.
@@ -67,14 +87,21 @@ impl Shards {
     ) -> Result<Self, Error> {
         let (shard, file) = Shard::temporary(folder, schema, tables)?;
         Ok(Self {
-            open: [((0, false), file)].into_iter().collect(),
+            open: [(0, (file.into(), false))].into_iter().collect(),
             ..Self::of(vec![shard], schema)
         })
     }
 
     fn of(shards: Vec<Shard>, schema: &Schema) -> Self {
-        let (open, unsynced, bytes_written) = Default::default();
-        Self { shards, row_size: schema.packed_size() as u64, open, unsynced, bytes_written }
+        Self {
+            shards,
+            row_size: schema.packed_size() as u64,
+            open: Default::default(),
+            has_locks: false,
+            bytes_written: 0,
+            #[cfg(test)]
+            changes: Vec::new(),
+        }
     }
 
     pub(super) fn rows(&self) -> u64 {
@@ -92,11 +119,14 @@ impl Shards {
         ids: &[u64],
         mut take: impl FnMut(usize, &[u8]),
     ) -> Result<(), Error> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let _lock = self.lock_whole(self.by_shard(ids).into_iter().map(|(shard, _)| shard))?;
         let (size, mut buffer, mut done) = (self.row_size, Vec::new(), 0);
         while let Some(&first) = ids.get(done) {
-            let index = self.index_of(first);
-            let shard = &self.shards[index];
-            let (place, end) = (shard.place(first, size), shard.first_id + shard.rows);
+            let shard = self.index_of(first);
+            let (place, end) = (self.place_of(shard, first), self.ids_of(shard).end);
             let near = ids[done..].array_windows().take_while(|&&[last, next]| {
                 next < end && (next - last - 1) * size < GAP && (next - first) * size < MOST_READ
             });
@@ -105,65 +135,165 @@ impl Shards {
             let start_of = |nth: usize| ((ids[nth] - first) * size) as usize;
             let len = start_of(together.end - 1) + size as usize;
             buffer.resize(len.max(buffer.len()), 0);
-            let read =
-                self.file(index, false).and_then(|file| read_at(file, place, &mut buffer[..len]));
-            read.map_err(unreadable(&self.shards[index].path))?;
+            self.read_at(shard, place, &mut buffer[..len])?;
             done = together.end;
             together.for_each(|nth| take(nth, &buffer[start_of(nth)..][..size as usize]));
         }
         Ok(())
     }
 
-    pub(super) fn write(&mut self, id: u64, row: &[u8]) -> Result<(), Error> {
-        let index = self.index_of(id);
-        let place = SeekFrom::Start(self.shards[index].place(id, self.row_size));
-        self.unsynced.insert(index);
-        let written = self
-            .file(index, true)
-            .and_then(|file| file.seek(place).and_then(|_| file.write_all(row)));
-        written.map_err(unwritable(self.path_of(id)))?;
-        self.bytes_written += self.row_size;
-        Ok(())
-    }
-
+    /// Fails now if a flush of this row would be refused.
     pub(super) fn check_writable(&mut self, id: u64) -> Result<(), Error> {
-        let opened = self.file(self.index_of(id), true).map(drop);
-        opened.map_err(unwritable(self.path_of(id)))
+        if !self.has_locks {
+            self.lock_to_write()?;
+        }
+        let shard = self.index_of(id);
+        self.file(shard, true).map(drop)
     }
 
-    pub(super) fn sync(&mut self) -> Result<(), Error> {
-        while let Some(&index) = self.unsynced.first() {
-            let synced = self.file(index, true).and_then(|file| file.sync_data());
-            synced.map_err(unwritable(&self.shards[index].path))?;
-            self.unsynced.remove(&index);
+    /// Keeps writers out. A file system without locks has none.
+    pub(super) fn lock_to_read(&mut self) -> Result<Option<Lock>, Error> {
+        let file = self.file(0, false)?;
+        Ok(file.lock_shared().ok().map(|()| Lock(file)))
+    }
+
+    /// The first file's lock stands for all.
+    pub(super) fn lock_to_write(&mut self) -> Result<Lock, Error> {
+        // NFS locks only a file that is open for writing, but the rows to change may be in others.
+        let file = self.file(0, true).or_else(|_| self.file(0, false))?;
+        file.lock().map_err(|error| {
+            let reason = format!(
+                "cannot be locked, which changing its rows needs: {error}; keep the row files on a \
+                 file system with locks"
+            );
+            bad_file(self.path(0), reason)
+        })?;
+        self.has_locks = true;
+        Ok(Lock(file))
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.shards.len()
+    }
+
+    pub(super) fn row_size(&self) -> u64 {
+        self.row_size
+    }
+
+    pub(super) fn path(&self, shard: usize) -> &Path {
+        &self.shards[shard].path
+    }
+
+    pub(super) fn ids_of(&self, shard: usize) -> Range<u64> {
+        let Shard { first_id, rows, .. } = self.shards[shard];
+        first_id..first_id + rows
+    }
+
+    /// Each file that has some of `ids`, which ascend, with those.
+    pub(super) fn by_shard<'a>(&self, mut ids: &'a [u64]) -> Vec<(usize, &'a [u64])> {
+        let next = || {
+            let shard = self.index_of(*ids.first()?);
+            let own = ids.partition_point(|id| self.ids_of(shard).contains(id));
+            Some((shard, ids.split_off(..own)?))
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    /// The byte at which the row with this id starts.
+    pub(super) fn place_of(&self, shard: usize, id: u64) -> u64 {
+        self.shards[shard].place(id, self.row_size)
+    }
+
+    /// The byte after the last row.
+    pub(super) fn end_of(&self, shard: usize) -> u64 {
+        self.place_of(shard, self.ids_of(shard).end)
+    }
+
+    /// How many bytes follow the last row.
+    pub(super) fn tail_of(&mut self, shard: usize) -> Result<u64, Error> {
+        let len = self.file(shard, false)?.metadata().map_err(unreadable(self.path(shard)))?.len();
+        let tail = len.checked_sub(self.end_of(shard));
+        tail.ok_or_else(|| bad_file(self.path(shard), "has been truncated since it was opened"))
+    }
+
+    pub(super) fn read_at(&mut self, shard: usize, place: u64, to: &mut [u8]) -> Result<(), Error> {
+        read_at(&*self.file(shard, false)?, place, to).map_err(unreadable(self.path(shard)))
+    }
+
+    pub(super) fn write_at(&mut self, shard: usize, place: u64, bytes: &[u8]) -> Result<(), Error> {
+        #[cfg(test)]
+        self.changes.push((shard, Change::Write(place, bytes.into())));
+        write_at(&*self.file(shard, true)?, place, bytes).map_err(unwritable(self.path(shard)))
+    }
+
+    /// Removes what follows the last row, if anything, and waits for the disk.
+    pub(super) fn cut_journal(&mut self, shard: usize) -> Result<(), Error> {
+        if self.tail_of(shard)? == 0 {
+            return Ok(());
         }
-        Ok(())
+        let end = self.end_of(shard);
+        #[cfg(test)]
+        self.changes.push((shard, Change::Cut(end)));
+        self.file(shard, true)?.set_len(end).map_err(unwritable(self.path(shard)))?;
+        self.sync(shard)
+    }
+
+    pub(super) fn sync(&mut self, shard: usize) -> Result<(), Error> {
+        #[cfg(test)]
+        self.changes.push((shard, Change::Sync));
+        // The crash tests have a model of the disk, and would wait for the real one thousands of times.
+        if cfg!(test) {
+            return Ok(());
+        }
+        self.file(shard, true)?.sync_data().map_err(unwritable(self.path(shard)))
     }
 
     fn index_of(&self, id: u64) -> usize {
         self.shards.partition_point(|shard| shard.first_id <= id) - 1
     }
 
-    fn file(&mut self, index: usize, writes: bool) -> io::Result<&mut File> {
-        if !self.open.contains_key(&(index, writes)) {
-            if self.open.len() == MOST_OPEN {
-                self.open.clear();
-            }
-            let file =
-                OpenOptions::new().read(true).write(writes).open(&self.shards[index].path)?;
-            self.open.insert((index, writes), file);
+    fn file(&mut self, index: usize, writes: bool) -> Result<Arc<File>, Error> {
+        if let Some((file, _)) = self.open.get(&index).filter(|(_, may)| *may || !writes) {
+            return Ok(file.clone());
         }
-        Ok(self.open.get_mut(&(index, writes)).expect("it is open"))
+        if self.open.len() == MOST_OPEN {
+            // On Windows, only the handle that has a lock may use the file.
+            self.open.retain(|&index, _| index == 0);
+        }
+        let (shard, mut header) = (&self.shards[index], [0; HEADER]);
+        let file = OpenOptions::new().read(true).write(writes).open(&shard.path);
+        let file = file.map_err(|error| {
+            if writes { unwritable(&shard.path)(error) } else { unreadable(&shard.path)(error) }
+        })?;
+        read_at(&file, 0, &mut header).map_err(unreadable(&shard.path))?;
+        if !shard.has_header(&header) {
+            return Err(bad_file(&shard.path, "has been replaced; open the cache again"));
+        }
+        let file = Arc::new(file);
+        self.open.insert(index, (file.clone(), writes));
+        Ok(file)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // It ends with the file at the latest.
+        let _ = self.0.unlock();
     }
 }
 
 #[cfg(unix)]
-fn read_at(file: &File, place: u64, bytes: &mut [u8]) -> io::Result<()> {
+pub(super) fn read_at(file: &File, place: u64, bytes: &mut [u8]) -> io::Result<()> {
     std::os::unix::fs::FileExt::read_exact_at(file, bytes, place)
 }
 
 #[cfg(not(unix))]
-fn read_at(mut file: &File, place: u64, bytes: &mut [u8]) -> io::Result<()> {
-    file.seek(SeekFrom::Start(place))?;
+pub(super) fn read_at(mut file: &File, place: u64, bytes: &mut [u8]) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(place))?;
     io::Read::read_exact(&mut file, bytes)
+}
+
+pub(super) fn write_at(mut file: &File, place: u64, bytes: &[u8]) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(place))?;
+    io::Write::write_all(&mut file, bytes)
 }

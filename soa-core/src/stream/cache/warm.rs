@@ -2,6 +2,7 @@
 
 use super::ById;
 use super::shards::Shards;
+use super::spill::Spill;
 use crate::Error;
 
 pub(super) struct Warm {
@@ -13,12 +14,15 @@ pub(super) struct Warm {
     /// A packed row for each entry.
     rows: Vec<u8>,
     hand: usize,
+    spill: Spill,
+    /// Whether a flush of all changes so far has failed, and told its caller.
+    has_failed: bool,
 }
 
 struct Entry {
     id: u64,
     is_used: bool,
-    /// The files do not have it yet.
+    /// Neither the files nor the spill have it yet.
     is_changed: bool,
 }
 
@@ -32,6 +36,8 @@ impl Warm {
             entries: Vec::new(),
             rows: Vec::new(),
             hand: 0,
+            spill: Spill::default(),
+            has_failed: false,
         }
     }
 
@@ -48,8 +54,14 @@ impl Warm {
                 None => cold.push(nth),
             }
         }
-        self.files.read(&Vec::from_iter(cold.iter().map(|&nth| ids[nth])), |index, row| {
-            rows[cold[index] * size..][..size].copy_from_slice(row);
+        let mut stored = Vec::with_capacity(cold.len());
+        for &nth in &cold {
+            if !self.spill.get(ids[nth], &mut rows[nth * size..][..size])? {
+                stored.push(nth);
+            }
+        }
+        self.files.read(&Vec::from_iter(stored.iter().map(|&nth| ids[nth])), |index, row| {
+            rows[stored[index] * size..][..size].copy_from_slice(row);
         })?;
         // Of more than there is room for, the first would only be evicted by the last.
         for &nth in &cold[cold.len().saturating_sub(self.capacity)..] {
@@ -59,21 +71,33 @@ impl Warm {
     }
 
     pub(super) fn write(&mut self, id: u64, row: &[u8]) -> Result<(), Error> {
-        if self.capacity == 0 {
-            return self.files.write(id, row);
-        }
-        // A file that is read-only says so now, and not when the row is evicted.
+        // A file that is read-only says so now, and not at the flush.
         self.files.check_writable(id)?;
+        self.has_failed = false;
+        if self.capacity == 0 {
+            return self.spill.put(id, row, self.files.path_of(id));
+        }
         self.keep(id, row, true)
     }
 
-    /// Writes the changed rows, and waits until the disk has them.
+    /// Writes all changed rows or none, and waits until the disk has them.
     pub(super) fn flush(&mut self) -> Result<(), Error> {
-        let mut changed =
-            Vec::from_iter((0..self.entries.len()).filter(|&place| self.entries[place].is_changed));
-        changed.sort_unstable_by_key(|&place| self.entries[place].id);
-        changed.into_iter().try_for_each(|place| self.write_back(place))?;
-        self.files.sync()
+        let changed = self.entries.iter().filter(|entry| entry.is_changed).map(|entry| entry.id);
+        let mut ids = Vec::from_iter(changed.chain(self.spill.ids()));
+        ids.sort_unstable();
+        ids.dedup();
+        let flushed = self.files.flush(&ids, &mut |id, row| match self.places.get(&id) {
+            Some(&place) => {
+                row.copy_from_slice(&self.rows[place * self.row_size..][..self.row_size]);
+                Ok(())
+            }
+            None => self.spill.get(id, row).map(drop),
+        });
+        self.has_failed = flushed.is_err();
+        flushed?;
+        self.entries.iter_mut().for_each(|entry| entry.is_changed = false);
+        self.spill = Spill::default();
+        Ok(())
     }
 
     fn keep(&mut self, id: u64, row: &[u8], is_changed: bool) -> Result<(), Error> {
@@ -111,18 +135,20 @@ impl Warm {
     }
 
     fn write_back(&mut self, place: usize) -> Result<(), Error> {
-        let entry = &mut self.entries[place];
-        if entry.is_changed {
-            self.files.write(entry.id, &self.rows[place * self.row_size..][..self.row_size])?;
-            entry.is_changed = false;
+        let Entry { id, is_changed, .. } = self.entries[place];
+        if !is_changed {
+            return Ok(());
         }
-        Ok(())
+        let row = &self.rows[place * self.row_size..][..self.row_size];
+        self.spill.put(id, row, self.files.path_of(id))
     }
 }
 
 impl Drop for Warm {
     fn drop(&mut self) {
-        // Whoever wants to hear of a failure flushes first.
-        let _ = self.flush();
+        let is_known = self.has_failed || std::thread::panicking();
+        if let Err(error) = self.flush() {
+            assert!(is_known, "a row cache was dropped, and its changes are lost: {error}");
+        }
     }
 }
