@@ -197,12 +197,19 @@ pub enum Fault {
     DivisionOverflow,
     /// It appended to a [`DeviceList`](crate::DeviceList) that had no room left. The row went on.
     ListFull,
+    /// It read a row of a table behind a row cache that the lookups of its stream do not name.
+    NotCached,
 }
 
 impl Fault {
     /// Every fault, at the index `fault as usize`.
-    pub(crate) const ALL: [Self; 4] =
-        [Self::IndexOutOfRange, Self::DivisionByZero, Self::DivisionOverflow, Self::ListFull];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::IndexOutOfRange,
+        Self::DivisionByZero,
+        Self::DivisionOverflow,
+        Self::ListFull,
+        Self::NotCached,
+    ];
 }
 
 impl fmt::Display for Fault {
@@ -212,6 +219,10 @@ impl fmt::Display for Fault {
             Self::DivisionByZero => "integer division by zero",
             Self::DivisionOverflow => "integer division overflows (MIN / -1)",
             Self::ListFull => "the list that it appends to is full; give the list more capacity",
+            Self::NotCached => {
+                "it reads a row that is not in the row cache; declare `Ids` that name every row \
+                 that it reads"
+            }
         })
     }
 }

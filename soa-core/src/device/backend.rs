@@ -46,6 +46,8 @@ pub(crate) struct Manner {
     pub shape: LaunchShape,
     /// Whether a [`Lap`] is wanted.
     pub is_timed: bool,
+    /// What the `RowIndex` counts from.
+    pub first_row: u32,
 }
 
 /// What a launch leaves for later.

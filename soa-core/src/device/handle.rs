@@ -20,11 +20,20 @@ pub struct Device {
     pub(super) tuning: Option<Arc<Tuning>>,
     /// Alive while [`time`](Self::time) runs.
     pub(super) laps: Weak<Laps>,
+    /// What the `RowIndex` of its launches counts from.
+    pub(super) first_row: u32,
 }
 
 impl Device {
     pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, ledger: Arc::default(), math: Math::Exact, tuning: None, laps: Weak::new() }
+        Self {
+            driver,
+            ledger: Arc::default(),
+            math: Math::Exact,
+            tuning: None,
+            laps: Weak::new(),
+            first_row: 0,
+        }
     }
 
     /// Opens a device by name.
@@ -157,8 +166,12 @@ impl Device {
             tuning.shape_of(kernel, layout, self.math, rows)
         });
         let laps = self.laps.upgrade();
-        let manner =
-            Manner { math: self.math, shape: shape.unwrap_or_default(), is_timed: laps.is_some() };
+        let manner = Manner {
+            math: self.math,
+            shape: shape.unwrap_or_default(),
+            is_timed: laps.is_some(),
+            first_row: self.first_row,
+        };
         self.ledger.make_room(&*self.driver)?;
         // SAFETY: checked above, and the caller's promise.
         let Started { lap, outcome } =

@@ -1,7 +1,7 @@
 //! What a kernel's `::run` and `::launch` are made of.
 
 use super::arguments::check_launch;
-use super::cpu::{self, Appended, Lists};
+use super::cpu::{self, Appended, InStream, Lists};
 use super::{Argument, Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
 use crate::kernel::domain::Log;
 use crate::record::{Field, RawValue};
@@ -109,13 +109,23 @@ pub unsafe fn run<D>(
 ) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
     // SAFETY: checked above, and the caller's promise.
-    unsafe { cpu::execute(handle.kernel, Isa::best(), None, rows, arguments, Lists::Growing) }
-        .map_err(|(row, fault)| Error::Fault {
-            kernel: handle.kernel.name,
-            row,
-            fault,
-            overflows: Vec::new(),
-        })
+    unsafe {
+        cpu::execute(
+            handle.kernel,
+            Isa::best(),
+            None,
+            rows,
+            arguments,
+            Lists::Growing,
+            InStream::default(),
+        )
+    }
+    .map_err(|(row, fault)| Error::Fault {
+        kernel: handle.kernel.name,
+        row,
+        fault,
+        overflows: Vec::new(),
+    })
 }
 
 /// Starts a kernel on a device.
@@ -129,5 +139,5 @@ pub unsafe fn launch<D>(
     arguments: &[Argument<'_, &RawDeviceTable>],
 ) -> Result<(), Error> {
     // SAFETY: the caller's promise.
-    unsafe { device.launch(handle.kernel, arguments) }
+    unsafe { device.launch_streamed(handle.kernel, arguments) }
 }

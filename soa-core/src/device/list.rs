@@ -93,6 +93,7 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// If the device fails.
     pub fn clear(&mut self) -> Result<(), Error> {
+        self.raw.marking = Default::default();
         self.raw.set_count(0)
     }
 

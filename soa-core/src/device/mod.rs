@@ -22,6 +22,7 @@ mod math;
 pub(crate) mod nvrtc;
 mod open;
 mod raw;
+mod split;
 mod storage;
 mod table;
 mod timing;
@@ -39,6 +40,8 @@ pub use info::{Backend, DeviceInfo, DeviceKind};
 pub use list::DeviceList;
 pub use math::Math;
 pub use raw::RawDeviceTable;
+#[cfg(feature = "stream")]
+pub(crate) use split::SplitBatch;
 pub use table::DeviceTable;
 pub use timing::{Clock, Elapsed};
 pub use total::DeviceTotal;

@@ -36,7 +36,7 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.raw.len()
+        self.raw.whole_len()
     }
 
     /// Whether there are no rows.

@@ -1,6 +1,7 @@
 //! The kernel language: what `#[kernel]` expands to, and the domains that it runs in.
 
 mod binding;
+mod cached;
 mod contest;
 mod conversion;
 mod definition;
@@ -19,10 +20,12 @@ mod row_index;
 mod rows;
 mod shape;
 pub(crate) mod steps;
+mod streamed;
 pub(crate) mod targets;
 
 pub(crate) use binding::MOST_PARAMETERS;
 pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
+pub(crate) use cached::{Cached, Run};
 pub(crate) use contest::{BOUT_ROWS, Contest};
 pub(crate) use conversion::{conversion, placement};
 pub use definition::{Definition, Kernel, KernelHandle, handle};

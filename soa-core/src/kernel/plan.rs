@@ -36,6 +36,8 @@ pub(crate) enum Operand {
     Given(usize),
     /// The counter of that list.
     Counter(usize),
+    /// The runs of that cached table.
+    Runs(usize),
     /// That histogram, as [`Count`]s.
     Bins(usize),
     /// One of [`Plan::scratch`], and the length that the step is told.

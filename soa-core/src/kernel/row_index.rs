@@ -6,7 +6,7 @@ use crate::{Record, kernel_fn};
 
 /// A kernel's parameter that tells a row its number, from 0. The caller passes nothing for it.
 ///
-/// In a view, rows count from the view's start. To call the plain function, make one with [`From`].
+/// In a view, rows count from the view's start, and in a stream from the batch's. To call the plain function, make one with [`From`].
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -47,6 +47,6 @@ impl From<u32> for RowIndex {
 #[inline(always)]
 pub fn row_index<D: Domain>(cx: &D) -> Lifted<RowIndex, D> {
     let mut index = lift(cx, RowIndex(0));
-    index.0 = Val(cx.row());
+    index.0 = Val(cx.row_index());
     index
 }

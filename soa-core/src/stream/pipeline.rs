@@ -8,10 +8,10 @@ use std::sync::mpsc;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::TooLarge;
-use super::cache::{Cache, Ids, Load, Lookup, Original};
+use super::cache::{Cache, Ids, Load, Lookup};
 use super::slots::{Slot, Slots};
 use super::split::{Limits, Splitter};
-use crate::device::RawDeviceTable;
+use crate::device::{RawDeviceTable, SplitBatch};
 use crate::table::RawTable;
 use crate::{Device, Error};
 
@@ -34,7 +34,6 @@ pub(crate) struct Part<M> {
     pub tables: Vec<RawTable>,
     /// One for each cache.
     pub(super) loads: Vec<Load>,
-    pub(super) originals: Vec<Original>,
     /// From the upload to the download: `tables`, and then those of the `loads`.
     pub(super) slot: Slot,
 }
@@ -95,8 +94,11 @@ impl<'a> Pipeline<'a> {
             };
             let read = start("soa-read", Box::new(parts))?;
             let uploaded = start("soa-upload", each(read, move |part| part.upload(&mut slots)))?;
-            let computed =
-                start("soa-compute", each(uploaded, move |part| self.compute(part, &mut compute)))?;
+            let mut batch = SplitBatch::default();
+            let computed = start(
+                "soa-compute",
+                each(uploaded, move |part| self.compute(part, &mut batch, &mut compute)),
+            )?;
             let mut done =
                 start("soa-download", each(computed, move |part| part.download(&give_back)))?;
             let outcome = done.try_for_each(|outcome| sink(outcome?));
@@ -113,20 +115,32 @@ impl<'a> Pipeline<'a> {
     fn compute<M>(
         &self,
         part: &mut Part<M>,
+        batch: &mut SplitBatch,
         compute: &mut impl FnMut(&mut Vec<RawDeviceTable>, &mut M) -> Result<(), Error>,
     ) -> Result<(), Error> {
         // Only here, after the part before has finished, are rows of a cache overwritten.
         let (tables, own) = (&mut part.slot.tables, part.tables.len());
-        let fetched = tables.split_off(own);
-        for ((lookup, load), [rows, places]) in
-            self.lookups.iter().zip(&part.loads).zip(fetched.as_chunks().0)
-        {
-            lookup.cache.table_mut()?.raw_mut().place(rows, places, &load.places)?;
+        let (mut uploads, mut fetched) = (tables.split_off(own).into_iter(), Vec::new());
+        for (lookup, load) in self.lookups.iter().zip(&part.loads) {
+            let [rows, places, runs] = [(); 3].map(|()| uploads.next().expect("a load has three"));
+            let mut slots = lookup.cache.table_mut()?;
+            slots.raw_mut().place(&rows, &places, &load.places)?;
+            slots.raw_mut().lend_runs(runs, &load.runs.to_vec());
+            fetched.push([rows, places]);
+        }
+        if part.first_row > 0 || !part.is_last {
+            batch.begin_part(part.first_row, tables);
         }
         let launched = compute(tables, &mut part.tag);
         // Also after an error, so that no fault is left for whoever uses the device next.
         let waited = self.device.sync().and(tables.iter().try_for_each(RawDeviceTable::sync));
-        tables.extend(fetched);
+        if part.is_last {
+            *batch = SplitBatch::default();
+        }
+        for (lookup, fetched) in self.lookups.iter().zip(fetched) {
+            tables.extend(fetched);
+            tables.extend(lookup.cache.table_mut()?.raw_mut().take_runs());
+        }
         launched.and(waited).map_err(|error| match error {
             Error::Fault { kernel, row, fault, overflows } => {
                 Error::Fault { kernel, row: part.first_row + row, fault, overflows }
@@ -138,7 +152,7 @@ impl<'a> Pipeline<'a> {
 
 impl<M> Part<M> {
     fn upload(&mut self, slots: &mut Slots) -> Result<(), Error> {
-        let fetched = self.loads.iter().flat_map(|load| [&load.rows, &load.places]);
+        let fetched = self.loads.iter().flat_map(|load| [&load.rows, &load.places, &load.runs]);
         self.slot = slots.fill(&Vec::from_iter(self.tables.iter().chain(fetched)))?;
         Ok(())
     }
@@ -149,7 +163,7 @@ impl<M> Part<M> {
         // Nobody needs it if the uploads are over.
         let _ = give_back.send(std::mem::take(&mut self.slot));
         self.loads.clear();
-        self.originals.drain(..).try_for_each(|original| original.restore(&mut self.tables))
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::TooLarge;
 use super::cache::{Demand, Keys, Lookup};
 use super::pipeline::{Outcome, Part, Pipeline};
+use crate::kernel::Run;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
@@ -96,13 +97,15 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
         let (mut pieces, mut pending) = (Vec::new(), vec![Range { start: 0, end: len }]);
         while let Some(rows) = pending.pop() {
             let demands = self.keys.iter().map(|keys| keys.demand(tables, rows.clone()));
-            let demands: Vec<Demand> = demands.collect::<Result<_, _>>()?;
+            let demands: Vec<Demand> = demands.collect();
             let (mut bytes, mut excess, mut shortage) = (bytes_of(rows.len()), 0.0, None);
             for (Lookup { cache, .. }, demand) in self.lookups.iter().zip(&demands) {
                 // Every row may be a miss, which travels with its place.
                 for schema in [cache.schema, Schema::of::<u32>()] {
                     bytes = bytes.saturating_add(bytes_for(schema, &AnyLayout::Aos, demand.rows));
                 }
+                let runs = bytes_for(Schema::of::<Run>(), &AnyLayout::Aos, demand.most_runs());
+                bytes = bytes.saturating_add(runs);
                 if demand.rows > cache.capacity {
                     excess = f64::max(excess, demand.rows as f64 / cache.capacity.max(1) as f64);
                     shortage = Some((cache, demand.rows));
@@ -110,9 +113,9 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
             }
             let can_split = self.pipeline.may_split && is_even && rows.len() > 1;
             if can_split && (bytes > share || shortage.is_some()) {
-                // The tenth is for padding, and for rows that need more than others.
-                let count = (1.1 * excess.max(bytes as f64 / share as f64)).ceil() as usize;
-                let step = rows.len().div_ceil(count.clamp(2, rows.len()));
+                // Only parts of a power of two of rows are subtrees of the batch's float sums.
+                let fit = rows.len() as f64 / excess.max(bytes as f64 / share as f64);
+                let step = 1 << (fit as usize).clamp(1, rows.len() - 1).ilog2();
                 pending.extend(
                     rows.clone().step_by(step).map(|first| first..rows.end.min(first + step)),
                 );
@@ -148,7 +151,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
     fn part(&mut self, Piece { rows, demands }: Piece) -> Result<Part<M>, Error> {
         let (whole, tag) = self.batch.take().expect("the pieces are of a batch");
         let is_last = self.pieces.is_empty();
-        let mut tables = if is_last && rows.start == 0 {
+        let tables = if is_last && rows.start == 0 {
             whole
         } else {
             let copy = |table: &RawTable| {
@@ -163,12 +166,10 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
             self.batch = (!is_last).then(|| (whole, tag.clone()));
             tables
         };
-        let (mut loads, mut originals) = (Vec::new(), Vec::new());
-        for (keys, demand) in self.keys.iter().zip(&demands) {
-            loads.push(keys.prefetch(&mut tables, demand, &mut originals)?);
-        }
+        let loads = self.lookups.iter().zip(&demands).map(|(lookup, rows)| lookup.cache.plan(rows));
+        let loads = loads.collect::<Result<_, _>>()?;
         let (number, slot) = (self.count - 1, Default::default());
-        Ok(Part { number, first_row: rows.start, is_last, tag, tables, loads, originals, slot })
+        Ok(Part { number, first_row: rows.start, is_last, tag, tables, loads, slot })
     }
 
     fn start(&mut self, batch: (Vec<RawTable>, M)) -> Result<Outcome<M>, Error> {

@@ -47,7 +47,8 @@ impl<'a> Stream<'a> {
         Self(Pipeline::new(device, memory))
     }
 
-    /// Never splits a batch, for kernels that use the row index, or that look at other rows of it.
+    /// Never splits a batch, for launches that need all of its rows at once, such as one that takes
+    /// a table of the batch as `Rows`. On a part, those are refused.
     ///
     /// Neither is one split whose tables differ in length. Such a batch may take all of the memory.
     #[must_use]
@@ -65,8 +66,7 @@ impl<'a> Stream<'a> {
 
     /// Has the rows that `ids` name put into `cache` before each batch is computed.
     ///
-    /// On the device, those fields then hold rows of [`RowCache::on_device`]. The sink gets the ids
-    /// that they had. Call this again for further fields, or for further caches.
+    /// Call this again for further fields, or for further caches.
     #[must_use]
     pub fn lookup<T: Record, L: Layout>(mut self, cache: &'a RowCache<T, L>, ids: Ids) -> Self {
         self.0.look_up(cache.erased(), ids);
@@ -77,6 +77,7 @@ impl<'a> Stream<'a> {
     ///
     /// `compute` is called in order, once for each part of a batch, and need not wait. `sink` is
     /// called in order, on this thread, once for each batch, whose parts have been joined again.
+    /// A launch on the parts gives what it would on the whole batch, or is an [`Error::Arguments`].
     ///
     /// # Errors
     ///

@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use soa_core::prelude::*;
 use soa_core::stream::{CacheSize, Ids, RowCache, Stream};
-use soa_core::{AnyLayout, Error};
+use soa_core::{AnyLayout, Error, Fault};
 
 use crate::support::{Channel, Digit, assert_fails, channel, cpu, devices, gather, shards};
 
@@ -109,9 +109,72 @@ fn agrees_with_a_plain_table(device: &Device, seed: u64) {
 
 #[test]
 fn tiny_caches_agree_with_a_plain_table_under_random_reads_and_writes() {
-    for device in devices() {
-        let seeds = if device.info().backend == soa_core::Backend::Cpu { 300 } else { 12 };
-        (0..seeds).for_each(|seed| agrees_with_a_plain_table(&device, seed));
+    // The flushes mostly wait for the disk, which many threads can do at once.
+    std::thread::scope(|scope| {
+        for first in (12..300).step_by(12) {
+            scope.spawn(move || {
+                (first..first + 12).for_each(|seed| agrees_with_a_plain_table(&cpu(), seed));
+            });
+        }
+        for device in devices() {
+            (0..12).for_each(|seed| agrees_with_a_plain_table(&device, seed));
+        }
+    });
+}
+
+#[test]
+fn a_kernel_computes_with_the_ids_and_the_length_of_the_whole_table() {
+    #[kernel]
+    fn mix(digit: &mut Digit, row: RowIndex, channels: Rows<Channel>) {
+        if digit.first < channels.len() && digit.first % 2 == 1 {
+            digit.charge = channels.get(digit.first).gain ^ digit.first ^ row.get();
+        }
+        digit.other = channels.len() as i32;
+        digit.first += 1;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let files = shards(folder.path(), &[0, 1000]);
+    let batch = Table::<Digit>::from_iter((0..200).map(|nth| digit(nth * 37 % 1100, 1)));
+    let mut expected = batch.clone();
+    mix::run(&mut expected, &Table::<Channel>::from_iter((0..1000).map(channel))).unwrap();
+    for device in devices().into_iter().chain([Device::open("cpu:scalar").unwrap()]) {
+        let cache = RowCache::<Channel>::open(&device, &files, CacheSize::new(50, 0)).unwrap();
+        let outcome = Stream::new(&device, 1 << 20).lookup(&cache, Ids::field("first")).run(
+            [Ok(batch.clone())],
+            |part| {
+                assert_eq!(cache.on_device().len(), 1000);
+                mix::launch(&device, part, &cache.on_device())
+            },
+            |found| {
+                assert_eq!(found?, expected, "{device:?}");
+                Ok(())
+            },
+        );
+        outcome.unwrap();
+    }
+}
+
+#[test]
+fn a_row_that_no_lookup_names_is_a_fault_and_never_another_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = shards(folder.path(), &[0, 100]);
+    for device in devices().into_iter().chain([Device::open("cpu:scalar").unwrap()]) {
+        let cache = RowCache::open(&device, &files, CacheSize::new(10, 0)).unwrap();
+        let plain = Stream::new(&device, 1 << 20);
+        let by_first = plain.clone().lookup(&cache, Ids::field("first"));
+        for (stream, digits, row) in [
+            (&by_first, [digit(50, 1), digit(20, 2)], 1),
+            (&by_first, [Digit { other: 3, ..digit(50, 1) }, digit(20, 1)], 0),
+            (&plain, [digit(1, 0), digit(1, 1)], 1),
+        ] {
+            let Err(Error::Batch { cause, .. }) = run(stream, &device, &cache, &digits) else {
+                panic!("{digits:?} on {device:?}")
+            };
+            let is_it = matches!(*cause, Error::Fault { fault: Fault::NotCached, row: at, .. } if at == row);
+            assert!(is_it, "{cause} on {device:?}");
+        }
+        assert_fails(cache.on_device().download(), &["only be passed for a kernel's `Rows`"]);
+        assert_fails(cache.on_device().to_layout::<Aos>(), &["only some of its rows"]);
     }
 }
 
@@ -209,11 +272,6 @@ fn misuse_is_an_error_and_no_hang() {
     let try_with = |stream: &Stream<'_>| run(stream, &device, &cache, &[digit(0, 1)]);
     let by = |ids| Stream::new(&device, 1 << 20).lookup(&cache, ids);
     assert_fails(try_with(&by(Ids::field("channel"))), &["`channel`", "Digit.first, Digit.count"]);
-    assert_fails(try_with(&by(Ids::field("count"))), &["narrower than 32 bits"]);
-    assert_fails(
-        try_with(&by(Ids::field("first")).lookup(&cache, Ids::field("first"))),
-        &["another lookup"],
-    );
     assert_fails(try_with(&stream(&cpu(), 1 << 20, &cache)), &["another `Device`"]);
 
     let (stream, held) = (stream(&device, 1 << 20, &cache), cache.on_device());

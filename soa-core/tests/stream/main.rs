@@ -4,6 +4,7 @@ mod batches;
 mod cache;
 mod checkpoints;
 mod failures;
+mod parts;
 mod row_files;
 mod stored;
 mod support;

@@ -6,7 +6,7 @@ use super::walk::{Launch, NEAR_CACHE};
 use crate::AnyLayout;
 use crate::device::Argument;
 use crate::kernel::domain::DEPOSIT_ROWS;
-use crate::kernel::{BOUT_ROWS, Contest, Kernel, Parameter, Role, RowFault};
+use crate::kernel::{BOUT_ROWS, Cached, Contest, Kernel, Parameter, Role, RowFault};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 
@@ -29,6 +29,15 @@ pub(crate) enum Lists {
     Fixed,
 }
 
+/// What a stream adds to a launch.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InStream<'a> {
+    /// What the `RowIndex` counts from.
+    pub first_row: u32,
+    /// The arguments that are the slots of a row cache, by index. Their runs are within them.
+    pub cached: &'a [(usize, Cached<'a>)],
+}
+
 /// Runs `kernel` with the instruction set `isa`, or a narrower one that suits the layouts better.
 /// A thread takes `chunk` rows at a time, if that is given. Lists are left to the caller. After a fault, no target has changed.
 ///
@@ -43,9 +52,10 @@ pub(crate) unsafe fn execute(
     rows: usize,
     arguments: &Arguments<'_>,
     lists: Lists,
+    stream: InStream<'_>,
 ) -> Result<Appended, RowFault> {
     let (isa, contest) = choose_isa(kernel, isa, rows, arguments);
-    let launch = Launch { kernel, arguments, isa, contest, lists };
+    let launch = Launch { kernel, arguments, stream, isa, contest, lists };
     let share = rows_per_task(kernel, chunk, rows, arguments);
     if share >= rows {
         let collected = launch.run(0..rows)?;

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use collect::Appended;
 pub(super) use collect::write_logs;
-pub(super) use execute::{Lists, execute};
+pub(super) use execute::{InStream, Lists, execute};
 
 use super::backend::{Driver, Manner, Started, Turn};
 use super::budget::Budget;
@@ -20,7 +20,7 @@ use super::storage::{Room, Storage, Stored};
 use super::{Argument, Backend, DeviceInfo, DeviceKind, RawDeviceTable};
 use crate::Error;
 use crate::kernel::domain::Log;
-use crate::kernel::{Kernel, Role};
+use crate::kernel::{Cached, Kernel, Role};
 use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
@@ -70,6 +70,20 @@ fn processor_name() -> String {
 /// A table here has one segment.
 fn span(rows: Stored<'_>) -> Span<'_> {
     Span::over(rows.memory::<Buffer>(0).start(), rows.mapping, rows.len)
+}
+
+/// The arguments that are the slots of a row cache, by index.
+fn cached<'a>(arguments: &[Argument<'_, &'a RawDeviceTable>]) -> Vec<(usize, Cached<'a>)> {
+    let tables = arguments.iter().enumerate().filter_map(|(index, argument)| {
+        let directory = argument.table()?.directory()?;
+        let runs = match span(directory.runs().stored()) {
+            Span { len: 0, .. } => &[],
+            // SAFETY: an AoS table of `Run`s is a slice of them, and this one is borrowed.
+            runs => unsafe { std::slice::from_raw_parts(runs.memory.cast(), runs.len) },
+        };
+        Some((index, Cached { rows: directory.rows as usize, runs }))
+    });
+    tables.collect()
 }
 
 /// Copies the `chosen` leaves of the rows of `from`, and perhaps of the rest of their last block.
@@ -208,9 +222,10 @@ impl Driver for Cpu {
     ) -> Result<Started, Error> {
         let spans = arguments.iter().map(|argument| argument.map(|table| span(table.stored())));
         let (spans, chunk) = (Vec::from_iter(spans), manner.shape.chunk);
+        let stream = InStream { first_row: manner.first_row, cached: &cached(arguments) };
         // SAFETY: the caller's promise.
         let report = unsafe {
-            match execute(kernel, self.isa, chunk, rows, &spans, Lists::Fixed) {
+            match execute(kernel, self.isa, chunk, rows, &spans, Lists::Fixed, stream) {
                 Ok(appended) => fill_lists(kernel, arguments, &appended),
                 Err((row, fault)) => Some(Report::Fault { row, fault }),
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::collect::{self, Collector};
-use super::execute::{Arguments, Lists, per_row_tables, walks_in_place};
+use super::execute::{Arguments, InStream, Lists, per_row_tables, walks_in_place};
 use super::grouping::{self, Order};
 use super::stage::{self, Stage};
 use crate::device::Argument;
@@ -24,6 +24,7 @@ const AHEAD: usize = 4096;
 pub(super) struct Launch<'a> {
     pub kernel: &'static Kernel,
     pub arguments: &'a Arguments<'a>,
+    pub stream: InStream<'a>,
     pub isa: Isa,
     /// What decides between `isa` and one lane, if both will do. All tables are then AoS.
     pub contest: Option<&'static Contest>,
@@ -123,7 +124,10 @@ impl Launch<'_> {
             match *argument {
                 Argument::Uniform(value) => ports[index] = Port::uniform(value),
                 Argument::Table(table) if parameter.role == Role::Lookup => {
-                    ports[index] = Port::lookup(table);
+                    ports[index] = match self.stream.cached.iter().find(|(at, _)| *at == index) {
+                        Some((_, cached)) => Port::cached_lookup(table, cached),
+                        None => Port::lookup(table),
+                    };
                 }
                 Argument::Table(table) if parameter.role.is_per_row() => {
                     ways[index] = Way {
@@ -191,7 +195,10 @@ impl Launch<'_> {
             if let Some(order) = &order {
                 stages.iter_mut().for_each(|(_, stage)| stage.sort(order));
             }
-            match ((self.kernel.host_loop)(self.isa, ports, rows.clone()), &order) {
+            match (
+                (self.kernel.host_loop)(self.isa, ports, rows.clone(), self.stream.first_row),
+                &order,
+            ) {
                 // The tables are as they were, so the rows in their own order find the lowest to fault.
                 (Err(_), Some(_)) => {
                     return self.step(ports, stages, ways, rows, false);

@@ -133,7 +133,10 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
     ) -> Result<Started, Error> {
         let table = |index: usize| arguments[index].table().expect("a target is a table");
         let (len, is_unordered) = (|index| table(index).len(), |index| table(index).is_unordered);
-        let plan = Plan::new(kernel, manner.math.style(G::FAST), rows, len, is_unordered);
+        let mut plan = Plan::new(kernel, manner.math.style(G::FAST), rows, len, is_unordered);
+        let directory = |index: usize| arguments[index].table()?.directory();
+        let cached = (0..arguments.len()).filter_map(|i| Some((i, directory(i)?.rows)));
+        plan.adapt_to_stream(manner.first_row, &Vec::from_iter(cached));
 
         // All memory is had before anything runs, so a refusal changes no table.
         let mut lease = (!plan.scratch.is_empty()).then(|| Lease::new(self));
@@ -148,6 +151,9 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
             let arguments = step.operands.iter().map(|operand| match operand {
                 &Operand::Given(index) => arguments[index].map(RawDeviceTable::stored),
                 &Operand::Counter(index) => Argument::Table(table(index).counter().stored()),
+                &Operand::Runs(index) => {
+                    Argument::Table(directory(index).expect("it is cached").runs().stored())
+                }
                 &Operand::Bins(index) => {
                     let mapping = Mapping::of_structs(Schema::of::<Count>());
                     Argument::Table(Stored { mapping, ..table(index).stored() })

@@ -1,11 +1,13 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
+mod cached;
 #[cfg(feature = "stream")]
 mod reuse;
 
 use super::Device;
 use super::backend::Turn;
 use super::faults::{Effect, History, Use};
+use super::split::Marking;
 use super::storage::{Room, Storage, Stored};
 use crate::layout::Mapping;
 use crate::table::RawTable;
@@ -22,6 +24,9 @@ pub struct RawDeviceTable {
     /// Whether this is a list whose rows may arrive in any order.
     pub(super) is_unordered: bool,
     pub(super) history: History,
+    /// For the slots of a row cache.
+    directory: Option<Box<cached::Directory>>,
+    pub(super) marking: Marking,
     device: Device,
 }
 
@@ -30,7 +35,17 @@ impl RawDeviceTable {
     fn allocate(device: &Device, room: Room<'_>) -> Result<Self, Error> {
         let storage = device.driver.allocate(room)?;
         let (history, device) = (History::new(), device.clone());
-        Ok(Self { storage, len: room.rows, counter: None, is_unordered: false, history, device })
+        let (directory, marking) = Default::default();
+        Ok(Self {
+            storage,
+            len: room.rows,
+            counter: None,
+            is_unordered: false,
+            history,
+            directory,
+            marking,
+            device,
+        })
     }
 
     pub(crate) fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
@@ -143,6 +158,14 @@ impl RawDeviceTable {
         self.receive(&mut table, len, &schema.choose_all(), Turn::InOrder).map(|()| table)
     }
 
+    /// As [`download`](Self::download), but leaves any fault for the next wait.
+    pub(super) fn peek(&self) -> Result<RawTable, Error> {
+        self.device.driver.sync()?;
+        let (schema, layout) = (self.schema(), self.mapping().layout().clone());
+        let mut table = RawTable::with_capacity(schema, layout, self.len)?;
+        self.receive(&mut table, self.len, &schema.choose_all(), Turn::InOrder).map(|()| table)
+    }
+
     fn receive(
         &self,
         table: &mut RawTable,
@@ -150,6 +173,7 @@ impl RawDeviceTable {
         chosen: &[bool],
         turn: Turn,
     ) -> Result<(), Error> {
+        self.refuse_cache()?;
         let Device { driver, .. } = &self.device;
         table.receive(
             len,
@@ -175,9 +199,11 @@ impl RawDeviceTable {
 
     /// A copy on the same device. This does not wait.
     pub(crate) fn convert(&self, layout: &AnyLayout) -> Result<Self, Error> {
+        self.refuse_cache()?;
         let room = Room { schema: self.schema(), layout, rows: self.len };
         let (mut copy, Device { driver, ledger, .. }) =
             (Self::allocate(&self.device, room)?, &self.device);
+        copy.marking = self.marking.copy();
         ledger.make_room(&**driver)?;
         driver.convert(self.stored(), &mut copy.storage)?;
         if !ledger.is_clear([&self.history].into_iter()) {
@@ -199,6 +225,7 @@ impl RawDeviceTable {
         &self,
         backend: super::Backend,
     ) -> Result<impl Iterator<Item = (std::ops::Range<usize>, &M)>, Error> {
+        self.refuse_cache()?;
         let (stored, device) = (self.stored(), self.device.info());
         if device.backend != backend {
             let reason = format!(

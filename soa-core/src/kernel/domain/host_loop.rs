@@ -16,9 +16,9 @@ use crate::unroll::unroll;
 pub(crate) type RowFault = (usize, Fault);
 
 /// The type of [`run`].
-pub(crate) type HostLoop = unsafe fn(Isa, &[Port], Range<usize>) -> Result<(), RowFault>;
+pub(crate) type HostLoop = unsafe fn(Isa, &[Port], Range<usize>, u32) -> Result<(), RowFault>;
 
-/// Runs these `rows` of a launch, and stops at the first fault.
+/// Runs these `rows` of a launch, and stops at the first fault. Its `RowIndex` counts from `first_row`.
 ///
 /// # Safety
 ///
@@ -30,8 +30,9 @@ pub(in crate::kernel) unsafe fn run<K: Definition>(
     isa: Isa,
     ports: &[Port],
     rows: Range<usize>,
+    first_row: u32,
 ) -> Result<(), RowFault> {
-    isa.run::<K>(Task { ports, rows })
+    isa.run::<K>(Task { ports, rows, first_row })
 }
 
 /// The parameters after a run in the probe domain.
@@ -46,6 +47,7 @@ fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
 pub(crate) struct Task<'a> {
     ports: &'a [Port],
     rows: Range<usize>,
+    first_row: u32,
 }
 
 impl Task<'_> {
@@ -69,7 +71,7 @@ impl Task<'_> {
         let Range { start: mut row, end } = self.rows;
         while row < end {
             // SAFETY: as above; the ports have been moved on to `row`.
-            let cx = unsafe { Masked::new(lanes, row, end - row) };
+            let cx = unsafe { Masked::new(lanes, row, end - row) }.counting_from(self.first_row);
             K::Bindings::bind_rows(&cx, &ports, &mut values);
             K::call(&cx, &mut values);
             if let Some((lane, fault)) = cx.fault() {

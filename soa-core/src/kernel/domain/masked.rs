@@ -18,6 +18,8 @@ pub struct Masked<L: Lanes> {
     lanes: L,
     /// The row in lane 0.
     row: u32,
+    /// The `RowIndex` of the launch's row 0.
+    first_row: u32,
     /// The last lane that has a row of its own. Those after it repeat that row.
     last_lane: u32,
     live: Cell<Mask<L>>,
@@ -47,16 +49,23 @@ impl<L: Lanes> Masked<L> {
     #[inline(always)]
     pub(crate) unsafe fn new(lanes: L, row: usize, rows_left: usize) -> Self {
         let none = lanes.literal(false);
-        let faults = [Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none)];
+        let faults =
+            [Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none)];
         let (row, last_lane) = (row as u32, rows_left.min(L::WIDTH) as u32 - 1);
         Self {
             lanes,
             row,
+            first_row: 0,
             last_lane,
             live: Cell::new(lanes.literal(true)),
             faulted: Cell::new(none),
             faults,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn counting_from(self, first_row: u32) -> Self {
+        Self { first_row, ..self }
     }
 
     /// The lowest lane that faulted, and how.
@@ -67,7 +76,7 @@ impl<L: Lanes> Masked<L> {
         }
         let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
         let mut found = Fault::IndexOutOfRange;
-        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow] {
+        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow, Fault::NotCached] {
             if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
                 found = fault;
             }
@@ -329,6 +338,29 @@ impl<L: Lanes> Domain for Masked<L> {
         let last = self.literal(port.len.checked_sub(1)? as u32);
         let index = self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Min, index, last));
         let (mut found, live) = ([(0, 0); MOST_LANES], self.lanes.to_bits(self.live.get()));
+        // SAFETY: the promise made to `new`.
+        if let Some(cached) = unsafe { (*port.original).cached() } {
+            std::hint::cold_path();
+            let mut is_missing = [0u32; MOST_LANES];
+            for_each_lane(
+                live,
+                #[inline(always)]
+                |lane| match cached.slot(index[lane]) {
+                    Some(slot) => found[lane] = port.locate(slot),
+                    None => is_missing[lane] = 1,
+                },
+            );
+            let is_missing = step!(self, {
+                self.lanes.collect(
+                    #[inline(always)]
+                    |lane| is_missing[lane],
+                )
+            });
+            let is_missing = self.compare::<u32>(CompareOp::Ne, is_missing, self.literal(0));
+            self.trap(is_missing, Fault::NotCached);
+            // A lane that has faulted reads the first slot, which a cache without runs may lack.
+            return (!cached.runs.is_empty()).then_some(found);
+        }
         for_each_lane(
             live,
             #[inline(always)]
@@ -344,7 +376,7 @@ impl<L: Lanes> Domain for Masked<L> {
             self,
             self.lanes.any(self.compare::<u32>(CompareOp::Ne, index, self.literal(first)))
         );
-        if differ || first as usize >= port.len {
+        if differ || first as usize >= port.direct {
             return None;
         }
         Some([port.locate(first); MOST_LANES])
@@ -374,7 +406,9 @@ impl<L: Lanes> Domain for Masked<L> {
             let is_outside = self.compare::<u32>(CompareOp::Ge, register, self.len(port));
             self.trap(is_outside, Fault::IndexOutOfRange);
             // SAFETY: the promise made to `new`.
-            unsafe { (*port.original).rare_struct(index, spare) }
+            let (memory, is_missing) = unsafe { (*port.original).rare_struct(index, spare) };
+            self.trap(self.literal(is_missing), Fault::NotCached);
+            memory
         };
         Some(Port { memory, ..Port::UNUSED })
     }
@@ -444,6 +478,11 @@ impl<L: Lanes> Domain for Masked<L> {
             let lane = self.binary::<u32>(BinaryOp::Min, lane, self.literal(self.last_lane));
             self.binary::<u32>(BinaryOp::Add, self.literal(self.row), lane)
         })
+    }
+
+    #[inline(always)]
+    fn row_index(&self) -> L::Reg<u32> {
+        self.binary::<u32>(BinaryOp::Add, self.row(), self.literal(self.first_row))
     }
 
     #[inline]

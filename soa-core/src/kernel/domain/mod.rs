@@ -190,6 +190,11 @@ pub trait Domain: Arithmetic {
 
     /// The number of this row in the launch.
     fn row(&self) -> Self::Reg<u32>;
+    /// The same, counted from the start of the batch if the launch is on a part of one.
+    #[inline(always)]
+    fn row_index(&self) -> Self::Reg<u32> {
+        self.row()
+    }
     /// A leaf of this row. `before` is from `layout::Columns`, and only SIMD lanes need it.
     fn load<P: Primitive>(&self, port: Self::Port, at: At, before: usize) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.

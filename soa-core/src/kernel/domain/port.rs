@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Log;
+use crate::kernel::Cached;
 use crate::layout::{AnyLayout, Slot};
 use crate::record::{Field, RawValue, Schema};
 use crate::scalar::with_primitive;
@@ -39,6 +40,10 @@ pub struct Port {
     pub(super) shift: u8,
     /// For a lookup table: its length if it is AoS, and else 0.
     pub(super) structs: usize,
+    /// For a lookup table: its length if each row is at its index, and 0 if it is cached.
+    pub(super) direct: usize,
+    /// For a cached table, which is then neither regular nor structs. Null for any other.
+    pub(super) cached: *const Cached<'static>,
     /// In the inner loop, the port that this is a copy of. Rare calls get that, so that this one can
     /// stay in registers.
     pub(super) original: *const Port,
@@ -59,6 +64,8 @@ impl Port {
         is_straight: false,
         is_regular: false,
         structs: 0,
+        direct: 0,
+        cached: std::ptr::null(),
         original: std::ptr::null(),
         shift: 0,
     };
@@ -100,10 +107,30 @@ impl Port {
         Self {
             is_regular: fits && shift.is_some(),
             structs: if matches!(layout, AnyLayout::Aos) { span.len } else { 0 },
+            direct: span.len,
             shift: shift.unwrap_or(0),
             lanes,
             ..Self::table(span)
         }
+    }
+
+    /// For a table that is read by index, of which `slots` has only the runs of `cached`.
+    pub(crate) fn cached_lookup(slots: Span<'_>, cached: &Cached<'_>) -> Self {
+        Self {
+            len: cached.rows,
+            cached: std::ptr::from_ref(cached).cast(),
+            lanes: slots.mapping.lanes(),
+            ..Self::table(slots)
+        }
+    }
+
+    /// # Safety
+    ///
+    /// What the port was made of is still alive.
+    #[inline(always)]
+    pub(super) unsafe fn cached(&self) -> Option<Cached<'_>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.cached.as_ref().copied() }
     }
 
     /// Has each register of `lanes` rows prefetch its share of `table`, which is AoS or AoSoA. That
@@ -158,7 +185,8 @@ impl Port {
         }
     }
 
-    /// Puts the row `index` together in `spare`, or zeros if there is none, and gives its address.
+    /// Puts the row `index` together in `spare`, or zeros if there is none. Gives its address, and
+    /// whether the row is missing.
     ///
     /// # Safety
     ///
@@ -169,10 +197,15 @@ impl Port {
         &self,
         index: u32,
         spare: &mut MaybeUninit<T>,
-    ) -> *mut u8 {
+    ) -> (*mut u8, bool) {
         *spare = MaybeUninit::zeroed();
-        let (start, place) = (spare.as_mut_ptr().cast::<u8>(), self.locate(index));
-        if (index as usize) < self.len {
+        // SAFETY: the caller's promise.
+        let row = match unsafe { self.cached() } {
+            Some(cached) => cached.slot(index),
+            None => ((index as usize) < self.len).then_some(index),
+        };
+        let start = spare.as_mut_ptr().cast::<u8>();
+        if let Some(place) = row.map(|row| self.locate(row)) {
             for (nth, leaf) in Schema::of::<T>().leaves().iter().enumerate() {
                 // SAFETY: a leaf of a row of the table, and the same leaf of the struct.
                 with_primitive!(leaf.ty(), P => unsafe {
@@ -180,7 +213,7 @@ impl Port {
                 });
             }
         }
-        start
+        (start, row.is_none())
     }
 
     /// The block and the lane of the span's row `index`.

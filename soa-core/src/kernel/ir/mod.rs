@@ -8,6 +8,7 @@ mod placement;
 mod program;
 mod recorder;
 mod rounds;
+mod streamed;
 mod style;
 mod targets;
 mod temporaries;

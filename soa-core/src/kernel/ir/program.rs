@@ -100,6 +100,8 @@ pub(crate) enum ExprKind {
     Len(usize),
     /// The `u32` number of this row.
     Row,
+    /// The same, as the kernel's `RowIndex`. In a part of a batch it counts from the batch's start.
+    RowIndex,
 }
 
 /// The operands of an [`ExprKind`], borrowed as `$kind` is.

@@ -425,6 +425,10 @@ impl Domain for Recorder {
         self.compute(ExprKind::Row)
     }
 
+    fn row_index(&self) -> Operand<u32> {
+        self.compute(ExprKind::RowIndex)
+    }
+
     /// On a GPU, a reduction's parameter is a table with a row for each row of the launch.
     fn deposit<P: Primitive>(&self, parameter: usize, leaf: usize, value: Operand<P>) {
         if self.pass.writes() {

@@ -156,7 +156,7 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
             ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
             ExprKind::Len(parameter) => dialect.len(*parameter),
-            ExprKind::Row => dialect.row().into(),
+            ExprKind::Row | ExprKind::RowIndex => dialect.row().into(),
         }
     }
 }

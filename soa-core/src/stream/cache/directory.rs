@@ -69,13 +69,6 @@ impl Directory {
         places
     }
 
-    /// As [`assign`](Self::assign), so that the last extent has the last slot. All other rows are forgotten.
-    pub(super) fn assign_at_end(&mut self, extents: &[Range<u64>]) -> Vec<Place> {
-        self.clear();
-        self.hand = self.ids.len() - extents.iter().map(len).sum::<usize>();
-        self.assign(extents)
-    }
-
     fn try_assign(&mut self, extents: &[Range<u64>]) -> Option<Vec<Place>> {
         let hits = Vec::from_iter(extents.iter().map(|extent| self.pin(extent)));
         // Two sweeps find any single slot. Longer gaps are not looked for without end.

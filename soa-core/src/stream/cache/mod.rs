@@ -14,7 +14,7 @@ mod warm;
 
 pub use files::write_row_file;
 pub use keys::Ids;
-pub(super) use keys::{Demand, Keys, Lookup, Original};
+pub(super) use keys::{Demand, Keys, Lookup};
 pub(crate) use shards::Shards;
 pub use stats::{CacheStats, TierStats};
 pub(crate) use tiers::Cache;

@@ -8,6 +8,7 @@ use super::warm::Warm;
 use super::{CacheSize, CacheStats, Demand};
 use crate::device::{RawDeviceTable, lock};
 use crate::error::bad_file;
+use crate::kernel::Run;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema};
 
@@ -32,7 +33,7 @@ pub(crate) struct Cache<R: ?Sized = dyn Resident> {
     pub schema: &'static Schema,
     /// The rows of the whole table.
     pub rows: u64,
-    /// The slots, which are no more than the rows. So an id past the table's end is past theirs too.
+    /// The slots, which are no more than the rows.
     pub capacity: usize,
     state: Mutex<State>,
     table: RwLock<R>,
@@ -50,6 +51,8 @@ pub(in crate::stream) struct Load {
     pub rows: RawTable,
     /// The `u32` slot of each.
     pub places: RawTable,
+    /// The [`Run`]s of all rows that the part needs, hits included.
+    pub runs: RawTable,
 }
 
 /// A stream's sole use of a cache.
@@ -66,9 +69,18 @@ impl<R> Cache<R> {
         size: CacheSize,
         wrap: impl FnOnce(RawDeviceTable) -> R,
     ) -> Result<Self, Error> {
-        // A slot's number must fit in any field that holds ids.
+        let Ok(all_rows) = u32::try_from(files.rows()) else {
+            let (name, rows, most) = (schema.name(), files.rows(), u32::MAX);
+            let reason = format!(
+                "the table of `{name}` has {rows} rows, and a kernel's `Rows` has at most {most}; \
+                 divide it into several"
+            );
+            return Err(Error::Usage { reason });
+        };
+        // The search for a slot adds two of their numbers.
         let capacity = files.rows().min(size.device_rows as u64).min(i32::MAX as u64) as usize;
-        let table = RwLock::new(wrap(RawDeviceTable::blank(device, schema, layout, capacity)?));
+        let slots = RawDeviceTable::blank(device, schema, layout, capacity)?;
+        let table = RwLock::new(wrap(slots.into_cache(all_rows)?));
         let (rows, warm) = (files.rows(), Warm::new(files, size.host_rows, schema.packed_size()));
         let (directory, stats) = (Directory::new(capacity), CacheStats::default());
         let state = Mutex::new(State { directory, warm, stats, is_claimed: false });
@@ -108,15 +120,10 @@ impl<R: Resident + ?Sized> Cache<R> {
         Ok(claim)
     }
 
-    /// The first slot of each extent, and the rows that the device lacks for that.
-    pub(super) fn plan(&self, demand: &Demand) -> Result<(Vec<usize>, Load), Error> {
+    /// Gives a slot to each row of `demand`, and fetches those that the device lacks.
+    pub(in crate::stream) fn plan(&self, demand: &Demand) -> Result<Load, Error> {
         let state = &mut *lock(&self.state);
-        // What is read past the end of the table must be past the end of the slots too.
-        let places = if demand.overruns {
-            state.directory.assign_at_end(&demand.extents)
-        } else {
-            state.directory.assign(&demand.extents)
-        };
+        let places = state.directory.assign(&demand.extents);
         let misses = || demand.extents.iter().zip(&places).filter(|(_, place)| !place.is_hit);
         let ids = Vec::from_iter(misses().flat_map(|(extent, _)| extent.clone()));
         let slots = misses()
@@ -134,7 +141,18 @@ impl<R: Resident + ?Sized> Cache<R> {
             tier.misses += missed as u64;
             tier.bytes_fetched += (missed * row_size) as u64;
         }
-        Ok((places.iter().map(|place| place.slot).collect(), Load { rows, places: slots }))
+        let mut runs = Vec::from_iter(demand.extents.iter().zip(&places).map(|(ids, place)| Run {
+            first: ids.start as u32,
+            len: len(ids) as u32,
+            slot: place.slot as u32,
+        }));
+        // The fewer there are, the shorter is each search.
+        runs.dedup_by(|next, run| {
+            let follows = (next.first, next.slot) == (run.first + run.len, run.slot + run.len);
+            run.len += if follows { next.len } else { 0 };
+            follows
+        });
+        Ok(Load { rows, places: slots, runs: RawTable::from_slice(&runs, AnyLayout::Aos)? })
     }
 
     pub(super) fn read(&self, id: u64) -> Result<RawTable, Error> {

@@ -66,12 +66,13 @@ pub struct RowCache<T, L = Soa>(Cache<DeviceTable<T, L>>);
 
 impl<T: Record, L: Layout> RowCache<T, L> {
     /// Opens `files` from [`write_row_file`](super::write_row_file), in any order. Between them they
-    /// have each id from 0 on once.
+    /// have each id from 0 on once. A flush that a crash has interrupted is finished or ignored.
     ///
     /// # Errors
     ///
     /// [`Error::File`] if one cannot be read, has other fields than `T`, or leaves a gap or overlaps
-    /// another. [`Error::OutOfMemory`] if the device has no room.
+    /// another. [`Error::Usage`] if they have over `u32::MAX` rows, and [`Error::OutOfMemory`] if the
+    /// device has no room.
     pub fn open(
         device: &Device,
         files: impl IntoIterator<Item: AsRef<Path>>,
@@ -109,7 +110,9 @@ impl<T: Record, L: Layout> RowCache<T, L> {
 
     /// What to pass for the kernel's `Rows<T>`, within the closure of [`Stream::run`](crate::stream::Stream::run).
     ///
-    /// The kernel must index it only by the declared [`Ids`](super::Ids), and use them for nothing else.
+    /// The kernel sees the ids and the length of the whole table. To read a row that no
+    /// [`Ids`](super::Ids) name is [`Fault::NotCached`](crate::Fault::NotCached), unless the cache has
+    /// fetched it for the rows beside it. Any other use of this table is an [`Error::Usage`].
     pub fn on_device(&self) -> impl Deref<Target = DeviceTable<T, L>> {
         self.0.table()
     }
@@ -124,7 +127,7 @@ impl<T: Record, L: Layout> RowCache<T, L> {
     }
 
     /// Changes a row for all batches that a stream has not yet taken from its source. Its file gets
-    /// it when the host evicts it, or on [`flush`](Self::flush).
+    /// it with the next [`flush`](Self::flush).
     ///
     /// Call it from the source's iterator to change a row between two given batches.
     ///
@@ -135,12 +138,14 @@ impl<T: Record, L: Layout> RowCache<T, L> {
         self.0.write(id, &RawTable::from_slice(&[row], AnyLayout::Aos)?)
     }
 
-    /// Writes all changed rows, and waits until the disk has them. So does dropping the cache, but
-    /// that cannot report a failure.
+    /// Writes all changed rows, and waits until the disk has them. After a crash, the files have all
+    /// of them or none.
+    ///
+    /// Dropping the cache flushes it too, and panics if that loses changes that no call has failed on.
     ///
     /// # Errors
     ///
-    /// [`Error::File`]. The cache keeps the rows that were not written.
+    /// [`Error::File`]. The cache keeps the changed rows, for another try.
     pub fn flush(&self) -> Result<(), Error> {
         self.0.flush()
     }

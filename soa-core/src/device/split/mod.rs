@@ -1,0 +1,204 @@
+//! Launches on a batch that a stream runs in parts. Each gives what it would on the whole batch, or
+//! is refused.
+//!
+//! The stream marks the tables of a part, and each launch passes the marks on to what it writes.
+
+mod float_sum;
+
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use self::float_sum::FloatSum;
+use super::arguments::wrong;
+use super::{Argument, Device, RawDeviceTable, lock};
+use crate::Error;
+use crate::kernel::{Kernel, Parameter, Reduction, Role};
+
+/// A batch whose parts are being computed. Its marks lapse when it is dropped.
+#[derive(Default)]
+pub(crate) struct SplitBatch(Arc<Mutex<Progress>>);
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    /// The first row of the current part.
+    part: usize,
+    /// Whether the host has read a total since that part began.
+    has_read_total: bool,
+}
+
+/// What a table has to do with a split batch. One that never had anything to do with any takes no lock.
+#[derive(Default)]
+pub(super) struct Marking(OnceLock<Box<Mutex<Option<Mark>>>>);
+
+#[derive(Clone)]
+struct Mark {
+    batch: Weak<Mutex<Progress>>,
+    holds: Holds,
+}
+
+#[derive(Clone)]
+enum Holds {
+    /// A row for each row of the current part.
+    Part,
+    /// What parts have appended, the latest of which starts at this row.
+    Appended(usize),
+    /// Likewise, what they have scattered.
+    Scattered(usize),
+    Total,
+    FloatSum(FloatSum),
+}
+
+impl SplitBatch {
+    /// Starts on the part that is `tables`. Its length is a power of two, or less at the batch's end,
+    /// and `first_row` is a multiple of that.
+    pub(crate) fn begin_part(&self, first_row: usize, tables: &[RawDeviceTable]) {
+        *lock(&self.0) = Progress { part: first_row, has_read_total: false };
+        tables.iter().for_each(|table| table.marking.set(&self.0, Holds::Part));
+    }
+}
+
+impl Marking {
+    fn get(&self) -> Option<(Arc<Mutex<Progress>>, Holds)> {
+        let Mark { batch, holds } = lock(self.0.get()?).clone()?;
+        Some((batch.upgrade()?, holds))
+    }
+
+    fn set(&self, batch: &Arc<Mutex<Progress>>, holds: Holds) {
+        *lock(self.0.get_or_init(Box::default)) =
+            Some(Mark { batch: Arc::downgrade(batch), holds });
+    }
+
+    /// For a copy of the table.
+    pub(super) fn copy(&self) -> Self {
+        let copy = Self::default();
+        self.get().into_iter().for_each(|(batch, holds)| copy.set(&batch, holds));
+        copy
+    }
+
+    /// Notes that the host has read this total.
+    pub(super) fn read_total(&self) {
+        self.get().into_iter().for_each(|(batch, _)| lock(&batch).has_read_total = true);
+    }
+}
+
+impl Device {
+    /// As [`launch`](Self::launch), for tables that may belong to a stream.
+    ///
+    /// # Safety
+    ///
+    /// As for that.
+    pub(super) unsafe fn launch_streamed(
+        &self,
+        kernel: &'static Kernel,
+        arguments: &[Argument<'_, &RawDeviceTable>],
+    ) -> Result<(), Error> {
+        let tables = || {
+            let pairs = kernel.parameters.iter().zip(arguments).enumerate();
+            pairs.filter_map(|(index, (p, argument))| Some((index, p, argument.table()?)))
+        };
+        let mut others = tables().filter(|(_, parameter, _)| parameter.role != Role::Lookup);
+        others.try_for_each(|(.., table)| table.refuse_cache())?;
+        let Some((batch, _)) = tables().find_map(|(.., table)| table.marking.get()) else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.launch(kernel, arguments) };
+        };
+        let progress = *lock(&batch);
+        let holds = |table: &RawDeviceTable| table.marking.get().map(|(_, holds)| holds);
+        // Any launch may add to a list that keeps no order.
+        let ordered =
+            tables().filter(|(_, p, table)| p.role != Role::Append || !table.is_unordered);
+        let marks = Vec::from_iter(ordered.map(|(_, parameter, table)| (parameter, holds(table))));
+        let rows = || marks.iter().filter(|(p, _)| p.role.is_per_row()).flat_map(|(_, h)| h);
+        let is_part = rows().count() > 0 && rows().all(|holds| matches!(holds, Holds::Part));
+        if let Some(obstacle) = obstacle(kernel, &marks, is_part, progress) {
+            let reason = format!(
+                "{obstacle}, and the stream has split this batch into parts; call \
+                 `whole_batches()` on the stream, or give it smaller batches or more memory"
+            );
+            return Err(wrong(kernel, reason));
+        }
+
+        let mut device = self.clone();
+        if kernel.takes_row_index {
+            let len = tables().find(|(_, p, _)| p.role.is_per_row()).map_or(0, |(.., t)| t.len());
+            if u32::try_from(progress.part + len).is_err() {
+                return Err(wrong(kernel, format!("a launch takes at most {} rows", u32::MAX)));
+            }
+            device.first_row = progress.part as u32;
+        }
+        // The part's share of each float sum is collected by itself.
+        let sums = tables().filter(|(_, parameter, _)| is_float_sum(parameter));
+        let sums = sums.map(|(index, _, total)| Ok((index, total, FloatSum::zero_like(total)?)));
+        let sums: Vec<_> = sums.collect::<Result<_, Error>>()?;
+        let mut own = arguments.to_vec();
+        sums.iter().for_each(|(index, _, share)| own[*index] = Argument::Table(share));
+        // SAFETY: the caller's promise, and nothing else has the shares.
+        unsafe { device.launch(kernel, &own) }?;
+
+        for (_, total, share) in &sums {
+            let mut sum = match holds(total) {
+                Some(Holds::FloatSum(sum)) => sum,
+                _ => FloatSum::starting_from(total)?,
+            };
+            sum.add(progress.part, share)?;
+            // SAFETY: the caller's promise, for a target.
+            unsafe { sum.store(total) }?;
+            total.marking.set(&batch, Holds::FloatSum(sum));
+        }
+        for (_, parameter, table) in tables().filter(|(_, p, _)| !is_float_sum(p)) {
+            let holds = match parameter.role {
+                Role::RowMut if holds(table).is_some() => continue,
+                Role::RowMut if is_part => Holds::Part,
+                Role::RowMut | Role::Append => Holds::Appended(progress.part),
+                Role::Scatter => Holds::Scattered(progress.part),
+                Role::Reduce(_) | Role::Histogram => Holds::Total,
+                Role::Row | Role::Lookup | Role::Uniform => continue,
+            };
+            table.marking.set(&batch, holds);
+        }
+        Ok(())
+    }
+}
+
+fn is_float_sum(parameter: &Parameter) -> bool {
+    parameter.role == Role::Reduce(Reduction::Sum) && parameter.schema.leaves()[0].ty().is_float()
+}
+
+/// Why the launch would give another result than on the whole batch. If it `is_part`, its rows are
+/// those of the part.
+fn obstacle(
+    kernel: &Kernel,
+    marks: &[(&Parameter, Option<Holds>)],
+    is_part: bool,
+    Progress { part, has_read_total }: Progress,
+) -> Option<String> {
+    let has = |role| kernel.parameters.iter().any(|parameter| parameter.role == role);
+    if kernel.takes_row_index && !is_part {
+        return Some(
+            "it takes the index of its row in a table that was made from the batch".into(),
+        );
+    }
+    if has_read_total && has(Role::Uniform) && has(Role::RowMut) {
+        return Some("its uniforms may come from a total that has just been downloaded".into());
+    }
+    marks.iter().find_map(|(parameter, holds)| {
+        let obstacle = match (parameter.role, holds) {
+            _ if is_float_sum(parameter) && !is_part => {
+                "is a sum of floats over a table that was made from the batch"
+            }
+            (Role::Lookup, Some(_)) => "is read by index, though its rows come from the batch",
+            (Role::Scatter, Some(Holds::Part | Holds::Appended(_))) => {
+                "is written by index, though its rows come from the batch"
+            }
+            (Role::Row | Role::RowMut, Some(Holds::Scattered(_))) => {
+                "is used after rows of the batch have scattered to it"
+            }
+            (Role::Scatter | Role::Append, Some(Holds::Scattered(by) | Holds::Appended(by)))
+                if *by == part =>
+            {
+                "is written by two launches, whose order matters"
+            }
+            _ => return None,
+        };
+        Some(format!("`{}` {obstacle}", parameter.name))
+    })
+}
