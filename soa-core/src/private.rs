@@ -34,6 +34,8 @@ pub use crate::record::{
 pub use crate::scalar::Scalar;
 pub use crate::visible::{visible, visible_lines, visible_path};
 #[cfg(feature = "inspect")]
+pub use crate::workload::indices::Indices;
+#[cfg(feature = "inspect")]
 pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
 #[cfg(feature = "inspect")]
 pub use crate::workload::streamed::{Event, Streamed};

@@ -50,6 +50,10 @@ pub(super) struct Flags {
     /// Keep the progress in this folder, and continue from what it has
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
+
+    /// Do all rows in this process, also under srun or mpirun, as when each task has its own files
+    #[arg(long)]
+    alone: bool,
 }
 
 pub(super) fn execute(
@@ -61,7 +65,7 @@ pub(super) fn execute(
     keep_the_input(flags, workload, &flags.output)?;
     let rank = Rank::of_this_process()?;
     let device = open(&flags.device, rank.map(|rank| rank.local))?.with_math(flags.math);
-    let shard = rank.map_or(Shard::WHOLE, |rank| rank.shard);
+    let shard = rank.filter(|_| !flags.alone).map_or(Shard::WHOLE, |rank| rank.shard);
     if flags.memory.is_some() || flags.checkpoint.is_some() || shard != Shard::WHOLE {
         return in_batches(flags, workload, &device, shard, err);
     }
@@ -96,6 +100,7 @@ fn in_batches(
         files: &flags.source.files(workload),
         values: &flags.source.values(),
         options: &flags.source.options().within(HostMemory::now().room(workload)),
+        indices: flags.source.indices,
         output: &flags.output,
         device,
         layout: &flags.layout,
@@ -115,7 +120,12 @@ fn in_batches(
         }
         Event::Done(rows) => progress.reach(err, rows),
         Event::Cached(name, stats) => progress.say(err, &format!("cache of `{name}`: {stats}")),
-        Event::OtherInput(rank) => warn(err, &format!("rank {rank} has finished on another input; the output waits until it has run on this one")),
+        Event::Missing(rank) => progress.say(
+            err,
+            &format!(
+                "rank {rank} has not come, so this one does all rows; --alone spares the wait"
+            ),
+        ),
         Event::Writing => progress.writing(),
     })?;
     progress.aside(|| flags.source.tell_skipped(err));

@@ -38,7 +38,8 @@ pub(super) fn unless_too_large<T>(
 
     let mut room = memory.room(workload);
     // In batches, a table that is indexed gets only a part of the memory, which may be too little.
-    if way_out.is_none() && tables_of(workload).iter().all(|table| table.walk == Walk::PerRow) {
+    let is_per_row = tables_of(workload).iter().all(|table| table.walk == Walk::PerRow);
+    if way_out.is_none() && is_per_row && !workload.may_refuse_batches() {
         if files.iter().flat_map(fs::metadata).map(|file| file.len()).sum::<u64>() > LARGE {
             return Ok(None);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::{Input, Room, SkipLog, visible, visible_path};
+use soa_core::__private::{Indices, Input, Room, SkipLog, visible, visible_path};
 use soa_core::workload::Workload;
 use soa_core::{Error, ReadOptions};
 
@@ -30,6 +30,10 @@ pub(super) struct Source {
     /// Let a compressed file decode to this much [default: 256MiB plus 200 times its size]
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes, requires = "input")]
     max_decoded: Option<u64>,
+
+    /// Where indices into a table of several files count from: per-file, or across-files [default: the only way that the data allow]
+    #[arg(long, value_name = "HOW", value_parser = parse_indices, requires = "input")]
+    pub(super) indices: Option<Indices>,
 
     #[arg(skip)]
     skip_log: SkipLog,
@@ -64,7 +68,8 @@ impl Source {
         workload: &'a Workload,
         room: Room,
     ) -> Result<Input<'a>, Error> {
-        workload.read_with(&self.files(workload), &self.values(), &self.options().within(room))
+        let options = self.options().within(room);
+        workload.read_indexed(&self.files(workload), &self.values(), &options, self.indices)
     }
 
     /// Says how many lines of each file that has been read gave no row.
@@ -115,6 +120,14 @@ impl Source {
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as bz=5")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn parse_indices(text: &str) -> Result<Indices, &'static str> {
+    match text {
+        "per-file" => Ok(Indices::PerFile),
+        "across-files" => Ok(Indices::AcrossFiles),
+        _ => Err("write per-file or across-files"),
+    }
 }
 
 fn parse_mapping(text: &str) -> Result<(String, String), &'static str> {

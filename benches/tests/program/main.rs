@@ -8,6 +8,7 @@ mod check;
 mod compare;
 #[cfg(unix)]
 mod drafts;
+mod indices;
 mod inspect;
 #[cfg(target_os = "linux")]
 mod large_inputs;
@@ -16,6 +17,7 @@ mod occupancy;
 #[cfg(unix)]
 mod output;
 mod own_kernels;
+mod partners;
 mod reports;
 mod restarts;
 mod run;

@@ -91,6 +91,33 @@ fn a_fault_in_apply_gives_exit_status_1_and_no_file() {
 }
 
 #[test]
+fn rows_that_are_prepared_from_other_rows_are_not_run_in_batches() {
+    let workload = division("relative", 0).prepare(&[], |(counters,): &mut (Vec<Counter>,)| {
+        let least = counters.iter().map(|counter| counter.value).min().unwrap_or(0);
+        counters.iter_mut().for_each(|counter| counter.divisor = least);
+        Ok(())
+    });
+    let folder =
+        Folder::new().with("in.csv", format!("value,divisor\n{}2,1\n", "6,1\n".repeat(999)));
+    let [input, output] = ["in.csv", "out.csv"].map(|name| folder.path().join(name));
+    let apply = [
+        "apply",
+        "relative",
+        "--input",
+        input.to_str().unwrap(),
+        "--output",
+        output.to_str().unwrap(),
+    ];
+    let workloads = [workload];
+    assert_eq!(
+        program_of(&workloads, apply.into_iter().chain(["--memory=10kB"])).0,
+        ExitCode::from(2)
+    );
+    assert_eq!(program_of(&workloads, apply).0, ExitCode::SUCCESS);
+    assert_eq!(folder.columns("out.csv")["value"][0], 3.0);
+}
+
+#[test]
 fn a_wrong_result_fails_a_check_and_is_not_tuned() {
     let folder = Folder::new();
     let out = folder.path().join("out");

@@ -17,6 +17,7 @@ fn start(folder: &Folder, arguments: &str, rank: usize) -> Child {
     command
         .env("PMI_RANK", rank.to_string())
         .env("PMI_SIZE", "2")
+        .stdin(Stdio::null())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap()
@@ -28,6 +29,11 @@ fn finish(child: Child) -> String {
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{said}");
     said
+}
+
+/// What two ranks say that start together.
+fn both(folder: &Folder, arguments: &str) -> [String; 2] {
+    [0, 1].map(|rank| start(folder, arguments, rank)).map(finish)
 }
 
 /// The step and the file of the newest checkpoint of `rank`.
@@ -79,7 +85,7 @@ fn killing_a_rank_at_random_or_truncating_its_files_changes_no_byte() {
         }
 
         let _ = fs::remove_file(folder.path().join("out.csv"));
-        let said = [0, 1].map(|rank| start(&folder, &apply, rank)).map(finish);
+        let said = both(&folder, &apply);
         resumed += usize::from(said.iter().all(|said| said.contains("continuing after")));
         assert_same(&folder, "whole.csv", "out.csv");
     }
@@ -125,30 +131,27 @@ fn the_checkpoint_of_another_job_is_refused_and_kept() {
 }
 
 #[test]
-fn ranks_may_run_one_after_the_other_and_add_up_their_totals() {
+fn ranks_add_up_their_totals() {
     let (folder, apply) = (tracks(1100), "apply pt_histogram --input tracks.csv");
     folder.succeed(&format!("{apply} --output whole.csv"));
-    let run = |rank| finish(start(&folder, &format!("{apply} --output out.csv"), rank));
-    assert!(
-        run(1).contains("rank 1: its share is done") && !folder.path().join("out.csv").exists()
-    );
-    run(0);
+    let said = both(&folder, &format!("{apply} --output out.csv"));
+    assert_eq!(said.concat().matches("its share is done").count(), 1, "{said:?}");
     assert_same(&folder, "whole.csv", "out.csv");
     assert!(!folder.path().join("out.csv.parts").exists());
 }
 
 #[test]
-fn a_rank_that_was_done_before_a_restart_is_waited_for_and_foreign_files_stay() {
+fn ranks_that_run_one_after_the_other_each_leave_a_whole_output_and_foreign_files() {
     let (folder, apply) = (tracks(600), format!("{PROPAGATE} --output out.csv"));
+    folder.succeed(&format!("{PROPAGATE} --output whole.csv"));
     let parts = folder.path().join("out.csv.parts");
-    finish(start(&folder, &apply, 1));
+    fs::create_dir(&parts).unwrap();
     fs::write(parts.join("notes.txt"), "mine").unwrap();
-    assert!(
-        !start(&folder, &apply.replace("steps.csv", "absent.csv"), 0).wait().unwrap().success()
-    );
-    assert!(finish(start(&folder, &apply, 0)).contains("its share is done"));
-    finish(start(&folder, &apply, 1));
-    assert_eq!(folder.columns("out.csv")["x"].len(), 600);
+    for rank in [1, 0] {
+        finish(start(&folder, &apply, rank));
+        assert_same(&folder, "whole.csv", "out.csv");
+        fs::remove_file(folder.path().join("out.csv")).unwrap();
+    }
     assert_eq!(
         Vec::from_iter(fs::read_dir(parts).unwrap().map(|entry| entry.unwrap().file_name())),
         ["notes.txt"]
@@ -158,15 +161,10 @@ fn a_rank_that_was_done_before_a_restart_is_waited_for_and_foreign_files_stay() 
 #[test]
 fn rows_may_be_added_to_a_job_that_its_ranks_have_finished() {
     let (folder, apply) = (tracks(600), format!("{PROPAGATE} {FLAGS}"));
-    [0, 1].into_iter().for_each(|rank| drop(finish(start(&folder, &apply, rank))));
+    both(&folder, &apply);
     let more = "--input tracks.csv --input step=steps.csv";
-    assert!(
-        finish(start(&folder, &format!("{apply} {more}"), 0))
-            .contains("rank 1 has finished on another input")
-    );
-    assert!(
-        finish(start(&folder, &format!("{apply} {more}"), 1)).contains("continuing after 600 rows")
-    );
+    let said = both(&folder, &format!("{apply} {more}"));
+    assert!(said.iter().all(|said| said.contains("continuing after 600 rows")), "{said:?}");
     folder.succeed(&format!("{PROPAGATE} {more} --output whole.csv"));
     assert_same(&folder, "whole.csv", "out.csv");
 }

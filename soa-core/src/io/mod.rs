@@ -93,6 +93,16 @@ impl<'a> Target<'a> {
             needs,
         }
     }
+
+    /// Whether the leaf has been read as the start or end of lists, which count on through all files.
+    #[cfg(feature = "inspect")]
+    #[cfg_attr(not(feature = "arrow"), expect(unused_variables))]
+    pub(crate) fn counts_on(&self, leaf: usize) -> bool {
+        #[cfg(feature = "arrow")]
+        return self.items_read[leaf] > 0;
+        #[cfg(not(feature = "arrow"))]
+        false
+    }
 }
 
 /// Appends the file's rows to every target and counts them. After an error none has been added.

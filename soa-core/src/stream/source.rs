@@ -25,7 +25,8 @@ pub fn read_batches<T: Record, L: Layout + Default>(
     assert!(rows > 0, "a batch has at least one row");
     let schema = Schema::of::<T>();
     let pieces = io::needs_of(schema, options).and_then(|needs| {
-        Pieces::read(vec![path.as_ref().into()], vec![(schema.name(), schema, needs)], options)
+        let wanted = vec![(schema.name(), schema, needs)];
+        Pieces::read(vec![path.as_ref().into()], wanted, options, |_, _| Ok(()))
     });
     let mut rest = Some(pieces.map(Recut::new));
     std::iter::from_fn(move || {
@@ -53,11 +54,13 @@ pub(crate) struct Pieces {
 }
 
 impl Pieces {
-    /// Each piece has a table for each of `wanted`: its name, its record and its needs.
+    /// Each piece has a table for each of `wanted`: its name, its record and its needs. `adjust` sees
+    /// it first, with the number and the path of its file.
     pub(crate) fn read(
         paths: Vec<PathBuf>,
         wanted: Vec<(&'static str, &'static Schema, Vec<Need>)>,
         options: &ReadOptions,
+        adjust: impl Fn((usize, &Path), &mut [Target<'_>]) -> Result<(), Error> + Send + 'static,
     ) -> Result<Self, Error> {
         let ((sender, receiver), options) = (mpsc::sync_channel(0), options.clone());
         let empty = |schema| RawTable::with_capacity(schema, AnyLayout::Soa, 0);
@@ -68,16 +71,18 @@ impl Pieces {
             let mut targets = Vec::from_iter(
                 targets.map(|((name, _, needs), table)| Target::new(name, table, needs)),
             );
-            let mut take = |targets: &mut [Target<'_>]| {
+            let take = |targets: &mut [Target<'_>]| {
                 let piece = targets
                     .iter_mut()
                     .map(|t| Ok(std::mem::replace(t.table, empty(t.table.schema())?)));
                 let piece = piece.collect::<Result<_, Error>>()?;
                 sender.send(piece).map_err(|_| Error::other("nobody wants the rest"))
             };
-            paths
-                .iter()
-                .try_for_each(|path| io::read_in_pieces(path, &mut targets, &options, &mut take))
+            paths.iter().enumerate().try_for_each(|(nth, path)| {
+                io::read_in_pieces(path, &mut targets, &options, &mut |targets| {
+                    adjust((nth, path), targets).and_then(|()| take(targets))
+                })
+            })
         };
         let thread =
             thread::Builder::new().name("soa-decode".into()).spawn(read).map_err(no_thread)?;

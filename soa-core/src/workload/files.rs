@@ -1,6 +1,7 @@
 //! An input from files.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::names::{Setting, find};
 use super::{Input, Rng, Workload};
@@ -16,9 +17,28 @@ pub(super) struct Sources<'p> {
     /// For each leaf of each parameter.
     pub needs: Vec<Vec<Need>>,
     settings: Vec<Setting>,
+    /// What is done to the rows of each file as they are read.
+    pub adjust: Adjust,
 }
 
-impl Sources<'_> {
+/// Gets a parameter, the number and the path of one of its files, and a table whose rows from some
+/// row on have just come from that.
+pub(super) type Adjust =
+    Arc<dyn Fn(usize, (usize, &Path), &mut Target<'_>, usize) -> Result<(), Error> + Send + Sync>;
+
+impl<'p> Sources<'p> {
+    /// The files of `parameter`, in order.
+    pub(super) fn paths(&self, parameter: usize) -> Vec<&'p Path> {
+        let own = self.files.iter().filter(|(_, filled)| filled.contains(&parameter));
+        own.map(|&(path, _)| path).collect()
+    }
+
+    /// The parameters that the files of `parameter` fill, in order.
+    pub(super) fn filled_with(&self, parameter: usize) -> &[usize] {
+        let own = self.files.iter().find(|(_, filled)| filled.contains(&parameter));
+        own.map_or(&[], |(_, filled)| filled)
+    }
+
     pub(super) fn has_file(&self, parameter: usize) -> bool {
         self.files.iter().any(|(_, filled)| filled.contains(&parameter))
     }
@@ -91,7 +111,7 @@ impl Workload {
                 self.do_without_file(parameter, &needs[index])?;
             }
         }
-        Ok(Sources { files, needs, settings })
+        Ok(Sources { files, needs, settings, adjust: Arc::new(|_, _, _, _| Ok(())) })
     }
 
     /// An AoS table for each parameter. Only the files of those that are `wanted` are read.
@@ -115,8 +135,12 @@ impl Workload {
                 .filter(|(i, _)| filled.contains(i))
                 .map(|(i, table)| Target::new(parameters[i].name, table, sources.needs[i].clone()))
                 .collect();
-            for (path, _) in files {
+            for (nth, (path, _)) in files.iter().enumerate() {
+                let start = targets[0].table.len();
                 io::read(path, &mut targets, options)?;
+                for (&parameter, target) in filled.iter().zip(&mut targets) {
+                    (sources.adjust)(parameter, (nth, path), target, start)?;
+                }
             }
         }
 

@@ -41,6 +41,8 @@ mod arguments;
 mod chain;
 mod definition;
 mod files;
+#[cfg(feature = "inspect")]
+pub(crate) mod indices;
 pub(crate) mod input;
 #[cfg(feature = "inspect")]
 pub(crate) mod inspect;

@@ -3,6 +3,7 @@
 mod access;
 mod dead_code;
 mod exits;
+mod indices;
 mod operand;
 mod placement;
 mod program;
@@ -14,6 +15,7 @@ mod targets;
 mod temporaries;
 
 pub(crate) use access::ASSUMED_ROUNDS;
+pub(crate) use indices::Form;
 pub(crate) use program::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
 pub(crate) use recorder::Recorder;
 pub(crate) use rounds::Terms;

@@ -47,18 +47,26 @@ pub(crate) fn wait_for_lock(folder: &Path, name: &str) -> Result<File, Error> {
 
 impl Folder {
     /// With it comes a lock that keeps other ranks from starting.
-    pub(super) fn open(path: &Path, stamp: Stamp) -> Result<(Self, File), Error> {
+    pub(super) fn open(
+        path: &Path,
+        stamp: Stamp,
+        needs_locks: bool,
+    ) -> Result<(Self, File), Error> {
         let starting = wait_for_lock(path, "start.lock")?;
         let lock_path = path.join(format!("rank-{}.lock", stamp.rank));
         let lock = File::create(&lock_path).map_err(unwritable(&lock_path))?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            let reason = format!(
+        let reason = match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => format!(
                 "is in use by another process with the rank {}; wait for it, or use another folder",
                 stamp.rank
-            );
-            return Err(bad_file(path, reason));
-        }
-        Ok((Self { path: path.to_owned(), stamp, _lock: lock }, starting))
+            ),
+            Err(TryLockError::Error(error)) if needs_locks => format!(
+                "has no locks, which ranks need to agree on a step: {error}; use a folder on \
+                 another file system"
+            ),
+            _ => return Ok((Self { path: path.to_owned(), stamp, _lock: lock }, starting)),
+        };
+        Err(bad_file(path, reason))
     }
 
     /// Only for a rank that is starting, since the question takes the lock for a moment.

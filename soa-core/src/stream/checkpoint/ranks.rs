@@ -47,12 +47,24 @@ impl Checkpoints {
     /// # Errors
     ///
     /// [`Error::Usage`] unless `rank` is below `ranks`. [`Error::File`] if the folder cannot be used, is of
-    /// another `job` or number of ranks, or is open for this rank in another process. Nothing is deleted then.
+    /// another `job` or number of ranks, is open for this rank in another process, or has no locks
+    /// though there are several ranks. Nothing is deleted then.
     pub fn open(
         folder: impl AsRef<Path>,
         job: &str,
         rank: usize,
         ranks: usize,
+    ) -> Result<(Self, Option<Snapshot>), Error> {
+        // Only a lock tells a rank that still runs from one of a job that has ended.
+        Self::open_with(folder.as_ref(), job, (rank, ranks), ranks > 1)
+    }
+
+    /// Without locks, ranks may resume from different steps.
+    pub(crate) fn open_with(
+        folder: &Path,
+        job: &str,
+        (rank, ranks): (usize, usize),
+        needs_locks: bool,
     ) -> Result<(Self, Option<Snapshot>), Error> {
         if rank >= ranks {
             return Err(Error::Usage {
@@ -60,8 +72,9 @@ impl Checkpoints {
             });
         }
         let (folder, _starting) = Folder::open(
-            folder.as_ref(),
+            folder,
             Stamp { job: job.into(), rank: rank as u64, ranks: ranks as u64 },
+            needs_locks,
         )?;
         let mut this =
             Self { folder, attempt: 0, step: None, have_all_started: false, damaged: Vec::new() };
@@ -121,6 +134,11 @@ impl Checkpoints {
     /// Whether every rank has been started as often as this one, and none again since.
     pub(crate) fn are_all_in_step(&self) -> Result<bool, Error> {
         Ok(self.have_all_joined(&Starts::read(&self.folder)?))
+    }
+
+    /// Whether another rank has the folder open. No rank may be starting meanwhile.
+    pub(crate) fn is_running(&self, rank: u64) -> bool {
+        self.folder.is_running(rank)
     }
 
     fn have_all_joined(&self, starts: &Starts) -> bool {

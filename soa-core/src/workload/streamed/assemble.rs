@@ -18,7 +18,7 @@ impl Workload {
         &self,
         files: &[(Sheet, PathBuf)],
         mut tables: Vec<RawTable>,
-        spools: &mut [Spool],
+        spools: &mut [&mut Spool],
     ) -> Result<(), Error> {
         for (sheet, path) in files {
             if sheet.role != Role::RowMut {

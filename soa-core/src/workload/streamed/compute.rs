@@ -9,8 +9,8 @@ use crate::kernel::Role;
 use crate::stream::cache::{Cache, Shards};
 use crate::stream::{CacheSize, Snapshot};
 use crate::table::RawTable;
+use crate::workload::Workload;
 use crate::workload::files::Sources;
-use crate::workload::{Input, Workload};
 use crate::{AnyLayout, Device, Error};
 
 /// What a parameter is given.
@@ -98,20 +98,13 @@ impl Workload {
     /// The tables of `batch` that are passed row by row, once the workload has seen them beside the `shared` ones.
     pub(super) fn complete(
         &self,
-        mut batch: Vec<RawTable>,
+        batch: Vec<RawTable>,
         shared: &[RawTable],
-        layout: &AnyLayout,
     ) -> Result<Vec<RawTable>, Error> {
         let is_per_row = |index: usize| self.chain.parameters[index].role.is_per_row();
         if self.prepare.is_some() {
-            let all = (0..batch.len()).map(|i| {
-                if is_per_row(i) { &batch[i] } else { &shared[i] }.copy_as(AnyLayout::Aos, 0)
-            });
-            let input = Input::new(self, all.collect::<Result<_, _>>()?)?;
-            batch = input
-                .arguments()
-                .map(|(_, table)| table.copy_as(layout.clone(), 0))
-                .collect::<Result<_, _>>()?;
+            let all = (0..batch.len()).map(|i| if is_per_row(i) { &batch[i] } else { &shared[i] });
+            self.check_unprepared(all)?;
         }
         Ok(batch
             .into_iter()

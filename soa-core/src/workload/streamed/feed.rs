@@ -57,7 +57,11 @@ impl Workload {
             let parameter = &self.chain.parameters[index];
             (parameter.name, parameter.schema, sources.needs[index].clone())
         });
-        Pieces::read(paths.collect(), wanted.collect(), options)
+        let (adjust, parameters) = (sources.adjust.clone(), parameters.to_vec());
+        Pieces::read(paths.collect(), wanted.collect(), options, move |file, targets| {
+            let mut pairs = parameters.iter().zip(targets);
+            pairs.try_for_each(|(&parameter, target)| adjust(parameter, file, target, 0))
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::compute::Cached;
 use super::feed::{Checksum, Feed};
-use super::meeting::Meeting;
+use super::meeting::{Ending, Meeting};
 use super::share::Share;
 use super::spool::Position;
 use super::{Event, Streamed};
@@ -50,9 +50,20 @@ impl Workload {
         tell: &mut dyn FnMut(Event<'_>),
     ) -> Result<bool, Error> {
         self.check_streamable()?;
+        self.stream_share(job, None, tell)
+    }
+
+    /// If the input has been read before, it must have the same `known_end`.
+    fn stream_share(
+        &self,
+        job: &Streamed<'_>,
+        known_end: Option<Position>,
+        tell: &mut dyn FnMut(Event<'_>),
+    ) -> Result<bool, Error> {
         let (sources, files) =
             (self.sources(job.files, job.values, job.options)?, self.files(job.output, |_| 0)?);
         files.iter().try_for_each(|(_, path)| io::check_output(path))?;
+        let sources = self.with_indices(sources, job.options, job.indices)?;
         let is_shared = |index: usize| {
             !self.chain.parameters[index].role.is_per_row() && !self.is_cached(index)
         };
@@ -68,7 +79,45 @@ impl Workload {
         let (meeting, resumed) = Meeting::join(job, name, tell)?;
         let mut run = Run { workload: self, job, sources, shared, meeting, tell };
         let end = run.compute(resumed)?;
-        run.meeting.finish(end, run.tell, |spools| self.assemble(&files, run.shared, spools))
+        if known_end.is_some_and(|known| known != end) {
+            return Err(self.usage("the input has changed while it was read; run it again".into()));
+        }
+        let Run { mut meeting, shared, tell, .. } = run;
+        let ending = meeting.finish(end, |spools| {
+            tell(Event::Writing);
+            self.assemble(&files, shared, spools)
+        })?;
+        match ending {
+            Ending::Written => Ok(true),
+            Ending::HandedOver => Ok(false),
+            Ending::Missing(rank) => {
+                self.stream_alone(job, rank, end, tell)?;
+                meeting.leave(end).map(|()| true)
+            }
+        }
+    }
+
+    /// Does all of `job`, for lack of the rank `missing`. That may yet come, so none of its files are used.
+    fn stream_alone(
+        &self,
+        job: &Streamed<'_>,
+        missing: u64,
+        end: Position,
+        tell: &mut dyn FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        let mut paths = job.files.iter().map(|&(_, path)| path).chain([job.output]);
+        if let Some(path) = paths.find(|path| io::is_stream(path)) {
+            let reason = format!(
+                "can be used only once, so this process, rank {} of {}, cannot do the share of \
+                 rank {missing}, which has not come; start all ranks together, or give --alone",
+                job.rank, job.ranks
+            );
+            return Err(bad_file(path, reason));
+        }
+        tell(Event::Missing(missing));
+        let folder = job.checkpoint.map(|folder| folder.join(format!("rank-{}.alone", job.rank)));
+        let alone = Streamed { rank: 0, ranks: 1, checkpoint: folder.as_deref(), ..*job };
+        self.stream_share(&alone, Some(end), tell).map(drop)
     }
 }
 
@@ -106,7 +155,7 @@ impl Run<'_> {
         let (shared, mut own_done) = (&self.shared, feed.own_rows);
         let batches = std::iter::from_fn(|| {
             let tables = feed.next(batch_rows, job.layout).transpose()?;
-            let tables = tables.and_then(|tables| workload.complete(tables, shared, job.layout));
+            let tables = tables.and_then(|tables| workload.complete(tables, shared));
             Some(tables.map(|tables| {
                 (tables, Tag { position: feed.position(), results: Snapshot::new() })
             }))

@@ -1,17 +1,26 @@
-//! Where a rank keeps its results, and how the last one finds that it is the last.
+//! Where a rank keeps its results, and how the ranks see to it that one of them writes the output.
+//!
+//! A rank leaves the output only to another that is still at work on the same one. The last has
+//! nobody to leave it to, so it writes the output or fails.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::spool::{Position, Spool};
 use super::{Event, Streamed};
-use crate::error::bad_file;
+use crate::error::{bad_file, unwritable};
 use crate::stream::checkpoint::{Stamp, wait_for_lock};
 use crate::stream::{Checkpoints, Snapshot};
+use crate::visible::visible_path;
 use crate::{Error, io};
 
 /// Held while a rank joins or ends, and while the last reads the spools of all.
 const LOCK: &str = "results.lock";
+
+/// How long after its own start a rank gives up on those that have not come. It first does its own
+/// share, so a long job waits longer.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct Meeting<'a> {
     job: &'a Streamed<'a>,
@@ -21,6 +30,24 @@ pub(super) struct Meeting<'a> {
     spool: Spool,
     /// Nothing for one rank without a checkpoint, whose files have no names.
     checkpoints: Option<Checkpoints>,
+    /// When this rank joined, and the size of each rank's spool then.
+    joined: (Instant, Vec<Option<u64>>),
+}
+
+/// How a rank's own share has ended.
+pub(super) enum Ending {
+    Written,
+    /// Another rank will write the output.
+    HandedOver,
+    /// This rank is not at work on the same output, and has no results to use.
+    Missing(u64),
+}
+
+/// What has become of another rank.
+enum Partner {
+    Done(Spool),
+    AtWork,
+    Missing,
 }
 
 impl<'a> Meeting<'a> {
@@ -40,22 +67,29 @@ impl<'a> Meeting<'a> {
                     Path::new(".").join(job.output).with_file_name("")
                 };
                 let spool = Spool::temporary(&folder, stamp.clone())?;
-                return Ok((Self { job, folder, stamp, spool, checkpoints: None }, None));
+                let joined = (Instant::now(), Vec::new());
+                return Ok((Self { job, folder, stamp, spool, checkpoints: None, joined }, None));
             }
             (None, _, true) => {
                 return Err(bad_file(
                     job.output,
-                    "is no file, so the ranks need a --checkpoint folder to meet in",
+                    "is no file, so the ranks need a --checkpoint folder to meet in, or --alone",
                 ));
             }
             (None, _, false) => job.output.with_added_extension("parts"),
         };
         let _lock = wait_for_lock(&folder, LOCK)?;
-        let (checkpoints, _) = Checkpoints::open(&folder, &stamp.job, job.rank, job.ranks)?;
+        // A spool says itself how far it has got, so ranks need not agree on a step.
+        let (checkpoints, _) =
+            Checkpoints::open_with(&folder, &stamp.job, (job.rank, job.ranks), false)?;
         checkpoints.damaged().iter().for_each(|path| tell(Event::Damaged(path)));
+        let note = output_note(&folder, stamp.rank);
+        fs::write(&note, output_name(job)).map_err(unwritable(&note))?;
         let (spool, resumed) =
             Spool::resume(&folder, stamp.clone(), checkpoints.step().unwrap_or(0))?;
-        Ok((Self { job, folder, stamp, spool, checkpoints: Some(checkpoints) }, resumed))
+        let sizes = (0..stamp.ranks).map(|rank| Spool::size(&folder, rank)).collect();
+        let (checkpoints, joined) = (Some(checkpoints), (Instant::now(), sizes));
+        Ok((Self { job, folder, stamp, spool, checkpoints, joined }, resumed))
     }
 
     /// Keeps the `results` of a part, and saves the position after it if it ends a batch.
@@ -75,56 +109,124 @@ impl<'a> Meeting<'a> {
         }
     }
 
-    /// Notes that the input has this `end`. If this rank is the last, it lets `write` have the spools of all.
+    /// Ends this rank's share of an input that has this `end`. If all others are done, it lets
+    /// `write` have the spools of all.
     pub(super) fn finish(
-        mut self,
+        &mut self,
         end: Position,
-        tell: &mut dyn FnMut(Event<'_>),
-        write: impl FnOnce(&mut [Spool]) -> Result<(), Error>,
-    ) -> Result<bool, Error> {
-        let _lock =
-            self.checkpoints.as_ref().map(|_| wait_for_lock(&self.folder, LOCK)).transpose()?;
-        self.spool.end(end)?;
-        let mut spools = Vec::new();
-        if let Some(checkpoints) = &self.checkpoints {
-            // What cannot be done twice must wait for a rank that is done from an earlier start, and may come again.
-            let is_final = self.job.checkpoint.is_none() || io::is_stream(self.job.output);
-            if is_final && !checkpoints.are_all_in_step()? {
-                return Ok(false);
-            }
-            for rank in 0..self.stamp.ranks {
-                match Spool::finished(&self.folder, Stamp { rank, ..self.stamp.clone() })? {
-                    Some((spool, other)) if other == end => spools.push(spool),
-                    Some(_) => {
-                        tell(Event::OtherInput(rank));
-                        return Ok(false);
-                    }
-                    None => return Ok(false),
+        write: impl FnOnce(&mut [&mut Spool]) -> Result<(), Error>,
+    ) -> Result<Ending, Error> {
+        let mut has_ended = false;
+        loop {
+            let lock =
+                self.checkpoints.as_ref().map(|_| wait_for_lock(&self.folder, LOCK)).transpose()?;
+            let mut partners = self.partners(end)?;
+            let has_heir = partners.iter().any(|(_, partner)| matches!(partner, Partner::AtWork));
+            let missing = partners.iter().find(|(_, partner)| matches!(partner, Partner::Missing));
+            let (missing, is_late) =
+                (missing.map(|&(rank, _)| rank), self.joined.0.elapsed() > PATIENCE);
+            // What cannot be done twice waits for a rank that is done from an earlier start, and may come again.
+            let is_stream = io::is_stream(self.job.output);
+            let is_ready = match &self.checkpoints {
+                Some(checkpoints) if is_stream || self.job.checkpoint.is_none() => {
+                    checkpoints.are_all_in_step()? || is_late && !is_stream
                 }
+                _ => true,
+            };
+            if has_heir && has_ended {
+                return Ok(Ending::HandedOver);
+            } else if has_heir {
+                // Without locks the heir may be ending too, so it is looked at once more.
+                self.spool.end(end)?;
+                has_ended = true;
+                continue;
+            } else if missing.is_none() && is_ready {
+                if !has_ended {
+                    self.spool.end(end)?;
+                }
+                let others = partners.iter_mut().filter_map(|(_, partner)| match partner {
+                    Partner::Done(spool) => Some(spool),
+                    _ => None,
+                });
+                let mut spools = Vec::from_iter(others);
+                spools.insert(self.job.rank, &mut self.spool);
+                write(&mut spools)?;
+                self.clear_away();
+                return Ok(Ending::Written);
+            } else if is_late {
+                return Ok(Ending::Missing(missing.unwrap_or_else(|| partners[0].0)));
             }
-        } else {
-            spools.push(self.spool);
+            drop(lock);
+            std::thread::sleep(Duration::from_millis(50));
         }
-        tell(Event::Writing);
-        write(&mut spools)?;
-        if self.checkpoints.is_some() && self.job.checkpoint.is_none() {
-            remove(&self.folder);
+    }
+
+    /// Ends a rank that has written the output alone.
+    pub(super) fn leave(&mut self, end: Position) -> Result<(), Error> {
+        let _lock = wait_for_lock(&self.folder, LOCK)?;
+        let partners = self.partners(end)?;
+        self.spool.end(end)?;
+        if partners.iter().all(|(_, partner)| !matches!(partner, Partner::AtWork)) {
+            self.clear_away();
         }
-        Ok(true)
+        Ok(())
+    }
+
+    /// Each other rank. It is an error if one has just made this output of another input.
+    fn partners(&self, end: Position) -> Result<Vec<(u64, Partner)>, Error> {
+        let Some(checkpoints) = &self.checkpoints else { return Ok(Vec::new()) };
+        let (output, others) = (output_name(self.job), 0..self.stamp.ranks);
+        let partner = |rank: u64| {
+            let has_same_output =
+                || fs::read(output_note(&self.folder, rank)).is_ok_and(|name| name == output);
+            // This shows where locks do not that it has run beside this rank.
+            let has_grown = Spool::size(&self.folder, rank) != self.joined.1[rank as usize];
+            match Spool::finished(&self.folder, Stamp { rank, ..self.stamp.clone() })? {
+                Some((spool, other)) if other == end => Ok(Partner::Done(spool)),
+                Some(_) if has_grown && has_same_output() => Err(bad_file(
+                    self.job.output,
+                    format!(
+                        "is also the output of rank {rank}, which has another --input, --map or \
+                         --set; give all ranks the same, or each its own --output, and delete {}",
+                        visible_path(&self.folder)
+                    ),
+                )),
+                None if (has_grown || checkpoints.is_running(rank)) && has_same_output() => {
+                    Ok(Partner::AtWork)
+                }
+                _ => Ok(Partner::Missing),
+            }
+        };
+        let others = others.filter(|&rank| rank != self.stamp.rank);
+        others.map(|rank| Ok((rank, partner(rank)?))).collect()
+    }
+
+    /// Deletes the job's own files, and their folder if it has no others, unless they are a
+    /// checkpoint. The output is whole, whatever comes of that.
+    fn clear_away(&self) {
+        if self.checkpoints.is_none() || self.job.checkpoint.is_some() {
+            return;
+        }
+        let is_own = |name: &str| {
+            let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
+            let kinds = ["checkpoint", "draft", "lock", "output", "results", "start"];
+            matches!(name, LOCK | "start.lock") || kind.is_some_and(|kind| kinds.contains(&kind))
+        };
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_own))
+            .for_each(|entry| drop(fs::remove_file(entry.path())));
+        let _ = fs::remove_dir(&self.folder);
     }
 }
 
-/// Deletes the job's own files, and `folder` if it has no others. The output is whole, whatever comes of that.
-fn remove(folder: &Path) {
-    let is_own = |name: &str| {
-        let kind =
-            name.strip_prefix("rank-").and_then(|rest| rest.rsplit_once('.')).map(|(_, kind)| kind);
-        matches!(name, LOCK | "start.lock")
-            || matches!(kind, Some("checkpoint" | "draft" | "lock" | "results" | "start"))
-    };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_name().to_str().is_some_and(is_own))
-        .for_each(|entry| drop(fs::remove_file(entry.path())));
-    let _ = fs::remove_dir(folder);
+/// The file in which a rank says which output it was given.
+fn output_note(folder: &Path, rank: u64) -> PathBuf {
+    folder.join(format!("rank-{rank}.output"))
+}
+
+/// Ranks that meet beside their output have the same one, however each spells it.
+fn output_name(job: &Streamed<'_>) -> Vec<u8> {
+    let path = job.checkpoint.map(|_| std::path::absolute(job.output).unwrap_or(job.output.into()));
+    path.unwrap_or_default().into_os_string().into_encoded_bytes()
 }

@@ -1,7 +1,7 @@
 //! A workload from files to files, in batches: what `soa-bench apply` does with `--memory` or `--checkpoint`.
 //!
 //! Every rank reads all rows and computes its [`Share`]. Results go to a [`spool`] for each rank, and
-//! whichever finishes last makes the output of them.
+//! whichever finishes last makes the output of them. One whose partners never come does all rows alone.
 
 mod assemble;
 mod compute;
@@ -14,10 +14,12 @@ mod spool;
 
 use std::path::Path;
 
+use super::indices::Indices;
 use crate::stream::CacheStats;
 use crate::{AnyLayout, Device, ReadOptions};
 
 /// One rank's part in a streamed run.
+#[derive(Clone, Copy)]
 pub struct Streamed<'a> {
     /// As for `Workload::read_with`.
     pub files: &'a [(Option<&'a str>, &'a Path)],
@@ -25,6 +27,8 @@ pub struct Streamed<'a> {
     pub values: &'a [(&'a str, &'a str)],
     /// As for `Workload::read_with`.
     pub options: &'a ReadOptions,
+    /// As for `Workload::read_indexed`.
+    pub indices: Option<Indices>,
     /// As for `Output::write`.
     pub output: &'a Path,
     /// Where it runs.
@@ -51,8 +55,8 @@ pub enum Event<'a> {
     Done(u64),
     /// The cache for this parameter has done its work.
     Cached(&'a str, CacheStats),
-    /// This rank has finished on another input, and must run again before there can be an output.
-    OtherInput(u64),
+    /// This rank has not come, so the one that tells starts again, on all rows.
+    Missing(u64),
     /// All ranks are done, and this one starts on the output.
     Writing,
 }

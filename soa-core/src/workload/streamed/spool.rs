@@ -43,8 +43,14 @@ pub(super) struct Spool {
 }
 
 impl Spool {
-    fn path(folder: &Path, stamp: &Stamp) -> PathBuf {
-        folder.join(format!("rank-{}.results", stamp.rank))
+    fn path(folder: &Path, rank: u64) -> PathBuf {
+        folder.join(format!("rank-{rank}.results"))
+    }
+
+    /// The bytes in that of `rank`, if it has one.
+    pub(super) fn size(folder: &Path, rank: u64) -> Option<u64> {
+        // NFS gives the current size only of a file that has just been opened.
+        Some(File::open(Self::path(folder, rank)).ok()?.metadata().ok()?.len())
     }
 
     /// One in `folder` that has no name, and so goes with the process.
@@ -63,7 +69,7 @@ impl Spool {
         stamp: Stamp,
         rows: u64,
     ) -> Result<(Self, Option<Position>), Error> {
-        let path = Self::path(folder, &stamp);
+        let path = Self::path(folder, stamp.rank);
         let file = OpenOptions::new()
             .read(true)
             .append(true)
@@ -87,7 +93,7 @@ impl Spool {
 
     /// Opens it to read, with the position at its end, if its rank is done.
     pub(super) fn finished(folder: &Path, stamp: Stamp) -> Result<Option<(Self, Position)>, Error> {
-        let path = Self::path(folder, &stamp);
+        let path = Self::path(folder, stamp.rank);
         if !path.try_exists().map_err(unreadable(&path))? {
             return Ok(None);
         }
