@@ -11,8 +11,10 @@ use crate::show::count;
 
 #[derive(Debug)]
 pub(crate) enum Failure {
-    /// Bad usage, bad input, no such device, or a kernel that cannot run there.
+    /// Bad usage, bad input or no such device.
     Usage(String),
+    /// A kernel that cannot run on that device, or in batches.
+    Unsupported(String),
     /// A wrong result, a kernel's fault, or a device that failed.
     Kernel(String),
     /// Whoever read the output has seen enough, as `head` does.
@@ -45,7 +47,7 @@ impl Failure {
         let (status, message) = match self {
             Self::ClosedPipe => return ExitCode::SUCCESS,
             Self::Kernel(message) => (1, message),
-            Self::Usage(message) => (2, message),
+            Self::Usage(message) | Self::Unsupported(message) => (2, message),
         };
         tell(err, "error", &message);
         ExitCode::from(status)
@@ -58,6 +60,7 @@ impl From<Error> for Failure {
             Error::Fault { .. } | Error::Wrong { .. } | Error::Device { .. } => {
                 Self::Kernel(error.to_string())
             }
+            Error::Unsupported { .. } => Self::Unsupported(error.to_string()),
             _ => Self::Usage(error.to_string()),
         }
     }

@@ -10,6 +10,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use soa_core::__private::visible_path;
+
 use super::Plan;
 use crate::failure::Failure;
 use crate::results::{Comparison, KernelMap, Place, Results};
@@ -49,7 +51,7 @@ impl Folder {
             return Err(Failure::Usage(format!(
                 "{} has results of this run already; continue it with --resume, measure again with \
                  --force, or give --out another folder",
-                path.display()
+                visible_path(path)
             )));
         }
         folder.make_cells().map(|()| folder)
@@ -97,7 +99,7 @@ impl Folder {
         let Some(places) = places.collect::<Option<Vec<_>>>() else {
             return Err(Failure::Usage(format!(
                 "{} has results of other runs too, which would be lost; move it away first",
-                path.display()
+                visible_path(&path)
             )));
         };
         // The folder has been copied without its cells.
@@ -193,7 +195,7 @@ pub(crate) fn load(path: &Path) -> Result<Results, Failure> {
         None => {
             return Err(Failure::Usage(format!(
                 "there are no results in {}; give a folder that `run --out` has written",
-                path.display()
+                visible_path(path)
             )));
         }
     };
@@ -222,7 +224,7 @@ fn join_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
         if let Some(report) = report {
             return Err(Failure::Usage(format!(
                 "{} exists, and has no plan to resume; {WAY_OUT}",
-                report.display()
+                visible_path(&report)
             )));
         }
         files::create(&folder.join(PLAN), &plan.to_json())?;
@@ -234,7 +236,7 @@ fn join_plan(folder: &Path, plan: Plan) -> Result<Plan, Failure> {
         [] => Ok(stored),
         changes => Err(Failure::Usage(format!(
             "{} has a run with another plan; {WAY_OUT}\n  {}",
-            folder.display(),
+            visible_path(folder),
             changes.join("\n  ")
         ))),
     }

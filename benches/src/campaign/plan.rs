@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use soa_core::__private::visible_path;
 
 use crate::failure::Failure;
 use crate::results::{Campaign, check_version};
@@ -47,7 +48,7 @@ impl Plan {
             plan.campaign.id.len() == 8 && plan.campaign.id.bytes().all(|b| b.is_ascii_hexdigit())
         };
         plan.filter(is_sound)
-            .ok_or_else(|| Failure::Usage(format!("{} is damaged", path.display())))
+            .ok_or_else(|| Failure::Usage(format!("{} is damaged", visible_path(path))))
     }
 
     /// A line for each setting that is not as in `earlier`.

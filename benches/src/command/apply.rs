@@ -9,7 +9,7 @@ use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Device, Math};
 
 use super::find_kernel;
-use super::fitting::{batch_memory, unless_too_large};
+use super::fitting::{batch_memory, read_or_batch};
 use super::numbers::parse_bytes;
 use super::opening::open;
 use super::source::Source;
@@ -71,8 +71,10 @@ pub(super) fn execute(
     }
     let memory = HostMemory::now();
     let read = |room| flags.source.read_within(workload, room);
-    let Some(input) = unless_too_large(workload, &flags.source, memory, read)? else {
-        return in_batches(flags, workload, &device, shard, err);
+    let files = Vec::from_iter(flags.source.files(workload).into_iter().map(|(_, file)| file));
+    let batches = || in_batches(flags, workload, &device, shard, err);
+    let Some(input) = read_or_batch(workload, &files, memory.room(workload), read, batches)? else {
+        return Ok(());
     };
     flags.source.tell_skipped(err);
     memory

@@ -1,12 +1,12 @@
 //! Whether `apply` takes all rows at once, or goes by batches although it was not asked to.
 
 use std::fs;
+use std::path::Path;
 
 use soa_core::__private::{Room, Walk, is_stream};
 use soa_core::Error;
 use soa_core::workload::Workload;
 
-use super::source::Source;
 use crate::failure::Failure;
 use crate::measure::{HostMemory, tables_of};
 
@@ -19,37 +19,68 @@ pub(super) fn batch_memory() -> u64 {
     HostMemory::now().available().map_or(u64::MAX, |bytes| bytes / 8).min(256 << 20)
 }
 
-/// What `at_once` makes of an input within the room that it is given, or nothing if the job is to go by batches.
-pub(super) fn unless_too_large<T>(
+/// What `read` makes of `files` within the room that it is given, or nothing if `in_batches` has
+/// done the job.
+pub(super) fn read_or_batch<T>(
     workload: &Workload,
-    source: &Source,
-    memory: HostMemory,
-    at_once: impl FnOnce(Room) -> Result<T, Error>,
+    files: &[&Path],
+    room: Room,
+    read: impl Fn(Room) -> Result<T, Error>,
+    in_batches: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<Option<T>, Failure> {
-    let files = Vec::from_iter(source.files(workload).into_iter().map(|(_, file)| file));
-    let way_out = match workload.obstacle_to_batches() {
-        Some(obstacle) => Some(format!("it cannot run in batches, since {obstacle}")),
-        // What has been read from a pipe cannot be read again.
-        None if files.iter().any(|file| is_stream(file)) => {
-            Some("give --memory to read a pipe in batches".into())
-        }
-        None => None,
+    let at_once = |way_out: &str| match read(room.clone()) {
+        Err(error @ Error::OutOfMemory { .. }) => Err(Failure::from(error).advising(way_out)),
+        outcome => Ok(Some(outcome?)),
     };
-
-    let mut room = memory.room(workload);
-    // In batches, a table that is indexed gets only a part of the memory, which may be too little.
-    let is_per_row = tables_of(workload).iter().all(|table| table.walk == Walk::PerRow);
-    if way_out.is_none() && is_per_row && !workload.may_refuse_batches() {
-        if files.iter().flat_map(fs::metadata).map(|file| file.len()).sum::<u64>() > LARGE {
-            return Ok(None);
-        }
-        room.rows = room.rows.min(LARGE as usize / workload.row_size().max(1));
+    if let Some(obstacle) = workload.obstacle_to_batches() {
+        return at_once(&format!("it cannot run in batches, since {obstacle}"));
     }
-    match (at_once(room), way_out) {
-        (Err(Error::OutOfMemory { .. }), None) => Ok(None),
-        (Err(error @ Error::OutOfMemory { .. }), Some(way_out)) => {
-            Err(Failure::from(error).advising(&way_out))
+    // What has been read from a pipe cannot be read again.
+    if files.iter().any(|file| is_stream(file)) {
+        return at_once("give --memory to read a pipe in batches");
+    }
+
+    // In batches, a table that is indexed gets only a part of the memory, which may be too little.
+    let is_indexed = tables_of(workload).iter().any(|table| table.walk != Walk::PerRow);
+    let large = if is_indexed { u64::MAX } else { LARGE };
+    if files.iter().flat_map(fs::metadata).map(|file| file.len()).sum::<u64>() <= large {
+        let rows = (room.rows as u64).min(large / workload.row_size().max(1) as u64) as usize;
+        match read(Room { rows, ..room.clone() }) {
+            Err(Error::OutOfMemory { .. }) => {}
+            outcome => return Ok(Some(outcome?)),
         }
-        (outcome, _) => Ok(Some(outcome?)),
+    }
+    match in_batches() {
+        // Only the rows show that `prepare` needs them all. Nothing has been written by then.
+        Err(Failure::Unsupported(_)) => at_once("it cannot run in batches either"),
+        outcome => outcome.map(|()| None),
+    }
+}
+
+#[cfg(all(test, feature = "kernels"))]
+mod tests {
+    use super::*;
+
+    /// The rows that are read at once of so many, on a host with room for 1,000 million, if any.
+    fn rows_at_once(rows: usize, batches: Result<(), Failure>) -> Option<usize> {
+        let workloads = soa_kernels::workloads();
+        let triad = workloads.iter().find(|workload| workload.name() == "triad").unwrap();
+        let room = Room { bytes: u64::MAX, rows: 1_000_000_000, per_row: Vec::new() };
+        let read =
+            |room: Room| match rows <= room.rows {
+                true => Ok(rows),
+                false => Err(soa_core::Table::<soa_core::Offsets>::try_with_capacity(usize::MAX)
+                    .unwrap_err()),
+            };
+        read_or_batch(triad, &[], room, read, || batches).unwrap()
+    }
+
+    #[test]
+    fn rows_of_over_a_gibibyte_go_by_batches_unless_those_turn_out_to_be_impossible() {
+        // A row has 12 bytes.
+        assert_eq!(rows_at_once(89_000_000, Ok(())), Some(89_000_000));
+        assert_eq!(rows_at_once(90_000_000, Ok(())), None);
+        let refusal = Failure::Unsupported("it is prepared from the rows".into());
+        assert_eq!(rows_at_once(90_000_000, Err(refusal)), Some(90_000_000));
     }
 }

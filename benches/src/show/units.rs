@@ -23,6 +23,9 @@ pub(crate) fn percent(share: f64) -> String {
 }
 
 pub(crate) fn bytes(bytes: f64) -> String {
+    if bytes == 0.0 {
+        return "0 B".into();
+    }
     scaled(bytes, &["B", "kB", "MB", "GB", "TB", "PB"])
 }
 

@@ -41,6 +41,13 @@ impl RowFormat {
         if SPREADSHEET_ERRORS.iter().any(|error| comment.starts_with(error)) {
             return HashLine::Row;
         }
+        // Most comments are one cell, and are spared the splitting.
+        if let Separator::Byte(separator) = self.separator
+            && self.named > 1
+            && !text.as_bytes().contains(&separator)
+        {
+            return HashLine::Comment;
+        }
         if let Some(verdict) = self.cells(text, spans).ok().and_then(|cells| self.as_row(cells)) {
             return verdict;
         }

@@ -21,7 +21,7 @@ pub(super) struct RowFormat {
     pub names: Vec<String>,
     pub bindings: Vec<Binding>,
     /// The columns up to the last that has a name.
-    named: usize,
+    pub named: usize,
     /// The cells of the first row, which may end in a separator that the header lacks.
     usual: usize,
 }

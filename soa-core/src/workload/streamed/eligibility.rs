@@ -2,7 +2,7 @@
 
 use crate::kernel::{Reduction, Role};
 use crate::table::RawTable;
-use crate::workload::{Input, Rng, Workload};
+use crate::workload::{Input, Workload};
 use crate::{AnyLayout, Error};
 
 impl Workload {
@@ -11,35 +11,27 @@ impl Workload {
     }
 
     fn not_in_batches(&self, obstacle: &str) -> Error {
-        self.usage(format!(
-            "it cannot run in batches, since {obstacle}; run it as one process or with --alone, without --memory and --checkpoint"
-        ))
-    }
-
-    /// Whether `prepare` changes generated rows, so that a run in batches would probably be refused.
-    #[doc(hidden)]
-    pub fn may_refuse_batches(&self) -> bool {
-        const SAMPLE: usize = 64;
-        let sample = || (self.generate)(self.capped(SAMPLE), &mut Rng::new(0));
-        self.prepare.is_some()
-            && sample().and_then(|tables| self.check_unprepared(tables.iter())).is_err()
+        let reason = format!(
+            "kernel `{}`: it cannot run in batches, since {obstacle}; run it as one process or with \
+             --alone, without --memory and --checkpoint",
+            self.name()
+        );
+        Error::Unsupported { reason }
     }
 
     /// Lets `prepare` see a table for each parameter, but change none. What it makes of one batch
     /// may differ from what it would make of all rows.
     pub(super) fn check_unprepared<'a>(
         &self,
-        tables: impl Iterator<Item = &'a RawTable> + Clone,
+        tables: impl Iterator<Item = &'a RawTable>,
     ) -> Result<(), Error> {
-        let copies = tables.clone().map(|table| table.copy_as(AnyLayout::Aos, 0));
-        let input = Input::new(self, copies.collect::<Result<_, _>>()?)?;
-        let packed = |table: &RawTable| {
-            let mut bytes = Vec::new();
-            table.pack(0..table.len(), &mut bytes);
-            bytes
-        };
-        let changed =
-            input.arguments().zip(tables).find(|((_, new), old)| packed(new) != packed(old));
+        fn rows(table: &RawTable) -> &[u8] {
+            &table.bytes()[..table.len() * table.schema().size()]
+        }
+        let as_structs = |table: &RawTable| table.copy_as(AnyLayout::Aos, 0);
+        let before: Vec<_> = tables.map(as_structs).collect::<Result<_, _>>()?;
+        let input = Input::new(self, before.iter().map(as_structs).collect::<Result<_, _>>()?)?;
+        let changed = input.arguments().zip(&before).find(|((_, new), old)| rows(new) != rows(old));
         changed.map_or(Ok(()), |((parameter, _), _)| {
             Err(self.not_in_batches(&format!("`{}` is prepared from the rows", parameter.name)))
         })

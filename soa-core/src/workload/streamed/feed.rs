@@ -20,6 +20,8 @@ pub(super) struct Feed<'a> {
     groups: Vec<(&'a [usize], Recut<Pieces>)>,
     /// For each parameter, of all that has been read for it.
     checksums: Vec<Checksum>,
+    /// Whether the rows go into those, which takes longer than a simple kernel does.
+    pub sums_rows: bool,
     /// The rows that have been read, and this rank's among them.
     rows: u64,
     pub own_rows: u64,
@@ -82,7 +84,16 @@ impl<'a> Feed<'a> {
                 groups.push((filled, Recut::new(workload.pieces(sources, filled, options)?)));
             }
         }
-        Ok(Self { workload, sources, share, groups, checksums, rows: 0, own_rows: 0 })
+        Ok(Self {
+            workload,
+            sources,
+            share,
+            groups,
+            checksums,
+            sums_rows: true,
+            rows: 0,
+            own_rows: 0,
+        })
     }
 
     pub(super) fn position(&self) -> Position {
@@ -128,7 +139,9 @@ impl<'a> Feed<'a> {
             for (filled, rows) in &mut self.groups {
                 let count = rows.visit(wanted, |piece, rows| {
                     filled.iter().zip(piece).try_for_each(|(&index, table)| {
-                        self.checksums[index].add(table, rows.clone());
+                        if self.sums_rows {
+                            self.checksums[index].add(table, rows.clone());
+                        }
                         let Some(tables) = tables.as_mut().filter(|_| is_own) else {
                             return Ok(());
                         };

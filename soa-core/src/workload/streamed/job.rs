@@ -78,7 +78,8 @@ impl Workload {
         );
         let (meeting, resumed) = Meeting::join(job, name, tell)?;
         let mut run = Run { workload: self, job, sources, shared, meeting, tell };
-        let end = run.compute(resumed)?;
+        let is_compared = job.ranks > 1 || job.checkpoint.is_some() || known_end.is_some();
+        let end = run.compute(resumed, is_compared)?;
         if known_end.is_some_and(|known| known != end) {
             return Err(self.usage("the input has changed while it was read; run it again".into()));
         }
@@ -123,7 +124,8 @@ impl Workload {
 
 impl Run<'_> {
     /// Keeps the results of all batches after those that are `resumed`, and gives the end of the input.
-    fn compute(&mut self, resumed: Option<Position>) -> Result<Position, Error> {
+    /// Its checksum covers the rows only if it `is_compared` with that of another reading.
+    fn compute(&mut self, resumed: Option<Position>, is_compared: bool) -> Result<Position, Error> {
         let (workload, job) = (self.workload, self.job);
         let (parameters, share) =
             (&workload.chain.parameters, Share { rank: job.rank as u64, ranks: job.ranks as u64 });
@@ -139,6 +141,7 @@ impl Run<'_> {
         }
 
         let mut feed = Feed::open(workload, &self.sources, job.options, share, checksums)?;
+        feed.sums_rows = is_compared;
         if let Some(resumed) = resumed {
             feed.advance(resumed.rows, None)?;
             if feed.position() != resumed {
