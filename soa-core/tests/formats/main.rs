@@ -2,6 +2,7 @@
 
 #[cfg(feature = "arrow60")]
 mod batches;
+mod checksums;
 mod damage;
 mod limits;
 mod lists;

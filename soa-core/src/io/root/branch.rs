@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use oxyroot::{Branch, RBuffer};
@@ -105,7 +104,7 @@ struct Basket {
 }
 
 impl<'a> Entries<'a> {
-    pub(super) fn new(branch: &'a Branch, shape: &Shape) -> Self {
+    pub(super) fn new(branch: &'a Branch, shape: &Shape, has_embedded_basket: bool) -> Self {
         let (basket, entry_bytes) = (Rc::new(RefCell::new(Basket::default())), shape.bytes());
         let filled = Rc::clone(&basket);
         let steps = branch.get_basket(move |buffer: &mut RBuffer<'_>| {
@@ -123,7 +122,7 @@ impl<'a> Entries<'a> {
             steps: Box::new(steps),
             basket,
             entry_bytes,
-            must_be_one_basket: has_embedded_basket(branch) != Some(false),
+            must_be_one_basket: has_embedded_basket,
         }
     }
 
@@ -141,27 +140,4 @@ impl<'a> Entries<'a> {
             Ok(basket.bytes.drain(..count * self.entry_bytes).collect())
         }
     }
-}
-
-/// oxyroot shows this only in its `Debug` text, which is read no further than that.
-fn has_embedded_basket(branch: &Branch) -> Option<bool> {
-    const FIELD: &str = " baskets: [";
-    struct Search {
-        /// The end of the text so far, in which `FIELD` may have begun.
-        tail: String,
-        found: Option<bool>,
-    }
-    impl Write for Search {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            self.tail += text;
-            let next = self.tail.split_once(FIELD).and_then(|(_, rest)| rest.chars().next());
-            self.found = next.map(|next| next != ']');
-            let passed = self.tail.len().saturating_sub(FIELD.len());
-            self.tail.drain(..self.tail.floor_char_boundary(passed));
-            if self.found.is_some() { Err(fmt::Error) } else { Ok(()) }
-        }
-    }
-    let mut search = Search { tail: String::new(), found: None };
-    let _ = write!(search, "{branch:?}");
-    search.found
 }

@@ -1,11 +1,14 @@
 //! Flat branches of ROOT's TTrees, through oxyroot, which panics on what it does not understand.
 
+mod baskets;
 mod branch;
+mod checksum;
 mod remedy;
 mod tree;
 
 use oxyroot::Branch;
 
+use self::baskets::Baskets;
 use self::branch::{Entries, Shape};
 use super::guard::{attempt, brief, guarded};
 use super::input::Input;
@@ -52,7 +55,12 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
         if branches[*branch].entries() != tree.entries() {
             return Err(not_flat("has another number of entries than its tree"));
         }
-        let entries = guarded(|| Entries::new(branches[*branch], shape)).map_err(unread)?;
+        let baskets = Baskets::of(branches[*branch])
+            .ok_or_else(|| unread("its baskets cannot be found".into()).in_column(name))?;
+        checksum::verify_baskets(&input.path, &baskets.places)
+            .map_err(|fault| fault.explain("the basket", unread).in_column(name))?;
+        let entries = guarded(|| Entries::new(branches[*branch], shape, baskets.has_embedded))
+            .map_err(unread)?;
         readers.push((entries, shape, name, bound));
     }
     for first in (0..rows).step_by(BATCH_ROWS) {

@@ -2,7 +2,7 @@
 
 use oxyroot::{Named, ReaderTree, RootFile};
 
-use super::remedy;
+use super::{checksum, remedy};
 use crate::io::guard::attempt;
 use crate::io::input::Input;
 use crate::io::problem::{Problem, listed, quoted};
@@ -17,9 +17,16 @@ pub(super) fn open(input: &Input) -> Result<(ReaderTree, String), Problem> {
     let unread = |cause: String, tree| {
         super::unread("zstd or an RNTuple", &cause, &remedy::convert(&input.path, tree))
     };
-    let mut file = attempt(|| RootFile::open(&input.path))
-        .map_err(|cause| unread(cause, input.tree.as_deref().unwrap_or("TREE")))?;
+    let unopened = |cause| unread(cause, input.tree.as_deref().unwrap_or("TREE"));
+    checksum::verify_streamer_info(&input.path)
+        .map_err(|fault| fault.explain("the streamer info", unopened))?;
+    let mut file = attempt(|| RootFile::open(&input.path)).map_err(unopened)?;
     let name = choose(input, &file)?;
+    // oxyroot reads the latest cycle of the tree, but does not tell which key that is.
+    for key in file.keys().iter().filter(|key| key.name() == name) {
+        checksum::verify_record(&input.path, key.seek_key() as u64)
+            .map_err(|fault| fault.explain("the tree", |cause| unread(cause, &name)))?;
+    }
     let tree = attempt(|| file.get_tree(&name)).map_err(|cause| unread(cause, &name))?;
     Ok((tree, remedy::convert(&input.path, &name)))
 }
