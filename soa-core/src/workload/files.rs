@@ -142,6 +142,14 @@ impl Workload {
                     (sources.adjust)(parameter, (nth, path), target, start)?;
                 }
             }
+            // `prepare` would take it for a table without a file, and fill it with something else.
+            let parameter = &parameters[filled[0]];
+            if self.is_prepared(parameter) && tables[filled[0]].len() == 0 {
+                let (name, path) = (parameter.name, files[0].0.display());
+                return Err(self.usage(format!(
+                    "`{name}` has no rows in {path}; give it some, or leave that file out"
+                )));
+            }
         }
 
         let per_row = parameters.iter().zip(&tables).filter(|(p, _)| p.role.is_per_row());
