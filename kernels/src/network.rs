@@ -19,7 +19,7 @@ const DEFAULT_NEURONS: usize = 16;
 pub struct Window {
     /// One time bin after the other, so the peak is `charge[12]`.
     pub charge: [f32; CELLS],
-    /// The result, from 0 to 1.
+    /// The result, from 0 to 1. NaN if a charge or a weight is not finite, or a sum overflows.
     pub score: f32,
 }
 
@@ -48,9 +48,12 @@ pub fn classify_clusters(window: &mut Window, weights: Rows<Neuron>) {
         for cell in 1..CELLS {
             sum += neuron.weight[cell] * window.charge[cell];
         }
-        logit += neuron.output * (scale * sum + neuron.bias).max(0.0);
+        // Unlike `max`, this rectifier keeps what is not finite.
+        let half = 0.5 * (scale * sum + neuron.bias);
+        logit += neuron.output * (half + half.abs());
     }
-    window.score = 1.0 / (1.0 + (-logit).exp());
+    let score = 1.0 / (1.0 + (-logit).exp());
+    window.score = if logit.is_finite() { score } else { f32::NAN };
 }
 
 type Tables = (Vec<Window>, Vec<Neuron>);
@@ -88,7 +91,6 @@ fn prepare((windows, weights): &mut Tables) -> Result<(), String> {
             output: weight(),
         });
     }
-    // The rectifier would turn a NaN into 0, and the score would look sound.
     let is_sound = |values: &[f32]| values.iter().all(|value| value.is_finite());
     if let Some(row) = windows.iter().position(|window| !is_sound(&window.charge)) {
         return Err(format!("row {row} has a charge that is not finite"));
