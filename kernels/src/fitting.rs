@@ -8,7 +8,7 @@ use soa_core::workload::{Mismatch, Rng, Workload};
 
 use crate::check::each_row;
 use crate::track::{
-    CURVATURE_PER_FIELD, Cluster, Model, Outcome, Tolerance, Track, random_field, tri,
+    CURVATURE_PER_FIELD, Cluster, Filter, Model, Outcome, Tolerance, Track, random_field, tri,
 };
 
 /// The clusters that a track is to be fitted to, and what came of it.
@@ -31,24 +31,39 @@ pub struct Fit<R: Real = f32> {
 
 /// Rotates, propagates and updates each track with one cluster after the other. At the first step
 /// that fails it stops, and leaves the track as that step found it.
+///
+/// It keeps the covariance factorised from step to step, so the seed may be of any width.
 #[kernel]
 #[inline]
 pub fn fit<R: Real>(track: &mut Track<R>, task: &mut Fit<R>, clusters: Rows<Cluster<R>>) {
     task.n_done = 0;
     task.chi2 = R::ZERO;
+    let is_finite = track.is_finite() & (track.x + track.alpha).is_finite();
+    task.ok = is_finite & (task.n_clusters == 0);
+    if task.n_clusters == 0 {
+        return;
+    }
+    // The first rotation brings the seed within the limits. A seed that fails it stays as it is.
+    let alpha = clusters.get(task.first_cluster).alpha;
+    if !is_finite || !track.rotate_finite(alpha) {
+        return;
+    }
+    let mut filter = Filter::of(track.c);
+    if !filter.is_positive() {
+        return;
+    }
     while task.n_done < task.n_clusters {
         let cluster = clusters.get(task.first_cluster + task.n_done);
-        if !track.rotate_to(cluster.alpha) || !track.propagate_to(cluster.x, task.bz) {
+        if task.n_done > 0 && !filter.rotate(track, cluster.alpha) {
             break;
         }
-        let variance = [cluster.sigma_y2, cluster.sigma_yz, cluster.sigma_z2];
-        let (ok, chi2) = track.update_with([cluster.y, cluster.z], variance);
-        if !ok {
+        if !filter.propagate(track, cluster.x, task.bz) || !filter.update(track, cluster) {
             break;
         }
-        task.chi2 += chi2;
         task.n_done += 1;
     }
+    track.c = filter.covariance();
+    task.chi2 = filter.chi2;
     task.ok = task.n_done == task.n_clusters;
 }
 
@@ -160,13 +175,14 @@ fn check<R: Real>(before: &Tables<R>, after: &Tables<R>) -> Result<(), Mismatch>
     const TOLERANCE: Tolerance =
         Tolerance { parameters: 0.06, covariance: 0.05, chi2: 5e-3, ..Tolerance::STEP };
     each_row(before.0.len(), |row| {
-        let Fit { first_cluster, n_clusters, bz, ok, n_done, chi2 } = after.1[row];
+        let Fit { first_cluster, n_clusters, bz, .. } = before.1[row];
+        let Fit { ok, n_done, chi2, .. } = after.1[row];
         let outcome = Outcome { ok, n_done, chi2: chi2.to_f64() };
         TOLERANCE.check(row, (&before.0[row], &after.0[row]), outcome, |model| {
             let clusters = before.2.iter().skip(first_cluster as usize).take(n_clusters as usize);
             let used = clusters.map_while(|cluster| follow(model, cluster, bz.to_f64()));
             let (n_done, chi2) = used.fold((0, 0.0), |(count, sum), chi2| (count + 1, sum + chi2));
-            Outcome { ok: n_done == n_clusters, n_done, chi2 }
+            Outcome { ok: n_done == n_clusters && model.is_finite(), n_done, chi2 }
         })
     })
 }
@@ -175,7 +191,7 @@ fn check<R: Real>(before: &Tables<R>, after: &Tables<R>) -> Result<(), Mismatch>
 fn follow<R: Real>(model: &mut Model, cluster: &Cluster<R>, bz: f64) -> Option<f64> {
     let [alpha, x, y, z] = [cluster.alpha, cluster.x, cluster.y, cluster.z].map(R::to_f64);
     let variance = [cluster.sigma_y2, cluster.sigma_yz, cluster.sigma_z2].map(R::to_f64);
-    let arrived = model.rotate(alpha) && model.propagate(x, bz);
+    let arrived = model.rotate(alpha) && model.factorise() && model.propagate(x, bz);
     let (ok, chi2) = arrived.then(|| model.update([y, z], variance))?;
     ok.then_some(chi2)
 }
@@ -202,6 +218,24 @@ mod tests {
                 |(tracks, ..)| tracks[0].c[5] *= 1.1,
                 |(_, tasks, _)| tasks[0].chi2 *= 1.02,
                 |(_, tasks, _)| tasks[0].n_done -= 1,
+            ],
+        );
+    }
+
+    #[test]
+    fn the_check_rejects_small_errors_after_a_wide_seed() {
+        let mut input = generate::<f32>(20, &mut Rng::new(1));
+        for (i, variance) in [(0, 100.0), (2, 100.0), (5, 1.0), (9, 1.0), (14, 100.0)] {
+            input.0.iter_mut().for_each(|track| track.c[i] = variance);
+        }
+        crate::check::assert_rejects(
+            input,
+            run,
+            check,
+            &[
+                |(tracks, ..)| tracks[0].q2pt += 0.3 * tracks[0].c[14].sqrt(),
+                |(tracks, ..)| tracks[0].c[5] *= 1.1,
+                |(_, tasks, _)| tasks[0].ok ^= true,
             ],
         );
     }

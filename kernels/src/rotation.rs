@@ -12,7 +12,7 @@ use crate::track::{MAX_SNP, PI, Tolerance, Track, cosine, random_track, tri};
 pub struct Turn<R: Real = f32> {
     /// The frame to go to. It is wrapped once into ±π.
     pub to_alpha: R,
-    /// The result: false if the track would point backwards there.
+    /// The result: false if the track would point backwards there, or a value is not finite.
     pub ok: bool,
 }
 
@@ -23,12 +23,53 @@ pub fn rotate<R: Real>(track: &mut Track<R>, turn: &mut Turn<R>) {
     turn.ok = track.rotate_to(turn.to_alpha);
 }
 
+/// A track as another frame sees it. The model ignores that the plane tilts, so the Jacobian is diagonal.
+#[derive(Clone, Copy, Record)]
+pub(crate) struct Turned<R: Real> {
+    /// False if the track would point backwards.
+    pub exists: bool,
+    pub x: R,
+    pub alpha: R,
+    pub y: R,
+    pub snp: R,
+    /// The derivative of the new `y` by the old.
+    pub y_scale: R,
+    /// The same for `snp`.
+    pub snp_scale: R,
+}
+
 #[kernel_fn]
 impl<R: Real> Track<R> {
-    /// Turns the frame to `to_alpha`, or returns false if the track would point backwards there.
-    /// The point stays where it is in space, so `x` changes.
+    /// Turns the frame to `to_alpha`. The point stays where it is in space, so `x` changes. Returns
+    /// [`ok`](Turn::ok).
     #[inline]
     pub fn rotate_to(&mut self, to_alpha: R) -> bool {
+        self.is_finite() && self.rotate_finite(to_alpha)
+    }
+
+    /// The same for a track that [is finite](Self::is_finite).
+    #[inline]
+    pub(crate) fn rotate_finite(&mut self, to_alpha: R) -> bool {
+        let Turned { exists, x, alpha, y, snp, y_scale, snp_scale } = self.turned(to_alpha);
+        let ok = exists & (self.c[5] * snp_scale * snp_scale).is_finite();
+        if ok {
+            (self.x, self.alpha, self.y, self.snp) = (x, alpha, y, snp);
+            for i in 0..5 {
+                self.c[tri(i, 0)] *= y_scale;
+                self.c[tri(i, 2)] *= snp_scale;
+            }
+            self.c[tri(0, 0)] *= y_scale;
+            self.c[tri(2, 2)] *= snp_scale;
+            for i in 0..5 {
+                self.c[tri(i, i)] = self.c[tri(i, i)].abs();
+            }
+            self.limit_covariance();
+        }
+        ok
+    }
+
+    #[inline]
+    pub(crate) fn turned(&self, to_alpha: R) -> Turned<R> {
         let mut alpha = to_alpha;
         if to_alpha.abs() > R::lit(PI) {
             alpha -= R::lit(2.0 * PI).copysign(to_alpha);
@@ -36,23 +77,10 @@ impl<R: Real> Track<R> {
         let (sin, cos) = (alpha - self.alpha).sin_cos();
         let (sin0, cos0) = (self.snp, cosine(self.snp));
         let (sin1, cos1) = (sin0 * cos - cos0 * sin, cos0 * cos + sin0 * sin);
-        if sin0.abs() > R::lit(MAX_SNP) || cos1 < R::ZERO || sin1.abs() > R::lit(MAX_SNP) {
-            return false;
-        }
-
-        (self.x, self.y) = (self.x * cos + self.y * sin, self.y * cos - self.x * sin);
-        self.alpha = alpha;
-        self.snp = sin1;
-        // The Jacobian is diagonal, since the model ignores that the plane tilts.
-        let stretch = cos1 / cos0;
-        for i in 0..5 {
-            self.c[tri(i, 0)] *= cos;
-            self.c[tri(i, 2)] *= stretch;
-        }
-        self.c[tri(0, 0)] *= cos;
-        self.c[tri(2, 2)] *= stretch;
-        self.limit_covariance();
-        true
+        let (x, y) = (self.x * cos + self.y * sin, self.y * cos - self.x * sin);
+        let crosses = (sin0.abs() <= R::lit(MAX_SNP)) & (sin1.abs() <= R::lit(MAX_SNP));
+        let exists = crosses & (cos1 >= R::ZERO) & (x + y).is_finite();
+        Turned { exists, x, alpha, y, snp: sin1, y_scale: cos, snp_scale: cos1 / cos0 }
     }
 }
 

@@ -1,10 +1,10 @@
-//! `select_tracks`: the cuts of an analysis. It reads 4 fields of 58, and appends to a list.
+//! `select_tracks`: the cuts of an analysis. It reads 5 fields of 58, and appends to a list.
 
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
 use crate::check::{Passes, entry, epsilons, filtered};
-use crate::track::{Track, random_track};
+use crate::track::{Track, exact_pt, random_track};
 
 /// A finished track. The group `hot` has what [`select_tracks()`] reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -70,7 +70,7 @@ pub fn select_tracks(
     cuts: Cuts,
     selected: &mut Append<Selected>,
 ) {
-    let pt = 1.0 / track.param.q2pt.abs();
+    let pt = track.param.pt();
     let eta = track.param.tgl.asinh();
     let ndf = 2.0 * track.n_clusters as f32 - 5.0;
     let is_accepted = pt >= cuts.min_pt && eta.abs() <= cuts.max_eta;
@@ -83,8 +83,19 @@ type Tables = (Vec<MergedTrack>, Cuts, Vec<Selected>);
 
 pub(crate) fn workloads() -> Vec<Workload> {
     let workload = Workload::new("select_tracks", select_tracks::kernel(), generate, check)
-        .about("lists the tracks that pass cuts on pT, eta and chi2/ndf");
+        .about("lists the tracks that pass cuts on pT, eta and chi2/ndf")
+        .prepare(&[], prepare);
     vec![workload]
+}
+
+/// No track would meet a cut that is NaN.
+fn prepare((_, cuts, _): &mut Tables) -> Result<(), String> {
+    let Cuts { min_pt, max_eta, max_chi2_ndf } = *cuts;
+    let named = [("min_pt", min_pt), ("max_eta", max_eta), ("max_chi2_ndf", max_chi2_ndf)];
+    match named.iter().find(|(_, cut)| cut.is_nan()) {
+        Some((name, _)) => Err(format!("`{name}` is NaN, but a cut must be a number")),
+        None => Ok(()),
+    }
 }
 
 /// About half pass. One in ten has a bad fit.
@@ -117,7 +128,7 @@ fn check((tracks, cuts, _): &Tables, (.., selected): &Tables) -> Result<(), Mism
     let tgl_slack = epsilons::<f32>(16.0, max_tgl * f64::from(cuts.max_eta).max(1.0));
     let passes = |track: &MergedTrack| {
         let Some(ndf) = (2 * u64::from(track.n_clusters)).checked_sub(5) else { return Passes::No };
-        at_most(-f64::from(track.param.q2pt).recip().abs(), -f64::from(cuts.min_pt))
+        at_most(-exact_pt(&track.param), -f64::from(cuts.min_pt))
             .min(Passes::at_most(f64::from(track.param.tgl).abs(), max_tgl, tgl_slack))
             .min(at_most(f64::from(track.chi2) / ndf as f64, f64::from(cuts.max_chi2_ndf)))
     };

@@ -1,10 +1,10 @@
-//! `pt_histogram`: the spectrum of p_T. It reads one field, and all rows fill the same few bins.
+//! `pt_histogram`: the spectrum of p_T. It reads two fields, and all rows fill the same few bins.
 
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
 use crate::check::epsilons;
-use crate::track::{Track, random_track};
+use crate::track::{Track, exact_pt, random_track};
 
 /// The bins of [`pt_histogram()`] between its underflow and its overflow.
 pub const PT_BINS: u32 = 128;
@@ -30,7 +30,7 @@ impl PtAxis {
 #[kernel]
 #[inline]
 pub fn pt_histogram(track: &Track, axis: PtAxis, spectrum: &mut Histogram) {
-    let log_pt = -track.q2pt.abs().log10();
+    let log_pt = track.pt().log10();
     let fraction = (log_pt - axis.min_log_pt) / (axis.max_log_pt - axis.min_log_pt);
     let bin = (fraction * PT_BINS as f32 + 1.0) as u32;
     spectrum.fill(bin.min(PT_BINS + 1));
@@ -72,7 +72,7 @@ fn check((tracks, axis, _): &Tables, (.., spectrum): &Tables) -> Result<(), Mism
     let [fewest, most] = [edges(-slack), edges(slack)].map(|edges| {
         let mut counts = [0_u64; 130];
         for track in tracks {
-            let pt = f64::from(track.q2pt).recip().abs();
+            let pt = exact_pt(track);
             counts[edges.partition_point(|&edge| edge <= pt)] += 1;
         }
         counts

@@ -32,7 +32,8 @@ impl Job for Step {
     #[inline(always)]
     fn run<S: Simd>(rows: &mut Rows<'_, S>) -> S::mask32s {
         let mut track = rows.track();
-        let ok = physics::propagate(Register(rows.simd), &mut track, [rows.job(0), rows.job(1)]);
+        let step = [rows.job(0), rows.job(1)];
+        let ok = physics::propagate(Register(rows.simd), &mut track, step, rows.is_neutral());
         rows.store(0, track.x);
         each!(i in [0 1 2] { rows.store(1 + i, track.p[i]) });
         rows.store_covariance(&track);
@@ -66,6 +67,8 @@ pub struct Rows<'a, S> {
     simd: S,
     floats: &'a mut [f32],
     stride: usize,
+    /// The `abs_charge` of each.
+    charges: &'a [u8],
 }
 
 impl<S: Simd> Rows<'_, S> {
@@ -93,6 +96,12 @@ impl<S: Simd> Rows<'_, S> {
     }
 
     #[inline(always)]
+    fn is_neutral(&self) -> S::mask32s {
+        let charges = S::u32s::from_fn(self.simd, |lane| self.charges[lane].into());
+        charges.simd_eq(S::u32s::splat(self.simd, 0))
+    }
+
+    #[inline(always)]
     fn track(&mut self) -> State<S::f32s> {
         let x = self.load(0);
         let mut track = State { x, p: [x; 5], c: [x; 15] };
@@ -108,12 +117,20 @@ impl<S: Simd> Rows<'_, S> {
 }
 
 #[inline(always)]
-fn walk<S: Simd, X: Job>(simd: S, floats: &mut [f32], stride: usize, ok: &mut [u8]) {
+fn walk<S: Simd, X: Job>(
+    simd: S,
+    floats: &mut [f32],
+    stride: usize,
+    charges: &[u8],
+    ok: &mut [u8],
+) {
     // With nothing aligned in its frame, LLVM spills registers across cache lines.
     std::hint::black_box(&S::f32s::splat(simd, 0.0));
     assert!(ok.len() <= stride && floats.len() / COLUMNS >= stride);
-    for (nth, ok) in ok.chunks_exact_mut(S::f32s::LEN).enumerate() {
-        let mask = X::run(&mut Rows { simd, floats: &mut floats[nth * S::f32s::LEN..], stride });
+    let registers = charges.chunks_exact(S::f32s::LEN).zip(ok.chunks_exact_mut(S::f32s::LEN));
+    for (nth, (charges, ok)) in registers.enumerate() {
+        let floats = &mut floats[nth * S::f32s::LEN..];
+        let mask = X::run(&mut Rows { simd, floats, stride, charges });
         let ones = mask.select(S::u32s::splat(simd, 1), S::u32s::splat(simd, 0));
         ok.iter_mut().zip(ones.as_slice()).for_each(|(ok, &one)| *ok = one as u8);
     }
@@ -122,6 +139,7 @@ fn walk<S: Simd, X: Job>(simd: S, floats: &mut [f32], stride: usize, ok: &mut [u
 struct Columns<X> {
     input: Vec<(Track, X)>,
     stride: usize,
+    charges: Vec<u8>,
     /// The floats and `ok`, as they start and as they are. The floats have room to be aligned.
     start: (Vec<f32>, Vec<u8>),
     now: (Vec<f32>, Vec<u8>),
@@ -138,16 +156,18 @@ impl<X: Job> Columns<X> {
         // Neighbouring columns start 320 bytes apart within a page.
         let stride = padded.next_multiple_of(1024) + 80;
         let mut start = (vec![0.0; COLUMNS * stride], vec![0; padded]);
+        let mut charges = Vec::new();
         for row in 0..padded {
             let (t, job) = input[row.min(input.len() - 1)];
             let (job, ok) = job.to_floats();
             let floats = [t.x, t.y, t.z, t.snp, t.tgl, t.q2pt].into_iter().chain(t.c).chain(job);
             floats.enumerate().for_each(|(column, value)| start.0[column * stride + row] = value);
             start.1[row] = ok.into();
+            charges.push(t.abs_charge);
         }
         let now = (vec![0.0; start.0.len() + 16], start.1.clone());
         let skipped = now.0.as_ptr().align_offset(64);
-        let mut columns = Self { input: input.to_vec(), stride, start, now, skipped };
+        let mut columns = Self { input: input.to_vec(), stride, charges, start, now, skipped };
         columns.restore();
         columns
     }
@@ -165,7 +185,7 @@ impl<X: Job> Contender for Columns<X> {
 
     fn run(&mut self) {
         let (floats, ok) = (&mut self.now.0[self.skipped..], &mut self.now.1);
-        dispatch!(Level::new(), simd => walk::<_, X>(simd, floats, self.stride, ok));
+        dispatch!(Level::new(), simd => walk::<_, X>(simd, floats, self.stride, &self.charges, ok));
     }
 }
 

@@ -89,7 +89,12 @@ impl Host {
     ) -> [Vec<u32>; 2] {
         type Pitched = extern "C" fn(u32, *mut u32, *mut u32, *mut bool, u32);
         type Pointers<const N: usize> = extern "C" fn(u32, Columns<22>, Columns<N>, *mut bool);
+        // Those of `propagate` take the charges last.
+        type ChargedPitched = extern "C" fn(u32, *mut u32, *mut u32, *mut bool, u32, *const u8);
+        type ChargedPointers<const N: usize> =
+            extern "C" fn(u32, Columns<22>, Columns<N>, *mut bool, *const u8);
         let rows = tracks.len() / TRACK;
+        let charges: Vec<u8> = tracks.chunks(TRACK).map(|track| track[TRACK - 1] as u8).collect();
         let (mut tracks, mut jobs) = (transposed(&tracks, TRACK), transposed(&jobs, N + 1));
         let mut ok: Vec<_> = jobs.drain(flag * rows..(flag + 1) * rows).map(|ok| ok != 0).collect();
         let (a, b, flags) = (tracks.as_mut_ptr(), jobs.as_mut_ptr(), ok.as_mut_ptr());
@@ -97,12 +102,21 @@ impl Host {
         let of_b = Columns(std::array::from_fn(|field| b.wrapping_add(field * rows)));
         // SAFETY: the signatures in `tracks.cu`.
         unsafe {
-            if name.ends_with("pitched") {
-                self.launch(name, rows, |kernel: Pitched, rows| kernel(rows, a, b, flags, rows));
-            } else {
-                self.launch(name, rows, |kernel: Pointers<N>, rows| {
+            match name {
+                "propagate_pitched" => self.launch(name, rows, |kernel: ChargedPitched, rows| {
+                    kernel(rows, a, b, flags, rows, charges.as_ptr())
+                }),
+                "propagate_pointers" => {
+                    self.launch(name, rows, |kernel: ChargedPointers<N>, rows| {
+                        kernel(rows, of_a, of_b, flags, charges.as_ptr())
+                    })
+                }
+                "update_pitched" => {
+                    self.launch(name, rows, |kernel: Pitched, rows| kernel(rows, a, b, flags, rows))
+                }
+                _ => self.launch(name, rows, |kernel: Pointers<N>, rows| {
                     kernel(rows, of_a, of_b, flags)
-                });
+                }),
             }
         }
         jobs.splice(flag * rows..flag * rows, ok.into_iter().map(u32::from));

@@ -13,9 +13,6 @@ const TRIALS: u64 = 500;
 /// How many times the greatest effect of those errors is then allowed.
 const SPREADS: f64 = 2.0;
 
-/// The relative rounding error at which a variance has no sound digit left.
-const HOPELESS: f64 = 0.1;
-
 /// `x`, `alpha`, five parameters, their covariance, and χ².
 type Values = [f64; 23];
 
@@ -45,32 +42,23 @@ impl Tolerance {
         steps: impl Fn(&mut Model) -> Outcome,
     ) -> Result<(), Mismatch> {
         let tolerance = if size_of::<R>() == 4 { self } else { Self::F64 };
-        let found = values(&Model::exact(end), outcome);
+        let found = values(&Model::new(end, None), outcome);
         let follow = |mut model: Model| (steps(&mut model), model);
         let compare = |(expected, model): &(Outcome, Model), rounding: &Values| {
             equal(row, "ok", outcome.ok, expected.ok)?;
             equal(row, "n_done", outcome.n_done, expected.n_done)?;
             let (wanted, allowed) = (values(model, *expected), tolerance.allowed(model, *expected));
-            // The model makes nothing of a track that is not finite, so that is not compared.
-            let is_wrong = |&i: &usize| {
-                (wanted[i] + allowed[i] + rounding[i]).is_finite()
-                    && !is_close(found[i], wanted[i], allowed[i].max(rounding[i]))
-            };
+            let is_wrong = |&i: &usize| !is_close(found[i], wanted[i], allowed[i].max(rounding[i]));
             let wrong = (0..found.len()).find(is_wrong);
             wrong.map_or(Ok(()), |i| Err(Mismatch::new(row, name(i), found[i], wanted[i])))
         };
 
-        let exact = follow(Model::exact(start));
+        let exact = follow(Model::new(start, None));
         let Err(mismatch) = compare(&exact, &[0.0; _]) else { return Ok(()) };
-
-        // A fit that goes on from a variance without a sound digit can end anywhere.
-        if exact.0.n_done > 0 && exact.1.cancellation * R::EPSILON.to_f64() > HOPELESS {
-            return Ok(());
-        }
 
         // Rounding alone can miss the tolerances, as for a grazing track or a cluster far more
         // precise than the track, and can put a row on either side of a threshold.
-        let trials = (0..TRIALS).map(|seed| follow(Model::jittered(start, seed)));
+        let trials = (0..TRIALS).map(|seed| follow(Model::new(start, Some(seed))));
         let mut alike = std::iter::once(exact)
             .chain(trials)
             .filter(|(other, _)| (other.ok, other.n_done) == (outcome.ok, outcome.n_done));
@@ -82,8 +70,7 @@ impl Tolerance {
             for ((most, value), centre) in
                 rounding.iter_mut().zip(values(&model, other)).zip(centre)
             {
-                let effect = SPREADS * (value - centre).abs();
-                *most = if effect.is_nan() { f64::INFINITY } else { most.max(effect) };
+                *most = most.max(SPREADS * (value - centre).abs());
             }
         }
     }

@@ -1,15 +1,19 @@
 //! The barrel track model of the ALICE experiment, in a uniform field along the beam.
 //!
 //! Units are cm, GeV/c, kilogauss and radians. There is no material. An operation that fails leaves
-//! the track exactly as it was.
+//! the track exactly as it was. It also fails if a value that it reads is not finite, or if rounding
+//! would spoil its result.
 
 mod check;
+mod factors;
+mod filter;
 mod generate;
 mod model;
 
 pub(crate) use check::{Outcome, Tolerance};
+pub(crate) use filter::Filter;
 pub(crate) use generate::{random_field, random_track};
-pub(crate) use model::Model;
+pub(crate) use model::{Model, exact_pt};
 use soa_core::prelude::*;
 
 /// The curvature, in 1/cm, for each kilogauss and each unit of [`Track::q2pt`].
@@ -37,8 +41,31 @@ pub(crate) const SMALL_TURN: f64 = 0.05_f32 as f64;
 /// A step or a determinant below this is none.
 pub(crate) const NEGLIGIBLE: f64 = f32::MIN_POSITIVE as f64;
 
-/// The χ² of a measurement whose residual has a singular covariance.
+/// The χ² of a measurement for which none can be worked out.
 pub(crate) const SINGULAR_CHI2: f64 = 1.0 / NEGLIGIBLE;
+
+/// A difference must keep this many machine epsilons of its terms. It is then sound to a few percent.
+pub(crate) const SOUND_DIFFERENCE: f64 = 128.0;
+
+/// A variance must be this many times the square of the rounding in its parameter's shift.
+pub(crate) const SOUND_SHIFT: f64 = 16.0;
+
+/// The usual form of the Kalman step serves if it leaves this share of every variance.
+pub(crate) const ORDINARY_SHARE: f64 = 1.0 / 256.0;
+
+/// A σ in a fit must be this many machine epsilons of its coordinate, or rounding moves the track by
+/// a good part of it.
+pub(crate) const SOUND_SIGMA: f64 = 8.0;
+
+/// Up to this χ², an error of a few percent in a covariance moves a track by only a part of its σ.
+pub(crate) const ORDINARY_CHI2: f64 = 256.0;
+
+/// The machine epsilons by which a fit widens its seed's variances. A covariance that is all but
+/// singular is then positive definite, however it was rounded.
+pub(crate) const WIDENING: f64 = 4.0;
+
+/// What a fit adds to a cluster's variances, so that it can divide by those of an exact one.
+pub(crate) const LEAST_VARIANCE: f64 = 1e-30;
 
 /// A helix where it crosses the plane of fixed `x`, in the frame turned by `alpha` about the beam.
 ///
@@ -64,8 +91,9 @@ pub struct Track<R: Real = f32> {
     pub q2pt: R,
     /// The covariance of (`y`, `z`, `snp`, `tgl`, `q2pt`): its lower triangle, indexed by [`tri`].
     pub c: [R; 15],
-    /// The size of the charge, in elementary charges. No kernel reads it.
-    #[soa(default = 1)]
+    /// The size of the charge, in elementary charges. With 0 the track is straight, and `q2pt` is
+    /// 1 / p_T.
+    #[soa(default = 1, group = "hot")]
     pub abs_charge: u8,
     /// The particle hypothesis. No kernel reads it.
     #[soa(default = 0)]
@@ -109,17 +137,34 @@ pub(crate) fn cosine<R: Real>(sine: R) -> R {
 }
 
 #[kernel_fn]
+impl Track {
+    /// The transverse momentum.
+    #[inline]
+    pub(crate) fn pt(&self) -> f32 {
+        self.abs_charge.max(1) as f32 / self.q2pt.abs()
+    }
+}
+
+#[kernel_fn]
 impl<R: Real> Track<R> {
-    /// Makes each variance positive, and scales any that is over its limit down to it, keeping the
-    /// correlations.
+    /// Whether the five parameters and their covariance are finite.
+    #[inline]
+    pub(crate) fn is_finite(&self) -> bool {
+        let c = self.c;
+        // Each may be the greatest number, to say that nothing is known.
+        let small = R::lit(0.125);
+        let variances = small * c[0] + small * c[2] + small * c[5] + small * c[9] + small * c[14];
+        let others = c[1] + c[3] + c[4] + c[6] + c[7] + c[8] + c[10] + c[11] + c[12] + c[13];
+        (self.y + self.z + self.snp + self.tgl + self.q2pt + variances + others).is_finite()
+    }
+
+    /// Scales any variance that is over its limit down to it, keeping the correlations.
     #[inline]
     pub(crate) fn limit_covariance(&mut self) {
-        let mut over = false;
-        for i in 0..5 {
-            self.c[tri(i, i)] = self.c[tri(i, i)].abs();
-            over |= self.c[tri(i, i)] > R::lit(MAX_VARIANCE[i]);
-        }
-        if !over {
+        // Two tests do for five, since no variance is negative and the limits come in two sizes.
+        let is_within = (self.c[0] + self.c[2] + self.c[14] <= R::lit(MAX_VARIANCE[0]))
+            & (self.c[5] + self.c[9] <= R::lit(MAX_VARIANCE[2]));
+        if is_within {
             return;
         }
         for i in 0..5 {

@@ -1,7 +1,7 @@
 //! Small files whose answers are worked out by hand.
 
 use soa_core::Schema;
-use soa_kernels::MergedTrack;
+use soa_kernels::{MergedTrack, Neuron, Window, classify_clusters};
 
 use crate::support::{File, Run, assert_column, assert_refused, workload};
 
@@ -21,10 +21,32 @@ fn each_cut_of_the_selection_counts() {
 }
 
 #[test]
-fn a_merged_track_is_over_200_bytes_and_its_cuts_read_16() {
+fn a_cut_that_is_nan_is_refused() {
+    let text = "param.q2pt,param.tgl,chi2,n_clusters\n1,0.5,10,10\n";
+    assert_refused("select_tracks", text, &[("max_eta", "nan")], "`max_eta` is NaN");
+}
+
+#[test]
+fn a_track_of_twice_the_charge_has_twice_the_momentum() {
+    let text = "param.q2pt,param.abs_charge,param.tgl,chi2,n_clusters\n\
+                4,1,0,9,9\n4,2,0,9,9\n4,0,0,9,9\n3,0,0,9,9\n";
+    assert_column("select_tracks", text, &[], "index", &[1.0, 3.0]);
+    let mut counts = [0.0; 130];
+    counts[65] = 3.0;
+    assert_column(
+        "pt_histogram",
+        "q2pt,abs_charge\n0.99,1\n1.98,2\n0.99,0\n",
+        &[],
+        "count",
+        &counts,
+    );
+}
+
+#[test]
+fn a_merged_track_is_over_200_bytes_and_its_cuts_read_17() {
     assert_eq!((size_of::<MergedTrack>(), Schema::of::<MergedTrack>().leaves().len()), (204, 58));
     let selection = workload("select_tracks");
-    assert!((1600..=2000).contains(&selection.generate(100, 1).unwrap().bytes_touched()));
+    assert!((1700..=2100).contains(&selection.generate(100, 1).unwrap().bytes_touched()));
 }
 
 #[test]
@@ -58,6 +80,26 @@ fn a_network_from_a_file_replaces_the_seeded_one() {
         assert!((output.column("score")[0] - 0.731_058_6).abs() < 1e-6, "{place}");
     });
     assert_refused("classify_clusters", &array("charge", 25, &[1.0, f32::NAN]), &[], "row 1");
+}
+
+#[test]
+fn an_empty_network_is_not_replaced_by_the_seeded_one() {
+    let weights = File::new(&array("weight", 25, &[]).replace('\n', ",bias,output\n"));
+    let windows = File::new(&array("charge", 25, &[8.0]));
+    let files = [(None, &*windows.path()), (Some("weights"), &*weights.path())];
+    let error = workload("classify_clusters").read(&files, &[]).unwrap_err().to_string();
+    assert!(error.contains("`weights` has no rows"), "{error}");
+}
+
+#[test]
+fn a_window_that_is_not_finite_has_no_score() {
+    let neurons = vec![Neuron { weight: [0.04; 25], bias: 0.0, output: 1.0 }];
+    for charge in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let mut window = Window::default();
+        window.charge[3] = charge;
+        classify_clusters(&mut window, (&neurons).into());
+        assert!(window.score.is_nan(), "{charge}");
+    }
 }
 
 #[test]

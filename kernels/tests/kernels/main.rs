@@ -3,6 +3,8 @@
 mod clusters;
 mod examples;
 mod matrix;
+mod odd_tracks;
+mod precision;
 mod reference;
 mod support;
 mod tracklets;

@@ -6,7 +6,7 @@ use soa_core::prelude::*;
 use soa_kernels::track::tri;
 use soa_kernels::{Step, Track, propagate};
 
-use crate::support::Run;
+use crate::support::{Run, fixture};
 
 /// The limits for the parameters (in σ), the covariance (in σᵢσⱼ), χ², and x and α.
 type Errors = [f64; 4];
@@ -100,8 +100,7 @@ fn all_meet_their_tolerances(find: impl Fn(&str) -> Option<PathBuf>) {
 
 #[test]
 fn the_track_kernels_agree_with_the_committed_vectors() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    all_meet_their_tolerances(|name| Some(folder.join(format!("{name}.csv"))));
+    all_meet_their_tolerances(|name| Some(fixture(name)));
 }
 
 #[test]

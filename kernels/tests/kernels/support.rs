@@ -51,6 +51,45 @@ impl File {
     }
 }
 
+/// The committed reference vectors of this name.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/{name}.csv"))
+}
+
+/// The cells of a CSV file, to make another of.
+pub struct Columns {
+    names: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Columns {
+    pub fn of(path: &Path) -> Self {
+        let text = fs::read_to_string(path).unwrap();
+        let mut lines = text.lines().map(|line| line.split(',').map(String::from).collect());
+        Self { names: lines.next().unwrap(), rows: lines.collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Keeps only `row`, this many times.
+    pub fn repeat(&mut self, row: usize, times: usize) {
+        self.rows = vec![self.rows[row].clone(); times];
+    }
+
+    pub fn set(&mut self, row: usize, name: &str, value: f32) {
+        let column = self.names.iter().position(|known| known == name).unwrap();
+        // With all its digits, it is the same number in `f64`.
+        self.rows[row][column] = f64::from(value).to_string();
+    }
+
+    pub fn file(&self) -> File {
+        let lines = std::iter::once(&self.names).chain(&self.rows);
+        File::new(&lines.map(|cells| cells.join(",") + "\n").collect::<String>())
+    }
+}
+
 /// A kernel with its `--input` and `--set`.
 pub struct Run<'a> {
     workload: Workload,

@@ -12,6 +12,8 @@ peers! {
     propagate, Step { to_x bz; ok: bool };
     changed: x y z snp;
     kept: tgl q2pt;
+    charge: abs_charge;
+    deferred: ;
     state: x y z snp tgl q2pt;
     covariance: c0 c1 c2 c3 c4 c5 c6 c7 c8 c9 c10 c11 c12 c13 c14
 }
@@ -20,6 +22,8 @@ peers! {
     update, Measurement { m_y m_z sigma_y2 sigma_yz sigma_z2; ok: bool, chi2: f32 };
     changed: y z snp tgl q2pt;
     kept: x;
+    charge: ;
+    deferred: chi2;
     state: x y z snp tgl q2pt;
     covariance: c0 c1 c2 c3 c4 c5 c6 c7 c8 c9 c10 c11 c12 c13 c14
 }
