@@ -199,16 +199,20 @@ pub enum Fault {
     ListFull,
     /// It read a row of a table behind a row cache that the lookups of its stream do not name.
     NotCached,
+    /// It got to a call that panics: `clamp` with a NaN for a bound or its bounds in the wrong order, or a
+    /// function whose arguments are all constants.
+    Panic,
 }
 
 impl Fault {
     /// Every fault, at the index `fault as usize`.
-    pub(crate) const ALL: [Self; 5] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::IndexOutOfRange,
         Self::DivisionByZero,
         Self::DivisionOverflow,
         Self::ListFull,
         Self::NotCached,
+        Self::Panic,
     ];
 }
 
@@ -218,6 +222,9 @@ impl fmt::Display for Fault {
             Self::IndexOutOfRange => "index out of range",
             Self::DivisionByZero => "integer division by zero",
             Self::DivisionOverflow => "integer division overflows (MIN / -1)",
+            Self::Panic => {
+                "a call panics: `clamp` without `min <= max`, or a function of constants"
+            }
             Self::ListFull => "the list that it appends to is full; give the list more capacity",
             Self::NotCached => {
                 "it reads a row that is not in the row cache; declare `Ids` that name every row \

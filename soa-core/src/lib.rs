@@ -92,6 +92,7 @@ pub mod interop;
 mod io;
 mod kernel;
 mod layout;
+mod panics;
 mod per_type;
 #[allow(unsafe_code)]
 mod record;

@@ -4,6 +4,7 @@ mod errors;
 mod handles;
 mod kernel;
 mod lift;
+mod nesting;
 mod parentheses;
 mod paths;
 mod record;
@@ -25,15 +26,24 @@ pub fn derive_record(input: TokenStream) -> TokenStream {
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_attribute]
 pub fn kernel(settings: TokenStream, item: TokenStream) -> TokenStream {
-    let mut item = syn::parse_macro_input!(item);
-    Parenthesise.visit_item_mut(&mut item);
-    kernel::kernel(settings.into(), &item).into()
+    with_item(item, |item| kernel::kernel(settings.into(), item))
 }
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_attribute]
 pub fn kernel_fn(settings: TokenStream, item: TokenStream) -> TokenStream {
-    let mut item = syn::parse_macro_input!(item);
-    Parenthesise.visit_item_mut(&mut item);
-    kernel::kernel_fn(settings.into(), &item).into()
+    with_item(item, |item| kernel::kernel_fn(settings.into(), item))
+}
+
+fn with_item(
+    tokens: TokenStream,
+    expand: impl FnOnce(&syn::Item) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    match nesting::parse(tokens.into()) {
+        Ok(mut item) => {
+            Parenthesise.visit_item_mut(&mut item);
+            expand(&item).into()
+        }
+        Err(error) => error.into_compile_error().into(),
+    }
 }

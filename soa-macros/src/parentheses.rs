@@ -3,7 +3,7 @@
 //! It arrives in invisible brackets, which rustc ignores in what a macro gives back: `x * $e` would
 //! become `x * 1 + 2`.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprParen, GenericArgument};
 
@@ -46,29 +46,42 @@ impl VisitMut for Parenthesise {
         }
     }
 
-    /// What a macro or an attribute is given.
+    /// What a macro or an attribute is given. A group there may be a pattern or a type too.
     fn visit_token_stream_mut(&mut self, tokens: &mut TokenStream) {
-        let regroup = |token| {
-            let TokenTree::Group(group) = token else { return token };
+        let mut all = Vec::from_iter(std::mem::take(tokens));
+        for at in 0..all.len() {
+            let TokenTree::Group(group) = &all[at] else { continue };
             let (mut inner, mut delimiter) = (group.stream(), group.delimiter());
             if delimiter == Delimiter::None
-                && matches!(syn::parse2(inner.clone()), Ok(Expr::Binary(_) | Expr::Cast(_)))
+                && let Ok(expr) = syn::parse2(inner.clone())
+                && (matches!(expr, Expr::Binary(_) | Expr::Cast(_))
+                    || (!is_atom(&expr) && all.get(at + 1).is_some_and(is_postfix)))
             {
                 delimiter = Delimiter::Parenthesis;
             }
             self.visit_token_stream_mut(&mut inner);
             let mut regrouped = Group::new(delimiter, inner);
             regrouped.set_span(group.span());
-            regrouped.into()
-        };
-        *tokens = std::mem::take(tokens).into_iter().map(regroup).collect();
+            all[at] = regrouped.into();
+        }
+        *tokens = all.into_iter().collect();
     }
 }
 
-fn is_atom(expr: &Expr) -> bool {
+/// Whether `token` starts a field, a method call or an index.
+fn is_postfix(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Punct(mark) => mark.as_char() == '.' && mark.spacing() == Spacing::Alone,
+        TokenTree::Group(group) => group.delimiter() == Delimiter::Bracket,
+        TokenTree::Ident(_) | TokenTree::Literal(_) => false,
+    }
+}
+
+/// Whether `expr` means the same wherever its tokens are put. A block may end a statement.
+pub fn is_atom(expr: &Expr) -> bool {
     match expr {
         Expr::Group(group) => is_atom(&group.expr),
         Expr::Lit(literal) => !quote::quote!(#literal).to_string().starts_with('-'),
-        _ => matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Block(_) | Expr::Const(_)),
+        _ => matches!(expr, Expr::Path(_) | Expr::Paren(_) | Expr::Infer(_)),
     }
 }

@@ -16,6 +16,12 @@ pub fn private() -> TokenStream {
     quote!(::#name::__private)
 }
 
+/// Whether this is `soa-core`'s own code. Its constants are pure and never panic, and none of its
+/// functions recurses or is shadowed, so every kernel is spared the checks for those.
+pub fn is_library() -> bool {
+    std::env::var_os("CARGO_CRATE_NAME").is_some_and(|name| name == "soa_core")
+}
+
 /// [`private`], for code whose errors are to be shown at `span`.
 pub fn private_at(span: Span) -> TokenStream {
     let moved = private().into_iter().map(|mut token| {

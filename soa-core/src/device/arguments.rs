@@ -17,6 +17,7 @@ pub(crate) fn check_launch<T>(
     describe: impl Fn(&T) -> (&'static Schema, usize),
 ) -> Result<usize, Error> {
     assert_eq!(arguments.len(), kernel.parameters.len(), "one argument for each parameter");
+    kernel.check()?;
     let mut first_table = None;
     for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
         let name = parameter.name;

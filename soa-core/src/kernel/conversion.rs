@@ -68,5 +68,12 @@ fn write(schema: &'static Schema, chosen: &[bool], target: Target) -> Routine {
         ["from_row", "to_row"].map(|name| ValueInfo { name: Some(name.into()), mutable: false });
     let program = Program { values: values.into(), body: rows.chain(copies).collect() };
     program.find_access(&mut parameters);
-    Routine { name: "convert", parameters, program, style: Style::Exact, reports_faults: false }
+    Routine {
+        name: "convert",
+        parameters,
+        program,
+        style: Style::Exact,
+        reports_faults: false,
+        refusal: None,
+    }
 }

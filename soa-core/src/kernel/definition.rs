@@ -5,9 +5,11 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use super::domain::Domain;
-use super::domain::host_loop::{self, HostLoop};
+use super::domain::host_loop::{self, Constants, HostLoop};
 use super::ir::{Pass, Recorder, Style, Terms};
 use super::{Bindings, Contest, Parameter, Routine};
+use crate::Error;
+use crate::panics::expecting;
 use crate::per_type::PerType;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
@@ -54,6 +56,9 @@ pub struct Kernel {
     /// For tables that stay in the caches near the core, and for larger ones.
     pub(crate) contests: [Contest; 2],
     pub(crate) host_loop: HostLoop,
+    /// A hash of the constants that come from the user's functions, and what it was at the first use.
+    constants: (fn() -> u64, u64),
+    refusal: Option<String>,
     record: fn(Style, Pass) -> Routine,
     /// By style and then by pass, each recorded at its first use.
     routines: [[OnceLock<Routine>; 3]; 3],
@@ -63,9 +68,12 @@ impl Kernel {
     fn new(
         record: fn(Style, Pass) -> Routine,
         (parameters, takes_row_index): (usize, bool),
-        host_loop: HostLoop,
+        (host_loop, constants): (HostLoop, fn() -> u64),
     ) -> Self {
         let exact = record(Style::Exact, Pass::Write);
+        let refusal = exact.refusal.clone();
+        // Only the recorder stops where functions call each other.
+        let constants = (constants, if refusal.is_none() { expecting(constants) } else { 0 });
         let mut parameters = exact.parameters[..parameters].to_vec();
         // A GPU's pass over the rows reaches a total only through other tables.
         let totals = parameters.iter_mut().filter(|parameter| parameter.role.is_total());
@@ -97,11 +105,28 @@ impl Kernel {
             rounds,
             contests: Default::default(),
             host_loop,
+            constants,
+            refusal,
             record,
             routines,
         };
         kernel.routines[Style::Exact as usize][Pass::Write as usize].get_or_init(|| exact);
         kernel
+    }
+
+    /// Whether the kernel can run, and still means what it did when it was recorded.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let (constants, recorded) = self.constants;
+        let reason = match &self.refusal {
+            Some(refusal) => refusal,
+            None if expecting(constants) == recorded => return Ok(()),
+            None => {
+                "calls a function with constant arguments whose result has changed; such a call is \
+                 made once for all rows, so pass the value as a parameter, or keep it in a field"
+            }
+        };
+        Err(Error::Unsupported { reason: format!("kernel `{}` {reason}", self.name) })
     }
 
     /// The first parameter that is passed row by row.
@@ -111,7 +136,11 @@ impl Kernel {
 
     /// What a GPU runs for one pass over the rows.
     pub(crate) fn routine(&self, style: Style, pass: Pass) -> &Routine {
-        self.routines[style as usize][pass as usize].get_or_init(|| (self.record)(style, pass))
+        self.routines[style as usize][pass as usize].get_or_init(|| {
+            let routine = (self.record)(style, pass);
+            assert!(routine.refusal.is_none() || self.refusal.is_some(), "{:?}", routine.refusal);
+            routine
+        })
     }
 }
 
@@ -144,7 +173,7 @@ pub fn handle<K: Definition, D>() -> KernelHandle<D> {
     let record = |style, pass| {
         Routine::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::record)
     };
-    let new =
-        || Kernel::new(record, (K::PARAMETERS.len(), K::TAKES_ROW_INDEX), host_loop::run::<K>);
+    let parameters = (K::PARAMETERS.len(), K::TAKES_ROW_INDEX);
+    let new = || Kernel::new(record, parameters, (host_loop::run::<K>, K::constants));
     KernelHandle { kernel: KERNELS.get(TypeId::of::<K>(), new), arguments: PhantomData }
 }

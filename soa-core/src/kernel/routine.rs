@@ -3,6 +3,7 @@
 use super::domain::Probe;
 use super::ir::{LeafId, Pass, Program, Recorder, Style};
 use super::{Bindings, MOST_PARAMETERS, Parameter};
+use crate::panics::expecting;
 use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
@@ -14,6 +15,8 @@ pub(crate) struct Routine {
     pub style: Style,
     /// If not, a fault only ends its row: another pass will report it.
     pub reports_faults: bool,
+    /// Why it cannot run, as the rest of a sentence about the kernel. The program is then empty.
+    pub refusal: Option<String>,
 }
 
 impl Routine {
@@ -44,11 +47,14 @@ impl Routine {
         pass: Pass,
         body: impl FnOnce(&Recorder),
     ) -> Self {
-        let recorder = Recorder::new(name, style, pass, &mut parameters);
-        body(&recorder);
-        let program = recorder.finish();
+        let recorder = Recorder::new(style, pass, &mut parameters);
+        expecting(|| body(&recorder));
+        let (program, refusal) = match recorder.finish() {
+            Ok(program) => (program, None),
+            Err(reason) => (Program::default(), Some(reason)),
+        };
         program.find_access(&mut parameters);
-        Self { name, parameters, program, style, reports_faults: pass.writes() }
+        Self { name, parameters, program, style, reports_faults: pass.writes(), refusal }
     }
 
     pub(crate) fn leaf(&self, at: LeafId) -> &'static Leaf {

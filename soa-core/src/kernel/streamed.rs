@@ -47,5 +47,5 @@ fn adapted(routine: &Routine, has_first_row: bool, cached: &[usize]) -> Routine 
         program.read_through_cache(table, len, add("runs", Role::Lookup, Schema::of::<Run>()));
     }
     program.find_access(&mut parameters);
-    Routine { parameters, program, ..*routine }
+    Routine { parameters, program, refusal: routine.refusal.clone(), ..*routine }
 }

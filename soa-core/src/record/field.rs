@@ -140,7 +140,7 @@ unsafe impl<T: Scalar> Field for T {
         variants: T::VARIANTS,
         blank: || T::BLANK.primitive().to_bits64(),
     };
-    const STORABLE: bool = size_of::<T>() == size_of::<T::Primitive>();
+    const STORABLE: bool = !T::Primitive::IS_SIZE;
     type Twin<F: Family> = F::Of<T>;
 
     #[inline(always)]

@@ -22,7 +22,7 @@ pub trait Bitwise: Scalar {}
 
 /// An integer.
 pub trait Integer: Number + Bitwise + Ord {
-    /// An unsigned type of 32 or 64 bits that holds the distance between any two values.
+    /// An unsigned type of at least 32 bits that holds the distance between any two values.
     type Distance: Integer;
 }
 
@@ -67,8 +67,8 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8: u32, u16: u32, u32: u32, u64: u64, usize: u32);
-integers!(i8: u32, i16: u32, i32: u32, i64: u64, isize: u32);
+integers!(u8: u32, u16: u32, u32: u32, u64: u64, usize: usize);
+integers!(i8: u32, i16: u32, i32: u32, i64: u64, isize: usize);
 
 impl Bitwise for bool {}
 

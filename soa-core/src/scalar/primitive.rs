@@ -5,17 +5,19 @@ use std::fmt::Debug;
 use super::vector::Vectorised;
 use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 
-/// A value that a kernel holds in one register: a `Primitive`, `usize` or a field-less enum.
+/// A value that a kernel holds in one register: a `Primitive` or a field-less enum.
 ///
 /// # Safety
 ///
-/// `Self` starts with the bytes of `self.primitive()`. If it has no other bytes, every value of
-/// the primitive is a valid `Self`, or else exactly those in `VARIANTS` are.
+/// `Self` has the bytes of `self.primitive()`. Every value of the primitive is a valid `Self`, or
+/// else exactly those in `VARIANTS` are.
 pub unsafe trait Scalar: Copy + Send + Sync + 'static {
     /// How the value is stored and computed with.
     type Primitive: Primitive;
     /// Some valid value, for a register that nothing has been written to yet.
     const BLANK: Self;
+    /// For an enum, each variant.
+    const VALUES: &'static [Self] = &[];
     /// For an enum, each variant's name and bits.
     const VARIANTS: &'static [(&'static str, u64)] = &[];
 
@@ -23,10 +25,12 @@ pub unsafe trait Scalar: Copy + Send + Sync + 'static {
     fn primitive(self) -> Self::Primitive;
 }
 
-/// One of the types of [`ScalarType`].
+/// One of the types of [`ScalarType`], or a 64-bit `usize` or `isize`.
 pub trait Primitive: Scalar<Primitive = Self> + Vectorised + Debug + PartialOrd {
     /// This type, as a value.
     const TYPE: ScalarType;
+    /// Whether this is `usize` or `isize`, which SIMD lanes and GPUs keep as two `u32`s.
+    const IS_SIZE: bool = false;
 
     /// The stored bytes, extended with zeros.
     fn to_bits64(self) -> u64;
@@ -72,7 +76,7 @@ pub enum Wide {
 
 macro_rules! scalar {
     ($($ty:ty as $primitive:ty = $blank:expr),*) => {$(
-        // SAFETY: a primitive is its own bytes, and a little-endian `usize` starts with its low half.
+        // SAFETY: the two have the same bytes.
         unsafe impl Scalar for $ty {
             type Primitive = $primitive;
             const BLANK: Self = $blank;
@@ -95,16 +99,18 @@ scalar!(
     u64 as u64 = 0,
     i64 as i64 = 0,
     f32 as f32 = 0.0,
-    f64 as f64 = 0.0,
-    usize as u32 = 0,
-    isize as i32 = 0
+    f64 as f64 = 0.0
 );
+#[cfg(target_pointer_width = "64")]
+scalar!(usize as usize = 0, isize as isize = 0);
+#[cfg(target_pointer_width = "32")]
+scalar!(usize as u32 = 0, isize as i32 = 0);
 
 macro_rules! conversions {
     ($wide:ident) => {
         #[inline(always)]
         fn widen(self) -> Wide {
-            Wide::$wide(self.into())
+            Wide::$wide(self as _)
         }
 
         #[inline(always)]
@@ -120,9 +126,10 @@ macro_rules! conversions {
 }
 
 macro_rules! integer {
-    ($($ty:ty, $variant:ident, $unsigned:ty, $wide:ident;)*) => {$(
+    ($($ty:ty, $variant:ident, $unsigned:ty, $wide:ident $(, $is_size:literal)?;)*) => {$(
         impl Primitive for $ty {
             const TYPE: ScalarType = ScalarType::$variant;
+            $(const IS_SIZE: bool = $is_size;)?
 
             conversions!($wide);
 
@@ -171,6 +178,8 @@ integer! {
     u8, U8, u8, Unsigned; i8, I8, u8, Signed; u16, U16, u16, Unsigned; i16, I16, u16, Signed;
     u32, U32, u32, Unsigned; i32, I32, u32, Signed; u64, U64, u64, Unsigned; i64, I64, u64, Signed;
 }
+#[cfg(target_pointer_width = "64")]
+integer! { usize, U64, u64, Unsigned, true; isize, I64, u64, Signed, true; }
 
 macro_rules! float {
     ($($ty:ty, $variant:ident, $bits:ty;)*) => {$(

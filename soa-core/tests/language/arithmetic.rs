@@ -116,7 +116,7 @@ fn overflow_wraps_and_min_and_max_order_the_zeros() {
     fn overflow(row: &mut Edges) {
         row.byte += 10;
         row.int = [row.int[0] + 1, -row.int[1], row.int[2] << row.index];
-        row.index = ((row.index as usize - 34) >> 31) as u32;
+        row.index = ((row.index as usize - 34) >> 63) as u32;
         let [plus, minus, ..] = row.zeros;
         row.zeros = [plus.min(minus), minus.min(plus), plus.max(minus), minus.max(plus)];
     }

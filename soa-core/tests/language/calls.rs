@@ -160,27 +160,3 @@ fn a_kernel_can_call_another() {
 
     crate::support::assert_agrees(&crate::support::cases(), outer, outer::launch);
 }
-
-#[test]
-#[should_panic = "kernel `parity` nests branches and loops over 256 deep; if its functions call each other"]
-fn functions_that_call_each_other_are_refused_at_the_first_use() {
-    #[kernel_fn]
-    fn is_even(n: u32) -> bool {
-        n == 0 || is_odd(n - 1)
-    }
-
-    #[kernel_fn]
-    fn is_odd(n: u32) -> bool {
-        if n == 0 {
-            return false;
-        }
-        is_even(n - 1)
-    }
-
-    #[kernel]
-    fn parity(c: &mut Case) {
-        c.out[0] = is_even(c.n) as i32;
-    }
-
-    parity::run(&mut Table::<Case>::from(crate::support::cases())).unwrap();
-}

@@ -127,8 +127,7 @@ fn a_fault_ends_a_constant_loop_whose_end_has_wrapped_around() {
 }
 
 #[test]
-#[should_panic = "4294967295 rounds cannot be written out"]
-fn a_wrapped_end_that_no_fault_is_sure_to_cut_short_is_refused_at_the_first_use() {
+fn a_wrapped_end_that_no_fault_is_sure_to_cut_short_is_refused() {
     #[kernel]
     fn endless(c: &mut Case) {
         for i in 0..2_u32 {
@@ -139,7 +138,25 @@ fn a_wrapped_end_that_no_fault_is_sure_to_cut_short_is_refused_at_the_first_use(
             }
         }
     }
-    endless::run(&mut table(&[SOUND], &layouts()[0])).unwrap();
+    let error = endless::run(&mut table(&[SOUND], &layouts()[0])).unwrap_err().to_string();
+    assert!(error.starts_with("kernel `endless` has a loop of 4294967295 rounds"), "{error}");
+}
+
+#[test]
+fn clamp_faults_where_it_panics() {
+    #[kernel]
+    fn risky(c: &mut Case) {
+        c.out[0] = c.a.clamp(0, c.b);
+        c.out[1] = (c.a as f32).clamp((c.list[0] as f32).sqrt(), 9.0) as i32;
+    }
+
+    for bad in [Case { b: -1, ..SOUND }, Case { list: [-1; 5], ..SOUND }] {
+        for device in soa_testing::all_devices() {
+            let mut rows = device.upload(&table(&[SOUND, bad, bad], &layouts()[0])).unwrap();
+            risky::launch(&device, &mut rows).unwrap();
+            assert_eq!(fault_of(rows.download()), Some((1, Fault::Panic)), "{device:?}");
+        }
+    }
 }
 
 #[test]

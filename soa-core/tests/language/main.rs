@@ -5,12 +5,17 @@
 mod arithmetic;
 mod awkward;
 mod calls;
+mod constants;
 mod control_flow;
+mod enums;
 mod faults;
+mod grouping;
 mod iterators;
 mod launching;
 mod maths;
+mod nesting;
 mod patterns;
+mod sizes;
 mod spellings;
 mod support;
 mod values;

@@ -2,12 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature};
+use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature, parse_quote};
 
 use super::verdict::{Verdict, verdict};
 use crate::errors::Errors;
 use crate::lift::{Twin, twin};
-use crate::paths::{allow_lints, function_twin, generic_names, local, method_twin, private};
+use crate::paths::{
+    allow_lints, function_twin, generic_names, is_library, local, method_twin, private,
+};
 
 /// A struct with the function's name holds its twin, so that one `use` imports both.
 pub fn function(
@@ -25,6 +27,7 @@ pub fn function(
     let twin = twin(signature, &function.block, None, errors);
     let verdict = verdict(&function.attrs, &function.sig, &function.block, None);
     let (copy, verdict) = if_lifted(verdict, errors);
+    let owns = (!is_library()).then(|| owns(function, &twin));
     let twin = twin.function(&format_ident!("__soa_lifted"), verdict);
     quote! {
         #allow
@@ -40,9 +43,26 @@ pub fn function(
                 #[doc(hidden)]
                 #[inline(always)]
                 #visibility #twin
+                #owns
             }
             #entry_points
         };
+    }
+}
+
+/// A function whose result passes `must_be_own` only if it is given `function` and its twin.
+fn owns(function: &ItemFn, twin: &Twin) -> TokenStream {
+    let (soa, visibility, name) = (private(), &function.vis, &function.sig.ident);
+    let (given, arguments) =
+        (local("given"), Vec::from_iter(generic_names(&function.sig.generics)));
+    let mut generics = twin.generics.clone();
+    generics.params.push(parse_quote!(__Given));
+    let bounds = &generics.where_clause;
+    quote! {
+        #[doc(hidden)]
+        #visibility fn __soa_owns #generics (#given: __Given) -> impl ::core::marker::Sized #bounds {
+            #soa::Alike((#name::<#(#arguments),*>, Self::__soa_lifted::<#(#arguments,)* __D>), #given)
+        }
     }
 }
 
@@ -81,7 +101,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     if signature.ident == "clone" {
         errors.on(
             &signature.ident,
-            "in a kernel, `clone` is a plain copy; give this function another name",
+            "a kernel cannot call a method that is named `clone`; give it another name",
         );
     }
     let conditions: Vec<_> =

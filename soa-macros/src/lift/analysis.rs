@@ -201,7 +201,7 @@ fn block_diverges(block: &Block) -> bool {
 #[test]
 fn branches_follow_a_guard_whatever_their_conditions_cost() {
     let all_branches = |block: Block| is_all_branches(&block.stmts);
-    assert!(all_branches(syn::parse_quote!({
+    assert!(all_branches(parse_quote!({
         for i in 0..5 {
             let limit = R::lit(LIMITS[i]);
             if c[tri(i, i)] > limit {
@@ -209,7 +209,7 @@ fn branches_follow_a_guard_whatever_their_conditions_cost() {
             }
         }
     })));
-    assert!(!all_branches(syn::parse_quote!({
+    assert!(!all_branches(parse_quote!({
         c[0] = limit.sqrt();
     })));
 }

@@ -1,11 +1,11 @@
 //! `if`. A constant condition stays a real `if`; a varying one narrows the live rows for each arm.
 
 use proc_macro2::TokenStream;
-use quote::quote;
 use syn::{Expr, ExprIf};
 
 use super::Lifter;
 use super::analysis::{block_expr, diverges, is_cheap};
+use super::chains::long_chain;
 use super::exits::FrameKind;
 use super::matches::has_let;
 use crate::paths::local;
@@ -13,6 +13,9 @@ use crate::paths::local;
 impl Lifter<'_> {
     /// `for_value` is false where the `if` is a statement.
     pub(super) fn branch(&mut self, branch: &ExprIf, for_value: bool) -> TokenStream {
+        if let Some(arms) = long_chain(branch) {
+            return self.first_of(arms, for_value);
+        }
         if has_let(&branch.cond) {
             return self.if_let(branch, for_value);
         }
@@ -20,7 +23,7 @@ impl Lifter<'_> {
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
         let for_value = for_value && otherwise.is_some();
         if self.is_constant(&branch.cond) {
-            let test = self.constant(&branch.cond);
+            let test = self.constant_value(&branch.cond);
             let mut arm =
                 |arm: &Expr| if for_value { self.value(arm) } else { self.statement(arm) };
             let (then, otherwise) = (arm(&then), otherwise.map(arm));
@@ -32,7 +35,7 @@ impl Lifter<'_> {
         let (state, value) = (self.fresh("branch"), local("value"));
         let result = (for_value && !never_ends).then(|| self.fresh("result"));
         let mut exits = false;
-        let arms = [(true, Some(&then)), (false, otherwise)].map(|(side, arm)| {
+        let [then, otherwise] = [(true, Some(&then)), (false, otherwise)].map(|(side, arm)| {
             let Some(arm) = arm else {
                 return quote!(#soa::Domain::enter(#cx, &mut #state, false, true););
             };
@@ -55,7 +58,8 @@ impl Lifter<'_> {
         quote!({
             #(let mut #result = #soa::slot(#cx);)*
             let mut #state = #soa::branch(#cx, #test);
-            #(#arms)*
+            #then
+            #otherwise
             #soa::Domain::join(#cx, #state, #exits);
             #leave
             #(#soa::read(#cx, #result))*

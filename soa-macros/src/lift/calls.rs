@@ -1,11 +1,10 @@
 //! Calls to functions and methods.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{
     AngleBracketedGenericArguments, Expr, ExprCall, ExprMethodCall, Member, PathArguments, Token,
-    parse_quote,
 };
 
 use super::analysis::{bare_name, is_capitalised, may_assign, ungrouped};
@@ -28,7 +27,7 @@ struct Arguments {
 
 /// The user's turbofish, with room for the domain.
 fn turbofish(arguments: Option<&AngleBracketedGenericArguments>) -> Option<TokenStream> {
-    let arguments = arguments?.args.iter();
+    let arguments = &arguments?.args;
     Some(quote!(::<#(#arguments,)* _>))
 }
 
@@ -144,9 +143,9 @@ impl Lifter<'_> {
                 quote!(#path #generics)
             }
             _ => {
-                let (declaration, twin) = free_function(&path, &name);
+                let (declaration, twin) = free_function(&path, &name, generics.as_ref());
                 import = Some(declaration);
-                quote!(#twin #generics)
+                twin
             }
         };
         self.with_arguments(
@@ -158,12 +157,12 @@ impl Lifter<'_> {
     /// `f32::sqrt(x)` as `x.sqrt()`.
     fn method_by_path(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
         let Some(first) = call.args.first() else { return call.to_token_stream() };
-        let (receiver, rest) = (self.fresh("receiver"), call.args.iter().skip(1));
+        let (receiver, rest) = (self.fresh("receiver"), Vec::from_iter(call.args.iter().skip(1)));
         self.value(&parse_quote!({ let #receiver: #ty = #first; #receiver.#name(#(#rest),*) }))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> TokenStream {
-        let (soa, cx, method) = (self.soa.clone(), self.cx.clone(), &call.method);
+        let (cx, method) = (self.cx.clone(), &call.method);
         let receiver = peel(&call.receiver).1;
         match (receiver, call.args.first()) {
             (Expr::Range(range), Some(item)) if method == "contains" => {
@@ -173,9 +172,9 @@ impl Lifter<'_> {
             (Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(whole), .. }), Some(other))
                 if whole.suffix().is_empty() && (method == "min" || method == "max") =>
             {
-                return self.value(&parse_quote!(::core::cmp::#method(#whole, #other)));
+                return self.value(&parse_quote!(::core::cmp::#method(#receiver, #other)));
             }
-            _ if is_iterator(&parse_quote!(#call)) => {
+            _ if is_iterator(&Expr::MethodCall(call.clone())) => {
                 let message = "a kernel cannot keep an iterator; use it at once, in a `for` or with `sum` or the like";
                 return self.unsupported(method, message);
             }
@@ -196,10 +195,10 @@ impl Lifter<'_> {
                 .with_arguments(&call.args, |arguments| quote!(#receiver.#method(#cx #arguments)));
         }
         if method == "clone" && call.args.is_empty() {
-            let (place, twin) = (self.place(receiver), self.fresh("copy"));
+            let (place, soa) = (self.place(receiver), private_at(method.span()));
             let path = &place.path;
-            return place
-                .after_prelude(quote!({ let #twin = #path.clone(); #soa::read(#cx, #twin) }));
+            let copy = quote_spanned!(method.span()=> #soa::cloned(#cx, #path.__soa_value()));
+            return place.after_prelude(copy);
         }
         self.lifted_method_call(receiver, call)
     }

@@ -1,8 +1,7 @@
 //! What consumes an iterator or builds an array. A closure is written out in the loop that calls it.
 
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Expr, ExprMethodCall, GenericArgument, ReturnType, parse_quote};
+use syn::{Expr, ExprMethodCall, GenericArgument, ReturnType};
 
 use super::analysis::{for_each, is_capitalised, ungrouped};
 use super::subjects::Borrow;
@@ -22,7 +21,7 @@ impl Lifter<'_> {
     /// A plain expression for `function(arguments)`.
     pub(super) fn apply(&mut self, function: &Expr, arguments: &[Expr]) -> Expr {
         let Expr::Closure(closure) = ungrouped(function) else {
-            return parse_quote!((#function)(#(#arguments),*));
+            return parse_quote!(#function(#(#arguments),*));
         };
         if let Some(keyword) = closure.capture {
             self.errors.once(
@@ -39,6 +38,7 @@ impl Lifter<'_> {
         });
         let (inputs, body) = (closure.inputs.iter().zip(arguments), &closure.body);
         let inputs = inputs.map(|(pattern, argument)| quote!(let #pattern = #argument;));
+        let inputs = Vec::from_iter(inputs);
         let ReturnType::Type(_, ty) = &closure.output else {
             return parse_quote!({ #(#inputs)* #body });
         };
@@ -67,6 +67,7 @@ impl Lifter<'_> {
             Some(GenericArgument::Type(ty)) if method == "sum" || method == "product" => Some(ty),
             _ => None,
         });
+        let ty = Vec::from_iter(ty);
         // A start that may have or see an effect is evaluated after the iterator, as in Rust.
         let is_late = method == "fold" && !self.is_constant(arguments[0]);
         let (declaration, start) = if is_late {
@@ -101,8 +102,8 @@ impl Lifter<'_> {
             let inputs = [parse_quote!(#total), item.clone()];
             let result = this.apply(function, &inputs[usize::from(method != "fold")..]);
             match method.as_str() {
-                "any" => quote!(if (#result) { #total = true; break; }),
-                "all" => quote!(if !(#result) { #total = false; break; }),
+                "any" => quote!(if #result { #total = true; break; }),
+                "all" => quote!(if !#result { #total = false; break; }),
                 "fold" => quote!(#total = #result;),
                 _ => quote!(#result;),
             }
@@ -124,7 +125,7 @@ impl Lifter<'_> {
     ) -> TokenStream {
         let (soa, cx, built) = (self.soa.clone(), self.cx.clone(), self.fresh("built"));
         self.scoped(|this| {
-            let (mut setup, ty) = (TokenStream::new(), ty.into_iter());
+            let (mut setup, ty) = (TokenStream::new(), Vec::from_iter(ty));
             this.bind(&built, Binding::Variable { depth: this.depth() });
             let source = match array {
                 Some(array) if this.borrow_of(array) != Borrow::None => {

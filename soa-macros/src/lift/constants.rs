@@ -2,22 +2,24 @@
 //! and what is computed from only those. They stay plain Rust, so `c[tri(i, j)]` is ordinary indexing.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Pat, Stmt, UnOp, parse_quote};
+use quote::ToTokens;
+use syn::{Block, Expr, Pat, Stmt, UnOp};
 
-use super::analysis::{bare_name, count, for_each, is_capitalised, names_in, ungrouped};
+use super::analysis::{count, for_each, is_capitalised, names_in, ungrouped};
 use super::calls::is_conversion;
 use super::expressions::operator;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
-use crate::paths::local;
+use crate::paths::is_library;
 
 /// Methods whose plain form calls the system's maths library, which differs between machines.
 const FROM_THE_MATHS_LIBRARY: [&str; 21] = [
     "sin", "cos", "sin_cos", "tan", "asin", "acos", "atan", "atan2", "exp", "exp2", "ln", "log2",
     "log10", "powi", "powf", "sinh", "cosh", "tanh", "asinh", "atanh", "hypot",
 ];
+
+/// Stands among the counters of a constant that is computed from the result of a foreign call.
+pub const CALLED: usize = usize::MAX;
 
 /// A local that holds a constant.
 #[derive(Clone)]
@@ -62,8 +64,14 @@ impl Lifter<'_> {
                     && all_arguments(call.args.iter())
             }
             Expr::MethodCall(call) => {
+                let has_constant_receiver = match ungrouped(&call.receiver) {
+                    Expr::Range(range) if call.method == "contains" => {
+                        range.start.iter().chain(&range.end).all(|end| self.is_constant(end))
+                    }
+                    receiver => self.is_constant(receiver),
+                };
                 !uses_maths_library(&call.method)
-                    && self.is_constant(&call.receiver)
+                    && has_constant_receiver
                     && all_arguments(call.args.iter())
             }
             Expr::If(branch) => {
@@ -88,9 +96,27 @@ impl Lifter<'_> {
         }
     }
 
+    /// Whether `expr` calls a function that the macro knows nothing about.
+    pub(super) fn is_foreign_call(&self, expr: &Expr) -> bool {
+        let is_foreign = match expr {
+            Expr::Call(call) => {
+                !self.is_function_of_numbers(&call.func) && !is_generated(&call.func)
+            }
+            Expr::MethodCall(call) => {
+                call.method != "min" || count(&call.receiver, is_generated) == 0
+            }
+            // A `static` may be a `LazyLock`.
+            Expr::Unary(unary) => {
+                matches!(unary.op, UnOp::Deref(_)) && self.binding(&unary.expr).is_none()
+            }
+            _ => false,
+        };
+        is_foreign && !is_library()
+    }
+
     /// Whether `function` is one like `R::lit` or `f64::from`, which also takes varying arguments.
-    fn is_function_of_numbers(&self, function: &Expr) -> bool {
-        let Expr::Path(function) = function else { return false };
+    pub(super) fn is_function_of_numbers(&self, function: &Expr) -> bool {
+        let Expr::Path(function) = ungrouped(function) else { return false };
         let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
         names.next().is_some_and(is_conversion)
             && names.next().is_some_and(|owner| self.is_scalar_type(&owner.to_string()))
@@ -107,6 +133,7 @@ impl Lifter<'_> {
             if let Some(Binding::Constant(constant)) = self.binding(inner) {
                 found.extend(&constant.counters);
             }
+            found.extend(self.is_foreign_call(inner).then_some(CALLED));
         });
         found
     }
@@ -114,32 +141,6 @@ impl Lifter<'_> {
     /// Notes that the counters in `expr` must stay constants.
     pub(super) fn need_constant(&mut self, expr: &Expr) {
         self.needed_counters.extend(self.counters_in(expr));
-    }
-
-    /// A constant expression as plain Rust.
-    pub(super) fn constant(&mut self, expr: &Expr) -> TokenStream {
-        let mut expr = expr.clone();
-        Guard(self).visit_expr_mut(&mut expr);
-        match expr {
-            Expr::Lit(_) | Expr::Path(_) | Expr::Call(_) => expr.into_token_stream(),
-            _ => quote!((#expr)),
-        }
-    }
-
-    /// The constant `index` into `array`. If it is out of range, all live rows fault, and there may
-    /// be no element to go on with.
-    pub(super) fn checked_index(
-        &mut self,
-        index: &impl ToTokens,
-        array: &impl ToTokens,
-    ) -> TokenStream {
-        let (give_up, name) = (self.give_up(), local("index"));
-        let (soa, cx) = (&self.soa, &self.cx);
-        quote!({
-            let #name = #index;
-            if !#soa::in_range(#cx, #name, #array.len()) { #give_up; }
-            #name
-        })
     }
 
     /// A const expression for the `Interval` of a constant integer expression's values.
@@ -185,59 +186,12 @@ pub fn arithmetic(expr: &Expr) -> Option<(&Expr, Ident, &Expr)> {
     }
 }
 
-fn uses_maths_library(name: &Ident) -> bool {
-    FROM_THE_MATHS_LIBRARY.iter().any(|function| name == function)
+/// Whether `expr` is a path that the macro wrote.
+fn is_generated(expr: &Expr) -> bool {
+    let is_hidden = |segment: &syn::PathSegment| segment.ident.to_string().starts_with("__");
+    matches!(expr, Expr::Path(path) if path.path.segments.iter().any(is_hidden))
 }
 
-/// Replaces the operations on locals and lengths that could panic by ones that wrap or fault. A constant is
-/// evaluated even where no row gets to it.
-struct Guard<'a, 'b>(&'a mut Lifter<'b>);
-
-impl VisitMut for Guard<'_, '_> {
-    // What is in a type or a length is worked out by the compiler.
-    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
-        self.visit_expr_mut(&mut repeat.expr);
-    }
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let is_unknown = |inner: &Expr| {
-            let is_length = |name: &Ident| self.0.usize_parameters.contains(&name.to_string());
-            self.0.binding(inner).is_some() || bare_name(inner).is_some_and(is_length)
-        };
-        if matches!(expr, Expr::Const(_)) || count(expr, is_unknown) == 0 {
-            return;
-        }
-        // A call may be to a function without a twin, which takes only constants.
-        match &*expr {
-            Expr::Index(index) => self.0.need_constant(&index.index),
-            Expr::Call(call) if self.0.is_function_of_numbers(&call.func) => {}
-            Expr::Call(_) | Expr::MethodCall(_) => self.0.need_constant(expr),
-            _ => {}
-        }
-        visit_mut::visit_expr_mut(self, expr);
-        let (soa, cx) = (&self.0.soa, &self.0.cx);
-        match expr {
-            Expr::Binary(syn::ExprBinary { left, op, right, .. })
-                if let Some((
-                    name @ ("add" | "sub" | "mul" | "div" | "rem" | "shl" | "shr"),
-                    _,
-                )) = operator(*op) =>
-            {
-                let name = quote::format_ident!("{name}");
-                *expr = parse_quote!(#soa::constant::#name(#cx, #left, #right));
-            }
-            // The items of a constant slice are references in the plain function, but not here.
-            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: item, .. }) => {
-                *expr = parse_quote!((#item).__soa_copied());
-            }
-            Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
-                **index = Expr::Verbatim(self.0.checked_index(index, array));
-            }
-            _ => {}
-        }
-    }
+fn uses_maths_library(name: &Ident) -> bool {
+    FROM_THE_MATHS_LIBRARY.iter().any(|function| name == function)
 }

@@ -4,7 +4,6 @@
 //! other arm of an `if`, so it really jumps only to the end of the innermost frame.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 use syn::{Block, Expr, Label, Lifetime};
 
 use super::Lifter;
@@ -96,7 +95,7 @@ impl Lifter<'_> {
             // Unlike a jump, this costs the frame's value no variable.
             Some(frame) if matches!(frame.kind, FrameKind::Function | FrameKind::Block) => {
                 let label = Lifetime::new(&format!("{}_value", frame.label), frame.label.span());
-                let label = frame.given_up.insert(label);
+                let label = &*frame.given_up.insert(label);
                 quote!(break #label (#soa::slot(#cx)))
             }
             _ => self.jump(),

@@ -1,11 +1,12 @@
 //! Varying expressions.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, Member, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, Member, UnOp};
 
 use super::analysis::{is_harmless, ungrouped};
+use super::patterns::as_pattern;
 use super::places::is_place;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
@@ -45,7 +46,7 @@ impl Lifter<'_> {
             return quote!(());
         }
         if self.is_constant(expr) {
-            let (soa, constant) = (private_at(expr.span()), self.constant(expr));
+            let (soa, constant) = (private_at(expr.span()), self.constant_value(expr));
             return quote_spanned!(expr.span()=> #soa::lit(#cx, #constant));
         }
         match expr {
@@ -130,7 +131,7 @@ impl Lifter<'_> {
             return self.value(expr);
         }
         let (soa, cx) = (&self.soa, &self.cx);
-        quote!(#soa::read(#cx, (#expr).__soa_value()))
+        quote!(#soa::read(#cx, #expr.__soa_value()))
     }
 
     fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
@@ -139,15 +140,20 @@ impl Lifter<'_> {
 
     fn binary(&mut self, binary: &ExprBinary) -> TokenStream {
         let ExprBinary { left, op, right, .. } = binary;
+        if let Some(pattern) = as_pattern(right) {
+            let (left, right) = (self.operand(left), self.value(&pattern));
+            let (soa, cx) = (private_at(pattern.span()), &self.cx);
+            return quote_spanned!(pattern.span()=> #soa::Operands(#left, #right).is(#cx));
+        }
         let name = match (operator(*op), op) {
             (Some((name, true)), _) => return self.assignment(left, Some(name), right),
             (Some((name, false)), _) => name,
             (None, BinOp::And(_)) if is_harmless(right) => "bit_and",
             (None, BinOp::And(_)) => {
-                return self.value(&parse_quote!(if (#left) { #right } else { false }));
+                return self.value(&parse_quote!(if #left { #right } else { false }));
             }
             (None, _) if is_harmless(right) => "bit_or",
-            (None, _) => return self.value(&parse_quote!(if (#left) { true } else { #right })),
+            (None, _) => return self.value(&parse_quote!(if #left { true } else { #right })),
         };
         let (name, left, right) =
             (format_ident!("{name}", span = op.span()), self.operand(left), self.operand(right));
@@ -173,14 +179,15 @@ impl Lifter<'_> {
             matches!(value, Expr::Path(value)
                 if value.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
         });
-        let markers = markers.iter().map(|(member, value)| quote!(#member: #value,));
+        let markers =
+            Vec::from_iter(markers.iter().map(|(member, value)| quote!(#member: #value,)));
         let members: Vec<_> = fields.iter().map(|(member, _)| member).collect();
         let names: Vec<_> = fields.iter().map(|_| self.fresh("field")).collect();
         let values = self.values(fields.iter().map(|(_, value)| *value));
         let start = match rest {
             Some(rest) if !self.is_constant(rest) => self.value(rest),
             _ => {
-                let rest = rest.map(|rest| self.constant(rest)).into_iter();
+                let rest = Vec::from_iter(rest.map(|rest| self.constant_value(rest)));
                 quote_spanned!(path.span()=> #soa::lit(#cx, #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
             }
         };

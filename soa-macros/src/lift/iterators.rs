@@ -1,11 +1,10 @@
 //! Iterators over arrays and ranges, rewritten as loops over positions.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Label, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprMethodCall, Label};
 
-use super::analysis::{bare_name, ungrouped};
+use super::analysis::{bare_name, may_assign, ungrouped};
 use super::constants::Constant;
 use super::ranges::Range;
 use super::subjects::{Borrow, dereferenced, peel};
@@ -32,6 +31,12 @@ pub fn is_iterator(expr: &Expr) -> bool {
         Expr::MethodCall(call) => is_one_of(call, &SOURCES),
         _ => false,
     }
+}
+
+/// What the `adapter`, which is `copied` or `cloned`, makes of the reference `item`.
+fn copy_of(item: &Expr, adapter: &Ident) -> Expr {
+    let value = dereferenced(item);
+    if adapter == "cloned" { parse_quote_spanned!(adapter.span()=> #value.clone()) } else { value }
 }
 
 /// The subject at a position.
@@ -76,12 +81,13 @@ impl Lifter<'_> {
             let counter = self.fresh("item");
             let body = body(self, parse_quote!(#counter));
             if first.is_empty() {
-                return self.value(&parse_quote!(#label for #counter in (#base) { #body }));
+                return self.value(&parse_quote!(#label for #counter in #base { #body }));
             }
             let (mut base, mut bounds) = (base.clone(), TokenStream::new());
-            self.name_bounds(&mut base, &mut bounds);
+            let start: Expr = parse_quote!({ #first });
+            self.name_bounds(&mut base, may_assign(&start), &mut bounds);
             return self
-                .value(&parse_quote!({ #bounds #first #label for #counter in (#base) { #body } }));
+                .value(&parse_quote!({ #bounds #first #label for #counter in #base { #body } }));
         }
         self.scoped(|this| {
             let mut setup = TokenStream::new();
@@ -92,14 +98,15 @@ impl Lifter<'_> {
         })
     }
 
-    /// Moves the bounds and steps of `range` into plain `let`s. Constants and lengths never change.
-    fn name_bounds(&mut self, range: &mut Expr, lets: &mut TokenStream) {
+    /// Moves the bounds and steps of `range` into plain `let`s. Constants stay, and so does a
+    /// `len()`, which an unrolled loop needs, unless it `may_change` before the loop starts.
+    fn name_bounds(&mut self, range: &mut Expr, may_change: bool, lets: &mut TokenStream) {
         let bounds: Vec<&mut Expr> = match range {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-                return self.name_bounds(expr, lets);
+                return self.name_bounds(expr, may_change, lets);
             }
             Expr::MethodCall(call) => {
-                self.name_bounds(&mut call.receiver, lets);
+                self.name_bounds(&mut call.receiver, may_change, lets);
                 call.args.iter_mut().collect()
             }
             Expr::Range(range) => {
@@ -108,11 +115,11 @@ impl Lifter<'_> {
             _ => Vec::new(),
         };
         for bound in bounds {
-            let is_length =
-                matches!(ungrouped(bound), Expr::MethodCall(call) if call.method == "len");
+            let is_length = matches!(ungrouped(bound), Expr::MethodCall(call)
+                if call.method == "len" && !may_change && !may_assign(&call.receiver));
             if !is_length && !self.is_constant(bound) {
-                let name = self.fresh("bound");
-                lets.extend(quote!(let #name = #bound;));
+                let (name, value) = (self.fresh("bound"), &*bound);
+                lets.extend(quote!(let #name = #value;));
                 *bound = parse_quote!(#name);
             }
         }
@@ -138,10 +145,10 @@ impl Lifter<'_> {
 
     /// Adds what `stage` does with `item` to `body`, and returns the item that it passes on.
     fn stage(&mut self, stage: &ExprMethodCall, item: Expr, body: &mut TokenStream) -> Expr {
-        let Some(function) = stage.args.first() else { return dereferenced(&item) };
+        let Some(function) = stage.args.first() else { return copy_of(&item, &stage.method) };
         if stage.method == "filter" {
             let test = self.apply(function, &[parse_quote!(&#item)]);
-            body.extend(quote!(if !(#test) { continue; }));
+            body.extend(quote!(if !#test { continue; }));
             return item;
         }
         let (name, mapped) = (self.fresh("item"), self.apply(function, &[item]));
@@ -161,7 +168,7 @@ impl Lifter<'_> {
                 };
                 let array = peel(array).1;
                 let deref = (self.borrow_of(array) != Borrow::None).then(|| quote!(*));
-                self.elements(&parse_quote_spanned!(span=> &#mutable #deref (#array)), setup)
+                self.elements(&parse_quote_spanned!(span=> &#mutable #deref #array), setup)
             }
             Expr::MethodCall(call) if is_iterator(&call.receiver) => {
                 let inner = self.sequence(&call.receiver, setup)?;
@@ -195,8 +202,8 @@ impl Lifter<'_> {
         self.bind(&len, Binding::Constant(Constant { counters: Vec::new(), interval: None }));
         let item = Box::new(move |at: &Expr| match borrow {
             // This is refused if the position differs between rows, and needs a place to point at.
-            Borrow::Exclusive => parse_quote_spanned!(span=> &mut (#array)[#at]),
-            _ => parse_quote!(#borrow (#array)[#at]),
+            Borrow::Exclusive => parse_quote_spanned!(span=> &mut #array[#at]),
+            _ => parse_quote!(#borrow #array[#at]),
         });
         Some(Sequence { len: parse_quote!(#len), item, rounds, bound: parse_quote!(#len) })
     }
@@ -215,7 +222,10 @@ impl Lifter<'_> {
         };
         let (new_len, item): (Expr, Item) =
             match (call.method.to_string().as_str(), call.args.first()) {
-                ("copied" | "cloned", None) => (len, Box::new(move |at| dereferenced(&item(at)))),
+                ("copied" | "cloned", None) => {
+                    let adapter = call.method.clone();
+                    (len, Box::new(move |at| copy_of(&item(at), &adapter)))
+                }
                 ("enumerate", None) => {
                     let pair = move |at: &Expr| {
                         let item = item(at);
@@ -224,7 +234,7 @@ impl Lifter<'_> {
                     (len, Box::new(pair))
                 }
                 ("rev", None) => {
-                    (len.clone(), Box::new(move |at| item(&parse_quote!((#len - 1 - #at)))))
+                    (len.clone(), Box::new(move |at| item(&parse_quote!(#len - 1 - #at))))
                 }
                 ("take", Some(most)) => {
                     let most = count(self, most);
@@ -233,12 +243,12 @@ impl Lifter<'_> {
                 ("skip", Some(skipped)) => {
                     let skipped = count(self, skipped);
                     let left = parse_quote!(#len - #len.min(#skipped));
-                    (left, Box::new(move |at| item(&parse_quote!((#at + #skipped)))))
+                    (left, Box::new(move |at| item(&parse_quote!(#at + #skipped))))
                 }
                 ("step_by", Some(step)) => {
                     let step = count(self, step);
                     let steps = parse_quote!(#len / #step + (#len % #step).min(1));
-                    (steps, Box::new(move |at| item(&parse_quote!((#at * #step)))))
+                    (steps, Box::new(move |at| item(&parse_quote!(#at * #step))))
                 }
                 ("zip", Some(other)) => {
                     let Sequence { len: other_len, item: other, .. } =

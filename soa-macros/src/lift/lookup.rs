@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::format_ident;
 
-use crate::paths::private;
+use crate::paths::{is_library, private, private_at};
 
 /// The names of the twins that are called.
 #[derive(Default)]
@@ -44,6 +44,7 @@ impl Called {
                 impl<T: #soa::HasKernelFn> #fallback for T {}
             }
         });
+        let (methods, functions) = (Vec::from_iter(methods), Vec::from_iter(functions));
         quote! {
             use #soa::{
                 ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NoTwin as _, PlainFunction as __Callee,
@@ -60,11 +61,30 @@ pub fn borrower(twin: &Ident) -> Ident {
     format_ident!("{}_receiver", twin)
 }
 
-/// An import of the free function `path`, and the path of its twin after that.
+/// Statements that find the twin of the free function `path`, and its name after them.
 ///
 /// The struct that holds the twin comes along with the function. If there is none, the name still
-/// means the `PlainFunction` that [`Called::items`] imports.
-pub fn free_function(path: &syn::Path, name: &Ident) -> (TokenStream, TokenStream) {
-    let [callee, twin] = ["__Callee", "__soa_lifted"].map(|text| Ident::new(text, name.span()));
-    (quote!(use #path as #callee;), quote::quote_spanned!(name.span()=> #callee::#twin))
+/// means the `PlainFunction` that [`Called::items`] imports. It may also mean the struct of a function
+/// that a plain one shadows, so the struct is asked whether the function is its own.
+pub fn free_function(
+    path: &syn::Path,
+    name: &Ident,
+    generics: Option<&TokenStream>,
+) -> (TokenStream, TokenStream) {
+    let (span, soa) = (name.span(), private_at(name.span()));
+    let [callee, lifted, owns, twin] =
+        ["__Callee", "__soa_lifted", "__soa_owns", "__soa_twin"].map(|text| Ident::new(text, span));
+    let import = quote!(use #path as #callee;);
+    let lifted = quote_spanned!(span=> #callee::#lifted #generics);
+    if is_library() {
+        return (import, lifted);
+    }
+    let statements = quote_spanned! {span=>
+        #import
+        let #twin = #lifted;
+        if false {
+            #soa::must_be_own(&#callee::#owns((#callee, #twin)));
+        }
+    };
+    (statements, quote!(#twin))
 }

@@ -1,8 +1,9 @@
 //! `for`, `while` and `loop`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, parse_quote};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat};
 
 use super::analysis::{block_expr, has_break_or_continue, has_exit, ungrouped};
 use super::constants::{Constant, arithmetic};
@@ -10,6 +11,7 @@ use super::exits::{Frame, FrameKind};
 use super::matches::has_let;
 use super::ranges::Range;
 use super::{Binding, Lifter};
+use crate::paths::private_at;
 
 /// A loop with literal bounds is unrolled up to this many rounds, even if nothing needs its counter
 /// as a constant; and is never unrolled beyond the second number, even if something does.
@@ -76,16 +78,17 @@ impl Lifter<'_> {
 
     fn constant_bound(&mut self, bound: &Expr) -> TokenStream {
         if self.is_constant(bound) {
-            return self.constant(bound);
+            return self.constant_value(bound);
         }
         if let Some((left, name, right)) = arithmetic(bound) {
             let (left, right) = (self.constant_bound(left), self.constant_bound(right));
-            let (soa, cx) = (&self.soa, &self.cx);
-            return quote!(#soa::constant::#name(#cx, #left, #right));
+            let soa = &self.soa;
+            let result = quote!(#soa::constant::#name(#left, #right));
+            return if name == "div" { self.or_fault(&result) } else { result };
         }
         let place = self.place(self.array_of_len(bound).unwrap_or(bound));
-        let path = &place.path;
-        place.after_prelude(quote!(#path.len()))
+        let (soa, path) = (private_at(bound.span()), &place.path);
+        place.after_prelude(quote_spanned!(bound.span()=> #soa::array_len(&#path)))
     }
 
     /// The `Steps` of a range with constant bounds.
@@ -116,7 +119,8 @@ impl Lifter<'_> {
         }
         let interval = self.interval(range.start).zip(self.interval(range.end));
         let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
-        let outer = self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds)));
+        let outer =
+            Vec::from_iter(self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds))));
         let copies = quote!(1 #(* #outer)*);
         let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(#copies)));
         let bound = match (&interval, ungrouped(range.end)) {
@@ -130,7 +134,7 @@ impl Lifter<'_> {
         };
 
         let outer_loops = self.unrolled.len();
-        self.unrolled.extend(array.map(|_| quote!(#USUAL_LEN)).or(rounds));
+        self.unrolled.extend(array.map(|_| USUAL_LEN.to_token_stream()).or(rounds));
         let masks = has_break_or_continue(&block_expr(&for_loop.body));
         let (whole, round) = self.loop_frames(for_loop.label.as_ref(), masks, |this| {
             this.bind(&name, Binding::Constant(Constant { counters, interval }));
@@ -266,7 +270,7 @@ impl Lifter<'_> {
 
     /// `rounds` in the scope that `break` leads to the end of, and then the loop's value.
     fn loop_scope(&mut self, whole: &Frame, rounds: &TokenStream) -> TokenStream {
-        let jump = whole.crossed.then(|| self.jump()).into_iter();
+        let jump = Vec::from_iter(whole.crossed.then(|| self.jump()));
         let (soa, cx, rounds) = (&self.soa, &self.cx, self.in_scope(whole, rounds));
         let result = whole.has_result.then_some(&whole.result);
         let result = result.as_slice();

@@ -1,12 +1,12 @@
 //! `match`, `matches!`, `if let` and `contains`, rewritten as `if`s and comparisons.
 
 use proc_macro2::TokenStream;
-use quote::quote;
 use syn::parse::ParseStream;
-use syn::{BinOp, Expr, ExprIf, ExprMatch, ExprRange, Lifetime, Macro, Pat, Token, parse_quote};
+use syn::{BinOp, Expr, ExprBinary, ExprIf, ExprMatch, ExprRange, Lifetime, Macro, Pat, Token};
 
 use super::Lifter;
-use super::analysis::{block_expr, diverges, names_in, ungrouped};
+use super::analysis::{block_expr, may_assign, names_in, ungrouped};
+use super::chains::Arm;
 use super::patterns::within;
 use super::subjects::dereferenced;
 
@@ -16,13 +16,10 @@ pub fn open_matches(call: &Macro) -> Option<Expr> {
     let parsed = call.parse_body_with(|input: ParseStream<'_>| {
         let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
         let pattern = Pat::parse_multi_with_leading_vert(input)?;
-        let guard = input
-            .parse::<Option<Token![if]>>()?
-            .map(|_| input.parse::<Expr>())
-            .transpose()?
-            .into_iter();
+        let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>());
+        let guard = Vec::from_iter(guard.transpose()?);
         input.parse::<Option<Token![,]>>()?;
-        Ok(parse_quote!(match (#value) { #pattern #(if #guard)* => true, _ => false }))
+        Ok(parse_quote!(match #value { #pattern #(if #guard)* => true, _ => false }))
     });
     parsed.ok()
 }
@@ -38,35 +35,24 @@ fn terms(condition: &Expr) -> Vec<&Expr> {
 }
 
 pub fn has_let(condition: &Expr) -> bool {
-    terms(condition).iter().any(|term| matches!(term, Expr::Let(_)))
+    let mut rest = ungrouped(condition);
+    while let Expr::Binary(ExprBinary { left, op: BinOp::And(_), right, .. }) = rest {
+        if matches!(ungrouped(right), Expr::Let(_)) {
+            return true;
+        }
+        rest = ungrouped(left);
+    }
+    matches!(rest, Expr::Let(_))
 }
 
 /// `if term { then } else { otherwise }`, without a `let`.
 fn choose(term: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Expr {
     match term {
         Expr::Let(syn::ExprLet { pat, expr, .. }) => {
-            parse_quote!(match (#expr) { #pat => #then, _ => { #otherwise } })
+            parse_quote!(match #expr { #pat => #then, _ => { #otherwise } })
         }
-        _ => parse_quote!(if (#term) { #then } else { #otherwise }),
+        _ => parse_quote!(if #term { #then } else { #otherwise }),
     }
-}
-
-/// Each arm of a chain nests one deeper. wgpu takes about a hundred levels, and rustc's stack twice that.
-const MOST_NESTED_ARMS: usize = 32;
-
-#[derive(Clone)]
-struct Arm {
-    test: TokenStream,
-    body: TokenStream,
-    /// Whether it may give a value.
-    ends: bool,
-}
-
-/// `if .. else if .. else ..`. The last arm takes all that is left, as rustc has checked.
-fn chain(arms: &[Arm]) -> Expr {
-    let [earlier @ .., Arm { body: last, .. }] = arms else { return parse_quote!({}) };
-    let earlier = earlier.iter().map(|Arm { test, body, .. }| quote!(if #test #body else));
-    parse_quote!(#(#earlier)* #last)
 }
 
 impl Lifter<'_> {
@@ -76,55 +62,37 @@ impl Lifter<'_> {
             let hidden: Vec<_> = choice.arms.iter().flat_map(|arm| names_in(&arm.pat)).collect();
             let mut setup = TokenStream::new();
             let subject = this.subject(&choice.expr, &hidden, &mut setup);
-            let arms = choice.arms.iter().map(|arm| {
-                let (pattern, guard) = match &arm.pat {
-                    Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
-                    pattern => (pattern, None),
-                };
-                let matching = this.matching(pattern, &subject, false);
-                let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
-                let guard = guard.map(|guard| quote!(&& { #bindings #guard }));
-                Arm {
-                    test: quote!(#test #guard),
-                    body: quote!({ #bindings #body }),
-                    ends: !diverges(body),
-                }
-            });
-            let arms: Vec<_> = arms.collect();
-            // The host picks the arm for a constant, and the others must not be entered.
-            let is_long = arms.len() > MOST_NESTED_ARMS && !this.is_constant(&choice.expr);
-            let chain = if is_long && arms.iter().any(|arm| arm.ends) {
-                this.chains(arms, for_value)
-            } else {
-                chain(&arms)
-            };
-            if for_value {
-                let value = this.value(&chain);
-                return quote!({ #setup (#value) });
-            }
-            let statement = this.statement(&chain);
-            quote!({ #setup #statement })
+            let arms = choice.arms.iter().map(|arm| this.arm(arm, &subject)).collect();
+            let lifted = this.first_of(arms, for_value);
+            quote!({ #setup (#lifted) })
         })
     }
 
-    /// Short chains, one after the other. Each runs in the rows that no arm has taken yet.
-    fn chains(&mut self, mut arms: Vec<Arm>, for_value: bool) -> Expr {
-        let (untaken, result) = (self.fresh("untaken"), for_value.then(|| self.fresh("result")));
-        if let Some(result) = &result {
-            for Arm { body, .. } in arms.iter_mut().filter(|arm| arm.ends) {
-                *body = quote!({ #result = #body; });
+    fn arm(&mut self, arm: &syn::Arm, subject: &Expr) -> Arm {
+        let (pattern, guard) = match &arm.pat {
+            Pat::Guard(guarded) => (&*guarded.pat, Some(&*guarded.guard)),
+            pattern => (pattern, None),
+        };
+        let matching = self.matching(pattern, subject, false);
+        let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
+        let test = match (guard, matching.ways()) {
+            (None, _) => test,
+            // Rust tries the guard once for each alternative that matches.
+            (Some(guard), Some(ways)) if may_assign(guard) => {
+                let [left, holds] = ["left", "holds"].map(|stem| self.fresh(stem));
+                parse_quote!({
+                    let mut #left = #ways;
+                    let mut #holds = false;
+                    while #left != 0 && !#holds {
+                        #left -= 1;
+                        #holds = { #bindings #guard };
+                    }
+                    #holds
+                })
             }
-        }
-        let none = Arm { test: quote!(true), body: quote!({ #untaken = true; }), ends: true };
-        let mut groups: Vec<_> = arms.chunks(MOST_NESTED_ARMS).map(<[Arm]>::to_vec).collect();
-        groups.iter_mut().rev().skip(1).for_each(|group| group.push(none.clone()));
-        let (chains, result) = (groups.iter().map(|group| chain(group)), result.as_slice());
-        parse_quote!({
-            let mut #untaken = true;
-            #(let #result;)*
-            #(if #untaken { #untaken = false; #chains; })*
-            #(#result)*
-        })
+            (Some(guard), _) => parse_quote!(#test && { #bindings #guard }),
+        };
+        Arm { test, body: parse_quote!({ #bindings #body }) }
     }
 
     /// An `if` with a `let` in its condition.
@@ -141,7 +109,7 @@ impl Lifter<'_> {
                 // The `else` must not see the names that the first terms bind.
                 let name = self.fresh("chain");
                 let label = Lifetime::new(&format!("'{name}"), name.span());
-                let chain = nested(parse_quote!(break #label (#then)));
+                let chain = nested(parse_quote!(break #label #then));
                 parse_quote!(#label: { #chain; #otherwise })
             }
         };

@@ -3,17 +3,24 @@
 //! An expression is either **constant**, the same for every row, and stays plain Rust; or it is
 //! **varying**, and becomes calls into `soa_core`'s `lifted` module. Types are left to rustc.
 
+#[macro_use]
+mod quoting;
+
 mod analysis;
 mod branches;
 mod calls;
+mod chains;
 mod closures;
 mod constants;
+mod evaluation;
 mod exits;
 mod expressions;
+mod hygiene;
 mod iterators;
 mod lookup;
 mod loops;
 mod matches;
+mod order;
 mod patterns;
 mod places;
 mod prepare;
@@ -26,20 +33,22 @@ mod types;
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{
     Block, FnArg, Generics, ItemImpl, Pat, ReceiverKind, ReturnType, Safety, Signature, Stmt,
-    parse_quote,
 };
 
 use self::constants::Constant;
 use self::exits::{Frame, FrameKind};
+use self::hygiene::{have_one_origin, must_differ};
 use self::lookup::Called;
+pub use self::matches::has_let;
 pub use self::refusals::type_refusal;
 use crate::errors::Errors;
 use crate::handles::Handle;
-use crate::paths::{local, private};
+use crate::nesting;
+use crate::paths::{is_library, local, private};
 use crate::type_names::bare;
 
 pub struct Twin {
@@ -66,7 +75,7 @@ impl Twin {
                 #result
             }
         });
-        let parameters = parameters.iter().map(|(name, ty)| quote!(#name: #ty));
+        let parameters = Vec::from_iter(parameters.iter().map(|(name, ty)| quote!(#name: #ty)));
         quote!(fn #name #generics (#cx: &__D, #(#parameters),*) -> #output #bounds { #body })
     }
 }
@@ -99,6 +108,7 @@ pub fn twin(
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
         errors,
         bindings: Vec::new(),
+        hygiene_checks: TokenStream::new(),
         frames: Vec::new(),
         called: Called::default(),
         needed_counters: BTreeSet::new(),
@@ -112,11 +122,15 @@ pub fn twin(
         ReturnType::Type(_, ty) => lifter.result_type(ty),
     };
     let body = lifter.function_body(&statements, &output);
-    let (soa, items) = (&lifter.soa, lifter.called.items());
+    if let Err(error) = nesting::check_lifted(&body, signature.ident.span()) {
+        lifter.errors.push(error);
+    }
+    let (soa, items, checks) = (&lifter.soa, lifter.called.items(), &lifter.hygiene_checks);
     let body = if lifter.errors.len() > before {
         quote!(::core::unreachable!())
     } else {
-        quote!(#items #body)
+        let body = if is_library() { body } else { lifter.without_recursion(&body) };
+        quote!(#items #checks #body)
     };
     let mut generics = signature.generics.clone();
     generics.params.push(parse_quote!(__D: #soa::Domain));
@@ -138,7 +152,8 @@ struct Lifter<'a> {
     usize_parameters: Vec<String>,
     errors: &'a mut Errors,
     /// The names in scope, the innermost last.
-    bindings: Vec<(String, Binding)>,
+    bindings: Vec<(Ident, Binding)>,
+    hygiene_checks: TokenStream,
     frames: Vec<Frame>,
     called: Called,
     /// The loop counters that something needs as constants.
@@ -180,20 +195,20 @@ impl Lifter<'_> {
     }
 
     fn bind(&mut self, name: &Ident, binding: Binding) {
-        self.bindings.push((name.unraw().to_string(), binding));
+        for (outer, _) in self.bindings.iter().filter(|(outer, _)| outer.unraw() == name.unraw()) {
+            if !have_one_origin(outer, name) {
+                self.hygiene_checks.extend(must_differ(outer, name));
+            }
+        }
+        self.bindings.push((name.clone(), binding));
     }
 
     /// The local that `expr` names, if it is a bare name.
     fn binding(&self, expr: &syn::Expr) -> Option<&Binding> {
-        self.bindings_spelled(expr).next()
-    }
-
-    /// All locals in scope with the name that `expr` is, the innermost first.
-    fn bindings_spelled(&self, expr: &syn::Expr) -> impl Iterator<Item = &Binding> + use<'_> {
-        let name = analysis::bare_name(expr).map(|name| name.unraw().to_string());
-        let spelled =
-            self.bindings.iter().rev().filter(move |(bound, _)| Some(bound) == name.as_ref());
-        spelled.map(|(_, binding)| binding)
+        let name = analysis::bare_name(expr)?.unraw();
+        let mut spelled = self.bindings.iter().rev().filter(|(bound, _)| bound.unraw() == name);
+        let meant = spelled.clone().find(|(bound, _)| have_one_origin(bound, &name));
+        meant.or(spelled.next()).map(|(_, binding)| binding)
     }
 
     /// Runs `lift`, and then forgets the names that it bound.
@@ -254,10 +269,28 @@ impl Lifter<'_> {
     }
 
     fn function_body(&mut self, statements: &[Stmt], output: &TokenStream) -> TokenStream {
-        let statements: Vec<_> = statements.iter().cloned().map(prepare::prepare).collect();
+        let statements = prepare::prepare(statements);
         let (frame, body) =
             self.in_frame(FrameKind::Function, None, |this| this.block(&statements));
         self.scope_with_result(&frame, &body, output)
+    }
+
+    /// `body`, unless the function is running already. Only types tell which method a call means,
+    /// so functions that call each other are found when the kernel is recorded.
+    fn without_recursion(&self, body: &TokenStream) -> TokenStream {
+        let (soa, cx, result) = (&self.soa, &self.cx, local("result"));
+        let name = self.name.unraw().to_string();
+        let enter = quote_spanned!(self.name.span()=> #soa::enter_function(#cx, #name, || ()));
+        quote! {
+            if const { <__D as #soa::Domain>::RECORDS } && !#enter {
+                return #soa::slot(#cx);
+            }
+            let #result = { #body };
+            if const { <__D as #soa::Domain>::RECORDS } {
+                #soa::Domain::leave_function(#cx);
+            }
+            #result
+        }
     }
 }
 

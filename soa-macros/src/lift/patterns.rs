@@ -1,9 +1,8 @@
 //! Patterns, rewritten as tests and `let`s of plain Rust, which is then lifted.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Index, Pat, PatIdent, RangeLimits, Token, parse_quote};
+use syn::{Expr, Index, Pat, PatIdent, RangeLimits, Token};
 
 use super::analysis::{is_capitalised, names_in, ungrouped};
 use super::constants::Constant;
@@ -18,6 +17,9 @@ const PART: &str = "part";
 pub struct Matching {
     /// All of these hold if it matches.
     tests: Vec<Expr>,
+    /// Factors whose product is the number of alternatives that match.
+    counts: Vec<Expr>,
+    has_alternatives: bool,
     /// A `let` for each name that it binds.
     pub bindings: TokenStream,
     /// Whether the pattern always matches, so that a name in it cannot be a const.
@@ -28,7 +30,22 @@ impl Matching {
     pub fn test(&self) -> Expr {
         let mut tests = self.tests.iter().cloned();
         let first = tests.next().unwrap_or_else(|| parse_quote!(true));
-        tests.fold(first, |all, test| parse_quote!((#all & #test)))
+        tests.fold(first, |all, test| parse_quote!(#all & #test))
+    }
+
+    /// In how many ways it matches, as a `u32`, if that can be more than one.
+    pub fn ways(&self) -> Option<Expr> {
+        self.has_alternatives.then(|| self.count())
+    }
+
+    fn count(&self) -> Expr {
+        let counts = &self.counts;
+        parse_quote!(1_u32 #(* #counts)*)
+    }
+
+    fn require(&mut self, test: Expr) {
+        self.counts.push(parse_quote!(#test as ::core::primitive::u32));
+        self.tests.push(test);
     }
 }
 
@@ -36,6 +53,14 @@ impl Matching {
 pub fn is_split(pattern: &Pat) -> bool {
     let is_part = |name: &Ident| name.to_string().starts_with(&format!("__{PART}"));
     matches!(pattern, Pat::Tuple(_) | Pat::Slice(_)) && names_in(pattern).iter().any(is_part)
+}
+
+/// `operand` without its mark, if it is a variant or a const of a pattern. Matching that does not
+/// call the `==` of its type.
+pub fn as_pattern(operand: &Expr) -> Option<Expr> {
+    let Expr::Path(path) = ungrouped(operand) else { return None };
+    let is_marked = path.attrs.iter().any(|attribute| attribute.path().is_ident("__pattern"));
+    is_marked.then(|| Expr::Path(syn::ExprPath { attrs: Vec::new(), ..path.clone() }))
 }
 
 /// Whether `pattern` is `..` or `name @ ..`.
@@ -77,9 +102,12 @@ impl Lifter<'_> {
     fn equals(&self, value: &Expr, pattern: &Pat) -> Expr {
         if self.is_constant(value) {
             // This stays plain Rust, in which an enum need not have `==`.
-            return parse_quote!((match (#value) { #pattern => true, _ => false }));
+            return parse_quote!(match #value { #pattern => true, _ => false });
         }
-        parse_quote!(((#value) == #pattern))
+        match pattern {
+            Pat::Lit(_) => parse_quote!(#value == #pattern),
+            _ => parse_quote!(#value == #[__pattern] #pattern),
+        }
     }
 
     fn add_pattern(&mut self, pattern: &Pat, subject: &Expr, matching: &mut Matching) {
@@ -88,7 +116,7 @@ impl Lifter<'_> {
             Pat::Wild(_) | Pat::Rest(_) => {}
             Pat::Paren(inner) => self.add_pattern(&inner.pat, subject, matching),
             Pat::Ident(name) if !matching.irrefutable && self.names_a_const(name) => {
-                matching.tests.push(self.equals(value, pattern));
+                matching.require(self.equals(value, pattern));
             }
             Pat::Ident(PatIdent { by_ref: Some(keyword), .. }) => self
                 .errors
@@ -100,11 +128,11 @@ impl Lifter<'_> {
                     self.add_pattern(inner, subject, matching);
                 }
             }
-            Pat::Lit(_) | Pat::Path(_) => matching.tests.push(self.equals(value, pattern)),
+            Pat::Lit(_) | Pat::Path(_) => matching.require(self.equals(value, pattern)),
             Pat::Range(range) => {
                 let ends =
                     within(value, range.start.as_deref(), range.limits, range.end.as_deref());
-                matching.tests.push(ends);
+                matching.require(ends);
             }
             Pat::Or(alternatives) => {
                 let cases = alternatives.cases.iter();
@@ -115,17 +143,20 @@ impl Lifter<'_> {
                         "in a kernel, alternatives cannot bind names; write an arm for each",
                     );
                 }
-                let tests = cases.iter().map(Matching::test);
-                matching.tests.push(parse_quote!((#(#tests)|*)));
+                let tests = Vec::from_iter(cases.iter().map(Matching::test));
+                let counts = Vec::from_iter(cases.iter().map(Matching::count));
+                matching.tests.push(parse_quote!(#(#tests)|*));
+                matching.counts.push(parse_quote!(#(#counts)+*));
+                matching.has_alternatives = true;
             }
             Pat::Reference(reference) => match ungrouped(subject) {
                 Expr::Reference(inner) => self.add_pattern(&reference.pat, &inner.expr, matching),
-                _ => self.add_pattern(&reference.pat, &parse_quote!((*#subject)), matching),
+                _ => self.add_pattern(&reference.pat, &parse_quote!(*#subject), matching),
             },
             Pat::Struct(record) => {
                 for field in &record.fields {
                     let member = &field.member;
-                    self.add_pattern(&field.pat, &parse_quote!(#borrow (#value).#member), matching);
+                    self.add_pattern(&field.pat, &parse_quote!(#borrow #value.#member), matching);
                 }
             }
             Pat::Tuple(tuple) if let Expr::Tuple(parts) = value => {
@@ -142,7 +173,7 @@ impl Lifter<'_> {
                 if let Some(elements) = leading(elems) =>
             {
                 for (index, element) in elements {
-                    self.add_pattern(element, &parse_quote!(#borrow (#value).#index), matching);
+                    self.add_pattern(element, &parse_quote!(#borrow #value.#index), matching);
                 }
             }
             Pat::Slice(array)
@@ -152,7 +183,7 @@ impl Lifter<'_> {
                     && (borrow == Borrow::Shared || array.elems.iter().any(is_rest)) =>
             {
                 for (index, element) in elements {
-                    self.add_pattern(element, &parse_quote!(#borrow (#value)[#index]), matching);
+                    self.add_pattern(element, &parse_quote!(#borrow #value[#index]), matching);
                 }
             }
             Pat::Tuple(tuple) => self.split(&tuple.elems, |all| quote!((#all)), subject, matching),
@@ -202,7 +233,10 @@ impl Lifter<'_> {
         }
         let (parts, test, bindings) = (enclose(parts), inner.test(), &inner.bindings);
         if !inner.tests.is_empty() {
-            matching.tests.push(parse_quote!(({ let #parts = #subject; #test })));
+            let count = inner.count();
+            matching.tests.push(parse_quote!({ let #parts = #subject; #test }));
+            matching.counts.push(parse_quote!({ let #parts = #subject; #count }));
+            matching.has_alternatives |= inner.has_alternatives;
         }
         if !bindings.is_empty() {
             matching.bindings.extend(quote!(let #parts = #subject; #bindings));
@@ -212,10 +246,10 @@ impl Lifter<'_> {
 
 /// Whether `value` lies between the ends of a range.
 pub fn within(value: &Expr, start: Option<&Expr>, limits: RangeLimits, end: Option<&Expr>) -> Expr {
-    let start = start.map(|start| parse_quote!(((#value) >= #start)));
+    let start = start.map(|start| parse_quote!(#start <= #value));
     let end = end.map(|end| match limits {
-        RangeLimits::Closed(_) => parse_quote!(((#value) <= #end)),
-        RangeLimits::HalfOpen(_) => parse_quote!(((#value) < #end)),
+        RangeLimits::Closed(_) => parse_quote!(#value <= #end),
+        RangeLimits::HalfOpen(_) => parse_quote!(#value < #end),
     });
     Matching { tests: start.into_iter().chain(end).collect(), ..Matching::default() }.test()
 }

@@ -1,9 +1,9 @@
 //! Places: what is read, borrowed or assigned to.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprReference, Index, UnOp, parse_quote};
+use syn::{Expr, ExprReference, Index, UnOp};
 
 use super::analysis::{changes_index_of, ungrouped};
 use super::{Binding, Lifter};
@@ -84,9 +84,7 @@ impl Lifter<'_> {
                 Place { path: quote!((*#path)), only_live: false, ..target }
             }
             _ => {
-                // Inside `macro_rules!`, one spelling can be several variables, and any may be meant.
-                let is_here = |binding: &Binding| matches!(binding, Binding::Variable { depth } if *depth == self.depth());
-                let only_live = self.bindings_spelled(expr).all(is_here);
+                let only_live = matches!(self.binding(expr), Some(Binding::Variable { depth }) if *depth == self.depth());
                 let writable = matches!(
                     self.binding(expr),
                     Some(Binding::Variable { .. } | Binding::Exclusive)
@@ -108,15 +106,10 @@ impl Lifter<'_> {
         }
         let mut place = self.place(&element.expr);
         let (array, index) = (std::mem::take(&mut place.path), self.fresh("index"));
-        // rustc checks a literal, unless the array's length is generic.
-        if let Expr::Lit(literal) = ungrouped(&element.index)
-            && self.usize_parameters.is_empty()
-        {
-            place.path = quote!(#array[#literal]);
-        } else if self.is_constant(&element.index) {
+        if self.is_constant(&element.index) {
             self.need_constant(&element.index);
-            let constant = self.constant(&element.index);
-            let checked = self.checked_index(&constant, &array);
+            let constant = self.constant_value(&element.index);
+            let checked = self.or_fault(&quote!(#soa::constant::index(#constant, #array.len())));
             let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
             early.extend(quote!(let #index = #checked;));
             place.path = quote!(#array[#index]);
@@ -160,15 +153,18 @@ impl Lifter<'_> {
                 );
             }
             _ => {
-                if op.is_some()
-                    && !self.scalar_parameters.is_empty()
-                    && changes_index_of(source, target)
-                {
+                let in_any_order = op.is_some() && self.may_be_overloaded(source);
+                if in_any_order && changes_index_of(source, target) {
                     let message = "Rust evaluates this in another order for `R` than for `f32`; bind the right side with `let` first";
                     return self.unsupported(source, message);
                 }
-                let source = if op.is_some() { self.operand(source) } else { self.value(source) };
-                let Place { operands, fetch, path, put, only_live, .. } = self.place(target);
+                let value = if op.is_some() { self.operand(source) } else { self.value(source) };
+                let Place { mut operands, fetch, path, put, only_live, .. } = self.place(target);
+                let mut source_first = quote!(let #new = #value;);
+                if in_any_order {
+                    (source_first, operands) =
+                        self.independent(source, target, source_first, operands);
+                }
                 let combine = op.map(|op| {
                     let (soa, op) =
                         (private_at(target.span()), format_ident!("{op}", span = target.span()));
@@ -176,7 +172,7 @@ impl Lifter<'_> {
                 });
                 let assign = if only_live { quote!(overwrite) } else { quote!(assign) };
                 let assign = quote_spanned!(target.span()=> #soa::#assign(#cx, &mut #path, #new););
-                return quote!({ let #new = #source; #operands #fetch #combine #assign #put });
+                return quote!({ #source_first #operands #fetch #combine #assign #put });
             }
         };
         self.value(&parse_quote!({ let #new = #source; #(#parts;)* }))

@@ -1,45 +1,132 @@
 //! The rewriting that comes before a body is analysed.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Item, Stmt};
+use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 
+use super::hygiene::have_one_origin;
 use super::matches::open_matches;
 use super::self_name;
+use crate::paths::local;
 use crate::type_names::bare;
 
 /// Gives `self` the name that it has in a twin, and opens `matches!`, so that all can see into it.
-pub fn prepare(mut stmt: Stmt) -> Stmt {
-    struct Prepare;
-    impl VisitMut for Prepare {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            if let Expr::Macro(call) = expr
-                && let Some(choice) = open_matches(&call.mac)
-            {
-                *expr = choice;
-            }
-            match expr {
-                Expr::Path(path) if path.path.is_ident("self") => path.path = self_name().into(),
-                // `<$ty>::max` is how a macro has to write `f32::max`.
-                Expr::Path(syn::ExprPath { qself, path, .. })
-                    if let Some(syn::QSelf { ty, position: 0, .. }) = &*qself
-                        && let syn::Type::Path(owner) = bare(ty)
-                        && owner.qself.is_none()
-                        && owner
-                            .path
-                            .segments
-                            .iter()
-                            .all(|segment| segment.arguments.is_none()) =>
-                {
-                    let (owner, rest) = (&owner.path, &path.segments);
-                    *path = syn::parse_quote!(#owner::#rest);
-                    *qself = None;
-                }
-                _ => visit_mut::visit_expr_mut(self, expr),
-            }
-        }
+/// Each loop gets a label of its own, which its exits name, so no loop that the macro adds can catch one.
+pub fn prepare(statements: &[Stmt]) -> Vec<Stmt> {
+    let (mut statements, mut prepare) = (statements.to_vec(), Prepare::default());
+    statements.iter_mut().for_each(|statement| prepare.visit_stmt_mut(statement));
+    statements
+}
 
-        fn visit_item_mut(&mut self, _: &mut Item) {}
+#[derive(Default)]
+struct Prepare {
+    /// The innermost is last.
+    around: Vec<Labelled>,
+    labels_made: usize,
+}
+
+/// A loop or a labelled block.
+struct Labelled {
+    written: Option<Lifetime>,
+    unique: Lifetime,
+    is_loop: bool,
+}
+
+impl Prepare {
+    fn inside(&mut self, label: &mut Option<Label>, is_loop: bool, visit: impl FnOnce(&mut Self)) {
+        self.labels_made += 1;
+        let name = local(&format!("label{}", self.labels_made));
+        let unique = Lifetime { apostrophe: name.span(), ident: name };
+        let written = label.replace(parse_quote!(#unique:)).map(|label| label.name);
+        self.around.push(Labelled { written, unique, is_loop });
+        visit(self);
+        self.around.pop();
     }
-    Prepare.visit_stmt_mut(&mut stmt);
-    stmt
+
+    /// Makes the label of a `break` or a `continue` the unique one. rustc reports a stray exit.
+    fn resolve(&self, label: &mut Option<Lifetime>) {
+        let mut around = self.around.iter().rev();
+        let target = match &*label {
+            None => around.find(|outer| outer.is_loop),
+            Some(name) => {
+                let mut spelled = around.filter(|outer| outer.written.as_ref() == Some(name));
+                let is_meant = |outer: &&Labelled| {
+                    outer.written.iter().any(|own| have_one_origin(&own.ident, &name.ident))
+                };
+                spelled.clone().find(is_meant).or(spelled.next())
+            }
+        };
+        *label = target.map(|target| target.unique.clone());
+    }
+}
+
+impl VisitMut for Prepare {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && let Some(choice) = open_matches(&call.mac)
+        {
+            *expr = choice;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_expr_path_mut(&mut self, ExprPath { qself, path, .. }: &mut ExprPath) {
+        if path.is_ident("self") {
+            *path = self_name().into();
+        }
+        // `<$ty>::max` is how a macro has to write `f32::max`.
+        if let Some(syn::QSelf { ty, position: 0, .. }) = &*qself
+            && let syn::Type::Path(owner) = bare(ty)
+            && owner.qself.is_none()
+            && owner.path.segments.iter().all(|segment| segment.arguments.is_none())
+        {
+            let mut whole = owner.path.clone();
+            whole.segments.extend(std::mem::take(&mut path.segments));
+            (*path, *qself) = (whole, None);
+        }
+    }
+
+    fn visit_expr_for_loop_mut(&mut self, each: &mut syn::ExprForLoop) {
+        self.visit_pat_mut(&mut each.pat);
+        self.visit_expr_mut(&mut each.expr);
+        self.inside(&mut each.label, true, |this| this.visit_block_mut(&mut each.body));
+    }
+
+    fn visit_expr_while_mut(&mut self, each: &mut syn::ExprWhile) {
+        self.inside(&mut each.label, true, |this| {
+            this.visit_expr_mut(&mut each.cond);
+            this.visit_block_mut(&mut each.body);
+        });
+    }
+
+    fn visit_expr_loop_mut(&mut self, each: &mut syn::ExprLoop) {
+        self.inside(&mut each.label, true, |this| this.visit_block_mut(&mut each.body));
+    }
+
+    fn visit_expr_block_mut(&mut self, block: &mut syn::ExprBlock) {
+        if block.label.is_none() {
+            return self.visit_block_mut(&mut block.block);
+        }
+        self.inside(&mut block.label, false, |this| this.visit_block_mut(&mut block.block));
+    }
+
+    fn visit_expr_break_mut(&mut self, exit: &mut syn::ExprBreak) {
+        self.resolve(&mut exit.label);
+        exit.expr.iter_mut().for_each(|value| self.visit_expr_mut(value));
+    }
+
+    fn visit_expr_continue_mut(&mut self, exit: &mut syn::ExprContinue) {
+        self.resolve(&mut exit.label);
+    }
+
+    /// `matches!(..);` is a statement, but `matches!(..)` may also be a block's value.
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement
+            && let Some(choice) = open_matches(&call.mac)
+        {
+            *statement = Stmt::Expr(choice, call.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
 }

@@ -1,7 +1,7 @@
 //! What people try that a kernel cannot do, and what to tell them.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 
 use super::analysis::ungrouped;
@@ -100,7 +100,7 @@ impl Lifter<'_> {
         }
     }
 
-    fn is_reference(&self, expr: &Expr) -> bool {
+    pub(super) fn is_reference(&self, expr: &Expr) -> bool {
         matches!(ungrouped(expr), Expr::Reference(_)) || self.borrow_of(expr) != Borrow::None
     }
 
@@ -111,7 +111,7 @@ impl Lifter<'_> {
         if refused {
             let message = format!(
                 "`{table}` is not an array; a row of `Rows` is `{table}.get(i)`, for `i` in `0..{table}.len()`",
-                table = quote!(#table)
+                table = table.to_token_stream()
             );
             self.errors.instead_of_rustc(table, message);
         }

@@ -1,9 +1,9 @@
 //! Blocks and `let`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type, parse_quote};
+use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type};
 
 use super::analysis::{is_all_branches, is_guard, names_in, ungrouped};
 use super::constants::Constant;
@@ -23,7 +23,7 @@ impl Lifter<'_> {
                 value.map(|value| this.value(value)),
             );
             // In parentheses, a block at the start of the value is not taken for a statement.
-            let value = value.into_iter();
+            let value = value.as_slice();
             quote!({ #leading #((#value))* })
         })
     }
@@ -43,6 +43,8 @@ impl Lifter<'_> {
             let mut lifted = match statement {
                 Stmt::Local(local) => self.local(local),
                 Stmt::Item(item) => item.to_token_stream(),
+                // A stray `;`.
+                Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => TokenStream::new(),
                 Stmt::Expr(expr, _) => self.statement(expr),
                 Stmt::Macro(call) => self.macro_call(&call.mac),
             };
@@ -101,7 +103,7 @@ impl Lifter<'_> {
                 let subject = self.subject(&value, &names_in(pattern), &mut lifted);
                 let matching = self.matching(pattern, &subject, otherwise.is_none());
                 let (test, bindings) = (matching.test(), &matching.bindings);
-                let exit = otherwise.map(|(_, otherwise)| quote!(if !#test #otherwise));
+                let exit = otherwise.map(|(_, otherwise)| quote!(if !#test { #otherwise }));
                 lifted.extend(self.source(quote!(#exit #bindings)));
                 lifted
             }
@@ -115,16 +117,16 @@ impl Lifter<'_> {
         if let Some(value) = fixed.filter(|value| self.is_constant(value)) {
             let constant =
                 Constant { counters: self.counters_in(value), interval: self.interval(value) };
-            let (value, ty) = (self.constant(value), ty.into_iter());
+            let (value, ty) = (self.constant(value), ty.as_slice());
             self.bind(name, Binding::Constant(constant));
             return quote!(let #name #(: #ty)* = #value;);
         }
 
         value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));
-        let ty = ty.map(|ty| self.lifted_type(ty)).into_iter();
+        let ty = Vec::from_iter(ty.map(|ty| self.lifted_type(ty)));
         let lifted = value.map_or_else(|| quote!(#soa::slot(#cx)), |value| self.value(value));
         // What the macro itself binds is not worth a name in GPU source.
-        let named = |value| {
+        let named = |value: TokenStream| {
             if label.starts_with("__") { value } else { quote!(#soa::named(#cx, #label, #value)) }
         };
         let (binding, lifted) = match fixed {

@@ -4,8 +4,8 @@
 //! as in `(a, &mut *b)`, and patterns take those apart before anything is lifted.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{Expr, parse_quote};
+use quote::ToTokens;
+use syn::Expr;
 
 use super::analysis::{bare_name, ungrouped};
 use super::{Binding, Lifter};
@@ -42,7 +42,7 @@ pub fn peel(expr: &Expr) -> (Borrow, &Expr) {
 pub fn dereferenced(expr: &Expr) -> Expr {
     match ungrouped(expr) {
         Expr::Reference(reference) => (*reference.expr).clone(),
-        other => parse_quote!((*(#other))),
+        other => parse_quote!(*#other),
     }
 }
 
@@ -96,7 +96,7 @@ impl Lifter<'_> {
         let name = parse_quote!(#name);
         match self.borrow_of(&name) {
             Borrow::None => name,
-            borrow => parse_quote!(#borrow (*#name)),
+            borrow => parse_quote!(#borrow *#name),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The types that the user writes, as they are in a twin.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{
     AngleBracketedGenericArguments, GenericArgument, Generics, Type, TypeParamBound, WherePredicate,
 };

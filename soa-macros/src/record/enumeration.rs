@@ -36,13 +36,13 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Opti
 
     let (soa, repr, word) =
         (private(), quote!(::core::primitive::#repr), quote!(::core::primitive::u64));
-    let variants = data.variants.iter().map(|variant| &variant.ident);
-    let (first, labels) =
-        (&data.variants[0].ident, variants.clone().map(|v| v.unraw().to_string()));
+    let variants = Vec::from_iter(data.variants.iter().map(|variant| &variant.ident));
+    let (first, labels) = (&data.variants[0].ident, variants.iter().map(|v| v.unraw().to_string()));
     Some(quote! {
         unsafe impl #soa::Scalar for #name {
             type Primitive = #repr;
             const BLANK: Self = Self::#first {};
+            const VALUES: &'static [Self] = &[#(Self::#variants {}),*];
             const VARIANTS: &'static [(&'static ::core::primitive::str, #word)] =
                 &[#((#labels, (Self::#variants {} as #repr as #word) & (#word::MAX >> (64 - #repr::BITS)))),*];
 

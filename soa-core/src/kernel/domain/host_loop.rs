@@ -9,6 +9,7 @@ use fearless_simd::Simd;
 use super::{Lanes, Masked, OneLane, Port, Probe, SimdLanes};
 use crate::Fault;
 use crate::kernel::{Bindings, Definition, MOST_PARAMETERS};
+use crate::panics::expecting;
 use crate::scalar::isa::{Isa, SimdTask};
 use crate::unroll::unroll;
 
@@ -32,17 +33,28 @@ pub(in crate::kernel) unsafe fn run<K: Definition>(
     rows: Range<usize>,
     first_row: u32,
 ) -> Result<(), RowFault> {
-    isa.run::<K>(Task { ports, rows, first_row })
+    expecting(|| isa.run::<K>(Task { ports, rows, first_row }))
 }
 
-/// The parameters after a run in the probe domain.
+/// The parameters after a run in the probe domain, and what it has noted.
 #[inline]
-fn probe<K: Definition>() -> <K::Bindings as Bindings>::Values<Probe> {
+fn probe<K: Definition>() -> (<K::Bindings as Bindings>::Values<Probe>, u64) {
     let cx = Probe::new();
     let mut values = K::Bindings::bind(&cx, &[(); MOST_PARAMETERS], K::PARAMETERS);
     K::call(&cx, &mut values);
-    values
+    (values, cx.noted())
 }
+
+/// A method, so that its code goes with the kernel's module.
+pub(in crate::kernel) trait Constants: Definition + Sized {
+    /// A hash of the constants that come from the user's functions. It folds to a number if those do.
+    #[inline(never)]
+    fn constants() -> u64 {
+        probe::<Self>().1
+    }
+}
+
+impl<K: Definition> Constants for K {}
 
 pub(crate) struct Task<'a> {
     ports: &'a [Port],
@@ -53,7 +65,7 @@ pub(crate) struct Task<'a> {
 impl Task<'_> {
     #[inline(always)]
     fn walk<K: Definition, L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
-        let (probed, mut ports) = (probe::<K>(), [Port::UNUSED; MOST_PARAMETERS]);
+        let (probed, mut ports) = (probe::<K>().0, [Port::UNUSED; MOST_PARAMETERS]);
         unroll::<MOST_PARAMETERS>(
             #[inline(always)]
             |i| {

@@ -126,6 +126,8 @@ pub struct SimdLanes<S>(pub S);
 impl<S: Simd> Arithmetic for SimdLanes<S> {
     type Reg<P: Primitive> = vector::Lanes<P, S>;
 
+    const SPLITS_SIZES: bool = true;
+
     #[inline(always)]
     fn step<T>(&self, step: impl FnOnce() -> T) -> T {
         self.0.vectorize(step)
@@ -169,6 +171,16 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
         b: Self::Reg<P>,
     ) -> Self::Reg<P> {
         P::select::<S>(test, a, b)
+    }
+
+    #[inline(always)]
+    fn halves<P: Primitive>(&self, size: Self::Reg<P>) -> [S::u32s; 2] {
+        P::halves::<S>(size)
+    }
+
+    #[inline(always)]
+    fn joined<P: Primitive>(&self, halves: [S::u32s; 2]) -> Self::Reg<P> {
+        P::joined::<S>(halves)
     }
 }
 

@@ -49,8 +49,15 @@ impl<L: Lanes> Masked<L> {
     #[inline(always)]
     pub(crate) unsafe fn new(lanes: L, row: usize, rows_left: usize) -> Self {
         let none = lanes.literal(false);
-        let faults =
-            [Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none), Cell::new(none)];
+        // `array::from_fn` is not always inlined.
+        let faults = [
+            Cell::new(none),
+            Cell::new(none),
+            Cell::new(none),
+            Cell::new(none),
+            Cell::new(none),
+            Cell::new(none),
+        ];
         let (row, last_lane) = (row as u32, rows_left.min(L::WIDTH) as u32 - 1);
         Self {
             lanes,
@@ -76,7 +83,9 @@ impl<L: Lanes> Masked<L> {
         }
         let lane = self.lanes.to_bits(self.faulted.get()).trailing_zeros() as usize;
         let mut found = Fault::IndexOutOfRange;
-        for fault in [Fault::DivisionByZero, Fault::DivisionOverflow, Fault::NotCached] {
+        for fault in
+            [Fault::DivisionByZero, Fault::DivisionOverflow, Fault::NotCached, Fault::Panic]
+        {
             if self.lanes.to_bits(self.faults[fault as usize].get()) >> lane & 1 == 1 {
                 found = fault;
             }
@@ -135,6 +144,8 @@ fn rare_lanes<P: Primitive, const N: usize>(
 impl<L: Lanes> Arithmetic for Masked<L> {
     type Reg<P: Primitive> = L::Reg<P>;
 
+    const SPLITS_SIZES: bool = L::SPLITS_SIZES;
+
     #[inline(always)]
     fn step<T>(&self, step: impl FnOnce() -> T) -> T {
         self.lanes.step(step)
@@ -173,6 +184,16 @@ impl<L: Lanes> Arithmetic for Masked<L> {
     #[inline]
     fn select<P: Primitive>(&self, test: Mask<L>, a: L::Reg<P>, b: L::Reg<P>) -> L::Reg<P> {
         step!(self, self.lanes.select::<P>(test, a, b))
+    }
+
+    #[inline(always)]
+    fn halves<P: Primitive>(&self, size: L::Reg<P>) -> [L::Reg<u32>; 2] {
+        self.lanes.halves::<P>(size)
+    }
+
+    #[inline(always)]
+    fn joined<P: Primitive>(&self, halves: [L::Reg<u32>; 2]) -> L::Reg<P> {
+        self.lanes.joined::<P>(halves)
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) use probe::Probe;
 
 use std::mem::MaybeUninit;
 
+use super::lifted::Function;
 use crate::Fault;
 use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
@@ -39,6 +40,10 @@ pub(crate) use step;
 pub trait Arithmetic: Sized {
     /// A `P` for each row in flight.
     type Reg<P: Primitive>: Copy;
+
+    /// Whether a `usize` or an `isize` is kept as two [`halves`](Self::halves). It can then only be
+    /// a literal or a uniform, be selected and be assigned.
+    const SPLITS_SIZES: bool = false;
 
     /// Runs `step` in a function of its own, which has this domain's instruction set.
     ///
@@ -70,6 +75,16 @@ pub trait Arithmetic: Sized {
         a: Self::Reg<P>,
         b: Self::Reg<P>,
     ) -> Self::Reg<P>;
+
+    /// The low and the high half of a size.
+    fn halves<P: Primitive>(&self, _size: Self::Reg<P>) -> [Self::Reg<u32>; 2] {
+        unreachable!("this domain keeps sizes whole")
+    }
+
+    /// The inverse of [`halves`](Self::halves).
+    fn joined<P: Primitive>(&self, _halves: [Self::Reg<u32>; 2]) -> Self::Reg<P> {
+        unreachable!("this domain keeps sizes whole")
+    }
 }
 
 /// Variables, control flow and the way to a kernel's arguments.
@@ -80,6 +95,9 @@ pub trait Domain: Arithmetic {
 
     /// Whether operations are written down for a GPU, and not carried out.
     const RECORDS: bool = false;
+
+    /// Whether [`note`](Self::note) needs to be called.
+    const NOTES: bool = false;
 
     /// The state of an `if`.
     type Branch;
@@ -184,6 +202,21 @@ pub trait Domain: Arithmetic {
     fn all_faulted(&self) -> bool {
         !self.any()
     }
+
+    /// Tells the bits of a constant that comes from a function of the user's, which might not always
+    /// give the same.
+    fn note(&self, _bits: u64) {}
+
+    /// Starts a twin, and returns whether to run it. Only a domain that records is told.
+    fn enter_function(&self, _function: Function) -> bool {
+        true
+    }
+
+    /// Ends a twin that has run.
+    fn leave_function(&self) {}
+
+    /// Gives up a recording, so that the kernel never runs. No row is live from here on.
+    fn refuse(&self, _reason: String) {}
 
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.
     fn trap(&self, test: Self::Reg<bool>, fault: Fault);

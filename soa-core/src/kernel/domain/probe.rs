@@ -12,6 +12,7 @@ use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
 pub struct Probe {
     reachable: Cell<bool>,
+    noted: Cell<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +31,13 @@ pub struct Branch {
 impl Probe {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { reachable: Cell::new(true) }
+        Self { reachable: Cell::new(true), noted: Cell::new(0) }
+    }
+
+    /// A hash of all that was [noted](Domain::note).
+    #[inline]
+    pub(crate) fn noted(&self) -> u64 {
+        self.noted.get()
     }
 }
 
@@ -89,6 +96,7 @@ impl Arithmetic for Probe {
 
 impl Domain for Probe {
     const SYMBOLIC: bool = true;
+    const NOTES: bool = true;
 
     type Branch = Branch;
     /// Whether an exit was reached.
@@ -168,6 +176,13 @@ impl Domain for Probe {
     #[inline]
     fn any(&self) -> bool {
         self.reachable.get()
+    }
+
+    /// Each step is one to one, so a change of any one constant shows.
+    #[inline]
+    fn note(&self, bits: u64) {
+        self.noted
+            .set((self.noted.get().rotate_left(23) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     }
 
     #[inline]

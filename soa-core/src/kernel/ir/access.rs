@@ -33,7 +33,8 @@ impl Program {
                 expr.walk(&mut |inner| {
                     if let ExprKind::Load(leaf)
                     | ExprKind::Gather(leaf, _)
-                    | ExprKind::Uniform(leaf) = inner.kind
+                    | ExprKind::Uniform(leaf)
+                    | ExprKind::UniformHalf(leaf, _) = inner.kind
                     {
                         let access = &mut parameters[leaf.parameter].access[leaf.leaf];
                         (access.loaded, access.read) = (true, true);

@@ -3,6 +3,7 @@
 mod access;
 mod dead_code;
 mod exits;
+mod identities;
 mod indices;
 mod operand;
 mod placement;

@@ -96,6 +96,8 @@ pub(crate) enum ExprKind {
     Gather(LeafId, Box<Expr>),
     /// A leaf of a uniform.
     Uniform(LeafId),
+    /// The low `u32` of a uniform's `usize` or `isize`, or with `true` the high one.
+    UniformHalf(LeafId, bool),
     /// The `u32` length of the table that is this parameter.
     Len(usize),
     /// The `u32` number of this row.

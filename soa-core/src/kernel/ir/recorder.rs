@@ -1,30 +1,32 @@
 //! The domain that computes nothing and writes down what one row would do.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::exits::{self, Node};
 use super::operand::Known::{Literal, Value};
 use super::operand::Operand;
 use super::targets::Helper;
 use super::{
-    Expr, ExprKind, LeafId, Pass, Program, Stmt, Style, ValueId, ValueInfo, dead_code, temporaries,
+    Expr, ExprKind, LeafId, Pass, Program, Stmt, Style, ValueId, ValueInfo, dead_code, identities,
+    temporaries,
 };
 use crate::Fault;
 use crate::kernel::Parameter;
 use crate::kernel::domain::{Arithmetic, Domain};
+use crate::kernel::lifted::Function;
 use crate::record::At;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, ScalarType, UnaryOp};
 
-/// Functions that call each other nest without end. This is over twice what wgpu takes, and is
-/// reached before small functions have used up the stack.
+/// The passes over a program recurse as deep as it nests. This is over twice what wgpu takes.
 const MOST_NESTED: usize = 256;
 
 pub struct Recorder {
-    /// Of the kernel or step.
-    name: &'static str,
     tape: RefCell<Tape>,
     /// The branches and scopes that are open.
     depth: Cell<usize>,
+    /// The twins that are running, the innermost last.
+    functions: RefCell<Vec<Function>>,
+    refusal: OnceCell<String>,
     pub(super) style: Style,
     pub(super) pass: Pass,
     /// For each of the kernel's parameters.
@@ -55,18 +57,14 @@ pub struct Scope {
 
 impl Recorder {
     /// Adds a [`Helper`] to `parameters` for each target that needs one.
-    pub(crate) fn new(
-        name: &'static str,
-        style: Style,
-        pass: Pass,
-        parameters: &mut Vec<Parameter>,
-    ) -> Self {
+    pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
         let tape =
             Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
         let mut recorder = Self {
-            name,
             tape: tape.into(),
             depth: Cell::new(0),
+            functions: RefCell::default(),
+            refusal: OnceCell::new(),
             style,
             pass,
             helpers: Vec::new(),
@@ -76,15 +74,16 @@ impl Recorder {
         recorder
     }
 
-    /// The recording, tidied.
-    pub(crate) fn finish(self) -> Program {
+    /// The recording, tidied, or why it was [refused](Domain::refuse).
+    pub(crate) fn finish(mut self) -> Result<Program, String> {
+        self.refusal.take().map_or(Ok(()), Err)?;
         let nodes = self.end_block();
         let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
         program.body = exits::remove(nodes, &mut program.values);
         temporaries::forward_copies(&mut program);
         dead_code::remove(&mut program);
         temporaries::inline(&mut program);
-        program
+        Ok(program)
     }
 
     pub(super) fn statement(&self, stmt: Stmt) {
@@ -100,12 +99,9 @@ impl Recorder {
     /// Goes into a branch or a scope.
     fn descend(&self) {
         let depth = self.depth.get() + 1;
-        assert!(
-            depth <= MOST_NESTED,
-            "kernel `{}` nests branches and loops over {MOST_NESTED} deep; if its functions call \
-             each other, write a loop, since kernels have no recursion",
-            self.name
-        );
+        if depth > MOST_NESTED {
+            self.refuse(format!("nests branches and loops over {MOST_NESTED} deep; flatten them"));
+        }
         self.depth.set(depth);
     }
 
@@ -131,6 +127,12 @@ impl Recorder {
         self.tape.borrow_mut().values.push(ValueInfo { name: None, mutable });
         self.statement(Stmt::Let(id, Expr { ty, kind }));
         id
+    }
+
+    fn give_name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
+        if let Value(id) = value.known() {
+            self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
+        }
     }
 
     pub(super) fn store_at<P: Primitive>(
@@ -180,6 +182,8 @@ impl Recorder {
 impl Arithmetic for Recorder {
     type Reg<P: Primitive> = Operand<P>;
 
+    const SPLITS_SIZES: bool = true;
+
     fn literal<P: Primitive>(&self, value: P) -> Operand<P> {
         Operand::literal(value)
     }
@@ -196,12 +200,7 @@ impl Arithmetic for Recorder {
     fn binary<P: Primitive>(&self, op: BinaryOp, a: Operand<P>, b: Operand<P>) -> Operand<P> {
         match (a.known(), b.known()) {
             (Literal(a), Literal(b)) => Operand::literal(a.binary(op, b)),
-            (Literal(known), Value(other)) | (Value(other), Literal(known))
-                if P::TYPE == ScalarType::Bool && op != BinaryOp::Xor =>
-            {
-                let decides = (known.to_bits64() == 1) == (op == BinaryOp::Or);
-                if decides { Operand::literal(known) } else { self.read(Operand::value(other)) }
-            }
+            _ if let Some(same) = identities::binary(op, a, b) => self.read(same),
             _ => self.compute(ExprKind::Binary(op, a.boxed(), b.boxed())),
         }
     }
@@ -210,6 +209,7 @@ impl Arithmetic for Recorder {
     fn compare<P: Primitive>(&self, op: CompareOp, a: Operand<P>, b: Operand<P>) -> Operand<bool> {
         match (a.known(), b.known()) {
             (Literal(a), Literal(b)) => Operand::literal(a.compare(op, b)),
+            _ if let Some(holds) = identities::compare(op, a, b) => Operand::literal(holds),
             _ => self.compute(ExprKind::Compare(op, a.boxed(), b.boxed())),
         }
     }
@@ -238,10 +238,24 @@ impl Arithmetic for Recorder {
         a: Operand<P>,
         b: Operand<P>,
     ) -> Operand<P> {
+        if const { P::IS_SIZE } {
+            let (a, b) = (a.halves(), b.halves());
+            return Operand::joined([0, 1].map(|half| self.select(test, a[half], b[half])));
+        }
         match test.known() {
             Literal(test) => self.read(if test { a } else { b }),
+            Value(_) if a == b => self.read(a),
             Value(_) => self.compute(ExprKind::Select(test.boxed(), a.boxed(), b.boxed())),
         }
+    }
+
+    fn halves<P: Primitive>(&self, size: Operand<P>) -> [Operand<u32>; 2] {
+        size.halves()
+    }
+
+    /// A half may be a variable, which the result must not follow.
+    fn joined<P: Primitive>(&self, halves: [Operand<u32>; 2]) -> Operand<P> {
+        self.read(Operand::joined(halves))
     }
 }
 
@@ -258,6 +272,9 @@ impl Domain for Recorder {
 
     #[inline(never)]
     fn read<P: Primitive>(&self, variable: Operand<P>) -> Operand<P> {
+        if const { P::IS_SIZE } {
+            return Operand::joined(variable.halves().map(|half| self.read(half)));
+        }
         let changes =
             matches!(variable.known(), Value(id) if self.tape.borrow().values[id.0].mutable);
         if changes { self.compute(variable.expr().kind) } else { variable }
@@ -265,12 +282,19 @@ impl Domain for Recorder {
 
     #[inline(never)]
     fn variable<P: Primitive>(&self, value: Operand<P>) -> Operand<P> {
+        if const { P::IS_SIZE } {
+            return Operand::joined(value.halves().map(|half| self.variable(half)));
+        }
         Operand::value(self.declare(P::TYPE, value.expr().kind, true))
     }
 
     fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
-        if let Value(id) = value.known() {
-            self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
+        if const { P::IS_SIZE } {
+            let (name, [low, high]) = (name(), value.halves());
+            self.give_name(high, || format!("{name} high"));
+            self.give_name(low, || name);
+        } else {
+            self.give_name(value, name);
         }
     }
 
@@ -313,6 +337,11 @@ impl Domain for Recorder {
         variable: &mut Operand<P>,
         value: Operand<P>,
     ) {
+        if const { P::IS_SIZE } {
+            let halves = variable.halves().into_iter().zip(value.halves());
+            return halves
+                .for_each(|(mut variable, value)| self.assign_if(test, &mut variable, value));
+        }
         match variable.known() {
             Value(id) if self.tape.borrow().values[id.0].mutable => {
                 self.statement_if(test, Stmt::Assign(id, value.expr()));
@@ -386,7 +415,27 @@ impl Domain for Recorder {
     }
 
     fn any(&self) -> bool {
-        self.tape.borrow().reachable
+        self.tape.borrow().reachable && self.refusal.get().is_none()
+    }
+
+    fn enter_function(&self, function: Function) -> bool {
+        let mut running = self.functions.borrow_mut();
+        if let Some(first) = running.iter().position(|outer| *outer == function) {
+            let circle =
+                running[first..].iter().chain([&function]).map(|f| format!("`{}`", f.name));
+            let circle = Vec::from_iter(circle).join(" calls ");
+            self.refuse(format!("recurses: {circle}; kernels have no recursion, so write a loop"));
+        }
+        running.push(function);
+        self.refusal.get().is_none()
+    }
+
+    fn leave_function(&self) {
+        self.functions.borrow_mut().pop();
+    }
+
+    fn refuse(&self, reason: String) {
+        self.refusal.get_or_init(|| reason);
     }
 
     #[inline(never)]
@@ -406,7 +455,12 @@ impl Domain for Recorder {
     }
 
     fn uniform<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
-        self.compute(ExprKind::Uniform(LeafId { parameter, leaf: at.leaf }))
+        let leaf = LeafId { parameter, leaf: at.leaf };
+        if const { P::IS_SIZE } {
+            let half = |is_high| self.compute(ExprKind::UniformHalf(leaf, is_high));
+            return Operand::joined([false, true].map(half));
+        }
+        self.compute(ExprKind::Uniform(leaf))
     }
 
     fn len(&self, parameter: usize) -> Operand<u32> {

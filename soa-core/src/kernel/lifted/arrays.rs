@@ -1,17 +1,10 @@
 //! Indexing an array, which is as many separate values as it has elements.
 
-use super::operators::{eq, ge, integer};
+use super::operators::{bit_and, cast, eq, ge, gt, integer, ne};
 use super::value::{Val, Value, ValueIn, assign_if, blank, read, select, slot};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::unroll::unroll;
-
-/// Checks an index that is the same for every row. One that is out of range faults in the live rows.
-#[inline]
-pub fn in_range<D: Domain>(cx: &D, index: usize, len: usize) -> bool {
-    cx.trap(cx.literal(index >= len), Fault::IndexOutOfRange);
-    index < len
-}
 
 /// An array whose elements are assigned before they are read.
 #[inline(always)]
@@ -38,11 +31,26 @@ impl<D: Domain, V: ValueIn<D>, const N: usize> Elements<D> for [V; N] {
     fn __soa_element(&self, cx: &D, index: Val<usize, D>) -> V {
         cx.trap(ge(cx, index, integer(cx, N as i64)).0, Fault::IndexOutOfRange);
         let mut found = if const { N == 0 } { blank::<D, V::Plain>(cx) } else { read(cx, self[0]) };
+        // The two low bits choose within each four elements, which thus share one comparison.
+        let index: Val<i32, D> = cast(cx, index);
+        let is_odd = ne(cx, bit_and(cx, index, integer(cx, 1)), integer(cx, 0));
+        let is_upper = ne(cx, bit_and(cx, index, integer(cx, 2)), integer(cx, 0));
+        let (mut of_two, mut of_four) = (found, found);
         unroll::<N>(
             #[inline(always)]
             |i| {
-                if i > 0 {
-                    found = select(cx, eq(cx, index, integer(cx, i as i64)), self[i], found);
+                of_two = if i % 2 == 0 {
+                    read(cx, self[i])
+                } else {
+                    select(cx, is_odd, self[i], of_two)
+                };
+                if i % 2 == 1 || i == N - 1 {
+                    of_four =
+                        if i % 4 < 2 { of_two } else { select(cx, is_upper, of_two, of_four) };
+                }
+                if i % 4 == 3 || i == N - 1 {
+                    let is_reached = gt(cx, index, integer(cx, (i - i % 4) as i64 - 1));
+                    found = if i < 4 { of_four } else { select(cx, is_reached, of_four, found) };
                 }
             },
         );
@@ -51,6 +59,7 @@ impl<D: Domain, V: ValueIn<D>, const N: usize> Elements<D> for [V; N] {
 
     #[inline(always)]
     fn __soa_set_element(&mut self, cx: &D, index: Val<usize, D>, value: V) {
+        let index: Val<u32, D> = cast(cx, index);
         unroll::<N>(
             #[inline(always)]
             |i| assign_if(cx, eq(cx, index, integer(cx, i as i64)), &mut self[i], value),

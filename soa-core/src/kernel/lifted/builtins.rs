@@ -2,11 +2,12 @@
 
 use super::arrays::Elements;
 use super::methods::{TakesMut, TakesRef, method_id};
-use super::operators::{add, binary, cast, integer, mul, ne, not, sub, unary};
+use super::operators::{add, binary, cast, integer, le, mul, ne, not, sub, unary};
 use super::value::{Val, Value, ValueIn, select};
+use crate::Fault;
 use crate::kernel::Real;
 use crate::kernel::domain::{Domain, step};
-use crate::kernel::math::{self, Operators, Whole};
+use crate::kernel::math::{self, Natural, Operators, Whole};
 use crate::scalar::{
     BinaryOp, Elementary, Float, Integer, Number, Primitive, Scalar, Signed, UnaryOp,
 };
@@ -102,7 +103,10 @@ scalar_methods! {
     Number {
         min(y: Self) -> Self = step!(cx, binary(cx, BinaryOp::Min, x, y));
         max(y: Self) -> Self = step!(cx, binary(cx, BinaryOp::Max, x, y));
-        clamp(low: Self, high: Self) -> Self = math::clamp::__soa_lifted(cx, x, low, high);
+        clamp(low: Self, high: Self) -> Self = {
+            cx.trap(not(cx, le(cx, low, high)).0, Fault::Panic);
+            math::clamp::__soa_lifted(cx, x, low, high)
+        };
     }
     Operators {
         rem_euclid(y: Self) -> Self = math::rem_euclid::__soa_lifted(cx, x, y);
@@ -121,8 +125,6 @@ scalar_methods! {
         saturating_sub(y: Self) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
         pow(n: u32) -> Self = math::pow::__soa_lifted(cx, x, n);
         div_euclid(y: Self) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
-        div_ceil(y: Self) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
-        is_multiple_of(y: Self) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
         abs_diff(y: Self) -> <Self as Whole>::Unsigned =
             cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
         unsigned_abs() -> <Self as Whole>::Unsigned =
@@ -130,6 +132,10 @@ scalar_methods! {
         count_ones() -> u32 = cast(cx, math::count_ones::__soa_lifted(cx, x));
         leading_zeros() -> u32 = cast(cx, math::leading_zeros::__soa_lifted(cx, x));
         trailing_zeros() -> u32 = cast(cx, math::trailing_zeros::__soa_lifted(cx, x));
+    }
+    Natural {
+        div_ceil(y: Self) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
+        is_multiple_of(y: Self) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
     }
     Real {
         sqrt() -> Self = step!(cx, unary(cx, UnaryOp::Sqrt, x));

@@ -3,53 +3,128 @@
 //! These stay plain Rust, and are evaluated even where no row is live. So they must wrap and
 //! report faults as a row's arithmetic does, and never panic.
 
-use super::value::Val;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::Fault;
 use crate::kernel::domain::Domain;
-use crate::scalar::{BinaryOp, Integer, Number, Primitive};
+use crate::panics::{message_of, silence_expected};
+use crate::record::{Convert, Family, Field, to_twin};
+use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar, Signed, UnaryOp};
 
 #[inline]
 fn apply<T: Number>(op: BinaryOp, a: T, b: T) -> T {
     T::from_primitive(a.primitive().binary(op, b.primitive()))
 }
 
-#[inline]
-fn lifted<D: Domain, T: Number>(cx: &D, value: T) -> Val<T, D> {
-    Val(cx.literal(value.primitive()))
-}
-
 macro_rules! wrapping {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
-        pub fn $name<D: Domain, T: Number>(_: &D, a: T, b: T) -> T {
+        pub fn $name<T: Number>(a: T, b: T) -> T {
             apply(BinaryOp::$op, a, b)
         }
     )*};
 }
 wrapping!(add: Add, sub: Sub, mul: Mul);
 
+/// `UnaryOp::Neg`.
+#[inline]
+pub fn neg<T: Signed>(a: T) -> T {
+    T::from_primitive(a.primitive().unary(UnaryOp::Neg))
+}
+
 macro_rules! dividing {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
-        pub fn $name<D: Domain, T: Number>(cx: &D, a: T, b: T) -> T {
-            super::operators::check_division(cx, lifted(cx, a), lifted(cx, b));
-            apply(BinaryOp::$op, a, b)
+        pub fn $name<T: Number>(a: T, b: T) -> Result<T, Fault> {
+            check_division(a.primitive(), b.primitive())?;
+            Ok(apply(BinaryOp::$op, a, b))
         }
     )*};
 }
 dividing!(div: Div, rem: Rem);
 
+#[inline]
+fn check_division<P: Primitive>(a: P, b: P) -> Result<(), Fault> {
+    let least = 1 << (8 * size_of::<P>() - 1);
+    if P::TYPE.is_integer() && b.to_bits64() == 0 {
+        Err(Fault::DivisionByZero)
+    } else if P::TYPE.is_signed_integer() && a.to_bits64() == least && b.cast::<i64>() == -1 {
+        Err(Fault::DivisionOverflow)
+    } else {
+        Ok(())
+    }
+}
+
 macro_rules! shifting {
     ($($name:ident: $op:ident),*) => {$(
         #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
         #[inline]
-        pub fn $name<D: Domain, T: Integer, U: Integer>(_: &D, a: T, count: U) -> T {
+        pub fn $name<T: Integer, U: Integer>(a: T, count: U) -> T {
             apply(BinaryOp::$op, a, T::from_primitive(count.primitive().cast()))
         }
     )*};
 }
 shifting!(shl: Shl, shr: Shr);
+
+/// `index`, if an array of `len` elements has it.
+#[inline]
+pub fn index(index: usize, len: usize) -> Result<usize, Fault> {
+    if index < len { Ok(index) } else { Err(Fault::IndexOutOfRange) }
+}
+
+/// Evaluates a constant that calls the user's functions. This costs nothing if they cannot panic.
+#[inline(always)]
+pub fn caught<T>(constant: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    match catch_unwind(AssertUnwindSafe(constant)) {
+        Ok(result) => result,
+        Err(payload) => Err(rare_panic(payload)),
+    }
+}
+
+/// The fault that the same panic would be in a twin. Only the first prints its message.
+#[cold]
+#[inline(never)]
+fn rare_panic(payload: Box<dyn Any + Send>) -> Fault {
+    silence_expected();
+    match message_of(&*payload).unwrap_or_default() {
+        "attempt to divide by zero"
+        | "attempt to calculate the remainder with a divisor of zero" => Fault::DivisionByZero,
+        "attempt to divide with overflow" | "attempt to calculate the remainder with overflow" => {
+            Fault::DivisionOverflow
+        }
+        message if message.starts_with("index out of bounds") => Fault::IndexOutOfRange,
+        _ => Fault::Panic,
+    }
+}
+
+/// Faults in all live rows.
+#[inline]
+pub fn fail<D: Domain>(cx: &D, fault: Fault) {
+    cx.trap(cx.literal(true), fault);
+}
+
+/// `value`, which the user's functions have had a part in. See [`Domain::note`].
+#[inline(always)]
+pub fn noted<D: Domain, T: Field>(cx: &D, value: T) -> T {
+    struct Note<'a, D>(&'a D);
+    struct Nothing;
+    impl Family for Nothing {
+        type Of<S: Scalar> = ();
+    }
+    impl<D: Domain> Convert<Nothing> for Note<'_, D> {
+        #[inline(always)]
+        fn convert<S: Scalar>(&self, leaf: S) {
+            self.0.note(leaf.primitive().to_bits64());
+        }
+    }
+    if const { D::NOTES } {
+        to_twin(value, Note(cx));
+    }
+    value
+}
 
 /// What `Iterator::sum` starts from. For a float that is −0, which keeps the sign of any zero.
 #[inline]

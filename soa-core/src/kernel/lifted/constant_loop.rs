@@ -87,13 +87,12 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
     );
     let mut round = BOUND as u64;
     while steps.goes_on(cx, round) && (!exits || cx.any()) {
-        if const { D::RECORDS } {
-            assert!(
-                round < LONG || steps.count <= ENDLESS,
-                "a kernel's loop of {} rounds cannot be written out, as its counter's use needs; \
+        if const { D::RECORDS } && round == LONG && steps.count > ENDLESS {
+            return cx.refuse(format!(
+                "has a loop of {} rounds, which cannot be written out as its counter's use needs; \
                  if its end has wrapped around, guard it with a constant test, such as `if i > 0`",
                 steps.count
-            );
+            ));
         }
         body(steps.nth(round));
         round += 1;
@@ -171,6 +170,44 @@ impl<A: Array + ?Sized> Array for &A {
     fn rounds(&self) -> A::Rounds {
         A::rounds(self)
     }
+}
+
+/// What has a `len()` that is the same for every row.
+#[diagnostic::on_unimplemented(
+    message = "this loop is unrolled, so its `len()` must be that of an array",
+    label = "not an array",
+    note = "bind the length with `let` first"
+)]
+pub trait HasLen {
+    /// The length.
+    fn array_len(&self) -> usize;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> HasLen for [T; N] {
+    #[inline(always)]
+    fn array_len(&self) -> usize {
+        N
+    }
+}
+
+macro_rules! through_references {
+    ($($reference:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<A: HasLen> HasLen for $reference {
+            #[inline(always)]
+            fn array_len(&self) -> usize {
+                A::array_len(self)
+            }
+        }
+    )*};
+}
+through_references!(&A, &mut A);
+
+/// [`HasLen::array_len`].
+#[inline(always)]
+pub fn array_len(array: &impl HasLen) -> usize {
+    array.array_len()
 }
 
 /// [`Array::rounds`].

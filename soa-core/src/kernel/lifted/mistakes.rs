@@ -16,6 +16,52 @@ pub trait HasKernelFn {}
 /// Stands in for the struct that holds a function's twin, where there is none.
 pub struct PlainFunction;
 
+impl PlainFunction {
+    /// The missing twin is the one error.
+    pub fn __soa_owns<T>(_: T) {}
+}
+
+/// A function and its twin, and what a call takes for them.
+///
+/// A function's type has no name, so only an `impl Sized` can hold it. rustc sees through that for
+/// auto traits alone, of which `Unpin` is the one that is safe to implement.
+pub struct Alike<Own, Given>(pub Own, pub Given);
+
+impl<Own, Given: IsOwn<Own>> Unpin for Alike<Own, Given> {}
+
+/// `Own` itself.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function; put `#[kernel_fn]` on it",
+    label = "needs `#[kernel_fn]`",
+    note = "it shadows another function of this name that has the attribute"
+)]
+pub trait IsOwn<Own> {}
+
+impl<Own> IsOwn<Own> for Own {}
+
+/// Stops the build unless the two sides of an [`Alike`] are the same.
+pub fn must_be_own(_: &impl Unpin) {}
+
+/// The value of a variable that a `let` in another macro must not shadow.
+pub struct Unshadowed;
+
+/// [`Unshadowed`].
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot tell this variable from one that a macro declares; rename it"
+)]
+pub trait IsUnshadowed {}
+
+#[diagnostic::do_not_recommend]
+impl IsUnshadowed for Unshadowed {}
+
+/// Stops the build if the variable was shadowed.
+#[inline(always)]
+pub fn must_be_unshadowed(_: impl IsUnshadowed) {}
+
+/// Keeps a borrow alive up to here.
+#[inline(always)]
+pub fn still_needed<T>(_: T) {}
+
 /// Makes rustc blame [`HasKernelFn`] for a missing twin.
 pub trait NoTwin {
     /// The name of a free function's twin.

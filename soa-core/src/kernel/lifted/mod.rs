@@ -8,21 +8,26 @@ mod arrays;
 mod builtins;
 pub mod constant;
 mod constant_loop;
+mod enums;
+mod functions;
 mod methods;
 mod mistakes;
 mod operands;
 mod operators;
+mod sizes;
 mod unrolling;
 mod value;
 mod varying_loop;
 
-pub use arrays::{Elements, array_slot, in_range};
+pub use arrays::{Elements, array_slot};
 pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
-pub use constant_loop::{Array, Rounds, Steps, repeat, rounds_of};
+pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
+pub use functions::{Function, enter_function};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
-    Given, HasKernelFn, Liftable, NoTwin, PlainFunction, must_be_std, must_be_usable, verdict,
+    Alike, Given, HasKernelFn, Liftable, NoTwin, PlainFunction, Unshadowed, must_be_own,
+    must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
 };
 pub use operands::{Operands, Scalars};
 pub use operators::*;

@@ -1,6 +1,7 @@
 //! The way from the user's operators to the functions in `operators`, on which an operand that is
 //! no scalar gets one error.
 
+use super::enums::as_written;
 use super::operators;
 use super::value::Val;
 use crate::kernel::domain::Domain;
@@ -61,16 +62,20 @@ macro_rules! arithmetic {
 }
 
 macro_rules! comparisons {
-    ($($name:ident)*) => {$(
+    ($($bound:ident: $($name:ident)*;)*) => {$($(
         #[inline(always)]
-        pub fn $name<T: Scalar, D: Domain>(self, cx: &D) -> Val<bool, D>
+        pub fn $name<T: Scalar + $bound, D: Domain>(self, cx: &D) -> Val<bool, D>
         where
             Self: Scalars<T, Val<T, D>, D>,
         {
             let (a, b) = self.values();
-            operators::$name(cx, a, b)
+            let usual = operators::$name(cx, a, b);
+            if const { T::VALUES.is_empty() } {
+                return usual;
+            }
+            as_written(cx, [a, b], usual, |a, b| a.$name(&b), |a, b| a.$name(&b))
         }
-    )*};
+    )*)*};
 }
 
 #[expect(missing_docs, reason = "each is the function of its name in `operators`")]
@@ -83,5 +88,15 @@ impl<A, B> Operands<A, B> {
         bit_and<T: Bitwise>(b: T); bit_or<T: Bitwise>(b: T); bit_xor<T: Bitwise>(b: T);
         shl<T: Integer, U>(b: U); shr<T: Integer, U>(b: U);
     }
-    comparisons!(eq ne lt le gt ge);
+    comparisons!(PartialEq: eq ne; PartialOrd: lt le gt ge;);
+
+    /// Whether the first matches the second as a pattern, which for an enum calls no `==`.
+    #[inline(always)]
+    pub fn is<T: Scalar, D: Domain>(self, cx: &D) -> Val<bool, D>
+    where
+        Self: Scalars<T, Val<T, D>, D>,
+    {
+        let (a, b) = self.values();
+        operators::eq(cx, a, b)
+    }
 }

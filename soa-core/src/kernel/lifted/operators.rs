@@ -1,5 +1,7 @@
 //! Operators, as functions of operands of one type, from which rustc infers a literal's type.
 
+use super::enums::as_written;
+use super::sizes::{self, is_split};
 use super::value::Val;
 use crate::Fault;
 use crate::kernel::domain::{Domain, step};
@@ -9,6 +11,9 @@ use crate::scalar::{
 
 #[inline(always)]
 pub(super) fn unary<D: Domain, T: Scalar>(cx: &D, op: UnaryOp, a: Val<T, D>) -> Val<T, D> {
+    if const { is_split::<T, D>() } {
+        return sizes::unary(cx, op, a);
+    }
     Val(cx.unary::<T::Primitive>(op, a.0))
 }
 
@@ -19,6 +24,9 @@ pub(super) fn binary<D: Domain, T: Scalar>(
     a: Val<T, D>,
     b: Val<T, D>,
 ) -> Val<T, D> {
+    if const { is_split::<T, D>() } {
+        return sizes::binary(cx, op, a, b);
+    }
     Val(cx.binary::<T::Primitive>(op, a.0, b.0))
 }
 
@@ -47,7 +55,11 @@ macro_rules! comparisons {
         #[doc = concat!("`CompareOp::", stringify!($op), "`.")]
         #[inline]
         pub fn $name<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<bool, D> {
-            step!(cx, Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0)))
+            step!(cx, if const { is_split::<T, D>() } {
+                sizes::compare(cx, CompareOp::$op, a, b)
+            } else {
+                Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0))
+            })
         }
     )*};
 }
@@ -56,13 +68,15 @@ comparisons! { eq: Eq; ne: Ne; lt: Lt; le: Le; gt: Gt; ge: Ge; }
 /// `std::cmp::min`.
 #[inline(always)]
 pub fn min<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    Val(cx.select::<T::Primitive>(lt(cx, b, a).0, b.0, a.0))
+    let least = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, b.0, a.0));
+    as_written(cx, [a, b], least, |a, b| if b < a { b } else { a }, std::cmp::min)
 }
 
 /// `std::cmp::max`.
 #[inline(always)]
 pub fn max<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    Val(cx.select::<T::Primitive>(lt(cx, b, a).0, a.0, b.0))
+    let greatest = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, a.0, b.0));
+    as_written(cx, [a, b], greatest, |a, b| if b < a { a } else { b }, std::cmp::max)
 }
 
 /// `-a`.
@@ -77,26 +91,31 @@ pub fn not<D: Domain, T: Bitwise>(cx: &D, a: Val<T, D>) -> Val<T, D> {
     step!(cx, unary(cx, UnaryOp::Not, a))
 }
 
-/// `a / b`.
-#[inline]
-pub fn div<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    step!(cx, {
-        check_division(cx, a, b);
-        binary(cx, BinaryOp::Div, a, b)
-    })
+macro_rules! divisions {
+    ($($name:ident: $op:ident, $is_quotient:literal;)*) => {$(
+        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
+        #[inline(always)]
+        pub fn $name<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+            #[inline]
+            fn whole<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+                step!(cx, {
+                    check_division(cx, a, b);
+                    binary(cx, BinaryOp::$op, a, b)
+                })
+            }
+            if const { is_split::<T, D>() } {
+                check_division(cx, a, b);
+                sizes::divide::<$is_quotient, D, T>(cx, a, b)
+            } else {
+                whole(cx, a, b)
+            }
+        }
+    )*};
 }
-
-/// `a % b`.
-#[inline]
-pub fn rem<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    step!(cx, {
-        check_division(cx, a, b);
-        binary(cx, BinaryOp::Rem, a, b)
-    })
-}
+divisions! { div: Div, true; rem: Rem, false; }
 
 #[inline(always)]
-pub(super) fn check_division<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) {
+fn check_division<D: Domain, T: Number>(cx: &D, a: Val<T, D>, b: Val<T, D>) {
     if const { T::Primitive::TYPE.is_integer() } {
         cx.trap(eq(cx, b, integer(cx, 0)).0, Fault::DivisionByZero);
     }
@@ -131,7 +150,13 @@ fn shift_count<D: Domain, T: Integer, U: Integer>(cx: &D, count: Val<U, D>) -> V
 /// `a as U`.
 #[inline(always)]
 pub fn cast<U: Number, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -> Val<U, D> {
-    Val(cx.cast::<T::Primitive, U::Primitive>(a.0))
+    if const { is_split::<T, D>() } {
+        sizes::cast_from(cx, a)
+    } else if const { is_split::<U, D>() } {
+        sizes::cast_to(cx, a)
+    } else {
+        Val(cx.cast::<T::Primitive, U::Primitive>(a.0))
+    }
 }
 
 /// Starts an `if`.

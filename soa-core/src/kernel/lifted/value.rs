@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::enums::as_written;
 use super::mistakes::Liftable;
 use crate::kernel::domain::Domain;
 use crate::record::{At, Convert, Family, Field, RecordTwin, Schema, Zip, placeholder, to_twin};
@@ -57,12 +58,28 @@ impl<D: Domain, Twin: RecordTwin<Family = In<D>>> Value for Twin {
     type Plain = Twin::Record;
 }
 
+/// A value with no record in it. Stable Rust cannot tell whether a record's `Clone` is derived.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call a record's `clone`",
+    label = "may be written by hand",
+    note = "a record is `Copy`: write `hit` or `*hit` for `hit.clone()`, and `copied()` for `cloned()`"
+)]
+pub trait KnownClone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar, D: Domain> KnownClone for Val<T, D> {}
+#[diagnostic::do_not_recommend]
+impl<V: KnownClone, const N: usize> KnownClone for [V; N] {}
+
 macro_rules! tuples {
     ($(($first:ident $(, $rest:ident)*))*) => {$(
         impl<$first: Value $(, $rest: Value<Domain = $first::Domain>)*> Value for ($first, $($rest),*) {
             type Domain = $first::Domain;
             type Plain = ($first::Plain, $($rest::Plain),*);
         }
+
+        #[diagnostic::do_not_recommend]
+        impl<$first: KnownClone $(, $rest: KnownClone)*> KnownClone for ($first, $($rest),*) {}
     )*};
 }
 tuples! {
@@ -170,6 +187,22 @@ pub fn read<D: Domain, V: ValueIn<D>>(cx: &D, place: V) -> V {
     if const { D::SYMBOLIC } {
         for_leaves!(cx; &mut value, &place; |a, b, _| *a = cx.read::<S::Primitive>(b));
     }
+    value
+}
+
+/// `place.clone()`.
+#[inline(always)]
+pub fn cloned<D: Domain, V: ValueIn<D> + KnownClone>(cx: &D, place: V) -> V {
+    struct Clones<'a, D>(&'a D);
+    impl<D: Domain> Zip<In<D>, In<D>> for Clones<'_, D> {
+        #[inline]
+        #[expect(clippy::clone_on_copy, reason = "an enum's `clone` may be written by hand")]
+        fn leaves<S: Scalar>(&mut self, copy: &mut Val<S, D>, _: &Val<S, D>, _: At) {
+            *copy = as_written(self.0, [*copy; 2], *copy, |a, _| a, |a, _| a.clone());
+        }
+    }
+    let mut value = read(cx, place);
+    V::Plain::zip::<In<D>, In<D>>(&mut value, &place, At::START, &mut Clones(cx));
     value
 }
 

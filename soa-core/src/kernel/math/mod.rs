@@ -9,6 +9,7 @@
 
 mod basic;
 mod exponential;
+pub(super) mod halves;
 mod integers;
 mod inverse_trig;
 mod large_angles;
@@ -27,5 +28,5 @@ pub(super) use integers::*;
 pub(super) use inverse_trig::{acos, asin, atan, atan2};
 pub(super) use logarithm::{asinh, atanh, ln, log2, log10};
 pub(super) use power::{hypot, powf, powi};
-pub(super) use primitives::{Operators, Whole};
+pub(super) use primitives::{Natural, Operators, Whole};
 pub(super) use trig::{cos, sin, sin_cos, tan};

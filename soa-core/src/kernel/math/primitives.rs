@@ -39,6 +39,11 @@ pub trait Whole:
     fn wrapping_mul(self, other: Self) -> Self;
 }
 
+/// An unsigned integer. On a signed one, a method that only these have would be some trait's.
+pub trait Natural: Whole {}
+
+impl<T: Whole<Unsigned = T>> Natural for T {}
+
 macro_rules! wholes {
     ($($unsigned:ty, $signed:ty;)*) => {$(
         wholes!($unsigned as $unsigned);

@@ -50,6 +50,7 @@ pub(crate) trait Dialect {
     /// A leaf of this row, or of the row `index` of a lookup table.
     fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String;
     fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String;
+    fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String;
     fn len(&mut self, parameter: usize) -> String;
     fn row(&self) -> &'static str;
 }
@@ -155,6 +156,7 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Load(leaf) => dialect.load(*leaf, ty, None),
             ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
             ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
+            ExprKind::UniformHalf(leaf, is_high) => dialect.uniform_half(*leaf, *is_high),
             ExprKind::Len(parameter) => dialect.len(*parameter),
             ExprKind::Row | ExprKind::RowIndex => dialect.row().into(),
         }

@@ -1,10 +1,12 @@
 //! Arithmetic on a register of values, lane for lane the same as on one.
 //!
 //! Every type has as many lanes as `f32`. Narrower integers are widened to 32 bits, 64-bit types
-//! take a pair of registers, and `bool` is a mask.
+//! take a pair of registers, and `bool` is a mask. For `usize`, the pair is the low and the high halves.
 
 mod convert;
 mod ops;
+#[cfg(target_pointer_width = "64")]
+mod sizes;
 mod types;
 
 pub use convert::Class;
@@ -36,6 +38,16 @@ pub trait Vectorised: Copy {
     fn to_class<S: Simd>(simd: S, lanes: Self::Lanes<S>) -> Class<S>;
     /// Converts as `as` does.
     fn from_class<S: Simd>(class: Class<S>) -> Self::Lanes<S>;
+
+    /// The low and the high halves of a `usize` or an `isize`.
+    fn halves<S: Simd>(_: Self::Lanes<S>) -> [S::u32s; 2] {
+        unreachable!("only sizes have halves")
+    }
+
+    /// The inverse of [`halves`](Self::halves).
+    fn joined<S: Simd>(_: [S::u32s; 2]) -> Self::Lanes<S> {
+        unreachable!("only sizes have halves")
+    }
 }
 
 #[inline(always)]

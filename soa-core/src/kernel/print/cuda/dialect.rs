@@ -268,6 +268,11 @@ impl Dialect for Cuda<'_> {
         self.signature.name(Input::Uniform(leaf))
     }
 
+    fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String {
+        let whole = self.signature.name(Input::Uniform(leaf));
+        format!("u32({whole}{})", if is_high { " >> 32" } else { "" })
+    }
+
     fn len(&mut self, parameter: usize) -> String {
         self.signature.name(Input::Len(parameter))
     }

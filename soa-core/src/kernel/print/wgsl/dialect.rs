@@ -199,6 +199,10 @@ impl Dialect for Wgsl<'_> {
         self.decode(ty, &low, &high)
     }
 
+    fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String {
+        self.word(if is_high { Word::High(leaf) } else { Word::Low(leaf) })
+    }
+
     fn len(&mut self, parameter: usize) -> String {
         self.word(Word::Len(parameter))
     }

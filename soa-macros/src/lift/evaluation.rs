@@ -1,0 +1,150 @@
+//! How a constant is evaluated. That happens even where no row gets to it, so it must not panic:
+//! its arithmetic wraps, and what would panic is a fault of the rows that are live.
+
+use proc_macro2::TokenStream;
+use quote::format_ident;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, ExprLit, Ident, Lifetime, Lit, UnOp};
+
+use super::Lifter;
+use super::analysis::{bare_name, count, ungrouped};
+use super::constants::CALLED;
+use super::expressions::operator;
+use crate::paths::{is_library, local};
+
+impl Lifter<'_> {
+    /// A constant expression as plain Rust.
+    pub(super) fn constant(&mut self, expr: &Expr) -> TokenStream {
+        let calls = count(expr, |inner| self.is_foreign_call(inner)) > 0;
+        let name = self.fresh("constant");
+        let label = Lifetime { apostrophe: name.span(), ident: name };
+        let (mut expr, mut guard) = (expr.clone(), Guard { lifter: self, label, can_fault: false });
+        guard.visit_expr_mut(&mut expr);
+        let Guard { label, can_fault, .. } = guard;
+        let can_panic = calls || (!is_library() && count(&expr, may_panic) > 0);
+        if !can_panic && !can_fault {
+            return quote!(#expr);
+        }
+        let (soa, result) = (&self.soa, quote!(#label: { ::core::result::Result::Ok(#expr) }));
+        let result = if can_panic {
+            quote!(#soa::constant::caught(#[inline(always)] || #result))
+        } else {
+            result
+        };
+        self.or_fault(&result)
+    }
+
+    /// A constant where it enters the kernel: as a value, an index, a bound or a condition. One that
+    /// comes from a call is noted, so that a launch can tell whether it is still what was recorded.
+    pub(super) fn constant_value(&mut self, expr: &Expr) -> TokenStream {
+        let (constant, soa, cx) = (self.constant(expr), &self.soa, &self.cx);
+        if !self.counters_in(expr).contains(&CALLED) {
+            return constant;
+        }
+        quote!(#soa::constant::noted(#cx, #constant))
+    }
+
+    /// The value in `result`. If that has a `Fault`, all live rows fault, and none can go on.
+    pub(super) fn or_fault(&mut self, result: &TokenStream) -> TokenStream {
+        let (give_up, value, fault) = (self.give_up(), local("value"), local("fault"));
+        let (soa, cx) = (&self.soa, &self.cx);
+        quote!((match (#result) {
+            ::core::result::Result::Ok(#value) => #value,
+            ::core::result::Result::Err(#fault) => {
+                #soa::constant::fail(#cx, #fault);
+                #give_up
+            }
+        }))
+    }
+}
+
+/// Whether `expr` is an index or a division that is not plainly safe. rustc checks those of consts,
+/// but not in code that it knows to be dead.
+fn may_panic(expr: &Expr) -> bool {
+    let is_safe_divisor = |divisor: &Expr| match ungrouped(divisor) {
+        Expr::Lit(ExprLit { lit: Lit::Int(whole), .. }) => whole.base10_digits() != "0",
+        other => matches!(other, Expr::Lit(_)),
+    };
+    match expr {
+        Expr::Binary(binary) => {
+            matches!(binary.op, BinOp::Div(_) | BinOp::Rem(_)) && !is_safe_divisor(&binary.right)
+        }
+        _ => matches!(expr, Expr::Index(_)),
+    }
+}
+
+/// Replaces the operations on locals and lengths that could panic. Those on consts may be of any type.
+struct Guard<'a, 'b> {
+    lifter: &'a mut Lifter<'b>,
+    /// Of the block that a fault is the value of.
+    label: Lifetime,
+    can_fault: bool,
+}
+
+impl Guard<'_, '_> {
+    /// `result?`.
+    fn checked(&mut self, result: &TokenStream) -> Expr {
+        self.can_fault = true;
+        let (label, value, fault) = (&self.label, local("value"), local("fault"));
+        Expr::Verbatim(quote!((match #result {
+            ::core::result::Result::Ok(#value) => #value,
+            ::core::result::Result::Err(#fault) => break #label ::core::result::Result::Err(#fault),
+        })))
+    }
+}
+
+impl VisitMut for Guard<'_, '_> {
+    // What is in a type or a length is worked out by the compiler.
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let lifter = &mut *self.lifter;
+        let is_unknown = |inner: &Expr| {
+            let is_length = |name: &Ident| lifter.usize_parameters.contains(&name.to_string());
+            lifter.binding(inner).is_some() || bare_name(inner).is_some_and(is_length)
+        };
+        if matches!(expr, Expr::Const(_)) || count(expr, is_unknown) == 0 {
+            return;
+        }
+        // A call may be to a function without a twin, which takes only constants.
+        match &*expr {
+            Expr::Index(index) => lifter.need_constant(&index.index),
+            Expr::Call(call) if lifter.is_function_of_numbers(&call.func) => {}
+            Expr::Call(_) | Expr::MethodCall(_) => lifter.need_constant(expr),
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        let soa = self.lifter.soa.clone();
+        *expr = match &*expr {
+            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => match operator(*op) {
+                Some((name @ ("add" | "sub" | "mul" | "shl" | "shr"), _)) => {
+                    let name = format_ident!("{name}");
+                    Expr::Verbatim(quote!(#soa::constant::#name(#left, #right)))
+                }
+                Some((name @ ("div" | "rem"), _)) => {
+                    let name = format_ident!("{name}");
+                    self.checked(&quote!(#soa::constant::#name(#left, #right)))
+                }
+                _ => return,
+            },
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr: operand, .. }) => {
+                Expr::Verbatim(quote!(#soa::constant::neg(#operand)))
+            }
+            // The items of a constant slice are references in the plain function, but not here.
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: item, .. }) => {
+                Expr::Verbatim(quote!(#item.__soa_copied()))
+            }
+            Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
+                let index = self.checked(&quote!(#soa::constant::index(#index, #array.len())));
+                Expr::Verbatim(quote!(#array[#index]))
+            }
+            _ => return,
+        };
+    }
+}
