@@ -1,0 +1,168 @@
+//! Blocks, `let`s, assignments, and what is written to targets.
+
+use super::places::Use;
+use super::{Access, Generator};
+use crate::tree::Node;
+use crate::types::{F32, Ty, U32};
+
+impl Generator {
+    /// Statements in braces, and then a value if `ty` asks for one.
+    pub(super) fn block(&mut self, ty: Option<&Ty>) -> Node {
+        self.scoped(|this| {
+            let least = usize::from(ty.is_none());
+            let count = if this.fuel > 0 { least + this.below(3) } else { least };
+            let before = this.declared;
+            let mut statements = Vec::from_iter((0..count).map(|_| this.statement()));
+            statements.extend(this.observed(before));
+            let value = ty.map_or(part!(""), |ty| this.expression(ty));
+            part!("{{ § § }}", Node::list(statements, " "), value)
+        })
+    }
+
+    /// Statements that put a leaf of each variable into the trace, apart from the first `before`.
+    pub(super) fn observed(&mut self, before: usize) -> Vec<Node> {
+        let (mut statements, trace) = (Vec::new(), self.scope.trace);
+        for variable in self.scope.variables.clone() {
+            if variable.number <= before || variable.access == Access::Lent || trace.is_empty() {
+                continue;
+            }
+            let (mut path, mut ty) = (variable.path(), variable.ty);
+            while !ty.is_scalar() {
+                let (name, part) = self.one_of(&ty.parts());
+                path += &if matches!(ty, Ty::Array(..)) {
+                    format!("[{name}]")
+                } else {
+                    format!(" .{name}")
+                };
+                ty = part;
+            }
+            let bits = if matches!(ty, Ty::Float(_)) {
+                format!("tame({path}).to_f64().to_bits()")
+            } else {
+                path
+            };
+            statements.push(statement!("see({trace}, {bits} as u64);"));
+        }
+        statements
+    }
+
+    pub(super) fn statement(&mut self) -> Node {
+        self.fuel -= 1;
+        self.depth += 1;
+        let choice = self.below(if self.fuel < 0 || self.depth > 4 { 8 } else { 26 });
+        let statement = match choice {
+            0..5 => self.assignment(),
+            5 if self.scope.has_targets => Some(self.to_target()),
+            5 | 6 => None,
+            7 | 8 => self
+                .exit()
+                .map(|exit| statement!("if § {{ §; }}", self.expression(&Ty::Bool), exit)),
+            9 | 10 => Some(statement!("§", self.branch(None))),
+            11 | 12 => Some(statement!("§", self.choice(None))),
+            13..17 => self.any_loop(),
+            17 => self.borrowing(),
+            18 => self.exchange(),
+            19 => Some(self.destructuring()),
+            20 if !self.helpers.is_empty() => {
+                let at = self.below(self.helpers.len());
+                self.helper_call(at).map(|call| statement!("§;", call))
+            }
+            21 => {
+                let ty = self.any_type();
+                Some(statement!("§;", self.expression(&ty)))
+            }
+            22 | 23 if self.scope.has_targets => Some(self.to_target()),
+            22 => self.exit().map(|exit| {
+                let operator = self.one_of(&["&&", "||"]);
+                statement!("§ {operator} (§);", self.expression(&Ty::Bool), exit)
+            }),
+            25 => Some(self.paired()),
+            24 if self.chance(0.2) => self.long_choice(),
+            _ => None,
+        };
+        let statement = statement.unwrap_or_else(|| self.local());
+        self.depth -= 1;
+        statement
+    }
+
+    fn local(&mut self) -> Node {
+        let (name, ty) = (self.name(), self.any_type());
+        let (statement, access) = match self.below(10) {
+            0 => (statement!("let {name} = §;", self.constant(&ty)), Access::Constant),
+            1 | 2 => (statement!("let {name} = §;", self.expression(&ty)), Access::Fixed),
+            3 => (statement!("let {name}: {ty} = §;", self.operand(&ty)), Access::Fixed),
+            4 => {
+                let name = self.unique("late");
+                let test = self.expression(&Ty::Bool);
+                let (a, b) = (self.expression(&ty), self.expression(&ty));
+                self.declare(&name, &ty, Access::Fixed);
+                return statement!(
+                    "let {name}; if § {{ {name} = §; }} else {{ {name} = §; }}",
+                    test,
+                    a,
+                    b
+                );
+            }
+            _ => (statement!("let mut {name} = §;", self.expression(&ty)), Access::Mutable),
+        };
+        self.declare(&name, &ty, access);
+        statement
+    }
+
+    fn assignment(&mut self) -> Option<Node> {
+        let ((place, _), ty) = self.some_place(Use::Write, |_| true)?;
+        if (ty.is_number() || ty == Ty::Bool) && self.chance(0.6) {
+            let (operator, right) = self.operation(&ty);
+            return Some(statement!("§ {operator}= §;", place, right));
+        }
+        Some(statement!("§ = §;", place, self.operand(&ty)))
+    }
+
+    /// Changes two places at once.
+    fn exchange(&mut self) -> Option<Node> {
+        if self.chance(0.3) {
+            let ((array, _), ty) = self.some_place(Use::Write, |ty| matches!(ty, Ty::Array(..)))?;
+            let len = ty.parts().len();
+            return Some(statement!("§.swap(§, §);", array, self.index(len), self.index(len)));
+        }
+        let ((a, in_a), ty) = self.some_place(Use::Write, |_| true)?;
+        let (b, in_b) = self.place(&ty, Use::Write)?;
+        Some(match self.below(3) {
+            0 if in_a != in_b => statement!("std::mem::swap(&mut §, &mut §);", a, b),
+            1 => statement!("[§, _, §] = §;", a, b, self.expression(&ty.array(3))),
+            _ => statement!("(§, §) = §;", a, b, self.expression(&Ty::Tuple(vec![ty.clone(), ty]))),
+        })
+    }
+
+    /// A block in which a reference has a name.
+    fn borrowing(&mut self) -> Option<Node> {
+        let (how, borrow, access) = self
+            .one_of(&[(Use::Lend, "&mut ", Access::Exclusive), (Use::Read, "&", Access::Shared)]);
+        let (((place, owner), ty), name) = (self.some_place(how, |_| true)?, self.name());
+        Some(self.scoped(|this| {
+            this.borrow(&owner, how == Use::Lend);
+            this.declare(&name, &ty, access);
+            statement!("{{ let {name} = {borrow}§; § }}", place, this.block(None))
+        }))
+    }
+
+    fn to_target(&mut self) -> Node {
+        let limit = self.one_of(&[2, 6, 6, 6, 6, 8]);
+        match self.below(7) {
+            0 => statement!("sum.add(§);", self.expression(&Ty::Integer("i64"))),
+            1 => statement!("least.offer(§ + 0.0, row.get());", self.expression(&F32)),
+            2 => statement!("bins.fill(§ % {limit});", self.expression(&U32)),
+            3 => statement!(
+                "bins.fill_weighted(§ % bins.len(), §);",
+                self.expression(&U32),
+                self.expression(&U32)
+            ),
+            4 => statement!(
+                "slots.set(§ % {limit}, §);",
+                self.expression(&U32),
+                self.expression(&Ty::Hit)
+            ),
+            _ => statement!("list.push(§);", self.expression(&Ty::Hit)),
+        }
+    }
+}
