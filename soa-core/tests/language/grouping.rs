@@ -23,7 +23,7 @@ agreeing_kernels! {
         c.out[3] = (0..c.n).fold(1, |total, _| { total } * -2);
     }
 
-    #[allow(unreachable_patterns, clippy::match_overlapping_arm)]
+    #[allow(unreachable_patterns, clippy::manual_range_patterns)]
     fn a_guard_runs_for_each_alternative_that_matches(c) {
         match c.n {
             0..=4 | 2..=6 if { c.out[0] += 1; false } => {}

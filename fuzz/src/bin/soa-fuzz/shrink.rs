@@ -18,6 +18,7 @@ fn alike<'a>(kind: &Kind, node: &'a Node) -> Vec<&'a Node> {
 fn smaller(node: &Node) -> Vec<Node> {
     let mut found = match &node.kind {
         Kind::Part => Vec::new(),
+        Kind::Optional => vec![part!("")],
         kind => {
             let text = if let Kind::Expression(ty) = kind { ty.simplest() } else { String::new() };
             let least = Node { kind: kind.clone(), text, children: Vec::new() };

@@ -9,8 +9,9 @@ use crate::types::Ty;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Expression(Ty),
-    /// A statement or an item, which can be left out.
     Statement,
+    /// A helper or an arm, which can be left out.
+    Optional,
     /// A place, a list of statements or any other part.
     Part,
 }
@@ -36,6 +37,10 @@ macro_rules! expression {
 
 macro_rules! statement {
     ($($rest:tt)*) => { node!($crate::tree::Kind::Statement, $($rest)*) };
+}
+
+macro_rules! optional {
+    ($($rest:tt)*) => { node!($crate::tree::Kind::Optional, $($rest)*) };
 }
 
 macro_rules! part {

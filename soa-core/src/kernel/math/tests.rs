@@ -11,12 +11,12 @@ use super::*;
 type Single = Val<f32, Recorder>;
 
 fn recorded(function: impl Fn(&Recorder, Single) -> Single) -> Program {
-    let cx = Recorder::new("recorded", Style::Exact, Pass::Write, &mut Vec::new());
+    let cx = Recorder::new(Style::Exact, Pass::Write, &mut Vec::new());
     let result = function(&cx, Val(cx.uniform::<f32>(0, At::START)));
     let mut leaf = cx.load_leaf::<f32>(1, At::START);
     cx.assign(&mut leaf, result.0);
     cx.store_leaf(1, At::START, leaf);
-    cx.finish()
+    cx.finish().unwrap()
 }
 
 /// All that computes, with `None` for what is not a binary operation.

@@ -81,8 +81,25 @@ impl Generator {
             }
             13 => expression!(ty, "§.clone()", self.expression(ty)),
             14 => self.constant(ty),
+            15 | 16 if ty.is_number() || *ty == Ty::Bool => self.led_by_a_block(ty),
             _ => self.of_its_type(ty),
         })
+    }
+
+    /// An operator whose left operand would end a statement, and which could start the next one.
+    fn led_by_a_block(&mut self, ty: &Ty) -> Node {
+        let of = if ty.is_number() { ty.clone() } else { self.scalar_where(Ty::is_signed) };
+        let left = match self.below(3) {
+            0 => self.branch(Some(&of)),
+            1 => self.choice(Some(&of)),
+            _ => expression!(of, "§", self.block(Some(&of))),
+        };
+        let difference = expression!(of, "§ - §", left, self.expression(&of));
+        if ty.is_number() {
+            return difference;
+        }
+        let (first, operator) = (self.expression(ty), self.one_of(&["&&", "||"]));
+        expression!(ty, "§ {operator} § > §", first, difference, self.literal(&of))
     }
 
     fn constant_call(&mut self) -> Node {

@@ -238,7 +238,7 @@ impl Generator {
         }
         let body = self.block(Some(&output));
         let generics = if is_generic { "<R: Real>" } else { "" };
-        let item = statement!(
+        let item = optional!(
             "#[kernel_fn] fn {name}{generics}(trace: &mut u32{list}) -> {output} §",
             body
         );

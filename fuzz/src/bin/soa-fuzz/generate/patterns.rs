@@ -134,7 +134,7 @@ impl Generator {
                             part!("{{ § § }}", observed, this.arm(ty))
                         }
                     };
-                    statement!("{pattern} § => §,", guard, body)
+                    optional!("{pattern} § => §,", guard, body)
                 })
             });
             let arms = Node::list(arms.collect(), " ");
@@ -152,9 +152,9 @@ impl Generator {
             let arm =
                 if at < 3 { self.arm(Some(&ty)) } else { part!("{{ § }}", self.literal(&ty)) };
             if is_match {
-                statement!("{at} => §,", arm)
+                optional!("{at} => §,", arm)
             } else {
-                statement!("if {key} == {at} § else", arm)
+                optional!("if {key} == {at} § else", arm)
             }
         }));
         let (arms, rest) = (Node::list(arms, " "), self.expression(&ty));
