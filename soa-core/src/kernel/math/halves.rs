@@ -192,9 +192,9 @@ mod tests {
                 [i.min(j) as u64, i.max(j) as u64, (i < j).into()],
             ];
             assert_eq!(found, expected.map(|row| row.map(split)), "{a:#x}, {b:#x}");
-            if b != 0 {
+            if let Some(quotient) = a.checked_div(b) {
                 let found = [divide::<false, true>, divide::<false, false>].map(|f| f(x, y));
-                assert_eq!(found, [a / b, a % b].map(split), "{a:#x}, {b:#x}");
+                assert_eq!(found, [quotient, a % b].map(split), "{a:#x}, {b:#x}");
                 let found = [divide::<true, true>, divide::<true, false>].map(|f| f(x, y));
                 let expected = [i.wrapping_div(j), i.wrapping_rem(j)];
                 assert_eq!(found, expected.map(|n| split(n as u64)), "{i}, {j}");
