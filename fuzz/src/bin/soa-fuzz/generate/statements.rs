@@ -52,7 +52,7 @@ impl Generator {
         let choice = self.below(if self.fuel < 0 || self.depth > 4 { 8 } else { 26 });
         let statement = match choice {
             0..5 => self.assignment(),
-            5 if self.scope.has_targets => Some(self.to_target()),
+            5 if self.scope.has_targets => Some(self.target_call()),
             5 | 6 => None,
             7 | 8 => self
                 .exit()
@@ -71,7 +71,7 @@ impl Generator {
                 let ty = self.any_type();
                 Some(statement!("§;", self.expression(&ty)))
             }
-            22 | 23 if self.scope.has_targets => Some(self.to_target()),
+            22 | 23 if self.scope.has_targets => Some(self.target_call()),
             22 => self.exit().map(|exit| {
                 let operator = self.one_of(&["&&", "||"]);
                 statement!("§ {operator} (§);", self.expression(&Ty::Bool), exit)
@@ -146,7 +146,7 @@ impl Generator {
         }))
     }
 
-    fn to_target(&mut self) -> Node {
+    fn target_call(&mut self) -> Node {
         let limit = self.one_of(&[2, 6, 6, 6, 6, 8]);
         match self.below(7) {
             0 => statement!("sum.add(§);", self.expression(&Ty::Integer("i64"))),
