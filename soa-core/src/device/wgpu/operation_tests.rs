@@ -186,6 +186,7 @@ fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> RawTable {
     let body =
         stores.map(|(leaf, expr)| Stmt::Store(LeafId { parameter: 1, leaf }, expr)).collect();
     let routine = Box::leak(Box::new(Routine {
+        refusal: None,
         name: "operations",
         parameters: vec![
             parameter("input", Role::Row, input.mapping().schema()),
