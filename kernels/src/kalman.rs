@@ -53,15 +53,16 @@ impl<R: Real> Track<R> {
         let is_ordinary = (v_yy * v_zz - v_yz * v_yz > R::lit(ORDINARY_SHARE) * product)
             & (product - s_yz * s_yz >= R::lit(NEGLIGIBLE))
             & (v_yy > R::ZERO);
-        let (ok, chi2) = if !is_ordinary {
-            self.update_carefully(measured, variance)
-        } else {
+        // A variance only shrinks, so one that is within its limit stays there.
+        if is_ordinary & self.is_within_limits() {
             self.update_plainly(measured, variance)
-        };
-        if ok {
-            self.limit_covariance();
+        } else {
+            let (ok, chi2) = self.update_carefully(measured, variance);
+            if ok {
+                self.limit_covariance();
+            }
+            (ok, chi2)
         }
-        (ok, chi2)
     }
 
     /// `C − K Gᵀ`. It takes the residual of y, and the part of that of z which is independent of it.

@@ -166,16 +166,18 @@ pub fn update<L: Lanes>(l: L, track: &mut State<L::F>, point: [L::F; 5]) -> (L::
     let (product, s_yz) = ((c[0] + v_yy) * (c[2] + v_zz), c[1] + v_yz);
     let is_ordinary = l.less(l.splat(ORDINARY_SHARE) * product, v_yy * v_zz - v_yz * v_yz)
         & l.at_most(l.splat(NEGLIGIBLE), product - s_yz * s_yz)
-        & l.less(l.splat(0.0), v_yy);
+        & l.less(l.splat(0.0), v_yy)
+        & l.at_most(c[0] + c[2] + c[14], l.splat(MAX_VARIANCE[0]))
+        & l.at_most(c[5] + c[9], l.splat(MAX_VARIANCE[2]));
     let (mut ok, mut chi2) = (is_ordinary & !is_ordinary, l.splat(DEFERRED.into()));
     if !L::DEFERS && l.any(!is_ordinary) {
         (ok, chi2) = update_carefully(l, !is_ordinary, track, point);
+        limit(l, ok, &mut track.c);
     }
     if l.any(is_ordinary) {
         let plain = update_plainly(l, is_ordinary, track, point);
         (ok, chi2) = (ok | plain.0, l.select(is_ordinary, plain.1, chi2));
     }
-    limit(l, ok, &mut track.c);
     (ok, chi2)
 }
 

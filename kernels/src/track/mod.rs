@@ -158,13 +158,18 @@ impl<R: Real> Track<R> {
         (self.y + self.z + self.snp + self.tgl + self.q2pt + variances + others).is_finite()
     }
 
+    /// False if a variance may be over its limit. Two tests do for five, since no variance is negative
+    /// and the limits come in two sizes.
+    #[inline]
+    pub(crate) fn is_within_limits(&self) -> bool {
+        (self.c[0] + self.c[2] + self.c[14] <= R::lit(MAX_VARIANCE[0]))
+            & (self.c[5] + self.c[9] <= R::lit(MAX_VARIANCE[2]))
+    }
+
     /// Scales any variance that is over its limit down to it, keeping the correlations.
     #[inline]
     pub(crate) fn limit_covariance(&mut self) {
-        // Two tests do for five, since no variance is negative and the limits come in two sizes.
-        let is_within = (self.c[0] + self.c[2] + self.c[14] <= R::lit(MAX_VARIANCE[0]))
-            & (self.c[5] + self.c[9] <= R::lit(MAX_VARIANCE[2]));
-        if is_within {
+        if self.is_within_limits() {
             return;
         }
         for i in 0..5 {

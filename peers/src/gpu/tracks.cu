@@ -46,7 +46,7 @@ template <class Row> __device__ __forceinline__ void load_covariance(Row track, 
     }
 }
 
-template <class Row> __device__ __forceinline__ void limit_and_store(Row track, float (&c)[15]) {
+__device__ __forceinline__ void limit(float (&c)[15]) {
 #pragma unroll
     for (int i = 0; i < 5; i++) {
         if (c[tri(i, i)] > max_variance(i)) {
@@ -58,6 +58,9 @@ template <class Row> __device__ __forceinline__ void limit_and_store(Row track, 
             c[tri(i, i)] = max_variance(i);
         }
     }
+}
+
+template <class Row> __device__ __forceinline__ void store_covariance(Row track, const float (&c)[15]) {
 #pragma unroll
     for (int i = 0; i < 15; i++) {
         track[COVARIANCE + i] = c[i];
@@ -152,7 +155,8 @@ __device__ __forceinline__ bool propagate(Row track, bool is_neutral, float to_x
         track[Y] = y + slope * dx;
         track[Z] = z + tgl * path;
         track[SNP] = sin1;
-        limit_and_store(track, moved);
+        limit(moved);
+        store_covariance(track, moved);
     }
     return ok;
 }
@@ -246,7 +250,8 @@ template <class Row, class Point> __device__ __forceinline__ bool update(Row tra
     }
     const float product = (u.c[0] + u.v[0]) * (u.c[2] + u.v[2]), s_yz = u.c[1] + u.v[1];
     const bool is_ordinary = u.v[0] * u.v[2] - u.v[1] * u.v[1] > ORDINARY_SHARE * product &&
-                             product - s_yz * s_yz >= NEGLIGIBLE && u.v[0] > 0.0f;
+                             product - s_yz * s_yz >= NEGLIGIBLE && u.v[0] > 0.0f &&
+                             u.c[0] + u.c[2] + u.c[14] <= max_variance(0) && u.c[5] + u.c[9] <= max_variance(2);
     float shrunk[15];
     const bool ok = is_ordinary ? u.plainly(shrunk) : u.carefully(shrunk);
     point[CHI2] = u.chi2;
@@ -255,7 +260,10 @@ template <class Row, class Point> __device__ __forceinline__ bool update(Row tra
         for (int i = 0; i < 5; i++) {
             track[Y + i] = u.p[i];
         }
-        limit_and_store(track, shrunk);
+        if (!is_ordinary) {
+            limit(shrunk);
+        }
+        store_covariance(track, shrunk);
     }
     return ok;
 }

@@ -138,7 +138,7 @@ fn propagate(row: u32, to_x: f32, bz: f32) -> bool {
 
 struct Outcome { ok: bool, chi2: f32 }
 
-// The new y and z, the shifts of the other parameters, and the covariance before its limits.
+// The new y and z, the shifts of the other parameters, and the covariance.
 struct Step { ok: bool, chi2: f32, point: vec2f, shift: vec3f, c: Covariance }
 
 fn plain_step(point: vec2f, c: Covariance, measured: vec2f, variance: vec3f) -> Step {
@@ -217,12 +217,15 @@ fn update(row: u32, measured: vec2f, variance: vec3f) -> Outcome {
     let s = vec3f(c[0], c[1], c[2]) + variance;
     let is_ordinary = (variance.x * variance.z - variance.y * variance.y > ORDINARY_SHARE * (s.x * s.z))
         & (s.x * s.z - s.y * s.y >= NEGLIGIBLE)
-        & (variance.x > 0.0);
+        & (variance.x > 0.0)
+        & (c[0] + c[2] + c[14] <= 1e4)
+        & (c[5] + c[9] <= 1.0);
     var next: Step;
     if is_ordinary {
         next = plain_step(point, c, measured, variance);
     } else {
         next = careful_step(point, c, measured, variance);
+        next.c = limited(next.c);
     }
 
     let p = vec3f(track(row, SNP), track(row, TGL), track(row, Q2PT)) + next.shift;
@@ -234,7 +237,7 @@ fn update(row: u32, measured: vec2f, variance: vec3f) -> Outcome {
         set_track(row, SNP, p.x);
         set_track(row, TGL, p.y);
         set_track(row, Q2PT, p.z);
-        set_covariance(row, limited(next.c));
+        set_covariance(row, next.c);
     }
     return Outcome(ok, next.chi2);
 }
