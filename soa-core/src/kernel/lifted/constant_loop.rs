@@ -204,7 +204,7 @@ macro_rules! through_references {
 }
 through_references!(&A, &mut A);
 
-/// [`HasLen::array_len`].
+/// `array.len()`, as a bound of an unrolled loop.
 #[inline(always)]
 pub fn array_len(array: &impl HasLen) -> usize {
     array.array_len()
