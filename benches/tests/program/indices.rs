@@ -68,6 +68,21 @@ fn an_index_beyond_its_own_file_counts_across_them() {
     assert_refused(&folder, &per_file, &["tasks2.csv", "names rows beyond"]);
 }
 
+#[test]
+fn a_file_that_is_cut_short_or_out_of_order_does_not_make_indices_count_across() {
+    let folder = two_sets(|_| 0);
+    let clusters = folder.text("clusters.csv");
+    let folder = folder.with("cut.csv", clusters.trim_end().rsplit_once('\n').unwrap().0);
+    let words = ["neither fit", "--indices per-file", "--indices across-files"];
+    for cut in ["clusters.csv", "clusters2.csv"] {
+        let both = format!("{FIT} {SECOND} --output out.csv").replace(cut, "cut.csv");
+        assert_refused(&folder, &both, &words);
+    }
+    let folder = two_sets(|rows| rows);
+    let swapped = format!("apply fit {SECOND} {} --output out.csv", &FIT["apply fit".len()..]);
+    assert_refused(&folder, &swapped, &words);
+}
+
 #[derive(Clone, Copy, Record)]
 struct Cell {
     charge: u32,

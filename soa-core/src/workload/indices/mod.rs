@@ -32,13 +32,29 @@ struct Shift {
     files: Vec<Range<i128>>,
 }
 
-/// What one row's index says about how it counts.
-#[derive(PartialEq)]
-enum Evidence {
-    /// It names no row either way, as −1 does.
-    None,
-    FitsItsFile,
-    ExceedsItsFile,
+/// What the indices of one file name.
+#[derive(Clone, Default)]
+struct Claim {
+    /// From the lowest row to the highest.
+    rows: Option<Range<i128>>,
+    /// Whether there are more than its own file of the table has.
+    exceeds: bool,
+}
+
+impl Claim {
+    fn add(&mut self, new: Range<i128>, own: i128) {
+        self.exceeds |= new.end > own;
+        let old = self.rows.take().unwrap_or(new.clone());
+        self.rows = Some(old.start.min(new.start)..old.end.max(new.end));
+    }
+
+    /// Whether the files' indices can only count across them. One that exceeds its own file does not
+    /// show that alone, since that file may be cut short or out of order.
+    fn run_on(claims: &[Self]) -> bool {
+        let rows = Vec::from_iter(claims.iter().filter_map(|claim| claim.rows.as_ref()));
+        claims.iter().skip(1).any(|claim| claim.exceeds)
+            && rows.windows(2).all(|pair| pair[0].end <= pair[1].start)
+    }
 }
 
 impl Workload {
@@ -121,19 +137,26 @@ impl Workload {
             return Ok(Some(Shift { reference, files }));
         }
 
-        let (mut exceeds, mut differs) = (false, !is_paired);
+        let (mut counts_on, mut differs) = (false, !is_paired);
+        let mut claims = vec![Claim::default(); holders.len()];
         self.scan(sources, reference.holder, options, &mut |file, target| {
             let own = if is_paired { files[file].clone() } else { 0..longest };
-            exceeds |= target.counts_on(reference.first);
+            counts_on |= target.counts_on(reference.first);
             for row in 0..target.table.len() {
-                let evidence = reference.evidence(target.table, row, own.end - own.start, all);
-                exceeds |= evidence == Evidence::ExceedsItsFile;
-                differs |= evidence == Evidence::FitsItsFile && own.start > 0;
+                let Some(rows) = reference.rows(target.table, row, all) else { continue };
+                differs |= own.start > 0;
+                claims[file].add(rows, own.end - own.start);
             }
-            if exceeds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            ControlFlow::Continue(())
         })?;
-        match (!is_per_file && (exceeds || !differs), is_paired) {
+        let exceeds = claims.iter().any(|claim| claim.exceeds);
+        let is_across = counts_on || if exceeds { Claim::run_on(&claims) } else { !differs };
+        match (!is_per_file && is_across, is_paired) {
             (true, _) => Ok(None),
+            (false, true) if exceeds => refuse(
+                "its values neither fit their own files nor run on from one to the next".into(),
+                "check that the files are whole and in the same order, and give --indices per-file",
+            ),
             (false, true) => {
                 refuse("its values could be meant either way".into(), "give --indices per-file")
             }
@@ -195,8 +218,8 @@ impl Workload {
 }
 
 impl Reference {
-    /// Its file of the table has `own` rows, and all of them together have `all`.
-    fn evidence(&self, holder: &RawTable, row: usize, own: i128, all: i128) -> Evidence {
+    /// The rows that `row` surely names, among `all` of the table. There are none for an index such as −1.
+    fn rows(&self, holder: &RawTable, row: usize, all: i128) -> Option<Range<i128>> {
         let first = integer(holder, row, self.first);
         let end = match (self.count, &self.ends[..]) {
             (Some(count), _) => first + integer(holder, row, count),
@@ -204,14 +227,10 @@ impl Reference {
             (None, _) => first + 1,
         };
         // A range of unknown length may be empty, and then start at the end of its file.
-        let may_be_empty = self.form == Form::Offset && self.count.is_none();
-        if end <= first || !(0..all).contains(&first) {
-            Evidence::None
-        } else if end <= own || may_be_empty && self.ends.len() != 1 && first == own {
-            Evidence::FitsItsFile
-        } else {
-            Evidence::ExceedsItsFile
-        }
+        let may_be_empty =
+            self.form == Form::Offset && self.count.is_none() && self.ends.len() != 1;
+        (end > first && (0..all).contains(&first))
+            .then_some(first..if may_be_empty { first } else { end })
     }
 }
 
@@ -236,7 +255,7 @@ impl Shift {
                 let reason = format!("`{}` is {first}, {problem}", reference.name);
                 Err(crate::error::bad_file(path, reason))
             };
-            if reference.evidence(table, row, len, all) == Evidence::ExceedsItsFile {
+            if reference.rows(table, row, all).is_some_and(|rows| rows.end > len) {
                 return refuse(&format!(
                     "and so names rows beyond the {len} of the file that goes with this one; check \
                      the order of the files, or give --indices across-files"
