@@ -84,6 +84,7 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// As [`DeviceTable::download`].
     pub fn count(&self) -> Result<usize, Error> {
+        self.raw.marking.note_read();
         self.raw.count()
     }
 

@@ -33,7 +33,6 @@ impl<T: Total> DeviceTotal<T> {
     ///
     /// As [`DeviceTable::download`](super::DeviceTable::download).
     pub fn download(&self) -> Result<T, Error> {
-        self.raw.marking.read_total();
         Ok(T::from_rows(self.raw.download()?.to_vec()))
     }
 }

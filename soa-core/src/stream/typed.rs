@@ -77,7 +77,15 @@ impl<'a> Stream<'a> {
     ///
     /// `compute` is called in order, once for each part of a batch, and need not wait. `sink` is
     /// called in order, on this thread, once for each batch, whose parts have been joined again.
-    /// A launch on the parts gives what it would on the whole batch, or is an [`Error::Arguments`].
+    ///
+    /// Given the same arguments for each part, a launch on the parts gives what it would on the whole
+    /// batch, or is an [`Error::Arguments`]. So is one whose rows are not from the batch, and one that
+    /// takes a uniform or `Rows` after `compute` has downloaded or counted anything of the part.
+    ///
+    /// The rest of `compute` is not checked. `len()` and downloads are those of the part, and a
+    /// `clear()`, a `copy_from`, a change to a captured variable or another thread's launch on other
+    /// tables happens once for each part. If the result depends on those, use
+    /// [`whole_batches`](Self::whole_batches).
     ///
     /// # Errors
     ///

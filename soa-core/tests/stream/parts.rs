@@ -165,7 +165,32 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
         add_up::launch(&device, cells, 1.0, &mut sum, &mut device.upload_total(&Sum::default())?)?;
         sum.download()
     };
-    let cases: [(Compute<'_>, &str); 6] = [
+    let add = |cells: &DeviceTable<Cell>, factor: f32| {
+        let (single, double) = (Sum::default(), Sum::default());
+        let (mut single, mut double) =
+            (device.upload_total(&single)?, device.upload_total(&double)?);
+        add_up::launch(&device, cells, factor, &mut single, &mut double)
+    };
+    let cases: [(Compute<'_>, &str); 11] = [
+        (&|part| add(part, sum(part)?.value()), "just been downloaded"),
+        (&|part| add(part, part.download()?.read(0).energy), "just been downloaded"),
+        (
+            &|part| {
+                let mut kept = list()?;
+                number(part, &mut kept)?;
+                add(part, kept.count()? as f32)
+            },
+            "just been downloaded",
+        ),
+        (&|_| scale::launch(&device, &mut device.upload(&cells(5))?, 2.0), "once for each part"),
+        (
+            &|part| {
+                let mut kept = list()?.unordered();
+                number(part, &mut kept)?;
+                number(&mut device.upload(&cells(5))?, &mut kept)
+            },
+            "once for each part",
+        ),
         (&|part| number(&mut kept(part)?, &mut list()?), "takes the index of its row"),
         (&|part| sum(&kept(part)?).map(drop), "`single` is a sum of floats"),
         (&|part| sum(part).and_then(|sum| scale::launch(&device, part, sum.value())), "a total"),
@@ -205,4 +230,23 @@ fn a_table_of_a_split_batch_is_not_read_by_index() {
         |batch| Ok(batch.map(drop)?),
     );
     assert_fails(outcome, &["`channels` is read by index", "`whole_batches()`"]);
+}
+
+#[test]
+fn a_part_may_be_read_after_its_launches_and_the_sink_may_launch_on_any_table() {
+    let (device, mut found) = (cpu(), 0);
+    let outcome = Stream::new(&device, 8000).overlap(false).run(
+        [1500, 700].map(|rows| Ok(cells(rows))),
+        |part| {
+            let mut kept = DeviceList::<Cell>::with_capacity(&device, 1000)?;
+            number::launch(&device, part, &mut device.upload_total(&Max::default())?, &mut kept)?;
+            let mut kept = kept.into_table()?;
+            scale::launch(&device, &mut kept, 2.0)?;
+            found += kept.download()?.len();
+            Ok(())
+        },
+        |batch| scale::launch(&device, &mut device.upload(&batch?)?, 2.0),
+    );
+    outcome.unwrap();
+    assert_eq!(found, 214 + 100);
 }

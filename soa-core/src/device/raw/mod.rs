@@ -143,11 +143,13 @@ impl RawDeviceTable {
     /// Waits, and replaces the `chosen` leaves of a table of the same record.
     pub(crate) fn read(&self, table: &mut RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
+        self.marking.note_read();
         self.sync()?;
         self.receive(table, self.len, chosen, Turn::InOrder)
     }
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
+        self.marking.note_read();
         self.sync()?;
         self.to_host(self.rows_in_use()?)
     }

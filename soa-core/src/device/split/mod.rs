@@ -5,6 +5,7 @@
 
 mod float_sum;
 
+use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use self::float_sum::FloatSum;
@@ -17,12 +18,17 @@ use crate::kernel::{Kernel, Parameter, Reduction, Role};
 #[derive(Default)]
 pub(crate) struct SplitBatch(Arc<Mutex<Progress>>);
 
+thread_local! {
+    /// The batch whose parts this thread computes, for a launch that has none of its tables.
+    static CURRENT: RefCell<Weak<Mutex<Progress>>> = const { RefCell::new(Weak::new()) };
+}
+
 #[derive(Clone, Copy, Default)]
 struct Progress {
     /// The first row of the current part.
     part: usize,
-    /// Whether the host has read a total since that part began.
-    has_read_total: bool,
+    /// Whether the host has read a marked table, list or total since that part began.
+    has_read: bool,
 }
 
 /// What a table has to do with a split batch. One that never had anything to do with any takes no lock.
@@ -51,7 +57,8 @@ impl SplitBatch {
     /// Starts on the part that is `tables`. Its length is a power of two, or less at the batch's end,
     /// and `first_row` is a multiple of that.
     pub(crate) fn begin_part(&self, first_row: usize, tables: &[RawDeviceTable]) {
-        *lock(&self.0) = Progress { part: first_row, has_read_total: false };
+        *lock(&self.0) = Progress { part: first_row, has_read: false };
+        CURRENT.set(Arc::downgrade(&self.0));
         tables.iter().for_each(|table| table.marking.set(&self.0, Holds::Part));
     }
 }
@@ -74,9 +81,9 @@ impl Marking {
         copy
     }
 
-    /// Notes that the host has read this total.
-    pub(super) fn read_total(&self) {
-        self.get().into_iter().for_each(|(batch, _)| lock(&batch).has_read_total = true);
+    /// Notes that the host has read this table, or its count.
+    pub(super) fn note_read(&self) {
+        self.get().into_iter().for_each(|(batch, _)| lock(&batch).has_read = true);
     }
 }
 
@@ -97,7 +104,10 @@ impl Device {
         };
         let mut others = tables().filter(|(_, parameter, _)| parameter.role != Role::Lookup);
         others.try_for_each(|(.., table)| table.refuse_cache())?;
-        let Some((batch, _)) = tables().find_map(|(.., table)| table.marking.get()) else {
+        let marked = tables().find_map(|(.., table)| Some(table.marking.get()?.0));
+        // A launch may come from the destructor of another thread-local.
+        let current = || CURRENT.try_with(|batch| batch.borrow().upgrade()).ok().flatten();
+        let Some(batch) = marked.or_else(current) else {
             // SAFETY: the caller's promise.
             return unsafe { self.launch(kernel, arguments) };
         };
@@ -169,16 +179,22 @@ fn obstacle(
     kernel: &Kernel,
     marks: &[(&Parameter, Option<Holds>)],
     is_part: bool,
-    Progress { part, has_read_total }: Progress,
+    Progress { part, has_read }: Progress,
 ) -> Option<String> {
     let has = |role| kernel.parameters.iter().any(|parameter| parameter.role == role);
+    if !marks.iter().any(|(parameter, holds)| parameter.role.is_per_row() && holds.is_some()) {
+        return Some("its rows are not from the batch, so it would run once for each part".into());
+    }
     if kernel.takes_row_index && !is_part {
         return Some(
             "it takes the index of its row in a table that was made from the batch".into(),
         );
     }
-    if has_read_total && has(Role::Uniform) && has(Role::RowMut) {
-        return Some("its uniforms may come from a total that has just been downloaded".into());
+    if has_read && (has(Role::Uniform) || has(Role::Lookup)) {
+        return Some(
+            "its arguments may come from a total, a count or rows that have just been downloaded"
+                .into(),
+        );
     }
     marks.iter().find_map(|(parameter, holds)| {
         let obstacle = match (parameter.role, holds) {
