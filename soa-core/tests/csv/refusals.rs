@@ -24,6 +24,11 @@ refusals! {
     label_with_a_hash_between_blanks: "id x y n\na 1 2 3\n#2 1 2 3\n" => "line 3: this may be a comment";
     column_too_narrow_for_a_spreadsheet: "x,y,n\n1,2,3\n########,2,3\n" => "line 3, column \"x\": \"########\" is not a number";
     all_columns_too_narrow: "x y n\n1 2 3\n### ### ###\n" => "line 3, column \"x\": \"###\"";
+    error_of_a_database: "x,y,n\n1,2,3\n#Error,2,3\n" => "line 3, column \"x\": \"#Error\"";
+    error_in_small_letters: "x,y,n\n1,2,3\n#n/a,,\n" => "line 3, column \"x\": \"#n/a\"";
+    unknown_word_before_values: "x,y,n\n1,2,3\n#Fehler,2,3\n" => "line 3: this may be a comment";
+    unknown_words_before_a_value: "x,y,n\n1,2,3\n# no data,,3\n" => "line 3: this may be a comment";
+    unknown_word_between_blanks: "x y n\n1 2 3\n#Fehler 2 3\n" => "line 3: this may be a comment";
     newer_spreadsheet_error: "x,y,n\n1,2,3\n#SPILL!,2,3\n" => "line 3, column \"x\": \"#SPILL!\"";
     german_spreadsheet_errors: "x;y;n\n1;2;3\n#NV;#WERT!;3\n" => "line 3, column \"x\": \"#NV\"";
     lines_count_as_in_an_editor:
@@ -79,7 +84,7 @@ fn one_column_hides_neither_a_null_nor_a_second_cell() {
         let message = refusal::<Energy>(format!("e\n1\n{null}"));
         assert_has(&message, "line 3, column \"e\": the value is empty");
     }
-    for error in ["########", "#NV", "#CALC!"] {
+    for error in ["########", "#NV", "#CALC!", "#Error", "#Num!", "#Div/0!", "#n/a", "#Type!"] {
         assert_has(&refusal::<Energy>(format!("e\n1\n{error}\n2\n")), "line 3, column \"e\": \"#");
     }
     assert_has(&refusal::<Energy>("e\n1,5\n"), "line 2: the row has 2 cells");

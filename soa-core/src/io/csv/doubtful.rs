@@ -7,6 +7,9 @@ use super::rows::RowFormat;
 use crate::io::select::Binding;
 use crate::io::value::{self, Refusal};
 
+/// The labels of a row of totals. Such a row is refused, and users comment it out.
+pub(super) const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+
 /// What a line is that starts with `#`.
 pub(super) enum HashLine {
     Comment,
@@ -38,7 +41,10 @@ impl RowFormat {
     ) -> HashLine {
         const SPREADSHEET_ERRORS: [&str; 7] =
             ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
-        if SPREADSHEET_ERRORS.iter().any(|error| comment.starts_with(error)) {
+        let starts_with = |error: &str| {
+            comment.get(..error.len()).is_some_and(|start| start.eq_ignore_ascii_case(error))
+        };
+        if SPREADSHEET_ERRORS.into_iter().any(starts_with) {
             return HashLine::Row;
         }
         // Most comments are one cell, and are spared the splitting.
@@ -74,11 +80,15 @@ impl RowFormat {
                 empty + words == 0 || is_delimited && (values > 0 || nulls > 0 && words == 0);
             return could_be_row.then_some(HashLine::Ambiguous);
         }
-        // Errors have other names in other languages, all in capitals: `#WERT!`, `#NV`.
-        let is_error = first.contains(char::is_uppercase)
-            && !first.contains(|c: char| c.is_lowercase() || c.is_whitespace())
-            && !is_value(first.trim_start_matches('#'), &self.bindings[0]);
-        ((is_error || is_overflow && first.len() > 1) && words == 0).then_some(HashLine::Row)
+        let rest = first.trim_start_matches('#').trim_start();
+        let has_values = values > 0 && (is_delimited || words == 0 && first.len() > 1);
+        if !rest.is_empty() && is_value(rest, &self.bindings[0]) || is_any(rest, &TOTALS) {
+            return has_values.then_some(HashLine::CommentedOut);
+        }
+        if (is_error(first) || is_overflow && first.len() > 1) && words == 0 {
+            return Some(HashLine::Row);
+        }
+        has_values.then_some(HashLine::Ambiguous)
     }
 
     /// Whether `text` is a row, or would be one but for a few missing values.
@@ -95,8 +105,7 @@ impl RowFormat {
         let mut tally = Tally::default();
         for binding in self.bindings.iter().filter(|binding| binding.column >= first) {
             let cell = cells[binding.column].trim();
-            let is_null =
-                ["NA", "N/A", "NULL", "None"].iter().any(|w| w.eq_ignore_ascii_case(cell));
+            let is_null = is_any(cell, &["NA", "N/A", "NULL", "None"]);
             *match cell {
                 "" => &mut tally.empty,
                 _ if is_value(cell, binding) => &mut tally.values,
@@ -106,6 +115,19 @@ impl RowFormat {
         }
         tally
     }
+}
+
+/// Other programs and languages have other names for errors: `#WERT!`, `#NV`, `#Type!`, `#Error`.
+fn is_error(cell: &str) -> bool {
+    let is_in_capitals = cell.contains(char::is_uppercase) && !cell.contains(char::is_lowercase);
+    !cell.contains(char::is_whitespace)
+        && (is_in_capitals
+            || cell.ends_with(['!', '?'])
+            || is_any(cell, &["#Error", "#Deleted", "#NA", "#NV"]))
+}
+
+fn is_any(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 /// A number counts even if it does not fit the field.

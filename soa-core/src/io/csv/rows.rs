@@ -6,7 +6,7 @@ use memchr::memchr_iter;
 
 use super::cells::{Cells, Separator};
 use super::decimal::Marks;
-use super::doubtful::HashLine;
+use super::doubtful::{HashLine, TOTALS};
 use super::lines::{Line, Lines};
 use super::plain;
 use super::text::decode;
@@ -191,7 +191,7 @@ impl RowFormat {
     fn is_total(&self, first_cell: &[u8]) -> bool {
         let is_label = self.bindings.first().is_none_or(|binding| binding.column > 0);
         let is = |word: &&str| first_cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
-        is_label && ["total", "totals", "grand total", "sum"].iter().any(is)
+        is_label && TOTALS.iter().any(is)
     }
 
     /// Whether each cell of a row is surely under its own name.
