@@ -31,8 +31,12 @@ pub(super) fn own_shard(asked: Option<Shard>, err: &mut dyn Write) -> Result<Sha
     Ok(match (asked, Rank::of_this_process()?) {
         (Some(shard), _) => shard,
         (None, Some(Rank { shard, launcher, .. })) if shard.count > 1 => {
-            let _ =
-                err.write_all(format!("this is shard {shard}, as {launcher} says\n").as_bytes());
+            let note = format!(
+                "this is shard {shard}, as {launcher} says, so it does one in {} of the comparisons \
+                 and leaves the rest to the other shards; to do them all here, give --shard 0/1\n",
+                shard.count
+            );
+            let _ = err.write_all(note.as_bytes());
             shard
         }
         (None, _) => Shard::WHOLE,

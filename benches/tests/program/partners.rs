@@ -49,7 +49,7 @@ fn when_all_have_succeeded_every_output_is_complete() {
     let children = cases.map(|(rank, output, input, flags)| {
         task(&folder, (rank, 4), &format!("--input in{input}.csv --output {output} {flags}"))
     });
-    let piped = task(&folder, (0, 4), "--input in0.csv --output /dev/stdout --checkpoint piped");
+    let piped = task(&folder, (0, 4), "--input in0.csv --output /dev/null --checkpoint piped");
     let outcomes = children.map(outcome);
     assert!(outcomes.iter().all(|(has_succeeded, _)| *has_succeeded), "{outcomes:#?}");
     assert!(outcomes[0].1.contains("rank 1 has not come"), "{outcomes:#?}");
@@ -67,6 +67,37 @@ fn ranks_with_one_output_and_different_inputs_do_not_all_succeed() {
     let start = |rank| task(&folder, (rank, 2), &format!("--input in{rank}.csv --output out.csv"));
     let failures = Vec::from_iter([0, 1].map(start).map(outcome).into_iter().filter(|(ok, _)| !ok));
     assert!(failures.iter().any(|(_, said)| said.contains("another --input")), "{failures:?}");
+}
+
+#[test]
+fn ranks_cannot_share_standard_output() {
+    let folder = inputs();
+    for flags in ["--output -", "--output - --checkpoint c", "--output /dev/stdout --checkpoint c"]
+    {
+        let (has_succeeded, said) =
+            outcome(task(&folder, (0, 2), &format!("--input in0.csv {flags}")));
+        assert!(!has_succeeded && said.contains("ranks cannot share it"), "{said}");
+    }
+}
+
+#[test]
+fn what_a_failed_job_has_left_gives_way_to_another_number_of_ranks() {
+    let folder = inputs();
+    let bad = folder.text("in0.csv") + "x,1\n";
+    let folder = folder.with("bad.csv", bad);
+    assert!(!outcome(task(&folder, (2, 3), "--input bad.csv --output out.csv")).0);
+    let start = |rank| task(&folder, (rank, 2), "--input in1.csv --output out.csv");
+
+    let running = std::fs::File::open(folder.path().join("out.csv.parts/rank-2.lock")).unwrap();
+    running.lock().unwrap();
+    let (has_succeeded, said) = outcome(start(0));
+    assert!(!has_succeeded && said.contains("delete this folder if it has ended"), "{said}");
+    running.unlock().unwrap();
+
+    let outcomes = [0, 1].map(start).map(outcome);
+    assert!(outcomes.iter().all(|(has_succeeded, _)| *has_succeeded), "{outcomes:#?}");
+    assert_complete(&folder, "out.csv", 1);
+    assert!(!folder.path().join("out.csv.parts").exists());
 }
 
 #[test]

@@ -61,6 +61,7 @@ fn slurm_gives_the_shard_unless_a_flag_does() {
         finished.stderr.contains("shard 1/4") && folder.results("a").len() == 6,
         "{finished:#?}"
     );
+    assert!(finished.stderr.contains("one in 4") && finished.stderr.contains("--shard 0/1"));
     folder.succeed(&format!("{CAMPAIGN} --out b --shard 0/1"));
     assert_eq!(folder.cell_names("b"), campaign_cells());
     for shard in ["2/2", "1", "0/0", "-1/2"] {

@@ -57,6 +57,11 @@ impl<'a> Meeting<'a> {
         name: String,
         tell: &mut dyn FnMut(Event<'_>),
     ) -> Result<(Self, Option<Position>), Error> {
+        if job.ranks > 1 && io::descriptor(job.output).is_some() {
+            let reason = "is another in each process, so ranks cannot share it; give --output a \
+                          file, or give --alone";
+            return Err(bad_file(job.output, reason));
+        }
         let stamp = Stamp { job: name, rank: job.rank as u64, ranks: job.ranks as u64 };
         let folder = match (job.checkpoint, job.ranks, io::is_stream(job.output)) {
             (Some(folder), ..) => folder.into(),
@@ -80,8 +85,11 @@ impl<'a> Meeting<'a> {
         };
         let _lock = wait_for_lock(&folder, LOCK)?;
         // A spool says itself how far it has got, so ranks need not agree on a step.
-        let (checkpoints, _) =
-            Checkpoints::open_with(&folder, &stamp.job, (job.rank, job.ranks), false)?;
+        let open = || Checkpoints::open_with(&folder, &stamp.job, (job.rank, job.ranks), false);
+        let (checkpoints, _) = match open() {
+            Err(_) if job.checkpoint.is_none() => clear_leftovers(&folder).and_then(|()| open()),
+            opened => opened,
+        }?;
         checkpoints.damaged().iter().for_each(|path| tell(Event::Damaged(path)));
         let note = output_note(&folder, stamp.rank);
         fs::write(&note, output_name(job)).map_err(unwritable(&note))?;
@@ -207,17 +215,35 @@ impl<'a> Meeting<'a> {
         if self.checkpoints.is_none() || self.job.checkpoint.is_some() {
             return;
         }
-        let is_own = |name: &str| {
-            let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
-            let kinds = ["checkpoint", "draft", "lock", "output", "results", "start"];
-            matches!(name, LOCK | "start.lock") || kind.is_some_and(|kind| kinds.contains(&kind))
-        };
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_own))
-            .for_each(|entry| drop(fs::remove_file(entry.path())));
+        let locks = [LOCK, "start.lock"].map(|name| self.folder.join(name));
+        for path in files_of_ranks(&self.folder).into_iter().chain(locks) {
+            let _ = fs::remove_file(path);
+        }
         let _ = fs::remove_dir(&self.folder);
     }
+}
+
+fn files_of_ranks(folder: &Path) -> Vec<PathBuf> {
+    let is_own = |name: &str| {
+        let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
+        let kinds = ["checkpoint", "draft", "lock", "output", "results", "start"];
+        kind.is_some_and(|kind| kinds.contains(&kind))
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let own = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_own));
+    own.map(|entry| entry.path()).collect()
+}
+
+/// Deletes what another job has left beside the output, if its locks show that it has ended.
+fn clear_leftovers(folder: &Path) -> Result<(), Error> {
+    let files = files_of_ranks(folder);
+    let mut locks = files.iter().filter(|path| path.extension().is_some_and(|kind| kind == "lock"));
+    if !locks.all(|path| fs::File::open(path).is_ok_and(|lock| lock.try_lock_shared().is_ok())) {
+        let reason = "belongs to another job with the same --output; wait for that, or delete \
+                      this folder if it has ended";
+        return Err(bad_file(folder, reason));
+    }
+    files.iter().try_for_each(|path| fs::remove_file(path).map_err(unwritable(path)))
 }
 
 /// The file in which a rank says which output it was given.
