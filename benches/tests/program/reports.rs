@@ -73,14 +73,15 @@ fn the_page_needs_nothing_else_and_has_the_answer_the_bars_the_sweep_and_the_byt
     for outside in ["<script", "src=", "url(", "http", "<link", "NaN"] {
         assert!(!page.contains(outside), "{outside}");
     }
-    // The kernel reads `tgl` and `q2pt`, which are neighbours, and later `chi2` and `n_clusters`.
+    // The kernel reads `tgl` and `q2pt`, which are neighbours, and later `chi2`, `n_clusters` and
+    // the one byte of `abs_charge`.
     let json: serde_json::Value = serde_json::from_str(&folder.text("o/results.json")).unwrap();
     let runs =
         |layout: usize| json["kernels"][0]["tables"][0]["layouts"][layout][1].as_str().unwrap();
     assert_eq!(runs(0).matches("r8").count(), 64, "{}", runs(0));
     assert_eq!(
         Vec::from_iter(runs(1).split(' ').filter(|run| run.starts_with('r'))),
-        ["r512", "r256", "r256"]
+        ["r512", "r256", "r256", "r64"]
     );
 }
 

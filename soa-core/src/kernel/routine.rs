@@ -3,7 +3,7 @@
 use super::domain::Probe;
 use super::ir::{LeafId, Pass, Program, Recorder, Style};
 use super::{Bindings, MOST_PARAMETERS, Parameter};
-use crate::panics::expecting;
+
 use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
@@ -48,8 +48,8 @@ impl Routine {
         body: impl FnOnce(&Recorder),
     ) -> Self {
         let recorder = Recorder::new(style, pass, &mut parameters);
-        expecting(|| body(&recorder));
-        let (program, refusal) = match recorder.finish() {
+
+        let (program, refusal) = match recorder.record(body) {
             Ok(program) => (program, None),
             Err(reason) => (Program::default(), Some(reason)),
         };

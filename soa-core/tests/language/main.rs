@@ -10,6 +10,7 @@ mod control_flow;
 mod enums;
 mod faults;
 mod grouping;
+mod inference;
 mod iterators;
 mod launching;
 mod maths;

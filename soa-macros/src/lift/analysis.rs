@@ -1,5 +1,6 @@
 //! Questions about syntax that need no knowledge of the names in scope.
 
+use proc_macro2::TokenTree;
 use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Pat, PatIdent, Signature, Stmt};
 
@@ -42,7 +43,16 @@ pub fn conditions<'a>(signature: &'a Signature, body: &'a Block) -> Vec<&'a Attr
     struct Conditions<'a>(Vec<&'a Attribute>);
     impl<'a> Visit<'a> for Conditions<'a> {
         fn visit_attribute(&mut self, attribute: &'a Attribute) {
-            self.0.extend(attribute.path().is_ident("cfg").then_some(attribute));
+            let holds_cfg = |list: &syn::MetaList| {
+                let mut tokens = list.tokens.clone().into_iter();
+                tokens.any(|token| matches!(token, TokenTree::Ident(name) if name == "cfg" || name == "cfg_attr"))
+            };
+            let path = attribute.path();
+            if path.is_ident("cfg")
+                || (path.is_ident("cfg_attr") && attribute.meta.require_list().is_ok_and(holds_cfg))
+            {
+                self.0.push(attribute);
+            }
         }
 
         fn visit_item(&mut self, _: &'a Item) {}

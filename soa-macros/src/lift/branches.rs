@@ -1,13 +1,14 @@
 //! `if`. A constant condition stays a real `if`; a varying one narrows the live rows for each arm.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, ExprIf};
+use syn::{Expr, ExprIf, Stmt};
 
 use super::Lifter;
-use super::analysis::{block_expr, diverges, is_cheap};
+use super::analysis::{block_expr, diverges, is_cheap, ungrouped};
 use super::chains::long_chain;
 use super::exits::FrameKind;
 use super::matches::has_let;
+use super::places::is_place;
 use crate::paths::local;
 
 impl Lifter<'_> {
@@ -21,7 +22,13 @@ impl Lifter<'_> {
         }
         let then = block_expr(&branch.then_branch);
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
-        let for_value = for_value && otherwise.is_some();
+        // A value that is thrown away still makes the arms agree on a type.
+        let has_value = |arm: &Expr| {
+            matches!(ungrouped(arm), Expr::Block(arm)
+            if matches!(arm.block.stmts.last(), Some(Stmt::Expr(last, None)) if is_place(last)))
+        };
+        let for_value = otherwise
+            .is_some_and(|otherwise| for_value || has_value(&then) || has_value(otherwise));
         if self.is_constant(&branch.cond) {
             let test = self.constant_value(&branch.cond);
             let mut arm =

@@ -12,6 +12,7 @@ use super::iterators::is_iterator;
 use super::lookup::{borrower, free_function};
 use super::places::is_place;
 use super::subjects::peel;
+use super::types::type_argument;
 use super::{Binding, Lifter, self_name};
 use crate::paths::{function_twin, method_twin, private_at};
 
@@ -99,7 +100,10 @@ impl Lifter<'_> {
         if is_capitalised(&name) {
             let fields =
                 call.args.iter().enumerate().map(|(index, value)| (Member::from(index), value));
-            return self.record(function, fields.collect(), None);
+            let (name, record) =
+                (self.fresh("record"), self.record(function, fields.collect(), None));
+            // A function may have a capital too.
+            return quote!({ let #name = #record; if false { let #function(..) = #soa::stand_in(&#name); } #name });
         }
         let given = match std::mem::take(&mut last.arguments) {
             PathArguments::AngleBracketed(arguments) => Some(arguments),
@@ -127,14 +131,17 @@ impl Lifter<'_> {
             }
             Some(owner) if owner == "cmp" && (name == "min" || name == "max") => {
                 import = Some(must_be(quote!(cmp::#name::<()>)));
-                quote!(#soa::#name)
+                let ty = type_argument(given.as_ref(), 0).map(|ty| quote!(::<_, #ty>));
+                quote!(#soa::#name #ty)
             }
             Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
                 return self.method_by_path(owner, &name, call);
             }
             Some(owner) if owner == "mem" && name == "swap" => {
                 import = Some(must_be(quote!(mem::swap::<()>)));
-                quote!(#soa::swap)
+                let ty = type_argument(given.as_ref(), 0).map(|ty| self.lifted_type(ty));
+                let ty = ty.map(|ty| quote!(::<_, #ty>));
+                quote!(#soa::swap #ty)
             }
             Some(owner) if is_capitalised(owner) || self.is_scalar_type(&owner.to_string()) => {
                 let twin = function_twin(&name);
@@ -180,7 +187,13 @@ impl Lifter<'_> {
             }
             _ if is_iterator(receiver) => return self.consume(call),
             (_, Some(function)) if method == "map" && self.is_function(function) => {
-                return self.build_array(Some(receiver), function, None);
+                let element =
+                    type_argument(call.turbofish.as_ref(), 1).map(|ty| self.lifted_type(ty));
+                return self.build_array(
+                    Some(receiver),
+                    function,
+                    element.map(|ty| quote!([#ty; _])),
+                );
             }
             _ if method == self.name
                 && call.turbofish.is_none()
@@ -226,6 +239,13 @@ impl Lifter<'_> {
             borrow = quote!(#soa::Borrowed::or_earlier(#borrow, &#earlier));
         }
         let generics = turbofish(call.turbofish.as_ref());
+        // Only slices have a `len`, so a trait's, such as a vector's norm, comes first on an array.
+        let method = &call.method;
+        let same_type =
+            (method == "len" && call.args.is_empty() && call.turbofish.is_none()).then(|| {
+                let plain = quote!(#soa::plain_of(#cx, &#path.__soa_value()).#method());
+                quote_spanned!(span=> if false { let _ = [#soa::plain_of(#cx, &#result), #plain]; })
+            });
         let call = self.with_arguments(&call.args, |arguments| {
             quote_spanned!(span=> {
                 let #borrowed = #borrow;
@@ -234,6 +254,6 @@ impl Lifter<'_> {
             })
         });
         let write_back = write_back.map(|write_back| quote!(if #changed #write_back));
-        quote!({ #prelude let #changed; let #result = #call; #write_back #result })
+        quote!({ #prelude let #changed; let #result = #call; #same_type #write_back #result })
     }
 }

@@ -1,10 +1,11 @@
 //! What consumes an iterator or builds an array. A closure is written out in the loop that calls it.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, ExprMethodCall, GenericArgument, ReturnType};
+use syn::{Expr, ExprMethodCall, ReturnType};
 
 use super::analysis::{for_each, is_capitalised, ungrouped};
 use super::subjects::Borrow;
+use super::types::type_argument;
 use super::{Binding, Lifter};
 
 impl Lifter<'_> {
@@ -63,15 +64,12 @@ impl Lifter<'_> {
                 return quote!(());
             }
         };
-        let ty = call.turbofish.iter().filter_map(|generics| match generics.args.first() {
-            Some(GenericArgument::Type(ty)) if method == "sum" || method == "product" => Some(ty),
-            _ => None,
-        });
-        let ty = Vec::from_iter(ty);
+        let has_type = ["sum", "product", "fold"].contains(&method.as_str());
+        let ty = Vec::from_iter(type_argument(call.turbofish.as_ref(), 0).filter(|_| has_type));
         // A start that may have or see an effect is evaluated after the iterator, as in Rust.
         let is_late = method == "fold" && !self.is_constant(arguments[0]);
         let (declaration, start) = if is_late {
-            (quote!(let mut #total;), quote!(#total = #start;))
+            (quote!(let mut #total #(: #ty)*;), quote!(#total = #start;))
         } else {
             (quote!(let mut #total #(: #ty)* = #start;), quote!())
         };
@@ -87,6 +85,7 @@ impl Lifter<'_> {
         if let ("sum" | "product", Expr::MethodCall(map)) = (method.as_str(), ungrouped(iterator))
             && let Some(Expr::Closure(closure)) = map.args.first().map(ungrouped)
             && map.method == "map"
+            && map.turbofish.is_none()
             && matches!(closure.output, ReturnType::Default)
         {
             let body = accumulate(&closure.body).into();

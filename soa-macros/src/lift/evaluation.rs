@@ -4,7 +4,7 @@
 use proc_macro2::TokenStream;
 use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprLit, Ident, Lifetime, Lit, UnOp};
+use syn::{BinOp, Expr, ExprLit, Ident, Lifetime, Lit, Type, UnOp};
 
 use super::Lifter;
 use super::analysis::{bare_name, count, ungrouped};
@@ -15,17 +15,24 @@ use crate::paths::{is_library, local};
 impl Lifter<'_> {
     /// A constant expression as plain Rust.
     pub(super) fn constant(&mut self, expr: &Expr) -> TokenStream {
+        self.typed_constant(expr, None)
+    }
+
+    /// The same, where it is coerced to `ty`.
+    pub(super) fn typed_constant(&mut self, expr: &Expr, ty: Option<&Type>) -> TokenStream {
         let calls = count(expr, |inner| self.is_foreign_call(inner)) > 0;
         let name = self.fresh("constant");
         let label = Lifetime { apostrophe: name.span(), ident: name };
-        let (mut expr, mut guard) = (expr.clone(), Guard { lifter: self, label, can_fault: false });
+        let (mut expr, mut guard) =
+            (expr.clone(), Guard { lifter: self, label, can_fault: false, can_panic: calls });
         guard.visit_expr_mut(&mut expr);
-        let Guard { label, can_fault, .. } = guard;
-        let can_panic = calls || (!is_library() && count(&expr, may_panic) > 0);
+        let Guard { label, can_fault, can_panic, .. } = guard;
+        let can_panic = can_panic || (!is_library() && count(&expr, may_panic) > 0);
         if !can_panic && !can_fault {
             return quote!(#expr);
         }
-        let (soa, result) = (&self.soa, quote!(#label: { ::core::result::Result::Ok(#expr) }));
+        let ty = ty.map(|ty| quote!(::<#ty, _>));
+        let (soa, result) = (&self.soa, quote!(#label: { ::core::result::Result::Ok #ty (#expr) }));
         let result = if can_panic {
             quote!(#soa::constant::caught(#[inline(always)] || #result))
         } else {
@@ -79,6 +86,7 @@ struct Guard<'a, 'b> {
     /// Of the block that a fault is the value of.
     label: Lifetime,
     can_fault: bool,
+    can_panic: bool,
 }
 
 impl Guard<'_, '_> {
@@ -133,8 +141,9 @@ impl VisitMut for Guard<'_, '_> {
                 }
                 _ => return,
             },
-            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr: operand, .. }) => {
-                Expr::Verbatim(quote!(#soa::constant::neg(#operand)))
+            // It may be a type's own `Neg`. An integer's overflows only in a debug build.
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), .. }) => {
+                return self.can_panic |= !is_library();
             }
             // The items of a constant slice are references in the plain function, but not here.
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: item, .. }) => {

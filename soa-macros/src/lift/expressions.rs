@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, Member, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprBlock, ExprCast, ExprStruct, Member, Stmt, UnOp};
 
-use super::analysis::{is_harmless, ungrouped};
+use super::analysis::{block_expr, diverges, is_harmless, ungrouped};
 use super::patterns::as_pattern;
 use super::places::is_place;
 use super::subjects::{Borrow, peel};
@@ -35,6 +35,22 @@ pub fn operator(op: BinOp) -> Option<(&'static str, bool)> {
         _ => return None,
     };
     Some((name, quote!(#op).to_string().ends_with('=')))
+}
+
+/// `{ ..; 1 } as T` as `{ ..; 1 as T }`, since Rust gives that literal the type `T`.
+fn cast_inside(cast: &ExprCast) -> Option<Expr> {
+    let Expr::Block(ExprBlock { label: None, block, .. }) = ungrouped(&cast.expr) else {
+        return None;
+    };
+    let (mut block, ty) = (block.clone(), &cast.ty);
+    let Some(Stmt::Expr(value, None)) = block.stmts.last_mut() else { return None };
+    let last = &*value;
+    if diverges(last) || !matches!(ungrouped(last), Expr::Lit(_) | Expr::Unary(_) | Expr::Block(_))
+    {
+        return None;
+    }
+    *value = parse_quote!(#last as #ty);
+    Some(block_expr(&block))
 }
 
 impl Lifter<'_> {
@@ -72,6 +88,9 @@ impl Lifter<'_> {
                         &cast.ty,
                         "kernels have integers of up to 64 bits, `f32` and `f64`",
                     );
+                }
+                if let Some(moved) = cast_inside(cast) {
+                    return self.value(&moved);
                 }
                 let (operand, ty) = (self.value(&cast.expr), &cast.ty);
                 quote_spanned!(cast.as_token.span=> #soa::cast::<#ty, _, _>(#cx, #operand))

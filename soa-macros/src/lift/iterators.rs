@@ -8,6 +8,7 @@ use super::analysis::{bare_name, may_assign, ungrouped};
 use super::constants::Constant;
 use super::ranges::Range;
 use super::subjects::{Borrow, dereferenced, peel};
+use super::types::type_argument;
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 
@@ -152,7 +153,8 @@ impl Lifter<'_> {
             return item;
         }
         let (name, mapped) = (self.fresh("item"), self.apply(function, &[item]));
-        body.extend(quote!(let #name = #mapped;));
+        let ty = Vec::from_iter(type_argument(stage.turbofish.as_ref(), 0));
+        body.extend(quote!(let #name #(: #ty)* = #mapped;));
         parse_quote!(#name)
     }
 
@@ -170,7 +172,8 @@ impl Lifter<'_> {
                 let deref = (self.borrow_of(array) != Borrow::None).then(|| quote!(*));
                 self.elements(&parse_quote_spanned!(span=> &#mutable #deref #array), setup)
             }
-            Expr::MethodCall(call) if is_iterator(&call.receiver) => {
+            // A `fold` gives an array.
+            Expr::MethodCall(call) if is_iterator(&call.receiver) && call.method != "fold" => {
                 let inner = self.sequence(&call.receiver, setup)?;
                 self.adapted(inner, call, setup)
             }

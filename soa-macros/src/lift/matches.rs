@@ -61,8 +61,17 @@ impl Lifter<'_> {
         self.scoped(|this| {
             let hidden: Vec<_> = choice.arms.iter().flat_map(|arm| names_in(&arm.pat)).collect();
             let mut setup = TokenStream::new();
-            let subject = this.subject(&choice.expr, &hidden, &mut setup);
-            let arms = choice.arms.iter().map(|arm| this.arm(arm, &subject)).collect();
+            let subject = match this.changing_subject(choice, &mut setup) {
+                Some(place) => place,
+                None => this.subject(&choice.expr, &hidden, &mut setup),
+            };
+            let arms: Vec<_> = choice.arms.iter().map(|arm| this.arm(arm, &subject)).collect();
+            // The last test is not made, but its consts may be what gives the subject its type.
+            if let Some(Arm { test, .. }) =
+                arms.last().filter(|last| !matches!(last.test, Expr::Lit(_)))
+            {
+                setup.extend(this.source(quote!(if false { #test; })));
+            }
             let lifted = this.first_of(arms, for_value);
             quote!({ #setup (#lifted) })
         })
@@ -74,7 +83,7 @@ impl Lifter<'_> {
             pattern => (pattern, None),
         };
         let matching = self.matching(pattern, subject, false);
-        let (test, bindings, body) = (matching.test(), &matching.bindings, &arm.body);
+        let (test, bindings, body) = (matching.test(), matching.bindings(), &arm.body);
         let test = match (guard, matching.ways()) {
             (None, _) => test,
             // Rust tries the guard once for each alternative that matches.

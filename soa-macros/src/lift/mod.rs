@@ -12,6 +12,7 @@ mod calls;
 mod chains;
 mod closures;
 mod constants;
+mod constraints;
 mod evaluation;
 mod exits;
 mod expressions;
@@ -108,7 +109,8 @@ pub fn twin(
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
         errors,
         bindings: Vec::new(),
-        hygiene_checks: TokenStream::new(),
+        parameter_types: Vec::new(),
+        name_checks: TokenStream::new(),
         frames: Vec::new(),
         called: Called::default(),
         needed_counters: BTreeSet::new(),
@@ -125,7 +127,7 @@ pub fn twin(
     if let Err(error) = nesting::check_lifted(&body, signature.ident.span()) {
         lifter.errors.push(error);
     }
-    let (soa, items, checks) = (&lifter.soa, lifter.called.items(), &lifter.hygiene_checks);
+    let (soa, items, checks) = (&lifter.soa, lifter.called.items(), &lifter.name_checks);
     let body = if lifter.errors.len() > before {
         quote!(::core::unreachable!())
     } else {
@@ -153,7 +155,10 @@ struct Lifter<'a> {
     errors: &'a mut Errors,
     /// The names in scope, the innermost last.
     bindings: Vec<(Ident, Binding)>,
-    hygiene_checks: TokenStream,
+    /// The plain types of the first of those.
+    parameter_types: Vec<syn::Type>,
+    /// Statements that compile only if names mean what they were taken to mean.
+    name_checks: TokenStream,
     frames: Vec<Frame>,
     called: Called,
     /// The loop counters that something needs as constants.
@@ -197,18 +202,27 @@ impl Lifter<'_> {
     fn bind(&mut self, name: &Ident, binding: Binding) {
         for (outer, _) in self.bindings.iter().filter(|(outer, _)| outer.unraw() == name.unraw()) {
             if !have_one_origin(outer, name) {
-                self.hygiene_checks.extend(must_differ(outer, name));
+                self.name_checks.extend(must_differ(outer, name));
             }
         }
         self.bindings.push((name.clone(), binding));
     }
 
-    /// The local that `expr` names, if it is a bare name.
-    fn binding(&self, expr: &syn::Expr) -> Option<&Binding> {
+    /// The place among the bindings of the local that `expr` names, if it is a bare name.
+    fn position(&self, expr: &syn::Expr) -> Option<usize> {
         let name = analysis::bare_name(expr)?.unraw();
-        let mut spelled = self.bindings.iter().rev().filter(|(bound, _)| bound.unraw() == name);
-        let meant = spelled.clone().find(|(bound, _)| have_one_origin(bound, &name));
-        meant.or(spelled.next()).map(|(_, binding)| binding)
+        let bindings = self.bindings.iter().enumerate().rev();
+        let mut spelled = bindings.filter(|(_, (bound, _))| bound.unraw() == name);
+        let meant = spelled.clone().find(|(_, (bound, _))| have_one_origin(bound, &name));
+        meant.or(spelled.next()).map(|(position, _)| position)
+    }
+
+    fn binding(&self, expr: &syn::Expr) -> Option<&Binding> {
+        self.position(expr).map(|position| &self.bindings[position].1)
+    }
+
+    fn parameter_type(&self, expr: &syn::Expr) -> Option<&syn::Type> {
+        self.parameter_types.get(self.position(expr)?)
     }
 
     /// Runs `lift`, and then forgets the names that it bound.
@@ -264,26 +278,28 @@ impl Lifter<'_> {
             };
             self.bind(&name, binding);
             parameters.push((name, self.lifted_type(&ty)));
+            self.parameter_types.push(ty);
         }
         (parameters, statements)
     }
 
     fn function_body(&mut self, statements: &[Stmt], output: &TokenStream) -> TokenStream {
-        let statements = prepare::prepare(statements);
+        let (statements, checks) = prepare::prepare(statements);
+        self.name_checks.extend(checks);
         let (frame, body) =
             self.in_frame(FrameKind::Function, None, |this| this.block(&statements));
         self.scope_with_result(&frame, &body, output)
     }
 
-    /// `body`, unless the function is running already. Only types tell which method a call means,
+    /// `body`, which is refused if the function is running already. Only types tell which method a call means,
     /// so functions that call each other are found when the kernel is recorded.
     fn without_recursion(&self, body: &TokenStream) -> TokenStream {
         let (soa, cx, result) = (&self.soa, &self.cx, local("result"));
         let name = self.name.unraw().to_string();
         let enter = quote_spanned!(self.name.span()=> #soa::enter_function(#cx, #name, || ()));
         quote! {
-            if const { <__D as #soa::Domain>::RECORDS } && !#enter {
-                return #soa::slot(#cx);
+            if const { <__D as #soa::Domain>::RECORDS } {
+                #enter;
             }
             let #result = { #body };
             if const { <__D as #soa::Domain>::RECORDS } {

@@ -2,11 +2,11 @@
 //! always does, and `i` first otherwise. Where types might decide, the order must not matter.
 
 use proc_macro2::TokenStream;
-use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
+use syn::{Expr, Ident, Pat};
 
-use super::analysis::{for_each, may_assign, ungrouped};
+use super::analysis::{bare_name, for_each, may_assign, names_in, ungrouped};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 
@@ -37,9 +37,9 @@ impl Lifter<'_> {
 
     /// `lifted`, which evaluates `other`, with all that `reader` reads borrowed.
     fn holding(&mut self, reader: &Expr, other: &Expr, lifted: TokenStream) -> TokenStream {
-        let mut places = Places(self, Vec::new());
+        let mut places = Places { lifter: self, found: Vec::new(), inner_names: Vec::new() };
         places.visit_expr(reader);
-        let places = places.1;
+        let places = places.found;
         let Some(reader_span) = places.first().map(Spanned::span).filter(|_| may_assign(other))
         else {
             return lifted;
@@ -50,16 +50,26 @@ impl Lifter<'_> {
 }
 
 /// Collects the variables that can change, each with the fields that follow it.
-struct Places<'a, 'b>(&'a Lifter<'b>, Vec<Expr>);
+struct Places<'a, 'b> {
+    lifter: &'a Lifter<'b>,
+    found: Vec<Expr>,
+    /// What closures and patterns have bound so far, which may shadow a variable.
+    inner_names: Vec<Ident>,
+}
 
 impl Visit<'_> for Places<'_, '_> {
+    fn visit_pat(&mut self, pattern: &Pat) {
+        self.inner_names.extend(names_in(pattern));
+    }
+
     fn visit_expr(&mut self, expr: &Expr) {
         let mut root = ungrouped(expr);
         while let Expr::Field(field) = root {
             root = ungrouped(&field.base);
         }
-        match self.0.binding(root) {
-            Some(Binding::Variable { .. } | Binding::Exclusive) => self.1.push(expr.clone()),
+        match self.lifter.binding(root) {
+            _ if bare_name(root).is_some_and(|name| self.inner_names.contains(name)) => {}
+            Some(Binding::Variable { .. } | Binding::Exclusive) => self.found.push(expr.clone()),
             _ => visit::visit_expr(self, expr),
         }
     }

@@ -6,6 +6,7 @@ use syn::{Expr, Index, Pat, PatIdent, RangeLimits, Token};
 
 use super::analysis::{is_capitalised, names_in, ungrouped};
 use super::constants::Constant;
+use super::constraints::MUST_BE_STRUCT;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 
@@ -15,13 +16,18 @@ const PART: &str = "part";
 /// What matching a pattern against a subject comes to.
 #[derive(Default)]
 pub struct Matching {
+    /// Whether a constant is the right variant, or a slice of the right length. Only then can the
+    /// other tests be made.
+    shapes: Vec<Expr>,
     /// All of these hold if it matches.
     tests: Vec<Expr>,
     /// Factors whose product is the number of alternatives that match.
     counts: Vec<Expr>,
     has_alternatives: bool,
+    /// Statements that only rustc looks at.
+    checks: TokenStream,
     /// A `let` for each name that it binds.
-    pub bindings: TokenStream,
+    lets: TokenStream,
     /// Whether the pattern always matches, so that a name in it cannot be a const.
     irrefutable: bool,
 }
@@ -30,7 +36,19 @@ impl Matching {
     pub fn test(&self) -> Expr {
         let mut tests = self.tests.iter().cloned();
         let first = tests.next().unwrap_or_else(|| parse_quote!(true));
-        tests.fold(first, |all, test| parse_quote!(#all & #test))
+        let (shapes, all) =
+            (&self.shapes, tests.fold(first, |all, test| parse_quote!(#all & #test)));
+        if shapes.is_empty() { all } else { parse_quote!(#(#shapes &&)* #all) }
+    }
+
+    pub fn can_fail(&self) -> bool {
+        !self.tests.is_empty() || !self.shapes.is_empty()
+    }
+
+    /// The statements that bind its names.
+    pub fn bindings(&self) -> TokenStream {
+        let Self { checks, lets, .. } = self;
+        quote!(#checks #lets)
     }
 
     /// In how many ways it matches, as a `u32`, if that can be more than one.
@@ -39,8 +57,13 @@ impl Matching {
     }
 
     fn count(&self) -> Expr {
-        let counts = &self.counts;
-        parse_quote!(1_u32 #(* #counts)*)
+        let Self { shapes, counts, .. } = self;
+        let product: Expr = parse_quote!(1_u32 #(* #counts)*);
+        if shapes.is_empty() {
+            product
+        } else {
+            parse_quote!(if #(#shapes)&&* { #product } else { 0 })
+        }
     }
 
     fn require(&mut self, test: Expr) {
@@ -110,8 +133,33 @@ impl Lifter<'_> {
         }
     }
 
+    /// What `pattern` says of `value` itself, and not of its parts.
+    fn add_shape(&self, pattern: &Pat, value: &Expr, matching: &mut Matching) {
+        let shape = match pattern {
+            Pat::Struct(syn::PatStruct { path, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => {
+                if !self.is_constant(value) {
+                    let name = quote::format_ident!("{MUST_BE_STRUCT}");
+                    return matching.checks.extend(quote!(#name!(#path, #value);));
+                }
+                quote!(#path { .. })
+            }
+            Pat::Slice(slice) if self.is_constant(value) => {
+                let parts = slice
+                    .elems
+                    .iter()
+                    .map(|part| if is_rest(part) { quote!(..) } else { quote!(_) });
+                let parts = Vec::from_iter(parts);
+                quote!([#(#parts),*])
+            }
+            _ => return,
+        };
+        matching.shapes.push(parse_quote!(match #value { #shape => true, _ => false }));
+    }
+
     fn add_pattern(&mut self, pattern: &Pat, subject: &Expr, matching: &mut Matching) {
         let (borrow, value) = peel(subject);
+        self.add_shape(pattern, value, matching);
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => {}
             Pat::Paren(inner) => self.add_pattern(&inner.pat, subject, matching),
@@ -123,7 +171,7 @@ impl Lifter<'_> {
                 .on(keyword, "kernels have no `ref`; put `&` or `&mut` before the matched value"),
             Pat::Ident(binding) => {
                 let (mutable, name) = (binding.mutability, &binding.ident);
-                matching.bindings.extend(quote!(let #mutable #name = #subject;));
+                matching.lets.extend(quote!(let #mutable #name = #subject;));
                 if let Some((_, inner)) = &binding.subpat {
                     self.add_pattern(inner, subject, matching);
                 }
@@ -137,7 +185,7 @@ impl Lifter<'_> {
             Pat::Or(alternatives) => {
                 let cases = alternatives.cases.iter();
                 let cases: Vec<_> = cases.map(|case| self.matching(case, subject, false)).collect();
-                if cases.iter().any(|case| !case.bindings.is_empty()) {
+                if cases.iter().any(|case| !case.lets.is_empty()) {
                     self.errors.on(
                         pattern,
                         "in a kernel, alternatives cannot bind names; write an arm for each",
@@ -148,6 +196,7 @@ impl Lifter<'_> {
                 matching.tests.push(parse_quote!(#(#tests)|*));
                 matching.counts.push(parse_quote!(#(#counts)+*));
                 matching.has_alternatives = true;
+                matching.checks.extend(cases.into_iter().map(|case| case.checks));
             }
             Pat::Reference(reference) => match ungrouped(subject) {
                 Expr::Reference(inner) => self.add_pattern(&reference.pat, &inner.expr, matching),
@@ -231,15 +280,19 @@ impl Lifter<'_> {
             let part = self.named_subject(&name);
             self.add_pattern(element, &part, &mut inner);
         }
-        let (parts, test, bindings) = (enclose(parts), inner.test(), &inner.bindings);
-        if !inner.tests.is_empty() {
+        let (parts, test, bindings) = (enclose(parts), inner.test(), &inner.lets);
+        if !inner.checks.is_empty() {
+            let checks = &inner.checks;
+            matching.checks.extend(quote!(if false { let #parts = #subject; #checks }));
+        }
+        if inner.can_fail() {
             let count = inner.count();
             matching.tests.push(parse_quote!({ let #parts = #subject; #test }));
             matching.counts.push(parse_quote!({ let #parts = #subject; #count }));
             matching.has_alternatives |= inner.has_alternatives;
         }
         if !bindings.is_empty() {
-            matching.bindings.extend(quote!(let #parts = #subject; #bindings));
+            matching.lets.extend(quote!(let #parts = #subject; #bindings));
         }
     }
 }

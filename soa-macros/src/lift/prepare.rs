@@ -1,5 +1,6 @@
 //! The rewriting that comes before a body is analysed.
 
+use proc_macro2::TokenStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 
@@ -11,10 +12,12 @@ use crate::type_names::bare;
 
 /// Gives `self` the name that it has in a twin, and opens `matches!`, so that all can see into it.
 /// Each loop gets a label of its own, which its exits name, so no loop that the macro adds can catch one.
-pub fn prepare(statements: &[Stmt]) -> Vec<Stmt> {
+///
+/// It also gives items that compile only if each `matches!` is that of `std`.
+pub fn prepare(statements: &[Stmt]) -> (Vec<Stmt>, TokenStream) {
     let (mut statements, mut prepare) = (statements.to_vec(), Prepare::default());
     statements.iter_mut().for_each(|statement| prepare.visit_stmt_mut(statement));
-    statements
+    (statements, prepare.checks)
 }
 
 #[derive(Default)]
@@ -22,6 +25,7 @@ struct Prepare {
     /// The innermost is last.
     around: Vec<Labelled>,
     labels_made: usize,
+    checks: TokenStream,
 }
 
 /// A loop or a labelled block.
@@ -32,6 +36,12 @@ struct Labelled {
 }
 
 impl Prepare {
+    fn open(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let (choice, path) = (open_matches(call)?, &call.path);
+        self.checks.extend(quote!(const _: ::core::primitive::bool = #path!(0_u8, 0 | _ if true);));
+        Some(choice)
+    }
+
     fn inside(&mut self, label: &mut Option<Label>, is_loop: bool, visit: impl FnOnce(&mut Self)) {
         self.labels_made += 1;
         let name = local(&format!("label{}", self.labels_made));
@@ -62,7 +72,7 @@ impl Prepare {
 impl VisitMut for Prepare {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Expr::Macro(call) = expr
-            && let Some(choice) = open_matches(&call.mac)
+            && let Some(choice) = self.open(&call.mac)
         {
             *expr = choice;
         }
@@ -121,7 +131,7 @@ impl VisitMut for Prepare {
     /// `matches!(..);` is a statement, but `matches!(..)` may also be a block's value.
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         if let Stmt::Macro(call) = statement
-            && let Some(choice) = open_matches(&call.mac)
+            && let Some(choice) = self.open(&call.mac)
         {
             *statement = Stmt::Expr(choice, call.semi_token);
         }

@@ -5,6 +5,7 @@ use quote::ToTokens;
 use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 
 use super::analysis::ungrouped;
+use super::constraints::MUST_BE_STRUCT;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::type_names::bare;
@@ -122,7 +123,9 @@ impl Lifter<'_> {
         let name = call.path.segments.last().map(|last| last.ident.to_string());
         let message = match name.as_deref().unwrap_or_default() {
             // A kernel means what a release build does.
-            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return quote!({}),
+            "debug_assert" => return self.assertion(call, false),
+            "debug_assert_eq" | "debug_assert_ne" => return self.assertion(call, true),
+            MUST_BE_STRUCT => return self.must_be_struct(call),
             "assert" | "assert_eq" | "assert_ne" => {
                 "kernels cannot panic; set a flag in the row, or write `debug_assert!`, which only \
                  the plain function checks"

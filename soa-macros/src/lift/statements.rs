@@ -102,7 +102,7 @@ impl Lifter<'_> {
                 }
                 let subject = self.subject(&value, &names_in(pattern), &mut lifted);
                 let matching = self.matching(pattern, &subject, otherwise.is_none());
-                let (test, bindings) = (matching.test(), &matching.bindings);
+                let (test, bindings) = (matching.test(), matching.bindings());
                 let exit = otherwise.map(|(_, otherwise)| quote!(if !#test { #otherwise }));
                 lifted.extend(self.source(quote!(#exit #bindings)));
                 lifted
@@ -117,7 +117,7 @@ impl Lifter<'_> {
         if let Some(value) = fixed.filter(|value| self.is_constant(value)) {
             let constant =
                 Constant { counters: self.counters_in(value), interval: self.interval(value) };
-            let (value, ty) = (self.constant(value), ty.as_slice());
+            let (value, ty) = (self.typed_constant(value, ty), ty.as_slice());
             self.bind(name, Binding::Constant(constant));
             return quote!(let #name #(: #ty)* = #value;);
         }

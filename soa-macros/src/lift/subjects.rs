@@ -5,9 +5,9 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, ExprMatch, Pat, UnOp};
 
-use super::analysis::{bare_name, ungrouped};
+use super::analysis::{bare_name, count, may_assign, names_in, ungrouped};
 use super::{Binding, Lifter};
 
 /// How the parts of a subject are handed out.
@@ -43,6 +43,16 @@ pub fn dereferenced(expr: &Expr) -> Expr {
     match ungrouped(expr) {
         Expr::Reference(reference) => (*reference.expr).clone(),
         other => parse_quote!(*#other),
+    }
+}
+
+/// The variable that the place `expr` is part of.
+fn root_of(expr: &Expr) -> Option<&Expr> {
+    match ungrouped(expr) {
+        Expr::Field(field) => root_of(&field.base),
+        Expr::Index(element) => root_of(&element.expr),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => root_of(&unary.expr),
+        other => bare_name(other).map(|_| other),
     }
 }
 
@@ -89,6 +99,54 @@ impl Lifter<'_> {
                 }
                 self.named_subject(&name)
             }
+        }
+    }
+
+    /// The place that `choice` matches, if a guard may change it, which a copy would not show to the
+    /// later arms. Its indices are evaluated in `setup`.
+    pub(super) fn changing_subject(
+        &mut self,
+        choice: &ExprMatch,
+        setup: &mut TokenStream,
+    ) -> Option<Expr> {
+        let mut place = ungrouped(&choice.expr).clone();
+        let root =
+            root_of(&choice.expr).filter(|_| self.borrow_of(&choice.expr) == Borrow::None)?;
+        let name = bare_name(root)?.clone();
+        let may_change = |arm: &syn::Arm| {
+            matches!(&arm.pat, Pat::Guard(guarded)
+            if may_assign(&guarded.guard) && count(&guarded.guard, |part| bare_name(part) == Some(&name)) > 0)
+        };
+        if !matches!(self.binding(root), Some(Binding::Variable { .. } | Binding::Exclusive))
+            || !choice.arms.iter().any(may_change)
+        {
+            return None;
+        }
+        let hides = |names: Vec<Ident>| names.len() > 1 && names.contains(&name);
+        if let Some(arm) = choice.arms.iter().find(|arm| hides(names_in(&arm.pat))) {
+            let message = format!(
+                "a guard may change `{name}`, so this pattern must give its part another name"
+            );
+            self.errors.on(&arm.pat, message);
+        }
+        self.name_indices(&mut place, setup);
+        // An index that is out of range faults whether or not an arm reads the place.
+        setup.extend(self.source(quote!(#place;)));
+        Some(place)
+    }
+
+    fn name_indices(&mut self, place: &mut Expr, setup: &mut TokenStream) {
+        match place {
+            Expr::Index(element) => {
+                self.name_indices(&mut element.expr, setup);
+                let name = self.evaluated(&element.index, setup);
+                *element.index = parse_quote!(#name);
+            }
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Unary(syn::ExprUnary { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => self.name_indices(inner, setup),
+            _ => {}
         }
     }
 

@@ -46,6 +46,17 @@ pub fn usize_parameters(all: &[&Generics]) -> Vec<String> {
     parameters.map(|parameter| parameter.ident.to_string()).collect()
 }
 
+/// The type at `position` in a turbofish.
+pub fn type_argument(
+    given: Option<&AngleBracketedGenericArguments>,
+    position: usize,
+) -> Option<&Type> {
+    match given?.args.get(position)? {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    }
+}
+
 impl Lifter<'_> {
     pub(super) fn is_scalar_type(&self, name: &str) -> bool {
         is_primitive(name) || self.scalar_parameters.iter().any(|parameter| parameter == name)

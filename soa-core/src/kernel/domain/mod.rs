@@ -207,15 +207,13 @@ pub trait Domain: Arithmetic {
     /// give the same.
     fn note(&self, _bits: u64) {}
 
-    /// Starts a twin, and returns whether to run it. Only a domain that records is told.
-    fn enter_function(&self, _function: Function) -> bool {
-        true
-    }
+    /// Starts a twin. Only a domain that records is told.
+    fn enter_function(&self, _function: Function) {}
 
     /// Ends a twin that has run.
     fn leave_function(&self) {}
 
-    /// Gives up a recording, so that the kernel never runs. No row is live from here on.
+    /// Gives up a recording, by unwinding out of it. The kernel then never runs.
     fn refuse(&self, _reason: String) {}
 
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.

@@ -1,6 +1,7 @@
 //! The domain that computes nothing and writes down what one row would do.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::exits::{self, Node};
 use super::operand::Known::{Literal, Value};
@@ -14,6 +15,7 @@ use crate::Fault;
 use crate::kernel::Parameter;
 use crate::kernel::domain::{Arithmetic, Domain};
 use crate::kernel::lifted::Function;
+use crate::panics::expecting;
 use crate::record::At;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, ScalarType, UnaryOp};
 
@@ -26,7 +28,7 @@ pub struct Recorder {
     depth: Cell<usize>,
     /// The twins that are running, the innermost last.
     functions: RefCell<Vec<Function>>,
-    refusal: OnceCell<String>,
+
     pub(super) style: Style,
     pub(super) pass: Pass,
     /// For each of the kernel's parameters.
@@ -43,6 +45,9 @@ struct Tape {
     reachable: bool,
     scopes: usize,
 }
+
+/// The rest of a sentence about the kernel.
+struct Refusal(String);
 
 pub struct Branch {
     test: Operand<bool>,
@@ -64,7 +69,7 @@ impl Recorder {
             tape: tape.into(),
             depth: Cell::new(0),
             functions: RefCell::default(),
-            refusal: OnceCell::new(),
+
             style,
             pass,
             helpers: Vec::new(),
@@ -74,16 +79,24 @@ impl Recorder {
         recorder
     }
 
-    /// The recording, tidied, or why it was [refused](Domain::refuse).
-    pub(crate) fn finish(mut self) -> Result<Program, String> {
-        self.refusal.take().map_or(Ok(()), Err)?;
+    /// What `body` does, tidied, or why it was [refused](Domain::refuse).
+    pub(crate) fn record(self, body: impl FnOnce(&Self)) -> Result<Program, String> {
+        match expecting(|| catch_unwind(AssertUnwindSafe(|| body(&self)))) {
+            Ok(()) => Ok(self.finish()),
+            Err(payload) => {
+                Err(payload.downcast::<Refusal>().unwrap_or_else(|other| resume_unwind(other)).0)
+            }
+        }
+    }
+
+    pub(crate) fn finish(self) -> Program {
         let nodes = self.end_block();
         let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
         program.body = exits::remove(nodes, &mut program.values);
         temporaries::forward_copies(&mut program);
         dead_code::remove(&mut program);
         temporaries::inline(&mut program);
-        Ok(program)
+        program
     }
 
     pub(super) fn statement(&self, stmt: Stmt) {
@@ -415,10 +428,10 @@ impl Domain for Recorder {
     }
 
     fn any(&self) -> bool {
-        self.tape.borrow().reachable && self.refusal.get().is_none()
+        self.tape.borrow().reachable
     }
 
-    fn enter_function(&self, function: Function) -> bool {
+    fn enter_function(&self, function: Function) {
         let mut running = self.functions.borrow_mut();
         if let Some(first) = running.iter().position(|outer| *outer == function) {
             let circle =
@@ -427,7 +440,6 @@ impl Domain for Recorder {
             self.refuse(format!("recurses: {circle}; kernels have no recursion, so write a loop"));
         }
         running.push(function);
-        self.refusal.get().is_none()
     }
 
     fn leave_function(&self) {
@@ -435,7 +447,8 @@ impl Domain for Recorder {
     }
 
     fn refuse(&self, reason: String) {
-        self.refusal.get_or_init(|| reason);
+        assert!(cfg!(panic = "unwind"), "a kernel {reason}");
+        resume_unwind(Box::new(Refusal(reason)));
     }
 
     #[inline(never)]

@@ -10,7 +10,7 @@ use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::panics::{message_of, silence_expected};
 use crate::record::{Convert, Family, Field, to_twin};
-use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar, Signed, UnaryOp};
+use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar};
 
 #[inline]
 fn apply<T: Number>(op: BinaryOp, a: T, b: T) -> T {
@@ -27,12 +27,6 @@ macro_rules! wrapping {
     )*};
 }
 wrapping!(add: Add, sub: Sub, mul: Mul);
-
-/// `UnaryOp::Neg`.
-#[inline]
-pub fn neg<T: Signed>(a: T) -> T {
-    T::from_primitive(a.primitive().unary(UnaryOp::Neg))
-}
 
 macro_rules! dividing {
     ($($name:ident: $op:ident),*) => {$(

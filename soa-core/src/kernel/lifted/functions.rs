@@ -15,10 +15,10 @@ pub struct Function {
 
 /// [`Domain::enter_function`]. The type of a closure in the twin has the twin's generic arguments.
 #[track_caller]
-pub fn enter_function<D: Domain, Closure>(cx: &D, name: &'static str, _: Closure) -> bool {
+pub fn enter_function<D: Domain, Closure>(cx: &D, name: &'static str, _: Closure) {
     cx.enter_function(Function {
         name,
         place: Location::caller(),
         instance: type_name::<Closure>(),
-    })
+    });
 }

@@ -113,6 +113,16 @@ pub fn stand_in<V: Value>(_value: &V) -> V::Plain {
     placeholder()
 }
 
+/// The same in code that never runs, where the value may be `()`.
+pub fn plain_of<D: Domain, V: ValueIn<D>>(_: &D, _value: &V) -> V::Plain {
+    never()
+}
+
+/// A value of any type, in code that never runs.
+pub fn never<T>() -> T {
+    unreachable!("only rustc looks at this")
+}
+
 /// A constant, the same in every row.
 #[inline(always)]
 pub fn lit<D: Domain, T, V, const WAY: bool>(cx: &D, value: T) -> V

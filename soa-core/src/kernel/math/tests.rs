@@ -16,7 +16,7 @@ fn recorded(function: impl Fn(&Recorder, Single) -> Single) -> Program {
     let mut leaf = cx.load_leaf::<f32>(1, At::START);
     cx.assign(&mut leaf, result.0);
     cx.store_leaf(1, At::START, leaf);
-    cx.finish().unwrap()
+    cx.finish()
 }
 
 /// All that computes, with `None` for what is not a binary operation.

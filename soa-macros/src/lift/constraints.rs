@@ -1,0 +1,60 @@
+//! Code that never runs, and that a twin has only for rustc to check.
+//!
+//! A literal without a suffix gets its type from all of the plain function. If the twin left out
+//! the one place that decides it, the literal would become an `i32` or an `f64`.
+
+use proc_macro2::TokenStream;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Macro, Path, Stmt, Token};
+
+use super::analysis::{bare_name, count, for_each};
+use super::prepare::prepare;
+use super::{Binding, Lifter};
+
+/// The name of a macro that stands for [`Lifter::must_be_struct`] among plain statements.
+pub const MUST_BE_STRUCT: &str = "__must_be_struct";
+
+impl Lifter<'_> {
+    /// The test of a `debug_assert!` or the like, as plain Rust on plain values of its variables' types.
+    pub(super) fn assertion(&mut self, call: &Macro, compares: bool) -> TokenStream {
+        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let test: Expr = match Vec::from_iter(arguments.iter().flatten())[..] {
+            [left, right, ..] if compares => parse_quote!(#left == #right),
+            [test, ..] if !compares => test.clone(),
+            _ => return quote!({}),
+        };
+        let prepared = prepare(&[Stmt::Expr(test, None)]).0;
+        let [Stmt::Expr(test, _)] = &prepared[..] else { unreachable!("it stays an expression") };
+        let (soa, cx) = (&self.soa, &self.cx);
+        let (mut names, mut values) = (Vec::new(), Vec::new());
+        let mut is_opaque = count(test, |inner| matches!(inner, Expr::Macro(_))) > 0;
+        for_each(test, |inner| {
+            let Some(name) = bare_name(inner).filter(|name| !names.contains(*name)) else { return };
+            values.push(match (self.parameter_type(inner), self.binding(inner)) {
+                (Some(ty), _) => quote!(#soa::never::<#ty>()),
+                (_, Some(Binding::Fixed | Binding::Variable { .. })) => {
+                    quote!(#soa::plain_of(#cx, &#name))
+                }
+                (_, Some(Binding::Constant(_)) | None) => return,
+                // Such a reference has no plain type that can be written down.
+                (_, Some(_)) => return is_opaque = true,
+            });
+            names.push(name.clone());
+        });
+        if is_opaque {
+            return quote!({});
+        }
+        quote!({ if false { loop {} let (#(#names,)*) = (#(#values,)*); let _ = #test; } })
+    }
+
+    /// Compiles only if the path in `call` is the struct that the value after it has, and no variant.
+    pub(super) fn must_be_struct(&mut self, call: &Macro) -> TokenStream {
+        let parsed = call.parse_body_with(|input: ParseStream<'_>| {
+            Ok((input.parse::<Path>()?, input.parse::<Token![,]>()?, input.parse::<Expr>()?))
+        });
+        let (path, _, value) = parsed.expect("the macro wrote it");
+        let (value, soa) = (self.operand(&value), &self.soa);
+        quote!(if false { let #path { .. } = #soa::stand_in(&#value); })
+    }
+}
