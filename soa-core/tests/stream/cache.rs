@@ -303,3 +303,20 @@ fn rows_that_are_side_by_side_near_or_far_apart_in_their_files_all_arrive() {
         run(&stream(&device, 16 << 20, &cache), &device, &cache, &digits).unwrap();
     }
 }
+
+#[test]
+fn a_cache_mixes_no_rows_from_before_and_after_the_flush_of_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = shards(folder.path(), &[0, 10, 20]);
+    let open = || RowCache::<Channel>::open(&cpu(), &files, CacheSize::new(4, 4)).unwrap();
+    let writer = open();
+    for round in 1..4 {
+        let reader = open();
+        assert_eq!(reader.read(1).unwrap(), writer.read(1).unwrap());
+        (1..3).for_each(|id| writer.write(id, channel(100 * round)).unwrap());
+        writer.flush().unwrap();
+        assert_fails(reader.read(2).map(drop), &["has been changed", "open the cache again"]);
+        assert_eq!(reader.read(15).unwrap(), channel(15), "that file is as it was");
+        assert_eq!(writer.read(round.into()).unwrap(), open().read(round.into()).unwrap());
+    }
+}

@@ -10,6 +10,7 @@ mod spill;
 mod stats;
 mod tiers;
 mod typed;
+mod versions;
 mod warm;
 
 pub use files::write_row_file;

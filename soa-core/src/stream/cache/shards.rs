@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::files::{HEADER, Shard};
 use crate::error::{bad_file, unreadable, unwritable};
@@ -30,6 +31,8 @@ pub(crate) struct Shards {
     open: foldhash::HashMap<usize, (Arc<File>, bool)>,
     /// Whether the file system is known to have them.
     has_locks: bool,
+    /// By shard, the [version](super::versions) that the cached rows are of. Empty for a temporary file.
+    pub(super) versions: Vec<SystemTime>,
     pub bytes_written: u64,
     /// All that has been done to each shard, for a test to crash in.
     #[cfg(test)]
@@ -74,7 +77,9 @@ impl Shards {
         }
         let mut shards = Self::of(shards, schema);
         if shards.count() > 0 {
-            shards.lock_whole(0..shards.count())?;
+            let _lock = shards.lock_whole(0..shards.count())?;
+            shards.versions =
+                (0..shards.count()).map(|shard| shards.version(shard)).collect::<Result<_, _>>()?;
         }
         Ok(shards)
     }
@@ -98,6 +103,7 @@ impl Shards {
             row_size: schema.packed_size() as u64,
             open: Default::default(),
             has_locks: false,
+            versions: Vec::new(),
             bytes_written: 0,
             #[cfg(test)]
             changes: Vec::new(),
@@ -122,7 +128,9 @@ impl Shards {
         if ids.is_empty() {
             return Ok(());
         }
-        let _lock = self.lock_whole(self.by_shard(ids).into_iter().map(|(shard, _)| shard))?;
+        let shards = Vec::from_iter(self.by_shard(ids).into_iter().map(|(shard, _)| shard));
+        let _lock = self.lock_whole(shards.iter().copied())?;
+        shards.into_iter().try_for_each(|shard| self.check_version(shard))?;
         let (size, mut buffer, mut done) = (self.row_size, Vec::new(), 0);
         while let Some(&first) = ids.get(done) {
             let shard = self.index_of(first);
@@ -252,7 +260,7 @@ impl Shards {
         self.shards.partition_point(|shard| shard.first_id <= id) - 1
     }
 
-    fn file(&mut self, index: usize, writes: bool) -> Result<Arc<File>, Error> {
+    pub(super) fn file(&mut self, index: usize, writes: bool) -> Result<Arc<File>, Error> {
         if let Some((file, _)) = self.open.get(&index).filter(|(_, may)| *may || !writes) {
             return Ok(file.clone());
         }

@@ -26,6 +26,22 @@ impl Shards {
         if self.any_has_journal(groups.iter().map(|&(shard, _)| shard))? {
             self.recover()?;
         }
+        let before = groups.iter().map(|&(shard, _)| Ok((shard, self.version(shard)?)));
+        let before: Vec<_> = before.collect::<Result<_, Error>>()?;
+        let flushed = self.write_and_commit(&groups, last_id, changed);
+        let noted =
+            before.into_iter().try_for_each(|(shard, before)| self.next_version(shard, before));
+        flushed?;
+        self.bytes_written += ids.len() as u64 * self.row_size();
+        noted
+    }
+
+    fn write_and_commit(
+        &mut self,
+        groups: &[(usize, &[u64])],
+        last_id: u64,
+        changed: Changed<'_>,
+    ) -> Result<(), Error> {
         let flush = RandomState::new().hash_one(SystemTime::now()).max(1);
         let written = groups.iter().try_for_each(|&(shard, ids)| {
             // An uncommitted journal may be there.
@@ -41,9 +57,7 @@ impl Shards {
         let journal = |&(shard, ids): &(usize, &[u64])| {
             (shard, Journal { flush, last_id, rows: ids.len() as u64, is_committed: false })
         };
-        self.commit(&Vec::from_iter(groups.iter().map(journal)))?;
-        self.bytes_written += ids.len() as u64 * self.row_size();
-        Ok(())
+        self.commit(&Vec::from_iter(groups.iter().map(journal)))
     }
 
     /// While this is held, `shards` have no flush that is partly done.
