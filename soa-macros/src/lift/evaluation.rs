@@ -12,6 +12,12 @@ use super::constants::CALLED;
 use super::expressions::operator;
 use crate::paths::{is_library, local};
 
+enum Evaluation {
+    Value(TokenStream),
+    /// A `Result` with a `Fault`.
+    Fallible(TokenStream),
+}
+
 impl Lifter<'_> {
     /// A constant expression as plain Rust.
     pub(super) fn constant(&mut self, expr: &Expr) -> TokenStream {
@@ -20,6 +26,33 @@ impl Lifter<'_> {
 
     /// The same, where it is coerced to `ty`.
     pub(super) fn typed_constant(&mut self, expr: &Expr, ty: Option<&Type>) -> TokenStream {
+        match self.evaluation(expr, ty) {
+            Evaluation::Value(value) => value,
+            Evaluation::Fallible(result) => self.or_fault(&result),
+        }
+    }
+
+    /// The constant `index` into `array`. There are thousands once loops are unrolled, so each gets at
+    /// most one branch.
+    pub(super) fn constant_index(&mut self, index: &Expr, array: &TokenStream) -> TokenStream {
+        let (soa, cx, value) = (self.soa.clone(), self.cx.clone(), local("value"));
+        self.need_constant(index);
+        // An array of a generic length may have no first element.
+        if matches!(ungrouped(index), Expr::Lit(_)) && self.usize_parameters.is_empty() {
+            return quote!(#soa::constant::literal_index(#cx, #index, #array.len()));
+        }
+        let result = match self.evaluation(index, None) {
+            Evaluation::Value(value) => quote!(::core::result::Result::Ok(#value)),
+            Evaluation::Fallible(result) => result,
+        };
+        let (is_noted, give_up) = (self.counters_in(index).contains(&CALLED), self.give_up());
+        quote!(match #soa::constant::checked_index::<#is_noted, _>(#cx, #result, #array.len()) {
+            ::core::option::Option::Some(#value) => #value,
+            ::core::option::Option::None => #give_up,
+        })
+    }
+
+    fn evaluation(&mut self, expr: &Expr, ty: Option<&Type>) -> Evaluation {
         let calls = count(expr, |inner| self.is_foreign_call(inner)) > 0;
         let name = self.fresh("constant");
         let label = Lifetime { apostrophe: name.span(), ident: name };
@@ -29,7 +62,7 @@ impl Lifter<'_> {
         let Guard { label, can_fault, can_panic, .. } = guard;
         let can_panic = can_panic || (!is_library() && count(&expr, may_panic) > 0);
         if !can_panic && !can_fault {
-            return quote!(#expr);
+            return Evaluation::Value(quote!(#expr));
         }
         let ty = ty.map(|ty| quote!(::<#ty, _>));
         let (soa, result) = (&self.soa, quote!(#label: { ::core::result::Result::Ok #ty (#expr) }));
@@ -38,7 +71,7 @@ impl Lifter<'_> {
         } else {
             result
         };
-        self.or_fault(&result)
+        Evaluation::Fallible(result)
     }
 
     /// A constant where it enters the kernel: as a value, an index, a bound or a condition. One that

@@ -107,9 +107,7 @@ impl Lifter<'_> {
         let mut place = self.place(&element.expr);
         let (array, index) = (std::mem::take(&mut place.path), self.fresh("index"));
         if self.is_constant(&element.index) {
-            self.need_constant(&element.index);
-            let constant = self.constant_value(&element.index);
-            let checked = self.or_fault(&quote!(#soa::constant::index(#constant, #array.len())));
+            let checked = self.constant_index(&element.index, &array);
             let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
             early.extend(quote!(let #index = #checked;));
             place.path = quote!(#array[#index]);

@@ -69,8 +69,44 @@ pub fn index(index: usize, len: usize) -> Result<usize, Fault> {
     if index < len { Ok(index) } else { Err(Fault::IndexOutOfRange) }
 }
 
+/// The same for a literal, where a branch would cost too much build time. If it is out of range, all
+/// live rows fault, and go on with the first element.
+#[inline]
+pub fn literal_index<D: Domain>(cx: &D, index: usize, len: usize) -> usize {
+    if index < len {
+        return index;
+    }
+    fail(cx, Fault::IndexOutOfRange);
+    0
+}
+
+/// [`index`] of a constant, which may have to be [`noted`]. All live rows fault if there is none.
+#[inline]
+pub fn checked_index<const IS_NOTED: bool, D: Domain>(
+    cx: &D,
+    constant: Result<usize, Fault>,
+    len: usize,
+) -> Option<usize> {
+    let fault = match constant {
+        Ok(index) => {
+            if IS_NOTED {
+                noted(cx, index);
+            }
+            if index < len {
+                return Some(index);
+            }
+            Fault::IndexOutOfRange
+        }
+        Err(fault) => fault,
+    };
+    fail(cx, fault);
+    None
+}
+
 /// Evaluates a constant that calls the user's functions. This costs nothing if they cannot panic.
-#[inline(always)]
+///
+/// The optimiser boils it down once, before it copies it into each round of an unrolled loop.
+#[inline]
 pub fn caught<T>(constant: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     match catch_unwind(AssertUnwindSafe(constant)) {
         Ok(result) => result,
@@ -101,7 +137,7 @@ pub fn fail<D: Domain>(cx: &D, fault: Fault) {
 }
 
 /// `value`, which the user's functions have had a part in. See [`Domain::note`].
-#[inline(always)]
+#[inline]
 pub fn noted<D: Domain, T: Field>(cx: &D, value: T) -> T {
     struct Note<'a, D>(&'a D);
     struct Nothing;
