@@ -447,7 +447,9 @@ impl Domain for Recorder {
     }
 
     fn refuse(&self, reason: String) {
-        assert!(cfg!(panic = "unwind"), "a kernel {reason}");
+        if cfg!(panic = "abort") {
+            panic!("a kernel {reason}");
+        }
         resume_unwind(Box::new(Refusal(reason)));
     }
 
