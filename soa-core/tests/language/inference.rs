@@ -15,6 +15,7 @@ agreeing_kernels! {
         c.out = [(wide >> 30) as i32, narrow as i32, 0, 0];
     }
 
+    #[allow(clippy::unnecessary_cast, reason = "the cast gives the literal its type")]
     fn a_turbofish_or_the_last_arm_can_decide_a_type(c) {
         c.out[0] = (c.list.iter().fold::<u64, _>(1, |all, _| all * 1000) >> 30) as i32;
         c.out[1] = (std::cmp::max::<u64>(1 << (c.n + 38), 1) >> 30) as i32;
