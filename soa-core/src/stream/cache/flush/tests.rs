@@ -142,6 +142,8 @@ fn a_reader_that_was_open_before_the_crash_sees_no_torn_row() {
     let start = Files::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
     let changes = change_and_flush(open(&paths, &start));
     let mut reader = open(&paths, &start);
+    // It would refuse the changed files. This is about a change that their times do not show.
+    reader.versions.clear();
     let outcomes = Vec::from_iter(crashes(&start, &changes).iter().map(|state| {
         paths.iter().zip(state).for_each(|(path, bytes)| fs::write(path, bytes).unwrap());
         are_new(&mut reader)
