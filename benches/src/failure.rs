@@ -67,7 +67,10 @@ impl From<Error> for Failure {
                 Self::Kernel(error.to_string())
             }
             Error::Unsupported { .. } => Self::Unsupported(error.to_string()),
-            _ => Self::Usage(error.to_string()),
+            // The library names its own setting, for which the program has a flag.
+            _ => Self::Usage(
+                error.to_string().replace("`ReadOptions::max_decoded`", "--max-decoded"),
+            ),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Files that are whole or absent, whenever the program is killed or the disk fills up.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use soa_core::__private::{Draft, visible_path};
@@ -13,13 +13,13 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// Writes `path`, or replaces it.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
-    let written = draft(path, text).and_then(|draft| draft.replace(path));
+    let written = Draft::with(path, text).and_then(Draft::replace);
     written.map_err(|error| Failure::writing(path, &error))
 }
 
 /// Writes `path`, unless it exists. Of several processes that do so at once, one succeeds.
 pub(crate) fn create(path: &Path, text: &str) -> Result<(), Failure> {
-    match draft(path, text).and_then(|draft| draft.create(path)) {
+    match Draft::with(path, text).and_then(Draft::create) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
             Err(Failure::writing(path, &error))
         }
@@ -46,10 +46,4 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Failure> {
             Err(Failure::Usage(format!("{}: cannot be read: {error}", visible_path(path))))
         }
     }
-}
-
-fn draft(path: &Path, text: &str) -> io::Result<Draft> {
-    let mut draft = Draft::beside(path)?;
-    draft.file().write_all(text.as_bytes())?;
-    Ok(draft)
 }

@@ -1,11 +1,11 @@
-//! A new file that takes the place of another once it is complete, and otherwise goes away.
+//! Atomic writes: a new file gets its name once it is complete, and otherwise goes away.
 //!
 //! A draft is called `.soa-HOST-RANDOM.draft`, and its writer holds a lock on it. The system lets go
 //! of that lock however the process ends, which tells a later one that the draft is abandoned.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -22,12 +22,16 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// The drafts of this process.
 static OPEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-/// Listing a large folder is slow, so each is swept once in a process.
-static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// Listing a large folder is slow, so each is cleaned once in a process.
+static CLEANED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-/// A file that is deleted unless it is given its final name.
+/// A file that is written under a temporary name, and deleted unless it is given its final one.
+///
+/// Readers of the final name see the old file or all of the new one, however the writer ends.
 pub struct Draft {
     file: NamedTempFile,
+    /// The final name.
+    path: PathBuf,
     /// Dropped after the file, so that a signal finds the draft for as long as it exists.
     _listed: Listed,
 }
@@ -35,12 +39,12 @@ pub struct Draft {
 struct Listed(PathBuf);
 
 impl Draft {
-    /// An empty draft in the folder of `path`, from which abandoned ones are first deleted.
-    pub fn beside(path: &Path) -> io::Result<Self> {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        let own_prefix = format!("{PREFIX}{}-", host());
-        if lock(&SWEPT).insert(folder.clone()) {
-            sweep(&folder, &own_prefix);
+    /// An empty draft of `path`. It is in the same folder, from which abandoned drafts are first deleted.
+    pub fn new(path: &Path) -> io::Result<Self> {
+        let path = std::path::absolute(path)?;
+        let (folder, own_prefix) = (path.with_file_name(""), format!("{PREFIX}{}-", host()));
+        if lock(&CLEANED).insert(folder.clone()) {
+            delete_abandoned(&folder, &own_prefix);
         }
         let mut open = lock(&OPEN);
         // `tempfile` would make the file private, and the user's umask should decide that.
@@ -48,7 +52,13 @@ impl Draft {
             .rand_bytes(RANDOM_LEN)
             .make_in(folder, create_locked)?;
         open.insert(file.path().to_owned());
-        Ok(Self { _listed: Listed(file.path().to_owned()), file })
+        Ok(Self { _listed: Listed(file.path().to_owned()), file, path })
+    }
+
+    /// A draft of `path` that starts with `bytes`.
+    pub fn with(path: &Path, bytes: impl AsRef<[u8]>) -> io::Result<Self> {
+        let mut draft = Self::new(path)?;
+        draft.file().write_all(bytes.as_ref()).map(|()| draft)
     }
 
     /// The file to write to.
@@ -56,16 +66,26 @@ impl Draft {
         self.file.as_file_mut()
     }
 
-    /// Makes it the file at `path`, in place of any other.
-    pub fn replace(self, path: &Path) -> io::Result<()> {
+    /// Gives the file its final name, in place of any other file. On return it is on the disk.
+    pub fn replace(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
-        self.file.persist(path).map(drop).map_err(|failure| failure.error)
+        self.file.persist(&self.path)?;
+        sync_folder(&self.path);
+        Ok(())
     }
 
-    /// Makes it the file at `path`, or fails with `AlreadyExists`.
-    pub fn create(self, path: &Path) -> io::Result<()> {
+    /// As [`replace`](Self::replace), but fails with `AlreadyExists` if there is such a file.
+    pub fn create(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
-        self.file.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+        self.file.persist_noclobber(&self.path)?;
+        sync_folder(&self.path);
+        Ok(())
+    }
+
+    /// As [`replace`](Self::replace), without waiting for the disk. A crash of the machine may damage the file.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn replace_unsynced(self) -> io::Result<()> {
+        Ok(self.file.persist(&self.path).map(drop)?)
     }
 
     /// Deletes all drafts of this process, and calls `end`, which is to end the process. Until then,
@@ -83,6 +103,11 @@ impl Drop for Listed {
     }
 }
 
+/// Puts the name of `file` on the disk. Not every system can do that.
+fn sync_folder(file: &Path) {
+    let _ = File::open(file.with_file_name("")).and_then(|folder| folder.sync_all());
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -96,7 +121,7 @@ fn host() -> String {
 
 fn create_locked(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
-    // Another process's sweep may come before the lock. This error makes `tempfile` try another name.
+    // Another process's clean-up may come before the lock. This error makes `tempfile` try another name.
     if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.try_exists()? {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
@@ -104,7 +129,7 @@ fn create_locked(path: &Path) -> io::Result<File> {
 }
 
 /// Deletes the abandoned drafts in `folder`. Those that cannot be deleted are in nobody's way.
-fn sweep(folder: &Path, own_prefix: &str) {
+fn delete_abandoned(folder: &Path, own_prefix: &str) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let stem = name.to_str().and_then(|name| name.strip_suffix(SUFFIX));

@@ -84,7 +84,7 @@ extern crate self as soa_core;
 pub mod arrow60;
 #[allow(unsafe_code)]
 mod device;
-#[cfg(any(feature = "csv", feature = "tuning"))]
+#[cfg(any(feature = "csv", feature = "cuda", feature = "tuning"))]
 mod draft;
 mod error;
 pub mod interop;

@@ -17,7 +17,7 @@ pub use crate::device::wgpu::WgpuRestrictions;
 #[cfg(feature = "inspect")]
 pub use crate::draft::Draft;
 #[cfg(feature = "inspect")]
-pub use crate::io::{Room, STDOUT, SkipLog, Skipped, descriptor, is_stream, open_stream};
+pub use crate::io::{MemoryLimit, STDOUT, SkipLog, Skipped, descriptor, is_stream, open_stream};
 pub use crate::kernel::domain::Domain;
 #[cfg(feature = "inspect")]
 pub use crate::kernel::ir::{counts::Count, spread::Spread};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use soa_core::__private::{Room, Walk, is_stream};
+use soa_core::__private::{MemoryLimit, Walk, is_stream};
 use soa_core::Error;
 use soa_core::workload::Workload;
 
@@ -24,8 +24,8 @@ pub(super) fn batch_memory() -> u64 {
 pub(super) fn read_or_batch<T>(
     workload: &Workload,
     files: &[&Path],
-    room: Room,
-    read: impl Fn(Room) -> Result<T, Error>,
+    room: MemoryLimit,
+    read: impl Fn(MemoryLimit) -> Result<T, Error>,
     in_batches: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<Option<T>, Failure> {
     let at_once = |way_out: &str| match read(room.clone()) {
@@ -45,7 +45,7 @@ pub(super) fn read_or_batch<T>(
     let large = if is_indexed { u64::MAX } else { LARGE };
     if files.iter().flat_map(fs::metadata).map(|file| file.len()).sum::<u64>() <= large {
         let rows = (room.rows as u64).min(large / workload.row_size().max(1) as u64) as usize;
-        match read(Room { rows, ..room.clone() }) {
+        match read(MemoryLimit { rows, ..room.clone() }) {
             Err(Error::OutOfMemory { .. }) => {}
             outcome => return Ok(Some(outcome?)),
         }
@@ -65,9 +65,9 @@ mod tests {
     fn rows_at_once(rows: usize, batches: Result<(), Failure>) -> Option<usize> {
         let workloads = soa_kernels::workloads();
         let triad = workloads.iter().find(|workload| workload.name() == "triad").unwrap();
-        let room = Room { bytes: u64::MAX, rows: 1_000_000_000, per_row: Vec::new() };
+        let room = MemoryLimit { bytes: u64::MAX, rows: 1_000_000_000, per_row: Vec::new() };
         let read =
-            |room: Room| match rows <= room.rows {
+            |room: MemoryLimit| match rows <= room.rows {
                 true => Ok(rows),
                 false => Err(soa_core::Table::<soa_core::Offsets>::try_with_capacity(usize::MAX)
                     .unwrap_err()),

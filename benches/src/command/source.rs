@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::{Indices, Input, Room, SkipLog, visible, visible_path};
+use soa_core::__private::{Indices, Input, MemoryLimit, SkipLog, visible, visible_path};
 use soa_core::workload::Workload;
 use soa_core::{Error, ReadOptions};
 
@@ -66,7 +66,7 @@ impl Source {
     pub(super) fn read_within<'a>(
         &self,
         workload: &'a Workload,
-        room: Room,
+        room: MemoryLimit,
     ) -> Result<Input<'a>, Error> {
         let options = self.options().within(room);
         workload.read_indexed(&self.files(workload), &self.values(), &options, self.indices)

@@ -3,7 +3,7 @@
 //! Linux grants far more memory than it has and kills the process that then uses it, so a refused
 //! allocation cannot be relied on.
 
-use soa_core::__private::{Room, Walk, available_host_memory};
+use soa_core::__private::{MemoryLimit, Walk, available_host_memory};
 use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
@@ -30,11 +30,11 @@ impl HostMemory {
     }
 
     /// What an input from files may take. More rows would fail [`check`](Self::check) in any layout.
-    pub(crate) fn room(self, workload: &Workload) -> Room {
+    pub(crate) fn room(self, workload: &Workload) -> MemoryLimit {
         let available = self.available.unwrap_or(u64::MAX);
         let tables = tables_of(workload).into_iter().filter(|table| table.walk == Walk::PerRow);
         let rows = available / LEAST_COPIES / workload.row_size().max(1) as u64;
-        Room {
+        MemoryLimit {
             // Any table is read, put in its layout, uploaded and downloaded.
             bytes: available / 4,
             rows: usize::try_from(rows).unwrap_or(usize::MAX),

@@ -60,6 +60,19 @@ fn rows_that_do_not_fit_go_by_batches_or_are_refused_before_they_are_read() {
 }
 
 #[test]
+fn a_file_that_decodes_to_too_much_is_refused_with_the_flag_that_allows_it() {
+    #[derive(Clone, Copy, soa_core::Record)]
+    struct Curvature {
+        q2pt: f32,
+    }
+    let folder = Folder::new();
+    let table = soa_core::Table::<Curvature>::from_iter([Curvature { q2pt: 0.5 }; 100]);
+    table.write_file(folder.path().join("in.csv.gz")).unwrap();
+    let apply = "apply pt_histogram --input in.csv.gz --output o --max-decoded 100";
+    assert_refused(&folder, apply, &["over 100 bytes", "raise that with --max-decoded"]);
+}
+
+#[test]
 fn a_huge_file_is_not_read_as_results() {
     let folder = Folder::new();
     std::fs::File::create(folder.path().join("data")).unwrap().set_len(1 << 30).unwrap();

@@ -17,11 +17,11 @@ pub(super) enum Format {
     },
     Root,
     /// Known, but neither read nor written.
-    Other(&'static Foreign),
+    Other(&'static Unsupported),
 }
 
 /// A format that is recognised so that it can be refused by name.
-pub(super) struct Foreign {
+pub(super) struct Unsupported {
     name: &'static str,
     signatures: &'static [&'static [u8]],
     extensions: &'static [&'static str],
@@ -29,26 +29,26 @@ pub(super) struct Foreign {
     remedy: &'static str,
 }
 
-const FOREIGN: &[Foreign] = &[
-    Foreign {
+const UNSUPPORTED: &[Unsupported] = &[
+    Unsupported {
         name: "a Feather file of version 1",
         signatures: &[b"FEA1\0"],
         extensions: &[],
         remedy: "save it again with `pandas.read_feather(FILE).to_feather(OUT)`",
     },
-    Foreign {
+    Unsupported {
         name: "a zstd, xz or bzip2 file",
         signatures: &[b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"BZh91AY&SY"],
         extensions: &["zst", "xz", "bz2"],
         remedy: "unpack it first",
     },
-    Foreign {
+    Unsupported {
         name: "a spreadsheet or a zip archive",
         signatures: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
         extensions: &["xlsx", "xls", "ods", "zip", "npz"],
         remedy: "save the sheet as CSV, or unpack the archive",
     },
-    Foreign {
+    Unsupported {
         name: "an HDF5 or NumPy file",
         signatures: &[b"\x89HDF", b"\x93NUMPY"],
         extensions: &["h5", "hdf5", "npy"],
@@ -59,13 +59,14 @@ const FOREIGN: &[Foreign] = &[
 impl Format {
     /// Each signature is long enough that no header starts so, as `PAR1,PAR2` or `root_id` might.
     pub(super) fn starting_with(start: &[u8]) -> Self {
-        let foreign = FOREIGN.iter().find(|f| f.signatures.iter().any(|s| start.starts_with(s)));
+        let unsupported =
+            UNSUPPORTED.iter().find(|f| f.signatures.iter().any(|s| start.starts_with(s)));
         match start {
             [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0, ..] => Self::Arrow { is_stream: false },
             [0xff, 0xff, 0xff, 0xff, ..] => Self::Arrow { is_stream: true },
             [b'r', b'o', b'o', b't', 0, ..] => Self::Root,
-            _ => foreign.map_or(
+            _ => unsupported.map_or(
                 Self::Csv { separator: b',', is_gzipped: start.starts_with(b"\x1f\x8b") },
                 Self::Other,
             ),
@@ -83,7 +84,7 @@ impl Format {
             "tsv" | "tab" => Self::Csv { separator: b'\t', is_gzipped: false },
             "gz" => match Self::named(&path.with_extension("")) {
                 Self::Csv { separator, .. } => Self::Csv { separator, is_gzipped: true },
-                _ => Self::Other(&Foreign {
+                _ => Self::Other(&Unsupported {
                     name: "a gzipped file that is not CSV",
                     signatures: &[],
                     extensions: &[],
@@ -91,8 +92,9 @@ impl Format {
                 }),
             },
             other => {
-                let foreign = FOREIGN.iter().find(|format| format.extensions.contains(&other));
-                foreign.map_or(Self::Csv { separator: b',', is_gzipped: false }, Self::Other)
+                let unsupported =
+                    UNSUPPORTED.iter().find(|format| format.extensions.contains(&other));
+                unsupported.map_or(Self::Csv { separator: b',', is_gzipped: false }, Self::Other)
             }
         }
     }
@@ -106,14 +108,16 @@ impl Format {
                 (if is_stream { "an Arrow stream" } else { "an Arrow file" }, "arrow")
             }
             Self::Root => ("a ROOT file", "root"),
-            Self::Other(foreign) => (foreign.name, ""),
+            Self::Other(unsupported) => (unsupported.name, ""),
         }
     }
 
     pub(super) fn cannot_read(self) -> Problem {
         let (name, feature) = self.name();
         Problem::new(match self {
-            Self::Other(foreign) => format!("is {name}, which is not read; {}", foreign.remedy),
+            Self::Other(unsupported) => {
+                format!("is {name}, which is not read; {}", unsupported.remedy)
+            }
             _ => format!("is {name}; to read that, build with the feature `{feature}`"),
         })
     }

@@ -1,6 +1,6 @@
 //! Bounds that no real file comes near, so that a damaged or hostile one is refused early.
 
-use super::Target;
+use super::destination::Destination;
 use super::problem::Problem;
 
 pub(super) const MAX_COLUMNS: usize = 100_000;
@@ -19,7 +19,7 @@ pub(super) fn too_many_columns() -> Problem {
 /// The memory that a read may fill. Linux grants more than it has and kills the process that then
 /// uses it, so a refused allocation comes too late or never.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Room {
+pub struct MemoryLimit {
     /// The most in any table, or in a batch that is being decoded.
     pub bytes: u64,
     /// The most in each of the tables that are named in `per_row`.
@@ -28,12 +28,12 @@ pub struct Room {
     pub per_row: Vec<&'static str>,
 }
 
-impl Room {
-    /// The most rows for `target`.
-    pub(super) fn rows_for(&self, target: &Target<'_>) -> usize {
-        let rows = self.bytes / target.table.schema().size().max(1) as u64;
+impl MemoryLimit {
+    /// The most rows for `destination`.
+    pub(super) fn rows_for(&self, destination: &Destination<'_>) -> usize {
+        let rows = self.bytes / destination.table.schema().size().max(1) as u64;
         let rows = usize::try_from(rows).unwrap_or(usize::MAX);
-        if self.per_row.contains(&target.name) { rows.min(self.rows) } else { rows }
+        if self.per_row.contains(&destination.name) { rows.min(self.rows) } else { rows }
     }
 }
 
@@ -51,7 +51,7 @@ impl MaxDecoded {
         }
         Err(Problem::new(format!(
             "decodes to over {most} bytes, which is the limit; if it is not damaged, raise that with \
-             --max-decoded, or `ReadOptions::max_decoded`"
+             `ReadOptions::max_decoded`"
         )))
     }
 }

@@ -6,7 +6,7 @@ use crate::record::Schema;
 
 /// How much of the way to a leaf a name spells out. The fuller name wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum Fullness {
     /// `x`
     LastPart,
     /// `param.x`
@@ -18,7 +18,7 @@ enum Reach {
 /// How well a name fits a leaf. The greater is the better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fit {
-    reach: Reach,
+    fullness: Fullness,
     same_case: bool,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct Found {
 struct Alias {
     table: usize,
     leaf: usize,
-    reach: Reach,
+    fullness: Fullness,
     /// As Rust spells it, which alone tells a field `c3` from `c[3]` beside it.
     literal: String,
     plain: String,
@@ -53,14 +53,14 @@ impl<'a> Names<'a> {
             for leaf in 0..schema.leaves().len() {
                 let path = names.path(table, leaf);
                 let spellings = [
-                    (Reach::LastPart, last_part(&path).to_owned()),
-                    (Reach::Path, path),
-                    (Reach::Qualified, names.qualified(table, leaf)),
+                    (Fullness::LastPart, last_part(&path).to_owned()),
+                    (Fullness::Path, path),
+                    (Fullness::Qualified, names.qualified(table, leaf)),
                 ];
-                for (reach, literal) in spellings {
+                for (fullness, literal) in spellings {
                     let plain = plain(&literal);
                     let aliases = names.by_key.entry(plain.to_lowercase()).or_default();
-                    aliases.push(Alias { table, leaf, reach, literal, plain });
+                    aliases.push(Alias { table, leaf, fullness, literal, plain });
                 }
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Names<'a> {
     pub(super) fn candidates(&self, name: &str) -> Vec<Found> {
         let (literal, plain) = (name.trim(), plain(name));
         let aliases = self.by_key.get(&plain.to_lowercase()).map_or(&[][..], Vec::as_slice);
-        let fit = |alias: &Alias| Fit { reach: alias.reach, same_case: alias.plain == plain };
+        let fit = |alias: &Alias| Fit { fullness: alias.fullness, same_case: alias.plain == plain };
         let rank = |alias: &Alias| (fit(alias), alias.literal == literal);
         let best = aliases.iter().map(rank).max();
         let winners = aliases.iter().filter(|alias| Some(rank(alias)) == best);
@@ -98,7 +98,8 @@ impl<'a> Names<'a> {
     pub(super) fn column_name(&self, table: usize, leaf: usize) -> Option<String> {
         let (path, qualified) = (self.path(table, leaf), self.qualified(table, leaf));
         let mut namesakes = self.by_key[&key(&path)].iter();
-        let clashes = namesakes.any(|other| other.table != table && other.reach == Reach::Path);
+        let clashes =
+            namesakes.any(|other| other.table != table && other.fullness == Fullness::Path);
         let spellings = [plain(&path), path, plain(&qualified), qualified];
         spellings.into_iter().skip(if clashes { 2 } else { 0 }).find(
             |name| matches!(self.find(name)[..], [only] if (only.table, only.leaf) == (table, leaf)),
@@ -117,6 +118,11 @@ impl<'a> Names<'a> {
         let (name, schema) = self.tables[table];
         schema.leaves()[leaf].path_from(name)
     }
+}
+
+/// Each (table, leaf) that a column called `name` would fill. None if it is unknown or ambiguous.
+pub(crate) fn find_leaves(name: &str, tables: &[(&str, &Schema)]) -> Vec<(usize, usize)> {
+    Names::new(tables).find(name).iter().map(|found| (found.table, found.leaf)).collect()
 }
 
 /// What is left of a name without its case, surrounding spaces and style of index.

@@ -1,7 +1,7 @@
 //! How to read a file whose names or size are out of the ordinary.
 
 use super::problem::listed;
-use super::{Room, SkipLog, find_leaves};
+use super::{MemoryLimit, SkipLog, find_leaves};
 use crate::{Error, Schema};
 
 /// Settings for reading a file. Needs the feature `csv`.
@@ -24,7 +24,7 @@ use crate::{Error, Schema};
 pub struct ReadOptions {
     renames: Vec<(String, String)>,
     pub(super) max_decoded: Option<u64>,
-    pub(super) room: Option<Room>,
+    pub(super) memory_limit: Option<MemoryLimit>,
     pub(super) skip_log: Option<SkipLog>,
 }
 
@@ -56,12 +56,12 @@ impl ReadOptions {
         self
     }
 
-    /// Refuses a file with [`Error::OutOfMemory`] as soon as it is known to need more than `room`.
+    /// Refuses a file with [`Error::OutOfMemory`] as soon as it is known to need more than `limit`.
     #[cfg(feature = "inspect")]
     #[doc(hidden)]
     #[must_use]
-    pub fn within(self, room: Room) -> Self {
-        Self { room: Some(room), ..self }
+    pub fn within(self, limit: MemoryLimit) -> Self {
+        Self { memory_limit: Some(limit), ..self }
     }
 
     /// Has the lines that are skipped counted in `log`.

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 
 use super::names::{Fit, Names, key, last_part};
 use super::problem::{Problem, listed, quoted};
-use super::{Need, Target};
+use super::{Destination, Need};
 use crate::record::Leaf;
 
 /// A column of the file and a leaf that it fills.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Binding {
     pub column: usize,
-    pub target: usize,
+    pub destination: usize,
     /// The index of `leaf` in its record.
     pub index: usize,
     pub leaf: &'static Leaf,
@@ -26,21 +26,21 @@ pub(super) fn row_bytes(bindings: &[Binding]) -> u64 {
 
 /// The leaves that a read is to fill.
 pub(super) struct Wanted<'a> {
-    targets: &'a [Target<'a>],
+    destinations: &'a [Destination<'a>],
     names: Names<'a>,
     /// The keys of the columns that leaves are mapped to.
     mapped: HashSet<String>,
 }
 
 impl<'a> Wanted<'a> {
-    pub(super) fn new(targets: &'a [Target<'a>]) -> Self {
-        let tables: Vec<_> = targets.iter().map(|t| (t.name, t.table.schema())).collect();
-        let needs = targets.iter().flat_map(|target| &target.needs);
+    pub(super) fn new(destinations: &'a [Destination<'a>]) -> Self {
+        let tables: Vec<_> = destinations.iter().map(|t| (t.name, t.table.schema())).collect();
+        let needs = destinations.iter().flat_map(|destination| &destination.needs);
         let mapped =
             needs.filter_map(
                 |need| if let Need::From(column) = need { Some(key(column)) } else { None },
             );
-        Self { targets, names: Names::new(&tables), mapped: mapped.collect() }
+        Self { destinations, names: Names::new(&tables), mapped: mapped.collect() }
     }
 
     /// Whether `name` is that of some leaf, read or not.
@@ -67,14 +67,14 @@ impl<'a> Wanted<'a> {
 
     /// The start of a header that would do.
     pub(super) fn example(&self) -> String {
-        listed(self.read_leaves().map(|(target, leaf)| self.shown(target, leaf)), 5)
+        listed(self.read_leaves().map(|(destination, leaf)| self.shown(destination, leaf)), 5)
     }
 
-    /// Each (target, leaf) that is not ignored.
+    /// Each (destination, leaf) that is not ignored.
     fn read_leaves(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.targets.iter().enumerate().flat_map(|(target, Target { needs, .. })| {
+        self.destinations.iter().enumerate().flat_map(|(destination, Destination { needs, .. })| {
             let read = (0..needs.len()).filter(|&leaf| needs[leaf] != Need::Ignored);
-            read.map(move |leaf| (target, leaf))
+            read.map(move |leaf| (destination, leaf))
         })
     }
 
@@ -90,8 +90,11 @@ impl<'a> Wanted<'a> {
         columns: &[String],
         aliases: &[String],
     ) -> Result<Vec<Binding>, Problem> {
-        let mut offers: Vec<Vec<Vec<(Fit, usize)>>> =
-            self.targets.iter().map(|target| vec![Vec::new(); target.needs.len()]).collect();
+        let mut offers: Vec<Vec<Vec<(Fit, usize)>>> = self
+            .destinations
+            .iter()
+            .map(|destination| vec![Vec::new(); destination.needs.len()])
+            .collect();
         for (column, name) in aliases.iter().enumerate() {
             for found in self.names.find(name) {
                 offers[found.table][found.leaf].push((found.fit, column));
@@ -99,17 +102,18 @@ impl<'a> Wanted<'a> {
         }
 
         let (mut bindings, mut missing) = (Vec::new(), Vec::new());
-        for (target, Target { table, needs, .. }) in self.targets.iter().enumerate() {
+        for (destination, Destination { table, needs, .. }) in self.destinations.iter().enumerate()
+        {
             for (index, leaf) in table.schema().leaves().iter().enumerate() {
-                let offers = &mut offers[target][index];
+                let offers = &mut offers[destination][index];
                 offers.sort_by_key(|&(fit, column)| (Reverse(fit), column));
                 match (&needs[index], &offers[..]) {
                     (Need::From(name), _) => {
-                        let column = mapped_column(&self.shown(target, index), name, columns)?;
-                        bindings.push(Binding { column, target, index, leaf });
+                        let column = mapped_column(&self.shown(destination, index), name, columns)?;
+                        bindings.push(Binding { column, destination, index, leaf });
                     }
                     (Need::Ignored, _) | (Need::Optional, []) => {}
-                    (Need::Required, []) => missing.push((target, index)),
+                    (Need::Required, []) => missing.push((destination, index)),
                     (_, &[(best, first), (next, second), ..]) if best == next => {
                         return Err(Problem::new(format!(
                             "columns {} ({}) and {} ({}) both name the field `{}`; rename or remove one",
@@ -117,11 +121,11 @@ impl<'a> Wanted<'a> {
                             quoted(&columns[first]),
                             second + 1,
                             quoted(&columns[second]),
-                            self.shown(target, index),
+                            self.shown(destination, index),
                         )));
                     }
                     (_, &[(_, column), ..]) => {
-                        bindings.push(Binding { column, target, index, leaf })
+                        bindings.push(Binding { column, destination, index, leaf })
                     }
                 }
             }
@@ -150,16 +154,18 @@ impl<'a> Wanted<'a> {
         let (of_lists, plain): (Vec<&Binding>, Vec<_>) =
             bindings.iter().partition(|b| is_list(b.column));
         let prefix = |b: &Binding| {
-            Some((b.target, key(&columns[b.column]).strip_suffix(&key(b.leaf.path()))?.to_owned()))
+            Some((
+                b.destination,
+                key(&columns[b.column]).strip_suffix(&key(b.leaf.path()))?.to_owned(),
+            ))
         };
         let prefixes =
             std::collections::BTreeSet::from_iter(of_lists.into_iter().filter_map(prefix));
-        for (target, prefix) in prefixes {
-            let Target { name, needs, .. } = &self.targets[target];
-            for binding in plain
-                .iter()
-                .filter(|b| b.target == target && !matches!(needs[b.index], Need::From(_)))
-            {
+        for (destination, prefix) in prefixes {
+            let Destination { name, needs, .. } = &self.destinations[destination];
+            for binding in plain.iter().filter(|b| {
+                b.destination == destination && !matches!(needs[b.index], Need::From(_))
+            }) {
                 let (field, taken) = (binding.leaf.path(), &columns[binding.column]);
                 let wanted = prefix.clone() + &key(field);
                 let Some(other) =
@@ -177,18 +183,19 @@ impl<'a> Wanted<'a> {
         Ok(())
     }
 
-    fn shown(&self, target: usize, leaf: usize) -> String {
-        let path = || self.targets[target].table.schema().leaves()[leaf].path().to_owned();
-        self.names.column_name(target, leaf).unwrap_or_else(path)
+    fn shown(&self, destination: usize, leaf: usize) -> String {
+        let path =
+            || self.destinations[destination].table.schema().leaves()[leaf].path().to_owned();
+        self.names.column_name(destination, leaf).unwrap_or_else(path)
     }
 
     fn missing(&self, leaves: &[(usize, usize)], columns: &[String]) -> Problem {
         let named = || columns.iter().filter(|name| !name.is_empty());
         let spare: Vec<_> = named().filter(|name| self.names.find(name).is_empty()).collect();
-        let fields = leaves.iter().map(|&(target, leaf)| {
-            let field = self.shown(target, leaf);
+        let fields = leaves.iter().map(|&(destination, leaf)| {
+            let field = self.shown(destination, leaf);
             let is_mine = |name: &str| {
-                self.names.candidates(name).iter().any(|f| (f.table, f.leaf) == (target, leaf))
+                self.names.candidates(name).iter().any(|f| (f.table, f.leaf) == (destination, leaf))
             };
             if let Some(shared) = spare.iter().find(|name| is_mine(name)) {
                 return format!("`{field}` ({} fits several fields)", quoted(shared));

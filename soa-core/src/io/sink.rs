@@ -5,7 +5,7 @@ use std::path::Path;
 use super::limits::MaxDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
-use super::{ReadOptions, Room, SkipLog, Skipped, Target};
+use super::{Destination, MemoryLimit, ReadOptions, SkipLog, Skipped};
 use crate::Error;
 use crate::table::RawTable;
 
@@ -13,23 +13,23 @@ use crate::table::RawTable;
 #[cfg(any(feature = "arrow", feature = "root"))]
 pub(super) const BATCH_ROWS: usize = 1 << 14;
 
-/// Appends rows to the targets, and takes them back when dropped without a [`commit`](Self::commit).
+/// Appends rows to the destinations, and takes them back when dropped without a [`commit`](Self::commit).
 pub(super) struct Sink<'s, 'a> {
-    targets: &'s mut [Target<'a>],
+    destinations: &'s mut [Destination<'a>],
     pending: usize,
-    /// Each target's length without the pending rows.
+    /// Each destination's length without the pending rows.
     kept: Vec<usize>,
     pub max_decoded: MaxDecoded,
-    room: Option<Room>,
+    memory_limit: Option<MemoryLimit>,
     skip_log: Option<SkipLog>,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
     /// Present if the rows are not to pile up.
-    pub take: Option<Take<'s, 'a>>,
+    pub drain: Option<Drain<'s, 'a>>,
 }
 
-/// Takes all rows out of the targets.
-pub(crate) type Take<'s, 'a> = &'s mut dyn FnMut(&mut [Target<'a>]) -> Result<(), Error>;
+/// Takes all rows out of the destinations.
+pub(crate) type Drain<'s, 'a> = &'s mut dyn FnMut(&mut [Destination<'a>]) -> Result<(), Error>;
 
 /// The list columns whose names start alike, such as `Muon_pt` and `Muon_eta`.
 #[cfg_attr(not(feature = "arrow"), expect(dead_code))]
@@ -40,34 +40,34 @@ pub(super) struct Collection<'a> {
 }
 
 impl<'s, 'a> Sink<'s, 'a> {
-    pub(super) fn new(targets: &'s mut [Target<'a>], options: &ReadOptions) -> Self {
-        let kept = targets.iter().map(|target| target.table.len()).collect();
+    pub(super) fn new(destinations: &'s mut [Destination<'a>], options: &ReadOptions) -> Self {
+        let kept = destinations.iter().map(|destination| destination.table.len()).collect();
         Self {
-            targets,
+            destinations,
             pending: 0,
             kept,
             max_decoded: MaxDecoded(options.max_decoded),
-            room: options.room.clone(),
+            memory_limit: options.memory_limit.clone(),
             skip_log: options.skip_log.clone(),
             lists: None,
-            take: None,
+            drain: None,
         }
     }
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
-        Wanted::new(self.targets)
+        Wanted::new(self.destinations)
     }
 
     /// The items that the lists of `binding` have had, in this file and those before it.
     #[cfg(feature = "arrow")]
     pub(super) fn items_read(&mut self, binding: &Binding) -> &mut usize {
-        &mut self.targets[binding.target].items_read[binding.index]
+        &mut self.destinations[binding.destination].items_read[binding.index]
     }
 
     /// Whether the table of `binding` has rows from an earlier read.
     #[cfg(feature = "arrow")]
     pub(super) fn had_rows(&self, binding: &Binding) -> bool {
-        self.targets[binding.target].had_rows
+        self.destinations[binding.destination].had_rows
     }
 
     /// Counts the lines of `path` that gave no row, if anybody has asked.
@@ -77,15 +77,18 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     /// Refuses a file that has at least this many more rows, if they do not fit.
     pub(super) fn admit(&self, rows: usize) -> Result<(), Problem> {
-        let Some(room) = self.room.as_ref().filter(|_| self.take.is_none()) else { return Ok(()) };
-        self.targets.iter().try_for_each(|target| {
-            let (rows, most) = (target.table.len().saturating_add(rows), room.rows_for(target));
+        let Some(limit) = self.memory_limit.as_ref().filter(|_| self.drain.is_none()) else {
+            return Ok(());
+        };
+        self.destinations.iter().try_for_each(|destination| {
+            let (rows, most) =
+                (destination.table.len().saturating_add(rows), limit.rows_for(destination));
             if rows <= most {
                 return Ok(());
             }
             Err(Problem::TooLarge(format!(
                 "gives `{}` at least {rows} rows, and there is room for {most}",
-                target.name
+                destination.name
             )))
         })
     }
@@ -93,11 +96,11 @@ impl<'s, 'a> Sink<'s, 'a> {
     /// Refuses a batch that takes this much to decode, if that does not fit.
     #[cfg(feature = "arrow")]
     pub(super) fn admit_batch(&self, bytes: u64) -> Result<(), Problem> {
-        match &self.room {
-            Some(room) if bytes > room.bytes => Err(Problem::TooLarge(format!(
+        match &self.memory_limit {
+            Some(limit) if bytes > limit.bytes => Err(Problem::TooLarge(format!(
                 "has {bytes} bytes that are decoded in one piece, and there is room for {}; \
                  save it with smaller batches or shorter lists",
-                room.bytes
+                limit.bytes
             ))),
             _ => Ok(()),
         }
@@ -105,10 +108,11 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     /// Makes room for about this many more rows, which spares the copies of growing.
     pub(super) fn expect(&mut self, rows: usize) {
-        for target in self.targets.iter_mut().filter(|_| self.take.is_none()) {
+        for destination in self.destinations.iter_mut().filter(|_| self.drain.is_none()) {
             // A guess may be far too high. If memory is really short, `append` will say so.
-            let most = self.room.as_ref().map_or(usize::MAX, |room| room.rows_for(target));
-            let _ = target.table.reserve(rows.min(most));
+            let most =
+                self.memory_limit.as_ref().map_or(usize::MAX, |limit| limit.rows_for(destination));
+            let _ = destination.table.reserve(rows.min(most));
         }
     }
 
@@ -157,16 +161,17 @@ impl<'s, 'a> Sink<'s, 'a> {
         append: impl Fn(&mut RawTable, &[Option<usize>]) -> Result<(), Error>,
     ) -> Result<(), Problem> {
         self.admit(rows)?;
-        for (target, Target { table, .. }) in self.targets.iter_mut().enumerate() {
+        for (destination, Destination { table, .. }) in self.destinations.iter_mut().enumerate() {
             let mut places = vec![None; table.schema().leaves().len()];
-            for (place, binding) in bindings.iter().enumerate().filter(|(_, b)| b.target == target)
+            for (place, binding) in
+                bindings.iter().enumerate().filter(|(_, b)| b.destination == destination)
             {
                 places[binding.index] = Some(place);
             }
             append(table, &places).map_err(Problem::Other)?;
         }
         self.pending += rows;
-        self.take.as_mut().map_or(Ok(()), |take| take(self.targets).map_err(Problem::Other))
+        self.drain.as_mut().map_or(Ok(()), |drain| drain(self.destinations).map_err(Problem::Other))
     }
 
     /// Refuses to take lists from `what`, which has none.
@@ -185,8 +190,8 @@ impl<'s, 'a> Sink<'s, 'a> {
 
 impl Drop for Sink<'_, '_> {
     fn drop(&mut self) {
-        for (target, &len) in self.targets.iter_mut().zip(&self.kept) {
-            target.table.truncate(len);
+        for (destination, &len) in self.destinations.iter_mut().zip(&self.kept) {
+            destination.table.truncate(len);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::column_set::ColumnSet;
 use super::problem::Problem;
-use super::sheet::Sheet;
 use super::sink::{Collection, Sink};
-use super::{Need, ReadOptions, Target};
+use super::{Destination, Need, ReadOptions};
 use crate::record::{Leaf, Schema};
 use crate::{Error, Layout, Lists, Record, Table};
 
@@ -126,12 +126,12 @@ impl<T: Record, L: Layout> Lists<T, L> {
     /// As [`Table::write_file`].
     pub fn write_file(&self, path: impl AsRef<Path>, collection: &str) -> Result<(), Error> {
         let written =
-            self.sheet(collection).and_then(|sheet| super::write_sheet(path.as_ref(), sheet));
+            self.column_set(collection).and_then(|set| super::write_columns(path.as_ref(), set));
         written.map_err(|problem| problem.in_file(path.as_ref()))
     }
 
-    pub(super) fn sheet(&self, collection: &str) -> Result<Sheet<'_>, Problem> {
-        Sheet::of_lists(collection, self.offsets(), self.items().raw())
+    pub(super) fn column_set(&self, collection: &str) -> Result<ColumnSet<'_>, Problem> {
+        ColumnSet::of_lists(collection, self.offsets(), self.items().raw())
     }
 }
 
@@ -145,8 +145,8 @@ pub(super) fn fill<T: Record, L: Layout>(
     let schema = Schema::of::<T>();
     let needs = needs_of(schema, options)?;
     table.edit_raw(|table| {
-        let mut targets = [Target::new(schema.name(), table, needs)];
-        let mut sink = Sink::new(&mut targets, options);
+        let mut destinations = [Destination::new(schema.name(), table, needs)];
+        let mut sink = Sink::new(&mut destinations, options);
         sink.lists = collection.map(|name| Collection { name: name.trim(), lengths: Vec::new() });
         read(&mut sink)?;
         let lengths = sink.lists.take().map(|lists| lists.lengths);

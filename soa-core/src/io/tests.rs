@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{Need, Target, find_leaves, parse_leaf, read, write};
+use super::{Destination, Need, find_leaves, parse_leaf, read, write};
 use crate::record::{Field, Schema};
 use crate::table::RawTable;
 use crate::{AnyLayout, Record};
@@ -33,11 +33,15 @@ fn append(text: &str, step_needs: [Need; 3]) -> (Option<usize>, Vec<Track>, Vec<
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     let (mut tracks, mut steps) = (table(&[TRACK]), table(&[STEP]));
-    let mut targets = [
-        Target::new("track", &mut tracks, vec![const { Need::Required }; 3]),
-        Target::new("step", &mut steps, step_needs.to_vec()),
+    let mut destinations = [
+        Destination::new("track", &mut tracks, vec![const { Need::Required }; 3]),
+        Destination::new("step", &mut steps, step_needs.to_vec()),
     ];
-    (read(file.path(), &mut targets, &Default::default()).ok(), tracks.to_vec(), steps.to_vec())
+    (
+        read(file.path(), &mut destinations, &Default::default()).ok(),
+        tracks.to_vec(),
+        steps.to_vec(),
+    )
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
 
-use crate::io::{self, Need, Target};
+use crate::io::{self, Destination, Need};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Layout, ReadOptions, Record, Schema, Table};
 
@@ -60,7 +60,7 @@ impl Pieces {
         paths: Vec<PathBuf>,
         wanted: Vec<(&'static str, &'static Schema, Vec<Need>)>,
         options: &ReadOptions,
-        adjust: impl Fn((usize, &Path), &mut [Target<'_>]) -> Result<(), Error> + Send + 'static,
+        adjust: impl Fn((usize, &Path), &mut [Destination<'_>]) -> Result<(), Error> + Send + 'static,
     ) -> Result<Self, Error> {
         let ((sender, receiver), options) = (mpsc::sync_channel(0), options.clone());
         let empty = |schema| RawTable::with_capacity(schema, AnyLayout::Soa, 0);
@@ -69,9 +69,9 @@ impl Pieces {
                 wanted.iter().map(|&(_, schema, _)| empty(schema)).collect::<Result<_, _>>()?;
             let targets = wanted.into_iter().zip(&mut tables);
             let mut targets = Vec::from_iter(
-                targets.map(|((name, _, needs), table)| Target::new(name, table, needs)),
+                targets.map(|((name, _, needs), table)| Destination::new(name, table, needs)),
             );
-            let take = |targets: &mut [Target<'_>]| {
+            let take = |targets: &mut [Destination<'_>]| {
                 let piece = targets
                     .iter_mut()
                     .map(|t| Ok(std::mem::replace(t.table, empty(t.table.schema())?)));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::names::{Setting, find};
 use super::{Input, Rng, Workload};
-use crate::io::{self, Need, Target};
+use crate::io::{self, Destination, Need};
 use crate::kernel::{Parameter, Role};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, ReadOptions};
@@ -23,8 +23,9 @@ pub(super) struct Sources<'p> {
 
 /// Gets a parameter, the number and the path of one of its files, and a table whose rows from some
 /// row on have just come from that.
-pub(super) type Adjust =
-    Arc<dyn Fn(usize, (usize, &Path), &mut Target<'_>, usize) -> Result<(), Error> + Send + Sync>;
+pub(super) type Adjust = Arc<
+    dyn Fn(usize, (usize, &Path), &mut Destination<'_>, usize) -> Result<(), Error> + Send + Sync,
+>;
 
 impl<'p> Sources<'p> {
     /// The files of `parameter`, in order.
@@ -131,9 +132,11 @@ impl Workload {
         files.sort_by_key(|(_, filled)| filled[0]);
         for files in files.chunk_by(|(_, a), (_, b)| a == b) {
             let (_, filled) = files[0];
-            let mut targets: Vec<Target<'_>> = (tables.iter_mut().enumerate())
+            let mut targets: Vec<Destination<'_>> = (tables.iter_mut().enumerate())
                 .filter(|(i, _)| filled.contains(i))
-                .map(|(i, table)| Target::new(parameters[i].name, table, sources.needs[i].clone()))
+                .map(|(i, table)| {
+                    Destination::new(parameters[i].name, table, sources.needs[i].clone())
+                })
                 .collect();
             for (nth, (path, _)) in files.iter().enumerate() {
                 let start = targets[0].table.len();

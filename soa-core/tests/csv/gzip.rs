@@ -50,7 +50,10 @@ fn the_name_before_gz_picks_the_separator_and_the_limit_can_be_set() {
     assert!(text.starts_with("x\ty\tn\n1.5\t"), "{text}");
 
     let mut within = |bytes| hits.extend_from_file(&path, &ReadOptions::new().max_decoded(bytes));
-    assert_has(&within(text.len() as u64 - 1).unwrap_err().to_string(), "--max-decoded");
+    assert_has(
+        &within(text.len() as u64 - 1).unwrap_err().to_string(),
+        "`ReadOptions::max_decoded`",
+    );
     within(text.len() as u64).unwrap();
     assert_eq!(hits.len(), 4);
 }

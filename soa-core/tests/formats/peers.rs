@@ -90,7 +90,7 @@ fn what_is_not_read_of_theirs_is_refused_by_name_and_damage_is_no_panic() {
         &["not of one flat size"],
     );
     assert_refused(read("zstd.root"), &["zstd", "to_parquet"]);
-    assert_refused(read("constant.parquet"), &["--max-decoded"]);
+    assert_refused(read("constant.parquet"), &["`ReadOptions::max_decoded`"]);
     for name in ["small.root", "lz4.arrow", "zstd.arrow", "zstd.parquet"] {
         maltreat::<One>(&folder.path().join(name));
     }

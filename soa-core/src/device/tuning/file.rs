@@ -1,7 +1,7 @@
 //! A [`Tuning`] as a JSON file, one for each kind of device. `docs/tuning.md` has the format.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -85,11 +85,8 @@ impl Tuning {
         self.entries.iter().cloned().for_each(|(case, shape)| all.insert(case, shape));
         let shapes = all.entries.iter().map(Entry::new).collect();
         let contents = Contents { format_version: FORMAT_VERSION, device: all.device, shapes };
-        let write = || {
-            let mut draft = Draft::beside(&path)?;
-            writeln!(draft.file(), "{}", serde_json::to_string_pretty(&contents)?)?;
-            draft.replace(&path)
-        };
+        let write =
+            || Draft::with(&path, serde_json::to_string_pretty(&contents)? + "\n")?.replace();
         write().map_err(unwritable(&path))?;
         Ok(path)
     }

@@ -14,11 +14,11 @@ use arrow_buffer::OffsetBuffer;
 use arrow_schema::{Field, SchemaRef};
 use rayon::prelude::*;
 
-use crate::io::sheet::{Column, Sheet};
+use crate::io::column_set::{Column, ColumnSet};
 use crate::scalar::{Primitive, ScalarType};
 
 /// A flat column for each leaf, or a list of it. None can be null.
-pub(in crate::io) struct Batches<'a>(pub &'a Sheet<'a>);
+pub(in crate::io) struct Batches<'a>(pub &'a ColumnSet<'a>);
 
 impl Batches<'_> {
     pub(in crate::io) fn schema(&self) -> SchemaRef {

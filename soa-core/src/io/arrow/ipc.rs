@@ -14,10 +14,10 @@ use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::{Batches, Feed, decoding};
+use super::{BatchAppender, Batches, decoding};
+use crate::io::column_set::Pages;
 use crate::io::input::Input;
 use crate::io::problem::Problem;
-use crate::io::sheet::Pages;
 use crate::io::sink::Sink;
 
 const WHAT: &str = "an Arrow file";
@@ -65,7 +65,7 @@ fn read_file(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let footer = at(size.checked_sub(TRAILER + len), len)?;
     let footer = decoding(WHAT, || arrow_ipc::root_as_footer(&footer))?;
     let mut decoder = Decoder::new(footer.schema(), sink)?;
-    if !decoder.feed.has_lists() {
+    if !decoder.appender.has_lists() {
         let mut rows = footer.recordBatches().into_iter().flatten().map(|b| rows_in(&mut file, b));
         let rows = rows.try_fold(0, |sum, rows| rows.map(|rows| rows.saturating_add(sum)))?;
         sink.admit(rows)?;
@@ -118,7 +118,7 @@ fn truncated() -> Problem {
 
 struct Decoder {
     schema: SchemaRef,
-    feed: Feed,
+    appender: BatchAppender,
     dictionaries: HashMap<i64, ArrayRef>,
     /// The bytes of the messages so far.
     stored: u64,
@@ -133,7 +133,7 @@ impl Decoder {
             _ => Err("it has no schema, or one for another byte order".into()),
         })?;
         Ok(Self {
-            feed: Feed::new(schema.fields(), sink)?,
+            appender: BatchAppender::new(schema.fields(), sink)?,
             schema: schema.into(),
             dictionaries: HashMap::new(),
             stored: 0,
@@ -158,7 +158,7 @@ impl Decoder {
                 read_dictionary(&body, dictionary, &self.schema, &mut self.dictionaries, &version)
             });
         }
-        if !self.feed.has_lists() {
+        if !self.appender.has_lists() {
             sink.admit(batch.length().try_into().unwrap_or(0))?;
         }
         let batch = decoding(WHAT, || {
@@ -167,11 +167,11 @@ impl Decoder {
                 batch,
                 self.schema.clone(),
                 &self.dictionaries,
-                Some(self.feed.roots()),
+                Some(self.appender.roots()),
                 &version,
             )
         })?;
-        self.feed.push(batch.columns(), batch.num_rows(), self.stored, sink)
+        self.appender.push(batch.columns(), batch.num_rows(), self.stored, sink)
     }
 }
 
@@ -195,12 +195,12 @@ pub(in crate::io) fn write(
         pages: &mut Pages<'_, '_>,
     ) -> io::Result<()> {
         let mut writer = writer.map_err(io::Error::other)?;
-        pages.for_each(|sheet, rows| {
-            writer.write(&Batches(sheet).of_rows(rows)).map_err(io::Error::other)
+        pages.for_each(|set, rows| {
+            writer.write(&Batches(set).of_rows(rows)).map_err(io::Error::other)
         })?;
         writer.close().map_err(io::Error::other)
     }
-    let (schema, mut out) = (Batches(&pages.sheet).schema(), BufWriter::new(file));
+    let (schema, mut out) = (Batches(&pages.set).schema(), BufWriter::new(file));
     if is_stream {
         write_all(StreamWriter::try_new(&mut out, &schema), pages)?;
     } else {

@@ -1,8 +1,8 @@
 //! Arrow's arrays as rows and back, and its two file formats. Parquet goes through them too.
 
+mod appender;
 mod batches;
 mod columns;
-mod feed;
 mod ipc;
 #[cfg(feature = "arrow60")]
 pub(crate) mod public;
@@ -10,8 +10,8 @@ mod values;
 
 use std::fmt::Display;
 
+pub(super) use appender::BatchAppender;
 pub(super) use batches::Batches;
-pub(super) use feed::Feed;
 pub(super) use ipc::{read as read_ipc, write as write_ipc};
 
 use super::guard::{attempt, brief};

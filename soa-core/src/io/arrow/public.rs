@@ -4,9 +4,9 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 
-use super::{Batches, Feed};
+use super::{BatchAppender, Batches};
+use crate::io::column_set::ColumnSet;
 use crate::io::problem::Problem;
-use crate::io::sheet::Sheet;
 use crate::io::sink::Sink;
 use crate::io::table::fill;
 use crate::{Error, Layout, Lists, ReadOptions, Record, Schema, Table};
@@ -17,7 +17,7 @@ use crate::{Error, Layout, Lists, ReadOptions, Record, Schema, Table};
 ///
 /// [`Error::Usage`] if the record has no fields.
 pub fn to_batch<T: Record, L: Layout>(table: &Table<T, L>) -> Result<RecordBatch, Error> {
-    whole(Sheet::of(&[(Schema::of::<T>().name(), table.raw())]))
+    whole(ColumnSet::of(&[(Schema::of::<T>().name(), table.raw())]))
 }
 
 /// The lists as a batch, with the columns that [`Lists::write_file`] writes.
@@ -29,7 +29,7 @@ pub fn lists_to_batch<T: Record, L: Layout>(
     lists: &Lists<T, L>,
     collection: &str,
 ) -> Result<RecordBatch, Error> {
-    whole(lists.sheet(collection))
+    whole(lists.column_set(collection))
 }
 
 /// The rows of a batch, as [`Table::read_file`] takes them from a file.
@@ -71,16 +71,16 @@ pub fn extend_lists<T: Record, L: Layout>(
     lists.extend_with(|items| fill(items, Some(collection), options, |sink| read(batch, sink)))
 }
 
-fn whole(sheet: Result<Sheet<'_>, Problem>) -> Result<RecordBatch, Error> {
-    let sheet = sheet.map_err(in_batch)?;
-    Ok(Batches(&sheet).of_rows(0..sheet.rows()))
+fn whole(set: Result<ColumnSet<'_>, Problem>) -> Result<RecordBatch, Error> {
+    let set = set.map_err(in_batch)?;
+    Ok(Batches(&set).of_rows(0..set.rows()))
 }
 
 fn read(batch: &RecordBatch, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
-    let mut feed = Feed::new(batch.schema().fields(), sink).map_err(in_batch)?;
-    let arrays = Vec::from_iter(feed.roots().iter().map(|&root| batch.column(root).clone()));
+    let mut appender = BatchAppender::new(batch.schema().fields(), sink).map_err(in_batch)?;
+    let arrays = Vec::from_iter(appender.roots().iter().map(|&root| batch.column(root).clone()));
     // It is in memory already, so there is no size to limit.
-    feed.push(&arrays, batch.num_rows(), u64::MAX, sink).map_err(in_batch)
+    appender.push(&arrays, batch.num_rows(), u64::MAX, sink).map_err(in_batch)
 }
 
 fn in_batch(problem: Problem) -> Error {

@@ -18,13 +18,13 @@ use crate::record::Leaf;
 use crate::scalar::ScalarType;
 
 /// What is wrong with a column.
-pub(super) struct Flaw {
+pub(super) struct BadValue {
     /// The row of the batch, if the fault is one row's.
     pub row: Option<usize>,
     pub reason: String,
 }
 
-impl Flaw {
+impl BadValue {
     fn at(row: usize, reason: String) -> Self {
         Self { row: Some(row), reason }
     }
@@ -71,30 +71,30 @@ pub(super) fn values(
     steps: &[Step],
     items_before: usize,
     leaf: &Leaf,
-) -> Result<Values, Flaw> {
+) -> Result<Values, BadValue> {
     let mut found = Values::default();
     let outcome = follow(root, steps, items_before, leaf, &mut found);
     match (outcome, &found.lengths) {
         (Ok(bits), _) => Ok(Values { bits, ..found }),
-        (Err(Flaw { row: Some(item), reason }), Some(lengths)) => {
+        (Err(BadValue { row: Some(item), reason }), Some(lengths)) => {
             let ends = lengths.iter().scan(0, |end, len| {
                 *end += len;
                 Some(*end)
             });
-            Err(Flaw::at(ends.take_while(|&end| end <= item).count(), reason))
+            Err(BadValue::at(ends.take_while(|&end| end <= item).count(), reason))
         }
-        (Err(flaw), _) => Err(flaw),
+        (Err(bad), _) => Err(bad),
     }
 }
 
-/// Once `found` has lengths, a flaw's row is the number of an item.
+/// Once `found` has lengths, a bad value's row is the number of an item.
 fn follow(
     mut array: &dyn Array,
     steps: &[Step],
     items_before: usize,
     leaf: &Leaf,
     found: &mut Values,
-) -> Result<Buffer, Flaw> {
+) -> Result<Buffer, BadValue> {
     let mut places = Places::consecutive(0, array.len());
     for step in steps {
         refuse_nulls(array, places, None)?;
@@ -117,7 +117,7 @@ fn follow(
                         "the list has {} values, and the array that it fills has {len}",
                         range(odd).len()
                     );
-                    return Err(Flaw::at(places.row_of(odd), reason));
+                    return Err(BadValue::at(places.row_of(odd), reason));
                 }
                 let (step, in_row) = (places.step * len, places.in_row * len + index);
                 places = Places { first: start + index, step, in_row, ..places };
@@ -187,7 +187,7 @@ fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy
     (items, move |place| offset(place)..offset(array.len().min(place + 1)))
 }
 
-fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Result<(), Flaw> {
+fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Result<(), BadValue> {
     let nulls = array.logical_nulls().filter(|nulls| nulls.null_count() > 0);
     let Some(nth) = nulls.and_then(|nulls| places.iter().position(|place| nulls.is_null(place)))
     else {
@@ -199,19 +199,19 @@ fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Resul
         }
         _ => "fill it in",
     };
-    Err(Flaw::at(nth, format!("the value is null; {hint}")))
+    Err(BadValue::at(nth, format!("the value is null; {hint}")))
 }
 
 fn scalars(
     array: &dyn Array,
     places: impl ExactSizeIterator<Item = usize> + Clone,
     leaf: &Leaf,
-) -> Result<Buffer, Flaw> {
+) -> Result<Buffer, BadValue> {
     fn primitives<T: ArrowPrimitiveType<Native: Number>>(
         array: &dyn Array,
         places: impl ExactSizeIterator<Item = usize> + Clone,
         leaf: &Leaf,
-    ) -> Result<Buffer, Flaw> {
+    ) -> Result<Buffer, BadValue> {
         let values = &array.as_primitive::<T>().values()[..];
         numbers_of(places.map(|place| values[place]), leaf)
     }
@@ -241,7 +241,7 @@ fn scalars(
             let ty = leaf.ty();
             let reason =
                 format!("its type is {other}, and the field is {ty}; convert it to a number");
-            Err(Flaw { row: None, reason })
+            Err(BadValue { row: None, reason })
         }
     }
 }
@@ -249,14 +249,14 @@ fn scalars(
 fn numbers_of<N: Number>(
     numbers: impl ExactSizeIterator<Item = N> + Clone,
     leaf: &Leaf,
-) -> Result<Buffer, Flaw> {
-    convert(numbers, leaf).map(Buffer::from_vec).map_err(|(nth, reason)| Flaw::at(nth, reason))
+) -> Result<Buffer, BadValue> {
+    convert(numbers, leaf).map(Buffer::from_vec).map_err(|(nth, reason)| BadValue::at(nth, reason))
 }
 
 /// As cells of a CSV file, so that an enum can be given by name.
-fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Buffer, Flaw> {
+fn texts<'a>(texts: impl Iterator<Item = &'a str>, leaf: &Leaf) -> Result<Buffer, BadValue> {
     let parse = |(nth, text)| {
-        value::parse(text, leaf).map_err(|refusal| Flaw::at(nth, refusal.explain(text, leaf)))
+        value::parse(text, leaf).map_err(|refusal| BadValue::at(nth, refusal.explain(text, leaf)))
     };
     let bits: Vec<u64> = texts.enumerate().map(parse).collect::<Result<_, _>>()?;
     Ok(Buffer::from_vec(pack(&bits, leaf.ty())))

@@ -4,7 +4,6 @@ use std::ops::{Index, Range};
 
 use memchr::{memchr, memchr_iter};
 
-use super::lines::closing_quote;
 use crate::io::problem::Problem;
 
 /// What stands between two cells.
@@ -142,5 +141,17 @@ fn split_with_quotes(
             return Ok(());
         }
         at += 1;
+    }
+}
+
+/// The quote that closes the one at `open`. A doubled quote stands for itself.
+pub(super) fn closing_quote(text: &[u8], open: usize) -> Option<usize> {
+    let mut at = open + 1;
+    loop {
+        at += memchr(b'"', &text[at..])?;
+        if text.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
     }
 }

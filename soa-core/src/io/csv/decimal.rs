@@ -7,7 +7,7 @@ use super::cells::Separator;
 use crate::io::problem::{Problem, quoted};
 
 /// A number with a mark, kept for a message.
-struct Sighting {
+struct Occurrence {
     line: u64,
     column: usize,
     text: String,
@@ -17,9 +17,9 @@ struct Sighting {
 #[derive(Default)]
 struct Evidence {
     /// The mark cannot be grouping thousands, as in `0,125` or `1,25`.
-    sure: Option<Sighting>,
+    sure: Option<Occurrence>,
     /// It can, as in `1,250`.
-    doubtful: Option<Sighting>,
+    ambiguous: Option<Occurrence>,
 }
 
 /// The marks in the numbers read so far.
@@ -57,15 +57,15 @@ impl Marks {
     pub(super) fn extend(&mut self, later: Self) {
         for (mine, later) in [(&mut self.usual, later.usual), (&mut self.unusual, later.unusual)] {
             mine.sure = mine.sure.take().or(later.sure);
-            mine.doubtful = mine.doubtful.take().or(later.doubtful);
+            mine.ambiguous = mine.ambiguous.take().or(later.ambiguous);
         }
     }
 
-    /// Refuses a whole file whose other numbers do not settle a doubtful one.
+    /// Refuses a whole file whose other numbers do not settle an ambiguous one.
     pub(super) fn check(&self, names: &[String]) -> Result<(), Problem> {
         let Self { usual, unusual } = self;
-        let any_usual = usual.sure.as_ref().or(usual.doubtful.as_ref());
-        let (number, rival) = match (&unusual.doubtful, &unusual.sure, &usual.doubtful) {
+        let any_usual = usual.sure.as_ref().or(usual.ambiguous.as_ref());
+        let (number, rival) = match (&unusual.ambiguous, &unusual.sure, &usual.ambiguous) {
             (Some(number), sure, _) if sure.is_none() || any_usual.is_some() => (number, any_usual),
             (None, Some(rival), Some(number)) if usual.sure.is_none() => (number, Some(rival)),
             _ => return Ok(()),
@@ -89,7 +89,7 @@ impl Evidence {
         let could_group = matches!(before.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3)
             && after.len() == 3
             && after.bytes().all(|byte| byte.is_ascii_digit());
-        let first = if could_group { &mut self.doubtful } else { &mut self.sure };
-        first.get_or_insert_with(|| Sighting { line, column, text: text.to_owned() });
+        let first = if could_group { &mut self.ambiguous } else { &mut self.sure };
+        first.get_or_insert_with(|| Occurrence { line, column, text: text.to_owned() });
     }
 }

@@ -1,9 +1,9 @@
 //! Where the lines of a block end. This is the one step that cannot be shared among threads.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr2, memchr3};
 
 use super::MAX_LINE;
-use super::cells::Separator;
+use super::cells::{Separator, closing_quote};
 use crate::io::problem::Problem;
 
 /// A row, a title or a comment, without its line break. Its quoted cells may hold line breaks.
@@ -82,18 +82,6 @@ impl Lines<'_> {
             at += 1;
         }
         (text.len(), false)
-    }
-}
-
-/// The quote that closes the one at `open`. A doubled quote stands for itself.
-pub(super) fn closing_quote(text: &[u8], open: usize) -> Option<usize> {
-    let mut at = open + 1;
-    loop {
-        at += memchr(b'"', &text[at..])?;
-        if text.get(at + 1) != Some(&b'"') {
-            return Some(at);
-        }
-        at += 2;
     }
 }
 

@@ -3,14 +3,15 @@
 //! The `csv` crate is not used because it never refuses: it reads `"1"2` as 12 and an unclosed
 //! quote as one cell to the end of the file. Nor can it split at runs of spaces, or on many threads.
 
+mod ambiguous;
 mod cells;
 mod decimal;
-mod doubtful;
 mod gzip;
 mod header;
 mod lines;
 mod plain;
 mod read;
+mod row_format;
 mod rows;
 mod text;
 mod write;

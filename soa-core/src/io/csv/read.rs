@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::gzip::Bytes;
 use super::header::{self, Header};
 use super::lines::{Line, Lines};
-use super::rows::{Batch, Remarks, RowFormat};
+use super::row_format::RowFormat;
+use super::rows::{Batch, Findings};
 use super::text::{Text, decode};
 use crate::io::Skipped;
 use crate::io::input::Input;
@@ -28,11 +29,11 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<Skipp
     }
 
     let mut batches: Vec<Batch> = std::iter::repeat_with(Batch::default).take(TASKS).collect();
-    let mut remarks = Remarks::default();
+    let mut findings = Findings::default();
     loop {
-        while read_some(&mut lines, &format, &mut batches, &mut remarks, sink)? {}
+        while read_some(&mut lines, &format, &mut batches, &mut findings, sink)? {}
         if text.at_end() {
-            return remarks.check(&format.names).map(|()| remarks.skipped);
+            return findings.check(&format.names).map(|()| findings.skipped);
         }
         let (used, number) = (text.block().len() - lines.rest.len(), lines.number);
         text.advance(used)?;
@@ -74,7 +75,7 @@ fn read_some(
     lines: &mut Lines<'_>,
     format: &RowFormat,
     batches: &mut [Batch],
-    remarks: &mut Remarks,
+    findings: &mut Findings,
     sink: &mut Sink<'_, '_>,
 ) -> Result<bool, Problem> {
     let step = TASK_CELLS.div_ceil(format.names.len().max(format.bindings.len()));
@@ -88,6 +89,6 @@ fn read_some(
     outcomes.into_iter().collect::<Result<(), _>>()?;
     let parts: Vec<_> = batches.iter().map(|batch| (batch.rows, &batch.bits[..])).collect();
     sink.append(&format.bindings, &parts)?;
-    batches.iter_mut().for_each(|batch| remarks.extend(std::mem::take(&mut batch.remarks)));
+    batches.iter_mut().for_each(|batch| findings.extend(std::mem::take(&mut batch.findings)));
     splitting.map(|()| !taken.is_empty())
 }

@@ -2,29 +2,17 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
-
-use super::cells::{Cells, Separator};
+use super::ambiguous::{HashLine, TOTALS};
+use super::cells::Separator;
 use super::decimal::Marks;
-use super::doubtful::{HashLine, TOTALS};
-use super::lines::{Line, Lines};
+use super::lines::Line;
 use super::plain;
+use super::row_format::RowFormat;
 use super::text::decode;
 use crate::io::Skipped;
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::Binding;
 use crate::io::value::{self, Refusal};
-
-/// How the rows of one file are read.
-pub(super) struct RowFormat {
-    pub separator: Separator,
-    pub names: Vec<String>,
-    pub bindings: Vec<Binding>,
-    /// The columns up to the last that has a name.
-    pub named: usize,
-    /// The cells of the first row, which may end in a separator that the header lacks.
-    usual: usize,
-}
 
 /// Parsed rows, and the scratch that parsing them takes.
 #[derive(Default)]
@@ -32,7 +20,7 @@ pub(super) struct Batch {
     pub rows: usize,
     /// Row after row, a value for each binding.
     pub bits: Vec<u64>,
-    pub remarks: Remarks,
+    pub findings: Findings,
     spans: Vec<Range<usize>>,
     respelt: String,
 }
@@ -41,13 +29,13 @@ impl Batch {
     #[inline]
     fn count_row(&mut self, line: &Line<'_>, is_total: bool) {
         self.rows += 1;
-        (self.remarks.last_row, self.remarks.ends_in_total) = (Some(line.number), is_total);
+        (self.findings.last_row, self.findings.ends_in_total) = (Some(line.number), is_total);
     }
 }
 
 /// What can be judged only when all rows have been read.
 #[derive(Default)]
-pub(super) struct Remarks {
+pub(super) struct Findings {
     pub skipped: Skipped,
     marks: Marks,
     /// The line of the last row.
@@ -56,7 +44,7 @@ pub(super) struct Remarks {
     ends_in_total: bool,
 }
 
-impl Remarks {
+impl Findings {
     /// Adds what was seen in later lines.
     pub(super) fn extend(&mut self, later: Self) {
         self.marks.extend(later.marks);
@@ -78,19 +66,6 @@ impl Remarks {
 }
 
 impl RowFormat {
-    pub(super) fn new(names: Vec<String>, bindings: Vec<Binding>, body: Lines<'_>) -> Self {
-        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let mut format = Self { separator: body.separator, usual: named, names, bindings, named };
-        let mut spans = Vec::new();
-        let first = body.map_while(Result::ok).find_map(|line| {
-            let text = decode(line.bytes);
-            let cells = format.cells(&text, &mut spans).ok()?;
-            (format.separator.comment(&text).is_none() && cells.filled() > 0).then(|| cells.len())
-        });
-        format.usual = first.unwrap_or(named);
-        format
-    }
-
     /// Replaces the rows of `batch` with those of `lines`.
     pub(super) fn parse(&self, lines: &[Line<'_>], batch: &mut Batch) -> Result<(), Problem> {
         batch.rows = 0;
@@ -106,7 +81,7 @@ impl RowFormat {
                     self.push_row(&text, line, batch).map_err(|p| p.at_line(line.number))?;
                 }
                 Some(HashLine::Comment) => {}
-                Some(HashLine::CommentedOut) => batch.remarks.skipped.commented_out += 1,
+                Some(HashLine::CommentedOut) => batch.findings.skipped.commented_out += 1,
                 Some(HashLine::Ambiguous) => {
                     let reason = "this may be a comment, or a row that starts with #; \
                                   remove a comment, or put quotes around a row's first cell";
@@ -115,21 +90,6 @@ impl RowFormat {
             }
         }
         Ok(())
-    }
-
-    /// The cells of a row, without a ` # remark` that follows them all.
-    pub(super) fn cells<'a>(
-        &self,
-        text: &'a str,
-        spans: &'a mut Vec<Range<usize>>,
-    ) -> Result<Cells<'a>, Problem> {
-        let bytes = text.as_bytes();
-        let hash =
-            memchr_iter(b'#', bytes).find(|&at| at > 0 && self.separator.pads(bytes[at - 1]));
-        let row = hash.map(|at| &text[..at]).filter(|row| {
-            Cells::split(row, self.separator, spans).is_ok_and(|cells| cells.filled() >= self.named)
-        });
-        Cells::split(row.unwrap_or(text), self.separator, spans)
     }
 
     fn push_row(&self, text: &str, line: &Line<'_>, batch: &mut Batch) -> Result<(), Problem> {
@@ -141,7 +101,7 @@ impl RowFormat {
         }
         // In a file of one column, an empty line is how a missing value is written.
         if filled == 0 && self.named > 1 {
-            batch.remarks.skipped.empty += 1;
+            batch.findings.skipped.empty += 1;
             return Ok(());
         }
         if !self.lines_up(cells.len(), filled) {
@@ -151,11 +111,11 @@ impl RowFormat {
             let (column, cell) = (binding.column, &cells[binding.column]);
             let bits = match value::parse(cell, binding.leaf) {
                 Ok(bits) => {
-                    batch.remarks.marks.note('.', self.separator, cell, (line.number, column));
+                    batch.findings.marks.note('.', self.separator, cell, (line.number, column));
                     Ok(bits)
                 }
                 Err(Refusal::NotANumber) if cell.contains(',') => {
-                    batch.remarks.marks.note(',', self.separator, cell, (line.number, column));
+                    batch.findings.marks.note(',', self.separator, cell, (line.number, column));
                     batch.respelt.clear();
                     batch.respelt.extend(cell.chars().map(|c| if c == ',' { '.' } else { c }));
                     value::parse(&batch.respelt, binding.leaf)
@@ -174,7 +134,7 @@ impl RowFormat {
     fn push_plain_row(&self, line: &Line<'_>, batch: &mut Batch) -> bool {
         let Separator::Byte(separator) = self.separator else { return false };
         let (shape, len) = ((separator, self.usual), batch.bits.len());
-        let allow_points = batch.remarks.marks.points_are_settled(self.separator);
+        let allow_points = batch.findings.marks.points_are_settled(self.separator);
         let is_plain = self.usual == self.names.len()
             && plain::push_row(line.bytes, shape, &self.bindings, allow_points, &mut batch.bits)
                 .is_some();
@@ -192,17 +152,6 @@ impl RowFormat {
         let is_label = self.bindings.first().is_none_or(|binding| binding.column > 0);
         let is = |word: &&str| first_cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
         is_label && TOTALS.iter().any(is)
-    }
-
-    /// Whether each cell of a row is surely under its own name.
-    pub(super) fn lines_up(&self, cells: usize, filled: usize) -> bool {
-        if cells == self.usual && cells == self.names.len() {
-            return true;
-        }
-        // If only some rows end in a separator, it may hide a cell that was lost or split. That
-        // shows as an empty or a surplus cell only if the last column must hold a value.
-        let last_is_read = self.bindings.last().is_some_and(|last| last.column + 1 == self.named);
-        cells >= self.named && filled <= self.named && (cells == self.usual || last_is_read)
     }
 
     #[cold]

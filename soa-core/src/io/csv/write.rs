@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use crate::io::sheet::{Column, Pages};
+use crate::io::column_set::{Column, Pages};
 use crate::io::value::integer;
 use crate::scalar::ScalarType;
 
@@ -31,18 +31,18 @@ pub(in crate::io) fn write(
 
 /// Writes a header and the rows. Names are Rust paths and values are numbers, so none needs quotes.
 fn write_text(out: &mut dyn Write, pages: &mut Pages<'_, '_>, separator: u8) -> io::Result<()> {
-    let names: Vec<_> = pages.sheet.columns.iter().map(|column| column.name.as_bytes()).collect();
+    let names: Vec<_> = pages.set.columns.iter().map(|column| column.name.as_bytes()).collect();
     let mut header = names.join(&separator);
     header.push(b'\n');
     out.write_all(&header)?;
 
     let mut texts = vec![Vec::new(); TASKS];
-    pages.for_each(|sheet, rows| {
-        let step = (Pages::VALUES / TASKS).div_ceil(sheet.columns.len());
+    pages.for_each(|set, rows| {
+        let step = (Pages::VALUES / TASKS).div_ceil(set.columns.len());
         texts.par_iter_mut().enumerate().for_each(|(task, text)| {
             let start = rows.start + task * step;
             text.clear();
-            push_rows(text, &sheet.columns, start..rows.end.min(start + step), separator);
+            push_rows(text, &set.columns, start..rows.end.min(start + step), separator);
         });
         texts.iter().try_for_each(|text| out.write_all(text))
     })

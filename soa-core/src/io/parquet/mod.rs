@@ -19,11 +19,11 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{ChunkReader, Length};
 use rayon::prelude::*;
 
-use super::arrow::{Batches, Feed, decoding};
+use super::arrow::{BatchAppender, Batches, decoding};
+use super::column_set::Pages;
 use super::input::Input;
 use super::limits::MAX_DEPTH;
 use super::problem::Problem;
-use super::sheet::Pages;
 use super::sink::{BATCH_ROWS, Sink};
 
 const WHAT: &str = "a Parquet file";
@@ -37,13 +37,13 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
     let file = Shared { file: Arc::new(file), size, position: 0 };
     check_depth(&file)?;
     let metadata = decoding(WHAT, || ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
-    let mut feed = Feed::new(metadata.schema().fields(), sink)?;
-    let needed = feed.leaves_by_root();
+    let mut appender = BatchAppender::new(metadata.schema().fields(), sink)?;
+    let needed = appender.leaves_by_root();
 
     let Counts { rows, bytes, values_per_row } =
         decoding(WHAT, || counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
-    sink.max_decoded.check(bytes.max(rows.saturating_mul(feed.row_bytes())), size)?;
-    match feed.list_leaf() {
+    sink.max_decoded.check(bytes.max(rows.saturating_mul(appender.row_bytes())), size)?;
+    match appender.list_leaf() {
         Some(leaf) => sink.admit(least_items(metadata.metadata(), leaf))?,
         None => sink.admit(rows as usize).map(|()| sink.expect(rows as usize))?,
     }
@@ -72,7 +72,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
         // rayon would give any one of several errors, and not the first.
         let arrays: Vec<_> = arrays.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
         let len = left.min(batch_rows);
-        feed.push(&arrays, len, size, sink)?;
+        appender.push(&arrays, len, size, sink)?;
         left -= len;
     }
     decoding(WHAT, || {
@@ -180,10 +180,10 @@ pub(super) fn write(file: &mut File, pages: &mut Pages<'_, '_>) -> io::Result<()
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false);
-    let schema = Batches(&pages.sheet).schema();
+    let schema = Batches(&pages.set).schema();
     let mut writer = ArrowWriter::try_new(file, schema, Some(properties.build()))?;
-    pages.for_each(|sheet, rows| {
-        writer.write(&Batches(sheet).of_rows(rows))?;
+    pages.for_each(|set, rows| {
+        writer.write(&Batches(set).of_rows(rows))?;
         // A row group waits in memory until it is whole.
         if writer.in_progress_size() > 32 << 20 {
             writer.flush()?;

@@ -10,7 +10,8 @@ use oxyroot::Branch;
 
 use self::baskets::Baskets;
 use self::branch::{Entries, Shape};
-use super::guard::{attempt, brief, guarded};
+use self::remedy::unread;
+use super::guard::{attempt, guarded};
 use super::input::Input;
 use super::limits::{MAX_COLUMNS, too_many_columns};
 use super::problem::Problem;
@@ -95,13 +96,4 @@ fn columns(branches: &[&Branch], shapes: &[Result<Shape, String>]) -> Result<Vec
         }));
     }
     Ok(columns)
-}
-
-/// oxyroot fails alike on damage and on what it lacks, of which `examples` are the likeliest here.
-fn unread(examples: &str, cause: &str, remedy: &str) -> Problem {
-    Problem::new(format!(
-        "is a ROOT file that is damaged or truncated, or that uses what is not read, such as \
-         {examples} ({}); if it is sound, {remedy}",
-        brief(cause)
-    ))
 }

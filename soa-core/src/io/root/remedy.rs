@@ -1,7 +1,11 @@
-//! What users are told to type. Names come from strangers' files, and must reach a shell as text.
+//! What users are told when a file is not read, and what to type then.
+//! Names come from strangers' files, and must reach a shell as text.
 
 use std::fmt::Write;
 use std::path::Path;
+
+use crate::io::guard::brief;
+use crate::io::problem::Problem;
 
 /// A command that converts `tree` to Parquet.
 pub(super) fn convert(path: &Path, tree: &str) -> String {
@@ -41,4 +45,13 @@ fn literal(name: &[u8]) -> String {
 
 fn is_inert(c: char) -> bool {
     c.is_alphanumeric() || "/._-+=,:@".contains(c)
+}
+
+/// oxyroot fails alike on damage and on what it lacks, of which `examples` are the likeliest here.
+pub(super) fn unread(examples: &str, cause: &str, remedy: &str) -> Problem {
+    Problem::new(format!(
+        "is a ROOT file that is damaged or truncated, or that uses what is not read, such as \
+         {examples} ({}); if it is sound, {remedy}",
+        brief(cause)
+    ))
 }

@@ -15,7 +15,7 @@ pub(super) fn open(input: &Input) -> Result<(ReaderTree, String), Problem> {
         ));
     }
     let unread = |cause: String, tree| {
-        super::unread("zstd or an RNTuple", &cause, &remedy::convert(&input.path, tree))
+        remedy::unread("zstd or an RNTuple", &cause, &remedy::convert(&input.path, tree))
     };
     let unopened = |cause| unread(cause, input.tree.as_deref().unwrap_or("TREE"));
     checksum::verify_streamer_info(&input.path)

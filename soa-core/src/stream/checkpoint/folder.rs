@@ -4,17 +4,17 @@
 //! |---|---|
 //! | `rank-R.step-S.checkpoint` | a snapshot |
 //! | `rank-R.start` | a snapshot of where the rank last started |
-//! | `rank-R.draft` | either of those, until it is complete |
 //! | `rank-R.lock` | locked while the rank runs |
 //! | `start.lock` | locked while any rank starts |
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{Snapshot, Stamp};
 use crate::Error;
+use crate::draft::Draft;
 use crate::error::{bad_file, unreadable, unwritable};
 
 pub(super) struct Folder {
@@ -120,17 +120,8 @@ impl Folder {
     /// When this returns the file is on the disk, and at no time is it there in part.
     pub(super) fn write(&self, step: Option<u64>, snapshot: &Snapshot) -> Result<(), Error> {
         let path = self.file(self.stamp.rank, step);
-        let draft = self.path.join(format!("rank-{}.draft", self.stamp.rank));
-        let write = || {
-            let mut file = File::create(&draft)?;
-            file.write_all(&snapshot.encode(&self.stamp, step.unwrap_or(0)))?;
-            file.sync_all()?;
-            fs::rename(&draft, &path)
-        };
-        write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(unwritable(&path))?;
-        // Not every system can do this for a folder.
-        let _ = File::open(&self.path).and_then(|folder| folder.sync_all());
-        Ok(())
+        let draft = Draft::with(&path, snapshot.encode(&self.stamp, step.unwrap_or(0)));
+        draft.and_then(Draft::replace).map_err(unwritable(&path))
     }
 
     /// Deletes this rank's files of the steps that are `unwanted`.

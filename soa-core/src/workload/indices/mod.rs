@@ -10,7 +10,7 @@ use std::sync::Arc;
 use self::references::Reference;
 use super::files::Sources;
 use super::{Input, Workload};
-use crate::io::{self, Target};
+use crate::io::{self, Destination};
 use crate::kernel::ir::Form;
 use crate::table::RawTable;
 use crate::visible::visible_path;
@@ -188,7 +188,7 @@ impl Workload {
         sources: &Sources<'_>,
         parameter: usize,
         options: &ReadOptions,
-        visit: &mut dyn FnMut(usize, &Target<'_>) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(usize, &Destination<'_>) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         // The tables that share its files decide with it what their columns mean.
         let filled = sources.filled_with(parameter);
@@ -197,7 +197,7 @@ impl Workload {
         let mut tables: Vec<_> = empty.collect::<Result<_, _>>()?;
         let mut targets =
             Vec::from_iter((parameters().zip(&mut tables)).map(|((index, p), table)| {
-                Target::new(p.name, table, sources.needs[index].clone())
+                Destination::new(p.name, table, sources.needs[index].clone())
             }));
         let own = filled.partition_point(|&index| index < parameter);
         for (file, path) in sources.paths(parameter).into_iter().enumerate() {
@@ -240,7 +240,7 @@ impl Shift {
         &self,
         parameter: usize,
         (file, path): (usize, &Path),
-        target: &mut Target<'_>,
+        target: &mut Destination<'_>,
         start: usize,
     ) -> Result<(), Error> {
         let Self { reference, files } = self;

@@ -1,31 +1,27 @@
 //! Compiled kernels on disk, shared by any number of processes. Whatever goes wrong here only
 //! costs the time to compile.
 //!
-//! An entry is the checksum of its key and its image, and then the image. It is written under a
-//! name of its own and then renamed, so that no reader sees a part of one.
+//! An entry is the checksum of its key and its image, and then the image.
 
 #[cfg(test)]
 mod tests;
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
 use crate::device::folders;
+use crate::draft::Draft;
 
 /// Another format would get another folder.
 const FOLDER: &str = "cuda-1";
 const ENTRY_SUFFIX: &str = ".kernel";
-const DRAFT_SUFFIX: &str = ".draft";
 
 /// Room for some thousands of kernels.
 const MOST_BYTES: u64 = 256 << 20;
-
-/// No process takes this long to write an entry, so it has been killed.
-const ABANDONED: Duration = Duration::from_secs(600);
 
 type Hash = [u8; 32];
 
@@ -68,28 +64,23 @@ impl Cache {
     /// There is no `fsync`, since the checksum catches what a crash of the machine leaves.
     fn write(&self, key: &Hash, image: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        // `tempfile` would make the file private, and the user's umask should decide that.
-        let mut draft = (tempfile::Builder::new().prefix("").suffix(DRAFT_SUFFIX).rand_bytes(16))
-            .make_in(&self.folder, |path| File::create_new(path))?;
-        let written = draft.write_all(&hash(&[key, image])).and_then(|()| draft.write_all(image));
-        let kept = written.and_then(|()| draft.persist(self.path(key)).map_err(|e| e.error));
-        self.trim().and(kept.map(drop))
+        let draft = Draft::with(&self.path(key), [&hash(&[key, image]), image].concat());
+        let kept = draft.and_then(Draft::replace_unsynced);
+        self.trim().and(kept)
     }
 
-    /// Deletes abandoned drafts, and then the files that were used longest ago until the rest fit.
+    /// Deletes the entries that were used longest ago until the rest fit.
     fn trim(&self) -> io::Result<()> {
         // Other processes delete files too, so any step on one may fail.
         let files = self.folder.read_dir()?.flatten().filter_map(|file| {
             let (path, metadata) = (file.path(), file.metadata().ok()?);
-            let is_own = has_suffix(&path, ENTRY_SUFFIX) || has_suffix(&path, DRAFT_SUFFIX);
+            let is_own = has_suffix(&path, ENTRY_SUFFIX);
             is_own.then_some((metadata.modified().ok()?, metadata.len(), path))
         });
         let (mut files, mut bytes) = (Vec::from_iter(files), 0);
         files.sort();
-        for (used, len, path) in files.into_iter().rev() {
-            let is_abandoned =
-                has_suffix(&path, DRAFT_SUFFIX) && used.elapsed().is_ok_and(|age| age > ABANDONED);
-            if is_abandoned || bytes + len > self.most_bytes {
+        for (_, len, path) in files.into_iter().rev() {
+            if bytes + len > self.most_bytes {
                 let _ = fs::remove_file(path);
             } else {
                 bytes += len;

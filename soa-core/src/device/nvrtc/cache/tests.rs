@@ -1,12 +1,14 @@
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
-use super::{Cache, DRAFT_SUFFIX, MOST_BYTES, has_suffix, hash};
+use super::{Cache, MOST_BYTES, has_suffix, hash};
 
 fn cache_in(folder: &Path) -> Cache {
     Cache { folder: folder.to_owned(), most_bytes: MOST_BYTES }
@@ -75,15 +77,16 @@ fn a_damaged_entry_is_compiled_again_and_replaced() {
 
 #[test]
 fn a_draft_is_never_matched_and_goes_once_it_is_abandoned() {
-    let folder = tempfile::tempdir().unwrap();
-    let cache = cache_in(folder.path());
-    compiles(&cache, &["a"]);
-    let entry = files(folder.path()).remove(0);
-    let draft = entry.with_added_extension(&DRAFT_SUFFIX[1..]);
-    fs::rename(entry, &draft).unwrap();
-    assert!(compiles(&cache, &["a"]) && draft.exists());
-    make_older(&draft, 3600);
-    assert!(compiles(&cache, &["b"]) && !draft.exists());
+    let [earlier, folder] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    compiles(&cache_in(earlier.path()), &["a"]);
+    let [abandoned, recent] =
+        ["0", "1"].map(|digit| folder.path().join(format!(".soa-far-{}.draft", digit.repeat(12))));
+    for draft in [&abandoned, &recent] {
+        fs::copy(&files(earlier.path())[0], draft).unwrap();
+    }
+    make_older(&abandoned, 8 * 24 * 3600);
+    assert!(compiles(&cache_in(folder.path()), &["a"]));
+    assert!(recent.exists() && !abandoned.exists());
 }
 
 #[test]
@@ -146,13 +149,21 @@ fn eight_processes_that_race_and_are_killed_never_read_a_bad_entry() {
         command.args(["--exact", &name, "--nocapture"]).env(RACER, folder.path());
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     };
-    let drafts =
-        || files(folder.path()).iter().filter(|path| has_suffix(path, DRAFT_SUFFIX)).count();
+    // Nobody holds the lock of a draft whose process was killed while writing. The next one deletes it.
+    let abandoned = Mutex::new(BTreeSet::new());
+    let killed_while_writing = || {
+        let drafts = files(folder.path()).into_iter().filter(|path| has_suffix(path, ".draft"));
+        let is_free = |path: &PathBuf| {
+            File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok() && path.exists())
+        };
+        let mut abandoned = abandoned.lock().unwrap();
+        abandoned.extend(drafts.filter(is_free));
+        abandoned.len()
+    };
     // Each of eight lanes lets one process after another run some rounds, and kills it.
     let run_lane = |lane: usize| {
         let (mut rounds, mut lives) = (0, 0);
-        // More drafts than the living have open were left by those killed while writing.
-        while rounds < 10_000 / 8 || drafts() < 8 + 3 {
+        while killed_while_writing() < 3 || rounds < 10_000 / 8 {
             let (mut child, wanted) = (start(), 20 + (37 * lives + 11 * lane) % 100);
             let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
             let done = output

@@ -1,8 +1,8 @@
-//! Writing a file so that it is either complete or as it was.
+//! Writing to a path that a user has named, which may be a link, a pipe or a file to be replaced.
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::direct::{is_stream, links, open_stream};
 use super::problem::Problem;
@@ -15,7 +15,7 @@ pub(super) fn replace(
 ) -> Result<(), Problem> {
     let write = match start(path)? {
         None => open_stream(path).and_then(|mut stream| fill(&mut stream)),
-        Some((mut draft, path)) => fill(draft.file()).and_then(|()| draft.replace(&path)),
+        Some(mut draft) => fill(draft.file()).and_then(|()| draft.replace()),
     };
     write.map_err(Problem::unwritable)
 }
@@ -26,8 +26,8 @@ pub(super) fn check(path: &Path) -> Result<(), Problem> {
     start(path).map(drop)
 }
 
-/// An empty draft and the file that it is to replace, unless `path` is written directly.
-fn start(path: &Path) -> Result<Option<(Draft, PathBuf)>, Problem> {
+/// An empty draft of the file that `path` leads to, unless `path` is written directly.
+fn start(path: &Path) -> Result<Option<Draft>, Problem> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(Problem::new("is a folder; give the name of a file"));
@@ -48,11 +48,11 @@ fn start(path: &Path) -> Result<Option<(Draft, PathBuf)>, Problem> {
     if let Ok(false) = folder.try_exists() {
         return Err(Problem::new(format!("the folder {} does not exist", folder.display())));
     }
-    let mut draft = Draft::beside(&path).map_err(Problem::unwritable)?;
+    let mut draft = Draft::new(&path).map_err(Problem::unwritable)?;
     if let Some(permissions) = permissions {
         draft.file().set_permissions(permissions).map_err(Problem::unwritable)?;
     }
-    Ok(Some((draft, path)))
+    Ok(Some(draft))
 }
 
 #[cfg(test)]

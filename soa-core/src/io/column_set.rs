@@ -9,13 +9,13 @@ use crate::table::RawTable;
 use crate::{Error, Offsets, Table};
 
 /// There is at least one column, and all are of one length.
-pub(super) struct Sheet<'a> {
+pub(super) struct ColumnSet<'a> {
     pub columns: Vec<Column<'a>>,
     /// Present if a row of the file has a list of the columns' rows.
     pub lists: Option<&'a Table<Offsets>>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> ColumnSet<'a> {
     pub(super) fn of(tables: &[(&str, &'a RawTable)]) -> Result<Self, Problem> {
         Ok(Self { columns: all_columns(tables)?, lists: None })
     }
@@ -40,39 +40,39 @@ impl<'a> Sheet<'a> {
 }
 
 /// Gives the next so many rows of each table, or all that are left.
-pub(crate) type More<'a> = &'a mut dyn FnMut(usize) -> Result<Vec<RawTable>, Error>;
+pub(crate) type NextRows<'a> = &'a mut dyn FnMut(usize) -> Result<Vec<RawTable>, Error>;
 
 /// The rows of a file, a page at a time. A page is as long whether or not all rows are there at
 /// once, so that makes no difference to the file's bytes.
 pub(super) struct Pages<'a, 'm> {
     /// It has the columns, and all rows unless there are `more`.
-    pub sheet: Sheet<'a>,
+    pub set: ColumnSet<'a>,
     /// The names of the tables, and their rows.
-    pub more: Option<(Vec<&'a str>, More<'m>)>,
+    pub more: Option<(Vec<&'a str>, NextRows<'m>)>,
 }
 
 impl Pages<'_, '_> {
     /// About this many values make a page.
     pub(super) const VALUES: usize = 1 << 19;
 
-    /// An error of [`More`] comes back inside an `io::Error`.
+    /// An error of [`NextRows`] comes back inside an `io::Error`.
     pub(super) fn for_each(
         &mut self,
-        mut write: impl FnMut(&Sheet<'_>, Range<usize>) -> io::Result<()>,
+        mut write: impl FnMut(&ColumnSet<'_>, Range<usize>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (rows, columns) = (self.sheet.rows(), &self.sheet.columns);
+        let (rows, columns) = (self.set.rows(), &self.set.columns);
         let items = columns[0].table.len().div_ceil(rows.max(1)).max(1);
         let step = Self::VALUES.div_ceil(columns.len() * items);
         let Some((names, more)) = &mut self.more else {
             let mut pages = (0..rows).step_by(step).map(|first| first..rows.min(first + step));
-            return pages.try_for_each(|page| write(&self.sheet, page));
+            return pages.try_for_each(|page| write(&self.set, page));
         };
         loop {
             let tables = more(step).map_err(io::Error::other)?;
-            let sheet = Sheet::of(&Vec::from_iter(names.iter().copied().zip(&tables)));
-            match sheet.expect("it is like the first") {
-                sheet if sheet.rows() == 0 => return Ok(()),
-                sheet => write(&sheet, 0..sheet.rows())?,
+            let set = ColumnSet::of(&Vec::from_iter(names.iter().copied().zip(&tables)));
+            match set.expect("it is like the first") {
+                set if set.rows() == 0 => return Ok(()),
+                set => write(&set, 0..set.rows())?,
             }
         }
     }

@@ -6,7 +6,7 @@ use arrow_schema::Fields;
 use rayon::prelude::*;
 
 use super::columns::{Column, columns};
-use super::values::{Flaw, Values, values};
+use super::values::{BadValue, Values, values};
 use crate::io::guard::{brief, guarded};
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::{Binding, row_bytes};
@@ -15,7 +15,7 @@ use crate::io::sink::{BATCH_ROWS, Sink};
 /// Which columns fill which leaves, and how far they have got.
 ///
 /// If any of them holds lists, each item makes a row, in which the other columns repeat.
-pub(in crate::io) struct Feed {
+pub(in crate::io) struct BatchAppender {
     bindings: Vec<Binding>,
     /// The column of each binding.
     columns: Vec<Column>,
@@ -25,7 +25,7 @@ pub(in crate::io) struct Feed {
     decoded: u64,
 }
 
-impl Feed {
+impl BatchAppender {
     pub(in crate::io) fn new(fields: &Fields, sink: &Sink<'_, '_>) -> Result<Self, Problem> {
         let (wanted, collection) = (sink.wanted(), sink.lists.as_ref().map(|lists| lists.name));
         let alias = |name: &str| {
@@ -108,23 +108,23 @@ impl Feed {
         Ok(())
     }
 
-    /// The values for each binding, or the flaw in the lowest row.
+    /// The values for each binding, or the bad value in the lowest row.
     fn convert(&self, arrays: &[ArrayRef], items_read: &[usize]) -> Result<Vec<Values>, Problem> {
         let convert = |(binding, column, &items): (&Binding, &Column, _)| {
             let array = &arrays[self.roots.partition_point(|&root| root < column.root)];
             guarded(|| values(array, &column.steps, items, binding.leaf)).unwrap_or_else(|cause| {
-                Err(Flaw { row: None, reason: format!("is damaged ({})", brief(cause)) })
+                Err(BadValue { row: None, reason: format!("is damaged ({})", brief(cause)) })
             })
         };
         let all: Vec<_> =
             (&self.bindings, &self.columns, items_read).into_par_iter().map(convert).collect();
         let flaws = all.iter().zip(&self.columns);
         let flaws = flaws.filter_map(|(found, column)| Some((found.as_ref().err()?, column)));
-        let Some((flaw, column)) = flaws.min_by_key(|(flaw, _)| flaw.row) else {
+        let Some((bad, column)) = flaws.min_by_key(|(bad, _)| bad.row) else {
             return Ok(all.into_iter().flatten().collect());
         };
-        let problem = Problem::new(&flaw.reason).in_column(&column.name);
-        Err(match flaw.row {
+        let problem = Problem::new(&bad.reason).in_column(&column.name);
+        Err(match bad.row {
             Some(row) => problem.at_row(self.rows_read + row),
             None => problem,
         })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cells::{Cells, Separator};
-use super::rows::RowFormat;
+use super::row_format::RowFormat;
 use crate::io::select::Binding;
 use crate::io::value::{self, Refusal};
 
