@@ -99,7 +99,7 @@ class Crate:
     def imports(self, module: Names, with_exports: bool) -> set[Names]:
         code = self.code[module]
         uses = [tree for is_export, tree in USE.findall(code) if with_exports or not is_export]
-        inline = re.findall(r"\b(?:crate|super)(?:::\w+)+", USE.sub("", code))
+        inline = re.findall(r"(?<![\w$])(?:crate|super)(?:::\w+)+", USE.sub("", code))
         found = (self.resolve(module, path) for tree in uses + inline for path, _ in leaves(tree))
         return {other for other in found if other is not None and other != module}
 

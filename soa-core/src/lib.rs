@@ -32,7 +32,7 @@
 //! 3. A [`Table`] holds rows in a layout, and is used as a `Vec` is. [`View`] and [`ViewMut`] are its
 //!    slices, and [`Lists`] is a `Vec` of `Vec`s.
 //! 4. A **kernel** is a function of one row, in a subset of Rust, with [`#[kernel]`](macro@kernel).
-//!    It can look up other [`Rows`], and write to a [`Sum`], a [`Histogram`] or another target.
+//!    It can look up other [`Rows`], and write to a [`Sum`], a [`Histogram`] or another accumulator.
 //! 5. A [`Device`] is the CPU or a GPU. Kernels are launched there on [`DeviceTable`]s. With
 //!    [`Math::Exact`], the default, a result has the same bits in every layout.
 //!
@@ -58,7 +58,7 @@
 //!
 //! # Build settings
 //!
-//! No `target-cpu` flag is needed: a kernel's instruction set is picked at run time. Unoptimised, a
+//! No `accumulator-cpu` flag is needed: a kernel's instruction set is picked at run time. Unoptimised, a
 //! kernel is far slower than its plain function, so set `opt-level = 1` under `[profile.dev]`.
 //!
 //! # Stability
@@ -83,6 +83,9 @@ extern crate self as soa_core;
 #[cfg(feature = "arrow60")]
 pub mod arrow60;
 #[allow(unsafe_code)]
+mod backend;
+mod compiler;
+#[allow(unsafe_code)]
 mod device;
 #[cfg(any(feature = "csv", feature = "cuda", feature = "tuning"))]
 mod draft;
@@ -92,8 +95,10 @@ pub mod interop;
 mod io;
 mod kernel;
 mod layout;
+mod lock;
 mod panics;
 mod per_type;
+mod plan;
 #[allow(unsafe_code)]
 mod record;
 mod scalar;
@@ -108,18 +113,15 @@ pub mod wgpu31;
 #[cfg(feature = "workload")]
 pub mod workload;
 
+pub use backend::{AosRows, Backend, DeviceInfo, DeviceKind};
+pub use compiler::{KernelHandle, LaunchShape};
 pub use device::launch::{HostRows, HostRowsMut};
-pub use device::{
-    Backend, Clock, Device, DeviceInfo, DeviceKind, DeviceList, DeviceTable, DeviceTotal, Elapsed,
-    Math, Tuning,
-};
+pub use device::{Clock, Device, DeviceList, DeviceTable, DeviceTotal, Elapsed, Tuning};
 pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]
 pub use io::ReadOptions;
-pub use kernel::{
-    Append, Histogram, KernelHandle, LaunchShape, Max, Min, Real, RowIndex, Rows, Scatter, Sum,
-    Total,
-};
+pub use kernel::accumulators::{Append, Histogram, Max, Min, Scatter, Sum, Total};
+pub use kernel::{Math, Real, RowIndex, Rows};
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::{Reducible, ScalarType};
@@ -219,10 +221,11 @@ pub use soa_macros::kernel_fn;
 
 /// What nearly every user of the crate needs: `use soa_core::prelude::*;`.
 pub mod prelude {
+    pub use super::kernel;
     pub use crate::{
         Aos, Aosoa, Append, Device, DeviceList, DeviceTable, DeviceTotal, Grouped, Histogram,
         Layout, Lists, Math, Max, Min, Offsets, Proxy as _, ProxyMut as _, Real, Record, RowIndex,
-        Rows, Scatter, Soa, Sum, Table, View, ViewMut, kernel, kernel_fn,
+        Rows, Scatter, Soa, Sum, Table, View, ViewMut, kernel_fn,
     };
 }
 

@@ -1,36 +1,36 @@
 //! What the macros' output, `soa-bench` and tests refer to. None of this is covered by the crate's stability promise.
 
 #[cfg(feature = "cuda")]
-pub use crate::device::cuda::foreign::{ForeignKernel, copy_on_cuda};
-#[cfg(feature = "cuda")]
-pub use crate::device::cuda::late_driver::driver_function;
+pub use crate::backend::cuda::driver_function;
 #[cfg(feature = "inspect")]
-pub use crate::device::host_memory::{address_space_limit, available_host_memory};
-pub use crate::device::launch::{
-    HostRows, HostRowsMut, device_list, device_table, device_total, extend, host_table, host_total,
-    launch, run, uniform,
-};
+pub use crate::backend::host_memory::{address_space_limit, available_host_memory};
 #[cfg(any(feature = "cuda", feature = "inspect"))]
-pub use crate::device::nvrtc::CudaCompiler;
+pub use crate::backend::nvrtc::CudaCompiler;
 #[cfg(feature = "wgpu")]
-pub use crate::device::wgpu::WgpuRestrictions;
+pub use crate::backend::wgpu::WgpuRestrictions;
+#[cfg(feature = "inspect")]
+pub use crate::compiler::ir::{Count, Spread};
+pub use crate::device::launch::{
+    HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
+    host_total, launch, run, uniform,
+};
 #[cfg(feature = "inspect")]
 pub use crate::draft::Draft;
+#[cfg(feature = "cuda")]
+pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda};
 #[cfg(feature = "inspect")]
 pub use crate::io::{MemoryLimit, STDOUT, SkipLog, Skipped, descriptor, is_stream, open_stream};
-pub use crate::kernel::domain::Domain;
-#[cfg(feature = "inspect")]
-pub use crate::kernel::ir::{counts::Count, spread::Spread};
-pub use crate::kernel::lifted::*;
-#[cfg(any(feature = "cuda", feature = "inspect"))]
-pub use crate::kernel::print::sources::CudaText;
-pub use crate::kernel::targets::{
+pub use crate::kernel::accumulators::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
-    LiftedSum, Max, Min, Scattering, Sum, must_be_target,
+    LiftedSum, Max, Min, Scattering, Sum, must_be_accumulator,
 };
+pub use crate::kernel::domain::Domain;
+pub use crate::kernel::lifted::*;
 pub use crate::kernel::{
-    Bindings, Definition, LiftedRows, Lookup, Row, RowMut, Uniform, handle, row_index,
+    Bindings, Definition, LiftedRows, Lookup, Row, RowMut, Uniform, row_index,
 };
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub use crate::plan::sources::CudaText;
 pub use crate::record::derive_support::*;
 pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,

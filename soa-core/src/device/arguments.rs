@@ -1,8 +1,9 @@
 //! The checks of a launch that are the same on every device.
 
-use super::Argument;
 use crate::Error;
-use crate::kernel::{Kernel, Role};
+use crate::backend::Argument;
+use crate::compiler::Kernel;
+use crate::kernel::Role;
 use crate::record::Schema;
 
 pub(super) fn wrong(kernel: &Kernel, reason: String) -> Error {

@@ -1,37 +1,37 @@
 //! The device that users hold.
 
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 
-use super::arguments::{check_launch, wrong};
-use super::backend::{Driver, Manner, Started};
-use super::faults::{Ledger, Use};
-use super::timing::Laps;
-use super::{Argument, Backend, DeviceInfo, Math, RawDeviceTable, Tuning, lock, open};
-use crate::Error;
-use crate::kernel::Kernel;
+use super::faults::Ledger;
+use super::timing::{Elapsed, Timings};
+use super::tuning::Tuning;
+use crate::backend::{Backend, DeviceInfo, Driver, Outcome, Started, open};
+use crate::lock::lock;
+use crate::{Error, Math};
 
 /// The CPU or a GPU. Clones share the device, and may go to other threads.
 #[derive(Clone)]
 pub struct Device {
-    pub(super) driver: Arc<dyn Driver>,
+    pub(crate) driver: Arc<dyn Driver>,
     pub(super) ledger: Arc<Ledger>,
     pub(super) math: Math,
     pub(super) tuning: Option<Arc<Tuning>>,
     /// Alive while [`time`](Self::time) runs.
-    pub(super) laps: Weak<Laps>,
+    pub(super) timings: Weak<Mutex<Timings>>,
     /// What the `RowIndex` of its launches counts from.
     pub(super) first_row: u32,
 }
 
 impl Device {
-    pub(super) fn new(driver: Arc<dyn Driver>) -> Self {
+    pub(crate) fn new(driver: Arc<dyn Driver>) -> Self {
         Self {
             driver,
             ledger: Arc::default(),
             math: Math::Exact,
             tuning: None,
-            laps: Weak::new(),
+            timings: Weak::new(),
             first_row: 0,
         }
     }
@@ -72,6 +72,16 @@ impl Device {
     #[must_use]
     pub fn with_math(&self, math: Math) -> Self {
         Self { math, ..self.clone() }
+    }
+
+    /// The same device, whose launches have the shapes of `tuning`. The two share their tables.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if `tuning` is for another kind of device.
+    pub fn with_tuning(&self, tuning: &Tuning) -> Result<Self, Error> {
+        tuning.check_device(self.info())?;
+        Ok(Self { tuning: Some(Arc::new(tuning.clone())), ..self.clone() })
     }
 
     /// How launches on this device compute.
@@ -116,6 +126,38 @@ impl Device {
         self.ledger.sync(&*self.driver)
     }
 
+    /// Times the launches that `work` starts on the device that it is given, and waits for them.
+    ///
+    /// A GPU's own clock is used, unless it has none, or its readings are zero, run backwards or
+    /// exceed the host's. It does not count the host's time to start a launch. A kernel is compiled
+    /// at its first launch, so launch it once before.
+    ///
+    /// # Errors
+    ///
+    /// That of `work`, or as [`sync`](Self::sync).
+    pub fn time(&self, work: impl FnOnce(&Self) -> Result<(), Error>) -> Result<Elapsed, Error> {
+        let timings = Arc::new(Mutex::default());
+        let timed = Self { timings: Arc::downgrade(&timings), ..self.clone() };
+        self.sync()?;
+        let start = Instant::now();
+        work(&timed)?;
+        self.sync()?;
+        let on_host = start.elapsed();
+        let timings = std::mem::take(&mut *lock(&timings));
+        timings.elapsed(on_host)
+    }
+
+    /// Tells `start` whether its work is being timed, and if so keeps what it says of that.
+    pub(crate) fn with_timing(
+        &self,
+        start: impl FnOnce(bool) -> Result<Started, Error>,
+    ) -> Result<Option<Outcome>, Error> {
+        let timings = self.timings.upgrade();
+        let Started { timing, outcome, aos_rows } = start(timings.is_some())?;
+        timings.inspect(|timings| lock(timings).add(timing, aos_rows));
+        Ok(outcome)
+    }
+
     /// Whether a failure has cost the device, with all that is on it, so that all later work fails.
     ///
     /// A lost CUDA GPU stays lost until the process ends.
@@ -127,78 +169,22 @@ impl Device {
     pub(crate) fn shares_tables_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.driver, &other.driver)
     }
-
-    /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
-    pub(crate) fn launch_exclusive<'a>(
-        &self,
-        kernel: &'static Kernel,
-        arguments: impl Iterator<Item = Argument<'a, &'a mut RawDeviceTable>>,
-    ) -> Result<(), Error> {
-        let arguments: Vec<_> = arguments.map(|argument| argument.map(|table| &*table)).collect();
-        // SAFETY: each table was borrowed exclusively.
-        unsafe { self.launch(kernel, &arguments) }
-    }
-
-    /// Checks the arguments and starts `kernel`.
-    ///
-    /// # Safety
-    ///
-    /// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller.
-    pub(crate) unsafe fn launch(
-        &self,
-        kernel: &'static Kernel,
-        arguments: &[Argument<'_, &RawDeviceTable>],
-    ) -> Result<(), Error> {
-        for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
-            if let Argument::Table(table) = argument
-                && !self.shares_tables_with(table.device())
-            {
-                let (name, home, here) = (parameter.name, table.device().info(), self.info());
-                return Err(wrong(
-                    kernel,
-                    format!(
-                        "`{name}` was uploaded through another `Device` ({home}) than the one \
-                         launched on ({here}); upload it through this one"
-                    ),
-                ));
-            }
-        }
-        let rows =
-            check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))?;
-        if rows == 0 {
-            return Ok(());
-        }
-        let shape = self.tuning.as_ref().and_then(|tuning| {
-            let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();
-            tuning.shape_of(kernel, layout, self.math, rows)
-        });
-        let laps = self.laps.upgrade();
-        let manner = Manner {
-            math: self.math,
-            shape: shape.unwrap_or_default(),
-            is_timed: laps.is_some(),
-            first_row: self.first_row,
-        };
-        self.ledger.make_room(&*self.driver)?;
-        // SAFETY: checked above, and the caller's promise.
-        let Started { lap, outcome } =
-            unsafe { self.driver.launch(kernel, manner, rows, arguments) }?;
-        let tables = kernel.parameters.iter().zip(arguments);
-        let tables =
-            tables.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
-        if outcome.is_some() || !self.ledger.is_clear(tables.clone().map(|(_, t)| &t.history)) {
-            let uses = tables.map(|(parameter, t)| Use::of(parameter, &t.history, t.len()));
-            self.ledger.record(kernel.name, outcome, uses.collect());
-        }
-        if let Some(laps) = laps {
-            lock(&laps).push(lap);
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Device").field(self.info()).field(&self.math).finish()
+    }
+}
+
+#[cfg(feature = "wgpu")]
+impl crate::backend::wgpu::WgpuRestrictions {
+    /// Opens the best adapter, with these restrictions.
+    pub fn open(self) -> Result<Device, Error> {
+        use crate::backend::wgpu::{Context, driver};
+
+        let context = Context::open(0, self)
+            .map_err(|reason| Error::NoDevice { name: Backend::Wgpu.to_string(), reason })?;
+        Ok(Device::new(driver(context)))
     }
 }

@@ -1,13 +1,26 @@
 //! What a kernel's `::run` and `::launch` are made of.
 
+use std::any::TypeId;
+use std::marker::PhantomData;
+
 use super::arguments::check_launch;
-use super::cpu::{self, Appended, InStream, Lists};
-use super::{Argument, Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
-use crate::kernel::domain::Log;
+use super::{Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
+use crate::backend::Argument;
+use crate::backend::cpu::{self, Appended, Job};
+use crate::compiler::{Kernel, KernelHandle};
+use crate::kernel::Definition;
+use crate::per_type::PerType;
 use crate::record::{Field, RawValue};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
-use crate::{Error, KernelHandle, Layout, Record, Table, Total, View, ViewMut};
+use crate::{Error, Layout, Record, Table, Total, View, ViewMut};
+
+/// The kernel `K`, which is recorded at its first use.
+pub fn handle<K: Definition, D>() -> KernelHandle<D> {
+    static KERNELS: PerType<Kernel> = PerType::new();
+    let new = || cpu::with_native_code::<K>(Kernel::of::<K>());
+    KernelHandle { kernel: KERNELS.get(TypeId::of::<K>(), new), arguments: PhantomData }
+}
 
 /// Rows in host memory that a kernel's `::run` can read: a [`Table`], [`View`] or [`ViewMut`].
 /// The trait is sealed.
@@ -88,9 +101,8 @@ pub unsafe fn extend<T: Record, L: Layout>(
     appended: &Appended,
     parameter: usize,
 ) -> Result<(), Error> {
-    let logs = appended.logs(parameter);
-    // SAFETY: the logs hold `T`s, one for each row of the room.
-    unsafe { table.grow(logs.iter().map(Log::len).sum(), |room| _ = cpu::write_logs(logs, room)) }
+    // SAFETY: that parameter's records are `T`s, and there is one for each row of the room.
+    unsafe { table.grow(appended.len(parameter), |room| _ = appended.write(parameter, room)) }
 }
 
 /// A uniform for either.
@@ -108,24 +120,16 @@ pub unsafe fn run<D>(
     arguments: &[Argument<'_, Span<'_>>],
 ) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
+    let job = Job::on_host(handle.kernel, rows, arguments);
     // SAFETY: checked above, and the caller's promise.
-    unsafe {
-        cpu::execute(
-            handle.kernel,
-            Isa::best(),
-            None,
-            rows,
-            arguments,
-            Lists::Growing,
-            InStream::default(),
-        )
-    }
-    .map_err(|(row, fault)| Error::Fault {
-        kernel: handle.kernel.name,
-        row,
-        fault,
-        overflows: Vec::new(),
-    })
+    unsafe { cpu::launch(&job, Isa::best(), None) }.map(|(appended, _)| appended).map_err(
+        |(row, fault)| Error::Fault {
+            kernel: handle.kernel.name,
+            row,
+            fault,
+            overflows: Vec::new(),
+        },
+    )
 }
 
 /// Starts a kernel on a device.

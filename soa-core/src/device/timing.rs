@@ -1,18 +1,19 @@
 //! Timing launches with the device's own clock.
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Device, lock};
 use crate::Error;
+use crate::backend::{AosRows, TimingEvent};
 
-/// Reads how long a launch took, once it is over. `None` if the clock's readings make no sense.
-pub(crate) type Lap = Box<dyn FnOnce() -> Result<Option<Duration>, Error> + Send>;
+/// What the launches that are being timed have left.
+#[derive(Default)]
+pub(super) struct Timings {
+    /// For each launch, its event if the device gave one.
+    events: Vec<Option<TimingEvent>>,
+    aos_rows: AosRows,
+}
 
-/// For each launch that is being timed, its lap if the device gave one.
-pub(super) type Laps = Mutex<Vec<Option<Lap>>>;
-
-/// What [`Device::time`] measured.
+/// What [`Device::time`](crate::Device::time) measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Elapsed {
@@ -22,6 +23,8 @@ pub struct Elapsed {
     pub clock: Clock,
     /// The same by the host's clock, whichever that was.
     pub on_host: Duration,
+    /// How the CPU chose to compute the rows of [`Aos`](crate::Aos) tables.
+    pub aos_rows: AosRows,
 }
 
 /// What measured a time.
@@ -34,50 +37,28 @@ pub enum Clock {
     Host,
 }
 
-impl Device {
-    /// Times the launches that `work` starts on the device that it is given, and waits for them.
-    ///
-    /// A GPU's own clock is used, unless it has none, or its readings are zero, run backwards or
-    /// exceed the host's. It does not count the host's time to start a launch. A kernel is compiled at its first launch, so launch it once before.
-    ///
-    /// # Errors
-    ///
-    /// That of `work`, or as [`sync`](Self::sync).
-    pub fn time(&self, work: impl FnOnce(&Self) -> Result<(), Error>) -> Result<Elapsed, Error> {
-        let laps = Arc::new(Laps::default());
-        let timed = Self { laps: Arc::downgrade(&laps), ..self.clone() };
-        self.sync()?;
-        let start = Instant::now();
-        work(&timed)?;
-        self.sync()?;
-        let on_host = start.elapsed();
-        let laps = std::mem::take(&mut *lock(&laps));
-        let readings = laps.into_iter().map(|lap| lap.map_or(Ok(None), |read| read()));
-        Ok(Elapsed::of(&readings.collect::<Result<Vec<_>, _>>()?, on_host))
+impl Timings {
+    pub(super) fn add(&mut self, event: Option<TimingEvent>, aos_rows: AosRows) {
+        self.events.push(event);
+        self.aos_rows += aos_rows;
     }
 
-    /// Tells `start` whether its work is being timed, and if so keeps the lap that it gives.
-    #[cfg(any(feature = "cuda", feature = "workload"))]
-    pub(super) fn lapping(
-        &self,
-        start: impl FnOnce(bool) -> Result<Option<Lap>, Error>,
-    ) -> Result<(), Error> {
-        let laps = self.laps.upgrade();
-        let lap = start(laps.is_some())?;
-        laps.inspect(|laps| lock(laps).push(lap));
-        Ok(())
+    /// Reads the events, once all launches are over.
+    pub(super) fn elapsed(self, on_host: Duration) -> Result<Elapsed, Error> {
+        let readings = self.events.into_iter().map(|event| event.map_or(Ok(None), |read| read()));
+        let (duration, clock) = total(&readings.collect::<Result<Vec<_>, _>>()?, on_host);
+        Ok(Elapsed { duration, clock, on_host, aos_rows: self.aos_rows })
     }
 }
 
-impl Elapsed {
-    fn of(laps: &[Option<Duration>], on_host: Duration) -> Self {
-        // Two clocks never run at quite one rate.
-        let most = on_host + on_host / 20;
-        let sum = laps.iter().try_fold(Duration::ZERO, |sum, lap| sum.checked_add((*lap)?));
-        match sum.filter(|sum| !sum.is_zero() && *sum <= most) {
-            Some(duration) => Self { duration, clock: Clock::Device, on_host },
-            None => Self { duration: on_host, clock: Clock::Host, on_host },
-        }
+/// The sum of the device's `readings` if they make sense, and else the host's time.
+fn total(readings: &[Option<Duration>], on_host: Duration) -> (Duration, Clock) {
+    // Two clocks never run at quite one rate.
+    let most = on_host + on_host / 20;
+    let sum = readings.iter().try_fold(Duration::ZERO, |sum, reading| sum.checked_add((*reading)?));
+    match sum.filter(|sum| !sum.is_zero() && *sum <= most) {
+        Some(duration) => (duration, Clock::Device),
+        None => (on_host, Clock::Host),
     }
 }
 
@@ -85,18 +66,19 @@ impl Elapsed {
 mod tests {
     use std::time::Duration;
 
-    use super::{Clock, Elapsed};
+    use super::{Clock, total};
 
     #[test]
     fn the_hosts_clock_stands_in_for_readings_that_make_no_sense() {
-        let of = |laps: &[Option<u64>]| {
-            let laps: Vec<_> = laps.iter().map(|lap| lap.map(Duration::from_micros)).collect();
-            let Elapsed { duration, clock, .. } = Elapsed::of(&laps, Duration::from_micros(100));
+        let of = |timings: &[Option<u64>]| {
+            let timings: Vec<_> =
+                timings.iter().map(|timing| timing.map(Duration::from_micros)).collect();
+            let (duration, clock) = total(&timings, Duration::from_micros(100));
             (duration.as_micros(), clock)
         };
         assert_eq!(of(&[Some(30), Some(40)]), (70, Clock::Device));
-        for laps in [&[][..], &[Some(0)], &[Some(30), None], &[Some(60), Some(60)]] {
-            assert_eq!(of(laps), (100, Clock::Host), "{laps:?}");
+        for timings in [&[][..], &[Some(0)], &[Some(30), None], &[Some(60), Some(60)]] {
+            assert_eq!(of(timings), (100, Clock::Host), "{timings:?}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::fields::{Field, fields};
 use super::{cpp, wgsl};
-use crate::kernel::print::identifier;
+use crate::compiler::print::identifier;
 use crate::layout::Mapping;
 use crate::record::must_be_storable;
 use crate::{Error, Layout, Record, Schema};

@@ -7,6 +7,11 @@
 
 mod accessors;
 mod cpp;
+#[cfg(feature = "cuda")]
+#[allow(unsafe_code)]
+pub(crate) mod cuda_kernels;
+#[cfg(feature = "cuda")]
+mod cuda_segments;
 mod fields;
 mod host;
 mod place;
@@ -15,4 +20,4 @@ mod wgsl;
 pub use accessors::Accessors;
 
 #[cfg(feature = "cuda")]
-pub use crate::device::cuda::CudaSegment;
+pub use cuda_segments::CudaSegment;

@@ -1,7 +1,7 @@
 //! The byte offset of a field whose array indices are known only at run time.
 
 use super::fields::Field;
-use crate::kernel::print::Address;
+use crate::compiler::print::Address;
 use crate::layout::Mapping;
 
 /// Expressions that C++ and WGSL both read, in `row`, `column_len` and the field's indices.

@@ -2,10 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::Role;
-use super::domain::{Domain, Lanes, Port, Probe};
+use super::domain::{Domain, Probe};
 use super::lifted::{In, Lifted, Val};
-use super::rows::LiftedRows;
+use super::role::Role;
 use crate::layout::Columns;
 use crate::record::{At, Field, Make, Record, Schema, Zip};
 use crate::scalar::Scalar;
@@ -17,39 +16,42 @@ pub(crate) const MOST_PARAMETERS: usize = 12;
 pub trait Binding {
     /// The record or the uniform's type.
     type Field: Field;
-    /// What the twin is given.
+    /// What the lifted function is given.
     type Value<D: Domain>;
     /// The kind.
     const ROLE: Role;
 
-    /// The value for the rows that `port` stands at.
-    fn bind<D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Self::Value<D>;
+    /// The value for the rows that `cursor` stands at.
+    fn bind<D: Domain>(cx: &D, cursor: D::Cursor, name: &'static str) -> Self::Value<D>;
 
     /// Stores the leaves that `probed` found to be assigned to.
     #[inline(always)]
-    fn store<D: Domain>(_: &D, _: D::Port, _: &mut Self::Value<D>, _probed: &Self::Value<Probe>) {}
+    fn store<D: Domain>(_: &D, _: D::Cursor, _: &mut Self::Value<D>, _probed: &Self::Value<Probe>) {
+    }
 }
 
 /// `&T`.
 pub struct Row<T>(PhantomData<T>);
 /// `&mut T`.
 pub struct RowMut<T>(PhantomData<T>);
-/// `Rows<T>`.
-pub struct Lookup<T>(PhantomData<T>);
 /// `T`.
 pub struct Uniform<T>(PhantomData<T>);
 
 #[inline(always)]
-fn fetch<B: Binding, D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<B::Field, D> {
-    struct Fetch<'a, B, D: Domain>(&'a D, D::Port, &'static str, Columns, PhantomData<B>);
+fn fetch<B: Binding, D: Domain>(
+    cx: &D,
+    cursor: D::Cursor,
+    name: &'static str,
+) -> Lifted<B::Field, D> {
+    struct Fetch<'a, B, D: Domain>(&'a D, D::Cursor, &'static str, Columns, PhantomData<B>);
     impl<B: Binding, D: Domain> Make<In<D>> for Fetch<'_, B, D> {
         #[inline]
         fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
-            let Self(cx, port, name, ..) = *self;
+            let Self(cx, cursor, name, ..) = *self;
             let value = if const { B::ROLE.is_per_row() } {
-                cx.load::<S::Primitive>(port, at, self.3.before_next::<S::Primitive>())
+                cx.load::<S::Primitive>(cursor, at, self.3.before_next::<S::Primitive>())
             } else {
-                cx.uniform::<S::Primitive>(port, at)
+                cx.uniform::<S::Primitive>(cursor, at)
             };
             let path = || Schema::of::<B::Field>().leaves()[at.leaf].path_from(name);
             cx.name::<S::Primitive>(value, path);
@@ -58,7 +60,7 @@ fn fetch<B: Binding, D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Li
     }
     B::Field::build(
         At::START,
-        &mut Fetch::<B, D>(cx, port, name, Columns::of::<B::Field>(), PhantomData),
+        &mut Fetch::<B, D>(cx, cursor, name, Columns::of::<B::Field>(), PhantomData),
     )
 }
 
@@ -68,8 +70,8 @@ impl<T: Record> Binding for Row<T> {
     const ROLE: Role = Role::Row;
 
     #[inline(always)]
-    fn bind<D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<T, D> {
-        fetch::<Self, D>(cx, port, name)
+    fn bind<D: Domain>(cx: &D, cursor: D::Cursor, name: &'static str) -> Lifted<T, D> {
+        fetch::<Self, D>(cx, cursor, name)
     }
 }
 
@@ -79,13 +81,18 @@ impl<T: Record> Binding for RowMut<T> {
     const ROLE: Role = Role::RowMut;
 
     #[inline(always)]
-    fn bind<D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<T, D> {
-        fetch::<Self, D>(cx, port, name)
+    fn bind<D: Domain>(cx: &D, cursor: D::Cursor, name: &'static str) -> Lifted<T, D> {
+        fetch::<Self, D>(cx, cursor, name)
     }
 
     #[inline(always)]
-    fn store<D: Domain>(cx: &D, port: D::Port, row: &mut Lifted<T, D>, probed: &Lifted<T, Probe>) {
-        struct Store<'a, D: Domain>(&'a D, D::Port, Columns);
+    fn store<D: Domain>(
+        cx: &D,
+        cursor: D::Cursor,
+        row: &mut Lifted<T, D>,
+        probed: &Lifted<T, Probe>,
+    ) {
+        struct Store<'a, D: Domain>(&'a D, D::Cursor, Columns);
         impl<D: Domain> Zip<In<D>, In<Probe>> for Store<'_, D> {
             #[inline]
             fn leaves<S: Scalar>(&mut self, value: &mut Val<S, D>, probed: &Val<S, Probe>, at: At) {
@@ -96,18 +103,7 @@ impl<T: Record> Binding for RowMut<T> {
                 }
             }
         }
-        T::zip(row, probed, At::START, &mut Store(cx, port, Columns::of::<T>()));
-    }
-}
-
-impl<T: Record> Binding for Lookup<T> {
-    type Field = T;
-    type Value<D: Domain> = LiftedRows<T, D>;
-    const ROLE: Role = Role::Lookup;
-
-    #[inline(always)]
-    fn bind<D: Domain>(_: &D, port: D::Port, _: &'static str) -> LiftedRows<T, D> {
-        LiftedRows(port, PhantomData)
+        T::zip(row, probed, At::START, &mut Store(cx, cursor, Columns::of::<T>()));
     }
 }
 
@@ -117,13 +113,13 @@ impl<T: Field> Binding for Uniform<T> {
     const ROLE: Role = Role::Uniform;
 
     #[inline(always)]
-    fn bind<D: Domain>(cx: &D, port: D::Port, name: &'static str) -> Lifted<T, D> {
-        fetch::<Self, D>(cx, port, name)
+    fn bind<D: Domain>(cx: &D, cursor: D::Cursor, name: &'static str) -> Lifted<T, D> {
+        fetch::<Self, D>(cx, cursor, name)
     }
 }
 
-/// One port for each parameter.
-pub(super) type Ports<D> = [<D as Domain>::Port; MOST_PARAMETERS];
+/// One cursor for each parameter.
+pub(super) type Cursors<D> = [<D as Domain>::Cursor; MOST_PARAMETERS];
 
 /// A tuple of bindings: all parameters of a kernel.
 pub trait Bindings {
@@ -133,18 +129,18 @@ pub trait Bindings {
     /// Each one's role and type.
     fn describe() -> Vec<(Role, &'static Schema)>;
     /// Binds each.
-    fn bind<D: Domain>(cx: &D, ports: &Ports<D>, names: &[&'static str]) -> Self::Values<D>;
+    fn bind<D: Domain>(cx: &D, cursors: &Cursors<D>, names: &[&'static str]) -> Self::Values<D>;
     /// Binds anew those of which each row has its own.
-    fn bind_rows<D: Domain>(cx: &D, ports: &Ports<D>, values: &mut Self::Values<D>);
+    fn bind_rows<D: Domain>(cx: &D, cursors: &Cursors<D>, values: &mut Self::Values<D>);
     /// Stores each.
     fn store<D: Domain>(
         cx: &D,
-        ports: &Ports<D>,
+        cursors: &Cursors<D>,
         values: &mut Self::Values<D>,
         probed: &Self::Values<Probe>,
     );
-    /// Moves the ports of the per-row ones on by a register's rows.
-    fn advance<L: Lanes>(ports: &mut [Port; MOST_PARAMETERS]);
+    /// Moves the cursors of the per-row ones on by a register's rows.
+    fn advance<D: Domain>(cursors: &mut Cursors<D>);
 }
 
 macro_rules! tuples {
@@ -162,31 +158,31 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn bind<D: Domain>(cx: &D, ports: &Ports<D>, names: &[&'static str]) -> Self::Values<D> {
-                ($($b::bind(cx, ports[$i], names[$i]),)*)
+            fn bind<D: Domain>(cx: &D, cursors: &Cursors<D>, names: &[&'static str]) -> Self::Values<D> {
+                ($($b::bind(cx, cursors[$i], names[$i]),)*)
             }
 
             #[inline(always)]
-            fn bind_rows<D: Domain>(cx: &D, ports: &Ports<D>, values: &mut Self::Values<D>) {
+            fn bind_rows<D: Domain>(cx: &D, cursors: &Cursors<D>, values: &mut Self::Values<D>) {
                 $(if const { $b::ROLE.is_per_row() || matches!($b::ROLE, Role::Reduce(_)) } {
-                    values.$i = $b::bind(cx, ports[$i], "");
+                    values.$i = $b::bind(cx, cursors[$i], "");
                 })*
             }
 
             #[inline(always)]
             fn store<D: Domain>(
                 cx: &D,
-                ports: &Ports<D>,
+                cursors: &Cursors<D>,
                 values: &mut Self::Values<D>,
                 probed: &Self::Values<Probe>,
             ) {
-                $($b::store(cx, ports[$i], &mut values.$i, &probed.$i);)*
+                $($b::store(cx, cursors[$i], &mut values.$i, &probed.$i);)*
             }
 
             #[inline(always)]
-            fn advance<L: Lanes>(ports: &mut [Port; MOST_PARAMETERS]) {
+            fn advance<D: Domain>(cursors: &mut Cursors<D>) {
                 $(if const { $b::ROLE.is_per_row() } {
-                    L::advance::<$b::Field>(&mut ports[$i]);
+                    D::advance::<$b::Field>(&mut cursors[$i]);
                 })*
             }
         }

@@ -1,42 +1,25 @@
-//! The kernel language: what `#[kernel]` expands to, and the domains that it runs in.
+//! The kernel language: what `#[kernel]` expands to, written against any [`Domain`](domain::Domain).
+//!
+//! Nothing here knows how a kernel is scheduled or printed.
 
+pub(crate) mod accumulators;
 mod binding;
-mod cached;
-mod contest;
-mod conversion;
 mod definition;
-#[allow(unsafe_code)]
 pub(crate) mod domain;
-pub(crate) mod ir;
 pub(crate) mod lifted;
 mod math;
-mod parameter;
-pub(crate) mod plan;
-pub(crate) mod print;
+mod math_mode;
 mod real;
-pub(crate) mod report;
-mod routine;
+mod role;
 mod row_index;
 mod rows;
-mod shape;
-pub(crate) mod steps;
-mod streamed;
-pub(crate) mod targets;
 
-pub(crate) use binding::MOST_PARAMETERS;
-pub use binding::{Bindings, Lookup, Row, RowMut, Uniform};
-pub(crate) use cached::{Cached, Run};
-pub(crate) use contest::{BOUT_ROWS, Contest};
-pub(crate) use conversion::{conversion, placement};
-pub use definition::{Definition, Kernel, KernelHandle, handle};
-pub(crate) use domain::host_loop::RowFault;
-#[cfg(test)]
-pub(crate) use parameter::Access;
-pub(crate) use parameter::Reach;
-pub use parameter::{Parameter, Role};
+pub(crate) use binding::{Binding, MOST_PARAMETERS};
+pub use binding::{Bindings, Row, RowMut, Uniform};
+pub use definition::Definition;
+pub(crate) use definition::{Constants, probe};
+pub use math_mode::Math;
 pub use real::Real;
-pub(crate) use routine::Routine;
+pub use role::Role;
 pub use row_index::{RowIndex, row_index};
-pub use rows::{LiftedRows, Rows};
-pub use shape::LaunchShape;
-pub use targets::{Append, Histogram, Max, Min, Reduction, Scatter, Sum, Total};
+pub use rows::{LiftedRows, Lookup, Rows};

@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use super::binding::{Binding, Uniform};
 use super::domain::Domain;
 use super::lifted::{In, Lifted, Val, blank, eq, ge, lit};
+use super::role::Role;
 use crate::record::{At, Field, Make};
 use crate::scalar::Scalar;
 use crate::{AnyLayout, Fault, Layout, Record, Table, View};
@@ -90,8 +91,8 @@ impl<T: Record + fmt::Debug> fmt::Debug for Rows<'_, T> {
     }
 }
 
-/// What stands for [`Rows`] in a lifted twin.
-pub struct LiftedRows<T, D: Domain>(pub(super) D::Port, pub(super) PhantomData<T>);
+/// What stands for [`Rows`] in a lifted function.
+pub struct LiftedRows<T, D: Domain>(D::Cursor, PhantomData<T>);
 
 impl<T, D: Domain> Copy for LiftedRows<T, D> {}
 
@@ -106,7 +107,7 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
     /// [`Rows::get`].
     #[inline(always)]
     pub fn get(&self, cx: &D, index: Val<u32, D>) -> Lifted<T, D> {
-        struct Gather<'a, D: Domain, const SHARED: bool>(&'a D, D::Port, D::Found);
+        struct Gather<'a, D: Domain, const SHARED: bool>(&'a D, D::Cursor, D::Found);
         impl<D: Domain, const SHARED: bool> Make<In<D>> for Gather<'_, D, SHARED> {
             #[inline]
             fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
@@ -117,7 +118,7 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
                 })
             }
         }
-        struct Quick<'a, D: Domain>(&'a D, D::Port, [D::Reg<u32>; 2]);
+        struct Quick<'a, D: Domain>(&'a D, D::Cursor, [D::Reg<u32>; 2]);
         impl<D: Domain> Make<In<D>> for Quick<'_, D> {
             #[inline]
             fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
@@ -155,5 +156,19 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
     #[inline(always)]
     pub fn is_empty(&self, cx: &D) -> Val<bool, D> {
         eq(cx, self.len(cx), lit(cx, 0))
+    }
+}
+
+/// The [`Binding`] of `Rows<T>`.
+pub struct Lookup<T>(PhantomData<T>);
+
+impl<T: Record> Binding for Lookup<T> {
+    type Field = T;
+    type Value<D: Domain> = LiftedRows<T, D>;
+    const ROLE: Role = Role::Lookup;
+
+    #[inline(always)]
+    fn bind<D: Domain>(_: &D, cursor: D::Cursor, _: &'static str) -> LiftedRows<T, D> {
+        LiftedRows(cursor, PhantomData)
     }
 }

@@ -15,5 +15,5 @@ pub(crate) use columns::Columns;
 pub use grouped::Grouped;
 pub use mapping::Mapping;
 pub(crate) use mapping::{Slot, locate};
-pub(crate) use strips::{Cut, Run};
+pub(crate) use strips::{Run, Segmentation};
 pub use typed::{Aos, Aosoa, Layout, Soa};

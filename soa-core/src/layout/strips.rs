@@ -18,7 +18,7 @@ pub(crate) struct Run {
 
 /// How a table is cut into segments. They all have one mapping, and so one size.
 #[derive(Clone, Debug)]
-pub(crate) struct Cut {
+pub(crate) struct Segmentation {
     pub mapping: Mapping,
     /// The rows in each segment but the last; at least 1.
     pub rows: usize,
@@ -26,7 +26,7 @@ pub(crate) struct Cut {
     pub segments: usize,
 }
 
-impl Cut {
+impl Segmentation {
     /// The rows of a segment are a multiple of this, unless they are in blocks.
     pub(crate) const GRANULE: usize = 32;
 

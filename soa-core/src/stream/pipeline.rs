@@ -11,7 +11,8 @@ use super::TooLarge;
 use super::cache::{Cache, Ids, Load, Lookup};
 use super::slots::{Slot, Slots};
 use super::split::{Limits, Splitter};
-use crate::device::{RawDeviceTable, SplitBatch};
+use crate::device::RawDeviceTable;
+use crate::device::SplitBatch;
 use crate::table::RawTable;
 use crate::{Device, Error};
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::TooLarge;
 use super::cache::{Demand, Keys, Lookup};
 use super::pipeline::{Outcome, Part, Pipeline};
-use crate::kernel::Run;
+use crate::compiler::CachedRun;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
@@ -104,7 +104,8 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
                 for schema in [cache.schema, Schema::of::<u32>()] {
                     bytes = bytes.saturating_add(bytes_for(schema, &AnyLayout::Aos, demand.rows));
                 }
-                let runs = bytes_for(Schema::of::<Run>(), &AnyLayout::Aos, demand.most_runs());
+                let runs =
+                    bytes_for(Schema::of::<CachedRun>(), &AnyLayout::Aos, demand.most_runs());
                 bytes = bytes.saturating_add(runs);
                 if demand.rows > cache.capacity {
                     excess = f64::max(excess, demand.rows as f64 / cache.capacity.max(1) as f64);

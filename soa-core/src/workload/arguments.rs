@@ -1,6 +1,6 @@
 //! Between a kernel's typed arguments and tables whose types are forgotten.
 
-use crate::kernel::targets::Stored;
+use crate::kernel::accumulators::TotalRows;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Field, Histogram, Max, Min, Reducible, Schema, Sum};
 
@@ -73,7 +73,7 @@ impl<T: Field> Element for T {
 macro_rules! totals {
     ($($total:ident $(<$t:ident>)?),*) => {$(
         impl $(<$t: Reducible>)? Element for $total $(<$t>)? {
-            type Row = <Self as Stored>::Row;
+            type Row = <Self as TotalRows>::Row;
 
             fn to_table(&self) -> Result<RawTable, Error> {
                 RawTable::from_slice(self.rows(), AnyLayout::Aos)

@@ -1,7 +1,8 @@
 //! Several launches on one set of arguments.
 
 use crate::KernelHandle;
-use crate::kernel::{Kernel, Parameter, Role};
+use crate::compiler::{Kernel, Parameter};
+use crate::kernel::Role;
 
 /// Kernels that run one after the other, for [`Workload::chain`](super::Workload::chain).
 ///

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Arguments, Chain, Input, Mismatch, Rng};
-use crate::kernel::{Parameter, Role};
+use crate::compiler::Parameter;
+use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, KernelHandle};
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::names::{Setting, find};
 use super::{Input, Rng, Workload};
+use crate::compiler::Parameter;
 use crate::io::{self, Destination, Need};
-use crate::kernel::{Parameter, Role};
+use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, ReadOptions};
 

@@ -6,8 +6,10 @@ use super::chain::{Launch, is_table};
 use super::names::Setting;
 use super::originals::Originals;
 use super::{Staged, Workload};
-use crate::device::{Argument, check_launch};
-use crate::kernel::{Parameter, Role};
+use crate::backend::Argument;
+use crate::compiler::Parameter;
+use crate::device::check_launch;
+use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error};
 

@@ -1,13 +1,13 @@
 //! What `soa-bench` shows of a kernel without running it.
 
 use super::{Arguments, Input, Output, Workload};
-use crate::kernel::ir::counts::Count;
-use crate::kernel::ir::spread::Spread;
-use crate::kernel::ir::{Expr, ExprKind, LeafId, Pass, Program, Style};
-use crate::kernel::print::sources::{CudaText, cuda_sources, print_all};
-use crate::kernel::print::wgsl::{Segments, Shader, Target, Workgroup};
-use crate::kernel::{Kernel, Role};
+use crate::compiler::Kernel;
+use crate::compiler::ir::{Count, Expr, ExprKind, LeafId, Program, Spread, Style};
+use crate::compiler::recorder::Pass;
+use crate::compiler::wgsl::{Capabilities, Segments, Shader, Workgroup};
+use crate::kernel::Role;
 use crate::layout::Mapping;
+use crate::plan::sources::{CudaText, cuda_sources, print_all};
 use crate::{AnyLayout, Error, LaunchShape, Leaf, Math, ScalarType, Schema, Tuning};
 
 /// One launch of a workload.
@@ -149,10 +149,10 @@ impl Launch<'_> {
     }
 
     fn program(&self) -> &'static Program {
-        &self.kernel.routine(Style::Exact, Pass::Write).program
+        &self.kernel.compiled(Style::Exact, Pass::Write).program
     }
 
-    /// The CUDA C of its main pass, and then of the other routines that it runs.
+    /// The CUDA C of its main pass, and then of the other compiled kernels that it runs.
     pub fn cuda(
         &self,
         layout: &AnyLayout,
@@ -164,11 +164,12 @@ impl Launch<'_> {
 
     /// The same in WGSL, for a real GPU with wgpu's default limits.
     pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
-        let target = Target { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
-        print_all(self.kernel, math.style(Style::Guarded), layout, |step, mappings| {
+        let target =
+            Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
+        print_all(self.kernel, Style::of(math, Style::Guarded), layout, |step, mappings| {
             let (segments, workgroup) =
                 (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
-            Shader::new(step.routine, mappings, &segments, workgroup, target).source
+            Shader::new(step.compiled, mappings, &segments, workgroup, target).source
         })
     }
 

@@ -1,7 +1,8 @@
 //! The fields of a kernel's parameters, by name.
 
 use super::Workload;
-use crate::kernel::{Parameter, Role};
+use crate::compiler::Parameter;
+use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{Error, Schema, io};
 

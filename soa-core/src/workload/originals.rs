@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use crate::device::{RawDeviceTable, lock};
+use crate::device::RawDeviceTable;
+use crate::lock::lock;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error};
 

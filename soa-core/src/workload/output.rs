@@ -5,7 +5,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::{Input, Mismatch};
-use crate::kernel::Parameter;
+use crate::compiler::Parameter;
 use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error};

@@ -59,8 +59,10 @@ impl Workload {
     ) -> Result<Vec<(Sheet, PathBuf)>, Error> {
         let mut files = Vec::<(Sheet, PathBuf)>::new();
         for (index, parameter) in self.chain.parameters.iter().enumerate() {
-            let writes =
-                self.chain.roles(index).filter(|role| *role == Role::RowMut || role.is_target());
+            let writes = self
+                .chain
+                .roles(index)
+                .filter(|role| *role == Role::RowMut || role.is_accumulator());
             let Some(role) = writes.last().filter(|_| !self.is_prepared(parameter)) else {
                 continue;
             };

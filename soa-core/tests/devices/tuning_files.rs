@@ -56,7 +56,7 @@ fn a_file_that_is_not_understood_is_named_and_never_overwritten() {
     let path = folder.path().join(FILE);
     let cases = [
         (VERSION_1[..200].to_owned(), "is no tuning file"),
-        (r#"{"format_version": 2}"#.into(), "format version 2"),
+        (r#"{"format_version": 3}"#.into(), "format version 3"),
         (VERSION_1.replace("128", "100"), "`block` must be"),
         (VERSION_1.replace("\"block", "\"blocks"), "unknown field `blocks`"),
         (VERSION_1.replace("aosoa32", "aoaoa"), "unknown layout"),

@@ -94,7 +94,7 @@ impl Forms {
         };
         let (written, binding) = (target.ty, &forms.binding);
         Some(Self {
-            check: quote_spanned!(target.name.span()=> #soa::must_be_target::<#written, #binding>();),
+            check: quote_spanned!(target.name.span()=> #soa::must_be_accumulator::<#written, #binding>();),
             ..forms
         })
     }

@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::incident::Incidents;
-use crate::device::lock;
-use crate::kernel::{Parameter, Role};
+use crate::compiler::Parameter;
+use crate::kernel::Role;
+use crate::lock::lock;
 
 /// A table's share of its device's faults. Launches that are still to be settled have clones.
 #[derive(Clone)]
@@ -68,7 +69,7 @@ impl Use {
     /// That of the argument for `parameter`, a table of `len` rows.
     pub(crate) fn of(parameter: &Parameter, history: &History, len: usize) -> Self {
         let Parameter { name, role, access, .. } = parameter;
-        let reads = !role.is_target() && access.iter().any(|leaf| leaf.loaded);
+        let reads = !role.is_accumulator() && access.iter().any(|leaf| leaf.loaded);
         let effect = match role {
             Role::Row | Role::Lookup | Role::Uniform => Effect::None,
             Role::RowMut if !reads && access.iter().all(|leaf| leaf.written) => Effect::Replaces,

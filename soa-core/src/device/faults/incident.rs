@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::ThreadId;
 
-use crate::device::lock;
+use crate::lock::lock;
 use crate::{Error, Fault, Overflow};
 
 /// The most incidents of each kind that a table or a thread keeps. It bounds the memory of a

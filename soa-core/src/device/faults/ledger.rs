@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
 use super::incident::{Cause, FullList, Incident, Incidents};
-use super::{Effect, Excess, History, Outcome, Report, Use};
+use super::{Effect, History, Use};
 use crate::Error;
-use crate::device::backend::Driver;
-use crate::device::lock;
+use crate::backend::{Driver, Excess, Outcome, Report};
+use crate::lock::lock;
 
 /// Bounds the memory of a program that never waits. A driver's own queue is far shorter.
 const MOST_UNSETTLED: usize = 1 << 16;

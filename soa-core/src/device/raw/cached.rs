@@ -14,7 +14,7 @@ pub(in crate::device) struct Directory {
 }
 
 impl Directory {
-    /// An AoS table of `Run`s, whose slots are all within the cache.
+    /// An AoS table of `CachedRun`s, whose slots are all within the cache.
     pub(in crate::device) fn runs(&self) -> &RawDeviceTable {
         self.lent.as_ref().unwrap_or(&self.empty)
     }
@@ -24,14 +24,14 @@ impl RawDeviceTable {
     /// Makes this the slots of a table of `rows` rows, none of which is there yet.
     #[cfg(feature = "stream")]
     pub(crate) fn into_cache(self, rows: u32) -> Result<Self, Error> {
-        let schema = crate::Schema::of::<crate::kernel::Run>();
+        let schema = crate::Schema::of::<crate::compiler::CachedRun>();
         let empty = Self::blank(&self.device, schema, &crate::AnyLayout::Aos, 0)?;
         Ok(Self { directory: Some(Directory { rows, lent: None, empty }.into()), ..self })
     }
 
     /// Lets launches reach the rows of `runs`, which is an upload of `checked`.
     #[cfg(feature = "stream")]
-    pub(crate) fn lend_runs(&mut self, runs: Self, checked: &[crate::kernel::Run]) {
+    pub(crate) fn lend_runs(&mut self, runs: Self, checked: &[crate::compiler::CachedRun]) {
         let directory = self.directory.as_mut().expect("only a cache has runs");
         assert!(runs.len == checked.len() && self.device.shares_tables_with(&runs.device));
         assert!(runs.schema() == directory.empty.schema());

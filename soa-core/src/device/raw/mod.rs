@@ -5,10 +5,9 @@ mod cached;
 mod reuse;
 
 use super::Device;
-use super::backend::Turn;
 use super::faults::{Effect, History, Use};
 use super::split::Marking;
-use super::storage::{Room, Storage, Stored};
+use crate::backend::{Allocation, BoundTable, Storage, Stored, StreamOrder};
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
@@ -32,13 +31,13 @@ pub struct RawDeviceTable {
 
 impl RawDeviceTable {
     /// Zeros, which the caller makes valid rows before it hands the table on.
-    fn allocate(device: &Device, room: Room<'_>) -> Result<Self, Error> {
-        let storage = device.driver.allocate(room)?;
+    fn allocate(device: &Device, allocation: Allocation<'_>) -> Result<Self, Error> {
+        let storage = device.driver.allocate(allocation)?;
         let (history, device) = (History::new(), device.clone());
         let (directory, marking) = Default::default();
         Ok(Self {
             storage,
-            len: room.rows,
+            len: allocation.rows,
             counter: None,
             is_unordered: false,
             history,
@@ -58,14 +57,18 @@ impl RawDeviceTable {
         table: &RawTable,
         chosen: &[bool],
     ) -> Result<Self, Error> {
-        let room = room(table, table.len());
-        let mut uploaded = Self::allocate(device, room)?;
-        let leaves = room.schema.leaves().iter().zip(chosen);
+        let allocation = allocation(table, table.len());
+        let mut uploaded = Self::allocate(device, allocation)?;
+        let leaves = allocation.schema.leaves().iter().zip(chosen);
         let unset: Vec<bool> =
             leaves.map(|(leaf, chosen)| !chosen && leaf.initial() != 0).collect();
         if unset.contains(&true) {
-            let mut initial = RawTable::with_capacity(room.schema, room.layout.clone(), room.rows)?;
-            initial.push_defaults(room.rows)?;
+            let mut initial = RawTable::with_capacity(
+                allocation.schema,
+                allocation.layout.clone(),
+                allocation.rows,
+            )?;
+            initial.push_defaults(allocation.rows)?;
             uploaded.write(&initial, &unset)?;
         }
         uploaded.write(table, chosen).map(|()| uploaded)
@@ -77,22 +80,17 @@ impl RawDeviceTable {
         table: &RawTable,
         capacity: usize,
     ) -> Result<Self, Error> {
-        let room = room(table, capacity.max(table.len()));
-        let (mut list, all) = (Self::allocate(device, room)?, room.schema.choose_all());
+        let allocation = allocation(table, capacity.max(table.len()));
+        let (mut list, all) = (Self::allocate(device, allocation)?, allocation.schema.choose_all());
         // After a fault, a list may count rows that nothing has written. They must be valid.
-        if room.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            device.driver.write(&mut list.storage, table, &all, Turn::InOrder)?;
+        if allocation.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            device.driver.write(&mut list.storage, table, &all, StreamOrder::InOrder)?;
         } else {
-            let mut full = table.copy_as(room.layout.clone(), room.rows)?;
-            full.push_defaults(room.rows - table.len())?;
+            let mut full = table.copy_as(allocation.layout.clone(), allocation.rows)?;
+            full.push_defaults(allocation.rows - table.len())?;
             list.write(&full, &all)?;
         }
         Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
-    }
-
-    /// The counter of a list.
-    pub(super) fn counter(&self) -> &Self {
-        self.counter.as_ref().expect("only a list is appended to")
     }
 
     /// The rows that are in use. For a list, this waits.
@@ -133,7 +131,7 @@ impl RawDeviceTable {
     /// Replaces the `chosen` leaves with those of a table of the same record.
     pub(crate) fn write(&mut self, table: &RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
-        self.device.driver.write(&mut self.storage, table, chosen, Turn::InOrder)?;
+        self.device.driver.write(&mut self.storage, table, chosen, StreamOrder::InOrder)?;
         if !chosen.contains(&false) {
             self.history.restart();
         }
@@ -145,7 +143,7 @@ impl RawDeviceTable {
         self.check_length(table)?;
         self.marking.note_read();
         self.sync()?;
-        self.receive(table, self.len, chosen, Turn::InOrder)
+        self.receive(table, self.len, chosen, StreamOrder::InOrder)
     }
 
     pub(crate) fn download(&self) -> Result<RawTable, Error> {
@@ -157,7 +155,7 @@ impl RawDeviceTable {
     fn to_host(&self, len: usize) -> Result<RawTable, Error> {
         let schema = self.schema();
         let mut table = RawTable::with_capacity(schema, self.mapping().layout().clone(), len)?;
-        self.receive(&mut table, len, &schema.choose_all(), Turn::InOrder).map(|()| table)
+        self.receive(&mut table, len, &schema.choose_all(), StreamOrder::InOrder).map(|()| table)
     }
 
     /// As [`download`](Self::download), but leaves any fault for the next wait.
@@ -165,7 +163,8 @@ impl RawDeviceTable {
         self.device.driver.sync()?;
         let (schema, layout) = (self.schema(), self.mapping().layout().clone());
         let mut table = RawTable::with_capacity(schema, layout, self.len)?;
-        self.receive(&mut table, self.len, &schema.choose_all(), Turn::InOrder).map(|()| table)
+        self.receive(&mut table, self.len, &schema.choose_all(), StreamOrder::InOrder)
+            .map(|()| table)
     }
 
     fn receive(
@@ -173,13 +172,13 @@ impl RawDeviceTable {
         table: &mut RawTable,
         len: usize,
         chosen: &[bool],
-        turn: Turn,
+        order: StreamOrder,
     ) -> Result<(), Error> {
         self.refuse_cache()?;
         let Device { driver, .. } = &self.device;
         table.receive(
             len,
-            |mapping, bytes| driver.read(self.storage.rows(len), (mapping, bytes), chosen, turn),
+            |mapping, bytes| driver.read(self.storage.rows(len), (mapping, bytes), chosen, order),
             |reason| Error::Device { device: driver.info().to_string(), reason },
         )
     }
@@ -202,12 +201,12 @@ impl RawDeviceTable {
     /// A copy on the same device. This does not wait.
     pub(crate) fn convert(&self, layout: &AnyLayout) -> Result<Self, Error> {
         self.refuse_cache()?;
-        let room = Room { schema: self.schema(), layout, rows: self.len };
+        let allocation = Allocation { schema: self.schema(), layout, rows: self.len };
         let (mut copy, Device { driver, ledger, .. }) =
-            (Self::allocate(&self.device, room)?, &self.device);
+            (Self::allocate(&self.device, allocation)?, &self.device);
         copy.marking = self.marking.copy();
         ledger.make_room(&**driver)?;
-        driver.convert(self.stored(), &mut copy.storage, &room.schema.choose_all(), false)?;
+        driver.convert(self.stored(), &mut copy.storage, &allocation.schema.choose_all(), false)?;
         if !ledger.is_clear([&self.history].into_iter()) {
             let from = Use { history: self.history.clone(), reads: true, effect: Effect::None };
             let to = Use { history: copy.history.clone(), reads: false, effect: Effect::Replaces };
@@ -227,23 +226,33 @@ impl RawDeviceTable {
     ) -> Result<(), Error> {
         assert!(original.schema() == self.schema() && original.len == self.len);
         assert!([&self.device, &original.device].iter().all(|own| own.shares_tables_with(device)));
-        device.lapping(|is_timed| {
+        device.with_timing(|is_timed| {
             device.driver.convert(original.stored(), &mut self.storage, chosen, is_timed)
         })?;
         self.history.restart();
         Ok(())
     }
 
-    pub(super) fn stored(&self) -> Stored<'_> {
+    /// As an argument of a launch.
+    pub(super) fn bound(&self) -> BoundTable<'_> {
+        BoundTable {
+            rows: self.stored(),
+            counter: self.counter.as_deref().map(Self::stored),
+            is_unordered: self.is_unordered,
+            cache: self.directory().map(|directory| (directory.rows, directory.runs().stored())),
+        }
+    }
+
+    pub(crate) fn stored(&self) -> Stored<'_> {
         self.storage.rows(self.len)
     }
 
     /// The rows and memory of each segment that is in use, for a user who expects the table to be
     /// on `backend`, whose memory is an `M`.
     #[cfg(any(feature = "cuda", feature = "wgpu31"))]
-    pub(super) fn segments_on<M: 'static>(
+    pub(crate) fn segments_on<M: 'static>(
         &self,
-        backend: super::Backend,
+        backend: crate::Backend,
     ) -> Result<impl Iterator<Item = (std::ops::Range<usize>, &M)>, Error> {
         self.refuse_cache()?;
         let (stored, device) = (self.stored(), self.device.info());
@@ -262,7 +271,7 @@ impl RawDeviceTable {
 
     /// That of each segment.
     pub(crate) fn mapping(&self) -> &Mapping {
-        &self.storage.cut.mapping
+        &self.storage.segmentation.mapping
     }
 
     pub(crate) fn schema(&self) -> &'static Schema {
@@ -278,8 +287,8 @@ impl RawDeviceTable {
     }
 }
 
-fn room(like: &RawTable, rows: usize) -> Room<'_> {
-    Room { schema: like.schema(), layout: like.mapping().layout(), rows }
+fn allocation(like: &RawTable, rows: usize) -> Allocation<'_> {
+    Allocation { schema: like.schema(), layout: like.mapping().layout(), rows }
 }
 
 fn counter(count: usize) -> Result<RawTable, Error> {

@@ -1,8 +1,7 @@
 //! Tables that are filled again and again, while the device works on others.
 
-use super::{RawDeviceTable, room};
-use crate::device::backend::Turn;
-use crate::device::storage::Room;
+use super::{RawDeviceTable, allocation};
+use crate::backend::{Allocation, StreamOrder};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, Schema};
 
@@ -14,7 +13,7 @@ impl RawDeviceTable {
         layout: &AnyLayout,
         rows: usize,
     ) -> Result<Self, Error> {
-        let mut table = Self::allocate(device, Room { schema, layout, rows })?;
+        let mut table = Self::allocate(device, Allocation { schema, layout, rows })?;
         if !schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
             let mut defaults = RawTable::with_capacity(schema, layout.clone(), rows)?;
             defaults.push_defaults(rows)?;
@@ -29,14 +28,15 @@ impl RawDeviceTable {
         table: &RawTable,
         capacity: usize,
     ) -> Result<Self, Error> {
-        let mut uploaded = Self::allocate(device, room(table, capacity.max(table.len())))?;
+        let mut uploaded = Self::allocate(device, allocation(table, capacity.max(table.len())))?;
         uploaded.len = table.len();
         uploaded.write(table, &table.schema().choose_all()).map(|()| uploaded)
     }
 
     /// The rows that its memory holds.
     pub(crate) fn capacity(&self) -> usize {
-        self.storage.cut.rows.min(self.mapping().capacity()) * self.storage.cut.segments
+        self.storage.segmentation.rows.min(self.mapping().capacity())
+            * self.storage.segmentation.segments
     }
 
     /// Whether it can be [refilled](Self::refill) with `table`, for launches on `device`.
@@ -56,7 +56,7 @@ impl RawDeviceTable {
             &mut self.storage,
             table,
             &table.schema().choose_all(),
-            Turn::Aside,
+            StreamOrder::Aside,
         )?;
         self.len = table.len();
         Ok(())
@@ -67,7 +67,7 @@ impl RawDeviceTable {
         assert!(self.schema() == table.schema());
         table.truncate(0);
         table.reserve(self.len)?;
-        self.receive(table, self.len, &self.schema().choose_all(), Turn::Aside)
+        self.receive(table, self.len, &self.schema().choose_all(), StreamOrder::Aside)
     }
 
     /// Copies each of `rows` to its place here, after the launches that have been started.

@@ -3,7 +3,7 @@
 //! A launch adds its rows as a binary tree over their indices. Each part is a subtree of the batch's
 //! tree, so only the levels above the parts are left to add, which the host does.
 
-use crate::device::RawDeviceTable;
+use crate::device::raw::RawDeviceTable;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, ScalarType};
 

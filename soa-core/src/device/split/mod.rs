@@ -10,9 +10,13 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use self::float_sum::FloatSum;
 use super::arguments::wrong;
-use super::{Argument, Device, RawDeviceTable, lock};
+use super::{Device, RawDeviceTable};
 use crate::Error;
-use crate::kernel::{Kernel, Parameter, Reduction, Role};
+use crate::backend::Argument;
+use crate::compiler::{Kernel, Parameter};
+use crate::kernel::Role;
+use crate::kernel::accumulators::Reduction;
+use crate::lock::lock;
 
 /// A batch whose parts are being computed. Its marks lapse when it is dropped.
 #[derive(Default)]
@@ -150,7 +154,7 @@ impl Device {
                 _ => FloatSum::starting_from(total)?,
             };
             sum.add(progress.part, share)?;
-            // SAFETY: the caller's promise, for a target.
+            // SAFETY: the caller's promise, for an accumulator.
             unsafe { sum.store(total) }?;
             total.marking.set(&batch, Holds::FloatSum(sum));
         }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Tuning};
-use crate::device::folders;
+use crate::backend::folders;
+use crate::compiler::LaunchShape;
 use crate::draft::Draft;
 use crate::error::{bad_file, unreadable, unwritable};
-use crate::kernel::LaunchShape;
 use crate::{DeviceInfo, Error};
 
-const FORMAT_VERSION: u64 = 1;
+/// Version 1 lacks `simd`, and is otherwise the same.
+const FORMAT_VERSION: u64 = 2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -43,6 +44,8 @@ struct Entry {
     min_blocks: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     chunk: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simd: Option<bool>,
 }
 
 impl Tuning {
@@ -112,9 +115,9 @@ impl Tuning {
         };
         let Header { format_version } =
             serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
-        if format_version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&format_version) {
             let reason = format!(
-                "has format version {format_version}, and this program reads version \
+                "has format version {format_version}, and this program reads versions 1 to \
                  {FORMAT_VERSION}; use a newer program, or another folder"
             );
             return Err(bad_file(path, reason));
@@ -135,14 +138,15 @@ impl Tuning {
 
 impl Entry {
     fn new((Case { kernel, layout, math, rows }, shape): &(Case, LaunchShape)) -> Self {
-        let LaunchShape { block, rows_per_thread, min_blocks, chunk } = *shape;
+        let LaunchShape { block, rows_per_thread, min_blocks, chunk, simd } = *shape;
         let (kernel, layout, math) = (kernel.clone(), layout.to_string(), math.to_string());
-        Self { kernel, layout, math, rows: *rows, block, rows_per_thread, min_blocks, chunk }
+        Self { kernel, layout, math, rows: *rows, block, rows_per_thread, min_blocks, chunk, simd }
     }
 
     fn parse(self) -> Result<(Case, LaunchShape), String> {
-        let Self { kernel, layout, math, rows, block, rows_per_thread, min_blocks, chunk } = self;
-        let shape = LaunchShape { block, rows_per_thread, min_blocks, chunk };
+        let Self { kernel, layout, math, rows, block, rows_per_thread, min_blocks, chunk, simd } =
+            self;
+        let shape = LaunchShape { block, rows_per_thread, min_blocks, chunk, simd };
         shape.check()?;
         let layout = layout.parse().map_err(|error: Error| error.to_string())?;
         let math = math.parse().map_err(|error: Error| error.to_string())?;

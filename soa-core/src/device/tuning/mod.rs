@@ -3,11 +3,8 @@
 #[cfg(feature = "tuning")]
 mod file;
 
-use std::sync::Arc;
-
-use super::{Backend, Device, DeviceInfo, Math};
-use crate::kernel::{Kernel, LaunchShape};
-use crate::{AnyLayout, Error, Grouped, KernelHandle};
+use crate::compiler::{Kernel, LaunchShape};
+use crate::{AnyLayout, Backend, DeviceInfo, Error, Grouped, KernelHandle, Math};
 
 /// A shape that was found for some rows serves launches of at least this fraction of them.
 const FEWER_ROWS: usize = 4;
@@ -115,6 +112,19 @@ impl Tuning {
         Ok(())
     }
 
+    /// Refuses a device of another kind.
+    pub(super) fn check_device(&self, device: &DeviceInfo) -> Result<(), Error> {
+        let key = device_key(device);
+        if self.device == key {
+            return Ok(());
+        }
+        let reason = format!(
+            "this tuning is for \"{}\", and the device is \"{key}\"; tune on this one",
+            self.device
+        );
+        Err(Error::Usage { reason })
+    }
+
     fn insert(&mut self, case: Case, shape: LaunchShape) {
         match self.entries.iter_mut().find(|(known, _)| *known == case) {
             Some((_, old)) => *old = shape,
@@ -138,25 +148,6 @@ impl Tuning {
         serving
             .min_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)))
             .map(|&(_, shape)| shape)
-    }
-}
-
-impl Device {
-    /// The same device, whose launches have the shapes of `tuning`. The two share their tables.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Usage`] if `tuning` is for another kind of device.
-    pub fn with_tuning(&self, tuning: &Tuning) -> Result<Self, Error> {
-        let own = device_key(self.info());
-        if tuning.device != own {
-            let reason = format!(
-                "this tuning is for \"{}\", and the device is \"{own}\"; tune on this one",
-                tuning.device
-            );
-            return Err(Error::Usage { reason });
-        }
-        Ok(Self { tuning: Some(Arc::new(tuning.clone())), ..self.clone() })
     }
 }
 

@@ -1,25 +1,18 @@
-//! The domains that a kernel's lifted twin runs in.
+//! What a kernel's lifted function asks of the domain that it runs in.
 //!
-//! The twin is straight-line Rust over domain values, in which control flow is a set of *live*
-//! rows. [`Masked`] computes, [`Probe`] finds the leaves that get assigned, and the recorder in
-//! [`ir`](super::ir) writes down what one row does.
+//! A lifted function is straight-line Rust over a domain's values, in which control flow is a set of
+//! *live* rows. [`Probe`] finds the leaves that get assigned. The CPU backend has the domain that
+//! computes, and the compiler the one that records what a row does.
 
-pub(super) mod host_loop;
-mod lanes;
-mod log;
-mod masked;
-mod port;
+mod one_lane;
 mod probe;
 
-pub(crate) use lanes::{Lanes, OneLane, SimdLanes};
-pub(crate) use log::Log;
-pub(crate) use masked::Masked;
-pub(crate) use port::{DEPOSIT_ROWS, Port};
+use std::mem::MaybeUninit;
+use std::panic::Location;
+
+pub(crate) use one_lane::OneLane;
 pub(crate) use probe::Probe;
 
-use std::mem::MaybeUninit;
-
-use super::lifted::Function;
 use crate::Fault;
 use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
@@ -35,6 +28,14 @@ macro_rules! step {
     };
 }
 pub(crate) use step;
+
+/// A lifted function with its generic arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Function {
+    pub(crate) name: &'static str,
+    pub(super) place: &'static Location<'static>,
+    pub(super) instance: &'static str,
+}
 
 /// Values, and the operations on them that have no effects.
 pub trait Arithmetic: Sized {
@@ -104,7 +105,7 @@ pub trait Domain: Arithmetic {
     /// The state of a stretch of code that rows can leave early.
     type Scope;
     /// The way to one argument.
-    type Port: Copy;
+    type Cursor: Copy;
     /// Where each row's index points in a lookup table.
     type Found;
     /// Where each row's record goes in a scatter or an append.
@@ -140,7 +141,7 @@ pub trait Domain: Arithmetic {
     }
 
     /// Calls `plain` for each row, out of line: for rare work that is too long to copy into every
-    /// kernel. A domain that [records](Self::RECORDS) cannot, and needs the lifted twin.
+    /// kernel. A domain that [records](Self::RECORDS) cannot, and needs the lifted function.
     fn rarely<P: Primitive, const N: usize>(
         &self,
         argument: Self::Reg<P>,
@@ -207,10 +208,10 @@ pub trait Domain: Arithmetic {
     /// give the same.
     fn note(&self, _bits: u64) {}
 
-    /// Starts a twin. Only a domain that records is told.
+    /// Starts a lifted function. Only a domain that records is told.
     fn enter_function(&self, _function: Function) {}
 
-    /// Ends a twin that has run.
+    /// Ends a lifted function that has run.
     fn leave_function(&self) {}
 
     /// Gives up a recording, by unwinding out of it. The kernel then never runs.
@@ -226,41 +227,44 @@ pub trait Domain: Arithmetic {
     fn row_index(&self) -> Self::Reg<u32> {
         self.row()
     }
+    /// Moves a cursor in a table of `T`s on to the next rows.
+    #[inline(always)]
+    fn advance<T>(_cursor: &mut Self::Cursor) {}
     /// A leaf of this row. `before` is from `layout::Columns`, and only SIMD lanes need it.
-    fn load<P: Primitive>(&self, port: Self::Port, at: At, before: usize) -> Self::Reg<P>;
+    fn load<P: Primitive>(&self, cursor: Self::Cursor, at: At, before: usize) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
-    fn store<P: Primitive>(&self, port: Self::Port, at: At, before: usize, value: Self::Reg<P>);
+    fn store<P: Primitive>(&self, cursor: Self::Cursor, at: At, before: usize, value: Self::Reg<P>);
     /// A leaf of a uniform.
-    fn uniform<P: Primitive>(&self, port: Self::Port, at: At) -> Self::Reg<P>;
+    fn uniform<P: Primitive>(&self, cursor: Self::Cursor, at: At) -> Self::Reg<P>;
     /// The length of a lookup table, a histogram or a table that is scattered to.
-    fn len(&self, port: Self::Port) -> Self::Reg<u32>;
+    fn len(&self, cursor: Self::Cursor) -> Self::Reg<u32>;
     /// Finds the rows of a lookup table that the live rows ask for, or `None` if it is empty. Any index is safe.
-    fn find(&self, port: Self::Port, index: Self::Reg<u32>) -> Option<Self::Found>;
+    fn find(&self, cursor: Self::Cursor, index: Self::Reg<u32>) -> Option<Self::Found>;
     /// As [`find`](Self::find), but only if several rows are in flight and all have one index that is
     /// in range, as in a loop over the whole table. A leaf then takes one load, not one for each row.
     #[inline(always)]
-    fn find_shared(&self, _port: Self::Port, _index: Self::Reg<u32>) -> Option<Self::Found> {
+    fn find_shared(&self, _cursor: Self::Cursor, _index: Self::Reg<u32>) -> Option<Self::Found> {
         None
     }
     /// A leaf of the one row found.
     #[inline(always)]
     fn broadcast<P: Primitive>(
         &self,
-        port: Self::Port,
+        cursor: Self::Cursor,
         found: &Self::Found,
         at: At,
     ) -> Self::Reg<P> {
-        self.gather::<P>(port, found, at)
+        self.gather::<P>(cursor, found, at)
     }
     /// Only if one row is in flight: the row `index` of a lookup table as a uniform, which may be in
     /// `spare`. It traps an index out of range.
     #[inline(always)]
     fn find_struct<T: Field>(
         &self,
-        _port: Self::Port,
+        _cursor: Self::Cursor,
         _index: Self::Reg<u32>,
         _spare: &mut MaybeUninit<T>,
-    ) -> Option<Self::Port> {
+    ) -> Option<Self::Cursor> {
         None
     }
     /// As [`find`](Self::find), but only in a table whose layout makes that quick. It gives two
@@ -268,7 +272,7 @@ pub trait Domain: Arithmetic {
     #[inline(always)]
     fn find_quickly(
         &self,
-        _port: Self::Port,
+        _cursor: Self::Cursor,
         _index: Self::Reg<u32>,
     ) -> Option<[Self::Reg<u32>; 2]> {
         None
@@ -277,31 +281,36 @@ pub trait Domain: Arithmetic {
     #[inline(always)]
     fn gather_quickly<P: Primitive>(
         &self,
-        _port: Self::Port,
+        _cursor: Self::Cursor,
         _found: [Self::Reg<u32>; 2],
         _at: At,
     ) -> Self::Reg<P> {
         self.literal(P::BLANK)
     }
     /// A leaf of the rows found.
-    fn gather<P: Primitive>(&self, port: Self::Port, found: &Self::Found, at: At) -> Self::Reg<P>;
+    fn gather<P: Primitive>(
+        &self,
+        cursor: Self::Cursor,
+        found: &Self::Found,
+        at: At,
+    ) -> Self::Reg<P>;
 
     /// Hands over a leaf of this row's part of a reduction, once the row has run.
-    fn deposit<P: Primitive>(&self, port: Self::Port, leaf: usize, value: Self::Reg<P>);
+    fn store_partial<P: Primitive>(&self, cursor: Self::Cursor, leaf: usize, value: Self::Reg<P>);
     /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
-    fn count(&self, port: Self::Port, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
+    fn count(&self, cursor: Self::Cursor, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
     /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has
     /// been trapped. `write` must [`put`](Self::put) every leaf.
     fn emit<T>(
         &self,
-        port: Self::Port,
+        cursor: Self::Cursor,
         index: Option<Self::Reg<u32>>,
         write: impl FnOnce(Self::Places),
     );
     /// Writes a leaf of a record that is being emitted.
     fn put<P: Primitive>(
         &self,
-        port: Self::Port,
+        cursor: Self::Cursor,
         places: Self::Places,
         at: At,
         value: Self::Reg<P>,

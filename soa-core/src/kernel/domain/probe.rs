@@ -101,7 +101,7 @@ impl Domain for Probe {
     type Branch = Branch;
     /// Whether an exit was reached.
     type Scope = bool;
-    type Port = ();
+    type Cursor = ();
     type Found = ();
     type Places = ();
 
@@ -226,7 +226,7 @@ impl Domain for Probe {
     }
 
     #[inline]
-    fn deposit<P: Primitive>(&self, (): (), _: usize, _: Probed<P>) {}
+    fn store_partial<P: Primitive>(&self, (): (), _: usize, _: Probed<P>) {}
 
     #[inline]
     fn count(&self, (): (), _: Probed<u32>, _: Probed<u32>) {}

@@ -114,7 +114,7 @@ pub fn caught<T>(constant: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault
     }
 }
 
-/// The fault that the same panic would be in a twin. Only the first prints its message.
+/// The fault that the same panic would be in a lifted function. Only the first prints its message.
 #[cold]
 #[inline(never)]
 fn rare_panic(payload: Box<dyn Any + Send>) -> Fault {

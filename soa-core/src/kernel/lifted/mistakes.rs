@@ -13,15 +13,15 @@ use crate::record::Field;
 )]
 pub trait HasKernelFn {}
 
-/// Stands in for the struct that holds a function's twin, where there is none.
+/// Stands in for the struct that holds a function's lifted function, where there is none.
 pub struct PlainFunction;
 
 impl PlainFunction {
-    /// The missing twin is the one error.
+    /// The missing lifted function is the one error.
     pub fn __soa_owns<T>(_: T) {}
 }
 
-/// A function and its twin, and what a call takes for them.
+/// A function and its lifted function, and what a call takes for them.
 ///
 /// A function's type has no name, so only an `impl Sized` can hold it. rustc sees through that for
 /// auto traits alone, of which `Unpin` is the one that is safe to implement.
@@ -62,15 +62,15 @@ pub fn must_be_unshadowed(_: impl IsUnshadowed) {}
 #[inline(always)]
 pub fn still_needed<T>(_: T) {}
 
-/// Makes rustc blame [`HasKernelFn`] for a missing twin.
+/// Makes rustc blame [`HasKernelFn`] for a missing lifted function.
 pub trait NoTwin {
-    /// The name of a free function's twin.
+    /// The name of a free function's lifted function.
     fn __soa_lifted() {}
 }
 
 impl<T: HasKernelFn> NoTwin for T {}
 
-/// A [`Field`]. Asked for the twin of any other type, that trait would answer with a `Val` of it,
+/// A [`Field`]. Asked for the lifted function of any other type, that trait would answer with a `Val` of it,
 /// and each use of that would be another error. rustc infers `WAY`, and so checks the bound first.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a kernel",

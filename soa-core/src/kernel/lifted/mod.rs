@@ -1,4 +1,4 @@
-//! The functions that a lifted twin is made of. `#[kernel]` turns each piece of syntax into a call here.
+//! The functions that a lifted function is made of. `#[kernel]` turns each piece of syntax into a call here.
 //!
 //! All are generic over the [`Domain`](super::domain::Domain). Each either is one
 //! [`step`](super::domain::Arithmetic::step), or is `#[inline(always)]`: anything larger that is left
@@ -23,7 +23,7 @@ pub use arrays::{Elements, array_slot};
 pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
 pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
-pub use functions::{Function, enter_function};
+pub use functions::enter_function;
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NoTwin, PlainFunction, Unshadowed, must_be_own,

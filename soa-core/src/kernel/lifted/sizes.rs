@@ -24,7 +24,7 @@ fn join<D: Domain, T: Scalar>(cx: &D, (low, high): Halves<D>) -> Val<T, D> {
     Val(cx.joined::<T::Primitive>([low.0, high.0]))
 }
 
-/// Calls the twin of a function whose first const parameter says whether `$ty` is signed.
+/// Calls the lifted function of a function whose first const parameter says whether `$ty` is signed.
 macro_rules! by_sign {
     ($ty:ident, $function:ident $(::<$more:tt>)? ($($argument:expr),*)) => {
         if const { $ty::Primitive::TYPE.is_signed_integer() } {

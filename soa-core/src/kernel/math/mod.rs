@@ -2,7 +2,7 @@
 //! on every device. `docs/maths.md` has their errors.
 //!
 //! They call each other by name, never as methods, whose plain forms are the system's. A plain
-//! function here therefore gives the same bits as its twin. `&` and `|` join tests, because `&&`
+//! function here therefore gives the same bits as its lifted function. `&` and `|` join tests, because `&&`
 //! and `||` may become branches.
 
 #![allow(dead_code, reason = "only the lifted twins are called; plain functions use std")]

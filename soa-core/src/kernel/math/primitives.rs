@@ -117,7 +117,7 @@ pub(super) fn to_real<R: Real>(n: i32) -> R {
     R::lit(n.into())
 }
 
-/// Puts the twins of those functions where `#[kernel_fn]` would.
+/// Puts the lifted functions of those functions where `#[kernel_fn]` would.
 macro_rules! twins {
     ($cx:ident; $($name:ident<$t:ident: $bound:ident>($($argument:ident: $ty:ty),*) -> $output:ty
         = $body:expr;)*) => {$(

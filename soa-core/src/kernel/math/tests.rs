@@ -1,7 +1,8 @@
 //! What the functions cost a GPU. What they compute is tested by running them.
 
+use crate::compiler::ir::{ExprKind, Program, Stmt, Style};
+use crate::compiler::recorder::{Pass, Recorder};
 use crate::kernel::domain::{Arithmetic, Domain};
-use crate::kernel::ir::{ExprKind, Pass, Program, Recorder, Stmt, Style};
 use crate::kernel::lifted::{Val, lit};
 use crate::record::At;
 use crate::scalar::{BinaryOp, ScalarType};

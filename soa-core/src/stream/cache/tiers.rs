@@ -6,9 +6,10 @@ use super::directory::{Directory, len};
 use super::shards::Shards;
 use super::warm::Warm;
 use super::{CacheSize, CacheStats, Demand};
-use crate::device::{RawDeviceTable, lock};
+use crate::compiler::CachedRun;
+use crate::device::RawDeviceTable;
 use crate::error::bad_file;
-use crate::kernel::Run;
+use crate::lock::lock;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceTable, Error, Layout, Record, Schema};
 
@@ -51,7 +52,7 @@ pub(in crate::stream) struct Load {
     pub rows: RawTable,
     /// The `u32` slot of each.
     pub places: RawTable,
-    /// The [`Run`]s of all rows that the part needs, hits included.
+    /// The [`CachedRun`]s of all rows that the part needs, hits included.
     pub runs: RawTable,
 }
 
@@ -141,10 +142,8 @@ impl<R: Resident + ?Sized> Cache<R> {
             tier.misses += missed as u64;
             tier.bytes_fetched += (missed * row_size) as u64;
         }
-        let mut runs = Vec::from_iter(demand.extents.iter().zip(&places).map(|(ids, place)| Run {
-            first: ids.start as u32,
-            len: len(ids) as u32,
-            slot: place.slot as u32,
+        let mut runs = Vec::from_iter(demand.extents.iter().zip(&places).map(|(ids, place)| {
+            CachedRun { first: ids.start as u32, len: len(ids) as u32, slot: place.slot as u32 }
         }));
         // The fewer there are, the shorter is each search.
         runs.dedup_by(|next, run| {

@@ -1,9 +1,10 @@
 //! The fields of an input that are indices into another of its tables.
 
 use crate::Error;
+use crate::compiler::ir::{Form, LeafId, Style};
+use crate::compiler::recorder::Pass;
 use crate::io::Need;
 use crate::kernel::Role;
-use crate::kernel::ir::{Form, LeafId, Pass, Style};
 use crate::workload::Workload;
 use crate::workload::files::Sources;
 use crate::workload::names::find;
@@ -101,7 +102,7 @@ impl Workload {
             // A GPU's pass has helper tables after the kernel's own.
             let in_chain =
                 |at: LeafId| Some(LeafId { parameter: *launch.arguments.get(at.parameter)?, ..at });
-            let program = &launch.kernel.routine(Style::Exact, Pass::Write).program;
+            let program = &launch.kernel.compiled(Style::Exact, Pass::Write).program;
             let indexing = program.indexing(own, |at| in_chain(at).is_some_and(is_given));
             let ends = Vec::from_iter(indexing.ends.iter().copied().filter_map(in_chain));
             for first in indexing.leaves.iter().copied().filter_map(in_chain) {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::Streamed;
 use super::feed::Checksum;
-use crate::device::{Argument, RawDeviceTable};
+use crate::backend::Argument;
+use crate::device::RawDeviceTable;
 use crate::kernel::Role;
 use crate::stream::cache::{Cache, Shards};
 use crate::stream::{CacheSize, Snapshot};

@@ -1,6 +1,7 @@
 //! Which kernels give the same result in batches as in one launch.
 
-use crate::kernel::{Reduction, Role};
+use crate::kernel::Role;
+use crate::kernel::accumulators::Reduction;
 use crate::table::RawTable;
 use crate::workload::{Input, Workload};
 use crate::{AnyLayout, Error};

@@ -1,0 +1,260 @@
+//! The CPU as a device: its tables are in the host's memory.
+
+use std::sync::Arc;
+
+use super::autotuning::Autotuner;
+use super::caches;
+use super::job::Job;
+use super::launch::launch;
+use super::log::Log;
+use super::partial::Appended;
+use crate::Error;
+use crate::backend::{
+    Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo, DeviceKind, Driver,
+    Excess, LaunchOptions, Report, Started, Storage, Stored, StreamOrder,
+};
+use crate::compiler::{Cached, Kernel};
+use crate::kernel::Role;
+use crate::layout::Mapping;
+use crate::scalar::isa::Isa;
+use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
+
+struct Cpu {
+    isa: Isa,
+    info: DeviceInfo,
+    budget: Budget,
+    autotuner: Autotuner,
+}
+
+/// The processor once for each of its instruction sets.
+pub(crate) fn list() -> Vec<DeviceInfo> {
+    let (name, threads) = (processor_name(), rayon::current_num_threads());
+    let threads = if threads == 1 { "1 thread".into() } else { format!("{threads} threads") };
+    let describe = |(index, isa): (usize, &Isa)| DeviceInfo {
+        id: if index == 0 { "cpu".into() } else { format!("cpu:{}", isa.name()) },
+        name: name.clone(),
+        backend: Backend::Cpu,
+        kind: DeviceKind::Cpu,
+        detail: format!("{}, {threads}", isa.name()),
+        cache_bytes: *caches::LAST_LEVEL,
+    };
+    Isa::available().iter().enumerate().map(describe).collect()
+}
+
+/// The index in [`list`] of the instruction set `name`.
+pub(crate) fn index_of(name: &str) -> Option<usize> {
+    Isa::available().iter().position(|isa| isa.name() == name)
+}
+
+pub(crate) fn open(index: usize) -> Arc<dyn Driver> {
+    Arc::new(Cpu {
+        isa: Isa::available()[index],
+        info: list().swap_remove(index),
+        budget: Budget::new(u64::MAX),
+        autotuner: Autotuner::default(),
+    })
+}
+
+fn processor_name() -> String {
+    let linux = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = linux.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    model.map_or_else(
+        || format!("{} processor", std::env::consts::ARCH),
+        |(_, name)| name.trim().into(),
+    )
+}
+
+/// A table here has one segment.
+fn span(rows: Stored<'_>) -> Span<'_> {
+    Span::over(rows.memory::<Buffer>(0).start(), rows.mapping, rows.len)
+}
+
+/// The arguments that are the slots of a row cache, by index.
+fn cached<'a>(arguments: &[Argument<'_, BoundTable<'a>>]) -> Vec<(usize, Cached<'a>)> {
+    let tables = arguments.iter().enumerate().filter_map(|(index, argument)| {
+        let (rows, runs) = argument.table()?.cache?;
+        let runs = match span(runs) {
+            Span { len: 0, .. } => &[],
+            // SAFETY: an AoS table of `CachedRun`s is a slice of them, and this one is borrowed.
+            runs => unsafe { std::slice::from_raw_parts(runs.memory.cast(), runs.len) },
+        };
+        Some((index, Cached { rows: rows as usize, runs }))
+    });
+    tables.collect()
+}
+
+/// Copies the `chosen` leaves of the rows of `from`, and perhaps of the rest of their last block.
+///
+/// # Safety
+///
+/// Both start at the first row of a table of one record. `to` has room for the rows, and nothing
+/// else uses it or writes to `from`.
+unsafe fn copy(from: Span<'_>, to: Span<'_>, chosen: &[bool]) {
+    if from.mapping.layout() == to.mapping.layout() && from.mapping.keeps_apart(chosen) {
+        for run in from.mapping.runs(to.mapping, 0..from.len, chosen) {
+            // SAFETY: the caller's promise. A table's capacity is whole blocks.
+            unsafe {
+                from.memory
+                    .add(run.whole)
+                    .copy_to_nonoverlapping(to.memory.add(run.segment), run.len);
+            }
+        }
+    } else {
+        // SAFETY: the caller's promise.
+        unsafe { CopyPlan::of_chosen(from.mapping, to.mapping, chosen).copy(from, to) };
+    }
+}
+
+/// Adds to each list what fits, and reports the rest.
+///
+/// # Safety
+///
+/// `appended` is what `kernel` made of `arguments`, whose lists nothing else is using.
+unsafe fn fill_lists(
+    kernel: &Kernel,
+    arguments: &[Argument<'_, BoundTable<'_>>],
+    appended: &Appended,
+) -> Option<Report> {
+    let mut full = Vec::new();
+    let lists = (0..arguments.len()).filter(|&index| kernel.parameters[index].role == Role::Append);
+    for (nth, index) in lists.enumerate() {
+        let list = arguments[index].table().expect("an accumulator is a table");
+        // SAFETY: the caller's promise; a counter is one `u32`.
+        let count =
+            unsafe { &mut *span(list.counter.expect("it is a list")).address(0, 0).cast::<u32>() };
+        let used = *count as usize;
+        let (logs, room) = (appended.logs(index), span(list.rows).part(used, list.rows.len - used));
+        // SAFETY: the caller's promise.
+        *count += unsafe { appended.write(index, room) } as u32;
+        let added: u64 = logs.iter().map(Log::added).sum();
+        if added > room.len as u64 {
+            let row = logs.iter().flat_map(Log::rows).nth(room.len);
+            let row = row.expect("a log keeps one entry more than its list can");
+            full.push(Excess { list: nth, row, count: added - room.len as u64 });
+        }
+    }
+    (!full.is_empty()).then_some(Report::Full(full))
+}
+
+impl Driver for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
+        let segmentation = allocation.segment(usize::MAX, &self.info)?;
+        let reservation = self.budget.reserve(segmentation.bytes(), allocation, &self.info)?;
+        let buffer = Buffer::zeroed(segmentation.mapping.bytes(), allocation.schema.align())
+            .ok_or_else(|| {
+                let reason = format!(
+                    "{allocation} need {} bytes; use fewer rows at a time",
+                    segmentation.bytes()
+                );
+                Error::OutOfMemory { device: self.info.to_string(), reason }
+            })?;
+        Ok(Storage {
+            segments: vec![Arc::new(buffer)],
+            segmentation,
+            _reservation: Some(reservation),
+        })
+    }
+
+    fn write(
+        &self,
+        to: &mut Storage,
+        from: &RawTable,
+        chosen: &[bool],
+        _: StreamOrder,
+    ) -> Result<(), Error> {
+        assert!(from.len() <= to.segmentation.rows);
+        // SAFETY: there is room, and `to` is borrowed exclusively.
+        unsafe { copy(from.span(), span(to.rows(from.len())), chosen) };
+        Ok(())
+    }
+
+    fn read(
+        &self,
+        from: Stored<'_>,
+        (mapping, bytes): (&Mapping, &mut [u8]),
+        chosen: &[bool],
+        _: StreamOrder,
+    ) -> Result<(), Error> {
+        assert!(from.len <= mapping.capacity());
+        // SAFETY: there is room, and the bytes are borrowed exclusively.
+        unsafe { copy(span(from), Span::over(bytes.as_mut_ptr(), mapping, from.len), chosen) };
+        Ok(())
+    }
+
+    fn convert(
+        &self,
+        from: Stored<'_>,
+        to: &mut Storage,
+        chosen: &[bool],
+        _: bool,
+    ) -> Result<Started, Error> {
+        assert!(from.len <= to.segmentation.rows);
+        // SAFETY: there is room, and `to` is borrowed exclusively.
+        unsafe { copy(span(from), span(to.rows(from.len)), chosen) };
+        Ok(Started::default())
+    }
+
+    unsafe fn place(
+        &self,
+        from: Stored<'_>,
+        to: Stored<'_>,
+        places: Stored<'_>,
+    ) -> Result<(), Error> {
+        let (from, to, places) = (span(from), span(to), span(places));
+        let plan = CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes);
+        // SAFETY: there is a `u32` for each row.
+        let place = |row: usize| unsafe { places.address(row, 0).cast::<u32>().read() as usize };
+        let mut row = 0;
+        while row < from.len {
+            let len =
+                (1..from.len - row).take_while(|&n| place(row + n) == place(row) + n).count() + 1;
+            // SAFETY: the caller's promise, for rows whose places follow each other.
+            unsafe { plan.copy(from.part(row, len), to.part(place(row), len)) };
+            row += len;
+        }
+        Ok(())
+    }
+
+    /// Fast arithmetic would need a second copy of every kernel's code, so the CPU is always exact.
+    unsafe fn launch(
+        &self,
+        kernel: &'static Kernel,
+        options: LaunchOptions,
+        rows: usize,
+        arguments: &[Argument<'_, BoundTable<'_>>],
+    ) -> Result<Started, Error> {
+        let spans = arguments.iter().map(|argument| argument.map(|table| span(table.rows)));
+        let (spans, cached) = (Arguments::from_iter(spans), cached(arguments));
+        let job = Job {
+            shape: options.shape,
+            lists_grow: false,
+            first_row: options.first_row,
+            cached: &cached,
+            ..Job::on_host(kernel, rows, &spans)
+        };
+        // SAFETY: the caller's promise.
+        let (report, aos_rows) = unsafe {
+            match launch(&job, self.isa, Some(&self.autotuner)) {
+                Ok((appended, rows)) => (fill_lists(kernel, arguments, &appended), rows),
+                Err((row, fault)) => (Some(Report::Fault { row, fault }), Default::default()),
+            }
+        };
+        Ok(Started {
+            timing: None,
+            outcome: report.map(|report| Arc::new(report.into())),
+            aos_rows,
+        })
+    }
+
+    fn sync(&self) -> Result<(), Error> {
+        Ok(())
+    }
+}

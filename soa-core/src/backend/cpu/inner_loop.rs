@@ -1,0 +1,100 @@
+//! The CPU's inner loop: the one piece of code that is compiled for each kernel and instruction set.
+//!
+//! It is not compiled for each layout. The layout's numbers arrive at run time, in the cursors.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use super::cursor::Cursor;
+use super::lanes::{Lanes, SimdLanes};
+use super::masked::Masked;
+use crate::Fault;
+use crate::kernel::domain::OneLane;
+use crate::kernel::{Bindings, Definition, MOST_PARAMETERS, probe};
+use crate::panics::expecting;
+use crate::scalar::isa::{Isa, SimdTask};
+use crate::unroll::unroll;
+
+/// The row, and what it did.
+pub(crate) type RowFault = (usize, Fault);
+
+/// The type of [`run`].
+pub(crate) type InnerLoop = unsafe fn(Isa, &[Cursor], Range<usize>, u32) -> Result<(), RowFault>;
+
+/// Runs these `rows` of a launch, and stops at the first fault. Its `RowIndex` counts from `first_row`.
+///
+/// # Safety
+///
+/// There is a cursor for each parameter, of its type. `rows` is not empty, and starts at a multiple of
+/// `isa`'s lanes. Per-row tables stand at its start, and repeat its last row up to a whole register.
+/// Nothing else uses the rows that are written, or the accumulators' cursors. For
+/// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
+pub(super) unsafe fn run<K: Definition>(
+    isa: Isa,
+    cursors: &[Cursor],
+    rows: Range<usize>,
+    first_row: u32,
+) -> Result<(), RowFault> {
+    expecting(|| isa.run::<K>(RowRange { cursors, rows, first_row }))
+}
+
+pub(crate) struct RowRange<'a> {
+    cursors: &'a [Cursor],
+    rows: Range<usize>,
+    first_row: u32,
+}
+
+impl RowRange<'_> {
+    #[inline(always)]
+    fn walk<K: Definition, L: Lanes>(self, lanes: L) -> Result<(), RowFault> {
+        let (probed, mut cursors) = (probe::<K>().0, [Cursor::UNUSED; MOST_PARAMETERS]);
+        unroll::<MOST_PARAMETERS>(
+            #[inline(always)]
+            |i| {
+                if i < K::PARAMETERS.len() {
+                    // SAFETY: only `run` makes a range, and its caller vouches for the cursors.
+                    let original = unsafe { self.cursors.get_unchecked(i) };
+                    cursors[i] = Cursor { original, ..*original };
+                }
+            },
+        );
+        // SAFETY: as above.
+        let cx = unsafe { Masked::new(lanes, 0, 1) };
+        // Uniforms are bound out here, so that what depends only on them leaves the loop.
+        let mut values = K::Bindings::bind(&cx, &cursors, K::PARAMETERS);
+        let Range { start: mut row, end } = self.rows;
+        while row < end {
+            // SAFETY: as above; the cursors have been moved on to `row`.
+            let cx = unsafe { Masked::new(lanes, row, end - row) }.counting_from(self.first_row);
+            K::Bindings::bind_rows(&cx, &cursors, &mut values);
+            K::call(&cx, &mut values);
+            if let Some((lane, fault)) = cx.fault() {
+                return Err((row + lane, fault));
+            }
+            K::Bindings::store(&cx, &cursors, &mut values, &probed);
+            K::Bindings::advance::<Masked<L>>(&mut cursors);
+            row += L::WIDTH;
+        }
+        Ok(())
+    }
+}
+
+impl<K: Definition> SimdTask for K {
+    type Input<'a> = RowRange<'a>;
+    type Output = Result<(), RowFault>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(simd: S, range: RowRange<'_>) -> Self::Output {
+        // With nothing aligned in its frame, LLVM spills registers across cache lines.
+        #[repr(align(64))]
+        struct Aligned(#[expect(dead_code)] u8);
+        std::hint::black_box(&mut Aligned(0));
+        range.walk::<K, _>(SimdLanes(simd))
+    }
+
+    #[inline(never)]
+    fn without_simd(range: RowRange<'_>) -> Self::Output {
+        range.walk::<K, _>(OneLane)
+    }
+}

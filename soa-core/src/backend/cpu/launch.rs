@@ -1,0 +1,124 @@
+//! A whole launch: picks the instruction set, shares the rows among threads, and gathers their results.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::autotuning::{Autotuner, Choice, TRIAL_ROWS};
+use super::inner_loop::RowFault;
+use super::job::{Job, NEAR_CACHE};
+use super::log::PARTIAL_ROWS;
+use super::partial::{self, Appended, Partials};
+use super::task::{Task, walks_in_place};
+use super::threads::each_task;
+use crate::AnyLayout;
+use crate::backend::AosRows;
+use crate::kernel::Role;
+use crate::scalar::isa::Isa;
+
+/// The work, in the units of `Program::cost`, that is worth waking another thread for.
+const WORK_PER_TASK: usize = 1 << 20;
+
+/// What setting up the tiles of a launch costs.
+const COST_OF_TILES: usize = 4000;
+
+/// How the rows of a launch are computed.
+enum Way {
+    /// With this instruction set, which suits the layouts best.
+    Only(Isa),
+    /// On AoS: in SIMD lanes, or else a row at a time.
+    Aos { simd: bool },
+    /// On AoS, whichever of those is faster.
+    Autotuned(Arc<Choice>),
+}
+
+/// Runs `job` with the instruction set `widest`, or a narrower one that suits the layouts better.
+/// Lists are left to the caller. After a fault, no accumulator has changed.
+///
+/// # Safety
+///
+/// The arguments match the kernel's parameters in role and record, per-row tables have the job's
+/// rows, and nothing else uses the tables that the kernel may write.
+pub(crate) unsafe fn launch(
+    job: &Job<'_>,
+    widest: Isa,
+    autotuner: Option<&Autotuner>,
+) -> Result<(Appended, AosRows), RowFault> {
+    const { assert!(TRIAL_ROWS == PARTIAL_ROWS) };
+    let way = choose_way(job, widest, autotuner);
+    let task = |rows: Range<usize>| {
+        let (mut partials, mut counts) = (Partials::new(job), AosRows::default());
+        // SAFETY: the caller's promise, and each row is in one task.
+        let mut run = |isa, rows| unsafe { Task { job, isa }.run(rows, &mut partials) };
+        let mut run_aos = |simd: bool, rows: Range<usize>| {
+            *(if simd { &mut counts.simd } else { &mut counts.one_lane }) += rows.len() as u64;
+            run(if simd { widest } else { Isa::Scalar }, rows)
+        };
+        match &way {
+            Way::Aos { simd } => run_aos(*simd, rows.clone()),
+            Way::Autotuned(choice) => choice.run(rows.clone(), run_aos),
+            Way::Only(isa) => run(*isa, rows.clone()),
+        }?;
+        partials.end_block(rows.end % PARTIAL_ROWS);
+        Ok((partials, counts))
+    };
+
+    let share = rows_per_task(job);
+    if share >= job.rows {
+        let (partials, counts) = task(0..job.rows)?;
+        if partials.is_empty() {
+            return Ok((Appended::default(), counts));
+        }
+        // SAFETY: the caller's promise.
+        return Ok((unsafe { partial::deliver(job, [partials]) }, counts));
+    }
+    let nth_task = |nth: usize| task(nth * share..job.rows.min((nth + 1) * share));
+    let mut all = AosRows::default();
+    let partials =
+        each_task(job.rows.div_ceil(share), nth_task)?.into_iter().map(|(partials, counts)| {
+            all += counts;
+            partials
+        });
+    // SAFETY: the caller's promise.
+    Ok((unsafe { partial::deliver(job, partials) }, all))
+}
+
+fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {
+    let suits = |isa: Isa| job.per_row_tables().all(|(.., span)| walks_in_place(isa, span));
+    if suits(widest) {
+        return Way::Only(widest);
+    }
+    // One lane finds the rows of other layouts slowly.
+    let mut read = job.tables().filter(|(_, p, _)| p.role.is_per_row() || p.role == Role::Lookup);
+    if !read.all(|(.., table)| matches!(table.mapping.layout(), AnyLayout::Aos)) {
+        // Half the lanes in place beat all of them through a copy.
+        let is_half = |isa: &Isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8;
+        let half = Isa::available().iter().copied().find(is_half);
+        return Way::Only(half.filter(|&isa| suits(isa)).unwrap_or(widest));
+    }
+    let gain = job.native.cost.saturating_sub(job.native.copying_cost).saturating_mul(job.rows);
+    match job.shape.simd {
+        Some(simd) => Way::Aos { simd },
+        None if gain < COST_OF_TILES && job.rows < TRIAL_ROWS => Way::Aos { simd: false },
+        None => {
+            let row: usize = job.per_row_tables().map(|(_, p, _)| p.schema.size()).sum();
+            Way::Autotuned(Autotuner::choice(autotuner, job.kernel, job.rows * row > NEAR_CACHE))
+        }
+    }
+}
+
+/// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.
+fn rows_per_task(job: &Job<'_>) -> usize {
+    const TASKS_PER_THREAD: usize = 8;
+    let (rows, chunk) = (job.rows, job.shape.chunk);
+    let work = job.native.cost.saturating_add(job.native.copying_cost).max(1);
+    let is_small = chunk.is_none() && rows.saturating_mul(work) < 2 * WORK_PER_TASK;
+    if is_small || rayon::current_num_threads() == 1 {
+        return rows;
+    }
+    let least = WORK_PER_TASK / work;
+    let even = || rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()).max(least);
+    let share = chunk.map_or_else(even, |chunk| chunk as usize);
+    // Each task counts in a histogram of its own.
+    let histograms = job.tables().filter(|(_, parameter, _)| parameter.role == Role::Histogram);
+    share.max(histograms.map(|(.., bins)| bins.len).sum()).next_multiple_of(PARTIAL_ROWS)
+}

@@ -1,0 +1,46 @@
+//! A kernel as the CPU runs it: its machine code, and what a row costs.
+
+use super::inner_loop::{self, InnerLoop};
+use crate::compiler::Kernel;
+use crate::compiler::ir::{Style, Terms};
+use crate::compiler::recorder::Pass;
+use crate::kernel::Definition;
+
+pub(super) struct NativeKernel {
+    pub inner_loop: InnerLoop,
+    /// `Program::cost`.
+    pub cost: usize,
+    /// What copying a row to a tile and back costs, in the same units.
+    pub copying_cost: usize,
+    /// The bytes of per-row tables that a row loads, plus those that it stores.
+    pub bytes_moved: usize,
+    /// [`Kernel::rounds`].
+    pub rounds: Terms,
+}
+
+/// Gives `kernel`, which is `K`, its inner loop.
+pub(crate) fn with_native_code<K: Definition>(mut kernel: Kernel) -> Kernel {
+    kernel.native = Box::new(NativeKernel::new(&kernel, inner_loop::run::<K>));
+    kernel
+}
+
+impl NativeKernel {
+    fn new(kernel: &Kernel, inner_loop: InnerLoop) -> Self {
+        /// What transposing one leaf of one row costs, against computing without SIMD.
+        const COST_OF_A_LEAF: usize = 4;
+        let per_row = kernel.parameters.iter().filter(|parameter| parameter.role.is_per_row());
+        let (mut copying_cost, mut bytes_moved) = (0, 0);
+        for (access, leaf) in per_row.flat_map(|p| p.access.iter().zip(p.schema.leaves())) {
+            let moves = usize::from(access.loaded) + usize::from(access.written);
+            copying_cost += moves * COST_OF_A_LEAF;
+            bytes_moved += moves * leaf.ty().size();
+        }
+        let cost = kernel.compiled(Style::Exact, Pass::Write).program.cost();
+        Self { inner_loop, cost, copying_cost, bytes_moved, rounds: kernel.rounds() }
+    }
+
+    #[inline]
+    pub(super) fn of(kernel: &Kernel) -> &Self {
+        kernel.native.downcast_ref().expect("each kernel gets its native code when it is made")
+    }
+}

@@ -1,0 +1,138 @@
+//! A [`Driver`] made of a [`Dispatcher`].
+
+use std::sync::Mutex;
+
+use super::allocator::Allocator;
+use super::scratch::{Lease, Scratch};
+use super::{Dispatch, Dispatcher};
+use crate::Error;
+use crate::backend::{
+    Allocation, Argument, BoundTable, Budget, DeviceInfo, Driver, LaunchOptions, Started, Storage,
+    Stored, StreamOrder,
+};
+use crate::compiler::ir::Style;
+use crate::compiler::{Kernel, LaunchShape};
+use crate::layout::Mapping;
+use crate::lock::lock;
+use crate::plan::{Call, Given, Operand, RecentPlans, placement};
+use crate::table::RawTable;
+
+pub(crate) struct GpuDriver<G> {
+    scratch: Mutex<Scratch>,
+    pub gpu: G,
+    allocator: Allocator,
+    plans: RecentPlans,
+}
+
+impl<G: Dispatcher> GpuDriver<G> {
+    pub(crate) fn new(gpu: G, budget: u64) -> Self {
+        let (scratch, plans) = Default::default();
+        Self { scratch, gpu, allocator: Allocator::new(budget), plans }
+    }
+
+    pub(super) fn lease(&self) -> Lease<'_, G> {
+        Lease::new(&self.gpu, &self.allocator, lock(&self.scratch))
+    }
+}
+
+impl<G: Dispatcher> Driver for GpuDriver<G> {
+    fn info(&self) -> &DeviceInfo {
+        self.gpu.info()
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.allocator.budget
+    }
+
+    fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
+        let (segmentation, content) =
+            (allocation.segment(self.gpu.most_bytes(), self.info())?, allocation.to_string());
+        let make_room = || lock(&self.scratch).shrink(0);
+        let (segments, reservation) = self.allocator.segments(
+            &self.gpu,
+            segmentation.segments,
+            segmentation.mapping.bytes(),
+            &content,
+            make_room,
+        )?;
+        Ok(Storage { segments, segmentation, _reservation: Some(reservation) })
+    }
+
+    fn write(
+        &self,
+        to: &mut Storage,
+        from: &RawTable,
+        chosen: &[bool],
+        order: StreamOrder,
+    ) -> Result<(), Error> {
+        self.write_rows(to.rows(from.len()), from, chosen, order)
+    }
+
+    fn read(
+        &self,
+        from: Stored<'_>,
+        to: (&Mapping, &mut [u8]),
+        chosen: &[bool],
+        order: StreamOrder,
+    ) -> Result<(), Error> {
+        self.read_rows(from, to, chosen, order)
+    }
+
+    fn convert(
+        &self,
+        from: Stored<'_>,
+        to: &mut Storage,
+        chosen: &[bool],
+        is_timed: bool,
+    ) -> Result<Started, Error> {
+        self.copy_rows([(from, 0), (to.rows(from.len), 0)], from.len, chosen, is_timed)
+    }
+
+    unsafe fn place(
+        &self,
+        from: Stored<'_>,
+        to: Stored<'_>,
+        places: Stored<'_>,
+    ) -> Result<(), Error> {
+        let (compiled, shape) = (placement(from.mapping.schema()), LaunchShape::default());
+        let arguments = [from, to, places].map(Argument::Table).into();
+        let dispatch = Dispatch { compiled, rows: from.len as u32, shape, arguments };
+        // SAFETY: the caller's promise.
+        unsafe { self.gpu.dispatch(compiled.name, &[dispatch], false) }.map(drop)
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: &'static Kernel,
+        options: LaunchOptions,
+        rows: usize,
+        arguments: &[Argument<'_, BoundTable<'_>>],
+    ) -> Result<Started, Error> {
+        let given = arguments.iter().enumerate().map(|(index, argument)| match argument {
+            Argument::Uniform(_) => Given::plain(Operand::Argument(index), 1),
+            Argument::Table(table) => Given {
+                operand: Operand::Argument(index),
+                len: table.rows.len,
+                is_unordered: table.is_unordered,
+                cached_rows: table.cache.map(|(rows, _)| rows),
+            },
+        });
+        let LaunchOptions { math, shape, is_timed, first_row } = options;
+        let (style, given) = (Style::of(math, G::FAST), given.collect());
+        let plan = self.plans.of(Call { kernel, style, shape, rows, first_row, given });
+        // SAFETY: the caller's promise, for the arguments that the plan was made for.
+        Ok(unsafe { self.replay(&plan, arguments, is_timed) }?.remove(0))
+    }
+
+    fn sync(&self) -> Result<(), Error> {
+        // Whoever has the scratch memory may be compiling.
+        let outgrown =
+            self.scratch.try_lock().map(|mut all| std::mem::take(&mut all.outgrown)).ok();
+        drop(outgrown);
+        self.allocator.waiting(|| self.gpu.sync())
+    }
+
+    fn is_lost(&self) -> bool {
+        self.gpu.is_lost()
+    }
+}

@@ -1,0 +1,31 @@
+//! The runtimes: `cpu`, and `cuda` and `wgpu` on what `gpu` shares. Each is a [`Driver`].
+
+mod argument;
+mod budget;
+pub(crate) mod cpu;
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
+mod driver;
+#[cfg(any(feature = "cuda", feature = "tuning"))]
+pub(crate) mod folders;
+#[cfg(any(feature = "cuda", feature = "wgpu"))]
+pub(crate) mod gpu;
+#[cfg(any(feature = "inspect", feature = "wgpu"))]
+pub(crate) mod host_memory;
+mod info;
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub(crate) mod nvrtc;
+pub(crate) mod open;
+mod report;
+mod storage;
+#[cfg(feature = "wgpu")]
+pub(crate) mod wgpu;
+
+pub use argument::Argument;
+pub(crate) use argument::{Arguments, BoundTable};
+pub(crate) use budget::{Budget, Reservation};
+pub use driver::AosRows;
+pub(crate) use driver::{Driver, LaunchOptions, Started, StreamOrder, TimingEvent};
+pub use info::{Backend, DeviceInfo, DeviceKind};
+pub(crate) use report::{Excess, Outcome, Report};
+pub(crate) use storage::{Allocation, Memory, Storage, Stored};

@@ -1,0 +1,253 @@
+//! The dispatches of one launch, as one submission.
+
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::sync::Arc;
+
+use wgpu::BufferUsages;
+
+use super::bound::{Arguments, Bound, Buffer};
+use super::clock::Stamps;
+use super::context::Context;
+use super::pipeline::Pipeline;
+use super::submission::Submission;
+use crate::backend::gpu::{Dispatch, ReportWords};
+use crate::compiler::wgsl::{Binding, Word};
+
+pub(super) struct Commands<'a> {
+    pub dispatches: &'a [Dispatch<'a>],
+    /// One for each dispatch.
+    pub pipelines: &'a [Arc<Pipeline>],
+    /// Present if a pipeline has [`Binding::Reports`].
+    pub report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
+    pub stamps: Option<&'a Stamps>,
+}
+
+/// The rows of a dispatch that one segment of each table serves.
+struct Window<'a> {
+    dispatch: &'a Dispatch<'a>,
+    pipeline: &'a Pipeline,
+    report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
+    rows: Range<usize>,
+}
+
+impl Commands<'_> {
+    /// Returns its bind groups, and what they bind. They are made unless `bound` has them.
+    pub(super) fn submit(
+        &self,
+        context: &Context,
+        bound: &Bound,
+    ) -> Result<(Arguments, Vec<wgpu::BindGroup>), String> {
+        let windows = self.windows();
+        if windows.iter().any(Window::has_writable_alias) {
+            return Err("it would bind a writable buffer twice; this is a bug in soa-core, so \
+                        please report it and use another device"
+                .into());
+        }
+        let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
+        let (mut words, mut starts) = (Vec::new(), Vec::new());
+        for window in &windows {
+            words.resize(words.len().next_multiple_of(alignment), 0);
+            starts.push(4 * words.len() as u64);
+            words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
+        }
+        let arguments = Arguments {
+            pipelines: windows.iter().map(|one| std::ptr::from_ref(one.pipeline).addr()).collect(),
+            words,
+            buffers: windows.iter().flat_map(Window::buffers).cloned().collect(),
+        };
+        let mut submission = Submission::new(context);
+        let known = bound.take(&arguments);
+        let is_new = known.is_none();
+        let bind_groups = known.unwrap_or_else(|| {
+            let bytes: &[u8] = bytemuck::cast_slice(&arguments.words);
+            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+            let uniforms = context.buffer("launch", bytes.len() as u64, usage);
+            submission.write(&uniforms, [(0, bytes)]);
+            let all = windows.iter().zip(starts);
+            all.map(|(window, start)| window.bind_group(context, &uniforms, start)).collect()
+        });
+        let record = |pass: &mut wgpu::ComputePass<'_>, has_rows: bool| {
+            for (window, bind_group) in windows.iter().zip(&bind_groups) {
+                let [x, y] = if has_rows { window.grid(context) } else { [0, 0] };
+                pass.set_pipeline(&window.pipeline.compiled);
+                pass.set_bind_group(0, bind_group, &[]);
+                pass.dispatch_workgroups(x, y, 1);
+            }
+        };
+        // wgpu puts the upload of the uniforms and the zeroing of unused buffers into the first
+        // submission that binds them. On Vulkan, the first timestamp waits only for earlier ones.
+        if is_new && self.stamps.is_some() {
+            submission.run(None, |pass| record(pass, false))?;
+            submission = Submission::new(context);
+        }
+        submission.run(self.stamps.map(Stamps::writes), |pass| record(pass, true))?;
+        Ok((arguments, bind_groups))
+    }
+
+    /// Each dispatch, cut wherever one of its tables goes on in another segment.
+    fn windows(&self) -> Vec<Window<'_>> {
+        let mut windows = Vec::new();
+        for (dispatch, pipeline) in self.dispatches.iter().zip(self.pipelines) {
+            let (mut start, rows) = (0, dispatch.rows as usize);
+            while start < rows {
+                let ends = pipeline.bindings.iter().filter_map(|binding| match *binding {
+                    Binding::Table { parameter, .. } => served(dispatch, parameter),
+                    Binding::Reports => None,
+                });
+                let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
+                let report = self.report;
+                windows.push(Window { dispatch, pipeline, report, rows: start..end });
+                start = end;
+            }
+        }
+        windows
+    }
+}
+
+/// The rows of `dispatch` that each segment of a table serves, if they take turns.
+fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<usize> {
+    let table = Some(dispatch.table(parameter)).filter(|table| table.segments.len() > 1)?;
+    dispatch.compiled.parameters[parameter].reach.served(table.segment_rows)
+}
+
+impl Window<'_> {
+    /// As few lines of workgroups as the limit allows, of equal length, leave the fewest idle.
+    fn grid(&self, context: &Context) -> [u32; 2] {
+        let rows = self.rows.len() as u32 + self.pipeline.spare_rows;
+        let groups = rows.div_ceil(self.pipeline.workgroup.rows);
+        let lines = groups.div_ceil(context.limits.max_compute_workgroups_per_dimension);
+        [groups.div_ceil(lines), lines]
+    }
+
+    fn word(&self, word: Word) -> u32 {
+        let table = |parameter| self.dispatch.table(parameter);
+        match word {
+            Word::First => self.rows.start as u32,
+            Word::Rows => self.rows.len() as u32,
+            Word::Zero | Word::OtherZero => 0,
+            Word::Report => self.report().first_word as u32,
+            Word::Lanes(parameter) => table(parameter).mapping.scale().unwrap_or(0) as u32,
+            Word::Len(parameter) => table(parameter).len as u32,
+            Word::SegmentStart(parameter) => {
+                (self.segment(parameter) * table(parameter).segment_rows) as u32
+            }
+            Word::SegmentRows(parameter) => table(parameter).segment_rows as u32,
+            Word::Low(leaf) => self.dispatch.uniform(leaf) as u32,
+            Word::High(leaf) => (self.dispatch.uniform(leaf) >> 32) as u32,
+        }
+    }
+
+    /// The segment of a table that serves these rows.
+    fn segment(&self, parameter: usize) -> usize {
+        served(self.dispatch, parameter).map_or(0, |served| self.rows.start / served)
+    }
+
+    /// One for each of its pipeline's bindings.
+    fn buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.pipeline.bindings.iter().map(|&binding| match binding {
+            Binding::Table { parameter, segment, .. } => {
+                let segment = segment.unwrap_or_else(|| self.segment(parameter));
+                &self.dispatch.table(parameter).memory::<Buffer>(segment).raw
+            }
+            Binding::Reports => self.report().page,
+        })
+    }
+
+    /// Whether a writable binding has the buffer of another. WebGPU forbids that, and a driver may
+    /// reorder their accesses, but wgpu does not check it if both are writable.
+    fn has_writable_alias(&self) -> bool {
+        let mut all = self.pipeline.bindings.iter().zip(self.buffers());
+        all.any(|(binding, buffer)| {
+            binding.is_writable() && self.buffers().filter(|&other| other == buffer).count() > 1
+        })
+    }
+
+    /// The window's words are in `uniforms`, from the byte `start` on.
+    fn bind_group(
+        &self,
+        context: &Context,
+        uniforms: &wgpu::Buffer,
+        start: u64,
+    ) -> wgpu::BindGroup {
+        let size = NonZeroU64::new(4 * self.pipeline.words.len() as u64);
+        let words = wgpu::BufferBinding { buffer: uniforms, offset: start, size };
+        let storage = self.buffers().map(wgpu::Buffer::as_entire_binding);
+        let entries: Vec<_> = (0..)
+            .zip([wgpu::BindingResource::Buffer(words)].into_iter().chain(storage))
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let layout = &self.pipeline.layout;
+        context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+
+    fn report(&self) -> &ReportWords<'_, wgpu::Buffer> {
+        self.report.expect("a launch that can report has a slot")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::any::Any;
+
+    use crate::backend::Argument;
+    use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver};
+    use crate::backend::wgpu::driver::Wgpu;
+    use crate::backend::wgpu::skip;
+    use crate::compiler::ir::Style;
+    use crate::compiler::recorder::Pass;
+    use crate::prelude::*;
+
+    #[derive(Clone, Copy, Record)]
+    struct Counter(u32);
+
+    #[kernel]
+    fn step_both(a: &mut Counter, b: &mut Counter) {
+        a.0 += 1;
+        b.0 += 2;
+    }
+
+    fn seven(device: &Device) -> DeviceTable<Counter> {
+        device.upload(&Table::from_iter([Counter(7)])).unwrap()
+    }
+
+    #[test]
+    fn what_prepares_a_timed_launch_is_submitted_before_it() {
+        let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
+        let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+        let (context, mut submissions) = (&wgpu.gpu.context, Vec::new());
+        if !context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return skip("the adapter has no timestamps");
+        }
+        let [mut a, mut b] = [(); 2].map(|()| seven(&device));
+        let mut launch = |device: &Device| {
+            let before = context.proof.submissions();
+            step_both::launch(device, &mut a, &mut b)
+                .inspect(|()| submissions.push(context.proof.submissions() - before))
+        };
+        device.time(|timed| launch(timed).and_then(|()| launch(timed))).unwrap();
+        assert_eq!((submissions, a.download().unwrap().read(0).0), (vec![2, 1], 9));
+    }
+
+    /// Every launch of every other test passes this check.
+    #[test]
+    fn a_buffer_is_never_bound_writable_twice() {
+        let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
+        let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+        let table = seven(&device);
+        let dispatch = Dispatch {
+            compiled: step_both::kernel().kernel.compiled(Style::Exact, Pass::Write),
+            rows: 1,
+            shape: Default::default(),
+            arguments: vec![Argument::Table(table.raw().stored()); 2],
+        };
+        // SAFETY: the table has that row.
+        let result = unsafe { wgpu.gpu.dispatch("step_both", &[dispatch], false) };
+        assert!(result.is_err_and(|error| error.to_string().contains("writable buffer twice")));
+        assert_eq!(table.download().unwrap().read(0).0, 7);
+    }
+}

@@ -1,0 +1,283 @@
+//! Rust's arithmetic in CUDA C.
+//!
+//! Every expression has exactly its type in C too, since the helpers' templates deduce from that.
+
+use std::collections::BTreeSet;
+
+use super::literal::{is_nonzero_float, literal};
+use super::signature::{Input, Signature, WARP};
+use crate::Fault;
+use crate::compiler::ir::{AtomicOp, LeafId};
+use crate::compiler::print::{Address, Dialect, wide_bytes};
+use crate::layout::Mapping;
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+
+pub(super) struct Cuda<'a> {
+    /// For each parameter that is a table.
+    pub mappings: &'a [Option<&'a Mapping>],
+    pub signature: Signature<'a>,
+    /// The statement that ends a row.
+    pub end_row: &'static str,
+    /// The functions of `helpers.cuh` that have been called.
+    pub helpers: BTreeSet<&'static str>,
+    /// The statements that must come before the row's own.
+    pub wide_loads: Vec<String>,
+}
+
+impl Cuda<'_> {
+    pub(super) fn call(&mut self, helper: &'static str, arguments: &[&str]) -> String {
+        self.helpers.insert(helper);
+        format!("{helper}({})", arguments.join(", "))
+    }
+
+    fn call_as(&mut self, helper: &'static str, ty: ScalarType, arguments: &[&str]) -> String {
+        self.helpers.insert(helper);
+        format!("{helper}<{ty}>({})", arguments.join(", "))
+    }
+
+    /// A table, and the `u64` byte offset of a leaf in this row of it, or in the row `index`.
+    fn place(
+        &mut self,
+        at: LeafId,
+        index: Option<&str>,
+        scale: fn(usize) -> Input,
+    ) -> (String, String) {
+        let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
+        let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
+        let table = self.signature.name(Input::Table(at.parameter));
+        let input = scale(at.parameter);
+        let name = mapping.scale().map(|_| self.signature.name(input)).unwrap_or_default();
+        let (scale, step) = match input {
+            Input::StoreLanes(_) => (name, 1),
+            _ => (format!("u64({name})"), WARP),
+        };
+        let address = Address { mapping, scale: &scale, suffix: "" };
+        (table, address.offset_in_steps(at.leaf, &row, 1, step))
+    }
+
+    fn store_at(
+        &mut self,
+        (table, offset): (String, String),
+        leaf: LeafId,
+        ty: ScalarType,
+        value: &str,
+    ) -> String {
+        let call = self.call_as("store", ty, &[&table, &offset, value]);
+        format!("{call};  // {}", self.signature.compiled.path(leaf))
+    }
+
+    /// A leaf of this row as part of a wide load, if that serves another leaf too. Left to itself,
+    /// NVRTC does not join loads across a field that is not needed, nor those of different branches.
+    fn load_with_neighbours(&mut self, at: LeafId, ty: ScalarType) -> Option<String> {
+        let mapping = self.mappings[at.parameter]?;
+        let (bytes, slot) = (wide_bytes(mapping, at.leaf)?, mapping.slots()[at.leaf]);
+        let access = &self.signature.compiled.parameters[at.parameter].access;
+        let leaves = mapping.slots().iter().zip(access);
+        leaves.filter(|(slot, access)| access.loaded && bytes.contains(&slot.base)).nth(1)?;
+
+        let table = self.signature.name(Input::Table(at.parameter));
+        let (name, start) = (format!("{table}_at_{}", bytes.start), bytes.start);
+        let offset = format!("row * {} + {start}", slot.block);
+        let line = format!("const auto {name} = load<Wide<{}>>({table}, {offset});", bytes.len());
+        self.helpers.insert("load");
+        if !self.wide_loads.contains(&line) {
+            self.wide_loads.push(line);
+        }
+        Some(self.call_as("part", ty, &[&name, &(slot.base - start).to_string()]))
+    }
+}
+
+/// A call of the maths library's `name` for a float type.
+fn maths(name: &str, ty: ScalarType, arguments: &[&str]) -> String {
+    let suffix = if ty == ScalarType::F32 { "f" } else { "" };
+    format!("{name}{suffix}({})", arguments.join(", "))
+}
+
+/// `expression` in parentheses, and converted back if C has promoted it to `int`.
+fn unpromoted(ty: ScalarType, expression: String) -> String {
+    if ty.is_integer() && ty.size() < 4 {
+        format!("{ty}({expression})")
+    } else {
+        format!("({expression})")
+    }
+}
+
+impl Dialect for Cuda<'_> {
+    fn loop_head(&self) -> &'static str {
+        "while (true)"
+    }
+
+    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
+        format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })
+    }
+
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
+        let place = self.place(leaf, index, Input::StoreLanes);
+        self.store_at(place, leaf, ty, value)
+    }
+
+    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        let place = self.place(leaf, None, Input::StoreWarps);
+        self.store_at(place, leaf, ty, value)
+    }
+
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        old: Option<&str>,
+        leaf: LeafId,
+        [index, value]: [&str; 2],
+    ) -> String {
+        let (table, offset) = self.place(leaf, Some(index), Input::StoreLanes);
+        let (word, old) =
+            (self.call("word_at", &[&table, &offset]), old.map(|old| format!("{old} = ")));
+        format!("{}atomic{op:?}({word}, {value});", old.unwrap_or_default())
+    }
+
+    fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
+        let ty = self.signature.compiled.leaf(from).ty().bits_type();
+        let value = self.load(from, ty, Some(from_row));
+        self.store(to, ty, Some(to_row), &value)
+    }
+
+    fn fault(&mut self, fault: Fault) -> String {
+        if !self.signature.compiled.reports_faults {
+            return format!("{}  // {fault}", self.end_row);
+        }
+        let (report, word) = (self.signature.name(Input::Report), fault as usize);
+        format!("atomicMax({report} + {word}, ~u32(row)); {}  // {fault}", self.end_row)
+    }
+
+    fn left_out(&mut self, word: usize) -> String {
+        let report = self.signature.name(Input::Report);
+        format!("{};", self.call("count_left_out", &[&format!("{report} + {word}"), "u32(row)"]))
+    }
+
+    fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+        literal(ty, bits)
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+        match op {
+            UnaryOp::Neg if ty.is_float() => format!("(-{a})"),
+            UnaryOp::Neg => self.call("wrapping_neg", &[a]),
+            UnaryOp::Not if ty == ScalarType::Bool => format!("(!{a})"),
+            UnaryOp::Not => unpromoted(ty, format!("~{a}")),
+            UnaryOp::Abs if ty.is_float() => maths("fabs", ty, &[a]),
+            UnaryOp::Abs => self.call("wrapping_abs", &[a]),
+            UnaryOp::Sqrt => maths("sqrt", ty, &[a]),
+            UnaryOp::Floor => maths("floor", ty, &[a]),
+            UnaryOp::Ceil => maths("ceil", ty, &[a]),
+            UnaryOp::Trunc => maths("trunc", ty, &[a]),
+            UnaryOp::RoundTiesEven => maths("rint", ty, &[a]),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+        // Overflow is undefined for signed types, and narrow ones are promoted to a signed type.
+        let may_overflow = ty.is_integer() && (ty.is_signed_integer() || ty.size() < 4);
+        let is_bool = ty == ScalarType::Bool;
+        let infix = |operator: &str| unpromoted(ty, format!("{a} {operator} {b}"));
+        match op {
+            BinaryOp::Add if may_overflow => self.call("wrapping_add", &[a, b]),
+            BinaryOp::Sub if may_overflow => self.call("wrapping_sub", &[a, b]),
+            BinaryOp::Mul if may_overflow => self.call("wrapping_mul", &[a, b]),
+            BinaryOp::Shl if may_overflow => self.call("wrapping_shl", &[a, b]),
+            BinaryOp::Add => infix("+"),
+            BinaryOp::Sub => infix("-"),
+            BinaryOp::Mul => infix("*"),
+            BinaryOp::Div => infix("/"),
+            BinaryOp::Rem if ty.is_float() => maths("fmod", ty, &[a, b]),
+            BinaryOp::Rem => infix("%"),
+            BinaryOp::And => infix(if is_bool { "&&" } else { "&" }),
+            BinaryOp::Or => infix(if is_bool { "||" } else { "|" }),
+            BinaryOp::Xor => infix(if is_bool { "!=" } else { "^" }),
+            BinaryOp::Shl => infix("<<"),
+            BinaryOp::Shr => infix(">>"),
+            BinaryOp::Min if ty.is_float() => self.call("minimum_number", &[a, b]),
+            BinaryOp::Max if ty.is_float() => self.call("maximum_number", &[a, b]),
+            BinaryOp::Min => self.call("minimum", &[a, b]),
+            BinaryOp::Max => self.call("maximum", &[a, b]),
+            BinaryOp::Copysign => maths("copysign", ty, &[a, b]),
+        }
+    }
+
+    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+        let (operator, is_order) = match op {
+            CompareOp::Eq => ("==", false),
+            CompareOp::Ne => ("!=", false),
+            CompareOp::Lt => ("<", true),
+            CompareOp::Le => ("<=", true),
+            CompareOp::Gt => (">", true),
+            CompareOp::Ge => (">=", true),
+        };
+        let may_be_zeros = ty.is_float() && !is_nonzero_float(a) && !is_nonzero_float(b);
+        let a = if is_order && may_be_zeros { self.call("opaque", &[a]) } else { a.to_owned() };
+        format!("({a} {operator} {b})")
+    }
+
+    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String {
+        let name = match function {
+            Elementary::Ln => "log".into(),
+            Elementary::Powf => "pow".into(),
+            _ => format!("{function:?}").to_lowercase(),
+        };
+        maths(&name, ty, operands)
+    }
+
+    fn rounded(&mut self, _: ScalarType, _: &str) -> String {
+        unreachable!("CUDA C is printed in styles that guard nothing")
+    }
+
+    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+        if from.is_float() && to.is_integer() {
+            self.call_as("saturate", to, &[a])
+        } else {
+            format!("{to}({a})")
+        }
+    }
+
+    fn bitcast(&mut self, _from: ScalarType, to: ScalarType, a: &str) -> String {
+        match to {
+            ScalarType::F32 => format!("__uint_as_float({a})"),
+            ScalarType::U32 => format!("__float_as_uint({a})"),
+            ScalarType::F64 => format!("__longlong_as_double(i64({a}))"),
+            _ => format!("u64(__double_as_longlong({a}))"),
+        }
+    }
+
+    fn select(&mut self, _ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String {
+        format!("({condition} ? {then} : {otherwise})")
+    }
+
+    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+        // Hand-written code may have stored any byte, and only 0 and 1 are a `bool` to C.
+        if ty == ScalarType::Bool {
+            return format!("({} != 0)", self.load(leaf, ScalarType::U8, index));
+        }
+        if index.is_none()
+            && let Some(part) = self.load_with_neighbours(leaf, ty)
+        {
+            return part;
+        }
+        let (table, offset) = self.place(leaf, index, Input::Warps);
+        self.call_as("load", ty, &[&table, &offset])
+    }
+
+    fn uniform(&mut self, leaf: LeafId, _ty: ScalarType) -> String {
+        self.signature.name(Input::Uniform(leaf))
+    }
+
+    fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String {
+        let whole = self.signature.name(Input::Uniform(leaf));
+        format!("u32({whole}{})", if is_high { " >> 32" } else { "" })
+    }
+
+    fn len(&mut self, parameter: usize) -> String {
+        self.signature.name(Input::Len(parameter))
+    }
+
+    fn row(&self) -> &'static str {
+        "u32(row)"
+    }
+}

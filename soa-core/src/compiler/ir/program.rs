@@ -1,0 +1,245 @@
+//! The statements and expressions of a recorded kernel.
+
+use std::collections::HashSet;
+use std::slice;
+
+use crate::Fault;
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+
+/// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    pub values: Vec<ValueInfo>,
+    pub body: Vec<Stmt>,
+}
+
+/// An index into [`Program::values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ValueId(pub(crate) usize);
+
+#[derive(Clone, Debug)]
+pub(crate) struct ValueInfo {
+    /// What the user called it, such as `track.c[3]`. Not unique.
+    pub name: Option<String>,
+    /// Whether a [`Stmt::Assign`] changes it.
+    pub mutable: bool,
+}
+
+/// A leaf of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LeafId {
+    pub parameter: usize,
+    pub leaf: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Stmt {
+    /// Declares a value for the rest of the enclosing block.
+    Let(ValueId, Expr),
+    Assign(ValueId, Expr),
+    /// Writes a leaf of this row. As recorded, and in a program that can fault, stores come last,
+    /// outside any branch or loop.
+    Store(LeafId, Expr),
+    /// Writes a leaf of any row. The operands are the `u32` row, which has been checked, and the value.
+    StoreAt(LeafId, [Expr; 2]),
+    /// Changes a `u32` leaf of any row in one step, and may assign its old value. The operands are as above.
+    Atomic(AtomicOp, Option<ValueId>, LeafId, [Expr; 2]),
+    /// Copies the bits of the first leaf to the second. The operands are the row of each, as above.
+    Copy([LeafId; 2], [Expr; 2]),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    /// Repeats until a `Break`.
+    Loop(Vec<Stmt>),
+    /// Leaves the innermost `Loop`.
+    Break,
+    /// Reports the row and ends it.
+    Fault(Fault),
+    /// Reports that a record of this row does not fit in a list, which is numbered among the lists.
+    /// The row goes on.
+    LeftOut(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AtomicOp {
+    Add,
+    Max,
+}
+
+/// A computation without effects.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Expr {
+    pub ty: ScalarType,
+    pub kind: ExprKind,
+}
+
+/// No operation has only literals as operands: those are folded while recording.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ExprKind {
+    /// The stored bits, extended with zeros.
+    Literal(u64),
+    Value(ValueId),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Compare(CompareOp, Box<Expr>, Box<Expr>),
+    /// A GPU's own function of one or two floats. Its operands may be literals.
+    Call(Elementary, Box<Expr>, Option<Box<Expr>>),
+    /// A float that must be rounded here, and not fused with what uses it, even in a fast style.
+    Rounded(Box<Expr>),
+    /// `as`, to a number of another type.
+    Cast(Box<Expr>),
+    /// Between `f32` and `u32`, or `f64` and `u64`.
+    Bitcast(Box<Expr>),
+    /// The second operand if the first holds, else the third.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// A leaf of this row of a per-row table.
+    Load(LeafId),
+    /// A leaf of a lookup table, at a `u32` row that has been checked.
+    Gather(LeafId, Box<Expr>),
+    /// A leaf of a uniform.
+    Uniform(LeafId),
+    /// The low `u32` of a uniform's `usize` or `isize`, or with `true` the high one.
+    UniformHalf(LeafId, bool),
+    /// The `u32` length of the table that is this parameter.
+    Len(usize),
+    /// The `u32` number of this row.
+    Row,
+    /// The same, as the kernel's `RowIndex`. In a part of a batch it counts from the batch's start.
+    RowIndex,
+}
+
+/// The operands of an [`ExprKind`], borrowed as `$kind` is.
+macro_rules! operands {
+    ($kind:expr) => {
+        match $kind {
+            ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Bitcast(a) => {
+                [Some(a), None, None]
+            }
+            ExprKind::Gather(_, a) | ExprKind::Rounded(a) => [Some(a), None, None],
+            ExprKind::Call(_, a, b) => [Some(a), b.into_iter().next(), None],
+            ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) => [Some(a), Some(b), None],
+            ExprKind::Select(a, b, c) => [Some(a), Some(b), Some(c)],
+            _ => [None, None, None],
+        }
+        .into_iter()
+        .flatten()
+    };
+}
+
+impl Expr {
+    pub(crate) fn literal(ty: ScalarType, bits: u64) -> Self {
+        Self { ty, kind: ExprKind::Literal(bits) }
+    }
+
+    pub(crate) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
+        self.walk(&mut |expr| {
+            if let ExprKind::Value(id) = expr.kind {
+                visit(id);
+            }
+        });
+    }
+
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &Expr> {
+        operands!(&self.kind).map(|operand| &**operand)
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        operands!(&mut self.kind).map(|operand| &mut **operand)
+    }
+
+    /// Calls `visit` on this expression and on all inside it.
+    pub(crate) fn walk(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.operands().for_each(|operand| operand.walk(visit));
+    }
+
+    /// Calls `visit` on all expressions inside this one, and then on it.
+    pub(crate) fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        self.operands_mut().for_each(|operand| operand.walk_mut(visit));
+        visit(self);
+    }
+}
+
+impl Stmt {
+    /// The expressions that the statement evaluates first.
+    pub(crate) fn exprs(&self) -> &[Expr] {
+        match self {
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
+                slice::from_ref(e)
+            }
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
+                operands
+            }
+            Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &[],
+        }
+    }
+
+    pub(crate) fn exprs_mut(&mut self) -> &mut [Expr] {
+        match self {
+            Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
+                slice::from_mut(e)
+            }
+            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
+                operands
+            }
+            Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &mut [],
+        }
+    }
+
+    /// Calls `visit` on each value that [`exprs`](Self::exprs) read.
+    pub(crate) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
+        self.exprs().iter().for_each(|expr| expr.for_each_value(&mut visit));
+    }
+
+    /// The value that the statement itself assigns to.
+    pub(crate) fn assigns(&self) -> Option<ValueId> {
+        match *self {
+            Self::Assign(id, _) | Self::Atomic(_, Some(id), ..) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The values that `block` assigns to.
+    pub(crate) fn assigned(block: &[Stmt]) -> HashSet<ValueId> {
+        let mut assigned = HashSet::new();
+        Self::walk(block, &mut |stmt| {
+            assigned.extend(stmt.assigns());
+        });
+        assigned
+    }
+
+    /// Calls `visit` on each statement of `block`, nested ones included.
+    pub(crate) fn walk(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
+        for stmt in block {
+            visit(stmt);
+            match stmt {
+                Self::If(_, then, otherwise) => {
+                    Self::walk(then, visit);
+                    Self::walk(otherwise, visit);
+                }
+                Self::Loop(body) => Self::walk(body, visit),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Program {
+    /// Whether `test` holds for any statement.
+    pub(crate) fn any_stmt(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        let mut found = false;
+        Stmt::walk(&self.body, &mut |stmt| found |= test(stmt));
+        found
+    }
+
+    /// Whether any expression has the type `ty`.
+    pub(crate) fn uses(&self, ty: ScalarType) -> bool {
+        self.any_stmt(|stmt| {
+            let mut found = false;
+            stmt.exprs().iter().for_each(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));
+            found
+        })
+    }
+
+    pub(crate) fn can_fault(&self) -> bool {
+        self.any_stmt(|stmt| matches!(stmt, Stmt::Fault(_)))
+    }
+}

@@ -1,0 +1,95 @@
+//! What is known at run time of a kernel's parameters.
+
+use crate::kernel::Role;
+use crate::layout::Segmentation;
+use crate::record::Schema;
+
+/// How many entries of one level of a reduction's tree make one entry of the next.
+pub(crate) const FAN: u32 = 32;
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) role: Role,
+    pub(crate) schema: &'static Schema,
+    /// What the kernel does with each leaf.
+    pub(crate) access: Vec<Access>,
+    pub(crate) reach: Reach,
+}
+
+/// The rows of a table that one row of a GPU's pass may touch. A pass over a table in several
+/// segments needs only one of them at a time, unless this is `Any`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Its own, or others in the same group of [`FAN`] rows.
+    Own,
+    /// The group of [`FAN`] rows that has its number.
+    Children,
+    /// The one that has the number of its own group.
+    Parent,
+    Any,
+}
+
+impl Reach {
+    /// The rows of the pass that are served by a segment of `rows` rows.
+    pub(crate) fn served(self, rows: usize) -> Option<usize> {
+        const { assert!(Segmentation::GRANULE.is_multiple_of(FAN as usize)) };
+        match self {
+            Self::Own => Some(rows),
+            Self::Children => Some(rows / FAN as usize),
+            Self::Parent => Some(rows * FAN as usize),
+            Self::Any => None,
+        }
+    }
+}
+
+/// What a kernel does with one leaf of a parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Access {
+    /// Some result is computed from the value that the leaf had before.
+    pub read: bool,
+    /// The leaf is fetched: it is read, or some rows store it back unchanged.
+    pub loaded: bool,
+    /// The leaf is stored.
+    pub written: bool,
+    /// Many rows change one row's leaf at once.
+    pub atomic: bool,
+}
+
+impl Parameter {
+    /// A parameter that nothing touches yet.
+    pub(crate) fn new(name: &'static str, role: Role, schema: &'static Schema) -> Self {
+        // On a GPU, a reduction's parameter is a table with a row for each row of the launch.
+        let is_own = role.is_per_row() || matches!(role, Role::Reduce(_));
+        let reach = if is_own { Reach::Own } else { Reach::Any };
+        Self { name, role, schema, access: vec![Access::default(); schema.leaves().len()], reach }
+    }
+
+    /// The indices of the leaves whose access passes `test`.
+    pub(crate) fn leaves(&self, test: impl Fn(Access) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.access.len()).filter(move |&leaf| test(self.access[leaf]))
+    }
+
+    /// The type as a kernel's signature has it, without paths and a record's generic arguments.
+    pub(crate) fn spelled_type(&self) -> String {
+        let record = self.schema.name();
+        match self.role {
+            Role::Row => format!("&{record}"),
+            Role::RowMut => format!("&mut {record}"),
+            Role::Lookup => format!("Rows<{record}>"),
+            Role::Uniform => record.to_owned(),
+            Role::Reduce(reduction) => {
+                format!("&mut {reduction:?}<{}>", self.schema.leaves()[0].ty())
+            }
+            Role::Histogram => "&mut Histogram".into(),
+            Role::Scatter => format!("&mut Scatter<{record}>"),
+            Role::Append => format!("&mut Append<{record}>"),
+        }
+    }
+
+    /// Whether any leaf is stored.
+    pub(crate) fn is_written(&self) -> bool {
+        self.access.iter().any(|access| access.written)
+    }
+}

@@ -1,0 +1,100 @@
+//! Removes what no store, fault or loop depends on. What is left tells which leaves are needed.
+
+use std::collections::HashSet;
+
+use crate::compiler::ir::{Expr, ExprKind, Program, Stmt, ValueId};
+use crate::scalar::{ScalarType, UnaryOp};
+
+type Values = HashSet<ValueId>;
+
+pub(crate) fn remove(program: &mut Program) {
+    let assigned = Stmt::assigned(&program.body);
+    program.body.retain(|stmt| match stmt {
+        Stmt::Store(_, Expr { kind: ExprKind::Value(id), .. }) => assigned.contains(id),
+        _ => true,
+    });
+    let mut assigned = Values::new();
+    program.body = sweep(&program.body, &mut Values::new(), &Values::new(), &mut assigned);
+    for (id, value) in program.values.iter_mut().enumerate() {
+        value.mutable = assigned.contains(&ValueId(id));
+    }
+}
+
+/// Walks `block` backwards and returns the statements that matter.
+///
+/// `live` holds the values that are needed after the block, and then those needed before it.
+/// `after_loop` holds those needed after a `break`. `assigned` gains those that are still assigned to.
+fn sweep(
+    block: &[Stmt],
+    live: &mut Values,
+    after_loop: &Values,
+    assigned: &mut Values,
+) -> Vec<Stmt> {
+    let mut kept = Vec::new();
+    for stmt in block.iter().rev() {
+        let stmt = match stmt {
+            Stmt::Let(id, _) if live.remove(id) => stmt.clone(),
+            Stmt::Let(id, value) if assigned.contains(id) => {
+                Stmt::Let(*id, Expr::literal(value.ty, 0))
+            }
+            Stmt::Assign(id, _) if live.remove(id) => {
+                assigned.insert(*id);
+                stmt.clone()
+            }
+            Stmt::Let(..) | Stmt::Assign(..) => continue,
+            Stmt::Atomic(_, Some(id), ..) => {
+                live.remove(id);
+                assigned.insert(*id);
+                stmt.clone()
+            }
+            Stmt::Store(..)
+            | Stmt::StoreAt(..)
+            | Stmt::Atomic(..)
+            | Stmt::Copy(..)
+            | Stmt::LeftOut(_) => stmt.clone(),
+            Stmt::If(test, then, otherwise) => {
+                let mut live_otherwise = live.clone();
+                let then = sweep(then, live, after_loop, assigned);
+                let otherwise = sweep(otherwise, &mut live_otherwise, after_loop, assigned);
+                live.extend(live_otherwise);
+                match (then.is_empty(), otherwise.is_empty()) {
+                    (true, true) => continue,
+                    (true, false) => Stmt::If(negated(test), otherwise, then),
+                    (false, _) => Stmt::If(test.clone(), then, otherwise),
+                }
+            }
+            Stmt::Loop(body) => {
+                let after = std::mem::take(live);
+                loop {
+                    let known = live.clone();
+                    let body = sweep(body, live, &after, assigned);
+                    if live.is_subset(&known) {
+                        break Stmt::Loop(body);
+                    }
+                    live.extend(known);
+                }
+            }
+            Stmt::Break => {
+                live.clone_from(after_loop);
+                Stmt::Break
+            }
+            Stmt::Fault(_) => {
+                live.clear();
+                stmt.clone()
+            }
+        };
+        stmt.for_each_value(|id| _ = live.insert(id));
+        kept.push(stmt);
+    }
+    kept.reverse();
+    kept
+}
+
+fn negated(test: &Expr) -> Expr {
+    match &test.kind {
+        ExprKind::Unary(UnaryOp::Not, inner) => (**inner).clone(),
+        _ => {
+            Expr { ty: ScalarType::Bool, kind: ExprKind::Unary(UnaryOp::Not, test.clone().into()) }
+        }
+    }
+}

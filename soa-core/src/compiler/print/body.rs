@@ -1,0 +1,181 @@
+//! The statements of a row, which differ little between C and WGSL.
+
+use super::address::wide_bytes;
+use super::names::value_names;
+use crate::Fault;
+use crate::compiler::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::compiler::report;
+use crate::layout::Mapping;
+use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+
+/// How one language spells things.
+///
+/// Operands arrive as text that binds tightly: a name, a call, or something in parentheses. Each
+/// expression must be returned in such a form too. Statements are returned with their `;`.
+pub(crate) trait Dialect {
+    /// Makes the last changes to a program, whose loads and stores are in their places.
+    fn prepare(&self, _: &mut Program) {}
+    /// What stands before the `{` of a loop that goes on until a `break`.
+    fn loop_head(&self) -> &'static str;
+    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
+    /// A leaf of this row, or of the row `index`.
+    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String;
+    /// A leaf of this row, inside a branch.
+    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+        self.store(leaf, ty, None, value)
+    }
+    /// Changes a leaf of the row `index`, and assigns what it held to the variable `old`.
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        old: Option<&str>,
+        leaf: LeafId,
+        operands: [&str; 2],
+    ) -> String;
+    /// Copies the bits of the first leaf in the first of `rows` to the second in the second.
+    fn copy(&mut self, leaves: [LeafId; 2], rows: [&str; 2]) -> String;
+    /// Reports the fault. The row must then come to an end, with no other fault and no store.
+    fn fault(&mut self, fault: Fault) -> String;
+    /// Reports a record that does not fit, in the three words of the launch's report from `word` on.
+    fn left_out(&mut self, word: usize) -> String;
+
+    fn literal(&mut self, ty: ScalarType, bits: u64) -> String;
+    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String;
+    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String;
+    /// `ty` is the operands' type.
+    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String;
+    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String;
+    fn rounded(&mut self, ty: ScalarType, a: &str) -> String;
+    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
+    fn bitcast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
+    fn select(&mut self, ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String;
+    /// A leaf of this row, or of the row `index` of a lookup table.
+    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String;
+    fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String;
+    fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String;
+    fn len(&mut self, parameter: usize) -> String;
+    fn row(&self) -> &'static str;
+}
+
+/// The statements of `program`, one to a line, indented as the body of a function. `mappings` has
+/// one for each parameter that is a table.
+pub(crate) fn print_body(
+    program: &Program,
+    mappings: &[Option<&Mapping>],
+    dialect: &mut impl Dialect,
+) -> String {
+    // Leaves that can share an instruction stay together.
+    let moves_alone = |at: LeafId| {
+        mappings[at.parameter].is_none_or(|table| wide_bytes(table, at.leaf).is_none())
+    };
+    let mut program = program.with_accesses_placed(moves_alone);
+    dialect.prepare(&mut program);
+    let program = &program;
+    let mut printer =
+        Printer { program, names: value_names(program), dialect, text: String::new() };
+    printer.block(&program.body, 1);
+    printer.text
+}
+
+/// `lines`, one level deeper.
+pub(crate) fn indented(lines: &str) -> String {
+    lines.lines().flat_map(|line| ["    ", line, "\n"]).collect()
+}
+
+struct Printer<'a, D> {
+    program: &'a Program,
+    names: Vec<String>,
+    dialect: &'a mut D,
+    text: String,
+}
+
+impl<D: Dialect> Printer<'_, D> {
+    fn line(&mut self, depth: usize, line: &str) {
+        self.text.extend(["    ".repeat(depth).as_str(), line, "\n"]);
+    }
+
+    fn block(&mut self, block: &[Stmt], depth: usize) {
+        for stmt in block {
+            let operands: Vec<String> = stmt.exprs().iter().map(|expr| self.expr(expr)).collect();
+            let value = operands.last().map_or("", |value| without_parentheses(value));
+            let line = match stmt {
+                Stmt::Let(id, expr) => {
+                    let mutable = self.program.values[id.0].mutable;
+                    self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
+                }
+                Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
+                Stmt::Store(leaf, expr) if depth > 1 => {
+                    self.dialect.store_in_branch(*leaf, expr.ty, value)
+                }
+                Stmt::Store(leaf, expr) => self.dialect.store(*leaf, expr.ty, None, value),
+                Stmt::StoreAt(leaf, [_, expr]) => {
+                    self.dialect.store(*leaf, expr.ty, Some(&operands[0]), value)
+                }
+                Stmt::Atomic(op, old, leaf, _) => {
+                    let old = old.map(|id| self.names[id.0].as_str());
+                    self.dialect.atomic(*op, old, *leaf, [&operands[0], value])
+                }
+                Stmt::Copy(leaves, _) => self.dialect.copy(*leaves, [&operands[0], &operands[1]]),
+                Stmt::If(_, then, otherwise) => {
+                    self.line(depth, &format!("if ({value}) {{"));
+                    self.block(then, depth + 1);
+                    if !otherwise.is_empty() {
+                        self.line(depth, "} else {");
+                        self.block(otherwise, depth + 1);
+                    }
+                    "}".into()
+                }
+                Stmt::Loop(body) => {
+                    self.line(depth, &format!("{} {{", self.dialect.loop_head()));
+                    self.block(body, depth + 1);
+                    "}".into()
+                }
+                Stmt::Break => "break;".into(),
+                Stmt::Fault(fault) => self.dialect.fault(*fault),
+                Stmt::LeftOut(list) => self.dialect.left_out(report::after_lists(*list)),
+            };
+            self.line(depth, &line);
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> String {
+        let ty = expr.ty;
+        let operands: Vec<String> = expr.operands().map(|operand| self.expr(operand)).collect();
+        let (dialect, operand) = (&mut *self.dialect, |index: usize| operands[index].as_str());
+        match &expr.kind {
+            ExprKind::Literal(bits) => dialect.literal(ty, *bits),
+            ExprKind::Value(id) => self.names[id.0].clone(),
+            ExprKind::Unary(op, _) => dialect.unary(*op, ty, operand(0)),
+            ExprKind::Binary(op, ..) => dialect.binary(*op, ty, operand(0), operand(1)),
+            ExprKind::Compare(op, a, _) => dialect.compare(*op, a.ty, operand(0), operand(1)),
+            ExprKind::Call(function, ..) => dialect.elementary(
+                *function,
+                ty,
+                &Vec::from_iter(operands.iter().map(String::as_str)),
+            ),
+            ExprKind::Rounded(_) => dialect.rounded(ty, operand(0)),
+            ExprKind::Cast(a) => dialect.cast(a.ty, ty, operand(0)),
+            ExprKind::Bitcast(a) => dialect.bitcast(a.ty, ty, operand(0)),
+            ExprKind::Select(..) => dialect.select(ty, operand(0), operand(1), operand(2)),
+            ExprKind::Load(leaf) => dialect.load(*leaf, ty, None),
+            ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
+            ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
+            ExprKind::UniformHalf(leaf, is_high) => dialect.uniform_half(*leaf, *is_high),
+            ExprKind::Len(parameter) => dialect.len(*parameter),
+            ExprKind::Row | ExprKind::RowIndex => dialect.row().into(),
+        }
+    }
+}
+
+/// `text` without a pair of parentheses that encloses all of it.
+pub(crate) fn without_parentheses(text: &str) -> &str {
+    let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
+        return text;
+    };
+    let depth = inner.bytes().try_fold(0usize, |depth, byte| match byte {
+        b'(' => Some(depth + 1),
+        b')' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    if depth.is_some() { inner } else { text }
+}

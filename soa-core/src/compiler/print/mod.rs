@@ -1,0 +1,9 @@
+//! What the WGSL and the C++ printer share.
+
+mod address;
+mod body;
+mod names;
+
+pub(crate) use address::{Address, wide_bytes};
+pub(crate) use body::{Dialect, indented, print_body, without_parentheses};
+pub(crate) use names::identifier;

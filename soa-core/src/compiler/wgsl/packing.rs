@@ -1,0 +1,191 @@
+//! Whole-word stores of the 8- and 16-bit leaves that share words with other rows.
+//!
+//! A thread keeps to one row, so that its other accesses stay coalesced. It leaves the row's narrow
+//! values in workgroup memory, each under a bit that says that it was stored. After a barrier, one
+//! thread for each *quad* of four rows puts their words together. No other thread of the dispatch
+//! writes those words, so that needs no atomics, even where it must keep some of their bytes.
+
+use std::collections::BTreeMap;
+
+use super::dialect::Wgsl;
+use super::interface::{Segments, Word};
+use crate::compiler::CompiledKernel;
+use crate::compiler::ir::{ExprKind, LeafId, Program, Stmt};
+use crate::layout::{Mapping, Slot};
+use crate::scalar::BinaryOp;
+
+/// The rows in a quad. The number of its first row is a multiple of this.
+pub(super) const QUAD: u32 = 4;
+
+/// The leaves that are stored in this way.
+#[derive(Default)]
+pub(super) struct Packing {
+    leaves: Vec<Packed>,
+    /// The uniform that a conversion adds to the number of a row, to find the row that it writes.
+    shift: Option<LeafId>,
+}
+
+/// Where a leaf waits for the barrier: in `width + 1` bits of one of the thread's pending words.
+#[derive(Clone, Copy)]
+struct Packed {
+    leaf: LeafId,
+    pending: usize,
+    first_bit: usize,
+    width: usize,
+}
+
+/// A leaf in a word of a quad, with its row in the quad and its byte in the word.
+type Part = (Packed, usize, usize);
+
+/// Whether a leaf's word can hold a part of another row.
+pub(super) fn shares_words(mapping: &Mapping, slot: &Slot) -> bool {
+    slot.size < 4 && (mapping.lanes() > 1 || !slot.block.is_multiple_of(4))
+}
+
+impl Packing {
+    /// Takes each table that is written in the order of its rows and whose quads have their words to
+    /// themselves, as long as a thread then has at most `most_words` pending.
+    pub(super) fn new(
+        compiled: &CompiledKernel,
+        mappings: &[Option<&Mapping>],
+        segments: &[Segments],
+        most_words: usize,
+    ) -> Self {
+        let mut packing = Self { leaves: Vec::new(), shift: shift(&compiled.program) };
+        for (parameter, (table, mapping)) in compiled.parameters.iter().zip(mappings).enumerate() {
+            let Some(mapping) = mapping else { continue };
+            let is_in_order = !compiled.program.any_stmt(|stmt| match stmt {
+                Stmt::StoreAt(leaf, _) | Stmt::Atomic(_, _, leaf, _) => leaf.parameter == parameter,
+                Stmt::Copy([_, to], _) => to.parameter == parameter && packing.shift.is_none(),
+                _ => false,
+            });
+            let has_quads = mapping.lanes() <= 2 || mapping.lanes().is_multiple_of(QUAD as usize);
+            if !is_in_order || !has_quads || matches!(segments[parameter], Segments::All(_)) {
+                continue;
+            }
+            let before = packing.leaves.len();
+            for (leaf, (slot, access)) in mapping.slots().iter().zip(&table.access).enumerate() {
+                if access.written && shares_words(mapping, slot) {
+                    packing.add(LeafId { parameter, leaf }, 8 * slot.size);
+                }
+            }
+            if packing.pending_words() > most_words {
+                packing.leaves.truncate(before);
+            }
+        }
+        packing
+    }
+
+    fn add(&mut self, leaf: LeafId, width: usize) {
+        let next = self.leaves.last().map(|last| (last.pending, last.first_bit + last.width + 1));
+        let (pending, first_bit) = match next {
+            Some((pending, bit)) if bit + width < 32 => (pending, bit),
+            _ => (self.pending_words(), 0),
+        };
+        self.leaves.push(Packed { leaf, pending, first_bit, width });
+    }
+
+    pub(super) fn pending_words(&self) -> usize {
+        self.leaves.last().map_or(0, |last| last.pending + 1)
+    }
+
+    pub(super) fn has_table(&self, parameter: usize) -> bool {
+        self.leaves.iter().any(|packed| packed.leaf.parameter == parameter)
+    }
+
+    /// The statement that stands for a store of `bits` to `leaf`, if that is packed.
+    pub(super) fn store(&self, leaf: LeafId, bits: &str) -> Option<String> {
+        let Packed { pending, first_bit, width, .. } =
+            self.leaves.iter().find(|packed| packed.leaf == leaf)?;
+        let (word, mark) = (format!("pending{pending}"), 1 << width);
+        let count = width + 1;
+        Some(format!("{word} = insertBits({word}, {bits} | {mark:#x}u, {first_bit}u, {count}u);"))
+    }
+
+    /// The declarations for a workgroup of so many threads.
+    pub(super) fn declarations(&self, threads: u32) -> String {
+        let words = (0..self.pending_words()).map(|word| {
+            format!(
+                "var<private> pending{word}: u32;\nvar<workgroup> staged{word}: array<u32, {threads}>;\n"
+            )
+        });
+        format!(
+            "// The 8- and 16-bit values that a row has stored, each under a bit that says so.
+{}
+// What a staged value gives to a word: its bits, and their mask.
+fn part(staged: u32, first_bit: u32, width: u32, shift: u32) -> vec2u {{
+    let mask = ((1u << width) - 1u) * extractBits(staged, first_bit + width, 1u);
+    return vec2u((staged >> first_bit) & mask, mask) << vec2u(shift);
+}}
+",
+            words.collect::<String>()
+        )
+    }
+}
+
+/// The uniform `first`, if all that `program` copies goes to the row `first + row`.
+fn shift(program: &Program) -> Option<LeafId> {
+    let (id, first) = program.body.iter().rev().find_map(|stmt| {
+        let Stmt::Let(id, value) = stmt else { return None };
+        let ExprKind::Binary(BinaryOp::Add, first, row) = &value.kind else { return None };
+        match (&first.kind, &row.kind) {
+            (&ExprKind::Uniform(first), ExprKind::Row) => Some((*id, first)),
+            _ => None,
+        }
+    })?;
+    let only_copies_there = program.body.iter().all(|stmt| match stmt {
+        Stmt::Copy(_, [_, to]) => to.kind == ExprKind::Value(id),
+        _ => matches!(stmt, Stmt::Let(..)),
+    });
+    only_copies_there.then_some(first)
+}
+
+impl Wgsl<'_> {
+    /// An expression for the row of the packed tables that the dispatch's first row writes.
+    pub(super) fn first_packed_row(&mut self) -> String {
+        match self.packing.shift {
+            Some(shift) => format!("(launch.first + {})", self.word(Word::Low(shift))),
+            None => "launch.first".to_owned(),
+        }
+    }
+
+    /// The function `store_quad`, which writes the words of the quad that starts at `row`.
+    pub(super) fn quad_storer(&mut self) -> String {
+        let mut body = String::new();
+        for parts in self.quad_words().into_values() {
+            let (Packed { leaf, .. }, row, _) = parts[0];
+            let parts =
+                parts.iter().map(|&(Packed { pending, first_bit, width, .. }, row, byte)| {
+                    let shift = 8 * byte;
+                    format!(
+                        "part(staged{pending}[lane + {row}u], {first_bit}u, {width}u, {shift}u)"
+                    )
+                });
+            let parts = Vec::from_iter(parts).join("\n        | ");
+            body += &format!("    {}(row + {row}u, {parts});\n", self.word_storer(leaf));
+        }
+        format!("fn store_quad(lane: u32, row: u32) {{\n{body}}}\n")
+    }
+
+    /// Whether a row loads from a word that `store_quad` writes.
+    pub(super) fn loads_packed_words(&self) -> bool {
+        let words = self.quad_words();
+        self.loaded.iter().any(|&LeafId { parameter, leaf }| {
+            let word = |row| self.mapping(parameter).offset(row, leaf) / 4;
+            (0..QUAD as usize).any(|row| words.contains_key(&(parameter, word(row))))
+        })
+    }
+
+    /// The words of the first quad, by parameter and index. All other quads have the same pattern.
+    fn quad_words(&self) -> BTreeMap<(usize, usize), Vec<Part>> {
+        let mut words = BTreeMap::<_, Vec<_>>::new();
+        for row in 0..QUAD as usize {
+            for &packed in &self.packing.leaves {
+                let LeafId { parameter, leaf } = packed.leaf;
+                let byte = self.mapping(parameter).offset(row, leaf);
+                words.entry((parameter, byte / 4)).or_default().push((packed, row, byte % 4));
+            }
+        }
+        words
+    }
+}

@@ -1,0 +1,72 @@
+//! Starting a kernel on a device: the checks, the launch shape, and the records of faults and times.
+
+use super::arguments::{check_launch, wrong};
+use super::faults::Use;
+use super::{Device, RawDeviceTable};
+use crate::Error;
+use crate::backend::{Argument, Arguments, LaunchOptions};
+use crate::compiler::Kernel;
+
+impl Device {
+    /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
+    pub(crate) fn launch_exclusive<'a>(
+        &self,
+        kernel: &'static Kernel,
+        arguments: impl Iterator<Item = Argument<'a, &'a mut RawDeviceTable>>,
+    ) -> Result<(), Error> {
+        let arguments: Vec<_> = arguments.map(|argument| argument.map(|table| &*table)).collect();
+        // SAFETY: each table was borrowed exclusively.
+        unsafe { self.launch(kernel, &arguments) }
+    }
+
+    /// Checks the arguments and starts `kernel`.
+    ///
+    /// # Safety
+    ///
+    /// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller.
+    pub(crate) unsafe fn launch(
+        &self,
+        kernel: &'static Kernel,
+        arguments: &[Argument<'_, &RawDeviceTable>],
+    ) -> Result<(), Error> {
+        for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+            if let Argument::Table(table) = argument
+                && !self.shares_tables_with(table.device())
+            {
+                let (name, home, here) = (parameter.name, table.device().info(), self.info());
+                return Err(wrong(
+                    kernel,
+                    format!(
+                        "`{name}` was uploaded through another `Device` ({home}) than the one \
+                         launched on ({here}); upload it through this one"
+                    ),
+                ));
+            }
+        }
+        let rows =
+            check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))?;
+        if rows == 0 {
+            return Ok(());
+        }
+        let shape = self.tuning.as_ref().and_then(|tuning| {
+            let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();
+            tuning.shape_of(kernel, layout, self.math, rows)
+        });
+        let (math, shape, first_row) = (self.math, shape.unwrap_or_default(), self.first_row);
+        let bound = arguments.iter().map(|argument| argument.map(RawDeviceTable::bound));
+        self.ledger.make_room(&*self.driver)?;
+        let outcome = self.with_timing(|is_timed| {
+            let options = LaunchOptions { math, shape, is_timed, first_row };
+            // SAFETY: checked above, and the caller's promise.
+            unsafe { self.driver.launch(kernel, options, rows, &Arguments::from_iter(bound)) }
+        })?;
+        let tables = kernel.parameters.iter().zip(arguments);
+        let tables =
+            tables.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
+        if outcome.is_some() || !self.ledger.is_clear(tables.clone().map(|(_, t)| &t.history)) {
+            let uses = tables.map(|(parameter, t)| Use::of(parameter, &t.history, t.len()));
+            self.ledger.record(kernel.name, outcome, uses.collect());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! The kinds of parameter that a kernel can have.
+
+use super::accumulators::Reduction;
+
+/// What the caller passes for a parameter, and what a row sees of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `&T`: its row of a table.
+    Row,
+    /// `&mut T`: its row of a table, which it may change.
+    RowMut,
+    /// `Rows<T>`: a whole table.
+    Lookup,
+    /// A value, the same for every row.
+    Uniform,
+    /// `&mut Sum<T>`, `&mut Min<T>` or `&mut Max<T>`: a table of one row.
+    Reduce(Reduction),
+    /// `&mut Histogram`: a table of `u64`.
+    Histogram,
+    /// `&mut Scatter<T>`: a whole table.
+    Scatter,
+    /// `&mut Append<T>`: a list.
+    Append,
+}
+
+impl Role {
+    /// Whether the table has one row for each row of the launch.
+    pub(crate) const fn is_per_row(self) -> bool {
+        matches!(self, Self::Row | Self::RowMut)
+    }
+
+    /// Whether all rows write to it together.
+    pub(crate) const fn is_accumulator(self) -> bool {
+        self.is_total() || matches!(self, Self::Scatter | Self::Append)
+    }
+
+    /// Whether it is a [`Total`](crate::Total), which has no layout.
+    pub(crate) const fn is_total(self) -> bool {
+        matches!(self, Self::Reduce(_) | Self::Histogram)
+    }
+}

@@ -1,0 +1,19 @@
+//! Work for a GPU as a value: launches, their steps and their scratch memory.
+//!
+//! A [`Plan`] names no memory. Its steps refer to its arguments and to its scratch tables by number,
+//! so it is built once and replayed on any tables of the right records and lengths. No step waits
+//! for the host. [`Plan::launch`] adds the steps of one kernel, and a plan may have any number of those.
+
+mod accumulators;
+mod conversion;
+mod launch;
+mod recent;
+#[cfg(any(feature = "cuda", feature = "inspect"))]
+pub(crate) mod sources;
+mod streamed;
+mod value;
+
+pub(crate) use conversion::{conversion, placement};
+pub(crate) use launch::{Call, Given};
+pub(crate) use recent::RecentPlans;
+pub(crate) use value::{Operand, Plan, Step};

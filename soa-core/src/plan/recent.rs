@@ -1,0 +1,31 @@
+//! The plans of a device's latest launches, which a launch that is repeated replays.
+
+use std::sync::{Arc, Mutex};
+
+use super::launch::Call;
+use super::value::Plan;
+use crate::lock::lock;
+
+/// Enough for the kernels of a long chain.
+const MOST_KEPT: usize = 64;
+
+/// The latest is last.
+#[derive(Default)]
+pub(crate) struct RecentPlans(Mutex<Vec<(Call, Arc<Plan>)>>);
+
+impl RecentPlans {
+    /// The plan whose only launch is `call`.
+    pub(crate) fn of(&self, call: Call) -> Arc<Plan> {
+        if let Some((_, plan)) = lock(&self.0).iter().rfind(|(known, _)| *known == call) {
+            return Arc::clone(plan);
+        }
+        // This may record a kernel, which runs the user's code, so it holds no lock.
+        let mut plan = Plan::default();
+        plan.launch(&call);
+        let mut recent = lock(&self.0);
+        if recent.len() == MOST_KEPT {
+            recent.remove(0);
+        }
+        Arc::clone(&recent.push_mut((call, plan.into())).1)
+    }
+}

@@ -1,0 +1,96 @@
+//! The source of all that a launch runs, with no device at hand.
+
+use std::collections::HashSet;
+
+use super::launch::{Call, Given};
+use super::value::{Operand, Plan, Step};
+use crate::compiler::cpp::{CudaSource, Variant};
+use crate::compiler::ir::Style;
+use crate::compiler::recorder::Pass;
+use crate::compiler::{Kernel, KernelHandle, LaunchShape};
+use crate::kernel::Role;
+use crate::layout::Mapping;
+use crate::{AnyLayout, Error, Math};
+
+/// CUDA C, and what its compiler must be told.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CudaText {
+    /// The source.
+    pub text: String,
+    /// Whether a product and a sum may round once.
+    pub fuses: bool,
+}
+
+impl<T: AsRef<str>> From<&T> for CudaText {
+    fn from(text: &T) -> Self {
+        Self { text: text.as_ref().to_owned(), fuses: false }
+    }
+}
+
+/// What `print` makes of each compiled kernel of a launch with all tables in `layout`: first of the
+/// kernel's main pass, and then of the others in their order.
+pub(crate) fn print_all<S>(
+    kernel: &'static Kernel,
+    style: Style,
+    layout: &AnyLayout,
+    print: impl Fn(&Step, &[Option<&Mapping>]) -> S,
+) -> Result<Vec<S>, Error> {
+    // Any launch of more than a few rows has all the compiled kernels.
+    let given = (0..kernel.parameters.len()).map(|nth| Given::plain(Operand::Argument(nth), 1));
+    let (mut plan, shape) = (Plan::default(), LaunchShape::default());
+    plan.launch(&Call {
+        kernel,
+        style,
+        shape,
+        rows: 1 << 20,
+        first_row: 0,
+        given: given.collect(),
+    });
+    let mut steps = plan.launches.remove(0).steps;
+    steps.sort_by_key(|step| step.pass != Some(Pass::Write));
+    let mut seen = HashSet::new();
+    steps.retain(|step| seen.insert(std::ptr::from_ref(step.compiled)));
+    let print = |step: &Step| {
+        let mappings = step.compiled.parameters.iter().zip(&step.operands).map(|(parameter, operand)| {
+            let has_layout = matches!(operand, &Operand::Argument(index) if !kernel.parameters[index].role.is_total());
+            let layout = if has_layout { layout } else { &AnyLayout::Aos };
+            let is_table = parameter.role != Role::Uniform;
+            is_table.then(|| Mapping::checked(parameter.schema, layout, 1)).transpose()
+        });
+        let mappings: Vec<_> = mappings.collect::<Result<_, _>>()?;
+        Ok(print(step, &Vec::from_iter(mappings.iter().map(Option::as_ref))))
+    };
+    steps.iter().map(print).collect()
+}
+
+/// The CUDA C of a launch, as [`print_all`] orders it.
+pub(crate) fn cuda_sources(
+    kernel: &'static Kernel,
+    layout: &AnyLayout,
+    math: Math,
+    shape: LaunchShape,
+) -> Result<Vec<CudaText>, Error> {
+    print_all(kernel, Style::of(math, Style::Native), layout, |step, mappings| {
+        let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
+        let CudaSource { text, fuses, .. } = CudaSource::new(step.compiled, mappings, variant);
+        CudaText { text, fuses }
+    })
+}
+
+impl<D> KernelHandle<D> {
+    #[doc(hidden)]
+    pub fn cuda_source(&self, layout: &AnyLayout) -> Option<String> {
+        let sources = self.cuda_sources(layout, Math::Exact, LaunchShape::default());
+        Some(sources.ok()?.swap_remove(0).text)
+    }
+
+    #[doc(hidden)]
+    pub fn cuda_sources(
+        &self,
+        layout: &AnyLayout,
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cuda_sources(self.kernel, layout, math, shape)
+    }
+}
