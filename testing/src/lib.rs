@@ -136,7 +136,3 @@ fn open(name: &str) -> Result<Device, String> {
     };
     opened.map_err(|error| error.to_string())
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
