@@ -16,7 +16,8 @@ use crate::tune::{Found, tune};
 
 const LEGEND: &str = "\
 tried: the shapes that gave the right result. saves: the share of the default's time that the best
-of them saves, with its 95% interval. It replaces the default only if that is above zero.";
+of them saves, with its 95% interval. It replaces the default only if that is above zero.
+SIMD, one lane: the faster of the CPU's two ways for aos, which is always stored.";
 
 #[derive(clap::Args)]
 pub(super) struct Flags {

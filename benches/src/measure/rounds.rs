@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use soa_core::{Clock, Elapsed};
+use soa_core::{AosRows, Clock, Elapsed};
 
 use crate::results::{MIN_SAMPLES, Timer};
 
@@ -27,6 +27,13 @@ impl Rounds {
 
     pub(super) fn remove(&mut self, layout: usize) {
         self.times.remove(layout);
+    }
+
+    /// Of the rows for which the CPU chose between SIMD lanes and one lane, the share that took SIMD.
+    pub(super) fn simd_share(&self, layout: usize) -> Option<f64> {
+        let mut rows = AosRows::default();
+        self.times[layout].iter().for_each(|time| rows += time.aos_rows);
+        (rows != AosRows::default()).then(|| rows.simd as f64 / (rows.simd + rows.one_lane) as f64)
     }
 
     /// The nanoseconds of each layout. The two clocks measure different things, so they are never

@@ -111,6 +111,7 @@ impl<'a> Trial<'a> {
                     vs_aos: aos.map(|aos| Estimate::of(&ratios(&samples[aos], own))),
                     over_best: Some(over_best),
                     reference_ns: reference.as_ref().and_then(|reference| reference.least_ns),
+                    simd_share: rounds.simd_share(index),
                     solo: solo.get(index).copied(),
                     transfers,
                 })),

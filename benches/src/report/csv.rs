@@ -6,7 +6,7 @@ use soa_core::__private::visible_lines;
 use crate::results::Results;
 
 /// Each column's name, and its place in a result of `results.json` if that is not the name.
-const COLUMNS: [(&str, Option<&str>); 55] = [
+const COLUMNS: [(&str, Option<&str>); 56] = [
     ("kernel", None),
     ("layout", None),
     ("device", None),
@@ -62,6 +62,7 @@ const COLUMNS: [(&str, Option<&str>); 55] = [
     ("solo_least_ns", None),
     ("solo_median_ns", None),
     ("solo_reference_ns", None),
+    ("simd_share", None),
 ];
 
 pub(super) fn table(results: &Results) -> String {

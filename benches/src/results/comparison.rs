@@ -52,6 +52,8 @@ pub(crate) struct Times {
     pub over_best: Option<Estimate>,
     /// The least time of the reference on all threads, in the same rounds.
     pub reference_ns: Option<f64>,
+    /// Of the rows for which the CPU chose between SIMD lanes and one lane, the share that took SIMD.
+    pub simd_share: Option<f64>,
     /// On one thread of the CPU.
     pub solo: Option<SoloTimes>,
     pub transfers: Transfers,

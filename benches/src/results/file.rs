@@ -75,6 +75,8 @@ struct Figures {
     solo_median_ns: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solo_reference_ns: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simd_share: Option<f64>,
 }
 
 /// What follows from the figures of all layouts of a comparison.
@@ -174,6 +176,7 @@ impl Row {
             solo_least_ns: times.solo.map(|solo| solo.least_ns),
             solo_median_ns: times.solo.map(|solo| solo.median_ns),
             solo_reference_ns: times.solo.map(|solo| solo.reference_ns),
+            simd_share: times.simd_share,
         });
         Self {
             layout: cell.layout.clone(),
@@ -228,6 +231,7 @@ impl Row {
                 vs_aos,
                 over_best: estimate(figures.time_over_best, figures.time_over_best_ci95)?,
                 reference_ns,
+                simd_share: figures.simd_share,
                 solo,
                 transfers,
             })),

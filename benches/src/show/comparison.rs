@@ -32,11 +32,23 @@ pub(crate) fn comparison(comparison: &Comparison, device: &DeviceInfo) -> String
     for cell in comparison.cells.iter().filter(|cell| !cell.shapes.is_empty()) {
         text += &format!("  tuned for {}: {}\n", cell.layout, cell.shapes);
     }
+    for (layout, times) in comparison.timed() {
+        text.extend(times.simd_share.map(|share| format!("  {layout} ran {}\n", lanes(share))));
+    }
     text += &indented(verdict(comparison).unwrap_or_default());
     if comparison.is_scattered() {
         text.push_str("  these times scatter widely; is the machine busy?\n");
     }
     text
+}
+
+/// The CPU's choice for AoS. The few rows of its trials do not count.
+fn lanes(simd_share: f64) -> String {
+    match simd_share {
+        ..0.05 => "a row at a time".into(),
+        0.95.. => "in SIMD lanes".into(),
+        _ => format!("{:.0}% of its rows in SIMD lanes, and the rest one at a time", 100.0 * simd_share),
+    }
 }
 
 fn table(comparison: &Comparison) -> Columns<10> {

@@ -35,6 +35,11 @@ pub(super) fn around(backend: Backend, best: LaunchShape) -> Vec<LaunchShape> {
     bounded.filter(|_| backend == Backend::Cuda).collect()
 }
 
+pub(super) fn with_simd(mut shape: LaunchShape, simd: bool) -> LaunchShape {
+    shape.simd = Some(simd);
+    shape
+}
+
 fn changed(change: impl FnOnce(&mut LaunchShape)) -> LaunchShape {
     let mut shape = LaunchShape::default();
     change(&mut shape);

@@ -6,7 +6,7 @@ mod trial;
 
 use soa_core::__private::Input;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Device, DeviceKind, Error, LaunchShape, Math, Tuning};
+use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, LaunchShape, Math, Tuning};
 
 pub(crate) use self::search::Found;
 use self::trial::StagedTrial;
@@ -20,15 +20,23 @@ pub(crate) fn tune(
 ) -> Result<Vec<(&'static str, Found)>, Error> {
     let (info, launches) = (device.info(), workload.launches());
     let mut trial = StagedTrial::new(input, device, layout, launches[0])?;
+    // Autotuning in the other launches of a chain would hide the choice of the one in hand.
+    for &launch in launches.iter().skip(1).filter(|_| info.backend == Backend::Cpu) {
+        trial.turn_to(launch);
+        trial.take(candidates::with_simd(LaunchShape::default(), true))?;
+    }
     let mut all = Vec::new();
     for &launch in &launches {
         trial.turn_to(launch);
         let first = candidates::first(info.backend, launch.rows(input));
         let then = |best| candidates::around(info.backend, best);
-        let found = match info.kind {
+        let mut found = match info.kind {
             DeviceKind::StandIn => search::check_only(&mut trial, first, then)?,
             _ => search::search(&mut trial, first, then)?,
         };
+        if info.backend == Backend::Cpu && trial.chooses_lanes(found.shape)? {
+            search::pin_lanes(&mut trial, &mut found)?;
+        }
         trial.take(found.shape)?;
         all.push((launch.name(), found));
     }

@@ -2,6 +2,7 @@
 
 use soa_core::{Error, LaunchShape};
 
+use super::candidates::with_simd;
 use crate::results::Estimate;
 
 /// Each heat has this many rounds, and this many shapes go on from it.
@@ -70,6 +71,16 @@ pub(super) fn search(
     Ok(found)
 }
 
+/// Has `found` say whether AoS runs in SIMD lanes or a row at a time, whichever is faster. Launches
+/// would find that out by themselves, but two runs might then measure different code.
+pub(super) fn pin_lanes(trial: &mut impl Trial, found: &mut Found) -> Result<(), Error> {
+    let ways = [true, false].map(|simd| with_simd(found.shape, simd));
+    if let Some((&first, others)) = found.admit(trial, ways.into())?.split_first() {
+        found.shape = heats(trial, first, others.into())?;
+    }
+    Ok(())
+}
+
 /// As [`search`], on a device whose times mean nothing.
 pub(super) fn check_only(
     trial: &mut impl Trial,
@@ -132,7 +143,7 @@ mod tests {
     use soa_core::workload::Rng;
     use soa_core::{Backend, Device, Error, LaunchShape};
 
-    use super::{Found, Trial, search};
+    use super::{Found, Trial, pin_lanes, search};
     use crate::tune::candidates::{around, first};
 
     /// A launch whose time is `cost`, within 5% either way, on a machine that keeps slowing down.
@@ -181,6 +192,18 @@ mod tests {
         for seed in 0..20 {
             let shape = found(seed, cost, |_| true).shape;
             assert_eq!(shape.to_string(), "block 64, rows per thread 4, min blocks 16");
+        }
+    }
+
+    #[test]
+    fn the_faster_way_for_aos_is_pinned_on_top_of_the_shape_that_won() {
+        let one_lane: fn(LaunchShape) -> f64 = |shape| if shape.simd == Some(true) { 1.2 } else { 1.0 };
+        for (cost, expected) in [(one_lane, "one lane"), (|s| 1.0 + f64::from(s.simd == Some(false)), "SIMD")] {
+            let mut trial = Simulated { cost, is_right: |_| true, noise: Rng::new(1), drift: 1.0 };
+            let mut found = Found::default();
+            found.shape.chunk = Some(2048);
+            pin_lanes(&mut trial, &mut found).unwrap();
+            assert_eq!(found.shape.to_string(), format!("chunk 2048, {expected}"));
         }
     }
 

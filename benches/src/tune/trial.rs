@@ -3,6 +3,7 @@
 use soa_core::__private::{Input, Launch, Output, Staged};
 use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
+use super::candidates::with_simd;
 use super::search::Trial;
 use crate::measure::result_of;
 
@@ -35,6 +36,15 @@ impl<'a> StagedTrial<'a> {
     /// Earlier launches keep the shapes that they last took.
     pub(super) fn turn_to(&mut self, launch: Launch<'a>) {
         self.launch = launch;
+    }
+
+    /// Whether the device lets this launch choose between SIMD lanes and one lane.
+    pub(super) fn chooses_lanes(&mut self, shape: LaunchShape) -> Result<bool, Error> {
+        let mut rows_in_simd = |simd| {
+            self.take(with_simd(shape, simd))?;
+            self.staged.time().map(|elapsed| elapsed.aos_rows.simd)
+        };
+        Ok(rows_in_simd(true)? > rows_in_simd(false)?)
     }
 
     pub(super) fn take(&mut self, shape: LaunchShape) -> Result<(), Error> {

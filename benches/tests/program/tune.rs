@@ -36,6 +36,26 @@ fn every_candidate_is_checked_and_a_real_device_gets_a_file_that_run_uses() {
 }
 
 #[test]
+fn the_choice_of_lanes_on_aos_is_stored_by_tune_and_reported_by_run() {
+    let (folder, work) = (Folder::new(), "--kernel pos_vel --rows 3k --layout aos,soa --device cpu");
+    let text = folder.succeed(&format!("tune {work} --threads 1"));
+    let file = text.trim_end().split_once("stored in ").unwrap().1;
+    let mut stored: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    // A build without SIMD has no choice.
+    let has_choice = !devices()[0].detail.starts_with("scalar");
+    assert_eq!([0, 1].map(|nth| stored["shapes"][nth]["simd"].is_boolean()), [has_choice, false]);
+
+    for (simd, words) in [(true, "aos ran in SIMD lanes"), (false, "aos ran a row at a time")] {
+        stored["shapes"][0]["simd"] = json!(simd);
+        fs::write(file, stored.to_string()).unwrap();
+        let text = folder.succeed(&format!("run {work} --threads 1 --tuned --out {simd}"));
+        assert_eq!(text.contains(words), has_choice, "{text}");
+        let shares = folder.results(&simd.to_string()).into_iter().map(|one| one["simd_share"].as_f64());
+        assert_eq!(Vec::from_iter(shares), [has_choice.then_some(f64::from(simd)), None]);
+    }
+}
+
+#[test]
 fn a_damaged_file_is_named_before_the_search_and_kept() {
     let folder = Folder::new();
     let text = folder.succeed(&format!("tune {WORK} --device cpu --out here"));

@@ -5,6 +5,14 @@ use soa_core::{AnyLayout, Backend, Error, LaunchShape, Tuning};
 
 use crate::support::{Division, devices, devices_and_a_small_one, divide};
 
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+struct Pair(u32, u32);
+
+#[kernel]
+fn multiply(pair: &mut Pair) {
+    pair.1 *= pair.0;
+}
+
 pub fn shape(block: u32, rows_per_thread: u32, min_blocks: Option<u32>) -> LaunchShape {
     let mut shape = LaunchShape::default();
     (shape.block, shape.rows_per_thread) = (Some(block), Some(rows_per_thread));
@@ -37,6 +45,30 @@ fn every_shape_gives_the_same_results_and_the_same_fault() {
                     matches!(result, Err(Error::Fault { row, .. }) if row as u32 == rows * 2 / 3)
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn the_choice_of_lanes_on_aos_is_reported_and_can_be_pinned() {
+    const ROWS: u32 = 1500;
+    let run = |device: &Device, rows: u32| {
+        let mut pairs = device.upload(&Table::<_, Aos>::from_iter((0..rows).map(|n| Pair(n, 3)))).unwrap();
+        let found = device.time(|device| multiply::launch(device, &mut pairs)).unwrap().aos_rows;
+        assert!(pairs.download().unwrap().to_vec().into_iter().eq((0..rows).map(|n| Pair(n, 3 * n))));
+        [found.simd, found.one_lane].map(|count| count as u32)
+    };
+    for device in soa_testing::own_devices() {
+        let info = device.info();
+        let all = if info.backend == Backend::Cpu && !info.detail.starts_with("scalar") { 1 } else { 0 };
+        // Each device starts with trials of its own, in which the two ways take 512 rows each.
+        assert_eq!(run(&device, ROWS), [ROWS - 512, 512].map(|rows| all * rows), "on {info}");
+        for (simd, rows) in [(true, 5), (true, ROWS), (false, ROWS)] {
+            let (mut tuning, mut shape) = (Tuning::new(info), LaunchShape::default());
+            shape.simd = Some(simd);
+            tuning.set(multiply::kernel(), &Aos, Math::Exact, 1, shape).unwrap();
+            let expected = [simd, !simd].map(|is_taken| all * rows * u32::from(is_taken));
+            assert_eq!(run(&device.with_tuning(&tuning).unwrap(), rows), expected, "on {info}");
         }
     }
 }

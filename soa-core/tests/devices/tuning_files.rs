@@ -8,8 +8,9 @@ use soa_core::{Backend, DeviceInfo, LaunchShape, Tuning};
 use crate::shapes::shape;
 use crate::support::divide;
 
-/// Its shapes are made up.
+/// Their shapes are made up.
 const VERSION_1: &str = include_str!("tuning-v1.json");
+const VERSION_2: &str = include_str!("tuning-v2.json");
 const FILE: &str = "cuda-nvidia-h100-80gb-hbm3.json";
 
 fn gpu(name: &str) -> DeviceInfo {
@@ -35,6 +36,21 @@ fn a_file_of_version_1_opens_whole_and_only_for_its_device() {
         .unwrap();
     assert_eq!(Tuning::load(&h100(), Some(folder.path())).unwrap(), expected);
     assert!(Tuning::load(&gpu("Tesla T4"), Some(folder.path())).unwrap().is_empty());
+    // Storing writes the file anew, in the latest version.
+    Tuning::new(&h100()).store(Some(folder.path())).unwrap();
+    assert_eq!(Tuning::load(&h100(), Some(folder.path())).unwrap(), expected);
+}
+
+#[test]
+fn a_file_of_version_2_opens_whole_and_is_what_is_written() {
+    let (folder, mut cpu) = (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap().info().clone());
+    (cpu.name, cpu.detail) = ("AMD EPYC 7763 64-Core Processor".into(), "avx2, 64 threads".into());
+    let (mut tuning, mut shape) = (Tuning::new(&cpu), LaunchShape::default());
+    (shape.chunk, shape.simd) = (Some(8192), Some(false));
+    tuning.set(divide::kernel(), &Aos, Math::Exact, 1_000_000, shape).unwrap();
+    let path = tuning.store(Some(folder.path())).unwrap();
+    assert_eq!(fs::read_to_string(path).unwrap(), VERSION_2);
+    assert_eq!(Tuning::load(&cpu, Some(folder.path())).unwrap(), tuning);
 }
 
 #[test]

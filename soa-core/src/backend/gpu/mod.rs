@@ -7,6 +7,8 @@ mod pieces;
 mod replay;
 mod reports;
 mod scratch;
+#[cfg(test)]
+pub(super) mod tests;
 mod transfer;
 
 pub(crate) use dispatcher::{Dispatch, Dispatcher};

@@ -233,6 +233,12 @@ mod tests {
         assert_eq!((submissions, a.download().unwrap().read(0).0), (vec![2, 1], 9));
     }
 
+    #[test]
+    fn a_plan_of_two_kernels_is_replayed_on_other_tables() {
+        let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
+        crate::backend::gpu::tests::replay_a_plan_of_two_kernels::<Wgpu>(&device);
+    }
+
     /// Every launch of every other test passes this check.
     #[test]
     fn a_buffer_is_never_bound_writable_twice() {

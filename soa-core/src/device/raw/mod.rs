@@ -234,7 +234,7 @@ impl RawDeviceTable {
     }
 
     /// As an argument of a launch.
-    pub(super) fn bound(&self) -> BoundTable<'_> {
+    pub(crate) fn bound(&self) -> BoundTable<'_> {
         BoundTable {
             rows: self.stored(),
             counter: self.counter.as_deref().map(Self::stored),
