@@ -47,7 +47,10 @@ fn lanes(simd_share: f64) -> String {
     match simd_share {
         ..0.05 => "a row at a time".into(),
         0.95.. => "in SIMD lanes".into(),
-        _ => format!("{:.0}% of its rows in SIMD lanes, and the rest one at a time", 100.0 * simd_share),
+        _ => format!(
+            "{:.0}% of its rows in SIMD lanes, and the rest one at a time",
+            100.0 * simd_share
+        ),
     }
 }
 

@@ -197,8 +197,11 @@ mod tests {
 
     #[test]
     fn the_faster_way_for_aos_is_pinned_on_top_of_the_shape_that_won() {
-        let one_lane: fn(LaunchShape) -> f64 = |shape| if shape.simd == Some(true) { 1.2 } else { 1.0 };
-        for (cost, expected) in [(one_lane, "one lane"), (|s| 1.0 + f64::from(s.simd == Some(false)), "SIMD")] {
+        let one_lane: fn(LaunchShape) -> f64 =
+            |shape| if shape.simd == Some(true) { 1.2 } else { 1.0 };
+        for (cost, expected) in
+            [(one_lane, "one lane"), (|s| 1.0 + f64::from(s.simd == Some(false)), "SIMD")]
+        {
             let mut trial = Simulated { cost, is_right: |_| true, noise: Rng::new(1), drift: 1.0 };
             let mut found = Found::default();
             found.shape.chunk = Some(2048);

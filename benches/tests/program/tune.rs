@@ -37,7 +37,8 @@ fn every_candidate_is_checked_and_a_real_device_gets_a_file_that_run_uses() {
 
 #[test]
 fn the_choice_of_lanes_on_aos_is_stored_by_tune_and_reported_by_run() {
-    let (folder, work) = (Folder::new(), "--kernel pos_vel --rows 3k --layout aos,soa --device cpu");
+    let (folder, work) =
+        (Folder::new(), "--kernel pos_vel --rows 3k --layout aos,soa --device cpu");
     let text = folder.succeed(&format!("tune {work} --threads 1"));
     let file = text.trim_end().split_once("stored in ").unwrap().1;
     let mut stored: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
@@ -50,7 +51,8 @@ fn the_choice_of_lanes_on_aos_is_stored_by_tune_and_reported_by_run() {
         fs::write(file, stored.to_string()).unwrap();
         let text = folder.succeed(&format!("run {work} --threads 1 --tuned --out {simd}"));
         assert_eq!(text.contains(words), has_choice, "{text}");
-        let shares = folder.results(&simd.to_string()).into_iter().map(|one| one["simd_share"].as_f64());
+        let shares =
+            folder.results(&simd.to_string()).into_iter().map(|one| one["simd_share"].as_f64());
         assert_eq!(Vec::from_iter(shares), [has_choice.then_some(f64::from(simd)), None]);
     }
 }

@@ -13,6 +13,7 @@ mod real;
 mod role;
 mod row_index;
 mod rows;
+mod whole;
 
 pub(crate) use binding::{Binding, MOST_PARAMETERS};
 pub use binding::{Bindings, Row, RowMut, Uniform};

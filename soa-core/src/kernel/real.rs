@@ -6,7 +6,7 @@ use std::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
 
-use super::math::Whole;
+use super::whole::Whole;
 use crate::scalar::Float;
 
 macro_rules! real {

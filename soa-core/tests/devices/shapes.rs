@@ -53,14 +53,18 @@ fn every_shape_gives_the_same_results_and_the_same_fault() {
 fn the_choice_of_lanes_on_aos_is_reported_and_can_be_pinned() {
     const ROWS: u32 = 1500;
     let run = |device: &Device, rows: u32| {
-        let mut pairs = device.upload(&Table::<_, Aos>::from_iter((0..rows).map(|n| Pair(n, 3)))).unwrap();
+        let mut pairs =
+            device.upload(&Table::<_, Aos>::from_iter((0..rows).map(|n| Pair(n, 3)))).unwrap();
         let found = device.time(|device| multiply::launch(device, &mut pairs)).unwrap().aos_rows;
-        assert!(pairs.download().unwrap().to_vec().into_iter().eq((0..rows).map(|n| Pair(n, 3 * n))));
+        assert!(
+            pairs.download().unwrap().to_vec().into_iter().eq((0..rows).map(|n| Pair(n, 3 * n)))
+        );
         [found.simd, found.one_lane].map(|count| count as u32)
     };
     for device in soa_testing::own_devices() {
         let info = device.info();
-        let all = if info.backend == Backend::Cpu && !info.detail.starts_with("scalar") { 1 } else { 0 };
+        let all =
+            if info.backend == Backend::Cpu && !info.detail.starts_with("scalar") { 1 } else { 0 };
         // Each device starts with trials of its own, in which the two ways take 512 rows each.
         assert_eq!(run(&device, ROWS), [ROWS - 512, 512].map(|rows| all * rows), "on {info}");
         for (simd, rows) in [(true, 5), (true, ROWS), (false, ROWS)] {

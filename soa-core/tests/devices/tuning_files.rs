@@ -43,7 +43,8 @@ fn a_file_of_version_1_opens_whole_and_only_for_its_device() {
 
 #[test]
 fn a_file_of_version_2_opens_whole_and_is_what_is_written() {
-    let (folder, mut cpu) = (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap().info().clone());
+    let (folder, mut cpu) =
+        (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap().info().clone());
     (cpu.name, cpu.detail) = ("AMD EPYC 7763 64-Core Processor".into(), "avx2, 64 threads".into());
     let (mut tuning, mut shape) = (Tuning::new(&cpu), LaunchShape::default());
     (shape.chunk, shape.simd) = (Some(8192), Some(false));

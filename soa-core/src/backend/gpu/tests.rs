@@ -43,7 +43,8 @@ pub(in crate::backend) fn replay_a_plan_of_two_kernels<G: Dispatcher>(device: &D
     let mut memory = Vec::new();
     for first in [0, 7, 1000] {
         let values = first..first + ROWS as u32;
-        let numbers = device.upload(&Table::<_, Soa>::from_iter(values.clone().map(Number))).unwrap();
+        let numbers =
+            device.upload(&Table::<_, Soa>::from_iter(values.clone().map(Number))).unwrap();
         let sum = device.upload_total(&Sum::<u32>::default()).unwrap();
         let arguments = [device_table(&numbers), device_total(&sum)];
         let arguments = arguments.map(|argument| Argument::map(argument, |table| table.bound()));

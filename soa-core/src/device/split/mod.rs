@@ -4,19 +4,23 @@
 //! The stream marks the tables of a part, and each launch passes the marks on to what it writes.
 
 mod float_sum;
+mod marking;
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use self::float_sum::FloatSum;
+pub(super) use self::marking::Marking;
+use self::marking::{Holds, Progress};
 use super::arguments::wrong;
 use super::{Device, RawDeviceTable};
-use crate::Error;
 use crate::backend::Argument;
 use crate::compiler::{Kernel, Parameter};
 use crate::kernel::Role;
 use crate::kernel::accumulators::Reduction;
 use crate::lock::lock;
+use crate::table::RawTable;
+use crate::{AnyLayout, Error};
 
 /// A batch whose parts are being computed. Its marks lapse when it is dropped.
 #[derive(Default)]
@@ -27,36 +31,6 @@ thread_local! {
     static CURRENT: RefCell<Weak<Mutex<Progress>>> = const { RefCell::new(Weak::new()) };
 }
 
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    /// The first row of the current part.
-    part: usize,
-    /// Whether the host has read a marked table, list or total since that part began.
-    has_read: bool,
-}
-
-/// What a table has to do with a split batch. One that never had anything to do with any takes no lock.
-#[derive(Default)]
-pub(super) struct Marking(OnceLock<Box<Mutex<Option<Mark>>>>);
-
-#[derive(Clone)]
-struct Mark {
-    batch: Weak<Mutex<Progress>>,
-    holds: Holds,
-}
-
-#[derive(Clone)]
-enum Holds {
-    /// A row for each row of the current part.
-    Part,
-    /// What parts have appended, the latest of which starts at this row.
-    Appended(usize),
-    /// Likewise, what they have scattered.
-    Scattered(usize),
-    Total,
-    FloatSum(FloatSum),
-}
-
 impl SplitBatch {
     /// Starts on the part that is `tables`. Its length is a power of two, or less at the batch's end,
     /// and `first_row` is a multiple of that.
@@ -64,30 +38,6 @@ impl SplitBatch {
         *lock(&self.0) = Progress { part: first_row, has_read: false };
         CURRENT.set(Arc::downgrade(&self.0));
         tables.iter().for_each(|table| table.marking.set(&self.0, Holds::Part));
-    }
-}
-
-impl Marking {
-    fn get(&self) -> Option<(Arc<Mutex<Progress>>, Holds)> {
-        let Mark { batch, holds } = lock(self.0.get()?).clone()?;
-        Some((batch.upgrade()?, holds))
-    }
-
-    fn set(&self, batch: &Arc<Mutex<Progress>>, holds: Holds) {
-        *lock(self.0.get_or_init(Box::default)) =
-            Some(Mark { batch: Arc::downgrade(batch), holds });
-    }
-
-    /// For a copy of the table.
-    pub(super) fn copy(&self) -> Self {
-        let copy = Self::default();
-        self.get().into_iter().for_each(|(batch, holds)| copy.set(&batch, holds));
-        copy
-    }
-
-    /// Notes that the host has read this table, or its count.
-    pub(super) fn note_read(&self) {
-        self.get().into_iter().for_each(|(batch, _)| lock(&batch).has_read = true);
     }
 }
 
@@ -141,7 +91,7 @@ impl Device {
         }
         // The part's share of each float sum is collected by itself.
         let sums = tables().filter(|(_, parameter, _)| is_float_sum(parameter));
-        let sums = sums.map(|(index, _, total)| Ok((index, total, FloatSum::zero_like(total)?)));
+        let sums = sums.map(|(index, _, total)| Ok((index, total, holding(total, 0)?)));
         let sums: Vec<_> = sums.collect::<Result<_, Error>>()?;
         let mut own = arguments.to_vec();
         sums.iter().for_each(|(index, _, share)| own[*index] = Argument::Table(share));
@@ -151,11 +101,19 @@ impl Device {
         for (_, total, share) in &sums {
             let mut sum = match holds(total) {
                 Some(Holds::FloatSum(sum)) => sum,
-                _ => FloatSum::starting_from(total)?,
+                _ => FloatSum::new(total.schema().leaves()[0].ty(), total.peek()?.bits(0, 0)),
             };
-            sum.add(progress.part, share)?;
-            // SAFETY: the caller's promise, for an accumulator.
-            unsafe { sum.store(total) }?;
+            sum.add(progress.part, share.peek()?.bits(0, 0));
+            let place =
+                RawDeviceTable::upload(self, &RawTable::from_slice(&[0u32], AnyLayout::Aos)?)?;
+            // SAFETY: a total has a row 0, and the caller's promise for an accumulator.
+            unsafe {
+                self.driver.place(
+                    holding(total, sum.bits())?.stored(),
+                    total.stored(),
+                    place.stored(),
+                )
+            }?;
             total.marking.set(&batch, Holds::FloatSum(sum));
         }
         for (_, parameter, table) in tables().filter(|(_, p, _)| !is_float_sum(p)) {
@@ -171,6 +129,14 @@ impl Device {
         }
         Ok(())
     }
+}
+
+/// A total like `total`, with these bits.
+fn holding(total: &RawDeviceTable, bits: u64) -> Result<RawDeviceTable, Error> {
+    let mut table = RawTable::with_capacity(total.schema(), AnyLayout::Aos, 1)?;
+    table.push_defaults(1)?;
+    table.set_bits(0, 0, bits);
+    RawDeviceTable::upload(total.device(), &table)
 }
 
 fn is_float_sum(parameter: &Parameter) -> bool {

@@ -7,7 +7,8 @@ use super::value::{Val, Value, ValueIn, select};
 use crate::Fault;
 use crate::kernel::Real;
 use crate::kernel::domain::{Domain, step};
-use crate::kernel::math::{self, Natural, Operators, Whole};
+use crate::kernel::math;
+use crate::kernel::whole::{Natural, Operators, Whole};
 use crate::scalar::{
     BinaryOp, Elementary, Float, Integer, Number, Primitive, Scalar, Signed, UnaryOp,
 };

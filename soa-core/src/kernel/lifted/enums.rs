@@ -1,9 +1,10 @@
 //! `==`, `<`, `cmp::min` and `clone`, for which an enum may have a meaning of its own.
 
 use super::constant::caught;
-use super::operators::{bit_and, eq};
-use super::value::{Val, lift, select};
+use super::operators::{bit_and, eq, lt};
+use super::value::{In, KnownClone, Val, ValueIn, lift, read, select};
 use crate::kernel::domain::{Domain, step};
+use crate::record::{At, Field, Zip};
 use crate::scalar::Scalar;
 
 /// What `written` makes of `a` and `b`, given that `usual` makes `result` of their discriminants.
@@ -38,4 +39,34 @@ pub(super) fn as_written<D: Domain, T: Scalar, U: Scalar>(
         }
         result
     })
+}
+
+/// `std::cmp::min`.
+#[inline(always)]
+pub fn min<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+    let least = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, b.0, a.0));
+    as_written(cx, [a, b], least, |a, b| if b < a { b } else { a }, std::cmp::min)
+}
+
+/// `std::cmp::max`.
+#[inline(always)]
+pub fn max<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+    let greatest = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, a.0, b.0));
+    as_written(cx, [a, b], greatest, |a, b| if b < a { a } else { b }, std::cmp::max)
+}
+
+/// `place.clone()`.
+#[inline(always)]
+pub fn cloned<D: Domain, V: ValueIn<D> + KnownClone>(cx: &D, place: V) -> V {
+    struct Clones<'a, D>(&'a D);
+    impl<D: Domain> Zip<In<D>, In<D>> for Clones<'_, D> {
+        #[inline]
+        #[expect(clippy::clone_on_copy, reason = "an enum's `clone` may be written by hand")]
+        fn leaves<S: Scalar>(&mut self, copy: &mut Val<S, D>, _: &Val<S, D>, _: At) {
+            *copy = as_written(self.0, [*copy; 2], *copy, |a, _| a, |a, _| a.clone());
+        }
+    }
+    let mut value = read(cx, place);
+    V::Plain::zip::<In<D>, In<D>>(&mut value, &place, At::START, &mut Clones(cx));
+    value
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::value::{Lifted, lift};
+use super::value::{Lifted, ValueIn, lift};
 use crate::kernel::domain::Domain;
 use crate::record::Field;
 
@@ -70,7 +70,7 @@ pub trait NoTwin {
 
 impl<T: HasKernelFn> NoTwin for T {}
 
-/// A [`Field`]. Asked for the lifted function of any other type, that trait would answer with a `Val` of it,
+/// A [`Field`]. Asked for the mirror of any other type, that trait would answer with a `Val` of it,
 /// and each use of that would be another error. rustc infers `WAY`, and so checks the bound first.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a kernel",
@@ -100,6 +100,16 @@ impl<D: Domain, T: HasKernelFn> Liftable<D, false> for T {
     type Lifted = ();
 
     fn lifted(self, _: &D) {}
+}
+
+/// A constant, the same in every row.
+#[inline(always)]
+pub fn lit<D: Domain, T, V, const WAY: bool>(cx: &D, value: T) -> V
+where
+    T: Liftable<D, WAY, Lifted = V>,
+    V: ValueIn<D, Plain = T>,
+{
+    value.lifted(cx)
 }
 
 /// 0, or an error if the body of the function that returns the `impl Sized` `T` has one.

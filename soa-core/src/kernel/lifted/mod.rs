@@ -23,10 +23,11 @@ pub use arrays::{Elements, array_slot};
 pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
 pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
+pub use enums::{cloned, max, min};
 pub use functions::enter_function;
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
-    Alike, Given, HasKernelFn, Liftable, NoTwin, PlainFunction, Unshadowed, must_be_own,
+    Alike, Given, HasKernelFn, Liftable, NoTwin, PlainFunction, Unshadowed, lit, must_be_own,
     must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
 };
 pub use operands::{Operands, Scalars};

@@ -1,6 +1,5 @@
 //! Operators, as functions of operands of one type, from which rustc infers a literal's type.
 
-use super::enums::as_written;
 use super::sizes::{self, is_split};
 use super::value::Val;
 use crate::Fault;
@@ -64,20 +63,6 @@ macro_rules! comparisons {
     )*};
 }
 comparisons! { eq: Eq; ne: Ne; lt: Lt; le: Le; gt: Gt; ge: Ge; }
-
-/// `std::cmp::min`.
-#[inline(always)]
-pub fn min<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    let least = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, b.0, a.0));
-    as_written(cx, [a, b], least, |a, b| if b < a { b } else { a }, std::cmp::min)
-}
-
-/// `std::cmp::max`.
-#[inline(always)]
-pub fn max<D: Domain, T: Scalar + Ord>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
-    let greatest = Val(cx.select::<T::Primitive>(lt(cx, b, a).0, a.0, b.0));
-    as_written(cx, [a, b], greatest, |a, b| if b < a { a } else { b }, std::cmp::max)
-}
 
 /// `-a`.
 #[inline]

@@ -1,9 +1,9 @@
 //! The operations on `usize` and `isize`, in the domains that keep them in [`halves`].
 
-use super::operators::{self, bit_and, bit_or, bit_xor, integer, not, shl, shr};
 use super::value::Val;
-use crate::kernel::domain::Domain;
+use crate::kernel::domain::{Domain, step};
 use crate::kernel::math::halves;
+use crate::scalar::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Sub, Xor};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, Scalar, ScalarType, UnaryOp};
 
 type Halves<D> = (Val<u32, D>, Val<u32, D>);
@@ -24,6 +24,17 @@ fn join<D: Domain, T: Scalar>(cx: &D, (low, high): Halves<D>) -> Val<T, D> {
     Val(cx.joined::<T::Primitive>([low.0, high.0]))
 }
 
+/// An operation on values that are not in halves.
+#[inline(always)]
+fn plain<D: Domain, T: Scalar>(cx: &D, op: BinaryOp, a: Val<T, D>, b: Val<T, D>) -> Val<T, D> {
+    Val(cx.binary::<T::Primitive>(op, a.0, b.0))
+}
+
+#[inline(always)]
+fn not<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>) -> Val<T, D> {
+    Val(cx.unary::<T::Primitive>(UnaryOp::Not, a.0))
+}
+
 /// Calls the lifted function of a function whose first const parameter says whether `$ty` is signed.
 macro_rules! by_sign {
     ($ty:ident, $function:ident $(::<$more:tt>)? ($($argument:expr),*)) => {
@@ -40,7 +51,7 @@ pub(super) fn unary<D: Domain, T: Scalar>(cx: &D, op: UnaryOp, a: Val<T, D>) -> 
     let a = split(cx, a);
     let sign = match op {
         UnaryOp::Not => return join(cx, (not(cx, a.0), not(cx, a.1))),
-        UnaryOp::Neg => integer(cx, -1),
+        UnaryOp::Neg => Val(cx.literal(u32::MAX)),
         _ => halves::sign::__soa_lifted::<true, D>(cx, a.1),
     };
     join(cx, halves::with_sign::__soa_lifted(cx, a, sign))
@@ -56,16 +67,16 @@ pub(super) fn binary<D: Domain, T: Scalar>(
 ) -> Val<T, D> {
     let (a, b) = (split(cx, a), split(cx, b));
     let result = match op {
-        BinaryOp::Add => halves::add::__soa_lifted(cx, a, b),
-        BinaryOp::Sub => halves::sub::__soa_lifted(cx, a, b),
-        BinaryOp::Mul => halves::mul::__soa_lifted(cx, a, b),
-        BinaryOp::And => (bit_and(cx, a.0, b.0), bit_and(cx, a.1, b.1)),
-        BinaryOp::Or => (bit_or(cx, a.0, b.0), bit_or(cx, a.1, b.1)),
-        BinaryOp::Xor => (bit_xor(cx, a.0, b.0), bit_xor(cx, a.1, b.1)),
-        BinaryOp::Shl => halves::shl::__soa_lifted(cx, a, b.0),
-        BinaryOp::Shr => by_sign!(T, shr(cx, a, b.0)),
-        BinaryOp::Min => by_sign!(T, min(cx, a, b)),
-        BinaryOp::Max => by_sign!(T, max(cx, a, b)),
+        Add => halves::add::__soa_lifted(cx, a, b),
+        Sub => halves::sub::__soa_lifted(cx, a, b),
+        Mul => halves::mul::__soa_lifted(cx, a, b),
+        And => (plain(cx, And, a.0, b.0), plain(cx, And, a.1, b.1)),
+        Or => (plain(cx, Or, a.0, b.0), plain(cx, Or, a.1, b.1)),
+        Xor => (plain(cx, Xor, a.0, b.0), plain(cx, Xor, a.1, b.1)),
+        Shl => halves::shl::__soa_lifted(cx, a, b.0),
+        Shr => by_sign!(T, shr(cx, a, b.0)),
+        Min => by_sign!(T, min(cx, a, b)),
+        Max => by_sign!(T, max(cx, a, b)),
         BinaryOp::Div | BinaryOp::Rem | BinaryOp::Copysign => unreachable!("see `divide`"),
     };
     join(cx, result)
@@ -109,8 +120,8 @@ pub(super) fn cast_from<U: Scalar, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -
     } else if const { matches!(U::Primitive::TYPE, ScalarType::F64) } {
         convert(cx, by_sign!(T, to_f64(cx, a)))
     } else if const { size_of::<U::Primitive>() == 8 } {
-        let high = shl::<D, u64, u32>(cx, convert(cx, a.1), integer(cx, 32));
-        convert(cx, bit_or(cx, high, convert(cx, a.0)))
+        let high = step!(cx, plain::<D, u64>(cx, Shl, convert(cx, a.1), Val(cx.literal(32))));
+        convert(cx, step!(cx, plain(cx, Or, high, convert(cx, a.0))))
     } else {
         convert(cx, a.0)
     }
@@ -124,7 +135,8 @@ pub(super) fn cast_to<U: Scalar, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -> 
     } else if const { matches!(T::Primitive::TYPE, ScalarType::F64) } {
         by_sign!(U, from_f64(cx, convert(cx, a)))
     } else if const { size_of::<T::Primitive>() == 8 } {
-        (convert(cx, a), convert(cx, shr::<D, u64, u32>(cx, convert(cx, a), integer(cx, 32))))
+        let low = convert(cx, a);
+        (low, convert(cx, step!(cx, plain::<D, u64>(cx, Shr, convert(cx, a), Val(cx.literal(32))))))
     } else {
         let low = convert(cx, a);
         (low, by_sign!(T, sign(cx, low)))
@@ -153,7 +165,9 @@ pub(super) fn bounded<D: Domain, T: Scalar>(
         return value;
     }
     let ((low, high), least) = (split(cx, value), split(cx, least).1);
-    let span = operators::sub(cx, split(cx, end).1, split(cx, start).1);
-    let above = operators::binary(cx, BinaryOp::Min, operators::sub(cx, high, least), span);
-    join(cx, (low, operators::add(cx, least, above)))
+    let high = step!(cx, {
+        let span = plain(cx, Sub, split(cx, end).1, split(cx, start).1);
+        plain(cx, Add, least, plain(cx, Min, plain(cx, Sub, high, least), span))
+    });
+    join(cx, (low, high))
 }

@@ -2,8 +2,6 @@
 
 use std::marker::PhantomData;
 
-use super::enums::as_written;
-use super::mistakes::Liftable;
 use crate::kernel::domain::Domain;
 use crate::record::{At, Convert, Family, Field, RecordTwin, Schema, Zip, placeholder, to_twin};
 use crate::scalar::Scalar;
@@ -123,16 +121,6 @@ pub fn never<T>() -> T {
     unreachable!("only rustc looks at this")
 }
 
-/// A constant, the same in every row.
-#[inline(always)]
-pub fn lit<D: Domain, T, V, const WAY: bool>(cx: &D, value: T) -> V
-where
-    T: Liftable<D, WAY, Lifted = V>,
-    V: ValueIn<D, Plain = T>,
-{
-    value.lifted(cx)
-}
-
 #[inline(always)]
 pub(crate) fn lift<D: Domain, T: Field>(cx: &D, value: T) -> Lifted<T, D> {
     struct Literals<'a, D>(&'a D);
@@ -197,22 +185,6 @@ pub fn read<D: Domain, V: ValueIn<D>>(cx: &D, place: V) -> V {
     if const { D::SYMBOLIC } {
         for_leaves!(cx; &mut value, &place; |a, b, _| *a = cx.read::<S::Primitive>(b));
     }
-    value
-}
-
-/// `place.clone()`.
-#[inline(always)]
-pub fn cloned<D: Domain, V: ValueIn<D> + KnownClone>(cx: &D, place: V) -> V {
-    struct Clones<'a, D>(&'a D);
-    impl<D: Domain> Zip<In<D>, In<D>> for Clones<'_, D> {
-        #[inline]
-        #[expect(clippy::clone_on_copy, reason = "an enum's `clone` may be written by hand")]
-        fn leaves<S: Scalar>(&mut self, copy: &mut Val<S, D>, _: &Val<S, D>, _: At) {
-            *copy = as_written(self.0, [*copy; 2], *copy, |a, _| a, |a, _| a.clone());
-        }
-    }
-    let mut value = read(cx, place);
-    V::Plain::zip::<In<D>, In<D>>(&mut value, &place, At::START, &mut Clones(cx));
     value
 }
 

@@ -1,6 +1,7 @@
 //! Functions that are exact, and that GPUs define otherwise than Rust does.
 
-use super::primitives::{Operators, bits_of, word};
+use super::primitives::{bits_of, word};
+use crate::kernel::whole::Operators;
 use crate::scalar::Number;
 use crate::{Real, kernel_fn};
 

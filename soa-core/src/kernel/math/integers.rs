@@ -1,6 +1,7 @@
 //! The methods of integers. Where Rust's would overflow, these wrap.
 
-use super::primitives::{Whole, choose, width, word};
+use super::primitives::{choose, width, word};
+use crate::kernel::whole::Whole;
 use crate::kernel_fn;
 use crate::scalar::{Number, Primitive};
 

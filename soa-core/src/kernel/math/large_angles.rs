@@ -4,9 +4,10 @@
 //! 2/π give only full turns and the later ones nothing that counts, so three words of it suffice.
 
 use super::parts::{ROUNDER, UNIT_STEPS, bias, fraction_bits, head, ordered_sum};
-use super::primitives::{Whole, bits_of, choose, is_single, pick, width, with_bits, word};
+use super::primitives::{bits_of, choose, is_single, pick, width, with_bits, word};
 use crate::kernel::domain::Domain;
 use crate::kernel::lifted::Val;
+use crate::kernel::whole::Whole;
 use crate::scalar::Number;
 use crate::{Real, kernel_fn};
 

@@ -5,7 +5,7 @@
 //! function here therefore gives the same bits as its lifted function. `&` and `|` join tests, because `&&`
 //! and `||` may become branches.
 
-#![allow(dead_code, reason = "only the lifted twins are called; plain functions use std")]
+#![allow(dead_code, reason = "only the lifted functions are called; plain functions use std")]
 
 mod basic;
 mod exponential;
@@ -28,5 +28,4 @@ pub(super) use integers::*;
 pub(super) use inverse_trig::{acos, asin, atan, atan2};
 pub(super) use logarithm::{asinh, atanh, ln, log2, log10};
 pub(super) use power::{hypot, powf, powi};
-pub(super) use primitives::{Natural, Operators, Whole};
 pub(super) use trig::{cos, sin, sin_cos, tan};

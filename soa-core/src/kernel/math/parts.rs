@@ -3,7 +3,8 @@
 //! Whole numbers stay floats here, since most instruction sets cannot convert between `f64` and
 //! 64-bit integers.
 
-use super::primitives::{Whole, bits_of, is_single, pick, width, with_bits, word};
+use super::primitives::{bits_of, is_single, pick, width, with_bits, word};
+use crate::kernel::whole::Whole;
 use crate::{Real, kernel_fn};
 
 /// The bits after the binary point.
