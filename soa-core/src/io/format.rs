@@ -43,6 +43,12 @@ const UNSUPPORTED: &[Unsupported] = &[
         remedy: "unpack it first",
     },
     Unsupported {
+        name: "UTF-32 text",
+        signatures: &[b"\xff\xfe\0\0", b"\0\0\xfe\xff"],
+        extensions: &[],
+        remedy: "save it as UTF-8",
+    },
+    Unsupported {
         name: "a spreadsheet or a zip archive",
         signatures: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
         extensions: &["xlsx", "xls", "ods", "zip", "npz"],

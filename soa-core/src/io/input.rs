@@ -53,7 +53,9 @@ impl Input {
                 Format::Csv { is_gzipped: false, .. },
                 named @ (Format::Parquet | Format::Arrow { .. } | Format::Root),
                 _,
-            ) if start.len() < 8 || start.contains(&0) && !start.starts_with(b"\xff\xfe") => {
+            ) if start.len() < 8
+                || start.contains(&0) && encoding_rs::Encoding::for_bom(&start).is_none() =>
+            {
                 return Err(Problem::new(format!(
                     "does not start as {} does, so it is damaged",
                     named.name().0

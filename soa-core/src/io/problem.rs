@@ -7,7 +7,9 @@ use std::path::Path;
 use crate::Error;
 use crate::visible::visible_path;
 
-#[derive(Debug)]
+/// It is an `Error` so that it can pass through a reader. Users see what [`Problem::in_file`] makes of it.
+#[derive(Debug, thiserror::Error)]
+#[error("{self:?}")]
 pub(super) enum Problem {
     File {
         line: Option<u64>,
@@ -61,7 +63,7 @@ impl Problem {
     }
 
     pub(super) fn unreadable(error: io::Error) -> Self {
-        Self::new(format!("cannot be read: {error}"))
+        error.downcast().unwrap_or_else(|error| Self::new(format!("cannot be read: {error}")))
     }
 
     pub(super) fn unwritable(error: io::Error) -> Self {

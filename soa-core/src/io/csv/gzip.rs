@@ -9,58 +9,40 @@ use crate::io::input::Input;
 use crate::io::limits::MaxDecoded;
 use crate::io::problem::Problem;
 
-pub(super) enum Bytes {
-    Plain(Box<dyn Read>),
-    Gzipped { decoder: Box<MultiGzDecoder<Counted>>, decoded: u64, limit: MaxDecoded },
+/// A fault of the gzip data comes back as a [`Problem`] inside an `io::Error`.
+pub(super) fn unpacked(input: Input, limit: MaxDecoded) -> Box<dyn Read> {
+    let (format, stream) = (input.format, input.into_stream());
+    match format {
+        Format::Csv { is_gzipped: true, .. } => {
+            let decoder = MultiGzDecoder::new(stream.take(u64::MAX));
+            Box::new(Gzipped { decoder, decoded: 0, limit })
+        }
+        _ => Box::new(stream),
+    }
 }
 
-pub(super) struct Counted {
-    stream: Box<dyn Read>,
-    bytes: u64,
+struct Gzipped<R> {
+    /// `Take` counts the stored bytes, down from `u64::MAX`.
+    decoder: MultiGzDecoder<io::Take<R>>,
+    decoded: u64,
+    limit: MaxDecoded,
 }
 
-impl Read for Counted {
+impl<R: Read> Read for Gzipped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.read(buffer).inspect(|&read| self.bytes += read as u64)
+        let read = self.decoder.read(buffer).map_err(explain)?;
+        self.decoded += read as u64;
+        let stored = u64::MAX - self.decoder.get_ref().limit();
+        self.limit.check(self.decoded, stored).map(|()| read).map_err(io::Error::other)
     }
 }
 
-impl Bytes {
-    pub(super) fn new(input: Input, limit: MaxDecoded) -> Self {
-        let (format, stream) = (input.format, Box::new(input.into_stream()));
-        match format {
-            Format::Csv { is_gzipped: true, .. } => Self::Gzipped {
-                decoder: MultiGzDecoder::new(Counted { stream, bytes: 0 }).into(),
-                decoded: 0,
-                limit,
-            },
-            _ => Self::Plain(stream),
-        }
-    }
-
-    /// Appends `wanted` bytes to `buffer`, or all that are left, and counts them.
-    pub(super) fn append(&mut self, wanted: usize, buffer: &mut Vec<u8>) -> Result<usize, Problem> {
-        match self {
-            Self::Plain(stream) => {
-                stream.take(wanted as u64).read_to_end(buffer).map_err(Problem::unreadable)
-            }
-            Self::Gzipped { decoder, decoded, limit } => {
-                let read = decoder.take(wanted as u64).read_to_end(buffer).map_err(undecodable)?;
-                *decoded += read as u64;
-                limit.check(*decoded, decoder.get_ref().bytes).map(|()| read)
-            }
-        }
-    }
-}
-
-fn undecodable(error: io::Error) -> Problem {
-    match error.kind() {
-        ErrorKind::UnexpectedEof => {
-            Problem::new("is a gzip file that ends early, so it is truncated")
-        }
+fn explain(error: io::Error) -> io::Error {
+    io::Error::other(Problem::new(match error.kind() {
+        ErrorKind::UnexpectedEof => "is a gzip file that ends early, so it is truncated".into(),
         ErrorKind::InvalidInput | ErrorKind::InvalidData => {
-            Problem::new(format!("is a damaged gzip file ({error})"))
+            format!("is a damaged gzip file ({error})")
         }
-        _ => Problem::unreadable(error),
-    }
+        _ => return error,
+    }))
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::gzip::Bytes;
+use super::gzip;
 use super::header::{self, Header};
 use super::lines::{Line, Lines};
 use super::row_format::RowFormat;
@@ -22,7 +22,7 @@ const TASKS: usize = 64;
 pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<Skipped, Problem> {
     sink.refuse_lists("a CSV file")?;
     let size = input.size;
-    let mut text = Text::new(Bytes::new(input, sink.max_decoded))?;
+    let mut text = Text::new(gzip::unpacked(input, sink.max_decoded))?;
     let (format, mut lines) = start(&text, sink)?;
     if !text.at_end() {
         sink.expect(estimate_rows(lines.clone(), size / text.unit()));
