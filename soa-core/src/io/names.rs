@@ -59,7 +59,7 @@ impl<'a> Names<'a> {
                 ];
                 for (fullness, literal) in spellings {
                     let plain = plain(&literal);
-                    let aliases = names.by_key.entry(plain.to_lowercase()).or_default();
+                    let aliases = names.by_key.entry(without_case(&plain)).or_default();
                     aliases.push(Alias { table, leaf, fullness, literal, plain });
                 }
             }
@@ -76,7 +76,7 @@ impl<'a> Names<'a> {
     /// The leaves that fit `name` best, whether or not they can share it.
     pub(super) fn candidates(&self, name: &str) -> Vec<Found> {
         let (literal, plain) = (name.trim(), plain(name));
-        let aliases = self.by_key.get(&plain.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let aliases = self.by_key.get(&without_case(&plain)).map_or(&[][..], Vec::as_slice);
         let fit = |alias: &Alias| Fit { fullness: alias.fullness, same_case: alias.plain == plain };
         let rank = |alias: &Alias| (fit(alias), alias.literal == literal);
         let best = aliases.iter().map(rank).max();
@@ -127,7 +127,12 @@ pub(crate) fn find_leaves(name: &str, tables: &[(&str, &Schema)]) -> Vec<(usize,
 
 /// What is left of a name without its case, surrounding spaces and style of index.
 pub(super) fn key(name: &str) -> String {
-    plain(name).to_lowercase()
+    without_case(&plain(name))
+}
+
+/// Some letters share a capital, such as the micro sign and the Greek mu.
+fn without_case(name: &str) -> String {
+    name.to_uppercase().to_lowercase()
 }
 
 /// The path from its last field name on: `c[3]` of `param.c[3]`, and `pair.0` of `hit.pair.0`.

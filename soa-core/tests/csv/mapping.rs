@@ -35,6 +35,11 @@ fn a_mapping_wins_over_a_name_and_may_swap_or_share_columns() {
 }
 
 #[test]
+fn a_column_with_a_micro_sign_is_found_in_capitals() {
+    assert_eq!(mapped("X_\u{39c}M,y,c0,c1\n1,2,3,4\n", &[("x", "x_\u{b5}m")]), Ok([1, 2, 3, 4]));
+}
+
+#[test]
 fn a_whole_array_can_be_mapped_and_the_header_is_found_by_the_mapped_names() {
     let pairs = [("x", "a"), ("y", "b"), ("c", "cov")];
     assert_eq!(mapped("Run 7\nb;a;cov_1;cov_0\n1;2;3;4\n", &pairs), Ok([2, 1, 4, 3]));
