@@ -5,7 +5,7 @@
 use soa_core::prelude::*;
 use soa_core::{Backend, DeviceKind, Error};
 
-/// Whether `device` is such a GPU, or [acts as one](crate::rough_wgpu).
+/// Whether `device` is such a GPU, or [acts as one](crate::all_devices_and_rough_wgpu).
 pub fn is_wgpu_hardware(device: &Device) -> bool {
     (device.info().backend, device.info().kind) == (Backend::Wgpu, DeviceKind::Gpu)
 }

@@ -2,29 +2,16 @@
 
 pub mod foreign;
 pub mod hardware;
+mod skipping;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use soa_core::{Backend, Device};
 
-/// Says that a test, or part of one, cannot run here, and how to get what it lacks.
-///
-/// # Panics
-///
-/// In CI (`CI` is set), where everything is installed and a skip would hide a fault.
-pub fn skip(reason: &str) {
-    assert!(std::env::var_os("CI").is_none(), "a skip is a failure in CI: {reason}");
-    say_skipped(reason);
-}
-
-fn say_skipped(reason: &str) {
-    let thread = std::thread::current();
-    // The test harness captures `eprintln!`, but not a direct write.
-    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", thread.name().unwrap_or("a test"));
-}
+pub use self::skipping::{Stage, runs_outside, skip};
+use self::skipping::{goes_on, say_skipped};
 
 /// The file at `relative` in the folder of public and reference data, or `None` after a [`skip`].
 ///
@@ -70,24 +57,45 @@ pub fn python() -> Option<Command> {
     None
 }
 
-/// The best device of `backend`, opened once for all tests, or `None` after a [`skip`].
+/// Why this run has no tests on `backend`: the build lacks it, or `SOA_TEST_GPU` names another.
+fn exclusion(backend: Backend) -> Option<String> {
+    if !backend.is_built() {
+        return Some(format!("needs a build with the feature `{backend}`"));
+    }
+    let only = std::env::var("SOA_TEST_GPU").ok().filter(|_| backend != Backend::Cpu)?;
+    let is_known = only == "none" || Backend::ALL.iter().any(|known| known.to_string() == only);
+    assert!(is_known, "SOA_TEST_GPU is `{only}`, and not `none` or the name of a backend");
+    (only != backend.to_string()).then(|| format!("needs {backend}, and SOA_TEST_GPU is `{only}`"))
+}
+
+/// Whether this run has tests on `backend`. If not, the calling test is reported as skipped.
+pub fn is_tested(backend: Backend) -> bool {
+    goes_on(&backend.to_string(), exclusion(backend).as_deref())
+}
+
+/// The best device of `backend`, opened once for all tests, or `None` after saying that the test is skipped.
 ///
-/// A backend that this build lacks gives `None` without a skip. So does a GPU backend other than
-/// the one that `SOA_TEST_GPU` names, if that is set. With `SOA_TEST_WGPU=rough`, wgpu's is like
-/// [`rough_wgpu`], and with `SOA_TEST_WGPU=least` it also lacks 64-bit types.
+/// With `SOA_TEST_WGPU=rough`, wgpu's is [a rough one](all_devices_and_rough_wgpu). With
+/// `SOA_TEST_WGPU=least` it also lacks 64-bit types.
 pub fn device(backend: Backend) -> Option<Device> {
+    is_tested(backend).then(|| best(backend))?
+}
+
+fn best(backend: Backend) -> Option<Device> {
     static WGPU: LazyLock<Result<Device, String>> = LazyLock::new(|| open("wgpu"));
     static CUDA: LazyLock<Result<Device, String>> = LazyLock::new(|| open("cuda"));
-    let is_other = |only: String| backend != Backend::Cpu && only != backend.to_string();
-    if std::env::var("SOA_TEST_GPU").is_ok_and(is_other) {
-        return None;
-    }
     let device = match backend {
         Backend::Wgpu => WGPU.clone(),
         Backend::Cuda => CUDA.clone(),
         _ => open(&backend.to_string()),
     };
-    backend.is_built().then(|| device.inspect_err(|reason| skip(reason)).ok())?
+    device.inspect_err(|reason| skip(reason)).ok()
+}
+
+/// The best device of each backend that [is tested](is_tested). The CPU is always among them.
+pub fn best_devices() -> Vec<Device> {
+    let tested = Backend::ALL.iter().filter(|&&backend| exclusion(backend).is_none());
+    tested.filter_map(|&backend| best(backend)).collect()
 }
 
 /// The best wgpu adapter, opened anew with wgpu's default limits and no optional feature, and perhaps
@@ -97,23 +105,37 @@ pub fn least_wgpu(binding_bytes: Option<u64>) -> Option<Device> {
         .map(|_| soa_core::__private::least_wgpu(binding_bytes).expect("it has opened before"))
 }
 
-/// The software adapter, acting as a GPU whose `/` and `sqrt` are nearly as far off as WGSL allows.
-/// It is `None` where [`device`] is, and where that is a GPU or acts as one already.
-pub fn rough_wgpu() -> Option<Device> {
-    let software = device(Backend::Wgpu).filter(|device| !hardware::is_wgpu_hardware(device));
-    software.map(|_| soa_core::__private::rough_wgpu(true).expect("it has opened before"))
+/// [`all_devices`], and the software adapter once more. There it acts as a GPU whose `/` and `sqrt`
+/// are nearly as far off as WGSL allows.
+pub fn all_devices_and_rough_wgpu() -> Vec<Device> {
+    let mut devices = all_devices();
+    let is_software = |device: &Device| {
+        device.info().backend == Backend::Wgpu && !hardware::is_wgpu_hardware(device)
+    };
+    if devices.iter().any(is_software) {
+        devices.push(soa_core::__private::rough_wgpu(true).expect("it has opened before"));
+    }
+    devices
 }
 
-/// One device for each GPU backend of this build. See [`device`].
+/// The GPUs of [`best_devices`]. If there is none, the calling test is reported as skipped.
 pub fn gpu_devices() -> Vec<Device> {
-    [Backend::Wgpu, Backend::Cuda].into_iter().filter_map(device).collect()
+    let gpus = gpus();
+    goes_on("a GPU", gpus.is_empty().then_some("needs wgpu or CUDA, and this run has neither"));
+    gpus
 }
 
-/// The CPU once with each instruction set that it has, and then [`gpu_devices`].
+fn gpus() -> Vec<Device> {
+    best_devices().into_iter().filter(|device| device.info().backend != Backend::Cpu).collect()
+}
+
+/// The CPU once with each instruction set that it has, and then the GPUs of [`best_devices`].
+///
+/// Do not filter it for a GPU, or the test may pass on no device at all. Use [`device`] or [`gpu_devices`].
 pub fn all_devices() -> Vec<Device> {
     let cpus = Device::list(Backend::Cpu).expect("there is always a CPU");
     let cpus = cpus.iter().map(|info| Device::open(&info.id).expect("a listed CPU opens"));
-    cpus.chain(gpu_devices()).collect()
+    cpus.chain(gpus()).collect()
 }
 
 /// [`all_devices`], opened anew. It is for a test that sets or reads what clones share, such as the memory budget.
@@ -127,8 +149,8 @@ pub fn reopen(device: &Device) -> Device {
 }
 
 fn open(name: &str) -> Result<Device, String> {
-    let manner = std::env::var("SOA_TEST_WGPU").ok().filter(|_| name.starts_with("wgpu"));
-    let opened = match manner.as_deref() {
+    let variant = std::env::var("SOA_TEST_WGPU").ok().filter(|_| name.starts_with("wgpu"));
+    let opened = match variant.as_deref() {
         None => Device::open(name),
         Some("rough") => soa_core::__private::rough_wgpu(true),
         Some("least") => soa_core::__private::rough_wgpu(false),

@@ -4,6 +4,7 @@ use crate::support::{Folder, assert_refused, cells};
 
 #[test]
 fn groups_are_measured_beside_the_standard_layouts_and_one_is_advised() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let text =
         Folder::new().succeed("advise --kernel select_tracks=2.5 --device cpu --rows 200 --time 0");
     assert!(
@@ -18,6 +19,7 @@ fn groups_are_measured_beside_the_standard_layouts_and_one_is_advised() {
 
 #[test]
 fn without_kernels_all_that_use_the_record_count() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let text =
         Folder::new().succeed("advise --record track --layout soa --device cpu --rows 20 --time 0");
     assert!(
@@ -28,6 +30,7 @@ fn without_kernels_all_that_use_the_record_count() {
 
 #[test]
 fn mistakes_are_named() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new();
     assert_refused(&folder, "advise --kernel fit=0", &["fit=0", "above 0"]);
     assert_refused(&folder, "advise --kernel fit=often", &["often"]);

@@ -22,6 +22,7 @@ fn with_build(folder: Folder, name: &str, [aos, soa]: [&str; 2]) -> Folder {
 
 #[test]
 fn a_layout_that_is_slower_or_broken_is_a_regression() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = with_build(Folder::new(), "old", [r#"{"Ok":100}"#; 2]);
     let folder = with_build(folder, "slow", [r#"{"Ok":103}"#, r#"{"Ok":125}"#]);
     let wrong = r#"{"Err":{"is_bad":true,"text":"wrong: row 3"}}"#;
@@ -42,6 +43,7 @@ fn a_layout_that_is_slower_or_broken_is_a_regression() {
 
 #[test]
 fn a_handicap_of_the_process_that_starts_last_is_no_regression() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let answers = [r#"{"Ok":'$ns'}"#; 2];
     let mut folder = Folder::new();
     for name in ["old", "new"] {
@@ -56,6 +58,7 @@ fn a_handicap_of_the_process_that_starts_last_is_no_regression() {
 
 #[test]
 fn each_pass_runs_new_copies_and_deletes_them() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = with_build(Folder::new(), "old", [r#"{"Ok":100}"#; 2]);
     let folder = with_build(folder, "new", [r#"{"Ok":108}"#; 2]);
     let script = folder.text("new").replace("#!/bin/sh\n", "#!/bin/sh\necho \"$0\" >>copies\n");
@@ -68,6 +71,7 @@ fn each_pass_runs_new_copies_and_deletes_them() {
 
 #[test]
 fn the_program_takes_turns_with_itself() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let program = env!("CARGO_BIN_EXE_soa-bench");
     let mut command = Folder::new().command("compare --builds --threshold 1e9");
     command.current_dir(".").args([program, program]);
@@ -79,6 +83,7 @@ fn the_program_takes_turns_with_itself() {
 
 #[test]
 fn what_is_no_build_is_refused() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = with_build(Folder::new(), "old", ["1"; 2]).with("results.json", "{}");
     assert_refused(&folder, "compare --builds old results.json", &["results.json", "two programs"]);
     assert_refused(&folder, "compare --builds old /bin/true", &["/bin/true offers nothing"]);

@@ -22,6 +22,7 @@ fn saved(folder: &Folder, out: &str) -> Vec<(PathBuf, String)> {
 #[test]
 #[cfg(unix)]
 fn a_campaign_that_is_killed_at_random_moments_ends_with_each_cell_once() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, mut rng, mut interruptions) = (Folder::new(), Rng::new(6), 0);
     // On a busy machine, the kills can miss all that lies between a campaign's start and its end.
     for nth in 0..50 {
@@ -53,6 +54,7 @@ fn a_campaign_that_is_killed_at_random_moments_ends_with_each_cell_once() {
 #[test]
 #[cfg(unix)]
 fn a_disk_that_fills_up_costs_no_saved_cell() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     // No file may have more blocks than this. The first stops at the first cell, the second at the report.
     for (blocks, cells_saved) in [(2, 0), (20, 12)] {
         let folder = Folder::new();
@@ -74,6 +76,7 @@ fn a_disk_that_fills_up_costs_no_saved_cell() {
 
 #[test]
 fn results_are_replaced_only_when_that_is_asked_for() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new().with_results("foreign", []);
     folder.succeed(&format!("{CAMPAIGN} --out o"));
     let first = folder.text("o/results.json");
@@ -100,6 +103,7 @@ fn results_are_replaced_only_when_that_is_asked_for() {
 
 #[test]
 fn a_changed_plan_is_refused_and_the_change_is_named() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new().with("in.csv", PAIRS);
     let run = "run --kernel pair_mass --input in.csv --device cpu --time 0 --out o --resume";
     folder.succeed(run);
@@ -118,6 +122,7 @@ fn a_changed_plan_is_refused_and_the_change_is_named() {
 
 #[test]
 fn a_damaged_cell_is_named_and_can_be_measured_again() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, run) = (Folder::new(), format!("{CAMPAIGN} --out o --resume"));
     folder.succeed(&run);
     let (path, text) = saved(&folder, "o").remove(0);
@@ -130,6 +135,7 @@ fn a_damaged_cell_is_named_and_can_be_measured_again() {
 
 #[test]
 fn results_that_only_the_report_has_are_never_lost() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, run) = (Folder::new(), format!("{CAMPAIGN} --out o --resume"));
     folder.succeed(&run);
     let whole = folder.text("o/results.json");
@@ -144,6 +150,7 @@ fn results_that_only_the_report_has_are_never_lost() {
 
 #[test]
 fn force_deletes_only_what_a_run_wrote() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new();
     fs::create_dir_all(folder.path().join("o/cells/20240101")).unwrap();
     let folder = folder.with("o/cells/20240101/1.json", "mine");
@@ -153,6 +160,7 @@ fn force_deletes_only_what_a_run_wrote() {
 
 #[test]
 fn the_order_of_settings_is_no_part_of_the_plan_and_the_threads_are() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, run) =
         (Folder::new(), "run --kernel triad --rows 5 --device cpu --time 0 --out o --resume");
     folder.succeed(&format!("{run} --set b=1 --set c=2"));

@@ -62,6 +62,7 @@ fn stopped_writer(folder: &Folder, signal: c_int, action: libc::sighandler_t) ->
 
 #[test]
 fn a_signal_deletes_the_draft_and_still_ends_the_process() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         let folder = folder();
         let mut child = stopped_writer(&folder, signal, SIG_DFL);
@@ -74,6 +75,7 @@ fn a_signal_deletes_the_draft_and_still_ends_the_process() {
 
 #[test]
 fn a_signal_that_is_ignored_as_under_nohup_stays_ignored() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = folder();
     let mut child = stopped_writer(&folder, SIGHUP, SIG_IGN);
     send(&child, SIGHUP);
@@ -84,6 +86,7 @@ fn a_signal_that_is_ignored_as_under_nohup_stays_ignored() {
 
 #[test]
 fn the_next_run_deletes_the_draft_of_a_killed_process_and_not_that_of_a_live_one() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = folder();
     let mut child = stopped_writer(&folder, SIGTERM, SIG_DFL);
     let finished = folder.run(SHORT_RUN);
@@ -97,6 +100,7 @@ fn the_next_run_deletes_the_draft_of_a_killed_process_and_not_that_of_a_live_one
 
 #[test]
 fn a_draft_of_another_host_stays_until_it_is_old_and_other_files_for_good() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = folder();
     let file = |name: &str, days: u64| {
         let file = File::create(folder.path().join(name)).unwrap();

@@ -37,6 +37,7 @@ fn chi2_alone(folder: &Folder) -> [Vec<f64>; 2] {
 
 #[test]
 fn an_index_that_could_count_either_way_is_refused_until_a_flag_says_which() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, both) = (two_sets(|_| 0), format!("{FIT} {SECOND} --output out.csv"));
     let [first, second] = chi2_alone(&folder);
     assert_ne!(first, second);
@@ -59,6 +60,7 @@ fn an_index_that_could_count_either_way_is_refused_until_a_flag_says_which() {
 
 #[test]
 fn an_index_beyond_its_own_file_counts_across_them() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, both) = (two_sets(|rows| rows), format!("{FIT} {SECOND}"));
     folder.succeed(&format!("{both} --output out.csv"));
     assert_eq!(folder.columns("out.csv")["chi2"], chi2_alone(&folder).concat());
@@ -70,6 +72,7 @@ fn an_index_beyond_its_own_file_counts_across_them() {
 
 #[test]
 fn a_file_that_is_cut_short_or_out_of_order_does_not_make_indices_count_across() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = two_sets(|_| 0);
     let clusters = folder.text("clusters.csv");
     let folder = folder.with("cut.csv", clusters.trim_end().rsplit_once('\n').unwrap().0);
@@ -119,6 +122,7 @@ fn add_half(group: &mut Group, cells: Rows<Cell>) {
 
 #[test]
 fn the_indices_of_a_kernel_that_declares_none_are_found_in_its_code() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let workloads = [
         ("range", add_range::kernel()),
         ("seed", add_seed::kernel()),

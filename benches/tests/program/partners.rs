@@ -34,6 +34,7 @@ fn outcome(child: Child) -> (bool, String) {
 /// The cases run side by side, so that their waits for the missing ranks do too.
 #[test]
 fn when_all_have_succeeded_every_output_is_complete() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = inputs().with("lone.csv", "old");
     let cases = [
         (0, "lone.csv", 0, ""),
@@ -63,6 +64,7 @@ fn when_all_have_succeeded_every_output_is_complete() {
 
 #[test]
 fn ranks_with_one_output_and_different_inputs_do_not_all_succeed() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = inputs();
     let start = |rank| task(&folder, (rank, 2), &format!("--input in{rank}.csv --output out.csv"));
     let failures = Vec::from_iter([0, 1].map(start).map(outcome).into_iter().filter(|(ok, _)| !ok));
@@ -71,6 +73,7 @@ fn ranks_with_one_output_and_different_inputs_do_not_all_succeed() {
 
 #[test]
 fn ranks_cannot_share_standard_output() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = inputs();
     for flags in ["--output -", "--output - --checkpoint c", "--output /dev/stdout --checkpoint c"]
     {
@@ -82,6 +85,7 @@ fn ranks_cannot_share_standard_output() {
 
 #[test]
 fn what_a_failed_job_has_left_gives_way_to_another_number_of_ranks() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = inputs();
     let bad = folder.text("in0.csv") + "x,1\n";
     let folder = folder.with("bad.csv", bad);
@@ -102,6 +106,7 @@ fn what_a_failed_job_has_left_gives_way_to_another_number_of_ranks() {
 
 #[test]
 fn a_task_that_is_told_to_work_alone_takes_any_kernel_and_waits_for_nobody() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = inputs();
     let alone = outcome(task(&folder, (3, 4), "--input in1.csv --output out.csv --alone"));
     assert_eq!(alone, (true, String::new()));
@@ -113,6 +118,7 @@ fn a_task_that_is_told_to_work_alone_takes_any_kernel_and_waits_for_nobody() {
 
 #[test]
 fn an_interactive_shell_is_no_rank() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     for (name, value) in [("SLURM_PTY_PORT", "40000"), ("SLURM_STEP_ID", "4294967290")] {
         let folder = inputs().env("SLURM_PROCID", "0").env("SLURM_NTASKS", "4");
         let folder = folder.env("SLURM_STEP_ID", "0").env(name, value);

@@ -57,6 +57,7 @@ fn truncate(path: &Path, rng: &mut Rng) {
 
 #[test]
 fn killing_a_rank_at_random_or_truncating_its_files_changes_no_byte() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, apply, mut rng) = (tracks(4000), format!("{FIT} {FLAGS}"), Rng::new(8));
     folder.succeed(&format!("{FIT} --output whole.csv"));
     let mut resumed = 0;
@@ -94,6 +95,7 @@ fn killing_a_rank_at_random_or_truncating_its_files_changes_no_byte() {
 
 #[test]
 fn a_run_continues_after_bad_input_is_mended_and_with_other_settings_of_memory_and_layout() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = tracks(3000);
     folder.succeed(&format!("{PROPAGATE} --output whole.csv"));
     let (steps, apply) = (folder.text("steps.csv"), format!("{PROPAGATE} {FLAGS}"));
@@ -116,6 +118,7 @@ fn a_run_continues_after_bad_input_is_mended_and_with_other_settings_of_memory_a
 
 #[test]
 fn the_checkpoint_of_another_job_is_refused_and_kept() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, apply) = (tracks(600), format!("{FIT} {FLAGS}"));
     folder.succeed(&apply);
     assert_refused(&folder, &format!("{PROPAGATE} {FLAGS}"), &["fit on cpu", "propagate on cpu"]);
@@ -132,6 +135,7 @@ fn the_checkpoint_of_another_job_is_refused_and_kept() {
 
 #[test]
 fn ranks_add_up_their_totals() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, apply) = (tracks(1100), "apply pt_histogram --input tracks.csv");
     folder.succeed(&format!("{apply} --output whole.csv"));
     let said = both(&folder, &format!("{apply} --output out.csv"));
@@ -142,6 +146,7 @@ fn ranks_add_up_their_totals() {
 
 #[test]
 fn ranks_that_run_one_after_the_other_each_leave_a_whole_output_and_foreign_files() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, apply) = (tracks(600), format!("{PROPAGATE} --output out.csv"));
     folder.succeed(&format!("{PROPAGATE} --output whole.csv"));
     let parts = folder.path().join("out.csv.parts");
@@ -160,6 +165,7 @@ fn ranks_that_run_one_after_the_other_each_leave_a_whole_output_and_foreign_file
 
 #[test]
 fn rows_may_be_added_to_a_job_that_its_ranks_have_finished() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, apply) = (tracks(600), format!("{PROPAGATE} {FLAGS}"));
     both(&folder, &apply);
     let more = "--input tracks.csv --input step=steps.csv";
@@ -171,6 +177,7 @@ fn rows_may_be_added_to_a_job_that_its_ranks_have_finished() {
 
 #[test]
 fn under_mpirun_three_ranks_write_the_bytes_of_one() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = tracks(2000);
     folder.succeed(&format!("{FIT} --output whole.csv"));
     let mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "3"];
@@ -185,6 +192,7 @@ fn under_mpirun_three_ranks_write_the_bytes_of_one() {
 
 #[test]
 fn a_checkpoint_folder_of_version_1_is_continued() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new().with("in.csv", "b,c\n1,2\n3,4\n5,6\n");
     fs::create_dir(folder.path().join("saved")).unwrap();
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/apply-v1"))

@@ -100,6 +100,7 @@ fn figures(page: &str) -> [Vec<&str>; 2] {
 
 #[test]
 fn a_run_measures_its_roof_and_names_what_it_cannot_count() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     assert!(MEASURED["results"][0]["device_gflop_per_s"].as_f64() > Some(0.0), "{:#}", *MEASURED);
     let page = page_of(&MEASURED);
     // One for the device, and one for each of three kernels.
@@ -118,6 +119,7 @@ fn a_run_measures_its_roof_and_names_what_it_cannot_count() {
 
 #[test]
 fn a_layout_lies_at_the_bytes_that_it_moves_on_that_device() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     // A load fetches 64 bytes of each struct, and a store sends back 32.
     let page = page_of(&made_up("damp", &json!({})));
     let [aos, soa] = figures(&page);
@@ -129,6 +131,7 @@ fn a_layout_lies_at_the_bytes_that_it_moves_on_that_device() {
 
 #[test]
 fn lookups_count_each_time_only_if_they_are_scattered_and_beyond_the_cache() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let bytes_and_rate = |kernel, changes| {
         let page = page_of(&made_up(kernel, &changes));
         figures(&page).map(|cells| format!("{} {}", cells[0], cells[2]))
@@ -141,6 +144,7 @@ fn lookups_count_each_time_only_if_they_are_scattered_and_beyond_the_cache() {
 
 #[test]
 fn a_point_at_the_full_bandwidth_is_drawn_on_the_slope() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let page = page_of(&made_up("damp", &json!({ "median_ns": 960.0, "ci95_ns": [950.0, 970.0] })));
     let numbers = |element: &str, names: &[&str]| {
         let tag = page.split_once(element).unwrap().1;
@@ -157,6 +161,7 @@ fn a_point_at_the_full_bandwidth_is_drawn_on_the_slope() {
 
 #[test]
 fn only_results_that_may_have_been_in_cache_are_rings() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let has_rings = |changes| page_of(&made_up("damp", &changes)).contains(" cached\"");
     for in_cache in [json!("tables"), json!("used_fields"), Value::Null] {
         assert!(has_rings(json!({ "in_cache": in_cache })), "{in_cache}");
@@ -166,6 +171,7 @@ fn only_results_that_may_have_been_in_cache_are_rings() {
 
 #[test]
 fn results_without_a_roof_or_without_counts_have_no_plot() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let mut uncounted = made_up("damp", &json!({}));
     uncounted["kernels"][0].as_object_mut().unwrap().remove("work").unwrap();
     let rates = [Value::Null, json!(0.0), json!(1e300)];
@@ -178,6 +184,7 @@ fn results_without_a_roof_or_without_counts_have_no_plot() {
 
 #[test]
 fn a_kernels_name_stays_text() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let renamed = MEASURED.to_string().replace("\"damp\"", "\"<x>\"");
     let page = page_of(&serde_json::from_str(&renamed).unwrap());
     assert!(page.contains("&lt;x&gt;</text>") && !page.contains("<x>"));

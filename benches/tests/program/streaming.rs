@@ -86,6 +86,7 @@ fn input_of_over_ten_times_the_memory_gives_the_same_bytes_on_every_device() {
 
 #[test]
 fn every_format_has_the_same_bytes_over_several_pages() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let rows = String::from_iter((0..200_000).map(|row| format!("{row},{}\n", row % 7)));
     let folder = Folder::new().with("in.csv", format!("b,c\n{rows}"));
     for format in
@@ -195,6 +196,7 @@ fn a_fault_names_its_row_in_the_input() {
 #[test]
 #[cfg(target_os = "linux")]
 fn peak_memory_does_not_grow_with_the_input() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let folder = tracks(20);
     let [tracks, tasks, clusters] =
         ["tracks.csv", "tasks.csv", "clusters.csv"].map(|name| folder.text(name));

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use serde_json::{Value, json};
+use soa_core::DeviceInfo;
 use soa_core::workload::Workload;
-use soa_core::{Backend, DeviceInfo};
 use tempfile::TempDir;
 
 pub const LAYOUTS: [&str; 4] = ["aos", "soa", "aosoa8", "aosoa32"];
@@ -136,8 +136,7 @@ impl Folder {
 
 /// The CPU, and each GPU backend of this build.
 pub fn devices() -> Vec<DeviceInfo> {
-    let devices = Backend::ALL.iter().filter_map(|&backend| soa_testing::device(backend));
-    devices.map(|device| device.info().clone()).collect()
+    soa_testing::best_devices().iter().map(|device| device.info().clone()).collect()
 }
 
 /// Whether the stand-in CUDA driver is there. If not, the test counts as skipped.

@@ -40,31 +40,29 @@ fn matrix(device: &Device, oracle: &Device) -> Vec<String> {
     refused
 }
 
-fn devices_of(backend: Backend) -> impl Iterator<Item = Device> {
-    soa_testing::all_devices().into_iter().filter(move |device| device.info().backend == backend)
-}
-
 fn one_row_at_a_time() -> Device {
     Device::open("cpu:scalar").unwrap()
 }
 
 #[test]
 fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
-    devices_of(Backend::Cpu).for_each(|cpu| assert!(matrix(&cpu, &one_row_at_a_time()).is_empty()));
+    soa_testing::not_in!(Unoptimised, "it is about the CPU");
+    for cpu in Device::list(Backend::Cpu).unwrap() {
+        assert!(matrix(&Device::open(&cpu.id).unwrap(), &one_row_at_a_time()).is_empty());
+    }
 }
 
 #[test]
 fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
-    devices_of(Backend::Cuda)
-        .for_each(|cuda| assert!(matrix(&cuda, &one_row_at_a_time()).is_empty()));
+    let Some(cuda) = soa_testing::device(Backend::Cuda) else { return };
+    assert!(matrix(&cuda, &one_row_at_a_time()).is_empty());
 }
 
 #[test]
 fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
-    for wgpu in devices_of(Backend::Wgpu) {
-        let refused = matrix(&wgpu, &wgpu);
-        assert!(refused.is_empty() || wgpu.info().kind == DeviceKind::Gpu, "{refused:?}");
-    }
+    let Some(wgpu) = soa_testing::device(Backend::Wgpu) else { return };
+    let refused = matrix(&wgpu, &wgpu);
+    assert!(refused.is_empty() || wgpu.info().kind == DeviceKind::Gpu, "{refused:?}");
 }
 
 #[test]
@@ -114,7 +112,7 @@ fn three_million_tracks_get_the_cpus_answer_on_wgpu_in_every_layout() {
 
 #[test]
 fn fast_arithmetic_passes_the_same_checks() {
-    for device in devices_of(Backend::Wgpu).chain(devices_of(Backend::Cuda)) {
+    for device in soa_testing::gpu_devices() {
         for workload in soa_kernels::workloads() {
             let verdict = workload.verify(&device.with_math(Math::Fast), &AnyLayout::Soa, 3001);
             let verdict =
@@ -127,6 +125,7 @@ fn fast_arithmetic_passes_the_same_checks() {
 /// The input is large enough to be shared among threads, and to hold rare rows for the check.
 #[test]
 fn the_bits_do_not_depend_on_the_threads() {
+    soa_testing::not_in!(Unoptimised, "it is about the CPU");
     let cpu = Device::open("cpu").unwrap();
     let pools = [1, 2, 5]
         .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());

@@ -58,6 +58,7 @@ fn agrees_with_brute_force(file: &File, pairing: Pairing, at_least: usize) {
 
 #[test]
 fn the_trackml_hits_give_the_pairs_that_brute_force_gives() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let Some(path) = soa_testing::shared("data/event000021000-hits.csv.gz") else { return };
     let file = File::new("");
     std::fs::copy(path, file.path()).unwrap();

@@ -24,18 +24,21 @@ fn hits() -> Vec<Hit> {
 
 #[test]
 fn rows_keep_their_order_across_blocks_and_threads() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     assert!(read::<Hit>(text()) == hits());
     assert!(read::<Hit>(utf16(&text(), u16::to_le_bytes)) == hits());
 }
 
 #[test]
 fn the_first_bad_line_is_the_one_reported() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let text = text().replace(",118000\r", ",a\r").replace(",119999\r", ",b\r") + "\"";
     assert_has(&refusal::<Hit>(text), "line 236002, column \"n\": \"a\"");
 }
 
 #[test]
 fn a_block_may_end_at_any_byte_of_a_row() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let row = "\"a\"\"\r\n\",1,2,3\r\n";
     let comments = format!("#{}\n", " ".repeat(1022)).repeat(BLOCK / 1024 - 1);
     for cut in 0..=row.len() {
@@ -51,6 +54,7 @@ fn a_block_may_end_at_any_byte_of_a_row() {
 
 #[test]
 fn decimal_marks_are_compared_over_the_whole_file() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let text = text() + "\"1,234\",a,2,3\r\n";
     assert_has(&refusal::<Hit>(text), "thousands separator, since line 2 has \"0.5\"");
 }

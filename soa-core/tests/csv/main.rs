@@ -1,5 +1,7 @@
 //! Tables to and from CSV files.
 
+// Not under valgrind: the readers and writers are safe code, on top of what `tables` covers.
+
 #![cfg(feature = "csv")]
 
 mod forms;

@@ -98,7 +98,7 @@ fn another_library_is_not_taken_for_nvrtc() {
 fn an_nvrtc_that_is_too_old_or_too_new_is_named() {
     isolated(&[("SOA_NVRTC", "")], || {
         if Device::open("cuda").is_ok() {
-            return println!("this machine has an NVRTC of its own, which is found first");
+            return soa_testing::skip("this machine has an NVRTC of its own, which is found first");
         }
         for (version, flaw) in [("10.2", "older than the 11.2"), ("13", "too new for this driver")]
         {

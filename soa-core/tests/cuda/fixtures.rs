@@ -59,7 +59,10 @@ pub fn xs<L: soa_core::Layout>(table: &DeviceTable<Hit, L>) -> Vec<f32> {
 /// The first CUDA device, or a skip.
 pub fn cuda() -> Option<Device> {
     let skip = |error: &_| soa_testing::skip(&format!("{error}; or run through .ci/with-cuda"));
-    Device::open("cuda").inspect_err(skip).ok()
+    soa_testing::is_tested(soa_core::Backend::Cuda)
+        .then(|| Device::open("cuda"))?
+        .inspect_err(skip)
+        .ok()
 }
 
 /// NVIDIA's compiler, or a skip.

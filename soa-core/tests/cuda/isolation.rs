@@ -27,6 +27,9 @@ fn in_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Output> {
         .unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
     assert!(stdout.contains("1 passed"), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let skips = stderr.lines().filter_map(|line| line.strip_prefix("SKIPPED ")?.split_once(": "));
+    skips.for_each(|(_, reason)| soa_testing::skip(reason));
     Some(output)
 }
 

@@ -29,7 +29,10 @@ fn look_up(number: &mut Number, pages: Rows<Page>) {
 #[test]
 fn offsets_are_right_beyond_four_gibibytes() {
     const ROWS: u32 = (1 << 16) + 40;
-    let Some(device) = cuda().filter(|device| device.memory_budget() > 5 << 30) else { return };
+    let Some(device) = cuda() else { return };
+    if device.memory_budget() <= 5 << 30 {
+        return soa_testing::skip("needs a GPU with over 5 GiB free");
+    }
     let columns: Table<Page, Soa> = (0..ROWS).map(|_| Page { number: 7 }).collect();
     let mut pages = device.upload(&columns).unwrap().to_layout::<Aos>().unwrap();
     assert!(pages.cuda_segments().unwrap()[0].size > 1 << 32);

@@ -1,7 +1,7 @@
 //! What exceeds a device's budget is refused, and the device goes on.
 
+use soa_core::Error;
 use soa_core::prelude::*;
-use soa_core::{Backend, Error};
 
 use crate::support::{Count, Division, counts, devices, devices_and_a_small_one};
 
@@ -49,7 +49,7 @@ fn a_list_that_no_machine_holds_is_refused_at_once() {
 
 #[test]
 fn scratch_memory_counts_and_gives_way_to_a_table() {
-    for device in devices().into_iter().filter(|device| device.info().backend != Backend::Cpu) {
+    for device in soa_testing::gpu_devices().iter().map(soa_testing::reopen) {
         let mut division = Division::new(&device, 1..=10_000);
         let tables = device.memory_in_use();
         device.set_memory_budget(tables + 50_000);

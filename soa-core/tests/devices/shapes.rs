@@ -1,9 +1,9 @@
 //! A launch's shape changes nothing but its speed.
 
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Backend, Error, LaunchShape, Tuning};
+use soa_core::{AnyLayout, Error, LaunchShape, Tuning};
 
-use crate::support::{Division, devices, devices_and_a_small_one, divide};
+use crate::support::{Division, devices_and_a_small_one, divide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 struct Pair(u32, u32);
@@ -113,7 +113,7 @@ fn a_setting_out_of_range_and_another_devices_tuning_are_refused() {
         let error = tuning.set(divide::kernel(), &Soa, Math::Exact, 1, shape).unwrap_err();
         assert!(error.to_string().contains(name) && tuning.is_empty(), "{error}");
     }
-    for gpu in devices().into_iter().filter(|device| device.info().backend != Backend::Cpu) {
+    for gpu in soa_testing::gpu_devices().iter().map(soa_testing::reopen) {
         let error = gpu.with_tuning(&tuning).unwrap_err();
         assert!(error.to_string().contains("this tuning is for \"cpu"), "{error}");
     }

@@ -47,6 +47,7 @@ pub fn maltreat<T: Record>(path: &Path) {
 
 #[test]
 fn damage_to_parquet_and_arrow_is_no_panic() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let lists = float_lists(&[&[1.0, 2.0][..], &[], &[3.0]].repeat(10));
     Files::new(&[("n", array(Int32Array::from_iter_values(0..30))), ("v", lists)], 20)
         .paths()
@@ -56,6 +57,7 @@ fn damage_to_parquet_and_arrow_is_no_panic() {
 
 #[test]
 fn a_file_that_decodes_to_more_than_the_limit_is_refused() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let files = Files::new(
         &[
             ("n", array(Int32Array::from(vec![0; 1000]))),
@@ -69,6 +71,7 @@ fn a_file_that_decodes_to_more_than_the_limit_is_refused() {
 
 #[test]
 fn a_name_that_promises_more_than_the_file_has_is_explained() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str, bytes: &[u8]| {
         fs::write(folder.path().join(name), bytes).map(|()| folder.path().join(name)).unwrap()
@@ -87,6 +90,7 @@ fn a_name_that_promises_more_than_the_file_has_is_explained() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_pipe_is_read_too() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     use std::io::Write;
     use std::os::fd::AsRawFd;
     for path in Files::new(

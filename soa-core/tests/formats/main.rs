@@ -1,5 +1,7 @@
 //! Parquet, Arrow and ROOT.
 
+// Not under valgrind: the readers and writers are safe code, on top of what `tables` covers.
+
 #[cfg(feature = "arrow60")]
 mod batches;
 mod checksums;

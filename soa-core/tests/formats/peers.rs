@@ -44,6 +44,7 @@ fn python(command: &str, folder: TempDir) -> Option<TempDir> {
 
 #[test]
 fn we_read_what_they_write_bit_for_bit() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let Some(folder) = python("write", TempDir::new().unwrap()) else { return };
     let (expected, files) =
         (format!("{:?}", rows()), Vec::from_iter(folder.path().read_dir().unwrap()));
@@ -57,6 +58,7 @@ fn we_read_what_they_write_bit_for_bit() {
 
 #[test]
 fn they_read_what_we_write_bit_for_bit() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, rows) = (TempDir::new().unwrap(), rows());
     let table = Table::<Row>::from_iter(rows.clone());
     for name in ["ours.parquet", "ours.arrow", "ours.arrows", "ours.csv", "ours.tsv.gz"] {
@@ -69,6 +71,7 @@ fn they_read_what_we_write_bit_for_bit() {
 
 #[test]
 fn what_is_not_read_of_theirs_is_refused_by_name_and_damage_is_no_panic() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     #[derive(Clone, Copy, Record)]
     struct One {
         x: f64,
@@ -99,6 +102,7 @@ fn what_is_not_read_of_theirs_is_refused_by_name_and_damage_is_no_panic() {
 #[test]
 #[cfg(unix)]
 fn the_suggested_conversion_works_whatever_the_names_and_runs_nothing_else() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     #[derive(Clone, Copy, Debug, Record)]
     struct One {
         x: f64,

@@ -1,5 +1,7 @@
 //! Tables in hand-written C++, CUDA and WGSL.
 
+// Not under valgrind: these run a C++ compiler or a GPU driver.
+
 mod cpp;
 #[cfg(feature = "cuda")]
 mod cuda;

@@ -104,6 +104,7 @@ fn each_table_may_have_its_own_layout_at_any_length() {
 
 #[test]
 fn threads_share_out_each_row_exactly_once() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     let (hits, modules, before, after) = problem(100_003);
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -155,6 +156,7 @@ fn a_table_of_another_device_is_refused() {
 
 #[test]
 fn a_device_that_is_not_there_is_named_and_never_replaced() {
+    soa_testing::not_in!(Valgrind, "it loads the GPU drivers");
     for name in ["tpu", "cuda:99", "wgpu:99", "cpu:mmx", ""] {
         let error = Device::open(name).unwrap_err();
         assert!(error.to_string().starts_with(&format!("no device `{name}`: ")), "{error}");

@@ -87,8 +87,7 @@ pub fn assert_agrees_within_wgsl<T: Record + Debug>(
     launch: Launch<T>,
     forgive: fn(&mut T, &T),
 ) {
-    let devices = soa_testing::all_devices().into_iter().chain(soa_testing::rough_wgpu());
-    compare(devices.collect(), rows, (plain, launch), forgive);
+    compare(soa_testing::all_devices_and_rough_wgpu(), rows, (plain, launch), forgive);
 }
 
 fn compare<T: Record + Debug>(

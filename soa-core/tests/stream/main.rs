@@ -1,5 +1,7 @@
 //! Streams, the row cache and checkpoints.
 
+// Not under valgrind: streams are safe code, on top of what `tables` and `targets` cover.
+
 mod batches;
 mod cache;
 mod checkpoints;

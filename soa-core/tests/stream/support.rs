@@ -3,7 +3,6 @@
 use std::fmt::{Debug, Display};
 use std::path::{Path, PathBuf};
 
-use soa_core::Backend;
 use soa_core::prelude::*;
 use soa_core::stream::write_row_file;
 
@@ -84,8 +83,7 @@ pub fn cpu() -> Device {
 
 /// One for each backend, opened anew, since a stream takes any fault and counts all memory.
 pub fn devices() -> Vec<Device> {
-    let shared = Backend::ALL.iter().filter_map(|&backend| soa_testing::device(backend));
-    shared.map(|device| soa_testing::reopen(&device)).collect()
+    soa_testing::best_devices().iter().map(soa_testing::reopen).collect()
 }
 
 #[track_caller]

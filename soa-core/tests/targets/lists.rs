@@ -139,6 +139,7 @@ fn lists_are_in_input_order_and_the_highest_row_wins_a_scatter() {
 
 #[test]
 fn a_host_table_grows_and_does_not_depend_on_the_threads() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
     let seeds = seeds(MANY);
     let mut expected = plain(&seeds);
     expected.1.insert(0, OLD);

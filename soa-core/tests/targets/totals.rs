@@ -178,6 +178,7 @@ fn totals_have_the_same_bits_on_every_device_and_layout_and_add_up_over_launches
 
 #[test]
 fn totals_do_not_depend_on_the_threads() {
+    soa_testing::not_in!(Unoptimised | Valgrind, "it has many rows");
     let samples = samples(MANY);
     let expected = Totals::new().after(&samples);
     for threads in [1, 2, 5] {
@@ -231,6 +232,7 @@ fn a_bin_out_of_range_is_a_fault_of_its_lowest_live_row() {
 
 #[test]
 fn a_pairwise_sum_keeps_what_a_plain_loop_loses() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     let one = Sample { energy: 0.1, level: 1, rounds: 1, ..Sample::default() };
     let mut totals = Totals::new();
     totals.run(&mut table(&vec![one; 1_000_000], &AnyLayout::Soa)).unwrap();

@@ -1,5 +1,7 @@
 //! What is particular to the wgpu backend. The kernel language is tested on every device elsewhere.
 
+// Not under valgrind: the driver's own code is not under test.
+
 #![cfg(feature = "wgpu")]
 
 mod adapters;

@@ -43,7 +43,7 @@ fn f64_is_refused_by_name_and_64_bit_integers_still_run() {
     let mut events = upload(&gpu, &[EVENT]);
     assert_refused(&gpu, delay::launch(&gpu, &mut events, 1.0), &["`delay`", "needs f64"]);
     let Some(()) = unless_refused(renumber::launch(&gpu, &mut events, 1 << 40), &gpu) else {
-        return;
+        return soa_testing::skip("the rest needs an adapter with 64-bit integers; use lavapipe");
     };
     assert_eq!(download(&events), [Event { id: EVENT.id - (1 << 40), ..EVENT }]);
 }

@@ -2,7 +2,7 @@
 
 use soa_core::__private::WgpuRestrictions;
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Error};
+use soa_core::{AnyLayout, Backend, Error};
 
 /// A device of the caller's own, since a shared one would hand its faults to other tests.
 pub fn device() -> Option<Device> {
@@ -10,7 +10,8 @@ pub fn device() -> Option<Device> {
 }
 
 pub fn restricted(restrictions: WgpuRestrictions) -> Option<Device> {
-    restrictions.open().inspect_err(|error| soa_testing::skip(&error.to_string())).ok()
+    let opened = soa_testing::is_tested(Backend::Wgpu).then(|| restrictions.open())?;
+    opened.inspect_err(|error| soa_testing::skip(&error.to_string())).ok()
 }
 
 /// An adapter with no optional feature and wgpu's default limits.

@@ -140,9 +140,9 @@ fn all_are_accurate<R: Real>() {
     let samples = std::env::var("SOA_MATHS_SAMPLES")
         .map_or(BATCH, |samples| samples.parse().expect("SOA_MATHS_SAMPLES is a whole number"));
     // Fast arithmetic on wgpu keeps the library, and must leave its sums as they are.
-    let fast = soa_testing::gpu_devices().into_iter().map(|device| device.with_math(Math::Fast));
-    let devices = soa_testing::all_devices().into_iter().chain(fast);
-    let devices = Vec::from_iter(devices.chain(soa_testing::rough_wgpu()));
+    let mut devices = soa_testing::all_devices_and_rough_wgpu();
+    devices
+        .extend(soa_testing::gpu_devices().into_iter().map(|device| device.with_math(Math::Fast)));
     let mut worst = [0.0; 20];
     let edges = edges::<R>();
     let pairs = edges.iter().flat_map(|&x| edges.iter().map(move |&y| [x, y]));
@@ -163,10 +163,12 @@ fn all_are_accurate<R: Real>() {
 
 #[test]
 fn functions_are_accurate_and_the_same_everywhere_in_f32() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     all_are_accurate::<f32>();
 }
 
 #[test]
 fn functions_are_accurate_and_the_same_everywhere_in_f64() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     all_are_accurate::<f64>();
 }
