@@ -6,7 +6,7 @@ use crate::backend::Argument;
 use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver};
 use crate::backend::wgpu::adapters::list;
 use crate::backend::wgpu::driver::Wgpu;
-use crate::backend::wgpu::skip;
+use crate::backend::wgpu::{say_skipped, skip};
 use crate::compiler::ir::{Expr, LeafId, Program, Stmt, Style};
 use crate::compiler::{Access, CompiledKernel, Parameter};
 use crate::device::RawDeviceTable;
@@ -21,6 +21,11 @@ const RESULTS: usize = 32;
 
 /// The best adapter, and a software one if that is another.
 pub(super) fn devices() -> Vec<Device> {
+    // As `not_in!(Unoptimised, ..)`.
+    if std::env::var("SOA_TEST_STAGE").is_ok_and(|stage| stage == "unoptimised") {
+        say_skipped("it compiles many shaders");
+        return Vec::new();
+    }
     let adapters = list().inspect_err(|why| skip(why)).unwrap_or_default();
     let software = adapters.iter().skip(1).find(|info| info.kind == DeviceKind::Software);
     let chosen = adapters.first().into_iter().chain(software);

@@ -103,9 +103,10 @@ fn comparisons(a: &Expr, b: &Expr) -> Vec<Expr> {
 #[test]
 fn rough_division_and_roots_keep_the_rule_for_hardware_and_break_that_for_software() {
     let rough = super::WgpuRestrictions { rough_arithmetic: true, ..Default::default() };
-    let Some(_) = devices().first().filter(|best| best.info().kind == DeviceKind::Software) else {
-        return;
-    };
+    let Some(best) = devices().into_iter().next() else { return };
+    if best.info().kind != DeviceKind::Software {
+        return super::skip("only a software adapter can be made rough; use lavapipe");
+    }
     let device = rough.open().unwrap();
     let build = |a: &Expr, b: &Expr| [unary_operations(a), binary_operations(a, b)].concat();
     assert_eq!(mistakes(&device, Rule::of(&device), &[F32, F64], build), [""; 0]);
