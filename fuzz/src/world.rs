@@ -82,7 +82,7 @@ pub const TABLE: [i32; 6] = [3, -1, 0, 7, 2, i32::MIN];
 pub const THREE: usize = 3;
 pub const ORIGIN: Hit = Hit { x: 0.5, n: -2, ok: true };
 
-/// Has no twin, so its arguments must be constants.
+/// Is not lifted, so its arguments must be constants.
 pub const fn tri(i: usize, j: usize) -> usize {
     (i % 4) * (i % 4 + 1) / 2 + j % 4
 }

@@ -33,7 +33,7 @@ pub use crate::kernel::{
 pub use crate::plan::sources::CudaText;
 pub use crate::record::derive_support::*;
 pub use crate::record::{
-    At, Family, Field, Make, Member, Record, RecordTwin, Shape, Zip, leaf_bits,
+    At, Family, Field, Make, Member, Record, RecordMirror, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
 pub use crate::visible::{visible, visible_lines, visible_path};

@@ -17,7 +17,7 @@ pub enum Kind {
     Append,
 }
 
-/// `Rows<T>`, or a `&mut` to a target.
+/// `Rows<T>`, or a `&mut` to an accumulator.
 #[derive(Clone, Copy)]
 pub struct Handle<'a> {
     pub kind: Kind,
@@ -69,7 +69,7 @@ impl<'a> Handle<'a> {
         Some(Self { kind, name: &last.ident, ty, element })
     }
 
-    /// The parameter's type in a twin.
+    /// The parameter's type in a lifted function.
     pub fn lifted(&self) -> TokenStream {
         let (soa, name) = (private(), format_ident!("Lifted{}", self.name));
         let (borrow, element) =

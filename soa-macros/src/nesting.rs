@@ -12,7 +12,7 @@ const MOST_DEPTH: usize = 320;
 /// The most that the [`weight`]s of the expressions around an expression add up to.
 const MOST_WEIGHT: usize = 1024;
 
-/// The same in a twin. rustc's parser overflows its stack at about 2,000.
+/// The same in a lifted function. rustc's parser overflows its stack at about 2,000.
 const MOST_LIFTED_DEPTH: usize = 1400;
 
 /// Roughly how much stack the lifting of `expr` itself takes. Long sums and `else if`s take least.
@@ -88,7 +88,7 @@ pub fn parse(tokens: TokenStream) -> syn::Result<Item> {
     Err(too_deep(span))
 }
 
-/// Checks the body of the twin of the function at `span`.
+/// Checks the lifted body of the function at `span`.
 pub fn check_lifted(body: &TokenStream, span: Span) -> syn::Result<()> {
     deeper_than(MOST_LIFTED_DEPTH, body.clone()).map_or(Ok(()), |_| Err(too_deep(span)))
 }

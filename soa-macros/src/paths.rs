@@ -36,13 +36,13 @@ pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())
 }
 
-/// The name of the twin of a method: `__soa_sqrt`.
-pub fn method_twin(name: &Ident) -> Ident {
+/// The lifted name of a method: `__soa_sqrt`.
+pub fn lifted_method_name(name: &Ident) -> Ident {
     format_ident!("__soa_{}", name.unraw(), span = name.span())
 }
 
-/// The name of the twin of an associated function, which takes any receiver as an argument.
-pub fn function_twin(name: &Ident) -> Ident {
+/// The lifted name of an associated function, which takes any receiver as an argument.
+pub fn lifted_function_name(name: &Ident) -> Ident {
     format_ident!("__soa_fn_{}", name.unraw(), span = name.span())
 }
 

@@ -1,4 +1,4 @@
-//! A track kernel in `f32` is near to its `f64` twin, or says that it has failed.
+//! A track kernel in `f32` is near to its `f64` version, or says that it has failed.
 
 use std::array::from_fn;
 use std::path::Path;
@@ -96,13 +96,13 @@ fn share_fitted(seed: impl Fn(&mut Track), cluster: impl Fn(&mut Cluster)) -> f6
     let (mut fitted, mut possible) = (0, 0);
     for (row, (mut track, mut task)) in tracks.into_iter().zip(tasks).enumerate() {
         let (Fit { first_cluster, n_clusters, bz, .. }, mut expected) = (task, widened(&track));
-        let mut twin = Fit { first_cluster, n_clusters, bz: bz.into(), ..Fit::default() };
+        let mut in_f64 = Fit { first_cluster, n_clusters, bz: bz.into(), ..Fit::default() };
         fit(&mut track, &mut task, (&clusters).into());
-        fit(&mut expected, &mut twin, (&wide).into());
+        fit(&mut expected, &mut in_f64, (&wide).into());
         if task.ok {
             assert_near(&track, &expected, &format!("row {row}"));
         }
-        (fitted, possible) = (fitted + u32::from(task.ok), possible + u32::from(twin.ok));
+        (fitted, possible) = (fitted + u32::from(task.ok), possible + u32::from(in_f64.ok));
     }
     assert!(possible > 100, "{possible}");
     f64::from(fitted) / f64::from(possible)

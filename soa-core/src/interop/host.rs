@@ -38,7 +38,7 @@ impl<T: Record, L: Layout> Table<T, L> {
             return Err(refuse(format!("there are {}, not {size}", bytes.len())));
         }
         let fill = |to: &Mapping, target: &mut [u8]| {
-            if from.slots() == to.slots() && target.len() <= size {
+            if from.strides() == to.strides() && target.len() <= size {
                 target.copy_from_slice(&bytes[..target.len()]);
                 return Ok(());
             }

@@ -24,7 +24,7 @@ impl Place {
         };
         let growth = strides(field, |leaf| mapping.split_base(leaf).0);
         let fixed = strides(field, |leaf| mapping.split_base(leaf).1);
-        let block = |&leaf: &usize| mapping.slots()[leaf].block;
+        let block = |&leaf: &usize| mapping.strides()[leaf].block;
         if let (Some(growth), Some(fixed)) = (growth, fixed)
             && field.leaves.iter().all(|leaf| block(leaf) == block(&field.leaves[0]))
         {

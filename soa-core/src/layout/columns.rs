@@ -2,7 +2,7 @@
 
 use crate::record::Field;
 
-/// Follows a walk over a record's leaves. It agrees with the slots of `Soa` and `Aosoa`, where the
+/// Follows a walk over a record's leaves. It agrees with the strides of `Soa` and `Aosoa`, where the
 /// widest leaves come first, and folds to constants.
 pub(crate) struct Columns([usize; 4]);
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::AnyLayout;
 use crate::Error;
 use crate::per_type::PerType;
-use crate::record::Schema;
+use crate::record::{Leaf, Schema};
 
 /// The numbers of `offset = base + (row / lanes) * block + (row % lanes) * size`.
 ///
@@ -18,14 +18,14 @@ pub struct Mapping {
     lanes: usize,
     capacity: usize,
     bytes: usize,
-    slots: Box<[Slot]>,
+    strides: Box<[Strides]>,
     /// For each leaf, the bytes of a row that are in the groups before its own. Only Grouped has any.
     growth: Box<[usize]>,
 }
 
 /// One leaf's numbers in the formula, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot {
+pub(crate) struct Strides {
     /// Where the leaf of row 0 is.
     pub base: usize,
     pub block: usize,
@@ -39,7 +39,7 @@ impl Mapping {
     /// The mapping with room for at least `rows` rows, or `None` if its size overflows or the
     /// layout fails its [`check`](AnyLayout::check).
     pub(crate) fn new(schema: &'static Schema, layout: AnyLayout, rows: usize) -> Option<Self> {
-        let (lanes, (block, slots)) = match &layout {
+        let (lanes, (block, strides)) = match &layout {
             AnyLayout::Aos => (1, struct_block(schema)),
             AnyLayout::Soa => {
                 let lanes = column_rows(rows)?;
@@ -56,7 +56,7 @@ impl Mapping {
         let blocks = rows.div_ceil(lanes);
         let capacity = blocks.checked_mul(lanes)?;
         let bytes = blocks.checked_mul(block)?.checked_next_multiple_of(Self::GRANULE)?;
-        Some(Self { schema, layout, lanes, capacity, bytes, slots, growth: Box::default() })
+        Some(Self { schema, layout, lanes, capacity, bytes, strides, growth: Box::default() })
     }
 
     /// As [`new`](Self::new), with the reason for a failure.
@@ -98,22 +98,22 @@ impl Mapping {
         let size = |leaf: &usize| schema.leaves()[*leaf].ty().size();
         // With the widest first, GPU code can count `growth` in a leaf's own units.
         groups.sort_by_key(|group| Reverse(group.iter().map(size).max()));
-        let mut slots = vec![Slot { base: 0, block: 0, size: 0 }; schema.leaves().len()];
-        let mut growth = vec![0; slots.len()];
+        let mut strides = vec![Strides { base: 0, block: 0, size: 0 }; schema.leaves().len()];
+        let mut growth = vec![0; strides.len()];
         let (mut row, mut end) = (0, 0);
         for (index, group) in groups.iter().enumerate() {
             let (block, in_row) = column_block(group.iter().map(size), 1)?;
             let start = capacity.checked_mul(row)?.checked_add(index * STAGGER)?;
             end = capacity.checked_mul(block)?.checked_add(start)?;
-            for (&leaf, slot) in group.iter().zip(in_row) {
-                slots[leaf] = Slot { base: start + slot.base, ..slot };
+            for (&leaf, own) in group.iter().zip(in_row) {
+                strides[leaf] = Strides { base: start + own.base, ..own };
                 growth[leaf] = row;
             }
             row += block;
         }
         let bytes = if rows == 0 { 0 } else { end.checked_next_multiple_of(Self::GRANULE)? };
-        let (slots, growth) = (slots.into(), growth.into());
-        Some(Self { schema, layout, lanes: 1, capacity, bytes, slots, growth })
+        let (strides, growth) = (strides.into(), growth.into());
+        Some(Self { schema, layout, lanes: 1, capacity, bytes, strides, growth })
     }
 
     pub(crate) fn schema(&self) -> &'static Schema {
@@ -148,7 +148,7 @@ impl Mapping {
 
     /// The base of `leaf` as `(growth, fixed)`, where it is `growth * scale + fixed`.
     pub(crate) fn split_base(&self, leaf: usize) -> (usize, usize) {
-        let base = self.slots[leaf].base;
+        let base = self.strides[leaf].base;
         let growth = match self.layout {
             AnyLayout::Aos | AnyLayout::Aosoa(_) => 0,
             AnyLayout::Soa => base / self.lanes,
@@ -164,8 +164,8 @@ impl Mapping {
 
     /// The numbers of each leaf, in the schema's order.
     #[inline(always)]
-    pub(crate) fn slots(&self) -> &[Slot] {
-        &self.slots
+    pub(crate) fn strides(&self) -> &[Strides] {
+        &self.strides
     }
 
     /// The block that holds `row`, and its lane there.
@@ -176,11 +176,11 @@ impl Mapping {
 
     #[inline(always)]
     pub(crate) fn offset(&self, row: usize, leaf: usize) -> usize {
-        self.slots[leaf].offset(self.locate(row))
+        self.strides[leaf].offset(self.locate(row))
     }
 }
 
-impl Slot {
+impl Strides {
     #[inline(always)]
     pub(crate) fn offset(&self, (block, lane): (usize, usize)) -> usize {
         self.base + block * self.block + lane * self.size
@@ -212,10 +212,10 @@ fn column_rows(rows: usize) -> Option<usize> {
 }
 
 /// One row, as the compiler lays the struct out.
-fn struct_block(schema: &Schema) -> (usize, Box<[Slot]>) {
+fn struct_block(schema: &Schema) -> (usize, Box<[Strides]>) {
     let block = schema.size();
-    let slots = schema.leaves().iter();
-    (block, slots.map(|leaf| Slot { base: leaf.offset(), block, size: leaf.ty().size() }).collect())
+    let strides = |leaf: &Leaf| Strides { base: leaf.offset(), block, size: leaf.ty().size() };
+    (block, schema.leaves().iter().map(strides).collect())
 }
 
 fn leaf_sizes(schema: &Schema) -> impl Iterator<Item = usize> + Clone {
@@ -226,17 +226,17 @@ fn leaf_sizes(schema: &Schema) -> impl Iterator<Item = usize> + Clone {
 fn column_block(
     sizes: impl Iterator<Item = usize> + Clone,
     lanes: usize,
-) -> Option<(usize, Box<[Slot]>)> {
+) -> Option<(usize, Box<[Strides]>)> {
     let widest = sizes.clone().max().unwrap_or(1);
     let block =
         sizes.clone().sum::<usize>().checked_mul(lanes)?.checked_next_multiple_of(widest)?;
-    let mut slots: Box<[Slot]> = sizes.map(|size| Slot { base: 0, block, size }).collect();
-    let mut widest_first: Vec<&mut Slot> = slots.iter_mut().collect();
-    widest_first.sort_by_key(|slot| Reverse(slot.size));
+    let mut strides: Box<[Strides]> = sizes.map(|size| Strides { base: 0, block, size }).collect();
+    let mut widest_first: Vec<&mut Strides> = strides.iter_mut().collect();
+    widest_first.sort_by_key(|strides| Reverse(strides.size));
     let mut base = 0;
-    for slot in widest_first {
-        slot.base = base;
-        base += slot.size * lanes;
+    for strides in widest_first {
+        strides.base = base;
+        base += strides.size * lanes;
     }
-    Some((block, slots))
+    Some((block, strides))
 }

@@ -14,6 +14,6 @@ pub use any::AnyLayout;
 pub(crate) use columns::Columns;
 pub use grouped::Grouped;
 pub use mapping::Mapping;
-pub(crate) use mapping::{Slot, locate};
+pub(crate) use mapping::{Strides, locate};
 pub(crate) use strips::{Run, Segmentation};
 pub use typed::{Aos, Aosoa, Layout, Soa};

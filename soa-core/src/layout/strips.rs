@@ -45,7 +45,7 @@ impl Segmentation {
         // A segment starts with a whole block, on a whole word.
         let granule = match layout {
             AnyLayout::Aosoa(lanes) => {
-                let block = whole.slots()[0].block;
+                let block = whole.strides()[0].block;
                 lanes.get().checked_mul(4 >> block.trailing_zeros().min(2))?
             }
             _ => Self::GRANULE,
@@ -72,7 +72,7 @@ impl Mapping {
     /// The leaves of each strip: of a column, of a group's array, or of all blocks.
     fn strips(&self) -> impl Iterator<Item = Vec<usize>> {
         let mut strips = BTreeMap::<usize, Vec<usize>>::new();
-        for leaf in 0..self.slots().len() {
+        for leaf in 0..self.strides().len() {
             strips.entry(self.split_base(leaf).0).or_default().push(leaf);
         }
         strips.into_values()
@@ -90,13 +90,15 @@ impl Mapping {
         let strips = self.strips().filter(|strip| chosen[strip[0]] && !rows.is_empty());
         let runs = strips.map(|strip| {
             let start = |mapping: &Self| match mapping.scale() {
-                Some(_) => strip.iter().map(|&leaf| mapping.slots()[leaf].base).min().unwrap_or(0),
+                Some(_) => {
+                    strip.iter().map(|&leaf| mapping.strides()[leaf].base).min().unwrap_or(0)
+                }
                 None => 0,
             };
-            let slot = self.slots()[strip[0]];
+            let strides = self.strides()[strip[0]];
             let (lanes, step) = match self.layout() {
-                AnyLayout::Soa => (1, slot.size),
-                _ => (self.lanes(), slot.block),
+                AnyLayout::Soa => (1, strides.size),
+                _ => (self.lanes(), strides.block),
             };
             let (skipped, len) = (rows.start / lanes * step, rows.len().div_ceil(lanes) * step);
             Run { whole: start(self) + skipped, segment: start(segment), len }

@@ -76,10 +76,10 @@ proptest! {
     #[test]
     fn the_bases_of_an_empty_table_scale_to_any_length((layout, rows) in tables()) {
         let (empty, mapping) = (mapping(&layout, 0), mapping(&layout, rows));
-        for (leaf, slot) in mapping.slots().iter().enumerate() {
+        for (leaf, strides) in mapping.strides().iter().enumerate() {
             let (growth, fixed) = empty.split_base(leaf);
-            prop_assert_eq!(growth * mapping.scale().unwrap_or(0) + fixed, slot.base);
-            prop_assert!(growth.is_multiple_of(slot.size) && fixed.is_multiple_of(slot.size));
+            prop_assert_eq!(growth * mapping.scale().unwrap_or(0) + fixed, strides.base);
+            prop_assert!(growth.is_multiple_of(strides.size) && fixed.is_multiple_of(strides.size));
         }
     }
 }
@@ -88,7 +88,7 @@ proptest! {
 fn each_group_is_a_packed_array_of_its_own() {
     let blocks = |grouped| {
         let mapping = mapping(&AnyLayout::Grouped(grouped), 100);
-        mapping.slots().iter().map(|slot| slot.block).collect::<Vec<_>>()
+        mapping.strides().iter().map(|strides| strides.block).collect::<Vec<_>>()
     };
     assert_eq!(blocks(Grouped::default()), [8, 16, 8, 8, 8, 1, 16, 16]);
     let chosen = Grouped::of::<Mixed>(&[("hot", &["e", "c[1]"])]).unwrap();
@@ -110,7 +110,8 @@ fn a_nested_record_keeps_its_groups_unless_its_field_has_one() {
 fn columns_start_in_different_cache_sets_at_any_length() {
     for rows in [1, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
         let mapping = Mapping::new(Schema::of::<[f32; 32]>(), AnyLayout::Soa, rows).unwrap();
-        let sets: HashSet<_> = mapping.slots().iter().map(|slot| slot.base / 64 % 64).collect();
+        let sets: HashSet<_> =
+            mapping.strides().iter().map(|strides| strides.base / 64 % 64).collect();
         assert_eq!(sets.len(), 32, "{rows} rows");
     }
 }
@@ -121,7 +122,7 @@ fn groups_start_in_different_cache_sets_at_any_length() {
     let layout = AnyLayout::Grouped(layout.unwrap());
     for rows in [1, 864, 1024, 2000, 4096, 65_536, 1_000_000, 1 << 20] {
         let mapping = mapping(&layout, rows);
-        let sets = HashSet::from([1, 2, 6, 7].map(|leaf| mapping.slots()[leaf].base / 64 % 64));
+        let sets = HashSet::from([1, 2, 6, 7].map(|leaf| mapping.strides()[leaf].base / 64 % 64));
         assert_eq!(sets.len(), 4, "{rows} rows");
     }
 }

@@ -65,8 +65,8 @@ impl Layout for Soa {
 impl Sealed for Soa {
     #[inline(always)]
     unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
-        // SAFETY: the mapping has a slot for each leaf.
-        unsafe { mapping.slots().get_unchecked(at.leaf) }.base + row * size_of::<S>()
+        // SAFETY: the mapping has strides for each leaf.
+        unsafe { mapping.strides().get_unchecked(at.leaf) }.base + row * size_of::<S>()
     }
 
     #[inline(always)]
@@ -84,16 +84,16 @@ impl<const N: usize> Layout for Aosoa<N> {
 impl<const N: usize> Sealed for Aosoa<N> {
     #[inline(always)]
     unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
-        let slots = mapping.slots();
-        // SAFETY: the mapping has a slot for each leaf, so also a first one.
-        let (first, slot) = unsafe { (slots.get_unchecked(0), slots.get_unchecked(at.leaf)) };
+        let strides = mapping.strides();
+        // SAFETY: the mapping has strides for each leaf, so also a first one.
+        let (first, own) = unsafe { (strides.get_unchecked(0), strides.get_unchecked(at.leaf)) };
         // All leaves share one block size. Taking the first's makes it one product for the row.
-        slot.base + row / N * first.block + row % N * size_of::<S>()
+        own.base + row / N * first.block + row % N * size_of::<S>()
     }
 
     #[inline(always)]
     fn in_columns(mapping: &Mapping, row: usize) -> Option<[usize; 3]> {
-        Some([N, row / N * mapping.slots().first()?.block, row % N])
+        Some([N, row / N * mapping.strides().first()?.block, row % N])
     }
 }
 
@@ -106,8 +106,8 @@ impl Layout for Grouped {
 impl Sealed for Grouped {
     #[inline(always)]
     unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
-        // SAFETY: the mapping has a slot for each leaf.
-        unsafe { mapping.slots().get_unchecked(at.leaf) }.offset((row, 0))
+        // SAFETY: the mapping has strides for each leaf.
+        unsafe { mapping.strides().get_unchecked(at.leaf) }.offset((row, 0))
     }
 }
 

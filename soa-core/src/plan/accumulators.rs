@@ -3,7 +3,7 @@
 //! Each is an ordinary pass over rows. None shares memory within a block or waits for another
 //! thread, so their results depend on no block size and on no order of execution.
 
-#![allow(dead_code, reason = "only the lifted twins are called")]
+#![allow(dead_code, reason = "only the lifted functions are called")]
 
 use std::sync::OnceLock;
 

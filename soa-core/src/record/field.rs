@@ -1,8 +1,9 @@
 //! The traits that `#[derive(Record)]` implements.
 //!
-//! Beside a struct the derive writes a *twin*: the same fields, with every scalar `T` replaced by
-//! `F::Of<T>` for some [`Family`] `F`. A kernel's registers are one family. Everything that goes
-//! leaf by leaf is written against two walks over a twin, [`Field::build`] and [`Field::zip`].
+//! Beside a struct the derive writes a *mirror struct*: the same fields, with every scalar `T`
+//! replaced by `F::Of<T>` for some [`Family`] `F`. A kernel's registers are one family. Everything
+//! that goes leaf by leaf is written against two walks over a mirror struct, [`Field::build`] and
+//! [`Field::zip`].
 
 use std::mem::{MaybeUninit, offset_of};
 
@@ -43,17 +44,17 @@ pub unsafe trait Field: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const STORABLE: bool;
     #[doc(hidden)]
-    type Twin<F: Family>;
+    type Mirror<F: Family>;
 
-    /// Makes a twin, leaf by leaf.
+    /// Makes a mirror struct, leaf by leaf.
     #[doc(hidden)]
-    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F>;
+    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Mirror<F>;
 
-    /// Visits the leaves of two twins side by side.
+    /// Visits the leaves of two mirror structs side by side.
     #[doc(hidden)]
     fn zip<F: Family, G: Family>(
-        a: &mut Self::Twin<F>,
-        b: &Self::Twin<G>,
+        a: &mut Self::Mirror<F>,
+        b: &Self::Mirror<G>,
         at: At,
         zip: &mut impl Zip<F, G>,
     );
@@ -64,18 +65,18 @@ pub(crate) const fn must_be_storable<T: Field>() {
     assert!(T::STORABLE, "a table cannot hold `usize` or `isize`; use `u32` or `u64`");
 }
 
-/// What stands in a twin in place of each scalar.
+/// What stands in a mirror struct in place of each scalar.
 pub trait Family {
     /// The stand-in for `T`.
     type Of<T: Scalar>;
 }
 
-/// Leads from a derived twin back to its record, which lets rustc infer one from the other.
-pub trait RecordTwin {
-    /// The family that the twin is made of.
+/// Leads from a derived mirror struct back to its record, which lets rustc infer one from the other.
+pub trait RecordMirror {
+    /// The family that the mirror struct is made of.
     type Family: Family;
     /// The struct that it mirrors.
-    type Record: Field<Twin<Self::Family> = Self>;
+    type Record: Field<Mirror<Self::Family> = Self>;
 }
 
 /// Where a field starts in the outermost value.
@@ -141,7 +142,7 @@ unsafe impl<T: Scalar> Field for T {
         blank: || T::BLANK.primitive().to_bits64(),
     };
     const STORABLE: bool = !T::Primitive::IS_SIZE;
-    type Twin<F: Family> = F::Of<T>;
+    type Mirror<F: Family> = F::Of<T>;
 
     #[inline(always)]
     fn build<F: Family>(at: At, make: &mut impl Make<F>) -> F::Of<T> {
@@ -161,13 +162,13 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
     const SHAPE: &'static Shape =
         &Shape::Array { element: T::SHAPE, len: N, stride: size_of::<T>() };
     const STORABLE: bool = T::STORABLE;
-    type Twin<F: Family> = [T::Twin<F>; N];
+    type Mirror<F: Family> = [T::Mirror<F>; N];
 
     #[inline(always)]
-    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F> {
+    fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Mirror<F> {
         // `array::from_fn` is neither unrolled nor always inlined.
-        let mut twin = MaybeUninit::<Self::Twin<F>>::uninit();
-        let first = twin.as_mut_ptr().cast::<T::Twin<F>>();
+        let mut mirror = MaybeUninit::<Self::Mirror<F>>::uninit();
+        let first = mirror.as_mut_ptr().cast::<T::Mirror<F>>();
         unroll::<N>(
             #[inline(always)]
             |i| {
@@ -177,13 +178,13 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
             },
         );
         // SAFETY: all `N` elements were written.
-        unsafe { twin.assume_init() }
+        unsafe { mirror.assume_init() }
     }
 
     #[inline(always)]
     fn zip<F: Family, G: Family>(
-        a: &mut Self::Twin<F>,
-        b: &Self::Twin<G>,
+        a: &mut Self::Mirror<F>,
+        b: &Self::Mirror<G>,
         at: At,
         zip: &mut impl Zip<F, G>,
     ) {
@@ -210,10 +211,10 @@ macro_rules! tuples {
                 group: None,
             }),*]);
             const STORABLE: bool = true $(&& $t::STORABLE)*;
-            type Twin<F: Family> = ($($t::Twin<F>,)*);
+            type Mirror<F: Family> = ($($t::Mirror<F>,)*);
 
             #[inline(always)]
-            fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Twin<F> {
+            fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Mirror<F> {
                 let mut leaves = 0;
                 ($({
                     let at = at.part(leaves, offset_of!(Self, $i));
@@ -224,8 +225,8 @@ macro_rules! tuples {
 
             #[inline(always)]
             fn zip<F: Family, G: Family>(
-                a: &mut Self::Twin<F>,
-                b: &Self::Twin<G>,
+                a: &mut Self::Mirror<F>,
+                b: &Self::Mirror<G>,
                 at: At,
                 zip: &mut impl Zip<F, G>,
             ) {

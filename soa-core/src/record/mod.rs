@@ -10,10 +10,10 @@ mod value;
 
 pub(crate) use bits::read_bits;
 pub use bits::{RawValue, leaf_bits};
-pub use field::{At, Family, Field, Make, Record, RecordTwin, Zip};
+pub use field::{At, Family, Field, Make, Record, RecordMirror, Zip};
 pub(crate) use field::{Visit, must_be_storable, visit_leaves};
 pub use schema::{Leaf, Schema};
 pub use shape::{Member, Shape};
 #[cfg(feature = "workload")]
 pub(crate) use value::write_leaves;
-pub(crate) use value::{Convert, placeholder, to_twin};
+pub(crate) use value::{Convert, placeholder, to_mirror};

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 
-use super::{At, Family, Field, Make, Member, RecordTwin, Shape, Zip};
+use super::{At, Family, Field, Make, Member, RecordMirror, Shape, Zip};
 
 // SAFETY: no bytes and no leaves.
 #[diagnostic::do_not_recommend]
@@ -14,7 +14,7 @@ where
     const LEAVES: usize = 0;
     const SHAPE: &'static Shape = &Shape::Struct(&[]);
     const STORABLE: bool = true;
-    type Twin<F: Family> = Self;
+    type Mirror<F: Family> = Self;
 
     #[inline(always)]
     fn build<F: Family>(_: At, _: &mut impl Make<F>) -> Self {
@@ -31,32 +31,32 @@ const fn half<T: Field>(name: &'static str, offset: usize) -> Member {
 
 /// No device has 128-bit integers, so they are stored as a record of two halves would be.
 macro_rules! halves {
-    ($($whole:ident: $high:ident in $twin:ident),*) => {$(
-        #[doc = concat!("The twin of `", stringify!($whole), "`.")]
-        pub struct $twin<F: Family> {
+    ($($whole:ident: $high:ident in $mirror:ident),*) => {$(
+        #[doc = concat!("The mirror struct of `", stringify!($whole), "`.")]
+        pub struct $mirror<F: Family> {
             /// The lower 64 bits.
             pub low: F::Of<u64>,
             /// The upper 64 bits.
             pub high: F::Of<$high>,
         }
 
-        impl<F: Family<Of<u64>: Copy>> Copy for $twin<F> where F::Of<$high>: Copy {}
+        impl<F: Family<Of<u64>: Copy>> Copy for $mirror<F> where F::Of<$high>: Copy {}
 
-        impl<F: Family<Of<u64>: Copy>> Clone for $twin<F> where F::Of<$high>: Copy {
+        impl<F: Family<Of<u64>: Copy>> Clone for $mirror<F> where F::Of<$high>: Copy {
             #[inline(always)]
             fn clone(&self) -> Self {
                 *self
             }
         }
 
-        impl<F: Family<Of<u64>: Debug>> Debug for $twin<F> where F::Of<$high>: Debug {
+        impl<F: Family<Of<u64>: Debug>> Debug for $mirror<F> where F::Of<$high>: Debug {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let mut halves = f.debug_struct(stringify!($whole));
                 halves.field("low", &self.low).field("high", &self.high).finish()
             }
         }
 
-        impl<F: Family> RecordTwin for $twin<F> {
+        impl<F: Family> RecordMirror for $mirror<F> {
             type Family = F;
             type Record = $whole;
         }
@@ -68,17 +68,17 @@ macro_rules! halves {
             const SHAPE: &'static Shape =
                 &Shape::Struct(&[half::<u64>("low", 0), half::<$high>("high", 8)]);
             const STORABLE: bool = true;
-            type Twin<F: Family> = $twin<F>;
+            type Mirror<F: Family> = $mirror<F>;
 
             #[inline(always)]
-            fn build<F: Family>(at: At, make: &mut impl Make<F>) -> $twin<F> {
-                $twin { low: make.leaf::<u64>(at), high: make.leaf::<$high>(at.part(1, 8)) }
+            fn build<F: Family>(at: At, make: &mut impl Make<F>) -> $mirror<F> {
+                $mirror { low: make.leaf::<u64>(at), high: make.leaf::<$high>(at.part(1, 8)) }
             }
 
             #[inline(always)]
             fn zip<F: Family, G: Family>(
-                a: &mut $twin<F>,
-                b: &$twin<G>,
+                a: &mut $mirror<F>,
+                b: &$mirror<G>,
                 at: At,
                 zip: &mut impl Zip<F, G>,
             ) {

@@ -39,14 +39,14 @@ pub(crate) unsafe fn write_leaves<T: Field>(value: &T, to: *mut T) {
     visit_leaves::<T>(Leaves(std::ptr::from_ref(value).cast(), to.cast()));
 }
 
-/// The step of [`to_twin`].
+/// The step of [`to_mirror`].
 pub(crate) trait Convert<F: Family> {
     fn convert<S: Scalar>(&self, leaf: S) -> F::Of<S>;
 }
 
-/// The twin whose leaves `convert` makes of those of `value`.
+/// The mirror struct whose leaves `convert` makes of those of `value`.
 #[inline(always)]
-pub(crate) fn to_twin<T: Field, F: Family>(value: T, convert: impl Convert<F>) -> T::Twin<F> {
+pub(crate) fn to_mirror<T: Field, F: Family>(value: T, convert: impl Convert<F>) -> T::Mirror<F> {
     struct Leaves<C>(C, *const u8);
     impl<F: Family, C: Convert<F>> Make<F> for Leaves<C> {
         #[inline]

@@ -3,6 +3,6 @@
 mod devices;
 mod fields;
 mod grouped;
+mod mirrors;
 mod support;
-mod twins;
 mod wide;

@@ -11,7 +11,7 @@ use crate::paths::{local, private};
 #[derive(Default)]
 pub struct Forms {
     pub binding: TokenStream,
-    /// What the twin is given.
+    /// What the lifted function is given.
     pub passed: TokenStream,
     /// Its type in a `KernelHandle`.
     pub data: TokenStream,
@@ -46,7 +46,7 @@ impl Forms {
                 ..Self::default()
             }
         };
-        let target = match role {
+        let accumulator = match role {
             Role::RowIndex => return None,
             Role::Row => return Some(table(quote!(Row), quote!(&), false)),
             Role::RowMut => return Some(table(quote!(RowMut), quote!(&mut), true)),
@@ -63,12 +63,12 @@ impl Forms {
                     ..table(quote!(Uniform), quote!(), false)
                 });
             }
-            Role::Handle(target) => target,
+            Role::Handle(accumulator) => accumulator,
         };
 
         let (scatter, appended) =
             (table(quote!(Scattering), quote!(&mut), true), local("appended"));
-        let forms = match target.kind {
+        let forms = match accumulator.kind {
             Kind::Append => Self {
                 binding: quote!(#soa::Appending<#ty>),
                 host_parameter: quote!(#name: &mut #soa::Table<#ty, impl #soa::Layout>),
@@ -78,7 +78,7 @@ impl Forms {
                 ..scatter
             },
             Kind::Reduction | Kind::Histogram => {
-                let (kind, element) = (target.name, target.element.iter());
+                let (kind, element) = (accumulator.name, accumulator.element.iter());
                 let total = quote!(#soa::#kind #(<#element>)*);
                 Self {
                     binding: total.clone(),
@@ -92,9 +92,9 @@ impl Forms {
             }
             Kind::Rows | Kind::Scatter => scatter,
         };
-        let (written, binding) = (target.ty, &forms.binding);
+        let (written, binding) = (accumulator.ty, &forms.binding);
         Some(Self {
-            check: quote_spanned!(target.name.span()=> #soa::must_be_accumulator::<#written, #binding>();),
+            check: quote_spanned!(accumulator.name.span()=> #soa::must_be_accumulator::<#written, #binding>();),
             ..forms
         })
     }

@@ -1,4 +1,4 @@
-//! Where the twins of functions and methods are put, so that a call finds them.
+//! Where lifted functions and methods are put, so that a call finds them.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -6,12 +6,13 @@ use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature
 
 use super::verdict::{Verdict, verdict};
 use crate::errors::Errors;
-use crate::lift::{Twin, twin};
+use crate::lift::{LiftedFunction, lift};
 use crate::paths::{
-    allow_lints, function_twin, generic_names, is_library, local, method_twin, private,
+    allow_lints, generic_names, is_library, lifted_function_name, lifted_method_name, local,
+    private,
 };
 
-/// A struct with the function's name holds its twin, so that one `use` imports both.
+/// A struct with the function's name holds its lifted function, so that one `use` imports both.
 pub fn function(
     function: &ItemFn,
     (signature, aliases): (&Signature, TokenStream),
@@ -24,11 +25,11 @@ pub fn function(
         None => format!("Lets kernels call [`{name}()`]."),
     };
     let hidden = entry_points.is_none().then(|| quote!(#[doc(hidden)]));
-    let twin = twin(signature, &function.block, None, errors);
+    let lifted = lift(signature, &function.block, None, errors);
     let verdict = verdict(&function.attrs, &function.sig, &function.block, None);
     let (copy, verdict) = if_lifted(verdict, errors);
-    let owns = (!is_library()).then(|| owns(function, &twin));
-    let twin = twin.function(&format_ident!("__soa_lifted"), verdict);
+    let owns = (!is_library()).then(|| owns(function, &lifted));
+    let lifted = lifted.function(&format_ident!("__soa_lifted"), verdict);
     quote! {
         #allow
         #[doc = #doc]
@@ -42,7 +43,7 @@ pub fn function(
             impl #name {
                 #[doc(hidden)]
                 #[inline(always)]
-                #visibility #twin
+                #visibility #lifted
                 #owns
             }
             #entry_points
@@ -50,12 +51,13 @@ pub fn function(
     }
 }
 
-/// A function whose result passes `must_be_own` only if it is given `function` and its twin.
-fn owns(function: &ItemFn, twin: &Twin) -> TokenStream {
+/// A function whose result passes `must_be_own` only if it is given `function` and its lifted
+/// function.
+fn owns(function: &ItemFn, lifted: &LiftedFunction) -> TokenStream {
     let (soa, visibility, name) = (private(), &function.vis, &function.sig.ident);
     let (given, arguments) =
         (local("given"), Vec::from_iter(generic_names(&function.sig.generics)));
-    let mut generics = twin.generics.clone();
+    let mut generics = lifted.generics.clone();
     generics.params.push(parse_quote!(__Given));
     let bounds = &generics.where_clause;
     quote! {
@@ -66,7 +68,7 @@ fn owns(function: &ItemFn, twin: &Twin) -> TokenStream {
     }
 }
 
-/// The copy and the constant of a verdict, which only a twin with a body needs.
+/// The copy and the constant of a verdict, which only a lifted function with a body needs.
 fn if_lifted(
     verdict: Option<Verdict>,
     errors: &Errors,
@@ -74,7 +76,7 @@ fn if_lifted(
     verdict.filter(|_| errors.is_empty()).map(|Verdict { copy, value }| (copy, value)).unzip()
 }
 
-/// The twins of an `impl` block's functions are hidden functions of the same type.
+/// An `impl` block's functions are lifted to hidden functions of the same type.
 pub fn methods(block: &ItemImpl, errors: &mut Errors) -> TokenStream {
     if let Some((path, _)) = &block.trait_ {
         errors.on(
@@ -106,11 +108,11 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     }
     let conditions: Vec<_> =
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-    let twin = twin(signature, &function.block, Some(block), errors);
+    let lifted = lift(signature, &function.block, Some(block), errors);
     let verdict = verdict(&function.attrs, signature, &function.block, Some(block));
     let (copy, verdict) = if_lifted(verdict, errors);
-    let full_name = function_twin(&signature.ident);
-    let as_function = twin.function(&full_name, verdict);
+    let full_name = lifted_function_name(&signature.ident);
+    let as_function = lifted.function(&full_name, verdict);
 
     let mut items = quote! {
         #(#conditions)*
@@ -123,13 +125,13 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     };
     let Some(FnArg::Receiver(receiver)) = signature.inputs.first() else { return items };
 
-    let (name, this) = (method_twin(&signature.ident), local("this"));
+    let (name, this) = (lifted_method_name(&signature.ident), local("this"));
     let (takes, borrow, passed) = match receiver.kind {
         ReceiverKind::Reference(_, _, Some(_)) => (quote!(TakesMut), quote!(&mut), quote!(#this)),
         ReceiverKind::Reference(..) => (quote!(TakesRef), quote!(&), quote!(#this)),
         _ => (quote!(TakesRef), quote!(&), quote!(#soa::read(#cx, *#this))),
     };
-    let Twin { generics, parameters, output, .. } = &twin;
+    let LiftedFunction { generics, parameters, output, .. } = &lifted;
     let arguments: Vec<_> =
         (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
     let types = parameters[1..].iter().map(|(_, ty)| ty);

@@ -91,8 +91,8 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
             errors.on(reference, "a kernel takes `RowIndex` by value; remove the `&`");
             return None;
         }
-        ty if let Some(target) = Handle::named(ty).or_else(|| shared_target(ty)) => {
-            errors.on(ty, format!("a kernel takes its `{}` as `&mut`", target.name));
+        ty if let Some(accumulator) = Handle::named(ty).or_else(|| shared_accumulator(ty)) => {
+            errors.on(ty, format!("a kernel takes its `{}` as `&mut`", accumulator.name));
             return None;
         }
         Type::Reference(reference) if reference.mutability.is_some() => {
@@ -105,8 +105,8 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
     Some(Parameter { name: &binding.ident, role, ty })
 }
 
-/// The target behind a `&`.
-fn shared_target(ty: &Type) -> Option<Handle<'_>> {
+/// The accumulator behind a `&`.
+fn shared_accumulator(ty: &Type) -> Option<Handle<'_>> {
     let Type::Reference(reference) = ty else { return None };
     Handle::named(&reference.elem)
 }

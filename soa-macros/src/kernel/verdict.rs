@@ -1,8 +1,8 @@
-//! Keeps rustc from reporting a mistake in the plain function a second time, in its twin.
+//! Keeps rustc from reporting a mistake in the plain function a second time, in its lifted function.
 //!
-//! The twin's parameters get types that depend on a constant, and that constant depends on a copy
-//! of the plain body. If the copy is wrong, rustc drops its errors as repeats, and takes the
-//! twin's types as unknown, about which it says nothing.
+//! The lifted function's parameters get types that depend on a constant, and that constant depends
+//! on a copy of the plain body. If the copy is wrong, rustc drops its errors as repeats, and takes
+//! the lifted function's types as unknown, about which it says nothing.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};

@@ -63,7 +63,7 @@ impl Lifter<'_> {
         let leave = if never_ends { Some(self.jump()) } else { self.leave_if_all_left(exits) };
         let result = result.as_slice();
         quote!({
-            #(let mut #result = #soa::slot(#cx);)*
+            #(let mut #result = #soa::unassigned(#cx);)*
             let mut #state = #soa::branch(#cx, #test);
             #then
             #otherwise

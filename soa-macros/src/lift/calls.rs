@@ -14,7 +14,7 @@ use super::places::is_place;
 use super::subjects::peel;
 use super::types::type_argument;
 use super::{Binding, Lifter, self_name};
-use crate::paths::{function_twin, method_twin, private_at};
+use crate::paths::{lifted_function_name, lifted_method_name, private_at};
 
 const NO_RECURSION: &str = "kernels have no recursion; write a loop";
 
@@ -144,15 +144,15 @@ impl Lifter<'_> {
                 quote!(#soa::swap #ty)
             }
             Some(owner) if is_capitalised(owner) || self.is_scalar_type(&owner.to_string()) => {
-                let twin = function_twin(&name);
-                self.called.associated_functions.insert(twin.to_string());
-                path.segments.last_mut().expect("it has a name").ident = twin;
+                let lifted = lifted_function_name(&name);
+                self.called.associated_functions.insert(lifted.to_string());
+                path.segments.last_mut().expect("it has a name").ident = lifted;
                 quote!(#path #generics)
             }
             _ => {
-                let (declaration, twin) = free_function(&path, &name, generics.as_ref());
+                let (declaration, lifted) = free_function(&path, &name, generics.as_ref());
                 import = Some(declaration);
-                twin
+                lifted
             }
         };
         self.with_arguments(
@@ -216,11 +216,11 @@ impl Lifter<'_> {
         self.lifted_method_call(receiver, call)
     }
 
-    /// See `soa_core`'s `lifted::methods` for how the twin is found.
+    /// See `soa_core`'s `lifted::methods` for how the lifted function is found.
     fn lifted_method_call(&mut self, receiver: &Expr, call: &ExprMethodCall) -> TokenStream {
         let (soa, cx, span) = (self.soa.clone(), self.cx.clone(), call.method.span());
-        let twin = method_twin(&call.method);
-        self.called.methods.insert(twin.to_string());
+        let lifted = lifted_method_name(&call.method);
+        self.called.methods.insert(lifted.to_string());
         let [borrowed, earlier, changed, result] =
             ["receiver", "earlier", "changed", "result"].map(|stem| self.fresh(stem));
         let place = self.place(receiver);
@@ -230,7 +230,7 @@ impl Lifter<'_> {
             // The element's copy is not put back, so the method must not be able to change it.
             (path, write_back) = (quote!((&#path)), None);
         }
-        let borrower = borrower(&twin);
+        let borrower = borrower(&lifted);
         let mut borrow = quote_spanned!(span=> #path.#borrower());
         if place.temporary {
             borrow = quote!(#soa::Borrowed::temporary(#borrow, #cx));
@@ -250,7 +250,7 @@ impl Lifter<'_> {
             quote_spanned!(span=> {
                 let #borrowed = #borrow;
                 #changed = #soa::Borrowed::is_exclusive(&#borrowed);
-                #soa::stand_in(&*#borrowed).#twin #generics (#cx, #borrowed #arguments)
+                #soa::stand_in(&*#borrowed).#lifted #generics (#cx, #borrowed #arguments)
             })
         });
         let write_back = write_back.map(|write_back| quote!(if #changed #write_back));

@@ -141,7 +141,7 @@ impl Lifter<'_> {
             });
             let rounds = &sequence.rounds;
             quote!({
-                let mut #built #(: #ty)* = #soa::array_slot(#cx);
+                let mut #built #(: #ty)* = #soa::unassigned_array(#cx);
                 #setup
                 #soa::Rounds::fit(#rounds, &#built);
                 (#lifted);

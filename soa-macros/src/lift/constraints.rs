@@ -1,7 +1,7 @@
-//! Code that never runs, and that a twin has only for rustc to check.
+//! Code that never runs, and that a lifted function has only for rustc to check.
 //!
-//! A literal without a suffix gets its type from all of the plain function. If the twin left out
-//! the one place that decides it, the literal would become an `i32` or an `f64`.
+//! A literal without a suffix gets its type from all of the plain function. If the lifted function
+//! left out the one place that decides it, the literal would become an `i32` or an `f64`.
 
 use proc_macro2::TokenStream;
 use syn::parse::ParseStream;

@@ -153,7 +153,7 @@ impl VisitMut for Guard<'_, '_> {
         if matches!(expr, Expr::Const(_)) || count(expr, is_unknown) == 0 {
             return;
         }
-        // A call may be to a function without a twin, which takes only constants.
+        // A call may be to a function that is not lifted, which takes only constants.
         match &*expr {
             Expr::Index(index) => lifter.need_constant(&index.index),
             Expr::Call(call) if lifter.is_function_of_numbers(&call.func) => {}

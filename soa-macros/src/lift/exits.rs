@@ -96,7 +96,7 @@ impl Lifter<'_> {
             Some(frame) if matches!(frame.kind, FrameKind::Function | FrameKind::Block) => {
                 let label = Lifetime::new(&format!("{}_value", frame.label), frame.label.span());
                 let label = &*frame.given_up.insert(label);
-                quote!(break #label (#soa::slot(#cx)))
+                quote!(break #label (#soa::unassigned(#cx)))
             }
             _ => self.jump(),
         }
@@ -147,7 +147,7 @@ impl Lifter<'_> {
         let (value, leave) = (local("value"), self.leave_if_all_left(frame.crossed));
         let (soa, cx, Frame { label, scope, result, crossed, .. }) = (&self.soa, &self.cx, frame);
         quote!({
-            let mut #result: #ty = #soa::slot(#cx);
+            let mut #result: #ty = #soa::unassigned(#cx);
             let mut #scope = #soa::Domain::open(#cx);
             #label: {
                 let #value = #body;

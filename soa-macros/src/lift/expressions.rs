@@ -185,7 +185,8 @@ impl Lifter<'_> {
         self.record(&literal.path, fields.collect(), literal.rest.as_deref())
     }
 
-    /// A twin cannot be named, so this lifts a plain literal of stand-ins, and then fills it in.
+    /// A mirror struct cannot be named, so this lifts a plain literal of stand-ins, and then fills
+    /// it in.
     pub(super) fn record(
         &mut self,
         path: &syn::Path,

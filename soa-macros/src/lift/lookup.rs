@@ -1,4 +1,4 @@
-//! The items with which a twin finds the twins that it calls, or says that one is missing.
+//! The items with which a lifted function finds those that it calls, or says that one is missing.
 //!
 //! See `soa_core`'s `lifted::methods`.
 
@@ -9,7 +9,7 @@ use quote::format_ident;
 
 use crate::paths::{is_library, private, private_at};
 
-/// The names of the twins that are called.
+/// The names of the lifted functions that are called.
 #[derive(Default)]
 pub struct Called {
     pub methods: BTreeSet<String>,
@@ -17,7 +17,7 @@ pub struct Called {
 }
 
 impl Called {
-    /// What goes at the top of the twin's body.
+    /// What goes at the top of the lifted function's body.
     pub fn items(&self) -> TokenStream {
         let soa = private();
         let methods = self.methods.iter().map(|method| {
@@ -47,7 +47,7 @@ impl Called {
         let (methods, functions) = (Vec::from_iter(methods), Vec::from_iter(functions));
         quote! {
             use #soa::{
-                ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NoTwin as _, PlainFunction as __Callee,
+                ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
                 ScalarMethods as _,
             };
             #(#methods)*
@@ -56,24 +56,24 @@ impl Called {
     }
 }
 
-/// The name of the method that borrows a receiver for the method whose twin is `twin`.
-pub fn borrower(twin: &Ident) -> Ident {
-    format_ident!("{}_receiver", twin)
+/// The name of the method that borrows a receiver for the method whose lifted name is `lifted`.
+pub fn borrower(lifted: &Ident) -> Ident {
+    format_ident!("{}_receiver", lifted)
 }
 
-/// Statements that find the twin of the free function `path`, and its name after them.
+/// Statements that find the lifted form of the free function `path`, and its name after them.
 ///
-/// The struct that holds the twin comes along with the function. If there is none, the name still
-/// means the `PlainFunction` that [`Called::items`] imports. It may also mean the struct of a function
-/// that a plain one shadows, so the struct is asked whether the function is its own.
+/// The struct that holds the lifted function comes along with the function. If there is none, the
+/// name still means the `PlainFunction` that [`Called::items`] imports. It may also mean the struct
+/// of a function that a plain one shadows, so the struct is asked whether the function is its own.
 pub fn free_function(
     path: &syn::Path,
     name: &Ident,
     generics: Option<&TokenStream>,
 ) -> (TokenStream, TokenStream) {
     let (span, soa) = (name.span(), private_at(name.span()));
-    let [callee, lifted, owns, twin] =
-        ["__Callee", "__soa_lifted", "__soa_owns", "__soa_twin"].map(|text| Ident::new(text, span));
+    let [callee, lifted, owns, found] = ["__Callee", "__soa_lifted", "__soa_owns", "__soa_found"]
+        .map(|text| Ident::new(text, span));
     let import = quote!(use #path as #callee;);
     let lifted = quote_spanned!(span=> #callee::#lifted #generics);
     if is_library() {
@@ -81,10 +81,10 @@ pub fn free_function(
     }
     let statements = quote_spanned! {span=>
         #import
-        let #twin = #lifted;
+        let #found = #lifted;
         if false {
-            #soa::must_be_own(&#callee::#owns((#callee, #twin)));
+            #soa::must_be_own(&#callee::#owns((#callee, #found)));
         }
     };
-    (statements, quote!(#twin))
+    (statements, quote!(#found))
 }

@@ -275,7 +275,7 @@ impl Lifter<'_> {
         let result = whole.has_result.then_some(&whole.result);
         let result = result.as_slice();
         quote! {
-            #(let mut #result = #soa::slot(#cx);)*
+            #(let mut #result = #soa::unassigned(#cx);)*
             #rounds
             #(if !#soa::Domain::any(#cx) { #jump; })*
             #(#soa::read(#cx, #result))*

@@ -1,4 +1,4 @@
-//! From a plain function to its *lifted twin*: the same body, generic over a domain.
+//! From a plain function to its *lifted function*: the same body, generic over a domain.
 //!
 //! An expression is either **constant**, the same for every row, and stays plain Rust; or it is
 //! **varying**, and becomes calls into `soa_core`'s `lifted` module. Types are left to rustc.
@@ -52,7 +52,7 @@ use crate::nesting;
 use crate::paths::{is_library, local, private};
 use crate::type_names::bare;
 
-pub struct Twin {
+pub struct LiftedFunction {
     /// The function's own, and then the domain `__D`.
     pub generics: Generics,
     /// Each one's name and type, after the domain `cx`.
@@ -61,7 +61,7 @@ pub struct Twin {
     body: TokenStream,
 }
 
-impl Twin {
+impl LiftedFunction {
     /// `verdict` is a constant that is in error if the plain function is.
     pub fn function(&self, name: &Ident, verdict: Option<TokenStream>) -> TokenStream {
         let Self { generics, parameters, output, body } = self;
@@ -82,12 +82,12 @@ impl Twin {
 }
 
 /// `block` is the `impl` block that the function is in.
-pub fn twin(
+pub fn lift(
     signature: &Signature,
     body: &Block,
     block: Option<&ItemImpl>,
     errors: &mut Errors,
-) -> Twin {
+) -> LiftedFunction {
     let outer = &block.map(|block| block.generics.clone()).unwrap_or_default();
     let before = errors.len();
     if let Some(keyword) = signature.asyncness {
@@ -136,7 +136,7 @@ pub fn twin(
     };
     let mut generics = signature.generics.clone();
     generics.params.push(parse_quote!(__D: #soa::Domain));
-    Twin { generics, parameters, output, body }
+    LiftedFunction { generics, parameters, output, body }
 }
 
 struct Lifter<'a> {
@@ -168,7 +168,7 @@ struct Lifter<'a> {
     names_made: usize,
 }
 
-/// What a local name stands for in the twin.
+/// What a local name stands for in the lifted function.
 #[derive(Clone)]
 enum Binding {
     Constant(Constant),
@@ -182,7 +182,7 @@ enum Binding {
     Variable {
         depth: usize,
     },
-    /// `Rows<T>`, or a target such as `&mut Sum<T>`. Its methods are its twin's own.
+    /// `Rows<T>`, or an accumulator such as `&mut Sum<T>`. Its methods are those of its lifted type.
     Handle,
 }
 
@@ -239,7 +239,7 @@ impl Lifter<'_> {
         TokenStream::new()
     }
 
-    /// The twin's parameters, and `let`s for those that are mutable or are patterns.
+    /// The lifted function's parameters, and `let`s for those that are mutable or are patterns.
     fn parameters(&mut self, signature: &Signature) -> (Vec<(Ident, TokenStream)>, Vec<Stmt>) {
         let (mut parameters, mut statements) = (Vec::new(), Vec::new());
         for input in &signature.inputs {
@@ -310,7 +310,7 @@ impl Lifter<'_> {
     }
 }
 
-/// What `self` is called in a twin, where it is an ordinary parameter.
+/// What `self` is called in a lifted function, where it is an ordinary parameter.
 fn self_name() -> Ident {
     local("self")
 }

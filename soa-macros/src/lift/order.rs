@@ -1,5 +1,6 @@
-//! The order in `a[i] += b`. Rust evaluates `b` first if both are of primitive types, as a twin
-//! always does, and `i` first otherwise. Where types might decide, the order must not matter.
+//! The order in `a[i] += b`. Rust evaluates `b` first if both are of primitive types, as a lifted
+//! function always does, and `i` first otherwise. Where types might decide, the order must not
+//! matter.
 
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;

@@ -9,7 +9,7 @@ use super::analysis::{changes_index_of, ungrouped};
 use super::{Binding, Lifter};
 use crate::paths::{local, private, private_at};
 
-/// A place in the twin. An element at a varying index is none, so a copy stands for it.
+/// A place in the lifted function. An element at a varying index is none, so a copy stands for it.
 #[derive(Default)]
 pub struct Place {
     /// Evaluates temporaries and indices.

@@ -10,7 +10,8 @@ use super::self_name;
 use crate::paths::local;
 use crate::type_names::bare;
 
-/// Gives `self` the name that it has in a twin, and opens `matches!`, so that all can see into it.
+/// Gives `self` the name that it has in a lifted function, and opens `matches!`, so that all can
+/// see into it.
 /// Each loop gets a label of its own, which its exits name, so no loop that the macro adds can catch one.
 ///
 /// It also gives items that compile only if each `matches!` is that of `std`.

@@ -124,7 +124,7 @@ impl Lifter<'_> {
 
         value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));
         let ty = Vec::from_iter(ty.map(|ty| self.lifted_type(ty)));
-        let lifted = value.map_or_else(|| quote!(#soa::slot(#cx)), |value| self.value(value));
+        let lifted = value.map_or_else(|| quote!(#soa::unassigned(#cx)), |value| self.value(value));
         // What the macro itself binds is not worth a name in GPU source.
         let named = |value: TokenStream| {
             if label.starts_with("__") { value } else { quote!(#soa::named(#cx, #label, #value)) }

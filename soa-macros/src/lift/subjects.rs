@@ -1,7 +1,7 @@
 //! The *subject* of a pattern: the matched value, as an expression that can be repeated.
 //!
-//! A twin cannot keep a reference in a tuple. So a subject spells out its tuples and references,
-//! as in `(a, &mut *b)`, and patterns take those apart before anything is lifted.
+//! A lifted function cannot keep a reference in a tuple. So a subject spells out its tuples and
+//! references, as in `(a, &mut *b)`, and patterns take those apart before anything is lifted.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
@@ -79,8 +79,8 @@ impl Lifter<'_> {
                     tuple.elems.iter().map(|part| self.subject(part, hidden, setup)).collect();
                 parse_quote!((#(#parts,)*))
             }
-            // A copy is as good, and leaves no borrow behind. In a twin that would last through all
-            // arms and rounds, also those in which the plain function is done with it.
+            // A copy is as good, and leaves no borrow behind. In a lifted function that would last
+            // through all arms and rounds, also those in which the plain function is done with it.
             Expr::Reference(reference) if reference.mutability.is_none() => {
                 let inner = self.subject(&reference.expr, hidden, setup);
                 parse_quote!(&#inner)

@@ -1,4 +1,4 @@
-//! The types that the user writes, as they are in a twin.
+//! The types that the user writes, as they are in a lifted function.
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;

@@ -1,4 +1,4 @@
-//! The twin of a struct, and its impls of `Field` and `Record`.
+//! A record's mirror struct, and its impls of `Field` and `Record`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -14,20 +14,20 @@ use crate::type_names::{is_primitive, type_name};
 pub fn record(record: &Record<'_>) -> TokenStream {
     let soa = private();
     let name = &record.input.ident;
-    let twin = format_ident!("__{}Twin", name.unraw().to_string());
+    let mirror = format_ident!("__{}Mirror", name.unraw().to_string());
     let types = distinct_types(&record.fields);
 
     let generics = bounded_generics(record, &types, &soa);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let mut twin_generics = generics.clone();
-    twin_generics.params.push(parse_quote!(__F: #soa::Family));
-    let (twin_parameters, twin_arguments, _) = twin_generics.split_for_impl();
-    let with_bound = |bound| with_twins_bound(&twin_generics, &types, &bound, &soa);
+    let mut mirror_generics = generics.clone();
+    mirror_generics.params.push(parse_quote!(__F: #soa::Family));
+    let (mirror_parameters, mirror_arguments, _) = mirror_generics.split_for_impl();
+    let with_bound = |bound| with_mirrors_bound(&mirror_generics, &types, &bound, &soa);
     let copy_generics = with_bound(quote!(::core::marker::Copy));
     let copy_bounds = &copy_generics.where_clause;
 
-    let twin_struct = twin_struct(record, &twin, &twin_generics, &soa);
-    let debug = debug(record, &twin, &with_bound(quote!(::core::fmt::Debug)), &soa);
+    let mirror_struct = mirror_struct(record, &mirror, &mirror_generics, &soa);
+    let debug = debug(record, &mirror, &with_bound(quote!(::core::fmt::Debug)), &soa);
     let assertions = assertions::emit(record, &soa);
     let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
     let field_types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
@@ -45,20 +45,20 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         // A constant of the user's would turn a local of its name into a pattern. A function does not.
         fn __a() {} fn __at() {} fn __b() {} fn __f() {} fn __first() {} fn __make() {} fn __zip() {}
 
-        #twin_struct
+        #mirror_struct
         #debug
         #assertions
 
-        impl #twin_parameters ::core::marker::Copy for #twin #twin_arguments #copy_bounds {}
+        impl #mirror_parameters ::core::marker::Copy for #mirror #mirror_arguments #copy_bounds {}
 
-        impl #twin_parameters ::core::clone::Clone for #twin #twin_arguments #copy_bounds {
+        impl #mirror_parameters ::core::clone::Clone for #mirror #mirror_arguments #copy_bounds {
             #[inline(always)]
             fn clone(&self) -> Self {
                 *self
             }
         }
 
-        impl #twin_parameters #soa::RecordTwin for #twin #twin_arguments #bounds {
+        impl #mirror_parameters #soa::RecordMirror for #mirror #mirror_arguments #bounds {
             type Family = __F;
             type Record = #name #arguments;
         }
@@ -69,21 +69,21 @@ pub fn record(record: &Record<'_>) -> TokenStream {
             const LEAVES: ::core::primitive::usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);
             const SHAPE: &'static #soa::Shape = &#soa::Shape::Struct(&[#(#shapes),*]);
             const STORABLE: ::core::primitive::bool = true #(&& <#types as #soa::Field>::STORABLE)*;
-            type Twin<__F: #soa::Family> = #twin #twin_arguments;
+            type Mirror<__F: #soa::Family> = #mirror #mirror_arguments;
 
             #[inline(always)]
             fn build<__F: #soa::Family>(
                 __at: #soa::At,
                 __make: &mut impl #soa::Make<__F>,
-            ) -> Self::Twin<__F> {
+            ) -> Self::Mirror<__F> {
                 #first_leaves
-                #twin { #(#members: <#field_types as #soa::Field>::build::<__F>(#places, __make)),* }
+                #mirror { #(#members: <#field_types as #soa::Field>::build::<__F>(#places, __make)),* }
             }
 
             #[inline(always)]
             fn zip<__F: #soa::Family, __G: #soa::Family>(
-                __a: &mut Self::Twin<__F>,
-                __b: &Self::Twin<__G>,
+                __a: &mut Self::Mirror<__F>,
+                __b: &Self::Mirror<__G>,
                 __at: #soa::At,
                 __zip: &mut impl #soa::Zip<__F, __G>,
             ) {
@@ -126,8 +126,8 @@ fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> 
     generics
 }
 
-/// The twin's generics, with `bound` on the twin of each of `types`.
-fn with_twins_bound(
+/// The mirror struct's generics, with `bound` on the mirror of each of `types`.
+fn with_mirrors_bound(
     generics: &Generics,
     types: &[&Type],
     bound: &TokenStream,
@@ -136,15 +136,15 @@ fn with_twins_bound(
     let mut generics = generics.clone();
     let bounds = &mut generics.make_where_clause().predicates;
     for ty in types {
-        bounds.push(parse_quote!(for<'__a> <#ty as #soa::Field>::Twin<__F>: #bound));
+        bounds.push(parse_quote!(for<'__a> <#ty as #soa::Field>::Mirror<__F>: #bound));
     }
     generics
 }
 
-/// The twin prints as the record does.
+/// The mirror struct prints as the record does.
 fn debug(
     record: &Record<'_>,
-    twin: &syn::Ident,
+    mirror: &syn::Ident,
     generics: &Generics,
     soa: &TokenStream,
 ) -> TokenStream {
@@ -153,7 +153,7 @@ fn debug(
     let members = record.fields.iter().map(|field| &field.member);
     let labels = members.clone().filter(|_| !record.is_tuple).map(label);
     quote! {
-        impl #parameters ::core::fmt::Debug for #twin #arguments #bounds {
+        impl #parameters ::core::fmt::Debug for #mirror #arguments #bounds {
             fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 #soa::debug_fields(__f, #name, &[#(#labels),*], &[#(&self.#members),*])
             }
@@ -168,16 +168,16 @@ fn label(member: &Member) -> String {
     }
 }
 
-fn twin_struct(
+fn mirror_struct(
     record: &Record<'_>,
-    twin: &syn::Ident,
+    mirror: &syn::Ident,
     generics: &Generics,
     soa: &TokenStream,
 ) -> TokenStream {
     let (visibility, bounds) = (&record.input.vis, &generics.where_clause);
     let fields = record.fields.iter().map(|Field { visibility, member, ty, .. }| {
         let label = (!record.is_tuple).then(|| quote!(#member:));
-        quote!(#visibility #label <#ty as #soa::Field>::Twin<__F>)
+        quote!(#visibility #label <#ty as #soa::Field>::Mirror<__F>)
     });
     let body = if record.is_tuple {
         quote!((#(#fields),*) #bounds;)
@@ -186,7 +186,7 @@ fn twin_struct(
     };
     quote! {
         #[doc(hidden)]
-        #visibility struct #twin #generics #body
+        #visibility struct #mirror #generics #body
     }
 }
 

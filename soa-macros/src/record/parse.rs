@@ -24,7 +24,7 @@ pub struct Record<'a> {
 pub struct Field<'a> {
     pub visibility: &'a Visibility,
     pub member: Member,
-    /// With `Self` spelled out, so that it means the same in the twin.
+    /// With `Self` spelled out, so that it means the same in the mirror struct.
     pub ty: Type,
     pub settings: Settings,
 }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::log::Log;
 use super::log::PARTIAL_ROWS;
 use crate::compiler::Cached;
-use crate::layout::{AnyLayout, Slot};
+use crate::layout::{AnyLayout, Strides};
 use crate::record::{Field, RawValue, Schema};
 use crate::scalar::with_primitive;
 use crate::table::Span;
@@ -23,7 +23,7 @@ pub struct Cursor {
     pub(super) lanes: usize,
     /// The size of a block. Only tables whose leaves all share it are walked in place.
     pub(super) block: usize,
-    pub(super) slots: *const Slot,
+    pub(super) strides: *const Strides,
     /// The span's first row in the table, and its length.
     pub(super) first: usize,
     pub(super) len: usize,
@@ -54,7 +54,7 @@ impl Cursor {
         lane: 0,
         lanes: 1,
         block: 0,
-        slots: std::ptr::null(),
+        strides: std::ptr::null(),
         first: 0,
         len: 0,
         ahead: std::ptr::null(),
@@ -72,8 +72,8 @@ impl Cursor {
     #[inline]
     pub(crate) fn table(span: Span<'_>) -> Self {
         let Span { memory, mapping, first, len } = span;
-        let (slots, (blocks, lane)) = (mapping.slots(), mapping.locate(first));
-        let block = slots.first().map_or(0, |slot| slot.block);
+        let (strides, (blocks, lane)) = (mapping.strides(), mapping.locate(first));
+        let block = strides.first().map_or(0, |leaf| leaf.block);
         let block_start = memory.wrapping_add(blocks * block);
         Self {
             memory,
@@ -83,7 +83,7 @@ impl Cursor {
             lanes: if mapping.lanes() == 1 { usize::MAX } else { mapping.lanes() },
             is_straight: mapping.lanes() == 1 || lane + len <= mapping.lanes(),
             block,
-            slots: slots.as_ptr(),
+            strides: strides.as_ptr(),
             first,
             len,
             ..Self::UNUSED
@@ -134,7 +134,7 @@ impl Cursor {
     /// Has each register of `lanes` rows prefetch its share of `table`, which is AoS or AoSoA. That
     /// starts `rows` rows and `bytes` bytes past the first row.
     pub(crate) fn prefetch(&mut self, table: Span<'_>, rows: usize, bytes: usize, lanes: usize) {
-        let (block, in_block) = (table.mapping.slots()[0].block, table.mapping.lanes());
+        let (block, in_block) = (table.mapping.strides()[0].block, table.mapping.lanes());
         let row = block / in_block;
         let (blocks, lane) = table.mapping.locate(table.first + rows);
         self.ahead = table.memory.wrapping_add(blocks * block + lane * row + bytes);
@@ -166,20 +166,20 @@ impl Cursor {
     ///
     /// The cursor is a table's, which has this leaf and is still alive.
     #[inline(always)]
-    pub(super) unsafe fn slot(&self, leaf: usize) -> Slot {
+    pub(super) unsafe fn strides(&self, leaf: usize) -> Strides {
         // SAFETY: the caller's promise.
-        unsafe { self.slots.add(leaf).read() }
+        unsafe { self.strides.add(leaf).read() }
     }
 
     /// # Safety
     ///
-    /// As for [`slot`](Self::slot). The leaf is a `P`, and the block and the lane are a row's.
+    /// As for [`strides`](Self::strides). The leaf is a `P`, and the block and the lane are a row's.
     #[inline(always)]
     pub(super) unsafe fn read<P>(&self, (block, lane): (usize, usize), leaf: usize) -> P {
         // SAFETY: the caller's promise.
         unsafe {
-            let slot = self.slot(leaf);
-            self.memory.add(slot.base + block * slot.block).cast::<P>().add(lane).read()
+            let strides = self.strides(leaf);
+            self.memory.add(strides.base + block * strides.block).cast::<P>().add(lane).read()
         }
     }
 

@@ -469,7 +469,7 @@ impl<L: Lanes> Domain for Masked<L> {
             let offsets =
                 self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Add, block, within));
             // SAFETY: the promise made to `new`.
-            let column = cursor.block_start.wrapping_add(unsafe { cursor.slot(at.leaf) }.base);
+            let column = cursor.block_start.wrapping_add(unsafe { cursor.strides(at.leaf) }.base);
             self.lanes.collect(
                 // SAFETY: as above; `find_quickly` keeps every index within the table.
                 #[inline(always)]

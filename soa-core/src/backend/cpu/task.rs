@@ -39,7 +39,7 @@ pub(super) fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
     match (isa.lanes(), span.mapping.layout()) {
         (1, layout) => *layout == AnyLayout::Aos,
         (_, AnyLayout::Soa) => true,
-        (_, AnyLayout::Aos) => matches!(span.mapping.slots(), [only] if only.size == only.block),
+        (_, AnyLayout::Aos) => matches!(span.mapping.strides(), [only] if only.size == only.block),
         (lanes, _) => (span.mapping.lanes() | span.first) & (lanes - 1) == 0,
     }
 }

@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::loop_order::{self, LoopOrder};
 use crate::AnyLayout;
 use crate::compiler::Parameter;
-use crate::layout::{Mapping, Slot};
+use crate::layout::{Mapping, Strides};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
@@ -39,7 +39,7 @@ struct Kept {
 struct Plans {
     /// The numbers of the tables that the plans are for.
     lanes: usize,
-    slots: Vec<Slot>,
+    strides: Vec<Strides>,
     fill: CopyPlan,
     drain: CopyPlan,
 }
@@ -55,7 +55,7 @@ impl Plans {
         fill.leaves().for_each(|leaf| wanted[leaf] = Wanted::IfHandy);
         parameter.leaves(|leaf| leaf.written).for_each(|leaf| wanted[leaf] = Wanted::Yes);
         let drain = CopyPlan::new(scratch, table, |leaf| wanted[leaf]);
-        Box::new(Self { lanes: table.lanes(), slots: table.slots().to_vec(), fill, drain })
+        Box::new(Self { lanes: table.lanes(), strides: table.strides().to_vec(), fill, drain })
     }
 }
 
@@ -76,7 +76,7 @@ impl Kept {
             let plans = Plans::new(parameter, table, scratch.mapping());
             return Self { parameter, scratch, plans };
         };
-        if spare.plans.lanes != table.lanes() || spare.plans.slots != table.slots() {
+        if spare.plans.lanes != table.lanes() || spare.plans.strides != table.strides() {
             spare.plans = Plans::new(parameter, table, spare.scratch.mapping());
         }
         spare
@@ -154,7 +154,7 @@ impl<'a> Tile<'a> {
         let column = scratch.address(0, leaf);
         // SAFETY: an aligned column of this tile's own, whose values stay valid if they only move.
         unsafe {
-            match scratch.mapping.slots()[leaf].size {
+            match scratch.mapping.strides()[leaf].size {
                 4 => how.apply::<u32>(&mut *column.cast()),
                 8 => how.apply::<u64>(&mut *column.cast()),
                 2 => how.apply::<u16>(&mut *column.cast()),

@@ -70,20 +70,20 @@ impl Cuda<'_> {
     /// NVRTC does not join loads across a field that is not needed, nor those of different branches.
     fn load_with_neighbours(&mut self, at: LeafId, ty: ScalarType) -> Option<String> {
         let mapping = self.mappings[at.parameter]?;
-        let (bytes, slot) = (wide_bytes(mapping, at.leaf)?, mapping.slots()[at.leaf]);
+        let (bytes, strides) = (wide_bytes(mapping, at.leaf)?, mapping.strides()[at.leaf]);
         let access = &self.signature.compiled.parameters[at.parameter].access;
-        let leaves = mapping.slots().iter().zip(access);
-        leaves.filter(|(slot, access)| access.loaded && bytes.contains(&slot.base)).nth(1)?;
+        let leaves = mapping.strides().iter().zip(access);
+        leaves.filter(|(strides, access)| access.loaded && bytes.contains(&strides.base)).nth(1)?;
 
         let table = self.signature.name(Input::Table(at.parameter));
         let (name, start) = (format!("{table}_at_{}", bytes.start), bytes.start);
-        let offset = format!("row * {} + {start}", slot.block);
+        let offset = format!("row * {} + {start}", strides.block);
         let line = format!("const auto {name} = load<Wide<{}>>({table}, {offset});", bytes.len());
         self.helpers.insert("load");
         if !self.wide_loads.contains(&line) {
             self.wide_loads.push(line);
         }
-        Some(self.call_as("part", ty, &[&name, &(slot.base - start).to_string()]))
+        Some(self.call_as("part", ty, &[&name, &(strides.base - start).to_string()]))
     }
 }
 

@@ -29,15 +29,18 @@ impl Address<'_> {
         unit: usize,
         step: usize,
     ) -> String {
-        let (slot, lanes) = (self.mapping.slots()[leaf], self.mapping.lanes());
+        let (strides, lanes) = (self.mapping.strides()[leaf], self.mapping.lanes());
         let count = format!("{lanes}{}", self.suffix);
         let (growth, fixed) = self.mapping.split_base(leaf);
         let in_rows = if *self.mapping.layout() == AnyLayout::Soa {
-            vec![(row.to_owned(), slot.size)]
+            vec![(row.to_owned(), strides.size)]
         } else if lanes == 1 {
-            vec![(row.to_owned(), slot.block)]
+            vec![(row.to_owned(), strides.block)]
         } else {
-            vec![(format!("{row} / {count}"), slot.block), (format!("{row} % {count}"), slot.size)]
+            vec![
+                (format!("{row} / {count}"), strides.block),
+                (format!("{row} % {count}"), strides.size),
+            ]
         };
         let terms = [(self.scale.to_owned(), growth * step)].into_iter().chain(in_rows);
         let terms = terms.chain([(String::new(), fixed)]).filter(|(_, bytes)| *bytes != 0).map(
@@ -54,8 +57,8 @@ impl Address<'_> {
 /// The 8 or 16 bytes of a row around `leaf`, if they are aligned in every row, so that one
 /// instruction of a GPU can move them, and if they are more than the leaf.
 pub(crate) fn wide_bytes(mapping: &Mapping, leaf: usize) -> Option<Range<usize>> {
-    let slot = mapping.slots()[leaf];
-    let width = [16, 8].into_iter().find(|&width| slot.block.is_multiple_of(width))?;
-    let start = slot.base / width * width;
-    (*mapping.layout() == AnyLayout::Aos && slot.size < width).then_some(start..start + width)
+    let strides = mapping.strides()[leaf];
+    let width = [16, 8].into_iter().find(|&width| strides.block.is_multiple_of(width))?;
+    let start = strides.base / width * width;
+    (*mapping.layout() == AnyLayout::Aos && strides.size < width).then_some(start..start + width)
 }

@@ -1,6 +1,6 @@
 //! Histograms, scatter and append, in terms of what a GPU has: stores by index, and 32-bit atomics.
 //!
-//! To be in input order, they take two passes over the rows. In the first, a row only *claims*: it
+//! To be in input order, they take two passes over the rows. In the first, a row only *counts*: it
 //! counts its appends, and marks the indices that it scatters to with its number.
 
 use super::domain::Recorder;
@@ -37,7 +37,7 @@ impl Pass {
 /// |---|---|
 /// | histogram | copies of it, so that fewer rows contend for a bin. Its length is their number, a power of two. |
 /// | scatter | for each index, 1 more than the highest row that sets it |
-/// | append, in order | for each row, its count when it claims, and its first place when it writes |
+/// | append, in order | for each row, its count in the count pass, and its first place when it writes |
 /// | append, in any order | the list's length |
 #[derive(Clone, Copy)]
 pub(super) struct Helper {

@@ -338,7 +338,7 @@ impl Domain for Recorder {
         _: Operand<P>,
         _: fn(P) -> [P; N],
     ) -> [Operand<P>; N] {
-        unreachable!("a recorder is given the lifted twin")
+        unreachable!("a recorder is given the lifted function")
     }
 
     #[inline(never)]

@@ -11,7 +11,7 @@ use super::dialect::Wgsl;
 use super::interface::{Segments, Word};
 use crate::compiler::CompiledKernel;
 use crate::compiler::ir::{ExprKind, LeafId, Program, Stmt};
-use crate::layout::{Mapping, Slot};
+use crate::layout::{Mapping, Strides};
 use crate::scalar::BinaryOp;
 
 /// The rows in a quad. The number of its first row is a multiple of this.
@@ -38,8 +38,8 @@ struct Packed {
 type Part = (Packed, usize, usize);
 
 /// Whether a leaf's word can hold a part of another row.
-pub(super) fn shares_words(mapping: &Mapping, slot: &Slot) -> bool {
-    slot.size < 4 && (mapping.lanes() > 1 || !slot.block.is_multiple_of(4))
+pub(super) fn shares_words(mapping: &Mapping, strides: &Strides) -> bool {
+    strides.size < 4 && (mapping.lanes() > 1 || !strides.block.is_multiple_of(4))
 }
 
 impl Packing {
@@ -64,9 +64,10 @@ impl Packing {
                 continue;
             }
             let before = packing.leaves.len();
-            for (leaf, (slot, access)) in mapping.slots().iter().zip(&table.access).enumerate() {
-                if access.written && shares_words(mapping, slot) {
-                    packing.add(LeafId { parameter, leaf }, 8 * slot.size);
+            for (leaf, (strides, access)) in mapping.strides().iter().zip(&table.access).enumerate()
+            {
+                if access.written && shares_words(mapping, strides) {
+                    packing.add(LeafId { parameter, leaf }, 8 * strides.size);
                 }
             }
             if packing.pending_words() > most_words {

@@ -129,8 +129,8 @@ impl Wgsl<'_> {
     /// Whether the rest of a narrow leaf's word is padding, in every row.
     fn has_word_to_itself(&self, LeafId { parameter, leaf }: LeafId) -> bool {
         let mapping = self.mapping(parameter);
-        let own = mapping.slots()[leaf];
-        let in_word = mapping.slots().iter().filter(|slot| slot.base / 4 == own.base / 4);
+        let own = mapping.strides()[leaf];
+        let in_word = mapping.strides().iter().filter(|strides| strides.base / 4 == own.base / 4);
         mapping.lanes() == 1 && own.block.is_multiple_of(4) && in_word.count() == 1
     }
 
@@ -223,8 +223,8 @@ impl Wgsl<'_> {
     /// wide leaves too, since WebGPU forbids a second writable binding of the same range.
     fn view(&mut self, parameter: usize, segment: Option<usize>) -> View {
         let (table, mapping) = (&self.compiled.parameters[parameter], self.mapping(parameter));
-        let written = || mapping.slots().iter().zip(&table.access).filter(|(_, a)| a.written);
-        let contended = written().any(|(slot, _)| shares_words(mapping, slot))
+        let written = || mapping.strides().iter().zip(&table.access).filter(|(_, a)| a.written);
+        let contended = written().any(|(strides, _)| shares_words(mapping, strides))
             && !self.packing.has_table(parameter);
         let atomic = contended || table.access.iter().any(|access| access.atomic);
         let binding =

@@ -74,7 +74,7 @@ macro_rules! extreme {
             }
         }
 
-        #[doc = concat!("What stands for a [`", stringify!($name), "`] in a lifted twin: this row's best offer.")]
+        #[doc = concat!("What stands for a [`", stringify!($name), "`] in a lifted function: this row's best offer.")]
         pub struct $lifted<T: Reducible, D: Domain> {
             value: Val<T, D>,
             row: Val<u32, D>,

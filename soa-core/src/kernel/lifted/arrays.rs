@@ -1,15 +1,15 @@
 //! Indexing an array, which is as many separate values as it has elements.
 
 use super::operators::{bit_and, cast, eq, ge, gt, integer, ne};
-use super::value::{Val, Value, ValueIn, assign_if, blank, read, select, slot};
+use super::value::{Val, Value, ValueIn, assign_if, blank, read, select, unassigned};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::unroll::unroll;
 
 /// An array whose elements are assigned before they are read.
 #[inline(always)]
-pub fn array_slot<D: Domain, V: Value<Domain = D> + Copy, const N: usize>(cx: &D) -> [V; N] {
-    slot(cx)
+pub fn unassigned_array<D: Domain, V: Value<Domain = D> + Copy, const N: usize>(cx: &D) -> [V; N] {
+    unassigned(cx)
 }
 
 /// Indexing with an index that differs between rows, as a chain of selects.

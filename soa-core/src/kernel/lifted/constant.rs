@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::panics::{message_of, silence_expected};
-use crate::record::{Convert, Family, Field, to_twin};
+use crate::record::{Convert, Family, Field, to_mirror};
 use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar};
 
 #[inline]
@@ -151,7 +151,7 @@ pub fn noted<D: Domain, T: Field>(cx: &D, value: T) -> T {
         }
     }
     if const { D::NOTES } {
-        to_twin(value, Note(cx));
+        to_mirror(value, Note(cx));
     }
     value
 }

@@ -63,12 +63,12 @@ pub fn must_be_unshadowed(_: impl IsUnshadowed) {}
 pub fn still_needed<T>(_: T) {}
 
 /// Makes rustc blame [`HasKernelFn`] for a missing lifted function.
-pub trait NoTwin {
+pub trait NotLifted {
     /// The name of a free function's lifted function.
     fn __soa_lifted() {}
 }
 
-impl<T: HasKernelFn> NoTwin for T {}
+impl<T: HasKernelFn> NotLifted for T {}
 
 /// A [`Field`]. Asked for the mirror of any other type, that trait would answer with a `Val` of it,
 /// and each use of that would be another error. rustc infers `WAY`, and so checks the bound first.

@@ -1,4 +1,5 @@
-//! The functions that a lifted function is made of. `#[kernel]` turns each piece of syntax into a call here.
+//! The functions that a lifted function is made of. `#[kernel]` turns each piece of syntax into a
+//! call here.
 //!
 //! All are generic over the [`Domain`](super::domain::Domain). Each either is one
 //! [`step`](super::domain::Arithmetic::step), or is `#[inline(always)]`: anything larger that is left
@@ -19,7 +20,7 @@ mod unrolling;
 mod value;
 mod varying_loop;
 
-pub use arrays::{Elements, array_slot};
+pub use arrays::{Elements, unassigned_array};
 pub use builtins::{ArrayMethods, ScalarMethods};
 pub use constant::Copied;
 pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
@@ -27,7 +28,7 @@ pub use enums::{cloned, max, min};
 pub use functions::enter_function;
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
-    Alike, Given, HasKernelFn, Liftable, NoTwin, PlainFunction, Unshadowed, lit, must_be_own,
+    Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
     must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
 };
 pub use operands::{Operands, Scalars};

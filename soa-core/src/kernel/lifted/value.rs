@@ -3,7 +3,9 @@
 use std::marker::PhantomData;
 
 use crate::kernel::domain::Domain;
-use crate::record::{At, Convert, Family, Field, RecordTwin, Schema, Zip, placeholder, to_twin};
+use crate::record::{
+    At, Convert, Family, Field, RecordMirror, Schema, Zip, placeholder, to_mirror,
+};
 use crate::scalar::Scalar;
 
 /// A `T` for each row in flight.
@@ -26,7 +28,7 @@ impl<D: Domain> Family for In<D> {
 }
 
 /// What stands for a `T` in the domain `D`.
-pub type Lifted<T, D> = <T as Field>::Twin<In<D>>;
+pub type Lifted<T, D> = <T as Field>::Mirror<In<D>>;
 
 /// The way back from [`Lifted`], so that rustc can infer types in both directions.
 #[diagnostic::on_unimplemented(
@@ -37,7 +39,7 @@ pub trait Value: Sized {
     /// The domain that the value is in.
     type Domain: Domain;
     /// The type that it has in the plain function.
-    type Plain: Field<Twin<In<Self::Domain>> = Self>;
+    type Plain: Field<Mirror<In<Self::Domain>> = Self>;
 }
 
 impl<T: Scalar, D: Domain> Value for Val<T, D> {
@@ -51,9 +53,9 @@ impl<V: Value, const N: usize> Value for [V; N] {
 }
 
 #[diagnostic::do_not_recommend]
-impl<D: Domain, Twin: RecordTwin<Family = In<D>>> Value for Twin {
+impl<D: Domain, Mirror: RecordMirror<Family = In<D>>> Value for Mirror {
     type Domain = D;
-    type Plain = Twin::Record;
+    type Plain = Mirror::Record;
 }
 
 /// A value with no record in it. Stable Rust cannot tell whether a record's `Clone` is derived.
@@ -92,7 +94,7 @@ tuples! {
 )]
 pub trait ValueIn<D: Domain>: Copy {
     /// The type that it has in the plain function.
-    type Plain: Field<Twin<In<D>> = Self>;
+    type Plain: Field<Mirror<In<D>> = Self>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -130,7 +132,7 @@ pub(crate) fn lift<D: Domain, T: Field>(cx: &D, value: T) -> Lifted<T, D> {
             Val(self.0.literal(leaf.primitive()))
         }
     }
-    to_twin(value, Literals(cx))
+    to_mirror(value, Literals(cx))
 }
 
 #[inline(always)]
@@ -140,7 +142,7 @@ pub(crate) fn blank<D: Domain, T: Field>(cx: &D) -> Lifted<T, D> {
 
 /// A variable that is assigned before it is read.
 #[inline(always)]
-pub fn slot<D: Domain, V: ValueIn<D>>(cx: &D) -> V {
+pub fn unassigned<D: Domain, V: ValueIn<D>>(cx: &D) -> V {
     variable(cx, blank::<D, V::Plain>(cx))
 }
 

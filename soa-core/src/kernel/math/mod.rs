@@ -2,8 +2,8 @@
 //! on every device. `docs/maths.md` has their errors.
 //!
 //! They call each other by name, never as methods, whose plain forms are the system's. A plain
-//! function here therefore gives the same bits as its lifted function. `&` and `|` join tests, because `&&`
-//! and `||` may become branches.
+//! function here therefore gives the same bits as its lifted function. `&` and `|` join tests,
+//! because `&&` and `||` may become branches.
 
 #![allow(dead_code, reason = "only the lifted functions are called; plain functions use std")]
 

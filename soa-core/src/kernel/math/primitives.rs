@@ -52,7 +52,7 @@ pub(super) fn to_real<R: Real>(n: i32) -> R {
 }
 
 /// Puts the lifted functions of those functions where `#[kernel_fn]` would.
-macro_rules! twins {
+macro_rules! lifted_functions {
     ($cx:ident; $($name:ident<$t:ident: $bound:ident>($($argument:ident: $ty:ty),*) -> $output:ty
         = $body:expr;)*) => {$(
         #[expect(non_camel_case_types, reason = "named as its function is")]
@@ -69,7 +69,7 @@ macro_rules! twins {
         }
     )*};
 }
-twins! {
+lifted_functions! {
     cx;
     bits_of<R: Real>(x: R) -> R::Bits = cx.bitcast::<R::Primitive, <R::Bits as Scalar>::Primitive>(x.0);
     with_bits<R: Real>(bits: R::Bits) -> R =

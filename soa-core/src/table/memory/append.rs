@@ -40,7 +40,7 @@ impl RawTable {
         self.reserve(added)?;
         let room = Span { first: self.len(), len: added, ..self.span() };
         counts.par_iter().zip(starts).enumerate().for_each(|(part, (&count, start))| {
-            for leaf in 0..room.mapping.slots().len() {
+            for leaf in 0..room.mapping.strides().len() {
                 // SAFETY: the table is held exclusively and has room for all parts, which do not overlap.
                 unsafe { fill(room.part(start, count), leaf, column(part, leaf)) };
             }
@@ -123,10 +123,10 @@ unsafe fn unpack(rows: Span<'_>, index: usize, bytes: &[u8]) {
 unsafe fn fill(rows: Span<'_>, index: usize, value: impl Fn(usize) -> u64) {
     let leaf = &rows.mapping.schema().leaves()[index];
     let is_restricted = leaf.is_restricted();
-    let (slot, lanes) = (rows.mapping.slots()[index], rows.mapping.lanes());
+    let (strides, lanes) = (rows.mapping.strides()[index], rows.mapping.lanes());
     let (mut block, mut lane) = rows.mapping.locate(rows.first);
     with_primitive!(leaf.ty(), P => for row in 0..rows.len {
-        let address = rows.memory.wrapping_add(slot.offset((block, lane)));
+        let address = rows.memory.wrapping_add(strides.offset((block, lane)));
         let bits = value(row);
         assert!(!is_restricted || leaf.accepts(bits));
         // SAFETY: a valid value goes to an aligned leaf of one of the caller's rows.

@@ -6,7 +6,7 @@ use super::Span;
 use super::caches::{prefetch, prefetch_pages};
 use super::copy::{CopyPlan, Group, Move};
 use super::transpose::{self, Piece};
-use crate::layout::Slot;
+use crate::layout::Strides;
 
 /// So many structs stay in the first-level cache while each leaf is visited.
 const BATCH: usize = 128;
@@ -148,13 +148,13 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn address(&self, slot: Slot) -> *mut u8 {
-        self.memory.wrapping_add(slot.offset(self.place))
+    fn address(&self, strides: Strides) -> *mut u8 {
+        self.memory.wrapping_add(strides.offset(self.place))
     }
 
     #[inline(always)]
-    fn stride(&self, slot: Slot) -> usize {
-        if self.lanes == 1 { slot.block } else { slot.size }
+    fn stride(&self, strides: Strides) -> usize {
+        if self.lanes == 1 { strides.block } else { strides.size }
     }
 
     #[inline(always)]

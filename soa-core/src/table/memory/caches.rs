@@ -68,8 +68,8 @@ pub(super) unsafe fn convert(from: Span<'_>, to: Span<'_>) {
                 let target = to.memory.add((to.first + first) * schema.size());
                 stream(scratch.memory, target, rows * schema.size());
             } else {
-                for (leaf, slot) in to.mapping.slots().iter().enumerate() {
-                    stream(scratch.address(0, leaf), to.address(first, leaf), rows * slot.size);
+                for (leaf, strides) in to.mapping.strides().iter().enumerate() {
+                    stream(scratch.address(0, leaf), to.address(first, leaf), rows * strides.size);
                 }
             }
         }

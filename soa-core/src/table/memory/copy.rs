@@ -1,6 +1,6 @@
 //! Planning a copy of rows between layouts, for conversion and for staging a kernel's input.
 
-use crate::layout::{Mapping, Slot};
+use crate::layout::{Mapping, Strides};
 
 /// How to copy some leaves from tables of one mapping to tables of another.
 #[derive(Default)]
@@ -19,8 +19,8 @@ pub(crate) struct CopyPlan {
 pub(super) struct Move {
     leaf: usize,
     wanted: Wanted,
-    pub from: Slot,
-    pub to: Slot,
+    pub from: Strides,
+    pub to: Strides,
 }
 
 /// Where some neighbours are in the structs, and where in the columns.
@@ -34,8 +34,8 @@ pub(super) struct Group<const N: usize> {
 }
 
 impl<const N: usize> Group<N> {
-    /// `sides` gives a leaf's slot in the structs, and that in the columns.
-    fn new(leaves: [Move; N], sides: fn(&Move) -> (Slot, Slot)) -> Self {
+    /// `sides` gives a leaf's strides in the structs, and those in the columns.
+    fn new(leaves: [Move; N], sides: fn(&Move) -> (Strides, Strides)) -> Self {
         let (in_struct, in_column) = sides(&leaves[0]);
         let columns = leaves.map(|leaf| sides(&leaf).1.base);
         Self { start: in_struct.base, stride: in_struct.block, block: in_column.block, columns }
@@ -59,10 +59,11 @@ pub(crate) enum Wanted {
 
 impl CopyPlan {
     pub(crate) fn new(from: &Mapping, to: &Mapping, wanted: impl Fn(usize) -> Wanted) -> Self {
-        let slots = from.slots().iter().zip(to.slots()).enumerate();
-        let moves = slots.map(|(leaf, (&from, &to))| Move { leaf, wanted: wanted(leaf), from, to });
+        let strides = from.strides().iter().zip(to.strides()).enumerate();
+        let moves =
+            strides.map(|(leaf, (&from, &to))| Move { leaf, wanted: wanted(leaf), from, to });
         let mut moves: Vec<_> = moves.filter(|leaf| leaf.wanted != Wanted::No).collect();
-        let sides: fn(&Move) -> (Slot, Slot) = match (from.lanes(), to.lanes()) {
+        let sides: fn(&Move) -> (Strides, Strides) = match (from.lanes(), to.lanes()) {
             (1, 2..) => |leaf| (leaf.from, leaf.to),
             (2.., 1) => |leaf| (leaf.to, leaf.from),
             _ => {
@@ -74,7 +75,7 @@ impl CopyPlan {
         moves.sort_unstable_by_key(|leaf| sides(leaf).0.base);
         for neighbours in moves.chunk_by(|a, b| {
             let a = sides(a).0;
-            sides(b).0 == Slot { base: a.base + a.size, ..a }
+            sides(b).0 == Strides { base: a.base + a.size, ..a }
         }) {
             match neighbours[0].from.size {
                 4 => cover(neighbours, &mut fours, &mut singles),

@@ -36,7 +36,7 @@ pub trait Divisible: Sized {
 pub struct Cursor<V: Divisible> {
     view: V,
     /// Used as an array of one `usize` for each leaf, which generic code has no other way to size.
-    starts: MaybeUninit<<V::Record as Field>::Twin<Numbers>>,
+    starts: MaybeUninit<<V::Record as Field>::Mirror<Numbers>>,
 }
 
 pub struct Numbers;
@@ -64,10 +64,10 @@ impl<V: Divisible> Cursor<V> {
             #[inline(always)]
             fn leaf<S: Scalar>(&mut self, at: At) {
                 // SAFETY: there is room for a number for each leaf.
-                unsafe { self.1.add(at.leaf).write(self.0.mapping.slots()[at.leaf].base) }
+                unsafe { self.1.add(at.leaf).write(self.0.mapping.strides()[at.leaf].base) }
             }
         }
-        let mut starts = MaybeUninit::<<V::Record as Field>::Twin<Numbers>>::uninit();
+        let mut starts = MaybeUninit::<<V::Record as Field>::Mirror<Numbers>>::uninit();
         assert!(size_of_val(&starts) >= V::Record::LEAVES * size_of::<usize>());
         visit_leaves::<V::Record>(Starts(span, starts.as_mut_ptr().cast()));
         Self { view, starts }

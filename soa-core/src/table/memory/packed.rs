@@ -59,12 +59,12 @@ fn for_each_value(
     let row_size = mapping.schema().packed_size();
     for first in rows.clone().step_by(BATCH) {
         let mut start = 0;
-        for slot in mapping.slots() {
+        for strides in mapping.strides() {
             for row in first..rows.end.min(first + BATCH) {
-                let place = slot.offset(mapping.locate(row));
-                visit(place, (row - rows.start) * row_size + start, slot.size);
+                let place = strides.offset(mapping.locate(row));
+                visit(place, (row - rows.start) * row_size + start, strides.size);
             }
-            start += slot.size;
+            start += strides.size;
         }
     }
 }

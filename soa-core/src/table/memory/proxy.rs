@@ -5,20 +5,20 @@ use std::mem::MaybeUninit;
 
 use super::{Span, View, ViewMut};
 use crate::layout::{Layout, Soa};
-use crate::record::{At, Family, Field, Make, Record, RecordTwin, Zip};
+use crate::record::{At, Family, Field, Make, Record, RecordMirror, Zip};
 use crate::scalar::Scalar;
 
 /// A row to read: the fields of `T`, with a `&` in place of each scalar. See also [`Proxy`].
-pub type RowRef<'a, T> = <T as Field>::Twin<Refs<'a>>;
+pub type RowRef<'a, T> = <T as Field>::Mirror<Refs<'a>>;
 
 /// A row to change: the fields of `T`, with a `&mut` in place of each scalar. See also [`ProxyMut`].
-pub type RowMut<'a, T> = <T as Field>::Twin<Muts<'a>>;
+pub type RowMut<'a, T> = <T as Field>::Mirror<Muts<'a>>;
 
 /// The fields of `T`, with a slice in place of each scalar.
-pub type Columns<'a, T> = <T as Field>::Twin<Slices<'a>>;
+pub type Columns<'a, T> = <T as Field>::Mirror<Slices<'a>>;
 
 /// The fields of `T`, with a mutable slice in place of each scalar.
-pub type ColumnsMut<'a, T> = <T as Field>::Twin<SlicesMut<'a>>;
+pub type ColumnsMut<'a, T> = <T as Field>::Mirror<SlicesMut<'a>>;
 
 /// Finds the leaves that a proxy refers to.
 pub(super) trait Locate {
@@ -53,7 +53,7 @@ pub(super) trait Borrow: Family {
 ///
 /// `place` finds the leaves of valid `T`s, which may be borrowed as `F` does it.
 #[inline(always)]
-pub(super) unsafe fn proxy<T: Field, F: Borrow>(place: impl Locate) -> T::Twin<F> {
+pub(super) unsafe fn proxy<T: Field, F: Borrow>(place: impl Locate) -> T::Mirror<F> {
     struct Borrowing<P>(P);
     impl<F: Borrow, P: Locate> Make<F> for Borrowing<P> {
         #[inline(always)]
@@ -132,7 +132,7 @@ impl<'a, T: Record> ViewMut<'a, T, Soa> {
 }
 
 /// A [`RowRef`] or a [`RowMut`], or a nested record in one. Nothing else can implement it.
-pub trait Proxy: RecordTwin {
+pub trait Proxy: RecordMirror {
     /// A copy of the whole record.
     fn read(&self) -> Self::Record;
 }
@@ -170,7 +170,7 @@ impl Family for Addresses {
 }
 
 #[inline(always)]
-fn addresses<T: Field>(value: *mut T) -> T::Twin<Addresses> {
+fn addresses<T: Field>(value: *mut T) -> T::Mirror<Addresses> {
     struct Offsets(*mut u8);
     impl Make<Addresses> for Offsets {
         #[inline(always)]
@@ -181,7 +181,7 @@ fn addresses<T: Field>(value: *mut T) -> T::Twin<Addresses> {
     T::build(At::START, &mut Offsets(value.cast()))
 }
 
-impl<P: RecordTwin<Family: Readable>> Proxy for P {
+impl<P: RecordMirror<Family: Readable>> Proxy for P {
     #[inline]
     fn read(&self) -> P::Record {
         struct Read;
@@ -204,7 +204,7 @@ impl<P: RecordTwin<Family: Readable>> Proxy for P {
     }
 }
 
-impl<'a, P: RecordTwin<Family = Muts<'a>>> ProxyMut for P {
+impl<'a, P: RecordMirror<Family = Muts<'a>>> ProxyMut for P {
     #[inline]
     fn write(&mut self, mut value: P::Record) {
         struct Write;

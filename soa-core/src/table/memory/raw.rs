@@ -164,7 +164,7 @@ impl RawTable {
     pub(crate) fn copy_from(&mut self, source: &Self) {
         assert!(self.schema() == source.schema() && self.len == source.len);
         let (from, to) = (&source.mapping, &self.mapping);
-        if from.lanes() == to.lanes() && from.slots() == to.slots() {
+        if from.lanes() == to.lanes() && from.strides() == to.strides() {
             let bytes = source.bytes().len().min(self.bytes().len());
             self.buffer.bytes_mut()[..bytes].copy_from_slice(&source.bytes()[..bytes]);
         } else {

@@ -29,9 +29,9 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
                         .copy_to(rows.add(to * size_of::<T>()), count * size_of::<T>());
                 }
                 AnyLayout::Soa => {
-                    for (leaf, slot) in span.mapping.slots().iter().enumerate() {
+                    for (leaf, strides) in span.mapping.strides().iter().enumerate() {
                         span.address(start, leaf)
-                            .copy_to(span.address(to, leaf), count * slot.size);
+                            .copy_to(span.address(to, leaf), count * strides.size);
                     }
                 }
                 _ if to < start => (0..count).for_each(copy_row),
@@ -62,11 +62,11 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
         }
         assert!(indices.len() == span.len && indices.iter().all(|&index| index < span.len));
         let mut spare = Vec::with_capacity(span.len);
-        for (leaf, slot) in span.mapping.slots().iter().enumerate() {
+        for (leaf, strides) in span.mapping.strides().iter().enumerate() {
             let column = span.address(0, leaf);
             // SAFETY: checked above; the view is borrowed exclusively, and values that only move stay valid.
             unsafe {
-                match slot.size {
+                match strides.size {
                     4 => permute::<u32>(column, indices, &mut spare),
                     8 => permute::<u64>(column, indices, &mut spare),
                     2 => permute::<u16>(column, indices, &mut spare),

@@ -61,7 +61,7 @@ impl<'a> Span<'a> {
             return 0;
         }
         let (blocks, block) =
-            (self.len / lanes, self.mapping.slots().first().map_or(0, |s| s.block));
+            (self.len / lanes, self.mapping.strides().first().map_or(0, |s| s.block));
         let start = |span: Span<'_>| span.memory.wrapping_add(span.first / lanes * block);
         // SAFETY: the caller's promise. All bytes of a block are initialised, and belong to no other rows.
         unsafe { start(self).copy_to_nonoverlapping(start(to), blocks * block) };

@@ -1,4 +1,4 @@
-//! What a twin would take for something else.
+//! What a lifted function would take for something else.
 
 use soa_core::prelude::*;
 

@@ -63,7 +63,8 @@ impl Generator {
     fn range(&mut self) -> (Node, Item) {
         let ty = if self.chance(0.4) { USIZE } else { self.integer_type() };
         let limits = self.one_of(&["..", "..", "..="]);
-        // A twin treats a block with over 8 exits, and a loop of over 32 rounds, in other ways.
+        // A lifted function treats a block with over 8 exits, and a loop of over 32 rounds, in
+        // other ways.
         let is_long = self.scope.loops == 0 && self.chance(0.2);
         let end = if is_long { self.one_of(&[10, 34]) } else { self.below(7) };
         let start = if ty.is_signed() && self.chance(0.3) { -2 } else { self.below(2) as i32 };

@@ -143,7 +143,7 @@ impl Generator {
         })
     }
 
-    /// A `match` or a chain of `else if`s with more arms than a twin nests.
+    /// A `match` or a chain of `else if`s with more arms than a lifted function nests.
     pub(super) fn long_choice(&mut self) -> Option<Node> {
         let (((place, _), ty), key) =
             (self.some_place(Use::Write, Ty::is_scalar)?, self.unique("key"));

@@ -188,12 +188,12 @@ impl Log {
         let mut rows = [(0, 0); BATCH];
         for (batch, heads) in heads.chunks(BATCH).enumerate() {
             rows.iter_mut().zip(heads).for_each(|(place, head)| *place = mapping.locate(row(head)));
-            for (leaf, &slot) in self.memory.schema.leaves().iter().zip(mapping.slots()) {
+            for (leaf, &strides) in self.memory.schema.leaves().iter().zip(mapping.strides()) {
                 let from = records[batch * BATCH * size + leaf.offset()..].as_ptr();
                 let places =
-                    rows[..heads.len()].iter().map(|&row| memory.wrapping_add(slot.offset(row)));
+                    rows[..heads.len()].iter().map(|&row| memory.wrapping_add(strides.offset(row)));
                 // SAFETY: the caller's promise.
-                unsafe { spread(from, size, slot.size, places) };
+                unsafe { spread(from, size, strides.size, places) };
             }
         }
     }

@@ -136,9 +136,9 @@ fn narrow_results_wrap_before_they_are_used() {
 fn casts_mean_what_they_mean_in_rust() {
     check(&TYPES, |a, _| {
         let targets = TYPES.into_iter().filter(|&ty| ty != Bool && ty != a.ty);
-        let twins = [(F32, U32), (U32, F32), (F64, U64), (U64, F64)].into_iter();
+        let same_width = [(F32, U32), (U32, F32), (F64, U64), (U64, F64)].into_iter();
         let bitcast = |(_, ty)| Expr { ty, kind: ExprKind::Bitcast(a.clone().into()) };
-        let bitcasts = twins.filter(|(from, _)| *from == a.ty).map(bitcast);
+        let bitcasts = same_width.filter(|(from, _)| *from == a.ty).map(bitcast);
         targets.map(|ty| cast(a, ty)).chain(bitcasts).collect()
     });
 }

@@ -1,4 +1,4 @@
-//! The twin that the derive writes beside a struct.
+//! The mirror struct that the derive writes beside a struct.
 
 use std::marker::PhantomData;
 
@@ -29,9 +29,9 @@ struct Outer {
 }
 
 #[test]
-fn a_twin_prints_as_its_record() {
-    let twin = Outer::build::<Indices>(At::START, &mut Indices);
+fn a_mirror_prints_as_its_record() {
+    let mirror = Outer::build::<Indices>(At::START, &mut Indices);
     let record = Outer { r#type: 0, pair: Pair(1, [2, 3]), unit: PhantomData };
-    assert_eq!(format!("{twin:?}"), format!("{record:?}"));
-    assert_eq!(format!("{twin:#?}"), format!("{record:#?}"));
+    assert_eq!(format!("{mirror:?}"), format!("{record:?}"));
+    assert_eq!(format!("{mirror:#?}"), format!("{record:#?}"));
 }
