@@ -7,8 +7,9 @@ use crate::scalar::Primitive;
 
 /// A literal, or a value of the program. A `usize` is one of those for each half.
 ///
-/// It is two plain scalars and no enum, so that it is passed in registers. A lifted function makes thousands of
-/// calls with it, and a stack slot for each is a large part of a kernel's compile time.
+/// It is two plain scalars and no enum, so that it is passed in registers. A lifted function makes
+/// thousands of calls with it, and a place on the stack for each would be a large part of a kernel's
+/// compile time.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Operand<P> {
     bits: u64,

@@ -1,7 +1,7 @@
 //! Literals, operators and casts.
 //!
 //! An 8- or 16-bit integer lives in 32 bits and is wrapped after each operation that can leave its
-//! range. Floats come with their [barriers](crate::kernel::ir::Program::place_barriers) in place.
+//! range. Floats come with their [barriers](crate::compiler::ir::Program::place_barriers) in place.
 //! One on a literal also keeps naga from refusing a constant that overflows.
 
 use super::library::Library;
@@ -29,7 +29,7 @@ fn integer_literal(ty: ScalarType, value: i128) -> String {
     };
     match value {
         0.. => format!("{value}{suffix}"),
-        // The minus is an operator, and the least value has no positive lifted function.
+        // The minus is an operator, and the least value has no positive counterpart.
         _ if value == least => format!("({}{suffix} - 1{suffix})", value + 1),
         _ => format!("({value}{suffix})"),
     }
