@@ -49,13 +49,9 @@ impl HostMemory {
         rows: usize,
         layouts: &[AnyLayout],
     ) -> Result<(), String> {
-        let stored = layouts.iter().map(|layout| match layout {
-            AnyLayout::Aosoa(lanes) => {
-                (rows as f64 / lanes.get() as f64).ceil() * lanes.get() as f64
-            }
-            // This leaves out the padding of groups, which is less than one leaf for each.
-            _ => rows as f64,
-        });
+        // This leaves out the padding of groups, which is less than one leaf for each.
+        let blocks = layouts.iter().map(|layout| layout.block_rows() as f64);
+        let stored = blocks.map(|block| (rows as f64 / block).ceil() * block);
         // Each layout is held on its device, which may be the host, and again to restore it from.
         let staged = 2.0 * stored.clone().sum::<f64>();
         // The input, a right result and a download, and two of them again to be compared.

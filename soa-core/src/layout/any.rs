@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::Grouped;
+use super::formula::Formula;
 use crate::Error;
 use crate::record::Schema;
 
@@ -32,11 +33,37 @@ pub enum AnyLayout {
 }
 
 impl AnyLayout {
+    /// The `N` of a layout that pads a table to whole blocks of `N` rows, and 1 for any other.
+    pub fn block_rows(&self) -> usize {
+        match self {
+            Self::Aos | Self::Soa | Self::Grouped(_) => 1,
+            Self::Aosoa(lanes) => lanes.get(),
+        }
+    }
+
     /// Refuses groups that were made for a record with other fields.
     pub(crate) fn check(&self, schema: &Schema) -> Result<(), Error> {
         match self {
             Self::Grouped(grouped) => grouped.groups(schema).map(drop),
-            _ => Ok(()),
+            Self::Aos | Self::Soa | Self::Aosoa(_) => Ok(()),
+        }
+    }
+
+    /// The numbers for at least `rows` rows, or `None` if they overflow or the check fails.
+    pub(super) fn formula(&self, schema: &Schema, rows: usize) -> Option<Formula> {
+        match self {
+            Self::Aos => Formula::aos(schema, rows),
+            Self::Soa => Formula::soa(schema, rows),
+            Self::Aosoa(lanes) => Formula::aosoa(schema, lanes.get(), rows),
+            Self::Grouped(grouped) => Formula::grouped(schema, grouped.groups(schema).ok()?, rows),
+        }
+    }
+
+    /// As much of the layout as its name says.
+    pub(crate) fn as_named(&self) -> Self {
+        match self {
+            Self::Aos | Self::Soa | Self::Aosoa(_) => self.clone(),
+            Self::Grouped(_) => Self::Grouped(Grouped::default()),
         }
     }
 }

@@ -1,35 +1,20 @@
-//! The one formula behind every layout.
-
-use std::cmp::Reverse;
+//! A layout applied to one record and one capacity.
 
 use super::AnyLayout;
+use super::formula::{Formula, Growth, Strides};
+use super::properties::Properties;
 use crate::Error;
 use crate::per_type::PerType;
-use crate::record::{Leaf, Schema};
+use crate::record::Schema;
 
-/// The numbers of `offset = base + (row / lanes) * block + (row % lanes) * size`.
-///
-/// AoS has one lane. SoA is a single block whose lanes are the whole capacity. Grouped has one
-/// lane, and a block for each group.
+/// Where each leaf of each row is in a table's memory.
 #[derive(Clone, Debug)]
 pub struct Mapping {
     schema: &'static Schema,
     layout: AnyLayout,
-    lanes: usize,
-    capacity: usize,
+    formula: Formula,
     bytes: usize,
-    strides: Box<[Strides]>,
-    /// For each leaf, the bytes of a row that are in the groups before its own. Only Grouped has any.
-    growth: Box<[usize]>,
-}
-
-/// One leaf's numbers in the formula, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Strides {
-    /// Where the leaf of row 0 is.
-    pub base: usize,
-    pub block: usize,
-    pub size: usize,
+    properties: Properties,
 }
 
 impl Mapping {
@@ -39,24 +24,10 @@ impl Mapping {
     /// The mapping with room for at least `rows` rows, or `None` if its size overflows or the
     /// layout fails its [`check`](AnyLayout::check).
     pub(crate) fn new(schema: &'static Schema, layout: AnyLayout, rows: usize) -> Option<Self> {
-        let (lanes, (block, strides)) = match &layout {
-            AnyLayout::Aos => (1, struct_block(schema)),
-            AnyLayout::Soa => {
-                let lanes = column_rows(rows)?;
-                (lanes, column_block(leaf_sizes(schema), lanes)?)
-            }
-            AnyLayout::Aosoa(lanes) => {
-                (lanes.get(), column_block(leaf_sizes(schema), lanes.get())?)
-            }
-            AnyLayout::Grouped(grouped) => {
-                let groups = grouped.groups(schema).ok()?;
-                return Self::grouped(schema, layout, groups, rows);
-            }
-        };
-        let blocks = rows.div_ceil(lanes);
-        let capacity = blocks.checked_mul(lanes)?;
-        let bytes = blocks.checked_mul(block)?.checked_next_multiple_of(Self::GRANULE)?;
-        Some(Self { schema, layout, lanes, capacity, bytes, strides, growth: Box::default() })
+        let formula = layout.formula(schema, rows)?;
+        let bytes = formula.end.checked_next_multiple_of(Self::GRANULE)?;
+        let properties = Properties::of(&formula, schema);
+        Some(Self { schema, layout, formula, bytes, properties })
     }
 
     /// As [`new`](Self::new), with the reason for a failure.
@@ -83,39 +54,6 @@ impl Mapping {
         })
     }
 
-    /// An array for each of `groups`, whose rows are blocks of one lane.
-    fn grouped(
-        schema: &'static Schema,
-        layout: AnyLayout,
-        mut groups: Vec<Vec<usize>>,
-        rows: usize,
-    ) -> Option<Self> {
-        // Arrays of whole words then span pairs of cache lines, or pages if they are long, so this
-        // odd number of lines between them starts neighbours in different cache sets.
-        const STAGGER: usize = 9 * 64;
-        let capacity = rows.checked_next_multiple_of(if rows > 8192 { 1024 } else { 32 })?;
-
-        let size = |leaf: &usize| schema.leaves()[*leaf].ty().size();
-        // With the widest first, GPU code can count `growth` in a leaf's own units.
-        groups.sort_by_key(|group| Reverse(group.iter().map(size).max()));
-        let mut strides = vec![Strides { base: 0, block: 0, size: 0 }; schema.leaves().len()];
-        let mut growth = vec![0; strides.len()];
-        let (mut row, mut end) = (0, 0);
-        for (index, group) in groups.iter().enumerate() {
-            let (block, in_row) = column_block(group.iter().map(size), 1)?;
-            let start = capacity.checked_mul(row)?.checked_add(index * STAGGER)?;
-            end = capacity.checked_mul(block)?.checked_add(start)?;
-            for (&leaf, own) in group.iter().zip(in_row) {
-                strides[leaf] = Strides { base: start + own.base, ..own };
-                growth[leaf] = row;
-            }
-            row += block;
-        }
-        let bytes = if rows == 0 { 0 } else { end.checked_next_multiple_of(Self::GRANULE)? };
-        let (strides, growth) = (strides.into(), growth.into());
-        Some(Self { schema, layout, lanes: 1, capacity, bytes, strides, growth })
-    }
-
     pub(crate) fn schema(&self) -> &'static Schema {
         self.schema
     }
@@ -124,35 +62,40 @@ impl Mapping {
         &self.layout
     }
 
+    #[inline(always)]
+    pub(crate) fn properties(&self) -> Properties {
+        self.properties
+    }
+
     /// The rows in a block.
     #[inline(always)]
     pub(crate) fn lanes(&self) -> usize {
-        self.lanes
+        self.formula.lanes
     }
 
     /// The rows that fit.
     #[inline(always)]
     pub(crate) fn capacity(&self) -> usize {
-        self.capacity
+        self.formula.capacity
     }
 
     /// The one number that GPU code must be given at run time, in the layouts whose bases grow with
     /// the table. All else in the formula is the same for tables of any length.
     pub(crate) fn scale(&self) -> Option<usize> {
-        match self.layout {
-            AnyLayout::Aos | AnyLayout::Aosoa(_) => None,
-            AnyLayout::Soa => Some(self.lanes),
-            AnyLayout::Grouped(_) => Some(self.capacity),
+        match self.formula.growth {
+            Growth::Structs | Growth::Blocks => None,
+            Growth::Lanes => Some(self.lanes()),
+            Growth::Capacity(_) => Some(self.capacity()),
         }
     }
 
     /// The base of `leaf` as `(growth, fixed)`, where it is `growth * scale + fixed`.
     pub(crate) fn split_base(&self, leaf: usize) -> (usize, usize) {
-        let base = self.strides[leaf].base;
-        let growth = match self.layout {
-            AnyLayout::Aos | AnyLayout::Aosoa(_) => 0,
-            AnyLayout::Soa => base / self.lanes,
-            AnyLayout::Grouped(_) => self.growth[leaf],
+        let base = self.strides()[leaf].base;
+        let growth = match &self.formula.growth {
+            Growth::Structs | Growth::Blocks => 0,
+            Growth::Lanes => base / self.lanes(),
+            Growth::Capacity(growth) => growth[leaf],
         };
         (growth, base - growth * self.scale().unwrap_or(0))
     }
@@ -165,25 +108,18 @@ impl Mapping {
     /// The numbers of each leaf, in the schema's order.
     #[inline(always)]
     pub(crate) fn strides(&self) -> &[Strides] {
-        &self.strides
+        &self.formula.strides
     }
 
     /// The block that holds `row`, and its lane there.
     #[inline(always)]
     pub(crate) fn locate(&self, row: usize) -> (usize, usize) {
-        locate(row, self.lanes)
+        locate(row, self.lanes())
     }
 
     #[inline(always)]
     pub(crate) fn offset(&self, row: usize, leaf: usize) -> usize {
-        self.strides[leaf].offset(self.locate(row))
-    }
-}
-
-impl Strides {
-    #[inline(always)]
-    pub(crate) fn offset(&self, (block, lane): (usize, usize)) -> usize {
-        self.base + block * self.block + lane * self.size
+        self.strides()[leaf].offset(self.locate(row))
     }
 }
 
@@ -198,45 +134,4 @@ pub(crate) fn locate(row: usize, lanes: usize) -> (usize, usize) {
         // A layout has at least one lane; saying so leaves no panic in a kernel's loop.
         (row / lanes.max(1), row % lanes.max(1))
     }
-}
-
-/// The length of a SoA column with room for `rows`, which staggers the columns' starts.
-///
-/// Columns a power of two apart share cache sets, which makes wide records several times slower.
-/// With an odd multiple of 32 rows, 32 columns of `f32` start in 32 different sets, each on the
-/// 128-byte boundary that GPUs like. Long columns also keep their neighbours 640 bytes apart
-/// within a page, so that a load is not mistaken for the store to the column before it.
-fn column_rows(rows: usize) -> Option<usize> {
-    let (period, phase) = if rows > 8192 + 32 { (1024, 160) } else { (64, 32) };
-    rows.saturating_sub(phase).checked_next_multiple_of(period)?.checked_add(phase)
-}
-
-/// One row, as the compiler lays the struct out.
-fn struct_block(schema: &Schema) -> (usize, Box<[Strides]>) {
-    let block = schema.size();
-    let strides = |leaf: &Leaf| Strides { base: leaf.offset(), block, size: leaf.ty().size() };
-    (block, schema.leaves().iter().map(strides).collect())
-}
-
-fn leaf_sizes(schema: &Schema) -> impl Iterator<Item = usize> + Clone {
-    schema.leaves().iter().map(|leaf| leaf.ty().size())
-}
-
-/// A column of `lanes` values for each leaf. The widest come first, which aligns all without gaps.
-fn column_block(
-    sizes: impl Iterator<Item = usize> + Clone,
-    lanes: usize,
-) -> Option<(usize, Box<[Strides]>)> {
-    let widest = sizes.clone().max().unwrap_or(1);
-    let block =
-        sizes.clone().sum::<usize>().checked_mul(lanes)?.checked_next_multiple_of(widest)?;
-    let mut strides: Box<[Strides]> = sizes.map(|size| Strides { base: 0, block, size }).collect();
-    let mut widest_first: Vec<&mut Strides> = strides.iter_mut().collect();
-    widest_first.sort_by_key(|strides| Reverse(strides.size));
-    let mut base = 0;
-    for strides in widest_first {
-        strides.base = base;
-        base += strides.size * lanes;
-    }
-    Some((block, strides))
 }

@@ -2,8 +2,10 @@
 
 mod any;
 mod columns;
+mod formula;
 mod grouped;
 mod mapping;
+mod properties;
 mod strips;
 #[cfg(test)]
 mod tests;
@@ -12,8 +14,10 @@ mod typed;
 
 pub use any::AnyLayout;
 pub(crate) use columns::Columns;
+pub(crate) use formula::Strides;
 pub use grouped::Grouped;
 pub use mapping::Mapping;
-pub(crate) use mapping::{Strides, locate};
+pub(crate) use mapping::locate;
+pub(crate) use properties::Properties;
 pub(crate) use strips::{Run, Segmentation};
 pub use typed::{Aos, Aosoa, Layout, Soa};

@@ -43,12 +43,13 @@ impl Segmentation {
             return Some(Self { rows: whole.capacity().max(1), mapping: whole, segments: 1 });
         }
         // A segment starts with a whole block, on a whole word.
-        let granule = match layout {
-            AnyLayout::Aosoa(lanes) => {
-                let block = whole.strides()[0].block;
-                lanes.get().checked_mul(4 >> block.trailing_zeros().min(2))?
-            }
-            _ => Self::GRANULE,
+        let properties = whole.properties();
+        let granule = if properties.rows_are_structs || properties.is_single_block {
+            Self::GRANULE
+        } else if properties.is_array_of_blocks {
+            whole.lanes().checked_mul(4 >> whole.strides()[0].block.trailing_zeros().min(2))?
+        } else {
+            whole.lanes().checked_mul(Self::GRANULE)?
         };
         let mapping = |rows| Mapping::new(schema, layout.clone(), rows);
         let (mut fitting, mut too_many) = (0, rows.div_ceil(granule));
@@ -96,9 +97,9 @@ impl Mapping {
                 None => 0,
             };
             let strides = self.strides()[strip[0]];
-            let (lanes, step) = match self.layout() {
-                AnyLayout::Soa => (1, strides.size),
-                _ => (self.lanes(), strides.block),
+            let (lanes, step) = match self.properties().is_single_block {
+                true => (1, strides.size),
+                false => (self.lanes(), strides.block),
             };
             let (skipped, len) = (rows.start / lanes * step, rows.len().div_ceil(lanes) * step);
             Run { whole: start(self) + skipped, segment: start(segment), len }

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{AnyLayout, Grouped, Mapping};
+use super::formula::{Formula, Growth};
+use super::{AnyLayout, Grouped, Mapping, Properties};
 use crate::{Record, Schema};
 
 #[derive(Clone, Copy, Record)]
@@ -51,6 +52,80 @@ fn tables() -> impl Strategy<Value = (AnyLayout, usize)> {
     })
 }
 
+/// The last three have the same offsets in several layouts.
+fn schemas() -> [&'static Schema; 4] {
+    [Schema::of::<Mixed>(), Schema::of::<[f32; 3]>(), Schema::of::<u16>(), Schema::of::<[u8; 0]>()]
+}
+
+/// Compares each property that `mapping` has with the offset of each leaf of each row.
+fn check_properties(mapping: &Mapping) {
+    let (schema, properties, lanes) = (mapping.schema(), mapping.properties(), mapping.lanes());
+    let longer = Mapping::new(schema, mapping.layout().clone(), mapping.capacity() + 1000).unwrap();
+    let sizes = Vec::from_iter(schema.leaves().iter().map(|leaf| leaf.ty().size()));
+    for (index, leaf) in schema.leaves().iter().enumerate() {
+        let (size, block) = (sizes[index], mapping.strides()[0].block);
+        let is_before =
+            |&(other, &own): &(usize, &usize)| own > size || own == size && other < index;
+        let before: usize = sizes.iter().enumerate().filter(is_before).map(|(_, own)| own).sum();
+        for row in 0..mapping.capacity() {
+            let (offset, start) = (mapping.offset(row, index), row / lanes * block);
+            if properties.rows_are_structs {
+                assert_eq!(offset, row * schema.size() + leaf.offset());
+            }
+            if properties.is_single_block {
+                assert_eq!((start, offset), (0, mapping.offset(0, index) + row * size));
+            }
+            if properties.is_array_of_blocks {
+                assert!(start <= offset && offset + size <= start + block);
+                assert_eq!(offset, start + mapping.offset(row % lanes, index));
+                assert_eq!(offset, longer.offset(row, index));
+            }
+            if properties.has_ordered_columns {
+                assert_eq!(offset, start + lanes * before + row % lanes * size);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_layout_keeps_its_fast_paths_for_any_record_and_length() {
+    for (schema, rows) in schemas().into_iter().flat_map(|schema| [(schema, 0), (schema, 100)]) {
+        for name in ["aos", "soa", "aosoa1", "aosoa8", "grouped"] {
+            let found = Mapping::new(schema, name.parse().unwrap(), rows).unwrap().properties();
+            let case = format!("{rows} rows of {} as {name}", schema.name());
+            assert_eq!(found.rows_are_structs, name == "aos", "{case}");
+            assert_eq!(found.is_single_block, name == "soa", "{case}");
+            assert_eq!(found.is_array_of_blocks, name.starts_with("aos"), "{case}");
+            // Those of AoS depend on the order that the compiler gives the fields.
+            assert!(name == "aos" || found.has_ordered_columns == (name != "grouped"), "{case}");
+        }
+    }
+}
+
+#[test]
+fn other_numbers_lose_the_properties_that_they_break() {
+    let schema = Schema::of::<[f32; 3]>();
+    let changed = |formula: Option<Formula>, change: fn(&mut Formula)| {
+        let mut formula = formula.unwrap();
+        change(&mut formula);
+        Properties::of(&formula, schema)
+    };
+    let blocks = || Formula::aosoa(schema, 8, 100);
+    let reversed = changed(blocks(), |formula| formula.strides.reverse());
+    assert!(reversed.is_array_of_blocks && !reversed.has_ordered_columns);
+    assert!(!changed(Formula::aos(schema, 100), |aos| aos.strides.reverse()).rows_are_structs);
+
+    let breaks: [fn(&mut Formula); 4] = [
+        |formula| formula.strides[2].block *= 2,
+        |formula| formula.strides[2].base += 4,
+        |formula| formula.growth = Growth::Lanes,
+        |formula| formula.growth = Growth::Capacity([0; 3].into()),
+    ];
+    for found in breaks.map(|change| changed(blocks(), change)) {
+        assert!(!(found.is_single_block || found.is_array_of_blocks || found.has_ordered_columns));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -69,6 +144,15 @@ proptest! {
                 prop_assert!(offset.is_multiple_of(size), "row {row}, {}", leaf.path());
                 prop_assert!(!taken[offset..offset + size].contains(&true), "row {row}");
                 taken[offset..offset + size].fill(true);
+            }
+        }
+    }
+
+    #[test]
+    fn the_offsets_bear_out_each_property((layout, rows) in tables()) {
+        for schema in schemas() {
+            if let Some(mapping) = Mapping::new(schema, layout.clone(), rows) {
+                check_properties(&mapping);
             }
         }
     }

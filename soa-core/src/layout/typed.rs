@@ -19,7 +19,10 @@ pub trait Sealed {
     /// # Safety
     ///
     /// `mapping` is this layout's for `T`, and `at` is a leaf of `T`.
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize;
+    #[inline(always)]
+    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+        mapping.offset(row, at.leaf)
+    }
 
     /// For a layout of columns: the rows in a column, the offset of the row's block, and its lane there. A whole
     /// row is found from those with no further look at the mapping.
@@ -117,9 +120,4 @@ impl Layout for AnyLayout {
     }
 }
 
-impl Sealed for AnyLayout {
-    #[inline(always)]
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
-        mapping.offset(row, at.leaf)
-    }
-}
+impl Sealed for AnyLayout {}

@@ -97,7 +97,8 @@ fn code(record: &Schema, layout: &AnyLayout, grouping: Option<&Grouping>) -> Str
         AnyLayout::Aos => "Aos".to_owned(),
         AnyLayout::Soa => "Soa".to_owned(),
         AnyLayout::Aosoa(rows) => format!("Aosoa<{rows}>"),
-        _ => "Grouped".to_owned(),
+        AnyLayout::Grouped(_) => "Grouped".to_owned(),
+        _ => "AnyLayout".to_owned(),
     };
     let alias = format!("type {0}Table = Table<{0}, {layout}>;\n", record.name());
     let Some(grouping) = grouping else { return alias };

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::log::Log;
 use super::log::PARTIAL_ROWS;
 use crate::compiler::Cached;
-use crate::layout::{AnyLayout, Strides};
+use crate::layout::Strides;
 use crate::record::{Field, RawValue, Schema};
 use crate::scalar::with_primitive;
 use crate::table::Span;
@@ -33,10 +33,10 @@ pub struct Cursor {
     /// Whether the rows are all in one block, and nothing is prefetched.
     pub(super) is_straight: bool,
     /// For a lookup table: whether an index leads to its row by a shift, a mask and one size of block,
-    /// in 32 bits. In SoA, the shift leaves no block.
+    /// in 32 bits. In a single block, the shift leaves no block number.
     pub(super) is_regular: bool,
     pub(super) shift: u8,
-    /// For a lookup table: its length if it is AoS, and else 0.
+    /// For a lookup table: its length if its rows are structs, and else 0.
     pub(super) structs: usize,
     /// For a lookup table: its length if each row is at its index, and 0 if it is cached.
     pub(super) direct: usize,
@@ -93,18 +93,19 @@ impl Cursor {
     /// For a table that is read by index.
     #[inline]
     pub(crate) fn lookup(span: Span<'_>) -> Self {
-        let (layout, lanes) = (span.mapping.layout(), span.mapping.lanes());
-        let shift = match layout {
-            AnyLayout::Soa => Some(31),
-            AnyLayout::Grouped(_) => None,
-            _ => lanes.is_power_of_two().then_some(lanes.trailing_zeros() as u8),
+        let (properties, lanes) = (span.mapping.properties(), span.mapping.lanes());
+        let shift = if properties.is_single_block {
+            Some(31)
+        } else {
+            let is_shifted = properties.is_array_of_blocks && lanes.is_power_of_two();
+            is_shifted.then_some(lanes.trailing_zeros() as u8)
         };
         let fits = span.len > 0 && span.mapping.bytes().max(span.mapping.capacity()) < 1 << 31;
         // A view of a slice has a mapping with no size.
         let fits = fits && span.len.saturating_mul(span.mapping.schema().size()) < 1 << 31;
         Self {
             is_regular: fits && shift.is_some(),
-            structs: if matches!(layout, AnyLayout::Aos) { span.len } else { 0 },
+            structs: if properties.rows_are_structs { span.len } else { 0 },
             direct: span.len,
             shift: shift.unwrap_or(0),
             lanes,
@@ -131,7 +132,7 @@ impl Cursor {
         unsafe { self.cached.as_ref().copied() }
     }
 
-    /// Has each register of `lanes` rows prefetch its share of `table`, which is AoS or AoSoA. That
+    /// Has each register of `lanes` rows prefetch its share of `table`, an array of blocks. That
     /// starts `rows` rows and `bytes` bytes past the first row.
     pub(crate) fn prefetch(&mut self, table: Span<'_>, rows: usize, bytes: usize, lanes: usize) {
         let (block, in_block) = (table.mapping.strides()[0].block, table.mapping.lanes());

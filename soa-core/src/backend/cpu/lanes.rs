@@ -78,7 +78,7 @@ impl Lanes for OneLane {
     }
 }
 
-/// Walks tables in which no register's rows straddle a block.
+/// Walks tables that have ordered columns, and in which no register's rows straddle a block.
 #[derive(Clone, Copy)]
 pub struct SimdLanes<S>(pub S);
 

@@ -10,7 +10,6 @@ use super::log::PARTIAL_ROWS;
 use super::partial::{self, Appended, Partials};
 use super::task::{Task, walks_in_place};
 use super::threads::each_task;
-use crate::AnyLayout;
 use crate::backend::AosRows;
 use crate::kernel::Role;
 use crate::scalar::isa::Isa;
@@ -89,7 +88,7 @@ fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way 
     }
     // One lane finds the rows of other layouts slowly.
     let mut read = job.tables().filter(|(_, p, _)| p.role.is_per_row() || p.role == Role::Lookup);
-    if !read.all(|(.., table)| matches!(table.mapping.layout(), AnyLayout::Aos)) {
+    if !read.all(|(.., table)| table.mapping.properties().rows_are_structs) {
         // Half the lanes in place beat all of them through a copy.
         let is_half = |isa: &Isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8;
         let half = Isa::available().iter().copied().find(is_half);

@@ -11,7 +11,6 @@ use super::log::PARTIAL_ROWS;
 use super::loop_order::{self, LoopOrder};
 use super::partial::Partials;
 use super::tile::{self, Tile};
-use crate::AnyLayout;
 use crate::backend::Argument;
 use crate::compiler::Parameter;
 use crate::kernel::{MOST_PARAMETERS, Role};
@@ -36,11 +35,16 @@ struct Access {
 /// Whether the inner loop for `isa` can reach the rows where they are.
 #[inline]
 pub(super) fn walks_in_place(isa: Isa, span: Span<'_>) -> bool {
-    match (isa.lanes(), span.mapping.layout()) {
-        (1, layout) => *layout == AnyLayout::Aos,
-        (_, AnyLayout::Soa) => true,
-        (_, AnyLayout::Aos) => matches!(span.mapping.strides(), [only] if only.size == only.block),
-        (lanes, _) => (span.mapping.lanes() | span.first) & (lanes - 1) == 0,
+    let (mapping, properties) = (span.mapping, span.mapping.properties());
+    match isa.lanes() {
+        1 => properties.rows_are_structs,
+        _ if !properties.has_ordered_columns => false,
+        _ if properties.is_single_block => true,
+        // Structs of one leaf are a column.
+        _ if properties.rows_are_structs => {
+            matches!(mapping.strides(), [only] if only.size == only.block)
+        }
+        lanes => (mapping.lanes() | span.first) & (lanes - 1) == 0,
     }
 }
 
@@ -50,7 +54,7 @@ fn needs_prefetching(parameter: &Parameter, table: Span<'_>) -> bool {
     let leaves = parameter.schema.leaves();
     let touched = parameter.leaves(|leaf| leaf.loaded || leaf.written);
     table.len * parameter.schema.size() > NEAR_CACHE
-        && table.mapping.scale().is_none()
+        && table.mapping.properties().is_array_of_blocks
         && 2 * touched.map(|leaf| leaves[leaf].ty().size()).sum::<usize>()
             >= parameter.schema.size()
 }

@@ -7,7 +7,7 @@ use super::signature::{Input, Signature};
 use crate::compiler::ir::Style;
 use crate::compiler::print::{identifier, indented, print_body};
 use crate::compiler::{CompiledKernel, LaunchShape};
-use crate::layout::{AnyLayout, Mapping};
+use crate::layout::Mapping;
 
 /// Threads in a block, by default. It fits on every GPU even at the most registers that a thread can have.
 pub(crate) const BLOCK: u32 = 256;
@@ -133,7 +133,7 @@ fn alignments(cuda: &mut Cuda<'_>) -> String {
     for (input, name) in cuda.signature.inputs.clone() {
         if let Input::Table(parameter) = input
             && let Some(mapping) = cuda.mappings[parameter]
-            && *mapping.layout() == AnyLayout::Aos
+            && mapping.properties().rows_are_structs
             && mapping.schema().size().is_multiple_of(8)
         {
             lines += &format!("    {name} = {};\n", cuda.call("aligned", &[&name]));

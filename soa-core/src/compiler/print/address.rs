@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::layout::{AnyLayout, Mapping};
+use crate::layout::Mapping;
 
 /// How to spell the place of a leaf in one table.
 pub(crate) struct Address<'a> {
@@ -32,7 +32,7 @@ impl Address<'_> {
         let (strides, lanes) = (self.mapping.strides()[leaf], self.mapping.lanes());
         let count = format!("{lanes}{}", self.suffix);
         let (growth, fixed) = self.mapping.split_base(leaf);
-        let in_rows = if *self.mapping.layout() == AnyLayout::Soa {
+        let in_rows = if self.mapping.properties().is_single_block {
             vec![(row.to_owned(), strides.size)]
         } else if lanes == 1 {
             vec![(row.to_owned(), strides.block)]
@@ -60,5 +60,5 @@ pub(crate) fn wide_bytes(mapping: &Mapping, leaf: usize) -> Option<Range<usize>>
     let strides = mapping.strides()[leaf];
     let width = [16, 8].into_iter().find(|&width| strides.block.is_multiple_of(width))?;
     let start = strides.base / width * width;
-    (*mapping.layout() == AnyLayout::Aos && strides.size < width).then_some(start..start + width)
+    (mapping.properties().rows_are_structs && strides.size < width).then_some(start..start + width)
 }

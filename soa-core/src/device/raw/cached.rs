@@ -35,7 +35,7 @@ impl RawDeviceTable {
         let directory = self.directory.as_mut().expect("only a cache has runs");
         assert!(runs.len == checked.len() && self.device.shares_tables_with(&runs.device));
         assert!(runs.schema() == directory.empty.schema());
-        assert!(*runs.mapping().layout() == crate::AnyLayout::Aos);
+        assert!(runs.mapping().properties().rows_are_structs);
         let is_within = |slot: u32, len: u32| len > 0 && slot as usize + len as usize <= self.len;
         assert!(checked.iter().all(|run| is_within(run.slot, run.len)));
         directory.lent = Some(runs);

@@ -4,7 +4,7 @@
 mod file;
 
 use crate::compiler::{Kernel, LaunchShape};
-use crate::{AnyLayout, Backend, DeviceInfo, Error, Grouped, KernelHandle, Math};
+use crate::{AnyLayout, Backend, DeviceInfo, Error, KernelHandle, Math};
 
 /// A shape that was found for some rows serves launches of at least this fraction of them.
 const FEWER_ROWS: usize = 4;
@@ -44,7 +44,7 @@ pub struct Tuning {
 struct Case {
     /// `Kernel::signature`.
     kernel: String,
-    /// See [`layout_key`].
+    /// See [`AnyLayout::as_named`].
     layout: AnyLayout,
     math: Math,
     rows: usize,
@@ -69,7 +69,7 @@ impl Tuning {
     /// Has `kernel` launched in `shape` when its first per-row table is in `layout`.
     ///
     /// The shape serves launches from a quarter of `rows` up. Among several that serve, the one
-    /// with the nearest `rows` does. All groupings of [`Grouped`] count as one layout.
+    /// with the nearest `rows` does. All groupings of [`Grouped`](crate::Grouped) count as one layout.
     ///
     /// # Errors
     ///
@@ -106,8 +106,7 @@ impl Tuning {
     ) -> Result<(), Error> {
         let refuse = |cause| Error::Usage { reason: format!("kernel `{}`, {cause}", kernel.name) };
         shape.check().map_err(refuse)?;
-        let case =
-            Case { kernel: kernel.signature.clone(), layout: layout_key(layout), math, rows };
+        let case = Case { kernel: kernel.signature.clone(), layout: layout.as_named(), math, rows };
         self.insert(case, shape);
         Ok(())
     }
@@ -139,7 +138,7 @@ impl Tuning {
         math: Math,
         rows: usize,
     ) -> Option<LaunchShape> {
-        let layout = layout_key(layout);
+        let layout = layout.as_named();
         let serving = self.entries.iter().filter(|(case, _)| {
             (case.math == math && case.layout == layout && case.kernel == kernel.signature)
                 && case.rows / FEWER_ROWS <= rows
@@ -158,13 +157,5 @@ fn device_key(DeviceInfo { backend, name, detail, .. }: &DeviceInfo) -> String {
         Backend::Cpu => format!("cpu, {name}, {detail}"),
         Backend::Wgpu => format!("wgpu, {name}, {}", detail.split(',').next().unwrap_or(detail)),
         Backend::Cuda => format!("cuda, {name}"),
-    }
-}
-
-/// As much of a layout as its name says.
-fn layout_key(layout: &AnyLayout) -> AnyLayout {
-    match layout {
-        AnyLayout::Grouped(_) => AnyLayout::Grouped(Grouped::default()),
-        other => other.clone(),
     }
 }

@@ -2,7 +2,7 @@
 //! instructions only for x86-64.
 
 use super::{CopyPlan, RawTable, Span, Wanted};
-use crate::layout::AnyLayout;
+use crate::layout::Properties;
 
 const CACHE_LINE: usize = 64;
 
@@ -47,9 +47,10 @@ pub(super) unsafe fn convert(from: Span<'_>, to: Span<'_>) {
     const LARGE: usize = 16 << 20;
     const ROWS: usize = 128;
     let (schema, layout) = (to.mapping.schema(), to.mapping.layout());
+    let Properties { rows_are_structs, is_single_block, .. } = to.mapping.properties();
     let streams = cfg!(all(target_arch = "x86_64", not(miri)))
         && from.len * schema.size() > LARGE
-        && matches!(layout, AnyLayout::Aos | AnyLayout::Soa)
+        && (rows_are_structs || is_single_block)
         && layout != from.mapping.layout();
     let scratch = streams.then(|| RawTable::with_capacity(schema, layout.clone(), ROWS).ok());
     let Some(scratch) = scratch.flatten() else {
@@ -64,7 +65,7 @@ pub(super) unsafe fn convert(from: Span<'_>, to: Span<'_>) {
         // SAFETY: the caller's promise. The scratch is this function's own, and its padding is zeros.
         unsafe {
             plan.copy_and_look_ahead(from.part(first, rows), scratch, true);
-            if *layout == AnyLayout::Aos {
+            if rows_are_structs {
                 let target = to.memory.add((to.first + first) * schema.size());
                 stream(scratch.memory, target, rows * schema.size());
             } else {

@@ -23,9 +23,9 @@ impl RawTable {
         rows: usize,
     ) -> Result<Self, Error> {
         let mapping = Mapping::checked(schema, &layout, rows)?;
-        let buffer = match layout {
-            AnyLayout::Aos => Buffer::zeroed_as_vec(mapping.bytes(), schema.size(), schema.align()),
-            _ => Buffer::zeroed(mapping.bytes(), schema.align()),
+        let buffer = match mapping.properties().rows_are_structs {
+            true => Buffer::zeroed_as_vec(mapping.bytes(), schema.size(), schema.align()),
+            false => Buffer::zeroed(mapping.bytes(), schema.align()),
         };
         let buffer = buffer.ok_or_else(|| {
             let (record, bytes) = (schema.name(), mapping.bytes());
@@ -74,7 +74,7 @@ impl RawTable {
 
     /// The rows in the table's own memory. Panics unless they are `T`s in AoS.
     pub(super) fn into_vec<T: Field>(self) -> Vec<T> {
-        assert!(self.schema().describes::<T>() && *self.mapping.layout() == AnyLayout::Aos);
+        assert!(self.schema().describes::<T>() && self.mapping.properties().rows_are_structs);
         if size_of::<T>() == 0 {
             return self.to_vec();
         }
@@ -225,7 +225,7 @@ impl RawTable {
 
     /// One row of an AoS table.
     pub(crate) fn value(&self, row: usize) -> RawValue<'_> {
-        assert!(row < self.len && *self.mapping.layout() == AnyLayout::Aos);
+        assert!(row < self.len && self.mapping.properties().rows_are_structs);
         let start = self.bytes()[row * self.schema().size()..].as_ptr();
         // SAFETY: an AoS row is the struct itself, and the table stays borrowed.
         unsafe { RawValue::from_raw(start, self.schema()) }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Span, Table, View, ViewMut, check_range};
 use crate::Error;
-use crate::layout::{AnyLayout, Layout};
+use crate::layout::{Layout, Properties};
 use crate::record::{At, Record, Visit, visit_leaves};
 use crate::scalar::Scalar;
 
@@ -21,14 +21,14 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
         // SAFETY: both ranges are rows of this view, which is borrowed exclusively.
         unsafe {
             let copy_row = |i| span.write::<T, L>(to + i, span.read::<T, L>(start + i));
-            match span.mapping.layout() {
+            match span.mapping.properties() {
                 _ if count == 0 => {}
-                AnyLayout::Aos => {
+                Properties { rows_are_structs: true, .. } => {
                     let rows = span.memory.cast::<T>().add(span.first).cast::<u8>();
                     rows.add(start * size_of::<T>())
                         .copy_to(rows.add(to * size_of::<T>()), count * size_of::<T>());
                 }
-                AnyLayout::Soa => {
+                Properties { is_single_block: true, .. } => {
                     for (leaf, strides) in span.mapping.strides().iter().enumerate() {
                         span.address(start, leaf)
                             .copy_to(span.address(to, leaf), count * strides.size);
@@ -40,8 +40,8 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
         }
     }
 
-    /// Makes row `i` the row that was at `indices[i]` if the layout is SoA, and returns whether it is.
-    /// That needs room for only one column.
+    /// Makes row `i` the row that was at `indices[i]` if the table is a single block, and returns
+    /// whether it is. That needs room for only one column.
     pub(in crate::table) fn permute_columns(&mut self, indices: &[usize]) -> bool {
         /// # Safety
         ///
@@ -57,7 +57,7 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
             }
         }
         let span = self.shared.span;
-        if *span.mapping.layout() != AnyLayout::Soa {
+        if !span.mapping.properties().is_single_block {
             return false;
         }
         assert!(indices.len() == span.len && indices.iter().all(|&index| index < span.len));
@@ -103,7 +103,7 @@ impl<T: Record, L: Layout> Table<T, L> {
         // SAFETY: the indices are checked, and either way every leaf of every new row is written.
         unsafe {
             self.grow(indices.len(), |to| {
-                if *from.mapping.layout() == AnyLayout::Soa {
+                if from.mapping.properties().is_single_block {
                     visit_leaves::<T>(Gather::<T, L>(from, to, indices, PhantomData));
                 } else {
                     for (row, &index) in indices.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::layout::{AnyLayout, Columns, Layout, Mapping};
+use crate::layout::{Columns, Layout, Mapping};
 use crate::record::{At, Field, Schema, Visit, must_be_storable, visit_leaves};
 use crate::scalar::Scalar;
 
@@ -47,16 +47,17 @@ impl<'a> Span<'a> {
         self.memory.wrapping_add(self.mapping.offset(self.first + row, leaf))
     }
 
-    /// Copies as many of the first rows as fill blocks of one AoSoA layout in both spans, and gives
+    /// Copies as many of the first rows as fill whole blocks of one layout in both spans, and gives
     /// their number.
     ///
     /// # Safety
     ///
     /// `to` holds the same record, and has at least these rows. The spans do not overlap, and nothing
-    /// else uses `to` or writes to this one.
+    /// else uses `to` or writes to this one. This one is a table's, and not a slice's.
     pub(super) unsafe fn copy_whole_blocks(self, to: Span<'_>) -> usize {
         let (layout, lanes) = (self.mapping.layout(), self.mapping.lanes());
-        let is_alike = matches!(layout, AnyLayout::Aosoa(_)) && layout == to.mapping.layout();
+        let is_alike =
+            self.mapping.properties().is_array_of_blocks && layout == to.mapping.layout();
         if !is_alike || !self.first.is_multiple_of(lanes) || !to.first.is_multiple_of(lanes) {
             return 0;
         }

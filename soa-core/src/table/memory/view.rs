@@ -121,15 +121,15 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
         let from = self.span;
         // SAFETY: the caller's promise.
         unsafe {
-            let is_aos = |span: Span<'_>| *span.mapping.layout() == AnyLayout::Aos;
+            let are_structs = |span: Span<'_>| span.mapping.properties().rows_are_structs;
             // The padding of a slice's structs need not be initialised, and a table's must be.
             if const { T::SHAPE.bytes_wider_than(0) == size_of::<T>() }
-                && is_aos(from)
-                && is_aos(to)
+                && are_structs(from)
+                && are_structs(to)
             {
                 let start = |span: Span<'_>| span.memory.cast::<T>().add(span.first);
                 start(from).copy_to_nonoverlapping(start(to), from.len);
-            } else if is_aos(from) && is_aos(to) {
+            } else if are_structs(from) && are_structs(to) {
                 (0..from.len).for_each(|row| to.write::<T, Aos>(row, from.read::<T, Aos>(row)));
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
                 (0..from.len).for_each(|row| to.write::<T, M>(row, from.read::<T, L>(row)));

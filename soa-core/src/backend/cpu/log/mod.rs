@@ -4,7 +4,6 @@ mod memory;
 
 use memory::{Head, LogMemory};
 
-use crate::AnyLayout;
 use crate::layout::Mapping;
 use crate::record::Schema;
 use crate::scalar::isa::MOST_LANES;
@@ -160,7 +159,7 @@ impl Log {
         let from = Span::over(self.memory.buffer.start(), Mapping::of_structs(schema), table.len);
         // SAFETY: the caller's promise.
         unsafe {
-            if *table.mapping.layout() == AnyLayout::Aos {
+            if table.mapping.properties().rows_are_structs {
                 let to = table.memory.add(table.first * schema.size());
                 to.copy_from_nonoverlapping(records.as_ptr(), records.len());
             } else {
@@ -180,7 +179,7 @@ impl Log {
         let ((records, heads), size) = (self.parts(), self.memory.schema.size());
         let Span { memory, mapping, first, .. } = table;
         let row = |head: &Head| first + head[1] as usize;
-        if *mapping.layout() == AnyLayout::Aos {
+        if mapping.properties().rows_are_structs {
             let places = heads.iter().map(|head| memory.wrapping_add(row(head) * size));
             // SAFETY: the caller's promise.
             return unsafe { spread(records.as_ptr(), size, size, places) };
