@@ -21,6 +21,10 @@ impl Mapping {
     /// A table's size is a multiple of this, which suits cache lines and GPU word access.
     pub(crate) const GRANULE: usize = 64;
 
+    /// Every [`scale`](Self::scale) is a multiple of this, whatever the width of a GPU's warps.
+    #[cfg(any(test, feature = "cuda", feature = "inspect"))]
+    pub(crate) const SCALE_STEP: usize = 32;
+
     /// The mapping with room for at least `rows` rows, or `None` if its size overflows or the
     /// layout fails its [`check`](AnyLayout::check).
     pub(crate) fn new(schema: &'static Schema, layout: AnyLayout, rows: usize) -> Option<Self> {

@@ -160,6 +160,7 @@ proptest! {
     #[test]
     fn the_bases_of_an_empty_table_scale_to_any_length((layout, rows) in tables()) {
         let (empty, mapping) = (mapping(&layout, 0), mapping(&layout, rows));
+        prop_assert!(mapping.scale().unwrap_or(0).is_multiple_of(Mapping::SCALE_STEP));
         for (leaf, strides) in mapping.strides().iter().enumerate() {
             let (growth, fixed) = empty.split_base(leaf);
             prop_assert_eq!(growth * mapping.scale().unwrap_or(0) + fixed, strides.base);

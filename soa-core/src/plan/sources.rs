@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::launch::{Call, Given};
 use super::value::{Operand, Plan, Step};
-use crate::compiler::cpp::{CudaSource, Variant};
+use crate::compiler::cpp::{CUDA, CppSource, Variant};
 use crate::compiler::ir::Style;
 use crate::compiler::recorder::Pass;
 use crate::compiler::{Kernel, KernelHandle, LaunchShape};
@@ -72,7 +72,7 @@ pub(crate) fn cuda_sources(
 ) -> Result<Vec<CudaText>, Error> {
     print_all(kernel, Style::of(math, Style::Native), layout, |step, mappings| {
         let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
-        let CudaSource { text, fuses, .. } = CudaSource::new(step.compiled, mappings, variant);
+        let CppSource { text, fuses, .. } = CppSource::new(&CUDA, step.compiled, mappings, variant);
         CudaText { text, fuses }
     })
 }

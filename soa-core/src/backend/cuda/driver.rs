@@ -12,8 +12,9 @@ use super::staging::Staging;
 use super::timer::Timer;
 use crate::backend::gpu::{Dispatch, Dispatcher, PAGE_BYTES, Reports};
 use crate::backend::{Started, StreamOrder, TimingEvent};
-use crate::compiler::cpp::{BLOCK, Input, WARP};
+use crate::compiler::cpp::{BLOCK, Input};
 use crate::compiler::ir::Style;
+use crate::layout::Mapping;
 use crate::layout::Run;
 use crate::lock::lock;
 use crate::{DeviceInfo, Error};
@@ -106,10 +107,10 @@ unsafe fn start(
     let values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
         Input::Rows => dispatch.rows.into(),
         Input::Table(index) => dispatch.table(index).memory::<Buffer>(0).address,
-        Input::Warps(index) | Input::StoreWarps(index) => {
+        Input::Steps(index) | Input::StoreSteps(index) => {
             let scale = dispatch.table(index).mapping.scale().unwrap_or(0);
-            assert!(scale.is_multiple_of(WARP), "a layout's columns are whole warps");
-            (scale / WARP) as u64
+            assert!(scale.is_multiple_of(Mapping::SCALE_STEP));
+            (scale / Mapping::SCALE_STEP) as u64
         }
         Input::StoreLanes(index) => dispatch.table(index).mapping.scale().unwrap_or(0) as u64,
         Input::Len(index) => dispatch.table(index).len as u64,

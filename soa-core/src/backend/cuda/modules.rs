@@ -9,7 +9,7 @@ use crate::backend::gpu::Dispatch;
 use crate::backend::nvrtc::Cache;
 use crate::backend::nvrtc::{Nvrtc, Options, Target};
 use crate::compiler::CompiledKernel;
-use crate::compiler::cpp::{CudaSource, Input, Variant};
+use crate::compiler::cpp::{CUDA, CppSource, Input, Variant};
 use crate::lock::lock;
 use crate::{AnyLayout, Error};
 
@@ -58,8 +58,12 @@ impl Modules {
     }
 
     fn load(&self, gpu: &Arc<Gpu>, kernel: &str, dispatch: &Dispatch<'_>) -> Result<Loaded, Error> {
-        let CudaSource { text, entry, inputs, fuses } =
-            CudaSource::new(dispatch.compiled, &dispatch.mappings(), Variant::of(dispatch.shape));
+        let CppSource { text, entry, inputs, fuses } = CppSource::new(
+            &CUDA,
+            dispatch.compiled,
+            &dispatch.mappings(),
+            Variant::of(dispatch.shape),
+        );
         check_parameters(dispatch.compiled, &inputs)?;
         Ok(Loaded { kernel: self.load_source(gpu, kernel, (&text, &entry), fuses)?, inputs })
     }

@@ -8,6 +8,8 @@ use std::{fmt, ptr};
 
 use libloading::Library;
 
+use crate::compiler::cpp::CUDA;
+
 /// With `--fmad=false`, these defaults of NVRTC give a GPU the CPU's results.
 const IEEE: [&str; 3] = ["--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
 
@@ -123,7 +125,7 @@ impl Nvrtc {
             Target::Cubin(number) => format!("--gpu-architecture=sm_{number}"),
             Target::Ptx(number) => format!("--gpu-architecture=compute_{number}"),
         };
-        let fusing = if options.fuses { "--fmad=true" } else { "--fmad=false" };
+        let fusing = if options.fuses { CUDA.may_fuse } else { CUDA.never_fuse };
         let mut words = [&[&architecture, "--std=c++17", fusing], &IEEE[..]].concat();
         words.extend(options.verbose.then_some("--ptxas-options=-v"));
         // From 12.9 on NVRTC has a cache that needs the driver and loses the log.

@@ -1,30 +1,32 @@
-//! Rust's arithmetic in CUDA C.
+//! Rust's arithmetic in C++.
 //!
 //! Every expression has exactly its type in C too, since the helpers' templates deduce from that.
 
 use std::collections::BTreeSet;
 
 use super::literal::{is_nonzero_float, literal};
-use super::signature::{Input, Signature, WARP};
+use super::signature::{Input, Signature};
+use super::vendor::Vendor;
 use crate::Fault;
 use crate::compiler::ir::{AtomicOp, LeafId};
 use crate::compiler::print::{Address, Dialect, wide_bytes};
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
 
-pub(super) struct Cuda<'a> {
+pub(super) struct Cpp<'a> {
+    pub vendor: &'a Vendor,
     /// For each parameter that is a table.
     pub mappings: &'a [Option<&'a Mapping>],
     pub signature: Signature<'a>,
     /// The statement that ends a row.
     pub end_row: &'static str,
-    /// The functions of `helpers.cuh` that have been called.
+    /// The helper functions that have been called.
     pub helpers: BTreeSet<&'static str>,
     /// The statements that must come before the row's own.
     pub wide_loads: Vec<String>,
 }
 
-impl Cuda<'_> {
+impl Cpp<'_> {
     pub(super) fn call(&mut self, helper: &'static str, arguments: &[&str]) -> String {
         self.helpers.insert(helper);
         format!("{helper}({})", arguments.join(", "))
@@ -49,7 +51,7 @@ impl Cuda<'_> {
         let name = mapping.scale().map(|_| self.signature.name(input)).unwrap_or_default();
         let (scale, step) = match input {
             Input::StoreLanes(_) => (name, 1),
-            _ => (format!("u64({name})"), WARP),
+            _ => (format!("u64({name})"), Mapping::SCALE_STEP),
         };
         let address = Address { mapping, scale: &scale, suffix: "" };
         (table, address.offset_in_steps(at.leaf, &row, 1, step))
@@ -102,7 +104,7 @@ fn unpromoted(ty: ScalarType, expression: String) -> String {
     }
 }
 
-impl Dialect for Cuda<'_> {
+impl Dialect for Cpp<'_> {
     fn loop_head(&self) -> &'static str {
         "while (true)"
     }
@@ -117,7 +119,7 @@ impl Dialect for Cuda<'_> {
     }
 
     fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
-        let place = self.place(leaf, None, Input::StoreWarps);
+        let place = self.place(leaf, None, Input::StoreSteps);
         self.store_at(place, leaf, ty, value)
     }
 
@@ -154,7 +156,7 @@ impl Dialect for Cuda<'_> {
     }
 
     fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
-        literal(ty, bits)
+        literal(self.vendor, ty, bits)
     }
 
     fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
@@ -226,7 +228,7 @@ impl Dialect for Cuda<'_> {
     }
 
     fn rounded(&mut self, _: ScalarType, _: &str) -> String {
-        unreachable!("CUDA C is printed in styles that guard nothing")
+        unreachable!("C++ is printed in styles that guard nothing")
     }
 
     fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
@@ -238,11 +240,12 @@ impl Dialect for Cuda<'_> {
     }
 
     fn bitcast(&mut self, _from: ScalarType, to: ScalarType, a: &str) -> String {
+        let Vendor { single, double, .. } = self.vendor;
         match to {
-            ScalarType::F32 => format!("__uint_as_float({a})"),
-            ScalarType::U32 => format!("__float_as_uint({a})"),
-            ScalarType::F64 => format!("__longlong_as_double(i64({a}))"),
-            _ => format!("u64(__double_as_longlong({a}))"),
+            ScalarType::F32 => format!("{}({a})", single.from_bits),
+            ScalarType::U32 => format!("{}({a})", single.to_bits),
+            ScalarType::F64 => format!("{}(i64({a}))", double.from_bits),
+            _ => format!("u64({}({a}))", double.to_bits),
         }
     }
 
@@ -260,7 +263,7 @@ impl Dialect for Cuda<'_> {
         {
             return part;
         }
-        let (table, offset) = self.place(leaf, index, Input::Warps);
+        let (table, offset) = self.place(leaf, index, Input::Steps);
         self.call_as("load", ty, &[&table, &offset])
     }
 

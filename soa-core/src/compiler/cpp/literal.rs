@@ -1,9 +1,10 @@
 //! Constants that have exactly their type and their bits in C.
 
+use super::vendor::Vendor;
 use crate::scalar::ScalarType;
 
 /// The value of type `ty` that is stored as `bits`.
-pub(super) fn literal(ty: ScalarType, bits: u64) -> String {
+pub(super) fn literal(vendor: &Vendor, ty: ScalarType, bits: u64) -> String {
     let text = match ty {
         ScalarType::Bool => (bits != 0).to_string(),
         ScalarType::U8 | ScalarType::U16 => format!("{ty}({bits})"),
@@ -16,8 +17,8 @@ pub(super) fn literal(ty: ScalarType, bits: u64) -> String {
         ScalarType::I64 if bits as i64 == i64::MIN => format!("-{}ll - 1", i64::MAX),
         ScalarType::I32 => (bits as i32).to_string(),
         ScalarType::I64 => format!("{}ll", bits as i64),
-        ScalarType::F32 => single(f32::from_bits(bits as u32)),
-        ScalarType::F64 => double(f64::from_bits(bits)),
+        ScalarType::F32 => single(vendor, f32::from_bits(bits as u32)),
+        ScalarType::F64 => double(vendor, f64::from_bits(bits)),
     };
     if text.starts_with('-') { format!("({text})") } else { text }
 }
@@ -27,21 +28,21 @@ pub(super) fn is_nonzero_float(text: &str) -> bool {
     text.trim_matches(['(', ')', 'f']).parse::<f64>().is_ok_and(f64::is_normal)
 }
 
-fn single(value: f32) -> String {
+fn single(vendor: &Vendor, value: f32) -> String {
     let digits = format!("{value:?}");
     // A compiler may read the digits as a double first, and so round twice.
     let is_safe = digits.parse::<f64>().is_ok_and(|wide| wide as f32 == value);
     if is_safe && (value.is_normal() || value == 0.0) {
         format!("{digits}f")
     } else {
-        format!("__uint_as_float({:#x}u)", value.to_bits())
+        format!("{}({:#x}u)", vendor.single.from_bits, value.to_bits())
     }
 }
 
-fn double(value: f64) -> String {
+fn double(vendor: &Vendor, value: f64) -> String {
     if value.is_normal() || value == 0.0 {
         format!("{value:?}")
     } else {
-        format!("__longlong_as_double(i64({:#x}ull))", value.to_bits())
+        format!("{}(i64({:#x}ull))", vendor.double.from_bits, value.to_bits())
     }
 }

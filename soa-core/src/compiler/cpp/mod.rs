@@ -1,9 +1,11 @@
-//! CUDA C from a recorded kernel.
+//! GPU C++ from a recorded kernel, for the compiler that a [`vendor`] describes.
 
 mod dialect;
 mod literal;
 mod signature;
 mod source;
+mod vendor;
 
-pub(crate) use signature::{Input, WARP};
-pub(crate) use source::{BLOCK, CudaSource, Variant};
+pub(crate) use signature::Input;
+pub(crate) use source::{BLOCK, CppSource, Variant};
+pub(crate) use vendor::CUDA;

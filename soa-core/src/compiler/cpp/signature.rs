@@ -1,27 +1,24 @@
-//! The parameters of a CUDA kernel. It has only those that its body uses.
+//! The parameters of a `__global__` function. It has only those that its body uses.
 
 use crate::compiler::CompiledKernel;
 use crate::compiler::ir::LeafId;
 use crate::compiler::print::identifier;
 use crate::scalar::ScalarType;
 
-/// Every `Mapping::scale` is a multiple of this. Divided by it, each fits in 32 bits, and a column's
-/// address then takes one instruction in place of two.
-pub(crate) const WARP: usize = 32;
-
-/// What the host passes for one parameter of the CUDA kernel. A `usize` is the index of a parameter
-/// of the Rust kernel.
+/// What the host passes for one parameter of the function. A `usize` is the index of a parameter of
+/// the Rust kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Input {
     /// The number of rows of the launch.
     Rows,
     /// The address of a table.
     Table(usize),
-    /// A table's `Mapping::scale` in [`WARP`]s: the length of its columns, or of its groups' arrays.
-    Warps(usize),
+    /// A table's `Mapping::scale` in steps of `Mapping::SCALE_STEP`. That fits in 32 bits, so a column's
+    /// address takes one instruction in place of two.
+    Steps(usize),
     /// The same again, for stores in branches. A compiler that knows the two to be equal keeps the address of
     /// each column in two registers from its load to its store, which nearly doubles their number.
-    StoreWarps(usize),
+    StoreSteps(usize),
     /// The scale itself, for stores that may come in a long run at the end of a row. The compiler then
     /// steps from one address to the next, where it would compute all ahead, in more registers.
     StoreLanes(usize),
@@ -36,7 +33,7 @@ impl Input {
     /// The type of the value. An address is a `u64`.
     pub(crate) fn ty(self, compiled: &CompiledKernel) -> ScalarType {
         match self {
-            Self::Rows | Self::Len(_) | Self::Warps(_) | Self::StoreWarps(_) => ScalarType::U32,
+            Self::Rows | Self::Len(_) | Self::Steps(_) | Self::StoreSteps(_) => ScalarType::U32,
             Self::Table(_) | Self::StoreLanes(_) | Self::Report => ScalarType::U64,
             Self::Uniform(at) => compiled.leaf(at).ty(),
         }
@@ -63,8 +60,8 @@ impl<'a> Signature<'a> {
         let mut name = match input {
             Input::Rows => "rows".into(),
             Input::Table(index) => format!("{}_table", parameter(index)),
-            Input::Warps(index) => format!("{}_warps", parameter(index)),
-            Input::StoreWarps(index) => format!("{}_store_warps", parameter(index)),
+            Input::Steps(index) => format!("{}_warps", parameter(index)),
+            Input::StoreSteps(index) => format!("{}_store_warps", parameter(index)),
             Input::StoreLanes(index) => format!("{}_store_lanes", parameter(index)),
             Input::Len(index) => format!("{}_len", parameter(index)),
             Input::Uniform(leaf) => format!("{}_arg", identifier(&self.compiled.path(leaf))),
