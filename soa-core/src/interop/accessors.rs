@@ -1,7 +1,6 @@
 //! What source is wanted, for which record and layout.
 
 use super::fields::{Field, fields};
-use super::{cpp, wgsl};
 use crate::compiler::print::identifier;
 use crate::layout::Mapping;
 use crate::record::must_be_storable;
@@ -74,16 +73,6 @@ impl Accessors {
     #[must_use]
     pub fn with_64_bit_types(self) -> Self {
         Self { has_64_bit_types: true, ..self }
-    }
-
-    /// A header for C++11 and CUDA, on the host and the device. It includes nothing.
-    pub fn cpp(&self) -> String {
-        cpp::header(self)
-    }
-
-    /// WGSL to put in front of a shader. It declares the table at that group and binding.
-    pub fn wgsl(&self, group: u32, binding: u32) -> String {
-        wgsl::module(self, group, binding)
     }
 
     /// The first line of either language.

@@ -7,13 +7,15 @@ use super::fields::Field;
 use super::place::Place;
 use crate::ScalarType;
 
-pub(super) fn header(accessors: &Accessors) -> String {
-    let (title, name, qualifier) = (accessors.title(), &accessors.name, qualifier(accessors));
-    let members: String = accessors.fields.iter().map(|field| members(accessors, field)).collect();
-    // A guard by name alone would silently drop a second layout that was given the same name.
-    let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&members);
-    format!(
-        "{title}
+impl Accessors {
+    /// A header for C++11 and CUDA, on the host and the device. It includes nothing.
+    pub fn cpp(&self) -> String {
+        let (title, name, qualifier) = (self.title(), &self.name, qualifier(self));
+        let members: String = self.fields.iter().map(|field| members(self, field)).collect();
+        // A guard by name alone would silently drop a second layout that was given the same name.
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&members);
+        format!(
+            "{title}
 #ifndef SOA_{name}_{digest:016X}
 #define SOA_{name}_{digest:016X}
 
@@ -38,7 +40,8 @@ struct {name} {{
 
 #endif
 "
-    )
+        )
+    }
 }
 
 fn qualifier(accessors: &Accessors) -> &'static str {

@@ -5,15 +5,17 @@ use super::fields::Field;
 use super::place::Place;
 use crate::ScalarType;
 
-pub(super) fn module(accessors: &Accessors, group: u32, binding: u32) -> String {
-    // Fields of 8 and 16 bits share words, whatever the layout, and any invocation may write any.
-    let atomic = accessors.writable && accessors.fields.iter().any(|field| field.ty.size() < 4);
-    let module = Module { accessors, name: &accessors.name, atomic };
-    let (title, name) = (accessors.title(), module.name);
-    let access = if accessors.writable { "read_write" } else { "read" };
-    let element = if atomic { "atomic<u32>" } else { "u32" };
-    let mut parts = vec![format!(
-        "{title}
+impl Accessors {
+    /// WGSL to put in front of a shader. It declares the table at that group and binding.
+    pub fn wgsl(&self, group: u32, binding: u32) -> String {
+        // Fields of 8 and 16 bits share words, whatever the layout, and any invocation may write any.
+        let atomic = self.writable && self.fields.iter().any(|field| field.ty.size() < 4);
+        let module = Module { accessors: self, name: &self.name, atomic };
+        let (title, name) = (self.title(), module.name);
+        let access = if self.writable { "read_write" } else { "read" };
+        let element = if atomic { "atomic<u32>" } else { "u32" };
+        let mut parts = vec![format!(
+            "{title}
 
 @group({group}) @binding({binding}) var<storage, {access}> {name}_words: array<{element}>;
 
@@ -23,10 +25,11 @@ struct {name}_Row {{
     column_len: u32,
 }}
 "
-    )];
-    parts.extend(atomic.then(|| module.narrow_store()));
-    parts.extend(accessors.fields.iter().map(|field| module.field(field)));
-    parts.join("\n")
+        )];
+        parts.extend(atomic.then(|| module.narrow_store()));
+        parts.extend(self.fields.iter().map(|field| module.field(field)));
+        parts.join("\n")
+    }
 }
 
 struct Module<'a> {

@@ -3,8 +3,9 @@
 //! To be in input order, they take two passes over the rows. In the first, a row only *counts*: it
 //! counts its appends, and marks the indices that it scatters to with its number.
 
-use super::domain::Recorder;
 use super::operand::Operand;
+use super::pass::{Helper, Pass};
+use super::tape::Recorder;
 use crate::compiler::ir::{AtomicOp, LeafId, Stmt};
 use crate::compiler::{BinCount, Parameter, Reach, Word};
 use crate::kernel::Role;
@@ -14,45 +15,6 @@ use crate::scalar::{BinaryOp, CompareOp};
 
 /// Rows that differ only in this many low bits count in the same copy of a histogram.
 const ROWS_TO_A_COPY: u32 = 8;
-
-/// Which pass over the rows is recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pass {
-    Count,
-    Write,
-    /// The only pass of a kernel whose lists are all unordered, and that does not scatter.
-    Unordered,
-}
-
-impl Pass {
-    /// Whether the kernel's results come from it.
-    pub(crate) fn writes(self) -> bool {
-        self != Self::Count
-    }
-}
-
-/// The table that serves an accumulator.
-///
-/// | accumulator | its helper holds |
-/// |---|---|
-/// | histogram | copies of it, so that fewer rows contend for a bin. Its length is their number, a power of two. |
-/// | scatter | for each index, 1 more than the highest row that sets it |
-/// | append, in order | for each row, its count in the count pass, and its first place when it writes |
-/// | append, in any order | the list's length |
-#[derive(Clone, Copy)]
-pub(super) struct Helper {
-    parameter: usize,
-    /// For an append in order, the variable that counts.
-    next: Option<Operand<u32>>,
-    /// How many lists come before its accumulator.
-    lists_before: usize,
-}
-
-impl Helper {
-    fn leaf(self, leaf: usize) -> LeafId {
-        LeafId { parameter: self.parameter, leaf }
-    }
-}
 
 impl Recorder {
     /// Adds the helpers to `parameters`, in the order of their accumulators. Returns each one's own.

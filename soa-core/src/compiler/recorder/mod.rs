@@ -1,9 +1,12 @@
 //! The domain that computes nothing, and writes down what one row would do.
 
 mod accumulators;
+mod arithmetic;
 mod domain;
 mod identities;
 mod operand;
+mod pass;
+mod tape;
 
-pub(crate) use accumulators::Pass;
-pub(crate) use domain::Recorder;
+pub(crate) use pass::Pass;
+pub(crate) use tape::Recorder;

@@ -2,9 +2,27 @@
 
 use super::dialect::Wgsl;
 use super::packing::QUAD;
-use super::shader::Workgroup;
+use crate::compiler::LaunchShape;
 use crate::compiler::print::indented;
 use crate::compiler::report::CUT_SHORT;
+
+/// The threads of a workgroup, by default.
+pub(crate) const WORKGROUP_SIZE: u32 = 128;
+
+/// The work of one workgroup. Workgroups are numbered along x and then along y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Workgroup {
+    pub threads: u32,
+    /// A multiple of `threads`, and a power of two.
+    pub rows: u32,
+}
+
+impl Workgroup {
+    pub(crate) fn of(shape: LaunchShape) -> Self {
+        let threads = shape.block.unwrap_or(WORKGROUP_SIZE);
+        Self { threads, rows: threads * shape.rows_per_thread.unwrap_or(1) }
+    }
+}
 
 /// The function `main`, which calls `row_function` for each row.
 pub(super) fn entry_point(

@@ -6,10 +6,12 @@ mod entry;
 mod interface;
 mod library;
 mod packing;
+mod quads;
 mod shader;
 mod storage;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use entry::{WORKGROUP_SIZE, Workgroup};
 pub(crate) use interface::{Binding, Segments, Word};
-pub(crate) use shader::{Capabilities, Shader, WORKGROUP_SIZE, Workgroup};
+pub(crate) use shader::{Capabilities, Shader};

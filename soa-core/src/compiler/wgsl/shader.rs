@@ -1,32 +1,14 @@
 //! A whole WGSL module: declarations, the entry point, the row, and the functions it calls.
 
 use super::dialect::Wgsl;
-use super::entry::entry_point;
+use super::entry::{Workgroup, entry_point};
 use super::interface::{Binding, Segments, Word};
 use super::packing::{Packing, QUAD};
+use crate::compiler::CompiledKernel;
 use crate::compiler::ir::Stmt;
 use crate::compiler::print::print_body;
-use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::Mapping;
 use crate::scalar::ScalarType;
-
-/// The threads of a workgroup, by default.
-pub(crate) const WORKGROUP_SIZE: u32 = 128;
-
-/// The work of one workgroup. Workgroups are numbered along x and then along y.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Workgroup {
-    pub threads: u32,
-    /// A multiple of `threads`, and a power of two.
-    pub rows: u32,
-}
-
-impl Workgroup {
-    pub(crate) fn of(shape: LaunchShape) -> Self {
-        let threads = shape.block.unwrap_or(WORKGROUP_SIZE);
-        Self { threads, rows: threads * shape.rows_per_thread.unwrap_or(1) }
-    }
-}
 
 /// What a kernel that can fault needs.
 const FAULT: &str = "\

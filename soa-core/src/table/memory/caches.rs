@@ -1,8 +1,8 @@
 //! Fetching memory before it is needed, and writing past the caches. Stable Rust has the
 //! instructions only for x86-64.
 
-use super::{CopyPlan, RawTable, Span, Wanted};
-use crate::layout::Properties;
+use super::{Buffer, CopyPlan, Span, Wanted};
+use crate::layout::{Mapping, Properties};
 
 const CACHE_LINE: usize = 64;
 
@@ -18,10 +18,11 @@ pub(super) fn prefetch(start: *const u8, bytes: usize) {
     }
 }
 
-/// One step of a sweep that has reached `start`, and moves on by up to `bytes`, which is a constant.
+/// One step of prefetching for a loop that has reached `start`, and moves on
+/// by up to `bytes`, which is a constant.
 ///
 /// A core fetches from many pages at once much faster than from one. So each step takes a little
-/// of each of the next pages, and each line is asked for before the sweep gets to it.
+/// of each of the next pages, and each line is asked for before the loop gets to it.
 #[inline(always)]
 pub(crate) fn prefetch_pages(start: *const u8, bytes: usize) {
     const PAGE: usize = 4096;
@@ -52,12 +53,13 @@ pub(super) unsafe fn convert(from: Span<'_>, to: Span<'_>) {
         && from.len * schema.size() > LARGE
         && (rows_are_structs || is_single_block)
         && layout != from.mapping.layout();
-    let scratch = streams.then(|| RawTable::with_capacity(schema, layout.clone(), ROWS).ok());
-    let Some(scratch) = scratch.flatten() else {
+    let mapping = streams.then(|| Mapping::new(schema, layout.clone(), ROWS)).flatten();
+    let buffer = mapping.as_ref().and_then(|rows| Buffer::zeroed(rows.bytes(), schema.align()));
+    let (Some(mapping), Some(buffer)) = (&mapping, &buffer) else {
         // SAFETY: the caller's promise.
         return unsafe { CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes).copy(from, to) };
     };
-    let scratch = Span { len: ROWS, ..scratch.span() };
+    let scratch = Span::over(buffer.start(), mapping, ROWS);
     let plan = CopyPlan::new(from.mapping, scratch.mapping, |_| Wanted::Yes);
     let mut first = 0;
     while first < from.len {

@@ -1,0 +1,161 @@
+//! What has been recorded so far, and how statements and blocks are added to it.
+
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::operand::Known::{Literal, Value};
+use super::operand::Operand;
+use super::pass::{Helper, Pass};
+use crate::compiler::Parameter;
+use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style, ValueId, ValueInfo};
+use crate::compiler::passes::exits::Node;
+use crate::compiler::passes::{dead_code, exits, temporaries};
+use crate::kernel::domain::{Domain, Function};
+use crate::panics::expecting;
+use crate::record::At;
+use crate::scalar::{Primitive, ScalarType};
+
+/// The passes over a program recurse as deep as it nests. This is over twice what wgpu takes.
+const MOST_NESTED: usize = 256;
+
+pub struct Recorder {
+    pub(super) tape: RefCell<Tape>,
+    /// The branches and scopes that are open.
+    depth: Cell<usize>,
+    /// The lifted functions that are running, the innermost last.
+    pub(super) functions: RefCell<Vec<Function>>,
+    pub(super) style: Style,
+    pub(super) pass: Pass,
+    /// For each of the kernel's parameters.
+    pub(super) helpers: Vec<Option<Helper>>,
+    /// The first value of the function that is being recorded with each float [`ExprKind::Rounded`].
+    pub(super) guarded_from: Cell<Option<ValueId>>,
+}
+
+pub(super) struct Tape {
+    pub values: Vec<ValueInfo>,
+    /// The blocks that are being written, the innermost last.
+    blocks: Vec<Vec<Node>>,
+    /// Statements after an exit are dropped.
+    pub reachable: bool,
+    pub scopes: usize,
+}
+
+/// The rest of a sentence about the kernel.
+pub(super) struct Refusal(pub String);
+
+impl Recorder {
+    /// Adds a [`Helper`] to `parameters` for each accumulator that needs one.
+    pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
+        let tape =
+            Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
+        let mut recorder = Self {
+            tape: tape.into(),
+            depth: Cell::new(0),
+            functions: RefCell::default(),
+            style,
+            pass,
+            helpers: Vec::new(),
+            guarded_from: None.into(),
+        };
+        recorder.helpers = recorder.begin_accumulators(parameters);
+        recorder
+    }
+
+    /// What `body` does, tidied, or why it was [refused](Domain::refuse).
+    pub(crate) fn record(self, body: impl FnOnce(&Self)) -> Result<Program, String> {
+        match expecting(|| catch_unwind(AssertUnwindSafe(|| body(&self)))) {
+            Ok(()) => Ok(self.finish()),
+            Err(payload) => {
+                Err(payload.downcast::<Refusal>().unwrap_or_else(|other| resume_unwind(other)).0)
+            }
+        }
+    }
+
+    pub(crate) fn finish(self) -> Program {
+        let nodes = self.end_block();
+        let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
+        program.body = exits::remove(nodes, &mut program.values);
+        temporaries::forward_copies(&mut program);
+        dead_code::remove(&mut program);
+        temporaries::inline(&mut program);
+        program
+    }
+
+    pub(super) fn statement(&self, stmt: Stmt) {
+        if self.any() {
+            self.push(Node::Plain(stmt));
+        }
+    }
+
+    pub(super) fn push(&self, node: Node) {
+        self.tape.borrow_mut().blocks.last_mut().expect("the outermost block stays").push(node);
+    }
+
+    /// Goes into a branch or a scope.
+    pub(super) fn descend(&self) {
+        let depth = self.depth.get() + 1;
+        if depth > MOST_NESTED {
+            self.refuse(format!("nests branches and loops over {MOST_NESTED} deep; flatten them"));
+        }
+        self.depth.set(depth);
+    }
+
+    pub(super) fn ascend(&self) {
+        self.depth.set(self.depth.get() - 1);
+    }
+
+    pub(super) fn begin_block(&self) {
+        self.tape.borrow_mut().blocks.push(Vec::new());
+    }
+
+    pub(super) fn end_block(&self) -> Vec<Node> {
+        self.tape.borrow_mut().blocks.pop().expect("blocks are balanced")
+    }
+
+    /// Sets whether the next statement is reachable, and returns whether the last one was.
+    pub(super) fn set_reachable(&self, reachable: bool) -> bool {
+        std::mem::replace(&mut self.tape.borrow_mut().reachable, reachable)
+    }
+
+    pub(super) fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
+        let id = ValueId(self.tape.borrow().values.len());
+        self.tape.borrow_mut().values.push(ValueInfo { name: None, mutable });
+        self.statement(Stmt::Let(id, Expr { ty, kind }));
+        id
+    }
+
+    pub(super) fn give_name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
+        if let Value(id) = value.known() {
+            self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
+        }
+    }
+
+    pub(super) fn store_at<P: Primitive>(
+        &self,
+        leaf: LeafId,
+        row: Operand<u32>,
+        value: Operand<P>,
+    ) {
+        self.statement(Stmt::StoreAt(leaf, [row.expr(), value.expr()]));
+    }
+
+    pub(crate) fn load_leaf<P: Primitive>(&self, parameter: usize, at: At) -> Operand<P> {
+        let leaf = LeafId { parameter, leaf: at.leaf };
+        Operand::value(self.declare(P::TYPE, ExprKind::Load(leaf), true))
+    }
+
+    pub(crate) fn store_leaf<P: Primitive>(&self, parameter: usize, at: At, value: Operand<P>) {
+        if self.pass.writes() {
+            self.statement(Stmt::Store(LeafId { parameter, leaf: at.leaf }, value.expr()));
+        }
+    }
+
+    pub(super) fn statement_if(&self, test: Operand<bool>, stmt: Stmt) {
+        match test.known() {
+            Literal(false) => {}
+            Literal(true) => self.statement(stmt),
+            Value(_) => self.statement(Stmt::If(test.expr(), vec![stmt], Vec::new())),
+        }
+    }
+}
