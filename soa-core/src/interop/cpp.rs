@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::Accessors;
 use super::fields::Field;
 use super::place::Place;
-use crate::ScalarType;
+use crate::scalar::PrimitiveType;
 
 impl Accessors {
     /// A header for C++11 and CUDA, on the host and the device. It includes nothing.
@@ -49,7 +49,8 @@ fn qualifier(accessors: &Accessors) -> &'static str {
 }
 
 fn members(accessors: &Accessors, field: &Field) -> String {
-    let (name, ty, qualifier) = (&field.name, type_name(field.ty), qualifier(accessors));
+    let (name, ty, qualifier) =
+        (&field.name, type_name(field.ty.primitive()), qualifier(accessors));
     let parameters = field.indices().map(|index| format!(", u64 {index}"));
     let parameters = format!("u64 row{}", parameters.collect::<String>());
     let arguments = field.indices().fold("row".to_owned(), |list, index| list + ", " + &index);
@@ -89,19 +90,19 @@ fn members(accessors: &Accessors, field: &Field) -> String {
 }
 
 /// NVRTC has no `<cstdint>`.
-fn type_name(ty: ScalarType) -> &'static str {
+fn type_name(ty: PrimitiveType) -> &'static str {
     match ty {
-        ScalarType::Bool => "bool",
-        ScalarType::U8 => "unsigned char",
-        ScalarType::I8 => "signed char",
-        ScalarType::U16 => "unsigned short",
-        ScalarType::I16 => "short",
-        ScalarType::U32 => "unsigned",
-        ScalarType::I32 => "int",
-        ScalarType::U64 => "unsigned long long",
-        ScalarType::I64 => "long long",
-        ScalarType::F32 => "float",
-        ScalarType::F64 => "double",
+        PrimitiveType::Bool => "bool",
+        PrimitiveType::U8 => "unsigned char",
+        PrimitiveType::I8 => "signed char",
+        PrimitiveType::U16 => "unsigned short",
+        PrimitiveType::I16 => "short",
+        PrimitiveType::U32 => "unsigned",
+        PrimitiveType::I32 => "int",
+        PrimitiveType::U64 => "unsigned long long",
+        PrimitiveType::I64 => "long long",
+        PrimitiveType::F32 => "float",
+        PrimitiveType::F64 => "double",
     }
 }
 

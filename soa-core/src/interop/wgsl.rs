@@ -3,7 +3,7 @@
 use super::Accessors;
 use super::fields::Field;
 use super::place::Place;
-use crate::ScalarType;
+use crate::scalar::PrimitiveType;
 
 impl Accessors {
     /// WGSL to put in front of a shader. It declares the table at that group and binding.
@@ -52,7 +52,7 @@ fn {name}_insert(byte: u32, bits: u32, value: u32) {{
     }
 
     fn field(&self, field: &Field) -> String {
-        let (table, name, ty) = (self.name, &field.name, self.type_name(field.ty));
+        let (table, name, ty) = (self.name, &field.name, self.type_name(field.ty.primitive()));
         let parameters = field.indices().map(|index| format!(", {index}: u32"));
         let parameters = format!("at: {table}_Row{}", parameters.collect::<String>());
         // An index past the end would reach another field or row.
@@ -72,10 +72,10 @@ fn {name}_insert(byte: u32, bits: u32, value: u32) {{
             text += &format!("const {table}_enum_{variant}: {ty} = {value};\n");
         }
         text += &function(format!("{table}_byte_{name}({parameters}) -> u32"), self.offset(field));
-        let lines = vec![byte.clone(), format!("return {};", self.load(field.ty))];
+        let lines = vec![byte.clone(), format!("return {};", self.load(field.ty.primitive()))];
         text += &function(format!("{table}_get_{name}({parameters}) -> {ty}"), lines);
         if self.accessors.writable {
-            let lines = [vec![byte], self.store(field.ty)].concat();
+            let lines = [vec![byte], self.store(field.ty.primitive())].concat();
             text += &function(format!("{table}_set_{name}({parameters}, value: {ty})"), lines);
         }
         text
@@ -97,21 +97,21 @@ fn {name}_insert(byte: u32, bits: u32, value: u32) {{
         lines
     }
 
-    fn type_name(&self, ty: ScalarType) -> &'static str {
+    fn type_name(&self, ty: PrimitiveType) -> &'static str {
         match ty {
-            ScalarType::Bool => "bool",
-            ScalarType::U8 | ScalarType::U16 | ScalarType::U32 => "u32",
-            ScalarType::I8 | ScalarType::I16 | ScalarType::I32 => "i32",
-            ScalarType::F32 => "f32",
+            PrimitiveType::Bool => "bool",
+            PrimitiveType::U8 | PrimitiveType::U16 | PrimitiveType::U32 => "u32",
+            PrimitiveType::I8 | PrimitiveType::I16 | PrimitiveType::I32 => "i32",
+            PrimitiveType::F32 => "f32",
             _ if !self.accessors.has_64_bit_types => "vec2u",
-            ScalarType::U64 => "u64",
-            ScalarType::I64 => "i64",
-            ScalarType::F64 => "f64",
+            PrimitiveType::U64 => "u64",
+            PrimitiveType::I64 => "i64",
+            PrimitiveType::F64 => "f64",
         }
     }
 
     /// The value at `byte`.
-    fn load(&self, ty: ScalarType) -> String {
+    fn load(&self, ty: PrimitiveType) -> String {
         let [low, high] = self.words().map(|word| match self.atomic {
             true => format!("atomicLoad(&{word})"),
             false => word,
@@ -128,7 +128,7 @@ fn {name}_insert(byte: u32, bits: u32, value: u32) {{
     }
 
     /// The statements that put `value` at `byte`.
-    fn store(&self, ty: ScalarType) -> Vec<String> {
+    fn store(&self, ty: PrimitiveType) -> Vec<String> {
         let words: &[&str] = match (ty.size(), self.type_name(ty)) {
             (size @ (1 | 2), _) => {
                 return vec![format!("{}_insert(byte, {}u, u32(value));", self.name, 8 * size)];

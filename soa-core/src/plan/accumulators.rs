@@ -131,7 +131,7 @@ pub(crate) fn merge(reduction: Reduction, schema: &'static Schema) -> &'static C
             Parameter::new("keep", Role::Uniform, Schema::of::<bool>()),
         ];
         CompiledKernel::record_unbound("merge", parameters, Style::Exact, Pass::Write, |cx| {
-            with_primitive!(schema.leaves()[0].ty(), P => record_merge::<P>(cx, reduction));
+            with_primitive!(schema.leaves()[0].ty().primitive(), P => record_merge::<P>(cx, reduction));
         })
     })
 }

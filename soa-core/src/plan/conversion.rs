@@ -9,7 +9,7 @@ use crate::compiler::{CompiledKernel, Parameter};
 use crate::kernel::Role;
 use crate::lock::lock;
 use crate::record::Schema;
-use crate::scalar::{BinaryOp, ScalarType};
+use crate::scalar::{BinaryOp, PrimitiveType};
 
 /// `(from: Rows<T>, to: &mut Scatter<T>, from_first: u32, to_first: u32)`: copies the `chosen`
 /// leaves of a row, which in each table is counted from its `first`.
@@ -49,7 +49,7 @@ fn write(schema: &'static Schema, chosen: &[bool], destination: Destination) -> 
         Parameter::new("from", Role::Lookup, schema),
         Parameter::new("to", Role::Scatter, schema),
     ];
-    let number = |kind| Expr { ty: ScalarType::U32, kind };
+    let number = |kind| Expr { ty: PrimitiveType::U32, kind };
     let mut add = |name, role| {
         parameters.push(Parameter::new(name, role, Schema::of::<u32>()));
         LeafId { parameter: parameters.len() - 1, leaf: 0 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{Field, Leaf, Schema};
-use crate::scalar::{Primitive, with_primitive};
+use crate::scalar::{Primitive, with_bits};
 
 /// A borrowed value of any field type.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl<'a> RawValue<'a> {
 #[inline]
 pub(crate) unsafe fn read_bits(address: *const u8, leaf: &Leaf) -> u64 {
     // SAFETY: the caller's promise.
-    with_primitive!(leaf.ty(), P => unsafe { address.cast::<P>().read_unaligned() }.to_bits64())
+    with_bits!(leaf.ty().size(), P => unsafe { address.cast::<P>().read_unaligned() }.to_bits64())
 }
 
 /// The bits of each leaf of `value`.

@@ -137,7 +137,7 @@ pub(crate) fn visit_leaves<T: Field>(visit: impl Visit) {
 unsafe impl<T: Scalar> Field for T {
     const LEAVES: usize = 1;
     const SHAPE: &'static Shape = &Shape::Scalar {
-        ty: T::Primitive::TYPE,
+        ty: T::STORED,
         variants: T::VARIANTS,
         blank: || T::BLANK.primitive().to_bits64(),
     };

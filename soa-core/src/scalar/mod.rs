@@ -11,5 +11,5 @@ pub(crate) mod vector;
 pub use kinds::{Bitwise, Float, Integer, Number, Reducible, Signed};
 pub use ops::{BinaryOp, CompareOp, Elementary, UnaryOp};
 pub use primitive::{Primitive, Scalar};
-pub use types::ScalarType;
-pub(crate) use types::with_primitive;
+pub use types::{PrimitiveType, ScalarType};
+pub(crate) use types::{with_bits, with_primitive};

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::vector::Vectorised;
-use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use super::{BinaryOp, CompareOp, PrimitiveType, ScalarType, UnaryOp};
 
 /// A value that a kernel holds in one register: a `Primitive` or a field-less enum.
 ///
@@ -12,8 +12,10 @@ use super::{BinaryOp, CompareOp, ScalarType, UnaryOp};
 /// `Self` has the bytes of `self.primitive()`. Every value of the primitive is a valid `Self`, or
 /// else exactly those in `VARIANTS` are.
 pub unsafe trait Scalar: Copy + Send + Sync + 'static {
-    /// How the value is stored and computed with.
+    /// What registers hold the value as, and compute with.
     type Primitive: Primitive;
+    /// What tables and files know the value as. Its primitive is `Self::Primitive`.
+    const STORED: ScalarType = Self::Primitive::STORED;
     /// Some valid value, for a register that nothing has been written to yet.
     const BLANK: Self;
     /// For an enum, each variant.
@@ -21,14 +23,14 @@ pub unsafe trait Scalar: Copy + Send + Sync + 'static {
     /// For an enum, each variant's name and bits.
     const VARIANTS: &'static [(&'static str, u64)] = &[];
 
-    /// The value as it is stored.
+    /// The value as a register holds it.
     fn primitive(self) -> Self::Primitive;
 }
 
-/// One of the types of [`ScalarType`], or a 64-bit `usize` or `isize`.
+/// One of the types of [`PrimitiveType`], or a 64-bit `usize` or `isize`.
 pub trait Primitive: Scalar<Primitive = Self> + Vectorised + Debug + PartialOrd {
     /// This type, as a value.
-    const TYPE: ScalarType;
+    const TYPE: PrimitiveType = Self::STORED.primitive();
     /// Whether this is `usize` or `isize`, which SIMD lanes and GPUs keep as two `u32`s.
     const IS_SIZE: bool = false;
 
@@ -75,10 +77,11 @@ pub enum Wide {
 }
 
 macro_rules! scalar {
-    ($($ty:ty as $primitive:ty = $blank:expr),*) => {$(
+    ($($ty:ty as $primitive:ty: $stored:ident = $blank:expr),*) => {$(
         // SAFETY: the two have the same bytes.
         unsafe impl Scalar for $ty {
             type Primitive = $primitive;
+            const STORED: ScalarType = ScalarType::$stored;
             const BLANK: Self = $blank;
 
             #[inline(always)]
@@ -89,22 +92,22 @@ macro_rules! scalar {
     )*};
 }
 scalar!(
-    bool as bool = false,
-    u8 as u8 = 0,
-    i8 as i8 = 0,
-    u16 as u16 = 0,
-    i16 as i16 = 0,
-    u32 as u32 = 0,
-    i32 as i32 = 0,
-    u64 as u64 = 0,
-    i64 as i64 = 0,
-    f32 as f32 = 0.0,
-    f64 as f64 = 0.0
+    bool as bool: Bool = false,
+    u8 as u8: U8 = 0,
+    i8 as i8: I8 = 0,
+    u16 as u16: U16 = 0,
+    i16 as i16: I16 = 0,
+    u32 as u32: U32 = 0,
+    i32 as i32: I32 = 0,
+    u64 as u64: U64 = 0,
+    i64 as i64: I64 = 0,
+    f32 as f32: F32 = 0.0,
+    f64 as f64: F64 = 0.0
 );
 #[cfg(target_pointer_width = "64")]
-scalar!(usize as usize = 0, isize as isize = 0);
+scalar!(usize as usize: U64 = 0, isize as isize: I64 = 0);
 #[cfg(target_pointer_width = "32")]
-scalar!(usize as u32 = 0, isize as i32 = 0);
+scalar!(usize as u32: U32 = 0, isize as i32: I32 = 0);
 
 macro_rules! conversions {
     ($wide:ident) => {
@@ -126,9 +129,8 @@ macro_rules! conversions {
 }
 
 macro_rules! integer {
-    ($($ty:ty, $variant:ident, $unsigned:ty, $wide:ident $(, $is_size:literal)?;)*) => {$(
+    ($($ty:ty, $unsigned:ty, $wide:ident $(, $is_size:literal)?;)*) => {$(
         impl Primitive for $ty {
-            const TYPE: ScalarType = ScalarType::$variant;
             $(const IS_SIZE: bool = $is_size;)?
 
             conversions!($wide);
@@ -175,17 +177,15 @@ macro_rules! integer {
     )*};
 }
 integer! {
-    u8, U8, u8, Unsigned; i8, I8, u8, Signed; u16, U16, u16, Unsigned; i16, I16, u16, Signed;
-    u32, U32, u32, Unsigned; i32, I32, u32, Signed; u64, U64, u64, Unsigned; i64, I64, u64, Signed;
+    u8, u8, Unsigned; i8, u8, Signed; u16, u16, Unsigned; i16, u16, Signed;
+    u32, u32, Unsigned; i32, u32, Signed; u64, u64, Unsigned; i64, u64, Signed;
 }
 #[cfg(target_pointer_width = "64")]
-integer! { usize, U64, u64, Unsigned, true; isize, I64, u64, Signed, true; }
+integer! { usize, u64, Unsigned, true; isize, u64, Signed, true; }
 
 macro_rules! float {
     ($($ty:ty, $variant:ident, $bits:ty;)*) => {$(
         impl Primitive for $ty {
-            const TYPE: ScalarType = ScalarType::$variant;
-
             conversions!($variant);
 
             #[inline(always)]
@@ -240,8 +240,6 @@ macro_rules! float {
 float! { f32, F32, u32; f64, F64, u64; }
 
 impl Primitive for bool {
-    const TYPE: ScalarType = ScalarType::Bool;
-
     #[inline(always)]
     fn to_bits64(self) -> u64 {
         self.into()

@@ -1,4 +1,7 @@
-//! The scalar types, as values.
+//! The types that leaves are stored as, and those that registers compute with, as values.
+//!
+//! Layouts and files know a leaf by its [`ScalarType`]. SIMD code, the IR and the printers know only
+//! its [`PrimitiveType`], so a leaf type that is carried in one of those adds no case to them.
 
 use std::fmt;
 
@@ -23,11 +26,91 @@ pub enum ScalarType {
 impl ScalarType {
     /// The size in bytes, which is also the alignment.
     pub const fn size(self) -> usize {
+        self.primitive().size()
+    }
+
+    /// Rust's name for it, what its bits mean, and what carries those bits unchanged.
+    const fn describe(self) -> (&'static str, Kind, PrimitiveType) {
+        match self {
+            Self::Bool => ("bool", Kind::Bool, PrimitiveType::Bool),
+            Self::U8 => ("u8", Kind::Unsigned, PrimitiveType::U8),
+            Self::I8 => ("i8", Kind::Signed, PrimitiveType::I8),
+            Self::U16 => ("u16", Kind::Unsigned, PrimitiveType::U16),
+            Self::I16 => ("i16", Kind::Signed, PrimitiveType::I16),
+            Self::U32 => ("u32", Kind::Unsigned, PrimitiveType::U32),
+            Self::I32 => ("i32", Kind::Signed, PrimitiveType::I32),
+            Self::U64 => ("u64", Kind::Unsigned, PrimitiveType::U64),
+            Self::I64 => ("i64", Kind::Signed, PrimitiveType::I64),
+            Self::F32 => ("f32", Kind::Float, PrimitiveType::F32),
+            Self::F64 => ("f64", Kind::Float, PrimitiveType::F64),
+        }
+    }
+
+    /// What a kernel loads, holds and stores the leaf as.
+    pub(crate) const fn primitive(self) -> PrimitiveType {
+        self.describe().2
+    }
+
+    pub(crate) const fn is_float(self) -> bool {
+        matches!(self.describe().1, Kind::Float)
+    }
+
+    pub(crate) const fn is_integer(self) -> bool {
+        matches!(self.describe().1, Kind::Unsigned | Kind::Signed)
+    }
+
+    pub(crate) const fn is_signed_integer(self) -> bool {
+        matches!(self.describe().1, Kind::Signed)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Bool,
+    Unsigned,
+    Signed,
+    Float,
+}
+
+impl fmt::Display for ScalarType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.describe().0)
+    }
+}
+
+/// A type that every device has arithmetic for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PrimitiveType {
+    Bool,
+    U8,
+    I8,
+    U16,
+    I16,
+    U32,
+    I32,
+    U64,
+    I64,
+    F32,
+    F64,
+}
+
+impl PrimitiveType {
+    /// In bytes.
+    pub(crate) const fn size(self) -> usize {
         match self {
             Self::Bool | Self::U8 | Self::I8 => 1,
             Self::U16 | Self::I16 => 2,
             Self::U32 | Self::I32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// The type of the register that holds it, where none is narrower than 32 bits.
+    pub(crate) const fn register(self) -> Self {
+        match self {
+            Self::U8 | Self::U16 => Self::U32,
+            Self::I8 | Self::I16 => Self::I32,
+            _ => self,
         }
     }
 
@@ -62,7 +145,7 @@ macro_rules! with_primitive {
     };
     ($ty:expr, $p:ident => $body:expr; $($variant:ident $rust:ty),* $(; _ => $other:expr)?) => {
         match $ty {
-            $($crate::scalar::ScalarType::$variant => {
+            $($crate::scalar::PrimitiveType::$variant => {
                 type $p = $rust;
                 $body
             })*
@@ -72,7 +155,24 @@ macro_rules! with_primitive {
 }
 pub(crate) use with_primitive;
 
-impl fmt::Display for ScalarType {
+/// Evaluates `$body` with `$w` naming the unsigned integer of `$size` bytes, for code that only
+/// moves a leaf.
+macro_rules! with_bits {
+    ($size:expr, $w:ident => $body:expr) => {
+        with_bits!($size, $w => $body; 4 u32, 8 u64, 2 u16, _ u8)
+    };
+    ($size:expr, $w:ident => $body:expr; $($bytes:tt $rust:ty),*) => {
+        match $size {
+            $($bytes => {
+                type $w = $rust;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_bits;
+
+impl fmt::Display for PrimitiveType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(with_primitive!(self, P => std::any::type_name::<P>()))
     }

@@ -8,7 +8,8 @@ use crate::compiler::wgsl::{Capabilities, Segments, Shader, Workgroup};
 use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::plan::sources::{CudaText, cuda_sources, print_all};
-use crate::{AnyLayout, Error, LaunchShape, Leaf, Math, ScalarType, Schema, Tuning};
+use crate::scalar::PrimitiveType;
+use crate::{AnyLayout, Error, LaunchShape, Leaf, Math, Schema, Tuning};
 
 /// One launch of a workload.
 #[derive(Clone, Copy)]
@@ -125,7 +126,7 @@ impl Launch<'_> {
 
     /// Whether any of those is in `f64`.
     pub fn computes_in_f64(&self) -> bool {
-        let is_f64 = |expr: &Expr| expr.is_float_operation() && expr.ty == ScalarType::F64;
+        let is_f64 = |expr: &Expr| expr.is_float_operation() && expr.ty == PrimitiveType::F64;
         self.program().count(self.lookup(), &is_f64) != Some(Count::default())
     }
 

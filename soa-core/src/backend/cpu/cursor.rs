@@ -7,7 +7,7 @@ use super::log::PARTIAL_ROWS;
 use crate::compiler::Cached;
 use crate::layout::Strides;
 use crate::record::{Field, RawValue, Schema};
-use crate::scalar::with_primitive;
+use crate::scalar::with_bits;
 use crate::table::Span;
 
 /// A position in a table, a uniform, or where a thread collects for an accumulator. It borrows nothing,
@@ -207,7 +207,7 @@ impl Cursor {
         if let Some(place) = row.map(|row| self.locate(row)) {
             for (nth, leaf) in Schema::of::<T>().leaves().iter().enumerate() {
                 // SAFETY: a leaf of a row of the table, and the same leaf of the struct.
-                with_primitive!(leaf.ty(), P => unsafe {
+                with_bits!(leaf.ty().size(), P => unsafe {
                     start.add(leaf.offset()).cast::<P>().write_unaligned(self.read::<P>(place, nth));
                 });
             }

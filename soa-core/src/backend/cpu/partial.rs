@@ -7,7 +7,7 @@ use super::log::PARTIAL_ROWS;
 use crate::kernel::Role;
 use crate::kernel::accumulators::Reduction;
 use crate::kernel::domain::OneLane;
-use crate::scalar::{BinaryOp, Primitive, ScalarType, with_primitive};
+use crate::scalar::{BinaryOp, Primitive, PrimitiveType, with_primitive};
 use crate::table::Span;
 
 /// `with_primitive!` for the types that a reduction can have.
@@ -28,7 +28,7 @@ enum Partial {
 /// The part of a range of rows in a reduction.
 struct Parts {
     reduction: Reduction,
-    ty: ScalarType,
+    ty: PrimitiveType,
     /// The values and the rows of the block that is being run.
     partials: Box<[[u64; PARTIAL_ROWS]; 2]>,
     /// The bits and the row of each block before it.
@@ -49,7 +49,7 @@ impl Partials {
             let partial = match parameter.role {
                 Role::Reduce(reduction) => Partial::Parts(Parts {
                     reduction,
-                    ty: parameter.schema.leaves()[0].ty(),
+                    ty: parameter.schema.leaves()[0].ty().primitive(),
                     partials: Box::new([[0; PARTIAL_ROWS]; 2]),
                     blocks: Vec::new(),
                 }),

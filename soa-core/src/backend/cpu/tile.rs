@@ -8,6 +8,7 @@ use crate::AnyLayout;
 use crate::compiler::Parameter;
 use crate::layout::{Mapping, Strides};
 use crate::scalar::isa::Isa;
+use crate::scalar::with_bits;
 use crate::table::{CopyPlan, RawTable, Span, Wanted};
 
 /// The most rows in a tile: a multiple of every register.
@@ -151,16 +152,9 @@ impl<'a> Tile<'a> {
     /// The scratch table is SoA.
     unsafe fn rearrange(&self, leaf: usize, how: impl Rearrange) {
         let scratch = self.kept().scratch.span();
-        let column = scratch.address(0, leaf);
+        let (column, size) = (scratch.address(0, leaf), scratch.mapping.strides()[leaf].size);
         // SAFETY: an aligned column of this tile's own, whose values stay valid if they only move.
-        unsafe {
-            match scratch.mapping.strides()[leaf].size {
-                4 => how.apply::<u32>(&mut *column.cast()),
-                8 => how.apply::<u64>(&mut *column.cast()),
-                2 => how.apply::<u16>(&mut *column.cast()),
-                _ => how.apply::<u8>(&mut *column.cast()),
-            }
-        }
+        unsafe { with_bits!(size, W => how.apply::<W>(&mut *column.cast())) }
     }
 
     /// Writes back what the kernel may have changed.

@@ -7,7 +7,8 @@ use crate::backend::gpu::Dispatch;
 use crate::compiler::ir::Stmt;
 use crate::compiler::wgsl::{Binding, Capabilities, Segments, Shader, Word, Workgroup};
 use crate::compiler::{CompiledKernel, Reach};
-use crate::{AnyLayout, Error, ScalarType};
+use crate::scalar::PrimitiveType;
+use crate::{AnyLayout, Error};
 
 /// All that a pipeline depends on.
 #[derive(PartialEq, Eq, Hash)]
@@ -100,8 +101,9 @@ fn shortfall(
     let depth = depth(&compiled.program.body);
 
     // The sign, NaN and rounding of an `f64` are handled through its bits.
-    let int64 = [ScalarType::U64, ScalarType::I64, ScalarType::F64].into_iter().find(|&t| uses(t));
-    if uses(ScalarType::F64) && !features.contains(Features::SHADER_F64) {
+    let int64 =
+        [PrimitiveType::U64, PrimitiveType::I64, PrimitiveType::F64].into_iter().find(|&t| uses(t));
+    if uses(PrimitiveType::F64) && !features.contains(Features::SHADER_F64) {
         Some(format!("f64, which {device} lacks; use f32"))
     } else if let Some(ty) = int64.filter(|_| !features.contains(Features::SHADER_INT64)) {
         Some(format!("64-bit integers for its {ty}, which {device} lacks; use a 32-bit type"))

@@ -11,7 +11,7 @@ use crate::Fault;
 use crate::compiler::ir::{AtomicOp, LeafId};
 use crate::compiler::print::{Address, Dialect, wide_bytes};
 use crate::layout::Mapping;
-use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
 pub(super) struct Cpp<'a> {
     pub vendor: &'a Vendor,
@@ -32,7 +32,7 @@ impl Cpp<'_> {
         format!("{helper}({})", arguments.join(", "))
     }
 
-    fn call_as(&mut self, helper: &'static str, ty: ScalarType, arguments: &[&str]) -> String {
+    fn call_as(&mut self, helper: &'static str, ty: PrimitiveType, arguments: &[&str]) -> String {
         self.helpers.insert(helper);
         format!("{helper}<{ty}>({})", arguments.join(", "))
     }
@@ -61,7 +61,7 @@ impl Cpp<'_> {
         &mut self,
         (table, offset): (String, String),
         leaf: LeafId,
-        ty: ScalarType,
+        ty: PrimitiveType,
         value: &str,
     ) -> String {
         let call = self.call_as("store", ty, &[&table, &offset, value]);
@@ -70,7 +70,7 @@ impl Cpp<'_> {
 
     /// A leaf of this row as part of a wide load, if that serves another leaf too. Left to itself,
     /// NVRTC does not join loads across a field that is not needed, nor those of different branches.
-    fn load_with_neighbours(&mut self, at: LeafId, ty: ScalarType) -> Option<String> {
+    fn load_with_neighbours(&mut self, at: LeafId, ty: PrimitiveType) -> Option<String> {
         let mapping = self.mappings[at.parameter]?;
         let (bytes, strides) = (wide_bytes(mapping, at.leaf)?, mapping.strides()[at.leaf]);
         let access = &self.signature.compiled.parameters[at.parameter].access;
@@ -90,13 +90,13 @@ impl Cpp<'_> {
 }
 
 /// A call of the maths library's `name` for a float type.
-fn maths(name: &str, ty: ScalarType, arguments: &[&str]) -> String {
-    let suffix = if ty == ScalarType::F32 { "f" } else { "" };
+fn maths(name: &str, ty: PrimitiveType, arguments: &[&str]) -> String {
+    let suffix = if ty == PrimitiveType::F32 { "f" } else { "" };
     format!("{name}{suffix}({})", arguments.join(", "))
 }
 
 /// `expression` in parentheses, and converted back if C has promoted it to `int`.
-fn unpromoted(ty: ScalarType, expression: String) -> String {
+fn unpromoted(ty: PrimitiveType, expression: String) -> String {
     if ty.is_integer() && ty.size() < 4 {
         format!("{ty}({expression})")
     } else {
@@ -109,16 +109,22 @@ impl Dialect for Cpp<'_> {
         "while (true)"
     }
 
-    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
+    fn declare(&mut self, name: &str, ty: PrimitiveType, mutable: bool, value: &str) -> String {
         format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })
     }
 
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
+    fn store(
+        &mut self,
+        leaf: LeafId,
+        ty: PrimitiveType,
+        index: Option<&str>,
+        value: &str,
+    ) -> String {
         let place = self.place(leaf, index, Input::StoreLanes);
         self.store_at(place, leaf, ty, value)
     }
 
-    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+    fn store_in_branch(&mut self, leaf: LeafId, ty: PrimitiveType, value: &str) -> String {
         let place = self.place(leaf, None, Input::StoreSteps);
         self.store_at(place, leaf, ty, value)
     }
@@ -137,7 +143,7 @@ impl Dialect for Cpp<'_> {
     }
 
     fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
-        let ty = self.signature.compiled.leaf(from).ty().bits_type();
+        let ty = self.signature.compiled.leaf(from).ty().primitive().bits_type();
         let value = self.load(from, ty, Some(from_row));
         self.store(to, ty, Some(to_row), &value)
     }
@@ -155,15 +161,15 @@ impl Dialect for Cpp<'_> {
         format!("{};", self.call("count_left_out", &[&format!("{report} + {word}"), "u32(row)"]))
     }
 
-    fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+    fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String {
         literal(self.vendor, ty, bits)
     }
 
-    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+    fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String {
         match op {
             UnaryOp::Neg if ty.is_float() => format!("(-{a})"),
             UnaryOp::Neg => self.call("wrapping_neg", &[a]),
-            UnaryOp::Not if ty == ScalarType::Bool => format!("(!{a})"),
+            UnaryOp::Not if ty == PrimitiveType::Bool => format!("(!{a})"),
             UnaryOp::Not => unpromoted(ty, format!("~{a}")),
             UnaryOp::Abs if ty.is_float() => maths("fabs", ty, &[a]),
             UnaryOp::Abs => self.call("wrapping_abs", &[a]),
@@ -175,10 +181,10 @@ impl Dialect for Cpp<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+    fn binary(&mut self, op: BinaryOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         // Overflow is undefined for signed types, and narrow ones are promoted to a signed type.
         let may_overflow = ty.is_integer() && (ty.is_signed_integer() || ty.size() < 4);
-        let is_bool = ty == ScalarType::Bool;
+        let is_bool = ty == PrimitiveType::Bool;
         let infix = |operator: &str| unpromoted(ty, format!("{a} {operator} {b}"));
         match op {
             BinaryOp::Add if may_overflow => self.call("wrapping_add", &[a, b]),
@@ -204,7 +210,7 @@ impl Dialect for Cpp<'_> {
         }
     }
 
-    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+    fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         let (operator, is_order) = match op {
             CompareOp::Eq => ("==", false),
             CompareOp::Ne => ("!=", false),
@@ -218,7 +224,7 @@ impl Dialect for Cpp<'_> {
         format!("({a} {operator} {b})")
     }
 
-    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String {
+    fn elementary(&mut self, function: Elementary, ty: PrimitiveType, operands: &[&str]) -> String {
         let name = match function {
             Elementary::Ln => "log".into(),
             Elementary::Powf => "pow".into(),
@@ -227,11 +233,11 @@ impl Dialect for Cpp<'_> {
         maths(&name, ty, operands)
     }
 
-    fn rounded(&mut self, _: ScalarType, _: &str) -> String {
+    fn rounded(&mut self, _: PrimitiveType, _: &str) -> String {
         unreachable!("C++ is printed in styles that guard nothing")
     }
 
-    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+    fn cast(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         if from.is_float() && to.is_integer() {
             self.call_as("saturate", to, &[a])
         } else {
@@ -239,24 +245,30 @@ impl Dialect for Cpp<'_> {
         }
     }
 
-    fn bitcast(&mut self, _from: ScalarType, to: ScalarType, a: &str) -> String {
+    fn bitcast(&mut self, _from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         let Vendor { single, double, .. } = self.vendor;
         match to {
-            ScalarType::F32 => format!("{}({a})", single.from_bits),
-            ScalarType::U32 => format!("{}({a})", single.to_bits),
-            ScalarType::F64 => format!("{}(i64({a}))", double.from_bits),
+            PrimitiveType::F32 => format!("{}({a})", single.from_bits),
+            PrimitiveType::U32 => format!("{}({a})", single.to_bits),
+            PrimitiveType::F64 => format!("{}(i64({a}))", double.from_bits),
             _ => format!("u64({}({a}))", double.to_bits),
         }
     }
 
-    fn select(&mut self, _ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String {
+    fn select(
+        &mut self,
+        _ty: PrimitiveType,
+        condition: &str,
+        then: &str,
+        otherwise: &str,
+    ) -> String {
         format!("({condition} ? {then} : {otherwise})")
     }
 
-    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+    fn load(&mut self, leaf: LeafId, ty: PrimitiveType, index: Option<&str>) -> String {
         // Hand-written code may have stored any byte, and only 0 and 1 are a `bool` to C.
-        if ty == ScalarType::Bool {
-            return format!("({} != 0)", self.load(leaf, ScalarType::U8, index));
+        if ty == PrimitiveType::Bool {
+            return format!("({} != 0)", self.load(leaf, PrimitiveType::U8, index));
         }
         if index.is_none()
             && let Some(part) = self.load_with_neighbours(leaf, ty)
@@ -267,7 +279,7 @@ impl Dialect for Cpp<'_> {
         self.call_as("load", ty, &[&table, &offset])
     }
 
-    fn uniform(&mut self, leaf: LeafId, _ty: ScalarType) -> String {
+    fn uniform(&mut self, leaf: LeafId, _ty: PrimitiveType) -> String {
         self.signature.name(Input::Uniform(leaf))
     }
 

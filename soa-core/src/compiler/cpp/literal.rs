@@ -1,24 +1,24 @@
 //! Constants that have exactly their type and their bits in C.
 
 use super::vendor::Vendor;
-use crate::scalar::ScalarType;
+use crate::scalar::PrimitiveType;
 
 /// The value of type `ty` that is stored as `bits`.
-pub(super) fn literal(vendor: &Vendor, ty: ScalarType, bits: u64) -> String {
+pub(super) fn literal(vendor: &Vendor, ty: PrimitiveType, bits: u64) -> String {
     let text = match ty {
-        ScalarType::Bool => (bits != 0).to_string(),
-        ScalarType::U8 | ScalarType::U16 => format!("{ty}({bits})"),
-        ScalarType::I8 => format!("i8({})", bits as i8),
-        ScalarType::I16 => format!("i16({})", bits as i16),
-        ScalarType::U32 => format!("{bits}u"),
-        ScalarType::U64 => format!("{bits}ull"),
+        PrimitiveType::Bool => (bits != 0).to_string(),
+        PrimitiveType::U8 | PrimitiveType::U16 => format!("{ty}({bits})"),
+        PrimitiveType::I8 => format!("i8({})", bits as i8),
+        PrimitiveType::I16 => format!("i16({})", bits as i16),
+        PrimitiveType::U32 => format!("{bits}u"),
+        PrimitiveType::U64 => format!("{bits}ull"),
         // C has no negative literals, and the negation of a least value does not fit its type.
-        ScalarType::I32 if bits as i32 == i32::MIN => format!("-{} - 1", i32::MAX),
-        ScalarType::I64 if bits as i64 == i64::MIN => format!("-{}ll - 1", i64::MAX),
-        ScalarType::I32 => (bits as i32).to_string(),
-        ScalarType::I64 => format!("{}ll", bits as i64),
-        ScalarType::F32 => single(vendor, f32::from_bits(bits as u32)),
-        ScalarType::F64 => double(vendor, f64::from_bits(bits)),
+        PrimitiveType::I32 if bits as i32 == i32::MIN => format!("-{} - 1", i32::MAX),
+        PrimitiveType::I64 if bits as i64 == i64::MIN => format!("-{}ll - 1", i64::MAX),
+        PrimitiveType::I32 => (bits as i32).to_string(),
+        PrimitiveType::I64 => format!("{}ll", bits as i64),
+        PrimitiveType::F32 => single(vendor, f32::from_bits(bits as u32)),
+        PrimitiveType::F64 => double(vendor, f64::from_bits(bits)),
     };
     if text.starts_with('-') { format!("({text})") } else { text }
 }

@@ -3,7 +3,7 @@
 use crate::compiler::CompiledKernel;
 use crate::compiler::ir::LeafId;
 use crate::compiler::print::identifier;
-use crate::scalar::ScalarType;
+use crate::scalar::PrimitiveType;
 
 /// What the host passes for one parameter of the function. A `usize` is the index of a parameter of
 /// the Rust kernel.
@@ -31,11 +31,11 @@ pub(crate) enum Input {
 
 impl Input {
     /// The type of the value. An address is a `u64`.
-    pub(crate) fn ty(self, compiled: &CompiledKernel) -> ScalarType {
+    pub(crate) fn ty(self, compiled: &CompiledKernel) -> PrimitiveType {
         match self {
-            Self::Rows | Self::Len(_) | Self::Steps(_) | Self::StoreSteps(_) => ScalarType::U32,
-            Self::Table(_) | Self::StoreLanes(_) | Self::Report => ScalarType::U64,
-            Self::Uniform(at) => compiled.leaf(at).ty(),
+            Self::Rows | Self::Len(_) | Self::Steps(_) | Self::StoreSteps(_) => PrimitiveType::U32,
+            Self::Table(_) | Self::StoreLanes(_) | Self::Report => PrimitiveType::U64,
+            Self::Uniform(at) => compiled.leaf(at).ty().primitive(),
         }
     }
 }

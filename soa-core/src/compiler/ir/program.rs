@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::slice;
 
 use crate::Fault;
-use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
 /// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +67,7 @@ pub(crate) enum AtomicOp {
 /// A computation without effects.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Expr {
-    pub ty: ScalarType,
+    pub ty: PrimitiveType,
     pub kind: ExprKind,
 }
 
@@ -125,7 +125,7 @@ macro_rules! operands {
 }
 
 impl Expr {
-    pub(crate) fn literal(ty: ScalarType, bits: u64) -> Self {
+    pub(crate) fn literal(ty: PrimitiveType, bits: u64) -> Self {
         Self { ty, kind: ExprKind::Literal(bits) }
     }
 
@@ -231,7 +231,7 @@ impl Program {
     }
 
     /// Whether any expression has the type `ty`.
-    pub(crate) fn uses(&self, ty: ScalarType) -> bool {
+    pub(crate) fn uses(&self, ty: PrimitiveType) -> bool {
         self.any_stmt(|stmt| {
             let mut found = false;
             stmt.exprs().iter().for_each(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));

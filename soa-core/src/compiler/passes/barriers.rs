@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use crate::compiler::ir::{Expr, ExprKind, Program, Stmt, Style, ValueId};
-use crate::scalar::{BinaryOp, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, PrimitiveType, UnaryOp};
 
 /// The floats that later statements read, each with whether one of those needs a barrier before it.
 type Live = HashMap<ValueId, bool>;
@@ -70,7 +70,7 @@ impl Barriers {
             ExprKind::Unary(UnaryOp::Sqrt, _) => self.is_exact,
             ExprKind::Unary(UnaryOp::Neg | UnaryOp::Abs, _) => false,
             // An `f64` is rounded to a whole number through its bits.
-            ExprKind::Unary(..) => self.is_exact && expr.ty == ScalarType::F32,
+            ExprKind::Unary(..) => self.is_exact && expr.ty == PrimitiveType::F32,
             _ => false,
         };
         match &mut expr.kind {
@@ -103,8 +103,8 @@ impl Barriers {
 /// Whether `expr` is a float literal that is neither zero, subnormal, infinite nor a NaN.
 fn is_normal(expr: &Expr) -> bool {
     match (expr.ty, &expr.kind) {
-        (ScalarType::F32, &ExprKind::Literal(bits)) => f32::from_bits(bits as u32).is_normal(),
-        (ScalarType::F64, &ExprKind::Literal(bits)) => f64::from_bits(bits).is_normal(),
+        (PrimitiveType::F32, &ExprKind::Literal(bits)) => f32::from_bits(bits as u32).is_normal(),
+        (PrimitiveType::F64, &ExprKind::Literal(bits)) => f64::from_bits(bits).is_normal(),
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::compiler::ir::{Expr, ExprKind, Program, Stmt, ValueId};
-use crate::scalar::{ScalarType, UnaryOp};
+use crate::scalar::{PrimitiveType, UnaryOp};
 
 type Values = HashSet<ValueId>;
 
@@ -93,8 +93,9 @@ fn sweep(
 fn negated(test: &Expr) -> Expr {
     match &test.kind {
         ExprKind::Unary(UnaryOp::Not, inner) => (**inner).clone(),
-        _ => {
-            Expr { ty: ScalarType::Bool, kind: ExprKind::Unary(UnaryOp::Not, test.clone().into()) }
-        }
+        _ => Expr {
+            ty: PrimitiveType::Bool,
+            kind: ExprKind::Unary(UnaryOp::Not, test.clone().into()),
+        },
     }
 }

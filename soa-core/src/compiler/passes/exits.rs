@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::compiler::ir::{Expr, ExprKind, Stmt, ValueId, ValueInfo};
-use crate::scalar::{ScalarType, UnaryOp};
+use crate::scalar::{PrimitiveType, UnaryOp};
 
 /// A statement as it is recorded.
 pub(crate) enum Node {
@@ -48,7 +48,7 @@ fn remove_scopes(nodes: Vec<Node>, values: &mut Vec<ValueInfo>) -> Vec<Node> {
                 // The flag is dead code unless something tests it.
                 let flag = ValueId(values.len());
                 values.push(ValueInfo { name: Some("done".into()), mutable: true });
-                result.push(Node::Plain(Stmt::Let(flag, Expr::literal(ScalarType::Bool, 0))));
+                result.push(Node::Plain(Stmt::Let(flag, Expr::literal(PrimitiveType::Bool, 0))));
                 let body = remove_scopes(body, values);
                 result.extend(Scope { label, flag }.rewrite(body));
             }
@@ -77,16 +77,18 @@ impl Scope {
     }
 
     fn done(&self) -> Expr {
-        Expr { ty: ScalarType::Bool, kind: ExprKind::Value(self.flag) }
+        Expr { ty: PrimitiveType::Bool, kind: ExprKind::Value(self.flag) }
     }
 
     fn set_done(&self) -> Node {
-        Node::Plain(Stmt::Assign(self.flag, Expr::literal(ScalarType::Bool, 1)))
+        Node::Plain(Stmt::Assign(self.flag, Expr::literal(PrimitiveType::Bool, 1)))
     }
 
     fn unless_done(&self, block: Vec<Node>) -> Node {
-        let test =
-            Expr { ty: ScalarType::Bool, kind: ExprKind::Unary(UnaryOp::Not, self.done().into()) };
+        let test = Expr {
+            ty: PrimitiveType::Bool,
+            kind: ExprKind::Unary(UnaryOp::Not, self.done().into()),
+        };
         Node::If(test, self.rewrite(block), Vec::new())
     }
 

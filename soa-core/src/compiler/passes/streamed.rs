@@ -4,7 +4,7 @@ use std::slice;
 
 use crate::Fault;
 use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
-use crate::scalar::{BinaryOp, CompareOp, ScalarType};
+use crate::scalar::{BinaryOp, CompareOp, PrimitiveType};
 
 impl Program {
     /// Counts the `RowIndex` from the `u32` uniform that is the parameter `first_row`.
@@ -82,7 +82,7 @@ impl Searches<'_> {
         let (low, high) = (self.declare("low", true), self.declare("high", true));
         let [middle, offset, slot] = ["middle", "offset", "slot"].map(|n| self.declare(n, false));
         let of = |id| number(ExprKind::Value(id));
-        let literal = |bits| Expr::literal(ScalarType::U32, bits);
+        let literal = |bits| Expr::literal(PrimitiveType::U32, bits);
         let [first, len, first_slot] = [0, 1, 2].map(|leaf| {
             let leaf = LeafId { parameter: self.runs, leaf };
             move |run: Expr| number(ExprKind::Gather(leaf, run.into()))
@@ -117,7 +117,7 @@ impl Searches<'_> {
 }
 
 fn number(kind: ExprKind) -> Expr {
-    Expr { ty: ScalarType::U32, kind }
+    Expr { ty: PrimitiveType::U32, kind }
 }
 
 fn uniform(parameter: usize) -> Expr {
@@ -129,5 +129,5 @@ fn binary(op: BinaryOp, a: Expr, b: Expr) -> Expr {
 }
 
 fn compare(op: CompareOp, a: Expr, b: Expr) -> Expr {
-    Expr { ty: ScalarType::Bool, kind: ExprKind::Compare(op, a.into(), b.into()) }
+    Expr { ty: PrimitiveType::Bool, kind: ExprKind::Compare(op, a.into(), b.into()) }
 }

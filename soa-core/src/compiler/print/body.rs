@@ -6,7 +6,7 @@ use crate::Fault;
 use crate::compiler::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
 use crate::compiler::report;
 use crate::layout::Mapping;
-use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
 /// How one language spells things.
 ///
@@ -17,11 +17,17 @@ pub(crate) trait Dialect {
     fn prepare(&self, _: &mut Program) {}
     /// What stands before the `{` of a loop that goes on until a `break`.
     fn loop_head(&self) -> &'static str;
-    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String;
+    fn declare(&mut self, name: &str, ty: PrimitiveType, mutable: bool, value: &str) -> String;
     /// A leaf of this row, or of the row `index`.
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String;
+    fn store(
+        &mut self,
+        leaf: LeafId,
+        ty: PrimitiveType,
+        index: Option<&str>,
+        value: &str,
+    ) -> String;
     /// A leaf of this row, inside a branch.
-    fn store_in_branch(&mut self, leaf: LeafId, ty: ScalarType, value: &str) -> String {
+    fn store_in_branch(&mut self, leaf: LeafId, ty: PrimitiveType, value: &str) -> String {
         self.store(leaf, ty, None, value)
     }
     /// Changes a leaf of the row `index`, and assigns what it held to the variable `old`.
@@ -39,19 +45,20 @@ pub(crate) trait Dialect {
     /// Reports a record that does not fit, in the three words of the launch's report from `word` on.
     fn left_out(&mut self, word: usize) -> String;
 
-    fn literal(&mut self, ty: ScalarType, bits: u64) -> String;
-    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String;
-    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String;
+    fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String;
+    fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String;
+    fn binary(&mut self, op: BinaryOp, ty: PrimitiveType, a: &str, b: &str) -> String;
     /// `ty` is the operands' type.
-    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String;
-    fn elementary(&mut self, function: Elementary, ty: ScalarType, operands: &[&str]) -> String;
-    fn rounded(&mut self, ty: ScalarType, a: &str) -> String;
-    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
-    fn bitcast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String;
-    fn select(&mut self, ty: ScalarType, condition: &str, then: &str, otherwise: &str) -> String;
+    fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String;
+    fn elementary(&mut self, function: Elementary, ty: PrimitiveType, operands: &[&str]) -> String;
+    fn rounded(&mut self, ty: PrimitiveType, a: &str) -> String;
+    fn cast(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String;
+    fn bitcast(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String;
+    fn select(&mut self, ty: PrimitiveType, condition: &str, then: &str, otherwise: &str)
+    -> String;
     /// A leaf of this row, or of the row `index` of a lookup table.
-    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String;
-    fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String;
+    fn load(&mut self, leaf: LeafId, ty: PrimitiveType, index: Option<&str>) -> String;
+    fn uniform(&mut self, leaf: LeafId, ty: PrimitiveType) -> String;
     fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String;
     fn len(&mut self, parameter: usize) -> String;
     fn row(&self) -> &'static str;

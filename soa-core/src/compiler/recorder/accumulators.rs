@@ -64,7 +64,8 @@ impl Recorder {
 
     /// The word's value before.
     fn fetch_add(&self, leaf: LeafId, index: Operand<u32>, term: Operand<u32>) -> Operand<u32> {
-        let old = self.declare(crate::ScalarType::U32, self.literal(0u32).expr().kind, true);
+        let old =
+            self.declare(crate::scalar::PrimitiveType::U32, self.literal(0u32).expr().kind, true);
         self.name::<u32>(Operand::value(old), || "before".into());
         self.statement(Stmt::Atomic(AtomicOp::Add, Some(old), leaf, [index.expr(), term.expr()]));
         Operand::value(old)

@@ -3,7 +3,7 @@
 
 use super::operand::Known::Literal;
 use super::operand::Operand;
-use crate::scalar::{BinaryOp, CompareOp, Primitive, ScalarType};
+use crate::scalar::{BinaryOp, CompareOp, Primitive, PrimitiveType};
 
 fn is<P: Primitive>(operand: Operand<P>, bits: u64) -> bool {
     !P::TYPE.is_float() && matches!(operand.known(), Literal(value) if value.to_bits64() == bits)
@@ -15,7 +15,7 @@ pub(super) fn binary<P: Primitive>(
     a: Operand<P>,
     b: Operand<P>,
 ) -> Option<Operand<P>> {
-    let (is_bool, is_unsigned) = (P::TYPE == ScalarType::Bool, !P::TYPE.is_signed_integer());
+    let (is_bool, is_unsigned) = (P::TYPE == PrimitiveType::Bool, !P::TYPE.is_signed_integer());
     let either_way = |known: Operand<P>, other: Operand<P>| match op {
         BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor if is(known, 0) => Some(other),
         BinaryOp::Mul | BinaryOp::And if is(known, 0) => Some(known),

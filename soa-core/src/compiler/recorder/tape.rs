@@ -13,7 +13,7 @@ use crate::compiler::passes::{dead_code, exits, temporaries};
 use crate::kernel::domain::{Domain, Function};
 use crate::panics::expecting;
 use crate::record::At;
-use crate::scalar::{Primitive, ScalarType};
+use crate::scalar::{Primitive, PrimitiveType};
 
 /// The passes over a program recurse as deep as it nests. This is over twice what wgpu takes.
 const MOST_NESTED: usize = 256;
@@ -118,7 +118,7 @@ impl Recorder {
         std::mem::replace(&mut self.tape.borrow_mut().reachable, reachable)
     }
 
-    pub(super) fn declare(&self, ty: ScalarType, kind: ExprKind, mutable: bool) -> ValueId {
+    pub(super) fn declare(&self, ty: PrimitiveType, kind: ExprKind, mutable: bool) -> ValueId {
         let id = ValueId(self.tape.borrow().values.len());
         self.tape.borrow_mut().values.push(ValueInfo { name: None, mutable });
         self.statement(Stmt::Let(id, Expr { ty, kind }));

@@ -5,26 +5,17 @@
 //! One on a literal also keeps naga from refusing a constant that overflows.
 
 use super::library::Library;
-use crate::scalar::{BinaryOp, CompareOp, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, PrimitiveType, UnaryOp};
 
-/// The WGSL type that holds a `ty`.
-pub(super) fn register(ty: ScalarType) -> ScalarType {
-    match ty {
-        ScalarType::U8 | ScalarType::U16 => ScalarType::U32,
-        ScalarType::I8 | ScalarType::I16 => ScalarType::I32,
-        _ => ty,
-    }
-}
-
-fn width(ty: ScalarType) -> usize {
+fn width(ty: PrimitiveType) -> usize {
     8 * ty.size()
 }
 
-fn integer_literal(ty: ScalarType, value: i128) -> String {
-    let (suffix, least) = match register(ty) {
-        ScalarType::I32 => ("i", i32::MIN.into()),
-        ScalarType::I64 => ("li", i64::MIN.into()),
-        ScalarType::U64 => ("lu", 0),
+fn integer_literal(ty: PrimitiveType, value: i128) -> String {
+    let (suffix, least) = match ty.register() {
+        PrimitiveType::I32 => ("i", i32::MIN.into()),
+        PrimitiveType::I64 => ("li", i64::MIN.into()),
+        PrimitiveType::U64 => ("lu", 0),
         _ => ("u", 0),
     };
     match value {
@@ -36,15 +27,15 @@ fn integer_literal(ty: ScalarType, value: i128) -> String {
 }
 
 impl Library {
-    pub(super) fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+    pub(super) fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String {
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         match ty {
-            ScalarType::Bool => (bits != 0).to_string(),
-            ScalarType::F32 if single.is_normal() || bits == 0 => format!("({single:?}f)"),
-            ScalarType::F64 if double.is_normal() || bits == 0 => format!("({double:?}lf)"),
+            PrimitiveType::Bool => (bits != 0).to_string(),
+            PrimitiveType::F32 if single.is_normal() || bits == 0 => format!("({single:?}f)"),
+            PrimitiveType::F64 if double.is_normal() || bits == 0 => format!("({double:?}lf)"),
             // WGSL has no spelling for NaN and infinity, and may lose −0 and subnormal numbers.
-            ScalarType::F32 => self.float("from_bits", ty, &[&format!("{bits:#x}u")]),
-            ScalarType::F64 => self.float("from_bits", ty, &[&format!("{bits:#x}lu")]),
+            PrimitiveType::F32 => self.float("from_bits", ty, &[&format!("{bits:#x}u")]),
+            PrimitiveType::F64 => self.float("from_bits", ty, &[&format!("{bits:#x}lu")]),
             _ if ty.is_signed_integer() => {
                 let spare = 128 - width(ty);
                 integer_literal(ty, i128::from(bits) << spare >> spare)
@@ -53,11 +44,11 @@ impl Library {
         }
     }
 
-    pub(super) fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+    pub(super) fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String {
         match op {
             UnaryOp::Neg if ty.is_float() => self.float("neg", ty, &[a]),
             UnaryOp::Abs if ty.is_float() => self.float("abs", ty, &[a]),
-            UnaryOp::Not if ty == ScalarType::Bool => format!("(!{a})"),
+            UnaryOp::Not if ty == PrimitiveType::Bool => format!("(!{a})"),
             UnaryOp::Neg => self.wrap(ty, &format!("-{a}")),
             UnaryOp::Abs => self.wrap(ty, &format!("abs({a})")),
             UnaryOp::Not => self.wrap(ty, &format!("~{a}")),
@@ -71,14 +62,14 @@ impl Library {
     }
 
     /// On a processor without AVX-512, Mesa 22 rounds the `f64` 1.5 to 1, and truncates −0 to +0.
-    fn whole(&mut self, function: &str, ty: ScalarType, a: &str) -> String {
+    fn whole(&mut self, function: &str, ty: PrimitiveType, a: &str) -> String {
         match ty {
-            ScalarType::F64 => self.float(function, ty, &[a]),
+            PrimitiveType::F64 => self.float(function, ty, &[a]),
             _ => format!("{function}({a})"),
         }
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+    pub(super) fn binary(&mut self, op: BinaryOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         match op {
             BinaryOp::Add => self.wrap(ty, &format!("{a} + {b}")),
             BinaryOp::Mul => self.wrap(ty, &format!("{a} * {b}")),
@@ -107,7 +98,7 @@ impl Library {
             BinaryOp::Rem => self.divide("rem", ty, "a % b", [a, b]),
             BinaryOp::And => format!("({a} & {b})"),
             BinaryOp::Or => format!("({a} | {b})"),
-            BinaryOp::Xor if ty == ScalarType::Bool => format!("({a} != {b})"),
+            BinaryOp::Xor if ty == PrimitiveType::Bool => format!("({a} != {b})"),
             BinaryOp::Xor => format!("({a} ^ {b})"),
             BinaryOp::Shl => {
                 let count = self.shift_count(ty, b);
@@ -119,7 +110,7 @@ impl Library {
         }
     }
 
-    pub(super) fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+    pub(super) fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         let (name, sign) = match op {
             CompareOp::Eq => ("eq", "=="),
             CompareOp::Ne => ("ne", "!="),
@@ -129,27 +120,27 @@ impl Library {
             CompareOp::Ge => ("ge", ">="),
         };
         match ty {
-            ScalarType::F32 | ScalarType::F64 => self.float(name, ty, &[a, b]),
-            ScalarType::Bool => format!("(u32({a}) {sign} u32({b}))"),
+            PrimitiveType::F32 | PrimitiveType::F64 => self.float(name, ty, &[a, b]),
+            PrimitiveType::Bool => format!("(u32({a}) {sign} u32({b}))"),
             _ => format!("({a} {sign} {b})"),
         }
     }
 
-    pub(super) fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+    pub(super) fn cast(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         if to.is_float() {
             format!("{to}({a})")
         } else if from.is_float() {
             self.saturate(from, to, a)
-        } else if register(to) == to {
+        } else if to.register() == to {
             convert(from, to, a)
         } else {
             self.wrap(to, &convert(from, to, a))
         }
     }
 
-    /// `value`, of the type `register(ty)`, brought into the range of `ty`.
-    pub(super) fn wrap(&mut self, ty: ScalarType, value: &str) -> String {
-        let wide = register(ty);
+    /// `value`, of the type `ty.register()`, brought into the range of `ty`.
+    pub(super) fn wrap(&mut self, ty: PrimitiveType, value: &str) -> String {
+        let wide = ty.register();
         if wide == ty {
             return format!("({value})");
         }
@@ -158,26 +149,32 @@ impl Library {
     }
 
     /// A count must be a `u32`, and naga makes one of a 64-bit literal only at run time.
-    fn shift_count(&mut self, ty: ScalarType, count: &str) -> String {
+    fn shift_count(&mut self, ty: PrimitiveType, count: &str) -> String {
         if ty.size() < 8 {
-            return convert(ty, ScalarType::U32, count);
+            return convert(ty, PrimitiveType::U32, count);
         }
         self.define(&format!("{ty}_as_u32"), &format!("(x: {ty}) -> u32"), "u32(x)", &[count])
     }
 
     /// A function, because WGSL refuses a literal divisor of 0 even where it is never reached.
-    fn divide(&mut self, stem: &str, ty: ScalarType, result: &str, operands: [&str; 2]) -> String {
-        let ty = register(ty);
+    fn divide(
+        &mut self,
+        stem: &str,
+        ty: PrimitiveType,
+        result: &str,
+        operands: [&str; 2],
+    ) -> String {
+        let ty = ty.register();
         let signature = format!("(a: {ty}, b: {ty}) -> {ty}");
         self.define(&format!("{stem}_{ty}"), &signature, result, &operands)
     }
 
     /// WGSL's own cast stops at the last float below the maximum, and leaves NaN open.
-    fn saturate(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+    fn saturate(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         let end = 1i128 << (width(to) - usize::from(to.is_signed_integer()));
         let least = if to.is_signed_integer() { -end } else { 0 };
         let [zero, min, max] = [0, least, end - 1].map(|value| integer_literal(to, value));
-        let (wide, is_nan) = (register(to), self.float("is_nan", from, &["x"]));
+        let (wide, is_nan) = (to.register(), self.float("is_nan", from, &["x"]));
         let above_min = format!("select({wide}(x), {min}, x <= {least}.0)");
         let result = format!("select(select({above_min}, {max}, x >= {end}.0), {zero}, {is_nan})");
         self.define(&format!("{from}_as_{to}"), &format!("(x: {from}) -> {wide}"), &result, &[a])
@@ -185,12 +182,12 @@ impl Library {
 }
 
 /// An integer or `bool` in the register of the integer type `to`.
-pub(super) fn convert(from: ScalarType, to: ScalarType, a: &str) -> String {
-    match (register(from), register(to)) {
+pub(super) fn convert(from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
+    match (from.register(), to.register()) {
         (from, to) if from == to => a.to_owned(),
         // In one step, naga would extend by the sign of the target and not of the source.
-        (ScalarType::I32, ScalarType::U64) => format!("u64(i64({a}))"),
-        (ScalarType::U32, ScalarType::I64) => format!("i64(u64({a}))"),
+        (PrimitiveType::I32, PrimitiveType::U64) => format!("u64(i64({a}))"),
+        (PrimitiveType::U32, PrimitiveType::I64) => format!("i64(u64({a}))"),
         (_, to) => format!("{to}({a})"),
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::arithmetic::register;
 use super::interface::{Binding, Identifiers, Named, Segments, Word};
 use super::library::Library;
 use super::packing::Packing;
@@ -11,7 +10,7 @@ use crate::compiler::CompiledKernel;
 use crate::compiler::ir::{AtomicOp, LeafId, Program, Style};
 use crate::compiler::print::Dialect;
 use crate::layout::Mapping;
-use crate::scalar::{BinaryOp, CompareOp, Elementary, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
 /// No user's name stands alone in the source, so none can be one of WGSL's many reserved words.
 pub(super) struct Wgsl<'a> {
@@ -108,8 +107,8 @@ impl Dialect for Wgsl<'_> {
         if self.can_fault { "while (fault == NO_FAULT)" } else { "loop" }
     }
 
-    fn declare(&mut self, name: &str, ty: ScalarType, mutable: bool, value: &str) -> String {
-        format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, register(ty))
+    fn declare(&mut self, name: &str, ty: PrimitiveType, mutable: bool, value: &str) -> String {
+        format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, ty.register())
     }
 
     fn atomic(
@@ -123,7 +122,13 @@ impl Dialect for Wgsl<'_> {
         self.unless_faulted(format!("{old} = {function}({index}, {value});"))
     }
 
-    fn store(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>, value: &str) -> String {
+    fn store(
+        &mut self,
+        leaf: LeafId,
+        ty: PrimitiveType,
+        index: Option<&str>,
+        value: &str,
+    ) -> String {
         if let Some(index) = index {
             let function = self.storer(leaf, ty);
             return self.unless_faulted(format!("{function}({index}, {value});"));
@@ -135,8 +140,8 @@ impl Dialect for Wgsl<'_> {
     }
 
     fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
-        let (load, store) = match self.compiled.leaf(from).ty().bits_type() {
-            ScalarType::U64 => (self.pair_loader(from), self.pair_storer(to)),
+        let (load, store) = match self.compiled.leaf(from).ty().primitive().bits_type() {
+            PrimitiveType::U64 => (self.pair_loader(from), self.pair_storer(to)),
             ty => (self.loader(from, ty), self.storer(to, ty)),
         };
         format!("{store}({to_row}, {load}({from_row}));")
@@ -156,35 +161,35 @@ impl Dialect for Wgsl<'_> {
         format!("{row} if atomicAdd({low}, 1u) == 0xffffffffu {{ atomicAdd({high}, 1u); }} // full")
     }
 
-    fn literal(&mut self, ty: ScalarType, bits: u64) -> String {
+    fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String {
         self.library.literal(ty, bits)
     }
 
-    fn unary(&mut self, op: UnaryOp, ty: ScalarType, a: &str) -> String {
+    fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String {
         self.library.unary(op, ty, a)
     }
 
-    fn binary(&mut self, op: BinaryOp, ty: ScalarType, a: &str, b: &str) -> String {
+    fn binary(&mut self, op: BinaryOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         self.library.binary(op, ty, a, b)
     }
 
-    fn compare(&mut self, op: CompareOp, ty: ScalarType, a: &str, b: &str) -> String {
+    fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         self.library.compare(op, ty, a, b)
     }
 
-    fn elementary(&mut self, _: Elementary, _: ScalarType, _: &[&str]) -> String {
+    fn elementary(&mut self, _: Elementary, _: PrimitiveType, _: &[&str]) -> String {
         unreachable!("WGSL is printed in styles that use the maths library")
     }
 
-    fn rounded(&mut self, ty: ScalarType, a: &str) -> String {
+    fn rounded(&mut self, ty: PrimitiveType, a: &str) -> String {
         self.library.float("exact", ty, &[a])
     }
 
-    fn cast(&mut self, from: ScalarType, to: ScalarType, a: &str) -> String {
+    fn cast(&mut self, from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         self.library.cast(from, to, a)
     }
 
-    fn bitcast(&mut self, _: ScalarType, to: ScalarType, a: &str) -> String {
+    fn bitcast(&mut self, _: PrimitiveType, to: PrimitiveType, a: &str) -> String {
         if to.is_float() {
             self.library.float("from_bits", to, &[a])
         } else {
@@ -192,15 +197,15 @@ impl Dialect for Wgsl<'_> {
         }
     }
 
-    fn select(&mut self, _: ScalarType, condition: &str, then: &str, otherwise: &str) -> String {
+    fn select(&mut self, _: PrimitiveType, condition: &str, then: &str, otherwise: &str) -> String {
         format!("select({otherwise}, {then}, {condition})")
     }
 
-    fn load(&mut self, leaf: LeafId, ty: ScalarType, index: Option<&str>) -> String {
+    fn load(&mut self, leaf: LeafId, ty: PrimitiveType, index: Option<&str>) -> String {
         format!("{}({})", self.loader(leaf, ty), index.unwrap_or("row"))
     }
 
-    fn uniform(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+    fn uniform(&mut self, leaf: LeafId, ty: PrimitiveType) -> String {
         let low = self.word(Word::Low(leaf));
         let high = if ty.size() == 8 { self.word(Word::High(leaf)) } else { String::new() };
         self.decode(ty, &low, &high)

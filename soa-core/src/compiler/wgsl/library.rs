@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::compiler::print::without_parentheses;
-use crate::scalar::ScalarType;
+use crate::scalar::PrimitiveType;
 
 /// Functions for either float type, with blank lines between them and nowhere else.
 const FLOAT: &str = include_str!("float.wgsl");
@@ -34,13 +34,13 @@ impl Library {
     }
 
     /// A call of the function `stem` of `float.wgsl` for the float type `ty`.
-    pub(super) fn float(&mut self, stem: &str, ty: ScalarType, arguments: &[&str]) -> String {
+    pub(super) fn float(&mut self, stem: &str, ty: PrimitiveType, arguments: &[&str]) -> String {
         self.include_float(stem, ty);
         let arguments = Vec::from_iter(arguments.iter().map(|text| without_parentheses(text)));
         format!("{stem}_{ty}({})", arguments.join(", "))
     }
 
-    fn include_float(&mut self, stem: &str, ty: ScalarType) {
+    fn include_float(&mut self, stem: &str, ty: PrimitiveType) {
         let name = format!("{stem}_{ty}");
         if self.functions.contains_key(&name) {
             return;
@@ -51,7 +51,7 @@ impl Library {
         let template = templates.split("\n\n").find(|template| template.contains(&head));
         let template = template.expect("float.wgsl has every function that is called").trim_end();
         let text = PLACEHOLDERS.iter().fold(template.to_owned(), |text, (key, single, double)| {
-            text.replace(key, if ty == ScalarType::F32 { single } else { double })
+            text.replace(key, if ty == PrimitiveType::F32 { single } else { double })
         });
         self.functions.insert(name, text + "\n");
         let words = template.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$');

@@ -8,7 +8,7 @@ use crate::compiler::CompiledKernel;
 use crate::compiler::ir::Stmt;
 use crate::compiler::print::print_body;
 use crate::layout::Mapping;
-use crate::scalar::ScalarType;
+use crate::scalar::PrimitiveType;
 
 /// What a kernel that can fault needs.
 const FAULT: &str = "\
@@ -93,7 +93,7 @@ fn heading(wgsl: &Wgsl<'_>) -> String {
             text += &format!("// {name}: {record} as {}\n", mapping.layout());
         }
     }
-    if wgsl.compiled.program.uses(ScalarType::F64) {
+    if wgsl.compiled.program.uses(PrimitiveType::F64) {
         text += "enable wgpu_f64;\n";
     }
     text

@@ -1,13 +1,13 @@
 //! Functions that load and store one leaf. To WGSL every table is an array of 32-bit words.
 
-use super::arithmetic::{convert, register};
+use super::arithmetic::convert;
 use super::dialect::Wgsl;
 use super::interface::{Binding, Segments, Word};
 use super::packing::shares_words;
 use crate::compiler::ir::{AtomicOp, LeafId};
 use crate::compiler::print::{Address, indented};
 use crate::layout::Mapping;
-use crate::scalar::ScalarType;
+use crate::scalar::PrimitiveType;
 
 /// The array through which a leaf is reached.
 struct View {
@@ -38,7 +38,7 @@ impl Wgsl<'_> {
     fn accessor(
         &mut self,
         verb: &str,
-        (leaf, ty): (LeafId, ScalarType),
+        (leaf, ty): (LeafId, PrimitiveType),
         signature: &str,
         define: impl Fn(&mut Self, &View) -> Vec<String>,
     ) -> String {
@@ -79,9 +79,9 @@ impl Wgsl<'_> {
     }
 
     /// The name of a function from a row to the value of `leaf`.
-    pub(super) fn loader(&mut self, leaf: LeafId, ty: ScalarType) -> String {
+    pub(super) fn loader(&mut self, leaf: LeafId, ty: PrimitiveType) -> String {
         self.loaded.push(leaf);
-        self.accessor("load", (leaf, ty), &format!(") -> {}", register(ty)), |this, view| {
+        self.accessor("load", (leaf, ty), &format!(") -> {}", ty.register()), |this, view| {
             let low = match ty.size() {
                 1 | 2 => format!("({} >> (byte % 4u * 8u))", view.read("byte / 4u")),
                 _ => view.read("word"),
@@ -93,15 +93,15 @@ impl Wgsl<'_> {
     /// The name of a function that changes the `u32` `leaf` of a row, and returns what it held.
     pub(super) fn updater(&mut self, op: AtomicOp, leaf: LeafId) -> String {
         let verb = format!("{op:?}").to_lowercase();
-        self.accessor(&verb, (leaf, ScalarType::U32), ", value: u32) -> u32", |_, view| {
+        self.accessor(&verb, (leaf, PrimitiveType::U32), ", value: u32) -> u32", |_, view| {
             vec![format!("return atomic{op:?}(&{}[word], value);", view.name)]
         })
     }
 
     /// The name of a function that sets `leaf` of a row.
-    pub(super) fn storer(&mut self, leaf: LeafId, ty: ScalarType) -> String {
-        let signature = format!(", value: {})", register(ty));
-        if let Some(line) = self.packing.store(leaf, &convert(ty, ScalarType::U32, "value")) {
+    pub(super) fn storer(&mut self, leaf: LeafId, ty: PrimitiveType) -> String {
+        let signature = format!(", value: {})", ty.register());
+        if let Some(line) = self.packing.store(leaf, &convert(ty, PrimitiveType::U32, "value")) {
             let name = self.identifiers.fresh(&format!("store {}", self.compiled.path(leaf)));
             self.accessors.push(format!("fn {name}(row: u32{signature} {{\n    {line}\n}}\n"));
             return name;
@@ -114,7 +114,7 @@ impl Wgsl<'_> {
 
     /// The name of a function that sets those bits of the word of a narrow `leaf` that are in a mask.
     pub(super) fn word_storer(&mut self, leaf: LeafId) -> String {
-        self.accessor("store word of", (leaf, ScalarType::U8), ", masked: vec2u)", |_, view| {
+        self.accessor("store word of", (leaf, PrimitiveType::U8), ", masked: vec2u)", |_, view| {
             let merged = format!("({} & ~masked.y) | masked.x", view.read("byte / 4u"));
             vec![
                 "if masked.y == 0xffffffffu {".to_owned(),
@@ -136,19 +136,19 @@ impl Wgsl<'_> {
 
     /// As [`loader`](Self::loader), for the two words of a 64-bit leaf.
     pub(super) fn pair_loader(&mut self, leaf: LeafId) -> String {
-        self.accessor("load words of", (leaf, ScalarType::U64), ") -> vec2u", |_, view| {
+        self.accessor("load words of", (leaf, PrimitiveType::U64), ") -> vec2u", |_, view| {
             vec![format!("return vec2u({}, {});", view.read("word"), view.read("word + 1u"))]
         })
     }
 
     /// As [`storer`](Self::storer), for the two words of a 64-bit leaf.
     pub(super) fn pair_storer(&mut self, leaf: LeafId) -> String {
-        self.accessor("store words of", (leaf, ScalarType::U64), ", value: vec2u)", |_, view| {
+        self.accessor("store words of", (leaf, PrimitiveType::U64), ", value: vec2u)", |_, view| {
             vec![view.write("word", "value.x"), view.write("word + 1u", "value.y")]
         })
     }
 
-    fn store_lines(view: &View, ty: ScalarType, is_alone: bool) -> Vec<String> {
+    fn store_lines(view: &View, ty: PrimitiveType, is_alone: bool) -> Vec<String> {
         let mut lines = Vec::new();
         match ty.size() {
             8 => lines.extend([
@@ -156,9 +156,9 @@ impl Wgsl<'_> {
                 view.write("word", "u32(bits)"),
                 view.write("word + 1u", "u32(bits >> 32u)"),
             ]),
-            4 if ty == ScalarType::U32 => lines.push(view.write("word", "value")),
+            4 if ty == PrimitiveType::U32 => lines.push(view.write("word", "value")),
             4 => lines.push(view.write("word", "bitcast<u32>(value)")),
-            _ if ty == ScalarType::Bool && view.atomic && !is_alone => {
+            _ if ty == PrimitiveType::Bool && view.atomic && !is_alone => {
                 let word = format!("&{}[byte / 4u]", view.name);
                 lines.extend([
                     "// Other rows write the rest of this word.".to_owned(),
@@ -171,7 +171,7 @@ impl Wgsl<'_> {
                 ]);
             }
             size => {
-                let (name, bits) = (&view.name, convert(ty, ScalarType::U32, "value"));
+                let (name, bits) = (&view.name, convert(ty, PrimitiveType::U32, "value"));
                 let old = if is_alone { "0u".into() } else { view.read("byte / 4u") };
                 lines.extend([
                     format!("let old = {old};"),
@@ -192,15 +192,15 @@ impl Wgsl<'_> {
     }
 
     /// The value whose bits start at bit 0 of `low`. Only a 64-bit type uses `high`.
-    pub(super) fn decode(&mut self, ty: ScalarType, low: &str, high: &str) -> String {
+    pub(super) fn decode(&mut self, ty: PrimitiveType, low: &str, high: &str) -> String {
         let both = format!("u64({low}) | (u64({high}) << 32u)");
         match ty {
-            ScalarType::Bool => format!("(({low} & 0xffu) != 0u)"),
-            ScalarType::U32 => low.to_owned(),
-            ScalarType::I32 | ScalarType::F32 => format!("bitcast<{ty}>({low})"),
-            ScalarType::U64 => format!("({both})"),
-            ScalarType::I64 | ScalarType::F64 => format!("bitcast<{ty}>({both})"),
-            _ => self.library.cast(ScalarType::U32, ty, low),
+            PrimitiveType::Bool => format!("(({low} & 0xffu) != 0u)"),
+            PrimitiveType::U32 => low.to_owned(),
+            PrimitiveType::I32 | PrimitiveType::F32 => format!("bitcast<{ty}>({low})"),
+            PrimitiveType::U64 => format!("({both})"),
+            PrimitiveType::I64 | PrimitiveType::F64 => format!("bitcast<{ty}>({both})"),
+            _ => self.library.cast(PrimitiveType::U32, ty, low),
         }
     }
 
@@ -209,7 +209,7 @@ impl Wgsl<'_> {
     }
 
     /// A statement that declares the `byte` of a narrow leaf in `row`, or else its first `word`.
-    fn place(&mut self, LeafId { parameter, leaf }: LeafId, ty: ScalarType) -> String {
+    fn place(&mut self, LeafId { parameter, leaf }: LeafId, ty: PrimitiveType) -> String {
         let scale = match self.mapping(parameter).scale() {
             Some(_) => self.word(Word::Lanes(parameter)),
             None => String::new(),

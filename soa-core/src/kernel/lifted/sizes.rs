@@ -4,7 +4,7 @@ use super::value::Val;
 use crate::kernel::domain::{Domain, step};
 use crate::kernel::math::halves;
 use crate::scalar::BinaryOp::{Add, And, Max, Min, Mul, Or, Shl, Shr, Sub, Xor};
-use crate::scalar::{BinaryOp, CompareOp, Primitive, Scalar, ScalarType, UnaryOp};
+use crate::scalar::{BinaryOp, CompareOp, Primitive, PrimitiveType, Scalar, UnaryOp};
 
 type Halves<D> = (Val<u32, D>, Val<u32, D>);
 
@@ -115,9 +115,9 @@ pub(super) fn cast_from<U: Scalar, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -
     let a = split(cx, a);
     if const { U::Primitive::IS_SIZE } {
         join(cx, a)
-    } else if const { matches!(U::Primitive::TYPE, ScalarType::F32) } {
+    } else if const { matches!(U::Primitive::TYPE, PrimitiveType::F32) } {
         convert(cx, by_sign!(T, to_f32(cx, a)))
-    } else if const { matches!(U::Primitive::TYPE, ScalarType::F64) } {
+    } else if const { matches!(U::Primitive::TYPE, PrimitiveType::F64) } {
         convert(cx, by_sign!(T, to_f64(cx, a)))
     } else if const { size_of::<U::Primitive>() == 8 } {
         let high = step!(cx, plain::<D, u64>(cx, Shl, convert(cx, a.1), Val(cx.literal(32))));
@@ -130,9 +130,9 @@ pub(super) fn cast_from<U: Scalar, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -
 /// `a as U`, where only the result is in halves.
 #[inline(always)]
 pub(super) fn cast_to<U: Scalar, T: Scalar, D: Domain>(cx: &D, a: Val<T, D>) -> Val<U, D> {
-    let halves = if const { matches!(T::Primitive::TYPE, ScalarType::F32) } {
+    let halves = if const { matches!(T::Primitive::TYPE, PrimitiveType::F32) } {
         by_sign!(U, from_f32(cx, convert(cx, a)))
-    } else if const { matches!(T::Primitive::TYPE, ScalarType::F64) } {
+    } else if const { matches!(T::Primitive::TYPE, PrimitiveType::F64) } {
         by_sign!(U, from_f64(cx, convert(cx, a)))
     } else if const { size_of::<T::Primitive>() == 8 } {
         let low = convert(cx, a);

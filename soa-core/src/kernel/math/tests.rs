@@ -5,7 +5,7 @@ use crate::compiler::recorder::{Pass, Recorder};
 use crate::kernel::domain::{Arithmetic, Domain};
 use crate::kernel::lifted::{Val, lit};
 use crate::record::At;
-use crate::scalar::{BinaryOp, ScalarType};
+use crate::scalar::{BinaryOp, PrimitiveType};
 
 use super::*;
 
@@ -64,8 +64,8 @@ fn f32_functions_need_no_wide_type_no_loop_and_no_check() {
         hypot(x, x));
     let any_power = recorded(|cx, x| powi::__soa_lifted(cx, x, Val(cx.cast::<f32, i32>(x.0))));
     for (name, program) in floats.into_iter().chain([("powi", any_power)]) {
-        assert!(program.uses(ScalarType::F32), "{name}");
-        for wide in [ScalarType::F64, ScalarType::U64, ScalarType::I64] {
+        assert!(program.uses(PrimitiveType::F32), "{name}");
+        for wide in [PrimitiveType::F64, PrimitiveType::U64, PrimitiveType::I64] {
             assert!(!program.uses(wide), "{name} uses {wide}");
         }
         assert!(!program.can_fault(), "{name} can fault");

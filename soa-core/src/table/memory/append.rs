@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{CopyPlan, RawTable, Span, Wanted};
 use crate::Error;
-use crate::scalar::{Primitive, with_primitive};
+use crate::scalar::{Primitive, with_bits};
 
 impl RawTable {
     /// Adds `rows` of `source`, which has the same record in any layout.
@@ -125,7 +125,7 @@ unsafe fn fill(rows: Span<'_>, index: usize, value: impl Fn(usize) -> u64) {
     let is_restricted = leaf.is_restricted();
     let (strides, lanes) = (rows.mapping.strides()[index], rows.mapping.lanes());
     let (mut block, mut lane) = rows.mapping.locate(rows.first);
-    with_primitive!(leaf.ty(), P => for row in 0..rows.len {
+    with_bits!(leaf.ty().size(), P => for row in 0..rows.len {
         let address = rows.memory.wrapping_add(strides.offset((block, lane)));
         let bits = value(row);
         assert!(!is_restricted || leaf.accepts(bits));

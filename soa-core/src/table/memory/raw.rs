@@ -6,7 +6,7 @@ use super::caches::convert;
 use crate::Error;
 use crate::layout::{AnyLayout, Mapping};
 use crate::record::{Field, RawValue, Schema, read_bits};
-use crate::scalar::{Primitive, with_primitive};
+use crate::scalar::{Primitive, with_bits};
 
 /// What a [`Table`](crate::Table) is made of. Its first `len` rows are always valid values.
 pub struct RawTable {
@@ -220,7 +220,7 @@ impl RawTable {
         let (address, leaf) = (self.span().address(row, leaf), &self.schema().leaves()[leaf]);
         assert!(row < self.len && leaf.accepts(bits));
         // SAFETY: a valid value goes to an aligned leaf of a row of a table held exclusively.
-        with_primitive!(leaf.ty(), P => unsafe { address.cast::<P>().write(P::from_bits64(bits)) });
+        with_bits!(leaf.ty().size(), P => unsafe { address.cast::<P>().write(P::from_bits64(bits)) });
     }
 
     /// One row of an AoS table.

@@ -8,7 +8,7 @@ use super::{Span, Table, View, ViewMut, check_range};
 use crate::Error;
 use crate::layout::{Layout, Properties};
 use crate::record::{At, Record, Visit, visit_leaves};
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, with_bits};
 
 impl<T: Record, L: Layout> ViewMut<'_, T, L> {
     /// Copies the rows `from` so that they start at `to`. The two may overlap.
@@ -65,14 +65,7 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
         for (leaf, strides) in span.mapping.strides().iter().enumerate() {
             let column = span.address(0, leaf);
             // SAFETY: checked above; the view is borrowed exclusively, and values that only move stay valid.
-            unsafe {
-                match strides.size {
-                    4 => permute::<u32>(column, indices, &mut spare),
-                    8 => permute::<u64>(column, indices, &mut spare),
-                    2 => permute::<u16>(column, indices, &mut spare),
-                    _ => permute::<u8>(column, indices, &mut spare),
-                }
-            }
+            unsafe { with_bits!(strides.size, W => permute::<W>(column, indices, &mut spare)) }
         }
         true
     }

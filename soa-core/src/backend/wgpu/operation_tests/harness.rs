@@ -11,7 +11,7 @@ use crate::compiler::ir::{Expr, LeafId, Program, Stmt, Style};
 use crate::compiler::{Access, CompiledKernel, Parameter};
 use crate::device::RawDeviceTable;
 use crate::kernel::Role;
-use crate::scalar::ScalarType::{self, F64};
+use crate::scalar::PrimitiveType::{self, F64};
 use crate::scalar::with_primitive;
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, DeviceKind, Schema};
@@ -72,7 +72,7 @@ pub(super) fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> 
     output.download().unwrap()
 }
 
-pub(super) fn upload(device: &Device, ty: ScalarType, rows: &[[u64; 2]]) -> RawDeviceTable {
+pub(super) fn upload(device: &Device, ty: PrimitiveType, rows: &[[u64; 2]]) -> RawDeviceTable {
     let mut table = table(with_primitive!(ty, P => Schema::of::<[P; 2]>()), rows.len());
     for (index, row) in rows.iter().enumerate() {
         (0..2).for_each(|leaf| table.set_bits(index, leaf, row[leaf]));
@@ -81,7 +81,7 @@ pub(super) fn upload(device: &Device, ty: ScalarType, rows: &[[u64; 2]]) -> RawD
 }
 
 /// Checks the expressions that `build` makes of two operands, for each of `types`.
-pub(super) fn check(types: &[ScalarType], build: impl Fn(&Expr, &Expr) -> Vec<Expr>) {
+pub(super) fn check(types: &[PrimitiveType], build: impl Fn(&Expr, &Expr) -> Vec<Expr>) {
     for device in devices() {
         let wrong = mistakes(&device, Rule::of(&device), types, &build);
         assert!(wrong.is_empty(), "on {device:?}:\n{}", wrong.join("\n"));
@@ -92,11 +92,11 @@ pub(super) fn check(types: &[ScalarType], build: impl Fn(&Expr, &Expr) -> Vec<Ex
 pub(super) fn mistakes(
     device: &Device,
     rule: Rule,
-    types: &[ScalarType],
+    types: &[PrimitiveType],
     build: impl Fn(&Expr, &Expr) -> Vec<Expr>,
 ) -> Vec<String> {
     let features = driver(device).gpu.context.device.features();
-    let has = |ty: ScalarType| {
+    let has = |ty: PrimitiveType| {
         (ty.size() < 8 || features.contains(wgpu::Features::SHADER_INT64))
             && (ty != F64 || features.contains(wgpu::Features::SHADER_F64))
     };

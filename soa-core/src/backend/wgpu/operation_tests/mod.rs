@@ -12,13 +12,13 @@ use self::harness::{check, devices, mistakes};
 use self::rule::Rule;
 use crate::DeviceKind;
 use crate::compiler::ir::{Expr, ExprKind, LeafId};
-use crate::scalar::ScalarType::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+use crate::scalar::PrimitiveType::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, with_primitive};
 
-const TYPES: [ScalarType; 11] = [Bool, U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
+const TYPES: [PrimitiveType; 11] = [Bool, U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
 
 /// The values at which operations on `ty` are most likely to go wrong.
-fn edges(ty: ScalarType) -> Vec<u64> {
+fn edges(ty: PrimitiveType) -> Vec<u64> {
     let powers = [7, 8, 15, 16, 24, 31, 32, 53, 63, 64].map(|bits| 1i128 << bits);
     let integers = powers.into_iter().flat_map(|p| [p - 1, p, p + 1]).chain([0, 1, 2, 3, 7]);
     let integers = integers.flat_map(|value| [value, -value]);
@@ -36,18 +36,18 @@ fn edges(ty: ScalarType) -> Vec<u64> {
 }
 
 /// All pairs of edges, and pairs of random bits.
-fn operands(ty: ScalarType) -> Vec<[u64; 2]> {
+fn operands(ty: PrimitiveType) -> Vec<[u64; 2]> {
     let (edges, mut rng) = (edges(ty), Xoshiro256PlusPlus::seed_from_u64(1));
     let mut random = || with_primitive!(ty, P => P::from_bits64(rng.next_u64()).to_bits64());
     let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b]));
     pairs.chain((0..2000).map(|_| [random(), random()])).collect()
 }
 
-fn operand(ty: ScalarType, leaf: usize) -> Expr {
+fn operand(ty: PrimitiveType, leaf: usize) -> Expr {
     Expr { ty, kind: ExprKind::Load(LeafId { parameter: 0, leaf }) }
 }
 
-fn literal(ty: ScalarType, bits: u64) -> Expr {
+fn literal(ty: PrimitiveType, bits: u64) -> Expr {
     Expr { ty, kind: ExprKind::Literal(bits) }
 }
 
@@ -59,7 +59,7 @@ fn binary(op: BinaryOp, a: &Expr, b: &Expr) -> Expr {
     Expr { ty: a.ty, kind: ExprKind::Binary(op, a.clone().into(), b.clone().into()) }
 }
 
-fn cast(a: &Expr, ty: ScalarType) -> Expr {
+fn cast(a: &Expr, ty: PrimitiveType) -> Expr {
     Expr { ty, kind: ExprKind::Cast(a.clone().into()) }
 }
 

@@ -3,7 +3,7 @@
 use super::harness::{run, upload};
 use super::{binary, operand};
 use crate::compiler::ir::{Expr, ExprKind};
-use crate::scalar::ScalarType::{self, F32, F64};
+use crate::scalar::PrimitiveType::{self, F32, F64};
 use crate::scalar::{BinaryOp, Primitive, UnaryOp, with_primitive};
 use crate::{Device, DeviceKind};
 
@@ -64,7 +64,7 @@ fn works_on_bits(expr: &Expr) -> bool {
     )
 }
 
-fn value(ty: ScalarType, bits: u64) -> f64 {
+fn value(ty: PrimitiveType, bits: u64) -> f64 {
     with_primitive!(ty, P => P::from_bits64(bits).cast::<f64>())
 }
 
@@ -116,7 +116,7 @@ fn apply(expr: &Expr, bits: &[u64], row: [u64; 2]) -> Option<u64> {
 }
 
 /// Whether a division of these operands would panic.
-fn panics(ty: ScalarType, operands: &[u64]) -> bool {
+fn panics(ty: PrimitiveType, operands: &[u64]) -> bool {
     let minus_one = u64::MAX >> (64 - 8 * ty.size());
     let overflows = ty.is_signed_integer() && operands == [minus_one / 2 + 1, minus_one];
     ty.is_integer() && (operands[1] == 0 || overflows)
