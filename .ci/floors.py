@@ -12,7 +12,7 @@ from pathlib import Path
 
 # From the lowest up, as in docs/architecture.md. Modules on one floor may use each other.
 FLOORS = [
-    "draft error lock panics per_type unroll visible",
+    "draft error lock mismatch panics per_type unroll visible",
     "scalar",
     "record",
     "layout",
@@ -25,8 +25,8 @@ FLOORS = [
     "device",
     "interop wgpu31",
     "stream",
-    "raw",
     "workload",
+    "raw",
     "lib private start",
 ]
 

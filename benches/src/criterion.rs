@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use soa_core::__private::{Input, Staged};
+use soa_core::raw::{Input, Staged};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error};
 
@@ -29,7 +29,7 @@ macro_rules! criterion_main {
                 .warm_up_time(::std::time::Duration::from_millis(200))
                 .measurement_time(::std::time::Duration::from_secs(1))
                 .configure_from_args();
-            $crate::__private::for_each_case(&workloads, |case| {
+            $crate::for_each_case(&workloads, |case| {
                 let mut group = criterion.benchmark_group(case.name());
                 let (elements, bytes) = case.rows_and_bytes();
                 group.throughput(::criterion::Throughput::ElementsAndBytes { elements, bytes });

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use soa_core::__private::visible_path;
 use soa_core::Error;
+use soa_core::raw::host::visible_path;
 
+use crate::errors::NotInBatches;
 use crate::show::count;
 
 #[derive(Debug)]
@@ -67,12 +68,19 @@ impl From<Error> for Failure {
                 Self::Kernel(error.to_string())
             }
             Error::Unsupported { .. } => Self::Unsupported(error.to_string()),
-            // The library names its own setting, for which the program has a flag.
-            _ => Self::Usage(
-                error.to_string().replace("`ReadOptions::max_decoded`", "--max-decoded"),
-            ),
+            Error::Other(own) if own.is::<NotInBatches>() => Self::Unsupported(error.to_string()),
+            _ => Self::Usage(with_flags(&error.to_string())),
         }
     }
+}
+
+/// A message of the library, with flags in the place of the settings and features that it names.
+pub(crate) fn with_flags(message: &str) -> String {
+    let message = message.replace("`ReadOptions::max_decoded`", "--max-decoded");
+    ["wgpu", "cuda"].iter().fold(message, |message, backend| {
+        let way_out = format!("built without it; build with `--features {backend}`");
+        message.replace(&format!("built without the feature `{backend}`"), &way_out)
+    })
 }
 
 /// For errors of the output stream. Those of a file go through [`Failure::writing`].

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use soa_core::__private::{Draft, visible_path};
+use soa_core::raw::host::{Draft, visible_path};
 
 use crate::failure::Failure;
 

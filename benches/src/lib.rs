@@ -56,26 +56,26 @@
 //! for people may change: tables, messages, `summary.md`, `report.html` and `gpu-report.md`.
 
 mod advice;
+mod apply;
 mod campaign;
 mod check;
 mod command;
 mod criterion;
+mod errors;
 mod failure;
 mod files;
+mod input;
 mod measure;
 mod model;
 mod process;
 mod report;
 mod results;
 mod show;
+mod tables;
+#[doc(hidden)]
+pub mod testing;
 mod tune;
 mod turns;
-
-/// What the macros' output refers to. None of this is covered by the crate's stability promise.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::criterion::{Case, for_each_case};
-}
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -83,6 +83,9 @@ use std::process::ExitCode;
 
 use soa_core::workload::Workload;
 
+// What `criterion_main!` refers to. The crate's stability promise does not cover it.
+#[doc(hidden)]
+pub use crate::criterion::{Case, for_each_case};
 use crate::show::Escaping;
 
 /// Runs the program for `workloads`, with this process's command line and standard streams.

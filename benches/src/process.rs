@@ -15,7 +15,7 @@ fn delete_drafts_on_signals() -> std::io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::emulate_default_handler;
-    use soa_core::__private::Draft;
+    use soa_core::raw::host::Draft;
 
     // No signal is caught until there is a thread to act on it.
     let mut signals = Signals::new([0; 0])?;
@@ -46,7 +46,7 @@ fn has_default_action(signal: libc::c_int) -> bool {
 /// large machine would take them all, so their heaps get a sixteenth.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn limit_malloc_arenas() {
-    if let Some(limit) = soa_core::__private::address_space_limit() {
+    if let Some(limit) = soa_core::raw::host::address_space_limit() {
         let arenas = (limit / 16 / (64 << 20)).clamp(1, 1024);
         // SAFETY: this sets a number, before the program starts its threads.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, arenas as libc::c_int) };

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use soa_core::__private::{CudaCompiler, Launch};
 use soa_core::Math;
+use soa_core::raw::Invocation;
+use soa_core::raw::cuda::CudaCompiler;
 use soa_testing::CUDA_ARCHITECTURES;
 
 #[test]
@@ -15,9 +16,11 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     let mut cases = BTreeMap::new();
     for workload in soa_kernels::workloads() {
         for (layout, math) in exact.into_iter().chain([("soa", Math::Fast)]) {
-            let sources =
-                |launch: &Launch| launch.cuda(&layout.parse().unwrap(), math, Default::default());
-            for source in workload.launches().iter().flat_map(|launch| sources(launch).unwrap()) {
+            let sources = |launch: &Invocation| {
+                launch.cuda(&layout.parse().unwrap(), math, Default::default())
+            };
+            for source in workload.invocations().iter().flat_map(|launch| sources(launch).unwrap())
+            {
                 cases.insert(source, format!("{}, {layout}, {math}", workload.name()));
             }
         }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use libloading::Library;
-use soa_core::__private::CudaCompiler;
 use soa_core::Record;
+use soa_core::raw::cuda::CudaCompiler;
 use soa_kernels::{Track, propagate, update};
 use soa_peers::gpu::{before_and_after, cuda, transposed, words};
 

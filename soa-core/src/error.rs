@@ -44,7 +44,7 @@ pub enum Error {
         /// The workload's name.
         kernel: String,
         /// The first wrong value.
-        mismatch: crate::workload::Mismatch,
+        mismatch: crate::mismatch::Mismatch,
     },
 
     /// The device that was asked for is unknown or absent.
@@ -231,5 +231,35 @@ impl fmt::Display for Fault {
                  that it reads"
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::{Path, PathBuf};
+
+    fn sources(folder: &Path) -> Vec<PathBuf> {
+        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+    }
+
+    /// The library cannot know the command line of the program that it is in.
+    #[test]
+    fn no_message_names_a_command_line_flag() {
+        let has_flag = |line: &str| {
+            let mut starts = line.match_indices("--").map(|(at, _)| &line[at + 2..]);
+            starts.any(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()))
+        };
+        let all = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+        assert!(all.iter().any(|path| path.ends_with("error.rs")));
+        for path in all.iter().filter(|path| !path.ends_with("tests.rs")) {
+            // These hand flags to NVRTC, or name one of them in a comment of the CUDA C.
+            let is_exempt =
+                |line: &str| path.ends_with("nvrtc/compiler.rs") || line.contains("fmad=");
+            let text = fs::read_to_string(path).unwrap();
+            let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            assert_eq!(code.find(|line| has_flag(line) && !is_exempt(line)), None, "{path:?}");
+        }
     }
 }

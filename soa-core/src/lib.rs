@@ -53,6 +53,7 @@
 //! | `serde` | `Serialize` and `Deserialize` for tables and lists |
 //! | `tuning` | loading and storing a [`Tuning`] |
 //! | `workload` | the module `workload`, which describes a kernel to `soa-bench` |
+//! | `inspect` | `stream`, `workload`, and the module `raw`, for tools that learn their kernels and records at run time |
 //! | `wgpu31` | `wgpu`, and the module `wgpu31`, to share a device and buffers with your own code |
 //! | `arrow60` | `arrow`, and the module `arrow60`, to convert to and from record batches |
 //!
@@ -63,9 +64,10 @@
 //!
 //! # Stability
 //!
-//! Types of wgpu and Arrow appear only in the modules that are named for their versions. What this
-//! documentation does not show, and the feature `inspect`, are for the macros and `soa-bench`, and
-//! may change in any release.
+//! Types of wgpu and Arrow appear only in the modules that are named for their versions. The module
+//! `raw`, and the methods that the feature `inspect` adds to other types, follow the library's inner
+//! workings. They may change in any minor release, and the changelog says how. What this documentation
+//! does not show is for the macros and for tests, and may change in any release.
 
 // `docs/architecture.md` names the modules that are exempt, and what each needs it for.
 #![deny(unsafe_code)]
@@ -96,9 +98,13 @@ mod io;
 mod kernel;
 mod layout;
 mod lock;
+#[cfg(feature = "workload")]
+mod mismatch;
 mod panics;
 mod per_type;
 mod plan;
+#[cfg(feature = "inspect")]
+pub mod raw;
 #[allow(unsafe_code)]
 mod record;
 mod scalar;

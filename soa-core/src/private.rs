@@ -1,25 +1,13 @@
-//! What the macros' output, `soa-bench` and tests refer to. None of this is covered by the crate's stability promise.
+//! What the macros' output refers to, and hooks for tests. None of this is covered by the crate's stability promise.
 
 #[cfg(feature = "cuda")]
 pub use crate::backend::cuda::driver_function;
-#[cfg(feature = "inspect")]
-pub use crate::backend::host_memory::{address_space_limit, available_host_memory};
-#[cfg(any(feature = "cuda", feature = "inspect"))]
-pub use crate::backend::nvrtc::CudaCompiler;
 #[cfg(feature = "wgpu")]
 pub use crate::backend::wgpu::WgpuRestrictions;
-#[cfg(feature = "inspect")]
-pub use crate::compiler::ir::{Count, Spread};
 pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
     host_total, launch, run, uniform,
 };
-#[cfg(feature = "inspect")]
-pub use crate::draft::Draft;
-#[cfg(feature = "cuda")]
-pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda};
-#[cfg(feature = "inspect")]
-pub use crate::io::{MemoryLimit, STDOUT, SkipLog, Skipped, descriptor, is_stream, open_stream};
 pub use crate::kernel::accumulators::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
     LiftedSum, Max, Min, Scattering, Sum, must_be_accumulator,
@@ -29,22 +17,11 @@ pub use crate::kernel::lifted::*;
 pub use crate::kernel::{
     Bindings, Definition, LiftedRows, Lookup, Row, RowMut, Uniform, row_index,
 };
-#[cfg(any(feature = "cuda", feature = "inspect"))]
-pub use crate::plan::sources::CudaText;
 pub use crate::record::derive_support::*;
 pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordMirror, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
-pub use crate::visible::{visible, visible_lines, visible_path};
-#[cfg(feature = "inspect")]
-pub use crate::workload::indices::Indices;
-#[cfg(feature = "inspect")]
-pub use crate::workload::inspect::{Launch, LeafUse, TableUse, Walk};
-#[cfg(feature = "inspect")]
-pub use crate::workload::streamed::{Event, Streamed};
-#[cfg(feature = "workload")]
-pub use crate::workload::{input::Input, output::Output, staged::Staged};
 pub use crate::{Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Table};
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.

@@ -1,7 +1,7 @@
 //! A grouping, as Rust to paste.
 
-use soa_core::__private::Shape;
 use soa_core::Schema;
+use soa_core::raw::Shape;
 
 use super::Grouping;
 use super::groups::{fields, join};

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use soa_core::__private::{Shape, TableUse};
+use soa_core::raw::Shape;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error, Grouped, Schema};
 
-use crate::measure::tables_of;
+use crate::tables::{TableUse, tables_of};
 
 /// A kernel, and how often it is launched beside the others.
 pub(crate) struct Weighted<'a> {

@@ -10,7 +10,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 
 use super::Plan;
 use crate::failure::Failure;

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 
 use crate::failure::Failure;
 use crate::results::{Campaign, check_version};

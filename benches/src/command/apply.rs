@@ -1,21 +1,19 @@
 //! `soa-bench apply`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::slice;
+use std::path::PathBuf;
 
-use soa_core::__private::{Event, Streamed};
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Device, Math};
+use soa_core::{AnyLayout, Math};
 
 use super::find_kernel;
-use super::fitting::{batch_memory, read_or_batch};
 use super::numbers::parse_bytes;
 use super::opening::open;
 use super::source::Source;
+use crate::apply::{self, Event, Job};
 use crate::campaign::{Rank, Shard};
 use crate::failure::{Failure, warn};
-use crate::measure::{HostMemory, result_of};
+use crate::measure::HostMemory;
 use crate::show::{RowProgress, count};
 
 #[derive(clap::Args)]
@@ -62,58 +60,23 @@ pub(super) fn execute(
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
-    keep_the_input(flags, workload, &flags.output)?;
     let rank = Rank::of_this_process()?;
     let device = open(&flags.device, rank.map(|rank| rank.local))?.with_math(flags.math);
     let shard = rank.filter(|_| !flags.alone).map_or(Shard::WHOLE, |rank| rank.shard);
-    if flags.memory.is_some() || flags.checkpoint.is_some() || shard != Shard::WHOLE {
-        return in_batches(flags, workload, &device, shard, err);
-    }
-    let memory = HostMemory::now();
-    let read = |room| flags.source.read_within(workload, room);
-    let files = Vec::from_iter(flags.source.files(workload).into_iter().map(|(_, file)| file));
-    let batches = || in_batches(flags, workload, &device, shard, err);
-    let Some(input) = read_or_batch(workload, &files, memory.room(workload), read, batches)? else {
-        return Ok(());
-    };
-    flags.source.tell_skipped(err);
-    memory
-        .check(workload, input.rows(), slice::from_ref(&flags.layout))
-        .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
-
-    let output = result_of(&mut input.stage(&device, &flags.layout)?)?;
-    output
-        .files(&flags.output)
-        .iter()
-        .try_for_each(|file| keep_the_input(flags, workload, file))?;
-    name_further(&output.write(&flags.output)?, err)
-}
-
-fn in_batches(
-    flags: &Flags,
-    workload: &Workload,
-    device: &Device,
-    shard: Shard,
-    err: &mut dyn Write,
-) -> Result<(), Failure> {
-    let outputs = workload.streamed_files(&flags.output)?;
-    outputs.iter().try_for_each(|file| keep_the_input(flags, workload, file))?;
-    let job = Streamed {
-        files: &flags.source.files(workload),
-        values: &flags.source.values(),
-        options: &flags.source.options().within(HostMemory::now().room(workload)),
-        indices: flags.source.indices,
+    let job = Job {
+        workload,
+        sources: &flags.source.resolve(workload, HostMemory::now().room_to_apply(workload))?,
         output: &flags.output,
-        device,
+        device: &device,
         layout: &flags.layout,
-        memory: flags.memory.unwrap_or_else(batch_memory),
+        memory: flags.memory,
         checkpoint: flags.checkpoint.as_deref(),
         rank: shard.index,
         ranks: shard.count,
     };
     let who = if shard == Shard::WHOLE { String::new() } else { format!("rank {}: ", shard.index) };
     let mut progress = RowProgress::new(&who);
-    let is_last = workload.stream(&job, &mut |event| match event {
+    let written = apply::run(&job, &mut |event| match event {
         Event::Damaged(path) => {
             warn(err, &format!("{} is damaged, so an earlier step is used", path.display()))
         }
@@ -129,32 +92,15 @@ fn in_batches(
             ),
         ),
         Event::Writing => progress.writing(),
-    })?;
+    });
     progress.aside(|| flags.source.tell_skipped(err));
-    if !is_last {
+    let written = written?;
+    if written.is_empty() {
         progress.say(err, "its share is done; the last rank to finish writes the output");
-        return Ok(());
     }
     drop(progress);
-    name_further(&outputs, err)
-}
-
-fn name_further(files: &[PathBuf], err: &mut dyn Write) -> Result<(), Failure> {
-    for file in files.iter().skip(1) {
+    for file in written.iter().skip(1) {
         let _ = writeln!(err, "further results are in {}", file.display());
-    }
-    Ok(())
-}
-
-/// The output lacks the columns that the kernel does not change, so it may not replace an input.
-fn keep_the_input(flags: &Flags, workload: &Workload, path: &Path) -> Result<(), Failure> {
-    let Ok(output) = path.canonicalize() else { return Ok(()) };
-    let files = flags.source.files(workload);
-    if files.iter().any(|(_, file)| file.canonicalize().is_ok_and(|file| file == output)) {
-        return Err(Failure::Usage(format!(
-            "{} is an input, and the result would replace it; give --output another name",
-            path.display()
-        )));
     }
     Ok(())
 }

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 
 use crate::failure::Failure;
 use crate::report::Verdict;
 use crate::show::{Columns, count, time};
-use crate::turns::{Duel, Trial, Work, duel};
+use crate::turns::{Duel, Matchup, Work, duel};
 
 /// `threshold` is in percent.
 pub(super) fn execute(
@@ -18,15 +18,15 @@ pub(super) fn execute(
     threshold: f64,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let Duel { mut trials, unmatched } = duel(programs, arguments, threshold / 100.0)?;
-    if trials.is_empty() {
+    let Duel { mut matchups, unmatched } = duel(programs, arguments, threshold / 100.0)?;
+    if matchups.is_empty() {
         let [old, new] = programs.map(visible_path);
         return Err(Failure::Usage(format!(
             "{old} and {new} have no work in common that can be timed"
         )));
     }
-    trials.sort_by_key(|trial| trial.verdict);
-    let changed = Vec::from_iter(trials.iter().filter(|t| t.verdict != Some(Verdict::Same)));
+    matchups.sort_by_key(|matchup| matchup.verdict);
+    let changed = Vec::from_iter(matchups.iter().filter(|t| t.verdict != Some(Verdict::Same)));
     let mut table = Columns::left([
         "verdict",
         "kernel",
@@ -37,9 +37,9 @@ pub(super) fn execute(
         "new / old",
         "passes",
     ]);
-    changed.iter().for_each(|trial| table.push(line(trial)));
+    changed.iter().for_each(|matchup| table.push(line(matchup)));
     let mut text = if changed.is_empty() { String::new() } else { format!("{table}\n") };
-    for Trial { work, layout, refusal, .. } in &changed {
+    for Matchup { work, layout, refusal, .. } in &changed {
         let Work { kernel, device, .. } = work;
         text.extend(
             refusal
@@ -54,11 +54,12 @@ pub(super) fn execute(
         }
     }
     let [broken, slower, faster, unclear] =
-        [Verdict::Broken, Verdict::Slower, Verdict::Faster, Verdict::Unclear]
-            .map(|verdict| trials.iter().filter(|trial| trial.verdict == Some(verdict)).count());
+        [Verdict::Broken, Verdict::Slower, Verdict::Faster, Verdict::Unclear].map(|verdict| {
+            matchups.iter().filter(|matchup| matchup.verdict == Some(verdict)).count()
+        });
     text += &format!(
         "{} compared in turns: {slower} slower and {faster} faster by over {threshold}%, {broken} broken, {unclear} unclear\n",
-        count(trials.len(), "cell")
+        count(matchups.len(), "cell")
     );
     let printed = out.write_all(text.as_bytes());
     match broken + slower {
@@ -67,7 +68,7 @@ pub(super) fn execute(
     }
 }
 
-fn line(Trial { work, layout, evidence, verdict, .. }: &Trial) -> [String; 8] {
+fn line(Matchup { work, layout, evidence, verdict, .. }: &Matchup) -> [String; 8] {
     let (old, ratio) = match evidence.medians() {
         Some([old_ns, ratio]) => (time(old_ns), format!("{ratio:.2}x")),
         None => ("-".into(), "-".into()),

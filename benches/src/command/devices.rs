@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 use soa_core::{Backend, Device, DeviceInfo, Error};
 
+use crate::failure::with_flags;
 use crate::results::Kind;
 use crate::show::Columns;
 
@@ -21,7 +22,7 @@ pub(super) fn survey() -> (Vec<DeviceInfo>, Vec<(Backend, String)>) {
     for &backend in Backend::ALL {
         match Device::list(backend) {
             Ok(found) => devices.extend(found),
-            Err(Error::NoDevice { reason, .. }) => absent.push((backend, reason)),
+            Err(Error::NoDevice { reason, .. }) => absent.push((backend, with_flags(&reason))),
             Err(other) => absent.push((backend, other.to_string())),
         }
     }

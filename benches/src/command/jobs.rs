@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use soa_core::__private::Input;
+use soa_core::raw::Input;
 use soa_core::workload::Workload;
 use soa_core::{Device, Error};
 
@@ -12,6 +12,7 @@ use super::opening::open_all;
 use super::selection::Selection;
 use crate::campaign::checksum;
 use crate::failure::{Failure, warn};
+use crate::input::as_structs;
 use crate::measure::{HostMemory, Sizing, has_room};
 
 /// On the CPU, built-in data fills up to this many bytes, unless a command has a reason to take less.
@@ -122,7 +123,8 @@ fn read_data<'a>(flags: &Selection, workload: &'a Workload) -> Result<Option<Dat
         let names: Vec<_> = files.iter().map(|(_, file)| file.to_string_lossy()).collect();
         return Err(Failure::Usage(format!("{}: there are no rows to time", names.join(", "))));
     }
-    Ok(Some(Data::Read { checksum: checksum(input.contents()), input: Rc::new(input) }))
+    let checksum = checksum(input.arguments().map(|(_, table)| as_structs(table)));
+    Ok(Some(Data::Read { checksum, input: Rc::new(input) }))
 }
 
 impl<'a> Job<'a> {

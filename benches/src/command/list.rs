@@ -19,7 +19,10 @@ pub(super) fn execute(
 ) -> io::Result<()> {
     if flags.json {
         let kernels = workloads.iter().map(|workload| {
-            let parameters = workload.parameters().map(|(n, ty)| json!({ "name": n, "type": ty }));
+            let parameters = workload
+                .parameters()
+                .iter()
+                .map(|p| json!({ "name": p.name, "type": p.spelled_type() }));
             json!({
                 "name": workload.name(),
                 "about": workload.description(),
@@ -30,8 +33,11 @@ pub(super) fn execute(
     }
 
     for workload in workloads {
-        let parameters: Vec<_> =
-            workload.parameters().map(|(n, ty)| format!("{n}: {ty}")).collect();
+        let parameters: Vec<_> = workload
+            .parameters()
+            .iter()
+            .map(|p| format!("{}: {}", p.name, p.spelled_type()))
+            .collect();
         writeln!(out, "{}({})", workload.name(), parameters.join(", "))?;
         if !workload.description().is_empty() {
             writeln!(out, "    {}", workload.description())?;

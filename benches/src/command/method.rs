@@ -8,7 +8,7 @@ use soa_core::{Error, Tuning};
 use super::jobs::Job;
 use super::numbers::parse_time;
 use super::selection::Selection;
-use crate::measure::{Budget, Entrant, Rigs, Solo, Trial};
+use crate::measure::{BandwidthProbes, Budget, Entrant, Solo, Trial};
 use crate::results::{Cache, Comparison};
 use crate::tune::shapes;
 
@@ -58,17 +58,17 @@ impl Method {
         job: &Job<'_>,
         selection: &Selection,
         entrants: &[Entrant],
-        rigs: &mut Rigs,
+        probes: &mut BandwidthProbes,
         solo: Option<&mut Solo>,
     ) -> Result<Comparison, Error> {
-        let (rig, tuning) = (rigs.get(&job.device, self.cache), self.tuning(job)?);
+        let (probe, tuning) = (probes.get(&job.device, self.cache), self.tuning(job)?);
         let (workload, input, device) =
             (job.workload, &*job.input(selection)?, &job.device.with_tuning(&tuning)?);
         let trial = Trial {
             workload,
             input,
             device,
-            rig,
+            probe,
             cache: self.cache,
             times_transfers: !self.no_transfers,
             budget: self.budget(),

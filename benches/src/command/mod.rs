@@ -6,7 +6,6 @@ mod check;
 mod compare;
 mod compare_builds;
 mod devices;
-mod fitting;
 mod inspect;
 mod jobs;
 mod list;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use soa_core::__private::{STDOUT, descriptor};
+use soa_core::raw::host::{STDOUT, descriptor};
 
 /// Takes `-` for standard output.
 pub(super) fn parser() -> impl TypedValueParser<Value = PathBuf> {

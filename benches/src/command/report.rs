@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 
 use crate::campaign::load;
 use crate::failure::{Failure, warn};

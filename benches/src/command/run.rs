@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::PathBuf;
 
-use soa_core::__private::visible_path;
 use soa_core::Error;
+use soa_core::raw::host::visible_path;
 use soa_core::workload::Workload;
 
 use super::jobs::{FULL_BYTES, QUICK_BYTES, jobs};
@@ -14,7 +14,7 @@ use super::selection::Selection;
 use super::shares::{changes_since, deal, own_shard, plan};
 use crate::campaign::{Folder, Shard, Start};
 use crate::failure::{Failure, warn, warn_of_early_end};
-use crate::measure::{Entrant, Rigs, Solo};
+use crate::measure::{BandwidthProbes, Entrant, Solo};
 use crate::report;
 use crate::results::{Cell, Comparison, KernelMap, Results};
 use crate::show::{self, Progress, count};
@@ -108,7 +108,7 @@ pub(super) fn execute(
         );
     }
 
-    let (progress, mut rigs) = (Progress::new(to_do.len()), Rigs::default());
+    let (progress, mut probes) = (Progress::new(to_do.len()), BandwidthProbes::default());
     let (entrants, mut any_timed, mut printed) =
         (Entrant::all(&flags.selection.layout), false, Ok(()));
     let mut solo = folder.is_some().then(Solo::default);
@@ -122,7 +122,7 @@ pub(super) fn execute(
         }
         progress.start(job.workload.name(), &job.device.info().id);
         let comparison = all_but(bad, &entrants, |rest| {
-            flags.method.measure(job, &flags.selection, rest, &mut rigs, solo.as_mut())
+            flags.method.measure(job, &flags.selection, rest, &mut probes, solo.as_mut())
         })?;
         left += usize::from(!comparison.is_finished());
         bad_cells += comparison.bad_cells();

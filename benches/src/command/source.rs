@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::{Indices, Input, MemoryLimit, SkipLog, visible, visible_path};
+use soa_core::raw::Input;
+use soa_core::raw::files::{MemoryLimit, SkipLog};
+use soa_core::raw::host::{visible, visible_path};
 use soa_core::workload::Workload;
 use soa_core::{Error, ReadOptions};
 
 use super::numbers::parse_bytes;
 use crate::failure::warn;
+use crate::input::{Indices, Sources, with_values};
 use crate::measure::HostMemory;
 use crate::show::count;
 
@@ -33,7 +36,7 @@ pub(super) struct Source {
 
     /// Where indices into a table of several files count from: per-file, or across-files [default: the only way that the data allow]
     #[arg(long, value_name = "HOW", value_parser = parse_indices, requires = "input")]
-    pub(super) indices: Option<Indices>,
+    indices: Option<Indices>,
 
     #[arg(skip)]
     skip_log: SkipLog,
@@ -47,7 +50,8 @@ impl Source {
     /// Each file, and the parameter that it is for if it names one.
     pub(super) fn files(&self, workload: &Workload) -> Vec<(Option<&str>, &Path)> {
         // Paths may hold `=` too, as in `year=2024/tracks.csv`.
-        let is_parameter = |name: &str| workload.parameters().any(|(known, _)| known == name);
+        let is_parameter =
+            |name: &str| workload.parameters().iter().any(|known| known.name == name);
         (self.input.iter())
             .map(|input| match input.to_str().and_then(|text| text.split_once('=')) {
                 Some((name, file)) if is_parameter(name) => (Some(name), Path::new(file)),
@@ -60,16 +64,17 @@ impl Source {
     }
 
     pub(super) fn read<'a>(&self, workload: &'a Workload) -> Result<Input<'a>, Error> {
-        self.read_within(workload, HostMemory::now().room(workload))
+        self.resolve(workload, HostMemory::now().room(workload))?.input()
     }
 
-    pub(super) fn read_within<'a>(
+    /// Where each field comes from. No table may take more than `room`.
+    pub(super) fn resolve<'a>(
         &self,
         workload: &'a Workload,
         room: MemoryLimit,
-    ) -> Result<Input<'a>, Error> {
-        let options = self.options().within(room);
-        workload.read_indexed(&self.files(workload), &self.values(), &options, self.indices)
+    ) -> Result<Sources<'a, '_>, Error> {
+        let (files, options) = (self.files(workload), self.options().within(room));
+        Sources::new(workload, &files, &self.values(), options)?.with_indices(self.indices)
     }
 
     /// Says how many lines of each file that has been read gave no row.
@@ -83,7 +88,7 @@ impl Source {
         }
     }
 
-    pub(super) fn options(&self) -> ReadOptions {
+    fn options(&self) -> ReadOptions {
         let options = ReadOptions::new().skip_log(self.skip_log.clone());
         let options = self.max_decoded.into_iter().fold(options, ReadOptions::max_decoded);
         self.map.iter().fold(options, |options, (field, column)| options.map(field, column))
@@ -96,7 +101,7 @@ impl Source {
         rows: usize,
         seed: u64,
     ) -> Result<Input<'a>, Error> {
-        workload.generate(rows, seed)?.with_values(&self.values())
+        with_values(workload, workload.generate(rows, seed)?, &self.values())
     }
 
     /// The names of the files, without their folders, and each `--set`.
@@ -112,7 +117,7 @@ impl Source {
         last.iter().map(|(name, value)| format!("{name}={}", value.trim())).collect()
     }
 
-    pub(super) fn values(&self) -> Vec<(&str, &str)> {
+    fn values(&self) -> Vec<(&str, &str)> {
         self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
     }
 }

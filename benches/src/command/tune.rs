@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 use soa_core::workload::Workload;
 use soa_core::{LaunchShape, Math, Tuning};
 

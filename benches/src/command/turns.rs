@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 
-use soa_core::__private::{Input, Staged};
+use soa_core::raw::{Input, Staged};
 use soa_core::workload::Workload;
 use soa_core::{DeviceKind, Error};
 

@@ -83,7 +83,7 @@ mod tests {
     fn the_kernel_does_the_operations_that_it_is_credited_with() {
         let generate = |rows, _: &mut _| (vec![Seed::default(); rows], 0.5, 1.0);
         let workload = Workload::new("probe", multiply_and_add::kernel(), generate, |_, _| Ok(()));
-        let counted = workload.launches()[0].operations().unwrap().fixed as usize;
+        let counted = workload.invocations()[0].operations().unwrap().fixed as usize;
         assert!((OPERATIONS..=OPERATIONS + 2 * CHAINS).contains(&counted), "{counted}");
     }
 }

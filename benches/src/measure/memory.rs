@@ -3,15 +3,18 @@
 //! Linux grants far more memory than it has and kills the process that then uses it, so a refused
 //! allocation cannot be relied on.
 
-use soa_core::__private::{MemoryLimit, Walk, available_host_memory};
 use soa_core::AnyLayout;
+use soa_core::raw::files::MemoryLimit;
+use soa_core::raw::host::available_host_memory;
 use soa_core::workload::Workload;
 
-use super::tables_of;
 use crate::show::{bytes, count};
 
 /// The copies of the rows that [`HostMemory::check`] counts for one layout.
 const LEAST_COPIES: u64 = 7;
+
+/// `apply` holds the rows twice. A table that has grown while it was read may have room for as many again.
+const APPLY_COPIES: u64 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct HostMemory {
@@ -31,32 +34,61 @@ impl HostMemory {
 
     /// What an input from files may take. More rows would fail [`check`](Self::check) in any layout.
     pub(crate) fn room(self, workload: &Workload) -> MemoryLimit {
+        // Any table is read, put in its layout, uploaded and downloaded.
+        self.limit(workload, LEAST_COPIES, 4)
+    }
+
+    /// The same for [`check_apply`](Self::check_apply).
+    pub(crate) fn room_to_apply(self, workload: &Workload) -> MemoryLimit {
+        self.limit(workload, APPLY_COPIES, APPLY_COPIES)
+    }
+
+    fn limit(self, workload: &Workload, copies_of_rows: u64, copies_of_any: u64) -> MemoryLimit {
         let available = self.available.unwrap_or(u64::MAX);
-        let tables = tables_of(workload).into_iter().filter(|table| table.walk == Walk::PerRow);
-        let rows = available / LEAST_COPIES / workload.row_size().max(1) as u64;
+        let per_row = workload.parameters().iter().filter(|parameter| parameter.role.is_per_row());
+        let rows = available / copies_of_rows / workload.row_size().max(1) as u64;
         MemoryLimit {
-            // Any table is read, put in its layout, uploaded and downloaded.
-            bytes: available / 4,
+            bytes: available / copies_of_any,
             rows: usize::try_from(rows).unwrap_or(usize::MAX),
-            per_row: tables.map(|table| table.name).collect(),
+            per_row: per_row.map(|parameter| parameter.name).collect(),
         }
     }
 
-    /// Says why `rows` rows do not fit in all of `layouts` at once, if they do not.
+    /// Says why `rows` rows cannot be measured in all of `layouts` at once, if they cannot.
     pub(crate) fn check(
         self,
         workload: &Workload,
         rows: usize,
         layouts: &[AnyLayout],
     ) -> Result<(), String> {
-        // This leaves out the padding of groups, which is less than one leaf for each.
-        let blocks = layouts.iter().map(|layout| layout.block_rows() as f64);
-        let stored = blocks.map(|block| (rows as f64 / block).ceil() * block);
+        let stored = layouts.iter().map(|layout| stored_rows(rows, layout));
         // Each layout is held on its device, which may be the host, and again to restore it from.
         let staged = 2.0 * stored.clone().sum::<f64>();
         // The input, a right result and a download, and two of them again to be compared.
         let checked = 3.0 * rows as f64 + 2.0 * stored.fold(0.0, f64::max);
-        let needed = (staged + checked) * workload.row_size() as f64;
+        self.check_held(workload, rows, layouts, staged + checked)
+    }
+
+    /// Says why `apply` cannot take `rows` rows as one batch, if it cannot.
+    pub(crate) fn check_apply(
+        self,
+        workload: &Workload,
+        rows: usize,
+        layout: &AnyLayout,
+    ) -> Result<(), String> {
+        let held = APPLY_COPIES as f64 * stored_rows(rows, layout);
+        self.check_held(workload, rows, std::slice::from_ref(layout), held)
+    }
+
+    /// `held` counts the rows of all copies.
+    fn check_held(
+        self,
+        workload: &Workload,
+        rows: usize,
+        layouts: &[AnyLayout],
+        held: f64,
+    ) -> Result<(), String> {
+        let needed = held * workload.row_size() as f64;
         match self.available {
             Some(available) if needed > available as f64 => {
                 let layouts: Vec<String> = layouts.iter().map(AnyLayout::to_string).collect();
@@ -73,4 +105,11 @@ impl HostMemory {
             _ => Ok(()),
         }
     }
+}
+
+/// The rows that a table of `rows` rows has memory for.
+fn stored_rows(rows: usize, layout: &AnyLayout) -> f64 {
+    // This leaves out the padding of groups, which is less than one leaf for each.
+    let block = layout.block_rows() as f64;
+    (rows as f64 / block).ceil() * block
 }

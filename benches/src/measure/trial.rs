@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use soa_core::__private::{Input, Output, Staged};
+use soa_core::raw::{Input, Output, Staged};
 use soa_core::workload::Workload;
 use soa_core::{Device, DeviceKind, Elapsed, Error};
 
+use super::bandwidth_probe::BandwidthProbe;
 use super::pairing::{over_best, ratios};
 use super::repeatable::{BetweenRounds, Solo};
-use super::rig::Rig;
 use super::rounds::Rounds;
 use super::stopping::Stopping;
 use super::{Budget, Entrant, last_cache};
@@ -30,7 +30,7 @@ pub(crate) struct Trial<'a> {
     pub workload: &'a Workload,
     pub input: &'a Input<'a>,
     pub device: &'a Device,
-    pub rig: &'a mut Rig,
+    pub probe: &'a mut BandwidthProbe,
     pub cache: Cache,
     pub times_transfers: bool,
     pub budget: Budget,
@@ -53,7 +53,7 @@ impl<'a> Trial<'a> {
     pub(crate) fn compare(mut self, entrants: &[Entrant]) -> Comparison {
         let cells = entrants.iter().map(|entrant| Cell {
             layout: entrant.name.clone(),
-            outcome: self.rig.loss.clone().map_or_else(Outcome::lost, Outcome::NotMeasured),
+            outcome: self.probe.loss.clone().map_or_else(Outcome::lost, Outcome::NotMeasured),
             shapes: String::new(),
         });
         let mut comparison = Comparison { setting: self.setting(), cells: cells.collect() };
@@ -136,8 +136,8 @@ impl<'a> Trial<'a> {
             device_name: info.name.clone(),
             device_kind: info.kind.into(),
             device_detail: info.detail.clone(),
-            device_gb_per_s: self.rig.gb_per_s,
-            device_gflop_per_s: self.rig.gflop_per_s,
+            device_gb_per_s: self.probe.gb_per_s,
+            device_gflop_per_s: self.probe.gflop_per_s,
             device_cache_bytes: cache_bytes,
             machine: Machine::this(),
             measured_at: humantime::format_rfc3339_micros(SystemTime::now()).to_string(),
@@ -212,7 +212,7 @@ impl<'a> Trial<'a> {
         // A kernel may have less to do on its own output: a track that is at its target stays there.
         staged.restore()?;
         match self.cache {
-            Cache::Cold => self.rig.chill(self.device)?,
+            Cache::Cold => self.probe.flush_caches(self.device)?,
             Cache::Warm if primes => staged.launch().and_then(|()| staged.restore())?,
             Cache::Warm => {}
         }

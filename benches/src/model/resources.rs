@@ -1,6 +1,6 @@
 //! What NVIDIA's compiler gives a kernel.
 
-use soa_core::__private::{CudaCompiler, CudaText};
+use soa_core::raw::cuda::{CudaCompiler, CudaText};
 
 use super::gpus::{Gpu, Maker};
 

@@ -1,9 +1,10 @@
 //! The bytes that a device moves for a table, from where its layout puts them.
 
-use soa_core::__private::{LeafUse, Spread, TableUse};
+use soa_core::raw::Spread;
 use soa_core::{AnyLayout, Error};
 
 use super::Gpu;
+use crate::tables::{LeafUse, TableUse};
 
 /// The figures are means over these rows: whole warps and waves, and whole blocks of most layouts.
 const ROWS: usize = 64 * 3 * 5 * 7;

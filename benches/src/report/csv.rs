@@ -1,7 +1,7 @@
 //! `results.csv`: a line for each cell.
 
 use serde_json::Value;
-use soa_core::__private::visible_lines;
+use soa_core::raw::host::visible_lines;
 
 use crate::results::Results;
 

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use changes::{Change, Changes, Verdict};
 pub(crate) use closing::closing_table;
 pub(crate) use markdown::summary;
-use soa_core::__private::visible_lines;
+use soa_core::raw::host::visible_lines;
 
 use crate::failure::Failure;
 use crate::files;

@@ -1,12 +1,12 @@
 //! Where each layout puts the bytes that a kernel touches. A report needs no kernel to draw it.
 
 use serde::{Deserialize, Serialize};
-use soa_core::__private::TableUse;
 use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use super::work::Work;
 use crate::show::fields;
+use crate::tables::{TableUse, tables_of};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct KernelMap {
@@ -50,7 +50,7 @@ impl Use {
 
 impl KernelMap {
     pub(crate) fn of(workload: &Workload, layouts: &[AnyLayout]) -> Self {
-        let tables = crate::measure::tables_of(workload);
+        let tables = tables_of(workload);
         let work = Work::of(workload, layouts);
         Self {
             name: workload.name().into(),

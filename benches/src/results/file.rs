@@ -8,7 +8,7 @@ use super::{
     Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, SoloTimes, Times,
     Transfers,
 };
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 
 use crate::failure::Failure;
 

@@ -1,12 +1,13 @@
 //! A kernel's operations and bytes, from which a report places its results on a roofline.
 
 use serde::{Deserialize, Serialize};
-use soa_core::__private::{Count, Spread, TableUse, Walk};
 use soa_core::AnyLayout;
+use soa_core::raw::{Count, Spread};
 use soa_core::workload::Workload;
 
 use super::Setting;
 use crate::model::Granularity;
+use crate::tables::{TableUse, Walk};
 
 /// What one row of a launch does.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -61,9 +62,9 @@ impl Work {
     /// The error says why it cannot be known without running the kernel.
     pub(super) fn of(workload: &Workload, layouts: &[AnyLayout]) -> Result<Self, &'static str> {
         const UNKNOWN_LOOP: &str = "a loop's length is not known beforehand";
-        let [launch] = workload.launches()[..] else { return Err("there are several launches") };
+        let [launch] = workload.invocations() else { return Err("there are several launches") };
         let (own, others): (Vec<_>, Vec<_>) =
-            launch.tables().into_iter().partition(|table| table.walk == Walk::PerRow);
+            TableUse::all(launch).into_iter().partition(|table| table.walk == Walk::PerRow);
         if others.iter().flat_map(|table| &table.leaves).any(|leaf| leaf.written) {
             return Err("the rows that are appended or scattered depend on the data");
         }

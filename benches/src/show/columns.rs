@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use soa_core::__private::{visible, visible_lines};
+use soa_core::raw::host::{visible, visible_lines};
 
 pub(crate) struct Columns<const N: usize> {
     lines: Vec<Line>,

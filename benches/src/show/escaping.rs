@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use soa_core::__private::visible_lines;
+use soa_core::raw::host::visible_lines;
 
 /// Spells out the control characters in whatever is printed. Names in results files, arguments and
 /// drivers' messages reach the output by many ways, and all of them pass through here.

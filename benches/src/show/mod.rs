@@ -14,7 +14,7 @@ pub(crate) use escaping::Escaping;
 pub(crate) use fields::fields;
 pub(crate) use figures::{FIGURES, figures};
 pub(crate) use progress::{Progress, RowProgress};
-use soa_core::__private::visible;
+use soa_core::raw::host::visible;
 pub(crate) use units::{bytes, count, figure, grouped, percent, rate, ratio, time};
 
 /// `text`, with two spaces before each line.

@@ -4,7 +4,7 @@ mod candidates;
 mod search;
 mod trial;
 
-use soa_core::__private::Input;
+use soa_core::raw::Input;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, LaunchShape, Math, Tuning};
 
@@ -18,15 +18,15 @@ pub(crate) fn tune(
     (device, layout): (&Device, &AnyLayout),
     tuning: &mut Tuning,
 ) -> Result<Vec<(&'static str, Found)>, Error> {
-    let (info, launches) = (device.info(), workload.launches());
-    let mut trial = StagedTrial::new(input, device, layout, launches[0])?;
+    let (info, launches) = (device.info(), workload.invocations());
+    let mut trial = StagedTrial::new(input, device, layout, &launches[0])?;
     // Autotuning in the other launches of a chain would hide the choice of the one in hand.
-    for &launch in launches.iter().skip(1).filter(|_| info.backend == Backend::Cpu) {
+    for launch in launches.iter().skip(1).filter(|_| info.backend == Backend::Cpu) {
         trial.turn_to(launch);
         trial.take(candidates::with_simd(LaunchShape::default(), true))?;
     }
     let mut all = Vec::new();
-    for &launch in &launches {
+    for launch in launches {
         trial.turn_to(launch);
         let first = candidates::first(info.backend, launch.rows(input));
         let then = |best| candidates::around(info.backend, best);
@@ -56,7 +56,7 @@ pub(crate) fn shapes(
     tuning: &Tuning,
     case: (&AnyLayout, Math),
 ) -> String {
-    let launches = workload.launches();
+    let launches = workload.invocations();
     let shapes = launches.iter().map(|launch| (launch.name(), launch.shape(tuning, input, case)));
     let shapes =
         shapes.filter(|(_, shape)| *shape != LaunchShape::default()).map(|(name, shape)| {

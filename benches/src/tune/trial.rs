@@ -1,6 +1,6 @@
 //! Trying shapes on a real device.
 
-use soa_core::__private::{Input, Launch, Output, Staged};
+use soa_core::raw::{Input, Invocation, Output, Staged};
 use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
 use super::candidates::with_simd;
@@ -16,7 +16,7 @@ pub(super) struct StagedTrial<'a> {
     right: Output<'a>,
     tuning: Tuning,
     /// The one whose shape is varied. All launches of a chain run, and are timed together.
-    launch: Launch<'a>,
+    launch: &'a Invocation,
 }
 
 impl<'a> StagedTrial<'a> {
@@ -24,7 +24,7 @@ impl<'a> StagedTrial<'a> {
         input: &'a Input<'a>,
         device: &Device,
         layout: &'a AnyLayout,
-        launch: Launch<'a>,
+        launch: &'a Invocation,
     ) -> Result<Self, Error> {
         let mut staged = input.stage(device, layout)?;
         let right = result_of(&mut staged)?;
@@ -34,7 +34,7 @@ impl<'a> StagedTrial<'a> {
     }
 
     /// Earlier launches keep the shapes that they last took.
-    pub(super) fn turn_to(&mut self, launch: Launch<'a>) {
+    pub(super) fn turn_to(&mut self, launch: &'a Invocation) {
         self.launch = launch;
     }
 

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, fs};
 
 use serde::de::DeserializeOwned;
-use soa_core::__private::visible_path;
+use soa_core::raw::host::visible_path;
 use tempfile::TempDir;
 
 use super::protocol::{Answer, Offer, Request, decode, encode};

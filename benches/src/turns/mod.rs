@@ -22,7 +22,7 @@ const TIME: Duration = Duration::from_millis(40);
 const LEAST_PAIRS: usize = 3;
 
 /// One layout of some work that both builds offer.
-pub(crate) struct Trial {
+pub(crate) struct Matchup {
     pub work: Work,
     pub layout: String,
     pub evidence: Evidence,
@@ -33,7 +33,7 @@ pub(crate) struct Trial {
 }
 
 pub(crate) struct Duel {
-    pub trials: Vec<Trial>,
+    pub matchups: Vec<Matchup>,
     /// The work that only the old build offers, and that only the new one does.
     pub unmatched: [Vec<Work>; 2],
 }
@@ -60,8 +60,8 @@ pub(crate) fn duel(
     let unmatched = [only(old, new), only(new, old)];
     let shared = old.works.iter().filter(|work| new.works.contains(work));
     let layouts = old.layouts.iter().filter(|layout| new.layouts.contains(layout));
-    let mut trials = Vec::from_iter(shared.flat_map(|work| {
-        layouts.clone().map(|layout| Trial {
+    let mut matchups = Vec::from_iter(shared.flat_map(|work| {
+        layouts.clone().map(|layout| Matchup {
             work: work.clone(),
             layout: layout.clone(),
             evidence: Evidence::default(),
@@ -70,19 +70,20 @@ pub(crate) fn duel(
         })
     }));
 
-    let count = trials.len();
+    let count = matchups.len();
     loop {
-        for trial in trials.iter_mut().filter(|trial| trial.verdict.is_none()) {
+        for matchup in matchups.iter_mut().filter(|matchup| matchup.verdict.is_none()) {
             // A failure may have cost a process its device.
-            if take_turns(&mut builds, trial)? {
+            if take_turns(&mut builds, matchup)? {
                 drop(builds);
                 builds = start(pass)?;
             }
-            trial.verdict = trial.verdict.or_else(|| trial.evidence.verdict(threshold, count));
+            matchup.verdict =
+                matchup.verdict.or_else(|| matchup.evidence.verdict(threshold, count));
         }
         drop(builds);
-        if trials.iter().all(|trial| trial.verdict.is_some()) {
-            return Ok(Duel { trials, unmatched });
+        if matchups.iter().all(|matchup| matchup.verdict.is_some()) {
+            return Ok(Duel { matchups, unmatched });
         }
         pass += 1;
         builds = start(pass)?;
@@ -90,14 +91,14 @@ pub(crate) fn duel(
 }
 
 /// Adds one pass to the evidence, or gives a verdict if a build has no time. Returns whether one failed.
-fn take_turns(builds: &mut [Build; 2], trial: &mut Trial) -> Result<bool, Failure> {
-    let is_checked = trial.evidence.passes() == 0;
+fn take_turns(builds: &mut [Build; 2], matchup: &mut Matchup) -> Result<bool, Failure> {
+    let is_checked = matchup.evidence.passes() == 0;
     let mut request =
-        Request::Stage { work: trial.work.clone(), layout: trial.layout.clone(), is_checked };
+        Request::Stage { work: matchup.work.clone(), layout: matchup.layout.clone(), is_checked };
     let (mut pairs, mut start) = (Vec::new(), None::<Instant>);
     while pairs.len() < LEAST_PAIRS || start.is_some_and(|start| start.elapsed() < TIME) {
         // Each goes first equally often, also over passes of few pairs.
-        let first = (pairs.len() + trial.evidence.passes()) % 2;
+        let first = (pairs.len() + matchup.evidence.passes()) % 2;
         let mut answers = [builds[first].ask(&request)?, builds[1 - first].ask(&request)?];
         answers.rotate_left(first);
         match answers {
@@ -109,18 +110,18 @@ fn take_turns(builds: &mut [Build; 2], trial: &mut Trial) -> Result<bool, Failur
             [old, new] => {
                 let is_bad =
                     [&old, &new].map(|answer| answer.as_ref().is_err_and(|why| why.is_bad));
-                trial.verdict = Some(match (old.is_ok(), new.is_ok()) {
+                matchup.verdict = Some(match (old.is_ok(), new.is_ok()) {
                     (true, _) => Verdict::Broken,
                     (_, true) => Verdict::Mended,
                     _ if is_bad == [false, true] => Verdict::Broken,
                     _ => Verdict::Same,
                 });
-                trial.refusal = new.err();
+                matchup.refusal = new.err();
                 return Ok(is_bad.contains(&true));
             }
         }
     }
     let middle = |pick: fn(&[f64; 2]) -> f64| median(&Vec::from_iter(pairs.iter().map(pick)));
-    trial.evidence.add(middle(|[old, _]| *old), middle(|[old, new]| new / old));
+    matchup.evidence.add(middle(|[old, _]| *old), middle(|[old, new]| new / old));
     Ok(false)
 }

@@ -87,7 +87,9 @@ fn an_empty_network_is_not_replaced_by_the_seeded_one() {
     let weights = File::new(&array("weight", 25, &[]).replace('\n', ",bias,output\n"));
     let windows = File::new(&array("charge", 25, &[8.0]));
     let files = [(None, &*windows.path()), (Some("weights"), &*weights.path())];
-    let error = workload("classify_clusters").read(&files, &[]).unwrap_err().to_string();
+    let error = soa_bench::testing::read_input(&workload("classify_clusters"), &files, &[])
+        .unwrap_err()
+        .to_string();
     assert!(error.contains("`weights` has no rows"), "{error}");
 }
 

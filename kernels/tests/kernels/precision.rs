@@ -57,7 +57,7 @@ fn assert_near(found: &Track, expected: &Track<f64>, place: &str) {
 fn fits_as_in_f64(seeds: &Path, clusters: &Path, good: usize) {
     let files = [(None, seeds), (Some("clusters"), clusters)];
     let (mut expected, mut tasks, all): FitTables<f64> =
-        workload("fit_f64").read(&files, &[]).unwrap().typed();
+        soa_bench::testing::read_input(&workload("fit_f64"), &files, &[]).unwrap().typed();
     expected.iter_mut().zip(&mut tasks).for_each(|(t, task)| fit(t, task, (&all).into()));
     assert_eq!(tasks.iter().filter(|task| task.ok).count(), good);
 

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use soa_core::__private::{Input, Output};
+use soa_bench::testing::{read_input, write_output};
 use soa_core::prelude::*;
+use soa_core::raw::{Input, Output, Role};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error};
 use soa_testing::hardware::{is_wgpu_hardware, lacks_a_type};
@@ -113,17 +114,18 @@ impl<'a> Run<'a> {
     }
 
     fn on_each_device(&self, inspect: impl Fn(&Device, &str, &File)) {
-        let (input, file) = (self.workload.read(self.files, self.values).unwrap(), File::new(""));
+        let (input, file) =
+            (read_input(&self.workload, self.files, self.values).unwrap(), File::new(""));
         for shared in soa_testing::all_devices() {
             // A device reports a full list to whichever thread syncs next, so that cannot be shared.
-            let has_list = self.workload.parameters().any(|(_, ty)| ty.contains("Append"));
+            let has_list = self.workload.parameters().iter().any(|p| p.role == Role::Append);
             let device = if has_list { soa_testing::reopen(&shared) } else { shared };
             for layout in crate::layouts() {
                 let place = format!("{} as {layout} on {device:?}", self.workload.name());
                 let run = || {
                     let output = launch(&input, &device, &layout)?;
                     output.check()?;
-                    output.write(&file.path())
+                    write_output(&self.workload, &output, &file.path())
                 };
                 match run() {
                     Ok(_) => inspect(&device, &place, &file),
@@ -158,6 +160,7 @@ pub fn assert_rounded_column(kernel: &str, text: &str, name: &str, is: &[f64]) {
 #[track_caller]
 pub fn assert_refused(kernel: &str, text: &str, values: &[(&str, &str)], words: &str) {
     let file = File::new(text);
-    let error = workload(kernel).read(&[(None, &file.path())], values).unwrap_err().to_string();
+    let error =
+        read_input(&workload(kernel), &[(None, &file.path())], values).unwrap_err().to_string();
     assert!(error.contains(words), "{error}");
 }

@@ -1,6 +1,6 @@
 //! Generated CUDA beside hand-written CUDA. The figures are the compiler's counts, and no times.
 
-use soa_core::__private::CudaCompiler;
+use soa_core::raw::cuda::CudaCompiler;
 use soa_peers::gpu::cuda::{ARCHITECTURE, Comparison, compare};
 
 use crate::report::{Report, Target};

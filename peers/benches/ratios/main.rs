@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use report::Report;
-use soa_core::__private::Input;
+use soa_core::raw::Input;
 use soa_core::workload::Workload;
 
 /// Rows that stay in the second-level cache, and rows that do not fit the last.

@@ -1,7 +1,7 @@
 //! Every kernel on `Aos`, and `fit` on `Soa` too, beside its plain function over `Vec`s.
 
-use soa_core::__private::Input;
 use soa_core::prelude::*;
+use soa_core::raw::Input;
 use soa_core::workload::Arguments;
 use soa_core::{AnyLayout, KernelHandle};
 use soa_kernels as k;

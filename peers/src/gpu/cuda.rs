@@ -1,7 +1,7 @@
 //! What NVRTC makes of the generated CUDA, beside what it makes of `tracks.cu`. Nothing is run.
 
-use soa_core::__private::{CudaCompiler, CudaText};
 use soa_core::prelude::*;
+use soa_core::raw::cuda::{CudaCompiler, CudaText};
 use soa_core::{AnyLayout, KernelHandle};
 use soa_kernels::{Step, Track, propagate, update};
 

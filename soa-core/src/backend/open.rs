@@ -43,7 +43,7 @@ fn open_listed(backend: Backend, index: usize) -> Result<Arc<dyn Driver>, String
 
 #[cfg_attr(all(feature = "wgpu", feature = "cuda"), expect(dead_code))]
 fn not_built(backend: Backend) -> String {
-    format!("this program was built without it; build with `--features {backend}`")
+    format!("this program was built without the feature `{backend}`")
 }
 
 pub(crate) fn open(name: &str) -> Result<Arc<dyn Driver>, Error> {

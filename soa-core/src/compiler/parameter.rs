@@ -10,11 +10,14 @@ pub(crate) const FAN: u32 = 32;
 /// One parameter of a kernel.
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    pub(crate) name: &'static str,
-    pub(crate) role: Role,
-    pub(crate) schema: &'static Schema,
+    /// As the function has it.
+    pub name: &'static str,
+    /// How it is passed.
+    pub role: Role,
+    /// The type of a row of its table, or of the uniform.
+    pub schema: &'static Schema,
     /// What the kernel does with each leaf.
-    pub(crate) access: Vec<Access>,
+    pub access: Vec<Access>,
     pub(crate) reach: Reach,
 }
 
@@ -46,7 +49,7 @@ impl Reach {
 
 /// What a kernel does with one leaf of a parameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Access {
+pub struct Access {
     /// Some result is computed from the value that the leaf had before.
     pub read: bool,
     /// The leaf is fetched: it is read, or some rows store it back unchanged.
@@ -54,7 +57,7 @@ pub(crate) struct Access {
     /// The leaf is stored.
     pub written: bool,
     /// Many rows change one row's leaf at once.
-    pub atomic: bool,
+    pub(crate) atomic: bool,
 }
 
 impl Parameter {
@@ -72,7 +75,7 @@ impl Parameter {
     }
 
     /// The type as a kernel's signature has it, without paths and a record's generic arguments.
-    pub(crate) fn spelled_type(&self) -> String {
+    pub fn spelled_type(&self) -> String {
         let record = self.schema.name();
         match self.role {
             Role::Row => format!("&{record}"),

@@ -4,7 +4,7 @@ use crate::table::RawTable;
 
 /// Whether a leaf is read from a file. One that is not keeps its `#[soa(default)]`, or is blank.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Need {
+pub enum Need {
     /// The file must have a column for it.
     Required,
     /// The file must have this column, whatever the leaf is called.
@@ -45,7 +45,7 @@ impl<'a> Destination<'a> {
     }
 
     /// Whether the leaf has been read as the start or end of lists, which count on through all files.
-    #[cfg(feature = "inspect")]
+    #[cfg(feature = "stream")]
     #[cfg_attr(not(feature = "arrow"), expect(unused_variables))]
     pub(crate) fn counts_on(&self, leaf: usize) -> bool {
         #[cfg(feature = "arrow")]

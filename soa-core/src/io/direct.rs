@@ -15,7 +15,7 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 /// Whether `path` is a descriptor or a device, so that its folder is no place for other files.
-pub(crate) fn has_no_folder(path: &Path) -> bool {
+pub fn has_no_folder(path: &Path) -> bool {
     links(path).any(|step| descriptor_entry(&step).is_some())
         || (is_stream(path) && path.parent() == Some(Path::new("/dev")))
 }

@@ -24,7 +24,7 @@ pub struct MemoryLimit {
     pub bytes: u64,
     /// The most in each of the tables that are named in `per_row`.
     pub rows: usize,
-    /// The parameters that have a row for each row of the launch.
+    /// The names of tables, such as those that have a row for each row of a launch.
     pub per_row: Vec<&'static str>,
 }
 

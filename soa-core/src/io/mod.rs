@@ -37,28 +37,27 @@ use std::io;
 use std::path::Path;
 
 use self::column_set::{ColumnSet, Pages};
-pub(crate) use self::destination::{Destination, Need};
-pub(crate) use self::direct::has_no_folder;
-pub use self::direct::{STDOUT, descriptor, is_stream, open_stream};
+pub(crate) use self::destination::Destination;
+pub use self::destination::Need;
+pub use self::direct::{STDOUT, descriptor, has_no_folder, is_stream, open_stream};
 use self::format::Format;
 use self::input::Input;
 pub use self::limits::MemoryLimit;
-pub(crate) use self::names::find_leaves;
-pub use self::options::ReadOptions;
+pub use self::names::find_leaves;
+pub use self::options::{ReadOptions, Rename};
 use self::problem::Problem;
 use self::sink::Sink;
 pub use self::skipped::{SkipLog, Skipped};
 pub(crate) use self::table::needs_of;
-pub(crate) use self::value::integer;
 use crate::Error;
-#[cfg(any(feature = "workload", test))]
+#[cfg(any(feature = "inspect", test))]
 use crate::record::Leaf;
 use crate::table::RawTable;
 
 /// Appends the file's rows to every destination and counts them. After an error none has been added.
 ///
 /// The names in `options` are left to the caller, which puts them in the destinations' needs.
-#[cfg(any(feature = "workload", test))]
+#[cfg(any(feature = "inspect", test))]
 pub(crate) fn read(
     path: &Path,
     destinations: &mut [Destination<'_>],
@@ -163,7 +162,7 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
 }
 
 /// The bits that `text` gives `leaf`, or why it gives none.
-#[cfg(any(feature = "workload", test))]
+#[cfg(any(feature = "inspect", test))]
 pub(crate) fn parse_leaf(text: &str, leaf: &Leaf) -> Result<u64, String> {
     value::parse(text, leaf).map_err(|refusal| refusal.explain(text, leaf))
 }

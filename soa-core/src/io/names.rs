@@ -120,8 +120,9 @@ impl<'a> Names<'a> {
     }
 }
 
-/// Each (table, leaf) that a column called `name` would fill. None if it is unknown or ambiguous.
-pub(crate) fn find_leaves(name: &str, tables: &[(&str, &Schema)]) -> Vec<(usize, usize)> {
+/// Each table and leaf, by index, that a column called `name` would fill among these named `tables`.
+/// There is none if the name is unknown or ambiguous.
+pub fn find_leaves(name: &str, tables: &[(&str, &Schema)]) -> Vec<(usize, usize)> {
     Names::new(tables).find(name).iter().map(|found| (found.table, found.leaf)).collect()
 }
 

@@ -29,9 +29,14 @@ pub struct ReadOptions {
 }
 
 /// A leaf that is read from a column of another name.
-pub(crate) struct Rename {
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rename {
+    /// The index of its table.
     pub table: usize,
+    /// Its own index.
     pub leaf: usize,
+    /// The name in the file.
     pub column: String,
 }
 
@@ -57,16 +62,15 @@ impl ReadOptions {
     }
 
     /// Refuses a file with [`Error::OutOfMemory`] as soon as it is known to need more than `limit`.
+    /// Needs the feature `inspect`.
     #[cfg(feature = "inspect")]
-    #[doc(hidden)]
     #[must_use]
     pub fn within(self, limit: MemoryLimit) -> Self {
         Self { memory_limit: Some(limit), ..self }
     }
 
-    /// Has the lines that are skipped counted in `log`.
+    /// Has the lines that are skipped counted in `log`. Needs the feature `inspect`.
     #[cfg(feature = "inspect")]
-    #[doc(hidden)]
     #[must_use]
     pub fn skip_log(self, log: SkipLog) -> Self {
         Self { skip_log: Some(log), ..self }

@@ -104,12 +104,6 @@ fn range(ty: ScalarType) -> RangeInclusive<i128> {
     if ty.is_signed_integer() { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
 }
 
-/// The integer that a leaf of type `ty` stores as `bits`.
-pub(crate) fn integer(bits: u64, ty: ScalarType) -> i128 {
-    let spare = 64 - 8 * ty.size();
-    if ty.is_signed_integer() { ((bits << spare) as i64 >> spare).into() } else { bits.into() }
-}
-
 impl Refusal {
     /// The reason in words, for the text and leaf that were refused.
     pub(super) fn explain(self, text: &str, leaf: &Leaf) -> String {
@@ -123,7 +117,7 @@ impl Refusal {
         }
         if !leaf.variants.is_empty() {
             let variants =
-                leaf.variants.iter().map(|&(name, bits)| format!("{name} ({})", integer(bits, ty)));
+                leaf.variants.iter().map(|&(name, bits)| format!("{name} ({})", ty.integer(bits)));
             return format!("{shown} is not one of {}", listed(variants, 30));
         }
         match self {

@@ -4,6 +4,7 @@ use super::accumulators::Reduction;
 
 /// What the caller passes for a parameter, and what a row sees of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// `&T`: its row of a table.
     Row,
@@ -25,17 +26,17 @@ pub enum Role {
 
 impl Role {
     /// Whether the table has one row for each row of the launch.
-    pub(crate) const fn is_per_row(self) -> bool {
+    pub const fn is_per_row(self) -> bool {
         matches!(self, Self::Row | Self::RowMut)
     }
 
     /// Whether all rows write to it together.
-    pub(crate) const fn is_accumulator(self) -> bool {
+    pub const fn is_accumulator(self) -> bool {
         self.is_total() || matches!(self, Self::Scatter | Self::Append)
     }
 
     /// Whether it is a [`Total`](crate::Total), which has no layout.
-    pub(crate) const fn is_total(self) -> bool {
+    pub const fn is_total(self) -> bool {
         matches!(self, Self::Reduce(_) | Self::Histogram)
     }
 }

@@ -53,7 +53,8 @@ impl Grouped {
         Self::of_schema(Schema::of::<T>(), groups)
     }
 
-    #[doc(hidden)]
+    /// As [`of`](Self::of), for a record that is known only at run time.
+    #[cfg_attr(not(feature = "inspect"), doc(hidden))]
     pub fn of_schema(schema: &Schema, groups: &[(&str, &[&str])]) -> Result<Self, Error> {
         let fields = groups.iter().flat_map(|&(group, paths)| {
             let field = move |path: &&str| GroupedField {

@@ -78,7 +78,8 @@ pub(crate) fn cuda_sources(
 }
 
 impl<D> KernelHandle<D> {
-    #[doc(hidden)]
+    /// The CUDA C of its main pass in exact arithmetic, unless `layout` does not suit one of its tables.
+    #[cfg_attr(not(feature = "inspect"), doc(hidden))]
     pub fn cuda_source(&self, layout: &AnyLayout) -> Option<String> {
         let sources = self.cuda_sources(layout, Math::Exact, LaunchShape::default());
         Some(sources.ok()?.swap_remove(0).text)

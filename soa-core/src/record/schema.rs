@@ -62,7 +62,8 @@ impl Schema {
         &self.leaves
     }
 
-    #[doc(hidden)]
+    /// The tree of its fields.
+    #[cfg_attr(not(feature = "inspect"), doc(hidden))]
     pub fn shape(&self) -> &'static Shape {
         self.shape
     }

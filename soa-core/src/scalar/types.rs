@@ -24,6 +24,16 @@ pub enum ScalarType {
 }
 
 impl ScalarType {
+    /// The integer that has these `bits`, extended with zeros.
+    pub(crate) fn integer(self, bits: u64) -> i128 {
+        let spare = 64 - 8 * self.size();
+        if self.is_signed_integer() {
+            ((bits << spare) as i64 >> spare).into()
+        } else {
+            bits.into()
+        }
+    }
+
     /// The size in bytes, which is also the alignment.
     pub const fn size(self) -> usize {
         self.primitive().size()

@@ -8,12 +8,15 @@
 //! | [`Checkpoints`] | going on after a crash, on one rank or many |
 
 mod batch;
+mod buffers;
 pub(crate) mod cache;
 pub(crate) mod checkpoint;
 mod description;
-pub(crate) mod pipeline;
-mod slots;
-pub(crate) mod source;
+pub(crate) mod part;
+mod pipeline;
+pub(crate) mod reader;
+pub(crate) mod rechunk;
+mod source;
 mod split;
 mod typed;
 

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use super::TooLarge;
-use super::cache::{Cache, Ids, Load, Lookup};
-use super::slots::{Slot, Slots};
-use super::split::{Limits, Splitter};
+use super::buffers::{BufferPool, Buffers, Limits};
+use super::cache::{Cache, Ids, Lookup};
+use super::part::{Outcome, Part};
+use super::split::Splitter;
 use crate::device::RawDeviceTable;
 use crate::device::SplitBatch;
 use crate::table::RawTable;
@@ -23,25 +23,6 @@ pub(crate) struct Pipeline<'a> {
     pub may_split: bool,
     pub overlaps: bool,
     lookups: Vec<Lookup<'a>>,
-}
-
-/// A batch, or some of its rows. Each has a clone of the `tag` that came with the batch.
-pub(crate) struct Part<M> {
-    pub number: u64,
-    /// Its first row's place in the batch.
-    pub first_row: usize,
-    pub is_last: bool,
-    pub tag: M,
-    pub tables: Vec<RawTable>,
-    /// One for each cache.
-    pub(super) loads: Vec<Load>,
-    /// From the upload to the download: `tables`, and then those of the `loads`.
-    pub(super) slot: Slot,
-}
-
-pub(crate) enum Outcome<M> {
-    Ready(Part<M>),
-    TooLarge(TooLarge<(Vec<RawTable>, M)>),
 }
 
 type Stage<'a, M> = Box<dyn Iterator<Item = Result<Outcome<M>, Error>> + Send + 'a>;
@@ -78,8 +59,8 @@ impl<'a> Pipeline<'a> {
         // The rest is for the launches' scratch memory.
         let free = self.device.memory_budget().saturating_sub(self.device.memory_in_use());
         let limits = Limits::new(self.memory.min(free / 4 * 3));
-        let (give_back, mut slots) = Slots::new(&self.device, limits);
-        let parts = Splitter::new(batches, self, &self.lookups, limits);
+        let (give_back, mut pool) = BufferPool::new(&self.device, limits);
+        let parts = Splitter::new(batches, &self.device, self.may_split, &self.lookups, limits);
 
         let is_over = AtomicBool::new(false);
         thread::scope(|scope| {
@@ -94,7 +75,7 @@ impl<'a> Pipeline<'a> {
                 })
             };
             let read = start("soa-read", Box::new(parts))?;
-            let uploaded = start("soa-upload", each(read, move |part| part.upload(&mut slots)))?;
+            let uploaded = start("soa-upload", each(read, move |part| part.upload(&mut pool)))?;
             let mut batch = SplitBatch::default();
             let computed = start(
                 "soa-compute",
@@ -120,7 +101,7 @@ impl<'a> Pipeline<'a> {
         compute: &mut impl FnMut(&mut Vec<RawDeviceTable>, &mut M) -> Result<(), Error>,
     ) -> Result<(), Error> {
         // Only here, after the part before has finished, are rows of a cache overwritten.
-        let (tables, own) = (&mut part.slot.tables, part.tables.len());
+        let (tables, own) = (&mut part.buffers.tables, part.tables.len());
         let (mut uploads, mut fetched) = (tables.split_off(own).into_iter(), Vec::new());
         for (lookup, load) in self.lookups.iter().zip(&part.loads) {
             let [rows, places, runs] = [(); 3].map(|()| uploads.next().expect("a load has three"));
@@ -152,17 +133,17 @@ impl<'a> Pipeline<'a> {
 }
 
 impl<M> Part<M> {
-    fn upload(&mut self, slots: &mut Slots) -> Result<(), Error> {
+    fn upload(&mut self, pool: &mut BufferPool) -> Result<(), Error> {
         let fetched = self.loads.iter().flat_map(|load| [&load.rows, &load.places, &load.runs]);
-        self.slot = slots.fill(&Vec::from_iter(self.tables.iter().chain(fetched)))?;
+        self.buffers = pool.fill(&Vec::from_iter(self.tables.iter().chain(fetched)))?;
         Ok(())
     }
 
-    fn download(&mut self, give_back: &mpsc::Sender<Slot>) -> Result<(), Error> {
-        (self.slot.tables.iter().zip(&mut self.tables))
+    fn download(&mut self, give_back: &mpsc::Sender<Buffers>) -> Result<(), Error> {
+        (self.buffers.tables.iter().zip(&mut self.tables))
             .try_for_each(|(from, to)| from.fetch(to))?;
         // Nobody needs it if the uploads are over.
-        let _ = give_back.send(std::mem::take(&mut self.slot));
+        let _ = give_back.send(std::mem::take(&mut self.buffers));
         self.loads.clear();
         Ok(())
     }
@@ -174,8 +155,8 @@ fn each<'a, M: 'a>(
     mut work: impl FnMut(&mut Part<M>) -> Result<(), Error> + Send + 'a,
 ) -> Stage<'a, M> {
     Box::new(parts.map(move |outcome| match outcome? {
-        Outcome::Ready(mut part) => match work(&mut part) {
-            Ok(()) => Ok(Outcome::Ready(part)),
+        Ok(mut part) => match work(&mut part) {
+            Ok(()) => Ok(Ok(part)),
             Err(cause) => Err(Error::Batch { number: part.number, cause: cause.into() }),
         },
         refused => Ok(refused),
@@ -201,5 +182,5 @@ fn ahead<'scope, M: Send + 'scope>(
         }
     };
     let thread = thread::Builder::new().name(name.into()).spawn_scoped(scope, work);
-    Ok((Box::new(receiver.into_iter()), thread.map_err(super::source::no_thread)?))
+    Ok((Box::new(receiver.into_iter()), thread.map_err(super::reader::no_thread)?))
 }

@@ -6,34 +6,17 @@
 use std::ops::Range;
 
 use super::TooLarge;
+use super::buffers::{Limits, bytes_for};
 use super::cache::{Demand, Keys, Lookup};
-use super::pipeline::{Outcome, Part, Pipeline};
+use super::part::{Outcome, Part};
 use crate::compiler::CachedRun;
-use crate::layout::Mapping;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error, Schema};
-
-/// In bytes of the device.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
-    pub memory: u64,
-    /// What a part may take for one to be uploaded, one computed and one downloaded at once.
-    pub share: u64,
-}
-
-impl Limits {
-    pub(super) fn new(memory: u64) -> Self {
-        Self { memory, share: memory / 3 }
-    }
-}
-
-pub(super) fn bytes_for(schema: &'static Schema, layout: &AnyLayout, rows: usize) -> u64 {
-    Mapping::new(schema, layout.clone(), rows).map_or(u64::MAX, |mapping| mapping.bytes() as u64)
-}
+use crate::{AnyLayout, Device, Error, Schema};
 
 pub(super) struct Splitter<'a, I, M> {
     batches: I,
-    pipeline: &'a Pipeline<'a>,
+    device: &'a Device,
+    may_split: bool,
     lookups: &'a [Lookup<'a>],
     /// One for each of `lookups`, once there has been a batch.
     keys: Vec<Keys<'a>>,
@@ -57,13 +40,15 @@ type Refusal = (Error, (usize, f64));
 impl<'a, I, M: Clone> Splitter<'a, I, M> {
     pub(super) fn new(
         batches: I,
-        pipeline: &'a Pipeline<'a>,
+        device: &'a Device,
+        may_split: bool,
         lookups: &'a [Lookup<'a>],
         limits: Limits,
     ) -> Self {
         Self {
             batches,
-            pipeline,
+            device,
+            may_split,
             lookups,
             keys: Vec::new(),
             limits,
@@ -112,7 +97,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
                     shortage = Some((cache, demand.rows));
                 }
             }
-            let can_split = self.pipeline.may_split && is_even && rows.len() > 1;
+            let can_split = self.may_split && is_even && rows.len() > 1;
             if can_split && (bytes > share || shortage.is_some()) {
                 // Only parts of a power of two of rows are subtrees of the batch's float sums.
                 let fit = rows.len() as f64 / excess.max(bytes as f64 / share as f64);
@@ -123,7 +108,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
             } else if bytes <= memory && shortage.is_none() {
                 pieces.push(Piece { rows, demands });
             } else {
-                let what = match (self.pipeline.may_split, is_even) {
+                let what = match (self.may_split, is_even) {
                     (false, _) => "the batch, which is kept whole,",
                     (_, false) => {
                         "the batch, whose tables differ in length and so cannot be split,"
@@ -138,8 +123,7 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
                     ),
                     None => format!("{what} needs {bytes} bytes, and the stream has {memory}"),
                 };
-                let cause =
-                    Error::OutOfMemory { device: self.pipeline.device.info().to_string(), reason };
+                let cause = Error::OutOfMemory { device: self.device.info().to_string(), reason };
                 return Ok(Err((
                     cause,
                     (rows.start, excess.max(bytes as f64 / memory.max(1) as f64)),
@@ -169,8 +153,8 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
         };
         let loads = self.lookups.iter().zip(&demands).map(|(lookup, rows)| lookup.cache.plan(rows));
         let loads = loads.collect::<Result<_, _>>()?;
-        let (number, slot) = (self.count - 1, Default::default());
-        Ok(Part { number, first_row: rows.start, is_last, tag, tables, loads, slot })
+        let (number, buffers) = (self.count - 1, Default::default());
+        Ok(Part { number, first_row: rows.start, is_last, tag, tables, loads, buffers })
     }
 
     fn start(&mut self, batch: (Vec<RawTable>, M)) -> Result<Outcome<M>, Error> {
@@ -178,16 +162,11 @@ impl<'a, I, M: Clone> Splitter<'a, I, M> {
         match self.cut(&batch.0)? {
             Ok(pieces) => (self.batch, self.pieces) = (Some(batch), pieces),
             Err((cause, excess)) => {
-                return Ok(Outcome::TooLarge(TooLarge {
-                    number: self.count - 1,
-                    batch,
-                    cause,
-                    excess,
-                }));
+                return Ok(Err(TooLarge { number: self.count - 1, batch, cause, excess }));
             }
         }
         let first = self.pieces.pop().expect("even an empty batch has a piece");
-        self.part(first).map(Outcome::Ready)
+        self.part(first).map(Ok)
     }
 }
 
@@ -200,7 +179,7 @@ where
 
     fn next(&mut self) -> Option<Self::Item> {
         let outcome = match self.pieces.pop() {
-            Some(piece) => self.part(piece).map(Outcome::Ready),
+            Some(piece) => self.part(piece).map(Ok),
             None => match self.batches.next()? {
                 Ok(batch) => self.start(batch),
                 Err(error) => return Some(Err(error)),

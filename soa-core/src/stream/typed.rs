@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::pipeline::{Outcome, Pipeline};
+use super::pipeline::Pipeline;
 use super::{Batch, Ids, RowCache, TooLarge};
 use crate::table::RawTable;
 use crate::{Device, Error, Layout, Record};
@@ -36,7 +36,7 @@ use crate::{Device, Error, Layout, Record};
 /// # Ok::<(), soa_core::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Stream<'a>(Pipeline<'a>);
+pub struct Stream<'a>(pub(crate) Pipeline<'a>);
 
 impl<'a> Stream<'a> {
     /// A stream whose batches take at most `memory` bytes of `device` together, and at most three
@@ -113,7 +113,7 @@ impl<'a> Stream<'a> {
                 outcome
             },
             |outcome| match outcome {
-                Outcome::Ready(part) => {
+                Ok(part) => {
                     if joined.is_empty() {
                         joined = part.tables;
                     } else {
@@ -127,7 +127,7 @@ impl<'a> Stream<'a> {
                     let batch = B::from_tables(&mut joined.drain(..), part.tag);
                     sink(Ok(batch))
                 }
-                Outcome::TooLarge(TooLarge { number, batch: (tables, layouts), cause, excess }) => {
+                Err(TooLarge { number, batch: (tables, layouts), cause, excess }) => {
                     let batch = B::from_tables(&mut tables.into_iter(), layouts);
                     sink(Err(TooLarge { number, batch, cause, excess }))
                 }

@@ -1,8 +1,10 @@
 //! Several launches on one set of arguments.
 
-use crate::KernelHandle;
+use crate::backend::Argument;
 use crate::compiler::{Kernel, Parameter};
+use crate::device::RawDeviceTable;
 use crate::kernel::Role;
+use crate::{Device, Error, KernelHandle};
 
 /// Kernels that run one after the other, for [`Workload::chain`](super::Workload::chain).
 ///
@@ -11,21 +13,22 @@ use crate::kernel::Role;
 #[derive(Clone)]
 pub struct Chain {
     /// Each with the role in which it first appears, and with what all launches do to it.
-    pub(super) parameters: Vec<Parameter>,
-    pub(super) launches: Vec<Launch>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) invocations: Vec<Invocation>,
 }
 
+/// One kernel of a workload, with the arguments that the workload gives it.
 #[derive(Clone)]
-pub(super) struct Launch {
-    pub kernel: &'static Kernel,
+pub struct Invocation {
+    pub(crate) kernel: &'static Kernel,
     /// For each of its parameters, the index of the chain's.
-    pub arguments: Vec<usize>,
+    pub(crate) arguments: Vec<usize>,
 }
 
 impl Chain {
     /// A chain that starts with `kernel`.
     pub fn new<D>(kernel: KernelHandle<D>) -> Self {
-        Self { parameters: Vec::new(), launches: Vec::new() }.then(kernel)
+        Self { parameters: Vec::new(), invocations: Vec::new() }.then(kernel)
     }
 
     /// Adds a launch of `kernel`.
@@ -37,7 +40,7 @@ impl Chain {
     #[must_use]
     pub fn then<D>(mut self, KernelHandle { kernel, .. }: KernelHandle<D>) -> Self {
         let arguments = kernel.parameters.iter().map(|new| self.include(kernel, new)).collect();
-        self.launches.push(Launch { kernel, arguments });
+        self.invocations.push(Invocation { kernel, arguments });
         self
     }
 
@@ -65,23 +68,33 @@ impl Chain {
         index
     }
 
-    /// The roles that the parameter at `index` has in the launches.
-    pub(super) fn roles(&self, index: usize) -> impl Iterator<Item = Role> {
-        let all = self
-            .launches
-            .iter()
-            .flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
-        all.filter(move |(_, argument)| **argument == index).map(|(parameter, _)| parameter.role)
+    /// Starts each kernel in turn. There is an argument for each parameter.
+    pub(crate) fn launch(
+        &self,
+        device: &Device,
+        all: &mut [Argument<'_, &mut RawDeviceTable>],
+    ) -> Result<(), Error> {
+        for Invocation { kernel, arguments } in &self.invocations {
+            let mut unused = Vec::from_iter(all.iter_mut().map(Some));
+            let own = arguments.iter().map(|&index| {
+                match unused[index].take().expect("a kernel's parameters differ in name") {
+                    Argument::Table(table) => Argument::Table(&mut **table),
+                    Argument::Uniform(value) => Argument::Uniform(*value),
+                }
+            });
+            device.launch_exclusive(kernel, own)?;
+        }
+        Ok(())
     }
 }
 
 /// Whether the argument is a table of fixed length, passed row by row or indexed.
-pub(super) fn is_table(role: Role) -> bool {
+pub(crate) fn is_table(role: Role) -> bool {
     role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter)
 }
 
 impl std::fmt::Debug for Chain {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.launches.iter().map(|launch| launch.kernel.name)).finish()
+        f.debug_list().entries(self.invocations.iter().map(|one| one.kernel.name)).finish()
     }
 }

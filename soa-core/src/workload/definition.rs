@@ -3,31 +3,31 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::{Arguments, Chain, Input, Mismatch, Rng};
-use crate::compiler::Parameter;
+use super::{Arguments, Chain, Mismatch, Rng};
+#[cfg(feature = "stream")]
 use crate::kernel::Role;
 use crate::table::RawTable;
-use crate::{AnyLayout, Device, Error, KernelHandle};
+use crate::{Error, KernelHandle};
 
 type Generate = dyn Fn(usize, &mut Rng) -> Result<Vec<RawTable>, Error> + Send + Sync;
-type Prepare = dyn Fn(&Workload, &[&RawTable]) -> Result<Vec<RawTable>, Error> + Send + Sync;
+type Prepare = dyn Fn(&Workload, Vec<RawTable>) -> Result<Vec<RawTable>, Error> + Send + Sync;
 type Check = dyn Fn(&[&RawTable], &[&RawTable]) -> Result<(), Mismatch> + Send + Sync;
 
 /// A kernel, a generator of realistic input for it, and a check of its result.
 pub struct Workload {
     name: String,
-    about: String,
-    pub(super) chain: Chain,
-    pub(super) results: Vec<String>,
-    max_rows: usize,
-    row_size: OnceLock<usize>,
-    pub(super) generate: Box<Generate>,
+    pub(crate) about: String,
+    pub(crate) chain: Chain,
+    pub(crate) results: Vec<String>,
+    pub(crate) max_rows: usize,
+    pub(crate) row_size: OnceLock<usize>,
+    pub(crate) generate: Box<Generate>,
     /// The parameters that `prepare` fills.
-    pub(super) prepared: Vec<String>,
+    pub(crate) prepared: Vec<String>,
     /// The tables that need not fit in memory, and the fields that say which of their rows are read.
     #[cfg(feature = "stream")]
-    pub(super) indexed: Vec<(usize, crate::stream::Ids)>,
-    pub(super) prepare: Option<Box<Prepare>>,
+    pub(crate) indexed: Vec<(usize, crate::stream::Ids)>,
+    pub(crate) prepare: Option<Box<Prepare>>,
     pub(super) check: Box<Check>,
 }
 
@@ -93,7 +93,7 @@ impl Workload {
     }
 
     /// Has `prepare` complete each input on the host, before any timing: also one from files, and
-    /// again once `--set` has changed it. It may refuse the input, with a reason.
+    /// again once a field of it has been set. It may refuse the input, with a reason.
     ///
     /// `tables` are the parameters that it fills, such as an index of another table. They need no
     /// file, are empty without one, and are no results.
@@ -110,14 +110,16 @@ impl Workload {
         assert_arguments::<D>(&self.chain);
         for table in tables {
             assert!(
-                self.parameters().any(|(name, _)| name == *table),
+                self.chain.parameters.iter().any(|parameter| parameter.name == *table),
                 "`{}` has no parameter `{table}`",
                 self.name
             );
         }
         self.prepared = tables.iter().map(|&table| table.to_owned()).collect();
         self.prepare = Some(Box::new(move |workload, tables| {
-            let mut arguments = D::from_tables(tables);
+            let mut arguments = D::from_tables(&Vec::from_iter(&tables));
+            // The rows would otherwise be held three times.
+            drop(tables);
             prepare(&mut arguments).map_err(|reason| workload.usage(reason))?;
             arguments.to_tables()
         }));
@@ -125,7 +127,7 @@ impl Workload {
     }
 
     /// Says that the kernel reads only those rows of `table`, a `Rows` parameter, that `ids` name.
-    /// `soa-bench apply --memory` then keeps it in a [`RowCache`](crate::stream::RowCache). Needs the feature `stream`.
+    /// In batches, `soa-bench apply` then keeps it in a [`RowCache`](crate::stream::RowCache). Needs the feature `stream`.
     ///
     /// # Panics
     ///
@@ -149,92 +151,13 @@ impl Workload {
         self
     }
 
-    /// The rows that [`generate`](Self::generate) makes when it is asked for `rows`.
-    #[doc(hidden)]
-    pub fn capped(&self, rows: usize) -> usize {
-        rows.min(self.max_rows)
-    }
-
     /// The name given to [`new`](Self::new).
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The line given to [`about`](Self::about).
-    #[doc(hidden)]
-    pub fn description(&self) -> &str {
-        &self.about
-    }
-
-    /// The name and type of each of the kernel's parameters, such as `("track", "&mut Track")`.
-    #[doc(hidden)]
-    pub fn parameters(&self) -> impl Iterator<Item = (&str, String)> {
-        self.chain.parameters.iter().map(|parameter| (parameter.name, parameter.spelled_type()))
-    }
-
-    /// The bytes that one row takes in all tables together, as structs. For tables that are not
-    /// passed row by row, that is how much a generated input grows with each row.
-    #[doc(hidden)]
-    pub fn row_size(&self) -> usize {
-        const SAMPLE: usize = 512;
-        let shared_bytes = |rows: usize| {
-            let input =
-                (self.generate)(rows, &mut Rng::new(0)).and_then(|tables| Input::new(self, tables));
-            let tables = input.iter().flat_map(Input::arguments);
-            let shared = tables.filter(|(parameter, _)| !parameter.role.is_per_row());
-            shared.map(|(parameter, table)| parameter.schema.size() * table.len()).sum::<usize>()
-        };
-        *self.row_size.get_or_init(|| {
-            let per_row = self.chain.parameters.iter().filter(|p| p.role.is_per_row());
-            let is_shared = |p: &Parameter| matches!(p.role, Role::Lookup | Role::Scatter);
-            let growth = if self.chain.parameters.iter().any(is_shared) {
-                shared_bytes(self.capped(2 * SAMPLE))
-                    .saturating_sub(shared_bytes(self.capped(SAMPLE)))
-            } else {
-                0
-            };
-            per_row.map(|parameter| parameter.schema.size()).sum::<usize>() + growth / SAMPLE
-        })
-    }
-
-    /// Makes an input of `rows` rows, or [fewer](Self::max_rows). The same seed gives the same input.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Usage`] if a launch cannot take so many rows, and [`Error::OutOfMemory`] if the
-    /// host cannot hold them.
-    #[doc(hidden)]
-    pub fn generate(&self, rows: usize, seed: u64) -> Result<Input<'_>, Error> {
-        let rows = self.capped(rows);
-        if u32::try_from(rows).is_err() {
-            let reason = format!("{rows} rows are too many: a launch takes at most {}", u32::MAX);
-            return Err(Error::Usage { reason });
-        }
-        // A generator collects into `Vec`s, which end the process when they get no memory.
-        let bytes = rows.saturating_mul(self.row_size());
-        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
-            Error::out_of_host_memory(format!("{rows} rows for `{}` need {bytes} bytes", self.name))
-        })?;
-        Input::new(self, (self.generate)(rows, &mut Rng::new(seed))?)
-    }
-
-    /// Runs the kernel once on `rows` generated rows and checks the result: all that a test needs.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Wrong`] if the result is wrong, or whatever kept the kernel from running.
-    pub fn verify(&self, device: &Device, layout: &AnyLayout, rows: usize) -> Result<(), Error> {
-        let input = self.generate(rows, rows as u64)?;
-        let mut staged = input.stage(device, layout)?;
-        staged.launch()?;
-        staged.download()?.check()
-    }
-
-    pub(super) fn is_prepared(&self, parameter: &Parameter) -> bool {
-        self.prepared.iter().any(|name| name == parameter.name)
-    }
-
-    pub(super) fn usage(&self, reason: String) -> Error {
+    /// An [`Error::Usage`] that names the workload.
+    pub(crate) fn usage(&self, reason: String) -> Error {
         Error::Usage { reason: format!("kernel `{}`: {reason}", self.name) }
     }
 }

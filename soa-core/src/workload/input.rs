@@ -2,20 +2,20 @@
 
 use std::fmt;
 
-use super::chain::{Launch, is_table};
-use super::names::Setting;
+use super::chain::Invocation;
 use super::originals::Originals;
-use super::{Staged, Workload};
+use super::{Rng, Workload};
 use crate::backend::Argument;
 use crate::compiler::Parameter;
 use crate::device::check_launch;
 use crate::kernel::Role;
+use crate::layout::Mapping;
 use crate::table::RawTable;
-use crate::{AnyLayout, Device, Error};
+use crate::{AnyLayout, Error};
 
-/// Arguments for a [`Workload`]'s kernel, generated or read from files.
+/// The arguments of a [`Workload`] on the host, prepared and known to go together.
 pub struct Input<'a> {
-    pub(super) workload: &'a Workload,
+    pub(crate) workload: &'a Workload,
     /// An AoS table for each parameter. A uniform has one row.
     tables: Vec<RawTable>,
     rows: usize,
@@ -23,87 +23,125 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn new(workload: &'a Workload, tables: Vec<RawTable>) -> Result<Self, Error> {
-        let mut input = Self { workload, tables, rows: 0, originals: Originals::default() };
-        input.complete()?;
-        Ok(input)
-    }
-
-    /// Lets the workload prepare the tables, and checks that they go together.
-    fn complete(&mut self) -> Result<(), Error> {
-        if let Some(prepare) = &self.workload.prepare {
-            self.tables = prepare(self.workload, &Vec::from_iter(&self.tables))?;
-        }
-        // The first launch comes last, and gives the rows.
-        for Launch { kernel, arguments } in self.workload.chain.launches.iter().rev() {
-            let argument = |(parameter, &index): (&Parameter, &usize)| match parameter.role {
-                Role::Uniform => Argument::Uniform(self.tables[index].value(0)),
-                _ => Argument::Table(&self.tables[index]),
-            };
-            let arguments = kernel.parameters.iter().zip(arguments).map(argument);
-            self.rows =
-                check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable)> {
-        self.workload.chain.parameters.iter().zip(&self.tables)
-    }
-
-    pub(super) fn into_tables(self) -> Vec<RawTable> {
-        self.tables
-    }
-
-    /// Gives each named uniform its value, or each named field one value in all rows. The workload
-    /// sees them all at once, since some are valid only together.
-    ///
-    /// Names and values are spelled as in a file. A name that several parameters have is qualified: `track.x`.
+    /// Takes an AoS table for each parameter, and lets the workload [prepare](Workload::prepare)
+    /// them. That of a uniform, a sum, a minimum or a maximum has one row.
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if a name is not exactly one field's, or a value does not suit its type
-    /// or the kernel.
-    pub fn with_values(mut self, values: &[(&str, &str)]) -> Result<Self, Error> {
-        for (name, value) in values {
-            let setting = Setting::parse(self.workload, name, value)?;
-            setting.apply(&mut self.tables[setting.parameter]);
+    /// [`Error::Usage`] if the tables are not those, or the workload refuses them, and
+    /// [`Error::Arguments`] if their lengths do not go together.
+    pub fn new(workload: &'a Workload, mut tables: Vec<RawTable>) -> Result<Self, Error> {
+        workload.check_count(tables.len())?;
+        for (parameter, table) in workload.chain.parameters.iter().zip(&tables) {
+            workload.check_table(parameter, (table.mapping(), table.len()), true)?;
         }
-        if !values.is_empty() {
-            self.complete()?;
+        if let Some(prepare) = &workload.prepare {
+            tables = prepare(workload, tables)?;
         }
-        Ok(self)
+        // The first launch comes last, and gives the rows.
+        let mut rows = 0;
+        for Invocation { kernel, arguments } in workload.chain.invocations.iter().rev() {
+            let argument = |(parameter, &index): (&Parameter, &usize)| match parameter.role {
+                Role::Uniform => Argument::Uniform(tables[index].value(0)),
+                _ => Argument::Table(&tables[index]),
+            };
+            let arguments = kernel.parameters.iter().zip(arguments).map(argument);
+            rows = check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
+        }
+        Ok(Self { workload, tables, rows, originals: Originals::default() })
     }
 
-    /// The rows of a launch.
+    /// The rows of the first launch.
     pub fn rows(&self) -> usize {
         self.rows
     }
 
-    /// The bytes that one launch must move in any layout: the fields that the kernel reads, plus
-    /// those that it writes. A table that is indexed counts once. Uniforms, totals and lists do not count.
-    pub fn bytes_touched(&self) -> u64 {
-        let launches = self.workload.chain.launches.iter();
-        let tables =
-            launches.flat_map(|launch| launch.kernel.parameters.iter().zip(&launch.arguments));
-        let tables = (tables.map(|(parameter, &index)| (parameter, &self.tables[index])))
-            .filter(|(p, _)| is_table(p.role));
-        let bytes = tables.flat_map(|(parameter, table)| {
-            parameter.schema.leaves().iter().zip(&parameter.access).map(|(leaf, access)| {
-                let passes = u64::from(access.read) + u64::from(access.written);
-                passes * (leaf.ty().size() * table.len()) as u64
-            })
-        });
-        bytes.sum()
+    /// Each parameter, with its table.
+    pub fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable)> {
+        self.workload.chain.parameters.iter().zip(&self.tables)
     }
 
-    /// Copies the tables to `device`, all in `layout`.
+    /// The table of each parameter.
+    pub fn into_tables(self) -> Vec<RawTable> {
+        self.tables
+    }
+}
+
+impl Workload {
+    /// Makes an input of `rows` rows, or [fewer](Self::max_rows). The same seed gives the same input.
     ///
     /// # Errors
     ///
-    /// As [`Device::upload`].
-    pub fn stage(&self, device: &Device, layout: &AnyLayout) -> Result<Staged<'_>, Error> {
-        Staged::new(self, device, &|_| layout.clone(), false)
+    /// [`Error::Usage`] if a launch cannot take so many rows, and [`Error::OutOfMemory`] if the
+    /// host cannot hold them.
+    #[cfg_attr(not(feature = "inspect"), doc(hidden))]
+    pub fn generate(&self, rows: usize, seed: u64) -> Result<Input<'_>, Error> {
+        let rows = rows.min(self.max_rows);
+        if u32::try_from(rows).is_err() {
+            let reason = format!("{rows} rows are too many: a launch takes at most {}", u32::MAX);
+            return Err(Error::Usage { reason });
+        }
+        // A generator collects into `Vec`s, which end the process when they get no memory.
+        let bytes = rows.saturating_mul(self.row_size());
+        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
+            Error::out_of_host_memory(format!(
+                "{rows} rows for `{}` need {bytes} bytes",
+                self.name()
+            ))
+        })?;
+        Input::new(self, (self.generate)(rows, &mut Rng::new(seed))?)
+    }
+
+    /// The bytes that one row takes in all tables together, as structs. For tables that are not
+    /// passed row by row, that is how much a generated input grows with each row.
+    #[cfg_attr(not(feature = "inspect"), doc(hidden))]
+    pub fn row_size(&self) -> usize {
+        const SAMPLE: usize = 512;
+        let shared_bytes = |rows: usize| {
+            let input =
+                (self.generate)(rows, &mut Rng::new(0)).and_then(|tables| Input::new(self, tables));
+            let tables = input.iter().flat_map(Input::arguments);
+            let shared = tables.filter(|(parameter, _)| !parameter.role.is_per_row());
+            shared.map(|(parameter, table)| parameter.schema.size() * table.len()).sum::<usize>()
+        };
+        *self.row_size.get_or_init(|| {
+            let per_row = self.chain.parameters.iter().filter(|p| p.role.is_per_row());
+            let is_shared = |p: &Parameter| matches!(p.role, Role::Lookup | Role::Scatter);
+            let growth = if self.chain.parameters.iter().any(is_shared) {
+                shared_bytes(self.max_rows.min(2 * SAMPLE))
+                    .saturating_sub(shared_bytes(self.max_rows.min(SAMPLE)))
+            } else {
+                0
+            };
+            per_row.map(|parameter| parameter.schema.size()).sum::<usize>() + growth / SAMPLE
+        })
+    }
+
+    pub(crate) fn check_count(&self, arguments: usize) -> Result<(), Error> {
+        match self.chain.parameters.len() {
+            count if count == arguments => Ok(()),
+            count => Err(self.usage(format!("it takes {count} arguments, and not {arguments}"))),
+        }
+    }
+
+    /// Whether a table with this mapping and length can stand for `parameter`.
+    pub(crate) fn check_table(
+        &self,
+        parameter: &Parameter,
+        (mapping, len): (&Mapping, usize),
+        is_on_host: bool,
+    ) -> Result<(), Error> {
+        let Parameter { name, role, schema, .. } = *parameter;
+        let needed = if mapping.schema() != schema {
+            format!("of `{}`, and not of `{}`", schema.name(), mapping.schema().name())
+        } else if (is_on_host || role.is_total()) && *mapping.layout() != AnyLayout::Aos {
+            format!("in aos, and not in {}", mapping.layout())
+        } else if matches!(role, Role::Uniform | Role::Reduce(_)) && len != 1 {
+            format!("of one row, and not of {len}")
+        } else {
+            return Ok(());
+        };
+        Err(self.usage(format!("`{name}` needs a table {needed}")))
     }
 }
 

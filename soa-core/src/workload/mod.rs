@@ -34,37 +34,25 @@
 //! # Ok::<(), soa_core::Error>(())
 //! ```
 
-// `soa-bench` has a workload make an `Input`, which is `Staged` on a device in some layout, launched,
-// and downloaded as an `Output`.
+// A workload generates an `Input`, which is `Staged` on a device in some layout, launched, and
+// downloaded as an `Output`. The module `raw` makes those three public.
 
 mod arguments;
-mod chain;
+pub(crate) mod chain;
 mod definition;
-mod files;
-#[cfg(feature = "inspect")]
-pub(crate) mod indices;
 pub(crate) mod input;
-#[cfg(feature = "inspect")]
-pub(crate) mod inspect;
-#[cfg(feature = "inspect")]
-mod measuring;
-mod mismatch;
-mod names;
 mod originals;
 pub(crate) mod output;
-mod results;
 mod rng;
 pub(crate) mod staged;
-#[cfg(feature = "inspect")]
-pub(crate) mod streamed;
-#[cfg(test)]
+#[cfg(all(test, feature = "inspect"))]
 mod tests;
 
 pub use arguments::Arguments;
 pub use chain::Chain;
 pub use definition::Workload;
 use input::Input;
-pub use mismatch::Mismatch;
 use output::Output;
 pub use rng::Rng;
-use staged::Staged;
+
+pub use crate::mismatch::Mismatch;

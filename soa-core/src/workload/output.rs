@@ -10,20 +10,20 @@ use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error};
 
-/// What a launch made of an [`Input`], from [`Staged::download`](super::Staged::download).
+/// What a launch made of an [`Input`], from [`Staged::download`](super::staged::Staged::download).
 pub struct Output<'a> {
-    pub(super) input: &'a Input<'a>,
+    input: &'a Input<'a>,
     /// For each parameter, nothing if it is a uniform.
     tables: Vec<Option<RawTable>>,
 }
 
 impl<'a> Output<'a> {
-    pub(super) fn new(input: &'a Input<'a>, tables: Vec<Option<RawTable>>) -> Self {
+    pub(crate) fn new(input: &'a Input<'a>, tables: Vec<Option<RawTable>>) -> Self {
         Self { input, tables }
     }
 
     /// Each parameter, with its table before and after.
-    pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable, &RawTable)> {
+    pub fn arguments(&self) -> impl Iterator<Item = (&Parameter, &RawTable, &RawTable)> {
         (self.input.arguments().zip(&self.tables)).map(|((parameter, before), after)| {
             (parameter, before, after.as_ref().unwrap_or(before))
         })

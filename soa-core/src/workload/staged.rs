@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::chain::is_table;
 use super::originals::is_large;
-use super::{Input, Output};
+use super::{Input, Output, Workload};
 use crate::backend::Argument;
 use crate::device::RawDeviceTable;
 use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{AnyLayout, Backend, Device, Elapsed, Error, Fault, Schema, Tuning};
 
-/// An [`Input`] on a device in one layout, made by [`Input::stage`].
+/// An [`Input`] on a device, which can be launched and restored again and again. [`Input::stage`] makes it.
 pub struct Staged<'a> {
     input: &'a Input<'a>,
     device: Device,
@@ -42,10 +42,35 @@ enum Undo {
     OnDevice(Vec<bool>),
 }
 
+impl Workload {
+    /// Runs the kernel once on `rows` generated rows and checks the result: all that a test needs.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Wrong`] if the result is wrong, or whatever kept the kernel from running.
+    pub fn verify(&self, device: &Device, layout: &AnyLayout, rows: usize) -> Result<(), Error> {
+        let input = self.generate(rows, rows as u64)?;
+        let mut staged = input.stage(device, layout)?;
+        staged.launch()?;
+        staged.download()?.check()
+    }
+}
+
+impl Input<'_> {
+    /// Copies the tables to `device`, all in `layout`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`].
+    pub fn stage(&self, device: &Device, layout: &AnyLayout) -> Result<Staged<'_>, Error> {
+        Staged::new(self, device, &|_| layout.clone(), false)
+    }
+}
+
 impl<'a> Staged<'a> {
     /// With `is_hurried`, a GPU gets a large table once for all layouts. Otherwise each table
     /// crosses the bus in its layout, so that a check covers that too.
-    pub(super) fn new(
+    pub(crate) fn new(
         input: &'a Input<'a>,
         device: &Device,
         layout_of: &dyn Fn(&Schema) -> AnyLayout,
@@ -147,16 +172,12 @@ impl<'a> Staged<'a> {
     }
 
     fn start(&mut self, device: &Device) -> Result<(), Error> {
-        let on_host: Vec<_> = self.input.arguments().map(|(_, table)| table).collect();
-        for launch in &self.input.workload.chain.launches {
-            let mut tables: Vec<_> = self.tables.iter_mut().map(Option::as_mut).collect();
-            let arguments = launch.arguments.iter().map(|&index| match tables[index].take() {
-                Some(staged) => Argument::Table(&mut staged.on_device),
-                None => Argument::Uniform(on_host[index].value(0)),
-            });
-            device.launch_exclusive(launch.kernel, arguments)?;
-        }
-        Ok(())
+        let all = self.tables.iter_mut().zip(self.input.arguments());
+        let all = all.map(|(staged, (_, on_host))| match staged {
+            Some(staged) => Argument::Table(&mut staged.on_device),
+            None => Argument::Uniform(on_host.value(0)),
+        });
+        self.input.workload.chain.launch(device, &mut Vec::from_iter(all))
     }
 
     /// Gives more room to each list that has turned rows away, and returns whether there was any that a

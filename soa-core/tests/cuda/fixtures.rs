@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use soa_core::__private::CudaCompiler;
 use soa_core::prelude::*;
+use soa_core::raw::cuda::CudaCompiler;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]

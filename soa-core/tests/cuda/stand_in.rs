@@ -9,7 +9,7 @@ use cust::memory::{
 };
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
-use soa_core::__private::CudaCompiler;
+use soa_core::raw::cuda::CudaCompiler;
 use soa_core::{Device, DeviceKind};
 
 use crate::isolation::{isolated, rejected};

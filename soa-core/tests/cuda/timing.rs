@@ -53,7 +53,6 @@ fn a_launch_that_waits_for_the_held_stream_ends_and_is_timed_by_the_host() {
     });
 }
 
-#[cfg(feature = "workload")]
 mod workloads {
     use soa_core::AnyLayout;
     use soa_core::workload::{Mismatch, Rng, Workload};

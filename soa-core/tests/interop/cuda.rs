@@ -1,8 +1,8 @@
 //! The header under NVIDIA's compiler, and segments of CUDA memory.
 
 use cust::sys;
-use soa_core::__private::CudaCompiler;
 use soa_core::interop::Accessors;
+use soa_core::raw::cuda::CudaCompiler;
 use soa_core::{AnyLayout, Backend, Device};
 
 use crate::records::{Odd, assert_mentions, layouts, probes, rows, table};

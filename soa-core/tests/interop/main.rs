@@ -3,7 +3,7 @@
 // Not under valgrind: these run a C++ compiler or a GPU driver.
 
 mod cpp;
-#[cfg(feature = "cuda")]
+#[cfg(all(feature = "cuda", feature = "inspect"))]
 mod cuda;
 mod host;
 mod records;

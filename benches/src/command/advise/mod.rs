@@ -13,7 +13,7 @@ use super::method::Method;
 use super::selection::Selection;
 use crate::advice::{Weighted, propose, record};
 use crate::failure::{Failure, warn_of_early_end};
-use crate::measure::{Entrant, Rigs};
+use crate::measure::{BandwidthProbes, Entrant};
 use crate::show::{self, Progress};
 
 #[derive(clap::Args)]
@@ -78,14 +78,15 @@ pub(super) fn execute(
     let mut jobs = jobs(&selection, FULL_BYTES, workloads, err)?;
     jobs.sort_by_key(|job| job.slot);
 
-    let (progress, mut rigs, mut bad_cells) = (Progress::new(jobs.len()), Rigs::default(), 0);
+    let (progress, mut probes, mut bad_cells) =
+        (Progress::new(jobs.len()), BandwidthProbes::default(), 0);
     let (mut left, mut printed) = (jobs.len(), Ok(()));
     'devices: for on_device in jobs.chunks_mut(kernels.len()) {
         share_one_size(on_device);
         let mut comparisons = Vec::new();
         for (job, kernel) in on_device.iter().zip(&kernels) {
             progress.start(job.workload.name(), &job.device.info().id);
-            let comparison = method.measure(job, &selection, &entrants, &mut rigs, None)?;
+            let comparison = method.measure(job, &selection, &entrants, &mut probes, None)?;
             bad_cells += comparison.bad_cells();
             left -= 1;
             let text = show::comparison(&comparison, job.device.info());

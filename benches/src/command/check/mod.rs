@@ -5,7 +5,7 @@ mod report;
 use std::io::Write;
 use std::path::PathBuf;
 
-use soa_core::__private::available_host_memory;
+use soa_core::raw::host::available_host_memory;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceInfo, DeviceKind, Error, Math};
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use soa_core::__private::{descriptor, is_stream, open_stream, visible_path};
+use soa_core::raw::host::{descriptor, is_stream, open_stream, visible_path};
 use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
 
 use crate::failure::Failure;

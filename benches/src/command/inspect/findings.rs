@@ -1,12 +1,13 @@
 //! What `inspect` finds out, before it is printed.
 
-use soa_core::__private::{Launch, LeafUse, TableUse};
+use soa_core::raw::Invocation;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error};
 
 use super::Flags;
 use crate::measure::layouts;
 use crate::model::{Block, Gpu, Occupancy, Resources, Traffic};
+use crate::tables::{LeafUse, TableUse};
 
 pub(super) struct Findings<'a> {
     pub workload: &'a Workload,
@@ -29,8 +30,8 @@ impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
         let layouts = layouts::named_or_all(&flags.layout);
         let compiler = Resources::compiler_for(&flags.gpu);
-        let examine = |launch: Launch<'_>| {
-            let tables = launch.tables().into_iter().map(|table| {
+        let examine = |launch: &Invocation| {
+            let tables = TableUse::all(launch).into_iter().map(|table| {
                 let traffic = layouts.iter().map(|layout| Traffic::of(&table, layout, &flags.gpu));
                 let traffic = traffic.collect::<Result<_, _>>()?;
                 Ok((table, traffic))
@@ -47,8 +48,7 @@ impl<'a> Findings<'a> {
                 compiled: compiled.collect::<Result<_, Error>>()?,
             })
         };
-        let launches =
-            workload.launches().into_iter().map(examine).collect::<Result<_, Error>>()?;
+        let launches = workload.invocations().iter().map(examine).collect::<Result<_, Error>>()?;
         let compiler = compiler.map(|(compiler, _)| compiler.name());
         Ok(Self { workload, layouts, gpu: flags.gpu, compiler, launches })
     }

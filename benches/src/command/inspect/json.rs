@@ -1,11 +1,12 @@
 //! The findings of `inspect`, as JSON.
 
 use serde_json::{Value, json};
-use soa_core::__private::{Spread, TableUse, Walk};
+use soa_core::raw::Spread;
 
 use super::findings::{Findings, LaunchFindings, paths};
 use crate::command::occupancy;
 use crate::model::Traffic;
+use crate::tables::{TableUse, Walk};
 
 pub(super) fn of(findings: &Findings<'_>) -> Value {
     json!({

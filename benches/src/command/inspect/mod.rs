@@ -92,7 +92,7 @@ fn emit(
         [layout] => layout,
         _ => return Err(Failure::Usage("--emit prints one layout; give --layout only one".into())),
     };
-    let sources = workload.launches().into_iter().map(|launch| {
+    let sources = workload.invocations().iter().map(|launch| {
         let mut sources = match language {
             Language::Wgsl => launch.wgsl(layout, flags.math)?,
             Language::Cuda => {

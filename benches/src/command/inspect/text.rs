@@ -1,11 +1,12 @@
 //! The findings of `inspect`, for a terminal.
 
-use soa_core::__private::{LeafUse, Spread, TableUse, Walk};
 use soa_core::AnyLayout;
+use soa_core::raw::Spread;
 
 use super::findings::{Findings, LaunchFindings, paths};
 use crate::model::{Gpu, Granularity, Traffic};
 use crate::show::{Columns, fields, figure, indented, percent};
+use crate::tables::{LeafUse, TableUse, Walk};
 
 pub(super) fn of(findings: &Findings<'_>) -> String {
     let mut text = String::new();

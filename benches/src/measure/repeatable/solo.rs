@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use soa_core::__private::Staged;
 use soa_core::Error;
+use soa_core::raw::Staged;
 
 use super::{reference, thread};
 use crate::measure::Budget;

@@ -1,8 +1,8 @@
 //! `triad` beside the driver's copy of as many bytes.
 
-use soa_core::__private::copy_on_cuda;
 use soa_core::Error;
 use soa_core::prelude::*;
+use soa_core::raw::cuda::copy_on_cuda;
 use soa_kernels::{Scale, Triple, triad};
 
 use crate::turns::{Target, is_real, print_line, race};

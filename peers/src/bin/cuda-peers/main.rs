@@ -9,7 +9,7 @@ mod turns;
 
 use std::process::ExitCode;
 
-use soa_core::__private::ForeignKernel;
+use soa_core::raw::cuda::ForeignKernel;
 use soa_core::{Device, Error};
 
 soa_core::start_without_cuda_driver!();

@@ -1,7 +1,7 @@
 //! `propagate` and `update` beside those of `tracks.cu`, on the very same tables.
 
-use soa_core::__private::{ForeignKernel, copy_on_cuda};
 use soa_core::prelude::*;
+use soa_core::raw::cuda::{ForeignKernel, copy_on_cuda};
 use soa_core::{AnyLayout, Error};
 use soa_kernels::{Track, propagate, update};
 use soa_peers::gpu::cuda::SOURCE;

@@ -8,6 +8,7 @@ mod search;
 
 #[cfg(feature = "cuda")]
 pub(super) use cache::Cache;
+pub use compiler::Compiled;
 pub(super) use compiler::{Nvrtc, Options, Target};
 pub use offline::CudaCompiler;
 pub(super) use search::find_nvrtc;

@@ -15,12 +15,14 @@ pub(crate) struct Indexing {
 }
 
 /// What has been done to a leaf's value, from the least to the most.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Form {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// Nothing.
     #[default]
     Same,
     /// Something that comes from no leaf has been added, such as a loop's counter.
     Offset,
+    /// Anything else.
     Computed,
 }
 

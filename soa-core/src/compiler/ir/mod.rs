@@ -13,7 +13,7 @@ mod style;
 pub(crate) use access::ASSUMED_ROUNDS;
 #[cfg(feature = "inspect")]
 pub use counts::Count;
-pub(crate) use indices::Form;
+pub use indices::Form;
 pub(crate) use program::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo};
 pub(crate) use rounds::Terms;
 #[cfg(feature = "inspect")]

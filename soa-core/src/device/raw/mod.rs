@@ -12,8 +12,8 @@ use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Schema};
 
-/// What a `DeviceTable`, a `DeviceList` or a `DeviceTotal` is made of. Its rows are always valid
-/// values, unless the user's own GPU code has written others.
+/// A table, a list or a total on a device, whose record and layout are known only at run time. Its
+/// rows are always valid values, unless the user's own GPU code has written others.
 pub struct RawDeviceTable {
     storage: Storage,
     /// For a list, its capacity.
@@ -47,7 +47,8 @@ impl RawDeviceTable {
         })
     }
 
-    pub(crate) fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
+    /// A copy of `table` on `device`. It fails as [`Device::upload`] does.
+    pub fn upload(device: &Device, table: &RawTable) -> Result<Self, Error> {
         Self::upload_chosen(device, table, &table.schema().choose_all())
     }
 
@@ -75,11 +76,7 @@ impl RawDeviceTable {
     }
 
     /// A list that starts with the rows of `table`, and has room for `capacity` in all.
-    pub(crate) fn upload_list(
-        device: &Device,
-        table: &RawTable,
-        capacity: usize,
-    ) -> Result<Self, Error> {
+    pub fn upload_list(device: &Device, table: &RawTable, capacity: usize) -> Result<Self, Error> {
         let allocation = allocation(table, capacity.max(table.len()));
         let (mut list, all) = (Self::allocate(device, allocation)?, allocation.schema.choose_all());
         // After a fault, a list may count rows that nothing has written. They must be valid.
@@ -91,6 +88,11 @@ impl RawDeviceTable {
             list.write(&full, &all)?;
         }
         Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
+    }
+
+    #[cfg(feature = "inspect")]
+    pub(crate) fn is_list(&self) -> bool {
+        self.counter.is_some()
     }
 
     /// The rows that are in use. For a list, this waits.
@@ -146,7 +148,8 @@ impl RawDeviceTable {
         self.receive(table, self.len, chosen, StreamOrder::InOrder)
     }
 
-    pub(crate) fn download(&self) -> Result<RawTable, Error> {
+    /// Waits, and copies the rows to the host. It fails as [`Device::sync`] does.
+    pub fn download(&self) -> Result<RawTable, Error> {
         self.marking.note_read();
         self.sync()?;
         self.to_host(self.rows_in_use()?)

@@ -8,7 +8,6 @@ use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
 use crate::io::column_set::{Column, Pages};
-use crate::io::value::integer;
 use crate::scalar::ScalarType;
 
 /// The pieces of a page that are formatted side by side.
@@ -56,7 +55,7 @@ fn push_rows(text: &mut Vec<u8>, columns: &[Column<'_>], rows: Range<usize>, sep
             let cell = match table.schema().leaves()[leaf].ty() {
                 ScalarType::F32 => floats.format(f32::from_bits(bits as u32)),
                 ScalarType::F64 => floats.format(f64::from_bits(bits)),
-                ty => integers.format(integer(bits, ty)),
+                ty => integers.format(ty.integer(bits)),
             };
             text.extend_from_slice(cell.as_bytes());
             text.push(separator);

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Cache;
 use super::directory::len;
-use crate::io::{find_leaves, integer};
+use super::{Cache, Demand};
+use crate::io::find_leaves;
 use crate::table::RawTable;
 use crate::{Error, Leaf};
 
@@ -48,22 +48,6 @@ struct Key {
     table: usize,
     first: usize,
     count: Option<usize>,
-}
-
-/// The rows of a cache that some rows of a batch need.
-pub(in crate::stream) struct Demand {
-    /// In order. Those that overlapped have been merged.
-    pub(super) extents: Vec<Range<u64>>,
-    /// Their total length.
-    pub rows: usize,
-    pub(super) references: u64,
-}
-
-impl Demand {
-    /// The most runs of slots that its rows can lie in.
-    pub(in crate::stream) fn most_runs(&self) -> usize {
-        self.extents.len()
-    }
 }
 
 impl<'a> Lookup<'a> {
@@ -132,9 +116,7 @@ impl Keys<'_> {
 
     /// Nothing if the row names no row of the table.
     fn extent(&self, key: &Key, table: &RawTable, row: usize) -> Option<Range<u64>> {
-        let number = |leaf: usize| {
-            u64::try_from(integer(table.bits(row, leaf), table.schema().leaves()[leaf].ty())).ok()
-        };
+        let number = |leaf: usize| u64::try_from(table.integer(row, leaf)).ok();
         let (first, count) = (number(key.first)?, key.count.map_or(Some(1), number)?);
         (first < self.cache.rows && count > 0).then(|| first..first.saturating_add(count))
     }

@@ -6,6 +6,7 @@ mod flush;
 mod journal;
 mod keys;
 mod shards;
+mod size;
 mod spill;
 mod stats;
 mod tiers;
@@ -15,12 +16,13 @@ mod warm;
 
 pub use files::write_row_file;
 pub use keys::Ids;
-pub(super) use keys::{Demand, Keys, Lookup};
+pub(super) use keys::{Keys, Lookup};
 pub(crate) use shards::Shards;
+pub use size::CacheSize;
 pub use stats::{CacheStats, TierStats};
 pub(crate) use tiers::Cache;
-pub(super) use tiers::Load;
-pub use typed::{CacheSize, RowCache};
+pub(super) use tiers::{Demand, Load};
+pub use typed::RowCache;
 
 /// Ids come from the user's own data, so a quick hash will do.
 type ById<V> = foldhash::HashMap<u64, V>;

@@ -43,7 +43,7 @@ pub(crate) struct Shards {
 #[derive(Clone)]
 pub(super) enum Change {
     Write(u64, Vec<u8>),
-    Segmentation(u64),
+    Truncation(u64),
     Sync,
 }
 
@@ -241,7 +241,7 @@ impl Shards {
         }
         let end = self.end_of(shard);
         #[cfg(test)]
-        self.changes.push((shard, Change::Segmentation(end)));
+        self.changes.push((shard, Change::Truncation(end)));
         self.file(shard, true)?.set_len(end).map_err(unwritable(self.path(shard)))?;
         self.sync(shard)
     }

@@ -1,11 +1,12 @@
 //! A cache whose record is forgotten.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
 use super::directory::{Directory, len};
 use super::shards::Shards;
 use super::warm::Warm;
-use super::{CacheSize, CacheStats, Demand};
+use super::{CacheSize, CacheStats};
 use crate::compiler::CachedRun;
 use crate::device::RawDeviceTable;
 use crate::error::bad_file;
@@ -45,6 +46,22 @@ struct State {
     warm: Warm,
     stats: CacheStats,
     is_claimed: bool,
+}
+
+/// The rows of a cache that some rows of a batch need.
+pub(in crate::stream) struct Demand {
+    /// In order. Those that overlapped have been merged.
+    pub(super) extents: Vec<Range<u64>>,
+    /// Their total length.
+    pub rows: usize,
+    pub(super) references: u64,
+}
+
+impl Demand {
+    /// The most runs of slots that its rows can lie in.
+    pub(in crate::stream) fn most_runs(&self) -> usize {
+        self.extents.len()
+    }
 }
 
 /// What must be put on the device before a part is computed.

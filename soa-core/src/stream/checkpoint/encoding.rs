@@ -20,10 +20,13 @@ const MAGIC: &[u8; 8] = b"SOACKPT\0";
 const VERSION: u64 = 1;
 
 /// Whose a snapshot is.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Stamp {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stamp {
+    /// Any text that must be the same for a snapshot to be of use.
     pub job: String,
+    /// The rank that saves it, from 0.
     pub rank: u64,
+    /// The number of ranks.
     pub ranks: u64,
 }
 

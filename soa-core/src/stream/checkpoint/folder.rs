@@ -38,7 +38,7 @@ pub(super) enum Found {
 }
 
 /// Makes `folder`, and locks a file in it. Some shared file systems have no locks, and then it only seems so.
-pub(crate) fn wait_for_lock(folder: &Path, name: &str) -> Result<File, Error> {
+pub fn wait_for_lock(folder: &Path, name: &str) -> Result<File, Error> {
     fs::create_dir_all(folder)
         .map_err(|error| bad_file(folder, format!("cannot be made a folder: {error}")))?;
     let path = folder.join(name);

@@ -6,7 +6,7 @@ mod ranks;
 mod snapshot;
 mod starts;
 
-pub(crate) use encoding::Stamp;
-pub(crate) use folder::wait_for_lock;
+pub use encoding::Stamp;
+pub use folder::wait_for_lock;
 pub use ranks::Checkpoints;
 pub use snapshot::Snapshot;

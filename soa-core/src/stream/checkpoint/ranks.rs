@@ -131,13 +131,17 @@ impl Checkpoints {
         }
     }
 
-    /// Whether every rank has been started as often as this one, and none again since.
-    pub(crate) fn are_all_in_step(&self) -> Result<bool, Error> {
+    /// Whether every rank has been started as often as this one, and none again since. Needs the
+    /// feature `inspect`.
+    #[cfg(feature = "inspect")]
+    pub fn are_all_in_step(&self) -> Result<bool, Error> {
         Ok(self.have_all_joined(&Starts::read(&self.folder)?))
     }
 
-    /// Whether another rank has the folder open. No rank may be starting meanwhile.
-    pub(crate) fn is_running(&self, rank: u64) -> bool {
+    /// Whether another rank has the folder open. No rank may be starting meanwhile. Needs the
+    /// feature `inspect`.
+    #[cfg(feature = "inspect")]
+    pub fn is_running(&self, rank: u64) -> bool {
         self.folder.is_running(rank)
     }
 

@@ -9,8 +9,8 @@ use crate::Error;
 use crate::scalar::{Primitive, with_bits};
 
 impl RawTable {
-    /// Adds `rows` of `source`, which has the same record in any layout.
-    pub(crate) fn append_rows(&mut self, source: &Self, rows: Range<usize>) -> Result<(), Error> {
+    /// Adds `rows` of `source`, in any layout. Panics if it has another record, or lacks those rows.
+    pub fn append_rows(&mut self, source: &Self, rows: Range<usize>) -> Result<(), Error> {
         assert!(
             self.schema() == source.schema() && rows.start <= rows.end && rows.end <= source.len()
         );

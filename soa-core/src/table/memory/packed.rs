@@ -17,8 +17,9 @@ impl Schema {
 }
 
 impl RawTable {
-    /// Appends `rows` to `packed`.
-    pub(crate) fn pack(&self, rows: Range<usize>, packed: &mut Vec<u8>) {
+    /// Appends the leaves of `rows` to `packed`, row by row and without padding, so that the bytes
+    /// are the same in every layout. Panics if there are no such rows.
+    pub fn pack(&self, rows: Range<usize>, packed: &mut Vec<u8>) {
         assert!(rows.end <= self.len());
         let start = packed.len();
         packed.resize(start + rows.len() * self.schema().packed_size(), 0);

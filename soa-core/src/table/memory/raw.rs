@@ -8,7 +8,12 @@ use crate::layout::{AnyLayout, Mapping};
 use crate::record::{Field, RawValue, Schema, read_bits};
 use crate::scalar::{Primitive, with_bits};
 
-/// What a [`Table`](crate::Table) is made of. Its first `len` rows are always valid values.
+/// A table on the host whose record and layout are known only at run time. Its rows are always
+/// valid values.
+///
+/// A leaf is given by its index in [`Schema::leaves`]. A method that allocates gives
+/// [`Error::OutOfMemory`] if it cannot, and one that takes a layout gives an error if that does not
+/// suit the record.
 pub struct RawTable {
     buffer: Buffer,
     mapping: Mapping,
@@ -17,7 +22,7 @@ pub struct RawTable {
 
 impl RawTable {
     /// An empty table with room for `rows` rows.
-    pub(crate) fn with_capacity(
+    pub fn with_capacity(
         schema: &'static Schema,
         layout: AnyLayout,
         rows: usize,
@@ -36,7 +41,7 @@ impl RawTable {
     }
 
     /// A table of `rows`.
-    pub(crate) fn from_slice<T: Field>(rows: &[T], layout: AnyLayout) -> Result<Self, Error> {
+    pub fn from_slice<T: Field>(rows: &[T], layout: AnyLayout) -> Result<Self, Error> {
         let mut table = Self::with_capacity(Schema::of::<T>(), layout, rows.len())?;
         for (row, &value) in rows.iter().enumerate() {
             // SAFETY: the table holds `T`s, has room for the row, and is not shared yet.
@@ -113,7 +118,8 @@ impl RawTable {
         })
     }
 
-    pub(crate) fn schema(&self) -> &'static Schema {
+    /// Its record.
+    pub fn schema(&self) -> &'static Schema {
         self.mapping.schema()
     }
 
@@ -122,9 +128,15 @@ impl RawTable {
         &self.mapping
     }
 
+    /// The number of rows.
     #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
     }
 
     /// # Safety
@@ -140,9 +152,9 @@ impl RawTable {
         self.len = self.len.min(len);
     }
 
-    /// The whole memory, spare capacity included. Only one that was a `Vec`'s can end short of the
-    /// mapping's size, with its last row of capacity.
-    pub(crate) fn bytes(&self) -> &[u8] {
+    /// The whole memory, spare capacity included. In AoS it starts with the rows as structs.
+    // Only one that was a `Vec`'s can end short of the mapping's size, with its last row of capacity.
+    pub fn bytes(&self) -> &[u8] {
         self.buffer.bytes()
     }
 
@@ -153,7 +165,7 @@ impl RawTable {
     }
 
     /// A copy in `layout`, with room for at least `capacity` rows and at least its own.
-    pub(crate) fn copy_as(&self, layout: AnyLayout, capacity: usize) -> Result<Self, Error> {
+    pub fn copy_as(&self, layout: AnyLayout, capacity: usize) -> Result<Self, Error> {
         let mut copy = Self::with_capacity(self.schema(), layout, capacity.max(self.len))?;
         copy.len = self.len;
         copy.copy_from(self);
@@ -194,7 +206,7 @@ impl RawTable {
     }
 
     /// Adds `count` rows in which each leaf has its `#[soa(default)]`, or else a blank value.
-    pub(crate) fn push_defaults(&mut self, count: usize) -> Result<(), Error> {
+    pub fn push_defaults(&mut self, count: usize) -> Result<(), Error> {
         self.reserve(count)?;
         let first = self.len;
         self.len += count;
@@ -206,21 +218,26 @@ impl RawTable {
         Ok(())
     }
 
-    /// The bits of one leaf, extended with zeros.
+    /// The bits of one leaf, extended with zeros. Panics if there is no such row or leaf.
     #[inline]
-    pub(crate) fn bits(&self, row: usize, leaf: usize) -> u64 {
+    pub fn bits(&self, row: usize, leaf: usize) -> u64 {
         assert!(row < self.len);
         // SAFETY: a leaf of a valid row.
         unsafe { read_bits(self.span().address(row, leaf), &self.schema().leaves()[leaf]) }
     }
 
-    /// Sets one leaf. Panics unless the leaf [accepts](crate::Leaf::accepts) `bits`.
+    /// Sets one leaf. Panics if there is no such row or leaf, or `bits` are no value of its type.
     #[inline]
-    pub(crate) fn set_bits(&mut self, row: usize, leaf: usize, bits: u64) {
+    pub fn set_bits(&mut self, row: usize, leaf: usize, bits: u64) {
         let (address, leaf) = (self.span().address(row, leaf), &self.schema().leaves()[leaf]);
         assert!(row < self.len && leaf.accepts(bits));
         // SAFETY: a valid value goes to an aligned leaf of a row of a table held exclusively.
         with_bits!(leaf.ty().size(), P => unsafe { address.cast::<P>().write(P::from_bits64(bits)) });
+    }
+
+    /// The value of an integer leaf. Panics as [`bits`](Self::bits).
+    pub fn integer(&self, row: usize, leaf: usize) -> i128 {
+        self.schema().leaves()[leaf].ty().integer(self.bits(row, leaf))
     }
 
     /// One row of an AoS table.
@@ -232,7 +249,7 @@ impl RawTable {
     }
 
     /// The rows. Panics unless they are `T`s.
-    pub(crate) fn to_vec<T: Field>(&self) -> Vec<T> {
+    pub fn to_vec<T: Field>(&self) -> Vec<T> {
         assert!(self.schema().describes::<T>());
         // SAFETY: rows of a borrowed table of `T`s.
         (0..self.len).map(|row| unsafe { self.span().read::<T, AnyLayout>(row) }).collect()

@@ -1,13 +1,8 @@
 //! Workloads, on a kernel that has one parameter of each kind.
 
-#[cfg(feature = "arrow")]
-mod lists;
-mod targets;
+mod accumulators;
 
-use std::fs;
-use std::path::Path;
-
-use super::{Input, Mismatch, Output, Rng, Workload};
+use super::{Mismatch, Output, Rng, Workload};
 use crate::prelude::*;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error};
@@ -16,7 +11,6 @@ use crate::{AnyLayout, Error};
 struct Hit {
     x: f32,
     module: u32,
-    #[soa(default = 2.0)]
     weight: f32,
     layer: u8,
     far: bool,
@@ -73,36 +67,6 @@ fn cpu() -> Device {
     Device::open("cpu").unwrap()
 }
 
-/// The CSV text of the result.
-fn applied(input: &Input<'_>) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let mut staged = input.stage(&cpu(), &AnyLayout::Soa).unwrap();
-    staged.launch().unwrap();
-    staged.download().unwrap().write(&folder.path().join("out.csv")).unwrap();
-    fs::read_to_string(folder.path().join("out.csv")).unwrap()
-}
-
-/// The result for files with these parameters and texts, or the error's message.
-fn from_files(files: &[(Option<&str>, &str)], values: &[(&str, &str)]) -> Result<String, String> {
-    let folder = tempfile::tempdir().unwrap();
-    let paths: Vec<_> = (0..files.len()).map(|i| folder.path().join(format!("{i}.csv"))).collect();
-    let files: Vec<(_, &Path)> = (files.iter().zip(&paths))
-        .map(|(&(name, text), path)| fs::write(path, text).map(|()| (name, &**path)).unwrap())
-        .collect();
-    workload().read(&files, values).map(|input| applied(&input)).map_err(|e| e.to_string())
-}
-
-const HITS: (Option<&str>, &str) = (None, "x,module,pull\n1.5,1,0\n");
-const MODULES: (Option<&str>, &str) = (Some("modules"), "x\n10\n20\n");
-const LIMIT: (&str, &str) = ("limit", "30");
-
-/// The numbers in each row of a result.
-fn rows(result: Result<String, String>) -> Vec<Vec<f32>> {
-    let text = result.unwrap();
-    assert_eq!(text.lines().next(), Some("x,module,weight,layer,far"));
-    text.lines().skip(1).map(|line| line.split(',').map(|v| v.parse().unwrap()).collect()).collect()
-}
-
 #[test]
 fn a_right_kernel_is_verified_in_any_layout_and_size() {
     for layout in ["aos", "soa", "aosoa3", "grouped"] {
@@ -142,7 +106,10 @@ fn only_fields_that_are_read_or_written_count_as_touched() {
 
 #[test]
 fn the_seed_decides_the_input() {
-    let [a, b, c] = [1, 1, 2].map(|seed| applied(&workload().generate(50, seed).unwrap()));
+    let [a, b, c] = [1, 1, 2].map(|seed| {
+        let (hits, ..): Data = workload().generate(50, seed).unwrap().typed();
+        Vec::from_iter(hits.iter().map(|hit| (hit.x, hit.module)))
+    });
     assert!(a == b && a != c);
 }
 
@@ -150,63 +117,6 @@ fn the_seed_decides_the_input() {
 #[cfg(target_pointer_width = "64")]
 fn more_rows_than_a_launch_takes_are_not_generated() {
     assert!(matches!(workload().generate(1 << 32, 1), Err(Error::Usage { .. })));
-}
-
-#[test]
-fn a_value_goes_before_a_column_and_a_column_before_a_default() {
-    let weighted = (None, "x,module,pull,weight,layer\n1.5,1,0,3,9\n");
-    assert_eq!(rows(from_files(&[HITS, MODULES], &[LIMIT])), [[41.5, 1.0, 2.0, 0.0, 1.0]]);
-    assert_eq!(rows(from_files(&[weighted, MODULES], &[LIMIT])), [[61.5, 1.0, 3.0, 9.0, 1.0]]);
-    let values = [LIMIT, ("weight", "1")];
-    assert_eq!(rows(from_files(&[weighted, MODULES], &values)), [[21.5, 1.0, 1.0, 9.0, 0.0]]);
-}
-
-#[test]
-fn values_that_are_valid_only_together_are_taken() {
-    let workload = workload().prepare(&[], |(hits, .., limit): &mut Data| {
-        hits.iter().all(|hit| hit.weight < *limit).then_some(()).ok_or("too heavy".into())
-    });
-    let with = |values: &[_]| workload.generate(3, 1).unwrap().with_values(values).map(drop);
-    assert!(with(&[("weight", "60")]).is_err());
-    with(&[("weight", "60"), ("limit", "70")]).unwrap();
-}
-
-#[test]
-fn results_are_not_taken_from_a_file() {
-    let hits = (None, "x,module,pull,far\n0,0,0,1\n");
-    assert_eq!(rows(from_files(&[hits, MODULES], &[LIMIT])), [[20.0, 0.0, 2.0, 0.0, 0.0]]);
-}
-
-#[test]
-fn files_for_one_table_follow_each_other_and_a_named_one_takes_over() {
-    let files = [HITS, (None, "module,x\n0,7\n"), (Some("pull"), "pull\n100\n200\n"), MODULES];
-    let xs: Vec<f32> = rows(from_files(&files, &[LIMIT])).iter().map(|row| row[0]).collect();
-    assert_eq!(xs, [141.5, 227.0]);
-}
-
-#[test]
-fn a_table_whose_fields_all_have_values_needs_no_file() {
-    let result = from_files(&[(Some("hit"), HITS.1), MODULES], &[LIMIT, ("pull", "0.5")]);
-    assert_eq!(rows(result)[0][0], 42.0);
-}
-
-#[test]
-fn whatever_is_missing_or_unclear_is_named_with_the_way_out() {
-    let (hit, pulls) = ((Some("hit"), HITS.1), (Some("pull"), "pull\n1\n2\n"));
-    let refusals = [
-        (from_files(&[HITS, MODULES], &[]), "--set limit=VALUE"),
-        (from_files(&[HITS], &[LIMIT]), "--input modules=FILE"),
-        (from_files(&[hit, MODULES], &[LIMIT]), "--input pull=FILE"),
-        (from_files(&[HITS, MODULES, (Some("limit"), "")], &[]), "--set limit=VALUE"),
-        (from_files(&[hit, pulls, MODULES], &[LIMIT]), "`hit` has 1 rows and `pull` has 2"),
-        (from_files(&[hit, pulls, HITS, MODULES], &[LIMIT]), "2.csv would fill none"),
-        (from_files(&[(None, "x,pull\n1,0\n"), MODULES], &[LIMIT]), "module"),
-        (from_files(&[HITS, MODULES], &[LIMIT, ("x", "1")]), "one of hit.x, modules.x"),
-        (from_files(&[HITS, MODULES], &[LIMIT, ("layer", "256")]), "cannot set `layer`"),
-    ];
-    for (result, way_out) in refusals {
-        assert!(result.as_ref().is_err_and(|e| e.contains(way_out)), "{way_out}: {result:?}");
-    }
 }
 
 #[test]

@@ -25,3 +25,15 @@ fn benchmarking() {
     let main = block!("docs/benchmarking.md#your-own-kernels");
     block!("docs/benchmarking.md#under-criterion");
 }
+
+#[test]
+fn a_tool_runs_a_workload_whose_types_it_does_not_know() -> crate::Outcome {
+    let generate = |rows, _: &mut Rng| (vec![Hit { x: 7.0, ..Hit::default() }; rows], 0.5);
+    let workload = &Workload::new("shift", crate::shift::kernel(), generate, |_, (after, _)| {
+        let wrong = after.iter().position(|hit| hit.x != 0.5);
+        wrong.map_or(Ok(()), |row| Err(Mismatch::new(row, "x", after[row].x, 0.5)))
+    });
+    let device = soa_core::Device::open("cpu")?;
+    block!("docs/raw.md#your-own-tools");
+    Ok(())
+}

@@ -50,7 +50,7 @@ fn after(
                 file.resize(file.len().max(*place as usize + bytes.len()), 0);
                 file[*place as usize..][..bytes.len()].copy_from_slice(bytes);
             }
-            Change::Segmentation(len) => file.truncate(*len as usize),
+            Change::Truncation(len) => file.truncate(*len as usize),
             Change::Sync => synced[*shard].clone_from(file),
         }
     }

@@ -1,0 +1,260 @@
+//! Where a rank keeps its results, and how the ranks see to it that one of them writes the output.
+//!
+//! A rank leaves the output only to another that is still at work on the same one. The last has
+//! nobody to leave it to, so it writes the output or fails.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use soa_core::Error;
+use soa_core::raw::Stamp;
+use soa_core::raw::host::{descriptor, is_stream, visible_path, wait_for_lock};
+use soa_core::stream::{Checkpoints, Snapshot};
+
+use super::spool::{Position, Spool};
+use super::{Event, Job};
+use crate::errors::{bad_file, unwritable};
+
+/// Held while a rank joins or ends, and while the last reads the spools of all.
+const LOCK: &str = "results.lock";
+
+/// How long after its own start a rank gives up on those that have not come. It first does its own
+/// share, so a long job waits longer.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Rendezvous<'a> {
+    job: &'a Job<'a>,
+    /// It is near the output, since the system's temporary folder may be in memory.
+    pub folder: PathBuf,
+    stamp: Stamp,
+    spool: Spool,
+    /// Nothing for one rank without a checkpoint, whose files have no names.
+    checkpoints: Option<Checkpoints>,
+    /// When this rank joined, and the size of each rank's spool then.
+    joined: (Instant, Vec<Option<u64>>),
+}
+
+/// How a rank's own share has ended.
+pub(super) enum Ending {
+    /// It has written these files.
+    Written(Vec<PathBuf>),
+    /// Another rank will write the output.
+    HandedOver,
+    /// This rank is not at work on the same output, and has no results to use.
+    Missing(u64),
+}
+
+/// What has become of another rank.
+enum Partner {
+    Done(Spool),
+    AtWork,
+    Missing,
+}
+
+impl<'a> Rendezvous<'a> {
+    /// With it comes how much of the input this rank has done before.
+    pub(super) fn join(
+        job: &'a Job<'a>,
+        name: String,
+        tell: &mut dyn FnMut(Event<'_>),
+    ) -> Result<(Self, Option<Position>), Error> {
+        if job.ranks > 1 && descriptor(job.output).is_some() {
+            let reason = "is another in each process, so ranks cannot share it; give --output a \
+                          file, or give --alone";
+            return Err(bad_file(job.output, reason));
+        }
+        let stamp = Stamp { job: name, rank: job.rank as u64, ranks: job.ranks as u64 };
+        let folder = match (job.checkpoint, job.ranks, is_stream(job.output)) {
+            (Some(folder), ..) => folder.into(),
+            (None, 1, is_stream) => {
+                let folder = if is_stream {
+                    std::env::temp_dir()
+                } else {
+                    Path::new(".").join(job.output).with_file_name("")
+                };
+                let spool = Spool::temporary(&folder, stamp.clone())?;
+                let joined = (Instant::now(), Vec::new());
+                return Ok((Self { job, folder, stamp, spool, checkpoints: None, joined }, None));
+            }
+            (None, _, true) => {
+                return Err(bad_file(
+                    job.output,
+                    "is no file, so the ranks need a --checkpoint folder to meet in, or --alone",
+                ));
+            }
+            (None, _, false) => job.output.with_added_extension("parts"),
+        };
+        let _lock = wait_for_lock(&folder, LOCK)?;
+        // A spool says itself how far it has got, so ranks need not agree on a step.
+        let open = || Checkpoints::open_leniently(&folder, &stamp);
+        let (checkpoints, _) = match open() {
+            Err(_) if job.checkpoint.is_none() => clear_leftovers(&folder).and_then(|()| open()),
+            opened => opened,
+        }?;
+        checkpoints.damaged().iter().for_each(|path| tell(Event::Damaged(path)));
+        let note = output_note(&folder, stamp.rank);
+        fs::write(&note, output_name(job)).map_err(unwritable(&note))?;
+        let (spool, resumed) =
+            Spool::resume(&folder, stamp.clone(), checkpoints.step().unwrap_or(0))?;
+        let sizes = (0..stamp.ranks).map(|rank| Spool::size(&folder, rank)).collect();
+        let (checkpoints, joined) = (Some(checkpoints), (Instant::now(), sizes));
+        Ok((Self { job, folder, stamp, spool, checkpoints, joined }, resumed))
+    }
+
+    /// Keeps the `results` of a part, and saves the position after it if it ends a batch.
+    pub(super) fn add(
+        &mut self,
+        results: Snapshot,
+        position: Option<Position>,
+    ) -> Result<(), Error> {
+        self.spool.add(results, position)?;
+        // A spool that was damaged is behind the checkpoint for a while.
+        match self.checkpoints.as_mut().zip(position) {
+            Some((checkpoints, position)) if checkpoints.step() < Some(position.rows) => {
+                self.spool.sync()?;
+                checkpoints.save(position.rows, &position.add_to(Snapshot::new()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends this rank's share of an input that has this `end`. If all others are done, it lets
+    /// `write` have the spools of all.
+    pub(super) fn finish(
+        &mut self,
+        end: Position,
+        write: impl FnOnce(&mut [&mut Spool]) -> Result<Vec<PathBuf>, Error>,
+    ) -> Result<Ending, Error> {
+        let mut has_ended = false;
+        loop {
+            let lock =
+                self.checkpoints.as_ref().map(|_| wait_for_lock(&self.folder, LOCK)).transpose()?;
+            let mut partners = self.partners(end)?;
+            let has_heir = partners.iter().any(|(_, partner)| matches!(partner, Partner::AtWork));
+            let missing = partners.iter().find(|(_, partner)| matches!(partner, Partner::Missing));
+            let (missing, is_late) =
+                (missing.map(|&(rank, _)| rank), self.joined.0.elapsed() > PATIENCE);
+            // What cannot be done twice waits for a rank that is done from an earlier start, and may come again.
+            let is_stream = is_stream(self.job.output);
+            let is_ready = match &self.checkpoints {
+                Some(checkpoints) if is_stream || self.job.checkpoint.is_none() => {
+                    checkpoints.are_all_in_step()? || is_late && !is_stream
+                }
+                _ => true,
+            };
+            if has_heir && has_ended {
+                return Ok(Ending::HandedOver);
+            } else if has_heir {
+                // Without locks the heir may be ending too, so it is looked at once more.
+                self.spool.end(end)?;
+                has_ended = true;
+                continue;
+            } else if missing.is_none() && is_ready {
+                if !has_ended {
+                    self.spool.end(end)?;
+                }
+                let others = partners.iter_mut().filter_map(|(_, partner)| match partner {
+                    Partner::Done(spool) => Some(spool),
+                    _ => None,
+                });
+                let mut spools = Vec::from_iter(others);
+                spools.insert(self.job.rank, &mut self.spool);
+                let files = write(&mut spools)?;
+                self.clear_away();
+                return Ok(Ending::Written(files));
+            } else if is_late {
+                return Ok(Ending::Missing(missing.unwrap_or_else(|| partners[0].0)));
+            }
+            drop(lock);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// Ends a rank that has written the output alone.
+    pub(super) fn leave(&mut self, end: Position) -> Result<(), Error> {
+        let _lock = wait_for_lock(&self.folder, LOCK)?;
+        let partners = self.partners(end)?;
+        self.spool.end(end)?;
+        if partners.iter().all(|(_, partner)| !matches!(partner, Partner::AtWork)) {
+            self.clear_away();
+        }
+        Ok(())
+    }
+
+    /// Each other rank. It is an error if one has just made this output of another input.
+    fn partners(&self, end: Position) -> Result<Vec<(u64, Partner)>, Error> {
+        let Some(checkpoints) = &self.checkpoints else { return Ok(Vec::new()) };
+        let (output, others) = (output_name(self.job), 0..self.stamp.ranks);
+        let partner = |rank: u64| {
+            let has_same_output =
+                || fs::read(output_note(&self.folder, rank)).is_ok_and(|name| name == output);
+            // This shows where locks do not that it has run beside this rank.
+            let has_grown = Spool::size(&self.folder, rank) != self.joined.1[rank as usize];
+            match Spool::finished(&self.folder, Stamp { rank, ..self.stamp.clone() })? {
+                Some((spool, other)) if other == end => Ok(Partner::Done(spool)),
+                Some(_) if has_grown && has_same_output() => Err(bad_file(
+                    self.job.output,
+                    format!(
+                        "is also the output of rank {rank}, which has another --input, --map or \
+                         --set; give all ranks the same, or each its own --output, and delete {}",
+                        visible_path(&self.folder)
+                    ),
+                )),
+                None if (has_grown || checkpoints.is_running(rank)) && has_same_output() => {
+                    Ok(Partner::AtWork)
+                }
+                _ => Ok(Partner::Missing),
+            }
+        };
+        let others = others.filter(|&rank| rank != self.stamp.rank);
+        others.map(|rank| Ok((rank, partner(rank)?))).collect()
+    }
+
+    /// Deletes the job's own files, and their folder if it has no others, unless they are a
+    /// checkpoint. The output is whole, whatever comes of that.
+    fn clear_away(&self) {
+        if self.checkpoints.is_none() || self.job.checkpoint.is_some() {
+            return;
+        }
+        let locks = [LOCK, "start.lock"].map(|name| self.folder.join(name));
+        for path in files_of_ranks(&self.folder).into_iter().chain(locks) {
+            let _ = fs::remove_file(path);
+        }
+        let _ = fs::remove_dir(&self.folder);
+    }
+}
+
+fn files_of_ranks(folder: &Path) -> Vec<PathBuf> {
+    let is_own = |name: &str| {
+        let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
+        let kinds = ["checkpoint", "draft", "lock", "output", "results", "start"];
+        kind.is_some_and(|kind| kinds.contains(&kind))
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let own = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_own));
+    own.map(|entry| entry.path()).collect()
+}
+
+/// Deletes what another job has left beside the output, if its locks show that it has ended.
+fn clear_leftovers(folder: &Path) -> Result<(), Error> {
+    let files = files_of_ranks(folder);
+    let mut locks = files.iter().filter(|path| path.extension().is_some_and(|kind| kind == "lock"));
+    if !locks.all(|path| fs::File::open(path).is_ok_and(|lock| lock.try_lock_shared().is_ok())) {
+        let reason = "belongs to another job with the same --output; wait for that, or delete \
+                      this folder if it has ended";
+        return Err(bad_file(folder, reason));
+    }
+    files.iter().try_for_each(|path| fs::remove_file(path).map_err(unwritable(path)))
+}
+
+/// The file in which a rank says which output it was given.
+fn output_note(folder: &Path, rank: u64) -> PathBuf {
+    folder.join(format!("rank-{rank}.output"))
+}
+
+/// Ranks that meet beside their output have the same one, however each spells it.
+fn output_name(job: &Job<'_>) -> Vec<u8> {
+    let path = job.checkpoint.map(|_| std::path::absolute(job.output).unwrap_or(job.output.into()));
+    path.unwrap_or_default().into_os_string().into_encoded_bytes()
+}

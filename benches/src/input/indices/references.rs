@@ -1,0 +1,88 @@
+//! The fields of an input that are indices into another of its tables.
+
+use soa_core::Error;
+use soa_core::raw::Form;
+use soa_core::raw::files::Need;
+
+use crate::input::names::find;
+use crate::input::shift::Reference;
+use crate::input::{Sources, is_prepared};
+
+impl Sources<'_, '_> {
+    /// Those that are read from files, into tables that have several. They are what the workload has
+    /// declared for a table, or else what its kernels' programs show.
+    pub(super) fn references(&self) -> Result<Vec<Reference>, Error> {
+        let parameters = self.workload.parameters();
+        let is_read =
+            |index: usize| self.has_file(index) && !is_prepared(self.workload, &parameters[index]);
+        let is_given = |(index, leaf): (usize, usize)| {
+            is_read(index) && self.needs[index][leaf] != Need::Ignored
+        };
+        let mut all: Vec<Reference> = Vec::new();
+        for table in (0..parameters.len()).filter(|&t| is_read(t) && self.paths(t).len() > 1) {
+            let mut found = self.declared(table)?;
+            if found.is_empty() {
+                found = self.inferred(table, is_given);
+            }
+            found.retain(|one| is_given((one.holder, one.first)));
+            all.extend(found);
+        }
+        // Each leaf can be shifted only once, and so only for one table, or as one use wants it.
+        let mut merged: Vec<Reference> = Vec::new();
+        for mut new in all {
+            let leaves = |one: &Reference| [&[one.first][..], &one.ends].concat();
+            let overlaps = |old: &Reference| {
+                old.holder == new.holder && leaves(old).iter().any(|l| leaves(&new).contains(l))
+            };
+            match merged.iter().find(|old| overlaps(old)) {
+                Some(old) if old.table == new.table && leaves(old) == leaves(&new) => continue,
+                Some(_) => new.form = Form::Computed,
+                None => {}
+            }
+            merged.push(new);
+        }
+        // What cannot be shifted is refused before anything suggests that.
+        merged.sort_by_key(|reference| reference.form != Form::Computed);
+        Ok(merged)
+    }
+
+    fn reference(&self, table: usize, (holder, first): (usize, usize), form: Form) -> Reference {
+        let name = self.workload.parameters()[holder].leaf_name(first);
+        Reference { table, holder, first, name, count: None, ends: Vec::new(), form }
+    }
+
+    fn declared(&self, table: usize) -> Result<Vec<Reference>, Error> {
+        let parameters = self.workload.parameters();
+        // `Ids` qualify a field by its record, where a file's column has its parameter.
+        let field = |name: &str| {
+            let per_row = || parameters.iter().filter(|p| p.role.is_per_row());
+            let qualified = name.split_once('.').and_then(|(record, field)| {
+                let parameter = per_row().find(|p| p.schema.name() == record)?;
+                Some(format!("{}.{field}", parameter.name))
+            });
+            find(self.workload, qualified.as_deref().unwrap_or(name), |p| p.role.is_per_row())
+        };
+        let declared = self.workload.ids(table).map(|ids| {
+            let (first, count) = ids.fields();
+            let form = if count.is_some() { Form::Offset } else { Form::Same };
+            let (first, count) = (field(first)?, count.map(field).transpose()?);
+            let count = count.filter(|&(holder, _)| holder == first.0).map(|(_, leaf)| leaf);
+            Ok(Reference { count, ..self.reference(table, first, form) })
+        });
+        declared.collect()
+    }
+
+    fn inferred(&self, table: usize, is_given: impl Fn((usize, usize)) -> bool) -> Vec<Reference> {
+        let mut references = Vec::new();
+        let kernels = self.workload.invocations().iter();
+        for indexing in kernels.filter_map(|kernel| kernel.indexing(table, &is_given)) {
+            for &first in &indexing.leaves {
+                let is_simple = indexing.ends.iter().all(|&(holder, _)| holder == first.0);
+                let form = if is_simple { indexing.form } else { Form::Computed };
+                let ends = indexing.ends.iter().map(|&(_, leaf)| leaf).collect();
+                references.push(Reference { ends, ..self.reference(table, first, form) });
+            }
+        }
+        references
+    }
+}

@@ -1,0 +1,150 @@
+//! What can be learnt of one kernel of a workload without running it.
+
+use super::{Count, Form, Input, Invocation, Parameter, Role, Spread};
+use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Style};
+use crate::compiler::recorder::Pass;
+use crate::compiler::wgsl::{Capabilities, Segments, Shader, Workgroup};
+use crate::plan::sources::{CudaText, cuda_sources, print_all};
+use crate::scalar::PrimitiveType;
+use crate::{AnyLayout, Error, LaunchShape, Math, Tuning};
+
+/// How a kernel finds the rows of a table that it looks up or scatters to. A leaf is given by the
+/// index of the workload's parameter and its own.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Indexing {
+    /// The leaves that some index is computed from.
+    pub leaves: Vec<(usize, usize)>,
+    /// Those that are compared with an index, as `end` is in `start..end`.
+    pub ends: Vec<(usize, usize)>,
+    /// The most that is done to a leaf to get an index.
+    pub form: Form,
+}
+
+impl Invocation {
+    /// The kernel's name.
+    pub fn name(&self) -> &'static str {
+        self.kernel.name
+    }
+
+    /// The kernel's own parameters, each after the index of the workload's that it is given.
+    pub fn parameters(&self) -> impl Iterator<Item = (usize, &'static Parameter)> {
+        self.arguments.iter().copied().zip(&self.kernel.parameters)
+    }
+
+    /// Whether the kernel also takes a [`RowIndex`](crate::RowIndex).
+    pub fn takes_row_index(&self) -> bool {
+        self.kernel.takes_row_index
+    }
+
+    /// Where the rows lie that a warp reaches in the workload's parameter `table`. Nothing unless the
+    /// kernel looks it up or scatters to it.
+    pub fn spread(&self, table: usize) -> Option<Spread> {
+        Some(self.program().spread(self.indexed(table)?))
+    }
+
+    /// Where the indices into that table come from. Leaves for which `varies` is false count as
+    /// constants. Nothing as for [`spread`](Self::spread).
+    pub fn indexing(
+        &self,
+        table: usize,
+        varies: impl Fn((usize, usize)) -> bool,
+    ) -> Option<Indexing> {
+        // A GPU's pass has helper tables after the kernel's own.
+        let outer = |at: LeafId| Some((*self.arguments.get(at.parameter)?, at.leaf));
+        let own =
+            self.program().indexing(self.indexed(table)?, |at| outer(at).is_some_and(&varies));
+        let [leaves, ends] =
+            [own.leaves, own.ends].map(|all| all.into_iter().filter_map(outer).collect());
+        Some(Indexing { leaves, ends, form: own.form })
+    }
+
+    fn indexed(&self, table: usize) -> Option<usize> {
+        self.parameters()
+            .position(|(index, p)| index == table && matches!(p.role, Role::Lookup | Role::Scatter))
+    }
+
+    /// The floating-point operations of a row, in exact arithmetic. Nothing if some are in a loop
+    /// whose rounds are neither constant nor the length of its first lookup table.
+    pub fn operations(&self) -> Option<Count> {
+        self.program().count(self.lookup(), &Expr::is_float_operation)
+    }
+
+    /// Whether any of those is in `f64`.
+    pub fn computes_in_f64(&self) -> bool {
+        let is_f64 = |expr: &Expr| expr.is_float_operation() && expr.ty == PrimitiveType::F64;
+        self.program().count(self.lookup(), &is_f64) != Some(Count::default())
+    }
+
+    /// How often a row reads its first lookup table, by the leaf that it reads most. Nothing as for
+    /// [`operations`](Self::operations), or if it has no such table.
+    pub fn lookups(&self) -> Option<Count> {
+        let parameter = self.lookup()?;
+        (0..self.kernel.parameters[parameter].access.len()).try_fold(
+            Count::default(),
+            |most, leaf| {
+                let leaf = LeafId { parameter, leaf };
+                let reads =
+                    |expr: &Expr| matches!(expr.kind, ExprKind::Gather(read, _) if read == leaf);
+                Some(most.or(self.program().count(Some(parameter), &reads)?))
+            },
+        )
+    }
+
+    fn lookup(&self) -> Option<usize> {
+        self.kernel.parameters.iter().position(|parameter| parameter.role == Role::Lookup)
+    }
+
+    fn program(&self) -> &'static Program {
+        &self.kernel.compiled(Style::Exact, Pass::Write).program
+    }
+
+    /// The CUDA C of its main pass, and then of the other compiled kernels that it runs, with all
+    /// tables in `layout`. It is an error if that does not suit one of them.
+    pub fn cuda(
+        &self,
+        layout: &AnyLayout,
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cuda_sources(self.kernel, layout, math, shape)
+    }
+
+    /// The same in WGSL, for a real GPU with wgpu's default limits.
+    pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
+        let target =
+            Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
+        print_all(self.kernel, Style::of(math, Style::Guarded), layout, |step, mappings| {
+            let (segments, workgroup) =
+                (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
+            Shader::new(step.compiled, mappings, &segments, workgroup, target).source
+        })
+    }
+
+    /// Its rows, if it is launched on `input`.
+    pub fn rows(&self, input: &Input<'_>) -> usize {
+        let leading = self.kernel.leading_table().map(|index| self.arguments[index]);
+        leading.and_then(|index| input.arguments().nth(index)).map_or(0, |(_, table)| table.len())
+    }
+
+    /// As [`Tuning::set`], for as many rows as it has on `input`.
+    pub fn tune(
+        &self,
+        tuning: &mut Tuning,
+        input: &Input<'_>,
+        (layout, math): (&AnyLayout, Math),
+        shape: LaunchShape,
+    ) -> Result<(), Error> {
+        tuning.set_for(self.kernel, layout, math, self.rows(input), shape)
+    }
+
+    /// The shape that `tuning` gives it on `input`.
+    pub fn shape(
+        &self,
+        tuning: &Tuning,
+        input: &Input<'_>,
+        (layout, math): (&AnyLayout, Math),
+    ) -> LaunchShape {
+        tuning.shape_of(self.kernel, layout, math, self.rows(input)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,158 @@
+//! What a workload declares, and its launch on tables that the caller holds.
+
+use super::{Invocation, Parameter, RawCache, RawDeviceTable, RawTable, Role};
+use crate::layout::Mapping;
+use crate::stream::Ids;
+use crate::workload::{Rng, Workload};
+use crate::{AnyLayout, Device, Error, Leaf, Schema, backend};
+
+/// What [`Workload::launch`] is given for one parameter.
+#[non_exhaustive]
+pub enum Argument<'a> {
+    /// For a uniform: an AoS table of one row.
+    Uniform(&'a RawTable),
+    /// For a table in any layout, for a total in AoS, or for an `Append` from
+    /// [`upload_list`](RawDeviceTable::upload_list).
+    Table(&'a mut RawDeviceTable),
+    /// For a `Rows` table, within [`Stream::run_raw`](crate::stream::Stream::run_raw).
+    Cache(&'a RawCache),
+}
+
+/// These need the feature `inspect`. See the module [`raw`](crate::raw).
+impl Workload {
+    /// The line given to [`about`](Self::about).
+    pub fn description(&self) -> &str {
+        &self.about
+    }
+
+    /// Its parameters. In a chain, each has the role in which it first appears, and what all kernels
+    /// do to its leaves.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.chain.parameters
+    }
+
+    /// Its kernels, in the order in which they run.
+    pub fn invocations(&self) -> &[Invocation] {
+        &self.chain.invocations
+    }
+
+    /// The roles that its kernels give the parameter with this index, in order.
+    pub fn roles(&self, index: usize) -> impl Iterator<Item = Role> {
+        let all = self.invocations().iter().flat_map(Invocation::parameters);
+        all.filter(move |&(own, _)| own == index).map(|(_, parameter)| parameter.role)
+    }
+
+    /// The fields given to [`results`](Self::results).
+    pub fn result_fields(&self) -> &[String] {
+        &self.results
+    }
+
+    /// The tables given to [`prepare`](Self::prepare), if that has been called.
+    pub fn prepared_tables(&self) -> Option<&[String]> {
+        self.prepare.is_some().then_some(&self.prepared)
+    }
+
+    /// The ids given to [`indexed`](Self::indexed) for the parameter with this index.
+    pub fn ids(&self, index: usize) -> impl Iterator<Item = &Ids> {
+        self.indexed.iter().filter(move |&&(own, _)| own == index).map(|(_, ids)| ids)
+    }
+
+    /// The rows that [`generate`](Self::generate) makes when it is asked for `rows`.
+    pub fn capped(&self, rows: usize) -> usize {
+        rows.min(self.max_rows)
+    }
+
+    /// What the generator makes for no rows, before it is prepared. It has each total as it starts,
+    /// with a histogram's bins. The only error is [`Error::OutOfMemory`].
+    pub fn empty_tables(&self) -> Result<Vec<RawTable>, Error> {
+        (self.generate)(0, &mut Rng::new(0))
+    }
+
+    /// Starts its kernels on `device`, with an argument for each parameter. [`Device::sync`] waits for them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if an argument does not suit its parameter, and then nothing is started.
+    /// Otherwise as a kernel's `::launch`.
+    pub fn launch(&self, device: &Device, arguments: Vec<Argument<'_>>) -> Result<(), Error> {
+        self.check_count(arguments.len())?;
+        let mut locks = Vec::new();
+        for (index, (parameter, argument)) in self.parameters().iter().zip(&arguments).enumerate() {
+            let Parameter { name, role, .. } = *parameter;
+            let (suits, table) = match argument {
+                Argument::Uniform(value) => (role == Role::Uniform, (value.mapping(), value.len())),
+                Argument::Table(table) => (
+                    role != Role::Uniform && table.is_list() == (role == Role::Append),
+                    (table.mapping(), table.len()),
+                ),
+                Argument::Cache(cache) => {
+                    locks.push(cache.0.table_mut()?);
+                    let slots = &locks[locks.len() - 1];
+                    (self.roles(index).all(|role| role == Role::Lookup), (slots.mapping(), 0))
+                }
+            };
+            if !suits {
+                let spelled = parameter.spelled_type();
+                return Err(
+                    self.usage(format!("`{name}: {spelled}` takes another kind of argument"))
+                );
+            }
+            self.check_table(parameter, table, role == Role::Uniform)?;
+        }
+        let mut locks = locks.iter_mut();
+        let all = arguments.into_iter().map(|argument| match argument {
+            Argument::Uniform(value) => backend::Argument::Uniform(value.value(0)),
+            Argument::Table(table) => backend::Argument::Table(table),
+            Argument::Cache(_) => backend::Argument::Table(&mut **locks.next().expect("one each")),
+        });
+        self.chain.launch(device, &mut Vec::from_iter(all))
+    }
+}
+
+impl RawDeviceTable {
+    /// Replaces all rows with those of `table`, without allocating.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] unless the two have one record, layout and length, or a failure of the device.
+    pub fn overwrite(&mut self, table: &RawTable) -> Result<(), Error> {
+        let [own, new] = [self.mapping(), table.mapping()].map(|m| (m.schema(), m.layout()));
+        if own != new {
+            let [own, new] =
+                [own, new].map(|(record, layout)| format!("`{}` in {layout}", record.name()));
+            return Err(Error::Usage {
+                reason: format!("a table of {own} cannot take one of {new}"),
+            });
+        }
+        self.write(table, &table.schema().choose_all())
+    }
+}
+
+impl Parameter {
+    /// The name of the leaf with this index, after the parameter's: `track.c[3]`. Panics if there is none.
+    pub fn leaf_name(&self, leaf: usize) -> String {
+        self.schema.leaves()[leaf].path_from(self.name)
+    }
+}
+
+impl Leaf {
+    /// Whether it has a `#[soa(default)]`. Needs the feature `inspect`.
+    pub fn has_default(&self) -> bool {
+        self.default.is_some()
+    }
+}
+
+/// A function from a row and the index of a leaf to its byte in a table with room for `rows` rows.
+/// That panics if there is no such leaf.
+///
+/// # Errors
+///
+/// If the layout does not suit the record, or the table's size overflows.
+pub fn byte_offsets(
+    schema: &'static Schema,
+    layout: &AnyLayout,
+    rows: usize,
+) -> Result<impl Fn(usize, usize) -> usize + use<>, Error> {
+    let mapping = Mapping::checked(schema, layout, rows)?;
+    Ok(move |row, leaf| mapping.offset(row, leaf))
+}
