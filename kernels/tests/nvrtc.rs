@@ -12,7 +12,7 @@ use soa_testing::CUDA_ARCHITECTURES;
 fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     let Some(path) = soa_testing::real_nvrtc() else { return };
     let exact = ["aos", "soa", "aosoa8", "aosoa32", "grouped"].map(|layout| (layout, Math::Exact));
-    // By source, since many kernels share the steps that serve their targets.
+    // By source, since many kernels share the steps that serve their accumulators.
     let mut cases = BTreeMap::new();
     for workload in soa_kernels::workloads() {
         for (layout, math) in exact.into_iter().chain([("soa", Math::Fast)]) {

@@ -33,7 +33,9 @@ pub(crate) fn comparison(comparison: &Comparison, device: &DeviceInfo) -> String
         text += &format!("  tuned for {}: {}\n", cell.layout, cell.shapes);
     }
     for (layout, times) in comparison.timed() {
-        text.extend(times.simd_share.map(|share| format!("  {layout} ran {}\n", lanes(share))));
+        text.extend(
+            times.simd_share.map(|share| format!("  the CPU ran {layout} {}\n", lanes(share))),
+        );
     }
     text += &indented(verdict(comparison).unwrap_or_default());
     if comparison.is_scattered() {
@@ -47,10 +49,7 @@ fn lanes(simd_share: f64) -> String {
     match simd_share {
         ..0.05 => "a row at a time".into(),
         0.95.. => "in SIMD lanes".into(),
-        _ => format!(
-            "{:.0}% of its rows in SIMD lanes, and the rest one at a time",
-            100.0 * simd_share
-        ),
+        _ => format!("in SIMD lanes for {:.0}% of the rows", 100.0 * simd_share),
     }
 }
 

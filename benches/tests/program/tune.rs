@@ -46,7 +46,7 @@ fn the_choice_of_lanes_on_aos_is_stored_by_tune_and_reported_by_run() {
     let has_choice = !devices()[0].detail.starts_with("scalar");
     assert_eq!([0, 1].map(|nth| stored["shapes"][nth]["simd"].is_boolean()), [has_choice, false]);
 
-    for (simd, words) in [(true, "aos ran in SIMD lanes"), (false, "aos ran a row at a time")] {
+    for (simd, words) in [(true, "ran aos in SIMD lanes"), (false, "ran aos a row at a time")] {
         stored["shapes"][0]["simd"] = json!(simd);
         fs::write(file, stored.to_string()).unwrap();
         let text = folder.succeed(&format!("run {work} --threads 1 --tuned --out {simd}"));

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::domain::{Domain, Probe};
+use super::domain::{ArgumentAccess, Domain, Probe};
 use super::lifted::{In, Lifted, Val};
 use super::role::Role;
 use crate::layout::Columns;
@@ -119,7 +119,7 @@ impl<T: Field> Binding for Uniform<T> {
 }
 
 /// One cursor for each parameter.
-pub(super) type Cursors<D> = [<D as Domain>::Cursor; MOST_PARAMETERS];
+pub(super) type Cursors<D> = [<D as ArgumentAccess>::Cursor; MOST_PARAMETERS];
 
 /// A tuple of bindings: all parameters of a kernel.
 pub trait Bindings {

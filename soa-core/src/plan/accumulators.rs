@@ -11,7 +11,7 @@ use crate::compiler::ir::Style;
 use crate::compiler::recorder::{Pass, Recorder};
 use crate::compiler::{BinCount, CompiledKernel, FAN, Parameter, Reach, Word};
 use crate::kernel::accumulators::Reduction;
-use crate::kernel::domain::{Arithmetic, Domain};
+use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain};
 use crate::kernel::lifted::{Val, add, lit, lt, mul};
 use crate::kernel::{Bindings, Lookup, Role, RowMut, Uniform, row_index};
 use crate::per_type::PerType;

@@ -53,7 +53,7 @@ fn scratch_memory_counts_and_gives_way_to_a_table() {
         let mut division = Division::new(&device, 1..=10_000);
         let tables = device.memory_in_use();
         device.set_memory_budget(tables + 50_000);
-        assert_out_of_memory(division.launch(&device), &["the targets of `divide`"]);
+        assert_out_of_memory(division.launch(&device), &["the scratch tables of `divide`"]);
         assert_eq!(division.results(), (counts(1..=10_000).to_vec(), 0.0, Vec::new()));
 
         device.set_memory_budget(tables + 160_000);

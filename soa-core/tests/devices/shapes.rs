@@ -1,7 +1,7 @@
 //! A launch's shape changes nothing but its speed.
 
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Error, LaunchShape, Tuning};
+use soa_core::{AnyLayout, Backend, Error, LaunchShape, Tuning};
 
 use crate::support::{Division, devices_and_a_small_one, divide};
 

@@ -1,6 +1,6 @@
 //! Streams, the row cache and checkpoints.
 
-// Not under valgrind: streams are safe code, on top of what `tables` and `targets` cover.
+// Not under valgrind: streams are safe code, on top of what `tables` and `accumulators` cover.
 
 mod batches;
 mod cache;

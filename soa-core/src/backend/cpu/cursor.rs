@@ -2,8 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::log::Log;
-use super::log::PARTIAL_ROWS;
+use super::log::{Log, PARTIAL_ROWS};
 use crate::compiler::Cached;
 use crate::layout::Strides;
 use crate::record::{Field, RawValue, Schema};

@@ -17,6 +17,7 @@ mod launch;
 mod log;
 mod loop_order;
 mod masked;
+mod masked_access;
 mod native;
 mod partial;
 mod task;

@@ -9,7 +9,7 @@ use super::tape::Recorder;
 use crate::compiler::ir::{AtomicOp, LeafId, Stmt};
 use crate::compiler::{BinCount, Parameter, Reach, Word};
 use crate::kernel::Role;
-use crate::kernel::domain::{Arithmetic, Domain};
+use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain};
 use crate::record::{At, Schema};
 use crate::scalar::{BinaryOp, CompareOp};
 

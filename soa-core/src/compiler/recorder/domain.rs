@@ -8,7 +8,7 @@ use super::tape::{Recorder, Refusal};
 use crate::Fault;
 use crate::compiler::ir::{ExprKind, LeafId, Stmt, Style, ValueId};
 use crate::compiler::passes::exits::Node;
-use crate::kernel::domain::{Domain, Function};
+use crate::kernel::domain::{ArgumentAccess, Domain, Function};
 use crate::record::At;
 use crate::scalar::{Elementary, Primitive};
 
@@ -29,10 +29,6 @@ impl Domain for Recorder {
 
     type Branch = Branch;
     type Scope = Scope;
-    /// The parameter's index.
-    type Cursor = usize;
-    type Found = Operand<u32>;
-    type Places = Operand<u32>;
 
     #[inline(never)]
     fn read<P: Primitive>(&self, variable: Operand<P>) -> Operand<P> {
@@ -211,6 +207,13 @@ impl Domain for Recorder {
             self.set_reachable(false);
         }
     }
+}
+
+impl ArgumentAccess for Recorder {
+    /// The parameter's index.
+    type Cursor = usize;
+    type Found = Operand<u32>;
+    type Places = Operand<u32>;
 
     fn load<P: Primitive>(&self, parameter: usize, at: At, _: usize) -> Operand<P> {
         self.load_leaf(parameter, at)

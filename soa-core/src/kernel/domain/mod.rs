@@ -4,30 +4,21 @@
 //! *live* rows. [`Probe`] finds the leaves that get assigned. The CPU backend has the domain that
 //! computes, and the compiler the one that records what a row does.
 
+mod arguments;
+mod arithmetic;
 mod one_lane;
 mod probe;
 
-use std::mem::MaybeUninit;
 use std::panic::Location;
 
+pub use arguments::ArgumentAccess;
+pub use arithmetic::Arithmetic;
+pub(crate) use arithmetic::step;
 pub(crate) use one_lane::OneLane;
 pub(crate) use probe::Probe;
 
 use crate::Fault;
-use crate::record::{At, Field};
-use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
-
-/// Evaluates `$body` as one [`Arithmetic::step`].
-macro_rules! step {
-    ($cx:expr, $body:expr) => {
-        $crate::kernel::domain::Arithmetic::step(
-            $cx,
-            #[inline(always)]
-            move || $body,
-        )
-    };
-}
-pub(crate) use step;
+use crate::scalar::{Elementary, Primitive};
 
 /// A lifted function with its generic arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,59 +28,8 @@ pub struct Function {
     pub(super) instance: &'static str,
 }
 
-/// Values, and the operations on them that have no effects.
-pub trait Arithmetic: Sized {
-    /// A `P` for each row in flight.
-    type Reg<P: Primitive>: Copy;
-
-    /// Whether a `usize` or an `isize` is kept as two [`halves`](Self::halves). It can then only be
-    /// a literal or a uniform, be selected and be assigned.
-    const SPLITS_SIZES: bool = false;
-
-    /// Runs `step` in a function of its own, which has this domain's instruction set.
-    ///
-    /// The optimiser boils such a function down to an instruction or two, once, before it inlines
-    /// it. Were the layers under each operation `#[inline(always)]` into the kernel instead, LLVM
-    /// would copy them unoptimised, and take minutes over one kernel.
-    ///
-    /// `T` must not be a pair of scalars: LLVM does not inline across instruction sets what returns one.
-    #[inline(always)]
-    fn step<T>(&self, step: impl FnOnce() -> T) -> T {
-        step()
-    }
-
-    fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
-    fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;
-    fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P>;
-    fn compare<P: Primitive>(
-        &self,
-        op: CompareOp,
-        a: Self::Reg<P>,
-        b: Self::Reg<P>,
-    ) -> Self::Reg<bool>;
-    fn cast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
-    /// Between a float and the unsigned integer of its size.
-    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
-    fn select<P: Primitive>(
-        &self,
-        test: Self::Reg<bool>,
-        a: Self::Reg<P>,
-        b: Self::Reg<P>,
-    ) -> Self::Reg<P>;
-
-    /// The low and the high half of a size.
-    fn halves<P: Primitive>(&self, _size: Self::Reg<P>) -> [Self::Reg<u32>; 2] {
-        unreachable!("this domain keeps sizes whole")
-    }
-
-    /// The inverse of [`halves`](Self::halves).
-    fn joined<P: Primitive>(&self, _halves: [Self::Reg<u32>; 2]) -> Self::Reg<P> {
-        unreachable!("this domain keeps sizes whole")
-    }
-}
-
-/// Variables, control flow and the way to a kernel's arguments.
-pub trait Domain: Arithmetic {
+/// Variables and control flow.
+pub trait Domain: ArgumentAccess {
     /// Whether values are names for something computed later. Only then do [`read`](Self::read),
     /// [`variable`](Self::variable) and [`name`](Self::name) need to be called.
     const SYMBOLIC: bool;
@@ -104,12 +44,6 @@ pub trait Domain: Arithmetic {
     type Branch;
     /// The state of a stretch of code that rows can leave early.
     type Scope;
-    /// The way to one argument.
-    type Cursor: Copy;
-    /// Where each row's index points in a lookup table.
-    type Found;
-    /// Where each row's record goes in a scatter or an append.
-    type Places: Copy;
 
     /// The value that a variable has now, which later assignments do not change.
     #[inline(always)]
@@ -219,100 +153,4 @@ pub trait Domain: Arithmetic {
 
     /// Reports the live rows for which `test` holds. They may run on, but leave any loop.
     fn trap(&self, test: Self::Reg<bool>, fault: Fault);
-
-    /// The number of this row in the launch.
-    fn row(&self) -> Self::Reg<u32>;
-    /// The same, counted from the start of the batch if the launch is on a part of one.
-    #[inline(always)]
-    fn row_index(&self) -> Self::Reg<u32> {
-        self.row()
-    }
-    /// Moves a cursor in a table of `T`s on to the next rows.
-    #[inline(always)]
-    fn advance<T>(_cursor: &mut Self::Cursor) {}
-    /// A leaf of this row. `before` is from `layout::Columns`, and only SIMD lanes need it.
-    fn load<P: Primitive>(&self, cursor: Self::Cursor, at: At, before: usize) -> Self::Reg<P>;
-    /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
-    fn store<P: Primitive>(&self, cursor: Self::Cursor, at: At, before: usize, value: Self::Reg<P>);
-    /// A leaf of a uniform.
-    fn uniform<P: Primitive>(&self, cursor: Self::Cursor, at: At) -> Self::Reg<P>;
-    /// The length of a lookup table, a histogram or a table that is scattered to.
-    fn len(&self, cursor: Self::Cursor) -> Self::Reg<u32>;
-    /// Finds the rows of a lookup table that the live rows ask for, or `None` if it is empty. Any index is safe.
-    fn find(&self, cursor: Self::Cursor, index: Self::Reg<u32>) -> Option<Self::Found>;
-    /// As [`find`](Self::find), but only if several rows are in flight and all have one index that is
-    /// in range, as in a loop over the whole table. A leaf then takes one load, not one for each row.
-    #[inline(always)]
-    fn find_shared(&self, _cursor: Self::Cursor, _index: Self::Reg<u32>) -> Option<Self::Found> {
-        None
-    }
-    /// A leaf of the one row found.
-    #[inline(always)]
-    fn broadcast<P: Primitive>(
-        &self,
-        cursor: Self::Cursor,
-        found: &Self::Found,
-        at: At,
-    ) -> Self::Reg<P> {
-        self.gather::<P>(cursor, found, at)
-    }
-    /// Only if one row is in flight: the row `index` of a lookup table as a uniform, which may be in
-    /// `spare`. It traps an index out of range.
-    #[inline(always)]
-    fn find_struct<T: Field>(
-        &self,
-        _cursor: Self::Cursor,
-        _index: Self::Reg<u32>,
-        _spare: &mut MaybeUninit<T>,
-    ) -> Option<Self::Cursor> {
-        None
-    }
-    /// As [`find`](Self::find), but only in a table whose layout makes that quick. It gives two
-    /// numbers for each row, which only [`gather_quickly`](Self::gather_quickly) understands.
-    #[inline(always)]
-    fn find_quickly(
-        &self,
-        _cursor: Self::Cursor,
-        _index: Self::Reg<u32>,
-    ) -> Option<[Self::Reg<u32>; 2]> {
-        None
-    }
-    /// A leaf of the rows that [`find_quickly`](Self::find_quickly) has found.
-    #[inline(always)]
-    fn gather_quickly<P: Primitive>(
-        &self,
-        _cursor: Self::Cursor,
-        _found: [Self::Reg<u32>; 2],
-        _at: At,
-    ) -> Self::Reg<P> {
-        self.literal(P::BLANK)
-    }
-    /// A leaf of the rows found.
-    fn gather<P: Primitive>(
-        &self,
-        cursor: Self::Cursor,
-        found: &Self::Found,
-        at: At,
-    ) -> Self::Reg<P>;
-
-    /// Hands over a leaf of this row's part of a reduction, once the row has run.
-    fn store_partial<P: Primitive>(&self, cursor: Self::Cursor, leaf: usize, value: Self::Reg<P>);
-    /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
-    fn count(&self, cursor: Self::Cursor, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
-    /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has
-    /// been trapped. `write` must [`put`](Self::put) every leaf.
-    fn emit<T>(
-        &self,
-        cursor: Self::Cursor,
-        index: Option<Self::Reg<u32>>,
-        write: impl FnOnce(Self::Places),
-    );
-    /// Writes a leaf of a record that is being emitted.
-    fn put<P: Primitive>(
-        &self,
-        cursor: Self::Cursor,
-        places: Self::Places,
-        at: At,
-        value: Self::Reg<P>,
-    );
 }

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::{Arithmetic, Domain};
+use super::{ArgumentAccess, Arithmetic, Domain};
 use crate::Fault;
 use crate::record::At;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
@@ -101,9 +101,6 @@ impl Domain for Probe {
     type Branch = Branch;
     /// Whether an exit was reached.
     type Scope = bool;
-    type Cursor = ();
-    type Found = ();
-    type Places = ();
 
     /// A later round of a loop may find another value in it.
     #[inline]
@@ -191,6 +188,12 @@ impl Domain for Probe {
             self.reachable.set(false);
         }
     }
+}
+
+impl ArgumentAccess for Probe {
+    type Cursor = ();
+    type Found = ();
+    type Places = ();
 
     #[inline]
     fn load<P: Primitive>(&self, (): (), _: At, _: usize) -> Probed<P> {

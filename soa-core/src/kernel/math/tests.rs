@@ -2,7 +2,7 @@
 
 use crate::compiler::ir::{ExprKind, Program, Stmt, Style};
 use crate::compiler::recorder::{Pass, Recorder};
-use crate::kernel::domain::{Arithmetic, Domain};
+use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain};
 use crate::kernel::lifted::{Val, lit};
 use crate::record::At;
 use crate::scalar::{BinaryOp, PrimitiveType};

@@ -22,7 +22,7 @@ use crate::types::{F32, I32, INTEGERS, REAL, Ty, USIZE};
 pub struct Program {
     pub seed: u64,
     pub uses_gpus: bool,
-    /// Whether the kernel has a lookup table and targets.
+    /// Whether the kernel has a lookup table and accumulators.
     pub is_full: bool,
     pub items: Node,
 }

@@ -1,4 +1,4 @@
-//! Blocks, `let`s, assignments, and what is written to targets.
+//! Blocks, `let`s, assignments, and what is written to accumulators.
 
 use super::places::Use;
 use super::{Access, Generator};

@@ -92,13 +92,13 @@ fn plain(seeds: &[Seed]) -> Results {
     (map, children, barren)
 }
 
-struct Targets {
+struct Accumulators {
     map: DeviceTable<Child, AnyLayout>,
     children: DeviceList<Child, AnyLayout>,
     barren: DeviceList<Barren>,
 }
 
-impl Targets {
+impl Accumulators {
     fn new(device: &Device, layout: &AnyLayout, capacity: usize) -> Self {
         Self {
             map: device.upload(&table(&[OLD; CELLS], layout)).unwrap(),
@@ -126,7 +126,7 @@ fn lists_are_in_input_order_and_the_highest_row_wins_a_scatter() {
         for device in soa_testing::all_devices().into_iter().filter(has_u64) {
             for layout in layouts() {
                 let found =
-                    Targets::new(&device, &layout, expected.1.len()).launch(&device, &seeds);
+                    Accumulators::new(&device, &layout, expected.1.len()).launch(&device, &seeds);
                 assert!(
                     found.unwrap() == expected,
                     "{} rows as {layout} on {device:?}",
@@ -168,29 +168,29 @@ fn a_scatter_into_a_view_leaves_the_rest_of_its_table() {
 fn a_list_collects_over_launches_until_it_is_cleared_or_becomes_a_table() {
     let (first, second) = (seeds(40), seeds(1025));
     for device in soa_testing::all_devices().into_iter().filter(has_u64) {
-        let mut targets = Targets::new(&device, &AnyLayout::Soa, 10_000);
-        targets.launch(&device, &first).unwrap();
-        let both = targets.launch(&device, &second).unwrap().1;
+        let mut accumulators = Accumulators::new(&device, &AnyLayout::Soa, 10_000);
+        accumulators.launch(&device, &first).unwrap();
+        let both = accumulators.launch(&device, &second).unwrap().1;
         assert!(both == [plain(&first).1, plain(&second).1].concat(), "{device:?}");
         assert_eq!(
-            (targets.children.count().unwrap(), targets.children.capacity()),
+            (accumulators.children.count().unwrap(), accumulators.children.capacity()),
             (both.len(), 10_000)
         );
 
-        targets.children.clear().unwrap();
-        let mut expected = targets.launch(&device, &first).unwrap().1;
+        accumulators.children.clear().unwrap();
+        let mut expected = accumulators.launch(&device, &first).unwrap().1;
         assert_eq!(expected, plain(&first).1, "{device:?}");
 
         // As a table it is as long as it was full, whatever its capacity.
-        let mut targets = Targets {
-            map: targets.children.into_table().unwrap(),
-            ..Targets::new(&device, &AnyLayout::Soa, 9)
+        let mut accumulators = Accumulators {
+            map: accumulators.children.into_table().unwrap(),
+            ..Accumulators::new(&device, &AnyLayout::Soa, 9)
         };
         let last = Seed { cell: expected.len() as u32 - 1, children: 1 };
-        let (map, children, _) = targets.launch(&device, &[last]).unwrap();
+        let (map, children, _) = accumulators.launch(&device, &[last]).unwrap();
         expected[last.cell as usize] = children[0];
         assert_eq!(map, expected, "{device:?}");
-        let beyond = targets.launch(&device, &[Seed { children: 3, ..last }]);
+        let beyond = accumulators.launch(&device, &[Seed { children: 3, ..last }]);
         assert_eq!(fault(beyond), (0, Fault::IndexOutOfRange), "{device:?}");
     }
 }
@@ -201,11 +201,11 @@ fn a_full_list_is_a_fault_of_the_first_row_that_does_not_fit() {
     let (map, children, _) = plain(&seeds);
     for device in soa_testing::all_devices().into_iter().filter(has_u64) {
         for capacity in [0, 2500, children.len() - 1] {
-            let mut targets = Targets::new(&device, &AnyLayout::Soa, capacity);
+            let mut accumulators = Accumulators::new(&device, &AnyLayout::Soa, capacity);
             let expected = (children[capacity].parent as usize, Fault::ListFull);
-            assert_eq!(fault(targets.launch(&device, &seeds)), expected, "{device:?}");
-            assert!(targets.children.download().unwrap().to_vec() == children[..capacity]);
-            assert!(targets.map.download().unwrap().to_vec() == map, "{device:?}");
+            assert_eq!(fault(accumulators.launch(&device, &seeds)), expected, "{device:?}");
+            assert!(accumulators.children.download().unwrap().to_vec() == children[..capacity]);
+            assert!(accumulators.map.download().unwrap().to_vec() == map, "{device:?}");
         }
     }
 }
@@ -218,16 +218,22 @@ fn an_index_out_of_range_is_a_fault_and_leaves_valid_rows() {
     }
     for device in soa_testing::all_devices().into_iter().filter(has_u64) {
         for layout in layouts() {
-            let mut targets = Targets::new(&device, &layout, 20_000);
+            let mut accumulators = Accumulators::new(&device, &layout, 20_000);
             assert_eq!(
-                fault(targets.launch(&device, &seeds)),
+                fault(accumulators.launch(&device, &seeds)),
                 (700, Fault::IndexOutOfRange),
                 "{device:?}"
             );
             assert!(
-                targets.map.download().unwrap().to_vec().iter().all(|child| child.parent != 700)
+                accumulators
+                    .map
+                    .download()
+                    .unwrap()
+                    .to_vec()
+                    .iter()
+                    .all(|child| child.parent != 700)
             );
-            targets.children.download().unwrap();
+            accumulators.children.download().unwrap();
         }
     }
 }
@@ -237,10 +243,10 @@ fn a_row_that_faults_takes_no_more_places_than_it_has_filled() {
     let [sound, faulty] = [0, CELLS as u32].map(|cell| vec![Seed { cell, children: 4 }; 100]);
     for device in soa_testing::all_devices().into_iter().filter(has_u64) {
         // The first launch leaves other counts in the device's scratch memory.
-        Targets::new(&device, &AnyLayout::Soa, 400).launch(&device, &sound).unwrap();
-        let mut targets = Targets::new(&device, &AnyLayout::Soa, 400);
-        assert_eq!(fault(targets.launch(&device, &faulty)), (0, Fault::IndexOutOfRange));
-        let children = targets.children.download().unwrap().to_vec();
+        Accumulators::new(&device, &AnyLayout::Soa, 400).launch(&device, &sound).unwrap();
+        let mut accumulators = Accumulators::new(&device, &AnyLayout::Soa, 400);
+        assert_eq!(fault(accumulators.launch(&device, &faulty)), (0, Fault::IndexOutOfRange));
+        let children = accumulators.children.download().unwrap().to_vec();
         assert!(children.iter().all(|child| child.kind == Kind::New), "{device:?}");
     }
 }

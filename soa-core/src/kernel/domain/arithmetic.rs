@@ -1,0 +1,66 @@
+//! The values of a domain.
+
+use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+
+/// Evaluates `$body` as one [`Arithmetic::step`].
+macro_rules! step {
+    ($cx:expr, $body:expr) => {
+        $crate::kernel::domain::Arithmetic::step(
+            $cx,
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+pub(crate) use step;
+
+/// Values, and the operations on them that have no effects.
+pub trait Arithmetic: Sized {
+    /// A `P` for each row in flight.
+    type Reg<P: Primitive>: Copy;
+
+    /// Whether a `usize` or an `isize` is kept as two [`halves`](Self::halves). It can then only be
+    /// a literal or a uniform, be selected and be assigned.
+    const SPLITS_SIZES: bool = false;
+
+    /// Runs `step` in a function of its own, which has this domain's instruction set.
+    ///
+    /// The optimiser boils such a function down to an instruction or two, once, before it inlines
+    /// it. Were the layers under each operation `#[inline(always)]` into the kernel instead, LLVM
+    /// would copy them unoptimised, and take minutes over one kernel.
+    ///
+    /// `T` must not be a pair of scalars: LLVM does not inline across instruction sets what returns one.
+    #[inline(always)]
+    fn step<T>(&self, step: impl FnOnce() -> T) -> T {
+        step()
+    }
+
+    fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
+    fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;
+    fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P>;
+    fn compare<P: Primitive>(
+        &self,
+        op: CompareOp,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+    ) -> Self::Reg<bool>;
+    fn cast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
+    /// Between a float and the unsigned integer of its size.
+    fn bitcast<P: Primitive, Q: Primitive>(&self, a: Self::Reg<P>) -> Self::Reg<Q>;
+    fn select<P: Primitive>(
+        &self,
+        test: Self::Reg<bool>,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+    ) -> Self::Reg<P>;
+
+    /// The low and the high half of a size.
+    fn halves<P: Primitive>(&self, _size: Self::Reg<P>) -> [Self::Reg<u32>; 2] {
+        unreachable!("this domain keeps sizes whole")
+    }
+
+    /// The inverse of [`halves`](Self::halves).
+    fn joined<P: Primitive>(&self, _halves: [Self::Reg<u32>; 2]) -> Self::Reg<P> {
+        unreachable!("this domain keeps sizes whole")
+    }
+}
