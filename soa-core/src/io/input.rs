@@ -63,7 +63,7 @@ impl Input {
             }
             _ => {}
         }
-        let size = rest.metadata().map_or(0, |metadata| metadata.len());
+        let size = rest.metadata().map_err(Problem::unreadable)?.len();
         Ok(Self { format, path: path.to_owned(), tree, size, start, rest })
     }
 
@@ -75,7 +75,7 @@ impl Input {
     /// The file and its size, for a format that is read out of order. A pipe is first copied.
     #[cfg(feature = "arrow")]
     pub(super) fn into_seekable(self) -> Result<(File, u64), Problem> {
-        if self.rest.metadata().is_ok_and(|metadata| metadata.is_file()) {
+        if self.rest.metadata().map_err(Problem::unreadable)?.is_file() {
             return Ok((self.rest, self.size));
         }
         let copy = || {

@@ -86,5 +86,9 @@ pub(super) fn convert<N: Number>(
     let refused = |(place, n): (usize, N)| {
         Some((place, n.bits(leaf.ty(), leaf).err()?.explain(&format!("{n:?}"), leaf)))
     };
-    if is_sound { Ok(bits) } else { values.enumerate().find_map(refused).map_or(Ok(bits), Err) }
+    if is_sound {
+        Ok(bits)
+    } else {
+        Err(values.enumerate().find_map(refused).expect("one was refused"))
+    }
 }

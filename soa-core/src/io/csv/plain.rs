@@ -45,7 +45,7 @@ pub(super) fn push_row(
 }
 
 #[inline]
-fn cell_end(text: &[u8], separator: u8) -> usize {
+pub(super) fn cell_end(text: &[u8], separator: u8) -> usize {
     text.iter().position(|&byte| byte == separator).unwrap_or(text.len())
 }
 

@@ -139,8 +139,8 @@ impl RowFormat {
             && plain::push_row(line.bytes, shape, &self.bindings, allow_points, &mut batch.bits)
                 .is_some();
         if is_plain {
-            let first = line.bytes.split(|&byte| byte == separator).next();
-            batch.count_row(line, self.is_total(first.unwrap_or_default()));
+            let first = &line.bytes[..plain::cell_end(line.bytes, separator)];
+            batch.count_row(line, self.is_total(first));
         } else {
             batch.bits.truncate(len);
         }

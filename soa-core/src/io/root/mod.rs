@@ -85,7 +85,8 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
 fn columns(branches: &[&Branch], shapes: &[Result<Shape, String>]) -> Result<Vec<Column>, Problem> {
     let mut columns = Vec::new();
     for (branch, shape) in shapes.iter().enumerate() {
-        let name = branches[branch].name().split('[').next().unwrap_or_default();
+        let name = branches[branch].name();
+        let name = name.split_once('[').map_or(name, |(name, _)| name);
         let len = shape.as_ref().ok().and_then(|shape| shape.array);
         if columns.len().saturating_add(len.unwrap_or(1)) > MAX_COLUMNS {
             return Err(too_many_columns());
