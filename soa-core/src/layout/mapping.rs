@@ -22,7 +22,6 @@ impl Mapping {
     pub(crate) const GRANULE: usize = 64;
 
     /// Every [`scale`](Self::scale) is a multiple of this, whatever the width of a GPU's warps.
-    #[cfg(any(test, feature = "cuda", feature = "inspect"))]
     pub(crate) const SCALE_STEP: usize = 32;
 
     /// The mapping with room for at least `rows` rows, or `None` if its size overflows or the

@@ -10,11 +10,11 @@ use super::{BinaryOp, CompareOp, PrimitiveType, ScalarType, UnaryOp};
 /// # Safety
 ///
 /// `Self` has the bytes of `self.primitive()`. Every value of the primitive is a valid `Self`, or
-/// else exactly those in `VARIANTS` are.
+/// else exactly those in `VARIANTS` are. The primitive of `STORED` is `Self::Primitive`.
 pub unsafe trait Scalar: Copy + Send + Sync + 'static {
-    /// What registers hold the value as, and compute with.
+    /// What registers hold the value as, and what a kernel compares and computes with.
     type Primitive: Primitive;
-    /// What tables and files know the value as. Its primitive is `Self::Primitive`.
+    /// What tables and files know the value as.
     const STORED: ScalarType = Self::Primitive::STORED;
     /// Some valid value, for a register that nothing has been written to yet.
     const BLANK: Self;

@@ -18,8 +18,8 @@ pub(super) fn prefetch(start: *const u8, bytes: usize) {
     }
 }
 
-/// One step of prefetching for a loop that has reached `start`, and moves on
-/// by up to `bytes`, which is a constant.
+/// One step of prefetching for a loop that has reached `start`, and moves on by up to `bytes`,
+/// which is a constant.
 ///
 /// A core fetches from many pages at once much faster than from one. So each step takes a little
 /// of each of the next pages, and each line is asked for before the loop gets to it.
