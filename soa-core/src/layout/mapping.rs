@@ -28,6 +28,14 @@ impl Mapping {
     /// layout fails its [`check`](AnyLayout::check).
     pub(crate) fn new(schema: &'static Schema, layout: AnyLayout, rows: usize) -> Option<Self> {
         let formula = layout.formula(schema, rows)?;
+        Self::of_formula(schema, layout, formula)
+    }
+
+    pub(super) fn of_formula(
+        schema: &'static Schema,
+        layout: AnyLayout,
+        formula: Formula,
+    ) -> Option<Self> {
         let bytes = formula.end.checked_next_multiple_of(Self::GRANULE)?;
         let properties = Properties::of(&formula, schema);
         Some(Self { schema, layout, formula, bytes, properties })

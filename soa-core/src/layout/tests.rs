@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::formula::{Formula, Growth};
-use super::{AnyLayout, Grouped, Mapping, Properties};
+use super::{AnyLayout, Grouped, Mapping, Properties, Strides};
+use crate::table::{CopyPlan, Span, Wanted};
 use crate::{Record, Schema};
 
 #[derive(Clone, Copy, Record)]
@@ -123,6 +124,27 @@ fn other_numbers_lose_the_properties_that_they_break() {
     ];
     for found in breaks.map(|change| changed(blocks(), change)) {
         assert!(!(found.is_single_block || found.is_array_of_blocks || found.has_ordered_columns));
+    }
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn rows_are_transposed_into_columns_with_different_block_sizes() {
+    // Two arrays of blocks of 8 rows: one for the first leaf, and one for the other three.
+    let strides = [(0, 32), (128, 96), (160, 96), (192, 96)];
+    let strides = strides.map(|(base, block)| Strides { base, block, size: 4 }).into();
+    let growth = Growth::Capacity([0, 4, 4, 4].into());
+    let formula = Formula { lanes: 8, capacity: 32, end: 512, strides, growth };
+    let mapping = Mapping::of_formula(Schema::of::<[u32; 4]>(), AnyLayout::Soa, formula).unwrap();
+
+    let mut rows = Vec::from_iter((0..32).map(|row| [1, 2, 3, 4].map(|leaf: u32| 10 * row + leaf)));
+    let mut words = [0_u32; 128];
+    let (from, to) =
+        (Span::of_slice(&mut rows), Span::over(words.as_mut_ptr().cast(), &mapping, 32));
+    // SAFETY: both hold 32 rows of one record, in memory of this test's own.
+    unsafe { CopyPlan::new(from.mapping, to.mapping, |_| Wanted::Yes).copy(from, to) };
+    for (row, values) in rows.iter().enumerate() {
+        assert_eq!([0, 1, 2, 3].map(|leaf| words[mapping.offset(row, leaf) / 4]), *values);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Planning a copy of rows between layouts, for conversion and for staging a kernel's input.
+//! Planning a copy of rows between layouts, for conversion and for filling tiles.
 
 use crate::layout::{Mapping, Strides};
 
@@ -28,7 +28,7 @@ pub(super) struct Move {
 pub(super) struct Group<const N: usize> {
     pub start: usize,
     pub stride: usize,
-    /// The size of a block of columns, and where each starts in it.
+    /// The block size that the columns share, and where each starts.
     pub block: usize,
     pub columns: [usize; N],
 }
@@ -74,8 +74,8 @@ impl CopyPlan {
         let (mut singles, mut fours, mut twos) = (Vec::new(), Vec::new(), Vec::new());
         moves.sort_unstable_by_key(|leaf| sides(leaf).0.base);
         for neighbours in moves.chunk_by(|a, b| {
-            let a = sides(a).0;
-            sides(b).0 == Strides { base: a.base + a.size, ..a }
+            let ((a, a_column), (b, b_column)) = (sides(a), sides(b));
+            b == Strides { base: a.base + a.size, ..a } && a_column.block == b_column.block
         }) {
             match neighbours[0].from.size {
                 4 => cover(neighbours, &mut fours, &mut singles),
