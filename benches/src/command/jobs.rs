@@ -27,7 +27,7 @@ pub(super) struct Job<'a> {
     pub device: Device,
     pub data: Data<'a>,
     /// The places of its device and of its size among those that were asked for.
-    pub slot: (usize, usize),
+    pub place: (usize, usize),
     /// If its size is a GPU's default, the most rows that it could have instead.
     most_rows: Option<usize>,
 }
@@ -84,7 +84,7 @@ pub(super) fn jobs<'a>(
                     workload,
                     device: device.with_math(flags.math),
                     data,
-                    slot: (nth, size),
+                    place: (nth, size),
                     most_rows: (is_default && sizing.is_gpu()).then(|| sizing.most_rows()),
                 });
             }

@@ -46,7 +46,7 @@ pub(super) fn own_shard(asked: Option<Shard>, err: &mut dyn Write) -> Result<Sha
 /// The indices of each shard's jobs. They are dealt by device and size, so that all get alike.
 pub(super) fn deal(jobs: &[Job<'_>], count: usize) -> Vec<Vec<usize>> {
     let mut order = Vec::from_iter(0..jobs.len());
-    order.sort_by_key(|&index| jobs[index].slot);
+    order.sort_by_key(|&index| jobs[index].place);
     let mut shards = vec![Vec::new(); count];
     order.into_iter().enumerate().for_each(|(turn, index)| shards[turn % count].push(index));
     shards.iter_mut().for_each(|shard| shard.sort_unstable());
@@ -63,9 +63,9 @@ pub(super) fn plan(
     fn list(items: impl IntoIterator<Item: ToString>) -> String {
         Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",")
     }
-    let kernels = jobs.iter().filter(|job| job.slot == (0, 0));
-    let devices = jobs.iter().enumerate().take_while(|(nth, job)| *nth == 0 || job.slot != (0, 0));
-    let devices = devices.filter(|(_, job)| job.slot.1 == 0).map(|(_, job)| {
+    let kernels = jobs.iter().filter(|job| job.place == (0, 0));
+    let devices = jobs.iter().enumerate().take_while(|(nth, job)| *nth == 0 || job.place != (0, 0));
+    let devices = devices.filter(|(_, job)| job.place.1 == 0).map(|(_, job)| {
         let info = job.device.info();
         format!(
             "{} \"{}\"",

@@ -159,7 +159,7 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
     }
 }
 
-/// The [`Binding`] of `Rows<T>`.
+/// The `Binding` of `Rows<T>`.
 pub struct Lookup<T>(PhantomData<T>);
 
 impl<T: Record> Binding for Lookup<T> {

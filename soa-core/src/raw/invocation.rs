@@ -112,12 +112,12 @@ impl Invocation {
 
     /// The same in WGSL, for a real GPU with wgpu's default limits.
     pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
-        let target =
+        let capabilities =
             Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
         print_all(self.kernel, Style::of(math, Style::Guarded), layout, |step, mappings| {
             let (segments, workgroup) =
                 (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
-            Shader::new(step.compiled, mappings, &segments, workgroup, target).source
+            Shader::new(step.compiled, mappings, &segments, workgroup, capabilities).source
         })
     }
 

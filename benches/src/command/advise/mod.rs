@@ -76,7 +76,7 @@ pub(super) fn execute(
         selection.device.push("auto".into());
     }
     let mut jobs = jobs(&selection, FULL_BYTES, workloads, err)?;
-    jobs.sort_by_key(|job| job.slot);
+    jobs.sort_by_key(|job| job.place);
 
     let (progress, mut probes, mut bad_cells) =
         (Progress::new(jobs.len()), BandwidthProbes::default(), 0);

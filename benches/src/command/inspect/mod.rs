@@ -40,7 +40,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
     emit: Option<Language>,
 
-    /// With --emit, also print the routines that serve sums, histograms, scatter and append
+    /// With --emit, also print the compiled kernels that serve sums, histograms, scatter and append
     #[arg(long, requires = "emit")]
     all_passes: bool,
 
