@@ -24,7 +24,7 @@ type OnDevice<T> = DeviceTable<T, AnyLayout>;
 pub enum Subject {
     /// It has a row and a uniform.
     Simple(fn(&mut Row, Settings), fn(&Device, &mut OnDevice<Row>, Settings) -> Result<(), Error>),
-    /// It also has a lookup table, its row's index and each kind of target.
+    /// It also has a lookup table, its row's index and each kind of accumulator.
     Full(
         fn(
             &mut Row,

@@ -7,7 +7,7 @@ use soa_core::workload::Arguments;
 use soa_kernels::{Particle, Scale, Sparse, Triple, one_of_many, pos_vel, triad};
 
 use crate::input;
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 
 const ROWS: usize = 4_000_000;
@@ -68,10 +68,5 @@ fn kernel<T: Record + PartialEq, D: Arguments>(
     let mut theirs = contender(table, evict, bare);
     let [a, b] = race_alike(ROWS, [&mut ours, &mut theirs]);
     assert!(ours.state == theirs.state, "the bare loop of `{name}` does other work");
-    report.compare(
-        (format!("`{name}` on `Soa`"), &a),
-        ROWS,
-        ("a bare loop", &b),
-        Target::Speed(0.9),
-    );
+    report.compare((format!("`{name}` on `Soa`"), &a), ROWS, ("a bare loop", &b), Goal::Speed(0.9));
 }

@@ -3,7 +3,7 @@
 use soa_core::raw::cuda::CudaCompiler;
 use soa_peers::gpu::cuda::{ARCHITECTURE, Comparison, compare};
 
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 
 pub fn measure(report: &mut Report) {
     if !report.wants("propagate") && !report.wants("update") {
@@ -26,10 +26,10 @@ pub fn measure(report: &mut Report) {
             continue;
         }
         let (figure, verdict) = if factor == 0.0 {
-            (String::new(), report.judge(ours as f64, Target::Extra(0.0)))
+            (String::new(), report.judge(ours as f64, Goal::Extra(0.0)))
         } else {
             let ratio = ours as f64 / theirs as f64;
-            (format!("{ratio:.2} of its {unit}"), report.judge(ratio, Target::Time(factor)))
+            (format!("{ratio:.2} of its {unit}"), report.judge(ratio, Goal::Time(factor)))
         };
         println!(
             "| `{kernel}` on {layout}, {name} for sm_{ARCHITECTURE} | | CUDA by hand: `{peer}` \

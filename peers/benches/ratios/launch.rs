@@ -7,7 +7,7 @@ use soa_core::prelude::*;
 use soa_kernels::{Scale, Step, Track, Triple, propagate, triad};
 
 use crate::input;
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 
 const ROWS: usize = 16;
@@ -60,5 +60,5 @@ fn kernel<A: Record, B: Record, L: Layout + Default>(
         |all| all.iter_mut().for_each(|(a, b)| plain(black_box(a), b)),
     );
     let [a, b] = race_alike(LAUNCHES, [&mut ours, &mut theirs]);
-    report.compare((what, &a), ROWS, ("the plain loop, per launch", &b), Target::Extra(200.0));
+    report.compare((what, &a), ROWS, ("the plain loop, per launch", &b), Goal::Extra(200.0));
 }

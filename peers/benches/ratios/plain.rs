@@ -6,7 +6,7 @@ use soa_core::workload::Arguments;
 use soa_core::{AnyLayout, KernelHandle};
 use soa_kernels as k;
 
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 use crate::{SIZES, WORKLOADS, input, workload};
 
@@ -39,9 +39,8 @@ impl Section<'_> {
 
     fn add_typed<D: Restore>(&mut self, name: &str, plain: impl Fn(&mut D)) {
         let is_track = ["propagate", "rotate", "update", "fit"].contains(&name);
-        let mut layouts =
-            vec![("Aos", if is_track { Target::Speed(2.0) } else { Target::Time(1.05) })];
-        layouts.extend((name == "fit").then_some(("Soa", Target::Speed(2.0))));
+        let mut layouts = vec![("Aos", if is_track { Goal::Speed(2.0) } else { Goal::Time(1.05) })];
+        layouts.extend((name == "fit").then_some(("Soa", Goal::Speed(2.0))));
         self.seen.push(name.into());
         if self.report.wants(name) {
             // In cache, every kernel gets about the bytes that the tracks have.
@@ -69,7 +68,7 @@ impl Section<'_> {
         input: &Input<'_>,
         layout: &str,
         theirs: &mut dyn soa_peers::Contender,
-        target: Target,
+        target: Goal,
     ) {
         let cpu = Device::open("cpu").expect("there is a processor");
         let staged = input.stage(&cpu, &layout.parse::<AnyLayout>().expect("a layout"));

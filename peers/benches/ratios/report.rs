@@ -7,7 +7,7 @@ use crate::turns::Times;
 
 /// What our time is to be, beside the peer's.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Goal {
     /// At least this many times as fast.
     Speed(f64),
     /// At most this many times its time.
@@ -46,21 +46,21 @@ impl Report {
         (what, ours): (impl Display, &Times),
         rows: usize,
         (against, theirs): (impl Display, &Times),
-        target: Target,
+        target: Goal,
     ) {
         let pair = |(ours, theirs): (&f64, &f64)| match target {
-            Target::Speed(_) | Target::Context => theirs / ours,
-            Target::Time(_) => ours / theirs,
-            Target::Extra(_) => ours - theirs,
+            Goal::Speed(_) | Goal::Context => theirs / ours,
+            Goal::Time(_) => ours / theirs,
+            Goal::Extra(_) => ours - theirs,
         };
         let Estimate { median, ci95: [low, high] } =
             Estimate::of(&Vec::from_iter(ours.0.iter().zip(&theirs.0).map(pair)));
         let figure = match target {
-            Target::Speed(_) | Target::Context => {
+            Goal::Speed(_) | Goal::Context => {
                 format!("{median:.2} ({low:.2} to {high:.2}) times as fast")
             }
-            Target::Time(_) => format!("{median:.2} ({low:.2} to {high:.2}) of its time"),
-            Target::Extra(_) => format!("{median:+.0} ({low:+.0} to {high:+.0}) ns"),
+            Goal::Time(_) => format!("{median:.2} ({low:.2} to {high:.2}) of its time"),
+            Goal::Extra(_) => format!("{median:+.0} ({low:+.0} to {high:+.0}) ns"),
         };
         let (ours, theirs) = (ours.median(), theirs.median());
         let verdict = self.judge(median, target);
@@ -70,11 +70,11 @@ impl Report {
     }
 
     /// The last two cells of a line.
-    pub fn judge(&mut self, figure: f64, target: Target) -> String {
+    pub fn judge(&mut self, figure: f64, target: Goal) -> String {
         let (limit, is_met) = match target {
-            Target::Speed(least) => (format!("≥ {least}"), figure >= least),
-            Target::Time(most) | Target::Extra(most) => (format!("≤ {most}"), figure <= most),
-            Target::Context => return "|".into(),
+            Goal::Speed(least) => (format!("≥ {least}"), figure >= least),
+            Goal::Time(most) | Goal::Extra(most) => (format!("≤ {most}"), figure <= most),
+            Goal::Context => return "|".into(),
         };
         (self.met, self.lines) = (self.met + usize::from(is_met), self.lines + 1);
         format!("{limit} | {}", if is_met { "met" } else { "**missed**" })

@@ -7,7 +7,7 @@ use soa_kernels::{Step, Track};
 use soa_peers::Contender;
 use soa_rs::Soars;
 
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 use crate::{SIZES, input};
 
@@ -64,15 +64,15 @@ fn convert(report: &mut Report, tracks: &[Track]) {
     let mut copy = contender(tracks.to_vec(), |_| {}, |to| to.copy_from_slice(tracks));
     let [a, b, c] = race_alike(tracks.len(), [&mut to_soa, &mut to_aos, &mut copy]);
     assert!(to_soa.state == soa && to_aos.state == aos);
-    report.compare(("`Aos` to `Soa`", &a), tracks.len(), ("`memcpy`", &c), Target::Time(1.5));
-    report.compare(("`Soa` to `Aos`", &b), tracks.len(), ("`memcpy`", &c), Target::Time(1.5));
+    report.compare(("`Aos` to `Soa`", &a), tracks.len(), ("`memcpy`", &c), Goal::Time(1.5));
+    report.compare(("`Soa` to `Aos`", &b), tracks.len(), ("`memcpy`", &c), Goal::Time(1.5));
 }
 
 fn against_the_faster(report: &mut Report, what: &str, rows: usize, all: [&mut dyn Contender; 3]) {
     let [ours, derived, rs] = race_alike(rows, all);
     let faster =
         if derived.median() < rs.median() { ("soa_derive", &derived) } else { ("soa-rs", &rs) };
-    report.compare((what, &ours), rows, faster, Target::Time(1.05));
+    report.compare((what, &ours), rows, faster, Goal::Time(1.05));
 }
 
 /// From no capacity, and into capacity that is there.

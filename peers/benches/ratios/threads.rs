@@ -8,7 +8,7 @@ use soa_kernels::{Step, propagate};
 use soa_peers::{Contender, OnTracks};
 
 use crate::SIZES;
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::tracks::Ours;
 use crate::turns::{contender, race_alike};
 
@@ -33,11 +33,11 @@ impl<C: Contender + Send> Contender for InPool<'_, C> {
 }
 
 pub fn measure(report: &mut Report) {
-    at_size(report, IN_CACHE, Target::Speed(1.8));
-    at_size(report, SIZES[1], Target::Context);
+    at_size(report, IN_CACHE, Goal::Speed(1.8));
+    at_size(report, SIZES[1], Goal::Context);
 }
 
-fn at_size(report: &mut Report, rows: usize, target: Target) {
+fn at_size(report: &mut Report, rows: usize, target: Goal) {
     let pools = [1, 2].map(|n| ThreadPoolBuilder::new().num_threads(n).build().expect("threads"));
     let [mut one, mut two] = pools.each_ref().map(|pool| {
         InPool(pool, Ours::<Step>::new("propagate", rows, "soa", |(a, b)| propagate::run(a, b)))
@@ -49,7 +49,7 @@ fn at_size(report: &mut Report, rows: usize, target: Target) {
     let [a, b, c, d] = race_alike(rows, [&mut two, &mut one, &mut bare_two, &mut bare_one]);
     assert!(one.1.rows() == two.1.rows());
     report.compare(("`propagate`, two threads", &a), rows, ("one thread", &b), target);
-    report.compare(("bare arithmetic, two threads", &c), rows, ("one thread", &d), Target::Context);
+    report.compare(("bare arithmetic, two threads", &c), rows, ("one thread", &d), Goal::Context);
 }
 
 /// About as much arithmetic as the kernel's, in registers, shared evenly.

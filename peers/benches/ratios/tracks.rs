@@ -5,7 +5,7 @@ use soa_core::{AnyLayout, Error};
 use soa_kernels::{Track, propagate, update};
 use soa_peers::{Contender, OnTracks, Peer};
 
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{Entry, Times, race};
 use crate::{SIZES, input, native};
 
@@ -85,11 +85,11 @@ fn kernel<X: Record + PartialEq>(
 
         let soa = (&format!("`{name}` on `Soa`"), &of_ours[0]);
         for (library, is_native, target) in [
-            ("soa_derive", false, Target::Speed(4.0)),
-            ("soa-rs", false, Target::Speed(4.0)),
-            ("soa_derive", true, Target::Speed(1.7)),
-            ("soa-rs", true, Target::Speed(1.7)),
-            ("by hand", true, Target::Time(1.05)),
+            ("soa_derive", false, Goal::Speed(4.0)),
+            ("soa-rs", false, Goal::Speed(4.0)),
+            ("soa_derive", true, Goal::Speed(1.7)),
+            ("soa-rs", true, Goal::Speed(1.7)),
+            ("by hand", true, Goal::Time(1.05)),
         ] {
             let styles = peers.iter().zip(of_peers);
             let styles =
@@ -100,16 +100,11 @@ fn kernel<X: Record + PartialEq>(
             report.compare(soa, rows, (format!("{library}{flags}: {}", peer.style), times), target);
         }
         if let Some(times) = of_ours.get(3) {
-            report.compare(
-                (soa.0, times),
-                POWER,
-                ("itself at a million", soa.1),
-                Target::Time(1.1),
-            );
+            report.compare((soa.0, times), POWER, ("itself at a million", soa.1), Goal::Time(1.1));
         }
         for (lanes, times) in [8, 32].into_iter().zip(&of_ours[1..]) {
             let what = format!("`{name}` on `Aosoa<{lanes}>`");
-            report.compare((what, times), rows, ("itself on `Soa`", soa.1), Target::Time(1.25));
+            report.compare((what, times), rows, ("itself on `Soa`", soa.1), Goal::Time(1.25));
         }
     }
 }

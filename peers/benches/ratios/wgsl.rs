@@ -5,7 +5,7 @@ use soa_core::{AnyLayout, DeviceKind, Math};
 use soa_kernels::{Measurement, Step, Track};
 use soa_peers::gpu::wgsl::ByHand;
 
-use crate::report::{Report, Target};
+use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 use crate::{SIZES, input};
 
@@ -48,12 +48,7 @@ fn kernel<X: Record + Default>(report: &mut Report, device: &Device, name: &str)
             for (math, ours, times) in [("exact", exact, of_exact), ("fast", fast, of_fast)] {
                 ours.state.download().and_then(|output| output.check()).expect(math);
                 let what = format!("`{name}` on `{spelled}`, {math}, {}{kind}", info.name);
-                report.compare(
-                    (what, &times),
-                    rows,
-                    ("WGSL by hand", &of_theirs),
-                    Target::Time(1.1),
-                );
+                report.compare((what, &times), rows, ("WGSL by hand", &of_theirs), Goal::Time(1.1));
             }
         }
     }

@@ -32,22 +32,24 @@ impl<T: Record + Serialize, L: Layout> Serialize for Lists<T, L> {
     }
 }
 
-/// Adds each `Element` of a sequence to a `Target` as it arrives, and does not trust its stated length.
-struct Elements<Target, Element>(fn(&mut Target, Element) -> Result<(), crate::Error>);
+/// Adds each `Element` of a sequence to a `Collection` as it arrives, and does not trust its stated length.
+struct Elements<Collection, Element>(fn(&mut Collection, Element) -> Result<(), crate::Error>);
 
-impl<'de, Target: Default, Element: Deserialize<'de>> Visitor<'de> for Elements<Target, Element> {
-    type Value = Target;
+impl<'de, Collection: Default, Element: Deserialize<'de>> Visitor<'de>
+    for Elements<Collection, Element>
+{
+    type Value = Collection;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a sequence")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Target, A::Error> {
-        let mut target = Target::default();
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Collection, A::Error> {
+        let mut collection = Collection::default();
         while let Some(element) = sequence.next_element()? {
-            self.0(&mut target, element).map_err(A::Error::custom)?;
+            self.0(&mut collection, element).map_err(A::Error::custom)?;
         }
-        Ok(target)
+        Ok(collection)
     }
 }
 

@@ -5,7 +5,7 @@ use soa_core::prelude::*;
 use soa_core::raw::cuda::copy_on_cuda;
 use soa_kernels::{Scale, Triple, triad};
 
-use crate::turns::{Target, is_real, print_line, race};
+use crate::turns::{Goal, is_real, print_line, race};
 
 pub fn measure(device: &Device) -> Result<(), Error> {
     let rows = if is_real(device) { 100_000_000 } else { 1000 };
@@ -31,6 +31,6 @@ pub fn measure(device: &Device) -> Result<(), Error> {
         return Err(Error::other("`triad` does not give the CPU's result"));
     }
     let pair = [("`triad` on `Soa`", &times[0][..]), ("`cuMemcpyDtoD`", &times[1])];
-    print_line(device, rows, pair, Target::Speed(0.9));
+    print_line(device, rows, pair, Goal::Speed(0.9));
     Ok(())
 }

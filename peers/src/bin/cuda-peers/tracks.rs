@@ -8,7 +8,7 @@ use soa_peers::gpu::cuda::SOURCE;
 use soa_peers::gpu::words;
 
 use crate::estimate::Estimate;
-use crate::turns::{Target, is_real, print_line, race};
+use crate::turns::{Goal, is_real, print_line, race};
 
 /// The threads of a block, as for generated kernels.
 const BLOCK: u32 = 256;
@@ -91,7 +91,7 @@ impl<X: Record> Case<X> {
             let best = (0..times.len()).min_by(|a, b| median(a).total_cmp(&median(b))).unwrap_or(0);
             let (name, peer) =
                 (format!("`{}` on `{layout_name}`", self.name), format!("`{}`", names[best]));
-            print_line(device, rows, [(&name, &ours), (&peer, &times[best])], Target::Time(1.05));
+            print_line(device, rows, [(&name, &ours), (&peer, &times[best])], Goal::Time(1.05));
         }
         Ok(())
     }

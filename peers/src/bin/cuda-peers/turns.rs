@@ -8,7 +8,7 @@ const ROUNDS: usize = 201;
 
 /// What a ratio is held to.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Goal {
     /// Our time over the peer's is at most this.
     Time(f64),
     /// Our speed over the peer's is at least this.
@@ -49,7 +49,7 @@ pub fn race<S>(
 }
 
 /// Prints a line of the table, from the names and times of ours and of the peer.
-pub fn print_line(device: &Device, rows: usize, pair: [(&str, &[f64]); 2], target: Target) {
+pub fn print_line(device: &Device, rows: usize, pair: [(&str, &[f64]); 2], target: Goal) {
     let [(name, ours), (peer, theirs)] = pair;
     if !is_real(device) {
         return println!("| {name} | {rows} | {peer} | | | checked, not timed | |");
@@ -57,12 +57,12 @@ pub fn print_line(device: &Device, rows: usize, pair: [(&str, &[f64]); 2], targe
     let ratios =
         |a: &[f64], b: &[f64]| Estimate::of(&Vec::from_iter(a.iter().zip(b).map(|(a, b)| a / b)));
     let (ratio, unit, bound, limit) = match target {
-        Target::Time(limit) => (ratios(ours, theirs), "time", "at most", limit),
-        Target::Speed(limit) => (ratios(theirs, ours), "speed", "at least", limit),
+        Goal::Time(limit) => (ratios(ours, theirs), "time", "at most", limit),
+        Goal::Speed(limit) => (ratios(theirs, ours), "speed", "at least", limit),
     };
     let verdict = match ratio.ci95.map(|end| match target {
-        Target::Time(_) => end <= limit,
-        Target::Speed(_) => end >= limit,
+        Goal::Time(_) => end <= limit,
+        Goal::Speed(_) => end >= limit,
     }) {
         [true, true] => "met",
         [false, false] => "**missed**",

@@ -59,14 +59,14 @@ impl Pipeline {
         dispatch: &Dispatch<'_>,
         key: &Key,
     ) -> Result<Self, Error> {
-        let target = Capabilities {
+        let capabilities = Capabilities {
             workgroup_bytes: context.limits.max_compute_workgroup_storage_size,
             may_cut_loops: context.is_software(),
             is_rough: context.restrictions.rough_arithmetic,
         };
         let compiled = dispatch.compiled;
         let shader =
-            Shader::new(compiled, &dispatch.mappings(), &key.segments, key.workgroup, target);
+            Shader::new(compiled, &dispatch.mappings(), &key.segments, key.workgroup, capabilities);
         if let Some(shortfall) = shortfall(context, compiled, key, &shader) {
             let reason = format!("kernel `{kernel}` needs {shortfall}, or the device `cpu`");
             return Err(Error::Unsupported { reason });

@@ -23,7 +23,7 @@ const PLACEHOLDERS: [(&str, &str, &str); 7] = [
 pub(super) struct Library {
     /// Whether every float operation is rounded as it is written.
     pub is_exact: bool,
-    /// As [`Target::is_rough`](super::Target::is_rough).
+    /// As [`Capabilities::is_rough`](super::Capabilities::is_rough).
     pub is_rough: bool,
     functions: BTreeMap<String, String>,
 }
