@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use soa_core::raw::host::{Draft, visible_path};
+use soa_core::raw::host::Draft;
 
+use crate::errors::unreadable;
 use crate::failure::Failure;
 
 /// Over half a million results. What is larger is another file, which has been named by mistake.
@@ -42,8 +43,6 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Failure> {
     match read() {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => {
-            Err(Failure::Usage(format!("{}: cannot be read: {error}", visible_path(path))))
-        }
+        Err(error) => Err(unreadable(path)(error).into()),
     }
 }

@@ -65,6 +65,7 @@ mod errors;
 mod failure;
 mod files;
 mod input;
+mod lists;
 mod measure;
 mod model;
 mod process;

@@ -5,6 +5,7 @@ use soa_core::raw::Shape;
 
 use super::Grouping;
 use super::groups::{fields, join};
+use crate::lists::joined;
 
 /// The record's fields with their attributes, and those of each nested record that is split.
 ///
@@ -36,7 +37,7 @@ pub(crate) fn as_attributes(record: &Schema, grouping: &Grouping) -> Option<Stri
             None => structs.push((name, text)),
         }
     }
-    Some(Vec::from_iter(structs.into_iter().map(|(_, text)| text)).join("\n"))
+    Some(joined(structs.into_iter().map(|(_, text)| text), "\n"))
 }
 
 /// The layout as a value, which changes no struct. The fields that it leaves out form the last group.

@@ -1,11 +1,13 @@
 //! Groups of fields, from what kernels read and write together.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use soa_core::raw::Shape;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error, Grouped, Schema};
 
+use crate::lists::{grouped_by, joined};
 use crate::tables::{TableUse, tables_of};
 
 /// A kernel, and how often it is launched beside the others.
@@ -45,14 +47,8 @@ pub(crate) fn record(
         weight(a).total_cmp(&weight(b)).then(a.leaves().len().cmp(&b.leaves().len()))
     });
     best.copied().ok_or_else(|| {
-        let mut known = Vec::from_iter(all.iter().map(|record| record.name()));
-        known.sort_unstable();
-        known.dedup();
-        format!(
-            "these kernels have no table of `{}`; they have {}",
-            name.unwrap_or_default(),
-            known.join(", ")
-        )
+        let known = joined(BTreeSet::from_iter(all.iter().map(|record| record.name())), ", ");
+        format!("these kernels have no table of `{}`; they have {known}", name.unwrap_or_default())
     })
 }
 
@@ -82,13 +78,9 @@ pub(crate) fn propose(record: &Schema, kernels: &[Weighted<'_>]) -> Vec<Grouping
         split("by-access", &fields, |field| (field.touched.clone(), field.written.clone())),
         split("by-field", &fields, |field| field.path.clone()),
     ];
-    let mut proposals: Vec<Grouping> = Vec::new();
-    for grouping in all.into_iter().filter(|grouping| grouping.groups.len() > 1) {
-        // Each split refines the one before, so it is new if it has more groups.
-        if proposals.last().is_none_or(|last| last.groups.len() < grouping.groups.len()) {
-            proposals.push(grouping);
-        }
-    }
+    let mut proposals = Vec::from_iter(all.into_iter().filter(|one| one.groups.len() > 1));
+    // Each split refines the one before, so it is new if it has more groups.
+    proposals.dedup_by_key(|grouping| grouping.groups.len());
     proposals
 }
 
@@ -108,19 +100,12 @@ fn split<K: PartialEq>(
     let (mut hot, cold): (Vec<_>, Vec<_>) =
         fields.iter().partition(|field| field.touched.contains(&true));
     hot.sort_by_key(|field| Reverse(&field.touched));
-    let mut groups: Vec<(K, Vec<String>)> = Vec::new();
-    for field in hot {
-        match groups.iter_mut().find(|(known, _)| *known == key(field)) {
-            Some((_, paths)) => paths.push(field.path.clone()),
-            None => groups.push((key(field), vec![field.path.clone()])),
-        }
-    }
-    let is_alone = groups.len() == 1;
-    let hot = (1..)
-        .zip(groups)
-        .map(|(n, (_, paths))| (if is_alone { "hot".into() } else { format!("hot{n}") }, paths));
-    let cold = (!cold.is_empty())
-        .then(|| ("cold".into(), cold.iter().map(|field| field.path.clone()).collect()));
+    let paths = |fields: Vec<&Field>| fields.iter().map(|field| field.path.clone()).collect();
+    let hot = grouped_by(hot, |field| key(field));
+    let is_alone = hot.len() == 1;
+    let name_of = |n| if is_alone { "hot".into() } else { format!("hot{n}") };
+    let hot = (1..).zip(hot).map(|(n, (_, fields))| (name_of(n), paths(fields)));
+    let cold = (!cold.is_empty()).then(|| ("cold".into(), paths(cold)));
     Grouping { name, groups: hot.chain(cold).collect() }
 }
 

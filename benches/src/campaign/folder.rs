@@ -89,13 +89,7 @@ impl Folder {
         let Some(text) = files::read(&path)? else { return Ok(()) };
         let report =
             Results::from_json(&text, &path).map_err(|failure| failure.advising("move it away"))?;
-        let places = report.comparisons.iter().map(|comparison| {
-            comparison
-                .setting
-                .place
-                .as_ref()
-                .filter(|place| place.campaign == self.plan.campaign.id)
-        });
+        let places = report.comparisons.iter().map(|comparison| self.place_of(comparison));
         let Some(places) = places.collect::<Option<Vec<_>>>() else {
             return Err(Failure::Usage(format!(
                 "{} has results of other runs too, which would be lost; move it away first",
@@ -112,6 +106,11 @@ impl Folder {
             }
         }
         Ok(())
+    }
+
+    /// Nothing if it is of another campaign.
+    fn place_of<'a>(&self, comparison: &'a Comparison) -> Option<&'a Place> {
+        comparison.setting.place.as_ref().filter(|place| place.campaign == self.plan.campaign.id)
     }
 
     fn make_cells(&self) -> Result<(), Failure> {
@@ -201,10 +200,7 @@ pub(crate) fn load(path: &Path) -> Result<Results, Failure> {
     };
     if let Some(plan) = plan {
         let folder = Folder { path: path.to_owned(), plan };
-        let job_of = |comparison: &Comparison| {
-            let place = comparison.setting.place.as_ref()?;
-            (place.campaign == folder.plan.campaign.id).then_some(place.job)
-        };
+        let job_of = |one: &Comparison| folder.place_of(one).map(|place| place.job);
         // The cell of an unfinished comparison may have been finished since.
         let has_cell = |one: &Comparison| job_of(one).is_some_and(|job| folder.cell(job).exists());
         results.comparisons.retain(|one| one.is_finished() || !has_cell(one));

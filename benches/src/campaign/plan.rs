@@ -64,7 +64,7 @@ impl Plan {
 }
 
 /// SHA-256, in hexadecimal. Each part counts with its length, so that no two lists run together alike.
-pub(crate) fn checksum<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
+pub(crate) fn checksum<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_le_bytes());

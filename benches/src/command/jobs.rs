@@ -13,13 +13,8 @@ use super::selection::Selection;
 use crate::campaign::checksum;
 use crate::failure::{Failure, warn};
 use crate::input::as_structs;
+use crate::lists::joined;
 use crate::measure::{HostMemory, Sizing, has_room};
-
-/// On the CPU, built-in data fills up to this many bytes, unless a command has a reason to take less.
-pub(super) const FULL_BYTES: usize = 128_000_000;
-
-/// The same for a look at all kernels.
-pub(super) const QUICK_BYTES: usize = 12_000_000;
 
 /// One kernel on one input and one device, whose layouts are compared.
 pub(super) struct Job<'a> {
@@ -120,8 +115,8 @@ fn read_data<'a>(flags: &Selection, workload: &'a Workload) -> Result<Option<Dat
     let input = flags.source.read(workload)?;
     if input.rows() == 0 {
         let files = flags.source.files(workload);
-        let names: Vec<_> = files.iter().map(|(_, file)| file.to_string_lossy()).collect();
-        return Err(Failure::Usage(format!("{}: there are no rows to time", names.join(", "))));
+        let names = joined(files.iter().map(|(_, file)| file.display()), ", ");
+        return Err(Failure::Usage(format!("{names}: there are no rows to time")));
     }
     let checksum = checksum(input.arguments().map(|(_, table)| as_structs(table)));
     Ok(Some(Data::Read { checksum, input: Rc::new(input) }))

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use serde_json::json;
 use soa_core::workload::Workload;
 
+use crate::lists::joined;
+
 #[derive(clap::Args)]
 pub(super) struct Flags {
     /// Print JSON
@@ -33,12 +35,9 @@ pub(super) fn execute(
     }
 
     for workload in workloads {
-        let parameters: Vec<_> = workload
-            .parameters()
-            .iter()
-            .map(|p| format!("{}: {}", p.name, p.spelled_type()))
-            .collect();
-        writeln!(out, "{}({})", workload.name(), parameters.join(", "))?;
+        let parameters =
+            workload.parameters().iter().map(|p| format!("{}: {}", p.name, p.spelled_type()));
+        writeln!(out, "{}({})", workload.name(), joined(parameters, ", "))?;
         if !workload.description().is_empty() {
             writeln!(out, "    {}", workload.description())?;
         }

@@ -30,18 +30,14 @@ pub(super) struct Method {
     #[arg(long)]
     no_transfers: bool,
 
-    /// Whether this is the look at all kernels, which takes less time for each.
-    #[arg(skip)]
-    pub is_quick: bool,
-
     /// Launch in the shapes that `tune` has stored, or that it has written to DIR
     #[arg(long, value_name = "DIR")]
     pub tuned: Option<Option<PathBuf>>,
 }
 
 impl Method {
-    pub(super) fn budget(&self) -> Budget {
-        let default = Duration::from_millis(if self.is_quick { 45 } else { 300 });
+    pub(super) fn budget(&self, selection: &Selection) -> Budget {
+        let default = Duration::from_millis(if selection.is_quick() { 45 } else { 300 });
         let most = self.max_time.or(self.time).unwrap_or(4 * default);
         Budget { usual: self.time.unwrap_or(default).min(most), most }
     }
@@ -71,7 +67,7 @@ impl Method {
             probe,
             cache: self.cache,
             times_transfers: !self.no_transfers,
-            budget: self.budget(),
+            budget: self.budget(selection),
             solo,
         };
         let Comparison { mut setting, mut cells } = trial.compare(entrants);

@@ -4,7 +4,6 @@ mod advise;
 mod apply;
 mod check;
 mod compare;
-mod compare_builds;
 mod devices;
 mod inspect;
 mod jobs;
@@ -30,6 +29,7 @@ use clap::{Parser, Subcommand};
 use soa_core::workload::Workload;
 
 use crate::failure::Failure;
+use crate::lists::joined;
 use crate::show::Escaping;
 
 /// Runs a kernel over every memory layout and device, checks it, and says which is fastest
@@ -107,8 +107,8 @@ pub(crate) fn execute(
 
 fn find_kernel<'a>(workloads: &'a [Workload], name: &str) -> Result<&'a Workload, Failure> {
     workloads.iter().find(|workload| workload.name() == name.trim()).ok_or_else(|| {
-        let known: Vec<&str> = workloads.iter().map(Workload::name).collect();
-        Failure::Usage(format!("unknown kernel `{name}`; the kernels are {}", known.join(", ")))
+        let known = joined(workloads.iter().map(Workload::name), ", ");
+        Failure::Usage(format!("unknown kernel `{name}`; the kernels are {known}"))
     })
 }
 

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::numbers::parse_bytes;
 use crate::failure::Failure;
+use crate::lists::joined;
 use crate::model::{Block, Gpu, Occupancy};
 use crate::show::{count, grouped, percent};
 
@@ -96,9 +97,8 @@ fn to_text(occupancy: &Occupancy, grid: Option<u32>) -> String {
         grouped(block.shared_bytes),
     );
     let mut line = |name: &str, value: String| text += &format!("  {name:<16}{value}\n");
-    let limits: Vec<_> = limits.iter().map(|(name, blocks)| format!("{name} {blocks}")).collect();
     line(&format!("blocks per {sm}"), format!("{blocks}, limited by {limit}"));
-    line("each limit", limits.join(", "));
+    line("each limit", joined(limits.iter().map(|(name, n)| format!("{name} {n}")), ", "));
     if *blocks == 0 {
         line("occupancy", "none: such a block cannot be launched".into());
         return text;

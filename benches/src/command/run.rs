@@ -8,7 +8,7 @@ use soa_core::Error;
 use soa_core::raw::host::visible_path;
 use soa_core::workload::Workload;
 
-use super::jobs::{FULL_BYTES, QUICK_BYTES, jobs};
+use super::jobs::jobs;
 use super::method::Method;
 use super::selection::Selection;
 use super::shares::{changes_since, deal, own_shard, plan};
@@ -45,41 +45,33 @@ pub(super) struct Flags {
 }
 
 pub(super) fn execute(
-    mut flags: Flags,
+    flags: Flags,
     workloads: &[Workload],
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
-    // The look at all kernels takes less data and time for each, so that it is over within a minute.
-    let is_quick = flags.selection.kernel.is_empty();
-    flags.method.is_quick = is_quick;
-    let jobs =
-        jobs(&flags.selection, if is_quick { QUICK_BYTES } else { FULL_BYTES }, workloads, err)?;
-    let tunings = jobs.iter().map(|job| flags.method.tuning(job)).collect::<Result<Vec<_>, _>>()?;
-    if flags.method.tuned.is_some() && tunings.iter().all(|tuning| tuning.is_empty()) {
+    let Flags { selection, method, out: path, resume, force, shard } = flags;
+    let jobs = jobs(&selection, selection.bytes(), workloads, err)?;
+    let tunings = jobs.iter().map(|job| method.tuning(job)).collect::<Result<Vec<_>, _>>()?;
+    if method.tuned.is_some() && tunings.iter().all(|tuning| tuning.is_empty()) {
         warn(err, "no shapes are stored for these devices; run `tune` first");
     }
 
-    let shard = own_shard(flags.shard, err)?;
+    let shard = own_shard(shard, err)?;
     let shards = deal(&jobs, shard.count);
-    let folder = flags.out.as_ref().map(|path| {
-        let start = [(flags.resume, Start::Resume), (flags.force, Start::Replace)];
-        let start = start
-            .into_iter()
-            .find(|(is_asked, _)| *is_asked)
-            .map_or(Start::Refuse, |(_, start)| start);
-        Folder::open(
-            path,
-            plan((&flags.selection, &flags.method), &jobs, &tunings, &shards),
-            &shards[shard.index],
-            start,
-        )
-    });
-    let folder = folder.transpose()?;
+    let own = &shards[shard.index];
+    let start = match (resume, force) {
+        (true, _) => Start::Resume,
+        (_, true) => Start::Replace,
+        _ => Start::Refuse,
+    };
+    let open =
+        |path| Folder::open(path, plan(&selection, &method, &jobs, &tunings, &shards), own, start);
+    let folder = path.as_deref().map(open).transpose()?;
 
     let (mut to_do, mut bad_cells, mut changes) = (Vec::new(), 0, BTreeSet::new());
     let mut done = BTreeMap::new();
-    for &job in &shards[shard.index] {
+    for &job in own {
         match folder.as_ref().map(|folder| folder.saved(job)).transpose()?.flatten() {
             Some(saved) if !saved.comparisons.iter().all(Comparison::is_finished) => {
                 let cells = saved.comparisons.into_iter().flat_map(|one| one.cells);
@@ -87,30 +79,22 @@ pub(super) fn execute(
             }
             Some(saved) => {
                 bad_cells += saved.bad_cells();
-                changes.extend(
-                    saved
-                        .comparisons
-                        .iter()
-                        .flat_map(|one| changes_since(&one.setting, &jobs[job])),
-                );
+                for Comparison { setting, .. } in &saved.comparisons {
+                    changes.extend(changes_since(setting, &jobs[job]));
+                }
                 done.insert(job, saved.comparisons);
             }
             None => to_do.push((job, Vec::new())),
         }
     }
     changes.iter().filter(|_| !to_do.is_empty()).for_each(|change| warn(err, change));
-    if let done @ 1.. = shards[shard.index].len() - to_do.len() {
-        let _ = writeln!(
-            err,
-            "resuming after {}, with {} to go",
-            count(done, "comparison"),
-            to_do.len()
-        );
+    if !done.is_empty() {
+        let done = count(done.len(), "comparison");
+        let _ = writeln!(err, "resuming after {done}, with {} to go", to_do.len());
     }
 
     let (progress, mut probes) = (Progress::new(to_do.len()), BandwidthProbes::default());
-    let (entrants, mut any_timed, mut printed) =
-        (Entrant::all(&flags.selection.layout), false, Ok(()));
+    let (entrants, mut any_timed, mut printed) = (Entrant::all(&selection.layout), false, Ok(()));
     let mut solo = folder.is_some().then(Solo::default);
     let mut to_do = to_do.into_iter();
     let mut left = 0;
@@ -122,7 +106,7 @@ pub(super) fn execute(
         }
         progress.start(job.workload.name(), &job.device.info().id);
         let comparison = all_but(bad, &entrants, |rest| {
-            flags.method.measure(job, &flags.selection, rest, &mut probes, solo.as_mut())
+            method.measure(job, &selection, rest, &mut probes, solo.as_mut())
         })?;
         left += usize::from(!comparison.is_finished());
         bad_cells += comparison.bad_cells();
@@ -133,7 +117,7 @@ pub(super) fn execute(
         done.insert(index, vec![comparison.clone()]);
         match &folder {
             Some(folder) => {
-                let kernel = KernelMap::of(job.workload, &flags.selection.layout);
+                let kernel = KernelMap::of(job.workload, &selection.layout);
                 folder.save((shard.index, index), comparison, Some(kernel))?;
             }
             None if printed.is_err() => break,
@@ -148,11 +132,11 @@ pub(super) fn execute(
     let done =
         Results { comparisons: done.into_values().flatten().collect(), ..Results::default() };
     // A lone table has said it all, unless an earlier process printed it.
-    if done.comparisons.len() > usize::from(!flags.resume) {
+    if done.comparisons.len() > usize::from(!resume) {
         printed = printed.and_then(|()| out.write_all(report::closing_table(&done).as_bytes()));
     }
     let is_saved = folder.is_some();
-    if let Some((folder, path)) = folder.zip(flags.out) {
+    if let Some((folder, path)) = folder.zip(path) {
         let so_far = if folder.finish()?.gaps().is_empty() { "" } else { " of the shards so far" };
         printed = printed.and_then(|()| {
             writeln!(out, "The report{so_far} is {}", visible_path(&path.join("report.html")))

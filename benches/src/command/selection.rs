@@ -7,6 +7,9 @@ use super::source::Source;
 use crate::failure::Failure;
 use crate::measure::{SEED, Size};
 
+/// On the CPU, built-in data fills up to this many bytes, unless a command has a reason to take less.
+pub(super) const FULL_BYTES: usize = 128_000_000;
+
 #[derive(clap::Args)]
 pub(super) struct Selection {
     /// Kernels that `list` shows [default: all]
@@ -44,6 +47,16 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    /// The look at all kernels takes less data and time for each, so that it is over within a minute.
+    pub(super) fn is_quick(&self) -> bool {
+        self.kernel.is_empty()
+    }
+
+    /// What built-in data fills on the CPU when it is timed as `run` does.
+    pub(super) fn bytes(&self) -> usize {
+        if self.is_quick() { 12_000_000 } else { FULL_BYTES }
+    }
+
     /// Sizes rayon's global pool, which is the one that a library user's launches run on too.
     pub(super) fn use_threads(&self) -> Result<(), Failure> {
         let Some(threads) = self.threads else { return Ok(()) };

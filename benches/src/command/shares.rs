@@ -9,6 +9,7 @@ use super::method::Method;
 use super::selection::Selection;
 use crate::campaign::{Plan, Rank, Shard, checksum};
 use crate::failure::Failure;
+use crate::lists::joined;
 use crate::results::{Machine, Setting};
 
 /// What is no part of the plan, since a job may be requeued after an update, and yet may change times.
@@ -55,40 +56,39 @@ pub(super) fn deal(jobs: &[Job<'_>], count: usize) -> Vec<Vec<usize>> {
 
 /// A device counts by its product, since each shard may have another of them.
 pub(super) fn plan(
-    (selection, method): (&Selection, &Method),
+    selection: &Selection,
+    method: &Method,
     jobs: &[Job<'_>],
     tunings: &[Tuning],
     shards: &[Vec<usize>],
 ) -> Plan {
-    fn list(items: impl IntoIterator<Item: ToString>) -> String {
-        Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",")
-    }
     let kernels = jobs.iter().filter(|job| job.place == (0, 0));
     let devices = jobs.iter().enumerate().take_while(|(nth, job)| *nth == 0 || job.place != (0, 0));
     let devices = devices.filter(|(_, job)| job.place.1 == 0).map(|(_, job)| {
         let info = job.device.info();
-        format!(
-            "{} \"{}\"",
-            if info.id.starts_with("cpu") { info.id.clone() } else { info.backend.to_string() },
-            info.name
-        )
+        let id = if info.id.starts_with("cpu") { &info.id } else { &info.backend.to_string() };
+        format!("{id} \"{}\"", info.name)
     });
     let threads = selection.threads.map(|threads| threads.to_string());
     let shapes = method.tuned.as_ref().map(|_| format!("{tunings:?}"));
+    let spelled = |time| humantime::format_duration(time).to_string();
     let settings = [
-        ("kernels", list(kernels.clone().map(|job| job.workload.name()))),
-        ("layouts", list(&selection.layout)),
-        ("devices", list(devices)),
-        ("rows", list(&selection.rows)),
-        ("input checksum", list(kernels.filter_map(|job| job.data.checksum()))),
-        ("set", list(selection.source.settings())),
+        ("kernels", joined(kernels.clone().map(|job| job.workload.name()), ",")),
+        ("layouts", joined(&selection.layout, ",")),
+        ("devices", joined(devices, ",")),
+        ("rows", joined(&selection.rows, ",")),
+        ("input checksum", joined(kernels.filter_map(|job| job.data.checksum()), ",")),
+        ("set", joined(selection.source.settings(), ",")),
         ("seed", selection.seed.to_string()),
         ("math", selection.math.to_string()),
-        ("threads", list(threads.or_else(|| std::env::var("RAYON_NUM_THREADS").ok()))),
+        (
+            "threads",
+            threads.or_else(|| std::env::var("RAYON_NUM_THREADS").ok()).unwrap_or_default(),
+        ),
         ("cache", method.cache.to_string()),
-        ("time", humantime::format_duration(method.budget().usual).to_string()),
-        ("max time", list(method.max_time.map(humantime::format_duration))),
-        ("tuning checksum", list(shapes.map(|text| checksum([text.as_bytes()].into_iter())))),
+        ("time", spelled(method.budget(selection).usual)),
+        ("max time", method.max_time.map(spelled).unwrap_or_default()),
+        ("tuning checksum", shapes.map(|text| checksum([text.as_bytes()])).unwrap_or_default()),
         ("build", Machine::this().build().into()),
     ];
     Plan::new(&settings, shards.iter().map(Vec::len).collect())

@@ -7,8 +7,8 @@ use soa_core::raw::host::visible_path;
 use soa_core::workload::Workload;
 use soa_core::{LaunchShape, Math, Tuning};
 
-use super::jobs::{FULL_BYTES, Job, jobs};
-use super::selection::Selection;
+use super::jobs::{Job, jobs};
+use super::selection::{FULL_BYTES, Selection};
 use crate::failure::Failure;
 use crate::results::Outcome;
 use crate::show::{Columns, Progress, count, heading, indented, percent, time};

@@ -6,21 +6,20 @@ use soa_core::raw::{Input, Staged};
 use soa_core::workload::Workload;
 use soa_core::{DeviceKind, Error};
 
-use super::jobs::{FULL_BYTES, Job, QUICK_BYTES, jobs};
+use super::jobs::{Job, jobs};
 use super::selection::Selection;
 use crate::failure::Failure;
-use crate::measure::result_of;
+use crate::measure::{nanoseconds, result_of};
 use crate::results::Outcome;
-use crate::turns::{Offer, Refusal, Request, Work, encode};
+use crate::turns::{Offer, Refusal, Request, Work, decode, encode};
 
 pub(super) fn execute(
     selection: &Selection,
     workloads: &[Workload],
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let bytes = if selection.kernel.is_empty() { QUICK_BYTES } else { FULL_BYTES };
     // Its warnings would come again with each pass.
-    let mut jobs = jobs(selection, bytes, workloads, &mut io::sink())?;
+    let mut jobs = jobs(selection, selection.bytes(), workloads, &mut io::sink())?;
     // Times that say nothing of any hardware are left out, unless they are asked for.
     jobs.retain(|job| match job.device.info().kind {
         DeviceKind::Software => !selection.device.is_empty(),
@@ -31,7 +30,7 @@ pub(super) fn execute(
     send(encode(&Offer { works: jobs.iter().map(work_of).collect(), layouts }))?;
 
     let lines = io::stdin().lock().lines().map_while(Result::ok);
-    let mut requests = lines.map_while(|line| Request::decode(&line)).peekable();
+    let mut requests = lines.map_while(|line| decode(&line)).peekable();
     while let Some(Request::Stage { work, .. }) = requests.peek() {
         let work = work.clone();
         let job = jobs.iter().find(|job| work_of(job) == work).ok_or_else(|| {
@@ -77,5 +76,5 @@ fn answer<'a>(
     let staged = kept.as_mut().ok_or_else(|| Error::other("nothing is staged"))?;
     // The other build has had the caches and the cores meanwhile.
     staged.restore().and_then(|()| staged.launch()).and_then(|()| staged.restore())?;
-    Ok(staged.time()?.duration.as_nanos().max(1) as f64)
+    Ok(nanoseconds(staged.time()?.duration))
 }

@@ -8,6 +8,7 @@ use soa_core::raw::host::available_host_memory;
 use soa_core::{DeviceKind, Error};
 
 use super::arithmetic::peak_rate;
+use super::nanoseconds;
 use crate::results::Cache;
 
 /// A GPU reaches its bandwidth only while bandwidth times latency is in flight: 3 TB/s for 600 ns
@@ -111,7 +112,7 @@ fn bandwidth(device: &Device, table: &mut DeviceTable<Line>) -> Result<f64, Erro
         let update = device.time(|device| update_all::launch(device, table))?;
         let read = device.time(|device| read_most::launch(device, table))?;
         for (moved, elapsed) in [(2.0 * bytes, update), (bytes, read)] {
-            best = best.max(moved / elapsed.duration.as_nanos().max(1) as f64);
+            best = best.max(moved / nanoseconds(elapsed.duration));
         }
     }
     Ok(best)

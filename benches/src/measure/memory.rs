@@ -8,6 +8,7 @@ use soa_core::raw::files::MemoryLimit;
 use soa_core::raw::host::available_host_memory;
 use soa_core::workload::Workload;
 
+use crate::lists::joined;
 use crate::show::{bytes, count};
 
 /// The copies of the rows that [`HostMemory::check`] counts for one layout.
@@ -90,18 +91,15 @@ impl HostMemory {
     ) -> Result<(), String> {
         let needed = held * workload.row_size() as f64;
         match self.available {
-            Some(available) if needed > available as f64 => {
-                let layouts: Vec<String> = layouts.iter().map(AnyLayout::to_string).collect();
-                Err(format!(
-                    "`{}` on {} as {} needs about {} of memory, and {} are available; use fewer \
+            Some(available) if needed > available as f64 => Err(format!(
+                "`{}` on {} as {} needs about {} of memory, and {} are available; use fewer \
                      rows, fewer layouts or smaller blocks",
-                    workload.name(),
-                    count(rows, "row"),
-                    layouts.join(", "),
-                    bytes(needed),
-                    bytes(available as f64),
-                ))
-            }
+                workload.name(),
+                count(rows, "row"),
+                joined(layouts, ", "),
+                bytes(needed),
+                bytes(available as f64),
+            )),
             _ => Ok(()),
         }
     }

@@ -17,6 +17,7 @@ pub(crate) use caches::last_cache;
 pub(crate) use layouts::Entrant;
 pub(crate) use memory::HostMemory;
 pub(crate) use repeatable::Solo;
+pub(crate) use rounds::nanoseconds;
 pub(crate) use sizes::{Size, Sizing, has_room};
 pub(crate) use stopping::Budget;
 pub(crate) use trial::{Trial, result_of};

@@ -6,6 +6,11 @@ use soa_core::{AosRows, Clock, Elapsed};
 
 use crate::results::{MIN_SAMPLES, Timer};
 
+/// At least 1. A coarse clock can read 0, and rates divide by the time.
+pub(crate) fn nanoseconds(time: Duration) -> f64 {
+    time.as_nanos().max(1) as f64
+}
+
 pub(super) struct Rounds {
     /// For each layout, its time in each round.
     times: Vec<Vec<Elapsed>>,
@@ -43,11 +48,9 @@ impl Rounds {
             |&round: &usize| self.times.iter().all(|times| times[round].clock == Clock::Device);
         let sound = Vec::from_iter((0..self.len()).filter(is_sound));
         let is_usable = sound.len() >= MIN_SAMPLES.max(self.len() / 2);
-        // A coarse clock can read 0, and rates divide by the time.
-        let ns = |time: Duration| time.as_nanos().max(1) as f64;
         let of_layout = |times: &Vec<Elapsed>| match is_usable {
-            true => sound.iter().map(|&round| ns(times[round].duration)).collect(),
-            false => times.iter().map(|time| ns(time.on_host)).collect(),
+            true => sound.iter().map(|&round| nanoseconds(times[round].duration)).collect(),
+            false => times.iter().map(|time| nanoseconds(time.on_host)).collect(),
         };
         (
             if is_usable { Timer::Device } else { Timer::Host },

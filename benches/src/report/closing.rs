@@ -1,7 +1,7 @@
 //! The table that ends a `run`: kernels down, and devices across.
 
-use super::distinct;
 use super::overview::{Overview, answer, on};
+use crate::lists::distinct;
 use crate::results::{Comparison, Results};
 use crate::show::{indented, lined_up};
 

@@ -2,6 +2,7 @@
 
 use super::overview::{Overview, VERDICTS, answer, on};
 use super::scores::{self, Lines, scores};
+use crate::lists::joined;
 use crate::results::{Comparison, Results};
 use crate::show::{markdown_text as text, ratio, time};
 
@@ -57,9 +58,8 @@ fn line(comparison: &Comparison) -> Vec<String> {
 }
 
 fn table(lines: &Lines) -> String {
-    let mut rows = Vec::from_iter(lines.iter().map(|line| {
-        format!("| {} |\n", Vec::from_iter(line.iter().map(|cell| text(cell))).join(" | "))
-    }));
+    let row = |line: &Vec<String>| joined(line.iter().map(|cell| text(cell)), " | ");
+    let mut rows = Vec::from_iter(lines.iter().map(|line| format!("| {} |\n", row(line))));
     rows.insert(1, "|---".repeat(lines[0].len()) + "|\n");
     rows.concat()
 }

@@ -32,24 +32,3 @@ pub(crate) fn write(results: &Results, folder: &Path) -> Result<(), Failure> {
 pub(crate) fn existing(folder: &Path) -> Option<PathBuf> {
     FILES.iter().map(|name| folder.join(name)).find(|path| path.exists())
 }
-
-/// The `items` with each key, in the order in which the keys first appear.
-fn grouped_by<T, K: PartialEq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<(K, Vec<T>)> {
-    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
-    for item in items {
-        let key = key(&item);
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, group)) => group.push(item),
-            None => groups.push((key, vec![item])),
-        }
-    }
-    groups
-}
-
-/// Each of `items` once, in the order in which they first appear.
-fn distinct<T: PartialEq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    grouped_by(items, T::clone).into_iter().map(|(item, _)| item).collect()
-}

@@ -1,6 +1,6 @@
 //! Results as a reader wants them: one comparison for each piece of work on each kind of device.
 
-use super::{distinct, grouped_by};
+use crate::lists::{distinct, grouped_by};
 use crate::results::{
     Cell, Comparison, Estimate, Outcome, Results, Times, Transfers, Verdict, geometric_mean,
 };
@@ -102,9 +102,9 @@ pub(super) fn answer(comparison: &Comparison) -> String {
         ([best, ..], None) => format!("only {best} is timed"),
         ([best, ..], Some(Verdict::Winner)) => (*best).to_owned(),
         (all, Some(verdict)) if all.len() == comparison.timed().count() => {
-            format!("{}: all layouts", verdict.name())
+            format!("{verdict}: all layouts")
         }
-        (some, Some(verdict)) => format!("{}: {}", verdict.name(), some.join(", ")),
+        (some, Some(verdict)) => format!("{verdict}: {}", some.join(", ")),
     }
 }
 

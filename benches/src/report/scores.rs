@@ -1,7 +1,7 @@
 //! One figure for each layout on each device, and one for each device.
 
-use super::distinct;
 use super::overview::{Overview, on};
+use crate::lists::distinct;
 use crate::results::{Comparison, geometric_mean};
 use crate::show::count;
 

@@ -5,6 +5,7 @@ use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use super::work::Work;
+use crate::lists::joined;
 use crate::show::fields;
 use crate::tables::{TableUse, tables_of};
 
@@ -111,21 +112,15 @@ fn spell(table: &TableUse, layout: &AnyLayout) -> Option<String> {
             (false, true) => Use::Written,
             (false, false) => Use::Untouched,
         };
-        let padding = Some(start - end).filter(|gap| (1..=PADDING).contains(gap));
-        for (kind, bytes) in padding
-            .map(|gap| (Use::Untouched, gap))
-            .into_iter()
-            .chain([(kind, used.leaf.ty().size())])
-        {
+        let (gap, size) = (start - end, used.leaf.ty().size());
+        let padding = (1..=PADDING).contains(&gap).then_some((Use::Untouched, gap));
+        for (kind, bytes) in padding.into_iter().chain([(kind, size)]) {
             match runs.last_mut() {
                 Some((last, len)) if *last == kind => *len += bytes,
                 _ => runs.push((kind, bytes)),
             }
         }
-        end = start + used.leaf.ty().size();
+        end = start + size;
     }
-    Some(
-        Vec::from_iter(runs.iter().map(|(kind, bytes)| format!("{}{bytes}", kind.letter())))
-            .join(" "),
-    )
+    Some(joined(runs.iter().map(|(kind, bytes)| format!("{}{bytes}", kind.letter())), " "))
 }

@@ -91,6 +91,11 @@ impl Outcome {
         matches!(self, Self::Wrong(_) | Self::Failed(_))
     }
 
+    /// Whether it is still to be measured.
+    pub(crate) fn is_left(&self) -> bool {
+        matches!(self, Self::NotMeasured(_))
+    }
+
     pub(crate) fn times(&self) -> Option<&Times> {
         if let Self::Timed(times) = self { Some(times) } else { None }
     }
@@ -147,7 +152,7 @@ impl Comparison {
 
     /// Whether no layout is left to be measured.
     pub(crate) fn is_finished(&self) -> bool {
-        !self.cells.iter().any(|cell| matches!(cell.outcome, Outcome::NotMeasured(_)))
+        !self.cells.iter().any(|cell| cell.outcome.is_left())
     }
 
     pub(crate) fn bad_cells(&self) -> usize {

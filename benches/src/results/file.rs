@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-
-use super::{
-    Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, SoloTimes, Times,
-    Transfers,
-};
 use soa_core::raw::host::visible_path;
 
+use super::{
+    Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, SoloTimes,
+    Standing, Times, Transfers, Verdict,
+};
 use crate::failure::Failure;
 
 const FORMAT_VERSION: u64 = 1;
@@ -33,8 +32,12 @@ pub(crate) struct Row {
     reason: Option<String>,
     #[serde(flatten)]
     figures: Figures,
-    #[serde(flatten)]
-    conclusion: Conclusion,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    standing: Option<Standing>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    scattered: Option<bool>,
     #[serde(flatten)]
     transfers: Transfers,
     #[serde(default)]
@@ -77,29 +80,6 @@ struct Figures {
     solo_reference_ns: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simd_share: Option<f64>,
-}
-
-/// What follows from the figures of all layouts of a comparison.
-#[derive(Default, Serialize, Deserialize)]
-struct Conclusion {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verdict: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    standing: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    scattered: Option<bool>,
-}
-
-impl Conclusion {
-    fn of(comparison: &Comparison, cell: usize) -> Self {
-        let own = comparison.ranking().into_iter().find(|one| one.cell == cell);
-        let verdict = own.and(comparison.verdict());
-        Self {
-            verdict: verdict.map(|verdict| verdict.name().into()),
-            standing: verdict.and(own).map(|own| own.standing.name().into()),
-            scattered: own.map(|_| comparison.is_scattered()),
-        }
-    }
 }
 
 impl Results {
@@ -178,19 +158,23 @@ impl Row {
             solo_reference_ns: times.solo.map(|solo| solo.reference_ns),
             simd_share: times.simd_share,
         });
+        let ranked = comparison.ranking().into_iter().find(|one| one.cell == index);
+        let verdict = ranked.and(comparison.verdict());
         Self {
             layout: cell.layout.clone(),
             status: status.into(),
             reason: reason.map(String::from),
             figures: figures.unwrap_or_default(),
-            conclusion: Conclusion::of(comparison, index),
+            verdict,
+            standing: verdict.and(ranked).map(|ranked| ranked.standing),
+            scattered: ranked.map(|_| comparison.is_scattered()),
             transfers: times.map(|times| times.transfers).unwrap_or_default(),
             shapes: cell.shapes.clone(),
             setting: setting.clone(),
         }
     }
 
-    /// The rates and the conclusion are left, since they follow from the rest.
+    /// The rates and the verdict are left, since they follow from the rest.
     fn split(self) -> Result<(Setting, Cell), String> {
         let Self { layout, status, reason, figures, transfers, shapes, setting, .. } = self;
         if setting.kernel.is_empty() || setting.device.is_empty() || setting.rows == 0 {

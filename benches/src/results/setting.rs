@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use soa_core::DeviceKind;
 
-use super::Machine;
+use super::{Machine, Verdict};
 use crate::measure::SEED;
 use crate::show::count;
 
@@ -136,7 +136,7 @@ macro_rules! display_as_stored {
         }
     )*};
 }
-display_as_stored!(Cache, Timer, Kind);
+display_as_stored!(Cache, Timer, Kind, Verdict);
 
 impl Setting {
     /// The kind of device: the product and how it is driven, but not its number or its driver.

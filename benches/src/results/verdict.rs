@@ -1,5 +1,7 @@
 //! Which layout is best, as far as the times show it.
 
+use serde::Serialize;
+
 use super::Estimate;
 
 /// Times within this factor tie. Two copies of one table differ by up to about as much, through
@@ -11,7 +13,8 @@ const TIE: f64 = 1.05;
 const LEAD: f64 = 1.025;
 
 /// How a layout stands to the best one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Standing {
     Best,
     Tied,
@@ -20,7 +23,8 @@ pub(crate) enum Standing {
     Open,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Verdict {
     Winner,
     Tie,
@@ -36,15 +40,6 @@ impl Standing {
             _ => Self::Open,
         }
     }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Best => "best",
-            Self::Tied => "tied",
-            Self::Behind => "behind",
-            Self::Open => "open",
-        }
-    }
 }
 
 impl Verdict {
@@ -56,14 +51,6 @@ impl Verdict {
             all if all.contains(&Standing::Tied) => Self::Tie,
             _ => Self::Winner,
         })
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Winner => "winner",
-            Self::Tie => "tie",
-            Self::Inconclusive => "inconclusive",
-        }
     }
 }
 

@@ -74,13 +74,12 @@ pub(crate) fn verdict(comparison: &Comparison) -> Option<String> {
     let scope = if is_software { " on this software adapter only" } else { "" };
     let names = Vec::from_iter(comparison.fastest().into_iter().map(|(layout, _)| layout));
     let lead = comparison.lead().map(|lead| format!("{:.2} times as fast as aos", lead.median));
-    let (name, all) = (verdict.name(), names.join(", "));
     let lead = lead.map(|lead| match verdict {
         Verdict::Winner => format!(", {lead}"),
         _ => format!("; {} is {lead}", names[0]),
     });
     let among = if verdict == Verdict::Inconclusive { "the best is among " } else { "" };
-    Some(format!("{name}{scope}: {among}{all}{}", lead.unwrap_or_default()))
+    Some(format!("{verdict}{scope}: {among}{}{}", names.join(", "), lead.unwrap_or_default()))
 }
 
 #[cfg(test)]

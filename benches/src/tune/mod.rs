@@ -10,6 +10,7 @@ use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, LaunchShape, Math,
 
 pub(crate) use self::search::Found;
 use self::trial::StagedTrial;
+use crate::lists::joined;
 
 /// Finds a shape for each launch of `workload` in turn, and sets them all in `tuning`, or else none.
 pub(crate) fn tune(
@@ -22,12 +23,12 @@ pub(crate) fn tune(
     let mut trial = StagedTrial::new(input, device, layout, &launches[0])?;
     // Autotuning in the other launches of a chain would hide the choice of the one in hand.
     for launch in launches.iter().skip(1).filter(|_| info.backend == Backend::Cpu) {
-        trial.turn_to(launch);
+        trial.launch = launch;
         trial.take(candidates::with_simd(LaunchShape::default(), true))?;
     }
     let mut all = Vec::new();
     for launch in launches {
-        trial.turn_to(launch);
+        trial.launch = launch;
         let first = candidates::first(info.backend, launch.rows(input));
         let then = |best| candidates::around(info.backend, best);
         let mut found = match info.kind {
@@ -62,5 +63,5 @@ pub(crate) fn shapes(
         shapes.filter(|(_, shape)| *shape != LaunchShape::default()).map(|(name, shape)| {
             if launches.len() == 1 { shape.to_string() } else { format!("{name}: {shape}") }
         });
-    Vec::from_iter(shapes).join("; ")
+    joined(shapes, "; ")
 }

@@ -5,7 +5,7 @@ use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
 use super::candidates::with_simd;
 use super::search::Trial;
-use crate::measure::result_of;
+use crate::measure::{nanoseconds, result_of};
 
 /// All shapes are tried on one copy of the tables, so that none gains from where its bytes lie.
 pub(super) struct StagedTrial<'a> {
@@ -16,7 +16,8 @@ pub(super) struct StagedTrial<'a> {
     right: Output<'a>,
     tuning: Tuning,
     /// The one whose shape is varied. All launches of a chain run, and are timed together.
-    launch: &'a Invocation,
+    /// The others keep the shapes that they last took.
+    pub launch: &'a Invocation,
 }
 
 impl<'a> StagedTrial<'a> {
@@ -31,11 +32,6 @@ impl<'a> StagedTrial<'a> {
         right.check()?;
         let (case, tuning) = ((layout, device.math()), Tuning::new(device.info()));
         Ok(Self { input, case, staged, right, tuning, launch })
-    }
-
-    /// Earlier launches keep the shapes that they last took.
-    pub(super) fn turn_to(&mut self, launch: &'a Invocation) {
-        self.launch = launch;
     }
 
     /// Whether the device lets this launch choose between SIMD lanes and one lane.
@@ -66,6 +62,6 @@ impl Trial for StagedTrial<'_> {
 
     fn time_ns(&mut self, shape: LaunchShape) -> Result<f64, Error> {
         self.take(shape)?;
-        Ok(self.staged.time()?.duration.as_nanos().max(1) as f64)
+        Ok(nanoseconds(self.staged.time()?.duration))
     }
 }

@@ -15,10 +15,6 @@ use crate::failure::Failure;
 
 pub(super) struct Build {
     pub offer: Offer,
-    process: Process,
-}
-
-struct Process {
     program: PathBuf,
     child: Child,
     output: BufReader<ChildStdout>,
@@ -43,31 +39,26 @@ impl Build {
             ))
         })?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
-        let mut process = Process { program: program.to_owned(), child, output, _folder: folder };
-        let offer = process.receive().ok_or_else(|| {
+        let (offer, program) = (Offer::default(), program.to_owned());
+        let mut build = Self { offer, program, child, output, _folder: folder };
+        build.offer = build.receive().ok_or_else(|| {
             Failure::Usage(format!(
                 "{name} offers nothing to time; it must take the flags after `--`, and be a \
                  soa-bench that has `compare --builds`"
             ))
         })?;
-        Ok(Self { offer, process })
+        Ok(build)
     }
 
     pub(super) fn ask(&mut self, request: &Request) -> Result<Answer, Failure> {
-        let process = &mut self.process;
-        let input = process.child.stdin.as_mut().expect("it is piped");
+        let input = self.child.stdin.as_mut().expect("it is piped");
         let sent = input.write_all(encode(request).as_bytes());
-        sent.ok().and_then(|()| process.receive()).ok_or_else(|| {
-            let status = process.child.wait().map_or_else(|e| e.to_string(), |s| s.to_string());
-            Failure::Kernel(format!(
-                "{} has ended early ({status})",
-                visible_path(&process.program)
-            ))
+        sent.ok().and_then(|()| self.receive()).ok_or_else(|| {
+            let status = self.child.wait().map_or_else(|e| e.to_string(), |s| s.to_string());
+            Failure::Kernel(format!("{} has ended early ({status})", visible_path(&self.program)))
         })
     }
-}
 
-impl Process {
     /// Nothing if it has ended.
     fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
         let mut lines = (&mut self.output).split(b'\n').map_while(Result::ok);
@@ -75,7 +66,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for Build {
     fn drop(&mut self) {
         // This closes its input, at whose end it ends.
         let _ = self.child.wait();

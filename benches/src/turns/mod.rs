@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use build::Build;
 pub(crate) use evidence::Evidence;
-pub(crate) use protocol::{Offer, Refusal, Request, Work, encode};
+pub(crate) use protocol::{Offer, Refusal, Request, Work, decode, encode};
 
 use crate::failure::Failure;
 use crate::report::Verdict;
@@ -110,12 +110,7 @@ fn take_turns(builds: &mut [Build; 2], matchup: &mut Matchup) -> Result<bool, Fa
             [old, new] => {
                 let is_bad =
                     [&old, &new].map(|answer| answer.as_ref().is_err_and(|why| why.is_bad));
-                matchup.verdict = Some(match (old.is_ok(), new.is_ok()) {
-                    (true, _) => Verdict::Broken,
-                    (_, true) => Verdict::Mended,
-                    _ if is_bad == [false, true] => Verdict::Broken,
-                    _ => Verdict::Same,
-                });
+                matchup.verdict = Some(Verdict::of_results([old.is_ok(), new.is_ok()], is_bad));
                 matchup.refusal = new.err();
                 return Ok(is_bad.contains(&true));
             }

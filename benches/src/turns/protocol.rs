@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 const PREFIX: &str = "soa-turns-1 ";
 
 /// The first line of a build.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Offer {
     pub works: Vec<Work>,
     pub layouts: Vec<String>,
@@ -44,12 +44,6 @@ pub(crate) fn encode(message: &impl Serialize) -> String {
 }
 
 /// Nothing if `line` is no such message.
-pub(super) fn decode<T: DeserializeOwned>(line: &str) -> Option<T> {
+pub(crate) fn decode<T: DeserializeOwned>(line: &str) -> Option<T> {
     serde_json::from_str(line.split_once(PREFIX)?.1).ok()
-}
-
-impl Request {
-    pub(crate) fn decode(line: &str) -> Option<Self> {
-        decode(line)
-    }
 }

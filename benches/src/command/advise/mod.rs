@@ -8,9 +8,9 @@ use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use super::find_kernel;
-use super::jobs::{FULL_BYTES, jobs, share_one_size};
+use super::jobs::{jobs, share_one_size};
 use super::method::Method;
-use super::selection::Selection;
+use super::selection::{FULL_BYTES, Selection};
 use crate::advice::{Weighted, propose, record};
 use crate::failure::{Failure, warn_of_early_end};
 use crate::measure::{BandwidthProbes, Entrant};

@@ -3,6 +3,7 @@
 use soa_core::{AnyLayout, Schema};
 
 use crate::advice::{Candidate, Grouping, as_attributes, as_value, rank};
+use crate::lists::joined;
 use crate::measure::Entrant;
 use crate::results::{Comparison, Standing};
 use crate::show::{Columns, count, indented, ratio, time};
@@ -14,16 +15,9 @@ pub(super) fn advice(
     entrants: &[Entrant],
     groupings: &[Grouping],
 ) -> String {
-    let setting = &comparisons[0].1.setting;
-    let mix = Vec::from_iter(
-        comparisons.iter().map(|(weight, one)| format!("{weight} × {}", one.setting.kernel)),
-    );
-    let mut text = format!(
-        "advice for `{}` on {}, with {}\n",
-        record.name(),
-        setting.hardware(),
-        mix.join(", ")
-    );
+    let mix = comparisons.iter().map(|(weight, one)| format!("{weight} × {}", one.setting.kernel));
+    let (mix, device) = (joined(mix, ", "), comparisons[0].1.setting.hardware());
+    let mut text = format!("advice for `{}` on {device}, with {mix}\n", record.name());
     text += "  each layout is for this record alone, with any other tables as aos\n";
     let candidates = rank(comparisons);
     let Some(best) = candidates.first() else {
@@ -61,7 +55,7 @@ pub(super) fn advice(
     }
     let those = |standing| {
         let rest = candidates[1..].iter().filter(|other| other.against(best) == standing);
-        Some(Vec::from_iter(rest.map(name)).join(", ")).filter(|names| !names.is_empty())
+        Some(joined(rest.map(name), ", ")).filter(|names| !names.is_empty())
     };
     if let Some(tied) = those(Standing::Tied) {
         text += &format!("\ntie: {}, {tied}", name(best));

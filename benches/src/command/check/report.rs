@@ -8,6 +8,7 @@ use soa_core::raw::host::{descriptor, is_stream, open_stream, visible_path};
 use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
 
 use crate::failure::Failure;
+use crate::lists::joined;
 use crate::results::{Kind, Machine, Outcome};
 use crate::show::markdown_text;
 
@@ -54,7 +55,7 @@ impl<'a> Report<'a> {
     ) -> Result<(), Failure> {
         let machine = Machine::this();
         let (build, Machine { cpu, system, compiler, version, .. }) = (machine.build(), &machine);
-        let layouts = Vec::from_iter(layouts.iter().map(AnyLayout::to_string)).join(", ");
+        let layouts = joined(layouts, ", ");
         let mut text = format!(
             "# GPU check\n\n- soa-bench {version}, a {build} build by {compiler}\n- {system}; {cpu}\n"
         );

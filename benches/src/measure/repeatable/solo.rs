@@ -6,7 +6,7 @@ use soa_core::Error;
 use soa_core::raw::Staged;
 
 use super::{reference, thread};
-use crate::measure::Budget;
+use crate::measure::{Budget, nanoseconds};
 use crate::results::{SoloTimes, lower_quartile, median};
 
 /// A core is quiet if the reference takes at most this many times its usual time.
@@ -131,7 +131,7 @@ fn least_of_a_few(staged: &mut Staged<'_>) -> Result<f64, Error> {
             break;
         }
     }
-    Ok(least.as_nanos().max(1) as f64)
+    Ok(nanoseconds(least))
 }
 
 fn summary(turns: &[Turn]) -> SoloTimes {

@@ -40,6 +40,17 @@ pub(crate) enum Verdict {
     Same,
 }
 
+impl Verdict {
+    /// Without regard to times. Each argument is of the old result and of the new.
+    pub(crate) fn of_results(is_right: [bool; 2], is_bad: [bool; 2]) -> Self {
+        match (is_right, is_bad) {
+            ([true, false], _) | (_, [false, true]) => Self::Broken,
+            ([false, true], _) => Self::Mended,
+            _ => Self::Same,
+        }
+    }
+}
+
 impl<'a> Changes<'a> {
     /// A change counts from `threshold`, a share of the time. Gives the reason if the two runs
     /// did different work.
@@ -57,13 +68,9 @@ impl<'a> Changes<'a> {
         let (mut left, mut only_new, mut changes) = (cells(old), Vec::new(), Vec::new());
         for (setting, cell) in cells(new) {
             let same = left.iter().enumerate().filter(|(_, (earlier, was))| {
+                let are_timed = was.outcome.times().and(cell.outcome.times()).is_some();
                 (&was.layout, &earlier.kernel) == (&cell.layout, &setting.kernel)
-                    && differences(
-                        earlier,
-                        setting,
-                        was.outcome.times().and(cell.outcome.times()).is_some(),
-                    )
-                    .is_empty()
+                    && differences(earlier, setting, are_timed).is_empty()
             });
             // Where it has been done in several ways, each is compared with itself.
             match same.min_by_key(|(_, (earlier, _))| {
@@ -94,10 +101,6 @@ impl<'a> Changes<'a> {
         changes.sort_by_key(|change| change.verdict);
         Ok(Self { cells: changes, unmatched: [left, only_new] })
     }
-
-    pub(crate) fn count(&self, verdict: Verdict) -> usize {
-        self.cells.iter().filter(|change| change.verdict == verdict).count()
-    }
 }
 
 /// The clocks matter only if there are times on both sides.
@@ -114,14 +117,11 @@ impl<'a> Change<'a> {
     /// Times are judged later, all together.
     fn of(old: &'a Cell, (setting, new): (&'a Setting, &'a Cell)) -> Self {
         let times = new.outcome.times().zip(old.outcome.times());
-        let is_ok = |cell: &Cell| matches!(cell.outcome, Outcome::Timed(_) | Outcome::Checked);
-        let is_left = |cell: &Cell| matches!(cell.outcome, Outcome::NotMeasured(_));
-        let verdict = match (is_ok(old), is_ok(new)) {
-            _ if new.outcome.is_bad() && !old.outcome.is_bad() => Verdict::Broken,
-            _ if is_left(old) || is_left(new) => Verdict::Unmeasured,
-            (true, false) => Verdict::Broken,
-            (false, true) => Verdict::Mended,
-            _ => Verdict::Same,
+        let both = [&old.outcome, &new.outcome];
+        let is_right = both.map(|one| matches!(one, Outcome::Timed(_) | Outcome::Checked));
+        let verdict = match both.into_iter().any(Outcome::is_left) && !new.outcome.is_bad() {
+            true => Verdict::Unmeasured,
+            false => Verdict::of_results(is_right, both.map(Outcome::is_bad)),
         };
         let ratio = times.map(|(new, old)| new.ns.over(&old.ns));
         Self { setting, old, new, ratio, judged: None, verdict }

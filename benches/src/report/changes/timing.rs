@@ -3,7 +3,7 @@
 use super::noise::Test;
 use super::reading::Reading;
 use super::{Change, Verdict};
-use crate::report::grouped_by;
+use crate::lists::grouped_by;
 use crate::results::{Kind, Times, lower_quartile};
 
 /// Two copies of a table differ by up to about 5%, through where they lie in memory.

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::roofline::Roofline;
 use super::overview::{Overview, on};
-use super::{distinct, grouped_by};
+use crate::lists::{distinct, grouped_by};
 use crate::results::{Comparison, Machine, Results, Setting};
 use crate::show::figure;
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{colour, percent};
-use crate::report::distinct;
+use crate::lists::distinct;
 use crate::results::Comparison;
 use crate::show::rate;
 

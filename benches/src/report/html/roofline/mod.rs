@@ -7,8 +7,8 @@ use maud::{Markup, html};
 
 use self::points::{Point, Roof};
 use super::{colour, table};
+use crate::lists::{distinct, grouped_by, joined};
 use crate::report::overview::Overview;
-use crate::report::{distinct, grouped_by};
 use crate::results::{Comparison, KernelMap, granularity_of};
 use crate::show::{figure, percent};
 
@@ -132,7 +132,7 @@ pub(super) fn section(rooflines: &[Roofline<'_>], layouts: &[&str]) -> Markup {
                 p.quiet { "Computed in f64, whose flat roof is lower and is not measured: " (in_f64) "." }
             }
             @for (reason, kernels) in grouped_by(distinct(left_out), |(reason, _)| *reason) {
-                p.quiet { "Left out, since " (reason) ": " (Vec::from_iter(kernels.iter().map(|(_, name)| *name)).join(", ")) "." }
+                p.quiet { "Left out, since " (reason) ": " (joined(kernels.iter().map(|(_, name)| name), ", ")) "." }
             }
         }
     }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::points::{Point, Roof};
-use crate::report::grouped_by;
+use crate::lists::grouped_by;
 use crate::report::html::{colour, percent};
 use crate::show::figure;
 

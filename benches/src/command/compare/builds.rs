@@ -1,24 +1,17 @@
 //! `soa-bench compare --builds`
 
-use std::ffi::OsString;
-use std::io::Write;
-use std::path::Path;
-
 use soa_core::raw::host::visible_path;
 
+use super::{Findings, Flags};
 use crate::failure::Failure;
 use crate::report::Verdict;
 use crate::show::{Columns, count, time};
 use crate::turns::{Duel, Matchup, Work, duel};
 
-/// `threshold` is in percent.
-pub(super) fn execute(
-    programs: [&Path; 2],
-    arguments: &[OsString],
-    threshold: f64,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let Duel { mut matchups, unmatched } = duel(programs, arguments, threshold / 100.0)?;
+pub(super) fn compare(flags: &Flags) -> Result<Findings, Failure> {
+    let programs = [&*flags.old, &*flags.new];
+    let Duel { mut matchups, unmatched } =
+        duel(programs, &flags.selection, flags.threshold / 100.0)?;
     if matchups.is_empty() {
         let [old, new] = programs.map(visible_path);
         return Err(Failure::Usage(format!(
@@ -40,12 +33,10 @@ pub(super) fn execute(
     changed.iter().for_each(|matchup| table.push(line(matchup)));
     let mut text = if changed.is_empty() { String::new() } else { format!("{table}\n") };
     for Matchup { work, layout, refusal, .. } in &changed {
-        let Work { kernel, device, .. } = work;
-        text.extend(
-            refusal
-                .iter()
-                .map(|why| format!("{kernel} as {layout} on {device} is now {}\n", why.text)),
-        );
+        if let Some(why) = refusal {
+            text +=
+                &format!("{} as {layout} on {} is now {}\n", work.kernel, work.device, why.text);
+        }
     }
     for (program, works) in programs.into_iter().zip(unmatched) {
         for Work { kernel, device, rows } in works {
@@ -53,19 +44,8 @@ pub(super) fn execute(
             text += &format!("only in {program}: {kernel} on {device} with {rows}\n");
         }
     }
-    let [broken, slower, faster, unclear] =
-        [Verdict::Broken, Verdict::Slower, Verdict::Faster, Verdict::Unclear].map(|verdict| {
-            matchups.iter().filter(|matchup| matchup.verdict == Some(verdict)).count()
-        });
-    text += &format!(
-        "{} compared in turns: {slower} slower and {faster} faster by over {threshold}%, {broken} broken, {unclear} unclear\n",
-        count(matchups.len(), "cell")
-    );
-    let printed = out.write_all(text.as_bytes());
-    match broken + slower {
-        0 => Ok(printed?),
-        regressions => Err(Failure::Kernel(count(regressions, "regression"))),
-    }
+    let verdicts = matchups.iter().filter_map(|matchup| matchup.verdict).collect();
+    Ok(Findings { text, verdicts, is_incomplete: false })
 }
 
 fn line(Matchup { work, layout, evidence, verdict, .. }: &Matchup) -> [String; 8] {
