@@ -228,8 +228,9 @@ impl<'a> Rendezvous<'a> {
 fn files_of_ranks(folder: &Path) -> Vec<PathBuf> {
     let is_own = |name: &str| {
         let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
-        let kinds = ["checkpoint", "draft", "lock", "output", "results", "start"];
+        let kinds = ["checkpoint", "lock", "output", "results", "start"];
         kind.is_some_and(|kind| kinds.contains(&kind))
+            || (name.starts_with(".soa-") && name.ends_with(".draft"))
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let own = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_own));

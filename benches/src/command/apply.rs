@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use soa_core::raw::files;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Math};
 
@@ -60,6 +61,8 @@ pub(super) fn execute(
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
+    // Resolving the sources may read all of them.
+    files::check_writable(&flags.output)?;
     let rank = Rank::of_this_process()?;
     let device = open(&flags.device, rank.map(|rank| rank.local))?.with_math(flags.math);
     let shard = rank.filter(|_| !flags.alone).map_or(Shard::WHOLE, |rank| rank.shard);

@@ -152,6 +152,7 @@ fn ranks_that_run_one_after_the_other_each_leave_a_whole_output_and_foreign_file
     let parts = folder.path().join("out.csv.parts");
     fs::create_dir(&parts).unwrap();
     fs::write(parts.join("notes.txt"), "mine").unwrap();
+    fs::write(parts.join(".soa-another.node-0123456789ab.draft"), "of a killed rank").unwrap();
     for rank in [1, 0] {
         finish(start(&folder, &apply, rank));
         assert_same(&folder, "whole.csv", "out.csv");

@@ -78,6 +78,10 @@ fn a_launch_takes_only_the_arguments_of_its_parameters() {
     }
     assert_refused(launch(Some((0, Argument::Uniform(&host[0])))), "another kind");
     assert_refused(upload(&host[0]).overwrite(&table(&[1u8, 2])), "cannot take one of `u8`");
+    assert_refused(
+        RawDeviceTable::upload_list(&cpu, &host[0], 2).unwrap().overwrite(&host[0]),
+        "a list",
+    );
 
     let folder = tempfile::tempdir().unwrap();
     let cache = |rows| {
@@ -87,6 +91,18 @@ fn a_launch_takes_only_the_arguments_of_its_parameters() {
     assert_refused(cache(table(&[1u8])), "takes no `u8`");
     let cache = cache(table(&[Hit { x: 1 }])).unwrap();
     assert_refused(launch(Some((0, Argument::Cache(&cache)))), "another kind");
+}
+
+#[test]
+fn a_list_that_is_left_in_a_stream_takes_no_later_batch() {
+    let (cpu, hits) = (Device::open("cpu").unwrap(), |rows| table(&vec![Hit { x: 1 }; rows]));
+    let (batches, mut lists) = ((0..4).map(|_| Ok((vec![hits(10)], ()))), 0);
+    let swap = |tables: &mut [RawDeviceTable], _: &mut ()| {
+        lists += usize::from(tables[0].is_list());
+        RawDeviceTable::upload_list(&cpu, &hits(1000), 1000).map(|list| tables[0] = list)
+    };
+    Stream::new(&cpu, 1 << 20).overlap(false).run_raw(batches, swap, |_| Ok(())).unwrap();
+    assert_eq!(lists, 0);
 }
 
 #[test]

@@ -114,8 +114,14 @@ impl RawDeviceTable {
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] unless the two have one record, layout and length, or a failure of the device.
+    /// [`Error::Usage`] for a list, or unless the two have one record, layout and length. Or a failure
+    /// of the device.
     pub fn overwrite(&mut self, table: &RawTable) -> Result<(), Error> {
+        if self.is_list() {
+            return Err(Error::Usage {
+                reason: "a list cannot be overwritten; upload another".into(),
+            });
+        }
         let [own, new] = [self.mapping(), table.mapping()].map(|m| (m.schema(), m.layout()));
         if own != new {
             let [own, new] =

@@ -26,6 +26,7 @@ forms! {
     utf16_big_endian: utf16(&format!("\u{feff}{WITH_TEXT}"), u16::to_be_bytes);
     utf16_little_endian_without_a_mark: utf16(WITH_TEXT, u16::to_le_bytes);
     utf16_big_endian_without_a_mark: utf16(WITH_TEXT, u16::to_be_bytes);
+    utf16_that_ends_in_a_replacement_character: utf16("x,y,n,note\n1.5,-2.25,3,\n1000,0.5,-4,\u{fffd}", u16::to_le_bytes);
     byte_order_mark_twice: "\u{feff}\u{feff}x,y,n\n1.5,-2.25,3\n1000,0.5,-4\n";
     latin1_after_a_byte_order_mark: b"\xef\xbb\xbfx,y,n\n1.5\xa0,-2.25,3\n1000,0.5,-4\n";
     latin1_in_an_unused_column: b"x,\xb5m,y,n\n1.5,Gen\xe8ve\0,-2.25,3\n1000,\xff,0.5,-4\n";

@@ -64,6 +64,7 @@ refusals! {
     line_over_the_limit: format!("x,y,n\n1,2,3\n{}", "7".repeat(20 << 20)) => "line 3: the line is over the limit of 4 MiB";
     header_over_the_limit: "x".repeat(5 << 20) => "line 1: the line is over the limit of 4 MiB";
     columns_over_the_limit: format!("x,y,n{}\n", ",a".repeat(100_000)) => "line 1: there are more columns than the limit of 100000";
+    only_a_utf16_mark: b"\xff\xfe" => "is empty";
     utf32: b"\xff\xfe\0\0x\0\0\0" => "is UTF-32 text";
     binary: b"\x7fELF\x02\x01\x01\0\0\0" => "is not text";
     workbook: b"PK\x03\x04\x14\0" => "is a spreadsheet";

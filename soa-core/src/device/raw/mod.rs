@@ -90,7 +90,6 @@ impl RawDeviceTable {
         Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
     }
 
-    #[cfg(feature = "inspect")]
     pub(crate) fn is_list(&self) -> bool {
         self.counter.is_some()
     }

@@ -41,7 +41,10 @@ impl RawDeviceTable {
 
     /// Whether it can be [refilled](Self::refill) with `table`, for launches on `device`.
     pub(crate) fn suits(&self, device: &Device, table: &RawTable) -> bool {
-        self.device.shares_tables_with(device)
+        // The caller of a raw stream may have left any table in the place of one.
+        !self.is_list()
+            && self.schema() == table.schema()
+            && self.device.shares_tables_with(device)
             && self.mapping().layout() == table.mapping().layout()
             && self.capacity() >= table.len()
     }

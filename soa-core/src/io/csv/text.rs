@@ -1,9 +1,9 @@
 //! A file as blocks of bytes in which ASCII is ASCII.
 
 use std::borrow::Cow;
-use std::io::{Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, ErrorKind, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::BLOCK;
@@ -33,22 +33,21 @@ impl Text {
                 "is a gzip file that holds {name}; unpack it with `gunzip -k`"
             )));
         }
-        // The decoder goes by a byte-order mark, and must be told of UTF-16 that has none.
-        let unmarked = match start[..] {
-            [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-            [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        let utf16 = match start[..] {
+            [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+            [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
             _ => None,
         };
-        let is_utf16 = unmarked.is_some() || matches!(start[..], [0xfe | 0xff, 0xfe | 0xff, ..]);
-        let decoded = (DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true))
-            .build(Cursor::new(start).chain(bytes));
-        let mut text = Self {
-            decoded: Box::new(decoded),
-            buffer: Vec::new(),
-            len: 0,
-            at_end: false,
-            is_utf16,
+        let bytes = Cursor::new(start).chain(bytes);
+        let decoded: Box<dyn Read> = match utf16 {
+            Some(encoding) => {
+                let bytes = Utf16 { bytes, encoding, last: [0; 2], is_odd: false };
+                Box::new(DecodeReaderBytesBuilder::new().encoding(utf16).build(bytes))
+            }
+            None => Box::new(bytes),
         };
+        let is_utf16 = utf16.is_some();
+        let mut text = Self { decoded, buffer: Vec::new(), len: 0, at_end: false, is_utf16 };
         text.advance(0)?;
         let marks = text.block().chunks(3).take_while(|bytes| *bytes == "\u{feff}".as_bytes());
         text.advance(3 * marks.count()).map(|()| text)
@@ -83,10 +82,33 @@ impl Text {
                 Err(error) => return Err(Problem::unreadable(error)),
             }
         }
-        if self.at_end && self.is_utf16 && self.block().ends_with("\u{fffd}".as_bytes()) {
-            return Err(Problem::new("ends within a UTF-16 character, so it is truncated"));
-        }
         Ok(())
+    }
+}
+
+/// UTF-16 that must end with a whole character. The decoder would replace a broken one without a word.
+struct Utf16<R> {
+    bytes: R,
+    encoding: &'static Encoding,
+    last: [u8; 2],
+    is_odd: bool,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.bytes.read(buffer)?;
+        self.is_odd ^= read % 2 == 1;
+        for &byte in &buffer[read.saturating_sub(2)..read] {
+            self.last = [self.last[1], byte];
+        }
+        let is_half_a_pair =
+            (0xd8..0xdc).contains(&self.last[usize::from(self.encoding == UTF_16LE)]);
+        if read == 0 && (self.is_odd || is_half_a_pair) {
+            return Err(io::Error::other(Problem::new(
+                "ends within a UTF-16 character, so it is truncated",
+            )));
+        }
+        Ok(read)
     }
 }
 
