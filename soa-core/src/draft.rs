@@ -83,7 +83,6 @@ impl Draft {
     }
 
     /// As [`replace`](Self::replace), without waiting for the disk. A crash of the machine may damage the file.
-    #[cfg(feature = "cuda")]
     pub(crate) fn replace_unsynced(self) -> io::Result<()> {
         Ok(self.file.persist(&self.path).map(drop)?)
     }

@@ -73,7 +73,14 @@
 #![deny(unsafe_code)]
 // What only a feature uses is dead without it. The build with all of them finds what is really dead.
 #![cfg_attr(
-    not(all(feature = "wgpu31", feature = "cuda", feature = "inspect", feature = "tuning")),
+    not(all(
+        feature = "wgpu31",
+        feature = "cuda",
+        feature = "inspect",
+        feature = "tuning",
+        feature = "parquet",
+        feature = "root"
+    )),
     allow(dead_code, unused_imports)
 )]
 

@@ -23,34 +23,19 @@ pub(crate) struct Destination<'a> {
     /// One for each leaf.
     pub needs: Vec<Need>,
     /// For each leaf that is mapped to the start or end of lists, the items that those have had.
-    #[cfg(feature = "arrow")]
     pub(super) items_read: Vec<usize>,
     /// Whether it has rows from an earlier read, whose items `items_read` lacks.
-    #[cfg(feature = "arrow")]
     pub(super) had_rows: bool,
 }
 
 impl<'a> Destination<'a> {
     pub(crate) fn new(name: &'a str, table: &'a mut RawTable, needs: Vec<Need>) -> Self {
         assert_eq!(needs.len(), table.schema().leaves().len());
-        Self {
-            #[cfg(feature = "arrow")]
-            items_read: vec![0; needs.len()],
-            #[cfg(feature = "arrow")]
-            had_rows: table.len() > 0,
-            name,
-            table,
-            needs,
-        }
+        Self { items_read: vec![0; needs.len()], had_rows: !table.is_empty(), name, table, needs }
     }
 
     /// Whether the leaf has been read as the start or end of lists, which count on through all files.
-    #[cfg(feature = "stream")]
-    #[cfg_attr(not(feature = "arrow"), expect(unused_variables))]
     pub(crate) fn counts_on(&self, leaf: usize) -> bool {
-        #[cfg(feature = "arrow")]
-        return self.items_read[leaf] > 0;
-        #[cfg(not(feature = "arrow"))]
-        false
+        self.items_read[leaf] > 0
     }
 }

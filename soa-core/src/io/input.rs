@@ -13,10 +13,8 @@ pub(super) const START: usize = 16;
 /// An open file, which may be a pipe.
 pub(super) struct Input {
     pub format: Format,
-    #[cfg_attr(not(feature = "root"), expect(dead_code))]
     pub path: PathBuf,
     /// What follows the `:` of `file.root:tree`.
-    #[cfg_attr(not(feature = "root"), expect(dead_code))]
     pub tree: Option<String>,
     /// In bytes, or 0 if unknown.
     pub size: u64,
@@ -73,7 +71,6 @@ impl Input {
     }
 
     /// The file and its size, for a format that is read out of order. A pipe is first copied.
-    #[cfg(feature = "arrow")]
     pub(super) fn into_seekable(self) -> Result<(File, u64), Problem> {
         if self.rest.metadata().map_err(Problem::unreadable)?.is_file() {
             return Ok((self.rest, self.size));

@@ -5,7 +5,6 @@ use super::problem::Problem;
 
 pub(super) const MAX_COLUMNS: usize = 100_000;
 /// Of the groups around a column of a Parquet file.
-#[cfg(feature = "parquet")]
 pub(super) const MAX_DEPTH: usize = 100;
 
 /// Numbers from a detector seldom shrink to a tenth. Only a constant shrinks to this.

@@ -10,12 +10,10 @@ mod csv;
 mod destination;
 mod direct;
 mod format;
-#[cfg(any(feature = "arrow", feature = "root"))]
 mod guard;
 mod input;
 mod limits;
 mod names;
-#[cfg(any(feature = "arrow", feature = "root"))]
 mod numbers;
 mod options;
 mod output;
@@ -50,14 +48,12 @@ use self::sink::Sink;
 pub use self::skipped::{SkipLog, Skipped};
 pub(crate) use self::table::needs_of;
 use crate::Error;
-#[cfg(any(feature = "inspect", test))]
 use crate::record::Leaf;
 use crate::table::RawTable;
 
 /// Appends the file's rows to every destination and counts them. After an error none has been added.
 ///
 /// The names in `options` are left to the caller, which puts them in the destinations' needs.
-#[cfg(any(feature = "inspect", test))]
 pub(crate) fn read(
     path: &Path,
     destinations: &mut [Destination<'_>],
@@ -68,7 +64,6 @@ pub(crate) fn read(
 }
 
 /// As [`read`], but `drain` is called after each piece of the file, and empties the destinations.
-#[cfg(feature = "stream")]
 pub(crate) fn read_in_pieces<'a>(
     path: &Path,
     destinations: &mut [Destination<'a>],
@@ -102,7 +97,6 @@ pub(crate) fn write(path: &Path, tables: &[(&str, &RawTable)]) -> Result<(), Err
 }
 
 /// As [`write`], of the rows that `more` gives for `tables`, which are empty.
-#[cfg(feature = "inspect")]
 pub(crate) fn write_in_pages(
     path: &Path,
     tables: &[(&str, &RawTable)],
@@ -115,13 +109,11 @@ pub(crate) fn write_in_pages(
 }
 
 /// Finds out before a long job whether its result could be written to `path`.
-#[cfg(feature = "inspect")]
 pub(crate) fn check_output(path: &Path) -> Result<(), Error> {
     writer(path).and_then(|_| output::check(path)).map_err(|problem| problem.in_file(path))
 }
 
 /// Lets `fill` write a new file, which then takes the place of `path`.
-#[cfg(feature = "stream")]
 pub(crate) fn replace(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
@@ -162,7 +154,6 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
 }
 
 /// The bits that `text` gives `leaf`, or why it gives none.
-#[cfg(any(feature = "inspect", test))]
 pub(crate) fn parse_leaf(text: &str, leaf: &Leaf) -> Result<u64, String> {
     value::parse(text, leaf).map_err(|refusal| refusal.explain(text, leaf))
 }

@@ -68,7 +68,6 @@ impl<'a> Names<'a> {
     }
 
     /// The [`key`] of every name.
-    #[cfg(feature = "arrow")]
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
         self.by_key.keys().map(String::as_str)
     }

@@ -21,7 +21,6 @@ pub(super) fn replace(
 }
 
 /// Gives the error that [`replace`] would give before it writes.
-#[cfg(feature = "inspect")]
 pub(super) fn check(path: &Path) -> Result<(), Problem> {
     start(path).map(drop)
 }

@@ -35,7 +35,6 @@ impl Problem {
         self
     }
 
-    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn at_row(mut self, number: usize) -> Self {
         if let Self::File { row, .. } = &mut self {
             *row = Some(number as u64);

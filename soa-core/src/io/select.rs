@@ -19,7 +19,6 @@ pub(super) struct Binding {
 }
 
 /// The bytes that `bindings` give each row, and at least 1, so that a limit on them bounds the rows.
-#[cfg(any(feature = "arrow", feature = "root"))]
 pub(super) fn row_bytes(bindings: &[Binding]) -> u64 {
     bindings.iter().map(|binding| binding.leaf.ty().size() as u64).sum::<u64>().max(1)
 }
@@ -54,13 +53,11 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether `name` is that of a leaf, or of an array's element that has leaves inside it.
-    #[cfg(feature = "arrow")]
     pub(super) fn has_within(&self, name: &str) -> bool {
         !name.is_empty() && any_within(self.names.keys(), name)
     }
 
     /// The same of the columns that leaves are mapped to.
-    #[cfg(feature = "arrow")]
     pub(super) fn maps_within(&self, name: &str) -> bool {
         any_within(self.mapped.iter().map(String::as_str), name)
     }
@@ -144,7 +141,6 @@ impl<'a> Wanted<'a> {
 
     /// Refuses a table that takes some fields from lists such as `hits.y`, and by its name alone one
     /// from a plain column `x`, although there is a list `hits.x`.
-    #[cfg(feature = "arrow")]
     pub(super) fn check_one_source(
         &self,
         bindings: &[Binding],
@@ -213,7 +209,6 @@ impl<'a> Wanted<'a> {
     }
 }
 
-#[cfg(feature = "arrow")]
 fn any_within<'k>(mut keys: impl Iterator<Item = &'k str>, name: &str) -> bool {
     let start = key(name);
     keys.any(|known| {

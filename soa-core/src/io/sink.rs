@@ -10,7 +10,6 @@ use crate::Error;
 use crate::table::RawTable;
 
 /// The rows that a format with columns converts at a time, whose bits then stay in the caches.
-#[cfg(any(feature = "arrow", feature = "root"))]
 pub(super) const BATCH_ROWS: usize = 1 << 14;
 
 /// Appends rows to the destinations, and takes them back when dropped without a [`commit`](Self::commit).
@@ -32,7 +31,6 @@ pub(super) struct Sink<'s, 'a> {
 pub(crate) type Drain<'s, 'a> = &'s mut dyn FnMut(&mut [Destination<'a>]) -> Result<(), Error>;
 
 /// The list columns whose names start alike, such as `Muon_pt` and `Muon_eta`.
-#[cfg_attr(not(feature = "arrow"), expect(dead_code))]
 pub(super) struct Collection<'a> {
     pub name: &'a str,
     /// Of each list so far.
@@ -59,13 +57,11 @@ impl<'s, 'a> Sink<'s, 'a> {
     }
 
     /// The items that the lists of `binding` have had, in this file and those before it.
-    #[cfg(feature = "arrow")]
     pub(super) fn items_read(&mut self, binding: &Binding) -> &mut usize {
         &mut self.destinations[binding.destination].items_read[binding.index]
     }
 
     /// Whether the table of `binding` has rows from an earlier read.
-    #[cfg(feature = "arrow")]
     pub(super) fn had_rows(&self, binding: &Binding) -> bool {
         self.destinations[binding.destination].had_rows
     }
@@ -94,7 +90,6 @@ impl<'s, 'a> Sink<'s, 'a> {
     }
 
     /// Refuses a batch that takes this much to decode, if that does not fit.
-    #[cfg(feature = "arrow")]
     pub(super) fn admit_batch(&self, bytes: u64) -> Result<(), Problem> {
         match &self.memory_limit {
             Some(limit) if bytes > limit.bytes => Err(Problem::TooLarge(format!(
@@ -140,7 +135,6 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     /// Adds `rows` rows. Each of `columns` has the valid values for one of `bindings`, side by side
     /// in the width of its leaf.
-    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn append_columns(
         &mut self,
         bindings: &[Binding],

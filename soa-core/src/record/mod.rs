@@ -14,6 +14,5 @@ pub use field::{At, Family, Field, Make, Record, RecordMirror, Zip};
 pub(crate) use field::{Visit, must_be_storable, visit_leaves};
 pub use schema::{Leaf, Schema};
 pub use shape::{Member, Shape};
-#[cfg(feature = "workload")]
 pub(crate) use value::write_leaves;
 pub(crate) use value::{Convert, placeholder, to_mirror};

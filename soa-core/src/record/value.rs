@@ -27,7 +27,6 @@ pub(crate) fn placeholder<T: Field>() -> T {
 /// # Safety
 ///
 /// `to` has room for a `T`.
-#[cfg(feature = "workload")]
 pub(crate) unsafe fn write_leaves<T: Field>(value: &T, to: *mut T) {
     struct Leaves(*const u8, *mut u8);
     impl Visit for Leaves {

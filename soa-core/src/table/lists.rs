@@ -188,7 +188,6 @@ impl<T: Record, L: Layout> Lists<T, L> {
     }
 
     /// Lets `add` append items, and makes them lists of the lengths that it gives.
-    #[cfg(feature = "csv")]
     pub(crate) fn extend_with(
         &mut self,
         add: impl FnOnce(&mut Table<T, L>) -> Result<Vec<usize>, Error>,

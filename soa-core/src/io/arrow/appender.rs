@@ -61,7 +61,6 @@ impl BatchAppender {
     }
 
     /// For each of the [`roots`](Self::roots), the innermost fields that are needed of it.
-    #[cfg(feature = "parquet")]
     pub(in crate::io) fn leaves_by_root(&self) -> Vec<Vec<usize>> {
         let by_root = self.columns.chunk_by(|a, b| a.root == b.root);
         by_root.map(|columns| columns.iter().map(|column| column.leaf).collect()).collect()
@@ -72,7 +71,6 @@ impl BatchAppender {
     }
 
     /// An innermost field whose items are the rows, if there are lists.
-    #[cfg(feature = "parquet")]
     pub(in crate::io) fn list_leaf(&self) -> Option<usize> {
         self.columns.iter().find(|column| column.has_items()).map(|column| column.leaf)
     }

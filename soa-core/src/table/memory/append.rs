@@ -52,7 +52,6 @@ impl RawTable {
 
     /// Adds `count` rows. Each leaf has their values side by side in its own width, or else gets
     /// its default. Panics on bits that the leaf does not accept.
-    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(crate) fn append_packed(
         &mut self,
         count: usize,
@@ -88,7 +87,6 @@ impl RawTable {
 }
 
 /// As [`fill`], from a value for each row in the leaf's own width.
-#[cfg(any(feature = "arrow", feature = "root"))]
 unsafe fn unpack(rows: Span<'_>, index: usize, bytes: &[u8]) {
     let leaf = &rows.mapping.schema().leaves()[index];
     let is_one_run = rows.mapping.locate(rows.first).1 + rows.len <= rows.mapping.lanes();

@@ -61,7 +61,6 @@ impl<T: Record, L: Layout> Table<T, L> {
     }
 
     /// Lets `edit` change the rows. Panics if it changes the record or the layout.
-    #[cfg(feature = "csv")]
     pub(crate) fn edit_raw<R>(
         &mut self,
         edit: impl FnOnce(&mut RawTable) -> Result<R, Error>,

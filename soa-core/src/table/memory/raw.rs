@@ -52,7 +52,6 @@ impl RawTable {
     }
 
     /// A uniform, as one AoS row. That is the value itself, so unlike any other row it may have a `usize`.
-    #[cfg(feature = "workload")]
     pub(crate) fn from_uniform<T: Field>(value: &T) -> Result<Self, Error> {
         let mut table = Self::with_capacity(Schema::of::<T>(), AnyLayout::Aos, 1)?;
         // SAFETY: the table has room for a `T`, aligned, and is not shared yet.
@@ -62,7 +61,6 @@ impl RawTable {
     }
 
     /// The reverse of [`from_uniform`](Self::from_uniform). Panics unless the first row is a `T` in AoS.
-    #[cfg(feature = "workload")]
     pub(crate) fn to_uniform<T: Field>(&self) -> T {
         assert!(self.schema().describes::<T>());
         // SAFETY: a valid `T`.
