@@ -7,10 +7,12 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
+
+use crate::lock::lock;
 
 const PREFIX: &str = ".soa-";
 const SUFFIX: &str = ".draft";
@@ -105,10 +107,6 @@ impl Drop for Listed {
 /// Puts the name of `file` on the disk. Not every system can do that.
 fn sync_folder(file: &Path) {
     let _ = File::open(file.with_file_name("")).and_then(|folder| folder.sync_all());
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// This host's name, as a part of a file's.

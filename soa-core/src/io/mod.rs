@@ -34,7 +34,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use self::column_set::{ColumnSet, Pages};
+use self::column_set::{ColumnSet, NextRows, Pages};
 pub(crate) use self::destination::Destination;
 pub use self::destination::Need;
 pub use self::direct::{STDOUT, descriptor, has_no_folder, is_stream, open_stream};
@@ -89,28 +89,45 @@ fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
     outcome.map_err(|problem| problem.in_file(path))
 }
 
-/// Writes tables of one length side by side. After an error an existing file is as it was.
-pub(crate) fn write(path: &Path, tables: &[(&str, &RawTable)]) -> Result<(), Error> {
-    ColumnSet::of(tables)
-        .and_then(|set| write_columns(path, set))
-        .map_err(|problem| problem.in_file(path))
+/// Writes named `tables` side by side. A name goes before the columns that several tables have.
+///
+/// # Errors
+///
+/// As [`Table::write_file`](crate::Table::write_file), or if the tables differ in length.
+pub fn write(path: &Path, tables: &[(&str, &RawTable)]) -> Result<(), Error> {
+    write_pages(path, ColumnSet::of(tables).map(|set| Pages { set, more: None }))
 }
 
-/// As [`write`], of the rows that `more` gives for `tables`, which are empty.
-pub(crate) fn write_in_pages(
+/// As [`write()`], and with the same bytes, for rows that are not all in memory. `tables` give only the
+/// columns. `more` is asked for the next so many rows of each, and gives fewer only at the end.
+///
+/// # Errors
+///
+/// As [`write()`], if `more` fails, or if its tables are of other records or of several lengths.
+pub fn write_in_pages(
     path: &Path,
     tables: &[(&str, &RawTable)],
-    more: column_set::NextRows<'_>,
+    mut more: impl FnMut(usize) -> Result<Vec<RawTable>, Error>,
 ) -> Result<(), Error> {
-    let more = Some((tables.iter().map(|&(name, _)| name).collect(), more));
-    ColumnSet::of(tables)
-        .and_then(|set| write_pages(path, &mut Pages { set, more }))
-        .map_err(|problem| problem.in_file(path))
+    let checked: NextRows<'_> = &mut |rows| {
+        let page = more(rows)?;
+        let is_alike = page.iter().map(RawTable::schema).eq(tables.iter().map(|(_, t)| t.schema()));
+        if !is_alike || page.iter().any(|table| table.len() != page[0].len()) {
+            let reason = "a page needs a table of each record, all of one length".into();
+            return Err(Error::Usage { reason });
+        }
+        Ok(page)
+    };
+    let more = Some((tables.iter().map(|&(name, _)| name).collect(), checked));
+    write_pages(path, ColumnSet::of(tables).map(|set| Pages { set, more }))
 }
 
-/// Finds out before a long job whether its result could be written to `path`.
-pub(crate) fn check_output(path: &Path) -> Result<(), Error> {
-    writer(path).and_then(|_| output::check(path)).map_err(|problem| problem.in_file(path))
+/// Gives the error that [`write()`] would give before it writes, so that a long job can fail early.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    writer(path)
+        .and_then(|_| output::start(path))
+        .map(drop)
+        .map_err(|problem| problem.in_file(path))
 }
 
 /// Lets `fill` write a new file, which then takes the place of `path`.
@@ -121,18 +138,18 @@ pub(crate) fn replace(
     output::replace(path, fill).map_err(|problem| problem.in_file(path))
 }
 
-fn write_columns(path: &Path, set: ColumnSet<'_>) -> Result<(), Problem> {
-    if set.lists.is_some() && matches!(Format::named(path), Format::Csv { .. }) {
-        return Err(Problem::new(
-            "is the name of a CSV file, which holds no lists; use .parquet or .arrow",
-        ));
-    }
-    write_pages(path, &mut Pages { set, more: None })
-}
-
-fn write_pages(path: &Path, pages: &mut Pages<'_, '_>) -> Result<(), Problem> {
-    let write = writer(path)?;
-    output::replace(path, |file| write(file, pages))
+/// `pages` is an error if the tables make no columns.
+fn write_pages(path: &Path, pages: Result<Pages<'_, '_>, Problem>) -> Result<(), Error> {
+    let written = pages.and_then(|mut pages| {
+        if pages.set.lists.is_some() && matches!(Format::named(path), Format::Csv { .. }) {
+            return Err(Problem::new(
+                "is the name of a CSV file, which holds no lists; use .parquet or .arrow",
+            ));
+        }
+        let write = writer(path)?;
+        output::replace(path, |file| write(file, &mut pages))
+    });
+    written.map_err(|problem| problem.in_file(path))
 }
 
 type Writer = Box<dyn Fn(&mut File, &mut Pages<'_, '_>) -> io::Result<()>>;
@@ -153,7 +170,7 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
     })
 }
 
-/// The bits that `text` gives `leaf`, or why it gives none.
-pub(crate) fn parse_leaf(text: &str, leaf: &Leaf) -> Result<u64, String> {
+/// The bits that `text` would give `leaf` in a CSV file, or why it would give none.
+pub fn parse_leaf(text: &str, leaf: &Leaf) -> Result<u64, String> {
     value::parse(text, leaf).map_err(|refusal| refusal.explain(text, leaf))
 }

@@ -20,13 +20,8 @@ pub(super) fn replace(
     write.map_err(Problem::unwritable)
 }
 
-/// Gives the error that [`replace`] would give before it writes.
-pub(super) fn check(path: &Path) -> Result<(), Problem> {
-    start(path).map(drop)
-}
-
 /// An empty draft of the file that `path` leads to, unless `path` is written directly.
-fn start(path: &Path) -> Result<Option<Draft>, Problem> {
+pub(super) fn start(path: &Path) -> Result<Option<Draft>, Problem> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(Problem::new("is a folder; give the name of a file"));

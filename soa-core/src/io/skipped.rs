@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::lock::lock;
 
 /// The lines below the header of one file that were skipped, apart from comments in prose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,12 +22,12 @@ pub struct SkipLog(Arc<Mutex<BTreeMap<PathBuf, Skipped>>>);
 impl SkipLog {
     /// A file that is read twice counts once.
     pub(super) fn note(&self, path: &Path, skipped: Skipped) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), skipped);
+        lock(&self.0).insert(path.to_owned(), skipped);
     }
 
     /// Each file that has been read to its end since the last call.
     pub fn take(&self) -> BTreeMap<PathBuf, Skipped> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.0))
     }
 }
 

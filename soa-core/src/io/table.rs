@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::column_set::ColumnSet;
+use super::column_set::{ColumnSet, Pages};
 use super::problem::Problem;
 use super::sink::{Collection, Sink};
 use super::{Destination, Need, ReadOptions};
@@ -125,9 +125,8 @@ impl<T: Record, L: Layout> Lists<T, L> {
     ///
     /// As [`Table::write_file`].
     pub fn write_file(&self, path: impl AsRef<Path>, collection: &str) -> Result<(), Error> {
-        let written =
-            self.column_set(collection).and_then(|set| super::write_columns(path.as_ref(), set));
-        written.map_err(|problem| problem.in_file(path.as_ref()))
+        let pages = self.column_set(collection).map(|set| Pages { set, more: None });
+        super::write_pages(path.as_ref(), pages)
     }
 
     pub(super) fn column_set(&self, collection: &str) -> Result<ColumnSet<'_>, Problem> {

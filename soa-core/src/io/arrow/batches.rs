@@ -17,24 +17,20 @@ use rayon::prelude::*;
 use crate::io::column_set::{Column, ColumnSet};
 use crate::scalar::{Primitive, ScalarType};
 
-/// A flat column for each leaf, or a list of it. None can be null.
-pub(in crate::io) struct Batches<'a>(pub &'a ColumnSet<'a>);
-
-impl Batches<'_> {
-    pub(in crate::io) fn schema(&self) -> SchemaRef {
-        self.of_rows(0..0).schema()
+impl ColumnSet<'_> {
+    pub(in crate::io) fn arrow_schema(&self) -> SchemaRef {
+        self.batch(0..0).schema()
     }
 
-    pub(in crate::io) fn of_rows(&self, rows: Range<usize>) -> RecordBatch {
-        let lists = self
-            .0
-            .lists
-            .map(|lists| Vec::from_iter(rows.clone().map(|row| lists.read(row).range())));
+    /// A flat column for each leaf, or a list of it. None can be null.
+    pub(in crate::io) fn batch(&self, rows: Range<usize>) -> RecordBatch {
+        let lists =
+            self.lists.map(|lists| Vec::from_iter(rows.clone().map(|row| lists.read(row).range())));
         let items = lists.as_ref().map_or(rows, |lists| {
             lists.first().zip(lists.last()).map_or(0..0, |(a, b)| a.start..b.end)
         });
         let offsets = lists.map(|lists| OffsetBuffer::from_lengths(lists.iter().map(Range::len)));
-        let arrays = self.0.columns.par_iter().map(|column| {
+        let arrays = self.columns.par_iter().map(|column| {
             let mut array = array(column, items.clone());
             if let Some(offsets) = &offsets {
                 let item = Field::new_list_field(array.data_type().clone(), false);

@@ -14,7 +14,7 @@ use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::{BatchAppender, Batches, decoding};
+use super::{BatchAppender, decoding};
 use crate::io::column_set::Pages;
 use crate::io::input::Input;
 use crate::io::problem::Problem;
@@ -195,12 +195,10 @@ pub(in crate::io) fn write(
         pages: &mut Pages<'_, '_>,
     ) -> io::Result<()> {
         let mut writer = writer.map_err(io::Error::other)?;
-        pages.for_each(|set, rows| {
-            writer.write(&Batches(set).of_rows(rows)).map_err(io::Error::other)
-        })?;
+        pages.for_each(|set, rows| writer.write(&set.batch(rows)).map_err(io::Error::other))?;
         writer.close().map_err(io::Error::other)
     }
-    let (schema, mut out) = (Batches(&pages.set).schema(), BufWriter::new(file));
+    let (schema, mut out) = (pages.set.arrow_schema(), BufWriter::new(file));
     if is_stream {
         write_all(StreamWriter::try_new(&mut out, &schema), pages)?;
     } else {

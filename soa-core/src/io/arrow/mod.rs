@@ -11,7 +11,6 @@ mod values;
 use std::fmt::Display;
 
 pub(super) use appender::BatchAppender;
-pub(super) use batches::Batches;
 pub(super) use ipc::{read as read_ipc, write as write_ipc};
 
 use super::guard::{attempt, brief};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 
-use super::{BatchAppender, Batches};
+use super::BatchAppender;
 use crate::io::column_set::ColumnSet;
 use crate::io::problem::Problem;
 use crate::io::sink::Sink;
@@ -73,7 +73,7 @@ pub fn extend_lists<T: Record, L: Layout>(
 
 fn whole(set: Result<ColumnSet<'_>, Problem>) -> Result<RecordBatch, Error> {
     let set = set.map_err(in_batch)?;
-    Ok(Batches(&set).of_rows(0..set.rows()))
+    Ok(set.batch(0..set.rows()))
 }
 
 fn read(batch: &RecordBatch, sink: &mut Sink<'_, '_>) -> Result<(), Error> {

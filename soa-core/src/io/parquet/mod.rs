@@ -19,7 +19,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{ChunkReader, Length};
 use rayon::prelude::*;
 
-use super::arrow::{BatchAppender, Batches, decoding};
+use super::arrow::{BatchAppender, decoding};
 use super::column_set::Pages;
 use super::input::Input;
 use super::limits::MAX_DEPTH;
@@ -180,10 +180,10 @@ pub(super) fn write(file: &mut File, pages: &mut Pages<'_, '_>) -> io::Result<()
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false);
-    let schema = Batches(&pages.set).schema();
+    let schema = pages.set.arrow_schema();
     let mut writer = ArrowWriter::try_new(file, schema, Some(properties.build()))?;
     pages.for_each(|set, rows| {
-        writer.write(&Batches(set).of_rows(rows))?;
+        writer.write(&set.batch(rows))?;
         // A row group waits in memory until it is whole.
         if writer.in_progress_size() > 32 << 20 {
             writer.flush()?;

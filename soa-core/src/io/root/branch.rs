@@ -9,11 +9,11 @@ use oxyroot::{Branch, RBuffer};
 use crate::io::guard::guarded;
 use crate::io::numbers::convert;
 use crate::record::Leaf;
-use crate::scalar::ScalarType;
+use crate::scalar::{PrimitiveType, with_primitive};
 
 /// What each entry holds: one number, or an array of them.
 pub(super) struct Shape {
-    ty: ScalarType,
+    ty: PrimitiveType,
     pub array: Option<usize>,
 }
 
@@ -28,16 +28,16 @@ impl Shape {
             None => (name.as_str(), None),
         };
         let ty = match element {
-            "float" => ScalarType::F32,
-            "double" => ScalarType::F64,
-            "int8_t" => ScalarType::I8,
-            "int16_t" => ScalarType::I16,
-            "int32_t" => ScalarType::I32,
-            "int64_t" => ScalarType::I64,
-            "uint8_t" | "bool" => ScalarType::U8,
-            "uint16_t" => ScalarType::U16,
-            "uint32_t" => ScalarType::U32,
-            "uint64_t" => ScalarType::U64,
+            "float" => PrimitiveType::F32,
+            "double" => PrimitiveType::F64,
+            "int8_t" => PrimitiveType::I8,
+            "int16_t" => PrimitiveType::I16,
+            "int32_t" => PrimitiveType::I32,
+            "int64_t" => PrimitiveType::I64,
+            "uint8_t" | "bool" => PrimitiveType::U8,
+            "uint16_t" => PrimitiveType::U16,
+            "uint32_t" => PrimitiveType::U32,
+            "uint64_t" => PrimitiveType::U64,
             _ => return Err(name),
         };
         Ok(Self { ty, array })
@@ -56,28 +56,10 @@ impl Shape {
     ) -> Result<Vec<u8>, (usize, String)> {
         let values =
             entries.chunks_exact(self.bytes()).map(|entry| &entry[element * self.ty.size()..]);
-        macro_rules! read_as {
-            ($ty:ty) => {
-                convert(
-                    values.map(|bytes| {
-                        <$ty>::from_be_bytes(*bytes.first_chunk().expect("an entry is whole"))
-                    }),
-                    leaf,
-                )
-            };
-        }
-        match self.ty {
-            ScalarType::F32 => read_as!(f32),
-            ScalarType::F64 => read_as!(f64),
-            ScalarType::I8 => read_as!(i8),
-            ScalarType::I16 => read_as!(i16),
-            ScalarType::I32 => read_as!(i32),
-            ScalarType::I64 => read_as!(i64),
-            ScalarType::U8 | ScalarType::Bool => read_as!(u8),
-            ScalarType::U16 => read_as!(u16),
-            ScalarType::U32 => read_as!(u32),
-            ScalarType::U64 => read_as!(u64),
-        }
+        with_primitive!(self.ty, P => {
+            let number = |bytes: &[u8]| P::from_be_bytes(*bytes.first_chunk().expect("it is whole"));
+            convert(values.map(number), leaf)
+        }; Bool u8, U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, U64 u64, I64 i64, F32 f32, F64 f64)
     }
 }
 
