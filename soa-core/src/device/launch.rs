@@ -102,7 +102,11 @@ pub unsafe fn extend<T: Record, L: Layout>(
     parameter: usize,
 ) -> Result<(), Error> {
     // SAFETY: that parameter's records are `T`s, and there is one for each row of the room.
-    unsafe { table.grow(appended.len(parameter), |room| _ = appended.write(parameter, room)) }
+    unsafe {
+        table
+            .raw_unchecked()
+            .grow(appended.len(parameter), |room| _ = appended.write(parameter, room))
+    }
 }
 
 /// A uniform for either.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::value::{Refusal, whole};
 use crate::record::Leaf;
-use crate::scalar::ScalarType;
+use crate::scalar::{ScalarType, with_bits};
 
 pub(super) trait Number: Copy + Debug {
     /// The bits that it gives `leaf`, which accepts them. `ty` is the leaf's, for a caller that has it as a constant.
@@ -51,13 +51,7 @@ floats!(f32, f64);
 
 /// `bits`, side by side in the width of `ty`.
 pub(super) fn pack(bits: &[u64], ty: ScalarType) -> Vec<u8> {
-    let bits = bits.iter().copied();
-    match ty.size() {
-        1 => pack_as::<1>(bits),
-        2 => pack_as::<2>(bits),
-        4 => pack_as::<4>(bits),
-        _ => pack_as::<8>(bits),
-    }
+    with_bits!(ty.size(), W => pack_as::<{ size_of::<W>() }>(bits.iter().copied()))
 }
 
 #[inline(always)]

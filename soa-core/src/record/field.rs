@@ -111,6 +111,13 @@ pub trait Zip<F: Family, G: Family> {
     fn leaves<T: Scalar>(&mut self, a: &mut F::Of<T>, b: &G::Of<T>, at: At);
 }
 
+/// The family for a walk that makes no mirror struct.
+pub(crate) struct Nothing;
+
+impl Family for Nothing {
+    type Of<T: Scalar> = ();
+}
+
 /// The step of [`visit_leaves`].
 pub(crate) trait Visit {
     fn leaf<T: Scalar>(&mut self, at: At);
@@ -119,10 +126,6 @@ pub(crate) trait Visit {
 /// Visits the type and place of each leaf of `T`.
 #[inline(always)]
 pub(crate) fn visit_leaves<T: Field>(visit: impl Visit) {
-    struct Nothing;
-    impl Family for Nothing {
-        type Of<T: Scalar> = ();
-    }
     impl<V: Visit> Make<Nothing> for V {
         #[inline(always)]
         fn leaf<T: Scalar>(&mut self, at: At) {
@@ -202,14 +205,9 @@ macro_rules! tuples {
         #[allow(unused, clippy::unused_unit, reason = "the empty tuple has no leaves")]
         unsafe impl<$($t: Field),*> Field for ($($t,)*) {
             const LEAVES: usize = 0 $(+ $t::LEAVES)*;
-            const SHAPE: &'static Shape = &Shape::Struct(&[$(Member {
-                name: stringify!($i),
-                written_type: None,
-                offset: offset_of!(Self, $i),
-                shape: $t::SHAPE,
-                default: None,
-                group: None,
-            }),*]);
+            const SHAPE: &'static Shape = &Shape::Struct(&[
+                $(Member::plain(stringify!($i), offset_of!(Self, $i), $t::SHAPE)),*
+            ]);
             const STORABLE: bool = true $(&& $t::STORABLE)*;
             type Mirror<F: Family> = ($($t::Mirror<F>,)*);
 

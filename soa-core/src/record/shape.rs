@@ -61,3 +61,10 @@ pub struct Member {
     /// The name in `#[soa(group = ..)]`.
     pub group: Option<&'static str>,
 }
+
+impl Member {
+    /// A part of one of the language's own types, which has no attributes.
+    pub(super) const fn plain(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
+        Self { name, written_type: None, offset, shape, default: None, group: None }
+    }
+}

@@ -25,10 +25,6 @@ where
     fn zip<F: Family, G: Family>(_: &mut Self, _: &Self, _: At, _: &mut impl Zip<F, G>) {}
 }
 
-const fn half<T: Field>(name: &'static str, offset: usize) -> Member {
-    Member { name, written_type: None, offset, shape: T::SHAPE, default: None, group: None }
-}
-
 /// No device has 128-bit integers, so they are stored as a record of two halves would be.
 macro_rules! halves {
     ($($whole:ident: $high:ident in $mirror:ident),*) => {$(
@@ -65,8 +61,10 @@ macro_rules! halves {
         #[diagnostic::do_not_recommend]
         unsafe impl Field for $whole {
             const LEAVES: usize = 2;
-            const SHAPE: &'static Shape =
-                &Shape::Struct(&[half::<u64>("low", 0), half::<$high>("high", 8)]);
+            const SHAPE: &'static Shape = &Shape::Struct(&[
+                Member::plain("low", 0, u64::SHAPE),
+                Member::plain("high", 8, $high::SHAPE),
+            ]);
             const STORABLE: bool = true;
             type Mirror<F: Family> = $mirror<F>;
 

@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::panics::{message_of, silence_expected};
-use crate::record::{Convert, Family, Field, to_mirror};
+use crate::record::{Convert, Field, Nothing, to_mirror};
 use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar};
 
 #[inline]
@@ -87,16 +87,12 @@ pub fn checked_index<const IS_NOTED: bool, D: Domain>(
     constant: Result<usize, Fault>,
     len: usize,
 ) -> Option<usize> {
+    if IS_NOTED && let Ok(index) = constant {
+        noted(cx, index);
+    }
     let fault = match constant {
-        Ok(index) => {
-            if IS_NOTED {
-                noted(cx, index);
-            }
-            if index < len {
-                return Some(index);
-            }
-            Fault::IndexOutOfRange
-        }
+        Ok(index) if index < len => return Some(index),
+        Ok(_) => Fault::IndexOutOfRange,
         Err(fault) => fault,
     };
     fail(cx, fault);
@@ -140,10 +136,7 @@ pub fn fail<D: Domain>(cx: &D, fault: Fault) {
 #[inline]
 pub fn noted<D: Domain, T: Field>(cx: &D, value: T) -> T {
     struct Note<'a, D>(&'a D);
-    struct Nothing;
-    impl Family for Nothing {
-        type Of<S: Scalar> = ();
-    }
+
     impl<D: Domain> Convert<Nothing> for Note<'_, D> {
         #[inline(always)]
         fn convert<S: Scalar>(&self, leaf: S) {

@@ -14,15 +14,13 @@ impl RawTable {
         assert!(
             self.schema() == source.schema() && rows.start <= rows.end && rows.end <= source.len()
         );
-        self.reserve(rows.len())?;
-        let room = Span { first: self.len(), len: rows.len(), ..self.span() };
-        let plan = CopyPlan::new(source.mapping(), self.mapping(), |_| Wanted::Yes);
-        // SAFETY: the table is held exclusively and has room, and every leaf of the new rows is copied.
+        let from = source.span().part(rows.start, rows.len());
+        // SAFETY: the new rows are apart from those of `source`, and every leaf of them is copied.
         unsafe {
-            plan.copy(source.span().part(rows.start, rows.len()), room);
-            self.set_len(self.len() + rows.len());
+            self.grow(rows.len(), |room| {
+                CopyPlan::new(from.mapping, room.mapping, |_| Wanted::Yes).copy(from, room)
+            })
         }
-        Ok(())
     }
 
     /// Adds parts of `counts` rows each, in order. `column(part, leaf)` gives the bits of that leaf
@@ -37,17 +35,16 @@ impl RawTable {
             starts.push(added);
             added = added.saturating_add(count);
         }
-        self.reserve(added)?;
-        let room = Span { first: self.len(), len: added, ..self.span() };
-        counts.par_iter().zip(starts).enumerate().for_each(|(part, (&count, start))| {
-            for leaf in 0..room.mapping.strides().len() {
-                // SAFETY: the table is held exclusively and has room for all parts, which do not overlap.
-                unsafe { fill(room.part(start, count), leaf, column(part, leaf)) };
-            }
-        });
-        // SAFETY: every leaf of the reserved rows has just been given a valid value.
-        unsafe { self.set_len(self.len() + added) };
-        Ok(())
+        let fill_all = |room: Span<'_>| {
+            counts.par_iter().zip(starts).enumerate().for_each(|(part, (&count, start))| {
+                for leaf in 0..room.mapping.strides().len() {
+                    // SAFETY: the table is held exclusively and has room for all parts, which do not overlap.
+                    unsafe { fill(room.part(start, count), leaf, column(part, leaf)) };
+                }
+            });
+        };
+        // SAFETY: every leaf of the new rows is given a valid value.
+        unsafe { self.grow(added, fill_all) }
     }
 
     /// Adds `count` rows. Each leaf has their values side by side in its own width, or else gets
@@ -59,9 +56,7 @@ impl RawTable {
     ) -> Result<(), Error> {
         let leaves = self.schema().leaves();
         assert!(columns.len() == leaves.len());
-        self.reserve(count)?;
-        let room = Span { first: self.len(), len: count, ..self.span() };
-        let put = |leaf: usize, first: usize, len: usize| {
+        let put = |room: Span<'_>, leaf: usize, first: usize, len: usize| {
             let (rows, size) = (room.part(first, len), leaves[leaf].ty().size());
             // SAFETY: the table is held exclusively and has room, and each place is put once.
             unsafe {
@@ -72,17 +67,19 @@ impl RawTable {
             }
         };
         // Threads keep to cache lines of their own.
-        if room.mapping.lanes() >= count {
-            (0..leaves.len()).into_par_iter().for_each(|leaf| put(leaf, 0, count));
-        } else {
-            const PART: usize = 512;
-            (0..count).into_par_iter().step_by(PART).for_each(|first| {
-                (0..leaves.len()).for_each(|leaf| put(leaf, first, PART.min(count - first)));
-            });
-        }
-        // SAFETY: every leaf of the reserved rows has just been given a valid value.
-        unsafe { self.set_len(self.len() + count) };
-        Ok(())
+        let fill_all = |room: Span<'_>| {
+            if room.mapping.lanes() >= count {
+                (0..leaves.len()).into_par_iter().for_each(|leaf| put(room, leaf, 0, count));
+            } else {
+                const PART: usize = 512;
+                (0..count).into_par_iter().step_by(PART).for_each(|first| {
+                    (0..leaves.len())
+                        .for_each(|leaf| put(room, leaf, first, PART.min(count - first)));
+                });
+            }
+        };
+        // SAFETY: every leaf of the new rows is given a valid value.
+        unsafe { self.grow(count, fill_all) }
     }
 }
 
@@ -104,12 +101,7 @@ unsafe fn unpack(rows: Span<'_>, index: usize, bytes: &[u8]) {
     }
     // SAFETY: the caller's promise.
     unsafe {
-        match leaf.ty().size() {
-            1 => fill(rows, index, value::<1>(bytes)),
-            2 => fill(rows, index, value::<2>(bytes)),
-            4 => fill(rows, index, value::<4>(bytes)),
-            _ => fill(rows, index, value::<8>(bytes)),
-        }
+        with_bits!(leaf.ty().size(), W => fill(rows, index, value::<{ size_of::<W>() }>(bytes)))
     }
 }
 

@@ -7,6 +7,7 @@ use super::caches::{prefetch, prefetch_pages};
 use super::copy::{CopyPlan, Group, Move};
 use super::transpose::{self, Piece};
 use crate::layout::Strides;
+use crate::scalar::with_bits;
 
 /// So many structs stay in the first-level cache while each leaf is visited.
 const BATCH: usize = 128;
@@ -108,12 +109,7 @@ impl CopyPlan {
                         batch.group::<S, u64, 2>(simd, group, looks_ahead);
                     }
                     for leaf in &self.singles {
-                        match leaf.from.size {
-                            4 => batch.single::<u32>(leaf),
-                            8 => batch.single::<u64>(leaf),
-                            2 => batch.single::<u16>(leaf),
-                            _ => batch.single::<u8>(leaf),
-                        }
+                        with_bits!(leaf.from.size, W => batch.single::<W>(leaf));
                     }
                 }
             }
@@ -198,14 +194,7 @@ unsafe fn each_leaf(leaves: &[Move], from: Cursor, to: Cursor, rows: usize) {
     }
     for leaf in leaves {
         // SAFETY: the caller's promise, and a type of the leaf's size.
-        unsafe {
-            match leaf.from.size {
-                4 => copy::<u32>(leaf, from, to, rows),
-                8 => copy::<u64>(leaf, from, to, rows),
-                2 => copy::<u16>(leaf, from, to, rows),
-                _ => copy::<u8>(leaf, from, to, rows),
-            }
-        }
+        unsafe { with_bits!(leaf.from.size, W => copy::<W>(leaf, from, to, rows)) }
     }
 }
 

@@ -126,25 +126,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// As [`try_reserve`](Self::try_reserve).
     pub fn try_extend_from_view<M: Layout>(&mut self, rows: View<'_, T, M>) -> Result<(), Error> {
         // SAFETY: `copy_to` writes every row, and is given room for them that `rows` cannot overlap.
-        unsafe { self.grow(rows.len(), |room| rows.copy_to::<L>(room)) }
-    }
-
-    /// Adds the `count` rows that `fill` writes.
-    ///
-    /// # Safety
-    ///
-    /// `fill` makes all rows of its span valid.
-    pub(crate) unsafe fn grow(
-        &mut self,
-        count: usize,
-        fill: impl FnOnce(super::Span<'_>),
-    ) -> Result<(), Error> {
-        self.try_reserve(count)?;
-        let len = self.raw.len();
-        fill(super::Span { first: len, len: count, ..self.raw.span() });
-        // SAFETY: the caller's promise.
-        unsafe { self.raw.set_len(len + count) };
-        Ok(())
+        unsafe { self.raw.grow(rows.len(), |room| rows.copy_to::<L>(room)) }
     }
 
     /// Keeps the first `len` rows, or all if there are fewer.

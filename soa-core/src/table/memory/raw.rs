@@ -35,7 +35,7 @@ impl RawTable {
         let buffer = buffer.ok_or_else(|| {
             let (record, bytes) = (schema.name(), mapping.bytes());
             let reason = format!("{rows} rows of `{record}` as {layout} need {bytes} bytes");
-            Error::OutOfMemory { device: "the host".into(), reason }
+            Error::out_of_host_memory(reason)
         })?;
         Ok(Self { buffer, mapping, len: 0 })
     }
@@ -143,6 +143,22 @@ impl RawTable {
     #[inline(always)]
     pub(super) unsafe fn set_len(&mut self, len: usize) {
         self.len = len;
+    }
+
+    /// Adds the `count` rows that `fill` writes.
+    ///
+    /// # Safety
+    ///
+    /// `fill` makes all rows of its span valid.
+    pub(crate) unsafe fn grow(
+        &mut self,
+        count: usize,
+        fill: impl FnOnce(Span<'_>),
+    ) -> Result<(), Error> {
+        self.reserve(count)?;
+        fill(Span { first: self.len, len: count, ..self.span() });
+        self.len += count;
+        Ok(())
     }
 
     #[inline]

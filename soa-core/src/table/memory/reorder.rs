@@ -95,7 +95,7 @@ impl<T: Record, L: Layout> Table<T, L> {
         let from = source.span;
         // SAFETY: the indices are checked, and either way every leaf of every new row is written.
         unsafe {
-            self.grow(indices.len(), |to| {
+            self.raw_unchecked().grow(indices.len(), |to| {
                 if from.mapping.properties().is_single_block {
                     visit_leaves::<T>(Gather::<T, L>(from, to, indices, PhantomData));
                 } else {
