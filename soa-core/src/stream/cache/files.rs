@@ -72,7 +72,7 @@ pub(super) struct Shard {
     pub first_id: u64,
     pub rows: u64,
     /// Where its rows start.
-    start: u64,
+    pub start: u64,
 }
 
 impl Shard {
@@ -87,11 +87,6 @@ impl Shard {
             .map_err(|error| error.downcast().unwrap_or_else(unwritable(folder)))?;
         let start = (HEADER + describe(schema).len()) as u64;
         Ok((Self { path: folder.into(), first_id: 0, rows, start }, file))
-    }
-
-    /// The byte at which the row with this id starts.
-    pub(super) fn place(&self, id: u64, row_size: u64) -> u64 {
-        self.start + (id - self.first_id) * row_size
     }
 
     /// Whether a file that starts with `header` has these rows in these places.
@@ -111,14 +106,8 @@ impl Shard {
         if header.len() < HEADER || !header.starts_with(MAGIC) {
             return Err(bad_file(path, "is no row file; make one with `write_row_file`"));
         }
-        let number = |start: usize, len: usize| {
-            header[start..][..len]
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte))
-        };
-        let (version, described, first_id, rows) =
-            (number(8, 4), number(12, 4), number(16, 8), number(24, 8));
+        let [version, described, first_id, rows] =
+            [8..12, 12..16, 16..24, 24..32].map(|field| little_endian(&header[field]));
         if version != u64::from(VERSION) {
             return Err(bad_file(
                 path,
@@ -139,4 +128,8 @@ impl Shard {
         }
         Ok(Self { path: path.to_owned(), first_id, rows, start })
     }
+}
+
+pub(super) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

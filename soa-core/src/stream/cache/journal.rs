@@ -16,6 +16,7 @@
 use crc32fast::Hasher;
 
 use super::Shards;
+use super::files::little_endian;
 use crate::Error;
 use crate::error::bad_file;
 
@@ -52,18 +53,14 @@ impl Shards {
             let reason = "is truncated or damaged: it has more bytes than its rows take";
             return Err(bad_file(self.path(shard), reason));
         }
-        let number = |start: usize, len: usize| {
-            header[start..][..len].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
-        };
-        match number(8, 4) {
+        let [version, flush, last_id, rows, mark] =
+            [8..12, 12..20, 20..28, 28..36, 36..37].map(|field| little_endian(&header[field]));
+        match version {
             0 => Ok(Some(Journal::default())),
-            version if version == u64::from(VERSION) => Ok(Some(Journal {
-                flush: number(12, 8),
-                last_id: number(20, 8),
-                rows: number(28, 8),
-                is_committed: number(36, 1) == 1,
-            })),
-            version => Err(bad_file(
+            _ if version == u64::from(VERSION) => {
+                Ok(Some(Journal { flush, last_id, rows, is_committed: mark == 1 }))
+            }
+            _ => Err(bad_file(
                 self.path(shard),
                 format!("has a journal of version {version}, which needs a later release"),
             )),
@@ -139,8 +136,7 @@ impl Shards {
             let mut entries = vec![0; (journal.rows - first).min(step as u64) as usize * size];
             self.read_at(shard, self.end_of(shard) + HEADER + first * size as u64, &mut entries)?;
             for entry in entries.chunks(size) {
-                let id = entry.first_chunk().expect("an entry starts with its id");
-                visit(self, u64::from_le_bytes(*id), entry)?;
+                visit(self, little_endian(&entry[..8]), entry)?;
             }
         }
         Ok(())

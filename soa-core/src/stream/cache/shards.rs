@@ -209,7 +209,8 @@ impl Shards {
 
     /// The byte at which the row with this id starts.
     pub(super) fn place_of(&self, shard: usize, id: u64) -> u64 {
-        self.shards[shard].place(id, self.row_size)
+        let Shard { start, first_id, .. } = self.shards[shard];
+        start + (id - first_id) * self.row_size
     }
 
     /// The byte after the last row.

@@ -126,21 +126,16 @@ impl Warm {
         loop {
             let place = self.hand;
             self.hand = if place + 1 == self.entries.len() { 0 } else { place + 1 };
-            if !std::mem::take(&mut self.entries[place].is_used) {
-                self.write_back(place)?;
-                self.places.remove(&self.entries[place].id);
+            let Entry { id, ref mut is_used, is_changed } = self.entries[place];
+            if !std::mem::take(is_used) {
+                if is_changed {
+                    let row = &self.rows[place * self.row_size..][..self.row_size];
+                    self.spill.put(id, row, self.files.path_of(id))?;
+                }
+                self.places.remove(&id);
                 return Ok(place);
             }
         }
-    }
-
-    fn write_back(&mut self, place: usize) -> Result<(), Error> {
-        let Entry { id, is_changed, .. } = self.entries[place];
-        if !is_changed {
-            return Ok(());
-        }
-        let row = &self.rows[place * self.row_size..][..self.row_size];
-        self.spill.put(id, row, self.files.path_of(id))
     }
 }
 
