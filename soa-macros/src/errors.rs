@@ -8,7 +8,8 @@ use quote::ToTokens;
 #[derive(Default)]
 pub struct Errors {
     list: Vec<syn::Error>,
-    replace_rustcs: bool,
+    /// Whether the user's code must be kept from rustc.
+    pub replace_rustcs: bool,
 }
 
 impl Errors {
@@ -28,11 +29,6 @@ impl Errors {
     pub fn instead_of_rustc(&mut self, tokens: impl ToTokens, message: impl Display) {
         self.on(tokens, message);
         self.replace_rustcs = true;
-    }
-
-    /// Whether the user's code must be kept from rustc.
-    pub fn replace_rustcs(&self) -> bool {
-        self.replace_rustcs
     }
 
     pub fn push(&mut self, error: syn::Error) {

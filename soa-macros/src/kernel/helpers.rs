@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature, parse_quote};
 
-use super::verdict::{Verdict, verdict};
+use super::verdict::verdict;
 use crate::errors::Errors;
 use crate::lift::{LiftedFunction, lift};
 use crate::paths::{
@@ -27,7 +27,7 @@ pub fn function(
     let hidden = entry_points.is_none().then(|| quote!(#[doc(hidden)]));
     let lifted = lift(signature, &function.block, None, errors);
     let verdict = verdict(&function.attrs, &function.sig, &function.block, None);
-    let (copy, verdict) = if_lifted(verdict, errors);
+    let (copy, verdict) = verdict.filter(|_| errors.is_empty()).unzip();
     let owns = (!is_library()).then(|| owns(function, &lifted));
     let lifted = lifted.function(&format_ident!("__soa_lifted"), verdict);
     quote! {
@@ -68,14 +68,6 @@ fn owns(function: &ItemFn, lifted: &LiftedFunction) -> TokenStream {
     }
 }
 
-/// The copy and the constant of a verdict, which only a lifted function with a body needs.
-fn if_lifted(
-    verdict: Option<Verdict>,
-    errors: &Errors,
-) -> (Option<TokenStream>, Option<TokenStream>) {
-    verdict.filter(|_| errors.is_empty()).map(|Verdict { copy, value }| (copy, value)).unzip()
-}
-
 /// An `impl` block's functions are lifted to hidden functions of the same type.
 pub fn methods(block: &ItemImpl, errors: &mut Errors) -> TokenStream {
     if let Some((path, _)) = &block.trait_ {
@@ -110,7 +102,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
         function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     let lifted = lift(signature, &function.block, Some(block), errors);
     let verdict = verdict(&function.attrs, signature, &function.block, Some(block));
-    let (copy, verdict) = if_lifted(verdict, errors);
+    let (copy, verdict) = verdict.filter(|_| errors.is_empty()).unzip();
     let full_name = lifted_function_name(&signature.ident);
     let as_function = lifted.function(&full_name, verdict);
 

@@ -73,7 +73,7 @@ fn plain(item: &Item, errors: &Errors) -> TokenStream {
         }
     }
     let (mut item, mut unused) = (item.clone(), None);
-    if errors.replace_rustcs() {
+    if errors.replace_rustcs {
         NoBodies.visit_item_mut(&mut item);
         unused = Some(quote!(#[allow(unused)]));
     }

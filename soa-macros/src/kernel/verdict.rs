@@ -20,20 +20,15 @@ use crate::type_names::{INTEGERS, type_name};
 const OF_F32: [&str; 9] =
     ["Real", "Number", "Copy", "Clone", "Debug", "Default", "PartialEq", "PartialOrd", "Sized"];
 
-pub struct Verdict {
-    /// A function that holds the copy, to be put beside the plain one.
-    pub copy: TokenStream,
-    /// The constant.
-    pub value: TokenStream,
-}
-
+/// A function that holds the copy, to be put beside the plain one, and the constant.
+///
 /// `None` if no generic arguments are known to fit, without which there is no constant.
 pub fn verdict(
     attributes: &[Attribute],
     signature: &Signature,
     body: &Block,
     block: Option<&ItemImpl>,
-) -> Option<Verdict> {
+) -> Option<(TokenStream, TokenStream)> {
     let (soa, generics) = (private(), &signature.generics);
     let name = format_ident!("__soa_plain_{}", signature.ident.unraw());
     let own = example_arguments(generics)?;
@@ -56,16 +51,15 @@ pub fn verdict(
     let allowed = block.iter().flat_map(|block| &block.attrs).chain(attributes).filter_map(allowed);
     let (bounds, arguments) = (&generics.where_clause, generic_names(generics));
     let unreachable = inputs.iter().map(|_| quote!(loop {}));
-    Some(Verdict {
-        copy: quote! {
-            #(#allowed)*
-            fn #name #generics (#(#inputs),*) -> impl ::core::marker::Sized #bounds #body
-        },
-        value: quote!({
-            #outer #own
-            #soa::verdict(&|| #owner #name::<#(#arguments),*>(#(#unreachable),*))
-        }),
-    })
+    let copy = quote! {
+        #(#allowed)*
+        fn #name #generics (#(#inputs),*) -> impl ::core::marker::Sized #bounds #body
+    };
+    let constant = quote!({
+        #outer #own
+        #soa::verdict(&|| #owner #name::<#(#arguments),*>(#(#unreachable),*))
+    });
+    Some((copy, constant))
 }
 
 /// The lints that `attribute` switches off.

@@ -18,14 +18,6 @@ use crate::paths::{lifted_function_name, lifted_method_name, private_at};
 
 const NO_RECURSION: &str = "kernels have no recursion; write a loop";
 
-/// A call's arguments, evaluated ahead of it so that `track.move_to(track.x + 1.0)` borrows well.
-#[derive(Default)]
-struct Arguments {
-    before: TokenStream,
-    passed: Vec<TokenStream>,
-    after: TokenStream,
-}
-
 /// The user's turbofish, with room for the domain.
 fn turbofish(arguments: Option<&AngleBracketedGenericArguments>) -> Option<TokenStream> {
     let arguments = &arguments?.args;
@@ -38,8 +30,14 @@ pub fn is_conversion(name: &Ident) -> bool {
 }
 
 impl Lifter<'_> {
-    fn arguments(&mut self, exprs: &Punctuated<Expr, Token![,]>) -> Arguments {
-        let mut arguments = Arguments::default();
+    /// `make` gives the call itself, from the arguments. They are evaluated ahead of it, so that
+    /// `track.move_to(track.x + 1.0)` borrows well.
+    fn with_arguments(
+        &mut self,
+        exprs: &Punctuated<Expr, Token![,]>,
+        make: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (mut before, mut arguments, mut after) = (quote!(), quote!(), quote!());
         for expr in exprs.iter().map(ungrouped) {
             let passed = match expr {
                 Expr::Reference(reference)
@@ -47,11 +45,11 @@ impl Lifter<'_> {
                 {
                     let place = self.place(&reference.expr);
                     let (soa, cx, path) = (&self.soa, &self.cx, &place.path);
-                    arguments.before.extend(place.prelude());
-                    arguments.before.extend(
+                    before.extend(place.prelude());
+                    before.extend(
                         place.temporary.then(|| quote!(#path = #soa::variable(#cx, #path);)),
                     );
-                    arguments.after.extend(place.write_back());
+                    after.extend(place.write_back());
                     quote!(&mut #path)
                 }
                 // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
@@ -60,24 +58,13 @@ impl Lifter<'_> {
                 }
                 _ => {
                     let (name, value) = (self.fresh("argument"), self.value(expr));
-                    arguments.before.extend(quote!(let #name = #value;));
+                    before.extend(quote!(let #name = #value;));
                     quote!(#name)
                 }
             };
-            arguments.passed.push(passed);
+            arguments.extend(quote!(, #passed));
         }
-        arguments
-    }
-
-    /// `make` gives the call itself, from the arguments.
-    fn with_arguments(
-        &mut self,
-        exprs: &Punctuated<Expr, Token![,]>,
-        make: impl FnOnce(TokenStream) -> TokenStream,
-    ) -> TokenStream {
-        let (Arguments { before, passed, after }, result) =
-            (self.arguments(exprs), self.fresh("result"));
-        let call = make(quote!(#(, #passed)*));
+        let (result, call) = (self.fresh("result"), make(arguments));
         quote!({ #before let #result = #call; #after #result })
     }
 

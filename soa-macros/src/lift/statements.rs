@@ -18,10 +18,8 @@ impl Lifter<'_> {
                 [leading @ .., Stmt::Expr(value, None)] => (leading, Some(value)),
                 _ => (statements, None),
             };
-            let (leading, value) = (
-                this.first_statements(statements, leading.len()),
-                value.map(|value| this.value(value)),
-            );
+            let (leading, value) =
+                (this.statements(statements, leading.len()), value.map(|value| this.value(value)));
             // In parentheses, a block at the start of the value is not taken for a statement.
             let value = value.as_slice();
             quote!({ #leading #((#value))* })
@@ -31,14 +29,11 @@ impl Lifter<'_> {
     /// Lifts plain statements that the macro wrote. The names that they bind stay in scope.
     pub(super) fn source(&mut self, statements: TokenStream) -> TokenStream {
         let block: Block = parse_quote!({ #statements });
-        self.statements(&block.stmts)
+        self.statements(&block.stmts, block.stmts.len())
     }
 
-    fn statements(&mut self, statements: &[Stmt]) -> TokenStream {
-        self.first_statements(statements, statements.len())
-    }
-
-    fn first_statements(&mut self, block: &[Stmt], count: usize) -> TokenStream {
+    /// The first `count` statements of `block`.
+    fn statements(&mut self, block: &[Stmt], count: usize) -> TokenStream {
         let lifted = block[..count].iter().enumerate().map(|(index, statement)| {
             let mut lifted = match statement {
                 Stmt::Local(local) => self.local(local),
@@ -63,8 +58,9 @@ impl Lifter<'_> {
         let lifted = match ungrouped(expr) {
             Expr::If(branch) => self.branch(branch, false),
             Expr::Match(choice) => self.choice(choice, false),
-            Expr::Block(block) if block.label.is_none() => {
-                let statements = self.scoped(|this| this.statements(&block.block.stmts));
+            Expr::Block(syn::ExprBlock { label: None, block, .. }) => {
+                let statements =
+                    self.scoped(|this| this.statements(&block.stmts, block.stmts.len()));
                 quote!({ #statements })
             }
             other => self.value(other),

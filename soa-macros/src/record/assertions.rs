@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Generics, Ident};
 
 use super::parse::{Field, Record};
+use crate::paths::generic_names;
 use crate::type_names::{is_primitive, type_name};
 
 /// Reports each unsupported field, and a struct that is not `Copy`. What depends on a generic
@@ -46,10 +47,8 @@ pub fn unchanged(record: &Record<'_>) -> TokenStream {
 }
 
 fn parameter_names(generics: &Generics) -> Vec<&Ident> {
-    let types = generics.type_params().map(|parameter| &parameter.ident);
-    let consts = generics.const_params().map(|parameter| &parameter.ident);
     let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime.ident);
-    types.chain(consts).chain(lifetimes).collect()
+    generic_names(generics).chain(lifetimes).collect()
 }
 
 fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
