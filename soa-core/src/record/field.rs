@@ -123,15 +123,16 @@ pub(crate) trait Visit {
     fn leaf<T: Scalar>(&mut self, at: At);
 }
 
+impl<V: Visit> Make<Nothing> for V {
+    #[inline(always)]
+    fn leaf<T: Scalar>(&mut self, at: At) {
+        Visit::leaf::<T>(self, at);
+    }
+}
+
 /// Visits the type and place of each leaf of `T`.
 #[inline(always)]
 pub(crate) fn visit_leaves<T: Field>(visit: impl Visit) {
-    impl<V: Visit> Make<Nothing> for V {
-        #[inline(always)]
-        fn leaf<T: Scalar>(&mut self, at: At) {
-            Visit::leaf::<T>(self, at);
-        }
-    }
     T::build::<Nothing>(At::START, &mut { visit });
 }
 
