@@ -34,7 +34,8 @@ Names = tuple[str, ...]
 
 NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?\*/|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 TEST_ITEM = re.compile(r"#\[(?:test|cfg\((?:all\()?test\b[^\]]*)\][^;{]*[;{]")
-USE = re.compile(r"(\bpub(?:\([^)]*\))?\s+)?\buse\s([^;]*);")
+# A path from `$crate` is resolved where a macro is used, so it is no import here.
+USE = re.compile(r"(\bpub(?:\([^)]*\))?\s+)?\buse\s(?!\$)([^;]*);")
 
 
 def without_tests(code: str) -> str:

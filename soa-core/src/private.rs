@@ -1,7 +1,7 @@
 //! What the macros' output refers to, and hooks for tests. None of this is covered by the crate's stability promise.
 
 #[cfg(feature = "cuda")]
-pub use crate::backend::cuda::driver_function;
+pub use crate::backend::cuda::{cuda_sys, driver_function};
 #[cfg(feature = "wgpu")]
 pub use crate::backend::wgpu::WgpuRestrictions;
 pub use crate::device::launch::{

@@ -3,7 +3,6 @@
 //! [`Accessors`](crate::interop::Accessors) writes the WGSL that goes with them, and
 //! `examples/own_wgsl.rs` shows the whole.
 
-use std::any::Any;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
@@ -54,12 +53,10 @@ pub fn wrap(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device, Error>
 ///
 /// [`Error::Unsupported`] if it is not a wgpu device.
 pub fn device_and_queue(device: &Device) -> Result<(&wgpu::Device, &wgpu::Queue), Error> {
-    let driver: &dyn Any = &*device.driver;
-    let GpuDriver::<Wgpu> { gpu: Wgpu { context, .. }, .. } =
-        driver.downcast_ref().ok_or_else(|| Error::Unsupported {
-            reason: format!("{} has no wgpu device; open `wgpu` instead", device.info()),
-        })?;
-    Ok((&context.device, &context.queue))
+    let driver = GpuDriver::<Wgpu>::of(&*device.driver).ok_or_else(|| Error::Unsupported {
+        reason: format!("{} has no wgpu device; open `wgpu` instead", device.info()),
+    })?;
+    Ok((&driver.gpu.context.device, &driver.gpu.context.queue))
 }
 
 /// A range of a table's rows in one range of a buffer, which one storage binding can cover.

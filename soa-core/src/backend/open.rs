@@ -7,43 +7,29 @@ use super::driver::Driver;
 use super::info::{Backend, DeviceInfo, DeviceKind};
 use crate::Error;
 
+type List = fn() -> Result<Vec<DeviceInfo>, String>;
+type Open = fn(usize) -> Result<Arc<dyn Driver>, String>;
+
+fn entry_points(backend: Backend) -> Result<(List, Open), String> {
+    match backend {
+        Backend::Cpu => Ok((|| Ok(cpu::list()), |index| Ok(cpu::open(index)))),
+        #[cfg(feature = "wgpu")]
+        Backend::Wgpu => Ok((super::wgpu::list, super::wgpu::open)),
+        #[cfg(feature = "cuda")]
+        Backend::Cuda => Ok((super::cuda::list, super::cuda::open)),
+        #[allow(unreachable_patterns, reason = "a build may have them all")]
+        _ => Err(format!("this program was built without the feature `{backend}`")),
+    }
+}
+
 /// The devices of a backend, best first, or why it has none.
 pub(crate) fn list(backend: Backend) -> Result<Vec<DeviceInfo>, String> {
-    match backend {
-        Backend::Cpu => Ok(cpu::list()),
-
-        #[cfg(feature = "wgpu")]
-        Backend::Wgpu => super::wgpu::list(),
-        #[cfg(not(feature = "wgpu"))]
-        Backend::Wgpu => Err(not_built(backend)),
-
-        #[cfg(feature = "cuda")]
-        Backend::Cuda => super::cuda::list(),
-        #[cfg(not(feature = "cuda"))]
-        Backend::Cuda => Err(not_built(backend)),
-    }
+    entry_points(backend).and_then(|(list, _)| list())
 }
 
 /// Opens the device at `index` in [`list`].
 fn open_listed(backend: Backend, index: usize) -> Result<Arc<dyn Driver>, String> {
-    match backend {
-        Backend::Cpu => Ok(cpu::open(index)),
-
-        #[cfg(feature = "wgpu")]
-        Backend::Wgpu => super::wgpu::open(index),
-        #[cfg(not(feature = "wgpu"))]
-        Backend::Wgpu => Err(not_built(backend)),
-
-        #[cfg(feature = "cuda")]
-        Backend::Cuda => super::cuda::open(index),
-        #[cfg(not(feature = "cuda"))]
-        Backend::Cuda => Err(not_built(backend)),
-    }
-}
-
-#[cfg_attr(all(feature = "wgpu", feature = "cuda"), expect(dead_code))]
-fn not_built(backend: Backend) -> String {
-    format!("this program was built without the feature `{backend}`")
+    entry_points(backend).and_then(|(_, open)| open(index))
 }
 
 pub(crate) fn open(name: &str) -> Result<Arc<dyn Driver>, Error> {

@@ -10,7 +10,6 @@ pub(crate) enum Report {
     /// The lowest row that faulted.
     Fault { row: usize, fault: Fault },
     /// The device could not run it to its end.
-    #[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
     Unsupported { reason: String },
     /// Every row has run, but lists were full.
     Full(Vec<Excess>),

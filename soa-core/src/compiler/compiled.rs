@@ -5,7 +5,6 @@ use crate::compiler::ir::{LeafId, Program, Style};
 use crate::compiler::recorder::{Pass, Recorder};
 use crate::kernel::domain::Probe;
 use crate::kernel::{Bindings, MOST_PARAMETERS};
-
 use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
@@ -50,7 +49,6 @@ impl CompiledKernel {
         body: impl FnOnce(&Recorder),
     ) -> Self {
         let recorder = Recorder::new(style, pass, &mut parameters);
-
         let (program, refusal) = match recorder.record(body) {
             Ok(program) => (program, None),
             Err(reason) => (Program::default(), Some(reason)),

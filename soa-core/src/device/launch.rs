@@ -126,14 +126,12 @@ pub unsafe fn run<D>(
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
     let job = Job::on_host(handle.kernel, rows, arguments);
     // SAFETY: checked above, and the caller's promise.
-    unsafe { cpu::launch(&job, Isa::best(), None) }.map(|(appended, _)| appended).map_err(
-        |(row, fault)| Error::Fault {
-            kernel: handle.kernel.name,
-            row,
-            fault,
-            overflows: Vec::new(),
-        },
-    )
+    match unsafe { cpu::launch(&job, Isa::best(), None) } {
+        Ok((appended, _)) => Ok(appended),
+        Err((row, fault)) => {
+            Err(Error::Fault { kernel: handle.kernel.name, row, fault, overflows: Vec::new() })
+        }
+    }
 }
 
 /// Starts a kernel on a device.

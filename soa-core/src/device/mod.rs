@@ -14,12 +14,10 @@ mod total;
 mod transfers;
 mod tuning;
 
-#[cfg(feature = "workload")]
 pub(crate) use arguments::check_launch;
 pub use handle::Device;
 pub use list::DeviceList;
 pub use raw::RawDeviceTable;
-#[cfg(feature = "stream")]
 pub(crate) use split::SplitBatch;
 pub use table::DeviceTable;
 pub use timing::{Clock, Elapsed};

@@ -50,8 +50,7 @@ fn queue(device: &Device, work: impl FnOnce(&Stream) -> CudaResult<()>) -> Resul
 }
 
 fn cuda(device: &Device) -> Result<&Cuda, Error> {
-    let driver: &dyn std::any::Any = &*device.driver;
     let reason = || format!("{} does not run CUDA; use the device `cuda`", device.info());
-    let driver = driver.downcast_ref::<GpuDriver<Cuda>>();
+    let driver = GpuDriver::<Cuda>::of(&*device.driver);
     driver.map(|driver| &driver.gpu).ok_or_else(|| Error::Unsupported { reason: reason() })
 }

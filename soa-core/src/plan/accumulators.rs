@@ -5,7 +5,7 @@
 
 #![allow(dead_code, reason = "only the lifted functions are called")]
 
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use crate::compiler::ir::Style;
 use crate::compiler::recorder::{Pass, Recorder};
@@ -54,21 +54,17 @@ fn add_counts(row: RowIndex, counts: Rows<Word>, sum: &mut Word, keep: bool, cap
     }
 }
 
-/// [`add_counts()`].
-pub(crate) fn adding_counts() -> &'static CompiledKernel {
-    static COMPILED: OnceLock<CompiledKernel> = OnceLock::new();
-    COMPILED.get_or_init(|| {
-        let mut compiled = step::<(Lookup<Word>, RowMut<Word>, Uniform<bool>, Uniform<u32>)>(
-            "add_counts",
-            &["counts", "sum", "keep", "capacity"],
-            |cx, (counts, sum, keep, capacity)| {
-                add_counts::__soa_lifted(cx, row_index(cx), *counts, sum, *keep, *capacity);
-            },
-        );
-        compiled.parameters[0].reach = Reach::Children;
-        compiled
-    })
-}
+pub(super) static ADD_COUNTS: LazyLock<CompiledKernel> = LazyLock::new(|| {
+    let mut compiled = step::<(Lookup<Word>, RowMut<Word>, Uniform<bool>, Uniform<u32>)>(
+        "add_counts",
+        &["counts", "sum", "keep", "capacity"],
+        |cx, (counts, sum, keep, capacity)| {
+            add_counts::__soa_lifted(cx, row_index(cx), *counts, sum, *keep, *capacity);
+        },
+    );
+    compiled.parameters[0].reach = Reach::Children;
+    compiled
+});
 
 /// Where an entry's rows start: where its parent's do, after those of its earlier siblings.
 #[kernel_fn]
@@ -80,21 +76,17 @@ fn spread(row: RowIndex, counts: Rows<Word>, parents: Rows<Word>, start: &mut Wo
     }
 }
 
-/// [`spread()`].
-pub(crate) fn spreading() -> &'static CompiledKernel {
-    static COMPILED: OnceLock<CompiledKernel> = OnceLock::new();
-    COMPILED.get_or_init(|| {
-        let mut compiled = step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
-            "spread",
-            &["counts", "parents", "start"],
-            |cx, (counts, parents, start)| {
-                spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
-            },
-        );
-        (compiled.parameters[0].reach, compiled.parameters[1].reach) = (Reach::Own, Reach::Parent);
-        compiled
-    })
-}
+pub(super) static SPREAD: LazyLock<CompiledKernel> = LazyLock::new(|| {
+    let mut compiled = step::<(Lookup<Word>, Lookup<Word>, RowMut<Word>)>(
+        "spread",
+        &["counts", "parents", "start"],
+        |cx, (counts, parents, start)| {
+            spread::__soa_lifted(cx, row_index(cx), *counts, *parents, start);
+        },
+    );
+    (compiled.parameters[0].reach, compiled.parameters[1].reach) = (Reach::Own, Reach::Parent);
+    compiled
+});
 
 /// Adds a bin of each copy of a histogram to the histogram itself.
 #[kernel_fn]
@@ -106,19 +98,13 @@ fn add_copies(row: RowIndex, copies: Rows<BinCount>, bins: u32, bin: &mut BinCou
     }
 }
 
-/// [`add_copies()`].
-pub(crate) fn adding_copies() -> &'static CompiledKernel {
-    static COMPILED: OnceLock<CompiledKernel> = OnceLock::new();
-    COMPILED.get_or_init(|| {
-        step::<(Lookup<BinCount>, Uniform<u32>, RowMut<BinCount>)>(
-            "add_copies",
-            &["copies", "bins", "bin"],
-            |cx, (copies, bins, bin)| {
-                add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin)
-            },
-        )
-    })
-}
+pub(super) static ADD_COPIES: LazyLock<CompiledKernel> = LazyLock::new(|| {
+    step::<(Lookup<BinCount>, Uniform<u32>, RowMut<BinCount>)>(
+        "add_copies",
+        &["copies", "bins", "bin"],
+        |cx, (copies, bins, bin)| add_copies::__soa_lifted(cx, row_index(cx), *copies, *bins, bin),
+    )
+});
 
 /// `(parts: Rows<T>, merged: &mut T, keep: bool)`: merges each [`FAN`] partial results into one,
 /// which replaces `merged`, or with `keep` is merged into it.

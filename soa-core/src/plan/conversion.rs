@@ -9,7 +9,7 @@ use crate::compiler::{CompiledKernel, Parameter};
 use crate::kernel::Role;
 use crate::lock::lock;
 use crate::record::Schema;
-use crate::scalar::{BinaryOp, PrimitiveType};
+use crate::scalar::BinaryOp;
 
 /// `(from: Rows<T>, to: &mut Scatter<T>, from_first: u32, to_first: u32)`: copies the `chosen`
 /// leaves of a row, which in each table is counted from its `first`.
@@ -49,27 +49,28 @@ fn write(schema: &'static Schema, chosen: &[bool], destination: Destination) -> 
         Parameter::new("from", Role::Lookup, schema),
         Parameter::new("to", Role::Scatter, schema),
     ];
-    let number = |kind| Expr { ty: PrimitiveType::U32, kind };
     let mut add = |name, role| {
         parameters.push(Parameter::new(name, role, Schema::of::<u32>()));
         LeafId { parameter: parameters.len() - 1, leaf: 0 }
     };
-    let row = || Box::new(number(ExprKind::Row));
+    let row = || Box::new(Expr::number(ExprKind::Row));
     let rows = match destination {
         Destination::InOrder => ["from_first", "to_first"].map(|name| {
-            let first = number(ExprKind::Uniform(add(name, Role::Uniform)));
+            let first = Expr::number(ExprKind::Uniform(add(name, Role::Uniform)));
             ExprKind::Binary(BinaryOp::Add, first.into(), row())
         }),
         Destination::Listed => {
             [ExprKind::Row, ExprKind::Gather(add("places", Role::Lookup), row())]
         }
     };
-    let rows =
-        rows.into_iter().enumerate().map(|(table, row)| Stmt::Let(ValueId(table), number(row)));
+    let rows = rows
+        .into_iter()
+        .enumerate()
+        .map(|(table, row)| Stmt::Let(ValueId(table), Expr::number(row)));
     let copies = (0..chosen.len()).filter(|&leaf| chosen[leaf]).map(|leaf| {
         Stmt::Copy(
             [0, 1].map(|parameter| LeafId { parameter, leaf }),
-            [0, 1].map(|table| number(ExprKind::Value(ValueId(table)))),
+            [0, 1].map(|table| Expr::number(ExprKind::Value(ValueId(table)))),
         )
     });
     let values =

@@ -163,11 +163,11 @@ impl Around<'_> {
     fn scan(&mut self, list: usize, capacity: usize, rows: usize) -> [Operand; 2] {
         let (counter, capacity) = (Operand::Counter(list), [Operand::Number(capacity as u32)]);
         let levels =
-            self.tree(When::BeforeWrite, (accumulators::adding_counts(), &capacity), counter, rows);
+            self.tree(When::BeforeWrite, (&accumulators::ADD_COUNTS, &capacity), counter, rows);
         let mut parents = counter;
         for &(counts, len) in levels.iter().rev() {
             let starts = self.plan.table(Schema::of::<Word>(), len);
-            self.add(When::BeforeWrite, accumulators::spreading(), len, &[counts, parents, starts]);
+            self.add(When::BeforeWrite, &accumulators::SPREAD, len, &[counts, parents, starts]);
             parents = starts;
         }
         [levels[0].0, parents]
@@ -179,7 +179,7 @@ impl Around<'_> {
         let (copies, index) = (1 << most.ilog2(), self.plan.scratch.len());
         let parts = self.zeros(Schema::of::<BinCount>(), copies * bins);
         let operands = [parts, Operand::Number(bins as u32), Operand::Bins(histogram)];
-        self.add(When::AfterWrite, accumulators::adding_copies(), bins, &operands);
+        self.add(When::AfterWrite, &accumulators::ADD_COPIES, bins, &operands);
         // The kernel knows the bins, and takes the length for the number of copies.
         Operand::Scratch { index, len: copies }
     }

@@ -66,46 +66,55 @@ macro_rules! with_integer_results {
     )+};
 }
 
-with_integer_results! {
-    cuCtxGetCurrent(context: *mut CUcontext);
-    cuCtxSetCurrent(context: CUcontext);
-    cuDeviceGet(device: *mut CUdevice, index: c_int);
-    cuDeviceGetAttribute(value: *mut c_int, which: sys::CUdevice_attribute, device: CUdevice);
-    cuDeviceGetCount(count: *mut c_int);
-    cuDeviceGetName(name: *mut c_char, room: c_int, device: CUdevice);
-    cuDevicePrimaryCtxRelease_v2(device: CUdevice);
-    cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
-    cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
-    cuDriverGetVersion(version: *mut c_int);
-    cuEventCreate(event: *mut CUevent, flags: u32);
-    cuEventDestroy_v2(event: CUevent);
-    cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
-    cuEventRecord(event: CUevent, stream: CUstream);
-    cuEventSynchronize(event: CUevent);
-    cuInit(flags: u32);
-    cuLaunchKernel(
-        function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
-        shared_bytes: u32, stream: CUstream, values: *mut *mut c_void, extra: *mut *mut c_void
-    );
-    cuMemAllocHost_v2(start: *mut *mut c_void, bytes: usize);
-    cuMemAlloc_v2(address: *mut u64, bytes: usize);
-    cuMemFreeHost(start: *mut c_void);
-    cuMemFree_v2(address: u64);
-    cuMemGetInfo_v2(free: *mut usize, all: *mut usize);
-    cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: CUstream);
-    cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: CUstream);
-    cuMemcpyDtoH_v2(to: *mut c_void, from: u64, bytes: usize);
-    cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, bytes: usize, stream: CUstream);
-    cuMemsetD8Async(address: u64, byte: u8, bytes: usize, stream: CUstream);
-    cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
-    cuModuleLoadDataEx(
-        module: *mut CUmodule, image: *const c_void, count: u32, options: *mut sys::CUjit_option, values: *mut *mut c_void
-    );
-    cuModuleUnload(module: CUmodule);
-    cuStreamCreateWithPriority(stream: *mut CUstream, flags: u32, priority: c_int);
-    cuStreamDestroy_v2(stream: CUstream);
-    cuStreamSynchronize(stream: CUstream);
+/// Gives the macro `$with` the functions of the driver that this crate calls, all but `cuGetErrorName`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __cuda_functions {
+    ($with:path) => {
+        $with! {
+            cuCtxGetCurrent(context: *mut CUcontext);
+            cuCtxSetCurrent(context: CUcontext);
+            cuDeviceGet(device: *mut CUdevice, index: c_int);
+            cuDeviceGetAttribute(value: *mut c_int, which: sys::CUdevice_attribute, device: CUdevice);
+            cuDeviceGetCount(count: *mut c_int);
+            cuDeviceGetName(name: *mut c_char, room: c_int, device: CUdevice);
+            cuDevicePrimaryCtxRelease_v2(device: CUdevice);
+            cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+            cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
+            cuDriverGetVersion(version: *mut c_int);
+            cuEventCreate(event: *mut CUevent, flags: u32);
+            cuEventDestroy_v2(event: CUevent);
+            cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
+            cuEventRecord(event: CUevent, stream: CUstream);
+            cuEventSynchronize(event: CUevent);
+            cuInit(flags: u32);
+            cuLaunchKernel(
+                function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
+                shared_bytes: u32, stream: CUstream, values: *mut *mut c_void, extra: *mut *mut c_void
+            );
+            cuMemAllocHost_v2(start: *mut *mut c_void, bytes: usize);
+            cuMemAlloc_v2(address: *mut u64, bytes: usize);
+            cuMemFreeHost(start: *mut c_void);
+            cuMemFree_v2(address: u64);
+            cuMemGetInfo_v2(free: *mut usize, all: *mut usize);
+            cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: CUstream);
+            cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: CUstream);
+            cuMemcpyDtoH_v2(to: *mut c_void, from: u64, bytes: usize);
+            cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, bytes: usize, stream: CUstream);
+            cuMemsetD8Async(address: u64, byte: u8, bytes: usize, stream: CUstream);
+            cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+            cuModuleLoadDataEx(
+                module: *mut CUmodule, image: *const c_void, count: u32, options: *mut sys::CUjit_option, values: *mut *mut c_void
+            );
+            cuModuleUnload(module: CUmodule);
+            cuStreamCreateWithPriority(stream: *mut CUstream, flags: u32, priority: c_int);
+            cuStreamDestroy_v2(stream: CUstream);
+            cuStreamSynchronize(stream: CUstream);
+        }
+    };
 }
+
+__cuda_functions!(with_integer_results);
 
 /// What `get` writes through the pointer that it is given.
 ///

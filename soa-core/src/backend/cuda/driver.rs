@@ -14,8 +14,7 @@ use crate::backend::gpu::{Dispatch, Dispatcher, PAGE_BYTES, Reports};
 use crate::backend::{Started, StreamOrder, TimingEvent};
 use crate::compiler::cpp::{BLOCK, Input};
 use crate::compiler::ir::Style;
-use crate::layout::Mapping;
-use crate::layout::Run;
+use crate::layout::{Mapping, Run};
 use crate::lock::lock;
 use crate::{DeviceInfo, Error};
 
@@ -185,8 +184,8 @@ impl Dispatcher for Cuda {
         let can_report = loaded.iter().any(|one| one.inputs.contains(&Input::Report));
         let mut reports = can_report.then(|| lock(&self.reports));
         let page = || self.gpu.zeroed(PAGE_BYTES).map_err(|code| self.gpu.failure(doing, code));
-        let slot = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
-        let report = slot.as_ref().map_or(0, |slot| slot.page.part(4 * slot.first_word, 4));
+        let words = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
+        let report = words.as_ref().map_or(0, |words| words.page.part(4 * words.first_word, 4));
         let timing = self.queue(doing, is_timed, |stream| {
             let mut all = dispatches.iter().zip(&loaded);
             // SAFETY: the caller's promise.
@@ -194,7 +193,7 @@ impl Dispatcher for Cuda {
                 start(stream, dispatch, loaded, report)
             })
         })?;
-        Ok(Started { timing, outcome: slot.map(|slot| slot.outcome), ..Started::default() })
+        Ok(Started { timing, outcome: words.map(|words| words.outcome), ..Started::default() })
     }
 
     fn wait(&self) -> Result<(), Error> {

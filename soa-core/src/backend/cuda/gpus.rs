@@ -23,7 +23,17 @@ pub(crate) fn list() -> Result<Vec<DeviceInfo>, String> {
 
 /// Opens the GPU at `index` in [`list`].
 pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
-    open_found(usable()?.into_iter().nth(index).ok_or(NO_GPU)?)
+    let Found { device, nvrtc, target, info } = usable()?.into_iter().nth(index).ok_or(NO_GPU)?;
+    // SAFETY: the pointer is valid.
+    let memory = unsafe { answer(|bytes| calls::cuDeviceTotalMem_v2(bytes, device)) };
+    let memory = memory.map_err(unanswered)?;
+    let gpu = Gpu::open(device, info).map_err(|code| {
+        format!(
+            "opening it failed with {code}; `nvidia-smi` shows whether another process has \
+             filled it or holds it exclusively"
+        )
+    })?;
+    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(nvrtc, target)), memory as u64)))
 }
 
 fn usable() -> Result<Vec<Found>, String> {
@@ -38,19 +48,6 @@ fn usable() -> Result<Vec<Found>, String> {
         }
     }
     if usable.is_empty() { Err(reason) } else { Ok(usable) }
-}
-
-fn open_found(Found { device, nvrtc, target, info }: Found) -> Result<Arc<dyn Driver>, String> {
-    // SAFETY: the pointer is valid.
-    let memory = unsafe { answer(|bytes| calls::cuDeviceTotalMem_v2(bytes, device)) };
-    let memory = memory.map_err(unanswered)?;
-    let gpu = Gpu::open(device, info).map_err(|code| {
-        format!(
-            "opening it failed with {code}; `nvidia-smi` shows whether another process has \
-             filled it or holds it exclusively"
-        )
-    })?;
-    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(nvrtc, target)), memory as u64)))
 }
 
 const NO_GPU: &str = "the NVIDIA driver finds no GPU; check `nvidia-smi` and CUDA_VISIBLE_DEVICES";

@@ -37,52 +37,23 @@ pub(super) fn absence() -> Option<String> {
 
 /// Defines each function of the driver that this crate calls, as one that passes the call on.
 ///
-/// `usize` stands for any pointer, handle or size, and `u64` for an address on the device.
+/// Arguments are `MaybeUninit`, since the user's own calls may pass values that cust's enums lack.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __forward_to_cuda {
     () => {
-        $crate::__forward_to_cuda! {
-            cuCtxGetCurrent(a: usize);
-            cuCtxSetCurrent(a: usize);
-            cuDeviceGet(a: usize, b: i32);
-            cuDeviceGetAttribute(a: usize, b: i32, c: i32);
-            cuDeviceGetCount(a: usize);
-            cuDeviceGetName(a: usize, b: i32, c: i32);
-            cuDevicePrimaryCtxRelease_v2(a: i32);
-            cuDevicePrimaryCtxRetain(a: usize, b: i32);
-            cuDeviceTotalMem_v2(a: usize, b: i32);
-            cuDriverGetVersion(a: usize);
-            cuEventCreate(a: usize, b: u32);
-            cuEventDestroy_v2(a: usize);
-            cuEventElapsedTime(a: usize, b: usize, c: usize);
-            cuEventRecord(a: usize, b: usize);
-            cuEventSynchronize(a: usize);
-            cuGetErrorName(a: i32, b: usize);
-            cuInit(a: u32);
-            cuLaunchKernel(a: usize, b: u32, c: u32, d: u32, e: u32, f: u32, g: u32, h: u32, i: usize, j: usize, k: usize);
-            cuMemAllocHost_v2(a: usize, b: usize);
-            cuMemAlloc_v2(a: usize, b: usize);
-            cuMemFreeHost(a: usize);
-            cuMemFree_v2(a: u64);
-            cuMemGetInfo_v2(a: usize, b: usize);
-            cuMemcpyDtoDAsync_v2(a: u64, b: u64, c: usize, d: usize);
-            cuMemcpyDtoHAsync_v2(a: usize, b: u64, c: usize, d: usize);
-            cuMemcpyDtoH_v2(a: usize, b: u64, c: usize);
-            cuMemcpyHtoDAsync_v2(a: u64, b: usize, c: usize, d: usize);
-            cuMemsetD8Async(a: u64, b: u8, c: usize, d: usize);
-            cuModuleGetFunction(a: usize, b: usize, c: usize);
-            cuModuleLoadDataEx(a: usize, b: usize, c: u32, d: usize, e: usize);
-            cuModuleUnload(a: usize);
-            cuStreamCreateWithPriority(a: usize, b: u32, c: i32);
-            cuStreamDestroy_v2(a: usize);
-            cuStreamSynchronize(a: usize);
-        }
+        use ::std::ffi::{c_char, c_int, c_void};
+        use $crate::__private::cuda_sys::{
+            self as sys, CUcontext, CUdevice, CUevent, CUfunction, CUmodule, CUstream,
+        };
+
+        $crate::__cuda_functions!($crate::__forward_to_cuda);
+        $crate::__forward_to_cuda! { cuGetErrorName(code: c_int, name: *mut *const c_char); }
     };
     ($($name:ident($($argument:ident: $type:ty),*);)+) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($argument: $type),*) -> i32 {
-            type Function = unsafe extern "C" fn($($type),*) -> i32;
+        unsafe extern "C" fn $name($($argument: ::std::mem::MaybeUninit<$type>),*) -> i32 {
+            type Function = unsafe extern "C" fn($(::std::mem::MaybeUninit<$type>),*) -> i32;
             static FUNCTION: ::std::sync::LazyLock<::std::result::Result<Function, i32>> =
                 // SAFETY: the types are passed as those of `cuda.h` are.
                 ::std::sync::LazyLock::new(|| unsafe {

@@ -12,6 +12,7 @@ mod timer;
 
 pub(crate) use calls::CudaResult;
 pub(crate) use context::{Buffer, Owned};
+pub use cust::sys as cuda_sys;
 pub(crate) use driver::Cuda;
 pub(super) use gpus::{list, open};
 pub use late_driver::driver_function;

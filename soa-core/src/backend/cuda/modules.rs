@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::context::{Gpu, Owned};
 use super::resources::LoadedKernel;
 use crate::backend::gpu::Dispatch;
-use crate::backend::nvrtc::Cache;
-use crate::backend::nvrtc::{Nvrtc, Options, Target};
+use crate::backend::nvrtc::{Cache, Nvrtc, Options, Target};
 use crate::compiler::CompiledKernel;
 use crate::compiler::cpp::{CUDA, CppSource, Input, Variant};
 use crate::lock::lock;
@@ -32,12 +31,12 @@ pub(super) struct Modules {
     target: Target,
     /// The cache and the compiler's identity, if there are both.
     cache: OnceLock<Option<(Cache, Vec<u8>)>>,
-    slots: Mutex<HashMap<Key, Arc<Entry>>>,
+    entries: Mutex<HashMap<Key, Arc<Entry>>>,
 }
 
 impl Modules {
     pub(super) fn new(nvrtc: Nvrtc, target: Target) -> Self {
-        Self { nvrtc, target, cache: OnceLock::new(), slots: Mutex::default() }
+        Self { nvrtc, target, cache: OnceLock::new(), entries: Mutex::default() }
     }
 
     /// The module for `dispatch`, which is part of a launch of `kernel`.
@@ -49,7 +48,7 @@ impl Modules {
     ) -> Result<Arc<Loaded>, Error> {
         let compiled = std::ptr::from_ref(dispatch.compiled).addr();
         let key = (compiled, dispatch.layouts(), Variant::of(dispatch.shape));
-        let entry = Arc::clone(lock(&self.slots).entry(key).or_default());
+        let entry = Arc::clone(lock(&self.entries).entry(key).or_default());
         let mut entry = lock(&entry);
         Ok(Arc::clone(match &mut *entry {
             Some(loaded) => loaded,

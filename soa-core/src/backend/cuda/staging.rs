@@ -24,7 +24,7 @@ pub(super) struct Staging {
 /// [`PIECE`] bytes of pinned memory.
 struct Pinned {
     memory: PinnedMemory,
-    /// Happens when the copies that were queued before the last turn are over.
+    /// Happens when the copies that were queued before the last swap are over.
     free: Event,
 }
 
@@ -44,7 +44,7 @@ impl Staging {
     ) -> CudaResult<()> {
         for piece in pieces(runs) {
             if self.used + piece.bytes > PIECE {
-                self.order(stream)?;
+                self.swap_buffers(stream)?;
             }
             let first = self.used;
             self.used += piece.bytes;
@@ -72,7 +72,7 @@ impl Staging {
     ) -> CudaResult<()> {
         let mut arriving: Option<Piece> = None;
         for piece in pieces(runs) {
-            self.order(stream)?;
+            self.swap_buffers(stream)?;
             self.used = PIECE;
             for &(start, run) in &piece.runs {
                 // SAFETY: no other copy uses the buffer, and it is read only after a wait.
@@ -98,7 +98,7 @@ impl Staging {
     }
 
     /// Goes on with the other buffer, once the copies that use it are over.
-    fn order(&mut self, stream: &Stream) -> CudaResult<()> {
+    fn swap_buffers(&mut self, stream: &Stream) -> CudaResult<()> {
         self.buffers[0].free.record(stream)?;
         self.buffers[1].free.synchronize()?;
         self.buffers.swap(0, 1);

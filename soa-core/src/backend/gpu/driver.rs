@@ -1,5 +1,6 @@
 //! A [`Driver`] made of a [`Dispatcher`].
 
+use std::any::Any;
 use std::sync::Mutex;
 
 use super::allocator::Allocator;
@@ -30,8 +31,13 @@ impl<G: Dispatcher> GpuDriver<G> {
         Self { scratch, gpu, allocator: Allocator::new(budget), plans }
     }
 
+    /// `driver`, if it is one of this backend.
+    pub(crate) fn of(driver: &dyn Driver) -> Option<&Self> {
+        (driver as &dyn Any).downcast_ref()
+    }
+
     pub(super) fn lease(&self) -> Lease<'_, G> {
-        Lease::new(&self.gpu, &self.allocator, lock(&self.scratch))
+        Lease::new(&self.gpu, &self.allocator, &self.scratch)
     }
 }
 

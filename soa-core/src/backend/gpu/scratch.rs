@@ -1,11 +1,12 @@
 //! Memory that launches and transfers use in turn. It is kept, since freeing it would make CUDA wait.
 
-use std::sync::MutexGuard;
+use std::sync::{Mutex, MutexGuard};
 
 use super::Dispatcher;
 use super::allocator::Allocator;
 use crate::Error;
 use crate::backend::{Allocation, Memory, Reservation, Storage};
+use crate::lock::lock;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -40,12 +41,8 @@ pub(super) struct Lease<'a, G> {
 }
 
 impl<'a, G: Dispatcher> Lease<'a, G> {
-    pub(super) fn new(
-        gpu: &'a G,
-        allocator: &'a Allocator,
-        scratch: MutexGuard<'a, Scratch>,
-    ) -> Self {
-        Self { gpu, allocator, scratch, taken: 0 }
+    pub(super) fn new(gpu: &'a G, allocator: &'a Allocator, scratch: &'a Mutex<Scratch>) -> Self {
+        Self { gpu, allocator, scratch: lock(scratch), taken: 0 }
     }
 
     /// Memory with any content. `content` says, in the plural, what it is for.

@@ -1,6 +1,5 @@
-//! Plans of several kernels, on each GPU backend.
+//! Plans of several kernels, and the reuse of plans.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use super::{Dispatcher, GpuDriver};
@@ -34,7 +33,7 @@ fn call<D>(handle: KernelHandle<D>, rows: usize, operands: [Operand; 2]) -> Call
 
 /// Sums squares through a scratch table, with one plan for several inputs.
 pub(in crate::backend) fn replay_a_plan_of_two_kernels<G: Dispatcher>(device: &Device) {
-    let driver: &GpuDriver<G> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+    let driver = GpuDriver::<G>::of(&*device.driver).unwrap();
     let mut plan = Plan::default();
     let squares = plan.table(Schema::of::<Number>(), ROWS);
     plan.launch(&call(square::kernel(), ROWS, [Operand::Argument(0), squares]));

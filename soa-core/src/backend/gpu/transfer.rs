@@ -40,14 +40,18 @@ impl<G: Dispatcher> GpuDriver<G> {
         order: StreamOrder,
     ) -> Result<(), Error> {
         if is_direct(from.mapping(), to.mapping, chosen) {
-            return self.write_runs(to, from.mapping(), from.bytes(), chosen, order);
+            return runs::<G>(from.mapping(), to, chosen).try_for_each(|(segment, runs)| {
+                self.gpu.write(segment, &runs, from.bytes(), order)
+            });
         }
         self.through_columns(to, |first, columns, mapping, host| {
             let (rows, plan) = (columns.len, CopyPlan::of_chosen(from.mapping(), mapping, chosen));
             let piece = Span::over(host.as_mut_ptr(), mapping, rows);
             // SAFETY: `from` has these rows, and `host` has room for them.
             unsafe { plan.copy(from.span().part(first, rows), piece) };
-            self.write_runs(columns, mapping, host, chosen, StreamOrder::InOrder)?;
+            for (segment, runs) in runs::<G>(mapping, columns, chosen) {
+                self.gpu.write(segment, &runs, host, StreamOrder::InOrder)?;
+            }
             self.copy_rows([(columns, 0), (to, first)], rows, chosen, false).map(drop)
         })
     }
@@ -61,43 +65,22 @@ impl<G: Dispatcher> GpuDriver<G> {
     ) -> Result<(), Error> {
         assert!(from.len <= to.capacity());
         if is_direct(to, from.mapping, chosen) {
-            return self.read_runs(from, to, bytes, chosen, order);
+            return runs::<G>(to, from, chosen)
+                .try_for_each(|(segment, runs)| self.gpu.read(segment, &runs, bytes, order));
         }
         let to = Span::over(bytes.as_mut_ptr(), to, from.len);
         self.through_columns(from, |first, columns, mapping, host| {
             let (rows, plan) = (columns.len, CopyPlan::of_chosen(mapping, to.mapping, chosen));
             self.copy_rows([(from, first), (columns, 0)], rows, chosen, false)?;
-            self.read_runs(columns, mapping, host, chosen, StreamOrder::InOrder)?;
+            for (segment, runs) in runs::<G>(mapping, columns, chosen) {
+                self.gpu.read(segment, &runs, host, StreamOrder::InOrder)?;
+            }
             // SAFETY: both have room for these rows, and are borrowed exclusively.
             unsafe {
                 plan.copy(Span::over(host.as_mut_ptr(), mapping, rows), to.part(first, rows))
             };
             Ok(())
         })
-    }
-
-    fn write_runs(
-        &self,
-        to: Stored<'_>,
-        host: &Mapping,
-        bytes: &[u8],
-        chosen: &[bool],
-        order: StreamOrder,
-    ) -> Result<(), Error> {
-        runs::<G>(host, to, chosen)
-            .try_for_each(|(segment, runs)| self.gpu.write(segment, &runs, bytes, order))
-    }
-
-    fn read_runs(
-        &self,
-        from: Stored<'_>,
-        host: &Mapping,
-        bytes: &mut [u8],
-        chosen: &[bool],
-        order: StreamOrder,
-    ) -> Result<(), Error> {
-        runs::<G>(host, from, chosen)
-            .try_for_each(|(segment, runs)| self.gpu.read(segment, &runs, bytes, order))
     }
 
     /// Calls `cross` for each piece of `table`, with its first row, columns of its length on the

@@ -49,8 +49,6 @@ impl Drop for Buffer {
 
 #[cfg(test)]
 mod tests {
-    use std::any::Any;
-
     use crate::backend::gpu::GpuDriver;
     use crate::backend::wgpu::driver::Wgpu;
     use crate::backend::wgpu::skip;
@@ -68,7 +66,7 @@ mod tests {
     #[test]
     fn a_bind_group_serves_only_its_own_arguments_and_goes_with_its_table() {
         let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
-        let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+        let wgpu = GpuDriver::<Wgpu>::of(&*device.driver).unwrap();
         let kept = || Vec::from_iter(lock(&wgpu.gpu.bound.0).values().map(|(_, all)| all.clone()));
 
         let zero: Table<Counter> = [Counter(0)].into_iter().collect();

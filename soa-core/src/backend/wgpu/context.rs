@@ -53,7 +53,6 @@ impl Context {
     }
 
     /// On the user's device, whose callbacks are not ours to replace.
-    #[cfg(feature = "wgpu31")]
     pub(crate) fn wrap(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapters::describe("wrapped", device.adapter_info());
         Self::new(device, queue, info)

@@ -7,9 +7,8 @@ use super::bound::{Bound, Buffer};
 use super::budget::default_budget;
 use super::clock::Clock;
 use super::context::Context;
-use super::launch::Commands;
 use super::pipeline::{Key, Pipeline};
-use super::{WgpuRestrictions, memory};
+use super::{WgpuRestrictions, launch, memory};
 use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver, PAGE_BYTES, Reports};
 use crate::backend::{Driver, Started, StreamOrder};
 use crate::compiler::ir::Style;
@@ -117,15 +116,14 @@ impl Dispatcher for Wgpu {
             let allocate = || Ok(memory::storage(&self.context, "reports", PAGE_BYTES as u64));
             self.context.checked(format_args!("launching `{name}`"), allocate)
         };
-        let slot = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
-        let (report, stamps_of_pass) = (slot.as_ref(), stamps.as_ref());
-        let launch = Commands { dispatches, pipelines: &pipelines, report, stamps: stamps_of_pass };
-        let submit = || launch.submit(&self.context, &self.bound);
+        let words = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
+        let windows = launch::windows(dispatches, &pipelines, words.as_ref());
+        let submit = || launch::submit(&self.context, &self.bound, &windows, stamps.as_ref());
         let (arguments, groups) =
             self.context.checked(format_args!("launching `{name}`"), submit)?;
         self.bound.keep(arguments, groups);
         let timing = stamps.map(|stamps| stamps.timing(Arc::clone(&self.context)));
-        Ok(Started { timing, outcome: slot.map(|slot| slot.outcome), ..Started::default() })
+        Ok(Started { timing, outcome: words.map(|words| words.outcome), ..Started::default() })
     }
 
     fn wait(&self) -> Result<(), Error> {

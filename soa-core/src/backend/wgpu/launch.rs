@@ -14,95 +14,88 @@ use super::submission::Submission;
 use crate::backend::gpu::{Dispatch, ReportWords};
 use crate::compiler::wgsl::{Binding, Word};
 
-pub(super) struct Commands<'a> {
-    pub dispatches: &'a [Dispatch<'a>],
-    /// One for each dispatch.
-    pub pipelines: &'a [Arc<Pipeline>],
-    /// Present if a pipeline has [`Binding::Reports`].
-    pub report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
-    pub stamps: Option<&'a Stamps>,
-}
-
 /// The rows of a dispatch that one segment of each table serves.
-struct Window<'a> {
+pub(super) struct Window<'a> {
     dispatch: &'a Dispatch<'a>,
     pipeline: &'a Pipeline,
     report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
     rows: Range<usize>,
 }
 
-impl Commands<'_> {
-    /// Returns its bind groups, and what they bind. They are made unless `bound` has them.
-    pub(super) fn submit(
-        &self,
-        context: &Context,
-        bound: &Bound,
-    ) -> Result<(Arguments, Vec<wgpu::BindGroup>), String> {
-        let windows = self.windows();
-        if windows.iter().any(Window::has_writable_alias) {
-            return Err("it would bind a writable buffer twice; this is a bug in soa-core, so \
+/// Returns the bind groups, and what they bind. They are made unless `bound` has them.
+pub(super) fn submit(
+    context: &Context,
+    bound: &Bound,
+    windows: &[Window<'_>],
+    stamps: Option<&Stamps>,
+) -> Result<(Arguments, Vec<wgpu::BindGroup>), String> {
+    if windows.iter().any(Window::has_writable_alias) {
+        return Err("it would bind a writable buffer twice; this is a bug in soa-core, so \
                         please report it and use another device"
-                .into());
-        }
-        let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
-        let (mut words, mut starts) = (Vec::new(), Vec::new());
-        for window in &windows {
-            words.resize(words.len().next_multiple_of(alignment), 0);
-            starts.push(4 * words.len() as u64);
-            words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
-        }
-        let arguments = Arguments {
-            pipelines: windows.iter().map(|one| std::ptr::from_ref(one.pipeline).addr()).collect(),
-            words,
-            buffers: windows.iter().flat_map(Window::buffers).cloned().collect(),
-        };
-        let mut submission = Submission::new(context);
-        let known = bound.take(&arguments);
-        let is_new = known.is_none();
-        let bind_groups = known.unwrap_or_else(|| {
-            let bytes: &[u8] = bytemuck::cast_slice(&arguments.words);
-            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-            let uniforms = context.buffer("launch", bytes.len() as u64, usage);
-            submission.write(&uniforms, [(0, bytes)]);
-            let all = windows.iter().zip(starts);
-            all.map(|(window, start)| window.bind_group(context, &uniforms, start)).collect()
-        });
-        let record = |pass: &mut wgpu::ComputePass<'_>, has_rows: bool| {
-            for (window, bind_group) in windows.iter().zip(&bind_groups) {
-                let [x, y] = if has_rows { window.grid(context) } else { [0, 0] };
-                pass.set_pipeline(&window.pipeline.compiled);
-                pass.set_bind_group(0, bind_group, &[]);
-                pass.dispatch_workgroups(x, y, 1);
-            }
-        };
-        // wgpu puts the upload of the uniforms and the zeroing of unused buffers into the first
-        // submission that binds them. On Vulkan, the first timestamp waits only for earlier ones.
-        if is_new && self.stamps.is_some() {
-            submission.run(None, |pass| record(pass, false))?;
-            submission = Submission::new(context);
-        }
-        submission.run(self.stamps.map(Stamps::writes), |pass| record(pass, true))?;
-        Ok((arguments, bind_groups))
+            .into());
     }
+    let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
+    let (mut words, mut starts) = (Vec::new(), Vec::new());
+    for window in windows {
+        words.resize(words.len().next_multiple_of(alignment), 0);
+        starts.push(4 * words.len() as u64);
+        words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
+    }
+    let arguments = Arguments {
+        pipelines: windows.iter().map(|one| std::ptr::from_ref(one.pipeline).addr()).collect(),
+        words,
+        buffers: windows.iter().flat_map(Window::buffers).cloned().collect(),
+    };
+    let mut submission = Submission::new(context);
+    let known = bound.take(&arguments);
+    let is_new = known.is_none();
+    let bind_groups = known.unwrap_or_else(|| {
+        let bytes: &[u8] = bytemuck::cast_slice(&arguments.words);
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let uniforms = context.buffer("launch", bytes.len() as u64, usage);
+        submission.write(&uniforms, [(0, bytes)]);
+        let all = windows.iter().zip(starts);
+        all.map(|(window, start)| window.bind_group(context, &uniforms, start)).collect()
+    });
+    let record = |pass: &mut wgpu::ComputePass<'_>, has_rows: bool| {
+        for (window, bind_group) in windows.iter().zip(&bind_groups) {
+            let [x, y] = if has_rows { window.grid(context) } else { [0, 0] };
+            pass.set_pipeline(&window.pipeline.compiled);
+            pass.set_bind_group(0, bind_group, &[]);
+            pass.dispatch_workgroups(x, y, 1);
+        }
+    };
+    // wgpu puts the upload of the uniforms and the zeroing of unused buffers into the first
+    // submission that binds them. On Vulkan, the first timestamp waits only for earlier ones.
+    if is_new && stamps.is_some() {
+        submission.run(None, |pass| record(pass, false))?;
+        submission = Submission::new(context);
+    }
+    submission.run(stamps.map(Stamps::writes), |pass| record(pass, true))?;
+    Ok((arguments, bind_groups))
+}
 
-    /// Each dispatch, cut wherever one of its tables goes on in another segment.
-    fn windows(&self) -> Vec<Window<'_>> {
-        let mut windows = Vec::new();
-        for (dispatch, pipeline) in self.dispatches.iter().zip(self.pipelines) {
-            let (mut start, rows) = (0, dispatch.rows as usize);
-            while start < rows {
-                let ends = pipeline.bindings.iter().filter_map(|binding| match *binding {
-                    Binding::Table { parameter, .. } => served(dispatch, parameter),
-                    Binding::Reports => None,
-                });
-                let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
-                let report = self.report;
-                windows.push(Window { dispatch, pipeline, report, rows: start..end });
-                start = end;
-            }
+/// Each dispatch, cut wherever one of its tables goes on in another segment.
+/// Each has a pipeline, and there is a `report` if one of those has [`Binding::Reports`].
+pub(super) fn windows<'a>(
+    dispatches: &'a [Dispatch<'a>],
+    pipelines: &'a [Arc<Pipeline>],
+    report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
+) -> Vec<Window<'a>> {
+    let mut windows = Vec::new();
+    for (dispatch, pipeline) in dispatches.iter().zip(pipelines) {
+        let (mut start, rows) = (0, dispatch.rows as usize);
+        while start < rows {
+            let ends = pipeline.bindings.iter().filter_map(|binding| match *binding {
+                Binding::Table { parameter, .. } => served(dispatch, parameter),
+                Binding::Reports => None,
+            });
+            let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
+            windows.push(Window { dispatch, pipeline, report, rows: start..end });
+            start = end;
         }
-        windows
     }
+    windows
 }
 
 /// The rows of `dispatch` that each segment of a table serves, if they take turns.
@@ -186,14 +179,12 @@ impl Window<'_> {
     }
 
     fn report(&self) -> &ReportWords<'_, wgpu::Buffer> {
-        self.report.expect("a launch that can report has a slot")
+        self.report.expect("a launch that can report has its words")
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::any::Any;
-
     use crate::backend::Argument;
     use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver};
     use crate::backend::wgpu::driver::Wgpu;
@@ -218,7 +209,7 @@ mod tests {
     #[test]
     fn what_prepares_a_timed_launch_is_submitted_before_it() {
         let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
-        let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+        let wgpu = GpuDriver::<Wgpu>::of(&*device.driver).unwrap();
         let (context, mut submissions) = (&wgpu.gpu.context, Vec::new());
         if !context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return skip("the adapter has no timestamps");
@@ -243,7 +234,7 @@ mod tests {
     #[test]
     fn a_buffer_is_never_bound_writable_twice() {
         let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
-        let wgpu: &GpuDriver<Wgpu> = (&*device.driver as &dyn Any).downcast_ref().unwrap();
+        let wgpu = GpuDriver::<Wgpu>::of(&*device.driver).unwrap();
         let table = seven(&device);
         let dispatch = Dispatch {
             compiled: step_both::kernel().kernel.compiled(Style::Exact, Pass::Write),

@@ -16,7 +16,6 @@ mod restrictions;
 mod submission;
 
 pub(super) use adapters::list;
-#[cfg(feature = "wgpu31")]
 pub(crate) use bound::Buffer;
 pub(crate) use context::Context;
 pub(super) use driver::open;

@@ -77,7 +77,7 @@ impl Pipeline {
     }
 }
 
-/// What `compiled kernel` needs and the device lacks, and what to use instead.
+/// What `compiled` needs and the device lacks, and what to use instead.
 fn shortfall(
     context: &Context,
     compiled: &CompiledKernel,

@@ -35,10 +35,8 @@ impl<'a> Submission<'a> {
         buffer: &wgpu::Buffer,
         writes: impl IntoIterator<Item = (usize, &'b [u8])>,
     ) {
-        let (queue, tally) = (
-            &self.context.queue,
-            &self.state.seal(&self.context.device, &self.context.queue).tally,
-        );
+        let Context { device, queue, .. } = self.context;
+        let tally = &self.state.seal(device, queue).tally;
         writes.into_iter().for_each(|(at, bytes)| queue.write_buffer(buffer, at as u64, bytes));
         queue.write_buffer(tally, RECEIPT_BYTES, &1u32.to_le_bytes());
         self.state.has_written = true;

@@ -23,24 +23,24 @@ impl Program {
             Stmt::Let(id, value) if let ExprKind::Load(leaf) = value.kind => {
                 loaded_into.insert(*id, leaf);
             }
-            _ => stmt.exprs().iter().for_each(|expr| {
+            _ => {
                 if let Stmt::StoreAt(leaf, _) | Stmt::Atomic(_, _, leaf, _) = stmt {
                     let access = &mut parameters[leaf.parameter].access[leaf.leaf];
                     access.written = true;
                     access.atomic |= matches!(stmt, Stmt::Atomic(..));
                 }
-                expr.for_each_value(|id| _ = computed_with.insert(id));
-                expr.walk(&mut |inner| {
-                    if let ExprKind::Load(leaf)
+                stmt.walk_exprs(|expr| match expr.kind {
+                    ExprKind::Value(id) => _ = computed_with.insert(id),
+                    ExprKind::Load(leaf)
                     | ExprKind::Gather(leaf, _)
                     | ExprKind::Uniform(leaf)
-                    | ExprKind::UniformHalf(leaf, _) = inner.kind
-                    {
+                    | ExprKind::UniformHalf(leaf, _) => {
                         let access = &mut parameters[leaf.parameter].access[leaf.leaf];
                         (access.loaded, access.read) = (true, true);
                     }
+                    _ => {}
                 });
-            }),
+            }
         });
         for (id, leaf) in loaded_into {
             let access = &mut parameters[leaf.parameter].access[leaf.leaf];
@@ -58,14 +58,10 @@ fn cost(block: &[Stmt]) -> usize {
     const DIVISION: usize = 8;
     let mut total = 0usize;
     for stmt in block {
-        stmt.exprs().iter().for_each(|expr| {
-            expr.walk(&mut |inner| {
-                total = total.saturating_add(match inner.kind {
-                    ExprKind::Unary(UnaryOp::Sqrt, _) | ExprKind::Binary(BinaryOp::Div, ..) => {
-                        DIVISION
-                    }
-                    _ => inner.operands().count().min(1),
-                });
+        stmt.walk_exprs(|expr| {
+            total = total.saturating_add(match expr.kind {
+                ExprKind::Unary(UnaryOp::Sqrt, _) | ExprKind::Binary(BinaryOp::Div, ..) => DIVISION,
+                _ => expr.operands().count().min(1),
             });
         });
         total = total.saturating_add(match stmt {

@@ -82,9 +82,7 @@ impl Counter<'_> {
     fn block(&mut self, block: &[Stmt]) -> Option<Count> {
         let mut total = Count::default();
         for stmt in block {
-            for expr in stmt.exprs() {
-                expr.walk(&mut |inner| total.fixed += f64::from((self.counts)(inner)));
-            }
+            stmt.walk_exprs(|expr| total.fixed += f64::from((self.counts)(expr)));
             match stmt {
                 Stmt::Let(id, value) => self.known.extend(self.value(value).map(|v| (*id, v))),
                 Stmt::If(_, then, otherwise) => {

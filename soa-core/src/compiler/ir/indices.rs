@@ -73,15 +73,11 @@ impl Program {
             {
                 indices.join(of(index));
             }
-            for expr in stmt.exprs() {
-                expr.walk(&mut |expr| match &expr.kind {
-                    ExprKind::Gather(leaf, index) if leaf.parameter == table => {
-                        indices.join(of(index));
-                    }
-                    ExprKind::Compare(_, a, b) => compared.extend([(of(a), of(b)), (of(b), of(a))]),
-                    _ => {}
-                });
-            }
+            stmt.walk_exprs(|expr| match &expr.kind {
+                ExprKind::Gather(leaf, index) if leaf.parameter == table => indices.join(of(index)),
+                ExprKind::Compare(_, a, b) => compared.extend([(of(a), of(b)), (of(b), of(a))]),
+                _ => {}
+            });
         });
         let mut ends = Origin::default();
         let is_index = |side: &Origin| side.leaves.iter().any(|leaf| indices.leaves.contains(leaf));

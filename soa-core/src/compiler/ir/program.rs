@@ -129,6 +129,19 @@ impl Expr {
         Self { ty, kind: ExprKind::Literal(bits) }
     }
 
+    /// A `u32`.
+    pub(crate) fn number(kind: ExprKind) -> Self {
+        Self { ty: PrimitiveType::U32, kind }
+    }
+
+    /// The opposite of this `bool`.
+    pub(crate) fn negated(self) -> Self {
+        match self.kind {
+            ExprKind::Unary(UnaryOp::Not, inner) => *inner,
+            _ => Self { ty: self.ty, kind: ExprKind::Unary(UnaryOp::Not, self.into()) },
+        }
+    }
+
     pub(crate) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
         self.walk(&mut |expr| {
             if let ExprKind::Value(id) = expr.kind {
@@ -184,6 +197,25 @@ impl Stmt {
         }
     }
 
+    /// Calls `visit` on each of [`exprs`](Self::exprs), and on all expressions inside those.
+    pub(crate) fn walk_exprs(&self, mut visit: impl FnMut(&Expr)) {
+        self.exprs().iter().for_each(|expr| expr.walk(&mut visit));
+    }
+
+    /// As [`walk_exprs`](Self::walk_exprs), but from the inside out.
+    pub(crate) fn walk_exprs_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        self.exprs_mut().iter_mut().for_each(|expr| expr.walk_mut(&mut visit));
+    }
+
+    /// The arms of an `If`, or the body of a `Loop`.
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Loop(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
     /// Calls `visit` on each value that [`exprs`](Self::exprs) read.
     pub(crate) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
         self.exprs().iter().for_each(|expr| expr.for_each_value(&mut visit));
@@ -234,7 +266,7 @@ impl Program {
     pub(crate) fn uses(&self, ty: PrimitiveType) -> bool {
         self.any_stmt(|stmt| {
             let mut found = false;
-            stmt.exprs().iter().for_each(|expr| expr.walk(&mut |inner| found |= inner.ty == ty));
+            stmt.walk_exprs(|expr| found |= expr.ty == ty);
             found
         })
     }

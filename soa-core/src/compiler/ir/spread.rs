@@ -106,13 +106,11 @@ impl Analysis {
             }
             _ => {}
         }
-        for expr in stmt.exprs() {
-            expr.walk(&mut |inner| {
-                if let ExprKind::Gather(leaf, index) = &inner.kind {
-                    note(leaf.parameter, index);
-                }
-            });
-        }
+        stmt.walk_exprs(|expr| {
+            if let ExprKind::Gather(leaf, index) = &expr.kind {
+                note(leaf.parameter, index);
+            }
+        });
         self.widest = widest;
     }
 

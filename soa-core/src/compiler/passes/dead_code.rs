@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use crate::compiler::ir::{Expr, ExprKind, Program, Stmt, ValueId};
-use crate::scalar::{PrimitiveType, UnaryOp};
 
 type Values = HashSet<ValueId>;
 
@@ -59,7 +58,7 @@ fn sweep(
                 live.extend(live_otherwise);
                 match (then.is_empty(), otherwise.is_empty()) {
                     (true, true) => continue,
-                    (true, false) => Stmt::If(negated(test), otherwise, then),
+                    (true, false) => Stmt::If(test.clone().negated(), otherwise, then),
                     (false, _) => Stmt::If(test.clone(), then, otherwise),
                 }
             }
@@ -88,14 +87,4 @@ fn sweep(
     }
     kept.reverse();
     kept
-}
-
-fn negated(test: &Expr) -> Expr {
-    match &test.kind {
-        ExprKind::Unary(UnaryOp::Not, inner) => (**inner).clone(),
-        _ => Expr {
-            ty: PrimitiveType::Bool,
-            kind: ExprKind::Unary(UnaryOp::Not, test.clone().into()),
-        },
-    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::compiler::ir::{Expr, ExprKind, Stmt, ValueId, ValueInfo};
-use crate::scalar::{PrimitiveType, UnaryOp};
+use crate::scalar::PrimitiveType;
 
 /// A statement as it is recorded.
 pub(crate) enum Node {
@@ -85,11 +85,7 @@ impl Scope {
     }
 
     fn unless_done(&self, block: Vec<Node>) -> Node {
-        let test = Expr {
-            ty: PrimitiveType::Bool,
-            kind: ExprKind::Unary(UnaryOp::Not, self.done().into()),
-        };
-        Node::If(test, self.rewrite(block), Vec::new())
+        Node::If(self.done().negated(), self.rewrite(block), Vec::new())
     }
 
     /// Rewrites a block that is not inside one of the scope's loops.

@@ -11,7 +11,7 @@ impl Program {
     pub(crate) fn count_rows_from(&mut self, first_row: usize) {
         replace(&mut self.body, &|expr| {
             (expr.kind == ExprKind::RowIndex)
-                .then(|| binary(BinaryOp::Add, uniform(first_row), number(ExprKind::Row)))
+                .then(|| binary(BinaryOp::Add, uniform(first_row), Expr::number(ExprKind::Row)))
         });
     }
 
@@ -25,18 +25,8 @@ impl Program {
 
 fn replace(block: &mut [Stmt], new: &impl Fn(&Expr) -> Option<Expr>) {
     for stmt in block {
-        for expr in stmt.exprs_mut() {
-            expr.walk_mut(&mut |expr| _ = new(expr).map(|new| *expr = new));
-        }
-        blocks_of(stmt).into_iter().for_each(|inner| replace(inner, new));
-    }
-}
-
-fn blocks_of(stmt: &mut Stmt) -> Vec<&mut Vec<Stmt>> {
-    match stmt {
-        Stmt::If(_, then, otherwise) => vec![then, otherwise],
-        Stmt::Loop(body) => vec![body],
-        _ => Vec::new(),
+        stmt.walk_exprs_mut(|expr| _ = new(expr).map(|new| *expr = new));
+        stmt.blocks_mut().into_iter().for_each(|inner| replace(inner, new));
     }
 }
 
@@ -51,20 +41,18 @@ impl Searches<'_> {
     fn insert(&mut self, block: &mut Vec<Stmt>) {
         let mut found: Vec<(Expr, Expr)> = Vec::new();
         for mut stmt in std::mem::take(block) {
-            for expr in stmt.exprs_mut() {
-                expr.walk_mut(&mut |expr| {
-                    let ExprKind::Gather(leaf, index) = &mut expr.kind else { return };
-                    if leaf.parameter == self.table {
-                        let known = found.iter().position(|(known, _)| known == &**index);
-                        let nth = known.unwrap_or_else(|| {
-                            found.push(((**index).clone(), self.search(index, block)));
-                            found.len() - 1
-                        });
-                        **index = found[nth].1.clone();
-                    }
-                });
-            }
-            blocks_of(&mut stmt).into_iter().for_each(|inner| self.insert(inner));
+            stmt.walk_exprs_mut(|expr| {
+                let ExprKind::Gather(leaf, index) = &mut expr.kind else { return };
+                if leaf.parameter == self.table {
+                    let known = found.iter().position(|(known, _)| known == &**index);
+                    let nth = known.unwrap_or_else(|| {
+                        found.push(((**index).clone(), self.search(index, block)));
+                        found.len() - 1
+                    });
+                    **index = found[nth].1.clone();
+                }
+            });
+            stmt.blocks_mut().into_iter().for_each(|inner| self.insert(inner));
             let assigned = Stmt::assigned(slice::from_ref(&stmt));
             found.retain(|(index, _)| {
                 let mut is_current = true;
@@ -81,17 +69,17 @@ impl Searches<'_> {
         use CompareOp::{Eq, Ge, Le};
         let (low, high) = (self.declare("low", true), self.declare("high", true));
         let [middle, offset, slot] = ["middle", "offset", "slot"].map(|n| self.declare(n, false));
-        let of = |id| number(ExprKind::Value(id));
+        let of = |id| Expr::number(ExprKind::Value(id));
         let literal = |bits| Expr::literal(PrimitiveType::U32, bits);
         let [first, len, first_slot] = [0, 1, 2].map(|leaf| {
             let leaf = LeafId { parameter: self.runs, leaf };
-            move |run: Expr| number(ExprKind::Gather(leaf, run.into()))
+            move |run: Expr| Expr::number(ExprKind::Gather(leaf, run.into()))
         });
         let fault_if = |test| Stmt::If(test, vec![Stmt::Fault(Fault::NotCached)], Vec::new());
         let run = || binary(Sub, of(low), literal(1));
         block.extend([
             Stmt::Let(low, literal(0)),
-            Stmt::Let(high, number(ExprKind::Len(self.runs))),
+            Stmt::Let(high, Expr::number(ExprKind::Len(self.runs))),
             Stmt::Loop(vec![
                 Stmt::If(compare(Eq, of(low), of(high)), vec![Stmt::Break], Vec::new()),
                 // A cache has under 2³¹ slots, so the sum fits.
@@ -116,16 +104,12 @@ impl Searches<'_> {
     }
 }
 
-fn number(kind: ExprKind) -> Expr {
-    Expr { ty: PrimitiveType::U32, kind }
-}
-
 fn uniform(parameter: usize) -> Expr {
-    number(ExprKind::Uniform(LeafId { parameter, leaf: 0 }))
+    Expr::number(ExprKind::Uniform(LeafId { parameter, leaf: 0 }))
 }
 
 fn binary(op: BinaryOp, a: Expr, b: Expr) -> Expr {
-    number(ExprKind::Binary(op, a.into(), b.into()))
+    Expr::number(ExprKind::Binary(op, a.into(), b.into()))
 }
 
 fn compare(op: CompareOp, a: Expr, b: Expr) -> Expr {

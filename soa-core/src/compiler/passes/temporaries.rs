@@ -25,16 +25,14 @@ struct Copies<F> {
 impl<F: Fn(ValueId) -> bool> Copies<F> {
     fn forward(&mut self, block: &mut [Stmt]) {
         for stmt in block {
-            for expr in stmt.exprs_mut() {
-                expr.walk_mut(&mut |expr| {
-                    if let ExprKind::Value(id) = &mut expr.kind
-                        && let Some(&(original, version)) = self.originals.get(id)
-                        && self.versions[original.0] == version
-                    {
-                        *id = original;
-                    }
-                });
-            }
+            stmt.walk_exprs_mut(|expr| {
+                if let ExprKind::Value(id) = &mut expr.kind
+                    && let Some(&(original, version)) = self.originals.get(id)
+                    && self.versions[original.0] == version
+                {
+                    *id = original;
+                }
+            });
             match stmt {
                 Stmt::Let(copy, Expr { kind: ExprKind::Value(original), .. })
                     if (self.is_temporary)(*copy) =>
@@ -75,14 +73,7 @@ fn inline_block(block: &mut Vec<Stmt>, values: &[ValueInfo], uses: &[usize]) {
         {
             block.pop();
         }
-        match &mut stmt {
-            Stmt::If(_, then, otherwise) => {
-                inline_block(then, values, uses);
-                inline_block(otherwise, values, uses);
-            }
-            Stmt::Loop(body) => inline_block(body, values, uses),
-            _ => {}
-        }
+        stmt.blocks_mut().into_iter().for_each(|inner| inline_block(inner, values, uses));
         block.push(stmt);
     }
 }

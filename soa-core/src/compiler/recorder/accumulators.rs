@@ -6,12 +6,12 @@
 use super::operand::Operand;
 use super::pass::{Helper, Pass};
 use super::tape::Recorder;
-use crate::compiler::ir::{AtomicOp, LeafId, Stmt};
+use crate::compiler::ir::{AtomicOp, ExprKind, LeafId, Stmt};
 use crate::compiler::{BinCount, Parameter, Reach, Word};
 use crate::kernel::Role;
 use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain};
 use crate::record::{At, Schema};
-use crate::scalar::{BinaryOp, CompareOp};
+use crate::scalar::{BinaryOp, CompareOp, PrimitiveType};
 
 /// Rows that differ only in this many low bits count in the same copy of a histogram.
 const ROWS_TO_A_COPY: u32 = 8;
@@ -64,8 +64,7 @@ impl Recorder {
 
     /// The word's value before.
     fn fetch_add(&self, leaf: LeafId, index: Operand<u32>, term: Operand<u32>) -> Operand<u32> {
-        let old =
-            self.declare(crate::scalar::PrimitiveType::U32, self.literal(0u32).expr().kind, true);
+        let old = self.declare(PrimitiveType::U32, ExprKind::Literal(0), true);
         self.name::<u32>(Operand::value(old), || "before".into());
         self.statement(Stmt::Atomic(AtomicOp::Add, Some(old), leaf, [index.expr(), term.expr()]));
         Operand::value(old)

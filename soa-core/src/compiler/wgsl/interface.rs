@@ -26,7 +26,6 @@ pub(crate) enum Binding {
     Reports,
 }
 
-#[cfg(feature = "wgpu")]
 impl Binding {
     pub(crate) fn is_writable(self) -> bool {
         !matches!(self, Self::Table { writable: false, .. })

@@ -35,7 +35,6 @@ impl History {
     }
 
     /// The records that did not fit in a list, in the launches that have been waited for.
-    #[cfg(feature = "workload")]
     pub(crate) fn left_out(&self) -> u64 {
         self.state().left_out
     }

@@ -1,7 +1,8 @@
 //! The slots of a row cache, which stand for a longer table.
 
 use super::RawDeviceTable;
-use crate::Error;
+use crate::compiler::CachedRun;
+use crate::{AnyLayout, Error, Schema};
 
 /// What turns the indices of the whole table into slots.
 pub(in crate::device) struct Directory {
@@ -22,16 +23,13 @@ impl Directory {
 
 impl RawDeviceTable {
     /// Makes this the slots of a table of `rows` rows, none of which is there yet.
-    #[cfg(feature = "stream")]
     pub(crate) fn into_cache(self, rows: u32) -> Result<Self, Error> {
-        let schema = crate::Schema::of::<crate::compiler::CachedRun>();
-        let empty = Self::blank(&self.device, schema, &crate::AnyLayout::Aos, 0)?;
+        let empty = Self::blank(&self.device, Schema::of::<CachedRun>(), &AnyLayout::Aos, 0)?;
         Ok(Self { directory: Some(Directory { rows, lent: None, empty }.into()), ..self })
     }
 
     /// Lets launches reach the rows of `runs`, which is an upload of `checked`.
-    #[cfg(feature = "stream")]
-    pub(crate) fn lend_runs(&mut self, runs: Self, checked: &[crate::compiler::CachedRun]) {
+    pub(crate) fn lend_runs(&mut self, runs: Self, checked: &[CachedRun]) {
         let directory = self.directory.as_mut().expect("only a cache has runs");
         assert!(runs.len == checked.len() && self.device.shares_tables_with(&runs.device));
         assert!(runs.schema() == directory.empty.schema());
@@ -42,7 +40,6 @@ impl RawDeviceTable {
     }
 
     /// Gives back what was lent.
-    #[cfg(feature = "stream")]
     pub(crate) fn take_runs(&mut self) -> Option<Self> {
         self.directory.as_mut()?.lent.take()
     }

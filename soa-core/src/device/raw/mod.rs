@@ -1,8 +1,9 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
 mod cached;
-#[cfg(feature = "stream")]
 mod reuse;
+
+use std::ops::Range;
 
 use super::Device;
 use super::faults::{Effect, History, Use};
@@ -10,7 +11,7 @@ use super::split::Marking;
 use crate::backend::{Allocation, BoundTable, Storage, Stored, StreamOrder};
 use crate::layout::Mapping;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error, Schema};
+use crate::{AnyLayout, Backend, Error, Schema};
 
 /// A table, a list or a total on a device, whose record and layout are known only at run time. Its
 /// rows are always valid values, unless the user's own GPU code has written others.
@@ -64,13 +65,7 @@ impl RawDeviceTable {
         let unset: Vec<bool> =
             leaves.map(|(leaf, chosen)| !chosen && leaf.initial() != 0).collect();
         if unset.contains(&true) {
-            let mut initial = RawTable::with_capacity(
-                allocation.schema,
-                allocation.layout.clone(),
-                allocation.rows,
-            )?;
-            initial.push_defaults(allocation.rows)?;
-            uploaded.write(&initial, &unset)?;
+            uploaded.write(&defaults(allocation)?, &unset)?;
         }
         uploaded.write(table, chosen).map(|()| uploaded)
     }
@@ -113,7 +108,6 @@ impl RawDeviceTable {
     }
 
     /// The records that did not fit in a list, in the launches that have been waited for.
-    #[cfg(feature = "workload")]
     pub(crate) fn left_out(&self) -> u64 {
         self.history.left_out()
     }
@@ -163,10 +157,7 @@ impl RawDeviceTable {
     /// As [`download`](Self::download), but leaves any fault for the next wait.
     pub(super) fn peek(&self) -> Result<RawTable, Error> {
         self.device.driver.sync()?;
-        let (schema, layout) = (self.schema(), self.mapping().layout().clone());
-        let mut table = RawTable::with_capacity(schema, layout, self.len)?;
-        self.receive(&mut table, self.len, &schema.choose_all(), StreamOrder::InOrder)
-            .map(|()| table)
+        self.to_host(self.len)
     }
 
     fn receive(
@@ -219,7 +210,6 @@ impl RawDeviceTable {
 
     /// Takes the `chosen` leaves from `original`, which no launch has written, and so undoes the
     /// launches that wrote only those. This does not wait, and `device` may time it.
-    #[cfg(feature = "workload")]
     pub(crate) fn restore(
         &mut self,
         device: &Device,
@@ -251,11 +241,10 @@ impl RawDeviceTable {
 
     /// The rows and memory of each segment that is in use, for a user who expects the table to be
     /// on `backend`, whose memory is an `M`.
-    #[cfg(any(feature = "cuda", feature = "wgpu31"))]
     pub(crate) fn segments_on<M: 'static>(
         &self,
-        backend: crate::Backend,
-    ) -> Result<impl Iterator<Item = (std::ops::Range<usize>, &M)>, Error> {
+        backend: Backend,
+    ) -> Result<impl Iterator<Item = (Range<usize>, &M)>, Error> {
         self.refuse_cache()?;
         let (stored, device) = (self.stored(), self.device.info());
         if device.backend != backend {
@@ -291,6 +280,12 @@ impl RawDeviceTable {
 
 fn allocation(like: &RawTable, rows: usize) -> Allocation<'_> {
     Allocation { schema: like.schema(), layout: like.mapping().layout(), rows }
+}
+
+/// A host table of that size, in which each leaf has its initial value.
+fn defaults(Allocation { schema, layout, rows }: Allocation<'_>) -> Result<RawTable, Error> {
+    let mut table = RawTable::with_capacity(schema, layout.clone(), rows)?;
+    table.push_defaults(rows).map(|()| table)
 }
 
 fn counter(count: usize) -> Result<RawTable, Error> {

@@ -1,6 +1,6 @@
 //! Tables that are filled again and again, while the device works on others.
 
-use super::{RawDeviceTable, allocation};
+use super::{RawDeviceTable, allocation, defaults};
 use crate::backend::{Allocation, StreamOrder};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, Schema};
@@ -13,11 +13,10 @@ impl RawDeviceTable {
         layout: &AnyLayout,
         rows: usize,
     ) -> Result<Self, Error> {
-        let mut table = Self::allocate(device, Allocation { schema, layout, rows })?;
+        let allocation = Allocation { schema, layout, rows };
+        let mut table = Self::allocate(device, allocation)?;
         if !schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            let mut defaults = RawTable::with_capacity(schema, layout.clone(), rows)?;
-            defaults.push_defaults(rows)?;
-            table.write(&defaults, &schema.choose_all())?;
+            table.write(&defaults(allocation)?, &schema.choose_all())?;
         }
         Ok(table)
     }

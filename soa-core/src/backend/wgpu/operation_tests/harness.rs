@@ -126,5 +126,5 @@ pub(super) fn mistakes(
 }
 
 fn driver(device: &Device) -> &GpuDriver<Wgpu> {
-    (&*device.driver as &dyn std::any::Any).downcast_ref().unwrap()
+    GpuDriver::of(&*device.driver).unwrap()
 }
