@@ -126,8 +126,9 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         let LaunchOptions { math, shape, is_timed, first_row } = options;
         let (style, given) = (Style::of(math, G::FAST), given.collect());
         let plan = self.plans.of(Call { kernel, style, shape, rows, first_row, given });
+        let mut started = Started::default();
         // SAFETY: the caller's promise, for the arguments that the plan was made for.
-        Ok(unsafe { self.replay(&plan, arguments, is_timed) }?.remove(0))
+        unsafe { self.replay(&plan, arguments, is_timed, |only| started = only) }.map(|()| started)
     }
 
     fn sync(&self) -> Result<(), Error> {

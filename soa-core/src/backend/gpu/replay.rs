@@ -9,7 +9,8 @@ use crate::record::RawValue;
 use crate::{AnyLayout, Error, Schema};
 
 impl<G: Dispatcher> GpuDriver<G> {
-    /// Starts each launch of `plan`, and does not wait.
+    /// Starts each launch of `plan`, tells `started` of it, and does not wait. It stops at the first
+    /// that fails, so `started` has heard of all that run.
     ///
     /// # Safety
     ///
@@ -20,7 +21,8 @@ impl<G: Dispatcher> GpuDriver<G> {
         plan: &Plan,
         arguments: &[Argument<'_, BoundTable<'_>>],
         is_timed: bool,
-    ) -> Result<Vec<Started>, Error> {
+        mut started: impl FnMut(Started),
+    ) -> Result<(), Error> {
         // All memory is had before anything runs, so a refusal changes no table.
         let mut lease = (!plan.scratch.is_empty()).then(|| self.lease());
         let mut scratch = Vec::new();
@@ -32,12 +34,12 @@ impl<G: Dispatcher> GpuDriver<G> {
                 scratch.push(lease.take(allocation, &content)?);
             }
         }
-        let launches = plan.launches.iter().map(|launch| {
+        plan.launches.iter().try_for_each(|launch| {
             let dispatches = launch.steps.iter().map(|step| bind(step, arguments, &scratch));
             // SAFETY: the caller's promise for its tables. The plan sizes its own for their steps.
             unsafe { self.gpu.dispatch(launch.name, &Vec::from_iter(dispatches), is_timed) }
-        });
-        launches.collect()
+                .map(&mut started)
+        })
     }
 }
 

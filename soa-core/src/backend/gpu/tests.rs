@@ -47,10 +47,11 @@ pub(in crate::backend) fn replay_a_plan_of_two_kernels<G: Dispatcher>(device: &D
         let sum = device.upload_total(&Sum::<u32>::default()).unwrap();
         let arguments = [device_table(&numbers), device_total(&sum)];
         let arguments = arguments.map(|argument| Argument::map(argument, |table| table.bound()));
+        let mut started = 0;
         // SAFETY: these are the tables that the plan was made for, and nothing else has them.
-        let started = unsafe { driver.replay(&plan, &arguments, false) }.unwrap();
+        unsafe { driver.replay(&plan, &arguments, false, |_| started += 1) }.unwrap();
         let expected = values.map(|n| n * n).sum();
-        assert_eq!((started.len(), sum.download().unwrap().value()), (2, expected));
+        assert_eq!((started, sum.download().unwrap().value()), (2, expected));
         memory.push(device.memory_in_use());
     }
     assert_eq!(memory, [memory[0]; 3], "a replay uses the scratch memory of the last");
