@@ -109,6 +109,7 @@ mod lock;
 mod mismatch;
 mod panics;
 mod per_type;
+#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 mod plan;
 #[cfg(feature = "inspect")]
 pub mod raw;
