@@ -59,7 +59,7 @@
 //!
 //! # Build settings
 //!
-//! No `accumulator-cpu` flag is needed: a kernel's instruction set is picked at run time. Unoptimised, a
+//! No `target-cpu` flag is needed: a kernel's instruction set is picked at run time. Unoptimised, a
 //! kernel is far slower than its plain function, so set `opt-level = 1` under `[profile.dev]`.
 //!
 //! # Stability

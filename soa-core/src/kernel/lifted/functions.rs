@@ -5,7 +5,7 @@ use std::panic::Location;
 
 use crate::kernel::domain::{Domain, Function};
 
-/// [`Domain::enter_function`]. The type of a closure in the lifted function has the lifted function's generic arguments.
+/// [`Domain::enter_function`]. A closure's type has the generic arguments of the function around it.
 #[track_caller]
 pub fn enter_function<D: Domain, Closure>(cx: &D, name: &'static str, _: Closure) {
     cx.enter_function(Function {

@@ -1,6 +1,6 @@
 //! How `value.method(..)` finds its lifted function.
 //!
-//! A derived lifted function cannot be named, so it cannot be given methods. The lifted function of a method is instead a
+//! A mirror struct cannot be named, so it cannot be given methods. A lifted method is instead a
 //! hidden method of the plain type, called on a [`stand_in`](super::stand_in). Whether the real
 //! receiver is then borrowed with `&` or `&mut` is chosen by rustc, between two local traits that
 //! require [`HasMethod`].

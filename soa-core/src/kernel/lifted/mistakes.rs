@@ -13,7 +13,7 @@ use crate::record::Field;
 )]
 pub trait HasKernelFn {}
 
-/// Stands in for the struct that holds a function's lifted function, where there is none.
+/// Stands in for the struct that holds a function's lifted form, where there is none.
 pub struct PlainFunction;
 
 impl PlainFunction {
@@ -21,7 +21,7 @@ impl PlainFunction {
     pub fn __soa_owns<T>(_: T) {}
 }
 
-/// A function and its lifted function, and what a call takes for them.
+/// A function and its lifted form, and what a call takes for them.
 ///
 /// A function's type has no name, so only an `impl Sized` can hold it. rustc sees through that for
 /// auto traits alone, of which `Unpin` is the one that is safe to implement.
@@ -64,7 +64,7 @@ pub fn still_needed<T>(_: T) {}
 
 /// Makes rustc blame [`HasKernelFn`] for a missing lifted function.
 pub trait NotLifted {
-    /// The name of a free function's lifted function.
+    /// The name of a free function's lifted form.
     fn __soa_lifted() {}
 }
 

@@ -35,7 +35,7 @@ fn not<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>) -> Val<T, D> {
     Val(cx.unary::<T::Primitive>(UnaryOp::Not, a.0))
 }
 
-/// Calls the lifted function of a function whose first const parameter says whether `$ty` is signed.
+/// Calls a lifted function whose first const parameter says whether `$ty` is signed.
 macro_rules! by_sign {
     ($ty:ident, $function:ident $(::<$more:tt>)? ($($argument:expr),*)) => {
         if const { $ty::Primitive::TYPE.is_signed_integer() } {
