@@ -62,7 +62,8 @@ fn decimal_marks_are_compared_over_the_whole_file() {
 #[test]
 fn utf16_that_is_cut_within_a_character_is_refused_wherever_the_buffer_ends() {
     for len in (1 << 16) - 4..(1 << 16) + 2 {
-        let text = format!("{:len$}𝜇", "x,y,n,note\n1,2,3,");
+        let start = "x,y,n,note\n1,2,3,";
+        let text = format!("{start}{}𝜇", "a".repeat(len - start.len()));
         for whole in [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes)] {
             (1..4).for_each(|lost| {
                 assert_has(&refusal::<Hit>(&whole[..whole.len() - lost]), "truncated")
