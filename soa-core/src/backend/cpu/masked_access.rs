@@ -25,6 +25,19 @@ impl<L: Lanes> Masked<L> {
     }
 }
 
+/// `offset`, of which the optimiser knows nothing. It would otherwise turn the loads of some kernels
+/// into gather instructions, which take a third longer over a whole track fit.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
+fn opaque(mut offset: usize) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) offset, options(pure, nomem, nostack, preserves_flags));
+    }
+    offset
+}
+
 impl<L: Lanes> ArgumentAccess for Masked<L> {
     type Cursor = Cursor;
     /// Each lane's block, and its lane within that.
@@ -175,7 +188,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
             self.lanes.collect(
                 // SAFETY: as above; `find_quickly` keeps every index within the table.
                 #[inline(always)]
-                |lane| unsafe { column.add(offsets[lane] as usize).cast::<P>().read() },
+                |lane| unsafe { column.add(opaque(offsets[lane] as usize)).cast::<P>().read() },
             )
         })
     }
