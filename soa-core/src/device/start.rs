@@ -14,7 +14,7 @@ impl Device {
         kernel: &'static Kernel,
         arguments: impl Iterator<Item = Argument<'a, &'a mut RawDeviceTable>>,
     ) -> Result<(), Error> {
-        let arguments: Vec<_> = arguments.map(|argument| argument.map(|table| &*table)).collect();
+        let arguments = Arguments::from_iter(arguments.map(|one| one.map(|table| &*table)));
         // SAFETY: each table was borrowed exclusively.
         unsafe { self.launch(kernel, &arguments) }
     }

@@ -71,12 +71,9 @@ pub(crate) unsafe fn launch(
         return Ok((unsafe { partial::deliver(job, [partials]) }, counts));
     }
     let nth_task = |nth: usize| task(nth * share..job.rows.min((nth + 1) * share));
-    let mut all = AosRows::default();
-    let partials =
-        each_task(job.rows.div_ceil(share), nth_task)?.into_iter().map(|(partials, counts)| {
-            all += counts;
-            partials
-        });
+    let (tasks, mut all) = (each_task(job.rows.div_ceil(share), nth_task)?, AosRows::default());
+    tasks.iter().for_each(|&(_, counts)| all += counts);
+    let partials = tasks.into_iter().map(|(partials, _)| partials);
     // SAFETY: the caller's promise.
     Ok((unsafe { partial::deliver(job, partials) }, all))
 }
