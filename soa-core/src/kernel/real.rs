@@ -1,5 +1,6 @@
 //! One source for `f32` and `f64`.
 
+use std::cmp::Ordering;
 use std::fmt::{Debug, Display};
 use std::iter::{Product, Sum};
 use std::ops::{
@@ -66,6 +67,9 @@ macro_rules! real {
             /// The same value as an `f64`.
             fn to_f64(self) -> f64;
 
+            /// As [`f64::total_cmp`].
+            fn total_cmp(&self, other: &Self) -> Ordering;
+
             $(
                 #[doc = concat!("As [`f64::", stringify!($method), "`].")]
                 fn $method(self $(, $argument: $of)*) -> $output;
@@ -100,6 +104,11 @@ macro_rules! real {
                 self.into()
             }
 
+            #[inline(always)]
+            fn total_cmp(&self, other: &Self) -> Ordering {
+                $ty::total_cmp(self, other)
+            }
+
             $(
                 #[inline(always)]
                 fn $method(self $(, $argument: $of)*) -> $output {
@@ -119,6 +128,8 @@ real! {
     clamp(min: Self, max: Self) -> Self;
     recip() -> Self;
     sqrt() -> Self;
+    cbrt() -> Self;
+    mul_add(a: Self, b: Self) -> Self;
     floor() -> Self;
     ceil() -> Self;
     trunc() -> Self;
@@ -138,6 +149,8 @@ real! {
     atan2(other: Self) -> Self;
     exp() -> Self;
     exp2() -> Self;
+    exp_m1() -> Self;
+    ln_1p() -> Self;
     ln() -> Self;
     log2() -> Self;
     log10() -> Self;
@@ -147,6 +160,7 @@ real! {
     cosh() -> Self;
     tanh() -> Self;
     asinh() -> Self;
+    acosh() -> Self;
     atanh() -> Self;
     hypot(other: Self) -> Self;
     is_nan() -> bool;

@@ -28,7 +28,9 @@ pub trait Whole:
     + Shr<Output = Self>
 {
     /// The unsigned integer of the same size.
-    type Unsigned: Integer;
+    type Unsigned: Whole;
+    /// The signed one.
+    type Signed: Whole;
 
     fn wrapping_add(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
@@ -40,14 +42,20 @@ pub trait Natural: Whole {}
 
 impl<T: Whole<Unsigned = T>> Natural for T {}
 
+/// A signed integer, likewise.
+pub trait SignedWhole: Whole {}
+
+impl<T: Whole<Signed = T>> SignedWhole for T {}
+
 macro_rules! wholes {
     ($($unsigned:ty, $signed:ty;)*) => {$(
-        wholes!($unsigned as $unsigned);
-        wholes!($signed as $unsigned);
+        wholes!($unsigned as $unsigned, $signed);
+        wholes!($signed as $unsigned, $signed);
     )*};
-    ($ty:ty as $unsigned:ty) => {
+    ($ty:ty as $unsigned:ty, $signed:ty) => {
         impl Whole for $ty {
             type Unsigned = $unsigned;
+            type Signed = $signed;
 
             #[inline(always)]
             fn wrapping_add(self, other: Self) -> Self {

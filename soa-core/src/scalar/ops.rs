@@ -77,7 +77,9 @@ pub enum Elementary {
     Atan2,
     Exp,
     Exp2,
+    ExpM1,
     Ln,
+    Ln1p,
     Log2,
     Log10,
     Powf,
@@ -85,6 +87,8 @@ pub enum Elementary {
     Cosh,
     Tanh,
     Asinh,
+    Acosh,
     Atanh,
     Hypot,
+    Cbrt,
 }

@@ -1,5 +1,6 @@
 //! Arithmetic on one value: the definition that SIMD lanes and GPUs must agree with.
 
+use std::cmp::Ordering;
 use std::fmt::Debug;
 
 use super::vector::Vectorised;
@@ -46,6 +47,11 @@ pub trait Primitive: Scalar<Primitive = Self> + Vectorised + Debug + PartialOrd 
     fn unary(self, op: UnaryOp) -> Self;
     /// Applies an operation that this type has.
     fn binary(self, op: BinaryOp, other: Self) -> Self;
+
+    /// `self * factor + addend` of floats, with one rounding.
+    fn fused(self, _factor: Self, _addend: Self) -> Self {
+        unreachable!("a float operation on an integer")
+    }
 
     /// Compares as Rust does.
     #[inline(always)]
@@ -108,6 +114,20 @@ scalar!(
 scalar!(usize as usize: U64 = 0, isize as isize: I64 = 0);
 #[cfg(target_pointer_width = "32")]
 scalar!(usize as u32: U32 = 0, isize as i32: I32 = 0);
+
+// SAFETY: it is `repr(i8)`, and has these three variants.
+unsafe impl Scalar for Ordering {
+    type Primitive = i8;
+    const BLANK: Self = Self::Equal;
+    const VALUES: &'static [Self] = &[Self::Less, Self::Equal, Self::Greater];
+    const VARIANTS: &'static [(&'static str, u64)] =
+        &[("Less", 0xff), ("Equal", 0), ("Greater", 1)];
+
+    #[inline(always)]
+    fn primitive(self) -> i8 {
+        self as i8
+    }
+}
 
 macro_rules! conversions {
     ($wide:ident) => {
@@ -196,6 +216,11 @@ macro_rules! float {
             #[inline(always)]
             fn from_bits64(bits: u64) -> Self {
                 Self::from_bits(bits as $bits)
+            }
+
+            #[inline(always)]
+            fn fused(self, factor: Self, addend: Self) -> Self {
+                self.mul_add(factor, addend)
             }
 
             #[inline(always)]

@@ -43,6 +43,8 @@ float fabsf(float), sqrtf(float), floorf(float), ceilf(float), truncf(float), ri
 double fabs(double), sqrt(double), floor(double), ceil(double), trunc(double), rint(double);
 float fmodf(float, float), copysignf(float, float);
 double fmod(double, double), copysign(double, double);
+float fmaf(float, float, float);
+double fma(double, double, double);
 }
 
 // Only fast arithmetic calls these, and it promises no bits.
@@ -53,6 +55,8 @@ float expf(float), exp2f(float), logf(float), log2f(float), log10f(float);
 double exp(double), exp2(double), log(double), log2(double), log10(double);
 float sinhf(float), coshf(float), tanhf(float), asinhf(float), atanhf(float);
 double sinh(double), cosh(double), tanh(double), asinh(double), atanh(double);
+float cbrtf(float), acoshf(float), log1pf(float), expm1f(float);
+double cbrt(double), acosh(double), log1p(double), expm1(double);
 float atan2f(float, float), powf(float, float), hypotf(float, float);
 double atan2(double, double), pow(double, double), hypot(double, double);
 }

@@ -152,7 +152,11 @@ impl Lifter<'_> {
     fn method_by_path(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
         let Some(first) = call.args.first() else { return call.to_token_stream() };
         let (receiver, rest) = (self.fresh("receiver"), Vec::from_iter(call.args.iter().skip(1)));
-        self.value(&parse_quote!({ let #receiver: #ty = #first; #receiver.#name(#(#rest),*) }))
+        let is_borrowed = ["cmp", "partial_cmp", "total_cmp"].iter().any(|method| name == method);
+        let borrow = is_borrowed.then(|| quote!(&));
+        self.value(
+            &parse_quote!({ let #receiver: #borrow #ty = #first; #receiver.#name(#(#rest),*) }),
+        )
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> TokenStream {
@@ -173,6 +177,13 @@ impl Lifter<'_> {
                 return self.unsupported(method, message);
             }
             _ if is_iterator(receiver) => return self.consume(call),
+            (_, Some(function)) if method == "then_with" && self.is_function(function) => {
+                let (first, next) = (self.fresh("first"), self.apply(function, &[]));
+                return self.value(&parse_quote!({
+                    let #first: ::core::cmp::Ordering = #receiver.clone();
+                    if #first.is_eq() { #next } else { #first }
+                }));
+            }
             (_, Some(function)) if method == "map" && self.is_function(function) => {
                 let element =
                     type_argument(call.turbofish.as_ref(), 1).map(|ty| self.lifted_type(ty));

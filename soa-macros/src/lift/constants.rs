@@ -13,9 +13,10 @@ use super::{Binding, Lifter};
 use crate::paths::is_library;
 
 /// Methods whose plain form calls the system's maths library, which differs between machines.
-const FROM_THE_MATHS_LIBRARY: [&str; 21] = [
+const FROM_THE_MATHS_LIBRARY: [&str; 25] = [
     "sin", "cos", "sin_cos", "tan", "asin", "acos", "atan", "atan2", "exp", "exp2", "ln", "log2",
-    "log10", "powi", "powf", "sinh", "cosh", "tanh", "asinh", "atanh", "hypot",
+    "log10", "powi", "powf", "sinh", "cosh", "tanh", "asinh", "atanh", "hypot", "cbrt", "acosh",
+    "ln_1p", "exp_m1",
 ];
 
 /// Stands among the counters of a constant that is computed from the result of a foreign call.

@@ -48,7 +48,7 @@ impl Called {
         quote! {
             use #soa::{
                 ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
-                ScalarMethods as _,
+                IntegerMethods as _, OrderingMethods as _, ScalarMethods as _,
             };
             #(#methods)*
             #(#functions)*

@@ -108,6 +108,16 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
     }
 
     #[inline(always)]
+    fn mul_add<P: Primitive>(
+        &self,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+        c: Self::Reg<P>,
+    ) -> Self::Reg<P> {
+        P::fused_lanes::<S>(a, b, c)
+    }
+
+    #[inline(always)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: Self::Reg<P>, b: Self::Reg<P>) -> S::mask32s {
         P::compare_lanes::<S>(op, a, b)
     }

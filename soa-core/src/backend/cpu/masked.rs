@@ -153,6 +153,11 @@ impl<L: Lanes> Arithmetic for Masked<L> {
         self.lanes.binary::<P>(op, a, b)
     }
 
+    #[inline]
+    fn mul_add<P: Primitive>(&self, a: L::Reg<P>, b: L::Reg<P>, c: L::Reg<P>) -> L::Reg<P> {
+        step!(self, self.lanes.mul_add::<P>(a, b, c))
+    }
+
     #[inline(always)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: L::Reg<P>, b: L::Reg<P>) -> Mask<L> {
         self.lanes.compare::<P>(op, a, b)

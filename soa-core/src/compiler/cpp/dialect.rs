@@ -210,6 +210,10 @@ impl Dialect for Cpp<'_> {
         }
     }
 
+    fn mul_add(&mut self, ty: PrimitiveType, operands: [&str; 3]) -> String {
+        maths("fma", ty, &operands)
+    }
+
     fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         let (operator, is_order) = match op {
             CompareOp::Eq => ("==", false),
@@ -227,6 +231,7 @@ impl Dialect for Cpp<'_> {
     fn elementary(&mut self, function: Elementary, ty: PrimitiveType, operands: &[&str]) -> String {
         let name = match function {
             Elementary::Ln => "log".into(),
+            Elementary::Ln1p => "log1p".into(),
             Elementary::Powf => "pow".into(),
             _ => format!("{function:?}").to_lowercase(),
         };

@@ -40,21 +40,22 @@ impl Count {
 }
 
 impl Expr {
-    /// Whether it is a sum, difference, product, quotient, remainder or square root of floats.
+    /// Whether it is a sum, difference, product, quotient, remainder, `mul_add` or square root of floats.
     pub(crate) fn is_float_operation(&self) -> bool {
         use BinaryOp::{Add, Div, Mul, Rem, Sub};
         self.ty.is_float()
             && matches!(
                 self.kind,
                 ExprKind::Binary(Add | Sub | Mul | Div | Rem, ..)
+                    | ExprKind::MulAdd(..)
                     | ExprKind::Unary(UnaryOp::Sqrt, _)
             )
     }
 }
 
 impl Program {
-    /// Counts the expressions that `counts` holds for. Nothing if one is in a loop whose rounds are
-    /// neither constant nor the length of the parameter `lookup`.
+    /// Counts the expressions that `counts` holds for, and a `mul_add` as two. Nothing if one is in a
+    /// loop whose rounds are neither constant nor the length of the parameter `lookup`.
     pub(crate) fn count(
         &self,
         lookup: Option<usize>,
@@ -82,7 +83,10 @@ impl Counter<'_> {
     fn block(&mut self, block: &[Stmt]) -> Option<Count> {
         let mut total = Count::default();
         for stmt in block {
-            stmt.walk_exprs(|expr| total.fixed += f64::from((self.counts)(expr)));
+            stmt.walk_exprs(|expr| {
+                let weight = if matches!(expr.kind, ExprKind::MulAdd(..)) { 2.0 } else { 1.0 };
+                total.fixed += weight * f64::from((self.counts)(expr));
+            });
             match stmt {
                 Stmt::Let(id, value) => self.known.extend(self.value(value).map(|v| (*id, v))),
                 Stmt::If(_, then, otherwise) => {

@@ -79,6 +79,8 @@ pub(crate) enum ExprKind {
     Value(ValueId),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `a * b + c` of floats, with one rounding.
+    MulAdd(Box<Expr>, Box<Expr>, Box<Expr>),
     Compare(CompareOp, Box<Expr>, Box<Expr>),
     /// A GPU's own function of one or two floats. Its operands may be literals.
     Call(Elementary, Box<Expr>, Option<Box<Expr>>),
@@ -116,7 +118,7 @@ macro_rules! operands {
             ExprKind::Gather(_, a) | ExprKind::Rounded(a) => [Some(a), None, None],
             ExprKind::Call(_, a, b) => [Some(a), b.into_iter().next(), None],
             ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) => [Some(a), Some(b), None],
-            ExprKind::Select(a, b, c) => [Some(a), Some(b), Some(c)],
+            ExprKind::Select(a, b, c) | ExprKind::MulAdd(a, b, c) => [Some(a), Some(b), Some(c)],
             _ => [None, None, None],
         }
         .into_iter()

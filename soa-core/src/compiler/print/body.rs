@@ -48,6 +48,7 @@ pub(crate) trait Dialect {
     fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String;
     fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String;
     fn binary(&mut self, op: BinaryOp, ty: PrimitiveType, a: &str, b: &str) -> String;
+    fn mul_add(&mut self, ty: PrimitiveType, operands: [&str; 3]) -> String;
     /// `ty` is the operands' type.
     fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String;
     fn elementary(&mut self, function: Elementary, ty: PrimitiveType, operands: &[&str]) -> String;
@@ -154,6 +155,7 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Value(id) => self.names[id.0].clone(),
             ExprKind::Unary(op, _) => dialect.unary(*op, ty, operand(0)),
             ExprKind::Binary(op, ..) => dialect.binary(*op, ty, operand(0), operand(1)),
+            ExprKind::MulAdd(..) => dialect.mul_add(ty, [0, 1, 2].map(operand)),
             ExprKind::Compare(op, a, _) => dialect.compare(*op, a.ty, operand(0), operand(1)),
             ExprKind::Call(function, ..) => dialect.elementary(
                 *function,

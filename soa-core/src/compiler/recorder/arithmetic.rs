@@ -52,6 +52,14 @@ impl Arithmetic for Recorder {
     }
 
     #[inline(never)]
+    fn mul_add<P: Primitive>(&self, a: Operand<P>, b: Operand<P>, c: Operand<P>) -> Operand<P> {
+        match (a.known(), b.known(), c.known()) {
+            (Literal(a), Literal(b), Literal(c)) => Operand::literal(a.fused(b, c)),
+            _ => self.compute(ExprKind::MulAdd(a.boxed(), b.boxed(), c.boxed())),
+        }
+    }
+
+    #[inline(never)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: Operand<P>, b: Operand<P>) -> Operand<bool> {
         match (a.known(), b.known()) {
             (Literal(a), Literal(b)) => Operand::literal(a.compare(op, b)),

@@ -110,6 +110,13 @@ impl Library {
         }
     }
 
+    pub(super) fn mul_add(&mut self, ty: PrimitiveType, operands: [&str; 3]) -> String {
+        match self.is_exact {
+            true => self.float("mul_add", ty, &operands),
+            false => format!("fma({})", operands.join(", ")),
+        }
+    }
+
     pub(super) fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         let (name, sign) = match op {
             CompareOp::Eq => ("eq", "=="),

@@ -173,6 +173,10 @@ impl Dialect for Wgsl<'_> {
         self.library.binary(op, ty, a, b)
     }
 
+    fn mul_add(&mut self, ty: PrimitiveType, operands: [&str; 3]) -> String {
+        self.library.mul_add(ty, operands)
+    }
+
     fn compare(&mut self, op: CompareOp, ty: PrimitiveType, a: &str, b: &str) -> String {
         self.library.compare(op, ty, a, b)
     }

@@ -6,14 +6,15 @@ use crate::compiler::print::without_parentheses;
 use crate::scalar::PrimitiveType;
 
 /// Functions for either float type, with blank lines between them and nowhere else.
-const FLOAT: &str = include_str!("float.wgsl");
+const FLOAT: &str = concat!(include_str!("float.wgsl"), "\n", include_str!("mul_add.wgsl"));
 
 /// What `$NAME` stands for in [`FLOAT`], for `f32` and for `f64`.
-const PLACEHOLDERS: [(&str, &str, &str); 7] = [
+const PLACEHOLDERS: [(&str, &str, &str); 8] = [
     ("$SIGN", "0x80000000u", "0x8000000000000000lu"),
     ("$INFINITY", "0x7f800000u", "0x7ff0000000000000lu"),
     ("$FRACTION_BITS", "23u", "52u"),
     ("$EXPONENT_BITS", "8u", "11u"),
+    ("$BITS", "32u", "64u"),
     ("$BIAS", "127u", "1023u"),
     ("$F", "f32", "f64"),
     ("$U", "u32", "u64"),
@@ -33,7 +34,7 @@ impl Library {
         Self { is_exact, is_rough: false, functions: BTreeMap::new() }
     }
 
-    /// A call of the function `stem` of `float.wgsl` for the float type `ty`.
+    /// A call of the function `stem` of [`FLOAT`] for the float type `ty`.
     pub(super) fn float(&mut self, stem: &str, ty: PrimitiveType, arguments: &[&str]) -> String {
         self.include_float(stem, ty);
         let arguments = Vec::from_iter(arguments.iter().map(|text| without_parentheses(text)));
@@ -49,7 +50,7 @@ impl Library {
         // A checkout may have turned the line ends into CR LF.
         let templates = FLOAT.replace('\r', "");
         let template = templates.split("\n\n").find(|template| template.contains(&head));
-        let template = template.expect("float.wgsl has every function that is called").trim_end();
+        let template = template.expect("each function that is called exists").trim_end();
         let text = PLACEHOLDERS.iter().fold(template.to_owned(), |text, (key, single, double)| {
             text.replace(key, if ty == PrimitiveType::F32 { single } else { double })
         });

@@ -38,6 +38,13 @@ pub trait Arithmetic: Sized {
     fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
     fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;
     fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P>;
+    /// `a * b + c` of floats, with one rounding.
+    fn mul_add<P: Primitive>(
+        &self,
+        a: Self::Reg<P>,
+        b: Self::Reg<P>,
+        c: Self::Reg<P>,
+    ) -> Self::Reg<P>;
     fn compare<P: Primitive>(
         &self,
         op: CompareOp,

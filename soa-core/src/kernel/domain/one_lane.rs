@@ -26,6 +26,11 @@ impl Arithmetic for OneLane {
     }
 
     #[inline(always)]
+    fn mul_add<P: Primitive>(&self, a: P, b: P, c: P) -> P {
+        a.fused(b, c)
+    }
+
+    #[inline(always)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: P, b: P) -> bool {
         a.compare(op, b)
     }

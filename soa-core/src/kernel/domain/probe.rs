@@ -74,6 +74,11 @@ impl Arithmetic for Probe {
     }
 
     #[inline(always)]
+    fn mul_add<P: Primitive>(&self, a: Probed<P>, b: Probed<P>, c: Probed<P>) -> Probed<P> {
+        fold!(a, b, c => a.fused(b, c))
+    }
+
+    #[inline(always)]
     fn compare<P: Primitive>(&self, op: CompareOp, a: Probed<P>, b: Probed<P>) -> Probed<bool> {
         fold!(a, b => a.compare(op, b))
     }

@@ -1,54 +1,25 @@
 //! The methods of numbers and arrays that kernels can call.
 
 use super::arrays::Elements;
+use super::method_table::lifted_methods;
 use super::methods::{TakesMut, TakesRef, method_id};
-use super::operators::{add, binary, cast, integer, le, mul, ne, not, sub, unary};
+use super::operators::{binary, cast, integer, le, ne, not, unary};
 use super::value::{Val, Value, ValueIn, select};
 use crate::Fault;
 use crate::kernel::Real;
 use crate::kernel::domain::{Domain, step};
 use crate::kernel::math;
-use crate::kernel::whole::{Natural, Operators, Whole};
-use crate::scalar::{
-    BinaryOp, Elementary, Float, Integer, Number, Primitive, Scalar, Signed, UnaryOp,
-};
+use crate::kernel::whole::Operators;
+use crate::scalar::{BinaryOp, Elementary, Float, Number, Primitive, Scalar, Signed, UnaryOp};
 
+/// [`lifted_methods`], for a table in which each type is a plain scalar.
 macro_rules! scalar_methods {
     ($cx:ident, $x:ident; $($bound:ident {
         $($name:ident($($argument:ident: $ty:ty),*) -> $($output:ty),+ = $body:expr;)*
-    })*) => { pastey::paste! {
-        /// The lifted methods of numbers, each under its name with `__soa_` in front, or as a function
-        /// with `__soa_fn_`.
-        #[expect(missing_docs, reason = "each is std's method of that name")]
+    })*) => { lifted_methods! {
+        /// The lifted methods of all numbers, and of floats.
         #[allow(unused_parens, reason = "most have one result")]
-        pub trait ScalarMethods: Scalar {
-            $($(
-                #[inline(always)]
-                fn [<__soa_ $name>]<D: Domain>(
-                    self,
-                    $cx: &D,
-                    &$x: &Val<Self, D>,
-                    $($argument: Val<$ty, D>),*
-                ) -> ($(Val<$output, D>),+)
-                where
-                    Self: $bound,
-                {
-                    $body
-                }
-
-                #[inline(always)]
-                fn [<__soa_fn_ $name>]<D: Domain>(
-                    $cx: &D,
-                    $x: Val<Self, D>,
-                    $($argument: Val<$ty, D>),*
-                ) -> ($(Val<$output, D>),+)
-                where
-                    Self: $bound,
-                {
-                    Self::BLANK.[<__soa_ $name>]($cx, &$x, $($argument),*)
-                }
-            )*)*
-
+        trait ScalarMethods for [] {
             /// A user's `From` for an enum is not a cast, so the source must be one that has `into`.
             #[inline(always)]
             fn __soa_fn_from<D: Domain, T>(cx: &D, x: Val<T, D>) -> Val<Self, D>
@@ -81,7 +52,8 @@ macro_rules! scalar_methods {
             }
         }
 
-        $($(impl<T: $bound> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for T {})*)*
+        $cx, $x;
+        $($bound { $($name($($argument: Val<$ty, D>),*) -> ($(Val<$output, D>),+) = $body;)* })*
     }};
 }
 
@@ -116,28 +88,6 @@ scalar_methods! {
         abs() -> Self = step!(cx, unary(cx, UnaryOp::Abs, x));
         signum() -> Self = step!(cx, signum(cx, x));
     }
-    Integer {
-        wrapping_add(y: Self) -> Self = add(cx, x, y);
-        wrapping_sub(y: Self) -> Self = sub(cx, x, y);
-        wrapping_mul(y: Self) -> Self = mul(cx, x, y);
-    }
-    Whole {
-        saturating_add(y: Self) -> Self = math::saturating_add::__soa_lifted(cx, x, y);
-        saturating_sub(y: Self) -> Self = math::saturating_sub::__soa_lifted(cx, x, y);
-        pow(n: u32) -> Self = math::pow::__soa_lifted(cx, x, n);
-        div_euclid(y: Self) -> Self = math::div_euclid::__soa_lifted(cx, x, y);
-        abs_diff(y: Self) -> <Self as Whole>::Unsigned =
-            cast(cx, math::abs_diff::__soa_lifted(cx, x, y));
-        unsigned_abs() -> <Self as Whole>::Unsigned =
-            cast(cx, math::abs_diff::__soa_lifted(cx, x, integer(cx, 0)));
-        count_ones() -> u32 = cast(cx, math::count_ones::__soa_lifted(cx, x));
-        leading_zeros() -> u32 = cast(cx, math::leading_zeros::__soa_lifted(cx, x));
-        trailing_zeros() -> u32 = cast(cx, math::trailing_zeros::__soa_lifted(cx, x));
-    }
-    Natural {
-        div_ceil(y: Self) -> Self = math::div_ceil::__soa_lifted(cx, x, y);
-        is_multiple_of(y: Self) -> bool = math::is_multiple_of::__soa_lifted(cx, x, y);
-    }
     Real {
         sqrt() -> Self = step!(cx, unary(cx, UnaryOp::Sqrt, x));
         floor() -> Self = step!(cx, unary(cx, UnaryOp::Floor, x));
@@ -150,6 +100,8 @@ scalar_methods! {
         to_radians() -> Self = math::to_radians::__soa_lifted(cx, x);
         to_degrees() -> Self = math::to_degrees::__soa_lifted(cx, x);
         copysign(sign: Self) -> Self = step!(cx, binary(cx, BinaryOp::Copysign, x, sign));
+        mul_add(a: Self, b: Self) -> Self = Val(cx.mul_add::<Self::Primitive>(x.0, a.0, b.0));
+        cbrt() -> Self = elementary!(cx, Cbrt, cbrt(x));
         sin() -> Self = elementary!(cx, Sin, sin(x));
         cos() -> Self = elementary!(cx, Cos, cos(x));
         sin_cos() -> Self, Self = sin_cos(cx, x);
@@ -160,6 +112,8 @@ scalar_methods! {
         atan2(y: Self) -> Self = elementary!(cx, Atan2, atan2(x, y));
         exp() -> Self = elementary!(cx, Exp, exp(x));
         exp2() -> Self = elementary!(cx, Exp2, exp2(x));
+        exp_m1() -> Self = elementary!(cx, ExpM1, exp_m1(x));
+        ln_1p() -> Self = elementary!(cx, Ln1p, ln_1p(x));
         ln() -> Self = elementary!(cx, Ln, ln(x));
         log2() -> Self = elementary!(cx, Log2, log2(x));
         log10() -> Self = elementary!(cx, Log10, log10(x));
@@ -170,6 +124,7 @@ scalar_methods! {
         cosh() -> Self = elementary!(cx, Cosh, cosh(x));
         tanh() -> Self = elementary!(cx, Tanh, tanh(x));
         asinh() -> Self = elementary!(cx, Asinh, asinh(x));
+        acosh() -> Self = elementary!(cx, Acosh, acosh(x));
         atanh() -> Self = elementary!(cx, Atanh, atanh(x));
         hypot(y: Self) -> Self = elementary!(cx, Hypot, hypot(x, y));
         is_nan() -> bool = ne(cx, x, x);

@@ -11,10 +11,13 @@ pub mod constant;
 mod constant_loop;
 mod enums;
 mod functions;
+mod integers;
+mod method_table;
 mod methods;
 mod mistakes;
 mod operands;
 mod operators;
+mod ordering;
 mod sizes;
 mod unrolling;
 mod value;
@@ -26,6 +29,7 @@ pub use constant::Copied;
 pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
 pub use enums::{cloned, max, min};
 pub use functions::enter_function;
+pub use integers::IntegerMethods;
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
@@ -33,6 +37,7 @@ pub use mistakes::{
 };
 pub use operands::{Operands, Scalars};
 pub use operators::*;
+pub use ordering::OrderingMethods;
 pub use unrolling::{Interval, copies};
 pub use value::*;
 pub use varying_loop::{Counter, Stepper, proceed_if, repeat_rolled};

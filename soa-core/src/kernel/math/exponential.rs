@@ -1,8 +1,8 @@
-//! `exp`, `exp2` and the hyperbolic functions.
+//! `exp`, `exp2`, `exp_m1` and the hyperbolic functions.
 
 use std::f64::consts::LOG2_E;
 
-use super::parts::{nearest, power_of_two, scaled, times_sign};
+use super::parts::{nearest, ordered_sum, power_of_two, scaled, times_sign};
 use super::primitives::{choose, pick};
 use super::series::{cosh_series, sinh_series, tanh_series};
 use crate::{Real, kernel_fn};
@@ -60,6 +60,17 @@ pub(crate) fn exp2<R: Real>(x: R) -> R {
     let k = nearest(x);
     let rest = x - k;
     scaled(exp_near_zero(rest * pick::<R>(LN_2_HEAD), rest * pick::<R>(LN_2_TAIL)), k)
+}
+
+#[kernel_fn]
+pub(crate) fn exp_m1<R: Real>(x: R) -> R {
+    // By −40, the result is −1.
+    let least = R::lit(-40.0);
+    let (k, r, tail) = reduce(at_most(choose(x < least, least, x), pick::<R>(EXP_LIMIT)));
+    let (even, odd) = even_and_odd(r, tail);
+    // e^x − 1 = 2^k ((1 − 2^−k) + r + even + odd)
+    let (most, lost) = ordered_sum(R::ONE - power_of_two(-at_most(k, R::lit(64.0))), r);
+    scaled(most + (lost + (even + odd)), k).copysign(x)
 }
 
 /// `(e^|x| + sign · e^−|x|) / 2`, by the addition theorem, which leaves nothing to cancel near zero.

@@ -6,12 +6,12 @@ use crate::kernel_fn;
 use crate::scalar::{Number, Primitive};
 
 #[inline(always)]
-fn least<T: Number>() -> T {
+pub(super) fn least<T: Number>() -> T {
     word(u64::from(T::Primitive::TYPE.is_signed_integer()) << (width::<T>() - 1))
 }
 
 #[inline(always)]
-fn greatest<T: Number>() -> T {
+pub(super) fn greatest<T: Number>() -> T {
     word(!least::<T>().primitive().to_bits64())
 }
 

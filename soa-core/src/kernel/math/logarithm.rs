@@ -78,12 +78,41 @@ pub(crate) fn log10<R: Real>(x: R) -> R {
 
 /// `ln(1 + t + tail) + doublings · ln 2`, for a finite `t ≥ 0`.
 #[kernel_fn]
-fn ln_1p<R: Real>(t: R, tail: R, doublings: R) -> R {
+fn ln_of_one_plus<R: Real>(t: R, tail: R, doublings: R) -> R {
     let sum = R::ONE + t;
     let lost = (t - (sum - R::ONE)) + tail;
     let (k, m) = split(sum);
     let k = k + doublings;
     ln_of_parts(k, m, k * pick::<R>(LN_2_TAIL) + lost / sum)
+}
+
+#[kernel_fn]
+pub(crate) fn ln_1p<R: Real>(x: R) -> R {
+    let sum = R::ONE + x;
+    let (k, m) = split(sum);
+    // Next to zero, `x` has bits that the sum lacks. Elsewhere they are a small correction.
+    let f = choose(k == R::ZERO, x, m - R::ONE);
+    let lost = choose(k == R::ZERO, R::ZERO, x - (sum - R::ONE));
+    let small = k * pick::<R>(LN_2_TAIL) + lost / sum;
+    let value = k * pick::<R>(LN_2_HEAD) + (f - (shortfall(f) - small));
+    let beyond = choose(x == -R::ONE, R::NEG_INFINITY, choose(x > R::ZERO, x, R::NAN));
+    choose((x > -R::ONE) & (x <= R::MAX), value.copysign(x), beyond)
+}
+
+#[kernel_fn]
+pub(crate) fn acosh<R: Real>(x: R) -> R {
+    let t = x - R::ONE;
+    // √(x² − 1) as a head and a rest, since next to 1 the result has all of its error.
+    let (twice, square) = (t + t, t * t);
+    let rough = (twice + square).sqrt();
+    let most = head(rough);
+    let (root, root_tail) = ordered_sum(most, ((twice - most * most) + square) / (rough + most));
+    let (sum, lost) = ordered_sum(root, t);
+    // Before the square overflows, the result is ln 2x.
+    let huge = x > R::ONE / pick::<R>(NEGLIGIBLE);
+    let tail = choose(huge, R::ZERO, lost + root_tail);
+    let value = ln_of_one_plus(choose(huge, t, sum), tail, choose(huge, R::ONE, R::ZERO));
+    choose((x > R::ONE) & (x <= R::MAX), value, choose(x >= R::ONE, t, R::NAN))
 }
 
 #[kernel_fn]
@@ -94,7 +123,7 @@ pub(crate) fn asinh<R: Real>(x: R) -> R {
     let huge = size > R::ONE / pick::<R>(NEGLIGIBLE);
     let root_less_one = square / (R::ONE + (R::ONE + square).sqrt());
     let (t, tail) = ordered_sum(size, choose(huge, R::ZERO, root_less_one));
-    let value = ln_1p(t, tail, choose(huge, R::ONE, R::ZERO));
+    let value = ln_of_one_plus(t, tail, choose(huge, R::ONE, R::ZERO));
     times_sign(choose(size <= R::MAX, value, size), x)
 }
 
@@ -106,6 +135,6 @@ pub(crate) fn atanh<R: Real>(x: R) -> R {
     let rest = twice * size / (R::ONE - size);
     let first = twice > rest;
     let (t, tail) = ordered_sum(choose(first, twice, rest), choose(first, rest, twice));
-    let value = R::lit(0.5) * ln_1p(t, tail, R::ZERO);
+    let value = R::lit(0.5) * ln_of_one_plus(t, tail, R::ZERO);
     times_sign(choose(size < R::ONE, value, choose(size == R::ONE, R::INFINITY, R::NAN)), x)
 }

@@ -61,7 +61,7 @@ fn f32_functions_need_no_wide_type_no_loop_and_no_check() {
     }
     let floats = programs!(x; sin(x), cos(x), tan(x), asin(x), acos(x), atan(x), atan2(x, x), exp(x),
         exp2(x), ln(x), log2(x), log10(x), powf(x, x), sinh(x), cosh(x), tanh(x), asinh(x), atanh(x),
-        hypot(x, x));
+        hypot(x, x), cbrt(x), acosh(x), ln_1p(x), exp_m1(x));
     let any_power = recorded(|cx, x| powi::__soa_lifted(cx, x, Val(cx.cast::<f32, i32>(x.0))));
     for (name, program) in floats.into_iter().chain([("powi", any_power)]) {
         assert!(program.uses(PrimitiveType::F32), "{name}");

@@ -44,9 +44,11 @@ macro_rules! memory {
 /// A type of at most 32 bits, held in lanes of `$lane`. `$wrap` brings a result back into its range.
 macro_rules! one_register {
     ($memory:ident $ty:ty as $lane:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident,
-     |$result:ident| $wrap:expr, |$source:ident| $convert:expr) => {
+     |$result:ident| $wrap:expr, |$source:ident| $convert:expr $(, $more:item)?) => {
         impl Vectorised for $ty {
             type Lanes<S: Simd> = S::$vector;
+
+            $($more)?
 
             #[inline(always)]
             fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
@@ -112,13 +114,21 @@ short_integers! {
     narrow u8 as u32, u32s, U32; narrow u16 as u32, u32s, U32; full u32 as u32, u32s, U32;
     narrow i8 as i32, i32s, I32; narrow i16 as i32, i32s, I32; full i32 as i32, i32s, I32;
 }
-one_register!(full f32 as f32, f32s, F32, float_unary, float_binary, |result| result, |source| source
-    .to_f32());
+one_register!(full f32 as f32, f32s, F32, float_unary, float_binary, |result| result,
+    |source| source.to_f32(),
+    #[inline(always)]
+    fn fused_lanes<S: Simd>(a: S::f32s, b: S::f32s, c: S::f32s) -> S::f32s {
+        a.mul_add_precise(b, c)
+    }
+);
 
 macro_rules! two_registers {
-    ($($ty:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident, $convert:ident;)*) => {$(
+    ($($ty:ty, $vector:ident, $class:ident, $unary:ident, $binary:ident, $convert:ident
+       $(, $more:item)?;)*) => {$(
         impl Vectorised for $ty {
             type Lanes<S: Simd> = [S::$vector; 2];
+
+            $($more)?
 
             #[inline(always)]
             fn splat<S: Simd>(simd: S, value: Self) -> Self::Lanes<S> {
@@ -177,7 +187,11 @@ macro_rules! two_registers {
 }
 
 two_registers! {
-    f64, f64s, F64, float_unary, float_binary, to_f64;
+    f64, f64s, F64, float_unary, float_binary, to_f64,
+    #[inline(always)]
+    fn fused_lanes<S: Simd>(a: [S::f64s; 2], b: [S::f64s; 2], c: [S::f64s; 2]) -> [S::f64s; 2] {
+        [a[0].mul_add_precise(b[0], c[0]), a[1].mul_add_precise(b[1], c[1])]
+    };
     u64, u64s, U64, integer_unary, integer_binary, to_64_bits;
     i64, i64s, I64, integer_unary, integer_binary, to_64_bits;
 }

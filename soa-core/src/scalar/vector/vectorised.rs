@@ -29,6 +29,15 @@ pub trait Vectorised: Copy {
     /// Converts as `as` does.
     fn from_class<S: Simd>(class: Class<S>) -> Self::Lanes<S>;
 
+    /// `a * b + c` of floats, with one rounding.
+    fn fused_lanes<S: Simd>(
+        _: Self::Lanes<S>,
+        _: Self::Lanes<S>,
+        _: Self::Lanes<S>,
+    ) -> Self::Lanes<S> {
+        unreachable!("a float operation on an integer")
+    }
+
     /// The low and the high halves of a `usize` or an `isize`.
     fn halves<S: Simd>(_: Self::Lanes<S>) -> [S::u32s; 2] {
         unreachable!("only sizes have halves")

@@ -15,14 +15,15 @@ const MOST_NATIVE_ULPS: f64 = 16.0;
 /// `asin` doubles the error of a root, and the ULP of a result can be half of that of its parts.
 const MOST_ROUGH_ULPS: f64 = MOST_ULPS + 2.0 * 2.0 * 4.5;
 /// These have neither, so their bound is the same everywhere.
-const WITHOUT_DIVISION: [&str; 6] = ["sin", "cos", "exp", "exp2", "sinh", "cosh"];
+const WITHOUT_DIVISION: [&str; 7] = ["sin", "cos", "exp", "exp2", "exp_m1", "sinh", "cosh"];
 const POWI: usize = 19;
+const COUNT: usize = FUNCTIONS.len();
 
 /// The arguments of each of [`FUNCTIONS`]. The result replaces `x`.
 #[derive(Clone, Copy, Debug, Record)]
 struct Calls<R: Real> {
-    x: [R; 20],
-    y: [R; 20],
+    x: [R; COUNT],
+    y: [R; COUNT],
     n: i32,
     /// Halved, to see whether the device keeps subnormal numbers.
     least: R,
@@ -52,12 +53,16 @@ fn call_all<R: Real>(calls: &mut Calls<R>) {
         x[17].hypot(y[17]),
         x[18].powf(y[18]),
         x[POWI].powi(calls.n),
+        x[20].cbrt(),
+        x[21].acosh(),
+        x[22].ln_1p(),
+        x[23].exp_m1(),
     ];
     calls.least *= R::lit(0.5);
 }
 
 impl<R: Real> Calls<R> {
-    fn new(arguments: [[f64; 2]; 20]) -> Self {
+    fn new(arguments: [[f64; 2]; COUNT]) -> Self {
         let [x, y] = [0, 1].map(|side| arguments.map(|pair| R::lit(pair[side])));
         Self { x, y, n: arguments[POWI][1] as i32, least: R::MIN_POSITIVE }
     }
@@ -81,8 +86,8 @@ fn hardware_allows<R: Real>(name: &str, [x, y]: [f64; 2], expected: Expected, fo
 }
 
 /// Checks each function in each row, and raises `worst` to its greatest error.
-fn check<R: Real>(devices: &[Device], rows: &[Calls<R>], worst: &mut [f64; 20]) {
-    let expect = |row: &Calls<R>| -> [Expected; 20] {
+fn check<R: Real>(devices: &[Device], rows: &[Calls<R>], worst: &mut [f64; COUNT]) {
+    let expect = |row: &Calls<R>| -> [Expected; COUNT] {
         std::array::from_fn(|i| FUNCTIONS[i].expected(row.arguments(i).0, row.arguments(i).1))
     };
     let expected: Vec<_> = rows.iter().map(expect).collect();
@@ -98,7 +103,7 @@ fn check<R: Real>(devices: &[Device], rows: &[Calls<R>], worst: &mut [f64; 20]) 
         let is_native = !is_wgpu && device.math() == Math::Fast;
         let flushes = is_wgpu && results[0].least == R::ZERO;
         let first: &Vec<_> = first.get_or_insert_with(|| results.clone());
-        for (row, i) in (0..rows.len()).flat_map(|row| (0..20).map(move |i| (row, i))) {
+        for (row, i) in (0..rows.len()).flat_map(|row| (0..COUNT).map(move |i| (row, i))) {
             let ((x, y), expected) = (rows[row].arguments(i), expected[row][i]);
             if flushes && [x, y, expected.system].into_iter().any(is_subnormal) {
                 continue;
@@ -143,7 +148,7 @@ fn all_are_accurate<R: Real>() {
     let mut devices = soa_testing::all_devices_and_rough_wgpu();
     devices
         .extend(soa_testing::gpu_devices().into_iter().map(|device| device.with_math(Math::Fast)));
-    let mut worst = [0.0; 20];
+    let mut worst = [0.0; COUNT];
     let edges = edges::<R>();
     let pairs = edges.iter().flat_map(|&x| edges.iter().map(move |&y| [x, y]));
     let at_edges = pairs.map(|[x, y]| {
@@ -157,7 +162,7 @@ fn all_are_accurate<R: Real>() {
         check(&devices, &(0..BATCH).map(random).collect::<Vec<_>>(), &mut worst);
     }
     for (function, worst) in FUNCTIONS.iter().zip(worst) {
-        println!("{} {:5} {worst:.2} ULP", std::any::type_name::<R>(), function.name);
+        println!("{} {:6} {worst:.2} ULP", std::any::type_name::<R>(), function.name);
     }
 }
 

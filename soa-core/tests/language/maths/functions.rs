@@ -72,6 +72,10 @@ impl Draw {
         self.around_zero(3.0).abs()
     }
 
+    fn above_one(&mut self) -> f64 {
+        if self.0.random() { self.near(1.0) } else { 1.0 + self.positive() }
+    }
+
     /// The logarithm's error counts most where its series is longest, and the power is extreme.
     fn power(&mut self) -> [f64; 2] {
         let x = if self.0.random_ratio(1, 4) { self.near(SQRT_2) } else { self.positive() };
@@ -127,7 +131,7 @@ macro_rules! function {
 }
 
 /// In the order of the test kernel's results.
-pub const FUNCTIONS: [Function; 20] = [
+pub const FUNCTIONS: [Function; 24] = [
     function!(sin(x), |draw| draw.angle()),
     function!(cos(x), |draw| draw.angle()),
     function!(tan(x), |draw| draw.angle()),
@@ -148,6 +152,10 @@ pub const FUNCTIONS: [Function; 20] = [
     function!(hypot(x, y), Draw::sides),
     function!(powf(x, y), Draw::power),
     Function { name: "powi", ..function!(powf(x, y), Draw::whole_power) },
+    function!(cbrt(x), |draw| draw.around_zero(8.0)),
+    function!(acosh(x), |draw| draw.above_one()),
+    function!(ln_1p(x), |draw| draw.around_zero(2.0)),
+    function!(exp_m1(x), |draw| draw.logarithm(1.0)),
 ];
 
 /// What a function must give.

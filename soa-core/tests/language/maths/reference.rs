@@ -35,7 +35,7 @@ fn exp_of(x: Precise) -> Size {
     Size(p + 1.0, k)
 }
 
-fn exp_m1(x: f64) -> Precise {
+fn exp_less_one(x: f64) -> Precise {
     let (k, p) = exp_parts(x.into());
     p.shifted(k) + (ONE.shifted(k) - 1.0)
 }
@@ -136,7 +136,7 @@ pub fn powf(x: f64, y: f64) -> Size {
 
 pub fn sinh(x: f64) -> Size {
     odd(x, |x| {
-        let e = exp_m1(x.min(40.0));
+        let e = exp_less_one(x.min(40.0));
         if x < 40.0 { ((e + e / (e + 1.0)) * 0.5).into() } else { cosh(x) }
     })
 }
@@ -148,7 +148,7 @@ pub fn cosh(x: f64) -> Size {
 
 pub fn tanh(x: f64) -> Size {
     odd(x, |x| {
-        let e = exp_m1(2.0 * x.min(40.0));
+        let e = exp_less_one(2.0 * x.min(40.0));
         (e / (e + 2.0)).into()
     })
 }
@@ -177,4 +177,34 @@ pub fn hypot(x: f64, y: f64) -> Size {
     let k = exponent(x).max(exponent(y));
     let (x, y) = (shifted(x, -k), shifted(y, -k));
     Size((Precise::from(x) * x + Precise::from(y) * y).sqrt(), k)
+}
+
+pub fn exp_m1(x: f64) -> Size {
+    match x {
+        _ if x.abs() < TINY => Precise::from(x).into(),
+        100.0.. => exp(x),
+        _ => exp_less_one(x.max(-100.0)).into(),
+    }
+}
+
+pub fn ln_1p(x: f64) -> Size {
+    if x.abs() < 1e-9 {
+        return (Precise::from(x) + x * x * (x / 3.0 - 0.5)).into();
+    }
+    ln_of(ONE + x).into()
+}
+
+pub fn acosh(x: f64) -> Size {
+    match x {
+        1e20.. => (ln_of(x.into()) + LN_2).into(),
+        _ => ln_of(((ONE + x) * (-ONE + x)).sqrt() + x).into(),
+    }
+}
+
+/// One step of Newton's method from the system's root.
+pub fn cbrt(x: f64) -> Size {
+    let k = exponent(x).div_euclid(3);
+    let y = shifted(x.abs(), -3 * k);
+    let rough = Precise::from(y.cbrt());
+    Size(rough + (Precise::from(y) - rough * rough * rough) / (rough * rough * 3.0), k)
 }
