@@ -16,6 +16,7 @@ pub(crate) fn fields<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<String
         }
     }
     let spelled = runs.into_iter().map(|(name, range)| match range {
+        None if name.is_empty() => "value".to_owned(),
         None => name.to_owned(),
         Some((first, end)) if end == first + 1 => format!("{name}[{first}]"),
         Some((first, end)) => format!("{name}[{first}..{end}]"),

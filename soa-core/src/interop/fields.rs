@@ -56,7 +56,8 @@ impl Field {
 pub(super) fn fields(schema: &Schema) -> Vec<Field> {
     let (mut fields, mut known) = (Vec::new(), HashMap::new());
     for (index, leaf) in schema.leaves().iter().enumerate() {
-        let (path, lengths) = without_indices(leaf.path());
+        let named = schema.is_nameless().then(|| leaf.path_from(Schema::NAMELESS));
+        let (path, lengths) = without_indices(named.as_deref().unwrap_or(leaf.path()));
         let at = *known.entry(path.clone()).or_insert_with(|| {
             let variants = leaf.variants.iter().map(|&(name, bits)| (name.to_owned(), bits));
             let (name, ty, variants) = (String::new(), leaf.ty(), variants.collect());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::names::Names;
 use super::problem::Problem;
 use crate::table::RawTable;
-use crate::{Error, Offsets, Table};
+use crate::{Error, Offsets, Schema, Table};
 
 /// There is at least one column, and all are of one length.
 pub(super) struct ColumnSet<'a> {
@@ -26,9 +26,12 @@ impl<'a> ColumnSet<'a> {
         offsets: &'a Table<Offsets>,
         items: &'a RawTable,
     ) -> Result<Self, Problem> {
-        let mut columns = all_columns(&[(items.schema().name(), items)])?;
+        let mut columns = all_columns(&[(items.schema().table_name(), items)])?;
         for column in columns.iter_mut().filter(|_| !collection.is_empty()) {
-            column.name = format!("{collection}_{}", column.name);
+            column.name = match column.name.strip_prefix(Schema::NAMELESS) {
+                Some(index) if items.schema().is_nameless() => format!("{collection}{index}"),
+                _ => format!("{collection}_{}", column.name),
+            };
         }
         Ok(Self { columns, lists: Some(offsets) })
     }

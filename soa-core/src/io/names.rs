@@ -105,12 +105,11 @@ impl<'a> Names<'a> {
         )
     }
 
-    /// A scalar or a bare array has no field name, and goes by its table's.
+    /// A scalar, an array or a tuple has no field names, and goes by its table's.
     fn path(&self, table: usize, leaf: usize) -> String {
         let (name, schema) = self.tables[table];
-        let path = schema.leaves()[leaf].path();
-        let is_nameless = path.is_empty() || path.starts_with('[');
-        if is_nameless { format!("{name}{path}") } else { path.to_owned() }
+        let leaf = &schema.leaves()[leaf];
+        if schema.is_nameless() { leaf.path_from(name) } else { leaf.path().to_owned() }
     }
 
     fn qualified(&self, table: usize, leaf: usize) -> String {

@@ -42,6 +42,12 @@ impl<'a> Wanted<'a> {
         Self { destinations, names: Names::new(&tables), mapped: mapped.collect() }
     }
 
+    /// Whether the rows are scalars, arrays or tuples.
+    #[cfg(feature = "arrow")]
+    pub(super) fn is_nameless(&self) -> bool {
+        self.destinations.iter().all(|destination| destination.table.schema().is_nameless())
+    }
+
     /// Whether `name` is that of some leaf, read or not.
     pub(super) fn knows(&self, name: &str) -> bool {
         !self.names.candidates(name).is_empty() || self.is_mapped(name)
@@ -170,7 +176,8 @@ impl<'a> Wanted<'a> {
                     continue;
                 };
                 return Err(Problem::new(format!(
-                    "`{name}.{field}` could come from {} or from {}; map it to one, or map all of `{name}` to its list of structs",
+                    "`{}` could come from {} or from {}; map it to one, or map all of `{name}` to its list of structs",
+                    binding.leaf.path_from(name),
                     quoted(&columns[other]),
                     quoted(taken),
                 )));

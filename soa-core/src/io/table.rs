@@ -82,7 +82,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// [`Error::File`] if the file cannot be written, or its name asks for a format that is not
     /// written, such as `.root`. An existing file is then as it was.
     pub fn write_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        super::write(path.as_ref(), &[(Schema::of::<T>().name(), self.raw())])
+        super::write(path.as_ref(), &[(Schema::of::<T>().table_name(), self.raw())])
     }
 }
 
@@ -91,6 +91,7 @@ impl<T: Record, L: Layout + Default> Lists<T, L> {
     ///
     /// In the `collection` called `Muon`, the field `pt` comes from the list column `Muon_pt`, or from
     /// the member `pt` of the lists of structs `Muon`. With an empty name, it comes from `pt`.
+    /// Lists of numbers come from the column that is called `collection`, such as `Muon_pt`.
     ///
     /// # Errors
     ///
@@ -144,7 +145,7 @@ pub(super) fn fill<T: Record, L: Layout>(
     let schema = Schema::of::<T>();
     let needs = needs_of(schema, options)?;
     table.edit_raw(|table| {
-        let mut destinations = [Destination::new(schema.name(), table, needs)];
+        let mut destinations = [Destination::new(schema.table_name(), table, needs)];
         let mut sink = Sink::new(&mut destinations, options);
         sink.lists = collection.map(|name| Collection { name: name.trim(), lengths: Vec::new() });
         read(&mut sink)?;
@@ -158,7 +159,7 @@ pub(super) fn fill<T: Record, L: Layout>(
 pub(crate) fn needs_of(schema: &Schema, options: &ReadOptions) -> Result<Vec<Need>, Error> {
     let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
     let mut needs = Vec::from_iter(schema.leaves().iter().map(need));
-    for rename in options.renames(&[(schema.name(), schema)])?.into_iter().flatten() {
+    for rename in options.renames(&[(schema.table_name(), schema)])?.into_iter().flatten() {
         needs[rename.leaf] = Need::From(rename.column);
     }
     Ok(needs)

@@ -97,18 +97,17 @@ fn owners<'a>(
     let mut owners = vec![None; leaves.len()];
     for field @ GroupedField { group, path } in fields {
         if !leaves.iter().any(|leaf| leaf.is_in(path)) {
-            let known = schema.field_names().join(", ");
+            let advice = schema.advice_on_fields();
             return Err(format!(
-                "group `{group}` names `{path}`, which is no field of `{record}`; use one of \
-                 {known}, or a part of one"
+                "group `{group}` names `{path}`, which is no field of `{record}`; {advice}"
             ));
         }
         for (owner, leaf) in owners.iter_mut().zip(leaves).filter(|(_, leaf)| leaf.is_in(path)) {
             if let Some(first) = owner.replace(field) {
                 return Err(format!(
-                    "`{record}.{}` is named twice, as `{}` in group `{}` and as `{path}` in group \
+                    "`{}` is named twice, as `{}` in group `{}` and as `{path}` in group \
                      `{group}`; name each field once",
-                    leaf.path(),
+                    leaf.path_from(record),
                     first.path,
                     first.group,
                 ));

@@ -11,17 +11,17 @@ use super::{Member, Shape};
 use crate::scalar::{Primitive, Scalar};
 use crate::unroll::unroll;
 
-/// A struct that a [`Table`](crate::Table) can hold and a kernel can work on.
-///
-/// # Safety
-///
-/// Only `#[derive(Record)]` implements this trait. It vouches that each leaf is as large as the
-/// type that it is stored as.
+/// A row of a [`Table`](crate::Table), which a kernel can work on: a struct with
+/// `#[derive(Record)]`, a number, a `bool`, or an array or tuple of those. Every [`Field`] is one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a record",
-    note = "put `#[derive(Clone, Copy, Record)]` on the struct"
+    note = "put `#[derive(Clone, Copy, Record)]` on the struct",
+    note = "numbers, `bool`, and arrays and tuples of records are records too"
 )]
-pub unsafe trait Record: Field {}
+pub trait Record: Field {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Field> Record for T {}
 
 /// A type that dissolves into scalar leaves: a scalar, or an array, tuple or record of fields.
 ///

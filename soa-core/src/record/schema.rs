@@ -36,6 +36,9 @@ pub struct Leaf {
 }
 
 impl Schema {
+    /// Stands for a row that has no field names.
+    pub(crate) const NAMELESS: &str = "value";
+
     /// The schema of `T`.
     pub fn of<T: Field>() -> &'static Self {
         static SCHEMAS: PerType<Schema> = PerType::new();
@@ -50,6 +53,17 @@ impl Schema {
     /// The type's name, without modules and generic arguments: `Track`, or `[Track; 2]`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the rows are scalars, arrays or tuples, whose leaves' paths start with no name.
+    pub(crate) fn is_nameless(&self) -> bool {
+        let is_nameless = |leaf: &Leaf| leaf.path.is_empty() || leaf.path.starts_with('[');
+        self.name.starts_with('(') || self.leaves.iter().any(is_nameless)
+    }
+
+    /// What a table is called in the names of its columns, if nothing else names it.
+    pub(crate) fn table_name(&self) -> &str {
+        if self.is_nameless() { Self::NAMELESS } else { &self.name }
     }
 
     /// The size of the struct, with its padding.
@@ -68,22 +82,26 @@ impl Schema {
         self.shape
     }
 
-    /// The record's own fields, without what is inside them.
-    pub(crate) fn field_names(&self) -> Vec<&str> {
-        let leaves = self.leaves.iter();
-        let mut names: Vec<_> =
-            leaves.filter_map(|leaf| leaf.path().split(['.', '[']).next()).collect();
+    /// What to tell someone who has named a field that the record lacks.
+    pub(crate) fn advice_on_fields(&self) -> String {
+        let mut names = Vec::from_iter(self.leaves.iter().filter_map(|leaf| {
+            let (start, rest) = leaf.path.split_at(usize::from(leaf.path.starts_with('[')));
+            let name = rest.split(['.', '[']).next().filter(|name| !name.is_empty())?;
+            Some(format!("{start}{name}"))
+        }));
         names.dedup();
-        names
+        if names.is_empty() {
+            return "it has no fields".to_owned();
+        }
+        format!("use one of {}, or a part of one", names.join(", "))
     }
 
     /// For each leaf, whether it is in one of the fields with these `paths`.
     pub(crate) fn choose(&self, paths: &[&str]) -> Result<Vec<bool>, Error> {
         let paths: Vec<String> = paths.iter().map(|path| path.replace("r#", "")).collect();
         if let Some(path) = paths.iter().find(|path| !self.leaves.iter().any(|l| l.is_in(path))) {
-            let (record, known) = (self.name(), self.field_names().join(", "));
-            let reason =
-                format!("`{record}` has no field `{path}`; use one of {known}, or a part of one");
+            let (record, advice) = (self.name(), self.advice_on_fields());
+            let reason = format!("`{record}` has no field `{path}`; {advice}");
             return Err(Error::Usage { reason });
         }
         Ok(self.leaves.iter().map(|leaf| paths.iter().any(|path| leaf.is_in(path))).collect())

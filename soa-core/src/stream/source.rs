@@ -24,7 +24,7 @@ pub fn read_batches<T: Record, L: Layout + Default>(
     assert!(rows > 0, "a batch has at least one row");
     let schema = Schema::of::<T>();
     let pieces = io::needs_of(schema, options).and_then(|needs| {
-        FileReader::new([path], options).table(schema.name(), schema, needs).pieces()
+        FileReader::new([path], options).table(schema.table_name(), schema, needs).pieces()
     });
     let mut rest = Some(pieces.map(|pieces| Rechunk::new(pieces.map(|piece| Ok(piece?.tables)))));
     std::iter::from_fn(move || {

@@ -2,6 +2,7 @@
 
 // Not under valgrind: the readers and writers are safe code, on top of what `tables` covers.
 
+mod bare;
 #[cfg(feature = "arrow60")]
 mod batches;
 mod checksums;

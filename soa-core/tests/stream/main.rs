@@ -2,6 +2,7 @@
 
 // Not under valgrind: streams are safe code, on top of what `tables` and `accumulators` cover.
 
+mod bare;
 mod batches;
 mod cache;
 mod checkpoints;

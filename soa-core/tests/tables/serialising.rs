@@ -28,3 +28,9 @@ fn lists_are_stored_as_a_vec_of_vecs() {
     assert_eq!(text, serde_json::to_string(&nested).unwrap());
     assert_eq!(serde_json::from_str::<Lists<Hit, Aos>>(&text).unwrap(), lists);
 }
+
+#[test]
+fn a_table_of_numbers_is_stored_as_a_list_of_numbers() {
+    assert_eq!(serde_json::to_string(&Table::<u8>::from([1, 2])).unwrap(), "[1,2]");
+    assert_eq!(serde_json::from_str::<Table<(u8, bool)>>("[[1,true]]").unwrap(), [(1, true)]);
+}

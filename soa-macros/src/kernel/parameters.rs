@@ -24,6 +24,25 @@ pub struct Parameter<'a> {
     pub ty: &'a Type,
 }
 
+impl Parameter<'_> {
+    fn is_table(&self) -> bool {
+        match self.role {
+            Role::Uniform | Role::RowIndex => false,
+            Role::Handle(handle) => handle.kind != Kind::Reduction,
+            _ => true,
+        }
+    }
+}
+
+/// The first `usize` or `isize` that is written out in `ty`.
+fn size_in(ty: &Type) -> Option<&Type> {
+    match bare(ty) {
+        Type::Array(array) => size_in(&array.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().find_map(size_in),
+        _ => matches!(type_name(ty).as_deref(), Some("usize" | "isize")).then_some(ty),
+    }
+}
+
 pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Parameter<'a>>> {
     let before = errors.len();
     if let ReturnType::Type(_, ty) = &signature.output {
@@ -41,6 +60,11 @@ pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Pa
     }
     let parameters: Vec<_> =
         signature.inputs.iter().filter_map(|input| parameter(input, errors)).collect();
+    for Parameter { ty, .. } in parameters.iter().filter(|parameter| parameter.is_table()) {
+        if let Some(size) = size_in(ty) {
+            errors.on(size, "a table cannot hold `usize` or `isize`; use `u32` or `u64`");
+        }
+    }
     let has_rows =
         parameters.iter().any(|parameter| matches!(parameter.role, Role::Row | Role::RowMut));
     if errors.len() == before && !has_rows {

@@ -1,4 +1,4 @@
-//! A record's mirror struct, and its impls of `Field` and `Record`.
+//! A record's mirror struct, and its impl of `Field`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -62,8 +62,6 @@ pub fn record(record: &Record<'_>) -> TokenStream {
             type Family = __F;
             type Record = #name #arguments;
         }
-
-        unsafe impl #parameters #soa::Record for #name #arguments #bounds {}
 
         unsafe impl #parameters #soa::Field for #name #arguments #bounds {
             const LEAVES: ::core::primitive::usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::columns::{Column, columns};
 use super::values::{BadValue, Values, values};
+use crate::Schema;
 use crate::io::guard::{brief, guarded};
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::{Binding, row_bytes};
@@ -28,10 +29,9 @@ pub(in crate::io) struct BatchAppender {
 impl BatchAppender {
     pub(in crate::io) fn new(fields: &Fields, sink: &Sink<'_, '_>) -> Result<Self, Problem> {
         let (wanted, collection) = (sink.wanted(), sink.lists.as_ref().map(|lists| lists.name));
-        let alias = |name: &str| {
-            within(name, collection.unwrap_or_default()).unwrap_or_default().to_owned()
-        };
-        let all = columns(fields, &wanted, &alias)?;
+        let (prefix, is_nameless) = (collection.unwrap_or_default(), wanted.is_nameless());
+        let alias = |name: &str| within(name, prefix, is_nameless).unwrap_or_default();
+        let all = columns(fields, &wanted, prefix, &alias)?;
         let names = Vec::from_iter(all.iter().map(|column| column.name.clone()));
         let bindings =
             wanted.bind_as(&names, &Vec::from_iter(names.iter().map(|name| alias(name))))?;
@@ -184,11 +184,16 @@ fn repeated(bits: &[u8], lengths: &[usize]) -> Buffer {
     Buffer::from_vec(Vec::from_iter(repeated.flatten().copied()))
 }
 
-/// `pt`, of `Muon_pt` or `Muon.pt` in the collection `Muon`. Every name is within the nameless one.
-fn within<'a>(name: &'a str, collection: &str) -> Option<&'a str> {
+/// `pt`, of `Muon_pt` or `Muon.pt` in the collection `Muon`. Every name is within the empty one.
+/// If the items have no field names, the collection's name stands for an item.
+fn within(name: &str, collection: &str, is_nameless: bool) -> Option<String> {
     if collection.is_empty() {
-        return Some(name);
+        return Some(name.to_owned());
     }
-    let (start, rest) = name.trim().split_at_checked(collection.len())?;
-    rest.strip_prefix(['_', '.']).filter(|_| start.eq_ignore_ascii_case(collection))
+    let parts = name.trim().split_at_checked(collection.len());
+    let (_, rest) = parts.filter(|(start, _)| start.eq_ignore_ascii_case(collection))?;
+    if is_nameless {
+        return Some(format!("{}{rest}", Schema::NAMELESS));
+    }
+    rest.strip_prefix(['_', '.']).map(str::to_owned)
 }

@@ -42,9 +42,11 @@ pub(super) enum Bound {
 pub(super) fn columns(
     fields: &Fields,
     wanted: &Wanted<'_>,
+    collection: &str,
     alias: &dyn Fn(&str) -> String,
 ) -> Result<Vec<Column>, Problem> {
-    let (mut walk, mut leaf) = (Walk { wanted, alias, columns: Vec::new(), entered: 0 }, 0);
+    let (mut walk, mut leaf) =
+        (Walk { wanted, collection, alias, columns: Vec::new(), entered: 0 }, 0);
     for (root, field) in fields.iter().enumerate() {
         walk.enter(
             Column { name: field.name().clone(), root, leaf, steps: Vec::new() },
@@ -60,6 +62,8 @@ const LISTED: usize = 1024;
 
 struct Walk<'a> {
     wanted: &'a Wanted<'a>,
+    /// A list of this name holds the rows, even if those are arrays.
+    collection: &'a str,
     alias: &'a dyn Fn(&str) -> String,
     columns: Vec<Column>,
     /// The calls of `enter`. Nested arrays of empty structs make billions, and no column.
@@ -92,6 +96,13 @@ impl Walk<'_> {
                 let offered = len.min(LISTED.max(self.array_len(&at, true)));
                 let expected = if (1..len).contains(&taken) { taken } else { len };
                 self.elements(&at, offered, expected, item.data_type())
+            }
+            DataType::List(item) | DataType::LargeList(item)
+                if !self.collection.is_empty()
+                    && at.name.eq_ignore_ascii_case(self.collection)
+                    && !at.steps.contains(&Step::Items) =>
+            {
+                self.items(at, item.data_type())
             }
             DataType::List(item) | DataType::LargeList(item) => match self.array_len(&at, true) {
                 0 => self.items(at, item.data_type()),

@@ -17,7 +17,7 @@ use crate::{Error, Layout, Lists, ReadOptions, Record, Schema, Table};
 ///
 /// [`Error::Usage`] if the record has no fields.
 pub fn to_batch<T: Record, L: Layout>(table: &Table<T, L>) -> Result<RecordBatch, Error> {
-    whole(ColumnSet::of(&[(Schema::of::<T>().name(), table.raw())]))
+    whole(ColumnSet::of(&[(Schema::of::<T>().table_name(), table.raw())]))
 }
 
 /// The lists as a batch, with the columns that [`Lists::write_file`] writes.

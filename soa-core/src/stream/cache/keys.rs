@@ -52,8 +52,9 @@ struct Key {
 
 impl<'a> Lookup<'a> {
     pub(in crate::stream) fn resolve(&self, tables: &[RawTable]) -> Result<Keys<'a>, Error> {
-        let named =
-            Vec::from_iter(tables.iter().map(|table| (table.schema().name(), table.schema())));
+        let named = Vec::from_iter(
+            tables.iter().map(|table| (table.schema().table_name(), table.schema())),
+        );
         let refuse = |name: &str, why: &str| {
             self.cache.usage(&format!("cannot go by `{name}`, which {why}"))
         };

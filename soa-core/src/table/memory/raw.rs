@@ -105,14 +105,17 @@ impl RawTable {
                 let bits = stored.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
                 if !leaf.accepts(bits) {
                     stored.copy_from_slice(&leaf.blank.to_le_bytes()[..leaf.ty().size()]);
-                    first_invalid.get_or_insert((bits, leaf.path(), row));
+                    first_invalid.get_or_insert((bits, leaf, row));
                 }
             }
         }
         self.len = len;
         filled?;
-        first_invalid.map_or(Ok(()), |(bits, path, row)| {
-            Err(invalid(format!("{bits} is no value of `{}.{path}` (row {row})", schema.name())))
+        first_invalid.map_or(Ok(()), |(bits, leaf, row)| {
+            Err(invalid(format!(
+                "{bits} is no value of `{}` (row {row})",
+                leaf.path_from(schema.name())
+            )))
         })
     }
 

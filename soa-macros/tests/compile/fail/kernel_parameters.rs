@@ -33,6 +33,9 @@ fn reads_a_total(hit: &mut Hit, total: &mut Sum<f32>) {
     hit.x = total.value();
 }
 
+#[kernel]
+fn table_of_sizes(index: &mut usize, pairs: Rows<(u32, [isize; 2])>) {}
+
 mod own {
     use super::*;
 
