@@ -130,7 +130,9 @@ pub mod workload;
 pub use backend::{AosRows, Backend, DeviceInfo, DeviceKind};
 pub use compiler::{KernelHandle, LaunchShape};
 pub use device::launch::{HostRows, HostRowsMut};
-pub use device::{Clock, Device, DeviceList, DeviceTable, DeviceTotal, Elapsed, Tuning};
+pub use device::{
+    Clock, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, Elapsed, Tuning,
+};
 pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]
 pub use io::ReadOptions;
@@ -237,9 +239,9 @@ pub use soa_macros::kernel_fn;
 pub mod prelude {
     pub use super::kernel;
     pub use crate::{
-        Aos, Aosoa, Append, Device, DeviceList, DeviceTable, DeviceTotal, Grouped, Histogram,
-        Layout, Lists, Math, Max, Min, Offsets, Proxy as _, ProxyMut as _, Real, Record, RowIndex,
-        Rows, Scatter, Soa, Sum, Table, View, ViewMut, kernel_fn,
+        Aos, Aosoa, Append, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, Grouped,
+        Histogram, Layout, Lists, Math, Max, Min, Offsets, Proxy as _, ProxyMut as _, Real, Record,
+        RowIndex, Rows, Scatter, Soa, Sum, Table, View, ViewMut, kernel_fn,
     };
 }
 

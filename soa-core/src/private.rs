@@ -4,6 +4,7 @@
 pub use crate::backend::cuda::{cuda_sys, driver_function};
 #[cfg(feature = "wgpu")]
 pub use crate::backend::wgpu::WgpuRestrictions;
+pub use crate::device::jagged::{HostLists, UploadedLists};
 pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
     host_total, launch, run, uniform,
@@ -15,14 +16,16 @@ pub use crate::kernel::accumulators::{
 pub use crate::kernel::domain::Domain;
 pub use crate::kernel::lifted::*;
 pub use crate::kernel::{
-    Bindings, Definition, LiftedRows, Lookup, Row, RowMut, Uniform, row_index,
+    Bindings, Definition, Items, LiftedList, LiftedRows, Lookup, Row, RowMut, Uniform, row_index,
 };
 pub use crate::record::derive_support::*;
 pub use crate::record::{
     At, Family, Field, Make, Member, Record, RecordMirror, Shape, Zip, leaf_bits,
 };
 pub use crate::scalar::Scalar;
-pub use crate::{Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Table};
+pub use crate::{
+    Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Offsets, Table,
+};
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.
 #[cfg_attr(not(feature = "wgpu"), expect(unused_variables))]

@@ -23,3 +23,10 @@ pub fn type_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = bare(ty) else { return None };
     path.path.segments.last().map(|segment| segment.ident.to_string())
 }
+
+/// The `T` of `&[T]` or `&mut [T]`, and whether it is the second.
+pub fn slice_item(ty: &Type) -> Option<(&Type, bool)> {
+    let Type::Reference(reference) = bare(ty) else { return None };
+    let Type::Slice(slice) = bare(&reference.elem) else { return None };
+    Some((&slice.elem, reference.mutability.is_some()))
+}

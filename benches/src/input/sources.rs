@@ -35,6 +35,13 @@ impl<'w, 'p> Sources<'w, 'p> {
         values: &[(&str, &str)],
         options: ReadOptions,
     ) -> Result<Self, Error> {
+        if let Some(lists) = workload.parameters().iter().find(|p| p.role.is_list_items()) {
+            let reason = format!(
+                "`{}` is a list for each row, which only the generator can give; leave out --input",
+                lists.name
+            );
+            return Err(usage(workload, reason));
+        }
         let settings = values.iter().map(|(name, value)| Setting::parse(workload, name, value));
         let settings: Vec<Setting> = settings.collect::<Result<_, _>>()?;
         let needs = needs(workload, &settings)?;

@@ -2,9 +2,10 @@
 
 use super::parameter::Parameter;
 use crate::compiler::ir::{LeafId, Program, Style};
+use crate::compiler::passes::unread_stores;
 use crate::compiler::recorder::{Pass, Recorder};
 use crate::kernel::domain::Probe;
-use crate::kernel::{Bindings, MOST_PARAMETERS};
+use crate::kernel::{Bindings, MOST_PARAMETERS, Role};
 use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
@@ -49,10 +50,15 @@ impl CompiledKernel {
         body: impl FnOnce(&Recorder),
     ) -> Self {
         let recorder = Recorder::new(style, pass, &mut parameters);
-        let (program, refusal) = match recorder.record(body) {
+        let (mut program, refusal) = match recorder.record(body) {
             Ok(program) => (program, None),
             Err(reason) => (Program::default(), Some(reason)),
         };
+        let lists = (0..parameters.len()).filter(|&nth| parameters[nth].role == Role::ListMut);
+        let lists = Vec::from_iter(lists);
+        if pass == Pass::Count && !lists.is_empty() {
+            program = unread_stores::remove(&program, &lists);
+        }
         program.find_access(&mut parameters);
         Self { name, parameters, program, style, reports_faults: pass.writes(), refusal }
     }

@@ -9,7 +9,7 @@ use super::ir::{Style, Terms};
 use super::parameter::Parameter;
 use super::recorder::{Pass, Recorder};
 use crate::Error;
-use crate::kernel::{Bindings, Constants, Definition};
+use crate::kernel::{Bindings, Constants, Definition, Role};
 use crate::panics::expecting;
 
 /// A method, so that its code goes with the kernel's module, as a `SimdTask`'s does.
@@ -104,9 +104,12 @@ impl Kernel {
         self.parameters.iter().position(|parameter| parameter.role.is_per_row())
     }
 
-    /// `Program::rounds`, unless the order of the rows matters.
+    /// `Program::rounds`, unless the order of the rows matters, or they change lists and so cannot
+    /// run again after a fault.
     pub(crate) fn rounds(&self) -> Terms {
-        if self.takes_row_index || self.parameters.iter().any(|p| p.role.is_accumulator()) {
+        let keeps_order =
+            |p: &Parameter| p.role.is_accumulator() || (p.role == Role::ListMut && p.is_written());
+        if self.takes_row_index || self.parameters.iter().any(keeps_order) {
             return Terms::new();
         }
         self.compiled(Style::Exact, Pass::Write).program.rounds()
@@ -130,8 +133,8 @@ impl PartialEq for Kernel {
 
 /// A kernel as a value, which `name::kernel()` returns.
 ///
-/// `D` is a tuple of the kernel's arguments: a `Vec` for each table or list, and each uniform or
-/// total itself.
+/// `D` is a tuple of the kernel's arguments: a `Vec` for each table or `Append`, a `Vec` of `Vec`s
+/// for each slice, and each uniform or total itself.
 pub struct KernelHandle<D> {
     pub(crate) kernel: &'static Kernel,
     pub(crate) arguments: PhantomData<fn() -> D>,

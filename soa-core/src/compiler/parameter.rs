@@ -88,6 +88,8 @@ impl Parameter {
             Role::Histogram => "&mut Histogram".into(),
             Role::Scatter => format!("&mut Scatter<{record}>"),
             Role::Append => format!("&mut Append<{record}>"),
+            Role::List => format!("&[{record}]"),
+            Role::ListMut => format!("&mut [{record}]"),
         }
     }
 

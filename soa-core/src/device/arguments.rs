@@ -10,6 +10,24 @@ pub(super) fn wrong(kernel: &Kernel, reason: String) -> Error {
     Error::Arguments { kernel: kernel.name, reason }
 }
 
+/// For two per-row tables, each given by its parameter's index and its length.
+#[cold]
+fn unequal(kernel: &Kernel, tables: [(usize, usize); 2]) -> Error {
+    let lists = |index: usize| kernel.parameters.get(index + 1).filter(|p| p.role.is_list_items());
+    let [first, second] = tables.map(|(index, len)| match lists(index) {
+        Some(lists) => format!("`{}` has {len} lists", lists.name),
+        None if index == tables[0].0 => {
+            format!("`{}` has {len} rows", kernel.parameters[index].name)
+        }
+        None => format!("`{}` has {len}", kernel.parameters[index].name),
+    });
+    let rule = match tables.iter().any(|&(index, _)| lists(index).is_some()) {
+        true => "each row must have one list",
+        false => "tables that are passed row by row must have one length",
+    };
+    wrong(kernel, format!("{first} and {second}; {rule}"))
+}
+
 /// The rows of the launch. `describe` gives a table's record and length.
 #[inline]
 pub(crate) fn check_launch<T>(
@@ -20,7 +38,7 @@ pub(crate) fn check_launch<T>(
     assert_eq!(arguments.len(), kernel.parameters.len(), "one argument for each parameter");
     kernel.check()?;
     let mut first_table = None;
-    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+    for (index, (parameter, argument)) in kernel.parameters.iter().zip(arguments).enumerate() {
         let name = parameter.name;
         let (schema, len) = match argument {
             Argument::Table(table) => describe(table),
@@ -37,13 +55,9 @@ pub(crate) fn check_launch<T>(
             return Err(wrong(kernel, reason));
         }
         if parameter.role.is_per_row() {
-            let (first, rows) = *first_table.get_or_insert((name, len));
+            let (first, rows) = *first_table.get_or_insert((index, len));
             if len != rows {
-                let reason = format!(
-                    "`{first}` has {rows} rows and `{name}` has {len}; tables that are passed row \
-                     by row must have one length"
-                );
-                return Err(wrong(kernel, reason));
+                return Err(unequal(kernel, [(first, rows), (index, len)]));
             }
         }
     }

@@ -118,7 +118,8 @@ pub fn uniform<T: Field, Table>(value: &T) -> Argument<'_, Table> {
 ///
 /// # Safety
 ///
-/// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller.
+/// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller. The two
+/// arguments for a list parameter are the offsets and the items of one `Lists`.
 pub unsafe fn run<D>(
     handle: KernelHandle<D>,
     arguments: &[Argument<'_, Span<'_>>],

@@ -3,6 +3,7 @@
 mod arguments;
 mod faults;
 mod handle;
+pub(crate) mod jagged;
 pub(crate) mod launch;
 mod list;
 mod raw;
@@ -16,6 +17,7 @@ mod tuning;
 
 pub(crate) use arguments::check_launch;
 pub use handle::Device;
+pub use jagged::DeviceJagged;
 pub use list::DeviceList;
 pub use raw::RawDeviceTable;
 pub(crate) use split::SplitBatch;

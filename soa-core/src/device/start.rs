@@ -23,7 +23,8 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller.
+    /// Each table that the kernel takes as `&mut` is borrowed exclusively by the caller. The offsets
+    /// of each list parameter are those of a `Lists` with its items.
     pub(crate) unsafe fn launch(
         &self,
         kernel: &'static Kernel,

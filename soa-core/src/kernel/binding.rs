@@ -24,6 +24,10 @@ pub trait Binding {
     /// The value for the rows that `cursor` stands at.
     fn bind<D: Domain>(cx: &D, cursor: D::Cursor, name: &'static str) -> Self::Value<D>;
 
+    /// Lets a list store the leaves that `probed` found to be assigned to.
+    #[inline(always)]
+    fn allow_stores<D: Domain>(_: &mut Self::Value<D>, _probed: &Self::Value<Probe>) {}
+
     /// Stores the leaves that `probed` found to be assigned to.
     #[inline(always)]
     fn store<D: Domain>(_: &D, _: D::Cursor, _: &mut Self::Value<D>, _probed: &Self::Value<Probe>) {
@@ -132,6 +136,8 @@ pub trait Bindings {
     fn bind<D: Domain>(cx: &D, cursors: &Cursors<D>, names: &[&'static str]) -> Self::Values<D>;
     /// Binds anew those of which each row has its own.
     fn bind_rows<D: Domain>(cx: &D, cursors: &Cursors<D>, values: &mut Self::Values<D>);
+    /// Calls [`Binding::allow_stores`] for each list that may be changed.
+    fn allow_stores<D: Domain>(values: &mut Self::Values<D>, probed: &Self::Values<Probe>);
     /// Stores each.
     fn store<D: Domain>(
         cx: &D,
@@ -166,6 +172,13 @@ macro_rules! tuples {
             fn bind_rows<D: Domain>(cx: &D, cursors: &Cursors<D>, values: &mut Self::Values<D>) {
                 $(if const { $b::ROLE.is_per_row() || matches!($b::ROLE, Role::Reduce(_)) } {
                     values.$i = $b::bind(cx, cursors[$i], "");
+                })*
+            }
+
+            #[inline(always)]
+            fn allow_stores<D: Domain>(values: &mut Self::Values<D>, probed: &Self::Values<Probe>) {
+                $(if const { matches!($b::ROLE, Role::ListMut) } {
+                    $b::allow_stores(&mut values.$i, &probed.$i);
                 })*
             }
 

@@ -22,12 +22,22 @@ pub enum Role {
     Scatter,
     /// `&mut Append<T>`: a list.
     Append,
+    /// `&[T]`: the items of all lists, of which it reads those of its own. The parameter before this
+    /// one is a [`Row`](Self::Row) of their [`Offsets`](crate::Offsets).
+    List,
+    /// `&mut [T]`: likewise, and it may change those of its own.
+    ListMut,
 }
 
 impl Role {
     /// Whether the table has one row for each row of the launch.
     pub const fn is_per_row(self) -> bool {
         matches!(self, Self::Row | Self::RowMut)
+    }
+
+    /// Whether it is the items of a [`Lists`](crate::Lists), with one list for each row of the launch.
+    pub const fn is_list_items(self) -> bool {
+        matches!(self, Self::List | Self::ListMut)
     }
 
     /// Whether all rows write to it together.

@@ -1,11 +1,12 @@
 //! One kernel as the steps of a plan: its passes, and the steps around them that serve its accumulators.
 
 use super::accumulators;
+use super::conversion::conversion;
 use super::streamed::adapt_to_stream;
 use super::value::{Launch, Operand, Plan, Step};
 use crate::compiler::ir::Style;
 use crate::compiler::recorder::Pass;
-use crate::compiler::{BinCount, CompiledKernel, FAN, Kernel, LaunchShape, Word};
+use crate::compiler::{BinCount, CompiledKernel, FAN, Kernel, LaunchShape, Parameter, Word};
 use crate::kernel::Role;
 use crate::record::Schema;
 
@@ -64,9 +65,10 @@ impl Plan {
         let style = if counts_first { Style::Exact } else { call.style };
 
         let mut around = Around { plan: self, steps: Default::default() };
-        // Each helper table as the first pass and as the second sees it.
+        // Each argument and each helper table, as the first pass and as the second sees it.
         let (mut own, mut helpers) = (Vec::new(), Vec::new());
-        for (parameter, &Given { mut operand, len, .. }) in parameters() {
+        for (index, (parameter, &Given { mut operand, len, .. })) in parameters().enumerate() {
+            let mut copy = None;
             match parameter.role {
                 Role::Reduce(reduction) => {
                     let merge = accumulators::merge(reduction, parameter.schema);
@@ -78,17 +80,22 @@ impl Plan {
                     helpers.push(around.scan(operand.argument(), len, rows));
                 }
                 Role::Append => helpers.push([Operand::Counter(operand.argument()); 2]),
+                Role::ListMut if counts_first => {
+                    let counting = &kernel.compiled(style, Pass::Count).parameters[index];
+                    copy = counting.is_written().then(|| around.copy(counting, operand, len));
+                }
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => {}
+                Role::List | Role::ListMut => {}
             }
-            own.push(operand);
+            own.push([copy.unwrap_or(operand), operand]);
         }
         let cached = parameters().enumerate().filter_map(|(index, (_, given))| {
             Some((index, given.cached_rows?, Operand::Runs(given.operand.argument())))
         });
         let cached = Vec::from_iter(cached);
         let pass = |pass: Pass| {
-            let helpers = helpers.iter().map(|helper| &helper[usize::from(pass.writes())]);
-            let operands = own.iter().chain(helpers).copied().collect();
+            let both = own.iter().chain(&helpers);
+            let operands = both.map(|both| both[usize::from(pass.writes())]).collect();
             let compiled = kernel.compiled(style, pass);
             let step = Step { compiled, rows, shape, operands, pass: Some(pass) };
             adapt_to_stream(step, call.first_row, &cached)
@@ -132,6 +139,15 @@ impl Around<'_> {
         let table = self.plan.table(schema, len);
         self.add(When::BeforeCount, accumulators::clear(schema), len, &[table]);
         table
+    }
+
+    /// The `len` items of a list that the count pass changes, with the leaves that it loads.
+    fn copy(&mut self, parameter: &Parameter, items: Operand, len: usize) -> Operand {
+        let loaded = Vec::from_iter(parameter.access.iter().map(|leaf| leaf.loaded));
+        let (copy, first) = (self.plan.table(parameter.schema, len), Operand::Number(0));
+        let compiled = conversion(parameter.schema, &loaded);
+        self.add(When::BeforeCount, compiled, len, &[items, copy, first, first]);
+        copy
     }
 
     /// A table of `rows` rows, and above it the levels of a tree up to one of at most [`FAN`] rows.

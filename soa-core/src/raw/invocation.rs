@@ -38,7 +38,7 @@ impl Invocation {
     }
 
     /// Where the rows lie that a warp reaches in the workload's parameter `table`. Nothing unless the
-    /// kernel looks it up or scatters to it.
+    /// kernel looks it up, scatters to it, or has its lists there.
     pub fn spread(&self, table: usize) -> Option<Spread> {
         Some(self.program().spread(self.indexed(table)?))
     }
@@ -60,8 +60,10 @@ impl Invocation {
     }
 
     fn indexed(&self, table: usize) -> Option<usize> {
-        self.parameters()
-            .position(|(index, p)| index == table && matches!(p.role, Role::Lookup | Role::Scatter))
+        self.parameters().position(|(index, p)| {
+            index == table
+                && (matches!(p.role, Role::Lookup | Role::Scatter) || p.role.is_list_items())
+        })
     }
 
     /// The floating-point operations of a row, in exact arithmetic. Nothing if some are in a loop

@@ -69,6 +69,7 @@ impl Workload {
     }
 
     /// Starts its kernels on `device`, with an argument for each parameter. [`Device::sync`] waits for them.
+    /// If a kernel takes a list, this first waits, and downloads the offsets to check them.
     ///
     /// # Errors
     ///
@@ -98,6 +99,13 @@ impl Workload {
                 );
             }
             self.check_table(parameter, table, role == Role::Uniform)?;
+        }
+        for [offsets, items] in self.chain.lists() {
+            if let [Argument::Table(offsets), Argument::Table(all)] =
+                [&arguments[offsets], &arguments[items]]
+            {
+                self.check_offsets(&offsets.download()?, items, all.len())?;
+            }
         }
         let mut locks = locks.iter_mut();
         let all = arguments.into_iter().map(|argument| match argument {

@@ -21,12 +21,29 @@ impl Offsets {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    /// Says why, unless the lists follow one another from the first to the last of so many `items`.
+    pub(crate) fn check(all: impl IntoIterator<Item = Self>, items: usize) -> Result<(), String> {
+        let mut next = 0;
+        for (index, Self { start, end }) in all.into_iter().enumerate() {
+            if start != next || end < start {
+                return Err(format!(
+                    "list {index} is the items {start}..{end}, but must go up from {next}"
+                ));
+            }
+            next = end;
+        }
+        if next as usize != items {
+            return Err(format!("the lists hold {next} items, but the table has {items}"));
+        }
+        Ok(())
+    }
 }
 
 /// A `Vec<Vec<T>>` as two tables: all items, one list after another, and each list's [`Offsets`].
 ///
-/// A kernel takes the offsets row by row, beside the records that own the lists, and the items as
-/// [`Rows`](crate::Rows). Both upload as any table does.
+/// A kernel takes its row's list as `&[T]`, or as `&mut [T]` to change the items in place.
+/// [`Device::upload_lists`](crate::Device::upload_lists) copies the lists to a device.
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -38,9 +55,9 @@ impl Offsets {
 /// struct Cluster { charge: f32 }
 ///
 /// #[kernel]
-/// fn add_up(track: &mut Track, list: &Offsets, clusters: Rows<Cluster>) {
-///     for i in list.start..list.end {
-///         track.charge += clusters.get(i).charge;
+/// fn add_up(track: &mut Track, clusters: &[Cluster]) {
+///     for cluster in clusters {
+///         track.charge += cluster.charge;
 ///     }
 /// }
 ///
@@ -48,7 +65,7 @@ impl Offsets {
 /// let mut clusters = Lists::<Cluster>::new();
 /// clusters.push([Cluster { charge: 1.0 }, Cluster { charge: 2.0 }]);
 /// clusters.push([]);
-/// add_up::run(&mut tracks, clusters.offsets(), clusters.items())?;
+/// add_up::run(&mut tracks, &clusters)?;
 /// assert_eq!(tracks.columns().charge, [3.0, 0.0]);
 /// # Ok::<(), soa_core::Error>(())
 /// ```
@@ -82,20 +99,8 @@ impl<T: Record, L: Layout> Lists<T, L> {
     ///
     /// [`Error::Usage`] unless the lists follow one another, from the first item to the last.
     pub fn from_parts(offsets: Table<Offsets>, items: Table<T, L>) -> Result<Self, Error> {
-        let mut next = 0;
-        for index in 0..offsets.len() {
-            let Offsets { start, end } = offsets.read(index);
-            if start != next || end < start {
-                let reason =
-                    format!("list {index} is the items {start}..{end}, but must go up from {next}");
-                return Err(Error::Usage { reason });
-            }
-            next = end;
-        }
-        if next as usize != items.len() {
-            let reason = format!("the lists hold {next} items, but the table has {}", items.len());
-            return Err(Error::Usage { reason });
-        }
+        Offsets::check((0..offsets.len()).map(|index| offsets.read(index)), items.len())
+            .map_err(|reason| Error::Usage { reason })?;
         Ok(Self { offsets, items })
     }
 

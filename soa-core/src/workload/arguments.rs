@@ -2,10 +2,13 @@
 
 use crate::kernel::accumulators::TotalRows;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error, Field, Histogram, Max, Min, Reducible, Schema, Sum};
+use crate::{
+    AnyLayout, Aos, Error, Field, Histogram, Lists, Max, Min, Offsets, Record, Reducible, Schema,
+    Sum,
+};
 
-/// The arguments of a kernel as a tuple: a `Vec` for each table or list, and each uniform or total
-/// itself. The row index has no element.
+/// The arguments of a kernel as a tuple: a `Vec` for each table or `Append`, a `Vec` of `Vec`s for each
+/// slice, and each uniform or total itself. The row index has no element.
 ///
 /// Tuples of 1 to 12 elements implement it, and nothing else can.
 ///
@@ -33,12 +36,54 @@ impl<D: Erase> Arguments for D {}
 /// The methods of [`Arguments`], which this private module seals.
 pub trait Erase: 'static {
     fn schemas() -> Vec<&'static Schema>;
-    /// An AoS table for each argument. A uniform has one row.
+    /// An AoS table for each argument. A uniform has one row, and lists are their offsets and their items.
     fn to_tables(&self) -> Result<Vec<RawTable>, Error>;
     fn from_tables(tables: &[&RawTable]) -> Self;
 }
 
 /// One element of [`Arguments`].
+pub trait Part: 'static {
+    fn add_schemas(schemas: &mut Vec<&'static Schema>);
+    fn add_tables(&self, tables: &mut Vec<RawTable>) -> Result<(), Error>;
+    /// Takes its own off the front of `tables`.
+    fn take(tables: &mut &[&RawTable]) -> Self;
+}
+
+impl<E: Element> Part for E {
+    fn add_schemas(schemas: &mut Vec<&'static Schema>) {
+        schemas.push(Schema::of::<E::Row>());
+    }
+
+    fn add_tables(&self, tables: &mut Vec<RawTable>) -> Result<(), Error> {
+        self.to_table().map(|table| tables.push(table))
+    }
+
+    fn take(tables: &mut &[&RawTable]) -> Self {
+        Self::from_table(tables.split_off_first().expect("the tables are these arguments"))
+    }
+}
+
+impl<T: Record> Part for Vec<Vec<T>> {
+    fn add_schemas(schemas: &mut Vec<&'static Schema>) {
+        schemas.extend([Schema::of::<Offsets>(), Schema::of::<T>()]);
+    }
+
+    fn add_tables(&self, tables: &mut Vec<RawTable>) -> Result<(), Error> {
+        let mut lists = Lists::<T, Aos>::new();
+        self.iter().try_for_each(|list| lists.try_push(list.iter().copied()))?;
+        for table in [lists.offsets().raw(), lists.items().raw()] {
+            tables.push(table.copy_as(AnyLayout::Aos, 0)?);
+        }
+        Ok(())
+    }
+
+    fn take(tables: &mut &[&RawTable]) -> Self {
+        let (offsets, items) = (Vec::<Offsets>::take(tables), Vec::<T>::take(tables));
+        offsets.into_iter().map(|list| items[list.range()].to_vec()).collect()
+    }
+}
+
+/// A [`Part`] that is one table.
 pub trait Element: 'static {
     type Row: Field;
 
@@ -91,17 +136,22 @@ totals!(Sum<T>, Min<T>, Max<T>, Histogram);
 macro_rules! tuples {
     ([$($t:ident $i:tt)*] []) => {};
     ([$($t:ident $i:tt)*] [$last:ident $n:tt $($rest:tt)*]) => {
-        impl<$($t: Element,)* $last: Element> Erase for ($($t,)* $last,) {
+        impl<$($t: Part,)* $last: Part> Erase for ($($t,)* $last,) {
             fn schemas() -> Vec<&'static Schema> {
-                vec![$(Schema::of::<$t::Row>(),)* Schema::of::<$last::Row>()]
+                let mut schemas = Vec::new();
+                $($t::add_schemas(&mut schemas);)*
+                $last::add_schemas(&mut schemas);
+                schemas
             }
 
             fn to_tables(&self) -> Result<Vec<RawTable>, Error> {
-                Ok(vec![$(self.$i.to_table()?,)* self.$n.to_table()?])
+                let mut tables = Vec::new();
+                $(self.$i.add_tables(&mut tables)?;)*
+                self.$n.add_tables(&mut tables).map(|()| tables)
             }
 
-            fn from_tables(tables: &[&RawTable]) -> Self {
-                ($($t::from_table(tables[$i]),)* $last::from_table(tables[$n]),)
+            fn from_tables(mut tables: &[&RawTable]) -> Self {
+                ($($t::take(&mut tables),)* $last::take(&mut tables),)
             }
         }
         tuples!([$($t $i)* $last $n] [$($rest)*]);

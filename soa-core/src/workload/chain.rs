@@ -68,7 +68,17 @@ impl Chain {
         index
     }
 
-    /// Starts each kernel in turn. There is an argument for each parameter.
+    /// For each list parameter of a kernel, the indices of its offsets and of its items.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.invocations.iter().flat_map(|Invocation { kernel, arguments }| {
+            let items =
+                (1..arguments.len()).filter(|&nth| kernel.parameters[nth].role.is_list_items());
+            items.map(|nth| [arguments[nth - 1], arguments[nth]])
+        })
+    }
+
+    /// Starts each kernel in turn. There is an argument for each parameter, and the offsets of all
+    /// [`lists`](Self::lists) have been checked. No kernel can name those, so none changes them.
     pub(crate) fn launch(
         &self,
         device: &Device,
@@ -88,9 +98,9 @@ impl Chain {
     }
 }
 
-/// Whether the argument is a table of fixed length, passed row by row or indexed.
+/// Whether the argument is a table of fixed length, passed row by row, indexed, or cut into lists.
 pub(crate) fn is_table(role: Role) -> bool {
-    role.is_per_row() || matches!(role, Role::Lookup | Role::Scatter)
+    role.is_per_row() || role.is_list_items() || matches!(role, Role::Lookup | Role::Scatter)
 }
 
 impl std::fmt::Debug for Chain {

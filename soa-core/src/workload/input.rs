@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::chain::Invocation;
+use super::chain::{Invocation, is_table};
 use super::originals::Originals;
 use super::{Rng, Workload};
 use crate::backend::Argument;
@@ -11,7 +11,7 @@ use crate::device::check_launch;
 use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::table::RawTable;
-use crate::{AnyLayout, Error};
+use crate::{AnyLayout, Error, Offsets};
 
 /// The arguments of a [`Workload`] on the host, prepared and known to go together.
 pub struct Input<'a> {
@@ -24,7 +24,8 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// Takes an AoS table for each parameter, and lets the workload [prepare](Workload::prepare)
-    /// them. That of a uniform, a sum, a minimum or a maximum has one row.
+    /// them. That of a uniform, a sum, a minimum or a maximum has one row. A slice is two
+    /// parameters: the [`Offsets`] of its lists, and then their items.
     ///
     /// # Errors
     ///
@@ -35,8 +36,15 @@ impl<'a> Input<'a> {
         for (parameter, table) in workload.chain.parameters.iter().zip(&tables) {
             workload.check_table(parameter, (table.mapping(), table.len()), true)?;
         }
+        let check_lists = |tables: &[RawTable]| {
+            workload.chain.lists().try_for_each(|[offsets, items]| {
+                workload.check_offsets(&tables[offsets], items, tables[items].len())
+            })
+        };
+        check_lists(&tables)?;
         if let Some(prepare) = &workload.prepare {
             tables = prepare(workload, tables)?;
+            check_lists(&tables)?;
         }
         // The first launch comes last, and gives the rows.
         let mut rows = 0;
@@ -106,7 +114,7 @@ impl Workload {
         };
         *self.row_size.get_or_init(|| {
             let per_row = self.chain.parameters.iter().filter(|p| p.role.is_per_row());
-            let is_shared = |p: &Parameter| matches!(p.role, Role::Lookup | Role::Scatter);
+            let is_shared = |p: &Parameter| is_table(p.role) && !p.role.is_per_row();
             let growth = if self.chain.parameters.iter().any(is_shared) {
                 shared_bytes(self.max_rows.min(2 * SAMPLE))
                     .saturating_sub(shared_bytes(self.max_rows.min(SAMPLE)))
@@ -122,6 +130,18 @@ impl Workload {
             count if count == arguments => Ok(()),
             count => Err(self.usage(format!("it takes {count} arguments, and not {arguments}"))),
         }
+    }
+
+    /// Whether `offsets` cut the parameter `items`, a table of `len` rows, into lists. Kernels rely on that.
+    pub(crate) fn check_offsets(
+        &self,
+        offsets: &RawTable,
+        items: usize,
+        len: usize,
+    ) -> Result<(), Error> {
+        Offsets::check(offsets.to_vec(), len).map_err(|reason| {
+            self.usage(format!("in `{}`, {reason}", self.chain.parameters[items].name))
+        })
     }
 
     /// Whether a table with this mapping and length can stand for `parameter`.

@@ -13,6 +13,7 @@ mod grouping;
 mod inference;
 mod iterators;
 mod launching;
+mod lists;
 mod maths;
 mod nesting;
 mod patterns;

@@ -37,6 +37,11 @@ fn spread(cell: &Cell, map: &mut Scatter<Cell>) {
     map.set(cell.row, *cell);
 }
 
+#[kernel]
+fn add_own(cell: &mut Cell, own: &[Cell]) {
+    cell.energy += own[1].energy;
+}
+
 /// Their energies span many powers of two, so that each order of adding them rounds in its own way.
 fn cells(rows: u32) -> Table<Cell> {
     let energy =
@@ -171,7 +176,7 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             (device.upload_total(&single)?, device.upload_total(&double)?);
         add_up::launch(&device, cells, factor, &mut single, &mut double)
     };
-    let cases: [(Compute<'_>, &str); 11] = [
+    let cases: [(Compute<'_>, &str); 12] = [
         (&|part| add(part, sum(part)?.value()), "just been downloaded"),
         (&|part| add(part, part.download()?.read(0).energy), "just been downloaded"),
         (
@@ -209,6 +214,13 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
                 scale::launch(&device, &mut map, 2.0)
             },
             "have scattered to it",
+        ),
+        (
+            &|part| {
+                let lists = Lists::<Cell>::from_iter((0..part.len()).map(|_| cells(2).to_vec()));
+                add_own::launch(&device, part, &device.upload_lists(&lists)?)
+            },
+            "`own` has a list for each row",
         ),
     ];
     for (compute, words) in cases {

@@ -6,7 +6,7 @@ use syn::ItemFn;
 use syn::ext::IdentExt;
 
 use super::forms::Forms;
-use super::parameters::Parameter;
+use super::parameters::{Parameter, Role};
 use crate::paths::{generic_names, local, private};
 
 pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
@@ -21,6 +21,10 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     // The caller passes nothing for the row index, so it is no parameter to the library.
     let (mut labels, mut forms, mut passed) = (Vec::new(), Vec::new(), Vec::new());
     for parameter in parameters {
+        if let Role::List(_) = parameter.role {
+            labels.push(format!("{}.offsets", parameter.name.unraw()));
+            forms.push(Forms::offsets(forms.len()));
+        }
         let Some(form) = Forms::new(forms.len(), parameter) else {
             let cx = local("cx");
             passed.push(quote!(#soa::row_index(#cx)));
@@ -30,10 +34,13 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
         passed.push(form.passed.clone());
         forms.push(form);
     }
-    let takes_row_index = forms.len() < parameters.len();
+    let takes_row_index =
+        parameters.iter().any(|parameter| matches!(parameter.role, Role::RowIndex));
+    let (host_setups, device_setups) =
+        (forms.iter().map(|f| &f.host_setup), forms.iter().map(|f| &f.device_setup));
     let (checks, extensions) = (forms.iter().map(|f| &f.check), forms.iter().map(|f| &f.extension));
     let each = |form: fn(&Forms) -> &TokenStream| {
-        let forms = forms.iter().map(form);
+        let forms = forms.iter().map(form).filter(|tokens| !tokens.is_empty());
         quote!(#(#forms,)*)
     };
     let (bindings, data) = (each(|f| &f.binding), each(|f| &f.data));
@@ -78,6 +85,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
             impl #name {
                 #[doc = #run_doc]
                 #visibility fn run #declared (#host_parameters) -> ::core::result::Result<(), #soa::Error> #bounds {
+                    #(#host_setups)*
                     let #appended = unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }?;
                     #(#extensions)*
                     ::core::result::Result::Ok(())
@@ -87,6 +95,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                 #visibility fn launch #declared (#device: &#soa::Device, #device_parameters)
                     -> ::core::result::Result<(), #soa::Error> #bounds
                 {
+                    #(#device_setups)*
                     unsafe { #soa::launch(Self::kernel #turbofish (), #device, &[#device_arguments]) }
                 }
 

@@ -18,15 +18,30 @@ pub struct Forms {
     /// A statement that compiles only if the type is what its name suggests.
     pub check: TokenStream,
     pub host_parameter: TokenStream,
+    /// A statement that starts `run`.
+    pub host_setup: TokenStream,
     pub host_argument: TokenStream,
     /// A statement that ends `run`.
     pub extension: TokenStream,
     pub device_parameter: TokenStream,
+    /// A statement that starts `launch`.
+    pub device_setup: TokenStream,
     pub device_argument: TokenStream,
 }
 
 impl Forms {
-    /// `position` counts the parameters that have forms: all but the row index.
+    /// The offsets of a list, which the library takes as a parameter of their own, before its items.
+    pub fn offsets(position: usize) -> Self {
+        let (soa, offsets) = (private(), local(&format!("table{position}")));
+        Self {
+            binding: quote!(#soa::Row<#soa::Offsets>),
+            host_argument: quote!(#offsets),
+            device_argument: quote!(#offsets),
+            ..Self::default()
+        }
+    }
+
+    /// `position` counts the library's parameters, among which the row index is not.
     pub fn new(position: usize, &Parameter { name, role, ty }: &Parameter<'_>) -> Option<Self> {
         let (soa, values, index) = (private(), local("values"), Index::from(position));
         let table = |binding: TokenStream, passed: TokenStream, writes: bool| {
@@ -50,6 +65,24 @@ impl Forms {
             Role::RowIndex => return None,
             Role::Row => return Some(table(quote!(Row), quote!(&), false)),
             Role::RowMut => return Some(table(quote!(RowMut), quote!(&mut), true)),
+            Role::List(is_mutable) => {
+                let [offsets, items] =
+                    [position - 1, position].map(|nth| local(&format!("table{nth}")));
+                let (cx, before) = (local("cx"), Index::from(position - 1));
+                let borrow = if is_mutable { quote!(&mut) } else { quote!(&) };
+                return Some(Self {
+                    binding: quote!(#soa::Items<#ty, #is_mutable>),
+                    passed: quote!(#values.#index.list(#cx, &#values.#before)),
+                    data: quote!(::std::vec::Vec<::std::vec::Vec<#ty>>),
+                    host_parameter: quote!(#name: #borrow impl #soa::HostLists<Record = #ty>),
+                    host_setup: quote!(let [#offsets, #items] = #soa::HostLists::tables(&*#name);),
+                    host_argument: quote!(#items),
+                    device_parameter: quote!(#name: #borrow impl #soa::UploadedLists<Record = #ty>),
+                    device_setup: quote!(let [#offsets, #items] = #soa::UploadedLists::tables(&*#name)?;),
+                    device_argument: quote!(#items),
+                    ..Self::default()
+                });
+            }
             Role::Handle(Handle { kind: Kind::Rows, .. }) => {
                 return Some(table(quote!(Lookup), quote!(), false));
             }

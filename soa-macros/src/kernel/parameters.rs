@@ -4,7 +4,7 @@ use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
 use crate::handles::{Handle, Kind};
-use crate::type_names::{bare, is_primitive, type_name};
+use crate::type_names::{bare, is_primitive, slice_item, type_name};
 
 const MOST_PARAMETERS: usize = 12;
 
@@ -12,6 +12,8 @@ const MOST_PARAMETERS: usize = 12;
 pub enum Role<'a> {
     Row,
     RowMut,
+    /// `&[T]`, or with `true` `&mut [T]`.
+    List(bool),
     Uniform,
     RowIndex,
     Handle(Handle<'a>),
@@ -20,7 +22,7 @@ pub enum Role<'a> {
 pub struct Parameter<'a> {
     pub name: &'a Ident,
     pub role: Role<'a>,
-    /// The record, or the uniform's type.
+    /// The record, a list's item, or the uniform's type.
     pub ty: &'a Type,
 }
 
@@ -54,8 +56,14 @@ pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Pa
             errors.on(lifetime, "a kernel needs no named lifetime; remove it");
         }
     }
-    if let Some(extra) = signature.inputs.iter().nth(MOST_PARAMETERS) {
-        let limit = format!("a kernel has at most {MOST_PARAMETERS} parameters");
+    let is_list =
+        |input: &FnArg| matches!(input, FnArg::Typed(input) if slice_item(&input.ty).is_some());
+    let mut counted =
+        signature.inputs.iter().flat_map(|input| vec![input; 1 + usize::from(is_list(input))]);
+    if let Some(extra) = counted.nth(MOST_PARAMETERS) {
+        let lists =
+            if signature.inputs.iter().any(is_list) { ", and a list counts as two" } else { "" };
+        let limit = format!("a kernel has at most {MOST_PARAMETERS} parameters{lists}");
         errors.on(extra, format!("{limit}; gather the uniforms in a record"));
     }
     let parameters: Vec<_> =
@@ -66,9 +74,10 @@ pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Pa
         }
     }
     let has_rows =
-        parameters.iter().any(|parameter| matches!(parameter.role, Role::Row | Role::RowMut));
+        parameters.iter().any(|p| matches!(p.role, Role::Row | Role::RowMut | Role::List(_)));
     if errors.len() == before && !has_rows {
-        let message = "a kernel needs a `&T` or `&mut T` parameter, whose table gives it its rows";
+        let message =
+            "a kernel needs a `&T` or `&mut T` parameter, or a list `&[T]`, to give it its rows";
         errors.on(&signature.ident, message);
     }
     (errors.len() == before).then_some(parameters)
@@ -100,11 +109,7 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
     }
     let is_index = |ty| type_name(ty).as_deref() == Some("RowIndex");
     let (role, ty) = match bare(&input.ty) {
-        Type::Reference(reference) if matches!(bare(&reference.elem), Type::Slice(_)) => {
-            errors
-                .on(reference, "a kernel cannot take a slice; use `Rows<T>` and its `get(index)`");
-            return None;
-        }
+        ty if let Some((item, is_mutable)) = slice_item(ty) => (Role::List(is_mutable), item),
         Type::Reference(reference)
             if Handle::of(&reference.elem).is_some_and(|h| h.kind == Kind::Rows) =>
         {

@@ -39,9 +39,13 @@ impl Lifter<'_> {
     ) -> TokenStream {
         let (mut before, mut arguments, mut after) = (quote!(), quote!(), quote!());
         for expr in exprs.iter().map(ungrouped) {
-            let passed = match expr {
+            let reborrowed = matches!(self.binding(expr), Some(Binding::InItem(_)));
+            let reborrowed: Option<Expr> = reborrowed.then(|| parse_quote!(&mut *#expr));
+            let passed = match reborrowed.as_ref().unwrap_or(expr) {
                 Expr::Reference(reference)
-                    if reference.mutability.is_some() && is_place(&reference.expr) =>
+                    if reference.mutability.is_some()
+                        && is_place(&reference.expr)
+                        && !self.is_list(expr) =>
                 {
                     let place = self.place(&reference.expr);
                     let (soa, cx, path) = (&self.soa, &self.cx, &place.path);
@@ -177,6 +181,7 @@ impl Lifter<'_> {
                 return self.unsupported(method, message);
             }
             _ if is_iterator(receiver) => return self.consume(call),
+            _ if self.is_list(receiver) => return self.list_method(call),
             (_, Some(function)) if method == "then_with" && self.is_function(function) => {
                 let (first, next) = (self.fresh("first"), self.apply(function, &[]));
                 return self.value(&parse_quote!({

@@ -69,6 +69,7 @@ impl Lifter<'_> {
             Expr::Path(_) if self.binding(expr).is_some_and(Binding::is_passed_as_is) => {
                 quote!(#expr)
             }
+            _ if self.is_list(expr) => self.list(expr),
             _ if is_place(expr) => {
                 let place = self.place(expr);
                 let path = &place.path;
@@ -146,7 +147,7 @@ impl Lifter<'_> {
         while let Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) = root {
             root = ungrouped(inner);
         }
-        if self.borrow_of(root) == Borrow::None {
+        if self.borrow_of(root) == Borrow::None || self.is_in_item(root) {
             return self.value(expr);
         }
         let (soa, cx) = (&self.soa, &self.cx);

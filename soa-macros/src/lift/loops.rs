@@ -65,7 +65,8 @@ impl Lifter<'_> {
     /// The array, if `bound` is `array.len()`.
     fn array_of_len<'e>(&self, bound: &'e Expr) -> Option<&'e Expr> {
         let Expr::MethodCall(call) = ungrouped(bound) else { return None };
-        let is_handle = matches!(self.binding(&call.receiver), Some(Binding::Handle));
+        let is_handle = matches!(self.binding(&call.receiver), Some(Binding::Handle))
+            || self.is_list(&call.receiver);
         (call.method == "len" && call.args.is_empty() && !is_handle).then_some(&call.receiver)
     }
 

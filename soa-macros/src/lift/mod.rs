@@ -18,6 +18,7 @@ mod exits;
 mod expressions;
 mod hygiene;
 mod iterators;
+mod lists;
 mod lookup;
 mod loops;
 mod matches;
@@ -46,6 +47,7 @@ use self::hygiene::{have_one_origin, must_differ};
 use self::lookup::Called;
 pub use self::matches::has_let;
 pub use self::refusals::type_refusal;
+use self::subjects::Borrow;
 use crate::errors::Errors;
 use crate::handles::Handle;
 use crate::nesting;
@@ -184,12 +186,16 @@ enum Binding {
     },
     /// `Rows<T>`, or an accumulator such as `&mut Sum<T>`. Its methods are those of its lifted type.
     Handle,
+    /// A row's list or a range of it, and how the plain function borrows that.
+    List(Borrow),
+    /// A `&mut` to this place in an item of a list. The lifted function has no such name.
+    InItem(Box<syn::Expr>),
 }
 
 impl Binding {
     /// Whether the name is used as it is, without a copy being read from it.
     fn is_passed_as_is(&self) -> bool {
-        !matches!(self, Self::Constant(_) | Self::Variable { .. })
+        !matches!(self, Self::Constant(_) | Self::Variable { .. } | Self::InItem(_))
     }
 }
 
@@ -268,7 +274,9 @@ impl Lifter<'_> {
                     name
                 }
             };
+            let (list, borrow) = self.list_parameter(&ty).unzip();
             let binding = match bare(&ty) {
+                _ if let Some(borrow) = borrow => Binding::List(borrow),
                 ty if Handle::is_behind(ty) => Binding::Handle,
                 syn::Type::Reference(reference) if reference.mutability.is_some() => {
                     Binding::Exclusive
@@ -277,7 +285,7 @@ impl Lifter<'_> {
                 _ => Binding::Fixed,
             };
             self.bind(&name, binding);
-            parameters.push((name, self.lifted_type(&ty)));
+            parameters.push((name, list.unwrap_or_else(|| self.lifted_type(&ty))));
             self.parameter_types.push(ty);
         }
         (parameters, statements)

@@ -16,7 +16,7 @@ const PART: &str = "part";
 /// What matching a pattern against a subject comes to.
 #[derive(Default)]
 pub struct Matching {
-    /// Whether a constant is the right variant, or a slice of the right length. Only then can the
+    /// Whether a constant is the right variant, or a slice or a list of the right length. Only then can the
     /// other tests be made.
     shapes: Vec<Expr>,
     /// All of these hold if it matches.
@@ -208,6 +208,9 @@ impl Lifter<'_> {
                     self.add_pattern(&field.pat, &parse_quote!(#borrow #value.#member), matching);
                 }
             }
+            Pat::Slice(slice) if self.is_list(value) => {
+                self.add_list_pattern(&slice.elems, subject, matching);
+            }
             Pat::Tuple(tuple) if let Expr::Tuple(parts) = value => {
                 let rest = tuple.elems.iter().position(is_rest).unwrap_or(tuple.elems.len());
                 let before = tuple.elems.iter().zip(&parts.elems).take(rest);
@@ -227,9 +230,9 @@ impl Lifter<'_> {
             }
             Pat::Slice(array)
                 if let Some(elements) = leading(&array.elems)
-                    && borrow != Borrow::Exclusive
+                    && (borrow != Borrow::Exclusive || self.is_in_item(value))
                     // Only a pattern of Rust's own tells `from_fn` its length.
-                    && (borrow == Borrow::Shared || array.elems.iter().any(is_rest)) =>
+                    && (borrow != Borrow::None || array.elems.iter().any(is_rest)) =>
             {
                 for (index, element) in elements {
                     self.add_pattern(element, &parse_quote!(#borrow #value[#index]), matching);
@@ -245,6 +248,32 @@ impl Lifter<'_> {
                 pattern,
                 "kernels do not support this pattern; bind the value, and use its fields",
             ),
+        }
+    }
+
+    /// `[a, b]`, `[first, rest @ ..]` and the like, on a row's list.
+    fn add_list_pattern(
+        &mut self,
+        elements: &Punctuated<Pat, Token![,]>,
+        subject: &Expr,
+        matching: &mut Matching,
+    ) {
+        let ((borrow, list), rest) = (peel(subject), elements.iter().position(is_rest));
+        let items = elements.len() - usize::from(rest.is_some());
+        matching.shapes.push(match rest {
+            Some(_) => parse_quote!(#list.len() >= #items),
+            None => parse_quote!(#list.len() == #items),
+        });
+        for (nth, element) in elements.iter().enumerate() {
+            let from_end = elements.len() - nth;
+            let part = match rest {
+                Some(rest) if nth == rest => {
+                    parse_quote!(#borrow #list[#nth..#list.len() + 1 - #from_end])
+                }
+                Some(rest) if nth > rest => parse_quote!(#borrow #list[#list.len() - #from_end]),
+                _ => parse_quote!(#borrow #list[#nth]),
+            };
+            self.add_pattern(element, &part, matching);
         }
     }
 

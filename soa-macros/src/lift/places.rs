@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprReference, Index, UnOp};
 
 use super::analysis::{changes_index_of, ungrouped};
+use super::lists::Item;
 use super::{Binding, Lifter};
 use crate::paths::{local, private, private_at};
 
@@ -19,6 +20,8 @@ pub struct Place {
     pub path: TokenStream,
     /// Puts the copies back.
     put: TokenStream,
+    /// The item of a list whose copy `path` starts with.
+    item: Option<Item>,
     /// Whether the place is part of a value that has no name.
     pub temporary: bool,
     /// Whether the place is known to be part of a `let mut` or to lie behind a `&mut`.
@@ -39,11 +42,21 @@ impl Place {
         if prelude.is_empty() { expr } else { quote!({ #prelude #expr }) }
     }
 
+    /// What must run after `path` has changed.
+    fn put(&self) -> TokenStream {
+        let item = self.item.as_ref().filter(|item| item.is_writable);
+        item.map_or_else(|| self.put.clone(), |item| item.store(&self.path))
+    }
+
     /// What must run after a call that may have changed a copy. Other parts of the element may have
     /// changed meanwhile, so it is fetched again.
     pub fn write_back(&self) -> Option<TokenStream> {
         let (soa, cx, value) = (private(), local("cx"), local("value"));
-        let Self { fetch, path, put, .. } = self;
+        let (Self { fetch, path, .. }, put) = (self, self.put());
+        if self.item.is_some() {
+            // No other part of the item is stored.
+            return (!put.is_empty()).then_some(put);
+        }
         (!put.is_empty()).then(|| quote!({ let #value = #path; #fetch #soa::overwrite(#cx, &mut #path, #value); #put }))
     }
 }
@@ -61,6 +74,9 @@ impl Lifter<'_> {
         let expr = ungrouped(expr);
         if let Expr::Reference(reference) = expr {
             return self.place(&reference.expr);
+        }
+        if let Some(place) = self.named_place(expr) {
+            return self.place(&place);
         }
         if !is_place(expr) || self.is_constant(expr) {
             let (name, value) = (self.fresh("value"), self.value(expr));
@@ -100,11 +116,27 @@ impl Lifter<'_> {
             return Place::default();
         }
         if matches!(ungrouped(&element.index), Expr::Range(_)) {
-            self.errors
-                .on(&element.index, "kernels have no slices; use `iter()` with `skip` and `take`");
+            let message =
+                "in a kernel, only a list has ranges; use `iter()` with `skip` and `take`";
+            self.errors.on(&element.index, message);
             return Place::default();
         }
+        if self.is_list(&element.expr) {
+            let (item, operands) = self.item(element);
+            let (copy, fetch, writable) = (&item.copy, item.fetch(), item.is_writable);
+            let (path, item) = (quote!(#copy), Some(item));
+            return Place {
+                operands,
+                fetch,
+                path,
+                item,
+                writable,
+                only_live: true,
+                ..Place::default()
+            };
+        }
         let mut place = self.place(&element.expr);
+        let outer = place.put();
         let (array, index) = (std::mem::take(&mut place.path), self.fresh("index"));
         if self.is_constant(&element.index) {
             let checked = self.constant_index(&element.index, &array);
@@ -119,10 +151,9 @@ impl Lifter<'_> {
             );
             // Nothing can see the change to a temporary array.
             if !std::mem::take(&mut place.temporary) {
-                let outer = place.put;
                 place.put = quote!(#array.__soa_set_element(#cx, #index, #copy); #outer);
             }
-            place.path = quote!(#copy);
+            (place.path, place.item) = (quote!(#copy), None);
             place.only_live = true;
         }
         place
@@ -157,7 +188,9 @@ impl Lifter<'_> {
                     return self.unsupported(source, message);
                 }
                 let value = if op.is_some() { self.operand(source) } else { self.value(source) };
-                let Place { mut operands, fetch, path, put, only_live, .. } = self.place(target);
+                let place = self.place(target);
+                let (put, Place { mut operands, fetch, path, only_live, .. }) =
+                    (place.put(), place);
                 let mut source_first = quote!(let #new = #value;);
                 if in_any_order {
                     (source_first, operands) =
@@ -189,7 +222,7 @@ impl Lifter<'_> {
             let path = &place.path;
             return place.after_prelude(quote!(&#mutable #path));
         }
-        if mutable.is_some() && !place.put.is_empty() {
+        if mutable.is_some() && !place.put().is_empty() {
             let message = "a kernel cannot keep `&mut` to an element whose index differs between rows; \
                            assign to the element, or pass `&mut` straight to a function";
             return self.unsupported(reference, message);

@@ -118,6 +118,9 @@ impl Lifter<'_> {
             return quote!(let #name #(: #ty)* = #value;);
         }
 
+        if let Some(lifted) = fixed.and_then(|value| self.name_in_list(name, value)) {
+            return lifted;
+        }
         value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));
         let ty = Vec::from_iter(ty.map(|ty| self.lifted_type(ty)));
         let lifted = value.map_or_else(|| quote!(#soa::unassigned(#cx)), |value| self.value(value));

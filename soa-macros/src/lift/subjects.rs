@@ -61,7 +61,8 @@ impl Lifter<'_> {
     pub(super) fn borrow_of(&self, expr: &Expr) -> Borrow {
         match self.binding(expr) {
             Some(Binding::Shared) => Borrow::Shared,
-            Some(Binding::Exclusive) => Borrow::Exclusive,
+            Some(Binding::Exclusive | Binding::InItem(_)) => Borrow::Exclusive,
+            Some(Binding::List(borrow)) => *borrow,
             _ => Borrow::None,
         }
     }
@@ -117,7 +118,9 @@ impl Lifter<'_> {
             matches!(&arm.pat, Pat::Guard(guarded)
             if may_assign(&guarded.guard) && count(&guarded.guard, |part| bare_name(part) == Some(&name)) > 0)
         };
-        if !matches!(self.binding(root), Some(Binding::Variable { .. } | Binding::Exclusive))
+        let is_variable = matches!(self.binding(root), Some(Binding::Variable { .. }));
+        if (!is_variable && self.borrow_of(root) != Borrow::Exclusive)
+            || self.is_list(&place)
             || !choice.arms.iter().any(may_change)
         {
             return None;
@@ -137,6 +140,10 @@ impl Lifter<'_> {
 
     fn name_indices(&mut self, place: &mut Expr, setup: &mut TokenStream) {
         match place {
+            _ if self.is_list(place) => {
+                let name = self.evaluated(place, setup);
+                *place = parse_quote!(#name);
+            }
             Expr::Index(element) => {
                 self.name_indices(&mut element.expr, setup);
                 let name = self.evaluated(&element.index, setup);

@@ -94,7 +94,9 @@ impl Lifter<'_> {
             Type::Path(_) => quote!(#soa::Lifted<#ty, __D>),
             other => {
                 let message = match other {
-                    Type::Slice(_) => "kernels have no slices; use an array `[T; N]`, or `Rows<T>`",
+                    Type::Slice(_) => {
+                        "in a kernel, a slice is a row's list, which comes from a parameter; use an array `[T; N]`"
+                    }
                     _ => "kernels work on numbers, `bool`, and arrays, tuples and records of them",
                 };
                 self.errors.on(other, message);

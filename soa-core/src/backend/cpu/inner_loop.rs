@@ -63,6 +63,7 @@ impl RowRange<'_> {
         let cx = unsafe { Masked::new(lanes, 0, 1) };
         // Uniforms are bound out here, so that what depends only on them leaves the loop.
         let mut values = K::Bindings::bind(&cx, &cursors, K::PARAMETERS);
+        K::Bindings::allow_stores::<Masked<L>>(&mut values, &probed);
         let Range { start: mut row, end } = self.rows;
         while row < end {
             // SAFETY: as above; the cursors have been moved on to `row`.

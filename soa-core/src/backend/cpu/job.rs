@@ -52,6 +52,12 @@ impl<'a> Job<'a> {
         self.tables().filter(|(_, parameter, _)| parameter.role.is_per_row())
     }
 
+    /// The items in the largest of its lists, if it has any.
+    #[inline]
+    pub(super) fn items(&self) -> Option<usize> {
+        self.tables().filter(|(_, p, _)| p.role.is_list_items()).map(|(.., items)| items.len).max()
+    }
+
     /// The argument with this index, which is no uniform.
     pub(super) fn table(&self, index: usize) -> Span<'a> {
         self.arguments[index].table().expect("arguments match their parameters")

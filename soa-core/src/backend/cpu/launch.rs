@@ -11,8 +11,9 @@ use super::partial::{self, Appended, Partials};
 use super::task::{Task, walks_in_place};
 use super::threads::each_task;
 use crate::backend::AosRows;
+use crate::compiler::ir::ASSUMED_ROUNDS;
 use crate::kernel::Role;
-use crate::scalar::isa::Isa;
+use crate::scalar::isa::{Isa, MOST_LANES};
 
 /// The work, in the units of `Program::cost`, that is worth waking another thread for.
 const WORK_PER_TASK: usize = 1 << 20;
@@ -24,9 +25,9 @@ const COST_OF_TILES: usize = 4000;
 enum Way {
     /// With this instruction set, which suits the layouts best.
     Only(Isa),
-    /// On AoS: in SIMD lanes, or else a row at a time.
+    /// On AoS or with lists: in SIMD lanes, or else a row at a time.
     Aos { simd: bool },
-    /// On AoS, whichever of those is faster.
+    /// There, whichever of those is faster.
     Autotuned(Arc<Choice>),
 }
 
@@ -36,7 +37,8 @@ enum Way {
 /// # Safety
 ///
 /// The arguments match the kernel's parameters in role and record, per-row tables have the job's
-/// rows, and nothing else uses the tables that the kernel may write.
+/// rows, and nothing else uses the tables that the kernel may write. The offsets of each list
+/// parameter are those of a `Lists` with its items.
 pub(crate) unsafe fn launch(
     job: &Job<'_>,
     widest: Isa,
@@ -80,12 +82,14 @@ pub(crate) unsafe fn launch(
 
 fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {
     let suits = |isa: Isa| job.per_row_tables().all(|(.., span)| walks_in_place(isa, span));
-    if suits(widest) {
+    // Lanes load and store the items of lists one by one, so they may lose in any layout.
+    let has_lists = job.items().is_some() && widest.lanes() > 1;
+    if suits(widest) && !has_lists {
         return Way::Only(widest);
     }
     // One lane finds the rows of other layouts slowly.
     let mut read = job.tables().filter(|(_, p, _)| p.role.is_per_row() || p.role == Role::Lookup);
-    if !read.all(|(.., table)| table.mapping.properties().rows_are_structs) {
+    if !has_lists && !read.all(|(.., table)| table.mapping.properties().rows_are_structs) {
         // Half the lanes in place beat all of them through a copy.
         let is_half = |isa: &Isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8;
         let half = Isa::available().iter().copied().find(is_half);
@@ -106,7 +110,10 @@ fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way 
 fn rows_per_task(job: &Job<'_>) -> usize {
     const TASKS_PER_THREAD: usize = 8;
     let (rows, chunk) = (job.rows, job.shape.chunk);
-    let work = job.native.cost.saturating_add(job.native.copying_cost).max(1);
+    // A loop over a list is likely to be as long as that.
+    let lengths = job.items().map_or(1, |items| (items / rows.max(1) / ASSUMED_ROUNDS).max(1));
+    let work =
+        job.native.cost.saturating_mul(lengths).saturating_add(job.native.copying_cost).max(1);
     let is_small = chunk.is_none() && rows.saturating_mul(work) < 2 * WORK_PER_TASK;
     if is_small || rayon::current_num_threads() == 1 {
         return rows;
@@ -116,5 +123,8 @@ fn rows_per_task(job: &Job<'_>) -> usize {
     let share = chunk.map_or_else(even, |chunk| chunk as usize);
     // Each task counts in a histogram of its own.
     let histograms = job.tables().filter(|(_, parameter, _)| parameter.role == Role::Histogram);
-    share.max(histograms.map(|(.., bins)| bins.len).sum()).next_multiple_of(PARTIAL_ROWS)
+    // A few long lists are worth several threads too.
+    let is_fine = lengths > 1 && !job.tables().any(|(_, p, _)| p.role.is_accumulator());
+    let granule = if is_fine { MOST_LANES } else { PARTIAL_ROWS };
+    share.max(histograms.map(|(.., bins)| bins.len).sum()).max(1).next_multiple_of(granule)
 }

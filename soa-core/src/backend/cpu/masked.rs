@@ -42,7 +42,7 @@ impl<L: Lanes> Masked<L> {
     /// # Safety
     ///
     /// Each cursor that this domain is given stands where [`Lanes::load`] and [`Lanes::store`] ask,
-    /// or is a live lookup table, uniform or accumulator, of the record that it is used as. `row` is a
+    /// or is a live lookup table, list, uniform or accumulator, of the record that it is used as. `row` is a
     /// multiple of the lanes, and `rows_left` is not 0.
     #[inline(always)]
     pub(crate) unsafe fn new(lanes: L, row: usize, rows_left: usize) -> Self {

@@ -15,12 +15,12 @@ use crate::scalar::{BinaryOp, CompareOp, Primitive};
 impl<L: Lanes> Masked<L> {
     /// The lanes whose effects count: they are sound, and repeat no other.
     #[inline(always)]
-    fn acting(&self) -> u64 {
+    pub(super) fn acting(&self) -> u64 {
         self.lanes.to_bits(self.sound()) & ((2 << self.last_lane) - 1)
     }
 
     #[inline(always)]
-    fn with(&self, op: BinaryOp, a: L::Reg<u32>, b: usize) -> L::Reg<u32> {
+    pub(super) fn with(&self, op: BinaryOp, a: L::Reg<u32>, b: usize) -> L::Reg<u32> {
         self.lanes.binary::<u32>(op, a, self.literal(b as u32))
     }
 }
@@ -208,6 +208,19 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
                 #[inline(always)]
                 |lane| values[lane],
             )
+        })
+    }
+
+    #[inline]
+    fn among_own_items(&self, rows: L::Reg<u32>) -> L::Reg<u32> {
+        step!(self, self.sound_rows(rows))
+    }
+
+    #[inline]
+    fn store_item<P: Primitive>(&self, cursor: Cursor, row: L::Reg<u32>, at: At, value: L::Reg<P>) {
+        step!(self, {
+            // SAFETY: the promise made to `Masked::new`; a lane whose index is out of range has faulted.
+            unsafe { self.scatter::<P>(cursor, row, at, value) }
         })
     }
 

@@ -18,6 +18,7 @@ mod log;
 mod loop_order;
 mod masked;
 mod masked_access;
+mod masked_items;
 mod native;
 mod partial;
 mod task;

@@ -58,6 +58,7 @@ impl Partials {
                 Role::Append if !job.lists_grow => log(table.len.saturating_add(1)),
                 Role::Scatter | Role::Append => log(usize::MAX),
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => return None,
+                Role::List | Role::ListMut => return None,
             };
             Some((index, partial))
         });

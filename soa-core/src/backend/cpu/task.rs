@@ -63,7 +63,8 @@ impl Task<'_> {
     /// # Safety
     ///
     /// As for [`launch`](super::launch()), and `rows` are this thread's. They start at a multiple of
-    /// [`PARTIAL_ROWS`], or of [`tile::ROWS`] if they end by the next such multiple.
+    /// [`PARTIAL_ROWS`], or of [`tile::ROWS`] if they end by the next such multiple. Without
+    /// accumulators, any multiple of the lanes will do.
     pub(super) unsafe fn run(
         &self,
         rows: Range<usize>,
@@ -111,6 +112,9 @@ impl Task<'_> {
                         Some((_, cached)) => Cursor::cached_lookup(table, cached),
                         None => Cursor::lookup(table),
                     };
+                }
+                Argument::Table(items) if parameter.role.is_list_items() => {
+                    cursors[index] = Cursor::lookup(items);
                 }
                 Argument::Table(table) if parameter.role.is_per_row() => {
                     let is_prefetched = needs_prefetching(parameter, table);

@@ -7,3 +7,4 @@ pub(super) mod exits;
 mod placement;
 mod streamed;
 pub(super) mod temporaries;
+pub(super) mod unread_stores;

@@ -48,6 +48,11 @@ impl Domain for Recorder {
         Operand::value(self.declare(P::TYPE, value.expr().kind, true))
     }
 
+    #[inline(never)]
+    fn is_assigned<P: Primitive>(&self, variable: Operand<P>) -> bool {
+        matches!(variable.known(), Value(id) if self.tape.borrow().assigned.contains(&id))
+    }
+
     fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
         if const { P::IS_SIZE } {
             let (name, [low, high]) = (name(), value.halves());
@@ -104,6 +109,9 @@ impl Domain for Recorder {
         }
         match variable.known() {
             Value(id) if self.tape.borrow().values[id.0].mutable => {
+                if !matches!(test.known(), Literal(false)) {
+                    self.tape.borrow_mut().assigned.insert(id);
+                }
                 self.statement_if(test, Stmt::Assign(id, value.expr()));
             }
             _ => unreachable!("#[kernel] declares all that it assigns to"),
@@ -242,6 +250,17 @@ impl ArgumentAccess for Recorder {
 
     fn gather<P: Primitive>(&self, parameter: usize, index: &Operand<u32>, at: At) -> Operand<P> {
         self.compute(ExprKind::Gather(LeafId { parameter, leaf: at.leaf }, index.boxed()))
+    }
+
+    #[inline(never)]
+    fn store_item<P: Primitive>(
+        &self,
+        parameter: usize,
+        row: Operand<u32>,
+        at: At,
+        value: Operand<P>,
+    ) {
+        self.store_at(LeafId { parameter, leaf: at.leaf }, row, value);
     }
 
     fn row(&self) -> Operand<u32> {

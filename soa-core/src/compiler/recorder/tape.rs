@@ -1,6 +1,7 @@
 //! What has been recorded so far, and how statements and blocks are added to it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::operand::Known::{Literal, Value};
@@ -39,6 +40,8 @@ pub(super) struct Tape {
     /// Statements after an exit are dropped.
     pub reachable: bool,
     pub scopes: usize,
+    /// The variables that have been assigned to.
+    pub assigned: BTreeSet<ValueId>,
 }
 
 /// The rest of a sentence about the kernel.
@@ -47,8 +50,13 @@ pub(super) struct Refusal(pub String);
 impl Recorder {
     /// Adds a [`Helper`] to `parameters` for each accumulator that needs one.
     pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
-        let tape =
-            Tape { values: Vec::new(), blocks: vec![Vec::new()], reachable: true, scopes: 0 };
+        let tape = Tape {
+            values: Vec::new(),
+            blocks: vec![Vec::new()],
+            reachable: true,
+            scopes: 0,
+            assigned: BTreeSet::new(),
+        };
         let mut recorder = Self {
             tape: tape.into(),
             depth: Cell::new(0),

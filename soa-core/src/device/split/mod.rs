@@ -124,6 +124,7 @@ impl Device {
                 Role::Scatter => Holds::Scattered(progress.part),
                 Role::Reduce(_) | Role::Histogram => Holds::Total,
                 Role::Row | Role::Lookup | Role::Uniform => continue,
+                Role::List | Role::ListMut => unreachable!("they are an obstacle"),
             };
             table.marking.set(&batch, holds);
         }
@@ -152,6 +153,9 @@ fn obstacle(
     Progress { part, has_read }: Progress,
 ) -> Option<String> {
     let has = |role| kernel.parameters.iter().any(|parameter| parameter.role == role);
+    if let Some(lists) = kernel.parameters.iter().find(|p| p.role.is_list_items()) {
+        return Some(format!("`{}` has a list for each row, which is in no part", lists.name));
+    }
     if !marks.iter().any(|(parameter, holds)| parameter.role.is_per_row() && holds.is_some()) {
         return Some("its rows are not from the batch, so it would run once for each part".into());
     }

@@ -90,6 +90,21 @@ pub trait ArgumentAccess: Arithmetic {
         at: At,
     ) -> Self::Reg<P>;
 
+    /// The `rows` of a list's items, made safe to load from in all rows in flight. Another thread may
+    /// be writing where an index points that has faulted, or that is not live. Some row is neither.
+    #[inline(always)]
+    fn among_own_items(&self, rows: Self::Reg<u32>) -> Self::Reg<u32> {
+        rows
+    }
+    /// Writes a leaf of an item of its own list, in the live rows. An index out of range has been trapped.
+    fn store_item<P: Primitive>(
+        &self,
+        cursor: Self::Cursor,
+        row: Self::Reg<u32>,
+        at: At,
+        value: Self::Reg<P>,
+    );
+
     /// Hands over a leaf of this row's part of a reduction, once the row has run.
     fn store_partial<P: Primitive>(&self, cursor: Self::Cursor, leaf: usize, value: Self::Reg<P>);
     /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.

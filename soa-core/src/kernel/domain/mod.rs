@@ -57,6 +57,12 @@ pub trait Domain: ArgumentAccess {
         value
     }
 
+    /// Whether a variable may have been assigned to. Only a [symbolic](Self::SYMBOLIC) domain knows.
+    #[inline(always)]
+    fn is_assigned<P: Primitive>(&self, _variable: Self::Reg<P>) -> bool {
+        true
+    }
+
     /// Tells what the user calls a value.
     #[inline(always)]
     fn name<P: Primitive>(&self, _value: Self::Reg<P>, _name: impl FnOnce() -> String) {}

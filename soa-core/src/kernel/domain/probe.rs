@@ -114,6 +114,11 @@ impl Domain for Probe {
     }
 
     #[inline]
+    fn is_assigned<P: Primitive>(&self, variable: Probed<P>) -> bool {
+        variable.assigned
+    }
+
+    #[inline]
     fn elementary<P: Primitive, const N: usize>(
         &self,
         _: [Elementary; N],
@@ -232,6 +237,9 @@ impl ArgumentAccess for Probe {
     fn row(&self) -> Probed<u32> {
         Probed::UNKNOWN
     }
+
+    #[inline]
+    fn store_item<P: Primitive>(&self, (): (), _: Probed<u32>, _: At, _: Probed<P>) {}
 
     #[inline]
     fn store_partial<P: Primitive>(&self, (): (), _: usize, _: Probed<P>) {}

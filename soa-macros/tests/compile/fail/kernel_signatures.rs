@@ -13,11 +13,6 @@ fn returns(hit: &Hit) -> f32 {
 #[kernel]
 fn no_table(_scale: f32) {}
 
-#[kernel]
-fn slice(hit: &mut Hit, others: &[Hit]) {
-    hit.x = others[0].x;
-}
-
 #[kernel_fn]
 impl Default for Hit {
     fn default() -> Self {

@@ -1,0 +1,192 @@
+//! Lists of varying length in a device's memory, and lists as the arguments of a launch.
+
+use std::fmt;
+
+use super::{Device, DeviceTable, RawDeviceTable};
+use crate::backend::Argument;
+use crate::table::Span;
+use crate::{Error, Layout, Lists, Offsets, Record, Soa};
+
+/// A [`Lists`] on a [`Device`], made by [`Device::upload_lists`]. It is what `::launch` takes for a
+/// parameter `&[T]` or `&mut [T]`.
+///
+/// Kernels may change the items, but each list keeps its length. For one list that kernels append
+/// to, see [`DeviceList`](crate::DeviceList).
+///
+/// ```
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Cell { charge: f32 }
+///
+/// #[kernel]
+/// fn subtract_first(cells: &mut [Cell]) {
+///     for i in 1..cells.len() {
+///         cells[i].charge -= cells[0].charge;
+///     }
+/// }
+///
+/// let charges = [vec![1.0, 5.0], vec![], vec![2.0, 3.0, 9.0]];
+/// let cells: Lists<Cell> =
+///     charges.into_iter().map(|list| list.into_iter().map(|charge| Cell { charge })).collect();
+/// let device = Device::open("auto")?;
+/// let mut on_device = device.upload_lists(&cells)?;
+/// subtract_first::launch(&device, &mut on_device)?;
+/// assert_eq!(on_device.download()?.items().columns().charge, [1.0, 4.0, 2.0, 1.0, 7.0]);
+/// # Ok::<(), soa_core::Error>(())
+/// ```
+pub struct DeviceJagged<T, L = Soa> {
+    /// Those of a `Lists`. They are never written, since kernels trust them.
+    offsets: DeviceTable<Offsets>,
+    items: DeviceTable<T, L>,
+    /// Where the last list ends. Whoever has `items_mut` can put in a table of another length.
+    end: usize,
+}
+
+impl Device {
+    /// Copies lists to the device, with their items in the layout that they have.
+    ///
+    /// # Errors
+    ///
+    /// As [`upload`](Self::upload).
+    pub fn upload_lists<T: Record, L: Layout>(
+        &self,
+        lists: &Lists<T, L>,
+    ) -> Result<DeviceJagged<T, L>, Error> {
+        let (offsets, items) = (self.upload(lists.offsets())?, self.upload(lists.items())?);
+        Ok(DeviceJagged { offsets, end: items.len(), items })
+    }
+}
+
+impl<T: Record, L: Layout> DeviceJagged<T, L> {
+    /// The number of lists.
+    pub fn len(&self) -> usize {
+        self.offsets.len()
+    }
+
+    /// Whether there are no lists.
+    pub fn is_empty(&self) -> bool {
+        self.offsets.is_empty()
+    }
+
+    /// The device that holds the lists.
+    pub fn device(&self) -> &Device {
+        self.offsets.device()
+    }
+
+    /// One row for each list.
+    pub fn offsets(&self) -> &DeviceTable<Offsets> {
+        &self.offsets
+    }
+
+    /// The items of all lists.
+    pub fn items(&self) -> &DeviceTable<T, L> {
+        &self.items
+    }
+
+    /// The items of all lists, for a kernel that changes one item at a time, or for a copy from the host.
+    ///
+    /// If they are replaced by a table of another length, a launch or a download of the lists gives
+    /// [`Error::Usage`].
+    pub fn items_mut(&mut self) -> &mut DeviceTable<T, L> {
+        &mut self.items
+    }
+
+    /// The offsets and the items.
+    pub fn into_parts(self) -> (DeviceTable<Offsets>, DeviceTable<T, L>) {
+        (self.offsets, self.items)
+    }
+
+    /// Waits for all launches on the device, and copies the lists to the host.
+    ///
+    /// # Errors
+    ///
+    /// As [`DeviceTable::download`].
+    pub fn download(&self) -> Result<Lists<T, L>, Error> {
+        let items = self.items.download()?;
+        Lists::from_parts(self.offsets.download()?, items)
+    }
+
+    /// A copy with the items in another layout, made on the device. This does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`].
+    pub fn to_layout<M: Layout + Default>(&self) -> Result<DeviceJagged<T, M>, Error> {
+        self.to_layout_with(M::default())
+    }
+
+    /// As [`to_layout`](Self::to_layout), for a layout with run-time settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`DeviceTable::to_layout_with`].
+    pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceJagged<T, M>, Error> {
+        let (offsets, items) = (self.offsets.to_layout()?, self.items.to_layout_with(layout)?);
+        Ok(DeviceJagged { offsets, items, end: self.end })
+    }
+}
+
+impl<T: Record, L: Layout> fmt::Debug for DeviceJagged<T, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} lists with {:?}", self.len(), self.items)
+    }
+}
+
+/// What `::run` takes for a list parameter: a [`Lists`]. No other crate can implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `Lists`, which is what `::run` takes for a slice",
+    label = "needs a list for each row",
+    note = "a slice is the row's own list; to read a whole table by index, declare the parameter as `Rows<T>`",
+    note = "for a `DeviceJagged`, call `::launch`"
+)]
+pub trait HostLists: Sealed {
+    /// The type of an item.
+    type Record: Record;
+
+    /// The offsets and the items.
+    fn tables(&self) -> [Argument<'_, Span<'_>>; 2];
+}
+
+/// What `::launch` takes for a list parameter: a [`DeviceJagged`]. No other crate can implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `DeviceJagged`, which is what `::launch` takes for a slice",
+    label = "needs a list for each row, from `Device::upload_lists`",
+    note = "a slice is the row's own list; to read a whole table by index, declare the parameter as `Rows<T>`"
+)]
+pub trait UploadedLists: Sealed {
+    /// The type of an item.
+    type Record: Record;
+
+    /// The offsets and the items, or an error if they do not go together.
+    fn tables(&self) -> Result<[Argument<'_, &RawDeviceTable>; 2], Error>;
+}
+
+/// Keeps other crates from implementing the traits above.
+pub trait Sealed {}
+
+impl<T, L> Sealed for Lists<T, L> {}
+impl<T, L> Sealed for DeviceJagged<T, L> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Record, L: Layout> HostLists for Lists<T, L> {
+    type Record = T;
+
+    fn tables(&self) -> [Argument<'_, Span<'_>>; 2] {
+        [self.offsets().as_view().span(), self.items().as_view().span()].map(Argument::Table)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Record, L: Layout> UploadedLists for DeviceJagged<T, L> {
+    type Record = T;
+
+    fn tables(&self) -> Result<[Argument<'_, &RawDeviceTable>; 2], Error> {
+        let (end, len) = (self.end, self.items.len());
+        if end != len {
+            let reason = format!("the lists hold {end} items, but the table has {len}");
+            return Err(Error::Usage { reason });
+        }
+        Ok([self.offsets.raw(), self.items.raw()].map(Argument::Table))
+    }
+}

@@ -1,0 +1,210 @@
+//! A row's own list, which is a slice in the plain function.
+//!
+//! A slice can only come from a parameter, so the macro knows each expression that is one. In the
+//! lifted function all are a `LiftedList` by value, however they are borrowed. A `&mut` into an item
+//! is no value there at all: its name stands for the place, so each use goes to memory.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, RangeLimits, Type, UnOp};
+
+use super::analysis::ungrouped;
+use super::subjects::{Borrow, peel};
+use super::{Binding, Lifter};
+use crate::paths::{local, private, private_at};
+use crate::type_names::slice_item;
+
+/// The copy of an item that a place is part of.
+pub struct Item {
+    list: Ident,
+    index: Ident,
+    pub copy: Ident,
+    /// Whether its list may be changed.
+    pub is_writable: bool,
+}
+
+impl Item {
+    /// Makes the copy.
+    pub fn fetch(&self) -> TokenStream {
+        let (soa, cx, Self { list, index, copy, .. }) = (private(), local("cx"), self);
+        quote!(let mut #copy = #soa::variable(#cx, #list.item(#cx, #index));)
+    }
+
+    /// Stores what has been assigned in `path`, which is a part of the copy.
+    pub fn store(&self, path: &TokenStream) -> TokenStream {
+        let (cx, part, Self { list, index, copy, .. }) = (local("cx"), local("part"), self);
+        quote!({
+            let #part = #path;
+            let #copy = #list.positions();
+            #list.store(#cx, #index, #part, &#path);
+        })
+    }
+}
+
+/// The range in `list[a..b]`.
+fn range_of(element: &ExprIndex) -> Option<&ExprRange> {
+    match ungrouped(&element.index) {
+        Expr::Range(range) => Some(range),
+        _ => None,
+    }
+}
+
+impl Lifter<'_> {
+    /// The lifted type of a parameter and how it borrows, if it is a list.
+    pub(super) fn list_parameter(&mut self, ty: &Type) -> Option<(TokenStream, Borrow)> {
+        let (item, is_mutable) = slice_item(ty)?;
+        // For its errors.
+        self.lifted_type(item);
+        let (soa, borrow) =
+            (&self.soa, if is_mutable { Borrow::Exclusive } else { Borrow::Shared });
+        Some((quote!(#soa::LiftedList<'_, #item, __D>), borrow))
+    }
+
+    /// How `expr` borrows, if it is a list, a range of one, or a reference to either.
+    pub(super) fn list_borrow(&self, expr: &Expr) -> Option<Borrow> {
+        match ungrouped(expr) {
+            Expr::Reference(_) => {
+                let (outer, inner) = peel(expr);
+                let is_shared = self.list_borrow(inner)? == Borrow::Shared;
+                Some(if is_shared { Borrow::Shared } else { outer })
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.list_borrow(&unary.expr).map(|_| Borrow::None)
+            }
+            Expr::Index(part) if range_of(part).is_some() => {
+                self.list_borrow(&part.expr).map(|_| Borrow::None)
+            }
+            name => match self.binding(name)? {
+                Binding::List(borrow) => Some(*borrow),
+                _ => None,
+            },
+        }
+    }
+
+    pub(super) fn is_list(&self, expr: &Expr) -> bool {
+        self.list_borrow(expr).is_some()
+    }
+
+    /// The `LiftedList` of an expression that [is a list](Self::is_list).
+    pub(super) fn list(&mut self, expr: &Expr) -> TokenStream {
+        let part = match peel(expr).1 {
+            Expr::Unary(deref) => return self.list(&deref.expr),
+            Expr::Index(part) => part,
+            name => return quote!(#name),
+        };
+        let (cx, whole, name) = (self.cx.clone(), self.list(&part.expr), self.fresh("list"));
+        let range = range_of(part).expect("it is a list");
+        let start = self.value(range.start.as_deref().unwrap_or(&parse_quote!(0_usize)));
+        let end = range.end.as_ref().map_or(quote!(#name.len(#cx)), |end| self.value(end));
+        let method = match range.limits {
+            RangeLimits::HalfOpen(_) => quote!(part),
+            RangeLimits::Closed(_) => quote!(part_through),
+        };
+        quote_spanned!(range.span()=> { let #name = #whole; #name.#method(#cx, #start, #end) })
+    }
+
+    /// The item `element` of a list, and the statements that evaluate the list and the index.
+    pub(super) fn item(&mut self, element: &ExprIndex) -> (Item, TokenStream) {
+        let [list, index, copy] = ["list", "index", "item"].map(|stem| self.fresh(stem));
+        let is_writable = self.list_borrow(&element.expr) != Some(Borrow::Shared);
+        let (whole, at) = (self.list(&element.expr), self.value(&element.index));
+        let operands = quote!(let #list = #whole; let #index = #at;);
+        (Item { list, index, copy, is_writable }, operands)
+    }
+
+    /// Whether `expr` is an item of a list, a part of one, or a reference to either.
+    pub(super) fn is_in_item(&self, expr: &Expr) -> bool {
+        match peel(expr).1 {
+            Expr::Index(element) if self.is_list(&element.expr) => range_of(element).is_none(),
+            Expr::Index(element) => self.is_in_item(&element.expr),
+            Expr::Field(field) => self.is_in_item(&field.base),
+            Expr::Unary(unary) => {
+                matches!(unary.op, UnOp::Deref(_)) && self.is_in_item(&unary.expr)
+            }
+            name => matches!(self.binding(name), Some(Binding::InItem(_))),
+        }
+    }
+
+    /// The place in an item that `expr` leads to, if it is a name for one behind any `*`.
+    pub(super) fn named_place(&self, expr: &Expr) -> Option<Expr> {
+        match peel(expr).1 {
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.named_place(&unary.expr)
+            }
+            name => match self.binding(name)? {
+                Binding::InItem(place) => Some((**place).clone()),
+                _ => None,
+            },
+        }
+    }
+
+    /// `let name = value;`, if the value is a list, or a `&mut` into an item.
+    pub(super) fn name_in_list(&mut self, name: &Ident, value: &Expr) -> Option<TokenStream> {
+        if let Some(borrow) = self.list_borrow(value) {
+            let list = self.list(value);
+            self.bind(name, Binding::List(borrow));
+            return Some(quote!(let #name = #list;));
+        }
+        let mut inner = ungrouped(value);
+        let mut is_exclusive = false;
+        while let Expr::Reference(reference) = inner {
+            (inner, is_exclusive) = (ungrouped(&reference.expr), reference.mutability.is_some());
+        }
+        let is_alias = matches!(self.binding(inner), Some(Binding::InItem(_)));
+        if !is_alias && !(is_exclusive && self.is_in_item(inner)) {
+            return None;
+        }
+        let mut setup = TokenStream::new();
+        let place = self.pinned(inner, &mut setup);
+        if self.named_place(inner).is_none() {
+            // An index that is out of range faults here, whether or not the name is used.
+            setup.extend(self.statement(&place));
+        }
+        self.bind(name, Binding::InItem(place.into()));
+        Some(setup)
+    }
+
+    /// `place`, with its list and its indices evaluated in `setup`, so that it stays the same place.
+    fn pinned(&mut self, place: &Expr, setup: &mut TokenStream) -> Expr {
+        match peel(place).1 {
+            Expr::Index(element) => {
+                let base = if self.is_list(&element.expr) {
+                    let whole = &element.expr;
+                    let name = self.evaluated(&parse_quote!(#whole), setup);
+                    parse_quote!(#name)
+                } else {
+                    self.pinned(&element.expr, setup)
+                };
+                let index = self.evaluated(&element.index, setup);
+                parse_quote_spanned!(element.span()=> #base[#index])
+            }
+            Expr::Field(field) => {
+                let (base, member) = (self.pinned(&field.base, setup), &field.member);
+                parse_quote!(#base.#member)
+            }
+            Expr::Unary(deref) => self.pinned(&deref.expr, setup),
+            name => self.named_place(name).expect("it is in an item"),
+        }
+    }
+
+    /// A method of a list that makes no iterator.
+    pub(super) fn list_method(&mut self, call: &ExprMethodCall) -> TokenStream {
+        let method = &call.method;
+        if !["len", "is_empty", "swap"].iter().any(|known| method == known) {
+            let list = peel(&call.receiver).1.to_token_stream();
+            let message = format!(
+                "in a kernel, a list has no `{method}`; use `{list}[i]`, `{list}[a..b]`, `len`, \
+                 `is_empty`, `swap`, `iter` or `iter_mut`"
+            );
+            return self.unsupported(method, &message);
+        }
+        let (cx, name, list) = (self.cx.clone(), self.fresh("list"), self.list(&call.receiver));
+        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
+        let soa = private_at(method.span());
+        quote_spanned!(method.span()=> {
+            let #name = #list;
+            #soa::LiftedList::#method(&#name, #cx #(, #arguments)*)
+        })
+    }
+}
