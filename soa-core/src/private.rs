@@ -20,7 +20,8 @@ pub use crate::kernel::{
 };
 pub use crate::record::derive_support::*;
 pub use crate::record::{
-    At, Family, Field, Make, Member, Record, RecordMirror, Shape, Zip, leaf_bits,
+    At, Extent, Family, Field, Make, Member, Part, Record, RecordMirror, Shape, Stored, Values,
+    Zip, blank_leaves, leaf_bits,
 };
 pub use crate::scalar::Scalar;
 pub use crate::{

@@ -1,6 +1,6 @@
 //! What the spelling of a type tells.
 
-use syn::Type;
+use syn::{GenericArgument, PathArguments, Type};
 
 pub const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"];
 
@@ -29,4 +29,15 @@ pub fn slice_item(ty: &Type) -> Option<(&Type, bool)> {
     let Type::Reference(reference) = bare(ty) else { return None };
     let Type::Slice(slice) = bare(&reference.elem) else { return None };
     Some((&slice.elem, reference.mutability.is_some()))
+}
+
+/// `T`, if `ty` is `Option<T>`.
+pub fn in_option(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == "Option")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(value) => Some(value),
+        _ => None,
+    }
 }

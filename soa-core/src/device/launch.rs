@@ -10,7 +10,7 @@ use crate::backend::cpu::{self, Appended, Job};
 use crate::compiler::{Kernel, KernelHandle};
 use crate::kernel::Definition;
 use crate::per_type::PerType;
-use crate::record::{Field, RawValue};
+use crate::record::{Field, Stored};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
 use crate::{Error, Layout, Record, Table, Total, View, ViewMut};
@@ -110,8 +110,8 @@ pub unsafe fn extend<T: Record, L: Layout>(
 }
 
 /// A uniform for either.
-pub fn uniform<T: Field, Table>(value: &T) -> Argument<'_, Table> {
-    Argument::Uniform(RawValue::new(value))
+pub fn uniform<'a, T: Field, Table>(value: &'a Stored<'_, T>) -> Argument<'a, Table> {
+    Argument::Uniform(value.raw())
 }
 
 /// Runs a kernel in place on the host.

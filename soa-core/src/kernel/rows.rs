@@ -126,7 +126,7 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
             }
         }
         let mut spare = MaybeUninit::<T>::uninit();
-        if const { !D::SYMBOLIC }
+        if const { !D::SYMBOLIC && T::PLAIN }
             && let Some(row) = cx.find_struct(self.0, index.0, &mut spare)
         {
             return Uniform::<T>::bind(cx, row, "");

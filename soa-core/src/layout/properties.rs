@@ -8,7 +8,7 @@ use crate::record::Schema;
 /// formula alone, which is always right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Properties {
-    /// The memory is a slice of the record's structs.
+    /// The memory is an array of whole rows. For a plain record, that is a slice of its structs.
     pub rows_are_structs: bool,
     /// There is one block at any length, so each leaf has one column with all rows side by side.
     pub is_single_block: bool,

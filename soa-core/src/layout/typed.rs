@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::num::NonZeroUsize;
 
 use super::{AnyLayout, Grouped, Mapping};
-use crate::record::At;
+use crate::record::{At, Field};
 
 /// How a table arranges its rows in memory: [`Aos`], [`Soa`], [`Aosoa`], [`Grouped`] or
 /// [`AnyLayout`]. The trait is sealed.
@@ -20,7 +20,7 @@ pub trait Sealed {
     ///
     /// `mapping` is this layout's for `T`, and `at` is a leaf of `T`.
     #[inline(always)]
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+    unsafe fn offset<T: Field, S>(mapping: &Mapping, row: usize, at: At) -> usize {
         mapping.offset(row, at.leaf)
     }
 
@@ -32,7 +32,7 @@ pub trait Sealed {
     }
 }
 
-/// An array of structs: each row is the struct itself, as in a `Vec<T>`.
+/// An array of structs: one row after another, as in a `Vec<T>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Aos;
 
@@ -54,8 +54,8 @@ impl Layout for Aos {
 
 impl Sealed for Aos {
     #[inline(always)]
-    unsafe fn offset<T, S>(_: &Mapping, row: usize, at: At) -> usize {
-        at.offset + row * size_of::<T>()
+    unsafe fn offset<T: Field, S>(_: &Mapping, row: usize, at: At) -> usize {
+        at.offset + row * T::SIZE
     }
 }
 
@@ -67,7 +67,7 @@ impl Layout for Soa {
 
 impl Sealed for Soa {
     #[inline(always)]
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+    unsafe fn offset<T: Field, S>(mapping: &Mapping, row: usize, at: At) -> usize {
         // SAFETY: the mapping has strides for each leaf.
         unsafe { mapping.strides().get_unchecked(at.leaf) }.base + row * size_of::<S>()
     }
@@ -86,7 +86,7 @@ impl<const N: usize> Layout for Aosoa<N> {
 
 impl<const N: usize> Sealed for Aosoa<N> {
     #[inline(always)]
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+    unsafe fn offset<T: Field, S>(mapping: &Mapping, row: usize, at: At) -> usize {
         let strides = mapping.strides();
         // SAFETY: the mapping has strides for each leaf, so also a first one.
         let (first, own) = unsafe { (strides.get_unchecked(0), strides.get_unchecked(at.leaf)) };
@@ -108,7 +108,7 @@ impl Layout for Grouped {
 
 impl Sealed for Grouped {
     #[inline(always)]
-    unsafe fn offset<T, S>(mapping: &Mapping, row: usize, at: At) -> usize {
+    unsafe fn offset<T: Field, S>(mapping: &Mapping, row: usize, at: At) -> usize {
         // SAFETY: the mapping has strides for each leaf.
         unsafe { mapping.strides().get_unchecked(at.leaf) }.offset((row, 0))
     }

@@ -45,3 +45,20 @@ pub fn debug_fields(
         fields.fold(&mut f.debug_struct(name), |f, (label, value)| f.field(label, value)).finish()
     }
 }
+
+/// Whether each of `variants` is one byte, which is its position.
+///
+/// # Safety
+///
+/// `T` is a field-less enum, which has no padding.
+pub const unsafe fn are_numbered_bytes<T>(variants: &[T]) -> bool {
+    let mut position = 0;
+    while size_of::<T>() == 1 && position < variants.len() {
+        // SAFETY: the byte is the variant's tag.
+        if unsafe { variants.as_ptr().add(position).cast::<u8>().read() } as usize != position {
+            break;
+        }
+        position += 1;
+    }
+    position == variants.len()
+}

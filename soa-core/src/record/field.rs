@@ -7,7 +7,7 @@
 
 use std::mem::{MaybeUninit, offset_of};
 
-use super::{Member, Shape};
+use super::{Extent, Member, Part, Shape};
 use crate::scalar::{Primitive, Scalar};
 use crate::unroll::unroll;
 
@@ -28,8 +28,9 @@ impl<T: Field> Record for T {}
 /// # Safety
 ///
 /// Only this crate and `#[derive(Record)]` implement this trait, whose items may change in any release.
-// `SHAPE`, `build` and `zip` list the same `LEAVES` leaves in the same order, at their true
-// offsets. The leaves cover every byte that is not padding, and any valid leaves make a valid value.
+// `SHAPE`, `build` and `zip` list the same `LEAVES` leaves in the same order, aligned and apart
+// within `EXTENT`. If that is plain, the offsets are those in the value, the leaves cover every byte
+// that is not padding, and any valid leaves make a valid value.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in a record or used in a kernel",
     label = "unsupported type",
@@ -43,6 +44,18 @@ pub unsafe trait Field: Copy + Send + Sync + 'static {
     /// False if a leaf is a `usize` or an `isize`, which kernels compute with but tables do not hold.
     #[doc(hidden)]
     const STORABLE: bool;
+    /// The room that it takes in an `Aos` row or as a uniform.
+    #[doc(hidden)]
+    const EXTENT: Extent = Extent::plain::<Self>();
+    /// The fields from which `EXTENT` follows, if it need not be plain.
+    #[doc(hidden)]
+    const PARTS: &'static [Part] = &[];
+    /// Whether the stored bytes are the value itself. Only then may a pointer to them be a `*const Self`.
+    #[doc(hidden)]
+    const PLAIN: bool = Self::EXTENT.is_plain;
+    /// The size of the stored bytes.
+    #[doc(hidden)]
+    const SIZE: usize = Self::EXTENT.size;
     #[doc(hidden)]
     type Mirror<F: Family>;
 
@@ -58,6 +71,61 @@ pub unsafe trait Field: Copy + Send + Sync + 'static {
         at: At,
         zip: &mut impl Zip<F, G>,
     );
+
+    /// The value's leaves. Those of an absent variant are blank. A type that need not be plain has its own.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn into_leaves(self) -> Self::Mirror<Values> {
+        leaves_of_plain(self)
+    }
+
+    /// The reverse of [`into_leaves`](Self::into_leaves), for any valid leaves.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_leaves(leaves: Self::Mirror<Values>) -> Self {
+        plain_of_leaves(leaves)
+    }
+}
+
+#[inline(always)]
+fn leaves_of_plain<T: Field>(value: T) -> T::Mirror<Values> {
+    struct Read(*const u8);
+    impl Make<Values> for Read {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, at: At) -> S {
+            // SAFETY: a leaf of the value below, which is plain.
+            unsafe { self.0.add(at.offset).cast::<S>().read() }
+        }
+    }
+    const { assert!(T::PLAIN) };
+    T::build(At::START, &mut Read((&raw const value).cast()))
+}
+
+#[inline(always)]
+fn plain_of_leaves<T: Field>(leaves: T::Mirror<Values>) -> T {
+    struct Skip;
+    impl Visit for Skip {
+        #[inline(always)]
+        fn leaf<S: Scalar>(&mut self, _: At) {}
+    }
+    struct Write(*mut u8);
+    impl Zip<Nothing, Values> for Write {
+        #[inline(always)]
+        fn leaves<S: Scalar>(&mut self, (): &mut (), leaf: &S, at: At) {
+            // SAFETY: a leaf of the value below, which is plain.
+            unsafe { self.0.add(at.offset).cast::<S>().write(*leaf) }
+        }
+    }
+    const { assert!(T::PLAIN) };
+    let (mut value, mut nothing) = (MaybeUninit::<T>::uninit(), T::build(At::START, &mut Skip));
+    T::zip::<Nothing, Values>(
+        &mut nothing,
+        &leaves,
+        At::START,
+        &mut Write(value.as_mut_ptr().cast()),
+    );
+    // SAFETY: valid leaves make a valid `Field`.
+    unsafe { value.assume_init() }
 }
 
 /// In a `const` block, stops the build for a generic record that the derive could not check.
@@ -84,7 +152,7 @@ pub trait RecordMirror {
 pub struct At {
     /// The index of its first leaf.
     pub leaf: usize,
-    /// Its byte offset.
+    /// Its offset in the stored bytes.
     pub offset: usize,
 }
 
@@ -109,6 +177,13 @@ pub trait Make<F: Family> {
 pub trait Zip<F: Family, G: Family> {
     /// Visits one pair of leaves.
     fn leaves<T: Scalar>(&mut self, a: &mut F::Of<T>, b: &G::Of<T>, at: At);
+}
+
+/// The family in which each scalar stands for itself.
+pub struct Values;
+
+impl Family for Values {
+    type Of<T: Scalar> = T;
 }
 
 /// The family for a walk that makes no mirror struct.
@@ -159,14 +234,24 @@ unsafe impl<T: Scalar> Field for T {
     }
 }
 
-// SAFETY: the elements in order, `size_of::<T>()` apart.
+// SAFETY: the elements in order, `T::SIZE` apart.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Field, const N: usize> Field for [T; N] {
     const LEAVES: usize = N * T::LEAVES;
-    const SHAPE: &'static Shape =
-        &Shape::Array { element: T::SHAPE, len: N, stride: size_of::<T>() };
+    const SHAPE: &'static Shape = &Shape::Array { element: T::SHAPE, len: N, stride: T::SIZE };
     const STORABLE: bool = T::STORABLE;
+    const EXTENT: Extent = Extent { size: N * T::SIZE, ..T::EXTENT };
     type Mirror<F: Family> = [T::Mirror<F>; N];
+
+    #[inline(always)]
+    fn into_leaves(self) -> Self::Mirror<Values> {
+        if const { T::PLAIN } { leaves_of_plain(self) } else { self.map(T::into_leaves) }
+    }
+
+    #[inline(always)]
+    fn from_leaves(leaves: Self::Mirror<Values>) -> Self {
+        if const { T::PLAIN } { plain_of_leaves(leaves) } else { leaves.map(T::from_leaves) }
+    }
 
     #[inline(always)]
     fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Mirror<F> {
@@ -176,7 +261,7 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
         unroll::<N>(
             #[inline(always)]
             |i| {
-                let element = T::build(at.part(i * T::LEAVES, i * size_of::<T>()), make);
+                let element = T::build(at.part(i * T::LEAVES, i * T::SIZE), make);
                 // SAFETY: `i < N`.
                 unsafe { first.add(i).write(element) };
             },
@@ -194,29 +279,41 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
     ) {
         unroll::<N>(
             #[inline(always)]
-            |i| T::zip(&mut a[i], &b[i], at.part(i * T::LEAVES, i * size_of::<T>()), zip),
+            |i| T::zip(&mut a[i], &b[i], at.part(i * T::LEAVES, i * T::SIZE), zip),
         );
     }
 }
 
 macro_rules! tuples {
     ($(($($t:ident $i:tt),*))*) => {$(
-        // SAFETY: the elements in order, each at its `offset_of`.
+        // SAFETY: the elements in order, each where `EXTENT` has it.
         #[diagnostic::do_not_recommend]
         #[allow(unused, clippy::unused_unit, reason = "the empty tuple has no leaves")]
         unsafe impl<$($t: Field),*> Field for ($($t,)*) {
             const LEAVES: usize = 0 $(+ $t::LEAVES)*;
             const SHAPE: &'static Shape = &Shape::Struct(&[
-                $(Member::plain(stringify!($i), offset_of!(Self, $i), $t::SHAPE)),*
+                $(Member::plain(stringify!($i), Self::EXTENT.offset(Self::PARTS, $i), $t::SHAPE)),*
             ]);
             const STORABLE: bool = true $(&& $t::STORABLE)*;
+            const EXTENT: Extent = Extent::of_struct::<Self>(Self::PARTS);
+            const PARTS: &'static [Part] = &[$(Part { offset: offset_of!(Self, $i), extent: $t::EXTENT }),*];
             type Mirror<F: Family> = ($($t::Mirror<F>,)*);
+
+            #[inline(always)]
+            fn into_leaves(self) -> Self::Mirror<Values> {
+                ($(self.$i.into_leaves(),)*)
+            }
+
+            #[inline(always)]
+            fn from_leaves(leaves: Self::Mirror<Values>) -> Self {
+                ($($t::from_leaves(leaves.$i),)*)
+            }
 
             #[inline(always)]
             fn build<F: Family>(at: At, make: &mut impl Make<F>) -> Self::Mirror<F> {
                 let mut leaves = 0;
                 ($({
-                    let at = at.part(leaves, offset_of!(Self, $i));
+                    let at = at.part(leaves, const { Self::EXTENT.offset(Self::PARTS, $i) });
                     leaves += $t::LEAVES;
                     $t::build(at, make)
                 },)*)
@@ -231,7 +328,8 @@ macro_rules! tuples {
             ) {
                 let mut leaves = 0;
                 $(
-                    $t::zip(&mut a.$i, &b.$i, at.part(leaves, offset_of!(Self, $i)), zip);
+                    let offset = const { Self::EXTENT.offset(Self::PARTS, $i) };
+                    $t::zip(&mut a.$i, &b.$i, at.part(leaves, offset), zip);
                     leaves += $t::LEAVES;
                 )*
             }

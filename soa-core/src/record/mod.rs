@@ -2,17 +2,23 @@
 
 mod bits;
 pub(crate) mod derive_support;
+mod extent;
 mod field;
+mod option;
 mod schema;
 mod shape;
 mod special;
 mod value;
 
 pub(crate) use bits::read_bits;
-pub use bits::{RawValue, leaf_bits};
-pub use field::{At, Family, Field, Make, Record, RecordMirror, Zip};
+pub use bits::{RawValue, Stored, leaf_bits};
+pub use extent::{Extent, Part};
+pub use field::{At, Family, Field, Make, Record, RecordMirror, Values, Zip};
 pub(crate) use field::{Nothing, Visit, must_be_storable, visit_leaves};
+pub use option::OptionMirror;
 pub use schema::{Leaf, Schema};
 pub use shape::{Member, Shape};
-pub(crate) use value::write_leaves;
-pub(crate) use value::{Convert, placeholder, to_mirror};
+pub use value::blank_leaves;
+pub(crate) use value::{
+    Convert, Take, assemble, placeholder, read_leaves, take_apart, to_mirror, write_leaves,
+};

@@ -33,6 +33,8 @@ pub struct Leaf {
     pub(crate) group: Option<&'static str>,
     /// The bits of some valid value: zero, or an enum's first variant.
     pub(crate) blank: u64,
+    /// For a leaf in an `Option` or a variant: the innermost tag's index, and its bits when the leaf is present.
+    pub(crate) present_if: Option<(usize, u64)>,
 }
 
 impl Schema {
@@ -46,7 +48,7 @@ impl Schema {
             let mut leaves = Vec::with_capacity(T::LEAVES);
             flatten(T::SHAPE, "", 0, &mut leaves);
             let (id, name) = (TypeId::of::<T>(), short_name(type_name::<T>()));
-            Self { id, name, size: size_of::<T>(), align: align_of::<T>(), shape: T::SHAPE, leaves }
+            Self { id, name, size: T::SIZE, align: T::EXTENT.align, shape: T::SHAPE, leaves }
         })
     }
 
@@ -66,7 +68,8 @@ impl Schema {
         if self.is_nameless() { Self::NAMELESS } else { &self.name }
     }
 
-    /// The size of the struct, with its padding.
+    /// The size of an `Aos` row, with its padding. That is the size of the struct, unless it holds an
+    /// `Option` or an enum with data.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -150,7 +153,7 @@ impl Leaf {
         self.ty
     }
 
-    /// The byte offset in the struct.
+    /// The byte offset in an `Aos` row.
     pub fn offset(&self) -> usize {
         self.offset
     }
@@ -213,6 +216,7 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                 default: None,
                 group: None,
                 blank: blank(),
+                present_if: None,
             });
         }
         Shape::Array { element, len, stride } => {
@@ -221,16 +225,26 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
             }
         }
         Shape::Struct(members) => {
-            let dot = if path.is_empty() { "" } else { "." };
+            let tag = leaves.len();
             for member in members {
+                let dot = if path.is_empty() || member.name.is_empty() { "" } else { "." };
                 let (first, path) = (leaves.len(), format!("{path}{dot}{}", member.name));
                 flatten(member.shape, &path, offset + member.offset, leaves);
                 for leaf in &mut leaves[first..] {
                     leaf.group = member.group.or(leaf.group);
+                    leaf.present_if = leaf.present_if.or(member.present_if.map(|bits| (tag, bits)));
                 }
                 let defaults = member.default.map(|default| default()).unwrap_or_default();
                 for (leaf, bits) in leaves[first..].iter_mut().zip(defaults) {
                     leaf.default = Some(bits);
+                }
+            }
+            // The value of an `Option` may have a leaf of its tag's name, as another `Option` does.
+            if members.iter().any(|member| member.present_if.is_some()) {
+                while leaves[tag + 1..].iter().any(|leaf| leaf.is_in(&leaves[tag].path))
+                    && !members[0].name.is_empty()
+                {
+                    leaves[tag].path.push('_');
                 }
             }
         }

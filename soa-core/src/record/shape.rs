@@ -23,7 +23,7 @@ pub enum Shape {
         /// The size of an element.
         stride: usize,
     },
-    /// A struct or a tuple.
+    /// A struct or a tuple. An `Option` or an enum with data is a tag, and then members that [depend](Member::present_if) on it.
     Struct(&'static [Member]),
 }
 
@@ -48,11 +48,11 @@ impl Shape {
 /// A field of a struct or a tuple.
 #[derive(Debug)]
 pub struct Member {
-    /// The name, without `r#`; a number in a tuple.
+    /// The name, without `r#`; a number in a tuple. It is empty for an enum's tag and an `Option`'s value.
     pub name: &'static str,
     /// The type as it is written, if the field is one that can have attributes.
     pub written_type: Option<&'static str>,
-    /// The byte offset in the struct.
+    /// The offset in the struct's stored bytes.
     pub offset: usize,
     /// What the field is made of.
     pub shape: &'static Shape,
@@ -60,11 +60,21 @@ pub struct Member {
     pub default: Option<fn() -> Vec<u64>>,
     /// The name in `#[soa(group = ..)]`.
     pub group: Option<&'static str>,
+    /// For a part of a variant: the bits that the first member then has.
+    pub present_if: Option<u64>,
 }
 
 impl Member {
-    /// A part of one of the language's own types, which has no attributes.
-    pub(super) const fn plain(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
-        Self { name, written_type: None, offset, shape, default: None, group: None }
+    /// A part that has no attributes.
+    pub const fn plain(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
+        Self {
+            name,
+            written_type: None,
+            offset,
+            shape,
+            default: None,
+            group: None,
+            present_if: None,
+        }
     }
 }

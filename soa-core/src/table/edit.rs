@@ -134,7 +134,12 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// Adds copies of `rows` at the end.
     #[track_caller]
     pub fn extend_from_slice(&mut self, rows: &[T]) {
-        self.extend_from_view(rows.into());
+        if const { T::PLAIN } {
+            self.extend_from_view(rows.into());
+        } else {
+            self.reserve(rows.len());
+            rows.iter().for_each(|&row| self.push(row));
+        }
     }
 
     /// Adds copies of `rows`, which may be in any layout, at the end.

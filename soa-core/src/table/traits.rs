@@ -29,11 +29,10 @@ impl<T: Record, L: Layout> Clone for Table<T, L> {
 
 /// Rows are printed, compared and hashed as `T` does it, whatever the layouts.
 macro_rules! by_rows {
-    (@equal $ty:ty, [$($generics:tt)*] $other:ty, |$name:ident| $view:expr) => {
+    (@equal $ty:ty, [$($generics:tt)*] $other:ty, |$name:ident, $at:ident| $row:expr) => {
         impl<T: Record + PartialEq, L: Layout, $($generics)*> PartialEq<$other> for $ty {
             fn eq(&self, $name: &$other) -> bool {
-                let other = $view;
-                self.len() == other.len() && (0..self.len()).all(|index| self.read(index) == other.read(index))
+                self.len() == $name.len() && (0..self.len()).all(|$at| self.read($at) == $row)
             }
         }
     };
@@ -53,13 +52,13 @@ macro_rules! by_rows {
             }
         }
 
-        by_rows!(@equal $ty, [M: Layout] Table<T, M>, |other| other.as_view());
-        by_rows!(@equal $ty, [M: Layout] View<'_, T, M>, |other| other.as_view());
-        by_rows!(@equal $ty, [M: Layout] ViewMut<'_, T, M>, |other| other.as_view());
-        by_rows!(@equal $ty, [] [T], |other| View::from(other));
-        by_rows!(@equal $ty, [] &[T], |other| View::from(*other));
-        by_rows!(@equal $ty, [] Vec<T>, |other| View::from(&other[..]));
-        by_rows!(@equal $ty, [const N: usize] [T; N], |other| View::from(&other[..]));
+        by_rows!(@equal $ty, [M: Layout] Table<T, M>, |other, at| other.read(at));
+        by_rows!(@equal $ty, [M: Layout] View<'_, T, M>, |other, at| other.read(at));
+        by_rows!(@equal $ty, [M: Layout] ViewMut<'_, T, M>, |other, at| other.read(at));
+        by_rows!(@equal $ty, [] [T], |other, at| other[at]);
+        by_rows!(@equal $ty, [] &[T], |other, at| other[at]);
+        by_rows!(@equal $ty, [] Vec<T>, |other, at| other[at]);
+        by_rows!(@equal $ty, [const N: usize] [T; N], |other, at| other[at]);
     )*};
 }
 
@@ -89,7 +88,11 @@ impl<T: Record, L: Layout + Default> FromIterator<T> for Table<T, L> {
 
 impl<T: Record, L: Layout + Default> From<&[T]> for Table<T, L> {
     fn from(rows: &[T]) -> Self {
-        View::from(rows).to_layout()
+        if const { T::PLAIN } {
+            View::from(rows).to_layout()
+        } else {
+            rows.iter().copied().collect()
+        }
     }
 }
 

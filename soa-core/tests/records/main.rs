@@ -6,4 +6,5 @@ mod fields;
 mod grouped;
 mod mirrors;
 mod support;
+mod tagged;
 mod wide;

@@ -90,9 +90,9 @@ impl Forms {
                 return Some(Self {
                     data: quote!(#ty),
                     host_parameter: quote!(#name: #ty),
-                    host_argument: quote!(#soa::uniform(&#name)),
+                    host_argument: quote!(#soa::uniform(&#soa::Stored::new(&#name))),
                     device_parameter: quote!(#name: #ty),
-                    device_argument: quote!(#soa::uniform(&#name)),
+                    device_argument: quote!(#soa::uniform(&#soa::Stored::new(&#name))),
                     ..table(quote!(Uniform), quote!(), false)
                 });
             }

@@ -94,7 +94,7 @@ impl Lifter<'_> {
             let (name, record) =
                 (self.fresh("record"), self.record(function, fields.collect(), None));
             // A function may have a capital too.
-            return quote!({ let #name = #record; if false { let #function(..) = #soa::stand_in(&#name); } #name });
+            return quote!({ let #name = #record; if false { match #soa::stand_in(&#name) { #function(..) => {} _ => {} } } #name });
         }
         let given = match std::mem::take(&mut last.arguments) {
             PathArguments::AngleBracketed(arguments) => Some(arguments),
@@ -117,7 +117,7 @@ impl Lifter<'_> {
             {
                 let ty = given.and_then(|given| self.array_type(&given));
                 let check = must_be(quote!(array::from_fn::<(), 0, fn(::core::primitive::usize)>));
-                let built = self.build_array(None, function, ty);
+                let built = self.array_from_fn(function, ty);
                 return quote!({ #check #built });
             }
             Some(owner) if owner == "cmp" && (name == "min" || name == "max") => {
@@ -189,14 +189,11 @@ impl Lifter<'_> {
                     if #first.is_eq() { #next } else { #first }
                 }));
             }
+            _ if let Some(rewritten) = self.option_method(call) => return self.value(&rewritten),
             (_, Some(function)) if method == "map" && self.is_function(function) => {
                 let element =
                     type_argument(call.turbofish.as_ref(), 1).map(|ty| self.lifted_type(ty));
-                return self.build_array(
-                    Some(receiver),
-                    function,
-                    element.map(|ty| quote!([#ty; _])),
-                );
+                return self.map(receiver, function, element.map(|ty| quote!([#ty; _])));
             }
             _ if method == self.name
                 && call.turbofish.is_none()

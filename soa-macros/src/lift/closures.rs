@@ -1,17 +1,21 @@
 //! What consumes an iterator or builds an array. A closure is written out in the loop that calls it.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
+use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ReturnType};
 
 use super::analysis::{for_each, is_capitalised, ungrouped};
-use super::subjects::Borrow;
+use super::exits::FrameKind;
 use super::types::type_argument;
+use super::variants::Constructor;
 use super::{Binding, Lifter};
+use crate::paths::private_at;
 
 impl Lifter<'_> {
     /// Whether `expr` is a closure, or the name of a function.
     pub(super) fn is_function(&self, expr: &Expr) -> bool {
         match ungrouped(expr) {
+            _ if Constructor::of_function(expr) == Constructor::Some => true,
             Expr::Path(name) if self.binding(expr).is_none() => {
                 name.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident))
             }
@@ -115,38 +119,61 @@ impl Lifter<'_> {
         })
     }
 
-    /// `array.map(function)`, or without an array `std::array::from_fn(function)`.
-    pub(super) fn build_array(
+    /// `std::array::from_fn(function)`, whose lifted type may be known to be `ty`.
+    pub(super) fn array_from_fn(
         &mut self,
-        array: Option<&Expr>,
         function: &Expr,
         ty: Option<TokenStream>,
     ) -> TokenStream {
-        let (soa, cx, built) = (self.soa.clone(), self.cx.clone(), self.fresh("built"));
+        let (soa, cx, built, ty) =
+            (self.soa.clone(), self.cx.clone(), self.fresh("built"), Vec::from_iter(ty));
+        let filled = self.scoped(|this| this.fill(&built, None, function));
+        quote!({ let mut #built #(: #ty)* = #soa::unassigned_array(#cx); #filled #soa::read(#cx, #built) })
+    }
+
+    /// `receiver.map(function)`. Only its type tells an array from an `Option`, which is taken as an
+    /// array of one element that some rows skip.
+    pub(super) fn map(
+        &mut self,
+        receiver: &Expr,
+        function: &Expr,
+        ty: Option<TokenStream>,
+    ) -> TokenStream {
+        let (soa, cx, ty) = (private_at(receiver.span()), self.cx.clone(), Vec::from_iter(ty));
+        let [built, items, state] = ["built", "items", "state"].map(|stem| self.fresh(stem));
         self.scoped(|this| {
-            let (mut setup, ty) = (TokenStream::new(), Vec::from_iter(ty));
-            this.bind(&built, Binding::Variable { depth: this.depth() });
-            let source = match array {
-                Some(array) if this.borrow_of(array) != Borrow::None => {
-                    parse_quote!(*#array)
-                }
-                Some(array) => array.clone(),
-                None => parse_quote!(&mut #built),
-            };
-            let Some(sequence) = this.elements(&source, &mut setup) else { return quote!(()) };
-            let lifted = this.walk(&sequence, None, |this, at| {
-                let input = if array.is_some() { (sequence.item)(at) } else { at.clone() };
-                let element = this.apply(function, &[input]);
-                quote!(#built[#at] = #element;)
+            let mut setup = TokenStream::new();
+            let whole = this.evaluated(&this.behind_name(receiver), &mut setup);
+            let binding = this.binding(&parse_quote!(#whole)).cloned().unwrap_or(Binding::Fixed);
+            this.bind(&items, binding);
+            let (frame, filled) = this.in_frame(FrameKind::Arm, None, |this| {
+                this.fill(&built, Some(&parse_quote!(#items)), function)
             });
-            let rounds = &sequence.rounds;
-            quote!({
-                let mut #built #(: #ty)* = #soa::unassigned_array(#cx);
+            let label = frame.label;
+            quote_spanned!(receiver.span()=> {
                 #setup
-                #soa::Rounds::fit(#rounds, &#built);
-                (#lifted);
-                #soa::read(#cx, #built)
+                let #whole = #whole.__soa_copied();
+                let #items = #soa::Mapped::<__D>::items(#whole);
+                let mut #built #(: #ty)* = #soa::unassigned_array(#cx);
+                let #state = #soa::Mapped::enter(&#whole, #cx);
+                if #state.1 { #label: { #filled } }
+                #soa::Refilled::leave(&#whole, #cx, #state.0, #built)
             })
         })
+    }
+
+    /// Sets each element of the array `built` to `function` of that of `array`, or of its position.
+    fn fill(&mut self, built: &Ident, array: Option<&Expr>, function: &Expr) -> TokenStream {
+        self.bind(built, Binding::Variable { depth: self.depth() });
+        let (source, mut setup) =
+            (array.cloned().unwrap_or_else(|| parse_quote!(&mut #built)), quote!());
+        let Some(sequence) = self.elements(&source, &mut setup) else { return quote!() };
+        let lifted = self.walk(&sequence, None, |this, at| {
+            let input = if array.is_some() { (sequence.item)(at) } else { at.clone() };
+            let element = this.apply(function, &[input]);
+            quote!(#built[#at] = #element;)
+        });
+        let (soa, rounds) = (&self.soa, &sequence.rounds);
+        quote!(#setup #soa::Rounds::fit(#rounds, &#built); (#lifted);)
     }
 }

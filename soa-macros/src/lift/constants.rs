@@ -9,6 +9,7 @@ use super::analysis::{count, for_each, is_capitalised, names_in, ungrouped};
 use super::calls::is_conversion;
 use super::expressions::operator;
 use super::subjects::{Borrow, peel};
+use super::variants::Constructor;
 use super::{Binding, Lifter};
 use crate::paths::is_library;
 
@@ -101,7 +102,7 @@ impl Lifter<'_> {
     pub(super) fn is_foreign_call(&self, expr: &Expr) -> bool {
         let is_foreign = match expr {
             Expr::Call(call) => {
-                !self.is_function_of_numbers(&call.func) && !is_generated(&call.func)
+                !self.takes_varying_arguments(&call.func) && !is_generated(&call.func)
             }
             Expr::MethodCall(call) => {
                 call.method != "min" || count(&call.receiver, is_generated) == 0
@@ -115,8 +116,11 @@ impl Lifter<'_> {
         is_foreign && !is_library()
     }
 
-    /// Whether `function` is one like `R::lit` or `f64::from`, which also takes varying arguments.
-    pub(super) fn is_function_of_numbers(&self, function: &Expr) -> bool {
+    /// Whether `function` is a variant, or one like `R::lit` or `f64::from`, which never need constants.
+    pub(super) fn takes_varying_arguments(&self, function: &Expr) -> bool {
+        if Constructor::of_function(function) != Constructor::Unknown {
+            return true;
+        }
         let Expr::Path(function) = ungrouped(function) else { return false };
         let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
         names.next().is_some_and(is_conversion)

@@ -6,11 +6,13 @@
 use proc_macro2::TokenStream;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Expr, Macro, Path, Stmt, Token};
 
 use super::analysis::{bare_name, count, for_each};
 use super::prepare::prepare;
 use super::{Binding, Lifter};
+use crate::paths::{local, private_at};
 
 /// The name of a macro that stands for [`Lifter::must_be_struct`] among plain statements.
 pub const MUST_BE_STRUCT: &str = "__must_be_struct";
@@ -54,7 +56,9 @@ impl Lifter<'_> {
             Ok((input.parse::<Path>()?, input.parse::<Token![,]>()?, input.parse::<Expr>()?))
         });
         let (path, _, value) = parsed.expect("the macro wrote it");
-        let (value, soa) = (self.operand(&value), &self.soa);
-        quote!(if false { let #path { .. } = #soa::stand_in(&#value); })
+        let (value, soa, subject) =
+            (self.operand(&value), private_at(path.span()), local("subject"));
+        let check = quote_spanned!(path.span()=> #soa::must_be_struct(#subject.__soa_parts()));
+        quote!(if false { let #subject = #value; let #path { .. } = #soa::stand_in(&#subject); #check; })
     }
 }

@@ -156,7 +156,7 @@ impl VisitMut for Guard<'_, '_> {
         // A call may be to a function that is not lifted, which takes only constants.
         match &*expr {
             Expr::Index(index) => lifter.need_constant(&index.index),
-            Expr::Call(call) if lifter.is_function_of_numbers(&call.func) => {}
+            Expr::Call(call) if lifter.takes_varying_arguments(&call.func) => {}
             Expr::Call(_) | Expr::MethodCall(_) => lifter.need_constant(expr),
             _ => {}
         }

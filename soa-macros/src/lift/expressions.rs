@@ -9,6 +9,7 @@ use super::analysis::{block_expr, diverges, is_harmless, ungrouped};
 use super::patterns::as_pattern;
 use super::places::is_place;
 use super::subjects::{Borrow, peel};
+use super::variants::{as_variant_test, filled};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 use crate::type_names::type_name;
@@ -160,6 +161,9 @@ impl Lifter<'_> {
 
     fn binary(&mut self, binary: &ExprBinary) -> TokenStream {
         let ExprBinary { left, op, right, .. } = binary;
+        if let Some((path, outline)) = as_variant_test(right) {
+            return self.is_variant(left, path, outline);
+        }
         if let Some(pattern) = as_pattern(right) {
             let (left, right) = (self.operand(left), self.value(&pattern));
             let (soa, cx) = (private_at(pattern.span()), &self.cx);
@@ -205,18 +209,24 @@ impl Lifter<'_> {
         let members: Vec<_> = fields.iter().map(|(member, _)| member).collect();
         let names: Vec<_> = fields.iter().map(|_| self.fresh("field")).collect();
         let values = self.values(fields.iter().map(|(_, value)| *value));
-        let start = match rest {
-            Some(rest) if !self.is_constant(rest) => self.value(rest),
+        let built = match rest {
+            Some(rest) if !self.is_constant(rest) => {
+                let rest = self.value(rest);
+                quote!(let mut #record = #rest; #(#record.#members = #names;)*)
+            }
             _ => {
-                let rest = Vec::from_iter(rest.map(|rest| self.constant_value(rest)));
-                quote_spanned!(path.span()=> #soa::lit(#cx, #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* }))
+                let (rest, plain) = (
+                    Vec::from_iter(rest.map(|rest| self.constant_value(rest))),
+                    self.fresh("plain"),
+                );
+                let filled = filled(path, (&record, &plain), &members, &names);
+                quote_spanned! {path.span()=>
+                    let #plain = #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* };
+                    let mut #record = #soa::lit(#cx, #plain);
+                    #filled
+                }
             }
         };
-        quote!({
-            #(let #names = #values;)*
-            let mut #record = #start;
-            #(#record.#members = #names;)*
-            #record
-        })
+        quote!({ #(let #names = #values;)* #built #record })
     }
 }

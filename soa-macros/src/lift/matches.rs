@@ -5,10 +5,11 @@ use syn::parse::ParseStream;
 use syn::{BinOp, Expr, ExprBinary, ExprIf, ExprMatch, ExprRange, Lifetime, Macro, Pat, Token};
 
 use super::Lifter;
-use super::analysis::{block_expr, may_assign, names_in, ungrouped};
+use super::analysis::{block_expr, is_capitalised, may_assign, names_in, ungrouped};
 use super::chains::Arm;
 use super::patterns::within;
 use super::subjects::dereferenced;
+use super::variants::is_of_option;
 
 /// `matches!(value, pattern)` as the `match` that it stands for.
 pub fn open_matches(call: &Macro) -> Option<Expr> {
@@ -55,14 +56,46 @@ fn choose(term: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Expr {
     }
 }
 
+/// `choice`, with `A(x) | B(x) => ..` as two arms, and with the subject `borrowed` if it matches `Some`.
+fn with_an_arm_for_each_binding(choice: &ExprMatch, borrowed: Option<Expr>) -> ExprMatch {
+    let mut arms = Vec::new();
+    for arm in &choice.arms {
+        let (pattern, guard) = match &arm.pat {
+            Pat::Guard(guarded) => (&*guarded.pat, Some(guarded)),
+            pattern => (pattern, None),
+        };
+        match pattern {
+            Pat::Or(alternatives) if !names_in(pattern).iter().all(is_capitalised) => {
+                arms.extend(alternatives.cases.iter().map(|case| {
+                    let guarded = guard
+                        .map(|guard| syn::PatGuard { pat: case.clone().into(), ..guard.clone() });
+                    syn::Arm {
+                        pat: guarded.map_or_else(|| case.clone(), Pat::Guard),
+                        ..arm.clone()
+                    }
+                }));
+            }
+            _ => arms.push(arm.clone()),
+        }
+    }
+    let subject = borrowed.filter(|_| choice.arms.iter().any(|arm| is_of_option(&arm.pat)));
+    ExprMatch {
+        arms,
+        expr: subject.map_or_else(|| choice.expr.clone(), Box::new),
+        ..choice.clone()
+    }
+}
+
 impl Lifter<'_> {
     /// `for_value` is false where the `match` is a statement.
     pub(super) fn choice(&mut self, choice: &ExprMatch, for_value: bool) -> TokenStream {
+        let choice = &with_an_arm_for_each_binding(choice, self.borrowed_option(&choice.expr));
         self.scoped(|this| {
             let hidden: Vec<_> = choice.arms.iter().flat_map(|arm| names_in(&arm.pat)).collect();
             let mut setup = TokenStream::new();
             let subject = match this.changing_subject(choice, &mut setup) {
                 Some(place) => place,
+                None if this.is_borrowed_in_place(&choice.expr, &hidden) => (*choice.expr).clone(),
                 None => this.subject(&choice.expr, &hidden, &mut setup),
             };
             let arms: Vec<_> = choice.arms.iter().map(|arm| this.arm(arm, &subject)).collect();

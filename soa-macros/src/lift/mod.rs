@@ -22,6 +22,7 @@ mod lists;
 mod lookup;
 mod loops;
 mod matches;
+mod options;
 mod order;
 mod patterns;
 mod places;
@@ -31,6 +32,7 @@ mod refusals;
 mod statements;
 mod subjects;
 mod types;
+mod variants;
 
 use std::collections::BTreeSet;
 

@@ -2,12 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Index, Pat, PatIdent, RangeLimits, Token};
+use syn::{Expr, Index, Member, Pat, PatIdent, Path, RangeLimits, Token};
 
 use super::analysis::{is_capitalised, names_in, ungrouped};
 use super::constants::Constant;
 use super::constraints::MUST_BE_STRUCT;
 use super::subjects::{Borrow, peel};
+use super::variants::{Constructor, field_of, path_of, variant_test};
 use super::{Binding, Lifter};
 
 /// What the names in a [split](Lifter::split) start with.
@@ -129,20 +130,52 @@ impl Lifter<'_> {
         }
         match pattern {
             Pat::Lit(_) => parse_quote!(#value == #pattern),
+            _ if let Some(path) =
+                path_of(pattern).filter(|path| Constructor::of(path) == Constructor::None) =>
+            {
+                variant_test(pattern, &path, value)
+            }
             _ => parse_quote!(#value == #[__pattern] #pattern),
         }
     }
 
-    /// What `pattern` says of `value` itself, and not of its parts.
-    fn add_shape(&self, pattern: &Pat, value: &Expr, matching: &mut Matching) {
+    /// Whether the macro cannot take `path` for a struct's, as a pattern of a varying subject.
+    fn may_be_variant(path: &Path, borrow: Borrow, matching: &Matching) -> bool {
+        // To ask the type, all of a struct would have to be borrowed.
+        Constructor::of(path) != Constructor::Unknown
+            || (!matching.irrefutable && borrow != Borrow::Exclusive)
+    }
+
+    /// The part of `subject` that is the field `member` of what `path` names.
+    fn field(&self, subject: &Expr, path: &Path, member: &Member, matching: &Matching) -> Expr {
+        let (borrow, value) = peel(subject);
+        let field = match (self.is_constant(value), Constructor::of(path)) {
+            // A constant has the field only if it is that variant. Once lifted, it has all.
+            (true, Constructor::Some | Constructor::Variant) => {
+                field_of(&parse_quote!({ (); #value }), path, member, borrow)
+            }
+            (false, _) if Self::may_be_variant(path, borrow, matching) => {
+                field_of(value, path, member, borrow)
+            }
+            _ => parse_quote!(#value.#member),
+        };
+        parse_quote!(#borrow #field)
+    }
+
+    /// What `pattern` says of `subject` itself, and not of its parts.
+    fn add_shape(&self, pattern: &Pat, subject: &Expr, matching: &mut Matching) {
+        let (borrow, value) = peel(subject);
         let shape = match pattern {
             Pat::Struct(syn::PatStruct { path, .. })
             | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => {
-                if !self.is_constant(value) {
+                if self.is_constant(value) {
+                    quote!(#path { .. })
+                } else if Self::may_be_variant(path, borrow, matching) {
+                    return matching.require(variant_test(pattern, path, value));
+                } else {
                     let name = quote::format_ident!("{MUST_BE_STRUCT}");
                     return matching.checks.extend(quote!(#name!(#path, #value);));
                 }
-                quote!(#path { .. })
             }
             Pat::Slice(slice) if self.is_constant(value) => {
                 let parts = slice
@@ -159,7 +192,7 @@ impl Lifter<'_> {
 
     fn add_pattern(&mut self, pattern: &Pat, subject: &Expr, matching: &mut Matching) {
         let (borrow, value) = peel(subject);
-        self.add_shape(pattern, value, matching);
+        self.add_shape(pattern, subject, matching);
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => {}
             Pat::Paren(inner) => self.add_pattern(&inner.pat, subject, matching),
@@ -188,7 +221,7 @@ impl Lifter<'_> {
                 if cases.iter().any(|case| !case.lets.is_empty()) {
                     self.errors.on(
                         pattern,
-                        "in a kernel, alternatives cannot bind names; write an arm for each",
+                        "in a kernel, only the whole pattern of an arm can have alternatives that bind names; write an arm for each",
                     );
                 }
                 let tests = Vec::from_iter(cases.iter().map(Matching::test));
@@ -204,8 +237,8 @@ impl Lifter<'_> {
             },
             Pat::Struct(record) => {
                 for field in &record.fields {
-                    let member = &field.member;
-                    self.add_pattern(&field.pat, &parse_quote!(#borrow #value.#member), matching);
+                    let part = self.field(subject, &record.path, &field.member, matching);
+                    self.add_pattern(&field.pat, &part, matching);
                 }
             }
             Pat::Slice(slice) if self.is_list(value) => {
@@ -220,10 +253,13 @@ impl Lifter<'_> {
                 }
             }
             Pat::TupleStruct(record) if self.refuses_variant(&record.path) => {}
-            Pat::Tuple(syn::PatTuple { elems, .. })
-            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
-                if let Some(elements) = leading(elems) =>
-            {
+            Pat::TupleStruct(record) if let Some(elements) = leading(&record.elems) => {
+                for (index, element) in elements {
+                    let part = self.field(subject, &record.path, &index.into(), matching);
+                    self.add_pattern(element, &part, matching);
+                }
+            }
+            Pat::Tuple(tuple) if let Some(elements) = leading(&tuple.elems) => {
                 for (index, element) in elements {
                     self.add_pattern(element, &parse_quote!(#borrow #value.#index), matching);
                 }

@@ -7,6 +7,7 @@ use syn::{Expr, ExprReference, Index, UnOp};
 
 use super::analysis::{changes_index_of, ungrouped};
 use super::lists::Item;
+use super::variants::member_of;
 use super::{Binding, Lifter};
 use crate::paths::{local, private, private_at};
 
@@ -86,9 +87,8 @@ impl Lifter<'_> {
         }
         match expr {
             Expr::Field(field) => {
-                let (base, member) = (self.place(&field.base), &field.member);
-                let path = &base.path;
-                Place { path: quote!(#path.#member), ..base }
+                let base = self.place(&field.base);
+                Place { path: member_of(&base.path, &field.member), ..base }
             }
             Expr::Index(index) => self.element(index),
             Expr::Unary(deref) if matches!(ungrouped(&deref.expr), Expr::Reference(_)) => {

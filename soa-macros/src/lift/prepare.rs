@@ -6,12 +6,13 @@ use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 
 use super::hygiene::have_one_origin;
 use super::matches::open_matches;
+use super::options::open_question;
 use super::self_name;
 use crate::paths::local;
 use crate::type_names::bare;
 
-/// Gives `self` the name that it has in a lifted function, and opens `matches!`, so that all can
-/// see into it.
+/// Gives `self` the name that it has in a lifted function, and opens `matches!` and `?`, so that all
+/// can see into them.
 /// Each loop gets a label of its own, which its exits name, so no loop that the macro adds can catch one.
 ///
 /// It also gives items that compile only if each `matches!` is that of `std`.
@@ -76,6 +77,9 @@ impl VisitMut for Prepare {
             && let Some(choice) = self.open(&call.mac)
         {
             *expr = choice;
+        }
+        if let Expr::Try(question) = expr {
+            *expr = open_question(question);
         }
         visit_mut::visit_expr_mut(self, expr);
     }

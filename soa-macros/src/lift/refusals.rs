@@ -8,9 +8,10 @@ use super::analysis::ungrouped;
 use super::constraints::MUST_BE_STRUCT;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
-use crate::type_names::bare;
+use crate::type_names::{bare, in_option};
 
-const NO_OPTION: &str = "kernels have no `Option` or `Result`; keep a `bool` beside the value";
+const NO_RESULT: &str =
+    "kernels have no `Result`; use an `Option`, or an enum with `#[derive(Record)]`";
 const NO_HEAP: &str = "kernels cannot allocate; use an array `[T; N]` and a count";
 const NO_TEXT: &str = "kernels have no text; use a number, or an enum with `#[derive(Record)]`";
 
@@ -20,7 +21,13 @@ pub fn type_refusal(ty: &Type) -> Option<&'static str> {
     let last = path.path.segments.last()?;
     // A record of the user's may have one of these names too.
     match (last.ident.to_string().as_str(), &last.arguments) {
-        ("Option" | "Result", PathArguments::AngleBracketed(_)) => Some(NO_OPTION),
+        ("Result", PathArguments::AngleBracketed(_)) => Some(NO_RESULT),
+        _ if let Some(value) = in_option(ty) => match bare(value) {
+            Type::Reference(_) => {
+                Some("in a kernel, an `Option` holds a value and not a reference; remove the `&`")
+            }
+            _ => type_refusal(value),
+        },
         ("Vec", PathArguments::AngleBracketed(_)) => Some(NO_HEAP),
         ("String" | "str" | "char", _) => Some(NO_TEXT),
         _ => None,
@@ -28,11 +35,11 @@ pub fn type_refusal(ty: &Type) -> Option<&'static str> {
 }
 
 impl Lifter<'_> {
-    /// Reports `path` if it is a variant of `Option` or `Result` that holds a value.
+    /// Reports `path` if it is a variant of `Result`.
     pub(super) fn refuses_variant(&mut self, path: &Path) -> bool {
-        let refused = ["Some", "Ok", "Err"].iter().any(|variant| path.is_ident(variant));
+        let refused = ["Ok", "Err"].iter().any(|variant| path.is_ident(variant));
         if refused {
-            self.errors.once(path, NO_OPTION);
+            self.errors.once(path, NO_RESULT);
         }
         refused
     }
@@ -43,10 +50,6 @@ impl Lifter<'_> {
             Expr::Lit(text) if matches!(text.lit, Lit::Str(_) | Lit::Char(_)) => NO_TEXT,
             Expr::Block(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
                 return self.refuses_value(ungrouped(value));
-            }
-            Expr::Try(question) => {
-                self.errors.once(question.question_token, NO_OPTION);
-                return true;
             }
             Expr::Call(call) if let Expr::Path(function) = ungrouped(&call.func) => {
                 let names = function.path.segments.iter().rev().take(2);

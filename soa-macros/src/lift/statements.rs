@@ -8,6 +8,7 @@ use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type};
 use super::analysis::{is_all_branches, is_guard, names_in, ungrouped};
 use super::constants::Constant;
 use super::patterns::is_split;
+use super::variants::is_of_option;
 use super::{Binding, Lifter};
 
 impl Lifter<'_> {
@@ -90,7 +91,9 @@ impl Lifter<'_> {
                 quote!(let #pattern = #value;)
             }
             (_, Some(value)) => {
-                let (mut lifted, mut value) = (TokenStream::new(), value.clone());
+                let borrowed = self.borrowed_option(value).filter(|_| is_of_option(pattern));
+                let (mut lifted, mut value) =
+                    (TokenStream::new(), borrowed.unwrap_or_else(|| value.clone()));
                 if let Some(ty) = ty {
                     let whole = self.fresh("whole");
                     lifted.extend(self.source(quote!(let #whole: #ty = #value;)));

@@ -103,6 +103,18 @@ impl Lifter<'_> {
         }
     }
 
+    /// Whether `expr` is a `&mut` to a variable's field, which each arm can borrow anew. One arm may then
+    /// assign to it before another uses it, as in the plain function.
+    pub(super) fn is_borrowed_in_place(&self, expr: &Expr, hidden: &[Ident]) -> bool {
+        let Expr::Reference(reference) = ungrouped(expr) else { return false };
+        let root = root_of(&reference.expr).filter(|root| {
+            matches!(self.binding(root), Some(Binding::Variable { .. } | Binding::Exclusive))
+        });
+        reference.mutability.is_some()
+            && root.and_then(bare_name).is_some_and(|name| !hidden.contains(name))
+            && count(&reference.expr, |part| matches!(part, Expr::Index(_))) == 0
+    }
+
     /// The place that `choice` matches, if a guard may change it, which a copy would not show to the
     /// later arms. Its indices are evaluated in `setup`.
     pub(super) fn changing_subject(

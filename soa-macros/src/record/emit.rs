@@ -1,94 +1,200 @@
 //! A record's mirror struct, and its impl of `Field`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{GenericParam, Generics, Member, Type, parse_quote};
+use syn::{GenericParam, Generics, Member, Type, WherePredicate, parse_quote};
 
 use super::assertions;
 use super::parse::{Field, Record};
 use crate::paths::private;
-use crate::type_names::{is_primitive, type_name};
+use crate::type_names::{bare, is_primitive, type_name};
 
 pub fn record(record: &Record<'_>) -> TokenStream {
-    let soa = private();
-    let name = &record.input.ident;
-    let mirror = format_ident!("__{}Mirror", name.unraw().to_string());
-    let types = distinct_types(&record.fields);
-
-    let generics = bounded_generics(record, &types, &soa);
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let mut mirror_generics = generics.clone();
-    mirror_generics.params.push(parse_quote!(__F: #soa::Family));
-    let (mirror_parameters, mirror_arguments, _) = mirror_generics.split_for_impl();
-    let with_bound = |bound| with_mirrors_bound(&mirror_generics, &types, &bound, &soa);
-    let copy_generics = with_bound(quote!(::core::marker::Copy));
-    let copy_bounds = &copy_generics.where_clause;
-
-    let mirror_struct = mirror_struct(record, &mirror, &mirror_generics, &soa);
-    let debug = debug(record, &mirror, &with_bound(quote!(::core::fmt::Debug)), &soa);
-    let assertions = assertions::emit(record, &soa);
+    let (soa, mirror) = (private(), Mirror::of(record, None));
+    let (field, mirror_name) = (quote!(#soa::Field), &mirror.name);
     let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
-    let field_types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
-    let shapes = record.fields.iter().map(|field| member_shape(field, &soa));
-    let places: Vec<_> = (members.iter().enumerate())
-        .map(|(index, member)| {
-            quote!(__at.part(__first[#index], ::core::mem::offset_of!(Self, #member)))
-        })
-        .collect();
-    let first_leaves = quote! {
-        let __first = const { #soa::first_leaves([#(<#field_types as #soa::Field>::LEAVES),*]) };
+    let types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
+    let labels = members
+        .iter()
+        .filter(|member| matches!(member, Member::Named(_)))
+        .map(|member| label(member));
+    let impls = mirror.impls(record, quote!(&[#(#labels),*], &[#(&self.#members),*]));
+    let (mirror_struct, assertions) =
+        (mirror_struct(record, &mirror), assertions::emit(record, &soa));
+
+    // Only rustc knows whether any other type is stored as it is.
+    let is_plain = record.is_refused || types.iter().all(|ty| is_of_numbers(ty));
+    let own_offsets =
+        Vec::from_iter(members.iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))));
+    let (mut shapes, mut ats) = (Vec::new(), Vec::new());
+    for (index, (field, own)) in record.fields.iter().zip(&own_offsets).enumerate() {
+        let (in_shape, in_walk) = if is_plain {
+            (own.clone(), own.clone())
+        } else {
+            (stored_offset(index), quote!(__offsets[#index]))
+        };
+        shapes.push(member_shape(field, &in_shape));
+        ats.push(quote!(__at.part(__first[#index], #in_walk)));
+    }
+    let offsets = (!is_plain).then(|| stored_offsets(types.len()));
+    let places = quote! {
+        let __first = const { #soa::first_leaves([#(<#types as #field>::LEAVES),*]) };
+        #offsets
     };
+    let stored = (!is_plain).then(|| quote! {
+        const EXTENT: #soa::Extent = #soa::Extent::of_struct::<Self>(<Self as #field>::PARTS);
+        const PARTS: &'static [#soa::Part] = &[#(#soa::Part { offset: #own_offsets, extent: <#types as #field>::EXTENT }),*];
 
-    quote! {
-        // A constant of the user's would turn a local of its name into a pattern. A function does not.
-        fn __a() {} fn __at() {} fn __b() {} fn __f() {} fn __first() {} fn __make() {} fn __zip() {}
-
-        #mirror_struct
-        #debug
-        #assertions
-
-        impl #mirror_parameters ::core::marker::Copy for #mirror #mirror_arguments #copy_bounds {}
-
-        impl #mirror_parameters ::core::clone::Clone for #mirror #mirror_arguments #copy_bounds {
-            #[inline(always)]
-            fn clone(&self) -> Self {
-                *self
-            }
+        #[inline(always)]
+        fn into_leaves(self) -> Self::Mirror<#soa::Values> {
+            #mirror_name { #(#members: <#types as #field>::into_leaves(self.#members)),* }
         }
 
-        impl #mirror_parameters #soa::RecordMirror for #mirror #mirror_arguments #bounds {
-            type Family = __F;
-            type Record = #name #arguments;
+        #[inline(always)]
+        fn from_leaves(__a: Self::Mirror<#soa::Values>) -> Self {
+            Self { #(#members: <#types as #field>::from_leaves(__a.#members)),* }
         }
-
-        unsafe impl #parameters #soa::Field for #name #arguments #bounds {
-            const LEAVES: ::core::primitive::usize = #soa::total_leaves(&[#(<#field_types as #soa::Field>::LEAVES),*]);
+    });
+    let field_impl = mirror.field_impl(
+        record,
+        quote! {
+            const LEAVES: ::core::primitive::usize = #soa::total_leaves(&[#(<#types as #field>::LEAVES),*]);
             const SHAPE: &'static #soa::Shape = &#soa::Shape::Struct(&[#(#shapes),*]);
-            const STORABLE: ::core::primitive::bool = true #(&& <#types as #soa::Field>::STORABLE)*;
-            type Mirror<__F: #soa::Family> = #mirror #mirror_arguments;
+            #stored
+        },
+        quote!(#places #mirror_name { #(#members: <#types as #field>::build::<__F>(#ats, __make)),* }),
+        quote!(#places #(<#types as #field>::zip::<__F, __G>(&mut __a.#members, &__b.#members, #ats, __zip);)*),
+    );
+    quote!(#mirror_struct #assertions #impls #field_impl)
+}
 
-            #[inline(always)]
-            fn build<__F: #soa::Family>(
-                __at: #soa::At,
-                __make: &mut impl #soa::Make<__F>,
-            ) -> Self::Mirror<__F> {
-                #first_leaves
-                #mirror { #(#members: <#field_types as #soa::Field>::build::<__F>(#places, __make)),* }
+/// Whether `ty` is spelled as a number, a `bool` or an array of them.
+fn is_of_numbers(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Array(array) => is_of_numbers(&array.elem),
+        Type::Path(path) => {
+            path.qself.is_none()
+                && path.path.get_ident().is_some_and(|name| is_primitive(&name.to_string()))
+        }
+        _ => false,
+    }
+}
+
+/// A const expression for where the one of `PARTS` with this index is stored.
+pub fn stored_offset(part: usize) -> TokenStream {
+    let soa = private();
+    quote!(<Self as #soa::Field>::EXTENT.offset(<Self as #soa::Field>::PARTS, #part))
+}
+
+/// The `let` of `__offsets`, which has that for each of so many `parts`.
+pub fn stored_offsets(parts: usize) -> TokenStream {
+    let soa = private();
+    quote!(let __offsets = const { <Self as #soa::Field>::EXTENT.offsets::<#parts>(<Self as #soa::Field>::PARTS) };)
+}
+
+/// What a struct and an enum with data have in common.
+pub struct Mirror {
+    pub name: Ident,
+    /// The record's, and then the family `__F`.
+    pub generics: Generics,
+    record_generics: Generics,
+    /// The types of its fields, each once.
+    types: Vec<Type>,
+}
+
+impl Mirror {
+    /// `tag` is the type of an enum's tag.
+    pub fn of(record: &Record<'_>, tag: Option<Type>) -> Self {
+        let (soa, types) = (private(), distinct_types(&record.fields));
+        let record_generics = bounded_generics(record, &types, &soa);
+        let mut generics = record_generics.clone();
+        generics.params.push(parse_quote!(__F: #soa::Family));
+        let name = format_ident!("__{}Mirror", record.input.ident.unraw().to_string());
+        Self {
+            name,
+            generics,
+            record_generics,
+            types: types.into_iter().cloned().chain(tag).collect(),
+        }
+    }
+
+    /// The impls of the mirror struct. It prints the `labels_and_values` of `debug_fields`.
+    pub fn impls(&self, record: &Record<'_>, labels_and_values: TokenStream) -> TokenStream {
+        let (soa, mirror, name) = (private(), &self.name, &record.input.ident);
+        let (parameters, arguments, bounds) = self.generics.split_for_impl();
+        let (label, record_arguments) =
+            (name.unraw().to_string(), self.record_generics.split_for_impl().1);
+        let [copy_bounds, debug_bounds] =
+            [quote!(::core::marker::Copy), quote!(::core::fmt::Debug)].map(|bound| {
+                let mut generics = self.generics.clone();
+                let bounded = |ty| -> WherePredicate {
+                    parse_quote!(for<'__a> <#ty as #soa::Field>::Mirror<__F>: #bound)
+                };
+                generics.make_where_clause().predicates.extend(self.types.iter().map(bounded));
+                generics.where_clause
+            });
+        quote! {
+            // A constant of the user's would turn a local of its name into a pattern. A function does not.
+            fn __a() {} fn __at() {} fn __b() {} fn __f() {} fn __first() {} fn __make() {} fn __offsets() {} fn __zip() {}
+
+            impl #parameters ::core::fmt::Debug for #mirror #arguments #debug_bounds {
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    #soa::debug_fields(__f, #label, #labels_and_values)
+                }
             }
 
-            #[inline(always)]
-            fn zip<__F: #soa::Family, __G: #soa::Family>(
-                __a: &mut Self::Mirror<__F>,
-                __b: &Self::Mirror<__G>,
-                __at: #soa::At,
-                __zip: &mut impl #soa::Zip<__F, __G>,
-            ) {
-                #first_leaves
-                #(<#field_types as #soa::Field>::zip::<__F, __G>(
-                    &mut __a.#members, &__b.#members, #places, __zip,
-                );)*
+            impl #parameters ::core::marker::Copy for #mirror #arguments #copy_bounds {}
+
+            impl #parameters ::core::clone::Clone for #mirror #arguments #copy_bounds {
+                #[inline(always)]
+                fn clone(&self) -> Self {
+                    *self
+                }
+            }
+
+            impl #parameters #soa::RecordMirror for #mirror #arguments #bounds {
+                type Family = __F;
+                type Record = #name #record_arguments;
+            }
+        }
+    }
+
+    /// The record's impl of `Field`, with these `items` and these bodies of its two walks.
+    pub fn field_impl(
+        &self,
+        record: &Record<'_>,
+        items: TokenStream,
+        build: TokenStream,
+        zip: TokenStream,
+    ) -> TokenStream {
+        let (soa, name, Self { name: mirror, types, .. }) = (private(), &record.input.ident, self);
+        let (parameters, arguments, bounds) = self.record_generics.split_for_impl();
+        let mirror_arguments = self.generics.split_for_impl().1;
+        quote! {
+            unsafe impl #parameters #soa::Field for #name #arguments #bounds {
+                const STORABLE: ::core::primitive::bool = true #(&& <#types as #soa::Field>::STORABLE)*;
+                type Mirror<__F: #soa::Family> = #mirror #mirror_arguments;
+                #items
+
+                #[inline(always)]
+                fn build<__F: #soa::Family>(
+                    __at: #soa::At,
+                    __make: &mut impl #soa::Make<__F>,
+                ) -> Self::Mirror<__F> {
+                    #build
+                }
+
+                #[inline(always)]
+                fn zip<__F: #soa::Family, __G: #soa::Family>(
+                    __a: &mut Self::Mirror<__F>,
+                    __b: &Self::Mirror<__G>,
+                    __at: #soa::At,
+                    __zip: &mut impl #soa::Zip<__F, __G>,
+                ) {
+                    #zip
+                }
             }
         }
     }
@@ -124,41 +230,6 @@ fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> 
     generics
 }
 
-/// The mirror struct's generics, with `bound` on the mirror of each of `types`.
-fn with_mirrors_bound(
-    generics: &Generics,
-    types: &[&Type],
-    bound: &TokenStream,
-    soa: &TokenStream,
-) -> Generics {
-    let mut generics = generics.clone();
-    let bounds = &mut generics.make_where_clause().predicates;
-    for ty in types {
-        bounds.push(parse_quote!(for<'__a> <#ty as #soa::Field>::Mirror<__F>: #bound));
-    }
-    generics
-}
-
-/// The mirror struct prints as the record does.
-fn debug(
-    record: &Record<'_>,
-    mirror: &syn::Ident,
-    generics: &Generics,
-    soa: &TokenStream,
-) -> TokenStream {
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let name = record.input.ident.unraw().to_string();
-    let members = record.fields.iter().map(|field| &field.member);
-    let labels = members.clone().filter(|_| !record.is_tuple).map(label);
-    quote! {
-        impl #parameters ::core::fmt::Debug for #mirror #arguments #bounds {
-            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                #soa::debug_fields(__f, #name, &[#(#labels),*], &[#(&self.#members),*])
-            }
-        }
-    }
-}
-
 fn label(member: &Member) -> String {
     match member {
         Member::Named(name) => name.unraw().to_string(),
@@ -168,28 +239,27 @@ fn label(member: &Member) -> String {
 
 fn mirror_struct(
     record: &Record<'_>,
-    mirror: &syn::Ident,
-    generics: &Generics,
-    soa: &TokenStream,
+    Mirror { name: mirror, generics, .. }: &Mirror,
 ) -> TokenStream {
-    let (visibility, bounds) = (&record.input.vis, &generics.where_clause);
+    let (soa, visibility, bounds) = (private(), &record.input.vis, &generics.where_clause);
+    let is_tuple = matches!(record.fields[0].member, Member::Unnamed(_));
     let fields = record.fields.iter().map(|Field { visibility, member, ty, .. }| {
-        let label = (!record.is_tuple).then(|| quote!(#member:));
+        let label = (!is_tuple).then(|| quote!(#member:));
         quote!(#visibility #label <#ty as #soa::Field>::Mirror<__F>)
     });
-    let body = if record.is_tuple {
-        quote!((#(#fields),*) #bounds;)
-    } else {
-        quote!(#bounds { #(#fields),* })
-    };
+    let body =
+        if is_tuple { quote!((#(#fields),*) #bounds;) } else { quote!(#bounds { #(#fields),* }) };
     quote! {
         #[doc(hidden)]
         #visibility struct #mirror #generics #body
     }
 }
 
-fn member_shape(Field { member, ty, settings, .. }: &Field<'_>, soa: &TokenStream) -> TokenStream {
-    let name = label(member);
+pub fn member_shape(
+    Field { member, ty, settings, .. }: &Field<'_>,
+    offset: &TokenStream,
+) -> TokenStream {
+    let (soa, name) = (private(), label(member));
     let default = match &settings.default {
         Some(value) => {
             let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#value));
@@ -205,10 +275,11 @@ fn member_shape(Field { member, ty, settings, .. }: &Field<'_>, soa: &TokenStrea
         #soa::Member {
             name: #name,
             written_type: ::core::option::Option::Some(::core::stringify!(#ty)),
-            offset: ::core::mem::offset_of!(Self, #member),
+            offset: #offset,
             shape: <#ty as #soa::Field>::SHAPE,
             default: #default,
             group: #group,
+            present_if: ::core::option::Option::None,
         }
     }
 }

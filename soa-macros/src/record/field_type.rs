@@ -4,7 +4,7 @@
 
 use syn::{Path, Type};
 
-use crate::type_names::bare;
+use crate::type_names::{bare, in_option};
 
 /// The first part of `ty` that a record cannot hold, and the advice for it.
 pub fn unsupported(ty: &Type) -> Option<(&Type, &'static str)> {
@@ -14,6 +14,7 @@ pub fn unsupported(ty: &Type) -> Option<(&Type, &'static str)> {
         Type::Reference(_) | Type::Ptr(_) => {
             "a reference or pointer means nothing on a device; store a `u32` index into another table"
         }
+        _ if let Some(value) = in_option(ty) => return unsupported(value),
         Type::Path(path) if path.qself.is_none() => advice_on_path(&path.path)?,
         _ => return None,
     };
@@ -35,7 +36,9 @@ fn advice_on_path(path: &Path) -> Option<&'static str> {
             "a record cannot own a `Vec`; use an array, or a range of rows in another table"
         }
         ("Box" | "Rc" | "Arc", true) => "a record cannot own an allocation; store the value itself",
-        ("Option", true) => "a record cannot hold an `Option`; store the value and a `bool`",
+        ("Result", true) => {
+            "a record cannot hold a `Result`; use an `Option`, or an enum with `#[derive(Record)]`"
+        }
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@ mod emit;
 mod enumeration;
 mod field_type;
 mod parse;
+mod variants;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -17,10 +18,16 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let items = match &input.data {
         Data::Struct(data) => {
-            let record = parse::record(input, data, &mut errors);
+            if data.fields.is_empty() {
+                errors.on(&input.ident, "a record needs at least one field");
+            }
+            let record = parse::record(input, [&data.fields], &mut errors);
             let unchanged = errors.is_empty().then(|| assertions::unchanged(&record));
             let items = (!record.fields.is_empty()).then(|| emit::record(&record));
             Some(quote!(#items #unchanged))
+        }
+        Data::Enum(data) if data.variants.iter().any(|variant| !variant.fields.is_empty()) => {
+            Some(variants::derive(input, data, &mut errors))
         }
         Data::Enum(data) => enumeration::derive(input, data, &mut errors),
         Data::Union(data) => {

@@ -4,8 +4,8 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, DataStruct, DeriveInput, Expr, Generics, LitStr, Member, Meta, Token, Type,
-    Visibility, parse_quote,
+    Attribute, DeriveInput, Expr, Fields, Generics, LitStr, Member, Meta, Token, Type, Visibility,
+    parse_quote,
 };
 
 use super::field_type;
@@ -15,7 +15,6 @@ pub struct Record<'a> {
     pub input: &'a DeriveInput,
     /// With `Self` spelled out.
     pub generics: Generics,
-    pub is_tuple: bool,
     /// Whether an error has been reported, so that nothing emitted will ever run.
     pub is_refused: bool,
     pub fields: Vec<Field<'a>>,
@@ -36,27 +35,32 @@ pub struct Settings {
     pub group: Option<LitStr>,
 }
 
-/// A struct with errors still gives a record, so that they are not followed by one for each use.
-pub fn record<'a>(input: &'a DeriveInput, data: &'a DataStruct, errors: &mut Errors) -> Record<'a> {
+/// `lists` are the fields of a struct, or those of each variant. A type with errors still gives a
+/// record, so that they are not followed by one for each use.
+pub fn record<'a>(
+    input: &'a DeriveInput,
+    lists: impl IntoIterator<Item = &'a Fields>,
+    errors: &mut Errors,
+) -> Record<'a> {
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("soa")) {
         errors.on(attribute, "`#[soa(..)]` goes on a field");
     }
     if let Some(packed) = reprs(&input.attrs).find(|repr| repr.path().is_ident("packed")) {
         errors.on(packed, "a record's fields must be aligned; remove `packed`");
     }
-    if data.fields.is_empty() {
-        errors.on(&input.ident, "a record needs at least one field");
-    }
     let before = errors.len();
-    let fields = data.fields.iter().zip(data.fields.members()).map(|(field, member)| {
-        let (mut ty, mut settings) = (field.ty.clone(), settings(&field.attrs, errors));
-        if let Some((part, advice)) = field_type::unsupported(&field.ty) {
-            errors.on(part, advice);
-            (ty, settings.default) = (parse_quote!(::core::marker::PhantomData<fn() -> #ty>), None);
-        }
-        SpellOutSelf(input).visit_type_mut(&mut ty);
-        Field { visibility: &field.vis, member, ty, settings }
-    });
+    let fields = lists.into_iter().flat_map(|list| list.iter().zip(list.members())).map(
+        |(field, member)| {
+            let (mut ty, mut settings) = (field.ty.clone(), settings(&field.attrs, errors));
+            if let Some((part, advice)) = field_type::unsupported(&field.ty) {
+                errors.on(part, advice);
+                (ty, settings.default) =
+                    (parse_quote!(::core::marker::PhantomData<fn() -> #ty>), None);
+            }
+            SpellOutSelf(input).visit_type_mut(&mut ty);
+            Field { visibility: &field.vis, member, ty, settings }
+        },
+    );
     let fields = fields.collect();
     // A lifetime that a reference uses has had its error.
     if let Some(lifetime) = input.generics.lifetimes().next().filter(|_| errors.len() == before) {
@@ -64,8 +68,7 @@ pub fn record<'a>(input: &'a DeriveInput, data: &'a DataStruct, errors: &mut Err
     }
     let mut generics = input.generics.clone();
     SpellOutSelf(input).visit_generics_mut(&mut generics);
-    let is_tuple = matches!(data.fields, syn::Fields::Unnamed(_));
-    Record { input, generics, is_tuple, is_refused: !errors.is_empty(), fields }
+    Record { input, generics, is_refused: !errors.is_empty(), fields }
 }
 
 /// The items of all `#[repr(..)]` attributes.

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, SimdMask};
 
 use super::cursor::Cursor;
 use crate::kernel::domain::{Arithmetic, OneLane};
-use crate::record::At;
+use crate::record::{At, Field};
 use crate::scalar::isa::{MOST_LANES, lanes};
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp, vector};
 use crate::table::prefetch_pages;
@@ -22,7 +22,7 @@ pub trait Lanes: Arithmetic + Copy {
     fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> Self::Reg<P>;
 
     /// Moves on by `WIDTH` rows.
-    fn advance<T>(cursor: &mut Cursor);
+    fn advance<T: Field>(cursor: &mut Cursor);
 
     /// # Safety
     ///
@@ -61,8 +61,8 @@ impl Lanes for OneLane {
     }
 
     #[inline(always)]
-    fn advance<T>(cursor: &mut Cursor) {
-        cursor.block_start = cursor.block_start.wrapping_add(size_of::<T>());
+    fn advance<T: Field>(cursor: &mut Cursor) {
+        cursor.block_start = cursor.block_start.wrapping_add(T::SIZE);
     }
 
     #[inline(always)]
@@ -200,14 +200,14 @@ impl<S: Simd> Lanes for SimdLanes<S> {
     }
 
     #[inline(always)]
-    fn advance<T>(cursor: &mut Cursor) {
+    fn advance<T: Field>(cursor: &mut Cursor) {
         cursor.lane += Self::WIDTH;
         // The optimiser makes a copy of a short loop for this case.
         if cursor.is_straight {
             return;
         }
         if cursor.ahead_step != 0 {
-            prefetch_pages(cursor.ahead, Self::WIDTH * size_of::<T>());
+            prefetch_pages(cursor.ahead, Self::WIDTH * T::SIZE);
             cursor.ahead = cursor.ahead.wrapping_add(cursor.ahead_step as usize);
         }
         if cursor.lane == cursor.lanes {

@@ -45,7 +45,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     type Places = Entries;
 
     #[inline(always)]
-    fn advance<T>(cursor: &mut Cursor) {
+    fn advance<T: Field>(cursor: &mut Cursor) {
         L::advance::<T>(cursor);
     }
 
@@ -143,7 +143,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
         }
         let (register, index) = (index, self.lanes.to_array::<u32>(index)[0]);
         let memory = if (index as usize) < cursor.structs {
-            cursor.block_start.wrapping_add(index as usize * size_of::<T>())
+            cursor.block_start.wrapping_add(index as usize * T::SIZE)
         } else {
             std::hint::cold_path();
             let is_outside = self.compare::<u32>(CompareOp::Ge, register, self.len(cursor));
@@ -274,7 +274,12 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     }
 
     #[inline(always)]
-    fn emit<T>(&self, cursor: Cursor, index: Option<L::Reg<u32>>, write: impl FnOnce(Entries)) {
+    fn emit<T: Field>(
+        &self,
+        cursor: Cursor,
+        index: Option<L::Reg<u32>>,
+        write: impl FnOnce(Entries),
+    ) {
         let lanes = step!(self, self.acting());
         if lanes != 0 {
             let indices = match index {
@@ -284,12 +289,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
             let lanes = if const { L::WIDTH == 1 } { 1 } else { lanes };
             // SAFETY: the promise made to `Masked::new`.
             write(unsafe {
-                (*cursor.memory.cast::<Log>()).add(
-                    size_of::<T>(),
-                    L::WIDTH,
-                    (lanes, self.row),
-                    &indices,
-                )
+                (*cursor.memory.cast::<Log>()).add(T::SIZE, L::WIDTH, (lanes, self.row), &indices)
             });
         }
     }

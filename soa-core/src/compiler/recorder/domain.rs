@@ -9,7 +9,7 @@ use crate::Fault;
 use crate::compiler::ir::{ExprKind, LeafId, Stmt, Style, ValueId};
 use crate::compiler::passes::exits::Node;
 use crate::kernel::domain::{ArgumentAccess, Domain, Function};
-use crate::record::At;
+use crate::record::{At, Field};
 use crate::scalar::{Elementary, Primitive};
 
 pub struct Branch {
@@ -282,7 +282,7 @@ impl ArgumentAccess for Recorder {
         self.record_count(parameter, bin, weight);
     }
 
-    fn emit<T>(
+    fn emit<T: Field>(
         &self,
         parameter: usize,
         index: Option<Operand<u32>>,

@@ -24,7 +24,7 @@ pub trait ArgumentAccess: Arithmetic {
     }
     /// Moves a cursor in a table of `T`s on to the next rows.
     #[inline(always)]
-    fn advance<T>(_cursor: &mut Self::Cursor) {}
+    fn advance<T: Field>(_cursor: &mut Self::Cursor) {}
     /// A leaf of this row. `before` is from `layout::Columns`, and only SIMD lanes need it.
     fn load<P: Primitive>(&self, cursor: Self::Cursor, at: At, before: usize) -> Self::Reg<P>;
     /// Writes a leaf of this row, if the variable that it was loaded into is ever assigned to.
@@ -51,7 +51,7 @@ pub trait ArgumentAccess: Arithmetic {
     ) -> Self::Reg<P> {
         self.gather::<P>(cursor, found, at)
     }
-    /// Only if one row is in flight: the row `index` of a lookup table as a uniform, which may be in
+    /// Only if one row is in flight, and `T` is plain: the row `index` of a lookup table as a uniform, which may be in
     /// `spare`. It traps an index out of range.
     #[inline(always)]
     fn find_struct<T: Field>(
@@ -111,7 +111,7 @@ pub trait ArgumentAccess: Arithmetic {
     fn count(&self, cursor: Self::Cursor, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
     /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has
     /// been trapped. `write` must [`put`](Self::put) every leaf.
-    fn emit<T>(
+    fn emit<T: Field>(
         &self,
         cursor: Self::Cursor,
         index: Option<Self::Reg<u32>>,

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use super::{ArgumentAccess, Arithmetic, Domain};
 use crate::Fault;
-use crate::record::At;
+use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
 pub struct Probe {
@@ -248,7 +248,7 @@ impl ArgumentAccess for Probe {
     fn count(&self, (): (), _: Probed<u32>, _: Probed<u32>) {}
 
     #[inline]
-    fn emit<T>(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}
+    fn emit<T: Field>(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}
 
     #[inline]
     fn put<P: Primitive>(&self, (): (), (): (), _: At, _: Probed<P>) {}

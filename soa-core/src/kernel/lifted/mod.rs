@@ -12,15 +12,18 @@ mod constant_loop;
 mod enums;
 mod functions;
 mod integers;
+mod map;
 mod method_table;
 mod methods;
 mod mistakes;
 mod operands;
 mod operators;
+mod options;
 mod ordering;
 mod sizes;
 mod unrolling;
 mod value;
+mod variants;
 mod varying_loop;
 
 pub use arrays::{Elements, unassigned_array};
@@ -30,6 +33,7 @@ pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
 pub use enums::{cloned, max, min};
 pub use functions::enter_function;
 pub use integers::IntegerMethods;
+pub use map::{Mapped, Refilled};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
@@ -37,7 +41,9 @@ pub use mistakes::{
 };
 pub use operands::{Operands, Scalars};
 pub use operators::*;
+pub use options::{Flatten, OptionMethods, ThenSome};
 pub use ordering::OrderingMethods;
 pub use unrolling::{Interval, copies};
 pub use value::*;
+pub use variants::{OfEnum, StructParts, Tagged, Variant, must_be_struct};
 pub use varying_loop::{Counter, Stepper, proceed_if, repeat_rolled};

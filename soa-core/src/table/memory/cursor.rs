@@ -88,7 +88,7 @@ impl<V: Divisible> Cursor<V> {
 /// The one row of a span, and a cursor's `starts`.
 struct Cached<'a, T, L>(Span<'a>, *const usize, PhantomData<(T, L)>);
 
-impl<T, L: Layout> Locate for Cached<'_, T, L> {
+impl<T: Field, L: Layout> Locate for Cached<'_, T, L> {
     #[inline(always)]
     unsafe fn leaf<S>(&self, at: At) -> (*mut S, usize) {
         let Self(span, starts, _) = *self;

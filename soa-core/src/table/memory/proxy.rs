@@ -1,11 +1,10 @@
 //! A row, or all columns, as a struct of references with the record's own field names.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 use super::{Span, View, ViewMut};
 use crate::layout::{Layout, Soa};
-use crate::record::{At, Family, Field, Make, Record, RecordMirror, Zip};
+use crate::record::{At, Family, Field, Make, Record, RecordMirror, Values, Zip, blank_leaves};
 use crate::scalar::Scalar;
 
 /// A row to read: the fields of `T`, with a `&` in place of each scalar. See also [`Proxy`].
@@ -33,7 +32,7 @@ pub(super) trait Locate {
 /// The leaves of a span's first row.
 struct Leaves<'a, T, L>(Span<'a>, PhantomData<(T, L)>);
 
-impl<T, L: Layout> Locate for Leaves<'_, T, L> {
+impl<T: Field, L: Layout> Locate for Leaves<'_, T, L> {
     #[inline(always)]
     unsafe fn leaf<S>(&self, at: At) -> (*mut S, usize) {
         // SAFETY: the caller's promise.
@@ -162,64 +161,32 @@ impl<'a> Readable for Muts<'a> {
     }
 }
 
-/// Where each leaf of a plain value is.
-struct Addresses;
-
-impl Family for Addresses {
-    type Of<S: Scalar> = *mut S;
-}
-
-#[inline(always)]
-fn addresses<T: Field>(value: *mut T) -> T::Mirror<Addresses> {
-    struct Offsets(*mut u8);
-    impl Make<Addresses> for Offsets {
-        #[inline(always)]
-        fn leaf<S: Scalar>(&mut self, at: At) -> *mut S {
-            self.0.wrapping_add(at.offset).cast()
-        }
-    }
-    T::build(At::START, &mut Offsets(value.cast()))
-}
-
 impl<P: RecordMirror<Family: Readable>> Proxy for P {
     #[inline]
     fn read(&self) -> P::Record {
         struct Read;
-        impl<F: Readable> Zip<Addresses, F> for Read {
+        impl<F: Readable> Zip<Values, F> for Read {
             #[inline(always)]
-            fn leaves<S: Scalar>(&mut self, field: &mut *mut S, leaf: &F::Of<S>, _: At) {
-                // SAFETY: a leaf of the value below.
-                unsafe { field.write(F::get(leaf)) }
+            fn leaves<S: Scalar>(&mut self, value: &mut S, leaf: &F::Of<S>, _: At) {
+                *value = F::get(leaf);
             }
         }
-        let mut value = MaybeUninit::<P::Record>::uninit();
-        P::Record::zip::<Addresses, P::Family>(
-            &mut addresses(value.as_mut_ptr()),
-            self,
-            At::START,
-            &mut Read,
-        );
-        // SAFETY: valid leaves make a valid `Field`.
-        unsafe { value.assume_init() }
+        let mut values = blank_leaves::<P::Record>();
+        P::Record::zip::<Values, P::Family>(&mut values, self, At::START, &mut Read);
+        P::Record::from_leaves(values)
     }
 }
 
 impl<'a, P: RecordMirror<Family = Muts<'a>>> ProxyMut for P {
     #[inline]
-    fn write(&mut self, mut value: P::Record) {
+    fn write(&mut self, value: P::Record) {
         struct Write;
-        impl<'a> Zip<Muts<'a>, Addresses> for Write {
+        impl<'a> Zip<Muts<'a>, Values> for Write {
             #[inline(always)]
-            fn leaves<S: Scalar>(&mut self, leaf: &mut &'a mut S, field: &*mut S, _: At) {
-                // SAFETY: a leaf of the value below.
-                **leaf = unsafe { field.read() };
+            fn leaves<S: Scalar>(&mut self, leaf: &mut &'a mut S, value: &S, _: At) {
+                **leaf = *value;
             }
         }
-        P::Record::zip::<Muts<'a>, Addresses>(
-            self,
-            &addresses(&raw mut value),
-            At::START,
-            &mut Write,
-        );
+        P::Record::zip::<Muts<'a>, Values>(self, &value.into_leaves(), At::START, &mut Write);
     }
 }

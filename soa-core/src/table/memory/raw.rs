@@ -5,7 +5,7 @@ use super::buffer::Buffer;
 use super::caches::convert;
 use crate::Error;
 use crate::layout::{AnyLayout, Mapping};
-use crate::record::{Field, RawValue, Schema, read_bits};
+use crate::record::{Field, RawValue, Schema, read_bits, read_leaves, write_leaves};
 use crate::scalar::{Primitive, with_bits};
 
 /// A table on the host whose record and layout are known only at run time. Its rows are always
@@ -51,11 +51,11 @@ impl RawTable {
         Ok(table)
     }
 
-    /// A uniform, as one AoS row. That is the value itself, so unlike any other row it may have a `usize`.
+    /// A uniform, as one AoS row. Unlike any other row it may have a `usize`.
     pub(crate) fn from_uniform<T: Field>(value: &T) -> Result<Self, Error> {
         let mut table = Self::with_capacity(Schema::of::<T>(), AnyLayout::Aos, 1)?;
-        // SAFETY: the table has room for a `T`, aligned, and is not shared yet.
-        unsafe { crate::record::write_leaves(value, table.buffer.start().cast()) };
+        // SAFETY: the table has room for a `T`, and is not shared yet.
+        unsafe { write_leaves(value, table.buffer.start()) };
         table.len = 1;
         Ok(table)
     }
@@ -64,11 +64,15 @@ impl RawTable {
     pub(crate) fn to_uniform<T: Field>(&self) -> T {
         assert!(self.schema().describes::<T>());
         // SAFETY: a valid `T`.
-        unsafe { self.value(0).start().cast::<T>().read_unaligned() }
+        unsafe { read_leaves(self.value(0).start()) }
     }
 
     /// An AoS table in the memory of `rows`.
     pub(super) fn from_vec<T: Field + bytemuck::NoUninit>(rows: Vec<T>) -> Self {
+        if const { !T::PLAIN } {
+            return Self::from_slice(&rows, AnyLayout::Aos)
+                .unwrap_or_else(|error| panic!("{error}"));
+        }
         let len = rows.len();
         let mapping = Mapping::new(Schema::of::<T>(), AnyLayout::Aos, rows.capacity())
             .expect("the `Vec` has this size");
@@ -78,7 +82,7 @@ impl RawTable {
     /// The rows in the table's own memory. Panics unless they are `T`s in AoS.
     pub(super) fn into_vec<T: Field>(self) -> Vec<T> {
         assert!(self.schema().describes::<T>() && self.mapping.properties().rows_are_structs);
-        if size_of::<T>() == 0 {
+        if const { size_of::<T>() == 0 || !T::PLAIN } {
             return self.to_vec();
         }
         // SAFETY: an AoS table's buffer is allocated as a `Vec`'s, and its rows are the structs.
@@ -261,7 +265,7 @@ impl RawTable {
     pub(crate) fn value(&self, row: usize) -> RawValue<'_> {
         assert!(row < self.len && self.mapping.properties().rows_are_structs);
         let start = self.bytes()[row * self.schema().size()..].as_ptr();
-        // SAFETY: an AoS row is the struct itself, and the table stays borrowed.
+        // SAFETY: an AoS row is the stored value, and the table stays borrowed.
         unsafe { RawValue::from_raw(start, self.schema()) }
     }
 

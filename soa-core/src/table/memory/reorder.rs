@@ -24,9 +24,8 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
             match span.mapping.properties() {
                 _ if count == 0 => {}
                 Properties { rows_are_structs: true, .. } => {
-                    let rows = span.memory.cast::<T>().add(span.first).cast::<u8>();
-                    rows.add(start * size_of::<T>())
-                        .copy_to(rows.add(to * size_of::<T>()), count * size_of::<T>());
+                    let rows = span.memory.add(span.first * T::SIZE);
+                    rows.add(start * T::SIZE).copy_to(rows.add(to * T::SIZE), count * T::SIZE);
                 }
                 Properties { is_single_block: true, .. } => {
                     for (leaf, strides) in span.mapping.strides().iter().enumerate() {
@@ -80,7 +79,7 @@ impl<T: Record, L: Layout> Table<T, L> {
         indices: &[usize],
     ) -> Result<(), Error> {
         struct Gather<'a, T, L>(Span<'a>, Span<'a>, &'a [usize], PhantomData<(T, L)>);
-        impl<T, L: Layout> Visit for Gather<'_, T, L> {
+        impl<T: Record, L: Layout> Visit for Gather<'_, T, L> {
             fn leaf<S: Scalar>(&mut self, at: At) {
                 let Self(from, to, indices, _) = *self;
                 for (row, &index) in indices.iter().enumerate() {

@@ -1,10 +1,11 @@
 //! A range of rows in some table's memory.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 use crate::layout::{Columns, Layout, Mapping};
-use crate::record::{At, Field, Schema, Visit, must_be_storable, visit_leaves};
+use crate::record::{
+    At, Field, Make, Schema, Take, Values, assemble, must_be_storable, take_apart,
+};
 use crate::scalar::Scalar;
 
 /// Valid rows of a table that outlives `'a`. Whether they may be written is its holder's knowledge.
@@ -26,6 +27,7 @@ unsafe impl Sync for Span<'_> {}
 impl<'a> Span<'a> {
     /// `rows`, as an AoS table that may be written.
     pub(crate) fn of_slice<T: Field>(rows: &'a mut [T]) -> Self {
+        const { assert!(T::PLAIN) };
         let mapping = Mapping::of_structs(Schema::of::<T>());
         Self { memory: rows.as_mut_ptr().cast(), mapping, first: 0, len: rows.len() }
     }
@@ -75,7 +77,7 @@ impl<'a> Span<'a> {
     ///
     /// The span holds `T`s in the layout `L`, and `at` is a leaf of `T` that is an `S`.
     #[inline(always)]
-    pub(super) unsafe fn leaf<T, L: Layout, S>(&self, row: usize, at: At) -> *mut S {
+    pub(super) unsafe fn leaf<T: Field, L: Layout, S>(&self, row: usize, at: At) -> *mut S {
         // SAFETY: the caller's promise.
         self.memory
             .wrapping_add(unsafe { L::offset::<T, S>(self.mapping, self.first + row, at) })
@@ -87,12 +89,7 @@ impl<'a> Span<'a> {
     /// The span holds `T`s in the layout `L`, `row` is in it, and nothing is writing to that row.
     #[inline(always)]
     pub(crate) unsafe fn read<T: Field, L: Layout>(&self, row: usize) -> T {
-        let mut value = MaybeUninit::<T>::uninit();
-        // SAFETY: the caller's promise. Valid leaves make a valid `Field`.
-        unsafe {
-            self.transfer::<T, L, false>(row, value.as_mut_ptr());
-            value.assume_init()
-        }
+        assemble(self.row::<T, L>(row))
     }
 
     /// Writes leaf by leaf, since the padding of `value` would un-initialise the table's bytes.
@@ -102,50 +99,56 @@ impl<'a> Span<'a> {
     /// The span holds `T`s in the layout `L`, `row` is within the table's capacity, and nothing
     /// else is using that row.
     #[inline(always)]
-    pub(crate) unsafe fn write<T: Field, L: Layout>(&self, row: usize, mut value: T) {
-        // SAFETY: the caller's promise.
-        unsafe { self.transfer::<T, L, true>(row, &raw mut value) }
+    pub(crate) unsafe fn write<T: Field, L: Layout>(&self, row: usize, value: T) {
+        take_apart(&value, self.row::<T, L>(row));
     }
 
-    /// # Safety
-    ///
-    /// As for `write` if `WRITE`, else as for `read`; `value` has room for a `T`.
     #[inline(always)]
-    unsafe fn transfer<T: Field, L: Layout, const WRITE: bool>(&self, row: usize, value: *mut T) {
-        struct Transfer<'a, T, L, const WRITE: bool> {
-            row: Span<'a>,
-            value: *mut T,
-            in_columns: Option<[usize; 3]>,
-            columns: Columns,
-            layout: PhantomData<L>,
-        }
-        impl<T, L: Layout, const WRITE: bool> Visit for Transfer<'_, T, L, WRITE> {
-            #[inline(always)]
-            fn leaf<S: Scalar>(&mut self, at: At) {
-                let (size, before) = (size_of::<S>(), self.columns.before_next::<S>());
-                // SAFETY: `at` is a leaf of `T`, and a table's leaves are aligned.
-                unsafe {
-                    let stored = match self.in_columns {
-                        Some([lanes, block, lane]) => {
-                            self.row.memory.add(block + lanes * before + lane * size).cast()
-                        }
-                        None => self.row.leaf::<T, L, S>(0, at),
-                    };
-                    let field = self.value.byte_add(at.offset).cast::<S>();
-                    if WRITE { stored.write(field.read()) } else { field.write(stored.read()) }
-                }
-            }
-        }
+    fn row<T: Field, L: Layout>(&self, row: usize) -> Row<'a, T, L> {
         // All typed rows pass through here, and a `usize` is wider than its place in a table.
         const { must_be_storable::<T>() };
-        let row = Self { first: self.first + row, ..*self };
-        let in_columns = L::in_columns(row.mapping, row.first);
-        visit_leaves::<T>(Transfer::<T, L, WRITE> {
-            row,
-            value,
-            in_columns,
-            columns: Columns::of::<T>(),
-            layout: PhantomData,
-        });
+        let span = Self { first: self.first + row, ..*self };
+        let in_columns = L::in_columns(span.mapping, span.first);
+        Row { span, in_columns, columns: Columns::of::<T>(), types: PhantomData }
+    }
+}
+
+/// One walk over the leaves of a span's first row, for [`Span::read`] or [`Span::write`].
+struct Row<'a, T, L> {
+    span: Span<'a>,
+    in_columns: Option<[usize; 3]>,
+    columns: Columns,
+    types: PhantomData<(T, L)>,
+}
+
+impl<T: Field, L: Layout> Row<'_, T, L> {
+    #[inline(always)]
+    fn next<S>(&mut self, at: At) -> *mut S {
+        let (size, before) = (size_of::<S>(), self.columns.before_next::<S>());
+        // SAFETY: `at` is a leaf of `T`, and the row is one of the table's.
+        unsafe {
+            match self.in_columns {
+                Some([lanes, block, lane]) => {
+                    self.span.memory.add(block + lanes * before + lane * size).cast()
+                }
+                None => self.span.leaf::<T, L, S>(0, at),
+            }
+        }
+    }
+}
+
+impl<T: Field, L: Layout> Make<Values> for Row<'_, T, L> {
+    #[inline(always)]
+    fn leaf<S: Scalar>(&mut self, at: At) -> S {
+        // SAFETY: the promise made to `read`. A table's leaves are aligned.
+        unsafe { self.next::<S>(at).read() }
+    }
+}
+
+impl<T: Field, L: Layout> Take for Row<'_, T, L> {
+    #[inline(always)]
+    fn take<S: Scalar>(&mut self, at: At, leaf: S) {
+        // SAFETY: the promise made to `write`. A table's leaves are aligned.
+        unsafe { self.next::<S>(at).write(leaf) }
     }
 }

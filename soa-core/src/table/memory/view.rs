@@ -123,12 +123,12 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
         unsafe {
             let are_structs = |span: Span<'_>| span.mapping.properties().rows_are_structs;
             // The padding of a slice's structs need not be initialised, and a table's must be.
-            if const { T::SHAPE.bytes_wider_than(0) == size_of::<T>() }
+            if const { T::SHAPE.bytes_wider_than(0) == T::SIZE }
                 && are_structs(from)
                 && are_structs(to)
             {
-                let start = |span: Span<'_>| span.memory.cast::<T>().add(span.first);
-                start(from).copy_to_nonoverlapping(start(to), from.len);
+                let start = |span: Span<'_>| span.memory.add(span.first * T::SIZE);
+                start(from).copy_to_nonoverlapping(start(to), from.len * T::SIZE);
             } else if are_structs(from) && are_structs(to) {
                 (0..from.len).for_each(|row| to.write::<T, Aos>(row, from.read::<T, Aos>(row)));
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {
@@ -188,9 +188,19 @@ impl<'a, T: Record, L: Layout> ViewMut<'a, T, L> {
     }
 }
 
+/// In a `const` block, stops the build where a slice and a table would share memory that differs.
+const fn must_be_plain<T: Record>() {
+    assert!(
+        T::PLAIN,
+        "a table does not store this record as a slice does, since it holds an `Option` or another \
+         converted type; copy the rows, with `Table::from` or `to_vec`"
+    );
+}
+
 /// `len` structs at `start`, as the rows of an AoS table.
 fn struct_span<'a, T: Record>(start: *mut T, len: usize) -> Span<'a> {
     const { must_be_storable::<T>() };
+    const { must_be_plain::<T>() };
     let mapping = Mapping::of_structs(Schema::of::<T>());
     Span { memory: start.cast(), mapping, first: 0, len }
 }
@@ -211,6 +221,7 @@ impl<'a, T: Record> From<&'a mut [T]> for ViewMut<'a, T, Aos> {
 
 impl<'a, T: Record> View<'a, T, Aos> {
     pub(in crate::table) fn into_slice(self) -> &'a [T] {
+        const { must_be_plain::<T>() };
         // SAFETY: AoS rows are the structs, aligned, and unchanged during `'a`.
         unsafe {
             std::slice::from_raw_parts(
@@ -224,6 +235,7 @@ impl<'a, T: Record> View<'a, T, Aos> {
 impl<'a, T: Record + bytemuck::NoUninit> ViewMut<'a, T, Aos> {
     /// As [`as_mut_slice`](Self::as_mut_slice), for as long as the table is borrowed.
     pub fn into_slice(self) -> &'a mut [T] {
+        const { must_be_plain::<T>() };
         let span = self.shared.span;
         // SAFETY: as for a `View`. Without padding, writing a whole `T` leaves all bytes initialised.
         unsafe { std::slice::from_raw_parts_mut(span.memory.cast::<T>().add(span.first), span.len) }
