@@ -97,7 +97,7 @@ fn leaves_of_plain<T: Field>(value: T) -> T::Mirror<Values> {
             unsafe { self.0.add(at.offset).cast::<S>().read() }
         }
     }
-    const { assert!(T::PLAIN) };
+    assert!(T::PLAIN);
     T::build(At::START, &mut Read((&raw const value).cast()))
 }
 
@@ -116,7 +116,7 @@ fn plain_of_leaves<T: Field>(leaves: T::Mirror<Values>) -> T {
             unsafe { self.0.add(at.offset).cast::<S>().write(*leaf) }
         }
     }
-    const { assert!(T::PLAIN) };
+    assert!(T::PLAIN);
     let (mut value, mut nothing) = (MaybeUninit::<T>::uninit(), T::build(At::START, &mut Skip));
     T::zip::<Nothing, Values>(
         &mut nothing,
@@ -177,6 +177,12 @@ pub trait Make<F: Family> {
 pub trait Zip<F: Family, G: Family> {
     /// Visits one pair of leaves.
     fn leaves<T: Scalar>(&mut self, a: &mut F::Of<T>, b: &G::Of<T>, at: At);
+
+    /// Whether to visit the leaves of the `variant` of an `Option` or an enum, whose tag in `b` is `tag`.
+    #[inline(always)]
+    fn enters<T: Scalar>(&mut self, _tag: &G::Of<T>, _variant: T) -> bool {
+        true
+    }
 }
 
 /// The family in which each scalar stands for itself.

@@ -66,7 +66,9 @@ unsafe impl<T: Field> Field for Option<T> {
         zip: &mut impl Zip<F, G>,
     ) {
         zip.leaves::<bool>(&mut a.is_some, &b.is_some, at.part(0, T::SIZE));
-        T::zip(&mut a.value, &b.value, at.part(1, 0), zip);
+        if zip.enters::<bool>(&b.is_some, true) {
+            T::zip(&mut a.value, &b.value, at.part(1, 0), zip);
+        }
     }
 
     #[inline(always)]

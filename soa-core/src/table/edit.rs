@@ -135,7 +135,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     #[track_caller]
     pub fn extend_from_slice(&mut self, rows: &[T]) {
         if const { T::PLAIN } {
-            self.extend_from_view(rows.into());
+            self.extend_from_view(View::of_plain(rows));
         } else {
             self.reserve(rows.len());
             rows.iter().for_each(|&row| self.push(row));

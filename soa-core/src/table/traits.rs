@@ -89,7 +89,7 @@ impl<T: Record, L: Layout + Default> FromIterator<T> for Table<T, L> {
 impl<T: Record, L: Layout + Default> From<&[T]> for Table<T, L> {
     fn from(rows: &[T]) -> Self {
         if const { T::PLAIN } {
-            View::from(rows).to_layout()
+            View::of_plain(rows).to_layout()
         } else {
             rows.iter().copied().collect()
         }

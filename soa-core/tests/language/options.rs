@@ -4,18 +4,18 @@
 use soa_core::prelude::*;
 use soa_core::{Error, Fault, Schema};
 
-use crate::support::{agreeing_kernels, assert_agrees, cases, layouts, table};
+use crate::support::{Case, agreeing_kernels, assert_agrees, cases, layouts, table};
 
 #[kernel_fn]
-fn half(n: i32) -> Option<i32> {
+fn halved(n: i32) -> Option<i32> {
     if n % 2 == 0 { Some(n / 2) } else { None }
 }
 
 #[kernel_fn]
 fn quarters(a: i32, b: i32) -> Option<(i32, i32)> {
-    let first = half(half(a)?)?;
-    let Some(second) = half(b) else { return None };
-    Some((first, half(second)? + 1))
+    let first = halved(halved(a)?)?;
+    let Some(second) = halved(b) else { return None };
+    Some((first, halved(second)? + 1))
 }
 
 #[kernel_fn]
@@ -34,15 +34,15 @@ agreeing_kernels! {
             Some(_) => 77,
             None => -5,
         };
-        if let Some(a) = half(case.a) && let Some(b @ 1..) = half(case.b) && a != b {
+        if let Some(a) = halved(case.a) && let Some(b @ 1..) = halved(case.b) && a != b {
             case.out[1] = a - b;
         }
         let mut left = Some(case.a + 8);
         while let Some(n @ 1..) = left {
             case.out[2] += n;
-            left = half(n);
+            left = halved(n);
         }
-        case.out[3] = match (half(case.a), half(case.b)) {
+        case.out[3] = match (halved(case.a), halved(case.b)) {
             (Some(x), None) | (None, Some(x)) => x,
             (None, None) => 100,
             _ => i32::from(matches!(root(case.b as f32), Some(4.0))),
@@ -71,7 +71,7 @@ agreeing_kernels! {
     }
 
     fn methods(case) {
-        let (a, b) = (half(case.a), half(case.b));
+        let (a, b) = (halved(case.a), halved(case.b));
         let mut calls = 0;
         let doubled = a.map(|n| {
             calls += 1;
@@ -80,10 +80,10 @@ agreeing_kernels! {
         });
         case.list = [
             doubled.unwrap_or_default() + calls,
-            a.and_then(half).or(b).unwrap_or_else(|| case.n as i32),
+            a.and_then(halved).or(b).unwrap_or_else(|| case.n as i32),
             a.filter(|n| *n > 0).xor(b).map_or(-7, |n| n + 1),
-            a.zip(b).map_or_else(|| 9, |(a, b)| a * b) + a.and(b).or_else(|| half(case.n as i32)).unwrap_or(5),
-            a.map(half).flatten().map(Some).map_or(0, |inner| inner.unwrap()),
+            a.zip(b).map_or_else(|| 9, |(a, b)| a * b) + a.and(b).or_else(|| halved(case.n as i32)).unwrap_or(5),
+            a.map(halved).flatten().map(Some).map_or(0, |inner| inner.unwrap()),
         ];
         let tests = [a.is_some(), b.is_none(), a.is_some_and(|n| n > 1), b.is_none_or(|n| n < 0)];
         case.out[0] = tests.iter().fold(0, |all, &test| 2 * all + i32::from(test));
@@ -124,12 +124,12 @@ struct Particle {
 }
 
 fn particles() -> Vec<Particle> {
-    let particle = |case: &crate::support::Case| Particle {
+    let particle = |case: &Case| Particle {
         id: case.n as u8,
         mother: u32::try_from(case.a).ok(),
         vertex: (case.b > 0)
             .then(|| Vertex { z: case.a as f32, tracks: u16::try_from(case.list[0]).ok() }),
-        hits: [half(case.list[1]), half(case.list[2])].map(|hit| hit.map(|hit| hit as i8)),
+        hits: [halved(case.list[1]), halved(case.list[2])].map(|hit| hit.map(|hit| hit as i8)),
     };
     cases().iter().map(particle).collect()
 }

@@ -26,7 +26,7 @@ enum Surface {
     Module(u32, Option<u8>) = 9,
 }
 
-#[derive(Clone, Copy, Debug, Record)]
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
 enum Either<A, B> {
     Left(A),
     Right(B),
@@ -72,6 +72,7 @@ struct Hit {
     count: u32,
 }
 
+const UNKNOWN: Either<f32, (f32, bool)> = Either::Left(-1.0);
 const ENDCAP: Surface = Plane { z: 2.5 };
 
 fn hits() -> Vec<Hit> {
@@ -109,10 +110,27 @@ fn variants_are_matched_built_and_changed() {
             hit.next = Some(Surface::Module((z - x) as u32, Some(2)));
         }
         hit.surface.advance();
+        if let UNKNOWN = hit.size {
+            hit.next = None;
+        }
         hit.count = u32::from(matches!(hit.surface, Surface::Module(_, Some(1))));
     }
 
     assert_agrees(&hits(), step, step::launch);
+}
+
+#[test]
+fn what_an_absent_variant_holds_does_not_count() {
+    #[kernel]
+    fn is_nowhere(surface: &Surface, found: &mut bool) {
+        *found = matches!(surface, Surface::Nowhere);
+    }
+
+    let (mut surfaces, mut found) =
+        (Table::<_, Soa>::from([Surface::Nowhere]), Table::<_, Soa>::from([false]));
+    *surfaces.row_mut(0).Plane.z = 1.0;
+    is_nowhere::run(&surfaces, &mut found).unwrap();
+    assert_eq!(found, [true]);
 }
 
 #[test]

@@ -165,9 +165,9 @@ impl Lifter<'_> {
             return self.is_variant(left, path, outline);
         }
         if let Some(pattern) = as_pattern(right) {
-            let (left, right) = (self.operand(left), self.value(&pattern));
+            let (left, right) = (self.operand(left), self.constant(&pattern));
             let (soa, cx) = (private_at(pattern.span()), &self.cx);
-            return quote_spanned!(pattern.span()=> #soa::Operands(#left, #right).is(#cx));
+            return quote_spanned!(pattern.span()=> #soa::matches_constant(#cx, #left, #right));
         }
         let name = match (operator(*op), op) {
             (Some((name, true)), _) => return self.assignment(left, Some(name), right),

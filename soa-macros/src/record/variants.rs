@@ -164,7 +164,9 @@ fn field(
             #name: __variants::#name { #(#members: <#types as #field>::build::<__F>(#ats, __make)),* },
         });
         zipped.extend(quote! {
-            #(<#types as #field>::zip::<__F, __G>(&mut __a.#name.#members, &__b.#name.#members, #ats, __zip);)*
+            if #soa::Zip::enters::<#tag>(__zip, &__b.__tag, #tag::#name) {
+                #(<#types as #field>::zip::<__F, __G>(&mut __a.#name.#members, &__b.#name.#members, #ats, __zip);)*
+            }
         });
         splits.extend(quote! {
             Self::#name { #(#members: #values),* } => {

@@ -45,5 +45,5 @@ pub use options::{Flatten, OptionMethods, ThenSome};
 pub use ordering::OrderingMethods;
 pub use unrolling::{Interval, copies};
 pub use value::*;
-pub use variants::{OfEnum, StructParts, Tagged, Variant, must_be_struct};
+pub use variants::{OfEnum, StructParts, Tagged, Variant, matches_constant, must_be_struct};
 pub use varying_loop::{Counter, Stepper, proceed_if, repeat_rolled};

@@ -89,14 +89,4 @@ impl<A, B> Operands<A, B> {
         shl<T: Integer, U>(b: U); shr<T: Integer, U>(b: U);
     }
     comparisons!(PartialEq: eq ne; PartialOrd: lt le gt ge;);
-
-    /// Whether the first matches the second as a pattern, which for an enum calls no `==`.
-    #[inline(always)]
-    pub fn is<T: Scalar, D: Domain>(self, cx: &D) -> Val<bool, D>
-    where
-        Self: Scalars<T, Val<T, D>, D>,
-    {
-        let (a, b) = self.values();
-        operators::eq(cx, a, b)
-    }
 }

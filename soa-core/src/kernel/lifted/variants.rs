@@ -3,10 +3,10 @@
 //! Both call `__soa_parts` on the value. The mirror struct of an enum has that as a method of its own,
 //! which rustc prefers to the one that [`StructParts`] gives to all values.
 
-use super::operators::eq;
-use super::value::{In, Val, Value, lift};
+use super::operators::{bit_and, eq};
+use super::value::{In, Val, Value, ValueIn, lift};
 use crate::kernel::domain::Domain;
-use crate::record::{At, Family, Field, Make, RecordMirror, Values, assemble, leaf_bits};
+use crate::record::{At, Family, Field, Make, RecordMirror, Values, Zip, assemble, leaf_bits};
 use crate::scalar::{Primitive, Scalar};
 
 /// The mirror struct of an enum with data.
@@ -162,6 +162,31 @@ impl<T: Scalar, D: Domain> OfScalar<T, D> {
         let variant = T::VALUES.iter().find(|&&variant| names(variant));
         eq(cx, self.0, lift(cx, variant.copied().unwrap_or(T::BLANK)))
     }
+}
+
+/// Whether `value` matches `pattern`, a const or a variant without fields. That calls no `==`.
+#[inline(always)]
+pub fn matches_constant<D: Domain, T, V>(cx: &D, mut value: V, pattern: T) -> Val<bool, D>
+where
+    T: Field<Mirror<In<D>> = V>,
+    V: ValueIn<D, Plain = T>,
+{
+    struct Matches<'a, D: Domain>(&'a D, Val<bool, D>);
+    impl<D: Domain> Zip<In<D>, Values> for Matches<'_, D> {
+        #[inline(always)]
+        fn leaves<S: Scalar>(&mut self, value: &mut Val<S, D>, pattern: &S, at: At) {
+            let is_equal = eq(self.0, *value, lift(self.0, *pattern));
+            self.1 = if at.leaf == 0 { is_equal } else { bit_and(self.0, self.1, is_equal) };
+        }
+
+        #[inline(always)]
+        fn enters<S: Scalar>(&mut self, tag: &S, variant: S) -> bool {
+            tag.primitive() == variant.primitive()
+        }
+    }
+    let mut matches = Matches(cx, lift(cx, true));
+    T::zip::<In<D>, Values>(&mut value, &pattern.into_leaves(), At::START, &mut matches);
+    matches.1
 }
 
 /// What [`StructParts`] gives.

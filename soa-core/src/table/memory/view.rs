@@ -200,26 +200,33 @@ const fn must_be_plain<T: Record>() {
 /// `len` structs at `start`, as the rows of an AoS table.
 fn struct_span<'a, T: Record>(start: *mut T, len: usize) -> Span<'a> {
     const { must_be_storable::<T>() };
-    const { must_be_plain::<T>() };
+    assert!(T::PLAIN);
     let mapping = Mapping::of_structs(Schema::of::<T>());
     Span { memory: start.cast(), mapping, first: 0, len }
 }
 
 impl<'a, T: Record> From<&'a [T]> for View<'a, T, Aos> {
     fn from(rows: &'a [T]) -> Self {
-        // SAFETY: a slice is AoS. A view touches only leaves, so its padding may be uninitialised.
-        unsafe { Self::new(struct_span(rows.as_ptr().cast_mut(), rows.len()), &Aos) }
+        const { must_be_plain::<T>() };
+        Self::of_plain(rows)
     }
 }
 
 impl<'a, T: Record> From<&'a mut [T]> for ViewMut<'a, T, Aos> {
     fn from(rows: &'a mut [T]) -> Self {
+        const { must_be_plain::<T>() };
         // SAFETY: as for a `View`, and the borrow is exclusive.
         unsafe { Self::new(struct_span(rows.as_mut_ptr(), rows.len()), &Aos) }
     }
 }
 
 impl<'a, T: Record> View<'a, T, Aos> {
+    /// As [`From`], for code that is compiled for any record and runs only for a plain one.
+    pub(in crate::table) fn of_plain(rows: &'a [T]) -> Self {
+        // SAFETY: a slice is AoS. A view touches only leaves, so its padding may be uninitialised.
+        unsafe { Self::new(struct_span(rows.as_ptr().cast_mut(), rows.len()), &Aos) }
+    }
+
     pub(in crate::table) fn into_slice(self) -> &'a [T] {
         const { must_be_plain::<T>() };
         // SAFETY: AoS rows are the structs, aligned, and unchanged during `'a`.
