@@ -146,10 +146,10 @@ pub use table::{
     ProxyMut, RowMut, RowRef, Table, View, ViewMut,
 };
 
-/// Makes a struct a [`Record`](trait@Record), or lets a field-less enum be a field of one.
+/// Makes a struct or an enum a [`Record`](trait@Record).
 ///
-/// The struct must be `Copy`. Its fields are integers of fixed width, `f32`, `f64`, `bool`, such
-/// enums, or arrays, tuples and records of those. `#[soa(default = VALUE)]` on a field gives its
+/// It must be `Copy`. Its fields are integers of fixed width, `f32`, `f64`, `bool`, or `Option`s,
+/// arrays, tuples and records of those. `#[soa(default = VALUE)]` on a field gives its
 /// value when a file lacks the column, and `#[soa(group = "name")]` its group in [`Grouped`].
 ///
 /// ```

@@ -30,6 +30,15 @@ impl Extent {
         Self { is_plain: true, size: size_of::<T>(), align: align_of::<T>() }
     }
 
+    /// The same, for a struct whose fields look plain.
+    pub const fn checked_plain<T>(are_plain: bool) -> Self {
+        assert!(
+            are_plain,
+            "a field's type has the name of a number, and is none; rename that type"
+        );
+        Self::plain::<T>()
+    }
+
     /// That of the struct or tuple `T`, which is plain if its `parts` are.
     pub const fn of_struct<T>(parts: &[Part]) -> Self {
         let mut rest = parts;

@@ -12,7 +12,7 @@ use syn::{Expr, Macro, Path, Stmt, Token};
 use super::analysis::{bare_name, count, for_each};
 use super::prepare::prepare;
 use super::{Binding, Lifter};
-use crate::paths::{local, private_at};
+use crate::paths::private_at;
 
 /// The name of a macro that stands for [`Lifter::must_be_struct`] among plain statements.
 pub const MUST_BE_STRUCT: &str = "__must_be_struct";
@@ -56,8 +56,11 @@ impl Lifter<'_> {
             Ok((input.parse::<Path>()?, input.parse::<Token![,]>()?, input.parse::<Expr>()?))
         });
         let (path, _, value) = parsed.expect("the macro wrote it");
-        let (value, soa, subject) =
-            (self.operand(&value), private_at(path.span()), local("subject"));
+        let (value, soa, subject) = (
+            self.operand(&value),
+            private_at(path.span()),
+            syn::Ident::new("__subject", path.span()),
+        );
         let check = quote_spanned!(path.span()=> #soa::must_be_struct(#subject.__soa_parts()));
         quote!(if false { let #subject = #value; let #path { .. } = #soa::stand_in(&#subject); #check; })
     }

@@ -11,7 +11,7 @@ use syn::{Expr, ExprPath, Member, Pat, Path};
 use super::Lifter;
 use super::analysis::{is_capitalised, ungrouped};
 use super::subjects::Borrow;
-use crate::paths::{local, private};
+use crate::paths::{local, private_at};
 
 /// The attribute that marks a variant's test among plain expressions.
 const TEST: &str = "__variant";
@@ -80,8 +80,8 @@ fn last_name(path: &Path) -> &Ident {
 
 /// The const argument by which a mirror struct knows its variant `name`.
 fn id(name: &Ident) -> TokenStream {
-    let (soa, name) = (private(), name.unraw().to_string());
-    quote!({ #soa::method_id(#name) })
+    let (soa, text) = (private_at(name.span()), name.unraw().to_string());
+    quote_spanned!(name.span()=> { #soa::method_id(#text) })
 }
 
 /// What `pattern` says of the type that it matches, as a pattern that binds nothing.
@@ -138,8 +138,8 @@ pub fn member_of(base: &TokenStream, member: &Member) -> TokenStream {
     if let Member::Named(fields) = member
         && let Some(name) = fields.to_string().strip_prefix(FIELDS)
     {
-        let id = id(&format_ident!("{name}"));
-        return quote_spanned!(fields.span()=> (*#base.__soa_parts().fields::<#id>()));
+        let id = id(&format_ident!("{name}", span = fields.span()));
+        return quote_spanned!(fields.span()=> (*#base.__soa_parts().named::<#id>().fields()));
     }
     quote!(#base.#member)
 }
@@ -171,12 +171,12 @@ impl Lifter<'_> {
     ) -> TokenStream {
         let (value, span) = (self.operand(value), last_name(path).span());
         let (soa, cx, id) = (&self.soa, &self.cx, id(last_name(path)));
-        let [subject, plain] = ["subject", "plain"].map(local);
+        let (subject, plain) = (Ident::new("__subject", span), local("plain"));
         let test = match Constructor::of(path) {
             Constructor::Some => quote!(#subject.is_some),
             Constructor::None => quote!(#soa::not(#cx, #subject.is_some)),
             _ => quote_spanned! {span=>
-                #subject.__soa_parts().is::<#id, _>(#cx, |#plain| match #plain { #path { .. } => true, _ => false })
+                #subject.__soa_parts().named::<#id>().is(#cx, |#plain| match #plain { #path { .. } => true, _ => false })
             },
         };
         // As in the plain function, the pattern may be what gives the subject its type.

@@ -43,7 +43,12 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         let __first = const { #soa::first_leaves([#(<#types as #field>::LEAVES),*]) };
         #offsets
     };
-    let stored = (!is_plain).then(|| quote! {
+    let distinct = &mirror.types;
+    // The name of a number may have been given to another type.
+    let plain = quote! {
+        const EXTENT: #soa::Extent = #soa::Extent::checked_plain::<Self>(true #(&& <#distinct as #field>::PLAIN)*);
+    };
+    let converted = quote! {
         const EXTENT: #soa::Extent = #soa::Extent::of_struct::<Self>(<Self as #field>::PARTS);
         const PARTS: &'static [#soa::Part] = &[#(#soa::Part { offset: #own_offsets, extent: <#types as #field>::EXTENT }),*];
 
@@ -56,7 +61,14 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         fn from_leaves(__a: Self::Mirror<#soa::Values>) -> Self {
             Self { #(#members: <#types as #field>::from_leaves(__a.#members)),* }
         }
-    });
+    };
+    let stored = if record.is_refused {
+        quote!()
+    } else if is_plain {
+        plain
+    } else {
+        converted
+    };
     let field_impl = mirror.field_impl(
         record,
         quote! {

@@ -58,19 +58,21 @@ pub trait StructParts: Value {
 impl<V: Value> StructParts for V {}
 
 impl<'a, V: Value> OfStruct<&'a V> {
-    /// Whether the value is what a pattern names, which `names` tells of a plain one.
+    /// What a pattern names. Only this step can fail to compile, so a wrong name is one error.
     #[inline(always)]
-    pub fn is<const NAME: u64, D: Domain>(
-        self,
-        cx: &D,
-        _names: impl Fn(V::Plain) -> bool,
-    ) -> Val<bool, D> {
+    pub fn named<const NAME: u64>(self) -> Self {
+        self
+    }
+
+    /// Whether the value is that, which `names` tells of a plain one.
+    #[inline(always)]
+    pub fn is<D: Domain>(self, cx: &D, _names: impl Fn(V::Plain) -> bool) -> Val<bool, D> {
         lift(cx, true)
     }
 
-    /// The fields of what the pattern names.
+    /// Its fields.
     #[inline(always)]
-    pub fn fields<const NAME: u64>(self) -> &'a V {
+    pub fn fields(self) -> &'a V {
         self.0
     }
 }
@@ -83,30 +85,37 @@ impl<'a, V: Value> OfStruct<&'a mut V> {
     }
 }
 
+/// An enum, and the tag and the fields of one of its variants.
+pub struct OfVariant<'a, M: Tagged, Fields>(&'a M, M::Tag, &'a Fields);
+
 impl<'a, M: Tagged> OfEnum<&'a M> {
     /// As for a struct.
     #[inline(always)]
-    pub fn is<const NAME: u64, D: Domain>(
-        self,
-        cx: &D,
-        names: impl Fn(M::Record) -> bool,
-    ) -> Val<bool, D>
+    pub fn named<const NAME: u64>(self) -> OfVariant<'a, M, <M as Variant<NAME>>::Fields>
     where
-        M: Variant<NAME, Family = In<D>>,
+        M: Variant<NAME>,
     {
-        if const { D::RECORDS } && !names(with_tag(M::TAG)) {
+        OfVariant(self.0, M::TAG, self.0.fields())
+    }
+}
+
+impl<'a, M: Tagged, Fields> OfVariant<'a, M, Fields> {
+    /// As for a struct.
+    #[inline(always)]
+    pub fn is<D: Domain>(self, cx: &D, names: impl Fn(M::Record) -> bool) -> Val<bool, D>
+    where
+        M: RecordMirror<Family = In<D>>,
+    {
+        if const { D::RECORDS } && !names(with_tag(self.1)) {
             refuse_alias(cx);
         }
-        eq(cx, *self.0.tag(), lift(cx, M::TAG))
+        eq(cx, *self.0.tag(), lift(cx, self.1))
     }
 
     /// As for a struct.
     #[inline(always)]
-    pub fn fields<const NAME: u64>(self) -> &'a <M as Variant<NAME>>::Fields
-    where
-        M: Variant<NAME>,
-    {
-        self.0.fields()
+    pub fn fields(self) -> &'a Fields {
+        self.2
     }
 }
 
@@ -158,7 +167,13 @@ impl<T: Scalar, D: Domain> Val<T, D> {
 impl<T: Scalar, D: Domain> OfScalar<T, D> {
     /// As for a struct.
     #[inline(always)]
-    pub fn is<const NAME: u64, F: Fn(T) -> bool>(self, cx: &D, names: F) -> Val<bool, D> {
+    pub fn named<const NAME: u64>(self) -> Self {
+        self
+    }
+
+    /// As for a struct.
+    #[inline(always)]
+    pub fn is(self, cx: &D, names: impl Fn(T) -> bool) -> Val<bool, D> {
         let variant = T::VALUES.iter().find(|&&variant| names(variant));
         eq(cx, self.0, lift(cx, variant.copied().unwrap_or(T::BLANK)))
     }

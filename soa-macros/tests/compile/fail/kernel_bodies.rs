@@ -23,8 +23,8 @@ fn values(hit: &mut Hit) {
     let mut list = Vec::new();
     list.push(hit.x);
     let _name = if hit.layer == 0 { "inner" } else { "outer" };
-    let best = if hit.x > 0.0 { Some(hit.x) } else { None };
-    if let Some(x) = best {
+    let best = if hit.x > 0.0 { Ok(hit.x) } else { Err(()) };
+    if let Ok(x) = best {
         hit.x = x;
     }
 }

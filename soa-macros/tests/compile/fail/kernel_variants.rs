@@ -1,12 +1,13 @@
-//! A variant that looks like a struct, a `cfg` in disguise, and a `len` that is a trait's.
+//! Variants that a kernel cannot find, a `cfg` in disguise, and a `len` that is a trait's.
 
 use soa_core::prelude::*;
 
+use self::Kind::{Muon, Pion as Meson};
+
 #[derive(Clone, Copy, Record)]
-#[repr(u8)]
 enum Kind {
-    Muon,
-    Pion,
+    Muon { hits: u8 },
+    Pion(f32),
 }
 
 #[derive(Clone, Copy, Record)]
@@ -16,10 +17,22 @@ struct Hit {
 }
 
 #[kernel]
-fn with_braces(hit: &mut Hit) {
-    if let Kind::Pion { .. } = hit.kind {
-        hit.x = 0.0;
+fn imported(hit: &mut Hit) {
+    if let Muon { hits } = &mut hit.kind {
+        *hits = 0;
     }
+}
+
+#[kernel]
+fn renamed(hit: &mut Hit) {
+    if let Meson(x) = hit.kind {
+        hit.x = x;
+    }
+}
+
+#[kernel_fn]
+fn borrowed(hit: Option<&Hit>) -> bool {
+    hit.is_some()
 }
 
 #[kernel]

@@ -9,7 +9,8 @@ struct Hit {
     offsets: [(isize, usize); 2],
     name: &'static str,
     letter: char,
-    time: Option<f32>,
+    time: Result<f32, u8>,
+    next: Option<Box<u32>>,
 }
 
 #[derive(Clone, Copy, Record)]

@@ -25,9 +25,9 @@ enum NoRepr {
 }
 
 #[derive(Clone, Copy, Record)]
-#[repr(u8)]
 enum WithFields {
-    Strip(u8),
+    Strip(#[soa(default = 1)] u8),
+    Named { name: &'static str },
 }
 
 #[derive(Clone, Copy, Record)]
