@@ -215,10 +215,9 @@ impl Lifter<'_> {
                 quote!(let mut #record = #rest; #(#record.#members = #names;)*)
             }
             _ => {
-                let (rest, plain) = (
-                    Vec::from_iter(rest.map(|rest| self.constant_value(rest))),
-                    self.fresh("plain"),
-                );
+                let rest = Vec::from_iter(rest.map(|rest| self.constant_value(rest)));
+                // With the path's span, an error about its type shows there.
+                let plain = syn::Ident::new(&self.fresh("plain").to_string(), path.span());
                 let filled = filled(path, (&record, &plain), &members, &names);
                 quote_spanned! {path.span()=>
                     let #plain = #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* };
