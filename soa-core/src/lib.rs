@@ -137,7 +137,7 @@ pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]
 pub use io::ReadOptions;
 pub use kernel::accumulators::{Append, Histogram, Max, Min, Scatter, Sum, Total};
-pub use kernel::{Math, Real, RowIndex, Rows};
+pub use kernel::{Math, Real, RowIndex, Rows, RowsIter};
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::{Reducible, ScalarType};

@@ -14,6 +14,7 @@ mod real;
 mod role;
 mod row_index;
 mod rows;
+mod rows_iter;
 mod whole;
 
 pub(crate) use binding::{Binding, MOST_PARAMETERS};
@@ -26,3 +27,4 @@ pub use real::Real;
 pub use role::Role;
 pub use row_index::{RowIndex, row_index};
 pub use rows::{LiftedRows, Lookup, Rows};
+pub use rows_iter::RowsIter;

@@ -16,6 +16,8 @@ use crate::{AnyLayout, Fault, Layout, Record, Table, View};
 ///
 /// The caller of `::run` or `::launch` passes the table itself. To call the plain function, make
 /// one from a slice, a table or a view with [`From`].
+///
+/// In a `#[kernel]` or a `#[kernel_fn]`, `rows[i]` is [`get`](Self::get) with any type of integer.
 #[derive(Clone, Copy)]
 pub struct Rows<'a, T>(Source<'a, T>);
 

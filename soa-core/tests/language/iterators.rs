@@ -57,6 +57,31 @@ agreeing_kernels! {
         }
     }
 
+    fn items_are_counted_after_closures_and_in_ranges(c) {
+        let (n, mut calls) = (c.n as usize, 0);
+        for (i, value) in c.list.into_iter().filter(|value| *value > 0).enumerate().skip(1) {
+            c.out[0] = 3 * c.out[0] + value * i as i32;
+        }
+        let counted: i32 = (c.b..c.a)
+            .map(|i| {
+                calls += 1;
+                i * i
+            })
+            .step_by(2)
+            .take(n)
+            .sum();
+        c.out[1] = 100 * counted + calls;
+        let small = c.list.iter().skip_while(|value| **value < 0).take_while(|&&v| v < 7).count();
+        let steps = (1..).take_while(|i| i * i < c.a).fold(0, |sum, i| sum + i);
+        c.out[2] = 100 * small as i32 + steps;
+        for ((value, i), j) in c.list.iter().zip(c.b..c.a).zip(254..=255_u8) {
+            c.out[3] += value * i + j as i32;
+        }
+        for (i, value) in (1..).zip(c.list.iter().map(|value| value + 1).rev()) {
+            c.out[3] += i * value;
+        }
+    }
+
     fn iterators_are_reduced_and_arrays_built(c) {
         let n = c.n as usize;
         let squares = c.list.map(|value| value * value);

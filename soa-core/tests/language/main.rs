@@ -14,6 +14,7 @@ mod inference;
 mod iterators;
 mod launching;
 mod lists;
+mod lookups;
 mod maths;
 mod nesting;
 mod options;

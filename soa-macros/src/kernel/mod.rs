@@ -3,6 +3,7 @@
 mod entry_points;
 mod forms;
 mod helpers;
+mod indexing;
 mod parameters;
 mod records;
 mod verdict;
@@ -15,7 +16,7 @@ use syn::{Block, Item, parse_quote};
 use crate::errors::Errors;
 
 pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
-    let mut errors = no_settings(settings);
+    let (item, mut errors) = (&indexing::rewritten(item), no_settings(settings));
     let added = match item {
         Item::Fn(function) => {
             let (aliased, aliases) = records::with_aliases(function);
@@ -48,7 +49,7 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
 }
 
 pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
-    let mut errors = no_settings(settings);
+    let (item, mut errors) = (&indexing::rewritten(item), no_settings(settings));
     let added = match item {
         Item::Fn(function) => {
             let (aliased, aliases) = records::with_aliases(function);

@@ -1,47 +1,38 @@
-//! Iterators over arrays and ranges, rewritten as loops over positions.
+//! Iterators, rewritten as loops over positions. Those over an array are unrolled.
 
 use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Label};
+use syn::{Expr, ExprMethodCall, ExprRange, Label};
 
 use super::analysis::{bare_name, may_assign, ungrouped};
 use super::constants::Constant;
 use super::ranges::Range;
-use super::subjects::{Borrow, dereferenced, peel};
-use super::types::type_argument;
+use super::runs::{Item, Run, paired};
+use super::stages::{Chain, copy_of, is_adapter, range_argument};
+use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 
-const SOURCES: [&str; 3] = ["iter", "iter_mut", "into_iter"];
-/// The adapters that pick and pair positions.
-const POSITIONAL: [&str; 6] = ["enumerate", "rev", "skip", "step_by", "take", "zip"];
-/// The adapters that are run on each item.
-const STAGES: [&str; 4] = ["cloned", "copied", "filter", "map"];
-
-fn is_one_of(call: &ExprMethodCall, names: &[&str]) -> bool {
-    names.iter().any(|name| call.method == name)
+fn is_source(call: &ExprMethodCall) -> bool {
+    ["iter", "iter_mut", "into_iter"].iter().any(|name| call.method == name)
+        || (call.method == "range" && range_argument(call).is_some())
 }
 
 /// Whether `expr` is a range or an `iter()`, with any adapters.
 pub fn is_iterator(expr: &Expr) -> bool {
     match ungrouped(expr) {
         Expr::Range(_) => true,
-        Expr::MethodCall(call) if is_one_of(call, &POSITIONAL) || is_one_of(call, &STAGES) => {
-            is_iterator(&call.receiver)
-        }
-        Expr::MethodCall(call) => is_one_of(call, &SOURCES),
+        Expr::MethodCall(call) if is_adapter(call) => is_iterator(&call.receiver),
+        Expr::MethodCall(call) => is_source(call),
         _ => false,
     }
 }
 
-/// What the `adapter`, which is `copied` or `cloned`, makes of the reference `item`.
-fn copy_of(item: &Expr, adapter: &Ident) -> Expr {
-    let value = dereferenced(item);
-    if adapter == "cloned" { parse_quote_spanned!(adapter.span()=> #value.clone()) } else { value }
+/// What a loop goes over.
+enum Source {
+    Array(Sequence),
+    Run(Run),
 }
-
-/// The subject at a position.
-type Item = Box<dyn Fn(&Expr) -> Expr>;
 
 /// Items that can be had in any order.
 pub struct Sequence {
@@ -62,29 +53,34 @@ impl Lifter<'_> {
         first: TokenStream,
         round: impl FnOnce(&mut Self, &Expr) -> TokenStream,
     ) -> TokenStream {
-        let (mut base, mut stages) = (ungrouped(iterator), Vec::new());
-        while let Expr::MethodCall(call) = base
-            && is_one_of(call, &STAGES)
-            && is_iterator(&call.receiver)
-        {
-            stages.insert(0, call);
-            base = ungrouped(&call.receiver);
-        }
-        let body = |this: &mut Self, mut item: Expr| {
-            let mut body = TokenStream::new();
-            for stage in stages {
+        let Chain { base, mut stages, .. } = self.chain(iterator);
+        let Some([states, guards]) = self.start_stages(&mut stages) else { return quote!({}) };
+        let first = quote!(#states #first);
+        let body = |this: &mut Self, item: Expr| {
+            let mut body = guards;
+            let mut item = this.fetched(&item, &mut body);
+            for stage in &stages {
                 item = this.stage(stage, item, &mut body);
             }
             body.extend(round(this, &item));
             body
         };
-        if Range::parse(base).is_some() {
+        if let Expr::Range(ExprRange { start: Some(start), end: None, .. }) = &base {
+            let [next, counter] = ["next", "item"].map(|stem| self.fresh(stem));
+            let body = body(self, parse_quote!(#counter));
+            return self.value(&parse_quote!({
+                let mut #next = #start;
+                #first
+                #label loop { let #counter = #next; #next += 1; #body }
+            }));
+        }
+        if Range::parse(&base).is_some() {
             let counter = self.fresh("item");
             let body = body(self, parse_quote!(#counter));
             if first.is_empty() {
                 return self.value(&parse_quote!(#label for #counter in #base { #body }));
             }
-            let (mut base, mut bounds) = (base.clone(), TokenStream::new());
+            let (mut base, mut bounds) = (base, TokenStream::new());
             let start: Expr = parse_quote!({ #first });
             self.name_bounds(&mut base, may_assign(&start), &mut bounds);
             return self
@@ -92,11 +88,43 @@ impl Lifter<'_> {
         }
         self.scoped(|this| {
             let mut setup = TokenStream::new();
-            let Some(sequence) = this.sequence(base, &mut setup) else { return quote!({}) };
+            let Some(source) = this.sequence(&base, &mut setup) else { return quote!({}) };
             setup.extend(this.source(first));
-            let lifted = this.walk(&sequence, label, |this, at| body(this, (sequence.item)(at)));
+            let lifted = match source {
+                Source::Array(sequence) => {
+                    this.walk(&sequence, label, |this, at| body(this, (sequence.item)(at)))
+                }
+                Source::Run(Run { start, end, item }) => {
+                    let at = this.fresh("position");
+                    let body = body(this, item(&parse_quote!(#at)));
+                    this.value(&parse_quote!(#label for #at in #start..#end { #body }))
+                }
+            };
             quote!({ #setup #lifted })
         })
+    }
+
+    fn chain(&self, iterator: &Expr) -> Chain {
+        match ungrouped(iterator) {
+            Expr::MethodCall(call) if is_adapter(call) && is_iterator(&call.receiver) => {
+                if let Expr::Range(ExprRange { start: Some(start), end: None, .. }) =
+                    ungrouped(&call.receiver)
+                    && let Some(other) = call.args.first().filter(|_| call.method == "zip")
+                    && self.is_constant(start)
+                {
+                    let mut chain = self.chain(other);
+                    chain.number(&call.receiver, call);
+                    return chain;
+                }
+                let mut chain = self.chain(&call.receiver);
+                chain.push(call);
+                chain
+            }
+            Expr::MethodCall(call) if call.method == "into_iter" && is_iterator(&call.receiver) => {
+                self.chain(&call.receiver)
+            }
+            source => Chain::new(source),
+        }
     }
 
     /// Moves the bounds and steps of `range` into plain `let`s. Constants stay, and so does a
@@ -144,47 +172,81 @@ impl Lifter<'_> {
         self.array_loop(&rewritten, rounds)
     }
 
-    /// Adds what `stage` does with `item` to `body`, and returns the item that it passes on.
-    fn stage(&mut self, stage: &ExprMethodCall, item: Expr, body: &mut TokenStream) -> Expr {
-        let Some(function) = stage.args.first() else { return copy_of(&item, &stage.method) };
-        if stage.method == "filter" {
-            let test = self.apply(function, &[parse_quote!(&#item)]);
-            body.extend(quote!(if !#test { continue; }));
-            return item;
-        }
-        let (name, mapped) = (self.fresh("item"), self.apply(function, &[item]));
-        let ty = Vec::from_iter(type_argument(stage.turbofish.as_ref(), 0));
-        body.extend(quote!(let #name #(: #ty)* = #mapped;));
-        parse_quote!(#name)
-    }
-
     /// Adds the code that evaluates the arrays and counts in `expr` to `setup`.
-    fn sequence(&mut self, expr: &Expr, setup: &mut TokenStream) -> Option<Sequence> {
+    fn sequence(&mut self, expr: &Expr, setup: &mut TokenStream) -> Option<Source> {
         match ungrouped(expr) {
-            Expr::MethodCall(call) if is_one_of(call, &SOURCES) => {
-                let (array, span) = (&call.receiver, call.method.span());
+            Expr::MethodCall(call) if is_source(call) => {
+                let (whole, span) = (&call.receiver, call.method.span());
                 let mutable = match call.method.to_string().as_str() {
+                    _ if self.is_table(whole) => {
+                        return Some(Source::Run(self.table_run(
+                            whole,
+                            range_argument(call),
+                            setup,
+                        )));
+                    }
                     "iter" => None,
                     "iter_mut" => Some(quote!(mut)),
-                    _ => return self.elements(array, setup),
+                    "into_iter" => return self.sequence(whole, setup),
+                    _ => {
+                        self.errors.on(&call.method, "in a kernel, only `Rows` has a `range`");
+                        return None;
+                    }
                 };
-                let array = peel(array).1;
-                let deref = (self.borrow_of(array) != Borrow::None).then(|| quote!(*));
-                self.elements(&parse_quote_spanned!(span=> &#mutable #deref #array), setup)
+                let whole = peel(whole).1;
+                let deref = (self.borrow_of(whole) != Borrow::None).then(|| quote!(*));
+                self.sequence(&parse_quote_spanned!(span=> &#mutable #deref #whole), setup)
             }
             // A `fold` gives an array.
             Expr::MethodCall(call) if is_iterator(&call.receiver) && call.method != "fold" => {
-                let inner = self.sequence(&call.receiver, setup)?;
-                self.adapted(inner, call, setup)
+                match (self.sequence(&call.receiver, setup)?, call.args.first()) {
+                    (inner, Some(other)) if call.method == "zip" => {
+                        let other = self.sequence(other, setup)?;
+                        Some(self.zipped(inner, other, setup))
+                    }
+                    (Source::Array(inner), _) => {
+                        self.adapted(inner, call, setup).map(Source::Array)
+                    }
+                    (Source::Run(inner), _) => {
+                        self.adapted_run(inner, call, setup).map(Source::Run)
+                    }
+                }
             }
             Expr::Range(range) => {
-                let message = "in a kernel, a range needs both ends, and takes only `rev`, \
-                               `step_by`, `map` and `filter`; to count items, use `enumerate`";
+                let message = "in a kernel, a range inside a `zip` takes no adapters; \
+                               write `a..b` or `a..`, and put the adapters after the `zip`";
                 self.errors.on(range, message);
                 None
             }
-            array => self.elements(array, setup),
+            table if self.is_table(table) => Some(Source::Run(self.table_run(table, None, setup))),
+            list if let Some(borrow) = self.list_borrow(list) => {
+                // `list[a..b].into_iter()` borrows by itself.
+                let borrow = if borrow == Borrow::None { Borrow::Shared } else { borrow };
+                Some(Source::Run(self.list_run(list, borrow, setup)))
+            }
+            array => self.elements(array, setup).map(Source::Array),
         }
+    }
+
+    /// If either side is an array, the loop is one over that, so that its index stays a constant.
+    fn zipped(&mut self, left: Source, right: Source, setup: &mut TokenStream) -> Source {
+        let by_count = |source| match source {
+            Source::Array(Sequence { len, item, .. }) => (len, item),
+            Source::Run(run) => run.by_count(),
+        };
+        let (rounds, bound) = match (&left, &right) {
+            (Source::Array(array), _) | (_, Source::Array(array)) => {
+                (array.rounds.clone(), array.bound.clone())
+            }
+            _ => {
+                let (Source::Run(left), Source::Run(right)) = (left, right) else { unreachable!() };
+                return Source::Run(self.zipped_runs(left, right, setup));
+            }
+        };
+        let ((len, left), (other_len, right)) = (by_count(left), by_count(right));
+        let len = self.evaluated(&parse_quote!(#len.min(#other_len)), setup);
+        let item = paired(left, right);
+        Source::Array(Sequence { len: parse_quote!(#len), item, rounds, bound })
     }
 
     /// The elements of an array, or references to them if `array` is a reference.
@@ -229,13 +291,7 @@ impl Lifter<'_> {
                     let adapter = call.method.clone();
                     (len, Box::new(move |at| copy_of(&item(at), &adapter)))
                 }
-                ("enumerate", None) => {
-                    let pair = move |at: &Expr| {
-                        let item = item(at);
-                        parse_quote!((#at, #item))
-                    };
-                    (len, Box::new(pair))
-                }
+                ("enumerate", None) => (len, paired(Box::new(Expr::clone), item)),
                 ("rev", None) => {
                     (len.clone(), Box::new(move |at| item(&parse_quote!(#len - 1 - #at))))
                 }
@@ -253,15 +309,6 @@ impl Lifter<'_> {
                     let steps = parse_quote!(#len / #step + (#len % #step).min(1));
                     (steps, Box::new(move |at| item(&parse_quote!(#at * #step))))
                 }
-                ("zip", Some(other)) => {
-                    let Sequence { len: other_len, item: other, .. } =
-                        self.sequence(other, setup)?;
-                    let pair = move |at: &Expr| {
-                        let (left, right) = (item(at), other(at));
-                        parse_quote!((#left, #right))
-                    };
-                    (parse_quote!(#len.min(#other_len)), Box::new(pair))
-                }
                 _ => {
                     self.refuse_adapter(call);
                     return None;
@@ -269,19 +316,5 @@ impl Lifter<'_> {
             };
         let len = self.evaluated(&new_len, setup);
         Some(Sequence { len: parse_quote!(#len), item, rounds, bound })
-    }
-
-    /// Reports a method of an iterator that is unknown, or is in the wrong place.
-    pub(super) fn refuse_adapter(&mut self, call: &ExprMethodCall) {
-        let message = if call.method == "map" || call.method == "filter" {
-            format!("in a kernel, `{}` comes after `{}`", call.method, POSITIONAL.join("`, `"))
-        } else {
-            format!(
-                "a kernel's iterators have no `{}`; write a `for` loop, or use `sum`, `product`, \
-                 `fold`, `count`, `any` or `all`",
-                call.method
-            )
-        };
-        self.errors.on(&call.method, message);
     }
 }

@@ -29,6 +29,8 @@ mod places;
 mod prepare;
 mod ranges;
 mod refusals;
+mod runs;
+mod stages;
 mod statements;
 mod subjects;
 mod types;

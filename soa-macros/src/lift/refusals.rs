@@ -108,13 +108,13 @@ impl Lifter<'_> {
         matches!(ungrouped(expr), Expr::Reference(_)) || self.borrow_of(expr) != Borrow::None
     }
 
-    /// Reports `expr` if it is indexed or iterated over, and is a table.
+    /// Reports `expr` if it is indexed, and is a table.
     pub(super) fn refuses_as_array(&mut self, expr: &Expr) -> bool {
         let table = peel(expr).1;
         let refused = matches!(self.binding(table), Some(Binding::Handle));
         if refused {
             let message = format!(
-                "`{table}` is not an array; a row of `Rows` is `{table}.get(i)`, for `i` in `0..{table}.len()`",
+                "`{table}` is not an array; a row of `Rows` is `{table}.get(i)`, and some rows are `{table}.range(a..b)`",
                 table = table.to_token_stream()
             );
             self.errors.instead_of_rustc(table, message);

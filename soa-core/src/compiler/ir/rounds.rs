@@ -113,6 +113,12 @@ mod tests {
             task.first = 0;
             while task.first < task.end.min(99) { task.first += 1; }
         } => [(1, 1)];
+        ranged(task, rows: Rows<f32>) {
+            task.total = rows.range(task.first..task.end).rev().sum();
+        } => [(0, -1), (1, 1)];
+        taken(task, rows: Rows<f32>) {
+            task.total = rows.iter().skip(task.first as usize).take(task.count.into()).sum();
+        } => [(2, 1)];
         converging(task) { while task.total > 1.0 { task.total *= 0.5; } } => [];
         numbered(task, row: RowIndex) {
             for _ in 0..task.count { task.end += row.get(); }

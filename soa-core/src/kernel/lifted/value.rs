@@ -243,7 +243,7 @@ pub(super) fn assign_if<D: Domain, V: ValueIn<D>>(
 }
 
 #[inline(always)]
-pub(super) fn select<D: Domain, V: ValueIn<D>>(
+pub(in crate::kernel) fn select<D: Domain, V: ValueIn<D>>(
     cx: &D,
     test: Val<bool, D>,
     then: V,

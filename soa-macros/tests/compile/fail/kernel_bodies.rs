@@ -44,7 +44,7 @@ fn references(hit: &mut Hit) {
 fn iterators(hit: &mut Hit) {
     hit.x = hit.cov[1..].iter().sum();
     hit.x = hit.cov.into_iter().reduce(f32::max).unwrap();
-    for (i, x) in hit.cov.into_iter().filter(|x| *x > 0.0).enumerate() {
+    for (i, x) in hit.cov.into_iter().filter(|x| *x > 0.0).enumerate().rev() {
         hit.cov[i] = x;
     }
     let _later = hit.cov.iter().rev();
@@ -52,7 +52,8 @@ fn iterators(hit: &mut Hit) {
 
 #[kernel]
 fn indexed_table(hit: &mut Hit, others: Rows<Hit>) {
-    hit.x = others[0].x;
+    let renamed = others;
+    hit.x = renamed[0].x;
 }
 
 #[kernel_fn]

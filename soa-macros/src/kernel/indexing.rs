@@ -1,0 +1,117 @@
+//! `rows[i]` on a `Rows` parameter, rewritten as a call before anything else sees the function.
+//!
+//! `Rows` cannot implement `Index`: that returns a reference, and a row of columns is nowhere in
+//! memory. The plain and the lifted function are both made from the rewritten one, so they agree.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::ParseStream;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Macro, Pat, Signature, Token, Type};
+
+use crate::handles::{Handle, Kind};
+use crate::type_names::bare;
+
+/// `item` with the indexing of tables rewritten in each of its functions.
+pub fn rewritten(item: &Item) -> Item {
+    let mut item = item.clone();
+    match &mut item {
+        Item::Fn(function) => rewrite(&function.sig, &mut function.block),
+        Item::Impl(block) => {
+            for item in &mut block.items {
+                if let ImplItem::Fn(function) = item {
+                    rewrite(&function.sig, &mut function.block);
+                }
+            }
+        }
+        _ => {}
+    }
+    item
+}
+
+fn rewrite(signature: &Signature, body: &mut Block) {
+    let names = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(input) if is_rows(&input.ty) => match &*input.pat {
+            Pat::Ident(binding) => Some(binding.ident.clone()),
+            _ => None,
+        },
+        _ => None,
+    });
+    let mut tables = Tables(names.collect());
+    if !tables.0.is_empty() {
+        tables.visit_block(body);
+        tables.visit_block_mut(body);
+    }
+}
+
+fn is_rows(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(reference) => is_rows(&reference.elem),
+        ty => Handle::named(ty).is_some_and(|handle| handle.kind == Kind::Rows),
+    }
+}
+
+/// The names that mean a `Rows` parameter all through the function.
+struct Tables(Vec<Ident>);
+
+impl Tables {
+    fn contains(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Group(group) => self.contains(&group.expr),
+            Expr::Path(name) => self.0.iter().any(|table| name.path.is_ident(table)),
+            _ => false,
+        }
+    }
+}
+
+/// Drops the names that a pattern binds anew.
+impl Visit<'_> for Tables {
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.0.retain(|table| *table != binding.ident);
+        visit::visit_pat_ident(self, binding);
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}
+
+impl VisitMut for Tables {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Index(element) = expr
+            && self.contains(&element.expr)
+            && !matches!(*element.index, Expr::Range(_))
+        {
+            let (table, index) = (&element.expr, &element.index);
+            let method = Ident::new("__soa_index", element.bracket_token.span.join());
+            // Behind a `&`, the copy cannot be assigned to.
+            *expr = syn::parse_quote!((*&#table.#method(#index)));
+        }
+    }
+
+    /// The leading arguments of `matches!` and `debug_assert!` are expressions.
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        let name = call.path.segments.last().map(|last| last.ident.to_string());
+        let expressions = match name.as_deref().unwrap_or_default() {
+            "matches" | "debug_assert" => 1,
+            "debug_assert_eq" | "debug_assert_ne" => 2,
+            _ => return,
+        };
+        let parsed = call.parse_body_with(|input: ParseStream<'_>| {
+            let mut tokens = TokenStream::new();
+            for _ in 0..expressions {
+                let mut argument: Expr = input.parse()?;
+                self.visit_expr_mut(&mut argument);
+                let comma: Option<Token![,]> = input.parse()?;
+                tokens.extend(quote!(#argument #comma));
+            }
+            input.parse::<TokenStream>()?.to_tokens(&mut tokens);
+            Ok(tokens)
+        });
+        if let Ok(tokens) = parsed {
+            call.tokens = tokens;
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
