@@ -7,7 +7,7 @@ use super::Scalar;
 /// An integer or a float.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot do arithmetic on `{Self}`",
-    note = "operators work on numbers; write a `#[kernel_fn]` method for other types"
+    note = "this works only on numbers; in place of `sum` or `product`, write a `fold`"
 )]
 pub trait Number: Scalar + PartialOrd {
     /// The inverse of [`Scalar::primitive`].

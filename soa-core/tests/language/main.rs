@@ -5,6 +5,7 @@
 mod arithmetic;
 mod awkward;
 mod calls;
+mod comparisons;
 mod constants;
 mod control_flow;
 mod enums;
@@ -17,6 +18,7 @@ mod lists;
 mod lookups;
 mod maths;
 mod nesting;
+mod operators;
 mod options;
 mod patterns;
 mod sizes;

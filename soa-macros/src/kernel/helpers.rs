@@ -70,13 +70,6 @@ fn owns(function: &ItemFn, lifted: &LiftedFunction) -> TokenStream {
 
 /// An `impl` block's functions are lifted to hidden functions of the same type.
 pub fn methods(block: &ItemImpl, errors: &mut Errors) -> TokenStream {
-    if let Some((path, _)) = &block.trait_ {
-        errors.on(
-            path,
-            "kernels cannot call a trait's methods; move them to an `impl` block without a trait",
-        );
-        return TokenStream::new();
-    }
     let functions = block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(function) => Some(method(block, function, errors)),
         _ => None,

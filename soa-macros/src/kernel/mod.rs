@@ -4,6 +4,7 @@ mod entry_points;
 mod forms;
 mod helpers;
 mod indexing;
+mod operators;
 mod parameters;
 mod records;
 mod verdict;
@@ -54,6 +55,9 @@ pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
         Item::Fn(function) => {
             let (aliased, aliases) = records::with_aliases(function);
             helpers::function(function, (&aliased.sig, aliases), None, &mut errors)
+        }
+        Item::Impl(block) if let Some((path, _)) = &block.trait_ => {
+            operators::operator(block, path, &mut errors).unwrap_or_default()
         }
         Item::Impl(block) => helpers::methods(block, &mut errors),
         _ => {

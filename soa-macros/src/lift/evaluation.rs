@@ -161,16 +161,16 @@ impl VisitMut for Guard<'_, '_> {
             _ => {}
         }
         visit_mut::visit_expr_mut(self, expr);
-        let soa = self.lifter.soa.clone();
+        let (soa, cx) = (self.lifter.soa.clone(), self.lifter.cx.clone());
         *expr = match &*expr {
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) => match operator(*op) {
                 Some((name @ ("add" | "sub" | "mul" | "shl" | "shr"), _)) => {
                     let name = format_ident!("{name}");
-                    Expr::Verbatim(quote!(#soa::constant::#name(#left, #right)))
+                    Expr::Verbatim(quote!(#soa::constant::Constants(#left, #right).#name(#cx)))
                 }
                 Some((name @ ("div" | "rem"), _)) => {
                     let name = format_ident!("{name}");
-                    self.checked(&quote!(#soa::constant::#name(#left, #right)))
+                    self.checked(&quote!(#soa::constant::Constants(#left, #right).#name(#cx)))
                 }
                 _ => return,
             },

@@ -8,7 +8,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprBlock, ExprCast, ExprStruct, Member, Stmt
 use super::analysis::{block_expr, diverges, is_harmless, ungrouped};
 use super::patterns::as_pattern;
 use super::places::is_place;
-use super::subjects::{Borrow, peel};
+use super::subjects::peel;
 use super::variants::{as_variant_test, filled};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
@@ -79,8 +79,8 @@ impl Lifter<'_> {
             Expr::Unary(unary) => {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { "neg" } else { "not" };
                 let name = format_ident!("{name}", span = unary.op.span());
-                let (soa, operand) = (private_at(unary.op.span()), self.operand(&unary.expr));
-                quote_spanned!(unary.op.span()=> #soa::Operands(#operand, ()).#name(#cx))
+                let operand = self.operand(&unary.expr);
+                self.operation(&name, [&operand, &quote!(())], [Some(&unary.expr), None])
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right),
@@ -144,11 +144,12 @@ impl Lifter<'_> {
     /// The value of an operator's operand, which may be given by reference.
     pub(super) fn operand(&mut self, expr: &Expr) -> TokenStream {
         let expr = peel(expr).1;
-        let mut root = expr;
-        while let Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) = root {
-            root = ungrouped(inner);
+        if self.may_be_any_integer(expr) {
+            let (soa, constant) = (private_at(expr.span()), self.constant_value(expr));
+            let cx = &self.cx;
+            return quote_spanned!(expr.span()=> #soa::constant::Constants(#constant, ()).in_rows(#cx));
         }
-        if self.borrow_of(root) == Borrow::None || self.is_in_item(root) {
+        if !self.may_be_reference(expr) {
             return self.value(expr);
         }
         let (soa, cx) = (&self.soa, &self.cx);
@@ -169,20 +170,23 @@ impl Lifter<'_> {
             let (soa, cx) = (private_at(pattern.span()), &self.cx);
             return quote_spanned!(pattern.span()=> #soa::matches_constant(#cx, #left, #right));
         }
+        let named = |name: &str| format_ident!("{name}", span = op.span());
         let name = match (operator(*op), op) {
             (Some((name, true)), _) => return self.assignment(left, Some(name), right),
-            (Some((name, false)), _) => name,
-            (None, BinOp::And(_)) if is_harmless(right) => "bit_and",
+            (Some((name, false)), _) => named(name),
+            (None, BinOp::And(_)) if is_harmless(right) => {
+                return self.without_branch(&named("bit_and"), (left, true), right);
+            }
             (None, BinOp::And(_)) => {
                 return self.value(&parse_quote!(if #left { #right } else { false }));
             }
-            (None, _) if is_harmless(right) => "bit_or",
+            (None, _) if is_harmless(right) => {
+                return self.without_branch(&named("bit_or"), (left, false), right);
+            }
             (None, _) => return self.value(&parse_quote!(if #left { true } else { #right })),
         };
-        let (name, left, right) =
-            (format_ident!("{name}", span = op.span()), self.operand(left), self.operand(right));
-        let (soa, cx) = (private_at(op.span()), &self.cx);
-        quote_spanned!(op.span()=> #soa::Operands(#left, #right).#name(#cx))
+        let values = [self.operand(left), self.operand(right)];
+        self.operation(&name, values.each_ref(), [Some(left), Some(right)])
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> TokenStream {

@@ -84,7 +84,8 @@ impl Lifter<'_> {
         if let Some((left, name, right)) = arithmetic(bound) {
             let (left, right) = (self.constant_bound(left), self.constant_bound(right));
             let soa = &self.soa;
-            let result = quote!(#soa::constant::#name(#left, #right));
+            let cx = &self.cx;
+            let result = quote!(#soa::constant::Constants(#left, #right).#name(#cx));
             return if name == "div" { self.or_fault(&result) } else { result };
         }
         let place = self.place(self.array_of_len(bound).unwrap_or(bound));

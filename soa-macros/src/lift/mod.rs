@@ -22,6 +22,7 @@ mod lists;
 mod lookup;
 mod loops;
 mod matches;
+mod operators;
 mod options;
 mod order;
 mod patterns;
@@ -68,6 +69,12 @@ pub struct LiftedFunction {
 }
 
 impl LiftedFunction {
+    /// Puts `statements` before the body.
+    pub fn prepend(&mut self, statements: &TokenStream) {
+        let body = &self.body;
+        self.body = quote!(#statements #body);
+    }
+
     /// `verdict` is a constant that is in error if the plain function is.
     pub fn function(&self, name: &Ident, verdict: Option<TokenStream>) -> TokenStream {
         let Self { generics, parameters, output, body } = self;
@@ -118,6 +125,7 @@ pub fn lift(
         parameter_types: Vec::new(),
         name_checks: TokenStream::new(),
         frames: Vec::new(),
+        guard: None,
         called: Called::default(),
         needed_counters: BTreeSet::new(),
         unrolled: Vec::new(),
@@ -166,6 +174,8 @@ struct Lifter<'a> {
     /// Statements that compile only if names mean what they were taken to mean.
     name_checks: TokenStream,
     frames: Vec<Frame>,
+    /// The `Guard` of the operators on the right of an `&&` or `||` that has no branch.
+    guard: Option<TokenStream>,
     called: Called,
     /// The loop counters that something needs as constants.
     needed_counters: BTreeSet<usize>,

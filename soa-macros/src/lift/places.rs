@@ -9,7 +9,7 @@ use super::analysis::{changes_index_of, ungrouped};
 use super::lists::Item;
 use super::variants::member_of;
 use super::{Binding, Lifter};
-use crate::paths::{local, private, private_at};
+use crate::paths::{local, private};
 
 /// A place in the lifted function. An element at a varying index is none, so a copy stands for it.
 #[derive(Default)]
@@ -195,11 +195,15 @@ impl Lifter<'_> {
                 if in_any_order {
                     (source_first, operands) =
                         self.independent(source, target, source_first, operands);
+                } else if op.is_some() && self.order_matters(source, target) {
+                    (source_first, operands) =
+                        self.in_order_of_types((&new, &value), &operands, (&fetch, &path));
                 }
                 let combine = op.map(|op| {
-                    let (soa, op) =
-                        (private_at(target.span()), format_ident!("{op}", span = target.span()));
-                    quote_spanned!(target.span()=> let #new = #soa::Operands(#path, #new).#op(#cx);)
+                    let name = format_ident!("{op}_assign", span = target.span());
+                    let combined =
+                        self.operation(&name, [&path, &quote!(#new)], [None, Some(source)]);
+                    quote!(let #new = #combined;)
                 });
                 let assign = if only_live { quote!(overwrite) } else { quote!(assign) };
                 let assign = quote_spanned!(target.span()=> #soa::#assign(#cx, &mut #path, #new););

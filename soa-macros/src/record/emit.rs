@@ -212,7 +212,7 @@ impl Mirror {
     }
 }
 
-fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
+pub fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
     let mut seen = std::collections::HashSet::new();
     let types = fields.iter().map(|field| &field.ty);
     types.filter(|ty| seen.insert(ty.to_token_stream().to_string())).collect()
@@ -222,7 +222,7 @@ fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
 ///
 /// A bound under `for<'a>` is not checked where it is written. An unsupported field thus makes the
 /// impls silently inapplicable, and `assertions` reports it once.
-fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> Generics {
+pub fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream) -> Generics {
     let mut generics = record.generics.clone();
     for parameter in &mut generics.params {
         match parameter {

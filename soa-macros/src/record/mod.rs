@@ -1,10 +1,12 @@
 //! `#[derive(Record)]`: parse and check, then emit.
 
 mod assertions;
+mod comparisons;
 mod emit;
 mod enumeration;
 mod field_type;
 mod parse;
+mod siblings;
 mod variants;
 
 use proc_macro2::TokenStream;
@@ -24,7 +26,8 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
             let record = parse::record(input, [&data.fields], &mut errors);
             let unchanged = errors.is_empty().then(|| assertions::unchanged(&record));
             let items = (!record.fields.is_empty()).then(|| emit::record(&record));
-            Some(quote!(#items #unchanged))
+            let comparisons = errors.is_empty().then(|| comparisons::of_struct(&record));
+            Some(quote!(#items #unchanged #comparisons))
         }
         Data::Enum(data) if data.variants.iter().any(|variant| !variant.fields.is_empty()) => {
             Some(variants::derive(input, data, &mut errors))

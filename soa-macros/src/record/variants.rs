@@ -7,7 +7,7 @@ use syn::{DataEnum, DeriveInput, Member};
 
 use super::emit::{self, Mirror};
 use super::parse::{self, Field};
-use super::{assertions, enumeration};
+use super::{assertions, comparisons, enumeration};
 use crate::errors::Errors;
 use crate::paths::{local, private};
 
@@ -75,6 +75,8 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
         mirror.impls(&record, quote!(&["tag", #(#labels),*], &[&self.__tag, #(&self.#names),*]));
     let (assertions, field) =
         (assertions::emit(&record, &soa), field(&record, &mirror, &tag, &variants));
+    let members = variants.iter().map(|variant| (variant.name, variant.members()));
+    let comparisons = errors.is_empty().then(|| comparisons::of_enum(&record, &tag, members));
 
     quote! {
         #tag_enum
@@ -89,6 +91,7 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
         #impls
         #assertions
         #field
+        #comparisons
 
         impl #parameters #mirror_name #arguments #bounds {
             #[inline(always)]

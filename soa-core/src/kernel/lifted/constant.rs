@@ -4,12 +4,14 @@
 //! report faults as a row's arithmetic does, and never panic.
 
 use std::any::Any;
+use std::ops;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::value::{Lifted, Val, lift};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::panics::{message_of, silence_expected};
-use crate::record::{Convert, Field, Nothing, to_mirror};
+use crate::record::{Convert, Field, Nothing, placeholder, to_mirror};
 use crate::scalar::{BinaryOp, Integer, Number, Primitive, Scalar};
 
 #[inline]
@@ -17,28 +19,102 @@ fn apply<T: Number>(op: BinaryOp, a: T, b: T) -> T {
     T::from_primitive(a.primitive().binary(op, b.primitive()))
 }
 
-macro_rules! wrapping {
-    ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
-        #[inline]
-        pub fn $name<T: Number>(a: T, b: T) -> T {
-            apply(BinaryOp::$op, a, b)
-        }
-    )*};
-}
-wrapping!(add: Add, sub: Sub, mul: Mul);
+/// The operands of an operator. rustc picks their own methods if they may be numbers, and otherwise
+/// those of [`OwnOperators`].
+pub struct Constants<A, B>(pub A, pub B);
 
-macro_rules! dividing {
-    ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
-        #[inline]
-        pub fn $name<T: Number>(a: T, b: T) -> Result<T, Fault> {
-            check_division(a.primitive(), b.primitive())?;
-            Ok(apply(BinaryOp::$op, a, b))
+macro_rules! operators {
+    (wrapping: $($name:ident $op:ident),*; dividing: $($division:ident $divide:ident),*;
+     shifting: $($shift:ident $direction:ident),*;) => {
+        #[expect(missing_docs, reason = "each is the operator of its name")]
+        #[allow(clippy::should_implement_trait, reason = "they take the domain")]
+        impl<T: Number> Constants<T, T> {
+            $(#[inline]
+            pub fn $name<D>(self, _: &D) -> T {
+                apply(BinaryOp::$op, self.0, self.1)
+            })*
+
+            $(#[inline]
+            pub fn $division<D>(self, _: &D) -> Result<T, Fault> {
+                check_division(self.0.primitive(), self.1.primitive())?;
+                Ok(apply(BinaryOp::$divide, self.0, self.1))
+            })*
         }
-    )*};
+
+        #[expect(missing_docs, reason = "each is the operator of its name")]
+        #[allow(clippy::should_implement_trait, reason = "they take the domain")]
+        impl<T: Integer, U: Integer> Constants<T, U> {
+            $(#[inline]
+            pub fn $shift<D>(self, _: &D) -> T {
+                apply(BinaryOp::$direction, self.0, T::from_primitive(self.1.primitive().cast()))
+            })*
+        }
+
+        /// The operators of constants that are not numbers. Each is a call of the user's function.
+        #[expect(missing_docs, reason = "each is the operator of its name")]
+        pub trait OwnOperators<A, B> {
+            /// The operands.
+            fn pair(&self) -> (A, B) where A: Copy, B: Copy;
+
+            /// The first, in every row.
+            #[inline(always)]
+            fn in_rows<D: Domain>(&self, cx: &D) -> Lifted<A, D> where A: Field, B: Copy {
+                lift(cx, self.pair().0)
+            }
+
+            $(operators!(@own $name $op);)*
+            $(operators!(@own $shift $direction);)*
+
+            $(#[inline]
+            fn $division<D: Domain, O: Field>(&self, cx: &D) -> Result<O, Fault>
+            where
+                A: Copy + ops::$divide<B, Output = O>,
+                B: Copy,
+            {
+                let (a, b) = self.pair();
+                caught(|| Ok(a.$division(b))).map(|value| noted(cx, value))
+            })*
+        }
+    };
+    (@own $name:ident $op:ident) => {
+        /// If it panics, all live rows fault, and go on with any value.
+        #[inline]
+        fn $name<D: Domain, O: Field>(&self, cx: &D) -> O
+        where
+            A: Copy + ops::$op<B, Output = O>,
+            B: Copy,
+        {
+            let (a, b) = self.pair();
+            let result = caught(|| Ok(a.$name(b))).inspect_err(|&fault| fail(cx, fault));
+            noted(cx, result.unwrap_or_else(|_| placeholder()))
+        }
+    };
 }
-dividing!(div: Div, rem: Rem);
+operators! {
+    wrapping: add Add, sub Sub, mul Mul;
+    dividing: div Div, rem Rem;
+    shifting: shl Shl, shr Shr;
+}
+
+impl<T: Scalar> Constants<T, ()> {
+    /// The constant, in every row. Unlike `lit`, which must allow for a `u128`, this tells at once
+    /// that an integer literal is a scalar. That decides between the impls of an operator.
+    #[inline(always)]
+    pub fn in_rows<D: Domain>(self, cx: &D) -> Val<T, D> {
+        Val(cx.literal(self.0.primitive()))
+    }
+}
+
+impl<A, B> OwnOperators<A, B> for Constants<A, B> {
+    #[inline]
+    fn pair(&self) -> (A, B)
+    where
+        A: Copy,
+        B: Copy,
+    {
+        (self.0, self.1)
+    }
+}
 
 #[inline]
 fn check_division<P: Primitive>(a: P, b: P) -> Result<(), Fault> {
@@ -51,17 +127,6 @@ fn check_division<P: Primitive>(a: P, b: P) -> Result<(), Fault> {
         Ok(())
     }
 }
-
-macro_rules! shifting {
-    ($($name:ident: $op:ident),*) => {$(
-        #[doc = concat!("`BinaryOp::", stringify!($op), "`.")]
-        #[inline]
-        pub fn $name<T: Integer, U: Integer>(a: T, count: U) -> T {
-            apply(BinaryOp::$op, a, T::from_primitive(count.primitive().cast()))
-        }
-    )*};
-}
-shifting!(shl: Shl, shr: Shr);
 
 /// `index`, if an array of `len` elements has it.
 #[inline]

@@ -1,6 +1,7 @@
 //! `==`, `<`, `cmp::min` and `clone`, for which an enum may have a meaning of its own.
 
 use super::constant::caught;
+use super::guard::Guard;
 use super::operators::{bit_and, eq, lt};
 use super::value::{In, KnownClone, Val, ValueIn, lift, read, select};
 use crate::kernel::domain::{Domain, step};
@@ -14,6 +15,19 @@ use crate::scalar::Scalar;
 #[inline(always)]
 pub(super) fn as_written<D: Domain, T: Scalar, U: Scalar>(
     cx: &D,
+    operands: [Val<T, D>; 2],
+    result: Val<U, D>,
+    usual: impl Fn(T::Primitive, T::Primitive) -> U::Primitive,
+    written: impl Fn(T, T) -> U,
+) -> Val<U, D> {
+    as_written_in(cx, (), operands, result, usual, written)
+}
+
+/// The same, where only the rows of `guard` fault if `written` panics.
+#[inline(always)]
+pub(super) fn as_written_in<D: Domain, T: Scalar, U: Scalar>(
+    cx: &D,
+    guard: impl Guard<D>,
     [a, b]: [Val<T, D>; 2],
     mut result: Val<U, D>,
     usual: impl Fn(T::Primitive, T::Primitive) -> U::Primitive,
@@ -33,7 +47,7 @@ pub(super) fn as_written<D: Domain, T: Scalar, U: Scalar>(
                 let is_pair = bit_and(cx, eq(cx, a, lift(cx, x)), eq(cx, b, lift(cx, y)));
                 match found {
                     Ok(found) => result = select(cx, is_pair, lift(cx, found), result),
-                    Err(fault) => cx.trap(is_pair.0, fault),
+                    Err(fault) => cx.trap(guard.and(cx, is_pair).0, fault),
                 }
             }
         }

@@ -7,10 +7,12 @@
 
 mod arrays;
 mod builtins;
+mod comparisons;
 pub mod constant;
 mod constant_loop;
 mod enums;
 mod functions;
+mod guard;
 mod integers;
 mod map;
 mod method_table;
@@ -20,7 +22,9 @@ mod operands;
 mod operators;
 mod options;
 mod ordering;
+mod overloads;
 mod sizes;
+mod tagged_comparisons;
 mod unrolling;
 mod value;
 mod variants;
@@ -28,10 +32,15 @@ mod varying_loop;
 
 pub use arrays::{Elements, unassigned_array};
 pub use builtins::{ArrayMethods, ScalarMethods};
-pub use constant::Copied;
+pub use comparisons::{
+    Equal, Ordered, Outcome, RecordEqual, RecordOrdered, all_equal, then_compare, then_equal,
+    undecided,
+};
+pub use constant::{Copied, OwnOperators};
 pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
 pub use enums::{cloned, max, min};
 pub use functions::enter_function;
+pub use guard::Guard;
 pub use integers::IntegerMethods;
 pub use map::{Mapped, Refilled};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
@@ -39,10 +48,12 @@ pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
     must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
 };
-pub use operands::{Operands, Scalars};
+pub use operands::{Operands, Order, Qualified};
 pub use operators::*;
 pub use options::{Flatten, OptionMethods, ThenSome};
 pub use ordering::OrderingMethods;
+pub use overloads::{ByValue, Form, Operator, Overloads, form_of, op};
+pub use tagged_comparisons::{by_tags, in_variant, with_equal_fields, with_fields};
 pub use unrolling::{Interval, copies};
 pub use value::*;
 pub use variants::{OfEnum, StructParts, Tagged, Variant, matches_constant, must_be_struct};

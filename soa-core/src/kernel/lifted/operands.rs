@@ -1,92 +1,93 @@
-//! The way from the user's operators to the functions in `operators`, on which an operand that is
-//! no scalar gets one error.
+//! The way from the user's operators to the functions in `operators`.
+//!
+//! An operator is a method of its operands. Where they may be numbers, rustc picks the methods here,
+//! which give both one type, as Rust's own rule for literals does. Otherwise it finds those of
+//! [`Overloads`](super::Overloads).
 
-use super::enums::as_written;
+use super::comparisons::{Equal, Ordered};
+use super::guard::Guard;
 use super::operators;
 use super::value::Val;
 use crate::kernel::domain::Domain;
-use crate::scalar::{Bitwise, Integer, Number, Scalar, Signed};
+use crate::scalar::{Bitwise, Integer, Number, Primitive, Signed};
 
 /// The operands of an operator; a unary one has `()` as its second.
-///
-/// As the receiver of a method, they have their types before [`Scalars`] is asked for. As a
-/// function's arguments, they would be expected to have the types of its one impl, and mismatch.
 pub struct Operands<A, B>(pub A, pub B);
 
-/// Operands that are a `Val<T, D>` and a `B`.
-#[diagnostic::on_unimplemented(
-    message = "in a kernel, operators work only on numbers, `bool` and enums",
-    label = "used on an array, a tuple or a record",
-    note = "apply it to each field or element, or write a method in a `#[kernel_fn]` `impl` block"
-)]
-pub trait Scalars<T: Scalar, B, D: Domain> {
-    /// `Val<T, D>`, but unknown after a mistake, which thus causes no second error.
-    type Output;
+/// The same, with the [`Form`](super::Form) of each, and a [`Guard`].
+pub struct Qualified<A, B, FormA, FormB, G>(pub A, pub B, pub FormA, pub FormB, pub G);
 
-    /// The operands.
-    fn values(self) -> (Val<T, D>, B);
+/// The order in `a[i] += b`, which [`Operands::order`] picks.
+#[derive(Clone, Copy)]
+pub struct Order<const RIGHT_FIRST: bool>;
 
-    /// `value` itself.
-    fn output(value: Val<T, D>) -> Self::Output;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Scalar, B, D: Domain> Scalars<T, B, D> for Operands<Val<T, D>, B> {
-    type Output = Val<T, D>;
-
+impl<const RIGHT_FIRST: bool> Order<RIGHT_FIRST> {
+    /// Whether `b` is evaluated before `i`.
     #[inline(always)]
-    fn values(self) -> (Val<T, D>, B) {
-        (self.0, self.1)
-    }
-
-    #[inline(always)]
-    fn output(value: Val<T, D>) -> Val<T, D> {
-        value
+    pub fn is_right_first(self) -> bool {
+        RIGHT_FIRST
     }
 }
 
-macro_rules! arithmetic {
-    ($($name:ident<T: $bound:ident $(, $count:ident)?>($($b:ident: $right:ident)?);)*) => {$(
-        #[inline(always)]
-        pub fn $name<T: $bound, $($count: Integer,)? D: Domain>(
-            self,
-            cx: &D,
-        ) -> <Self as Scalars<T, ($(Val<$right, D>)?), D>>::Output
-        where
-            Self: Scalars<T, ($(Val<$right, D>)?), D>,
-        {
-            let (a, ($($b)?)) = self.values();
-            Self::output(operators::$name(cx, a $(, $b)?))
-        }
-    )*};
-}
-
-macro_rules! comparisons {
-    ($($bound:ident: $($name:ident)*;)*) => {$($(
-        #[inline(always)]
-        pub fn $name<T: Scalar + $bound, D: Domain>(self, cx: &D) -> Val<bool, D>
-        where
-            Self: Scalars<T, Val<T, D>, D>,
-        {
-            let (a, b) = self.values();
-            let usual = operators::$name(cx, a, b);
-            if const { T::VALUES.is_empty() } {
-                return usual;
+macro_rules! methods {
+    ($operands:ident $(<$($more:ident),*> guarded by $guard:tt: $g:ident)?) => {
+        methods!(@unary $operands [$($($more),*)?] Signed: neg);
+        methods!(@unary $operands [$($($more),*)?] Bitwise: not);
+        methods!(@binary $operands [$($($more),*)?] [T: Number] T: add sub mul div rem);
+        methods!(@binary $operands [$($($more),*)?] [T: Bitwise] T: bit_and bit_or bit_xor);
+        methods!(@binary $operands [$($($more),*)?] [T: Integer, U: Integer] U: shl shr);
+        methods!(@compare $operands [$($($more),*)?] [$($g)?] [$($guard)?] Equal: eq ne);
+        methods!(@compare $operands [$($($more),*)?] [$($g)?] [$($guard)?] Ordered: lt le gt ge);
+    };
+    (@unary $operands:ident [$($more:ident),*] $bound:ident: $name:ident) => {
+        #[expect(missing_docs, reason = "it is the function of its name in `operators`")]
+        #[allow(clippy::should_implement_trait, reason = "it takes the domain")]
+        impl<T: $bound, D: Domain $(, $more)*> $operands<Val<T, D>, () $(, $more)*> {
+            #[inline(always)]
+            pub fn $name(self, cx: &D) -> Val<T, D> {
+                operators::$name(cx, self.0)
             }
-            as_written(cx, [a, b], usual, |a, b| a.$name(&b), |a, b| a.$name(&b))
         }
-    )*)*};
-}
+    };
+    (@binary $operands:ident [$($more:ident),*] [$($bounds:tt)*] $right:ident: $($name:ident)*) => {
+        #[expect(missing_docs, reason = "each is the function of its name in `operators`")]
+        #[allow(clippy::should_implement_trait, reason = "they take the domain")]
+        impl<$($bounds)*, D: Domain $(, $more)*> $operands<Val<T, D>, Val<$right, D> $(, $more)*> {
+            pastey::paste! {$(
+                #[inline(always)]
+                pub fn $name(self, cx: &D) -> Val<T, D> {
+                    operators::$name(cx, self.0, self.1)
+                }
 
-#[expect(missing_docs, reason = "each is the function of its name in `operators`")]
-#[allow(unused_parens, clippy::should_implement_trait, reason = "one macro serves all operators")]
-impl<A, B> Operands<A, B> {
-    arithmetic! {
-        neg<T: Signed>(); not<T: Bitwise>();
-        add<T: Number>(b: T); sub<T: Number>(b: T); mul<T: Number>(b: T);
-        div<T: Number>(b: T); rem<T: Number>(b: T);
-        bit_and<T: Bitwise>(b: T); bit_or<T: Bitwise>(b: T); bit_xor<T: Bitwise>(b: T);
-        shl<T: Integer, U>(b: U); shr<T: Integer, U>(b: U);
-    }
-    comparisons!(PartialEq: eq ne; PartialOrd: lt le gt ge;);
+                #[inline(always)]
+                pub fn [<$name _assign>](self, cx: &D) -> Val<T, D> {
+                    operators::$name(cx, self.0, self.1)
+                }
+            )*}
+        }
+    };
+    (@compare $operands:ident [$($more:ident),*] $g:tt $guard:tt $bound:ident: $($name:ident)*) => {
+        impl<A $(, $more)*> $operands<A, A $(, $more)*> {
+            $(methods!(@comparison $g $guard $bound $name);)*
+        }
+    };
+    (@comparison [$($g:ident)?] [$($guard:tt)?] $bound:ident $name:ident) => {
+        #[doc = concat!("[`", stringify!($bound), "::", stringify!($name), "`].")]
+        #[inline(always)]
+        #[allow(unused_parens, reason = "without a guard they make a `()`")]
+        pub fn $name<D: Domain>(self, cx: &D) -> Val<bool, D>
+        where
+            A: $bound<D>,
+            $($g: Guard<D>)?
+        {
+            <A as $bound<D>>::$name(cx, self.0, self.1, ($(self.$guard)?))
+        }
+    };
+}
+methods!(Operands);
+methods!(Qualified<FormA, FormB, G> guarded by 4: G);
+
+impl<T: Primitive, U: Primitive, D: Domain> Operands<Val<T, D>, Val<U, D>> {
+    /// For its own types, Rust evaluates the right side of `+=` first.
+    pub fn order(self, _: Order<true>) {}
 }
