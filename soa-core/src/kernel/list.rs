@@ -158,16 +158,13 @@ impl<T: Field, D: Domain> LiftedList<'_, T, D> {
         if const { !D::SYMBOLIC } && cx.all_faulted() {
             return blank::<D, T>(cx);
         }
-        let row = cx.among_own_items(self.row(cx, index).0);
+        let row = self.row(cx, index).0;
         if const { !D::SYMBOLIC }
-            && let Some(found) = cx.find_quickly(self.cursor, row)
+            && let Some(found) = cx.find_item_quickly(self.cursor, row)
         {
             return T::build(At::START, &mut Quick(cx, self.cursor, found));
         }
-        match cx.find(self.cursor, row) {
-            Some(found) => T::build(At::START, &mut Gather(cx, self.cursor, found)),
-            None => blank::<D, T>(cx),
-        }
+        T::build(At::START, &mut Gather(cx, self.cursor, cx.find_item(self.cursor, row)))
     }
 
     /// A mirror struct in which the path to a part of an item leads to that part's positions.

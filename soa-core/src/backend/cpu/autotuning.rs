@@ -1,4 +1,4 @@
-//! Finds out by timing whether a kernel is faster on AoS a row at a time, or in SIMD lanes.
+//! Finds out by timing whether a kernel is faster on AoS, or with lists, a row at a time, or in SIMD lanes.
 //!
 //! Lanes pay for transposing, for gathering, and for branches that only some rows take. The last
 //! depends on the data, so no count of operations can tell, and no verdict is kept for ever. Both
@@ -57,20 +57,22 @@ struct Score {
 }
 
 impl Choice {
-    /// Calls `run` on consecutive parts of `rows`, and tells it whether to use SIMD lanes.
+    /// Calls `run` on consecutive parts of `rows`, and tells it whether to use SIMD lanes. A row
+    /// counts as `weight` rows, which is a power of two that leaves half a trial whole registers.
     pub(super) fn run<E>(
         &self,
         mut rows: Range<usize>,
+        weight: usize,
         mut run: impl FnMut(bool, Range<usize>) -> Result<(), E>,
     ) -> Result<(), E> {
         loop {
-            let verdict = lock(&self.0).serve(rows.len());
+            let verdict = lock(&self.0).serve(rows.len() * weight);
             if let Some(one_lane_won) = verdict {
                 return run(!one_lane_won, rows);
             }
             let mut time = |simd| {
                 let (first, start) = (rows.start, Instant::now());
-                rows.start += TRIAL_ROWS / 2;
+                rows.start += TRIAL_ROWS / 2 / weight;
                 run(simd, first..rows.start).map(|()| start.elapsed())
             };
             let one_lane_was_faster = time(false)? < time(true)?;

@@ -2,6 +2,7 @@
 
 use super::native::NativeKernel;
 use crate::backend::Argument;
+use crate::compiler::ir::ASSUMED_ROUNDS;
 use crate::compiler::{Cached, Kernel, LaunchShape, Parameter};
 use crate::table::Span;
 
@@ -52,10 +53,14 @@ impl<'a> Job<'a> {
         self.tables().filter(|(_, parameter, _)| parameter.role.is_per_row())
     }
 
-    /// The items in the largest of its lists, if it has any.
+    /// How many times longer its lists are, on average, than a kernel's cost takes a loop to be. At least 1.
     #[inline]
-    pub(super) fn items(&self) -> Option<usize> {
-        self.tables().filter(|(_, p, _)| p.role.is_list_items()).map(|(.., items)| items.len).max()
+    pub(super) fn list_weight(&self) -> usize {
+        if !self.native.has_lists {
+            return 1;
+        }
+        let lists = self.tables().filter(|(_, parameter, _)| parameter.role.is_list_items());
+        lists.map(|(.., items)| items.len / self.rows.max(1) / ASSUMED_ROUNDS).fold(1, usize::max)
     }
 
     /// The argument with this index, which is no uniform.

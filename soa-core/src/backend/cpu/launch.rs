@@ -11,7 +11,6 @@ use super::partial::{self, Appended, Partials};
 use super::task::{Task, walks_in_place};
 use super::threads::each_task;
 use crate::backend::AosRows;
-use crate::compiler::ir::ASSUMED_ROUNDS;
 use crate::kernel::Role;
 use crate::scalar::isa::{Isa, MOST_LANES};
 
@@ -46,6 +45,11 @@ pub(crate) unsafe fn launch(
 ) -> Result<(Appended, AosRows), RowFault> {
     const { assert!(TRIAL_ROWS == PARTIAL_ROWS) };
     let way = choose_way(job, widest, autotuner);
+    let weight = if has_few_long_rows(job) {
+        1 << job.list_weight().min(TRIAL_ROWS / 2 / MOST_LANES).ilog2()
+    } else {
+        1
+    };
     let task = |rows: Range<usize>| {
         let (mut partials, mut counts) = (Partials::new(job), AosRows::default());
         // SAFETY: the caller's promise, and each row is in one task.
@@ -56,7 +60,7 @@ pub(crate) unsafe fn launch(
         };
         match &way {
             Way::Aos { simd } => run_aos(*simd, rows.clone()),
-            Way::Autotuned(choice) => choice.run(rows.clone(), run_aos),
+            Way::Autotuned(choice) => choice.run(rows.clone(), weight, run_aos),
             Way::Only(isa) => run(*isa, rows.clone()),
         }?;
         partials.end_block(rows.end % PARTIAL_ROWS);
@@ -83,7 +87,7 @@ pub(crate) unsafe fn launch(
 fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {
     let suits = |isa: Isa| job.per_row_tables().all(|(.., span)| walks_in_place(isa, span));
     // Lanes load and store the items of lists one by one, so they may lose in any layout.
-    let has_lists = job.items().is_some() && widest.lanes() > 1;
+    let has_lists = job.native.has_lists && widest.lanes() > 1;
     if suits(widest) && !has_lists {
         return Way::Only(widest);
     }
@@ -98,7 +102,9 @@ fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way 
     let gain = job.native.cost.saturating_sub(job.native.copying_cost).saturating_mul(job.rows);
     match job.shape.simd {
         Some(simd) => Way::Aos { simd },
-        None if gain < COST_OF_TILES && job.rows < TRIAL_ROWS => Way::Aos { simd: false },
+        None if gain < COST_OF_TILES && job.rows * job.list_weight() < TRIAL_ROWS => {
+            Way::Aos { simd: false }
+        }
         None => {
             let row: usize = job.per_row_tables().map(|(_, p, _)| p.schema.size()).sum();
             Way::Autotuned(Autotuner::choice(autotuner, job.kernel, job.rows * row > NEAR_CACHE))
@@ -106,14 +112,22 @@ fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way 
     }
 }
 
+/// Whether tasks and trials have fewer rows than usual, since those have long lists. Accumulators
+/// need their usual blocks of rows.
+fn has_few_long_rows(job: &Job<'_>) -> bool {
+    job.list_weight() > 1 && !job.tables().any(|(_, p, _)| p.role.is_accumulator())
+}
+
 /// All rows for a small launch. Otherwise several tasks for each thread, to even out their speeds.
 fn rows_per_task(job: &Job<'_>) -> usize {
     const TASKS_PER_THREAD: usize = 8;
     let (rows, chunk) = (job.rows, job.shape.chunk);
-    // A loop over a list is likely to be as long as that.
-    let lengths = job.items().map_or(1, |items| (items / rows.max(1) / ASSUMED_ROUNDS).max(1));
-    let work =
-        job.native.cost.saturating_mul(lengths).saturating_add(job.native.copying_cost).max(1);
+    let work = job
+        .native
+        .cost
+        .saturating_mul(job.list_weight())
+        .saturating_add(job.native.copying_cost)
+        .max(1);
     let is_small = chunk.is_none() && rows.saturating_mul(work) < 2 * WORK_PER_TASK;
     if is_small || rayon::current_num_threads() == 1 {
         return rows;
@@ -123,8 +137,6 @@ fn rows_per_task(job: &Job<'_>) -> usize {
     let share = chunk.map_or_else(even, |chunk| chunk as usize);
     // Each task counts in a histogram of its own.
     let histograms = job.tables().filter(|(_, parameter, _)| parameter.role == Role::Histogram);
-    // A few long lists are worth several threads too.
-    let is_fine = lengths > 1 && !job.tables().any(|(_, p, _)| p.role.is_accumulator());
-    let granule = if is_fine { MOST_LANES } else { PARTIAL_ROWS };
+    let granule = if has_few_long_rows(job) { MOST_LANES } else { PARTIAL_ROWS };
     share.max(histograms.map(|(.., bins)| bins.len).sum()).max(1).next_multiple_of(granule)
 }

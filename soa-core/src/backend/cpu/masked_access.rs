@@ -211,9 +211,28 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
         })
     }
 
-    #[inline]
-    fn among_own_items(&self, rows: L::Reg<u32>) -> L::Reg<u32> {
-        step!(self, self.sound_rows(rows))
+    #[inline(always)]
+    fn find_item(&self, cursor: Cursor, row: L::Reg<u32>) -> Self::Found {
+        let rows = step!(self, self.lanes.to_array::<u32>(self.sound_rows(row)));
+        let mut found = [(0, 0); MOST_LANES];
+        if const { L::WIDTH == 1 } {
+            found[0] = cursor.locate_item(rows[0]);
+            return found;
+        }
+        for_each_lane(
+            self.lanes.to_bits(self.live.get()),
+            #[inline(always)]
+            |lane| found[lane] = cursor.locate_item(rows[lane]),
+        );
+        found
+    }
+
+    #[inline(always)]
+    fn find_item_quickly(&self, cursor: Cursor, row: L::Reg<u32>) -> Option<[L::Reg<u32>; 2]> {
+        if const { L::WIDTH == 1 } {
+            return None;
+        }
+        self.find_quickly(cursor, step!(self, self.sound_rows(row)))
     }
 
     #[inline]

@@ -9,8 +9,21 @@ use crate::record::At;
 use crate::scalar::isa::MOST_LANES;
 use crate::scalar::{BinaryOp, Primitive};
 
+impl Cursor {
+    /// As [`locate`](Self::locate), in the items of lists, which start with their table. It has no
+    /// branch, and its division leaves the loop.
+    #[inline(always)]
+    pub(super) fn locate_item(&self, row: u32) -> (usize, usize) {
+        let reciprocal = u64::MAX / (self.lanes as u64).max(1);
+        // The product falls short of `(row + 1) / lanes` by less than `1 / lanes`.
+        let block = ((u128::from(u64::from(row) + 1) * u128::from(reciprocal)) >> 64) as usize;
+        (block, row as usize - block * self.lanes)
+    }
+}
+
 impl<L: Lanes> Masked<L> {
-    /// `rows`, in which each lane that is not sound has the row of the first that is.
+    /// `rows`, in which each lane that is not sound has the row of the first that is. Its own
+    /// may be in another list, which another thread is writing.
     #[inline(always)]
     pub(super) fn sound_rows(&self, rows: L::Reg<u32>) -> L::Reg<u32> {
         if const { L::WIDTH == 1 } {
@@ -39,7 +52,9 @@ impl<L: Lanes> Masked<L> {
         let (acting, values) = (self.acting(), self.lanes.to_array::<P>(value));
         // SAFETY: the caller's promise.
         let strides = unsafe { cursor.strides(at.leaf) };
-        if let Some([block, lane]) = self.find_quickly(cursor, rows) {
+        if const { L::WIDTH > 1 }
+            && let Some([block, lane]) = self.find_quickly(cursor, rows)
+        {
             let within = self.with(BinaryOp::Mul, lane, size_of::<P>());
             let offsets =
                 self.lanes.to_array::<u32>(self.binary::<u32>(BinaryOp::Add, block, within));
@@ -58,7 +73,7 @@ impl<L: Lanes> Masked<L> {
             acting,
             #[inline(always)]
             |lane| {
-                let (block, within) = cursor.locate(rows[lane]);
+                let (block, within) = cursor.locate_item(rows[lane]);
                 // SAFETY: the caller's promise.
                 unsafe {
                     let block = cursor.memory.add(strides.base + block * strides.block);
@@ -66,5 +81,16 @@ impl<L: Lanes> Masked<L> {
                 }
             },
         );
+    }
+}
+
+#[test]
+fn an_item_is_located_as_by_division() {
+    for lanes in [1, 2, 3, 7, 8, 1000, 65_537, 1 << 31, u32::MAX - 1, u32::MAX] {
+        let cursor = Cursor { lanes: lanes as usize, ..Cursor::UNUSED };
+        let last_block = u32::MAX - u32::MAX % lanes;
+        for row in [0, 1, lanes - 1, lanes, last_block - 1, last_block, u32::MAX] {
+            assert_eq!(cursor.locate_item(row), ((row / lanes) as usize, (row % lanes) as usize));
+        }
     }
 }

@@ -16,6 +16,8 @@ pub(super) struct NativeKernel {
     pub bytes_moved: usize,
     /// [`Kernel::rounds`].
     pub rounds: Terms,
+    /// Whether a parameter is the row's list.
+    pub has_lists: bool,
 }
 
 /// Gives `kernel`, which is `K`, its inner loop.
@@ -36,7 +38,8 @@ impl NativeKernel {
             bytes_moved += moves * leaf.ty().size();
         }
         let cost = kernel.compiled(Style::Exact, Pass::Write).program.cost();
-        Self { inner_loop, cost, copying_cost, bytes_moved, rounds: kernel.rounds() }
+        let has_lists = kernel.parameters.iter().any(|parameter| parameter.role.is_list_items());
+        Self { inner_loop, cost, copying_cost, bytes_moved, rounds: kernel.rounds(), has_lists }
     }
 
     #[inline]

@@ -114,6 +114,7 @@ impl Task<'_> {
                     };
                 }
                 Argument::Table(items) if parameter.role.is_list_items() => {
+                    assert_eq!(items.first, 0, "the items of lists are a whole table");
                     cursors[index] = Cursor::lookup(items);
                 }
                 Argument::Table(table) if parameter.role.is_per_row() => {

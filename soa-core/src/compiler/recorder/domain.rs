@@ -252,6 +252,10 @@ impl ArgumentAccess for Recorder {
         self.compute(ExprKind::Gather(LeafId { parameter, leaf: at.leaf }, index.boxed()))
     }
 
+    fn find_item(&self, _: usize, row: Operand<u32>) -> Operand<u32> {
+        row
+    }
+
     #[inline(never)]
     fn store_item<P: Primitive>(
         &self,

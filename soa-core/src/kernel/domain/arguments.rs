@@ -90,11 +90,17 @@ pub trait ArgumentAccess: Arithmetic {
         at: At,
     ) -> Self::Reg<P>;
 
-    /// The `rows` of a list's items, made safe to load from in all rows in flight. Another thread may
-    /// be writing where an index points that has faulted, or that is not live. Some row is neither.
+    /// Finds an item of each row's own list, for [`gather`](Self::gather). An index out of range has
+    /// been trapped, and some live row has not faulted.
+    fn find_item(&self, cursor: Self::Cursor, row: Self::Reg<u32>) -> Self::Found;
+    /// The same for [`gather_quickly`](Self::gather_quickly), if that is the quicker way.
     #[inline(always)]
-    fn among_own_items(&self, rows: Self::Reg<u32>) -> Self::Reg<u32> {
-        rows
+    fn find_item_quickly(
+        &self,
+        _cursor: Self::Cursor,
+        _row: Self::Reg<u32>,
+    ) -> Option<[Self::Reg<u32>; 2]> {
+        None
     }
     /// Writes a leaf of an item of its own list, in the live rows. An index out of range has been trapped.
     fn store_item<P: Primitive>(

@@ -239,6 +239,9 @@ impl ArgumentAccess for Probe {
     }
 
     #[inline]
+    fn find_item(&self, (): (), _: Probed<u32>) {}
+
+    #[inline]
     fn store_item<P: Primitive>(&self, (): (), _: Probed<u32>, _: At, _: Probed<P>) {}
 
     #[inline]
