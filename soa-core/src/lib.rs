@@ -176,6 +176,7 @@ pub use soa_macros::Record;
 /// | a parameter | is | the caller passes |
 /// |---|---|---|
 /// | `&T`, `&mut T` | this row of a table; all such tables have one length | the table |
+/// | `&[T]`, `&mut [T]` | this row's list | a [`Lists`], or a [`DeviceJagged`] |
 /// | [`Rows<T>`] | a whole table, read by `u32` index | the table |
 /// | a scalar, array or record by value | the same for every row | the value |
 /// | [`RowIndex`] | this row's number | nothing |

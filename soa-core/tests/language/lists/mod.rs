@@ -4,6 +4,9 @@ mod accumulators;
 mod arguments;
 mod faults;
 mod indexing;
+mod iterators;
+#[cfg(feature = "inspect")]
+mod workloads;
 
 use std::fmt::Debug;
 

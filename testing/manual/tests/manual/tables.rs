@@ -37,3 +37,22 @@ fn a_kernel_adds_up_each_list() -> Outcome {
     assert_eq!(tracks.columns().charge, [3.0, 0.0, 4.0]);
     Ok(())
 }
+
+#[test]
+fn a_kernel_changes_each_list_in_place() -> Outcome {
+    #[derive(Clone, Copy, Record)]
+    struct Module {
+        pedestal: f32,
+    }
+    #[derive(Clone, Copy, Record)]
+    struct Cell {
+        charge: f32,
+    }
+    let cells_of_each_module = [vec![3.0, 1.0], vec![4.0]]
+        .map(|charges| Vec::from_iter(charges.into_iter().map(|charge| Cell { charge })));
+    let mut modules = Table::<Module, Soa>::from([Module { pedestal: 0.0 }; 2]);
+    let device = Device::open("cpu")?;
+    block!("docs/lists.md#kernels-over-lists");
+    assert_eq!(modules.columns().pedestal, [1.0, 4.0]);
+    Ok(())
+}
