@@ -37,7 +37,7 @@ impl<'w, 'p> Sources<'w, 'p> {
     ) -> Result<Self, Error> {
         if let Some(lists) = workload.parameters().iter().find(|p| p.role.is_list_items()) {
             let reason = format!(
-                "`{}` is a list for each row, which only the generator can give; leave out --input",
+                "`{}` is a list for each row, which files cannot give; `run` measures it on generated rows",
                 lists.name
             );
             return Err(usage(workload, reason));

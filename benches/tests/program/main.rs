@@ -17,6 +17,7 @@ mod inspect;
 #[cfg(target_os = "linux")]
 mod large_inputs;
 mod listing;
+mod lists;
 mod occupancy;
 #[cfg(unix)]
 mod output;

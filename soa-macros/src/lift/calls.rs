@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{
     AngleBracketedGenericArguments, Expr, ExprCall, ExprMethodCall, Member, PathArguments, Token,
 };
@@ -61,7 +62,8 @@ impl Lifter<'_> {
                     quote!(#expr)
                 }
                 _ => {
-                    let (name, value) = (self.fresh("argument"), self.value(expr));
+                    let (mut name, value) = (self.fresh("argument"), self.value(expr));
+                    name.set_span(name.span().located_at(expr.span()));
                     before.extend(quote!(let #name = #value;));
                     quote!(#name)
                 }

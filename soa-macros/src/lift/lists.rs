@@ -7,7 +7,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, RangeLimits, Type, UnOp};
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, PatIdent, RangeLimits, Type, UnOp};
 
 use super::analysis::ungrouped;
 use super::subjects::{Borrow, peel};
@@ -140,8 +140,14 @@ impl Lifter<'_> {
     }
 
     /// `let name = value;`, if the value is a list, or a `&mut` into an item.
-    pub(super) fn name_in_list(&mut self, name: &Ident, value: &Expr) -> Option<TokenStream> {
+    pub(super) fn name_in_list(&mut self, pattern: &PatIdent, value: &Expr) -> Option<TokenStream> {
+        let name = &pattern.ident;
         if let Some(borrow) = self.list_borrow(value) {
+            if let Some(keyword) = pattern.mutability {
+                let message = "in a kernel, a name stays with one list; remove `mut`, keep a start \
+                               in a variable, and write `list[start..]`";
+                self.errors.on(keyword, message);
+            }
             let list = self.list(value);
             self.bind(name, Binding::List(borrow));
             return Some(quote!(let #name = #list;));
@@ -152,7 +158,7 @@ impl Lifter<'_> {
             (inner, is_exclusive) = (ungrouped(&reference.expr), reference.mutability.is_some());
         }
         let is_alias = matches!(self.binding(inner), Some(Binding::InItem(_)));
-        if !is_alias && !(is_exclusive && self.is_in_item(inner)) {
+        if pattern.mutability.is_some() || !(is_alias || is_exclusive && self.is_in_item(inner)) {
             return None;
         }
         let mut setup = TokenStream::new();

@@ -121,7 +121,7 @@ impl Lifter<'_> {
             return quote!(let #name #(: #ty)* = #value;);
         }
 
-        if let Some(lifted) = fixed.and_then(|value| self.name_in_list(name, value)) {
+        if let Some(lifted) = value.and_then(|value| self.name_in_list(pattern, value)) {
             return lifted;
         }
         value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));

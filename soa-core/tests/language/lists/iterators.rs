@@ -98,10 +98,15 @@ fn grow(clusters: &mut [Cluster], labels: &mut [u32]) {
 fn items_may_be_scalars_and_hold_options_and_enums() {
     let cluster = |cell: &Cell| Cluster {
         seed: cell.used.then_some(cell.pad),
-        shape: if cell.charge < 10 { Shape::Point } else { Shape::Line { length: cell.pad.into() } },
+        shape: if cell.charge < 10 {
+            Shape::Point
+        } else {
+            Shape::Line { length: cell.pad.into() }
+        },
     };
     let cells = modules(201).1;
-    let clusters = Vec::from_iter(cells.iter().map(|list| Vec::from_iter(list.iter().map(cluster))));
+    let clusters =
+        Vec::from_iter(cells.iter().map(|list| Vec::from_iter(list.iter().map(cluster))));
     let labels = Vec::from_iter((0..201).map(|row| Vec::from_iter(0..row % 9_u32)));
     let (mut expected, mut expected_labels) = (clusters.clone(), labels.clone());
     expected.iter_mut().zip(&mut expected_labels).for_each(|(own, labels)| grow(own, labels));
