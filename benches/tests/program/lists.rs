@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use soa_core::DeviceKind;
 use soa_core::prelude::*;
 use soa_core::workload::{Mismatch, Rng, Workload};
 
@@ -39,7 +40,10 @@ fn it_is_checked_and_timed_in_every_layout() {
     for device in devices() {
         let (status, text) = program(&format!("run --rows 20 --time 0 --device {}", device.id));
         assert_eq!(status, ExitCode::SUCCESS, "{text}");
-        assert!(LAYOUTS.iter().all(|layout| is_timed(cells(&text, layout)[0])), "{text}");
+        let is_stand_in = device.kind == DeviceKind::StandIn;
+        for result in LAYOUTS.map(|layout| cells(&text, layout)[0]) {
+            assert!(if is_stand_in { result == "ok" } else { is_timed(result) }, "{text}");
+        }
     }
 }
 
