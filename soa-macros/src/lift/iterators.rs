@@ -260,8 +260,10 @@ impl Lifter<'_> {
         let subject = self.subject(array, &hidden, setup);
         let (borrow, array) = peel(&subject);
         let (array, rounds, len) = (array.clone(), self.fresh("rounds"), self.fresh("len"));
+        // Only its type counts, but a name for a place in a list's item is no variable.
+        let typed = if self.is_in_item(&array) { self.value(&array) } else { quote!(#array) };
         setup.extend(quote_spanned! {span=>
-            let #rounds = #soa::rounds_of(&#array);
+            let #rounds = #soa::rounds_of(&#typed);
             let #len = #soa::Rounds::len(#rounds);
         });
         self.bind(&len, Binding::Constant(Constant { counters: Vec::new(), interval: None }));
