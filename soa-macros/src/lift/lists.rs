@@ -9,7 +9,7 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, PatIdent, RangeLimits, Type, UnOp};
 
-use super::analysis::ungrouped;
+use super::analysis::{count, is_assignment, ungrouped};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::paths::{local, private, private_at};
@@ -40,6 +40,15 @@ impl Item {
             #list.store(#cx, #index, #part, &#path);
         })
     }
+}
+
+/// What a name for a `&mut` into an item stands for.
+#[derive(Clone)]
+pub struct Alias {
+    /// Its list and its indices are names that only the macro knows.
+    place: Expr,
+    /// The `&`s and `&mut`s in the name's plain type, the outermost first.
+    references: Vec<Borrow>,
 }
 
 /// The range in `list[a..b]`.
@@ -133,10 +142,59 @@ impl Lifter<'_> {
                 self.named_place(&unary.expr)
             }
             name => match self.binding(name)? {
-                Binding::InItem(place) => Some((**place).clone()),
+                Binding::InItem(alias) => Some(alias.place.clone()),
                 _ => None,
             },
         }
+    }
+
+    /// The `&`s and `&mut`s in the plain type of an expression that [is in an item](Self::is_in_item).
+    pub(super) fn references_to_item(&self, expr: &Expr) -> Vec<Borrow> {
+        match ungrouped(expr) {
+            Expr::Reference(reference) => {
+                let own = reference.mutability.map_or(Borrow::Shared, |_| Borrow::Exclusive);
+                [vec![own], self.references_to_item(&reference.expr)].concat()
+            }
+            Expr::Unary(deref) => {
+                self.references_to_item(&deref.expr).into_iter().skip(1).collect()
+            }
+            name if let Some(Binding::InItem(alias)) = self.binding(name) => {
+                alias.references.clone()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `writer` may change a list from which `reader` may load. Since lifted lists are copied,
+    /// rustc cannot tell.
+    pub(super) fn may_change_list(&self, writer: &Expr, reader: &Expr) -> bool {
+        let is_changeable = |inner: &Expr| {
+            matches!(
+                self.binding(inner),
+                Some(Binding::InItem(_) | Binding::List(Borrow::Exclusive))
+            )
+        };
+        let is_borrowed = |passed: &Expr| {
+            self.list_borrow(passed) == Some(Borrow::Exclusive)
+                || (self.is_in_item(passed)
+                    && self.references_to_item(passed).first() == Some(&Borrow::Exclusive))
+        };
+        let changes = |inner: &Expr| match inner {
+            Expr::Call(call) => call.args.iter().any(is_borrowed),
+            Expr::MethodCall(call) => {
+                let is_own = self.is_in_item(&call.receiver)
+                    || (self.is_list(&call.receiver)
+                        && (call.method == "swap" || call.method == "iter_mut"));
+                is_own || call.args.iter().any(is_borrowed)
+            }
+            // Statements can give a list other names.
+            Expr::Block(_) | Expr::If(_) | Expr::Match(_) => true,
+            _ => is_assignment(inner),
+        };
+        let is_length = |inner: &Expr| matches!(inner, Expr::MethodCall(call) if call.method == "len" && is_changeable(&call.receiver));
+        count(writer, |inner| changes(inner) && count(inner, is_changeable) > 0) > 0
+            && count(reader, |inner| matches!(inner, Expr::Path(_)) && is_changeable(inner))
+                > count(reader, is_length)
     }
 
     /// `let name = value;`, if the value is a list, or a `&mut` into an item.
@@ -167,7 +225,8 @@ impl Lifter<'_> {
             // An index that is out of range faults here, whether or not the name is used.
             setup.extend(self.statement(&place));
         }
-        self.bind(name, Binding::InItem(place.into()));
+        let references = self.references_to_item(value);
+        self.bind(name, Binding::InItem(Alias { place, references }.into()));
         Some(setup)
     }
 

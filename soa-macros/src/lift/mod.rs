@@ -202,8 +202,8 @@ enum Binding {
     Handle,
     /// A row's list or a range of it, and how the plain function borrows that.
     List(Borrow),
-    /// A `&mut` to this place in an item of a list. The lifted function has no such name.
-    InItem(Box<syn::Expr>),
+    /// A `&mut` to a place in an item of a list. The lifted function has no such name.
+    InItem(Box<lists::Alias>),
 }
 
 impl Binding {

@@ -33,6 +33,10 @@ impl Lifter<'_> {
     fn form(&self, operand: &Expr) -> Option<TokenStream> {
         let soa = &self.soa;
         match ungrouped(operand) {
+            item if self.is_in_item(item) => {
+                let references = self.references_to_item(item);
+                (!references.is_empty()).then(|| quote!(#(#references)* #soa::ByValue))
+            }
             Expr::Reference(reference) => {
                 let inner = self.form(&reference.expr).unwrap_or_else(|| quote!(#soa::ByValue));
                 let mutable = reference.mutability;

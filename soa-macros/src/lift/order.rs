@@ -20,6 +20,12 @@ impl Lifter<'_> {
         !self.scalar_parameters.is_empty() || self.is_reference(source)
     }
 
+    /// Whether `source` or the indices of `target` may change a list that the other reads.
+    pub(super) fn may_share_list(&self, source: &Expr, target: &Expr) -> bool {
+        let indices = indices_of(target);
+        self.may_change_list(source, &indices) || self.may_change_list(&indices, source)
+    }
+
     /// The lifted statements for `source` and for the indices of `target`, each of which compiles only
     /// if it changes nothing that the other reads. Only types tell what a call changes.
     pub(super) fn independent(

@@ -183,7 +183,9 @@ impl Lifter<'_> {
             }
             _ => {
                 let in_any_order = op.is_some() && self.may_be_overloaded(source);
-                if in_any_order && changes_index_of(source, target) {
+                if in_any_order
+                    && (changes_index_of(source, target) || self.may_share_list(source, target))
+                {
                     let message = "Rust evaluates this in another order for `R` than for `f32`; bind the right side with `let` first";
                     return self.unsupported(source, message);
                 }

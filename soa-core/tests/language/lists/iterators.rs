@@ -21,6 +21,25 @@ fn halve_until_used(cells: &mut [Cell]) -> i32 {
     -1
 }
 
+#[kernel_fn]
+impl std::ops::Neg for Cell {
+    type Output = i32;
+
+    fn neg(self) -> i32 {
+        -self.charge
+    }
+}
+
+/// It differs from that of a value, so that taking one for the other shows.
+#[kernel_fn]
+impl std::ops::Neg for &Cell {
+    type Output = i32;
+
+    fn neg(self) -> i32 {
+        1 - self.charge
+    }
+}
+
 #[kernel]
 fn walk(module: &mut Module, cells: &mut [Cell]) {
     // A write counts although the round ends early.
@@ -43,6 +62,9 @@ fn walk(module: &mut Module, cells: &mut [Cell]) {
     }
     for (cell, out) in cells.iter_mut().zip(&mut module.out).take(2) {
         std::mem::swap(&mut cell.charge, out);
+    }
+    for cell in cells.iter_mut() {
+        module.out[1] += -*cell * 3 + -&*cell;
     }
     module.out[2] = cells.iter().map(|cell| cell.charge).sum();
     module.out[3] = cells.iter().filter(|cell| cell.used).count() as i32;
