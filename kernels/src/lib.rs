@@ -17,7 +17,7 @@
 //! | subject | kernels |
 //! |---|---|
 //! | [tracks](track) | [`propagate()`], [`rotate()`], [`update()`], [`fit()`] |
-//! | analysis | [`select_tracks()`], [`pt_histogram()`], [`pair_mass()`] |
+//! | analysis | [`select_tracks()`], [`pt_histogram()`], [`pair_mass()`], [`project_errors()`], [`project_errors_f16()`] |
 //! | clusters | [`unpack_clusters()`], [`classify_clusters()`]; [`map_digits()`] and then [`cluster_peaks()`], which are the workload `find_clusters` |
 //! | tracklets | [`find_tracklets()`] |
 //! | access patterns | [`triad()`], [`pos_vel()`], [`wide_sums()`], [`one_of_many()`], [`mixed_add()`], [`strided_gather()`], [`stencil()`], [`nbody()`], [`count_inside()`], [`argmax()`] |
@@ -78,6 +78,7 @@ cfg_if! {
         mod network;
         mod tracklets;
         mod dimuon;
+        mod covariance;
 
         mod streaming;
         mod motion;

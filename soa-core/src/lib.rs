@@ -50,6 +50,7 @@
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
+//! | `half` | `half::f16` and `half::bf16` as fields |
 //! | `serde` | `Serialize` and `Deserialize` for tables and lists |
 //! | `tuning` | loading and storing a [`Tuning`] |
 //! | `workload` | the module `workload`, which describes a kernel to `soa-bench` |

@@ -129,6 +129,12 @@ pub fn measure(report: &mut Report) {
             digits.iter().for_each(|digit| k::cluster_peaks(digit, *shape, map, *cuts, &mut list));
         },
     );
+    all.add("project_errors", k::project_errors::kernel(), |(rows, projection)| {
+        rows.iter_mut().for_each(|errors| k::project_errors(errors, *projection));
+    });
+    all.add("project_errors_f16", k::project_errors_f16::kernel(), |(rows, projection)| {
+        rows.iter_mut().for_each(|errors| k::project_errors_f16(errors, *projection));
+    });
     all.add("classify_clusters", k::classify_clusters::kernel(), |(windows, weights)| {
         windows.iter_mut().for_each(|window| k::classify_clusters(window, Rows::from(&*weights)));
     });

@@ -69,7 +69,10 @@ pub(super) fn fields(schema: &Schema) -> Vec<Field> {
         fields[at].lengths = lengths;
     }
 
-    let names = distinct(fields.iter().map(|field| field.path.replace("[]", "")).collect());
+    // C++ would silently convert the bits of a 16-bit float as it does an integer.
+    let suffix = |field: &Field| field.ty.half_format().map_or("", |_| "_bits");
+    let wanted = fields.iter().map(|field| field.path.replace("[]", "") + suffix(field));
+    let names = distinct(wanted.collect());
     fields.iter_mut().zip(names).for_each(|(field, name)| field.name = name);
     let wanted = fields.iter().flat_map(|field| {
         field.variants.iter().map(|(variant, _)| format!("{}_{variant}", field.name))

@@ -11,6 +11,7 @@ mod destination;
 mod direct;
 mod format;
 mod guard;
+mod half_floats;
 mod input;
 mod limits;
 mod names;

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::half_floats;
 use super::value::{Refusal, whole};
 use crate::record::Leaf;
 use crate::scalar::{ScalarType, with_bits};
@@ -19,6 +20,9 @@ macro_rules! integers {
                 match ty {
                     ScalarType::F32 => Ok((self as f32).to_bits().into()),
                     ScalarType::F64 => Ok((self as f64).to_bits()),
+                    _ if let Some(format) = ty.half_format() => {
+                        half_floats::bits(half_floats::rounded_to_odd(self.into()), format).ok_or(Refusal::OutOfRange)
+                    }
                     _ => whole(self.into(), leaf),
                 }
             }
@@ -36,6 +40,9 @@ macro_rules! floats {
                     ScalarType::F32 if (self as f32).is_infinite() && self.is_finite() => Err(Refusal::OutOfRange),
                     ScalarType::F32 => Ok((self as f32).to_bits().into()),
                     ScalarType::F64 => Ok((self as f64).to_bits()),
+                    _ if let Some(format) = ty.half_format() => {
+                        half_floats::bits(self as f64, format).ok_or(Refusal::OutOfRange)
+                    }
                     _ if self.fract() != 0.0 => Err(Refusal::Fraction),
                     // From here on, it also stands for its neighbours.
                     _ if self.abs() >= (1u64 << <$ty>::MANTISSA_DIGITS) as $ty => {

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use super::half_floats;
 use super::problem::{listed, quoted};
 use crate::record::Leaf;
 use crate::scalar::ScalarType;
@@ -31,6 +32,10 @@ fn number(text: &str, leaf: &Leaf) -> Result<u64, Refusal> {
     match leaf.ty() {
         ScalarType::F32 => float(text, f32::is_infinite).map(|value| value.to_bits().into()),
         ScalarType::F64 => float(text, f64::is_infinite).map(f64::to_bits),
+        ty if let Some(format) = ty.half_format() => {
+            let value = half_floats::off_false_tie(float(text, f64::is_infinite)?, text, format);
+            half_floats::bits(value, format).ok_or(Refusal::OutOfRange)
+        }
         _ => whole(text.parse::<i64>().map(i128::from).or_else(|_| whole_number(text))?, leaf),
     }
 }
@@ -123,6 +128,10 @@ impl Refusal {
         match self {
             Self::NotANumber => format!("{shown} is not a number"),
             Self::Fraction => format!("{shown} is not a whole number, which {ty} needs"),
+            Self::OutOfRange if let Some(format) = ty.half_format() => {
+                let greatest = format.value(format.infinity() - 1);
+                format!("{shown} is too large for {ty}, which holds up to {greatest:?}")
+            }
             Self::OutOfRange if ty.is_float() => format!("{shown} is too large for {ty}"),
             Self::OutOfRange => {
                 let (least, greatest) = range(ty).into_inner();

@@ -7,7 +7,8 @@ use super::Scalar;
 /// An integer or a float.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot do arithmetic on `{Self}`",
-    note = "this works only on numbers; in place of `sum` or `product`, write a `fold`"
+    note = "this works only on numbers; in place of `sum` or `product`, write a `fold`",
+    note = "convert an `f16` or a `bf16` with `to_f32`, and the result back with `from_f32`"
 )]
 pub trait Number: Scalar + PartialOrd {
     /// The inverse of [`Scalar::primitive`].
@@ -15,6 +16,10 @@ pub trait Number: Scalar + PartialOrd {
 }
 
 /// A number that can be negative.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot negate `{Self}`",
+    note = "`-` works on signed integers, `f32` and `f64`; convert an `f16` or a `bf16` with `to_f32`"
+)]
 pub trait Signed: Number {}
 
 /// An integer or a `bool`.

@@ -1,5 +1,6 @@
 //! The scalar types that a leaf can have, and their arithmetic on one value and on a SIMD register.
 
+mod half_format;
 pub(crate) mod isa;
 mod kinds;
 mod ops;
@@ -8,6 +9,7 @@ mod primitive;
 mod types;
 pub(crate) mod vector;
 
+pub(crate) use half_format::HalfFormat;
 pub use kinds::{Bitwise, Float, Integer, Number, Reducible, Signed};
 pub use ops::{BinaryOp, CompareOp, Elementary, UnaryOp};
 pub use primitive::{Primitive, Scalar};

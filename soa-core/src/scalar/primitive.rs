@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use super::vector::Vectorised;
 use super::{BinaryOp, CompareOp, PrimitiveType, ScalarType, UnaryOp};
 
-/// A value that a kernel holds in one register: a `Primitive` or a field-less enum.
+/// A value that a kernel holds in one register: a `Primitive`, a 16-bit float or a field-less enum.
 ///
 /// # Safety
 ///
@@ -114,6 +114,25 @@ scalar!(
 scalar!(usize as usize: U64 = 0, isize as isize: I64 = 0);
 #[cfg(target_pointer_width = "32")]
 scalar!(usize as u32: U32 = 0, isize as i32: I32 = 0);
+
+#[cfg(feature = "half")]
+macro_rules! half_floats {
+    ($($ty:ident: $stored:ident),*) => {$(
+        // SAFETY: it is a `repr(transparent)` struct of its bits, and any bits are valid.
+        unsafe impl Scalar for half::$ty {
+            type Primitive = u16;
+            const STORED: ScalarType = ScalarType::$stored;
+            const BLANK: Self = Self::ZERO;
+
+            #[inline(always)]
+            fn primitive(self) -> u16 {
+                self.to_bits()
+            }
+        }
+    )*};
+}
+#[cfg(feature = "half")]
+half_floats!(f16: F16, bf16: Bf16);
 
 // SAFETY: it is `repr(i8)`, and has these three variants.
 unsafe impl Scalar for Ordering {

@@ -5,6 +5,8 @@
 
 use std::fmt;
 
+use super::HalfFormat;
+
 /// The type of a leaf as it is stored. An enum is stored as its `repr`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -21,6 +23,10 @@ pub enum ScalarType {
     I64,
     F32,
     F64,
+    /// `half::f16`, which is IEEE 754's binary16.
+    F16,
+    /// `half::bf16`, which is the upper half of an `f32`.
+    Bf16,
 }
 
 impl ScalarType {
@@ -53,12 +59,24 @@ impl ScalarType {
             Self::I64 => ("i64", Kind::Signed, PrimitiveType::I64),
             Self::F32 => ("f32", Kind::Float, PrimitiveType::F32),
             Self::F64 => ("f64", Kind::Float, PrimitiveType::F64),
+            Self::F16 => ("f16", Kind::Float, PrimitiveType::U16),
+            Self::Bf16 => ("bf16", Kind::Float, PrimitiveType::U16),
         }
     }
 
     /// What a kernel loads, holds and stores the leaf as.
     pub(crate) const fn primitive(self) -> PrimitiveType {
         self.describe().2
+    }
+
+    /// The format of a 16-bit float. Its primitive is an integer, which only carries the bits.
+    #[inline]
+    pub(crate) const fn half_format(self) -> Option<HalfFormat> {
+        match self {
+            Self::F16 => Some(HalfFormat::F16),
+            Self::Bf16 => Some(HalfFormat::BF16),
+            _ => None,
+        }
     }
 
     pub(crate) const fn is_float(self) -> bool {

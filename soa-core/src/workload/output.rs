@@ -118,7 +118,13 @@ fn difference(
     remark: &str,
 ) -> Option<Mismatch> {
     let all = parameter.schema.leaves();
-    let show = |table: &RawTable, row, index: usize| with_primitive!(all[index].ty().primitive(), P => P::from_bits64(table.bits(row, index)).to_string());
+    let show = |table: &RawTable, row, index: usize| {
+        let (ty, bits) = (all[index].ty(), table.bits(row, index));
+        match ty.half_format() {
+            Some(half) => half.value(bits as u16).to_string(),
+            None => with_primitive!(ty.primitive(), P => P::from_bits64(bits).to_string()),
+        }
+    };
     let differs = |row, index| {
         // Only NaNs have other bits and the same text.
         found.bits(row, index) != expected.bits(row, index)

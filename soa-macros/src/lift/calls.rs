@@ -30,6 +30,11 @@ pub fn is_conversion(name: &Ident) -> bool {
     ["from", "from_bits", "lit"].iter().any(|conversion| name == conversion)
 }
 
+/// Whether `name` is that of a 16-bit float, and so no module's.
+fn is_half(name: &Ident) -> bool {
+    name == "f16" || name == "bf16"
+}
+
 impl Lifter<'_> {
     /// `make` gives the call itself, from the arguments. They are evaluated ahead of it, so that
     /// `track.move_to(track.x + 1.0)` borrows well.
@@ -136,7 +141,11 @@ impl Lifter<'_> {
                 let ty = ty.map(|ty| quote!(::<_, #ty>));
                 quote!(#soa::swap #ty)
             }
-            Some(owner) if is_capitalised(owner) || self.is_scalar_type(&owner.to_string()) => {
+            Some(owner)
+                if is_capitalised(owner)
+                    || is_half(owner)
+                    || self.is_scalar_type(&owner.to_string()) =>
+            {
                 let lifted = lifted_function_name(&name);
                 self.called.associated_functions.insert(lifted.to_string());
                 path.segments.last_mut().expect("it has a name").ident = lifted;

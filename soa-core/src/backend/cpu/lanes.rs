@@ -86,6 +86,8 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
     type Reg<P: Primitive> = vector::Lanes<P, S>;
 
     const SPLITS_SIZES: bool = true;
+    #[cfg(target_arch = "x86_64")]
+    const CONVERTS_F16: bool = vector::f16c::is_in::<S>();
 
     #[inline(always)]
     fn step<T>(&self, step: impl FnOnce() -> T) -> T {
@@ -140,6 +142,18 @@ impl<S: Simd> Arithmetic for SimdLanes<S> {
         b: Self::Reg<P>,
     ) -> Self::Reg<P> {
         P::select::<S>(test, a, b)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn widen_f16(&self, bits: S::u32s) -> S::f32s {
+        vector::f16c::widen(self.0, bits)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn narrow_f16(&self, value: S::f32s) -> S::u32s {
+        vector::f16c::narrow(self.0, value)
     }
 
     #[inline(always)]

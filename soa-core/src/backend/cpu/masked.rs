@@ -132,6 +132,7 @@ impl<L: Lanes> Arithmetic for Masked<L> {
     type Reg<P: Primitive> = L::Reg<P>;
 
     const SPLITS_SIZES: bool = L::SPLITS_SIZES;
+    const CONVERTS_F16: bool = L::CONVERTS_F16;
 
     #[inline(always)]
     fn step<T>(&self, step: impl FnOnce() -> T) -> T {
@@ -176,6 +177,16 @@ impl<L: Lanes> Arithmetic for Masked<L> {
     #[inline]
     fn select<P: Primitive>(&self, test: Mask<L>, a: L::Reg<P>, b: L::Reg<P>) -> L::Reg<P> {
         step!(self, self.lanes.select::<P>(test, a, b))
+    }
+
+    #[inline]
+    fn widen_f16(&self, bits: L::Reg<u16>) -> L::Reg<f32> {
+        step!(self, self.lanes.widen_f16(bits))
+    }
+
+    #[inline]
+    fn narrow_f16(&self, value: L::Reg<f32>) -> L::Reg<u16> {
+        step!(self, self.lanes.narrow_f16(value))
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::types::{
-    Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt16Type,
-    UInt32Type, UInt64Type,
+    Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type,
+    UInt16Type, UInt32Type, UInt64Type,
 };
 use arrow_array::{
     ArrayRef, ArrowPrimitiveType, BooleanArray, LargeListArray, PrimitiveArray, RecordBatch,
@@ -15,7 +15,7 @@ use arrow_schema::{Field, SchemaRef};
 use rayon::prelude::*;
 
 use crate::io::column_set::{Column, ColumnSet};
-use crate::scalar::{Primitive, ScalarType};
+use crate::scalar::{HalfFormat, Primitive, ScalarType};
 
 impl ColumnSet<'_> {
     pub(in crate::io) fn arrow_schema(&self) -> SchemaRef {
@@ -52,6 +52,15 @@ fn array(&Column { table, leaf, .. }: &Column<'_>, rows: Range<usize>) -> ArrayR
         ScalarType::Bool => Arc::new(BooleanArray::new(bits.map(|bits| bits != 0).collect(), None)),
         ScalarType::F32 => of::<Float32Type>(bits),
         ScalarType::F64 => of::<Float64Type>(bits),
+        ScalarType::F16 => {
+            let halves = bits
+                .map(|bits| <Float16Type as ArrowPrimitiveType>::Native::from_bits(bits as u16));
+            Arc::new(PrimitiveArray::<Float16Type>::from_iter_values(halves))
+        }
+        // Neither Arrow nor Parquet has this type.
+        ScalarType::Bf16 => {
+            of::<Float32Type>(bits.map(|bits| HalfFormat::BF16.value(bits as u16).to_bits64()))
+        }
         ScalarType::I8 => of::<Int8Type>(bits),
         ScalarType::I16 => of::<Int16Type>(bits),
         ScalarType::I32 => of::<Int32Type>(bits),

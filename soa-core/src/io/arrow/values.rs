@@ -160,6 +160,7 @@ fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
         (leaf.ty(), ty),
         (ScalarType::F32, DataType::Float32)
             | (ScalarType::F64, DataType::Float64)
+            | (ScalarType::F16, DataType::Float16)
             | (ScalarType::I8, DataType::Int8)
             | (ScalarType::I16, DataType::Int16)
             | (ScalarType::I32, DataType::Int32)

@@ -55,6 +55,7 @@ fn push_rows(text: &mut Vec<u8>, columns: &[Column<'_>], rows: Range<usize>, sep
             let cell = match table.schema().leaves()[leaf].ty() {
                 ScalarType::F32 => floats.format(f32::from_bits(bits as u32)),
                 ScalarType::F64 => floats.format(f64::from_bits(bits)),
+                ty if let Some(half) = ty.half_format() => floats.format(half.value(bits as u16)),
                 ty => integers.format(ty.integer(bits)),
             };
             text.extend_from_slice(cell.as_bytes());

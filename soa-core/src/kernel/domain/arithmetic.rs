@@ -23,6 +23,10 @@ pub trait Arithmetic: Sized {
     /// a literal or a uniform, be selected and be assigned.
     const SPLITS_SIZES: bool = false;
 
+    /// Whether [`widen_f16`](Self::widen_f16) and [`narrow_f16`](Self::narrow_f16) are instructions
+    /// that give the crate `half`'s bits. If not, the maths library converts.
+    const CONVERTS_F16: bool = false;
+
     /// Runs `step` in a function of its own, which has this domain's instruction set.
     ///
     /// The optimiser boils such a function down to an instruction or two, once, before it inlines
@@ -60,6 +64,16 @@ pub trait Arithmetic: Sized {
         a: Self::Reg<P>,
         b: Self::Reg<P>,
     ) -> Self::Reg<P>;
+
+    /// The value of the `f16` with these bits.
+    fn widen_f16(&self, _bits: Self::Reg<u16>) -> Self::Reg<f32> {
+        unreachable!("this domain has no instruction for it")
+    }
+
+    /// The bits of the nearest `f16`.
+    fn narrow_f16(&self, _value: Self::Reg<f32>) -> Self::Reg<u16> {
+        unreachable!("this domain has no instruction for it")
+    }
 
     /// The low and the high half of a size.
     fn halves<P: Primitive>(&self, _size: Self::Reg<P>) -> [Self::Reg<u32>; 2] {

@@ -1,6 +1,7 @@
 //! The methods of numbers and arrays that kernels can call.
 
 use super::arrays::Elements;
+use super::half_floats::{is_half, widen};
 use super::method_table::lifted_methods;
 use super::methods::{TakesMut, TakesRef, method_id};
 use super::operators::{binary, cast, integer, le, ne, not, unary};
@@ -27,7 +28,7 @@ macro_rules! scalar_methods {
                 Self: Number + From<T>,
                 T: Scalar + TakesRef<{ method_id("__soa_into") }>,
             {
-                cast(cx, x)
+                if const { is_half::<T>() } { widen(cx, x) } else { cast(cx, x) }
             }
 
             #[inline(always)]
@@ -138,7 +139,8 @@ scalar_methods! {
     }
 }
 
-impl<T: Scalar> ScalarMethods for T {}
+impl<T: Number> ScalarMethods for T {}
+impl ScalarMethods for bool {}
 
 impl<T: Number> TakesRef<{ method_id("__soa_into") }> for T {}
 impl TakesRef<{ method_id("__soa_into") }> for bool {}

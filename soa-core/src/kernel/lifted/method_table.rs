@@ -51,8 +51,8 @@ macro_rules! takes_ref {
     ([] $bound:ident $name:ident) => {
         impl<T: $bound> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for T {}
     };
-    ([$($ty:ty),+] $bound:ident $name:ident) => {
-        $(impl TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for $ty {})+
+    ([$($(#[$condition:meta])? $ty:path),+] $bound:ident $name:ident) => {
+        $($(#[$condition])? impl TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for $ty {})+
     };
 }
 pub(super) use takes_ref;

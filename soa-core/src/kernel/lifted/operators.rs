@@ -1,5 +1,6 @@
 //! Operators, as functions of operands of one type, from which rustc infers a literal's type.
 
+use super::half_floats::{self, is_half};
 use super::sizes::{self, is_split};
 use super::value::Val;
 use crate::Fault;
@@ -56,6 +57,8 @@ macro_rules! comparisons {
         pub fn $name<D: Domain, T: Scalar>(cx: &D, a: Val<T, D>, b: Val<T, D>) -> Val<bool, D> {
             step!(cx, if const { is_split::<T, D>() } {
                 sizes::compare(cx, CompareOp::$op, a, b)
+            } else if const { is_half::<T>() } {
+                half_floats::compare(cx, CompareOp::$op, a, b)
             } else {
                 Val(cx.compare::<T::Primitive>(CompareOp::$op, a.0, b.0))
             })

@@ -11,6 +11,7 @@ mod basic;
 mod bits;
 mod cube_root;
 mod exponential;
+pub(super) mod half_floats;
 pub(super) mod halves;
 mod integers;
 mod inverse_trig;

@@ -4,6 +4,8 @@
 //! take a pair of registers, and `bool` is a mask. For `usize`, the pair is the low and the high halves.
 
 mod convert;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod f16c;
 mod ops;
 #[cfg(target_pointer_width = "64")]
 mod sizes;
