@@ -1,5 +1,6 @@
 //! Converting and comparing in kernels.
 
+use std::cmp::Ordering;
 use std::fmt::Debug;
 
 use half::{bf16, f16};
@@ -104,6 +105,7 @@ struct Comparisons {
     tests: [[bool; 12]; 2],
     chosen: [[u16; 4]; 2],
     orders: [[i8; 2]; 2],
+    partial: [Option<Ordering>; 2],
 }
 
 macro_rules! comparisons {
@@ -117,6 +119,7 @@ macro_rules! comparisons {
             ];
             let chosen = [a.min(b), a.max(b), a.copysign(b), a.clamp($ty::NEG_ONE, $ty::ZERO)];
             row.chosen[$nth] = chosen.map(|x| x.to_bits());
+            row.partial[$nth] = a.partial_cmp(&b);
             row.orders[$nth] = [a.total_cmp(&b) as i8, $ty::total_cmp(&a, &$ty::NAN) as i8];
         }
     )*};

@@ -48,7 +48,7 @@ impl Called {
         quote! {
             use #soa::{
                 ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
-                HalfMethods as _, IntegerMethods as _, OrderingMethods as _,
+                CheckedMethods as _, HalfMethods as _, IntegerMethods as _, OrderingMethods as _,
                 Flatten as _, OptionMethods as _, ScalarMethods as _, StructParts as _, ThenSome as _,
                 Overloads as _, OwnOperators as _,
             };

@@ -7,6 +7,7 @@ use super::method_table::lifted_methods;
 #[cfg(feature = "half")]
 use super::methods::{TakesRef, method_id};
 use super::operators::{bit_and, bit_or, cast, eq, ge, gt, integer, le, lt, ne, not};
+use super::options::{LiftedOption, some_if};
 use super::value::{Val, select};
 use crate::Fault;
 use crate::kernel::domain::Domain;
@@ -77,6 +78,10 @@ lifted_methods! {
         is_infinite() -> Val<bool, D> = eq(cx, size(cx, x), infinity::<Self, D>(cx));
         is_sign_negative() -> Val<bool, D> = ge(cx, bits(cx, x), integer(cx, 0x8000));
         is_sign_positive() -> Val<bool, D> = lt(cx, bits(cx, x), integer(cx, 0x8000));
+        partial_cmp(y: &Val<Self, D>) -> LiftedOption<Ordering, D> = {
+            let [a, b] = [signed_size(cx, x), signed_size(cx, *y)];
+            some_if(cx, bit_and(cx, eq(cx, x, x), eq(cx, *y, *y)), math::compare::__soa_lifted(cx, a, b))
+        };
         copysign(sign: Val<Self, D>) -> Val<Self, D> =
             recast(cx, math::half_floats::copysign::__soa_lifted(cx, bits(cx, x), bits(cx, sign)));
         min(y: Val<Self, D>) -> Val<Self, D> = select(cx, bit_or(cx, ne(cx, x, x), lt(cx, y, x)), y, x);
@@ -103,6 +108,11 @@ half_floats!(half::f16, half::bf16);
 #[inline(always)]
 fn bits<D: Domain, T: Scalar>(cx: &D, x: Val<T, D>) -> Val<u16, D> {
     recast(cx, x)
+}
+
+#[inline(always)]
+fn signed_size<D: Domain, T: Scalar>(cx: &D, x: Val<T, D>) -> Val<i32, D> {
+    math::half_floats::signed_size::__soa_lifted(cx, bits(cx, x))
 }
 
 /// The bits without the sign.

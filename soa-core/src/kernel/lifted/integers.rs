@@ -13,7 +13,7 @@ use crate::scalar::{Integer, Scalar, UnaryOp};
 pub(super) type Unsigned<T, D> = Val<<T as Whole>::Unsigned, D>;
 pub(super) type Signed<T, D> = Val<<T as Whole>::Signed, D>;
 /// A result, and whether it has overflowed.
-type Flagged<T, D> = (Val<T, D>, Val<bool, D>);
+pub(super) type Flagged<T, D> = (Val<T, D>, Val<bool, D>);
 
 lifted_methods! {
     /// The lifted methods of integers.

@@ -7,6 +7,7 @@
 
 mod arrays;
 mod builtins;
+mod checked;
 mod comparisons;
 pub mod constant;
 mod constant_loop;
@@ -34,6 +35,7 @@ mod varying_loop;
 
 pub use arrays::{Elements, unassigned_array};
 pub use builtins::{ArrayMethods, ScalarMethods};
+pub use checked::CheckedMethods;
 pub use comparisons::{
     Equal, Ordered, Outcome, RecordEqual, RecordOrdered, all_equal, then_compare, then_equal,
     undecided,

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use super::method_table::lifted_methods;
 use super::methods::{TakesRef, method_id};
-use super::operators::{eq, ge, gt, le, lt, ne, neg};
+use super::operators::{bit_or, eq, ge, gt, le, lt, ne, neg};
+use super::options::{LiftedOption, some_if};
 use super::value::{Val, select};
 use crate::kernel::domain::Domain;
 use crate::kernel::whole::Whole;
@@ -25,6 +26,10 @@ lifted_methods! {
     /// The lifted methods that give or take an `Ordering`.
     trait OrderingMethods for [] {}
     cx, x;
+    Number {
+        partial_cmp(y: &Val<Self, D>) -> LiftedOption<Ordering, D> =
+            some_if(cx, bit_or(cx, le(cx, x, *y), gt(cx, x, *y)), math::compare::__soa_lifted(cx, x, *y));
+    }
     Whole {
         cmp(y: &Val<Self, D>) -> Val<Ordering, D> = math::compare::__soa_lifted(cx, x, *y);
     }

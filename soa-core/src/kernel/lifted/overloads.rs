@@ -16,7 +16,8 @@ use crate::scalar::Scalar;
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use this operator of `{Self}`; put `#[kernel_fn]` on its `impl` block",
     label = "needs `#[kernel_fn]`",
-    note = "each operator has an `impl` block of its own, and so have `+=` and an operator on references"
+    note = "each operator has an `impl` block of its own, and so have `+=` and an operator on references",
+    note = "convert an `f16` or a `bf16` with `to_f32`, and the result back with `from_f32`"
 )]
 pub trait Operator<Op, Rhs, D: Domain> {
     /// `Self`, without a `&`.

@@ -9,6 +9,7 @@
 
 mod basic;
 mod bits;
+mod checked;
 mod cube_root;
 mod exponential;
 pub(super) mod half_floats;
@@ -29,6 +30,7 @@ mod trig;
 
 pub(super) use basic::*;
 pub(super) use bits::*;
+pub(super) use checked::*;
 pub(super) use cube_root::cbrt;
 pub(super) use exponential::{cosh, exp, exp_m1, exp2, sinh, tanh};
 pub(super) use integers::*;

@@ -1,5 +1,4 @@
-//! Arithmetic on integers that tells whether it overflowed or has no result. None of it needs a
-//! wider type, and none of it faults.
+//! Arithmetic on integers that tells whether it overflowed. None of it needs a wider type.
 
 use super::integers::{abs_diff, greatest, least};
 use super::primitives::{choose, width, word};
@@ -26,7 +25,7 @@ pub(crate) fn overflowing_sub<T: Number + Whole>(x: T, y: T) -> (T, bool) {
 
 /// Whether the top bit is set.
 #[kernel_fn]
-fn is_high<T: Number + Whole>(x: T) -> bool {
+pub(super) fn is_high<T: Number + Whole>(x: T) -> bool {
     x & word::<T>(1 << (width::<T>() - 1)) != word::<T>(0)
 }
 

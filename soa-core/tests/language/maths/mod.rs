@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bits;
+mod checked;
 mod double_double;
 mod exact;
 mod functions;

@@ -12,6 +12,7 @@ struct Pair {
     wholes: [i8; 2],
     given: Ordering,
     orders: [Ordering; 9],
+    partial: [Option<Ordering>; 2],
     tests: [bool; 9],
     numbers: [i32; 3],
 }
@@ -40,6 +41,9 @@ fn compare(pair: &mut Pair) {
         }),
         std::cmp::max(order, pair.given),
     ];
+    // An adapter may flush a subnormal number when it compares.
+    let flushed = [x, y].map(|x| if x.to_bits() << 1 == 2 { 0.0 } else { x });
+    pair.partial = [flushed[0].partial_cmp(&flushed[1]), i8::partial_cmp(&a, &b)];
     pair.tests = [
         order.is_eq(),
         order.is_ne(),
@@ -69,6 +73,7 @@ fn orderings_agree_with_rust() {
         wholes: [wholes[i % 5], wholes[i / 5 % 5]],
         given: [Less, Equal, Greater][i % 3],
         orders: [Equal; 9],
+        partial: [None; 2],
         tests: [false; 9],
         numbers: [0; 3],
     }));
