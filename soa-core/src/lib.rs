@@ -117,6 +117,7 @@ pub mod raw;
 #[allow(unsafe_code)]
 mod record;
 mod scalar;
+mod stack;
 mod start;
 #[cfg(feature = "stream")]
 pub mod stream;

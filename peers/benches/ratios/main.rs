@@ -9,6 +9,7 @@ mod launch;
 mod native;
 mod plain;
 mod report;
+mod scratch;
 #[allow(dead_code, reason = "the derives write more than is used")]
 mod tables;
 mod threads;
@@ -32,6 +33,7 @@ type Section = (&'static str, fn(&mut Report));
 const SECTIONS: &[Section] = &[
     ("tracks", tracks::measure),
     ("plain", plain::measure),
+    ("scratch", scratch::measure),
     ("bandwidth", bandwidth::measure),
     ("threads", threads::measure),
     ("launch", launch::measure),

@@ -11,6 +11,11 @@ use super::recorder::{Pass, Recorder};
 use crate::Error;
 use crate::kernel::{Bindings, Constants, Definition, Role};
 use crate::panics::expecting;
+use crate::stack::with_room;
+
+/// The stack for a recording. Only that tells whether a kernel has large arrays, of which an
+/// unoptimised build keeps dozens of copies.
+const RECORDING_STACK: usize = if usize::BITS < 64 { 64 << 20 } else { 512 << 20 };
 
 /// A method, so that its code goes with the kernel's module, as a `SimdTask`'s does.
 trait Recordable: Definition {
@@ -35,6 +40,8 @@ pub struct Kernel {
     /// A hash of the constants that come from the user's functions, and what it was at the first use.
     constants: (fn() -> u64, u64),
     refusal: Option<String>,
+    /// `Program::stack`.
+    stack: usize,
     record: fn(Style, Pass) -> CompiledKernel,
     /// By style and then by pass, each recorded at its first use.
     compiled: [[OnceLock<CompiledKernel>; 3]; 3],
@@ -55,10 +62,14 @@ impl Kernel {
         takes_row_index: bool,
         constants: fn() -> u64,
     ) -> Self {
-        let exact = record(Style::Exact, Pass::Write);
-        let (name, refusal) = (exact.name, exact.refusal.clone());
-        // Only the recorder stops where functions call each other.
-        let constants = (constants, if refusal.is_none() { expecting(constants) } else { 0 });
+        let (exact, recorded) = with_room(RECORDING_STACK, || {
+            let exact = record(Style::Exact, Pass::Write);
+            // Only the recorder stops where functions call each other.
+            let recorded = if exact.refusal.is_none() { expecting(constants) } else { 0 };
+            (exact, recorded)
+        });
+        let (name, refusal, stack) = (exact.name, exact.refusal.clone(), exact.program.stack);
+        let constants = (constants, recorded);
         let mut parameters = exact.parameters[..parameters].to_vec();
         // A GPU's pass over the rows reaches a total only through other tables.
         let totals = parameters.iter_mut().filter(|parameter| parameter.role.is_total());
@@ -79,6 +90,7 @@ impl Kernel {
             native,
             constants,
             refusal,
+            stack,
             record,
             compiled,
         }
@@ -90,13 +102,22 @@ impl Kernel {
         let (constants, recorded) = self.constants;
         let reason = match &self.refusal {
             Some(refusal) => refusal,
-            None if expecting(constants) == recorded => return Ok(()),
+            None if with_room(self.stack_for(0), || expecting(constants)) == recorded => {
+                return Ok(());
+            }
             None => {
                 "calls a function with constant arguments whose result has changed; such a call is \
                  made once for all rows, so pass the value as a parameter, or keep it in a field"
             }
         };
         Err(Error::Unsupported { reason: format!("kernel `{}` {reason}", self.name) })
+    }
+
+    /// The stack that its large arrays may take in a run with this many `lanes`. A leaf takes 16 bytes
+    /// in the recorder, up to 24 in the probe, which every run starts with, and up to 8 in each lane.
+    #[inline]
+    pub(crate) fn stack_for(&self, lanes: usize) -> usize {
+        self.stack.saturating_mul(24 + 8 * lanes) / 16
     }
 
     /// The first parameter that is passed row by row.
@@ -118,7 +139,7 @@ impl Kernel {
     /// What a GPU runs for one pass over the rows.
     pub(crate) fn compiled(&self, style: Style, pass: Pass) -> &CompiledKernel {
         self.compiled[style as usize][pass as usize].get_or_init(|| {
-            let compiled = (self.record)(style, pass);
+            let compiled = with_room(self.stack.saturating_mul(2), || (self.record)(style, pass));
             assert!(compiled.refusal.is_none() || self.refusal.is_some(), "{:?}", compiled.refusal);
             compiled
         })

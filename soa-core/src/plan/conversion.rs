@@ -75,7 +75,8 @@ fn write(schema: &'static Schema, chosen: &[bool], destination: Destination) -> 
     });
     let values =
         ["from_row", "to_row"].map(|name| ValueInfo { name: Some(name.into()), mutable: false });
-    let program = Program { values: values.into(), body: rows.chain(copies).collect() };
+    let program =
+        Program { values: values.into(), body: rows.chain(copies).collect(), ..Program::default() };
     program.find_access(&mut parameters);
     CompiledKernel {
         name: "convert",

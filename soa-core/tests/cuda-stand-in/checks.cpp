@@ -1,5 +1,7 @@
 // Runs a kernel under watch. The stand-in NVRTC has g++ put a call to one of the functions here
 // before each load and store, and at each undefined integer operation or cast.
+#include <dlfcn.h>
+
 #include <csetjmp>
 
 #include "driver.h"
@@ -11,6 +13,7 @@ namespace {
 // The launch that is running. The driver's lock is held throughout.
 struct Watch {
     const Context* context;
+    const Entry* entry;
     // The kernel's locals are below this address.
     std::uintptr_t stack;
     Result crash;
@@ -29,11 +32,20 @@ struct Watch {
 
 std::uintptr_t as_address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
+// Whether `address` is in the kernel's own module, as its tables of constants are.
+bool is_in_module(std::uintptr_t address) {
+    Dl_info found, own;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return dladdr(reinterpret_cast<const void*>(address), &found) != 0 && dladdr(watch.entry, &own) != 0 &&
+           found.dli_fbase == own.dli_fbase;
+}
+
 void check(std::uintptr_t address, std::size_t size) {
     if (address > as_address(__builtin_frame_address(0)) && address < watch.stack) {
         return;
     }
-    if (!holds(watch.context->allocations, address, size) && !holds(watch.context->pinned, address, size)) {
+    if (!holds(watch.context->allocations, address, size) && !holds(watch.context->pinned, address, size) &&
+        !is_in_module(address)) {
         crash(illegal_address, "a kernel's access is out of bounds");
     }
     if (address % size != 0) {
@@ -70,6 +82,7 @@ Result stand_in::run_checked(Launch& launch, const Context& context) {
         arguments.push_back(bytes.data());
     }
     watch.context = &context;
+    watch.entry = launch.entry;
     watch.readings = 0;
     watch.stack = as_address(__builtin_frame_address(0));
     if (setjmp(watch.exit) != 0) {
@@ -111,5 +124,6 @@ void __ubsan_handle_negate_overflow() { undefined(); }
 void __ubsan_handle_divrem_overflow() { undefined(); }
 void __ubsan_handle_shift_out_of_bounds() { undefined(); }
 void __ubsan_handle_float_cast_overflow() { undefined(); }
+void __ubsan_handle_out_of_bounds() { crash(illegal_address, "a kernel's index is beyond its array"); }
 
 }  // extern "C"

@@ -25,6 +25,7 @@ constexpr const char* flags =
     " -std=c++17 -shared -fPIC -pipe -nostdinc -nostdlib -fvisibility=hidden -fno-exceptions"
     " -fno-asynchronous-unwind-tables -fno-math-errno -Werror=overflow -Werror=return-type"
     " -fsanitize=kernel-address,signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow"
+    " -fsanitize=bounds"
     " --param asan-instrumentation-with-call-threshold=0 --param asan-stack=0 --param asan-globals=0";
 
 struct Program {

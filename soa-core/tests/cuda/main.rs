@@ -9,6 +9,7 @@ mod fixtures;
 mod injection;
 mod isolation;
 mod lifetimes;
+mod local_arrays;
 mod sizes;
 mod source;
 mod stand_in;

@@ -13,6 +13,7 @@ mod faults;
 mod grouping;
 mod inference;
 mod iterators;
+mod large_arrays;
 mod launching;
 mod lists;
 mod lookups;

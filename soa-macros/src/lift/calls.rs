@@ -10,6 +10,7 @@ use syn::{
 
 use super::analysis::{bare_name, is_capitalised, may_assign, ungrouped};
 use super::iterators::is_iterator;
+use super::large_arrays::mentions;
 use super::lookup::{borrower, free_function};
 use super::places::is_place;
 use super::subjects::peel;
@@ -245,7 +246,11 @@ impl Lifter<'_> {
         let mut borrow = quote_spanned!(span=> #path.#borrower());
         if place.temporary {
             borrow = quote!(#soa::Borrowed::temporary(#borrow, #cx));
-        } else if call.args.iter().any(may_assign) {
+        } else if call
+            .args
+            .iter()
+            .any(|argument| may_assign(argument) && mentions(argument, receiver))
+        {
             prelude.extend(quote!(let #earlier = #soa::read(#cx, *#borrow);));
             borrow = quote!(#soa::Borrowed::or_earlier(#borrow, &#earlier));
         }

@@ -63,6 +63,9 @@ impl Lifter<'_> {
             return quote!(());
         }
         if self.is_constant(expr) {
+            if let Some(repeated) = self.repeated_constant(expr) {
+                return repeated;
+            }
             let (soa, constant) = (private_at(expr.span()), self.constant_value(expr));
             return quote_spanned!(expr.span()=> #soa::lit(#cx, #constant));
         }

@@ -257,7 +257,12 @@ impl Lifter<'_> {
         let (soa, span) = (private_at(array.span()), array.span());
         // A closure's parameter may shadow any name of the user's.
         let hidden: Vec<_> = bare_name(peel(array).1).into_iter().cloned().collect();
-        let subject = self.subject(array, &hidden, setup);
+        let subject = if self.can_stay_borrowed(array) {
+            let name = self.evaluated(array, setup);
+            self.named_subject(&name)
+        } else {
+            self.subject(array, &hidden, setup)
+        };
         let (borrow, array) = peel(&subject);
         let (array, rounds, len) = (array.clone(), self.fresh("rounds"), self.fresh("len"));
         // Only its type counts, but a name for a place in a list's item is no variable.

@@ -51,6 +51,7 @@ impl Called {
                 CheckedMethods as _, HalfMethods as _, IntegerMethods as _, OrderingMethods as _,
                 Flatten as _, OptionMethods as _, ScalarMethods as _, StructParts as _, ThenSome as _,
                 Overloads as _, OwnOperators as _,
+                Grid as _, LiftedWhole as _,
             };
             #(#methods)*
             #(#functions)*

@@ -25,12 +25,14 @@ impl Lifter<'_> {
     pub(super) fn for_loop(&mut self, for_loop: &ExprForLoop) -> TokenStream {
         let Some(range) = Range::parse(&for_loop.expr) else {
             let ExprForLoop { label, pat, expr, body, .. } = for_loop;
-            return self.iterate(
-                expr,
-                label.as_ref(),
-                quote!(),
-                |_, item| quote!(let #pat = #item; #body),
-            );
+            return self.in_loop_head(Some(body), |this| {
+                this.iterate(
+                    expr,
+                    label.as_ref(),
+                    quote!(),
+                    |_, item| quote!(let #pat = #item; #body),
+                )
+            });
         };
         let len = range.literal_len();
         let steps = range.adapters.iter().filter_map(|(_, step)| *step);
@@ -206,7 +208,7 @@ impl Lifter<'_> {
     /// The user's code of one round, after binding its counter.
     fn round(&mut self, counter: Option<(&Pat, &Ident)>, body: &Block) -> TokenStream {
         let bind = counter.map(|(pattern, name)| quote!(let #pattern = #name;));
-        self.statement(&parse_quote!({ #bind #body }))
+        self.in_loop_head(None, |this| this.statement(&parse_quote!({ #bind #body })))
     }
 
     /// Ends the loop for the rows that fail `test`. Comes first in a round.

@@ -18,6 +18,7 @@ mod exits;
 mod expressions;
 mod hygiene;
 mod iterators;
+mod large_arrays;
 mod lists;
 mod lookup;
 mod loops;
@@ -129,6 +130,7 @@ pub fn lift(
         called: Called::default(),
         needed_counters: BTreeSet::new(),
         unrolled: Vec::new(),
+        left_body: None,
         names_made: 0,
     };
     let (parameters, mut statements) = lifter.parameters(signature);
@@ -181,6 +183,8 @@ struct Lifter<'a> {
     needed_counters: BTreeSet<usize>,
     /// For each constant loop around the code being lifted, a const expression for its unrolled rounds.
     unrolled: Vec<TokenStream>,
+    /// The body of the `for` whose iterator is being lifted, if rows may leave it early.
+    left_body: Option<syn::Expr>,
     names_made: usize,
 }
 

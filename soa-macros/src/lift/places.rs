@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprReference, Index, UnOp};
 
 use super::analysis::{changes_index_of, ungrouped};
+use super::large_arrays::Row;
 use super::lists::Item;
 use super::variants::member_of;
 use super::{Binding, Lifter};
@@ -23,6 +24,8 @@ pub struct Place {
     put: TokenStream,
     /// The item of a list whose copy `path` starts with.
     item: Option<Item>,
+    /// The last element with a varying index on the way to `path`.
+    row: Option<Row>,
     /// Whether the place is part of a value that has no name.
     pub temporary: bool,
     /// Whether the place is known to be part of a `let mut` or to lie behind a `&mut`.
@@ -135,27 +138,45 @@ impl Lifter<'_> {
                 ..Place::default()
             };
         }
-        let mut place = self.place(&element.expr);
+        let is_constant = self.is_constant(&element.index);
+        let (mut place, grid) =
+            if self.is_constant(&element.expr) && !self.refuses_value(&element.expr) {
+                let (operands, [path, grid]) = self.constant_table(&element.expr);
+                (Place { operands, path, temporary: true, ..Place::default() }, Some(grid))
+            } else {
+                (self.place(&element.expr), None)
+            };
         let outer = place.put();
         let (array, index) = (std::mem::take(&mut place.path), self.fresh("index"));
-        if self.is_constant(&element.index) {
+        let is_number = !matches!(ungrouped(&element.index), Expr::Tuple(_));
+        let row = place.row.take().filter(|row| is_number && row.copy == array.to_string());
+        if is_constant && row.is_none() {
             let checked = self.constant_index(&element.index, &array);
             let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
             early.extend(quote!(let #index = #checked;));
             place.path = quote!(#array[#index]);
-        } else {
-            let (value, copy) = (self.value(&element.index), self.fresh("element"));
-            place.operands.extend(quote!(let #index = #value;));
-            place.fetch.extend(
-                quote!(let mut #copy = #soa::variable(#cx, #array.__soa_element(#cx, #index));),
-            );
-            // Nothing can see the change to a temporary array.
-            if !std::mem::take(&mut place.temporary) {
-                place.put = quote!(#array.__soa_set_element(#cx, #index, #copy); #outer);
-            }
-            (place.path, place.item) = (quote!(#copy), None);
-            place.only_live = true;
+            return place;
         }
+        if is_constant {
+            self.need_constant(&element.index);
+        }
+        let value = self.value(&element.index);
+        place.operands.extend(quote!(let #index = #value;));
+        if let Some(row) = row {
+            let (copy, fetch, put) = self.cell(&row, &index);
+            return Place { path: quote!(#copy), fetch, put, ..place };
+        }
+        let (copy, fetch) = (self.fresh("element"), place.fetch.clone());
+        place.fetch.extend(
+            quote!(let mut #copy = #soa::variable(#cx, #array.__soa_element(#cx, #index));),
+        );
+        // Nothing can see the change to a temporary array.
+        let put = (!std::mem::take(&mut place.temporary)).then_some(outer);
+        if let Some(outer) = &put {
+            place.put = quote!(#array.__soa_set_element(#cx, #index, #copy); #outer);
+        }
+        (place.path, place.item, place.only_live) = (quote!(#copy), None, true);
+        place.row = Some(Row { copy, array: grid.unwrap_or(array), index, fetch, put });
         place
     }
 

@@ -47,7 +47,7 @@ pub fn dereferenced(expr: &Expr) -> Expr {
 }
 
 /// The variable that the place `expr` is part of.
-fn root_of(expr: &Expr) -> Option<&Expr> {
+pub fn root_of(expr: &Expr) -> Option<&Expr> {
     match ungrouped(expr) {
         Expr::Field(field) => root_of(&field.base),
         Expr::Index(element) => root_of(&element.expr),

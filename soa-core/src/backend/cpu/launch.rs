@@ -13,6 +13,7 @@ use super::threads::each_task;
 use crate::backend::AosRows;
 use crate::kernel::Role;
 use crate::scalar::isa::{Isa, MOST_LANES};
+use crate::stack::with_room;
 
 /// The work, in the units of `Program::cost`, that is worth waking another thread for.
 const WORK_PER_TASK: usize = 1 << 20;
@@ -24,7 +25,7 @@ const COST_OF_TILES: usize = 4000;
 enum Way {
     /// With this instruction set, which suits the layouts best.
     Only(Isa),
-    /// On AoS or with lists: in SIMD lanes, or else a row at a time.
+    /// On AoS, or with lists or large arrays: in SIMD lanes, or else a row at a time.
     Aos { simd: bool },
     /// There, whichever of those is faster.
     Autotuned(Arc<Choice>),
@@ -50,7 +51,7 @@ pub(crate) unsafe fn launch(
     } else {
         1
     };
-    let task = |rows: Range<usize>| {
+    let here = |rows: Range<usize>| {
         let (mut partials, mut counts) = (Partials::new(job), AosRows::default());
         // SAFETY: the caller's promise, and each row is in one task.
         let mut run = |isa, rows| unsafe { Task { job, isa }.run(rows, &mut partials) };
@@ -66,6 +67,8 @@ pub(crate) unsafe fn launch(
         partials.end_block(rows.end % PARTIAL_ROWS);
         Ok((partials, counts))
     };
+    let stack = job.kernel.stack_for(widest.lanes());
+    let task = |rows: Range<usize>| with_room(stack, || here(rows));
 
     let share = rows_per_task(job);
     if share >= job.rows {
@@ -86,14 +89,14 @@ pub(crate) unsafe fn launch(
 
 fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {
     let suits = |isa: Isa| job.per_row_tables().all(|(.., span)| walks_in_place(isa, span));
-    // Lanes load and store the items of lists one by one, so they may lose in any layout.
-    let has_lists = job.native.has_lists && widest.lanes() > 1;
-    if suits(widest) && !has_lists {
+    // Lanes reach the items of lists and of large arrays one by one, so they may lose in any layout.
+    let may_lose = (job.native.has_lists || job.native.has_large_arrays) && widest.lanes() > 1;
+    if suits(widest) && !may_lose {
         return Way::Only(widest);
     }
     // One lane finds the rows of other layouts slowly.
     let mut read = job.tables().filter(|(_, p, _)| p.role.is_per_row() || p.role == Role::Lookup);
-    if !has_lists && !read.all(|(.., table)| table.mapping.properties().rows_are_structs) {
+    if !may_lose && !read.all(|(.., table)| table.mapping.properties().rows_are_structs) {
         // Half the lanes in place beat all of them through a copy.
         let is_half = |isa: &Isa| 2 * isa.lanes() == widest.lanes() && isa.lanes() >= 8;
         let half = Isa::available().iter().copied().find(is_half);

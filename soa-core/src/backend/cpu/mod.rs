@@ -14,6 +14,7 @@ mod inner_loop;
 mod job;
 mod lanes;
 mod launch;
+mod local_memory;
 mod log;
 mod loop_order;
 mod masked;

@@ -18,6 +18,8 @@ pub(super) struct NativeKernel {
     pub rounds: Terms,
     /// Whether a parameter is the row's list.
     pub has_lists: bool,
+    /// Whether a local array is in memory.
+    pub has_large_arrays: bool,
 }
 
 /// Gives `kernel`, which is `K`, its inner loop.
@@ -37,9 +39,18 @@ impl NativeKernel {
             copying_cost += moves * COST_OF_A_LEAF;
             bytes_moved += moves * leaf.ty().size();
         }
-        let cost = kernel.compiled(Style::Exact, Pass::Write).program.cost();
         let has_lists = kernel.parameters.iter().any(|parameter| parameter.role.is_list_items());
-        Self { inner_loop, cost, copying_cost, bytes_moved, rounds: kernel.rounds(), has_lists }
+        let program = &kernel.compiled(Style::Exact, Pass::Write).program;
+        let (cost, has_large_arrays) = (program.cost(), program.local_bytes() > 0);
+        Self {
+            inner_loop,
+            cost,
+            copying_cost,
+            bytes_moved,
+            rounds: kernel.rounds(),
+            has_lists,
+            has_large_arrays,
+        }
     }
 
     #[inline]

@@ -4,11 +4,14 @@ use wgpu::{BufferBindingType, Features};
 
 use super::context::{Context, one_line};
 use crate::backend::gpu::Dispatch;
-use crate::compiler::ir::Stmt;
+use crate::compiler::ir::{Array, Stmt};
 use crate::compiler::wgsl::{Binding, Capabilities, Segments, Shader, Word, Workgroup};
 use crate::compiler::{CompiledKernel, Reach};
 use crate::scalar::PrimitiveType;
 use crate::{AnyLayout, Error};
+
+/// WGSL promises a thread 8 KiB, and no adapter tells how much more it has.
+const MOST_ARRAY_BYTES: usize = 64 << 10;
 
 /// All that a pipeline depends on.
 #[derive(PartialEq, Eq, Hash)]
@@ -100,6 +103,8 @@ fn shortfall(
     let most_depth = if context.is_software() { 70 } else { 120 };
     let depth = depth(&compiled.program.body);
 
+    let array_bytes: usize = compiled.program.arrays.iter().map(Array::bytes).sum();
+
     // The sign, NaN and rounding of an `f64` are handled through its bits.
     let int64 =
         [PrimitiveType::U64, PrimitiveType::I64, PrimitiveType::F64].into_iter().find(|&t| uses(t));
@@ -130,6 +135,11 @@ fn shortfall(
     } else if bytes > most_bytes {
         Some(format!(
             "{bytes} bytes of uniforms, and {device} has {most_bytes}; use `Rows` for large values"
+        ))
+    } else if array_bytes > MOST_ARRAY_BYTES {
+        Some(format!(
+            "{array_bytes} bytes of local arrays and constant tables for each row, and {device} takes \
+             {MOST_ARRAY_BYTES}; make them shorter, or use `Rows` for a table"
         ))
     } else if depth > most_depth {
         Some(format!(

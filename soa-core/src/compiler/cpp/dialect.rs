@@ -8,7 +8,7 @@ use super::literal::{is_nonzero_float, literal};
 use super::signature::{Input, Signature};
 use super::vendor::Vendor;
 use crate::Fault;
-use crate::compiler::ir::{AtomicOp, LeafId};
+use crate::compiler::ir::{Array, AtomicOp, LeafId};
 use crate::compiler::print::{Address, Dialect, wide_bytes};
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
@@ -111,6 +111,18 @@ impl Dialect for Cpp<'_> {
 
     fn declare(&mut self, name: &str, ty: PrimitiveType, mutable: bool, value: &str) -> String {
         format!("{}{ty} {name} = {value};", if mutable { "" } else { "const " })
+    }
+
+    fn declare_array(
+        &mut self,
+        name: &str,
+        &Array { ty, len, .. }: &Array,
+        entries: Option<&str>,
+    ) -> Option<String> {
+        Some(match entries {
+            Some(entries) => format!("static const {ty} {name}[{len}] = {{{entries}}};"),
+            None => format!("{ty} {name}[{len}];"),
+        })
     }
 
     fn store(

@@ -56,7 +56,10 @@ impl Program {
         loop {
             let before = origins.clone();
             Stmt::walk(&self.body, &mut |stmt| {
-                if let Stmt::Let(id, value) | Stmt::Assign(id, value) = stmt {
+                if let Stmt::Let(id, value)
+                | Stmt::Assign(id, value)
+                | Stmt::SetElement(id, [_, value]) = stmt
+                {
                     let found = origin(value, &origins, &is_given);
                     origins[id.0].join(found);
                 }
@@ -105,6 +108,11 @@ fn origin(expr: &Expr, origins: &[Origin], is_given: &impl Fn(LeafId) -> bool) -
             form: if expr.ty.is_integer() || !is_given(leaf) { Form::Same } else { Form::Computed },
         },
         ExprKind::Value(id) => origins[id.0].clone(),
+        ExprKind::Element(id, _) => {
+            let mut all = of_all(Form::Computed);
+            all.join(origins[id.0].clone());
+            all
+        }
         ExprKind::Cast(a) if expr.ty.is_integer() && expr.ty.size() >= 4 => of(a),
         ExprKind::Binary(BinaryOp::Add, a, b)
             if of(a).leaves.is_empty() || of(b).leaves.is_empty() =>

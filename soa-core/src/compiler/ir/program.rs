@@ -6,11 +6,27 @@ use std::slice;
 use crate::Fault;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
-/// The work of one row. Helpers are inlined, and records and arrays are dissolved into scalars.
+/// The work of one row. Helpers are inlined, and records and most arrays are dissolved into scalars.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
     pub values: Vec<ValueInfo>,
     pub body: Vec<Stmt>,
+    /// Those that the body uses. They are declared ahead of it.
+    pub arrays: Vec<Array>,
+    /// The bytes of stack that the lifted function took to record this, if it has a large array, and
+    /// else 0. That tells how many copies of its arrays this build keeps.
+    pub stack: usize,
+}
+
+/// Scalars in memory, of which a [`Stmt::SetElement`] writes each before it is read.
+#[derive(Clone, Debug)]
+pub(crate) struct Array {
+    /// It counts as one value, which any store assigns to and any load reads.
+    pub id: ValueId,
+    pub ty: PrimitiveType,
+    pub len: usize,
+    /// For a table of constants, their bits.
+    pub entries: Option<Vec<u64>>,
 }
 
 /// An index into [`Program::values`].
@@ -37,6 +53,8 @@ pub(crate) enum Stmt {
     /// Declares a value for the rest of the enclosing block.
     Let(ValueId, Expr),
     Assign(ValueId, Expr),
+    /// Writes to an [`Array`]. The operands are the `u32` index, which has been checked, and the value.
+    SetElement(ValueId, [Expr; 2]),
     /// Writes a leaf of this row. As recorded, and in a program that can fault, stores come last,
     /// outside any branch or loop.
     Store(LeafId, Expr),
@@ -77,6 +95,8 @@ pub(crate) enum ExprKind {
     /// The stored bits, extended with zeros.
     Literal(u64),
     Value(ValueId),
+    /// An element of an [`Array`], at a `u32` index that has been checked.
+    Element(ValueId, Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `a * b + c` of floats, with one rounding.
@@ -115,7 +135,9 @@ macro_rules! operands {
             ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Bitcast(a) => {
                 [Some(a), None, None]
             }
-            ExprKind::Gather(_, a) | ExprKind::Rounded(a) => [Some(a), None, None],
+            ExprKind::Gather(_, a) | ExprKind::Element(_, a) | ExprKind::Rounded(a) => {
+                [Some(a), None, None]
+            }
             ExprKind::Call(_, a, b) => [Some(a), b.into_iter().next(), None],
             ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) => [Some(a), Some(b), None],
             ExprKind::Select(a, b, c) | ExprKind::MulAdd(a, b, c) => [Some(a), Some(b), Some(c)],
@@ -146,7 +168,7 @@ impl Expr {
 
     pub(crate) fn for_each_value(&self, mut visit: impl FnMut(ValueId)) {
         self.walk(&mut |expr| {
-            if let ExprKind::Value(id) = expr.kind {
+            if let ExprKind::Value(id) | ExprKind::Element(id, _) = expr.kind {
                 visit(id);
             }
         });
@@ -180,9 +202,10 @@ impl Stmt {
             Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
                 slice::from_ref(e)
             }
-            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
-                operands
-            }
+            Self::SetElement(_, operands)
+            | Self::StoreAt(_, operands)
+            | Self::Atomic(.., operands)
+            | Self::Copy(_, operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &[],
         }
     }
@@ -192,9 +215,10 @@ impl Stmt {
             Self::Let(_, e) | Self::Assign(_, e) | Self::Store(_, e) | Self::If(e, ..) => {
                 slice::from_mut(e)
             }
-            Self::StoreAt(_, operands) | Self::Atomic(.., operands) | Self::Copy(_, operands) => {
-                operands
-            }
+            Self::SetElement(_, operands)
+            | Self::StoreAt(_, operands)
+            | Self::Atomic(.., operands)
+            | Self::Copy(_, operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &mut [],
         }
     }
@@ -226,7 +250,9 @@ impl Stmt {
     /// The value that the statement itself assigns to.
     pub(crate) fn assigns(&self) -> Option<ValueId> {
         match *self {
-            Self::Assign(id, _) | Self::Atomic(_, Some(id), ..) => Some(id),
+            Self::Assign(id, _) | Self::SetElement(id, _) | Self::Atomic(_, Some(id), ..) => {
+                Some(id)
+            }
             _ => None,
         }
     }

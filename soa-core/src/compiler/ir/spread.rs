@@ -49,6 +49,11 @@ impl Analysis {
         match stmt {
             Stmt::Let(id, value) => self.values[id.0] = self.of(value),
             Stmt::Assign(id, value) => self.values[id.0] = self.values[id.0].max(self.of(value)),
+            Stmt::SetElement(id, operands)
+                if operands.iter().any(|e| self.of(e) != Spread::Shared) =>
+            {
+                self.values[id.0] = Spread::Scattered;
+            }
             Stmt::Atomic(_, Some(id), ..) => self.values[id.0] = Spread::Scattered,
             Stmt::Break => return Leaving::All,
             Stmt::If(test, then, otherwise) => {
@@ -119,6 +124,7 @@ impl Analysis {
         let is_index = expr.ty.is_integer() && expr.ty.size() >= 4;
         match &expr.kind {
             ExprKind::Value(id) => self.values[id.0],
+            ExprKind::Element(id, _) if self.values[id.0] != Shared => Scattered,
             ExprKind::Row | ExprKind::RowIndex => Consecutive,
             ExprKind::Load(_) => Scattered,
             ExprKind::Cast(a) if is_index => self.of(a),

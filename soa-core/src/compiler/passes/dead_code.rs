@@ -17,6 +17,10 @@ pub(crate) fn remove(program: &mut Program) {
     for (id, value) in program.values.iter_mut().enumerate() {
         value.mutable = assigned.contains(&ValueId(id));
     }
+    if !program.arrays.is_empty() {
+        Stmt::walk(&program.body, &mut |stmt| stmt.for_each_value(|id| _ = assigned.insert(id)));
+        program.arrays.retain(|array| assigned.contains(&array.id));
+    }
 }
 
 /// Walks `block` backwards and returns the statements that matter.
@@ -40,7 +44,12 @@ fn sweep(
                 assigned.insert(*id);
                 stmt.clone()
             }
-            Stmt::Let(..) | Stmt::Assign(..) => continue,
+            // The other elements are still needed.
+            Stmt::SetElement(id, _) if live.contains(id) => {
+                assigned.insert(*id);
+                stmt.clone()
+            }
+            Stmt::Let(..) | Stmt::Assign(..) | Stmt::SetElement(..) => continue,
             Stmt::Atomic(_, Some(id), ..) => {
                 live.remove(id);
                 assigned.insert(*id);

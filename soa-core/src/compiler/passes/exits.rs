@@ -2,19 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::nodes::Node;
 use crate::compiler::ir::{Expr, ExprKind, Stmt, ValueId, ValueInfo};
 use crate::scalar::PrimitiveType;
-
-/// A statement as it is recorded.
-pub(crate) enum Node {
-    /// A statement without exits.
-    Plain(Stmt),
-    If(Expr, Vec<Node>, Vec<Node>),
-    Loop(Vec<Node>),
-    Scope(usize, Vec<Node>),
-    /// Jumps to the end of the scope with this label.
-    Exit(usize),
-}
 
 /// A block with more exits than this is guarded piece by piece, since WGSL limits nesting.
 const MOST_NESTED_EXITS: usize = 8;
@@ -28,7 +18,7 @@ fn statements(nodes: Vec<Node>) -> Vec<Stmt> {
         Node::Plain(stmt) => stmt,
         Node::If(test, then, otherwise) => Stmt::If(test, statements(then), statements(otherwise)),
         Node::Loop(body) => Stmt::Loop(statements(body)),
-        Node::Scope(..) | Node::Exit(_) => unreachable!("scopes are removed first"),
+        _ => unreachable!("scopes are removed first"),
     };
     nodes.into_iter().map(statement).collect()
 }
@@ -53,6 +43,7 @@ fn remove_scopes(nodes: Vec<Node>, values: &mut Vec<ValueInfo>) -> Vec<Node> {
                 result.extend(Scope { label, flag }.rewrite(body));
             }
             Node::Plain(_) | Node::Exit(_) => result.push(node),
+            Node::Rounds(_) | Node::Elements(_) => unreachable!("they are rolled first"),
         }
     }
     result
@@ -72,7 +63,7 @@ impl Scope {
                 then.iter().chain(otherwise).any(|node| self.may_exit(node))
             }
             Node::Loop(body) => body.iter().any(|node| self.may_exit(node)),
-            Node::Plain(_) | Node::Scope(..) => false,
+            _ => false,
         }
     }
 
@@ -183,7 +174,7 @@ fn collect_values(block: &[Node], values: &mut HashSet<ValueId>) {
                 collect_values(otherwise, values);
             }
             Node::Loop(body) | Node::Scope(_, body) => collect_values(body, values),
-            Node::Exit(_) => {}
+            _ => {}
         }
     }
 }

@@ -4,7 +4,11 @@
 mod barriers;
 pub(super) mod dead_code;
 pub(super) mod exits;
+pub(super) mod lifetimes;
+pub(super) mod local_arrays;
+pub(super) mod nodes;
 mod placement;
+pub(super) mod rolling;
 mod streamed;
 pub(super) mod temporaries;
 pub(super) mod unread_stores;

@@ -3,7 +3,7 @@
 use super::address::wide_bytes;
 use super::names::value_names;
 use crate::Fault;
-use crate::compiler::ir::{AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::compiler::ir::{Array, AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
 use crate::compiler::report;
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
@@ -18,6 +18,10 @@ pub(crate) trait Dialect {
     /// What stands before the `{` of a loop that goes on until a `break`.
     fn loop_head(&self) -> &'static str;
     fn declare(&mut self, name: &str, ty: PrimitiveType, mutable: bool, value: &str) -> String;
+    /// An array in the row's own memory, or a table of constants with this list of `entries`.
+    /// It gives no statement if it declares the array outside the row's function.
+    fn declare_array(&mut self, name: &str, array: &Array, entries: Option<&str>)
+    -> Option<String>;
     /// A leaf of this row, or of the row `index`.
     fn store(
         &mut self,
@@ -81,6 +85,7 @@ pub(crate) fn print_body(
     let program = &program;
     let mut printer =
         Printer { program, names: value_names(program), dialect, text: String::new() };
+    program.arrays.iter().for_each(|array| printer.array(array));
     printer.block(&program.body, 1);
     printer.text
 }
@@ -102,6 +107,20 @@ impl<D: Dialect> Printer<'_, D> {
         self.text.extend(["    ".repeat(depth).as_str(), line, "\n"]);
     }
 
+    fn array(&mut self, array: &Array) {
+        const ENTRIES_ON_A_LINE: usize = 8;
+        let entries = array.entries.as_ref().map(|entries| {
+            let lines = entries.chunks(ENTRIES_ON_A_LINE).map(|line| {
+                let line =
+                    Vec::from_iter(line.iter().map(|&bits| self.dialect.literal(array.ty, bits)));
+                format!("\n    {},", line.join(", "))
+            });
+            lines.collect::<String>() + "\n"
+        });
+        let lines = self.dialect.declare_array(&self.names[array.id.0], array, entries.as_deref());
+        self.text.extend(lines.as_deref().map(indented));
+    }
+
     fn block(&mut self, block: &[Stmt], depth: usize) {
         for stmt in block {
             let operands: Vec<String> = stmt.exprs().iter().map(|expr| self.expr(expr)).collect();
@@ -112,6 +131,13 @@ impl<D: Dialect> Printer<'_, D> {
                     self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
                 }
                 Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
+                Stmt::SetElement(id, _) => {
+                    format!(
+                        "{}[{}] = {value};",
+                        self.names[id.0],
+                        without_parentheses(&operands[0])
+                    )
+                }
                 Stmt::Store(leaf, expr) if depth > 1 => {
                     self.dialect.store_in_branch(*leaf, expr.ty, value)
                 }
@@ -153,6 +179,9 @@ impl<D: Dialect> Printer<'_, D> {
         match &expr.kind {
             ExprKind::Literal(bits) => dialect.literal(ty, *bits),
             ExprKind::Value(id) => self.names[id.0].clone(),
+            ExprKind::Element(id, _) => {
+                format!("{}[{}]", self.names[id.0], without_parentheses(operand(0)))
+            }
             ExprKind::Unary(op, _) => dialect.unary(*op, ty, operand(0)),
             ExprKind::Binary(op, ..) => dialect.binary(*op, ty, operand(0), operand(1)),
             ExprKind::MulAdd(..) => dialect.mul_add(ty, [0, 1, 2].map(operand)),

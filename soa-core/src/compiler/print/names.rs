@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::compiler::ir::{Program, Stmt};
+use crate::compiler::ir::{Program, Stmt, ValueId};
 
 /// `name` in ASCII letters, digits and single inner underscores: `track.c[3]` is `track_c_3`.
 ///
@@ -23,15 +23,19 @@ pub(crate) fn identifier(name: &str) -> String {
 pub(super) fn value_names(program: &Program) -> Vec<String> {
     let mut names = vec![String::new(); program.values.len()];
     let mut uses = HashMap::<String, usize>::new();
+    let mut declare = |value: ValueId| {
+        let mut name = identifier(program.values[value.0].name.as_deref().unwrap_or("t"));
+        while let Some(count) = uses.get_mut(&name) {
+            *count += 1;
+            name = format!("{name}_{count}");
+        }
+        names[value.0] = format!("{name}_");
+        uses.insert(name, 0);
+    };
+    program.arrays.iter().for_each(|array| declare(array.id));
     Stmt::walk(&program.body, &mut |stmt| {
         if let Stmt::Let(value, _) = stmt {
-            let mut name = identifier(program.values[value.0].name.as_deref().unwrap_or("t"));
-            while let Some(count) = uses.get_mut(&name) {
-                *count += 1;
-                name = format!("{name}_{count}");
-            }
-            names[value.0] = format!("{name}_");
-            uses.insert(name, 0);
+            declare(*value);
         }
     });
     names

@@ -7,7 +7,7 @@ use super::operand::Operand;
 use super::tape::{Recorder, Refusal};
 use crate::Fault;
 use crate::compiler::ir::{ExprKind, LeafId, Stmt, Style, ValueId};
-use crate::compiler::passes::exits::Node;
+use crate::compiler::passes::nodes::Node;
 use crate::kernel::domain::{ArgumentAccess, Domain, Function};
 use crate::record::{At, Field};
 use crate::scalar::{Elementary, Primitive};
@@ -35,8 +35,7 @@ impl Domain for Recorder {
         if const { P::IS_SIZE } {
             return Operand::joined(variable.halves().map(|half| self.read(half)));
         }
-        let changes =
-            matches!(variable.known(), Value(id) if self.tape.borrow().values[id.0].mutable);
+        let changes = matches!(variable.known(), Value(id) if self.tape.borrow().program.values[id.0].mutable);
         if changes { self.compute(variable.expr().kind) } else { variable }
     }
 
@@ -50,7 +49,8 @@ impl Domain for Recorder {
 
     #[inline(never)]
     fn is_assigned<P: Primitive>(&self, variable: Operand<P>) -> bool {
-        matches!(variable.known(), Value(id) if self.tape.borrow().assigned.contains(&id))
+        matches!(variable.known(), Value(id) if self.tape.borrow().assigned.contains(&id)
+            || self.declarations.borrow().may_have_assigned(id))
     }
 
     fn name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
@@ -78,7 +78,7 @@ impl Domain for Recorder {
             }),
             Style::Guarded => {
                 let (before, next) =
-                    (self.guarded_from.get(), ValueId(self.tape.borrow().values.len()));
+                    (self.guarded_from.get(), ValueId(self.tape.borrow().program.values.len()));
                 self.guarded_from.set(before.or(Some(next)));
                 let results = own();
                 self.guarded_from.set(before);
@@ -108,7 +108,7 @@ impl Domain for Recorder {
                 .for_each(|(mut variable, value)| self.assign_if(test, &mut variable, value));
         }
         match variable.known() {
-            Value(id) if self.tape.borrow().values[id.0].mutable => {
+            Value(id) if self.tape.borrow().program.values[id.0].mutable => {
                 if !matches!(test.known(), Literal(false)) {
                     self.tape.borrow_mut().assigned.insert(id);
                 }

@@ -2,6 +2,7 @@
 
 mod accumulators;
 mod arithmetic;
+mod arrays;
 mod domain;
 mod identities;
 mod operand;

@@ -1,23 +1,27 @@
 //! What has been recorded so far, and how statements and blocks are added to it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::operand::Known::{Literal, Value};
 use super::operand::Operand;
 use super::pass::{Helper, Pass};
 use crate::compiler::Parameter;
-use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style, ValueId, ValueInfo};
-use crate::compiler::passes::exits::Node;
-use crate::compiler::passes::{dead_code, exits, temporaries};
+use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style, ValueId};
+use crate::compiler::passes::local_arrays::Declarations;
+use crate::compiler::passes::nodes::Node;
+use crate::compiler::passes::{dead_code, exits, rolling, temporaries};
 use crate::kernel::domain::{Domain, Function};
 use crate::panics::expecting;
-use crate::record::At;
+use crate::record::{At, Schema};
 use crate::scalar::{Primitive, PrimitiveType};
 
 /// The passes over a program recurse as deep as it nests. This is over twice what wgpu takes.
 const MOST_NESTED: usize = 256;
+
+/// Half of the local memory that a CUDA thread may have, which its spilled registers need too.
+const MOST_LOCAL_BYTES: usize = 256 << 10;
 
 pub struct Recorder {
     pub(super) tape: RefCell<Tape>,
@@ -31,12 +35,19 @@ pub struct Recorder {
     pub(super) helpers: Vec<Option<Helper>>,
     /// The first value of the function that is being recorded with each float [`ExprKind::Rounded`].
     pub(super) guarded_from: Cell<Option<ValueId>>,
+    pub(super) stack_start: usize,
+    pub(super) declarations: RefCell<Declarations>,
+    /// For each type that has been asked about, the leaves that make up each of its large arrays.
+    pub(super) large_arrays: RefCell<HashMap<&'static Schema, Vec<Vec<usize>>>>,
 }
 
 pub(super) struct Tape {
-    pub values: Vec<ValueInfo>,
+    /// It has no body yet.
+    pub program: Program,
     /// The blocks that are being written, the innermost last.
     blocks: Vec<Vec<Node>>,
+    /// The finished rounds of each loop that is being written out, the innermost last.
+    pub rounds: Vec<Vec<Vec<Node>>>,
     /// Statements after an exit are dropped.
     pub reachable: bool,
     pub scopes: usize,
@@ -51,7 +62,8 @@ impl Recorder {
     /// Adds a [`Helper`] to `parameters` for each accumulator that needs one.
     pub(crate) fn new(style: Style, pass: Pass, parameters: &mut Vec<Parameter>) -> Self {
         let tape = Tape {
-            values: Vec::new(),
+            program: Program::default(),
+            rounds: Vec::new(),
             blocks: vec![Vec::new()],
             reachable: true,
             scopes: 0,
@@ -65,6 +77,9 @@ impl Recorder {
             pass,
             helpers: Vec::new(),
             guarded_from: None.into(),
+            stack_start: crate::stack::position(),
+            declarations: RefCell::default(),
+            large_arrays: RefCell::default(),
         };
         recorder.helpers = recorder.begin_accumulators(parameters);
         recorder
@@ -73,7 +88,13 @@ impl Recorder {
     /// What `body` does, tidied, or why it was [refused](Domain::refuse).
     pub(crate) fn record(self, body: impl FnOnce(&Self)) -> Result<Program, String> {
         match expecting(|| catch_unwind(AssertUnwindSafe(|| body(&self)))) {
-            Ok(()) => Ok(self.finish()),
+            Ok(()) => match self.finish() {
+                program if program.local_bytes() > MOST_LOCAL_BYTES => Err(format!(
+                    "has {} bytes of local arrays for each row, and may have {MOST_LOCAL_BYTES}; make them shorter, or use a table",
+                    program.local_bytes()
+                )),
+                program => Ok(program),
+            },
             Err(payload) => {
                 Err(payload.downcast::<Refusal>().unwrap_or_else(|other| resume_unwind(other)).0)
             }
@@ -81,8 +102,10 @@ impl Recorder {
     }
 
     pub(crate) fn finish(self) -> Program {
-        let nodes = self.end_block();
-        let mut program = Program { values: self.tape.into_inner().values, body: Vec::new() };
+        let mut nodes = self.end_block();
+        let mut program = self.tape.into_inner().program;
+        self.declarations.into_inner().move_to_memory(&mut nodes, &mut program);
+        let nodes = rolling::roll(nodes, &mut program);
         program.body = exits::remove(nodes, &mut program.values);
         temporaries::forward_copies(&mut program);
         dead_code::remove(&mut program);
@@ -127,15 +150,14 @@ impl Recorder {
     }
 
     pub(super) fn declare(&self, ty: PrimitiveType, kind: ExprKind, mutable: bool) -> ValueId {
-        let id = ValueId(self.tape.borrow().values.len());
-        self.tape.borrow_mut().values.push(ValueInfo { name: None, mutable });
+        let id = self.tape.borrow_mut().program.new_value(None, mutable);
         self.statement(Stmt::Let(id, Expr { ty, kind }));
         id
     }
 
     pub(super) fn give_name<P: Primitive>(&self, value: Operand<P>, name: impl FnOnce() -> String) {
         if let Value(id) = value.known() {
-            self.tape.borrow_mut().values[id.0].name.get_or_insert_with(name);
+            self.tape.borrow_mut().program.values[id.0].name.get_or_insert_with(name);
         }
     }
 

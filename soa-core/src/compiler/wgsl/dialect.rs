@@ -7,7 +7,7 @@ use super::library::Library;
 use super::packing::Packing;
 use crate::Fault;
 use crate::compiler::CompiledKernel;
-use crate::compiler::ir::{AtomicOp, LeafId, Program, Style};
+use crate::compiler::ir::{Array, AtomicOp, LeafId, Program, Style};
 use crate::compiler::print::Dialect;
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
@@ -111,6 +111,23 @@ impl Dialect for Wgsl<'_> {
         format!("{} {name}: {} = {value};", if mutable { "var" } else { "let" }, ty.register())
     }
 
+    /// WGSL zeroes every variable. Outside the row's function that needs no mask, which lavapipe
+    /// compiles much sooner. A table is a variable too, since naga copies a `const` wherever it has a
+    /// run-time index.
+    fn declare_array(
+        &mut self,
+        name: &str,
+        array: &Array,
+        entries: Option<&str>,
+    ) -> Option<String> {
+        let ty = format!("array<{}, {}>", array.ty.register(), array.len);
+        self.accessors.push(match entries {
+            Some(entries) => format!("var<private> {name} = {ty}({entries});\n"),
+            None => format!("var<private> {name}: {ty};\n"),
+        });
+        None
+    }
+
     fn atomic(
         &mut self,
         op: AtomicOp,
@@ -147,7 +164,7 @@ impl Dialect for Wgsl<'_> {
         format!("{store}({to_row}, {load}({from_row}));")
     }
 
-    /// The row goes on to its stores, which is harmless: WGSL keeps a load within its binding and
+    /// The row goes on to its stores, which is harmless: WGSL keeps an index within its array and
     /// defines division by zero. Drivers turn each `return` into one more level of nesting, and
     /// lavapipe goes wrong beyond 80.
     fn fault(&mut self, fault: Fault) -> String {

@@ -6,6 +6,7 @@
 
 mod arguments;
 mod arithmetic;
+mod local_memory;
 mod one_lane;
 mod probe;
 
@@ -14,6 +15,8 @@ use std::panic::Location;
 pub use arguments::ArgumentAccess;
 pub use arithmetic::Arithmetic;
 pub(crate) use arithmetic::step;
+pub use local_memory::LocalMemory;
+pub(crate) use local_memory::MOST_SELECTED;
 pub(crate) use one_lane::OneLane;
 pub(crate) use probe::Probe;
 
@@ -29,7 +32,7 @@ pub struct Function {
 }
 
 /// Variables and control flow.
-pub trait Domain: ArgumentAccess {
+pub trait Domain: ArgumentAccess + LocalMemory {
     /// Whether values are names for something computed later. Only then do [`read`](Self::read),
     /// [`variable`](Self::variable) and [`name`](Self::name) need to be called.
     const SYMBOLIC: bool;

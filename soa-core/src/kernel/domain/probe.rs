@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::{ArgumentAccess, Arithmetic, Domain};
+use super::{ArgumentAccess, Arithmetic, Domain, LocalMemory};
 use crate::Fault;
 use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
@@ -199,6 +199,8 @@ impl Domain for Probe {
         }
     }
 }
+
+impl LocalMemory for Probe {}
 
 impl ArgumentAccess for Probe {
     type Cursor = ();

@@ -1,9 +1,11 @@
-//! Indexing an array, which is as many separate values as it has elements.
+//! Indexing an array. A short one is as many separate values as it has elements, and a long one is
+//! in [`memory`].
 
+use super::memory;
 use super::operators::{bit_and, cast, eq, ge, gt, integer, ne};
 use super::value::{Val, Value, ValueIn, assign_if, blank, read, select, unassigned};
 use crate::Fault;
-use crate::kernel::domain::Domain;
+use crate::kernel::domain::{Domain, MOST_SELECTED};
 use crate::unroll::unroll;
 
 /// An array whose elements are assigned before they are read.
@@ -12,7 +14,14 @@ pub fn unassigned_array<D: Domain, V: Value<Domain = D> + Copy, const N: usize>(
     unassigned(cx)
 }
 
-/// Indexing with an index that differs between rows, as a chain of selects.
+/// `index`, at which the live rows fault unless it is below `len`.
+#[inline(always)]
+pub(super) fn checked<D: Domain>(cx: &D, index: Val<usize, D>, len: usize) -> Val<u32, D> {
+    cx.trap(ge(cx, index, integer(cx, len as i64)).0, Fault::IndexOutOfRange);
+    cast(cx, index)
+}
+
+/// Indexing with an index that differs between rows.
 pub trait Elements<D: Domain> {
     /// What the array holds.
     type Element;
@@ -22,6 +31,25 @@ pub trait Elements<D: Domain> {
 
     /// `self[index] = value`, after `__soa_element` has checked the index.
     fn __soa_set_element(&mut self, cx: &D, index: Val<usize, D>, value: Self::Element);
+
+    /// The length if this is an array, and else 0.
+    const ARRAY_LEN: usize = 0;
+
+    /// All elements of `arrays`, which have an [`ARRAY_LEN`](Self::ARRAY_LEN).
+    fn __soa_flat(_arrays: &[Self]) -> &[Self::Element]
+    where
+        Self: Sized,
+    {
+        &[]
+    }
+
+    /// The same, to assign to.
+    fn __soa_flat_mut(_arrays: &mut [Self]) -> &mut [Self::Element]
+    where
+        Self: Sized,
+    {
+        &mut []
+    }
 }
 
 impl<D: Domain, V: ValueIn<D>, const N: usize> Elements<D> for [V; N] {
@@ -29,6 +57,9 @@ impl<D: Domain, V: ValueIn<D>, const N: usize> Elements<D> for [V; N] {
 
     #[inline(always)]
     fn __soa_element(&self, cx: &D, index: Val<usize, D>) -> V {
+        if const { N > MOST_SELECTED } && memory::is_addressable(cx, self) {
+            return memory::load(cx, self, checked(cx, index, N));
+        }
         cx.trap(ge(cx, index, integer(cx, N as i64)).0, Fault::IndexOutOfRange);
         let mut found = if const { N == 0 } { blank::<D, V::Plain>(cx) } else { read(cx, self[0]) };
         // The two low bits choose within each four elements, which thus share one comparison.
@@ -60,9 +91,24 @@ impl<D: Domain, V: ValueIn<D>, const N: usize> Elements<D> for [V; N] {
     #[inline(always)]
     fn __soa_set_element(&mut self, cx: &D, index: Val<usize, D>, value: V) {
         let index: Val<u32, D> = cast(cx, index);
+        if const { N > MOST_SELECTED } && memory::is_addressable(cx, self) {
+            return memory::store(cx, self, index, value);
+        }
         unroll::<N>(
             #[inline(always)]
             |i| assign_if(cx, eq(cx, index, integer(cx, i as i64)), &mut self[i], value),
         );
+    }
+
+    const ARRAY_LEN: usize = N;
+
+    #[inline(always)]
+    fn __soa_flat(arrays: &[Self]) -> &[V] {
+        arrays.as_flattened()
+    }
+
+    #[inline(always)]
+    fn __soa_flat_mut(arrays: &mut [Self]) -> &mut [V] {
+        arrays.as_flattened_mut()
     }
 }

@@ -77,11 +77,17 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
     exits: bool,
     mut body: impl FnMut(T),
 ) {
+    if const { may_be_rolled::<D>(BOUND) } {
+        cx.begin_rounds();
+    }
     unroll::<BOUND>(
         #[inline(always)]
         |round| {
             if (round as u64) < steps.count && (!exits || cx.any()) {
                 body(steps.nth(round as u64));
+                if const { may_be_rolled::<D>(BOUND) } {
+                    cx.end_round();
+                }
             }
         },
     );
@@ -95,8 +101,19 @@ pub fn repeat<const BOUND: usize, D: Domain, T: Integer>(
             ));
         }
         body(steps.nth(round));
+        if const { may_be_rolled::<D>(BOUND) } {
+            cx.end_round();
+        }
         round += 1;
     }
+    if const { may_be_rolled::<D>(BOUND) } {
+        cx.end_loop();
+    }
+}
+
+/// Whether a recording marks the rounds of a loop with this estimate, in case it walks a large array.
+const fn may_be_rolled<D: Domain>(bound: usize) -> bool {
+    D::RECORDS && (bound == 0 || bound > 8)
 }
 
 /// The length of an array, as a type where it is part of the array's; `N` is 0 for a constant slice.

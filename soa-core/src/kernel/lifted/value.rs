@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::kernel::domain::Domain;
+use crate::kernel::domain::{Domain, MOST_SELECTED};
 use crate::record::{
     At, Convert, Family, Field, RecordMirror, Schema, Zip, placeholder, to_mirror,
 };
@@ -159,8 +159,34 @@ macro_rules! for_leaves {
                 $body
             }
         }
-        V::Plain::zip::<In<D>, In<D>>($target, $source, At::START, &mut Step { $cx $(, $extra)* });
+        let step = &mut Step { $cx $(, $extra)* };
+        if const { D::RECORDS && V::Plain::LEAVES > MOST_SELECTED } {
+            zip_in_rounds::<D, V>($cx, $target, $source, step);
+        } else {
+            V::Plain::zip::<In<D>, In<D>>($target, $source, At::START, step);
+        }
     }};
+}
+
+/// Records each leaf of a value that may have a large array as a round of its own.
+#[inline(never)]
+fn zip_in_rounds<D: Domain, V: ValueIn<D>>(
+    cx: &D,
+    target: &mut V,
+    source: &V,
+    step: &mut impl Zip<In<D>, In<D>>,
+) {
+    struct Round<'a, D, Z>(&'a D, &'a mut Z);
+    impl<D: Domain, Z: Zip<In<D>, In<D>>> Zip<In<D>, In<D>> for Round<'_, D, Z> {
+        #[inline(never)]
+        fn leaves<S: Scalar>(&mut self, a: &mut Val<S, D>, b: &Val<S, D>, at: At) {
+            self.1.leaves::<S>(a, b, at);
+            self.0.end_round();
+        }
+    }
+    cx.begin_rounds();
+    V::Plain::zip::<In<D>, In<D>>(target, source, At::START, &mut Round(cx, step));
+    cx.end_leaves(Schema::of::<V::Plain>());
 }
 
 /// Refuses a reference where a temporary must be a value of its own.
@@ -190,9 +216,18 @@ pub fn read<D: Domain, V: ValueIn<D>>(cx: &D, place: V) -> V {
     value
 }
 
+/// Stops the build. No check at run time could, since a function takes its stack as it starts.
+const fn must_fit_the_stack(leaves: usize) {
+    assert!(
+        leaves <= 1 << 16,
+        "a variable in a kernel can hold at most 65,536 numbers; make this array shorter, or use a table"
+    );
+}
+
 /// The initial value of a `let mut`.
 #[inline(always)]
 pub fn variable<D: Domain, V: ValueIn<D>>(cx: &D, value: V) -> V {
+    const { must_fit_the_stack(V::Plain::LEAVES) };
     let mut variable = value;
     if const { D::SYMBOLIC } {
         for_leaves!(cx; &mut variable, &value; |a, b, _| *a = cx.variable::<S::Primitive>(b));

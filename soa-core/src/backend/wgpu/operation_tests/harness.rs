@@ -59,7 +59,7 @@ pub(super) fn run(device: &Device, input: &RawDeviceTable, results: &[Expr]) -> 
             parameter("input", Role::Row, input.mapping().schema()),
             parameter("output", Role::RowMut, schema),
         ],
-        program: Program { values: Vec::new(), body },
+        program: Program { body, ..Program::default() },
         style: Style::Exact,
         reports_faults: true,
     }));
