@@ -68,7 +68,7 @@ agreeing_lookups! {
         c.out[2] = 1000 * keys + dot + rows.range(2..5).any(|pair| pair.key == c.b) as i32;
         let near = &rows[n + 1];
         c.out[3] = near.key + rows[c.b + 3].key + rows[c.n].key + 100 * heavy(&rows, c.n) as i32;
-        c.b = matches!(rows[c.n as u8].key, 0..=3) as i32;
+        c.b = matches!(rows[c.n as u8].key, key @ 0..=3 if key < rows[n + 2].key) as i32;
         for (value, pair) in c.list.iter_mut().zip(rows.iter().skip(n + 2)) {
             *value += pair.key;
         }

@@ -4,7 +4,7 @@
 //! memory. The plain and the lifted function are both made from the rewritten one, so they agree.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -52,6 +52,38 @@ fn is_rows(ty: &Type) -> bool {
     }
 }
 
+/// The arguments of `matches!`, or of `debug_assert!` and its like.
+struct Arguments {
+    leading: Vec<Expr>,
+    pattern: Option<Pat>,
+    guard: Option<Expr>,
+    rest: TokenStream,
+}
+
+impl Arguments {
+    fn of(call: &Macro) -> Option<Self> {
+        let name = call.path.segments.last()?.ident.to_string();
+        let (count, has_pattern) = match name.as_str() {
+            "matches" => (1, true),
+            "debug_assert" => (1, false),
+            "debug_assert_eq" | "debug_assert_ne" => (2, false),
+            _ => return None,
+        };
+        let parsed = call.parse_body_with(|input: ParseStream<'_>| {
+            let mut leading = Vec::new();
+            for _ in 0..count {
+                leading.push(input.parse()?);
+                input.parse::<Option<Token![,]>>()?;
+            }
+            let pattern =
+                has_pattern.then(|| Pat::parse_multi_with_leading_vert(input)).transpose()?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+            Ok(Self { leading, pattern, guard, rest: input.parse()? })
+        });
+        parsed.ok()
+    }
+}
+
 /// The names that mean a `Rows` parameter all through the function.
 struct Tables(Vec<Ident>);
 
@@ -72,6 +104,12 @@ impl Visit<'_> for Tables {
         visit::visit_pat_ident(self, binding);
     }
 
+    fn visit_macro(&mut self, call: &Macro) {
+        let Some(Arguments { leading, pattern, guard, .. }) = Arguments::of(call) else { return };
+        leading.iter().chain(&guard).for_each(|expr| self.visit_expr(expr));
+        pattern.iter().for_each(|pattern| self.visit_pat(pattern));
+    }
+
     fn visit_item(&mut self, _: &Item) {}
 }
 
@@ -89,28 +127,13 @@ impl VisitMut for Tables {
         }
     }
 
-    /// The leading arguments of `matches!` and `debug_assert!` are expressions.
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let name = call.path.segments.last().map(|last| last.ident.to_string());
-        let expressions = match name.as_deref().unwrap_or_default() {
-            "matches" | "debug_assert" => 1,
-            "debug_assert_eq" | "debug_assert_ne" => 2,
-            _ => return,
+        let Some(Arguments { mut leading, pattern, mut guard, rest }) = Arguments::of(call) else {
+            return;
         };
-        let parsed = call.parse_body_with(|input: ParseStream<'_>| {
-            let mut tokens = TokenStream::new();
-            for _ in 0..expressions {
-                let mut argument: Expr = input.parse()?;
-                self.visit_expr_mut(&mut argument);
-                let comma: Option<Token![,]> = input.parse()?;
-                tokens.extend(quote!(#argument #comma));
-            }
-            input.parse::<TokenStream>()?.to_tokens(&mut tokens);
-            Ok(tokens)
-        });
-        if let Ok(tokens) = parsed {
-            call.tokens = tokens;
-        }
+        leading.iter_mut().chain(&mut guard).for_each(|expr| self.visit_expr_mut(expr));
+        let guard = guard.iter();
+        call.tokens = quote!(#(#leading,)* #pattern #(if #guard)* #rest);
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
