@@ -19,6 +19,8 @@ FLOORS = [
     "table",
     "io arrow60",
     "kernel",
+    "linalg",
+    "foreign",
     "compiler",
     "plan",
     "backend",

@@ -36,6 +36,8 @@
 //! 5. A [`Device`] is the CPU or a GPU. Kernels are launched there on [`DeviceTable`]s. With
 //!    [`Math::Exact`], the default, a result has the same bits in every layout.
 //!
+//! The module [`linalg`] has small vectors and matrices, for fields and for kernels.
+//!
 //! All that can fail returns an [`Error`], also an index out of range in a kernel. The folder `docs`
 //! of the repository has the manual, and `examples` has short programs.
 //!
@@ -51,6 +53,7 @@
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
 //! | `half` | `half::f16` and `half::bf16` as fields |
+//! | `glam`, `mint`, `nalgebra`, `num-complex` | those crates' vectors, matrices and complex numbers as fields |
 //! | `serde` | `Serialize` and `Deserialize` for tables and lists |
 //! | `tuning` | loading and storing a [`Tuning`] |
 //! | `workload` | the module `workload`, which describes a kernel to `soa-bench` |
@@ -100,11 +103,14 @@ mod device;
 #[cfg(any(feature = "csv", feature = "cuda", feature = "tuning"))]
 mod draft;
 mod error;
+#[allow(unsafe_code)]
+mod foreign;
 pub mod interop;
 #[cfg(feature = "csv")]
 mod io;
 mod kernel;
 mod layout;
+pub mod linalg;
 mod lock;
 #[cfg(feature = "workload")]
 mod mismatch;
@@ -153,6 +159,7 @@ pub use table::{
 /// It must be `Copy`. Its fields are integers of fixed width, `f32`, `f64`, `bool`, or `Option`s,
 /// arrays, tuples and records of those. `#[soa(default = VALUE)]` on a field gives its
 /// value when a file lacks the column, and `#[soa(group = "name")]` its group in [`Grouped`].
+/// `#[soa(stored_as = TYPE)]` stores a type of another crate, as `docs/foreign.md` describes.
 ///
 /// ```
 /// use soa_core::prelude::*;

@@ -1,5 +1,7 @@
 //! What the macros' output refers to, and hooks for tests. None of this is covered by the crate's stability promise.
 
+pub use soa_macros::Record as DeriveRecord;
+
 #[cfg(feature = "cuda")]
 pub use crate::backend::cuda::{cuda_sys, driver_function};
 #[cfg(feature = "wgpu")]
@@ -9,6 +11,7 @@ pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
     host_total, launch, run, uniform,
 };
+pub use crate::foreign::*;
 pub use crate::kernel::accumulators::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
     LiftedSum, Max, Min, Scattering, Sum, must_be_accumulator,

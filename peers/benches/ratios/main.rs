@@ -6,6 +6,7 @@ mod cuda;
 #[allow(dead_code, unused_imports)]
 mod estimate;
 mod launch;
+mod linalg;
 mod native;
 mod plain;
 mod report;
@@ -32,6 +33,7 @@ type Section = (&'static str, fn(&mut Report));
 
 const SECTIONS: &[Section] = &[
     ("tracks", tracks::measure),
+    ("linalg", linalg::measure),
     ("plain", plain::measure),
     ("scratch", scratch::measure),
     ("bandwidth", bandwidth::measure),

@@ -14,6 +14,8 @@ pub(super) enum Refusal {
     NotANumber,
     Fraction,
     OutOfRange,
+    /// These bits are no value of a type that is stored as a number.
+    Disallowed(u64),
     /// A long integer whose last digits were dropped, as in `9.87654E+17`.
     Rounded,
 }
@@ -45,7 +47,10 @@ fn number(text: &str, leaf: &Leaf) -> Result<u64, Refusal> {
 pub(super) fn whole(value: i128, leaf: &Leaf) -> Result<u64, Refusal> {
     let bits = value as u64 & (u64::MAX >> (64 - 8 * leaf.ty().size()));
     let valid = range(leaf.ty()).contains(&value) && leaf.accepts(bits);
-    if valid { Ok(bits) } else { Err(Refusal::OutOfRange) }
+    if !valid {
+        return Err(Refusal::OutOfRange);
+    }
+    if leaf.type_without(bits).is_none() { Ok(bits) } else { Err(Refusal::Disallowed(bits)) }
 }
 
 /// Words, and numbers with a typeset minus sign or Fortran's exponent.
@@ -136,6 +141,9 @@ impl Refusal {
             Self::OutOfRange => {
                 let (least, greatest) = range(ty).into_inner();
                 format!("{shown} is out of range for {ty}, which holds {least} to {greatest}")
+            }
+            Self::Disallowed(bits) => {
+                format!("{shown} is no value of `{}`", leaf.type_without(bits).unwrap_or_default())
             }
             Self::Rounded => format!(
                 "{shown} looks like a long integer that has lost its last digits; write all of them"

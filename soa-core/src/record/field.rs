@@ -34,7 +34,9 @@ impl<T: Field> Record for T {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in a record or used in a kernel",
     label = "unsupported type",
-    note = "use an integer of fixed width, `f32`, `f64`, `bool`, an array, or a type with `#[derive(Record)]`"
+    note = "use an integer of fixed width, `f32`, `f64`, `bool`, an array, or a type with `#[derive(Record)]`",
+    note = "a type of glam 0.34, nalgebra 0.35, mint, num-complex or half needs soa-core's feature of that name",
+    note = "a field of any other type needs `#[soa(stored_as = TYPE)]`, or `#[soa(stored_as(field: TYPE, ..))]`"
 )]
 pub unsafe trait Field: Copy + Send + Sync + 'static {
     #[doc(hidden)]
@@ -225,6 +227,7 @@ unsafe impl<T: Scalar> Field for T {
         ty: T::STORED,
         variants: T::VARIANTS,
         blank: || T::BLANK.primitive().to_bits64(),
+        restriction: None,
     };
     const STORABLE: bool = !T::Primitive::IS_SIZE;
     type Mirror<F: Family> = F::Of<T>;

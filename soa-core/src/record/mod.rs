@@ -17,7 +17,7 @@ pub use field::{At, Family, Field, Make, Record, RecordMirror, Values, Zip};
 pub(crate) use field::{Nothing, Visit, must_be_storable, visit_leaves};
 pub use option::OptionMirror;
 pub use schema::{Leaf, Schema};
-pub use shape::{Member, Shape};
+pub use shape::{Member, Restriction, Shape};
 pub use value::blank_leaves;
 pub(crate) use value::{
     Convert, Take, assemble, placeholder, read_leaves, take_apart, to_mirror, write_leaves,

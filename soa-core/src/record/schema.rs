@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 use std::hash::{Hash, Hasher};
 
-use super::{Field, Shape};
+use super::{Field, Restriction, Shape};
 use crate::Error;
 use crate::per_type::PerType;
 use crate::scalar::ScalarType;
@@ -33,6 +33,8 @@ pub struct Leaf {
     pub(crate) group: Option<&'static str>,
     /// The bits of some valid value: zero, or an enum's first variant.
     pub(crate) blank: u64,
+    /// What a file may give it, beyond what it [accepts](Self::accepts).
+    pub(crate) restriction: Option<Restriction>,
     /// For a leaf in an `Option` or a variant: the innermost tag's index, and its bits when the leaf is present.
     pub(crate) present_if: Option<(usize, u64)>,
 }
@@ -180,6 +182,14 @@ impl Leaf {
         self.ty == ScalarType::Bool || !self.variants.is_empty()
     }
 
+    /// The field's own type, if that has no value which is stored as `bits`.
+    #[inline]
+    pub(crate) fn type_without(&self, bits: u64) -> Option<String> {
+        self.restriction
+            .filter(|only| !(only.allows)(bits))
+            .map(|only| short_name((only.type_name)()))
+    }
+
     /// Whether `bits`, extended with zeros, are a value of the leaf's type.
     pub(crate) fn accepts(&self, bits: u64) -> bool {
         match self.ty {
@@ -206,7 +216,7 @@ fn short_name(full: &str) -> String {
 
 fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
     match *shape {
-        Shape::Scalar { ty, variants, blank } => {
+        Shape::Scalar { ty, variants, blank, restriction } => {
             let path = path.to_owned();
             leaves.push(Leaf {
                 path,
@@ -216,6 +226,7 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                 default: None,
                 group: None,
                 blank: blank(),
+                restriction,
                 present_if: None,
             });
         }

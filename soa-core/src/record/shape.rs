@@ -13,6 +13,8 @@ pub enum Shape {
         variants: &'static [(&'static str, u64)],
         /// The bits of some valid value.
         blank: fn() -> u64,
+        /// For the stored form of a type that lacks some of these values.
+        restriction: Option<Restriction>,
     },
     /// `len` elements, `stride` bytes apart.
     Array {
@@ -25,6 +27,15 @@ pub enum Shape {
     },
     /// A struct or a tuple. An `Option` or an enum with data is a tag, and then members that [depend](Member::present_if) on it.
     Struct(&'static [Member]),
+}
+
+/// Which numbers a field with `#[soa(stored_as = ..)]` can be.
+#[derive(Clone, Copy, Debug)]
+pub struct Restriction {
+    /// The name of the field's own type.
+    pub type_name: fn() -> &'static str,
+    /// Whether that type has the value with these bits.
+    pub allows: fn(u64) -> bool,
 }
 
 impl Shape {

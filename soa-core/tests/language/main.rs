@@ -10,11 +10,15 @@ mod constants;
 mod control_flow;
 mod enums;
 mod faults;
+#[cfg(all(feature = "glam", feature = "mint", feature = "nalgebra", feature = "num-complex"))]
+mod foreign;
 mod grouping;
 mod inference;
 mod iterators;
 mod large_arrays;
 mod launching;
+#[cfg(feature = "nalgebra")]
+mod linalg;
 mod lists;
 mod lookups;
 mod maths;
@@ -24,6 +28,7 @@ mod options;
 mod patterns;
 mod sizes;
 mod spellings;
+mod stored_as;
 mod support;
 mod values;
 mod variants;

@@ -13,7 +13,7 @@ use syn::{
     TypeParamBound, WherePredicate,
 };
 
-use crate::paths::{generic_names, private};
+use crate::paths::{generic_names, is_library, private};
 use crate::type_names::{INTEGERS, type_name};
 
 /// Traits that `f32` is known to have.
@@ -22,13 +22,17 @@ const OF_F32: [&str; 9] =
 
 /// A function that holds the copy, to be put beside the plain one, and the constant.
 ///
-/// `None` if no generic arguments are known to fit, without which there is no constant.
+/// `None` if no generic arguments are known to fit, without which there is no constant. The
+/// library has none either, since every user would wait for its copies to be checked.
 pub fn verdict(
     attributes: &[Attribute],
     signature: &Signature,
     body: &Block,
     block: Option<&ItemImpl>,
 ) -> Option<(TokenStream, TokenStream)> {
+    if is_library() {
+        return None;
+    }
     let (soa, generics) = (private(), &signature.generics);
     let name = format_ident!("__soa_plain_{}", signature.ident.unraw());
     let own = example_arguments(generics)?;

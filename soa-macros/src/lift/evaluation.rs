@@ -182,6 +182,8 @@ impl VisitMut for Guard<'_, '_> {
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: item, .. }) => {
                 Expr::Verbatim(quote!(#item.__soa_copied()))
             }
+            // A matrix checks its two indices itself.
+            Expr::Index(element) if matches!(ungrouped(&element.index), Expr::Tuple(_)) => return,
             Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
                 let index = self.checked(&quote!(#soa::constant::index(#index, #array.len())));
                 Expr::Verbatim(quote!(#array[#index]))

@@ -9,7 +9,7 @@ use super::analysis::{block_expr, diverges, is_harmless, ungrouped};
 use super::patterns::as_pattern;
 use super::places::is_place;
 use super::subjects::peel;
-use super::variants::{as_variant_test, filled};
+use super::variants::{Constructor, as_variant_test, filled};
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 use crate::type_names::type_name;
@@ -225,9 +225,15 @@ impl Lifter<'_> {
                 let rest = Vec::from_iter(rest.map(|rest| self.constant_value(rest)));
                 // With the path's span, an error about its type shows there.
                 let plain = syn::Ident::new(&self.fresh("plain").to_string(), path.span());
+                // Only a type that is known can tell what it stands for, and a constant's may not be.
+                let is_some = Constructor::of(path) == Constructor::Some;
+                let stand_ins = Vec::from_iter(fields.iter().map(|(_, value)| {
+                    let prefix = if is_some || self.is_constant(value) { "" } else { "field_" };
+                    format_ident!("{prefix}stand_in", span = path.span())
+                }));
                 let filled = filled(path, (&record, &plain), &members, &names);
                 quote_spanned! {path.span()=>
-                    let #plain = #path { #(#markers)* #(#members: #soa::stand_in(&#names),)* #(..#rest)* };
+                    let #plain = #path { #(#markers)* #(#members: #soa::#stand_ins(&#names),)* #(..#rest)* };
                     let mut #record = #soa::lit(#cx, #plain);
                     #filled
                 }

@@ -9,6 +9,18 @@ use quote::format_ident;
 
 use crate::paths::{is_library, private, private_at};
 
+/// The lifted functions that `soa_core` gives to vectors, its own and those of other crates.
+const OF_OTHER_CRATES: [&str; 8] = [
+    "__soa_fn_from",
+    "__soa_fn_from_array",
+    "__soa_fn_from_cols",
+    "__soa_fn_from_xyzw",
+    "__soa_fn_new",
+    "__soa_fn_splat",
+    "__soa_into",
+    "__soa_to_array",
+];
+
 /// The names of the lifted functions that are called.
 #[derive(Default)]
 pub struct Called {
@@ -44,6 +56,9 @@ impl Called {
                 impl<T: #soa::HasKernelFn> #fallback for T {}
             }
         });
+        let mut names = self.methods.iter().chain(&self.associated_functions);
+        let foreign = (names.any(|name| OF_OTHER_CRATES.contains(&name.as_str())))
+            .then(|| quote!(use #soa::foreign_functions::*;));
         let (methods, functions) = (Vec::from_iter(methods), Vec::from_iter(functions));
         quote! {
             use #soa::{
@@ -53,6 +68,7 @@ impl Called {
                 Overloads as _, OwnOperators as _,
                 Grid as _, LiftedWhole as _,
             };
+            #foreign
             #(#methods)*
             #(#functions)*
         }

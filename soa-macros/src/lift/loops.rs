@@ -126,6 +126,7 @@ impl Lifter<'_> {
         let outer =
             Vec::from_iter(self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds))));
         let copies = quote!(1 #(* #outer)*);
+        let is_over_size = self.is_of_matrices && interval.is_none();
         let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(#copies)));
         let bound = match (&interval, ungrouped(range.end)) {
             (Some(_), _) => quote!({ #rounds }),
@@ -149,6 +150,9 @@ impl Lifter<'_> {
         let arguments = quote!(#cx, #steps, #exits, #[inline(always)] |#name| { #round });
         let repeat = match array {
             Some(array) => quote!(#soa::Rounds::repeat::<{ #copies }, _>(#array, #arguments);),
+            None if is_over_size => {
+                quote!(#soa::repeat_over_size::<#bound, _>(#arguments);)
+            }
             None => quote!(#soa::repeat::<#bound, _, _>(#arguments);),
         };
         let lifted = self.loop_scope(&whole, &repeat);

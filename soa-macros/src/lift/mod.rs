@@ -118,6 +118,7 @@ pub fn lift(
         cx: local("cx"),
         name: &signature.ident,
         is_associated: block.is_some(),
+        is_of_matrices: is_library() && outer.const_params().next().is_some(),
         scalar_parameters: types::scalar_parameters(&[outer, &signature.generics]),
         generic_parameters: types::generic_parameters(&[outer, &signature.generics]),
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
@@ -147,7 +148,12 @@ pub fn lift(
     let body = if lifter.errors.len() > before {
         quote!(::core::unreachable!())
     } else {
-        let body = if is_library() { body } else { lifter.without_recursion(&body) };
+        let mut body = if is_library() { body } else { lifter.without_recursion(&body) };
+        if lifter.is_of_matrices {
+            let cx = &lifter.cx;
+            body =
+                quote!(#soa::matrix_function(#cx, #[inline(always)] move || -> #output { #body }));
+        }
         quote!(#items #checks #body)
     };
     let mut generics = signature.generics.clone();
@@ -162,6 +168,8 @@ struct Lifter<'a> {
     /// The function's own name, and whether it is in an `impl` block.
     name: &'a Ident,
     is_associated: bool,
+    /// Whether it belongs to the library's vectors and matrices, whose sizes are const parameters.
+    is_of_matrices: bool,
     /// Type parameters that stand for numbers.
     scalar_parameters: Vec<String>,
     /// All type and const parameters, and `Self`.

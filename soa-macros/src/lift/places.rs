@@ -124,6 +124,11 @@ impl Lifter<'_> {
             self.errors.on(&element.index, message);
             return Place::default();
         }
+        if let Expr::Tuple(pair) = ungrouped(&element.index)
+            && let [row, column] = Vec::from_iter(&pair.elems)[..]
+        {
+            return self.matrix_element(&element.expr, [row, column]);
+        }
         if self.is_list(&element.expr) {
             let (item, operands) = self.item(element);
             let (copy, fetch, writable) = (&item.copy, item.fetch(), item.is_writable);
@@ -178,6 +183,37 @@ impl Lifter<'_> {
         (place.path, place.item, place.only_live) = (quote!(#copy), None, true);
         place.row = Some(Row { copy, array: grid.unwrap_or(array), index, fetch, put });
         place
+    }
+
+    /// `matrix[(row, column)]`.
+    fn matrix_element(&mut self, matrix: &Expr, [row, column]: [&Expr; 2]) -> Place {
+        let (soa, cx, mut place) = (self.soa.clone(), self.cx.clone(), self.place(matrix));
+        let (outer, matrix, at) =
+            (place.put(), std::mem::take(&mut place.path), self.fresh("index"));
+        place.operands.extend(quote!(use #soa::Cells as _;));
+        if self.is_constant(row) && self.is_constant(column) {
+            let row = self.constant_index(row, &quote!(#matrix.__soa_sides().0));
+            let column = self.constant_index(column, &quote!(#matrix.__soa_sides().1));
+            let early = if place.fetch.is_empty() { &mut place.operands } else { &mut place.fetch };
+            early.extend(quote!(let #at = (#row, #column);));
+            return Place { path: quote!(#matrix[#at]), ..place };
+        }
+        // The selects for an index that is a constant fold away.
+        let [row, column] = [row, column].map(|index| {
+            if self.is_constant(index) {
+                self.need_constant(index);
+            }
+            self.value(index)
+        });
+        let copy = self.fresh("element");
+        place.operands.extend(quote!(let #at = (#row, #column);));
+        place
+            .fetch
+            .extend(quote!(let mut #copy = #soa::variable(#cx, #matrix.__soa_at(#cx, #at));));
+        if !std::mem::take(&mut place.temporary) {
+            place.put = quote!(#matrix.__soa_set_at(#cx, #at, #copy); #outer);
+        }
+        Place { path: quote!(#copy), item: None, only_live: true, ..place }
     }
 
     /// `target = source`, or `target op= source`.

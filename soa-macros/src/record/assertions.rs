@@ -13,7 +13,17 @@ use crate::type_names::{is_primitive, type_name};
 /// parameter is checked where the struct is used.
 pub fn emit(record: &Record<'_>, soa: &TokenStream) -> TokenStream {
     let (name, parameters) = (&record.input.ident, parameter_names(&record.generics));
-    let types = record.fields.iter().map(|Field { ty, .. }| ty).filter(|ty| {
+    let (mut types, mut conversions) = (Vec::new(), Vec::new());
+    for Field { ty, stored, .. } in &record.fields {
+        let Some(stored) = stored else {
+            types.push(ty);
+            continue;
+        };
+        let (check, parts) = stored.checks();
+        types.extend(parts);
+        conversions.extend((!mentions(ty.to_token_stream(), &parameters)).then_some(check));
+    }
+    let types = types.into_iter().filter(|ty| {
         !type_name(ty).is_some_and(|name| is_primitive(&name))
             && !mentions(ty.to_token_stream(), &parameters)
     });
@@ -28,7 +38,7 @@ pub fn emit(record: &Record<'_>, soa: &TokenStream) -> TokenStream {
     // A refused field may well be why the struct is not `Copy`.
     let copy = (record.generics.params.is_empty() && !record.is_refused)
         .then(|| quote!(const _: () = #soa::must_be_copy::<#name>();));
-    quote!(#(#fields)* #copy)
+    quote!(#(#fields)* #(const _: () = #conversions;)* #copy)
 }
 
 /// Compiles only if the struct still has the fields that the derive saw, aligned and no others. An
@@ -37,7 +47,7 @@ pub fn unchanged(record: &Record<'_>) -> TokenStream {
     let (name, (parameters, arguments, bounds)) =
         (&record.input.ident, record.generics.split_for_impl());
     let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
-    let types = record.fields.iter().map(|field| &field.ty);
+    let types = record.fields.iter().map(Field::own_type);
     quote! {
         fn __unchanged #parameters (__a: &#name #arguments) #bounds {
             let #name { #(#members: _),* } = __a;

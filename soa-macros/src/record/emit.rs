@@ -8,6 +8,7 @@ use syn::{GenericParam, Generics, Member, Type, WherePredicate, parse_quote};
 
 use super::assertions;
 use super::parse::{Field, Record};
+use super::stored::own_holders;
 use crate::paths::private;
 use crate::type_names::{bare, is_primitive, type_name};
 
@@ -43,6 +44,9 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         let __first = const { #soa::first_leaves([#(<#types as #field>::LEAVES),*]) };
         #offsets
     };
+    let own = record.fields.iter().zip(&members);
+    let leaves = own.clone().map(|(field, member)| field.leaves_of(quote!(self.#member)));
+    let values = own.map(|(field, member)| field.value_of(&quote!(__a.#member)));
     let distinct = &mirror.types;
     // The name of a number may have been given to another type.
     let plain = quote! {
@@ -54,12 +58,12 @@ pub fn record(record: &Record<'_>) -> TokenStream {
 
         #[inline(always)]
         fn into_leaves(self) -> Self::Mirror<#soa::Values> {
-            #mirror_name { #(#members: <#types as #field>::into_leaves(self.#members)),* }
+            #mirror_name { #(#members: #leaves),* }
         }
 
         #[inline(always)]
         fn from_leaves(__a: Self::Mirror<#soa::Values>) -> Self {
-            Self { #(#members: <#types as #field>::from_leaves(__a.#members)),* }
+            Self { #(#members: #values),* }
         }
     };
     let stored = if record.is_refused {
@@ -147,7 +151,10 @@ impl Mirror {
                 generics.make_where_clause().predicates.extend(self.types.iter().map(bounded));
                 generics.where_clause
             });
+        let holders = own_holders(record.fields.iter().filter_map(|field| field.stored.as_ref()));
         quote! {
+            #holders
+
             // A constant of the user's would turn a local of its name into a pattern. A function does not.
             fn __a() {} fn __at() {} fn __b() {} fn __f() {} fn __first() {} fn __make() {} fn __offsets() {} fn __zip() {}
 
@@ -268,13 +275,14 @@ fn mirror_struct(
 }
 
 pub fn member_shape(
-    Field { member, ty, settings, .. }: &Field<'_>,
+    field @ Field { member, ty, settings, .. }: &Field<'_>,
     offset: &TokenStream,
 ) -> TokenStream {
-    let (soa, name) = (private(), label(member));
+    let (soa, name, written) = (private(), label(member), field.own_type());
     let default = match &settings.default {
         Some(value) => {
-            let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#value));
+            let stored = field.stored_value(quote!(#value));
+            let bits = quote_spanned!(value.span()=> #soa::leaf_bits::<#ty>(#stored));
             quote!(::core::option::Option::Some(|| #bits))
         }
         None => quote!(::core::option::Option::None),
@@ -286,7 +294,7 @@ pub fn member_shape(
     quote! {
         #soa::Member {
             name: #name,
-            written_type: ::core::option::Option::Some(::core::stringify!(#ty)),
+            written_type: ::core::option::Option::Some(::core::stringify!(#written)),
             offset: #offset,
             shape: <#ty as #soa::Field>::SHAPE,
             default: #default,

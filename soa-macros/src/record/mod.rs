@@ -7,6 +7,7 @@ mod enumeration;
 mod field_type;
 mod parse;
 mod siblings;
+mod stored;
 mod variants;
 
 use proc_macro2::TokenStream;

@@ -1,6 +1,7 @@
 //! From the user's struct to what the derive needs to know of it.
 
-use quote::ToTokens;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{
@@ -9,7 +10,9 @@ use syn::{
 };
 
 use super::field_type;
+use super::stored::{Form, Stored};
 use crate::errors::Errors;
+use crate::paths::private;
 
 pub struct Record<'a> {
     pub input: &'a DeriveInput,
@@ -24,8 +27,35 @@ pub struct Field<'a> {
     pub visibility: &'a Visibility,
     pub member: Member,
     /// With `Self` spelled out, so that it means the same in the mirror struct.
+    /// For a field with `stored_as`, it is the library's type that stands for it.
     pub ty: Type,
+    pub stored: Option<Stored>,
     pub settings: Settings,
+}
+
+impl Field<'_> {
+    /// The type that the user has written.
+    pub fn own_type(&self) -> &Type {
+        self.stored.as_ref().map_or(&self.ty, |stored| &stored.foreign)
+    }
+
+    /// `value`, which is of the field's own type, as a [`ty`](Self::ty).
+    pub fn stored_value(&self, value: TokenStream) -> TokenStream {
+        self.stored.as_ref().map(|stored| stored.store(&value)).unwrap_or(value)
+    }
+
+    /// The leaves of `value`, which is of the field's own type.
+    pub fn leaves_of(&self, value: TokenStream) -> TokenStream {
+        let (soa, ty, value) = (private(), &self.ty, self.stored_value(value));
+        quote!(<#ty as #soa::Field>::into_leaves(#value))
+    }
+
+    /// The reverse of [`leaves_of`](Self::leaves_of).
+    pub fn value_of(&self, leaves: &TokenStream) -> TokenStream {
+        let (soa, ty) = (private(), &self.ty);
+        let value = quote!(<#ty as #soa::Field>::from_leaves(#leaves));
+        self.stored.as_ref().map(|stored| stored.load(&value)).unwrap_or(value)
+    }
 }
 
 /// What `#[soa(..)]` says of a field.
@@ -33,6 +63,7 @@ pub struct Field<'a> {
 pub struct Settings {
     pub default: Option<Expr>,
     pub group: Option<LitStr>,
+    stored_as: Option<Form>,
 }
 
 /// `lists` are the fields of a struct, or those of each variant. A type with errors still gives a
@@ -52,13 +83,21 @@ pub fn record<'a>(
     let fields = lists.into_iter().flat_map(|list| list.iter().zip(list.members())).map(
         |(field, member)| {
             let (mut ty, mut settings) = (field.ty.clone(), settings(&field.attrs, errors));
+            if let Some(mut form) = settings.stored_as.take() {
+                for ty in form.types().into_iter().chain([&mut ty]) {
+                    SpellOutSelf(input).visit_type_mut(ty);
+                }
+                let stored = Stored { foreign: ty, form };
+                let (ty, stored) = (stored.field_type(), Some(stored));
+                return Field { visibility: &field.vis, member, ty, stored, settings };
+            }
             if let Some((part, advice)) = field_type::unsupported(&field.ty) {
                 errors.on(part, advice);
                 (ty, settings.default) =
                     (parse_quote!(::core::marker::PhantomData<fn() -> #ty>), None);
             }
             SpellOutSelf(input).visit_type_mut(&mut ty);
-            Field { visibility: &field.vis, member, ty, settings }
+            Field { visibility: &field.vis, member, ty, stored: None, settings }
         },
     );
     let fields = fields.collect();
@@ -89,9 +128,16 @@ fn settings(attributes: &[Attribute], errors: &mut Errors) -> Settings {
                 let group = meta.value().and_then(|value| value.parse());
                 let group = group.map_err(|_| meta.error("write `#[soa(group = \"name\")]`"))?;
                 ("group", settings.group.replace(group).is_some())
+            } else if meta.path.is_ident("stored_as") {
+                ("`stored_as`", settings.stored_as.replace(Form::parse(&meta)?).is_some())
+            } else if meta.path.is_ident("skip") {
+                return Err(meta.error(
+                    "a table stores every field; for a type of another crate, turn on soa-core's \
+                     feature of that crate's name, or write `#[soa(stored_as = TYPE)]`",
+                ));
             } else {
                 return Err(meta.error(
-                    "unknown setting; a field takes `default = VALUE` and `group = \"name\"`",
+                    "unknown setting; a field takes `default = VALUE`, `group = \"name\"` and `stored_as = TYPE`",
                 ));
             };
             if is_repeated {

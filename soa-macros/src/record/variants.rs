@@ -171,14 +171,18 @@ fn field(
                 #(<#types as #field>::zip::<__F, __G>(&mut __a.#name.#members, &__b.#name.#members, #ats, __zip);)*
             }
         });
+        let own = variant.fields.iter().map(|(_, field)| field);
+        let leaves = own.clone().zip(&values).map(|(field, value)| field.leaves_of(quote!(#value)));
+        let joined =
+            own.zip(&members).map(|(field, member)| field.value_of(&quote!(__a.#name.#member)));
         splits.extend(quote! {
             Self::#name { #(#members: #values),* } => {
                 __a.__tag = #tag::#name;
-                #(__a.#name.#members = <#types as #field>::into_leaves(#values);)*
+                #(__a.#name.#members = #leaves;)*
             }
         });
         joins.extend(quote! {
-            #tag::#name => Self::#name { #(#members: <#types as #field>::from_leaves(__a.#name.#members)),* },
+            #tag::#name => Self::#name { #(#members: #joined),* },
         });
     }
     let conversions = (!record.is_refused).then(|| {

@@ -170,7 +170,7 @@ fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
             | (ScalarType::U32, DataType::UInt32)
             | (ScalarType::U64, DataType::UInt64)
     );
-    same && !leaf.is_restricted()
+    same && !leaf.is_restricted() && (leaf.restriction.is_none() || leaf.ty().is_float())
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.

@@ -21,14 +21,9 @@ macro_rules! scalar_methods {
         /// The lifted methods of all numbers, and of floats.
         #[allow(unused_parens, reason = "most have one result")]
         trait ScalarMethods for [] {
-            /// A user's `From` for an enum is not a cast, so the source must be one that has `into`.
             #[inline(always)]
-            fn __soa_fn_from<D: Domain, T>(cx: &D, x: Val<T, D>) -> Val<Self, D>
-            where
-                Self: Number + From<T>,
-                T: Scalar + TakesRef<{ method_id("__soa_into") }>,
-            {
-                if const { is_half::<T>() } { widen(cx, x) } else { cast(cx, x) }
+            fn __soa_fn_from<D: Domain>(cx: &D, x: impl ScalarSource<Self, D>) -> Val<Self, D> {
+                x.converted(cx)
             }
 
             #[inline(always)]
@@ -141,6 +136,28 @@ scalar_methods! {
 
 impl<T: Number> ScalarMethods for T {}
 impl ScalarMethods for bool {}
+
+/// What a kernel can give to `U::from`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot convert this with `{U}::from`",
+    note = "write `as {U}` for an enum, or call a `#[kernel_fn]` function"
+)]
+pub trait ScalarSource<U: Scalar, D: Domain> {
+    /// `U::from(self)`.
+    fn converted(self, cx: &D) -> Val<U, D>;
+}
+
+/// A user's `From` for an enum is not a cast, so the source must be one that has `into`.
+#[diagnostic::do_not_recommend]
+impl<T, U: Number + From<T>, D: Domain> ScalarSource<U, D> for Val<T, D>
+where
+    T: Scalar + TakesRef<{ method_id("__soa_into") }>,
+{
+    #[inline(always)]
+    fn converted(self, cx: &D) -> Val<U, D> {
+        if const { is_half::<T>() } { widen(cx, self) } else { cast(cx, self) }
+    }
+}
 
 impl<T: Number> TakesRef<{ method_id("__soa_into") }> for T {}
 impl TakesRef<{ method_id("__soa_into") }> for bool {}

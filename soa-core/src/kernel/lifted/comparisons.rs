@@ -62,7 +62,8 @@ pub trait Ordered<D: Domain>: Copy {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use the `==` of `{Self}`; put `#[kernel_fn]` on its `impl PartialEq`",
     label = "not known to be derived",
-    note = "or derive `PartialEq`, in the same list as `Record`"
+    note = "or derive `PartialEq`, in the same list as `Record`",
+    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`"
 )]
 pub trait RecordEqual<Rhs: Field, D: Domain>: Field {
     /// See [`Equal::eq`].

@@ -9,7 +9,8 @@ use crate::record::Field;
 /// Nothing implements this.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function; put `#[kernel_fn]` on it, or on its `impl` block",
-    label = "needs `#[kernel_fn]`"
+    label = "needs `#[kernel_fn]`",
+    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`"
 )]
 pub trait HasKernelFn {}
 
@@ -75,7 +76,8 @@ impl<T: HasKernelFn> NotLifted for T {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a kernel",
     label = "unsupported type",
-    note = "use numbers, `bool`, arrays, tuples, or a type with `#[derive(Clone, Copy, Record)]`"
+    note = "use numbers, `bool`, arrays, tuples, or a type with `#[derive(Clone, Copy, Record)]`",
+    note = "a type of glam 0.34, nalgebra 0.35, mint, num-complex or half needs soa-core's feature of that name"
 )]
 pub trait Liftable<D: Domain, const WAY: bool> {
     /// What stands for it.

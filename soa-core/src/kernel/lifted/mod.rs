@@ -7,6 +7,7 @@
 
 mod arrays;
 mod builtins;
+mod cells;
 mod checked;
 mod comparisons;
 pub mod constant;
@@ -20,6 +21,7 @@ mod half_floats;
 mod half_methods;
 mod integers;
 mod map;
+mod matrices;
 mod memory;
 mod method_table;
 mod methods;
@@ -37,14 +39,15 @@ mod variants;
 mod varying_loop;
 
 pub use arrays::{Elements, unassigned_array};
-pub use builtins::{ArrayMethods, ScalarMethods};
+pub use builtins::{ArrayMethods, ScalarMethods, ScalarSource};
+pub use cells::Cells;
 pub use checked::CheckedMethods;
 pub use comparisons::{
     Equal, Ordered, Outcome, RecordEqual, RecordOrdered, all_equal, then_compare, then_equal,
     undecided,
 };
 pub use constant::{Copied, OwnOperators};
-pub use constant_loop::{Array, Rounds, Steps, array_len, repeat, rounds_of};
+pub use constant_loop::{Array, HasLen, Rounds, Steps, array_len, repeat, rounds_of};
 pub use constant_tables::{Indexed, LiftedWhole, lit_repeated};
 pub use enums::{cloned, max, min};
 pub use functions::enter_function;
@@ -53,6 +56,7 @@ pub use guard::Guard;
 pub use half_methods::HalfMethods;
 pub use integers::IntegerMethods;
 pub use map::{Mapped, Refilled};
+pub use matrices::{matrix_function, repeat_over_size};
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,

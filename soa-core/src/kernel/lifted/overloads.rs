@@ -17,7 +17,8 @@ use crate::scalar::Scalar;
     message = "a kernel cannot use this operator of `{Self}`; put `#[kernel_fn]` on its `impl` block",
     label = "needs `#[kernel_fn]`",
     note = "each operator has an `impl` block of its own, and so have `+=` and an operator on references",
-    note = "convert an `f16` or a `bf16` with `to_f32`, and the result back with `from_f32`"
+    note = "convert an `f16` or a `bf16` with `to_f32`, and the result back with `from_f32`",
+    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`"
 )]
 pub trait Operator<Op, Rhs, D: Domain> {
     /// `Self`, without a `&`.

@@ -113,7 +113,32 @@ pub fn stand_in<V: Value>(_value: &V) -> V::Plain {
     placeholder()
 }
 
-/// The same in code that never runs, where the value may be `()`.
+/// A type that a kernel sees where a struct literal has a `W`. The two differ only for a field with
+/// `#[soa(stored_as ..)]`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot put this value in a field of type `{W}`",
+    note = "a type that is stored as a list of fields needs `Default` to be in a struct literal"
+)]
+pub trait StandsFor<W> {
+    /// Some `W`.
+    fn written(self) -> W;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> StandsFor<T> for T {
+    #[inline(always)]
+    fn written(self) -> T {
+        self
+    }
+}
+
+/// [`stand_in`], for a field of a struct literal.
+#[inline(always)]
+pub fn field_stand_in<V: Value<Plain: StandsFor<W>>, W>(value: &V) -> W {
+    stand_in(value).written()
+}
+
+/// [`stand_in`] in code that never runs, where the value may be `()`.
 pub fn plain_of<D: Domain, V: ValueIn<D>>(_: &D, _value: &V) -> V::Plain {
     never()
 }

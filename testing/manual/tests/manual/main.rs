@@ -12,6 +12,7 @@ include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
 mod files;
 mod kernels;
+mod linalg;
 mod programs;
 mod tables;
 
