@@ -91,3 +91,26 @@ struct Point {
 fn a_type_that_is_split_in_two_ways_has_no_attributes() {
     assert_eq!(as_attributes(Schema::of::<Segment>(), &proposals(0.0, 1.0)[0]), None);
 }
+
+#[test]
+fn an_option_is_one_field_with_its_flag() {
+    #[derive(Clone, Copy, Default, Record)]
+    struct Track {
+        vertex: Option<Point>,
+        mother: Option<u32>,
+    }
+    #[kernel]
+    fn adopt(track: &mut Track) {
+        track.mother = Some(1);
+    }
+    let generate = |rows, _: &mut _| (vec![Track::default(); rows],);
+    let workload = Workload::new("", adopt::kernel(), generate, |_, _| Ok(()));
+    let record = Schema::of::<Track>();
+    let grouping = &propose(record, &[Weighted { workload: &workload, weight: 1.0 }])[0];
+    assert_eq!(spelled(grouping), "hot-cold: mother | vertex");
+    let text = as_attributes(record, grouping).unwrap();
+    assert!(text.contains("#[soa(group = \"hot\")]\n    mother: Option<u32>,"), "{text}");
+    // The hot group has the value and the flag in 8 bytes.
+    let offset = soa_core::raw::byte_offsets(record, &grouping.layout(record).unwrap(), 9).unwrap();
+    assert_eq!((offset(0, 3) - offset(0, 4), offset(1, 4) - offset(0, 4)), (4, 8));
+}

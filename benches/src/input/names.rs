@@ -9,11 +9,11 @@ use crate::errors::usage;
 /// So many names are enough to show how a kernel's fields are spelled.
 const NAMES_SHOWN: usize = 40;
 
-/// One value for one leaf in all rows.
+/// One value for one field in all rows.
 pub(super) struct Setting {
     pub parameter: usize,
-    pub leaf: usize,
-    bits: u64,
+    /// The leaf that is named and those that follow from it, such as an `Option`'s flag, with their bits.
+    pub leaves: Vec<(usize, u64)>,
 }
 
 impl Setting {
@@ -22,15 +22,16 @@ impl Setting {
             !p.role.is_total() && p.role != Role::Append && !is_prepared(workload, p)
         };
         let (parameter, leaf) = find(workload, name, is_input)?;
-        let bits =
-            files::parse_leaf(value, &workload.parameters()[parameter].schema.leaves()[leaf])
-                .map_err(|why| usage(workload, format!("cannot set `{name}`: {why}")))?;
-        Ok(Self { parameter, leaf, bits })
+        let leaves = files::parse_field(value, workload.parameters()[parameter].schema, leaf)
+            .map_err(|why| usage(workload, format!("cannot set `{name}`: {why}")))?;
+        Ok(Self { parameter, leaves })
     }
 
     /// `table` is that of its parameter.
     pub(super) fn apply(&self, table: &mut RawTable) {
-        (0..table.len()).for_each(|row| table.set_bits(row, self.leaf, self.bits));
+        for &(leaf, bits) in &self.leaves {
+            (0..table.len()).for_each(|row| table.set_bits(row, leaf, bits));
+        }
     }
 }
 

@@ -31,7 +31,8 @@ pub(super) struct Shift {
 }
 
 impl Reference {
-    /// The rows that `row` surely names, among `all` of the table. There are none for an index such as −1.
+    /// The rows that `row` surely names, among `all` of the table. There are none for an index such as −1
+    /// or `None`.
     pub(super) fn rows(&self, holder: &RawTable, row: usize, all: i128) -> Option<Range<i128>> {
         let first = holder.integer(row, self.first);
         let end = match (self.count, &self.ends[..]) {
@@ -42,7 +43,7 @@ impl Reference {
         // A range of unknown length may be empty, and then start at the end of its file.
         let may_be_empty =
             self.form == Form::Offset && self.count.is_none() && self.ends.len() != 1;
-        (end > first && (0..all).contains(&first))
+        (end > first && (0..all).contains(&first) && holder.is_present(row, self.first))
             .then_some(first..if may_be_empty { first } else { end })
     }
 }
@@ -82,7 +83,7 @@ impl Shift {
             ));
         }
         // An index that names no row must go on naming none.
-        if !(0..all).contains(&first) {
+        if !(0..all).contains(&first) || !table.is_present(row, reference.first) {
             return Ok(());
         }
         for &leaf in [reference.first].iter().chain(&reference.ends) {

@@ -120,12 +120,19 @@ fn needs(workload: &Workload, settings: &[Setting]) -> Result<Vec<Vec<Need>>, Er
     };
     let mut needs: Vec<Vec<Need>> = workload.parameters().iter().map(of_parameter).collect();
     for setting in settings {
-        needs[setting.parameter][setting.leaf] = Need::Ignored;
+        setting.leaves.iter().for_each(|&(leaf, _)| needs[setting.parameter][leaf] = Need::Ignored);
     }
     for name in workload.result_fields() {
         let (parameter, leaf) = find(workload, name, |p| p.role.is_per_row())
             .or_else(|_| find(workload, name, |_| true))?;
-        needs[parameter][leaf] = Need::Ignored;
+        // The name of an `Option` or an enum with data is also the start of its other leaves' names.
+        let own = &workload.parameters()[parameter];
+        let inside = own.leaf_name(leaf) + ".";
+        for (other, need) in needs[parameter].iter_mut().enumerate() {
+            if other == leaf || own.leaf_name(other).starts_with(&inside) {
+                *need = Need::Ignored;
+            }
+        }
     }
     Ok(needs)
 }
@@ -164,8 +171,12 @@ fn do_without_file(
     parameter: &Parameter,
     needs: &[Need],
 ) -> Result<(), Error> {
-    let (name, missing) = (parameter.name, needs.iter().position(|need| *need == Need::Required));
-    let reason = match (parameter.role, missing.map(|leaf| parameter.leaf_name(leaf))) {
+    let missing = (0..needs.len()).filter(|&leaf| needs[leaf] == Need::Required);
+    // Setting an `Option`'s value also sets its flag.
+    let missing =
+        missing.map(|leaf| parameter.leaf_name(leaf)).min_by_key(|name| name.ends_with(".is_some"));
+    let name = parameter.name;
+    let reason = match (parameter.role, missing) {
         (Role::Uniform, Some(field)) => format!(
             "`{field}` is the same for all rows and is not read from a file; give it with \
              --set {field}=VALUE"

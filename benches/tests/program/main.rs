@@ -19,6 +19,7 @@ mod large_inputs;
 mod listing;
 mod lists;
 mod occupancy;
+mod options;
 #[cfg(unix)]
 mod output;
 mod own_kernels;

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::names::Names;
+use super::optional::implied_flags;
 use super::problem::Problem;
 use crate::table::RawTable;
 use crate::{Error, Offsets, Schema, Table};
@@ -86,6 +87,8 @@ pub(super) struct Column<'a> {
     pub name: String,
     pub table: &'a RawTable,
     pub leaf: usize,
+    /// Whether the leaf can be absent.
+    pub is_nullable: bool,
 }
 
 /// The columns of `tables` side by side.
@@ -100,13 +103,15 @@ fn all_columns<'a>(tables: &[(&str, &'a RawTable)]) -> Result<Vec<Column<'a>>, P
                 table.len()
             )));
         }
-        for leaf in 0..table.schema().leaves().len() {
+        let is_implied = implied_flags(table.schema());
+        for leaf in (0..is_implied.len()).filter(|&leaf| !is_implied[leaf]) {
             let clash =
                 || Problem::new(format!("the columns of `{name}` have no names of their own"));
             columns.push(Column {
                 name: names.column_name(index, leaf).ok_or_else(clash)?,
                 table,
                 leaf,
+                is_nullable: table.schema().leaves()[leaf].present_if.is_some(),
             });
         }
     }

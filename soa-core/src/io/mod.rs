@@ -16,6 +16,7 @@ mod input;
 mod limits;
 mod names;
 mod numbers;
+mod optional;
 mod options;
 mod output;
 #[cfg(feature = "parquet")]
@@ -27,6 +28,7 @@ mod select;
 mod sink;
 mod skipped;
 mod table;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -43,6 +45,7 @@ use self::format::Format;
 use self::input::Input;
 pub use self::limits::MemoryLimit;
 pub use self::names::find_leaves;
+pub use self::optional::parse_field;
 pub use self::options::{ReadOptions, Rename};
 use self::problem::Problem;
 use self::sink::Sink;

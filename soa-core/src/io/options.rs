@@ -1,5 +1,6 @@
 //! How to read a file whose names or size are out of the ordinary.
 
+use super::optional::implied_flags;
 use super::problem::listed;
 use super::{MemoryLimit, SkipLog, find_leaves};
 use crate::{Error, Schema};
@@ -83,6 +84,7 @@ impl ReadOptions {
                 (table, index, [leaf.path().to_owned(), leaf.path_from(name)])
             })
         });
+        let is_implied = Vec::from_iter(tables.iter().map(|(_, schema)| implied_flags(schema)));
         let resolve = |(field, column): &(String, String)| {
             let whole = find_leaves(field, tables).into_iter();
             let mut found = Vec::from_iter(whole.map(|(table, leaf)| Rename {
@@ -90,7 +92,8 @@ impl ReadOptions {
                 leaf,
                 column: column.clone(),
             }));
-            let parts = paths.clone().filter_map(|(table, leaf, spellings)| {
+            let parts = paths.clone().filter(|&(table, leaf, _)| !is_implied[table][leaf]);
+            let parts = parts.filter_map(|(table, leaf, spellings)| {
                 let mut rests = spellings.iter().filter_map(|path| path.strip_prefix(field.trim()));
                 let rest =
                     rests.find(|rest| rest.starts_with(['.', '[']) && !field.trim().is_empty())?;

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::names::{Fit, Names, key, last_part};
+use super::optional::{self, implied_flags};
 use super::problem::{Problem, listed, quoted};
 use super::{Destination, Need};
-use crate::record::Leaf;
+use crate::record::{Leaf, Schema};
 
 /// A column of the file and a leaf that it fills.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,8 @@ pub(super) struct Binding {
     /// The index of `leaf` in its record.
     pub index: usize,
     pub leaf: &'static Leaf,
+    /// Whether the leaf is absent in some rows, whose cells may then have no value.
+    pub may_be_null: bool,
 }
 
 /// The bytes that `bindings` give each row, and at least 1, so that a limit on them bounds the rows.
@@ -58,6 +61,16 @@ impl<'a> Wanted<'a> {
         !self.mapped.is_empty() && self.mapped.contains(&key(name))
     }
 
+    /// Whether `name` is that of an `Option`'s flag which the other columns do not imply.
+    #[cfg(feature = "arrow")]
+    pub(super) fn has_own_flag(&self, name: &str) -> bool {
+        self.names.find(name).iter().any(|found| {
+            let schema = self.destinations[found.table].table.schema();
+            let next = schema.leaves().get(found.leaf + 1).and_then(|next| next.present_if);
+            next == Some((found.leaf, 1)) && !implied_flags(schema)[found.leaf]
+        })
+    }
+
     /// Whether `name` is that of a leaf, or of an array's element that has leaves inside it.
     pub(super) fn has_within(&self, name: &str) -> bool {
         !name.is_empty() && any_within(self.names.keys(), name)
@@ -73,10 +86,12 @@ impl<'a> Wanted<'a> {
         listed(self.read_leaves().map(|(destination, leaf)| self.shown(destination, leaf)), 5)
     }
 
-    /// Each (destination, leaf) that is not ignored.
+    /// Each (destination, leaf) that is not ignored, nor a flag that needs no column.
     fn read_leaves(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.destinations.iter().enumerate().flat_map(|(destination, Destination { needs, .. })| {
-            let read = (0..needs.len()).filter(|&leaf| needs[leaf] != Need::Ignored);
+        self.destinations.iter().enumerate().flat_map(|(destination, own)| {
+            let (needs, is_implied) = (&own.needs, implied_flags(own.table.schema()));
+            let read = (0..needs.len())
+                .filter(move |&leaf| needs[leaf] != Need::Ignored && !is_implied[leaf]);
             read.map(move |leaf| (destination, leaf))
         })
     }
@@ -107,16 +122,18 @@ impl<'a> Wanted<'a> {
         let (mut bindings, mut missing) = (Vec::new(), Vec::new());
         for (destination, Destination { table, needs, .. }) in self.destinations.iter().enumerate()
         {
-            for (index, leaf) in table.schema().leaves().iter().enumerate() {
+            let (schema, mut has_column) = (table.schema(), vec![false; needs.len()]);
+            let renamed = renamed_parts(schema, needs, columns);
+            for (index, leaf) in schema.leaves().iter().enumerate() {
                 let offers = &mut offers[destination][index];
                 offers.sort_by_key(|&(fit, column)| (Reverse(fit), column));
-                match (&needs[index], &offers[..]) {
+                let column = match (&needs[index], &offers[..]) {
                     (Need::From(name), _) => {
-                        let column = mapped_column(&self.shown(destination, index), name, columns)?;
-                        bindings.push(Binding { column, destination, index, leaf });
+                        mapped_column(&self.shown(destination, index), name, columns)?
                     }
-                    (Need::Ignored, _) | (Need::Optional, []) => {}
-                    (Need::Required, []) => missing.push((destination, index)),
+                    (Need::Ignored, _) => continue,
+                    _ if let Some(column) = renamed[index] => column,
+                    (_, []) => continue,
                     (_, &[(best, first), (next, second), ..]) if best == next => {
                         return Err(Problem::new(format!(
                             "columns {} ({}) and {} ({}) both name the field `{}`; rename or remove one",
@@ -127,11 +144,16 @@ impl<'a> Wanted<'a> {
                             self.shown(destination, index),
                         )));
                     }
-                    (_, &[(_, column), ..]) => {
-                        bindings.push(Binding { column, destination, index, leaf })
-                    }
-                }
+                    (_, &[(_, column), ..]) => column,
+                };
+                let may_be_null =
+                    leaf.present_if.is_some_and(|(tag, _)| needs[tag] != Need::Ignored);
+                bindings.push(Binding { column, destination, index, leaf, may_be_null });
+                has_column[index] = true;
             }
+            let sources = optional::sources(schema, needs, &has_column);
+            let own = optional::missing(schema, needs, &sources);
+            missing.extend(own.into_iter().map(|index| (destination, index)));
         }
         // A file that has nothing to do with the record would give rows of nothing but defaults.
         if missing.is_empty() && bindings.is_empty() && !aliases.iter().any(|name| self.knows(name))
@@ -223,6 +245,23 @@ fn any_within<'k>(mut keys: impl Iterator<Item = &'k str>, name: &str) -> bool {
             .strip_prefix(&start)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '_']))
     })
+}
+
+/// For each leaf, the column that it has through another's mapping: if the enum `surface` comes from
+/// `shape`, then `surface.Plane.z` comes from `shape.Plane.z`, if the file has that.
+fn renamed_parts(schema: &Schema, needs: &[Need], columns: &[String]) -> Vec<Option<usize>> {
+    let mut renamed = vec![None; needs.len()];
+    for (whole, need) in schema.leaves().iter().zip(needs) {
+        let (Need::From(name), start) = (need, whole.path()) else { continue };
+        for (column, part) in renamed.iter_mut().zip(schema.leaves()) {
+            if part.path() != start && (start.is_empty() || part.is_in(start)) {
+                let rest = part.path()[start.len()..].trim_start_matches('.');
+                let wanted = key(&format!("{}.{rest}", name.trim()));
+                *column = columns.iter().position(|name| key(name) == wanted).or(*column);
+            }
+        }
+    }
+    renamed
 }
 
 /// The column called `name`, to the letter or else as any name is understood.

@@ -56,6 +56,10 @@ impl<'s, 'a> Sink<'s, 'a> {
         Wanted::new(self.destinations)
     }
 
+    pub(super) fn destinations(&self) -> &[Destination<'a>] {
+        self.destinations
+    }
+
     /// The items that the lists of `binding` have had, in this file and those before it.
     pub(super) fn items_read(&mut self, binding: &Binding) -> &mut usize {
         &mut self.destinations[binding.destination].items_read[binding.index]

@@ -22,7 +22,7 @@ impl<T: Record, L: Layout + Default> Table<T, L> {
     /// The format is found from the content. Other columns are ignored, and a field with
     /// `#[soa(default = ..)]` needs no column. Case does not matter, and `c[3]` may be called `c3`,
     /// `c_3` or `c.3`. If the fields' columns hold lists, each item makes a row; [`Lists::read_file`]
-    /// keeps them apart.
+    /// keeps them apart. A null or an empty cell is `None` in an `Option`, and an error elsewhere.
     ///
     /// ```
     /// use soa_core::{Record, Soa, Table};
@@ -67,7 +67,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     }
 
     /// Writes the rows, with a column for each number in the record. The formats need the same
-    /// features as for reading.
+    /// features as for reading. `None` is written as a null or an empty cell.
     ///
     /// | `path` ends in | format |
     /// |---|---|
@@ -157,7 +157,10 @@ pub(super) fn fill<T: Record, L: Layout>(
 
 /// What a table of a record needs of a file.
 pub(crate) fn needs_of(schema: &Schema, options: &ReadOptions) -> Result<Vec<Need>, Error> {
-    let need = |leaf: &Leaf| leaf.default.map_or(Need::Required, |_| Need::Optional);
+    let need = |leaf: &Leaf| match leaf.default.is_some() || leaf.is_absent_by_default {
+        true => Need::Optional,
+        false => Need::Required,
+    };
     let mut needs = Vec::from_iter(schema.leaves().iter().map(need));
     for rename in options.renames(&[(schema.table_name(), schema)])?.into_iter().flatten() {
         needs[rename.leaf] = Need::From(rename.column);

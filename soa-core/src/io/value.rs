@@ -53,6 +53,12 @@ pub(super) fn whole(value: i128, leaf: &Leaf) -> Result<u64, Refusal> {
     if leaf.type_without(bits).is_none() { Ok(bits) } else { Err(Refusal::Disallowed(bits)) }
 }
 
+/// Whether `text` stands for a missing value, unless it is the name of a variant.
+pub(super) fn is_missing(text: &str) -> bool {
+    const WORDS: [&str; 8] = ["", "NA", "N/A", "#N/A", "<NA>", "NULL", "None", "\\N"];
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
 /// Words, and numbers with a typeset minus sign or Fortran's exponent.
 fn unusual(text: &str, leaf: &Leaf) -> Result<u64, Refusal> {
     let words = match leaf.ty() {
@@ -117,6 +123,14 @@ fn range(ty: ScalarType) -> RangeInclusive<i128> {
 impl Refusal {
     /// The reason in words, for the text and leaf that were refused.
     pub(super) fn explain(self, text: &str, leaf: &Leaf) -> String {
+        let cause = self.cause(text, leaf);
+        match is_missing(text) && leaf.present_if.is_none() {
+            true => format!("{cause}; to allow missing values, make the field an `Option`"),
+            false => cause,
+        }
+    }
+
+    fn cause(self, text: &str, leaf: &Leaf) -> String {
         let (ty, shown) = (leaf.ty(), quoted(text.trim()));
         if text.trim().is_empty() {
             let hint = if ty.is_float() { "write a number, or nan" } else { "fill it in" };

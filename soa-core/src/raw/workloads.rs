@@ -152,7 +152,7 @@ impl Parameter {
 impl Leaf {
     /// Whether it has a `#[soa(default)]`. Needs the feature `inspect`.
     pub fn has_default(&self) -> bool {
-        self.default.is_some()
+        self.default.is_some() || self.is_absent_by_default
     }
 }
 

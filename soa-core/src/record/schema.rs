@@ -29,6 +29,8 @@ pub struct Leaf {
     pub(crate) variants: &'static [(&'static str, u64)],
     /// The bits of `#[soa(default = ..)]`.
     pub(crate) default: Option<u64>,
+    /// Whether the `#[soa(default = ..)]` of a field around it is `None` or another variant.
+    pub(crate) is_absent_by_default: bool,
     /// The outermost `#[soa(group = ..)]` on the way to the leaf.
     pub(crate) group: Option<&'static str>,
     /// The bits of some valid value: zero, or an enum's first variant.
@@ -110,6 +112,12 @@ impl Schema {
             return Err(Error::Usage { reason });
         }
         Ok(self.leaves.iter().map(|leaf| paths.iter().any(|path| leaf.is_in(path))).collect())
+    }
+
+    /// Each tag that `leaf` depends on, from the innermost, and its bits when the leaf is present.
+    #[inline]
+    pub(crate) fn conditions(&self, leaf: usize) -> impl Iterator<Item = (usize, u64)> {
+        std::iter::successors(self.leaves[leaf].present_if, |&(tag, _)| self.leaves[tag].present_if)
     }
 
     /// A choice of every leaf.
@@ -224,6 +232,7 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                 offset,
                 variants,
                 default: None,
+                is_absent_by_default: false,
                 group: None,
                 blank: blank(),
                 restriction,
@@ -246,8 +255,13 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                     leaf.present_if = leaf.present_if.or(member.present_if.map(|bits| (tag, bits)));
                 }
                 let defaults = member.default.map(|default| default()).unwrap_or_default();
-                for (leaf, bits) in leaves[first..].iter_mut().zip(defaults) {
-                    leaf.default = Some(bits);
+                for (index, &bits) in (first..).zip(&defaults) {
+                    let is_absent = leaves[index].present_if.is_some_and(|(tag, own)| {
+                        leaves[tag].is_absent_by_default || defaults[tag - first] != own
+                    });
+                    let leaf = &mut leaves[index];
+                    leaf.default = if is_absent { leaf.default } else { Some(bits) };
+                    leaf.is_absent_by_default = is_absent;
                 }
             }
             // The value of an `Option` may have a leaf of its tag's name, as another `Option` does.

@@ -128,6 +128,7 @@ fn difference(
     let differs = |row, index| {
         // Only NaNs have other bits and the same text.
         found.bits(row, index) != expected.bits(row, index)
+            && (found.is_present(row, index) || expected.is_present(row, index))
             && show(found, row, index) != show(expected, row, index)
     };
     let rows = (0..found.len().min(expected.len())).into_par_iter().with_min_len(4096);

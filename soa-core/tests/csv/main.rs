@@ -9,6 +9,7 @@ mod gzip;
 mod large;
 mod mapping;
 mod names;
+mod options;
 mod output;
 mod public_data;
 mod refusals;

@@ -10,6 +10,7 @@ mod damage;
 mod limits;
 mod lists;
 mod nesting;
+mod nulls;
 mod peers;
 mod public_data;
 mod support;

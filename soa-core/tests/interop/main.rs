@@ -9,6 +9,7 @@ mod host;
 mod records;
 #[cfg(any(feature = "cuda", feature = "wgpu31"))]
 mod stray_bytes;
+mod tagged;
 #[cfg(feature = "wgpu31")]
 mod wgsl;
 #[cfg(feature = "wgpu31")]

@@ -6,6 +6,7 @@ use soa_core::wgpu31::{self, wgpu};
 use soa_core::{AnyLayout, Backend};
 
 use crate::records::{Era, Mask, Odd, Side, bits, layouts, probes, rows, table};
+use crate::tagged;
 use crate::wrapping::own_device;
 
 #[derive(Clone, Copy, Record)]
@@ -32,10 +33,10 @@ fn to_i64(b: vec2u) -> i64 { return bitcast<i64>(to_u64(b)); }
 fn to_f64(b: vec2u) -> f64 { return bitcast<f64>(to_u64(b)); }";
 
 /// Runs `body` once for each row of `odd`, with `at` as the row, and `bits` beside it.
-fn dispatch(
+fn dispatch<T: Record>(
     source: &str,
     body: &str,
-    odd: &mut DeviceTable<Odd, AnyLayout>,
+    odd: &mut DeviceTable<T, AnyLayout>,
     bits: &mut DeviceTable<Bits, Aos>,
 ) {
     let owner = odd.device().clone();
@@ -182,4 +183,21 @@ fn an_index_past_the_end_and_a_value_too_wide_stay_in_their_field() {
         (row.cov[1][2], row.clusters[0].pads[0]) = (0.5, 7);
     }
     assert_eq!(odd.download().unwrap().to_vec(), expected);
+}
+
+#[test]
+fn options_and_variants_are_read_and_written_through_their_tags() {
+    let Some(device) = soa_testing::device(Backend::Wgpu) else { return };
+    let body = "
+        let had_mother = odd_get_mother_is_some(at);
+        odd_set_surface(at, select(odd_enum_surface_Nowhere, odd_enum_surface_Plane, had_mother));
+        odd_set_surface_Plane_z(at, f32(odd_get_mother(at)));
+        odd_set_mother_is_some(at, odd_get_times_is_some(at, 1u));
+        odd_set_mother(at, odd_get_times(at, 1u) + bits[0].x);";
+    for layout in tagged::layouts() {
+        let source = Accessors::new::<tagged::Hit>("odd", &layout).unwrap().wgsl(0, 0);
+        let mut hits = device.upload(&tagged::table(&layout)).unwrap();
+        dispatch(&source, body, &mut hits, &mut upload_bits(&device, vec![1]));
+        assert_eq!(hits.download().unwrap().to_vec(), tagged::changed(), "{layout:?}");
+    }
 }

@@ -11,3 +11,4 @@ mod parts;
 mod row_files;
 mod stored;
 mod support;
+mod tagged;

@@ -34,3 +34,16 @@ fn a_table_of_numbers_is_stored_as_a_list_of_numbers() {
     assert_eq!(serde_json::to_string(&Table::<u8>::from([1, 2])).unwrap(), "[1,2]");
     assert_eq!(serde_json::from_str::<Table<(u8, bool)>>("[[1,true]]").unwrap(), [(1, true)]);
 }
+
+#[test]
+fn options_and_variants_are_stored_as_serde_stores_them() {
+    #[derive(Clone, Copy, Debug, PartialEq, Record, Serialize, Deserialize)]
+    enum Surface {
+        Nowhere,
+        Plane { z: Option<u8> },
+    }
+    let rows = [None, Some(Surface::Nowhere), Some(Surface::Plane { z: Some(3) })];
+    let text = serde_json::to_string(&Table::<_, Aos>::from(rows)).unwrap();
+    assert_eq!(text, r#"[null,"Nowhere",{"Plane":{"z":3}}]"#);
+    assert_eq!(serde_json::from_str::<Table<Option<Surface>>>(&text).unwrap(), rows);
+}

@@ -5,13 +5,15 @@ use arrow_buffer::Buffer;
 use arrow_schema::Fields;
 use rayon::prelude::*;
 
-use super::columns::{Column, columns};
-use super::values::{BadValue, Values, values};
+use super::columns::{Column, Step, columns};
+use super::nulls;
+use super::values::{BadValue, Values, row_of_item, values};
 use crate::Schema;
 use crate::io::guard::{brief, guarded};
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::{Binding, row_bytes};
 use crate::io::sink::{BATCH_ROWS, Sink};
+use crate::io::tags::Tags;
 
 /// Which columns fill which leaves, and how far they have got.
 ///
@@ -20,6 +22,7 @@ pub(in crate::io) struct BatchAppender {
     bindings: Vec<Binding>,
     /// The column of each binding.
     columns: Vec<Column>,
+    tags: Tags,
     roots: Vec<usize>,
     rows_read: usize,
     /// The bytes that the tables have been given.
@@ -52,7 +55,8 @@ impl BatchAppender {
         }
         let mut roots = Vec::from_iter(columns.iter().map(|column| column.root));
         roots.dedup();
-        Ok(Self { bindings, columns, roots, rows_read: 0, decoded: 0 })
+        let tags = Tags::new(sink.destinations(), &bindings);
+        Ok(Self { bindings, columns, tags, roots, rows_read: 0, decoded: 0 })
     }
 
     /// The outermost fields that are needed, in order.
@@ -110,7 +114,16 @@ impl BatchAppender {
     fn convert(&self, arrays: &[ArrayRef], items_read: &[usize]) -> Result<Vec<Values>, Problem> {
         let convert = |(binding, column, &items): (&Binding, &Column, _)| {
             let array = &arrays[self.roots.partition_point(|&root| root < column.root)];
-            guarded(|| values(array, &column.steps, items, binding.leaf)).unwrap_or_else(|cause| {
+            let takes_nulls = match column.steps.last() {
+                Some(Step::IsValid) => true,
+                Some(Step::Bound(_)) => false,
+                _ => binding.may_be_null,
+            };
+            let found = || match takes_nulls {
+                true => nulls::values(array, &column.steps, binding),
+                false => values(array, &column.steps, items, binding.leaf),
+            };
+            guarded(found).unwrap_or_else(|cause| {
                 Err(BadValue { row: None, reason: format!("is damaged ({})", brief(cause)) })
             })
         };
@@ -144,11 +157,22 @@ impl BatchAppender {
         for (binding, found) in self.bindings.iter().zip(&all) {
             *sink.items_read(binding) += found.items_passed;
         }
-        let columns = all.into_iter().map(|found| match (&lengths, found.lengths) {
-            (Some(lengths), None) => repeated(&found.bits, lengths),
-            _ => found.bits,
-        });
-        sink.append_columns(&self.bindings, rows, &Vec::from_iter(columns))?;
+        let (mut columns, mut nulls) = (Vec::new(), Vec::new());
+        for (place, Values { mut bits, mut is_null, lengths: own, .. }) in
+            all.into_iter().enumerate()
+        {
+            if let (Some(lengths), None) = (&lengths, own) {
+                bits = Buffer::from_vec(repeated(&bits, lengths));
+                is_null = is_null.map(|is_null| repeated(&is_null, lengths));
+            }
+            columns.push(bits);
+            nulls.extend(is_null.map(|is_null| (place, is_null)));
+        }
+        self.tags.append_columns(sink, rows, &columns, &nulls, |row, gap| {
+            let row = lengths.as_ref().map_or(row, |lengths| row_of_item(row, lengths));
+            let problem = Problem::new(gap.reason).in_column(&self.columns[gap.place].name);
+            problem.at_row(self.rows_read + row)
+        })?;
         if let Some((lists, lengths)) = sink.lists.as_mut().zip(lengths) {
             lists.lengths.extend(lengths);
         }
@@ -178,10 +202,10 @@ impl BatchAppender {
 }
 
 /// Each of the values in `bits`, once for each item of its row's lists.
-fn repeated(bits: &[u8], lengths: &[usize]) -> Buffer {
+fn repeated<T: Copy>(bits: &[T], lengths: &[usize]) -> Vec<T> {
     let values = bits.chunks_exact(bits.len() / lengths.len()).zip(lengths);
     let repeated = values.flat_map(|(value, &len)| std::iter::repeat_n(value, len));
-    Buffer::from_vec(Vec::from_iter(repeated.flatten().copied()))
+    repeated.flatten().copied().collect()
 }
 
 /// `pt`, of `Muon_pt` or `Muon.pt` in the collection `Muon`. Every name is within the empty one.

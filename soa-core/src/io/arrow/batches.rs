@@ -8,7 +8,8 @@ use arrow_array::types::{
     UInt16Type, UInt32Type, UInt64Type,
 };
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, BooleanArray, LargeListArray, PrimitiveArray, RecordBatch,
+    Array, ArrayRef, ArrowPrimitiveType, BooleanArray, LargeListArray, PrimitiveArray, RecordBatch,
+    make_array,
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{Field, SchemaRef};
@@ -22,7 +23,7 @@ impl ColumnSet<'_> {
         self.batch(0..0).schema()
     }
 
-    /// A flat column for each leaf, or a list of it. None can be null.
+    /// The columns, flat or as lists. A value is null where its leaf is absent.
     pub(in crate::io) fn batch(&self, rows: Range<usize>) -> RecordBatch {
         let lists =
             self.lists.map(|lists| Vec::from_iter(rows.clone().map(|row| lists.read(row).range())));
@@ -32,11 +33,16 @@ impl ColumnSet<'_> {
         let offsets = lists.map(|lists| OffsetBuffer::from_lengths(lists.iter().map(Range::len)));
         let arrays = self.columns.par_iter().map(|column| {
             let mut array = array(column, items.clone());
+            if column.is_nullable {
+                let nulls = items.clone().map(|row| column.table.is_present(row, column.leaf));
+                let data = array.into_data().into_builder().nulls(Some(nulls.collect()));
+                array = make_array(data.build().expect("there is a bit for each value"));
+            }
             if let Some(offsets) = &offsets {
-                let item = Field::new_list_field(array.data_type().clone(), false);
+                let item = Field::new_list_field(array.data_type().clone(), column.is_nullable);
                 array = Arc::new(LargeListArray::new(item.into(), offsets.clone(), array, None));
             }
-            (&column.name, array, false)
+            (&column.name, array, column.is_nullable && offsets.is_none())
         });
         RecordBatch::try_from_iter_with_nullable(arrays.collect::<Vec<_>>())
             .expect("there are columns, of one length")

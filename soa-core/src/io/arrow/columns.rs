@@ -28,6 +28,8 @@ pub(super) enum Step {
     Items,
     /// To a number that says where a list's items are among all.
     Bound(Bound),
+    /// To whether a struct or an array is not null.
+    IsValid,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +80,9 @@ impl Walk<'_> {
         }
         match ty {
             DataType::Struct(fields) => {
+                if !fields.is_empty() && fields.find("is_some").is_none() {
+                    self.flag(&at)?;
+                }
                 let mut leaf = at.leaf;
                 for field in fields {
                     // Awkward Array gives a table of plain lists one struct without a name.
@@ -130,9 +135,18 @@ impl Walk<'_> {
         len: usize,
         item: &DataType,
     ) -> Result<(), Problem> {
+        self.flag(at)?;
         (0..offered).try_for_each(|index| {
             self.enter(at.then(&format!("[{index}]"), Step::Element { index, len }), item)
         })
+    }
+
+    /// Offers a struct's or an array's validity to an `Option` of it whose parts cannot show that.
+    fn flag(&mut self, at: &Column) -> Result<(), Problem> {
+        let column = at.then(".is_some", Step::IsValid);
+        let is_wanted = self.wanted.is_mapped(&column.name)
+            || self.wanted.has_own_flag(&(self.alias)(&column.name));
+        if is_wanted { self.push(column) } else { Ok(()) }
     }
 
     fn items(&mut self, at: Column, item: &DataType) -> Result<(), Problem> {

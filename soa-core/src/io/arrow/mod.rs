@@ -4,6 +4,7 @@ mod appender;
 mod batches;
 mod columns;
 mod ipc;
+mod nulls;
 #[cfg(feature = "arrow60")]
 pub(crate) mod public;
 mod values;

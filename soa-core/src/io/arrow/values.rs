@@ -24,7 +24,19 @@ pub(super) struct BadValue {
     pub reason: String,
 }
 
+/// What to do about a null list, and about any other null.
+pub(super) const FILL_IN: &str = "fill it in";
+pub(super) const FILL_IN_OR_OPTION: &str = "fill it in, or make the field an `Option`";
+
 impl BadValue {
+    pub(super) fn null(row: usize, hint: &str) -> Self {
+        Self::at(row, format!("the value is null; {hint}"))
+    }
+
+    pub(super) fn of_length(row: usize, found: usize, len: usize) -> Self {
+        Self::at(row, format!("the list has {found} values, and the array that it fills has {len}"))
+    }
+
     fn at(row: usize, reason: String) -> Self {
         Self { row: Some(row), reason }
     }
@@ -38,6 +50,30 @@ pub(super) struct Values {
     pub lengths: Option<Vec<usize>>,
     /// The items of the lists that a [`Bound`] was taken of.
     pub items_passed: usize,
+    /// For each value, if any is null.
+    pub is_null: Option<Vec<bool>>,
+}
+
+impl Values {
+    /// If there are lengths, an error has the number of an item, and is given that item's row.
+    pub(super) fn with_bits(self, bits: Result<Buffer, BadValue>) -> Result<Self, BadValue> {
+        match (bits, &self.lengths) {
+            (Ok(bits), _) => Ok(Self { bits, ..self }),
+            (Err(BadValue { row: Some(item), reason }), Some(lengths)) => {
+                Err(BadValue::at(row_of_item(item, lengths), reason))
+            }
+            (Err(bad), _) => Err(bad),
+        }
+    }
+}
+
+/// The one of the lists with these `lengths` that holds `item`.
+pub(super) fn row_of_item(item: usize, lengths: &[usize]) -> usize {
+    let ends = lengths.iter().scan(0, |end, len| {
+        *end += len;
+        Some(*end)
+    });
+    ends.take_while(|&end| end <= item).count()
 }
 
 /// Evenly spaced places in an array.
@@ -74,17 +110,7 @@ pub(super) fn values(
 ) -> Result<Values, BadValue> {
     let mut found = Values::default();
     let outcome = follow(root, steps, items_before, leaf, &mut found);
-    match (outcome, &found.lengths) {
-        (Ok(bits), _) => Ok(Values { bits, ..found }),
-        (Err(BadValue { row: Some(item), reason }), Some(lengths)) => {
-            let ends = lengths.iter().scan(0, |end, len| {
-                *end += len;
-                Some(*end)
-            });
-            Err(BadValue::at(ends.take_while(|&end| end <= item).count(), reason))
-        }
-        (Err(bad), _) => Err(bad),
-    }
+    found.with_bits(outcome)
 }
 
 /// Once `found` has lengths, a bad value's row is the number of an item.
@@ -96,8 +122,9 @@ fn follow(
     found: &mut Values,
 ) -> Result<Buffer, BadValue> {
     let mut places = Places::consecutive(0, array.len());
-    for step in steps {
-        refuse_nulls(array, places, None)?;
+    for (done, step) in steps.iter().enumerate() {
+        let is_list = steps[done..].iter().any(|step| matches!(step, Step::Items | Step::Bound(_)));
+        refuse_nulls(array, places, if is_list { FILL_IN } else { FILL_IN_OR_OPTION })?;
         if places.count == 0 {
             return Ok(Buffer::default());
         }
@@ -113,11 +140,7 @@ fn follow(
                 // The lists between the places are other elements' own, and must have this length too.
                 let all = places.first..=places.first + (places.count - 1) * places.step;
                 if let Some(odd) = all.into_iter().find(|&place| range(place).len() != len) {
-                    let reason = format!(
-                        "the list has {} values, and the array that it fills has {len}",
-                        range(odd).len()
-                    );
-                    return Err(BadValue::at(places.row_of(odd), reason));
+                    return Err(BadValue::of_length(places.row_of(odd), range(odd).len(), len));
                 }
                 let (step, in_row) = (places.step * len, places.in_row * len + index);
                 places = Places { first: start + index, step, in_row, ..places };
@@ -138,7 +161,13 @@ fn follow(
         }
         array = items;
     }
-    refuse_nulls(array, places, Some(leaf))?;
+    refuse_nulls(array, places, FILL_IN_OR_OPTION).map_err(|mut bad| {
+        if leaf.ty().is_float() {
+            bad.reason +=
+                ". pandas saves NaN as null; `pyarrow.array(values, from_pandas=False)` keeps it";
+        }
+        bad
+    })?;
     match array.as_any_dictionary_opt() {
         Some(dictionary) if places.count > 0 => {
             let keys = dictionary.normalized_keys();
@@ -155,7 +184,7 @@ fn follow(
 }
 
 /// Whether any value of `ty` is, bit for bit, one of `leaf`.
-fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
+pub(super) fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
     let same = matches!(
         (leaf.ty(), ty),
         (ScalarType::F32, DataType::Float32)
@@ -174,7 +203,7 @@ fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.
-fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy) {
+pub(super) fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy) {
     let (short, long, fixed) =
         (array.as_list_opt::<i32>(), array.as_list_opt::<i64>(), array.as_fixed_size_list_opt());
     let items = (short.map(|list| list.values()).or(long.map(|list| list.values())))
@@ -188,22 +217,13 @@ fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy
     (items, move |place| offset(place)..offset(array.len().min(place + 1)))
 }
 
-fn refuse_nulls(array: &dyn Array, places: Places, leaf: Option<&Leaf>) -> Result<(), BadValue> {
+fn refuse_nulls(array: &dyn Array, places: Places, hint: &str) -> Result<(), BadValue> {
     let nulls = array.logical_nulls().filter(|nulls| nulls.null_count() > 0);
-    let Some(nth) = nulls.and_then(|nulls| places.iter().position(|place| nulls.is_null(place)))
-    else {
-        return Ok(());
-    };
-    let hint = match leaf {
-        Some(leaf) if leaf.ty().is_float() => {
-            "fill it in. pandas saves NaN as null; `pyarrow.array(values, from_pandas=False)` keeps it"
-        }
-        _ => "fill it in",
-    };
-    Err(BadValue::at(nth, format!("the value is null; {hint}")))
+    let first = nulls.and_then(|nulls| places.iter().position(|place| nulls.is_null(place)));
+    first.map_or(Ok(()), |nth| Err(BadValue::null(nth, hint)))
 }
 
-fn scalars(
+pub(super) fn scalars(
     array: &dyn Array,
     places: impl ExactSizeIterator<Item = usize> + Clone,
     leaf: &Leaf,
@@ -247,7 +267,7 @@ fn scalars(
     }
 }
 
-fn numbers_of<N: Number>(
+pub(super) fn numbers_of<N: Number>(
     numbers: impl ExactSizeIterator<Item = N> + Clone,
     leaf: &Leaf,
 ) -> Result<Buffer, BadValue> {

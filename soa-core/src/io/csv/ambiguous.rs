@@ -21,7 +21,7 @@ pub(super) enum HashLine {
     Ambiguous,
 }
 
-/// How many of the cells that are read hold what.
+/// How many of the cells that are read hold what. One that stands for `None` is not counted.
 #[derive(Default)]
 struct Tally {
     values: usize,
@@ -105,7 +105,10 @@ impl RowFormat {
         let mut tally = Tally::default();
         for binding in self.bindings.iter().filter(|binding| binding.column >= first) {
             let cell = cells[binding.column].trim();
-            let is_null = is_any(cell, &["NA", "N/A", "NULL", "None"]);
+            let is_null = value::is_missing(cell);
+            if is_null && binding.may_be_null && !is_value(cell, binding) {
+                continue;
+            }
             *match cell {
                 "" => &mut tally.empty,
                 _ if is_value(cell, binding) => &mut tally.values,

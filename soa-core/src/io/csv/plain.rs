@@ -11,14 +11,15 @@ use crate::record::Leaf;
 use crate::scalar::ScalarType;
 
 /// Pushes a value for each of `bindings` if `line` has exactly `width` cells. Else gives `None`,
-/// and may have pushed some. So does a decimal point, unless `allow_points`.
+/// and may have pushed some. So does a decimal point, unless `allow_points`. The place of each
+/// binding whose cell is empty goes to `nulls`.
 #[inline]
 pub(super) fn push_row(
     line: &[u8],
     (separator, width): (u8, usize),
     bindings: &[Binding],
     allow_points: bool,
-    bits: &mut Vec<u64>,
+    (bits, nulls): (&mut Vec<u64>, &mut Vec<usize>),
 ) -> Option<()> {
     if bindings.is_empty() || memchr2(b'"', b'#', line).is_some() {
         return None;
@@ -26,12 +27,19 @@ pub(super) fn push_row(
     let (mut rest, mut column) = (line, 0);
     // Where the cell that `rest` starts with ends, once that is known.
     let mut end = None;
-    for binding in bindings {
+    for (place, binding) in bindings.iter().enumerate() {
         while column < binding.column {
             rest = rest.get(end.take().unwrap_or_else(|| cell_end(rest, separator)) + 1..)?;
             column += 1;
         }
-        let (value, len) = parse_start(rest, separator, binding.leaf)?;
+        let (value, len) = match parse_start(rest, separator, binding.leaf) {
+            Some(parsed) => parsed,
+            None if binding.may_be_null => {
+                nulls.push(place);
+                (0, 0)
+            }
+            None => return None,
+        };
         let (cell, after) = rest.split_at(len);
         if after.first().is_some_and(|&b| b != separator) || (!allow_points && cell.contains(&b'.'))
         {

@@ -12,6 +12,7 @@ use crate::io::Skipped;
 use crate::io::input::Input;
 use crate::io::problem::Problem;
 use crate::io::sink::Sink;
+use crate::io::tags::Tags;
 
 /// The cells that one thread parses at a time, whose bits then fit its cache.
 const TASK_CELLS: usize = 1 << 14;
@@ -46,7 +47,8 @@ fn start<'a>(text: &'a Text, sink: &Sink<'_, '_>) -> Result<(RowFormat, Lines<'a
     let wanted = sink.wanted();
     let Header { number, names, body } = header::find(text, &wanted)?;
     let bindings = wanted.bind(&names).map_err(|problem| problem.at_line(number))?;
-    let format = RowFormat::new(names, bindings, body.clone());
+    let tags = Tags::new(sink.destinations(), &bindings);
+    let format = RowFormat::new(names, bindings, tags, body.clone());
 
     let lines = header::all_lines(text, format.separator).map_while(Result::ok);
     for line in lines.take_while(|line| line.number < number) {
@@ -78,7 +80,7 @@ fn read_some(
     findings: &mut Findings,
     sink: &mut Sink<'_, '_>,
 ) -> Result<bool, Problem> {
-    let step = TASK_CELLS.div_ceil(format.names.len().max(format.bindings.len()));
+    let step = TASK_CELLS.div_ceil(format.names.len().max(format.tags.bindings.len()));
     let mut taken = Vec::new();
     let splitting =
         lines.take(step * batches.len()).try_for_each(|line| line.map(|l| taken.push(l)));
@@ -88,7 +90,7 @@ fn read_some(
     let batches = &mut batches[..outcomes.len()];
     outcomes.into_iter().collect::<Result<(), _>>()?;
     let parts: Vec<_> = batches.iter().map(|batch| (batch.rows, &batch.bits[..])).collect();
-    sink.append(&format.bindings, &parts)?;
+    sink.append(&format.tags.bindings, &parts)?;
     batches.iter_mut().for_each(|batch| findings.extend(std::mem::take(&mut batch.findings)));
     splitting.map(|()| !taken.is_empty())
 }

@@ -9,12 +9,16 @@ use super::lines::Lines;
 use super::text::decode;
 use crate::io::problem::Problem;
 use crate::io::select::Binding;
+use crate::io::tags::Tags;
 
 /// How the rows of one file are read.
 pub(super) struct RowFormat {
     pub separator: Separator,
     pub names: Vec<String>,
     pub bindings: Vec<Binding>,
+    pub tags: Tags,
+    /// Whether empty cells alone make a row, in which all is `None`.
+    pub takes_empty_cells: bool,
     /// The columns up to the last that has a name.
     pub named: usize,
     /// The cells of the first row, which may end in a separator that the header lacks.
@@ -22,9 +26,19 @@ pub(super) struct RowFormat {
 }
 
 impl RowFormat {
-    pub(super) fn new(names: Vec<String>, bindings: Vec<Binding>, body: Lines<'_>) -> Self {
+    pub(super) fn new(
+        names: Vec<String>,
+        bindings: Vec<Binding>,
+        tags: Tags,
+        body: Lines<'_>,
+    ) -> Self {
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let mut format = Self { separator: body.separator, usual: named, names, bindings, named };
+        let (mut row, separator) = (vec![0; tags.bindings.len()], body.separator);
+        let takes_empty_cells = !bindings.is_empty()
+            && bindings.iter().all(|binding| binding.may_be_null)
+            && tags.complete(&mut row, 0..bindings.len(), &mut Vec::new()).is_ok();
+        let mut format =
+            Self { separator, usual: named, names, bindings, tags, takes_empty_cells, named };
         let mut spans = Vec::new();
         let first = body.map_while(Result::ok).find_map(|line| {
             let text = decode(line.bytes);
@@ -57,7 +71,10 @@ impl RowFormat {
         }
         // If only some rows end in a separator, it may hide a cell that was lost or split. That
         // shows as an empty or a surplus cell only if the last column must hold a value.
-        let last_is_read = self.bindings.last().is_some_and(|last| last.column + 1 == self.named);
+        let last_is_read = self
+            .bindings
+            .last()
+            .is_some_and(|last| last.column + 1 == self.named && !last.may_be_null);
         cells >= self.named && filled <= self.named && (cells == self.usual || last_is_read)
     }
 }

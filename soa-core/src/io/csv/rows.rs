@@ -12,17 +12,21 @@ use super::text::decode;
 use crate::io::Skipped;
 use crate::io::problem::{Problem, quoted};
 use crate::io::select::Binding;
+use crate::io::tags::{Gap, Mark};
 use crate::io::value::{self, Refusal};
 
 /// Parsed rows, and the scratch that parsing them takes.
 #[derive(Default)]
 pub(super) struct Batch {
     pub rows: usize,
-    /// Row after row, a value for each binding.
+    /// Row after row, a value for each binding of the format's tags.
     pub bits: Vec<u64>,
     pub findings: Findings,
     spans: Vec<Range<usize>>,
     respelt: String,
+    /// The places of the bindings that have no value in the latest row.
+    nulls: Vec<usize>,
+    marks: Vec<Mark>,
 }
 
 impl Batch {
@@ -100,14 +104,16 @@ impl RowFormat {
             return Ok(());
         }
         // In a file of one column, an empty line is how a missing value is written.
-        if filled == 0 && self.named > 1 {
+        let is_all_none = self.takes_empty_cells && self.lines_up(cells.len(), filled);
+        if filled == 0 && self.named > 1 && !is_all_none {
             batch.findings.skipped.empty += 1;
             return Ok(());
         }
         if !self.lines_up(cells.len(), filled) {
             return Err(self.ragged(cells.len(), filled, line));
         }
-        for binding in &self.bindings {
+        batch.nulls.clear();
+        for (place, binding) in self.bindings.iter().enumerate() {
             let (column, cell) = (binding.column, &cells[binding.column]);
             let bits = match value::parse(cell, binding.leaf) {
                 Ok(bits) => {
@@ -120,13 +126,31 @@ impl RowFormat {
                     batch.respelt.extend(cell.chars().map(|c| if c == ',' { '.' } else { c }));
                     value::parse(&batch.respelt, binding.leaf)
                 }
+                Err(_) if binding.may_be_null && value::is_missing(cell) => {
+                    batch.nulls.push(place);
+                    Ok(0)
+                }
                 refused => refused,
             };
             batch.bits.push(bits.map_err(|refusal| self.bad_cell(refusal, cell, binding))?);
         }
         let is_total = self.is_total(cells[0].as_bytes());
+        self.complete_row(batch).map_err(|Gap { place, reason }| {
+            Problem::new(reason).in_column(&self.names[self.bindings[place].column])
+        })?;
         batch.count_row(line, is_total);
         Ok(())
+    }
+
+    /// Completes the row whose cells have just been pushed.
+    #[inline]
+    fn complete_row(&self, batch: &mut Batch) -> Result<(), Gap> {
+        if self.tags.is_empty() {
+            return Ok(());
+        }
+        let start = batch.bits.len() - self.bindings.len();
+        batch.bits.resize(start + self.tags.bindings.len(), 0);
+        self.tags.complete(&mut batch.bits[start..], batch.nulls.iter().copied(), &mut batch.marks)
     }
 
     /// Takes the short way through a row, or leaves `batch` as it was and gives false.
@@ -135,9 +159,11 @@ impl RowFormat {
         let Separator::Byte(separator) = self.separator else { return false };
         let (shape, len) = ((separator, self.usual), batch.bits.len());
         let allow_points = batch.findings.marks.points_are_settled(self.separator);
+        batch.nulls.clear();
+        let parsed = (&mut batch.bits, &mut batch.nulls);
         let is_plain = self.usual == self.names.len()
-            && plain::push_row(line.bytes, shape, &self.bindings, allow_points, &mut batch.bits)
-                .is_some();
+            && plain::push_row(line.bytes, shape, &self.bindings, allow_points, parsed).is_some()
+            && self.complete_row(batch).is_ok();
         if is_plain {
             let first = &line.bytes[..plain::cell_end(line.bytes, separator)];
             batch.count_row(line, self.is_total(first));
@@ -181,8 +207,8 @@ impl RowFormat {
         let reason = if cell == name {
             format!("{} repeats the header; remove this line", quoted(cell))
         } else if cell.is_empty() && self.named == 1 {
-            "the value is empty; in a file of one column an empty line is a row, so fill it in or \
-             remove it"
+            "the value is empty; in a file of one column an empty line is a row, so fill it in, \
+             remove it, or make the field an `Option`"
                 .into()
         } else {
             refusal.explain(cell, binding.leaf)

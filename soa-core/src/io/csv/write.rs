@@ -50,7 +50,13 @@ fn write_text(out: &mut dyn Write, pages: &mut Pages<'_, '_>, separator: u8) -> 
 fn push_rows(text: &mut Vec<u8>, columns: &[Column<'_>], rows: Range<usize>, separator: u8) {
     let (mut floats, mut integers) = (zmij::Buffer::new(), itoa::Buffer::new());
     for row in rows {
-        for &Column { table, leaf, .. } in columns {
+        for &Column { table, leaf, is_nullable, .. } in columns {
+            if is_nullable && !table.is_present(row, leaf) {
+                // Most readers skip an empty line.
+                text.extend_from_slice(if columns.len() == 1 { b"\"\"" } else { b"" });
+                text.push(separator);
+                continue;
+            }
             let bits = table.bits(row, leaf);
             let cell = match table.schema().leaves()[leaf].ty() {
                 ScalarType::F32 => floats.format(f32::from_bits(bits as u32)),

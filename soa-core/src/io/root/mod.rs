@@ -17,6 +17,7 @@ use super::limits::{MAX_COLUMNS, too_many_columns};
 use super::problem::Problem;
 use super::select::row_bytes;
 use super::sink::{BATCH_ROWS, Sink};
+use super::tags::Tags;
 
 /// One of the values in each entry of a branch.
 struct Column {
@@ -37,6 +38,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
     let columns = columns(&branches, &shapes)?;
     let names = Vec::from_iter(columns.iter().map(|column| column.name.clone()));
     let bindings = sink.wanted().bind(&names)?;
+    let tags = Tags::new(sink.destinations(), &bindings);
 
     let rows = usize::try_from(tree.entries()).map_err(|error| unread(error.to_string()))?;
     sink.max_decoded.check(row_bytes(&bindings).saturating_mul(rows as u64), input.size)?;
@@ -76,7 +78,9 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
                 converted.push(shape.convert(&bytes, *element, binding.leaf).map_err(refuse)?);
             }
         }
-        sink.append_columns(&bindings, len, &converted)?;
+        tags.append_columns(sink, len, &converted, &[], |_, _| {
+            unreachable!("a branch has no nulls")
+        })?;
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ use crate::{Error, Leaf};
 /// Which fields of a batch say what rows a kernel looks up.
 ///
 /// A field is spelled as a file's column is, and after its record's name if two tables have it:
-/// `Fit.first_cluster`. An id is an integer. One that the table lacks, such as −1, names no row.
+/// `Fit.first_cluster`. An id is an integer. One that the table lacks, such as −1, names no row,
+/// and neither does `None`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ids {
     pub(crate) first: String,
@@ -117,7 +118,9 @@ impl Keys<'_> {
 
     /// Nothing if the row names no row of the table.
     fn extent(&self, key: &Key, table: &RawTable, row: usize) -> Option<Range<u64>> {
-        let number = |leaf: usize| u64::try_from(table.integer(row, leaf)).ok();
+        let number = |leaf: usize| {
+            u64::try_from(table.integer(row, leaf)).ok().filter(|_| table.is_present(row, leaf))
+        };
         let (first, count) = (number(key.first)?, key.count.map_or(Some(1), number)?);
         (first < self.cache.rows && count > 0).then(|| first..first.saturating_add(count))
     }

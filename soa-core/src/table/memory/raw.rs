@@ -256,6 +256,14 @@ impl RawTable {
         with_bits!(leaf.ty().size(), P => unsafe { address.cast::<P>().write(P::from_bits64(bits)) });
     }
 
+    /// False for a leaf of an `Option` that is `None`, or of another variant than the row has. Its
+    /// bits then mean nothing. Panics as [`bits`](Self::bits).
+    #[inline]
+    pub fn is_present(&self, row: usize, leaf: usize) -> bool {
+        assert!(row < self.len);
+        self.schema().conditions(leaf).all(|(tag, bits)| self.bits(row, tag) == bits)
+    }
+
     /// The value of an integer leaf. Panics as [`bits`](Self::bits).
     pub fn integer(&self, row: usize, leaf: usize) -> i128 {
         self.schema().leaves()[leaf].ty().integer(self.bits(row, leaf))
