@@ -24,7 +24,7 @@ pub(crate) fn as_attributes(record: &Schema, grouping: &Grouping) -> Option<Stri
                 None => to_do.push((bare(written), member.shape, path)),
             }
             let label = if is_tuple { String::new() } else { format!("{}: ", member.name) };
-            body += &format!("    {label}{written},\n");
+            body += &format!("    {label}{},\n", tidy(written));
         }
         let text = if is_tuple {
             format!("struct {name}(\n{body});\n")
@@ -45,6 +45,12 @@ pub(crate) fn as_value(record: &Schema, grouping: &Grouping) -> String {
     let named = grouping.groups.iter().filter(|(name, _)| name != "cold");
     let groups = named.map(|(name, paths)| format!("    ({name:?}, &{paths:?}),\n"));
     format!("let layout = Grouped::of::<{}>(&[\n{}])?;\n", record.name(), String::from_iter(groups))
+}
+
+/// A type without the spaces that `stringify!` puts between its tokens.
+fn tidy(written: &str) -> String {
+    let spaced = [(" <", "<"), ("< ", "<"), (" >", ">"), (" ::", "::"), (":: ", "::")];
+    spaced.iter().fold(written.to_owned(), |text, (from, to)| text.replace(from, to))
 }
 
 /// A type's name, without its module and its generic arguments.

@@ -179,7 +179,7 @@ fn only_a_default_excuses_a_column() {
     // The default has no value for a part of `Some` or of another variant.
     assert_has(&refusal::<Sparse>("id,x\n1,1\n"), "no column for `vertex.y`, `vertex.error`;");
     assert_has(&refusal::<Sparse>("id,surface\n1,1\n"), "no column for `surface.Plane.z`");
-    assert_has(&refusal::<Sparse>("id,z\n1,1\n"), "no column for `surface`;");
+    assert_has(&refusal::<Sparse>("id,z\n1,1\n"), "no column for `surface`,");
 }
 
 #[test]

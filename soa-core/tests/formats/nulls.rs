@@ -124,7 +124,8 @@ fn a_null_is_none_in_a_column_of_any_type() {
     assert_eq!(column(array(DictionaryArray::<Int8Type>::from_iter(texts))), expected);
     assert_eq!(column(array(NullArray::new(3))), Ok(vec![None::<f32>; 3]));
 
-    let hidden = Float32Array::new(vec![0.5, 1.0, 0.5].into(), Some([false, true, true].into()));
+    let hidden =
+        Float32Array::new(vec![0.5, 1.0, 0.5].into(), Some(vec![false, true, true].into()));
     assert_refused(column::<Option<u8>>(array(hidden)), &["row 2", "not a whole number"]);
     assert_refused(column::<f32>(floats(&[None])), &["row 0", "make the field an `Option`"]);
     let files = Files::new(&[("value", floats(&[Some(f32::NAN), None]))], 2);
@@ -168,7 +169,7 @@ fn a_null_item_is_none_and_a_null_list_is_refused() {
     let lists = |items: ArrayRef, is_valid: [bool; 3]| {
         let field = Field::new_list_field(items.data_type().clone(), true);
         let offsets = OffsetBuffer::from_lengths([2, 0, 1]);
-        array(ListArray::new(field.into(), offsets, items, Some(is_valid.into())))
+        array(ListArray::new(field.into(), offsets, items, Some(is_valid[..].into())))
     };
     let x = floats(&[Some(1.0), None, Some(3.0)]);
     let points = structs(&[("x", x.clone()), ("y", x.clone())], &[true, false, true]);

@@ -28,8 +28,9 @@ pub struct Files(TempDir);
 
 impl Files {
     pub fn new(columns: &[(&str, ArrayRef)], rows: usize) -> Self {
-        let (files, all) =
-            (Self(TempDir::new().unwrap()), RecordBatch::try_from_iter(columns.to_vec()).unwrap());
+        let columns = columns.iter().map(|(name, own)| (name, own.clone(), own.is_nullable()));
+        let all = RecordBatch::try_from_iter_with_nullable(columns).unwrap();
+        let files = Self(TempDir::new().unwrap());
         let [parquet, file, stream] = files.paths().map(|path| File::create(path).unwrap());
         let mut parquet =
             parquet::arrow::ArrowWriter::try_new(parquet, all.schema(), None).unwrap();

@@ -147,3 +147,24 @@ fn a_uniform_may_be_a_usize() {
     });
     workload.verify(&Device::open("cpu").unwrap(), &AnyLayout::Soa, 5).unwrap();
 }
+
+#[test]
+fn results_are_compared_by_the_leaves_that_are_present() {
+    #[kernel]
+    fn forget(mother: &mut Option<u32>) {
+        *mother = None;
+    }
+    let generate = |rows, _: &mut Rng| (vec![Some(1_u32); rows],);
+    let workload = Workload::new("forget", forget::kernel(), generate, |_, _| Ok(()));
+    let table = |row: Option<u32>| RawTable::from_slice(&[row], AnyLayout::Aos).unwrap();
+    let input = super::Input::new(&workload, vec![table(Some(1))]).unwrap();
+    let output = |table| Output::new(&input, vec![Some(table)]);
+    let mut stray = table(None);
+    stray.set_bits(0, 1, 7);
+    output(stray).check_same_bits(&output(table(None))).unwrap();
+    for (found, words) in [(None, "`mother.is_some`: found false"), (Some(7), "`mother`: found 7")]
+    {
+        let error = output(table(found)).check_same_bits(&output(table(Some(0)))).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
