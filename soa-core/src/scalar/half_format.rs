@@ -34,7 +34,6 @@ impl HalfFormat {
     }
 
     /// The bits of the number nearest to `x`, with ties to even. `half::f16::from_f64` rounds twice.
-    #[cfg_attr(not(feature = "csv"), allow(dead_code, reason = "only files need it"))]
     pub(crate) fn nearest(self, x: f64) -> u16 {
         let (sign, size) = ((x.to_bits() >> 48) as u16 & 0x8000, x.abs());
         if x.is_nan() {

@@ -16,10 +16,6 @@ pub trait Number: Scalar + PartialOrd {
 }
 
 /// A number that can be negative.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot negate `{Self}`",
-    note = "`-` works on signed integers, `f32` and `f64`; convert an `f16` or a `bf16` with `to_f32`"
-)]
 pub trait Signed: Number {}
 
 /// An integer or a `bool`.
