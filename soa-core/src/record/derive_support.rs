@@ -62,3 +62,6 @@ pub const unsafe fn are_numbered_bytes<T>(variants: &[T]) -> bool {
     }
     position == variants.len()
 }
+
+/// A tuple struct that holds one integer, as those of `bitflags!` do.
+pub trait OneInteger {}

@@ -9,6 +9,7 @@ mod schema;
 mod shape;
 mod special;
 mod value;
+mod wrapping;
 
 pub(crate) use bits::read_bits;
 pub use bits::{RawValue, Stored, leaf_bits};
@@ -22,3 +23,4 @@ pub use value::blank_leaves;
 pub(crate) use value::{
     Convert, Take, assemble, placeholder, read_leaves, take_apart, to_mirror, write_leaves,
 };
+pub use wrapping::WrappingMirror;

@@ -5,11 +5,14 @@
 mod arithmetic;
 mod awkward;
 mod calls;
+mod closures;
 mod comparisons;
 mod constants;
 mod control_flow;
 mod enums;
 mod faults;
+#[cfg(feature = "bitflags")]
+mod flags;
 #[cfg(all(feature = "glam", feature = "mint", feature = "nalgebra", feature = "num-complex"))]
 mod foreign;
 mod grouping;
@@ -33,3 +36,4 @@ mod support;
 mod values;
 mod variants;
 mod walking;
+mod wrapping;

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ReturnType};
 
-use super::analysis::{for_each, is_capitalised, ungrouped};
+use super::analysis::{is_capitalised, ungrouped};
 use super::exits::FrameKind;
 use super::types::type_argument;
 use super::variants::Constructor;
@@ -31,16 +31,9 @@ impl Lifter<'_> {
         if let Some(keyword) = closure.capture {
             self.errors.once(
                 keyword,
-                "in a kernel, a closure works on the variables themselves; remove `move`",
+                "in a kernel, a closure that copies a `let mut` needs a name; bind it with `let` first, or remove `move`",
             );
         }
-        for_each(&closure.body, |inner| {
-            if let Expr::Return(exit) = inner {
-                let message =
-                    "in a kernel, a closure cannot `return`; end it with an `if` and `else`";
-                self.errors.once(exit.return_token, message);
-            }
-        });
         let (inputs, body) = (closure.inputs.iter().zip(arguments), &closure.body);
         let inputs = inputs.map(|(pattern, argument)| quote!(let #pattern = #argument;));
         let inputs = Vec::from_iter(inputs);

@@ -16,6 +16,9 @@ use crate::paths::private_at;
 
 /// The name of a macro that stands for [`Lifter::must_be_struct`] among plain statements.
 pub const MUST_BE_STRUCT: &str = "__must_be_struct";
+/// The same for [`Lifter::some_type`] and [`Lifter::has_type`].
+pub const SOME_TYPE: &str = "__some_type";
+pub const HAS_TYPE: &str = "__has_type";
 
 impl Lifter<'_> {
     /// The test of a `debug_assert!` or the like, as plain Rust on plain values of its variables' types.
@@ -48,6 +51,27 @@ impl Lifter<'_> {
             return quote!({});
         }
         quote!({ if false { loop {} let (#(#names,)*) = (#(#values,)*); let _ = #test; } })
+    }
+
+    /// Makes the name in `call` stand for a plain type that is yet to be inferred.
+    pub(super) fn some_type(&self, call: &Macro) -> TokenStream {
+        let (soa, name) = (&self.soa, &call.tokens);
+        quote!(let #name = #soa::SomeType::UNKNOWN;)
+    }
+
+    /// Tells rustc that the local in `call` has the type that is named before it, behind any `&`.
+    pub(super) fn has_type(&mut self, call: &Macro) -> TokenStream {
+        let parsed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let parsed = parsed.expect("the macro wrote it");
+        let (ty, local, cx) = (&parsed[0], &parsed[1], self.cx.clone());
+        match self.binding(local) {
+            Some(Binding::Constant(_)) => quote!(#ty.of_constant(&#local);),
+            Some(Binding::Handle | Binding::List(_)) => quote!(#ty.of_constant(&());),
+            _ => {
+                let value = self.operand(local);
+                quote!(if false { #ty.of_value(#cx, #value); })
+            }
+        }
     }
 
     /// Compiles only if the path in `call` is the struct that the value after it has, and no variant.

@@ -128,7 +128,7 @@ impl Lifter<'_> {
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => self.exit(expr),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Closure(_) => {
-                self.unsupported(expr, "a kernel takes a closure only in `map`, `fold` and the like; write a `#[kernel_fn]` function")
+                self.unsupported(expr, "a kernel can only name a closure with `let`, call it, or pass it to `map`, `fold` and the like")
             }
             Expr::Let(_) => {
                 self.unsupported(expr, "in a kernel, a guard cannot have a `let`; put an `if let` in the arm")

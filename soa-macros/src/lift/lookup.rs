@@ -65,8 +65,8 @@ impl Called {
                 ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
                 CheckedMethods as _, HalfMethods as _, IntegerMethods as _, OrderingMethods as _,
                 Flatten as _, OptionMethods as _, ScalarMethods as _, StructParts as _, ThenSome as _,
-                Overloads as _, OwnOperators as _,
                 Grid as _, LiftedWhole as _,
+                FlagsMethods as _, Overloads as _, OwnOperators as _,
             };
             #foreign
             #(#methods)*

@@ -23,6 +23,7 @@ mod lists;
 mod lookup;
 mod loops;
 mod matches;
+mod named_closures;
 mod operators;
 mod options;
 mod order;
@@ -32,6 +33,7 @@ mod prepare;
 mod ranges;
 mod refusals;
 mod runs;
+mod scopes;
 mod stages;
 mod statements;
 mod subjects;
@@ -319,6 +321,7 @@ impl Lifter<'_> {
 
     fn function_body(&mut self, statements: &[Stmt], output: &TokenStream) -> TokenStream {
         let (statements, checks) = prepare::prepare(statements);
+        let statements = named_closures::write_out(statements, self.errors);
         self.name_checks.extend(checks);
         let (frame, body) =
             self.in_frame(FrameKind::Function, None, |this| this.block(&statements));

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 
+use super::analysis::count;
 use super::hygiene::have_one_origin;
 use super::matches::open_matches;
 use super::options::open_question;
@@ -14,6 +15,7 @@ use crate::type_names::bare;
 /// Gives `self` the name that it has in a lifted function, and opens `matches!` and `?`, so that all
 /// can see into them.
 /// Each loop gets a label of its own, which its exits name, so no loop that the macro adds can catch one.
+/// A closure's `return` becomes a `break` out of its body.
 ///
 /// It also gives items that compile only if each `matches!` is that of `std`.
 pub fn prepare(statements: &[Stmt]) -> (Vec<Stmt>, TokenStream) {
@@ -44,10 +46,14 @@ impl Prepare {
         Some(choice)
     }
 
-    fn inside(&mut self, label: &mut Option<Label>, is_loop: bool, visit: impl FnOnce(&mut Self)) {
+    fn label(&mut self) -> Lifetime {
         self.labels_made += 1;
         let name = local(&format!("label{}", self.labels_made));
-        let unique = Lifetime { apostrophe: name.span(), ident: name };
+        Lifetime { apostrophe: name.span(), ident: name }
+    }
+
+    fn inside(&mut self, label: &mut Option<Label>, is_loop: bool, visit: impl FnOnce(&mut Self)) {
+        let unique = self.label();
         let written = label.replace(parse_quote!(#unique:)).map(|label| label.name);
         self.around.push(Labelled { written, unique, is_loop });
         visit(self);
@@ -69,6 +75,21 @@ impl Prepare {
         };
         *label = target.map(|target| target.unique.clone());
     }
+}
+
+/// Makes each `return` a `break` to this label.
+struct ReturnTo<'a>(&'a Lifetime);
+
+impl VisitMut for ReturnTo<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Return(exit) = expr {
+            let (label, value) = (self.0, &exit.expr);
+            *expr = parse_quote_spanned!(exit.return_token.span=> break #label #value);
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
 impl VisitMut for Prepare {
@@ -122,6 +143,16 @@ impl VisitMut for Prepare {
             return self.visit_block_mut(&mut block.block);
         }
         self.inside(&mut block.label, false, |this| this.visit_block_mut(&mut block.block));
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        visit_mut::visit_expr_closure_mut(self, closure);
+        if count(&closure.body, |inner| matches!(inner, Expr::Return(_))) > 0 {
+            let label = self.label();
+            ReturnTo(&label).visit_expr_mut(&mut closure.body);
+            let body = &closure.body;
+            closure.body = parse_quote!(#label: { #body });
+        }
     }
 
     fn visit_expr_break_mut(&mut self, exit: &mut syn::ExprBreak) {

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{Expr, Lit, Macro, Path, PathArguments, Stmt, Type};
 
 use super::analysis::ungrouped;
-use super::constraints::MUST_BE_STRUCT;
+use super::constraints::{HAS_TYPE, MUST_BE_STRUCT, SOME_TYPE};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::type_names::{bare, in_option};
@@ -129,6 +129,8 @@ impl Lifter<'_> {
             "debug_assert" => return self.assertion(call, false),
             "debug_assert_eq" | "debug_assert_ne" => return self.assertion(call, true),
             MUST_BE_STRUCT => return self.must_be_struct(call),
+            SOME_TYPE => return self.some_type(call),
+            HAS_TYPE => return self.has_type(call),
             "assert" | "assert_eq" | "assert_ne" => {
                 "kernels cannot panic; set a flag in the row, or write `debug_assert!`, which only \
                  the plain function checks"

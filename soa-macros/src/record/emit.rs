@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Member, Type, WherePredicate, parse_quote};
 
 use super::assertions;
+use super::flags::is_bits;
 use super::parse::{Field, Record};
 use super::stored::own_holders;
 use crate::paths::private;
@@ -26,7 +27,7 @@ pub fn record(record: &Record<'_>) -> TokenStream {
         (mirror_struct(record, &mirror), assertions::emit(record, &soa));
 
     // Only rustc knows whether any other type is stored as it is.
-    let is_plain = record.is_refused || types.iter().all(|ty| is_of_numbers(ty));
+    let is_plain = record.is_refused || types.iter().all(|ty| is_of_numbers(ty) || is_bits(ty));
     let own_offsets =
         Vec::from_iter(members.iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))));
     let (mut shapes, mut ats) = (Vec::new(), Vec::new());

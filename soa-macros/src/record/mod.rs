@@ -5,6 +5,7 @@ mod comparisons;
 mod emit;
 mod enumeration;
 mod field_type;
+mod flags;
 mod parse;
 mod siblings;
 mod stored;
@@ -24,11 +25,12 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
             if data.fields.is_empty() {
                 errors.on(&input.ident, "a record needs at least one field");
             }
-            let record = parse::record(input, [&data.fields], &mut errors);
+            let mut record = parse::record(input, [&data.fields], &mut errors);
             let unchanged = errors.is_empty().then(|| assertions::unchanged(&record));
+            let flags = flags::adapt(&mut record);
             let items = (!record.fields.is_empty()).then(|| emit::record(&record));
             let comparisons = errors.is_empty().then(|| comparisons::of_struct(&record));
-            Some(quote!(#items #unchanged #comparisons))
+            Some(quote!(#items #unchanged #comparisons #flags))
         }
         Data::Enum(data) if data.variants.iter().any(|variant| !variant.fields.is_empty()) => {
             Some(variants::derive(input, data, &mut errors))

@@ -14,6 +14,8 @@ pub mod constant;
 mod constant_loop;
 mod constant_tables;
 mod enums;
+#[cfg(feature = "bitflags")]
+mod flags;
 mod functions;
 mod grids;
 mod guard;
@@ -37,6 +39,7 @@ mod unrolling;
 mod value;
 mod variants;
 mod varying_loop;
+mod wrapping;
 
 pub use arrays::{Elements, unassigned_array};
 pub use builtins::{ArrayMethods, ScalarMethods, ScalarSource};
@@ -50,7 +53,9 @@ pub use constant::{Copied, OwnOperators};
 pub use constant_loop::{Array, HasLen, Rounds, Steps, array_len, repeat, rounds_of};
 pub use constant_tables::{Indexed, LiftedWhole, lit_repeated};
 pub use enums::{cloned, max, min};
-pub use functions::enter_function;
+#[cfg(feature = "bitflags")]
+pub use flags::FlagsMethods;
+pub use functions::{SomeType, enter_function};
 pub use grids::Grid;
 pub use guard::Guard;
 pub use half_methods::HalfMethods;
@@ -72,3 +77,7 @@ pub use unrolling::{Interval, copies};
 pub use value::*;
 pub use variants::{OfEnum, StructParts, Tagged, Variant, matches_constant, must_be_struct};
 pub use varying_loop::{Counter, Stepper, proceed_if, repeat_rolled};
+
+/// Every lifted function imports this, and only the feature `bitflags` gives it methods.
+#[cfg(not(feature = "bitflags"))]
+pub trait FlagsMethods {}
