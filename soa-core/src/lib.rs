@@ -52,6 +52,7 @@
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
+//! | `bitflags` | the methods and operators of `bitflags!` types in kernels |
 //! | `half` | `half::f16` and `half::bf16` as fields |
 //! | `glam`, `mint`, `nalgebra`, `num-complex` | those crates' vectors, matrices and complex numbers as fields |
 //! | `serde` | `Serialize` and `Deserialize` for tables and lists |
@@ -219,7 +220,7 @@ pub use soa_macros::Record;
 /// ```
 pub use soa_macros::kernel;
 
-/// Lets kernels call a function, or the functions of an `impl` block.
+/// Lets kernels call a function or the functions of an `impl` block, or use the `impl` of an operator.
 ///
 /// ```
 /// use soa_core::prelude::*;

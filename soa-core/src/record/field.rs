@@ -36,7 +36,8 @@ impl<T: Field> Record for T {}
     label = "unsupported type",
     note = "use an integer of fixed width, `f32`, `f64`, `bool`, an array, or a type with `#[derive(Record)]`",
     note = "a type of glam 0.34, nalgebra 0.35, mint, num-complex or half needs soa-core's feature of that name",
-    note = "a field of any other type needs `#[soa(stored_as = TYPE)]`, or `#[soa(stored_as(field: TYPE, ..))]`"
+    note = "a field of any other type needs `#[soa(stored_as = TYPE)]`, or `#[soa(stored_as(field: TYPE, ..))]`",
+    note = "for flags, write `#[derive(Clone, Copy, Record)]` on the struct inside `bitflags!`"
 )]
 pub unsafe trait Field: Copy + Send + Sync + 'static {
     #[doc(hidden)]

@@ -57,6 +57,13 @@ impl PartialEq for Ratio {
 }
 
 #[kernel_fn]
+impl PartialOrd for Ratio {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        (self.1 != 0 && other.1 != 0).then(|| (self.0 / self.1).cmp(&(other.0 / other.1)))
+    }
+}
+
+#[kernel_fn]
 impl PartialEq<u8> for Ratio {
     fn eq(&self, &other: &u8) -> bool {
         self.0 == other * self.1
@@ -117,7 +124,7 @@ fn parts_are_compared_in_order_and_each_in_its_own_way() {
             cell == CORNER,
             (a.rest, (p.0,)) < (b.rest, (1,)),
         ];
-        row.found[5][0] = [a.x; 0] == [b.x; 0];
+        row.found[5] = [p < q, p <= q, p > q, p >= q, (p, a.x) < (q, b.x), [a.x; 0] == [b.x; 0]];
     }
 
     let mut rng = rng();

@@ -1,7 +1,7 @@
 //! `#[kernel_fn]` on the `impl` of an operator's trait, which becomes an impl of `Operator`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Block, FnArg, GenericArgument, Generics, ImplItem, ImplItemFn, ItemImpl, Path, PathArguments,
@@ -21,7 +21,7 @@ enum Kind {
     Unary,
     Binary,
     Assigning,
-    Equality,
+    Comparison,
 }
 
 impl Kind {
@@ -30,7 +30,8 @@ impl Kind {
         let method = name.to_lowercase().replace("assign", "_assign");
         Some(match name {
             "Neg" | "Not" => (Self::Unary, method),
-            "PartialEq" => (Self::Equality, "eq".into()),
+            "PartialEq" => (Self::Comparison, "eq".into()),
+            "PartialOrd" => (Self::Comparison, "partial_cmp".into()),
             _ if BINARY.contains(&name) => (Self::Binary, method),
             _ if BINARY.contains(&name.strip_suffix("Assign")?) => (Self::Assigning, method),
             _ => return None,
@@ -62,8 +63,12 @@ impl<'a> Operand<'a> {
 pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<TokenStream> {
     let last = path.segments.last()?;
     let (name, soa, unit) = (&last.ident, private(), parse_quote!(()));
+    // Without arguments, its call is a constant.
+    if name == "Default" {
+        return None;
+    }
     let Some((kind, method)) = Kind::of(&name.to_string()) else {
-        let message = "kernels cannot call this trait's methods, but only operators and `==`; \
+        let message = "kernels cannot call this trait's methods, but only operators, `==` and `<`; \
                        move them to an `impl` block without a trait";
         errors.on(path, message);
         return None;
@@ -80,10 +85,15 @@ pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<To
         _ => &*block.self_ty,
     };
     let (left, right) = (Operand::new(&block.self_ty, errors), Operand::new(rhs, errors));
-    if left.is_reference && matches!(kind, Kind::Assigning | Kind::Equality)
-        || right.is_reference && kind == Kind::Equality
+    if left.is_reference && matches!(kind, Kind::Assigning | Kind::Comparison)
+        || right.is_reference && kind == Kind::Comparison
     {
         errors.on(path, "in a kernel, implement this for the type itself; remove the `&`");
+    }
+    if name == "PartialOrd"
+        && rhs.to_token_stream().to_string() != left.written.to_token_stream().to_string()
+    {
+        errors.on(rhs, "in a kernel, `<` compares two values of one type; write a method");
     }
     if !errors.is_empty() {
         return None;
@@ -91,7 +101,8 @@ pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<To
 
     let output: Type = match kind {
         Kind::Assigning => unit.clone(),
-        Kind::Equality => parse_quote!(::core::primitive::bool),
+        Kind::Comparison if name == "PartialEq" => parse_quote!(::core::primitive::bool),
+        Kind::Comparison => parse_quote!(::core::option::Option<::core::cmp::Ordering>),
         _ => block.items.iter().find_map(|item| match item {
             ImplItem::Type(output) => Some(output.ty.clone()),
             _ => None,
@@ -101,7 +112,7 @@ pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<To
     let mut lifted = lift(&signature, &body, Some(block), errors);
     lifted.generics = Generics::default();
     let (module, method) = (
-        if kind == Kind::Equality { quote!(cmp) } else { quote!(ops) },
+        if kind == Kind::Comparison { quote!(cmp) } else { quote!(ops) },
         format_ident!("{method}", span = name.span()),
     );
     let (at_name, arguments) = (private_at(name.span()), &last.arguments);
@@ -115,18 +126,13 @@ pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<To
     let (declared, _, bounds) = generics.split_for_impl();
     let (ty, rhs, left, right) = (left.written, right.written, left.value, right.value);
     let operator = quote!(#soa::Operator<#soa::op::#name, #rhs, __D>);
-    let [cx, a, b, guard] = ["cx", "a", "b", "guard"].map(local);
-    let equality = (kind == Kind::Equality).then(|| quote! {
-        #[diagnostic::do_not_recommend]
-        impl #declared #soa::RecordEqual<#rhs, __D> for #ty #bounds {
-            #[inline(always)]
-            fn equal(
-                #cx: &__D,
-                mut #a: #soa::Lifted<Self, __D>,
-                #b: #soa::Lifted<#rhs, __D>,
-                #guard: impl #soa::Guard<__D>,
-            ) -> #soa::Val<#output, __D> {
-                #guard.run(#cx, #[inline(always)] || <Self as #operator>::__soa_operator(#cx, &mut #a, #b))
+    let comparison = (kind == Kind::Comparison).then(|| {
+        let (implemented, function) = comparison(name, rhs, &operator);
+        quote! {
+            #[diagnostic::do_not_recommend]
+            impl #declared #implemented for #ty #bounds {
+                #[inline(always)]
+                #function
             }
         }
     });
@@ -145,9 +151,27 @@ pub fn operator(block: &ItemImpl, path: &Path, errors: &mut Errors) -> Option<To
                 #[inline(always)]
                 #lifted
             }
-            #equality
+            #comparison
         };
     })
+}
+
+/// The trait by which a record is compared, also as a part of another value, and its function, which
+/// calls that of `operator`.
+fn comparison(name: &Ident, rhs: &Type, operator: &TokenStream) -> (TokenStream, TokenStream) {
+    let (soa, [cx, a, b, guard]) = (private(), ["cx", "a", "b", "guard"].map(local));
+    let inputs = quote! {
+        #cx: &__D, mut #a: #soa::Lifted<Self, __D>, #b: #soa::Lifted<#rhs, __D>, #guard: impl #soa::Guard<__D>
+    };
+    let result = quote!(#guard.run(#cx, #[inline(always)] || <Self as #operator>::__soa_operator(#cx, &mut #a, #b)));
+    if name == "PartialEq" {
+        let function =
+            quote!(fn equal(#inputs) -> #soa::Val<::core::primitive::bool, __D> { #result });
+        return (quote!(#soa::RecordEqual<#rhs, __D>), function);
+    }
+    let function =
+        quote!(fn compare(#inputs) -> #soa::Outcome<__D> { #soa::outcome(#cx, #result) });
+    (quote!(#soa::RecordOrdered<__D>), function)
 }
 
 /// The function `method`. rustc reports it if there is none.
@@ -188,11 +212,11 @@ fn by_value(
     let mutable = receiver.mutability;
     let mut lets = match kind {
         Kind::Assigning => quote!(let #this = #first;),
-        _ if kind == Kind::Equality || left.is_reference => quote!(let #this = &*#first;),
+        _ if kind == Kind::Comparison || left.is_reference => quote!(let #this = &*#first;),
         _ => quote!(let #mutable #this = *#first;),
     };
     let pattern = match inputs.next() {
-        Some(FnArg::Typed(input)) if kind == Kind::Equality || right.is_reference => {
+        Some(FnArg::Typed(input)) if kind == Kind::Comparison || right.is_reference => {
             let pattern = &input.pat;
             lets.extend(quote!(let #pattern = &#second;));
             quote!(#second)

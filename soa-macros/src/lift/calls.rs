@@ -88,6 +88,8 @@ impl Lifter<'_> {
             {
                 &function.path
             }
+            // The closure in it has had its error.
+            other if self.binding(other).is_some() && !self.errors.is_empty() => return quote!(()),
             other => {
                 return self
                     .unsupported(other, "a kernel calls a `#[kernel_fn]` function by its name");

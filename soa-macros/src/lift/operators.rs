@@ -19,7 +19,9 @@ impl Lifter<'_> {
         [left, right]: [&TokenStream; 2],
         written: [Option<&Expr>; 2],
     ) -> TokenStream {
-        let (soa, cx) = (private_at(name.span()), &self.cx);
+        // rustc blames this argument for a missing `impl`.
+        let (soa, mut cx) = (private_at(name.span()), self.cx.clone());
+        cx.set_span(cx.span().located_at(name.span()));
         let forms = written.map(|operand| self.form(operand?));
         if self.guard.is_none() && forms.iter().all(Option::is_none) {
             return quote_spanned!(name.span()=> #soa::Operands(#left, #right).#name(#cx));

@@ -17,7 +17,11 @@ use crate::unroll::unroll;
 type Test<D> = Val<bool, D>;
 
 /// A lifted value whose plain type has a `PartialEq` that kernels know.
-#[diagnostic::on_unimplemented(message = "a kernel cannot compare this; compare its parts")]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot compare this; each record in it must derive `PartialEq`, or have `#[kernel_fn]` on that `impl`",
+    label = "has a part whose comparison is unknown",
+    note = "a type parameter can be compared only if it is a `Real`"
+)]
 pub trait Equal<D: Domain>: Copy {
     /// `a == b`.
     fn eq(cx: &D, a: Self, b: Self, guard: impl Guard<D>) -> Test<D>;
@@ -50,7 +54,11 @@ macro_rules! from_outcome {
 }
 
 /// A lifted value whose plain type has a `PartialOrd` that kernels know.
-#[diagnostic::on_unimplemented(message = "a kernel cannot compare this; compare its parts")]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot compare this; each record in it must derive `PartialOrd`, or have `#[kernel_fn]` on that `impl`",
+    label = "has a part whose comparison is unknown",
+    note = "a type parameter can be compared only if it is a `Real`"
+)]
 pub trait Ordered<D: Domain>: Copy {
     /// `a.partial_cmp(&b)`.
     fn compare(cx: &D, a: Self, b: Self, guard: impl Guard<D>) -> Outcome<D>;
@@ -70,9 +78,9 @@ pub trait RecordEqual<Rhs: Field, D: Domain>: Field {
     fn equal(cx: &D, a: Lifted<Self, D>, b: Lifted<Rhs, D>, guard: impl Guard<D>) -> Test<D>;
 }
 
-/// A record whose `PartialOrd` is derived.
+/// A record whose `PartialOrd` is derived, or has `#[kernel_fn]`.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot use the `<` of `{Self}`; compare its fields, or tuples of them",
+    message = "a kernel cannot use the `<` of `{Self}`; put `#[kernel_fn]` on its `impl PartialOrd`",
     label = "not known to be derived",
     note = "or derive `PartialOrd`, in the same list as `Record`"
 )]

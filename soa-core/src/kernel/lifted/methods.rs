@@ -22,6 +22,7 @@ pub trait TakesMut<const METHOD: u64> {}
     label = "not available in kernels",
     note = "a trait's method must move to an `impl` block without a trait, and an operator is written `a + b`",
     note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`",
+    note = "the methods of a `bitflags!` type need soa-core's feature `bitflags`",
     note = "docs/maths.md and docs/language.md list the methods of numbers and arrays"
 )]
 pub trait HasMethod<const METHOD: u64, const EXCLUSIVE: bool> {}

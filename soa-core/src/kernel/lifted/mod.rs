@@ -72,7 +72,7 @@ pub use operators::*;
 pub use options::{Flatten, OptionMethods, ThenSome};
 pub use ordering::OrderingMethods;
 pub use overloads::{ByValue, Form, Operator, Overloads, form_of, op};
-pub use tagged_comparisons::{by_tags, in_variant, with_equal_fields, with_fields};
+pub use tagged_comparisons::{by_tags, in_variant, outcome, with_equal_fields, with_fields};
 pub use unrolling::{Interval, copies};
 pub use value::*;
 pub use variants::{OfEnum, StructParts, Tagged, Variant, matches_constant, must_be_struct};

@@ -1,6 +1,8 @@
 //! `==` and `<` on `Option`s and enums with data: the tags, and then the fields of the variant that
 //! both values are. The other variants' leaves mean nothing.
 
+use std::cmp::Ordering;
+
 use super::comparisons::{
     Equal, Ordered, Outcome, RecordEqual, RecordOrdered, then_compare, then_equal,
 };
@@ -10,6 +12,17 @@ use super::value::{Lifted, Val, lift};
 use crate::kernel::domain::Domain;
 use crate::record::Field;
 use crate::scalar::Scalar;
+
+/// The outcome that a `partial_cmp` has `found`.
+#[inline(always)]
+pub fn outcome<D: Domain>(cx: &D, found: Lifted<Option<Ordering>, D>) -> Outcome<D> {
+    let sign = by_tags(cx, found.value, lift(cx, Ordering::Equal));
+    Outcome {
+        less: bit_and(cx, found.is_some, sign.less),
+        equal: bit_and(cx, found.is_some, sign.equal),
+        greater: bit_and(cx, found.is_some, sign.greater),
+    }
+}
 
 /// What `partial_cmp` makes of two tags.
 #[inline(always)]

@@ -78,11 +78,6 @@ mod own_names {
     }
 
     #[kernel]
-    fn moving(pair: &mut Pair, by: f32) {
-        pair.values = pair.values.map(move |value| value + by);
-    }
-
-    #[kernel]
     fn references_in_an_array(pair: &mut Pair) {
         for value in [&mut pair.other] {
             *value += 1.0;

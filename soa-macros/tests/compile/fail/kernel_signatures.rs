@@ -14,9 +14,9 @@ fn returns(hit: &Hit) -> f32 {
 fn no_table(_scale: f32) {}
 
 #[kernel_fn]
-impl Default for Hit {
-    fn default() -> Self {
-        Self { x: 0.0 }
+impl From<f32> for Hit {
+    fn from(x: f32) -> Self {
+        Self { x }
     }
 }
 

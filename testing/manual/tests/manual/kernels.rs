@@ -75,6 +75,17 @@ fn options_and_enums() {
 }
 
 /// Not run: these two blocks only define kernels.
+fn operators() {
+    use std::ops::{AddAssign, Mul};
+
+    #[cfg(feature = "bitflags")]
+    use bitflags::bitflags;
+
+    block!("docs/operators.md#operators-and-comparisons");
+    block!("docs/operators.md#flags", needs "bitflags");
+}
+
+/// Not run: these two blocks only define kernels.
 fn language() {
     #[derive(Clone, Copy, Record)]
     struct Hit {
