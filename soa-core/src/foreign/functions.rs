@@ -3,16 +3,27 @@
 
 use super::conversions::Components;
 use crate::kernel::domain::Domain;
-use crate::kernel::lifted::{In, Lifted};
+use crate::kernel::lifted::{In, Lifted, ValueIn};
+use crate::record::Field;
 
 macro_rules! constructors {
     ($($trait:ident: $name:ident($($part:ident),*), $len:literal;)*) => {$(
         /// A function that takes each component.
         pub trait $trait: Components<$len> {
-            /// The lifted function.
+            /// The arguments in the order of the components.
             #[inline(always)]
-            fn $name<D: Domain>(_: &D, $($part: Lifted<Self::Part, D>),*) -> Lifted<Self, D> {
-                Self::join::<In<D>>([$($part),*])
+            fn __soa_in_order<V>(arguments: [V; $len]) -> [V; $len] {
+                arguments
+            }
+
+            /// The lifted function. `V` lets rustc infer the `T` of a `Complex<T>` from the arguments.
+            #[inline(always)]
+            fn $name<D: Domain, V>(_: &D, $($part: V),*) -> Lifted<Self, D>
+            where
+                Self::Part: Field<Mirror<In<D>> = V>,
+                V: ValueIn<D, Plain = Self::Part>,
+            {
+                Self::join::<In<D>>(<Self as $trait>::__soa_in_order([$($part),*]))
             }
         }
     )*};
@@ -43,6 +54,18 @@ pub trait FromArray<const N: usize>: Components<N> {
         Self::split::<In<D>>(*whole)
     }
 }
+
+/// The length that a constant index is checked against, for a type that has no `len` of its own.
+#[expect(clippy::len_without_is_empty, reason = "it is never empty")]
+pub trait Counted<const N: usize>: Components<N> {
+    /// The number of components.
+    #[inline(always)]
+    fn len(&self) -> usize {
+        N
+    }
+}
+
+impl<T: Components<N>, const N: usize> Counted<N> for T {}
 
 /// `splat`.
 pub trait Splat<const N: usize>: Components<N> {

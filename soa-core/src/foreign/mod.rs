@@ -19,6 +19,7 @@ mod named;
 mod stored;
 mod ways;
 
+pub use functions::Counted;
 pub use stored::{StoredAs, Valued, Xy, Xyz, Xyzw};
 pub use ways::{ByFrom, ByName, ByTryFrom, Conversion, has_all_bytes, must_convert};
 

@@ -11,7 +11,7 @@ use super::functions::{New2, New3, New4};
 use super::named::{IjkwMirror, components, field};
 use crate::kernel::Real;
 use crate::kernel::domain::Domain;
-use crate::kernel::lifted::{Cells, Elements, In, Lifted, Val};
+use crate::kernel::lifted::{Cells, Elements, In, Val};
 use crate::linalg::types::indexing;
 use crate::record::{At, Family, Field, Make, Member, RecordMirror, Shape, Values, Zip};
 use crate::scalar::Scalar;
@@ -281,13 +281,7 @@ field!(unsafe [R: Real] UnitQuaternion<R>: IjkwMirror[R; 4]);
 
 impl<R: Real> New4 for Quaternion<R> {
     #[inline(always)]
-    fn __soa_fn_new<D: Domain>(
-        _: &D,
-        w: Val<R, D>,
-        i: Val<R, D>,
-        j: Val<R, D>,
-        k: Val<R, D>,
-    ) -> Lifted<Self, D> {
-        IjkwMirror::join([i, j, k, w])
+    fn __soa_in_order<V>([w, i, j, k]: [V; 4]) -> [V; 4] {
+        [i, j, k, w]
     }
 }

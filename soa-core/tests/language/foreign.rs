@@ -39,6 +39,10 @@ fn a_kernel_reads_builds_and_converts_glam() {
         p.pos.x += p.wide[1] * p.colour.w + p.turn.z + p.pos[axis];
         p.wide[axis] = p.small.y_axis.x;
         std::mem::swap(&mut p.pos.y, &mut p.pos.z);
+        let (step, weights) = (IVec2::new(3, 4), Vec3A::new(0.5, 2.0, 4.0));
+        for i in 0..2 {
+            p.colour.x += weights[i + 1] * step[i] as f32 + Vec3::Y[i];
+        }
         let Vec3 { x, y, .. } = p.pos;
         p.cell = IVec2::new(p.cell.y, x as i32);
         p.colour = Vec4::from_array(p.turn.to_array());
@@ -94,6 +98,9 @@ fn a_kernel_reads_builds_and_converts_nalgebra_mint_and_complex() {
         p.state[i + 1] = p.q.i - p.at[i];
         p.q = Quaternion::new(p.pos.x, p.pos.y, p.q.w, 1.0);
         p.z = squared(p.z);
+        // Only their arguments tell these types.
+        let (z, turn) = (Complex::new(p.z.im, 1.0), Quaternion::new(p.q.k, p.q.w, 2.0, 3.0));
+        p.state[0] += z.re.abs() + Vector3::new(z.im, turn.w, turn.i).y.abs();
         if p.z.im > 20.0 {
             let m = Matrix::from(p.m);
             p.at = (m * Vector::from(p.dir)).into();

@@ -185,7 +185,8 @@ impl VisitMut for Guard<'_, '_> {
             // A matrix checks its two indices itself.
             Expr::Index(element) if matches!(ungrouped(&element.index), Expr::Tuple(_)) => return,
             Expr::Index(syn::ExprIndex { expr: array, index, .. }) => {
-                let index = self.checked(&quote!(#soa::constant::index(#index, #array.len())));
+                let len = quote!({ use #soa::Counted as _; #array.len() });
+                let index = self.checked(&quote!(#soa::constant::index(#index, #len)));
                 Expr::Verbatim(quote!(#array[#index]))
             }
             _ => return,
