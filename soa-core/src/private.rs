@@ -19,12 +19,13 @@ pub use crate::kernel::accumulators::{
 pub use crate::kernel::domain::Domain;
 pub use crate::kernel::lifted::*;
 pub use crate::kernel::{
-    Bindings, Definition, Items, LiftedList, LiftedRows, Lookup, Row, RowMut, Uniform, row_index,
+    Bindings, Definition, Description, Items, LiftedList, LiftedRows, Lookup, Row, RowMut, Uniform,
+    described_as, row_index,
 };
 pub use crate::record::derive_support::*;
 pub use crate::record::{
-    At, Extent, Family, Field, Make, Member, Part, Record, RecordMirror, Shape, Stored, Values,
-    Zip, blank_leaves, leaf_bits,
+    At, Extent, Family, Field, Make, Member, Opaque, Part, Record, RecordMirror, Shape, Stored,
+    Values, Zip, blank_leaves, leaf_bits,
 };
 pub use crate::scalar::Scalar;
 pub use crate::{

@@ -1,5 +1,6 @@
 //! The macros of `soa-core`. Use them through that crate, which documents them.
 
+mod bounds;
 mod errors;
 mod handles;
 mod kernel;

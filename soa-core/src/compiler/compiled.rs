@@ -5,7 +5,7 @@ use crate::compiler::ir::{LeafId, Program, Style};
 use crate::compiler::passes::unread_stores;
 use crate::compiler::recorder::{Pass, Recorder};
 use crate::kernel::domain::Probe;
-use crate::kernel::{Bindings, MOST_PARAMETERS, Role};
+use crate::kernel::{Bindings, Description, MOST_PARAMETERS, Role};
 use crate::record::Leaf;
 
 /// A recorded program and its parameters. There is one of each, so its address identifies it.
@@ -22,16 +22,16 @@ pub(crate) struct CompiledKernel {
 }
 
 impl CompiledKernel {
-    /// Records `body`, whose parameters are `B` and have these `names`.
+    /// Records `body`, whose parameters are `B` and have these `names` and this `description`.
     pub(crate) fn record<B: Bindings>(
         name: &'static str,
-        names: &[&'static str],
+        (names, description): (&[&'static str], Description),
         style: Style,
         pass: Pass,
         body: impl FnOnce(&Recorder, &mut B::Values<Recorder>),
     ) -> Self {
         let describe = |(&name, (role, schema))| Parameter::new(name, role, schema);
-        let parameters = names.iter().zip(B::describe()).map(describe).collect();
+        let parameters = names.iter().zip(description).map(describe).collect();
         Self::record_unbound(name, parameters, style, pass, |recorder| {
             let cursors = std::array::from_fn(|parameter| parameter);
             let mut values = B::bind(recorder, &cursors, names);

@@ -51,7 +51,13 @@ impl Kernel {
     /// Records `K`. The caller is to set `native`.
     pub(crate) fn of<K: Definition>() -> Self {
         let record = |style, pass| {
-            CompiledKernel::record::<K::Bindings>(K::NAME, K::PARAMETERS, style, pass, K::record)
+            CompiledKernel::record::<K::Bindings>(
+                K::NAME,
+                (K::PARAMETERS, K::describe()),
+                style,
+                pass,
+                K::record,
+            )
         };
         Self::new(record, K::PARAMETERS.len(), K::TAKES_ROW_INDEX, K::constants)
     }

@@ -125,13 +125,16 @@ impl<T: Field> Binding for Uniform<T> {
 /// One cursor for each parameter.
 pub(super) type Cursors<D> = [<D as ArgumentAccess>::Cursor; MOST_PARAMETERS];
 
+/// The role and the type of each parameter.
+pub type Description = Vec<(Role, &'static Schema)>;
+
 /// A tuple of bindings: all parameters of a kernel.
 pub trait Bindings {
     /// A tuple of each one's value.
     type Values<D: Domain>;
 
     /// Each one's role and type.
-    fn describe() -> Vec<(Role, &'static Schema)>;
+    fn describe() -> Description;
     /// Binds each.
     fn bind<D: Domain>(cx: &D, cursors: &Cursors<D>, names: &[&'static str]) -> Self::Values<D>;
     /// Binds anew those of which each row has its own.
@@ -159,7 +162,7 @@ macro_rules! tuples {
         impl<$($b: Binding),*> Bindings for ($($b,)*) {
             type Values<D: Domain> = ($($b::Value<D>,)*);
 
-            fn describe() -> Vec<(Role, &'static Schema)> {
+            fn describe() -> Description {
                 vec![$(($b::ROLE, Schema::of::<$b::Field>())),*]
             }
 

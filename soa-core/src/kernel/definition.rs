@@ -1,7 +1,8 @@
 //! A `#[kernel]` function as a type.
 
-use super::binding::{Bindings, MOST_PARAMETERS};
+use super::binding::{Bindings, Description, MOST_PARAMETERS};
 use super::domain::{Domain, Probe};
+use crate::Schema;
 
 /// What `#[kernel]` implements, for a hidden type of its own.
 pub trait Definition: 'static {
@@ -14,8 +15,31 @@ pub trait Definition: 'static {
     /// The parameters' kinds and types.
     type Bindings: Bindings;
 
+    /// The parameters as the caller has them.
+    fn describe() -> Description {
+        Self::Bindings::describe()
+    }
+
     /// Calls the lifted function.
     fn call<D: Domain>(cx: &D, values: &mut <Self::Bindings as Bindings>::Values<D>);
+}
+
+/// The description of `Declared`, for a kernel that is compiled with `Opaque` types in `Compiled`.
+///
+/// # Panics
+///
+/// If rustc has laid out a generic struct differently for the two, as it does only when told to.
+pub fn described_as<Declared: Bindings, Compiled: Bindings>() -> Description {
+    let places = |(_, schema): (_, &'static Schema)| {
+        (
+            schema.size(),
+            Vec::from_iter(schema.leaves().iter().map(|leaf| (leaf.ty(), leaf.offset()))),
+        )
+    };
+    let [declared, compiled] =
+        [Declared::describe(), Compiled::describe()].map(|all| all.into_iter().map(places));
+    assert!(declared.eq(compiled), "a generic record in a generic kernel needs `#[repr(C)]`");
+    Declared::describe()
 }
 
 /// The parameters after a run in the probe domain, and what it has noted.

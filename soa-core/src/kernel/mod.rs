@@ -18,9 +18,9 @@ mod rows_iter;
 mod whole;
 
 pub(crate) use binding::{Binding, MOST_PARAMETERS};
-pub use binding::{Bindings, Row, RowMut, Uniform};
-pub use definition::Definition;
+pub use binding::{Bindings, Description, Row, RowMut, Uniform};
 pub(crate) use definition::{Constants, probe};
+pub use definition::{Definition, described_as};
 pub use list::{Items, LiftedList};
 pub use math_mode::Math;
 pub use real::Real;

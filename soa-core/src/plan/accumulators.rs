@@ -27,7 +27,7 @@ fn step<B: Bindings>(
     // Their indices are in range by construction.
     CompiledKernel {
         reports_faults: false,
-        ..CompiledKernel::record::<B>(name, names, Style::Exact, Pass::Write, body)
+        ..CompiledKernel::record::<B>(name, (names, B::describe()), Style::Exact, Pass::Write, body)
     }
 }
 

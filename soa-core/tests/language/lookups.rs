@@ -77,6 +77,20 @@ agreeing_lookups! {
         }
     }
 
+    fn tables_and_lists_are_searched(c, rows, list) {
+        let n = c.n as usize;
+        let nearest = rows.range(c.n..).min_by_key(|pair| (pair.key - c.a).abs());
+        let later = rows.iter().rev().nth(2 * n).map(|pair| pair.key);
+        c.out[0] = 100 * nearest.unwrap().weight as i32 + later.unwrap_or(-9);
+        if let Some((at, &most)) = list.iter().enumerate().max_by_key(|(_, item)| **item) {
+            list[at] = most + rows.iter().position(|pair| pair.key == most).unwrap_or(20) as i32;
+        }
+        c.out[1] = *list.get(c.b as usize).unwrap_or(&-9) + 100 * list.contains(&c.a) as i32;
+        if let (Some(first), Some(&last)) = (list.first(), list.last()) {
+            c.out[2] = 100 * *first + last;
+        }
+    }
+
     fn lists_are_walked(c, rows, list) {
         c.out[0] = list.iter().filter(|item| **item > c.b).sum();
         c.out[1] = list.iter().copied().rev().skip(1).fold(0, |digits, item| 10 * digits + item);

@@ -15,6 +15,7 @@ mod faults;
 mod flags;
 #[cfg(all(feature = "glam", feature = "mint", feature = "nalgebra", feature = "num-complex"))]
 mod foreign;
+mod generic;
 mod grouping;
 mod inference;
 mod iterators;
@@ -29,6 +30,7 @@ mod nesting;
 mod operators;
 mod options;
 mod patterns;
+mod searches;
 mod sizes;
 mod spellings;
 mod stored_as;

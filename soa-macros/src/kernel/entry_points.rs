@@ -6,6 +6,7 @@ use syn::ItemFn;
 use syn::ext::IdentExt;
 
 use super::forms::Forms;
+use super::opaque::Opaques;
 use super::parameters::{Parameter, Role};
 use crate::paths::{generic_names, local, private};
 
@@ -15,7 +16,10 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let (declared, used, bounds) = generics.split_for_impl();
     let turbofish = used.as_turbofish();
     let type_parameters = generics.type_params().map(|parameter| &parameter.ident);
-    let generic_arguments = generic_names(generics);
+    let (names, opaques) = (generic_names(generics), Opaques::of(generics));
+    let (generic_arguments, with_rooms) =
+        (opaques.substituted(quote!(#(#names,)*)), opaques.with_rooms(generics));
+    let (all_declared, all_used, _) = with_rooms.split_for_impl();
 
     let label = name.unraw().to_string();
     // The caller passes nothing for the row index, so it is no parameter to the library.
@@ -49,6 +53,16 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let (device_parameters, device_arguments) =
         (each(|f| &f.device_parameter), each(|f| &f.device_argument));
 
+    let (compiled, handle) =
+        (opaques.substituted(bindings.clone()), opaques.handle(generics, &data));
+    let describe = (!opaques.is_empty()).then(|| {
+        quote! {
+            fn describe() -> #soa::Description {
+                #soa::described_as::<(#bindings), Self::Bindings>()
+            }
+        }
+    });
+
     let (cx, values, appended) = (local("cx"), local("values"), local("appended"));
     let device = syn::Ident::new("device", proc_macro2::Span::mixed_site());
     let run_doc = format!(
@@ -61,20 +75,21 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
          A row's fault comes from the next `sync` or `download`."
     );
     quote! {
-        struct __Definition #declared (::core::marker::PhantomData<(#(#type_parameters,)*)>) #bounds;
+        struct __Definition #all_declared (::core::marker::PhantomData<(#(#type_parameters,)*)>) #bounds;
 
-        impl #declared #soa::Definition for __Definition #used #bounds {
+        impl #all_declared #soa::Definition for __Definition #all_used #bounds {
             const NAME: &'static ::core::primitive::str = #label;
             const PARAMETERS: &'static [&'static ::core::primitive::str] = &[#(#labels),*];
             const TAKES_ROW_INDEX: ::core::primitive::bool = #takes_row_index;
-            type Bindings = (#bindings);
+            type Bindings = (#compiled);
+            #describe
 
             #[inline(always)]
             fn call<__D: #soa::Domain>(
                 #cx: &__D,
                 #values: &mut <Self::Bindings as #soa::Bindings>::Values<__D>,
             ) {
-                #name::__soa_lifted::<#(#generic_arguments,)* __D>(#cx, #(#passed),*);
+                #name::__soa_lifted::<#generic_arguments __D>(#cx, #(#passed),*);
             }
         }
 
@@ -103,7 +118,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                 #[inline(never)] // Keeps the SIMD code in this crate, and out of each that calls it.
                 #visibility fn kernel #declared () -> #soa::KernelHandle<(#data)> #bounds {
                     #(#checks)*
-                    #soa::handle::<__Definition #used, _>()
+                    #handle
                 }
             }
         };

@@ -60,10 +60,21 @@ fn owns(function: &ItemFn, lifted: &LiftedFunction) -> TokenStream {
     let mut generics = lifted.generics.clone();
     generics.params.push(parse_quote!(__Given));
     let bounds = &generics.where_clause;
+    let mut own = quote!(Self::__soa_lifted::<#(#arguments,)* __D>);
+    if lifted.has_inferred_types() {
+        let (function, types) = (local("function"), lifted.parameters.iter().map(|(_, ty)| ty));
+        own = quote!({
+            let #function = #own;
+            if false {
+                #function(#soa::never(), #(#soa::never::<#types>()),*);
+            }
+            #function
+        });
+    }
     quote! {
         #[doc(hidden)]
         #visibility fn __soa_owns #generics (#given: __Given) -> impl ::core::marker::Sized #bounds {
-            #soa::Alike((#name::<#(#arguments),*>, Self::__soa_lifted::<#(#arguments,)* __D>), #given)
+            #soa::Alike((#name::<#(#arguments),*>, #own), #given)
         }
     }
 }
@@ -119,7 +130,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
     let LiftedFunction { generics, parameters, output, .. } = &lifted;
     let arguments: Vec<_> =
         (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
-    let types = parameters[1..].iter().map(|(_, ty)| ty);
+    let types = &lifted.declared_types()[1..];
     let generic_arguments = generic_names(generics);
     let (label, own_bounds) = (name.to_string(), &generics.where_clause);
     items.extend(quote! {

@@ -4,6 +4,7 @@ mod entry_points;
 mod forms;
 mod helpers;
 mod indexing;
+mod opaque;
 mod operators;
 mod parameters;
 mod records;
@@ -24,6 +25,10 @@ pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
             // Errors show on the user's own tokens, so those are parsed first.
             let parameters = parameters::parse(&function.sig, &mut errors)
                 .and_then(|_| parameters::parse(&aliased.sig, &mut errors));
+            let parameters = parameters.filter(|parameters| {
+                opaque::check_bounds(&function.sig.generics, parameters, &mut errors);
+                errors.is_empty()
+            });
             parameters.map_or_else(TokenStream::new, |parameters| {
                 let entry_points = entry_points::emit(&aliased, &parameters);
                 helpers::function(

@@ -17,8 +17,18 @@ use crate::paths::{generic_names, is_library, private};
 use crate::type_names::{INTEGERS, type_name};
 
 /// Traits that `f32` is known to have.
-const OF_F32: [&str; 9] =
-    ["Real", "Number", "Copy", "Clone", "Debug", "Default", "PartialEq", "PartialOrd", "Sized"];
+const OF_F32: [&str; 10] = [
+    "Real",
+    "Record",
+    "Number",
+    "Copy",
+    "Clone",
+    "Debug",
+    "Default",
+    "PartialEq",
+    "PartialOrd",
+    "Sized",
+];
 
 /// A function that holds the copy, to be put beside the plain one, and the constant.
 ///

@@ -63,6 +63,12 @@ impl Lifter<'_> {
                     after.extend(place.write_back());
                     quote!(&mut #path)
                 }
+                _ if self.may_be_borrowed(expr) => {
+                    let (name, value) = (self.fresh("argument"), self.value(expr));
+                    before.extend(quote!(let #name = #value;));
+                    let soa = &self.soa;
+                    quote!(#soa::Passed::passed(&#name))
+                }
                 // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
                 _ if self.binding(expr).is_some_and(Binding::is_passed_as_is) => {
                     quote!(#expr)
@@ -194,7 +200,15 @@ impl Lifter<'_> {
                 let message = "a kernel cannot keep an iterator; use it at once, in a `for` or with `sum` or the like";
                 return self.unsupported(method, message);
             }
-            _ if is_iterator(receiver) => return self.consume(call),
+            _ if is_iterator(receiver) => {
+                return self.search(call).unwrap_or_else(|| self.consume(call));
+            }
+            _ if self.is_list(receiver)
+                && let Some(rewritten) = self.list_search(call) =>
+            {
+                return self.value(&rewritten);
+            }
+            _ if let Some(call) = self.with_value_argument(call) => return self.method_call(&call),
             _ if self.is_list(receiver) => return self.list_method(call),
             (_, Some(function)) if method == "then_with" && self.is_function(function) => {
                 let (first, next) = (self.fresh("first"), self.apply(function, &[]));

@@ -139,6 +139,7 @@ impl Lifter<'_> {
             let whole = this.evaluated(&this.behind_name(receiver), &mut setup);
             let binding = this.binding(&parse_quote!(#whole)).cloned().unwrap_or(Binding::Fixed);
             this.bind(&items, binding);
+            this.erased.names.extend(this.is_erased(receiver).then(|| items.clone()));
             let (frame, filled) = this.in_frame(FrameKind::Arm, None, |this| {
                 this.fill(&built, Some(&parse_quote!(#items)), function)
             });

@@ -62,6 +62,9 @@ impl Lifter<'_> {
         if self.refuses_value(expr) {
             return quote!(());
         }
+        if let Some(copy) = self.without_references(expr) {
+            return self.value(&copy);
+        }
         if self.is_constant(expr) {
             if let Some(repeated) = self.repeated_constant(expr) {
                 return repeated;

@@ -62,7 +62,7 @@ impl Called {
         let (methods, functions) = (Vec::from_iter(methods), Vec::from_iter(functions));
         quote! {
             use #soa::{
-                ArrayMethods as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
+                ArrayMethods as _, ArraySearches as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,
                 CheckedMethods as _, HalfMethods as _, IntegerMethods as _, OrderingMethods as _,
                 Flatten as _, OptionMethods as _, ScalarMethods as _, StructParts as _, ThenSome as _,
                 Grid as _, LiftedWhole as _,

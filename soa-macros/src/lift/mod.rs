@@ -13,6 +13,7 @@ mod chains;
 mod closures;
 mod constants;
 mod constraints;
+mod erasure;
 mod evaluation;
 mod exits;
 mod expressions;
@@ -34,6 +35,7 @@ mod ranges;
 mod refusals;
 mod runs;
 mod scopes;
+mod searches;
 mod stages;
 mod statements;
 mod subjects;
@@ -58,15 +60,17 @@ pub use self::refusals::type_refusal;
 use self::subjects::Borrow;
 use crate::errors::Errors;
 use crate::handles::Handle;
-use crate::nesting;
 use crate::paths::{is_library, local, private};
 use crate::type_names::bare;
+use crate::{bounds, nesting};
 
 pub struct LiftedFunction {
     /// The function's own, and then the domain `__D`.
     pub generics: Generics,
     /// Each one's name and type, after the domain `cx`.
     pub parameters: Vec<(Ident, TokenStream)>,
+    /// For each parameter, its [`types::inferable`] form.
+    inferable: Vec<Option<[TokenStream; 2]>>,
     pub output: TokenStream,
     body: TokenStream,
 }
@@ -80,7 +84,7 @@ impl LiftedFunction {
 
     /// `verdict` is a constant that is in error if the plain function is.
     pub fn function(&self, name: &Ident, verdict: Option<TokenStream>) -> TokenStream {
-        let Self { generics, parameters, output, body } = self;
+        let Self { generics, parameters, inferable, output, body } = self;
         let (cx, bounds) = (local("cx"), &generics.where_clause);
         let body = verdict.map_or(body.clone(), |verdict| {
             let (soa, result) = (private(), local("result"));
@@ -92,8 +96,24 @@ impl LiftedFunction {
                 #result
             }
         });
-        let parameters = Vec::from_iter(parameters.iter().map(|(name, ty)| quote!(#name: #ty)));
-        quote!(fn #name #generics (#cx: &__D, #(#parameters),*) -> #output #bounds { #body })
+        let (names, types) =
+            (Vec::from_iter(parameters.iter().map(|(name, _)| name)), self.declared_types());
+        let lets = names.iter().zip(inferable).filter_map(|(name, form)| {
+            form.as_ref().map(|[_, function]| quote!(let #name = #function(#name);))
+        });
+        let lets = Vec::from_iter(lets);
+        quote!(fn #name #generics (#cx: &__D, #(#names: #types),*) -> #output #bounds { #(#lets)* #body })
+    }
+
+    /// The parameters' types in its signature.
+    pub fn declared_types(&self) -> Vec<&TokenStream> {
+        let forms = self.parameters.iter().zip(&self.inferable);
+        forms.map(|((_, ty), form)| form.as_ref().map_or(ty, |[declared, _]| declared)).collect()
+    }
+
+    /// Whether only a call tells all of its generic arguments.
+    pub fn has_inferred_types(&self) -> bool {
+        self.inferable.iter().any(Option::is_some)
     }
 }
 
@@ -121,12 +141,13 @@ pub fn lift(
         name: &signature.ident,
         is_associated: block.is_some(),
         is_of_matrices: is_library() && outer.const_params().next().is_some(),
-        scalar_parameters: types::scalar_parameters(&[outer, &signature.generics]),
+        scalar_parameters: bounds::scalar_parameters(&[outer, &signature.generics]),
         generic_parameters: types::generic_parameters(&[outer, &signature.generics]),
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
         errors,
         bindings: Vec::new(),
         parameter_types: Vec::new(),
+        erased: erasure::Erased::default(),
         name_checks: TokenStream::new(),
         frames: Vec::new(),
         guard: None,
@@ -160,7 +181,15 @@ pub fn lift(
     };
     let mut generics = signature.generics.clone();
     generics.params.push(parse_quote!(__D: #soa::Domain));
-    LiftedFunction { generics, parameters, output, body }
+    let records = bounds::record_parameters(&[outer, &signature.generics]);
+    for record in &records {
+        generics.make_where_clause().predicates.push(parse_quote! {
+            #soa::Lifted<#record, __D>: #soa::Value<Domain = __D, Plain = #record> + ::core::marker::Copy
+        });
+    }
+    let inferable =
+        lifter.parameter_types.iter().map(|ty| types::inferable(ty, &records)).collect();
+    LiftedFunction { generics, parameters, inferable, output, body }
 }
 
 struct Lifter<'a> {
@@ -183,6 +212,7 @@ struct Lifter<'a> {
     bindings: Vec<(Ident, Binding)>,
     /// The plain types of the first of those.
     parameter_types: Vec<syn::Type>,
+    erased: erasure::Erased,
     /// Statements that compile only if names mean what they were taken to mean.
     name_checks: TokenStream,
     frames: Vec<Frame>,
@@ -239,6 +269,7 @@ impl Lifter<'_> {
                 self.name_checks.extend(must_differ(outer, name));
             }
         }
+        self.erased.positions.remove(&self.bindings.len());
         self.bindings.push((name.clone(), binding));
     }
 

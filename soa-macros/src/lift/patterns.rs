@@ -342,6 +342,9 @@ impl Lifter<'_> {
                 Borrow::Exclusive => Binding::Exclusive,
             };
             self.bind(&name, binding);
+            self.erased
+                .names
+                .extend((borrow == Borrow::None && self.is_erased(value)).then(|| name.clone()));
             let part = self.named_subject(&name);
             self.add_pattern(element, &part, &mut inner);
         }

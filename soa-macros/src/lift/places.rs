@@ -94,7 +94,10 @@ impl Lifter<'_> {
                 Place { path: member_of(&base.path, &field.member), ..base }
             }
             Expr::Index(index) => self.element(index),
-            Expr::Unary(deref) if matches!(ungrouped(&deref.expr), Expr::Reference(_)) => {
+            Expr::Unary(deref)
+                if matches!(ungrouped(&deref.expr), Expr::Reference(_))
+                    || self.is_erased(&deref.expr) =>
+            {
                 self.place(&deref.expr)
             }
             Expr::Unary(deref) => {
@@ -239,6 +242,8 @@ impl Lifter<'_> {
                 );
             }
             _ => {
+                let copy = self.erased_binding(source, true).filter(|_| op.is_none());
+                let source = copy.as_ref().inspect(|_| self.mark_erased(target)).unwrap_or(source);
                 let in_any_order = op.is_some() && self.may_be_overloaded(source);
                 if in_any_order
                     && (changes_index_of(source, target) || self.may_share_list(source, target))

@@ -187,6 +187,7 @@ impl Lifter<'_> {
                 if method == "map" {
                     body.extend(quote!(let #name #(: #ty)* = #mapped;));
                 } else {
+                    self.erased.names.insert(name.clone());
                     let (option, exit) = (
                         quote!(::core::option::Option),
                         if method == "map_while" { quote!(break) } else { quote!(continue) },

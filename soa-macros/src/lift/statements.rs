@@ -7,6 +7,7 @@ use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, Type};
 
 use super::analysis::{is_all_branches, is_guard, names_in, ungrouped};
 use super::constants::Constant;
+use super::erasure::erased_type;
 use super::patterns::is_split;
 use super::variants::is_of_option;
 use super::{Binding, Lifter};
@@ -110,6 +111,20 @@ impl Lifter<'_> {
     }
 
     fn name(&mut self, pattern: &PatIdent, ty: Option<&Type>, value: Option<&Expr>) -> TokenStream {
+        let copy = value.and_then(|value| self.erased_binding(value, pattern.mutability.is_some()));
+        let Some(copy) = copy else { return self.name_as_written(pattern, ty, value) };
+        let lifted = self.name_as_written(pattern, ty.map(erased_type).as_ref(), Some(&copy));
+        let name = &pattern.ident;
+        self.mark_erased(&parse_quote!(#name));
+        lifted
+    }
+
+    fn name_as_written(
+        &mut self,
+        pattern: &PatIdent,
+        ty: Option<&Type>,
+        value: Option<&Expr>,
+    ) -> TokenStream {
         let (soa, cx, name) = (self.soa.clone(), self.cx.clone(), &pattern.ident);
         let label = name.unraw().to_string();
         let fixed = value.map(ungrouped).filter(|_| pattern.mutability.is_none());

@@ -2,37 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{
-    AngleBracketedGenericArguments, GenericArgument, Generics, Type, TypeParamBound, WherePredicate,
-};
+use syn::{AngleBracketedGenericArguments, GenericArgument, Generics, Ident, Type};
 
 use super::Lifter;
 use super::refusals::type_refusal;
 use crate::handles::Handle;
 use crate::paths::generic_names;
 use crate::type_names::{bare, is_primitive, type_name};
-
-/// The type parameters that are bounded by `Real`, or by one of the library's own number traits.
-pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {
-    let is_number = |bound: &TypeParamBound| {
-        matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| {
-            last.ident == "Real" || last.ident == "Number"
-        }))
-    };
-    let inline = all.iter().flat_map(|generics| generics.type_params());
-    let inline = inline.filter(|parameter| parameter.bounds.iter().any(is_number));
-    let predicates = all
-        .iter()
-        .flat_map(|generics| &generics.where_clause)
-        .flat_map(|clause| &clause.predicates);
-    let in_clause = predicates.filter_map(|predicate| match predicate {
-        WherePredicate::Type(predicate) if predicate.bounds.iter().any(is_number) => {
-            type_name(&predicate.bounded_ty)
-        }
-        _ => None,
-    });
-    inline.map(|parameter| parameter.ident.to_string()).chain(in_clause).collect()
-}
 
 pub fn generic_parameters(all: &[&Generics]) -> Vec<String> {
     let names = all.iter().flat_map(|generics| generic_names(generics));
@@ -44,6 +20,35 @@ pub fn usize_parameters(all: &[&Generics]) -> Vec<String> {
     let parameters =
         parameters.filter(|parameter| type_name(&parameter.ty).as_deref() == Some("usize"));
     parameters.map(|parameter| parameter.ident.to_string()).collect()
+}
+
+/// Whether `ty` is one of the type parameters `records`, or an array or a tuple with one in it.
+fn is_made_of(ty: &Type, records: &[Ident]) -> bool {
+    match bare(ty) {
+        Type::Array(array) => is_made_of(&array.elem, records),
+        Type::Tuple(tuple) => {
+            tuple.elems.iter().any(|part| is_made_of(part, records))
+                && !tuple.elems.iter().any(|part| matches!(bare(part), Type::Reference(_)))
+        }
+        Type::Path(path) => records.iter().any(|record| path.path.is_ident(record)),
+        _ => false,
+    }
+}
+
+/// Behind `Lifted`, one of `records` could not be inferred from an argument. So a parameter of the
+/// type `ty` is declared as any value with that plain type. This gives that declaration, and the
+/// function that turns it back.
+pub fn inferable(ty: &Type, records: &[Ident]) -> Option<[TokenStream; 2]> {
+    let soa = crate::paths::private();
+    let (borrow, value, function) = match bare(ty) {
+        Type::Reference(to) if to.mutability.is_some() => {
+            (quote!(&mut), &*to.elem, quote!(as_lifted_mut))
+        }
+        Type::Reference(to) => (quote!(&), &*to.elem, quote!(as_lifted_ref)),
+        value => (quote!(), value, quote!(as_lifted)),
+    };
+    let declared = quote!(#borrow impl #soa::Value<Domain = __D, Plain = #value>);
+    is_made_of(value, records).then(|| [declared, quote!(#soa::#function)])
 }
 
 /// The type at `position` in a turbofish.

@@ -143,6 +143,24 @@ pub fn plain_of<D: Domain, V: ValueIn<D>>(_: &D, _value: &V) -> V::Plain {
     never()
 }
 
+/// `value`, under the name of its type that a function generic over records knows.
+#[inline(always)]
+pub fn as_lifted<V: Value>(value: V) -> Lifted<V::Plain, V::Domain> {
+    value
+}
+
+/// [`as_lifted`] of a reference.
+#[inline(always)]
+pub fn as_lifted_ref<V: Value>(value: &V) -> &Lifted<V::Plain, V::Domain> {
+    value
+}
+
+/// [`as_lifted`] of a mutable reference.
+#[inline(always)]
+pub fn as_lifted_mut<V: Value>(value: &mut V) -> &mut Lifted<V::Plain, V::Domain> {
+    value
+}
+
 /// A value of any type, in code that never runs.
 pub fn never<T>() -> T {
     unreachable!("only rustc looks at this")

@@ -35,15 +35,16 @@ fn references(hit: &mut Hit) {
     *element = 0.0;
     let chosen = if hit.layer == 0 { &hit.cov[0] } else { &hit.cov[1] };
     hit.x = *chosen;
-    for pair in hit.cov.iter().enumerate() {
-        hit.x += pair.1;
+    for pair in hit.cov.iter_mut().enumerate() {
+        *pair.1 = 0.0;
     }
 }
 
 #[kernel]
 fn iterators(hit: &mut Hit) {
     hit.x = hit.cov[1..].iter().sum();
-    hit.x = hit.cov.into_iter().reduce(f32::max).unwrap();
+    hit.x = hit.cov.into_iter().chain([1.0]).sum();
+    *hit.cov.iter_mut().find(|x| **x < 0.0).unwrap() = 0.0;
     for (i, x) in hit.cov.into_iter().filter(|x| *x > 0.0).enumerate().rev() {
         hit.cov[i] = x;
     }

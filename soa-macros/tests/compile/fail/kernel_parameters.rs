@@ -36,6 +36,15 @@ fn reads_a_total(hit: &mut Hit, total: &mut Sum<f32>) {
 #[kernel]
 fn table_of_sizes(index: &mut usize, pairs: Rows<(u32, [isize; 2])>) {}
 
+trait Weighted {
+    const WEIGHT: f32;
+}
+
+#[kernel]
+fn bounded<T: Record + Weighted>(row: &T, weight: &mut f32) {
+    *weight = T::WEIGHT;
+}
+
 mod own {
     use super::*;
 

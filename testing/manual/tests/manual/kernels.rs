@@ -26,6 +26,15 @@ fn a_kernel_runs_on_the_host_and_on_a_device() -> Outcome {
 }
 
 #[test]
+fn a_generic_kernel_gathers_hits() -> Outcome {
+    let (hits, indices) = (hits_at(&[1.0, 2.0]), Table::<u32>::from([1]));
+    let mut picked = hits_at(&[0.0]);
+    block!("docs/kernels.md#kernels-for-any-record");
+    assert_eq!(picked, hits_at(&[2.0]));
+    Ok(())
+}
+
+#[test]
 fn a_table_goes_to_a_device_and_back() -> Outcome {
     let hits = hits_at(&[1.0]);
     block!("docs/devices.md#devices");
