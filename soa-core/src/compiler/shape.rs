@@ -20,7 +20,8 @@ pub struct LaunchShape {
     /// On the CPU, the rows that a thread takes at a time. It is rounded up to whole blocks of a sum.
     pub chunk: Option<u32>,
     /// On the CPU, whether [`Aos`](crate::Aos) tables are computed in SIMD lanes, or else a row at
-    /// a time. The default is to time both ways, and take the faster.
+    /// a time. With lists or large arrays, that goes for every layout. The default is to time both
+    /// ways, and take the faster.
     pub simd: Option<bool>,
 }
 

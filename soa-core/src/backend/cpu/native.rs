@@ -18,7 +18,7 @@ pub(super) struct NativeKernel {
     pub rounds: Terms,
     /// Whether a parameter is the row's list.
     pub has_lists: bool,
-    /// Whether a local array is in memory.
+    /// Whether a local array or a constant table is in memory.
     pub has_large_arrays: bool,
 }
 
@@ -41,7 +41,7 @@ impl NativeKernel {
         }
         let has_lists = kernel.parameters.iter().any(|parameter| parameter.role.is_list_items());
         let program = &kernel.compiled(Style::Exact, Pass::Write).program;
-        let (cost, has_large_arrays) = (program.cost(), program.local_bytes() > 0);
+        let (cost, has_large_arrays) = (program.cost(), !program.arrays.is_empty());
         Self {
             inner_loop,
             cost,

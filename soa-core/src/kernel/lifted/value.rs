@@ -270,7 +270,8 @@ const fn must_fit_the_stack(leaves: usize) {
 /// The initial value of a `let mut`.
 #[inline(always)]
 pub fn variable<D: Domain, V: ValueIn<D>>(cx: &D, value: V) -> V {
-    const { must_fit_the_stack(V::Plain::LEAVES) };
+    // In one domain only, so that there is one error.
+    const { must_fit_the_stack(if D::RECORDS { V::Plain::LEAVES } else { 0 }) };
     let mut variable = value;
     if const { D::SYMBOLIC } {
         for_leaves!(cx; &mut variable, &value; |a, b, _| *a = cx.variable::<S::Primitive>(b));
