@@ -123,7 +123,8 @@ impl VisitMut for Tables {
             let (table, index) = (&element.expr, &element.index);
             let method = Ident::new("__soa_index", element.bracket_token.span.join());
             // Behind a `&`, the copy cannot be assigned to.
-            *expr = syn::parse_quote!((*&#table.#method(#index)));
+            let span = proc_macro2::Span::call_site().located_at(method.span());
+            *expr = syn::parse_quote_spanned!(span=> (*&#table.#method(#index)));
         }
     }
 

@@ -90,7 +90,7 @@ impl Lifter<'_> {
         };
         for part in elems {
             if self.is_reference(part) {
-                let message = "a kernel cannot keep references in a tuple or an array; give each a name of its own";
+                let message = "a kernel cannot keep a `&mut` in a tuple, or any reference in an array; give each a name of its own";
                 self.errors.once(
                     if name.to_string().starts_with("__") {
                         part.to_token_stream()
