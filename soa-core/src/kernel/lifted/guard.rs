@@ -40,7 +40,7 @@ impl<D: Domain, G: Guard<D>> Guard<D> for (Val<bool, D>, bool, G) {
     fn run<V: ValueIn<D>>(self, cx: &D, compute: impl FnOnce() -> V) -> V {
         let mut result = unassigned(cx);
         let mut branch = cx.branch(rows(cx, self).0);
-        if cx.enter(&mut branch, true, false) {
+        if cx.enter(&mut branch, true, true) {
             overwrite(cx, &mut result, compute());
         }
         cx.enter(&mut branch, false, true);
