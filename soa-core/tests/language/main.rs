@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod awkward;
+mod borrowing;
 mod calls;
 mod closures;
 mod comparisons;

@@ -169,10 +169,18 @@ pub fn is_all_branches(statements: &[Stmt]) -> bool {
     statements.iter().any(is_branch) && statements.iter().all(|s| is_branch(s) || is_trifle(s))
 }
 
+/// The name of a field that stands for the value of an `Option`, and faults if there is none.
+pub const UNWRAPPED: &str = "__soa_unwrapped";
+
+pub fn is_unwrapped(member: &syn::Member) -> bool {
+    matches!(member, syn::Member::Named(name) if name == UNWRAPPED)
+}
+
 /// Whether `expr` can be evaluated for rows that do not reach it: it is cheap, and has no effects or faults.
 pub fn is_harmless(expr: &Expr) -> bool {
     let has_effect = |inner: &Expr| {
         matches!(inner, Expr::Index(_) | Expr::Block(_) | Expr::If(_) | Expr::Match(_))
+            || matches!(inner, Expr::Field(field) if is_unwrapped(&field.member))
             || is_exit(inner)
     };
     is_cheap(expr) && !may_assign(expr) && count(expr, has_effect) == 0

@@ -15,6 +15,7 @@ use super::lookup::{borrower, free_function};
 use super::places::is_place;
 use super::subjects::peel;
 use super::types::type_argument;
+use super::variants::Constructor;
 use super::{Binding, Lifter, self_name};
 use crate::paths::{lifted_function_name, lifted_method_name, private_at};
 
@@ -107,8 +108,14 @@ impl Lifter<'_> {
         if is_capitalised(&name) {
             let fields =
                 call.args.iter().enumerate().map(|(index, value)| (Member::from(index), value));
-            let (name, record) =
-                (self.fresh("record"), self.record(function, fields.collect(), None));
+            let record = match call.args.first() {
+                Some(value) if Constructor::of(function) == Constructor::Some => {
+                    let (soa, value) = (private_at(name.span()), self.value(value));
+                    quote_spanned!(name.span()=> #soa::some(#cx, #value))
+                }
+                _ => self.record(function, fields.collect(), None),
+            };
+            let name = self.fresh("record");
             // A function may have a capital too.
             return quote!({ let #name = #record; if false { match #soa::stand_in(&#name) { #function(..) => {} _ => {} } } #name });
         }
@@ -143,6 +150,9 @@ impl Lifter<'_> {
             }
             Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
                 return self.method_by_path(owner, &name, call);
+            }
+            Some(owner) if owner == "Option" && !call.args.is_empty() => {
+                return self.option_method_by_path(function, call);
             }
             Some(owner) if owner == "mem" && name == "swap" => {
                 import = Some(must_be(quote!(mem::swap::<()>)));

@@ -10,6 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Macro, Path, Stmt, Token};
 
 use super::analysis::{bare_name, count, for_each};
+use super::options::open_unwrap;
 use super::prepare::prepare;
 use super::{Binding, Lifter};
 use crate::paths::private_at;
@@ -29,6 +30,12 @@ impl Lifter<'_> {
             [test, ..] if !compares => test.clone(),
             _ => return quote!({}),
         };
+        // No plain value has the field that `as_mut` may lead to, and `?` would leave the function.
+        let is_rewritten =
+            |inner: &Expr| matches!(inner, Expr::Try(_)) || open_unwrap(inner).is_some();
+        if count(&test, is_rewritten) > 0 {
+            return quote!({});
+        }
         let prepared = prepare(&[Stmt::Expr(test, None)]).0;
         let [Stmt::Expr(test, _)] = &prepared[..] else { unreachable!("it stays an expression") };
         let (soa, cx) = (&self.soa, &self.cx);

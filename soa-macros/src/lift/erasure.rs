@@ -105,7 +105,7 @@ impl Lifter<'_> {
                     || (GIVE_AN_ITEM.contains(&method) && self.yields_references(&call.receiver))
             }
             ("get", Some(_)) => !self.is_table(&call.receiver),
-            ("first" | "last", None) => true,
+            ("as_ref" | "first" | "last", None) => true,
             ("then_some", Some(value)) => self.holds_reference(value),
             _ => false,
         };

@@ -273,7 +273,7 @@ impl Lifter<'_> {
         });
         self.bind(&len, Binding::Constant(Constant { counters: Vec::new(), interval: None }));
         let item = Box::new(move |at: &Expr| match borrow {
-            // This is refused if the position differs between rows, and needs a place to point at.
+            // An error about this needs a place to point at.
             Borrow::Exclusive => parse_quote_spanned!(span=> &mut #array[#at]),
             _ => parse_quote!(#borrow #array[#at]),
         });

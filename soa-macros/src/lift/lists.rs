@@ -2,7 +2,8 @@
 //!
 //! A slice can only come from a parameter, so the macro knows each expression that is one. In the
 //! lifted function all are a `LiftedList` by value, however they are borrowed. A `&mut` into an item
-//! is no value there at all: its name stands for the place, so each use goes to memory.
+//! is no value there at all: its name stands for the place, so each use goes to memory. So does one
+//! into an array's element whose index differs between rows, which counts as an item here.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
@@ -13,7 +14,7 @@ use super::analysis::{count, is_assignment, ungrouped};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
 use crate::paths::{local, private, private_at};
-use crate::type_names::slice_item;
+use crate::type_names::{bare, slice_item};
 
 /// The copy of an item that a place is part of.
 pub struct Item {
@@ -197,8 +198,13 @@ impl Lifter<'_> {
                 > count(reader, is_length)
     }
 
-    /// `let name = value;`, if the value is a list, or a `&mut` into an item.
-    pub(super) fn name_in_list(&mut self, pattern: &PatIdent, value: &Expr) -> Option<TokenStream> {
+    /// `let name: ty = value;`, if the value is a list, or a `&mut` into an item or a varying element.
+    pub(super) fn name_in_list(
+        &mut self,
+        pattern: &PatIdent,
+        ty: Option<&Type>,
+        value: &Expr,
+    ) -> Option<TokenStream> {
         let name = &pattern.ident;
         if let Some(borrow) = self.list_borrow(value) {
             if let Some(keyword) = pattern.mutability {
@@ -216,7 +222,8 @@ impl Lifter<'_> {
             (inner, is_exclusive) = (ungrouped(&reference.expr), reference.mutability.is_some());
         }
         let is_alias = matches!(self.binding(inner), Some(Binding::InItem(_)));
-        if pattern.mutability.is_some() || !(is_alias || is_exclusive && self.is_in_item(inner)) {
+        let is_copied = || self.is_in_item(inner) || self.is_in_varying_element(inner);
+        if pattern.mutability.is_some() || !(is_alias || is_exclusive && is_copied()) {
             return None;
         }
         let mut setup = TokenStream::new();
@@ -225,9 +232,37 @@ impl Lifter<'_> {
             // An index that is out of range faults here, whether or not the name is used.
             setup.extend(self.statement(&place));
         }
+        if let Some(mut ty) = ty {
+            // It may be what gives the literals in an array their type.
+            while let Type::Reference(reference) = bare(ty) {
+                ty = &reference.elem;
+            }
+            let (ty, value) = (self.lifted_type(ty), self.value(&place));
+            setup.extend(quote!(if false { let _: #ty = #value; }));
+        }
         let references = self.references_to_item(value);
         self.bind(name, Binding::InItem(Alias { place, references }.into()));
         Some(setup)
+    }
+
+    /// Whether `place` lies in a variable's array, at an index that differs between rows.
+    fn is_in_varying_element(&self, place: &Expr) -> bool {
+        let (mut part, mut varies) = (place, false);
+        loop {
+            part = match peel(part).1 {
+                Expr::Index(element) => {
+                    varies |= !self.is_constant(&element.index);
+                    &element.expr
+                }
+                Expr::Field(field) => &field.base,
+                Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => &unary.expr,
+                root => {
+                    let binding = self.binding(root);
+                    return varies
+                        && matches!(binding, Some(Binding::Variable { .. } | Binding::Exclusive));
+                }
+            };
+        }
     }
 
     /// `place`, with its list and its indices evaluated in `setup`, so that it stays the same place.
@@ -241,7 +276,16 @@ impl Lifter<'_> {
                 } else {
                     self.pinned(&element.expr, setup)
                 };
-                let index = self.evaluated(&element.index, setup);
+                let index = match ungrouped(&element.index) {
+                    Expr::Tuple(pair) => {
+                        let parts = pair.elems.iter().map(|part| self.evaluated(part, setup));
+                        let parts = Vec::from_iter(parts);
+                        quote!((#(#parts),*))
+                    }
+                    // This gets its error as a place.
+                    range @ Expr::Range(_) => quote!(#range),
+                    index => self.evaluated(index, setup).to_token_stream(),
+                };
                 parse_quote_spanned!(element.span()=> #base[#index])
             }
             Expr::Field(field) => {
@@ -249,7 +293,13 @@ impl Lifter<'_> {
                 parse_quote!(#base.#member)
             }
             Expr::Unary(deref) => self.pinned(&deref.expr, setup),
-            name => self.named_place(name).expect("it is in an item"),
+            name if let Some(place) = self.named_place(name) => place,
+            variable => {
+                let name = self.fresh("outer");
+                setup.extend(quote!(macro_rules! #name { () => { #variable }; }));
+                self.bind(&name, Binding::Outer);
+                parse_quote!(#name)
+            }
         }
     }
 

@@ -246,8 +246,12 @@ enum Binding {
     Handle,
     /// A row's list or a range of it, and how the plain function borrows that.
     List(Borrow),
-    /// A `&mut` to a place in an item of a list. The lifted function has no such name.
+    /// A `&mut` to a place in an item of a list, or in an element whose index differs between rows. The
+    /// lifted function has no such name.
     InItem(Box<lists::Alias>),
+    /// The variable that has such an element. It is a macro that gives the variable, which no later
+    /// name can shadow, and which borrows nothing.
+    Outer,
 }
 
 impl Binding {

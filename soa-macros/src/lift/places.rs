@@ -5,7 +5,7 @@ use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprReference, Index, UnOp};
 
-use super::analysis::{changes_index_of, ungrouped};
+use super::analysis::{changes_index_of, is_unwrapped, ungrouped};
 use super::large_arrays::Row;
 use super::lists::Item;
 use super::variants::member_of;
@@ -89,6 +89,14 @@ impl Lifter<'_> {
             return Place { operands, path: quote!(#name), temporary: true, ..Place::default() };
         }
         match expr {
+            Expr::Field(field) if is_unwrapped(&field.member) => {
+                let (mut option, soa, cx) = (self.place(&field.base), &self.soa, &self.cx);
+                let path = &option.path;
+                let early =
+                    if option.fetch.is_empty() { &mut option.operands } else { &mut option.fetch };
+                early.extend(quote!(#soa::must_be_some(#cx, &#path);));
+                Place { path: quote!(#path.value), ..option }
+            }
             Expr::Field(field) => {
                 let base = self.place(&field.base);
                 Place { path: member_of(&base.path, &field.member), ..base }
@@ -104,6 +112,9 @@ impl Lifter<'_> {
                 let target = self.place(&deref.expr);
                 let path = &target.path;
                 Place { path: quote!((*#path)), only_live: false, ..target }
+            }
+            _ if matches!(self.binding(expr), Some(Binding::Outer)) => {
+                Place { path: quote!((#expr!())), writable: true, ..Place::default() }
             }
             _ => {
                 let only_live = matches!(self.binding(expr), Some(Binding::Variable { depth }) if *depth == self.depth());
@@ -291,8 +302,8 @@ impl Lifter<'_> {
             return place.after_prelude(quote!(&#mutable #path));
         }
         if mutable.is_some() && !place.put().is_empty() {
-            let message = "a kernel cannot keep `&mut` to an element whose index differs between rows; \
-                           assign to the element, or pass `&mut` straight to a function";
+            let message = "a kernel cannot keep this `&mut` to an element whose index differs between rows; \
+                           bind it with a plain `let`, or pass it straight to a function";
             return self.unsupported(reference, message);
         }
         // A copy serves: it is a temporary, or cannot change while it is borrowed.

@@ -7,7 +7,7 @@ use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 use super::analysis::count;
 use super::hygiene::have_one_origin;
 use super::matches::open_matches;
-use super::options::open_question;
+use super::options::{open_borrowed_question, open_question, open_unwrap};
 use super::self_name;
 use crate::paths::local;
 use crate::type_names::bare;
@@ -102,7 +102,15 @@ impl VisitMut for Prepare {
         if let Expr::Try(question) = expr {
             *expr = open_question(question);
         }
+        if let Some(place) = open_unwrap(expr) {
+            *expr = place;
+        }
         visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        open_borrowed_question(local);
+        visit_mut::visit_local_mut(self, local);
     }
 
     fn visit_expr_path_mut(&mut self, ExprPath { qself, path, .. }: &mut ExprPath) {

@@ -220,6 +220,8 @@ impl Lifter<'_> {
         let method = &call.method;
         let message = if is_adapter(call) {
             format!("in a kernel, `{method}` cannot be inside a `zip`; put it after the `zip`")
+        } else if method == "flatten" {
+            "a kernel's iterators have no `flatten`; write `filter_map(|x| *x)` for `Option`s, or two loops".into()
         } else {
             format!(
                 "a kernel's iterators have no `{method}`; write a `for` loop, or use `fold`, `sum`, \

@@ -65,6 +65,9 @@ impl Lifter<'_> {
                     self.scoped(|this| this.statements(&block.stmts, block.stmts.len()));
                 quote!({ #statements })
             }
+            Expr::MethodCall(call) if let Some(mapped) = self.map_as_statement(call) => {
+                self.value(&mapped)
+            }
             other => self.value(other),
         };
         quote!((#lifted);)
@@ -136,7 +139,7 @@ impl Lifter<'_> {
             return quote!(let #name #(: #ty)* = #value;);
         }
 
-        if let Some(lifted) = value.and_then(|value| self.name_in_list(pattern, value)) {
+        if let Some(lifted) = value.and_then(|value| self.name_in_list(pattern, ty, value)) {
             return lifted;
         }
         value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));

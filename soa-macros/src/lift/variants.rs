@@ -174,7 +174,8 @@ impl Lifter<'_> {
         let (subject, plain) = (Ident::new("__subject", span), local("plain"));
         let test = match Constructor::of(path) {
             Constructor::Some => quote!(#subject.is_some),
-            Constructor::None => quote!(#soa::not(#cx, #subject.is_some)),
+            // It may have been imported from an enum of the user's.
+            Constructor::None => quote!(#soa::matches_constant(#cx, #subject, #path)),
             _ => quote_spanned! {span=>
                 #subject.__soa_parts().named::<#id>().is(#cx, |#plain| match #plain { #path { .. } => true, _ => false })
             },

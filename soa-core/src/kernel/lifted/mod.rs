@@ -70,7 +70,7 @@ pub use mistakes::{
 };
 pub use operands::{Operands, Order, Qualified};
 pub use operators::*;
-pub use options::{Flatten, OptionMethods, ThenSome};
+pub use options::{Flatten, OptionMethods, ThenSome, must_be_some, some};
 pub use ordering::OrderingMethods;
 pub use overloads::{ByValue, Form, Operator, Overloads, form_of, op};
 pub use searches::{ArraySearches, Passed};

@@ -16,6 +16,22 @@ pub type LiftedOption<T, D> = OptionMirror<T, In<D>>;
 #[diagnostic::do_not_recommend]
 impl<T: Field<Mirror<In<D>>: KnownClone>, D: Domain> KnownClone for LiftedOption<T, D> {}
 
+/// `Some(value)`.
+#[inline(always)]
+pub fn some<D: Domain, T, V>(cx: &D, value: V) -> LiftedOption<T, D>
+where
+    T: Field<Mirror<In<D>> = V>,
+    V: ValueIn<D, Plain = T>,
+{
+    OptionMirror { is_some: lift(cx, true), value }
+}
+
+/// Faults in the live rows in which `option` is `None`.
+#[inline(always)]
+pub fn must_be_some<D: Domain, T: Field>(cx: &D, option: &LiftedOption<T, D>) {
+    cx.trap(not(cx, read(cx, option.is_some)).0, Fault::Panic);
+}
+
 /// `value` in the rows where there `is_some`, and `None` in the others.
 #[inline(always)]
 pub fn some_if<D: Domain, V: ValueIn<D>>(
@@ -85,9 +101,10 @@ option_methods! {
     is_some() -> Val<bool, D> = option.is_some;
     is_none() -> Val<bool, D> = not(cx, option.is_some);
     unwrap() -> T::Mirror<In<D>> = {
-        cx.trap(not(cx, option.is_some).0, Fault::Panic);
+        must_be_some(cx, &option);
         option.value
     };
+    as_ref() -> LiftedOption<T, D> = option;
     unwrap_or(default: T::Mirror<In<D>>) -> T::Mirror<In<D>> = select(cx, option.is_some, option.value, default);
     unwrap_or_default() -> T::Mirror<In<D>> where [T: Default] = match caught(|| Ok(T::default())) {
         Ok(default) => select(cx, option.is_some, option.value, lift(cx, noted(cx, default))),

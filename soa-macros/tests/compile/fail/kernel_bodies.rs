@@ -31,8 +31,6 @@ fn values(hit: &mut Hit) {
 
 #[kernel]
 fn references(hit: &mut Hit) {
-    let element = &mut hit.cov[hit.layer as usize];
-    *element = 0.0;
     let chosen = if hit.layer == 0 { &hit.cov[0] } else { &hit.cov[1] };
     hit.x = *chosen;
     for pair in hit.cov.iter_mut().enumerate() {
