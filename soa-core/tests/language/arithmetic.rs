@@ -150,3 +150,17 @@ fn overflow_wraps_and_min_and_max_order_the_zeros() {
         );
     });
 }
+
+#[test]
+fn widened_integers_compare_with_constants() {
+    #[kernel]
+    fn compared(row: &mut (i32, [[bool; 6]; 5])) {
+        let n = row.0;
+        let wide = [n as i64, n as i8 as i64, n as u32 as i64, n as u64 as i64, n as isize as i64];
+        row.1 = wide.map(|x| [x < 1, x >= 0, x > -2, x <= 3, x == -1, x < 1 << 31]);
+    }
+
+    let numbers = (-3..5).chain([i32::MIN, i32::MAX, 128]);
+    let rows = Vec::from_iter(numbers.map(|n| (n, [[false; 6]; 5])));
+    assert_agrees(&rows, compared, compared::launch);
+}

@@ -138,6 +138,10 @@ impl Library {
             format!("{to}({a})")
         } else if from.is_float() {
             self.saturate(from, to, a)
+        } else if from.register() == PrimitiveType::I32 && to.size() == 8 {
+            // Mesa 22 narrows a comparison of `i64(x)` with a constant to 32 bits, and gets it wrong.
+            let result = format!("{to}(i64(u64(u32(x) ^ 0x80000000u)) - 0x80000000li)");
+            self.define(&format!("i32_as_{to}"), &format!("(x: i32) -> {to}"), &result, &[a])
         } else if to.register() == to {
             convert(from, to, a)
         } else {
@@ -188,12 +192,11 @@ impl Library {
     }
 }
 
-/// An integer or `bool` in the register of the integer type `to`.
+/// An integer or `bool` in the register of the integer type `to`. It does not widen a signed one.
 pub(super) fn convert(from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
     match (from.register(), to.register()) {
         (from, to) if from == to => a.to_owned(),
         // In one step, naga would extend by the sign of the target and not of the source.
-        (PrimitiveType::I32, PrimitiveType::U64) => format!("u64(i64({a}))"),
         (PrimitiveType::U32, PrimitiveType::I64) => format!("i64(u64({a}))"),
         (_, to) => format!("{to}({a})"),
     }
