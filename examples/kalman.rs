@@ -15,44 +15,56 @@ const NO_CHI2: f32 = 1.0 / f32::MIN_POSITIVE;
 /// and the track stays as it was.
 #[kernel]
 pub fn update(track: &mut Track, point: &mut Measurement) {
-    let state = Vector([track.y, track.z, track.snp, track.tgl, track.q2pt]);
     let cov = Symmetric::from_packed(track.c);
     let noise = Symmetric::from_packed([point.sigma_y2, point.sigma_yz, point.sigma_z2]);
-    let residual = Vector([point.m_y, point.m_z]) - state.segment::<0, 2>();
     let spread = cov.diagonal_block::<0, 2>() + noise;
-
-    (point.ok, point.chi2) = (false, NO_CHI2);
-    let Some(factors) = spread.cholesky() else { return };
-    let weight = factors.inverse();
-    let with_measured = cov.to_matrix().block::<0, 0, 5, 2>();
-    let gain = with_measured * weight;
-    let state = state + gain * residual;
-    let chi2 = weight.quadratic_form(residual);
-    point.chi2 = chi2.min(NO_CHI2);
-    point.ok =
-        (chi2 < NO_CHI2) & (state[2].abs() <= MAX_SNP as f32) & state.is_finite() & cov.is_finite();
-    if !point.ok {
-        return;
-    }
-
-    [track.y, track.z, track.snp, track.tgl, track.q2pt] = state.0;
     // The usual form cancels if the track is far wider than the point, or the errors are all but one.
-    let is_sharp = noise[(0, 0)] * noise[(1, 1)] - noise[(0, 1)] * noise[(0, 1)]
-        < spread[(0, 0)] * spread[(1, 1)] * (1.0 / 256.0);
-    if is_sharp | is_too_wide(cov) {
-        // Joseph's form.
-        let kept = Matrix::IDENTITY - gain * Matrix::<f32, 2, 5>::IDENTITY;
-        track.c = limited(cov.similarity(kept) + noise.similarity(gain)).to_packed();
+    let is_blunt = noise[(0, 0)] * noise[(1, 1)] - noise[(0, 1)] * noise[(0, 1)]
+        > spread[(0, 0)] * spread[(1, 1)] * (1.0 / 256.0);
+    if is_blunt & is_within_limits(cov) {
+        filter::<false>(track, point, noise);
     } else {
-        track.c = (cov - weight.similarity(with_measured)).to_packed();
+        filter::<true>(track, point, noise);
     }
 }
 
-/// Whether a variance may be over its limit. The limits come in two sizes.
+/// The Kalman step. A `CAREFUL` one takes Joseph's form of the covariance, and limits it.
 #[kernel_fn]
-fn is_too_wide(cov: Symmetric<f32, 5>) -> bool {
+fn filter<const CAREFUL: bool>(
+    track: &mut Track,
+    point: &mut Measurement,
+    noise: Symmetric<f32, 2>,
+) {
+    let state = Vector([track.y, track.z, track.snp, track.tgl, track.q2pt]);
+    let cov = Symmetric::from_packed(track.c);
+    let residual = Vector([point.m_y, point.m_z]) - state.segment::<0, 2>();
+    (point.ok, point.chi2) = (false, NO_CHI2);
+    if let Some(spread) = (cov.diagonal_block::<0, 2>() + noise).cholesky() {
+        let (pull, with_measured) = (spread.solve(residual), cov.to_matrix().block::<0, 0, 5, 2>());
+        let (state, chi2) = (state + with_measured * pull, residual.dot(pull));
+        // Any other input that is not finite has spoilt the χ² or these.
+        let [a, b, c, d, e, f] = cov.diagonal_block::<2, 3>().to_packed();
+        let is_finite = ((a + b) + (c + d) + (e + f) + (state[3] + state[4])).is_finite();
+        let ok = is_finite & (chi2 < NO_CHI2) & (state[2].abs() <= MAX_SNP as f32);
+        (point.ok, point.chi2) = (ok, if chi2 < NO_CHI2 { chi2 } else { NO_CHI2 });
+        if ok {
+            [track.y, track.z, track.snp, track.tgl, track.q2pt] = state.0;
+            if CAREFUL {
+                let gain = with_measured * spread.inverse();
+                let kept = Matrix::IDENTITY - gain * Matrix::<f32, 2, 5>::IDENTITY;
+                track.c = limited(cov.similarity(kept) + noise.similarity(gain)).to_packed();
+            } else {
+                track.c = (cov - spread.inverse_similarity(with_measured)).to_packed();
+            }
+        }
+    }
+}
+
+/// False if a variance may be over its limit. The limits come in two sizes.
+#[kernel_fn]
+fn is_within_limits(cov: Symmetric<f32, 5>) -> bool {
     let [y, z, snp, tgl, q2pt] = cov.diagonal().0;
-    (y + z + q2pt > MAX_VARIANCE[0] as f32) | (snp + tgl > MAX_VARIANCE[2] as f32)
+    (y + z + q2pt <= MAX_VARIANCE[0] as f32) & (snp + tgl <= MAX_VARIANCE[2] as f32)
 }
 
 /// `cov` with each variance scaled down to its limit, and the same correlations.

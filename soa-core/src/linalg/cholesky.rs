@@ -55,16 +55,44 @@ where
 
 #[kernel_fn]
 impl<R: Real, const N: usize> Cholesky<R, N> {
+    /// `L⁻¹ · b`.
+    #[inline]
+    fn forward(self, mut b: Vector<R, N>) -> Vector<R, N> {
+        for j in 0..N {
+            let known = b[j];
+            for i in j + 1..N {
+                b[i] -= self.factors[(i, j)] * known;
+            }
+        }
+        b
+    }
+
+    /// `a · S⁻¹ · aᵀ` for the matrix `S`, in fewer steps than through its inverse.
+    #[inline]
+    pub fn inverse_similarity<const M: usize>(self, mut a: Matrix<R, M, N>) -> Symmetric<R, M>
+    where
+        Size<M>: Packed,
+    {
+        let mut product = Symmetric::<R, M>::ZERO;
+        for i in 0..M {
+            let mut weighted = self.forward(Vector(a[i]));
+            a[i] = weighted.0;
+            for k in 0..N {
+                weighted[k] *= self.weights[k];
+            }
+            for j in 0..M {
+                if j <= i {
+                    product[(i, j)] = weighted.dot(Vector(a[j]));
+                }
+            }
+        }
+        product
+    }
+
     /// The `x` that the matrix turns into `b`.
     #[inline]
     pub fn solve(self, b: Vector<R, N>) -> Vector<R, N> {
-        let mut x = b;
-        for j in 0..N {
-            let known = x[j];
-            for i in j + 1..N {
-                x[i] -= self.factors[(i, j)] * known;
-            }
-        }
+        let mut x = self.forward(b);
         for j in (0..N).rev() {
             let mut rest = x[j] * self.weights[j];
             for i in j + 1..N {

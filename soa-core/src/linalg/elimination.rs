@@ -48,7 +48,7 @@ impl<R: Real, const N: usize> Matrix<R, N, N> {
             let pivot = self[(k, k)];
             determinant *= pivot;
             exists &= (pivot != R::ZERO) & pivot.is_finite();
-            // What is left of column `k` below the pivot is never read, so it is not computed.
+            // What is left of column `k` below the pivot is never read.
             // Below a zero pivot there are only zeros.
             self[(k, k)] = if pivot == R::ZERO { R::ONE } else { pivot };
             for i in k + 1..N {

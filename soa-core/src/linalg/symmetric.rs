@@ -44,7 +44,7 @@ where
         triangle
     }
 
-    /// From the lower triangle of `square`. The rest is not read, and a kernel does not compute it.
+    /// From the lower triangle of `square`. The rest is not read.
     #[inline]
     pub fn from_lower(square: Matrix<R, N, N>) -> Self {
         let mut matrix = Self::ZERO;

@@ -84,6 +84,10 @@ where
     assert!((0..N).all(|i| lower[(i, i)] > 0.0 && (0..i).all(|j| lower[(j, i)] == 0.0)));
     assert_close(np * square(factors.inverse()), identity);
     assert_close(np * column(factors.solve(v)), nv);
+    assert_close(
+        square::<3>(factors.inverse_similarity::<3>(wide * positive)),
+        nwide * np * nwide.transpose(),
+    );
     assert_close(number(factors.determinant()), number(determinant(&np, &all)));
     assert!((-positive).cholesky().is_none());
 }
@@ -221,7 +225,8 @@ fn kernels_invert_as_their_plain_functions() {
         }
         if let Some(factors) = (row.s + Symmetric::IDENTITY * R::lit(2.0)).cholesky() {
             row.v = factors.lower() * factors.solve(row.v);
-            (row.s, row.out[2]) = (factors.inverse(), factors.determinant());
+            (row.s, row.out[2]) =
+                (factors.inverse() + factors.inverse_similarity(square), factors.determinant());
         }
     }
     // Where division is not exact, neither is which pivots are zero.

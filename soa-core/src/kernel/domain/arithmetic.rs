@@ -39,6 +39,16 @@ pub trait Arithmetic: Sized {
         step()
     }
 
+    /// Runs a method or an operator of a vector or a matrix as a function of its own, in every domain.
+    ///
+    /// The optimiser boils it down once for each size, and then inlines it unless it is large. With
+    /// all of them inlined first, a Kalman update takes minutes to compile. rustc would inline a free
+    /// function before the optimiser sees it, but cannot resolve this one that early.
+    #[inline]
+    fn apart<T>(&self, body: impl FnOnce() -> T) -> T {
+        self.step(body)
+    }
+
     fn literal<P: Primitive>(&self, value: P) -> Self::Reg<P>;
     fn unary<P: Primitive>(&self, op: UnaryOp, a: Self::Reg<P>) -> Self::Reg<P>;
     fn binary<P: Primitive>(&self, op: BinaryOp, a: Self::Reg<P>, b: Self::Reg<P>) -> Self::Reg<P>;
