@@ -19,45 +19,57 @@ pub fn update(track: &mut Track, point: &mut Measurement) {
     let noise = Symmetric::from_packed([point.sigma_y2, point.sigma_yz, point.sigma_z2]);
     let spread = cov.diagonal_block::<0, 2>() + noise;
     // The usual form cancels if the track is far wider than the point, or the errors are all but one.
-    let is_blunt = noise[(0, 0)] * noise[(1, 1)] - noise[(0, 1)] * noise[(0, 1)]
-        > spread[(0, 0)] * spread[(1, 1)] * (1.0 / 256.0);
-    if is_blunt & is_within_limits(cov) {
-        filter::<false>(track, point, noise);
+    let is_ordinary = (determinant(noise) > spread[(0, 0)] * spread[(1, 1)] * (1.0 / 256.0))
+        & (determinant(spread) >= f32::MIN_POSITIVE)
+        & (noise[(0, 0)] > 0.0);
+    let measured = Vector([point.m_y, point.m_z]);
+    (point.ok, point.chi2) = if is_ordinary & is_within_limits(cov) {
+        let adjugate = Symmetric::from_packed([spread[(1, 1)], -spread[(0, 1)], spread[(0, 0)]]);
+        filter::<false>(track, measured, noise, adjugate * (1.0 / determinant(spread)))
     } else {
-        filter::<true>(track, point, noise);
-    }
+        match spread.cholesky() {
+            Some(factors) => filter::<true>(track, measured, noise, factors.inverse()),
+            None => (false, NO_CHI2),
+        }
+    };
 }
 
-/// The Kalman step. A `CAREFUL` one takes Joseph's form of the covariance, and limits it.
+/// Without pivoting, which a covariance does not need.
+#[kernel_fn]
+fn determinant(s: Symmetric<f32, 2>) -> f32 {
+    s[(0, 0)] * s[(1, 1)] - s[(0, 1)] * s[(0, 1)]
+}
+
+/// The Kalman step, given the inverse of the residual's covariance. A `CAREFUL` one takes Joseph's
+/// form of the new covariance, and limits it. Returns `ok` and the χ².
 #[kernel_fn]
 fn filter<const CAREFUL: bool>(
     track: &mut Track,
-    point: &mut Measurement,
+    measured: Vector<f32, 2>,
     noise: Symmetric<f32, 2>,
-) {
+    weight: Symmetric<f32, 2>,
+) -> (bool, f32) {
     let state = Vector([track.y, track.z, track.snp, track.tgl, track.q2pt]);
     let cov = Symmetric::from_packed(track.c);
-    let residual = Vector([point.m_y, point.m_z]) - state.segment::<0, 2>();
-    (point.ok, point.chi2) = (false, NO_CHI2);
-    if let Some(spread) = (cov.diagonal_block::<0, 2>() + noise).cholesky() {
-        let (pull, with_measured) = (spread.solve(residual), cov.to_matrix().block::<0, 0, 5, 2>());
-        let (state, chi2) = (state + with_measured * pull, residual.dot(pull));
-        // Any other input that is not finite has spoilt the χ² or these.
-        let [a, b, c, d, e, f] = cov.diagonal_block::<2, 3>().to_packed();
-        let is_finite = ((a + b) + (c + d) + (e + f) + (state[3] + state[4])).is_finite();
-        let ok = is_finite & (chi2 < NO_CHI2) & (state[2].abs() <= MAX_SNP as f32);
-        (point.ok, point.chi2) = (ok, if chi2 < NO_CHI2 { chi2 } else { NO_CHI2 });
-        if ok {
-            [track.y, track.z, track.snp, track.tgl, track.q2pt] = state.0;
-            if CAREFUL {
-                let gain = with_measured * spread.inverse();
-                let kept = Matrix::IDENTITY - gain * Matrix::<f32, 2, 5>::IDENTITY;
-                track.c = limited(cov.similarity(kept) + noise.similarity(gain)).to_packed();
-            } else {
-                track.c = (cov - spread.inverse_similarity(with_measured)).to_packed();
-            }
+    let residual = measured - state.segment::<0, 2>();
+    let (pull, with_measured) = (weight * residual, cov.to_matrix().block::<0, 0, 5, 2>());
+    let (state, chi2) = (state + with_measured * pull, residual.dot(pull));
+
+    // Any other input that is not finite has spoilt the χ² or these.
+    let [a, b, c, d, e, f] = cov.diagonal_block::<2, 3>().to_packed();
+    let is_finite = ((a + b) + (c + d) + (e + f) + (state[3] + state[4])).is_finite();
+    let ok = is_finite & (chi2 < NO_CHI2) & (state[2].abs() <= MAX_SNP as f32);
+    if ok {
+        [track.y, track.z, track.snp, track.tgl, track.q2pt] = state.0;
+        if CAREFUL {
+            let gain = with_measured * weight;
+            let kept = Matrix::IDENTITY - gain * Matrix::<f32, 2, 5>::IDENTITY;
+            track.c = limited(cov.similarity(kept) + noise.similarity(gain)).to_packed();
+        } else {
+            track.c = (cov - weight.similarity(with_measured)).to_packed();
         }
     }
+    (ok, if chi2 < NO_CHI2 { chi2 } else { NO_CHI2 })
 }
 
 /// False if a variance may be over its limit. The limits come in two sizes.
