@@ -19,7 +19,8 @@ pub enum Verdict {
 }
 
 /// The first line of a batch. Each program has one of the lines after it.
-const HEADER: &str = "#![allow(warnings, arithmetic_overflow, overflowing_literals)]";
+const HEADER: &str =
+    "#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]";
 
 /// The one error of the macro that the generator does not steer clear of.
 const REFUSED: &str = "Rust evaluates this in another order";
@@ -34,10 +35,20 @@ fn json_lines(output: &[u8]) -> impl Iterator<Item = Value> {
     serde_json::Deserializer::from_slice(output).into_iter().map_while(Result::ok)
 }
 
+/// The source that a span of rustc's covers.
+fn text_in(span: &Value) -> Option<&str> {
+    let [start, end] = ["column_start", "column_end"].map(|key| span[key].as_u64());
+    span["text"][0]["text"].as_str()?.get(start? as usize - 1..end? as usize - 1)
+}
+
 impl Builder {
     /// Asks cargo where the libraries are that this program was built with.
     pub fn new(opt_level: u8) -> Result<Self, String> {
-        let features = [("wgpu", cfg!(feature = "wgpu")), ("cuda", cfg!(feature = "cuda"))];
+        let features = [
+            ("default", cfg!(feature = "default")),
+            ("wgpu", cfg!(feature = "wgpu")),
+            ("cuda", cfg!(feature = "cuda")),
+        ];
         let features = Vec::from_iter(features.iter().filter(|(_, on)| *on).map(|(name, _)| *name));
         let built = Command::new(env!("CARGO"))
             .current_dir(env!("CARGO_MANIFEST_DIR"))
@@ -124,7 +135,10 @@ impl Builder {
             let span = spans.find(|span| span["is_primary"] == true);
             let line = span.and_then(|span| span["line_start"].as_u64()).unwrap_or(0) as usize;
             if (2..batch.len() + 2).contains(&line) {
-                errors.entry(line - 2).or_insert(error["message"].to_string());
+                let blamed = span.and_then(text_in).unwrap_or_default();
+                errors
+                    .entry(line - 2)
+                    .or_insert(format!("{} at `{blamed:.200}`", error["message"]));
             }
         }
         let log = String::from_utf8_lossy(&compiled.stderr);
@@ -133,19 +147,38 @@ impl Builder {
     }
 }
 
+/// The `Subject` of the program at this position.
+fn subject(at: usize, Program { seed, uses_gpus, parameters, .. }: &Program) -> String {
+    let (mut plain, mut launched) = (String::new(), String::new());
+    for &(name, ty) in parameters {
+        let (in_plain, in_launch) = match ty {
+            "RowIndex" => ("", None),
+            "Settings" => ("", Some("")),
+            _ if ty.contains("Append") || ty.contains("Scatter") => ("&mut ", Some("&mut ")),
+            _ => ("", Some(if ty.starts_with("&mut") { "&mut " } else { "&" })),
+        };
+        plain += &format!("{in_plain}all.{name}, ");
+        launched.extend(in_launch.map(|borrow| format!("{borrow}all.{name}, ")));
+    }
+    let names = Vec::from_iter(parameters.iter().map(|(name, _)| name));
+    format!(
+        "soa_fuzz::Subject {{ seed: {seed}, uses_gpus: {uses_gpus}, parameters: &{names:?}, \
+         plain: |all| plain{at}::run({plain}), \
+         launch: |device, all| marked{at}::run::launch(device, {launched}) }}"
+    )
+}
+
 /// The plain functions are copies that the attributes never see.
 fn text_of(batch: &[&Program], has_kernels: bool) -> String {
     let (mut text, mut subjects) = (format!("{HEADER}\n"), String::new());
     for (at, program) in batch.iter().enumerate() {
-        let (marked, Program { seed, uses_gpus, .. }) = (program.items.items(), program);
+        let marked = program.items.items();
         let plain = marked.replace("# [kernel]", "").replace("# [kernel_fn]", "");
-        text += &format!("mod plain{at} {{ use soa_fuzz::world::*; {plain} }}");
+        text += &format!("mod plain{at} {{ use soa_fuzz::{{Lookup as Rows, world::*}}; {plain} }}");
         if has_kernels {
             text += &format!(" mod marked{at} {{ use soa_fuzz::world::*; {marked} }}");
-            let kind = if program.is_full { "Full" } else { "Simple" };
-            let subject =
-                format!("soa_fuzz::Subject::{kind}(plain{at}::run, marked{at}::run::launch)");
-            subjects += &format!("({seed}, {uses_gpus}, {subject}), ");
+            text += &format!(" const SUBJECT{at}: soa_fuzz::Subject = {};", subject(at, program));
+            subjects += &format!("SUBJECT{at}, ");
         }
         text.push('\n');
     }

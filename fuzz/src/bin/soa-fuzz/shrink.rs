@@ -21,7 +21,7 @@ fn smaller(node: &Node) -> Vec<Node> {
         Kind::Optional => vec![part!("")],
         kind => {
             let text = if let Kind::Expression(ty) = kind { ty.simplest() } else { String::new() };
-            let least = Node { kind: kind.clone(), text, children: Vec::new() };
+            let least = Node::new(kind.clone(), text, Vec::new());
             [&least].into_iter().chain(alike(kind, node)).cloned().collect()
         }
     };
@@ -36,9 +36,10 @@ fn smaller(node: &Node) -> Vec<Node> {
     found
 }
 
-/// What a failure starts with: the device, or that it does not compile.
+/// What a failure starts with: the device, or rustc's message.
 fn way(failure: &str) -> &str {
-    failure.split(": ").next().unwrap_or_default()
+    let end = if failure.starts_with("it does not compile") { " at `" } else { ": " };
+    failure.split(end).next().unwrap_or_default()
 }
 
 pub fn shrink(builder: &Builder, mut program: Program, mut failure: String) -> (Program, String) {

@@ -1,8 +1,11 @@
 //! A generated program as a tree of text, and how it is printed.
 
+use std::collections::BTreeSet;
+
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 
+use crate::forms::Form;
 use crate::types::Ty;
 
 /// What a node is, which says what a shrinker may put in its place.
@@ -22,12 +25,14 @@ pub struct Node {
     /// Rust, with a `§` for each child, or a `¶` for one that is a macro's argument.
     pub text: String,
     pub children: Vec<Node>,
+    /// Those that it shows itself, apart from its children.
+    shown: Vec<Form>,
 }
 
 /// A [`Node`] of some kind, from a format string and the children for its `§`s.
 macro_rules! node {
     ($kind:expr, $text:literal $(, $child:expr)* $(,)?) => {
-        $crate::tree::Node { kind: $kind, text: format!($text), children: vec![$($child),*] }
+        $crate::tree::Node::new($kind, format!($text), vec![$($child),*])
     };
 }
 
@@ -48,8 +53,25 @@ macro_rules! part {
 }
 
 impl Node {
+    pub fn new(kind: Kind, text: String, children: Vec<Node>) -> Self {
+        Self { kind, text, children, shown: Vec::new() }
+    }
+
     pub fn list(children: Vec<Node>, separator: &str) -> Self {
-        Self { kind: Kind::Part, text: vec!["§"; children.len()].join(separator), children }
+        Self::new(Kind::Part, vec!["§"; children.len()].join(separator), children)
+    }
+
+    pub fn showing(mut self, form: impl Into<Option<Form>>) -> Self {
+        self.shown.extend(form.into());
+        self
+    }
+
+    pub fn forms(&self) -> BTreeSet<Form> {
+        self.children.iter().flat_map(Self::forms).chain(self.shown.iter().copied()).collect()
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.text.contains(name) || self.children.iter().any(|child| child.mentions(name))
     }
 
     pub fn size(&self) -> usize {

@@ -65,7 +65,7 @@ impl Generator {
         if ty.is_some() || self.chance(0.5) {
             parts.push(self.block(ty));
         }
-        Node { kind: kind_of(ty), ..Node::list(parts, " else ") }
+        node!(kind_of(ty), "§", Node::list(parts, " else "))
     }
 
     /// Runs `write` inside a loop or a block, whose label it is given.

@@ -1,10 +1,10 @@
 //! An expression of a given type. Any can stand wherever one of its type is wanted.
 
+use super::Generator;
 use super::numbers::converted;
 use super::places::Use;
-use super::{Access, Generator};
 use crate::tree::{Kind, Node};
-use crate::types::{F32, I32, Ty, U32, USIZE};
+use crate::types::{F32, HIT, I32, Ty, USIZE};
 
 const MOST_NESTED: u32 = 6;
 
@@ -16,7 +16,7 @@ impl Generator {
         let compound = if is_leaf { None } else { self.compound(ty) };
         let expression = compound.unwrap_or_else(|| self.leaf(ty));
         self.depth -= 1;
-        expression
+        expression.showing(ty.form())
     }
 
     /// An expression that is the same for every row.
@@ -30,6 +30,13 @@ impl Generator {
     fn leaf(&mut self, ty: &Ty) -> Node {
         // An index may have an index in it, so that must end too.
         let may_read = self.depth < MOST_NESTED + 3;
+        if may_read
+            && !self.scope.is_constant
+            && self.chance(0.1)
+            && let Some(found) = self.looked_up(ty)
+        {
+            return found;
+        }
         if may_read && self.chance(0.8) {
             let prefers_cast = matches!(ty, Ty::Integer("usize" | "isize")) && self.chance(0.5);
             if !prefers_cast && let Some((place, _)) = self.place(ty, Use::Read) {
@@ -45,12 +52,29 @@ impl Generator {
     }
 
     fn composed(&mut self, ty: &Ty) -> Node {
-        let children = Vec::from_iter(ty.parts().iter().map(|(_, part)| self.expression(part)));
-        let text = ty.compose(&vec!["§".to_owned(); children.len()]);
-        Node { kind: Kind::Expression(ty.clone()), text, children }
+        let (text, types) = self.one_of(&ty.literals());
+        let children = types.iter().map(|part| self.expression(part)).collect();
+        Node::new(Kind::Expression(ty.clone()), text, children)
+    }
+
+    /// What the program's forms offer.
+    fn featured(&mut self, ty: &Ty) -> Option<Node> {
+        let may_ask = matches!(&self.scope.returns, Some(Some(output)) if output.is_option());
+        match self.below(8) {
+            _ if self.scope.is_constant => None,
+            0 | 1 if may_ask => Some(expression!(ty, "§?", self.expression(&ty.clone().option()))),
+            2 | 3 => self.looked_up(ty),
+            _ => self.closure_call(ty),
+        }
+        .or_else(|| self.templated(ty))
     }
 
     fn compound(&mut self, ty: &Ty) -> Option<Node> {
+        if self.chance(if ty.form().is_some() { 0.5 } else { 0.25 })
+            && let Some(found) = self.featured(ty)
+        {
+            return Some(found);
+        }
         let choice = self.below(24);
         if self.scope.is_constant {
             return Some(match choice {
@@ -80,7 +104,7 @@ impl Generator {
                 expression!(ty, "*&§", self.expression(ty))
             }
             13 => expression!(ty, "§.clone()", self.expression(ty)),
-            14 => self.constant(ty),
+            14 if !ty.is_generic() => self.constant(ty),
             15 | 16 if ty.is_number() || *ty == Ty::Bool => self.led_by_a_block(ty),
             _ => self.of_its_type(ty),
         })
@@ -133,10 +157,15 @@ impl Generator {
             }
             Ty::Array(element, len) => match self.below(4) {
                 0 => expression!(ty, "[§; {len}]", self.expression(element)),
-                1 | 2 if varies => self.built_array(element, *len),
+                1 | 2 if varies && (!ty.is_large() || self.scope.loops == 0) => {
+                    self.scoped(|this| {
+                        this.scope.loops += usize::from(ty.is_large());
+                        this.built_array(element, *len)
+                    })
+                }
                 _ => self.composed(ty),
             },
-            Ty::Hit => match self.below(5) {
+            Ty::Named("Hit", _) => match self.below(5) {
                 0 => expression!(
                     ty,
                     "Hit {{ n: §, ..§ }}",
@@ -155,7 +184,7 @@ impl Generator {
                 3 => expression!(ty, "§.shifted(§)", self.expression(ty), self.expression(&F32)),
                 _ => self.composed(ty),
             },
-            Ty::Tuple(_) | Ty::Pair => self.composed(ty),
+            _ => self.composed(ty),
         }
     }
 
@@ -165,15 +194,14 @@ impl Generator {
         }
         let has_targets = self.scope.has_targets;
         Some(match (ty, self.below(4)) {
-            (Ty::Hit, _) if has_targets => self.looked_up(),
+            (_, 0 | 1) if let Some(found) = self.looked_up(ty) => found,
             (Ty::Bool, _) => {
-                expression!(ty, "§.above(§)", self.expression(&Ty::Hit), self.expression(&F32))
+                expression!(ty, "§.above(§)", self.expression(&HIT), self.expression(&F32))
             }
-            (Ty::Float(_), 0) if has_targets => expression!(ty, "§.x as {ty}", self.looked_up()),
             (Ty::Float(_), _) => expression!(ty, "tame::<{ty}>(§)", self.operand(ty)),
             (Ty::Integer(_), 0) if has_targets => expression!(ty, "row.get() as {ty}"),
             (Ty::Integer(_), 1) => {
-                let (hit, _) = self.place(&Ty::Hit, Use::Write)?;
+                let (hit, _) = self.place(&HIT, Use::Write)?;
                 expression!(ty, "§.count(§) as {ty}", hit, self.expression(&I32))
             }
             (Ty::Integer(_), 2) => {
@@ -187,36 +215,6 @@ impl Generator {
                 expression!(ty, "ends(&§) as {ty}", self.expression(&I32.array(5)))
             }
             _ => return None,
-        })
-    }
-
-    fn looked_up(&mut self) -> Node {
-        let limit = self.one_of(&["hits.len()", "hits.len()", "3", "8"]);
-        expression!(Ty::Hit, "hits.get(§ % {limit})", self.expression(&U32))
-    }
-
-    pub(super) fn helper_call(&mut self, at: usize) -> Option<Node> {
-        let helper = self.helpers[at].clone();
-        self.scoped(|this| {
-            let (trace, mut arguments) = (std::mem::take(&mut this.scope.trace), Vec::new());
-            for (ty, access) in &helper.parameters {
-                arguments.push(match access {
-                    Access::Exclusive | Access::Shared => {
-                        let is_exclusive = *access == Access::Exclusive;
-                        let borrow = if is_exclusive { "&mut " } else { "&" };
-                        match this.place(ty, if is_exclusive { Use::Write } else { Use::Read }) {
-                            Some((place, name)) if this.chance(0.8) => {
-                                this.borrow(&name, is_exclusive);
-                                part!("{borrow}§", place)
-                            }
-                            _ => part!("{borrow}{{ § }}", this.expression(ty)),
-                        }
-                    }
-                    _ => this.operand(ty),
-                });
-            }
-            let name = &helper.name;
-            (!trace.is_empty()).then(|| part!("{name}({trace}, §)", Node::list(arguments, ", ")))
         })
     }
 }

@@ -37,7 +37,7 @@ impl Generator {
                 format!("{sign}{:?}_{ty}", self.one_of(&[0.0, 0.1, 0.5, 1.0, 2.0, 2.5, 5e9]))
             }
             Ty::Bool => self.chance(0.5).to_string(),
-            Ty::Enum(_) => format!("{ty}::{}", self.one_of(&["A", "B", "C"])),
+            Ty::Enum(_) => format!("{ty}::{}", self.one_of(&ty.variants())),
             _ => unreachable!("only scalars have literals"),
         };
         expression!(ty, "{text}")
@@ -51,6 +51,7 @@ impl Generator {
                     (1 + self.below(4), if matches!(ty, Ty::Float(_)) { ".5" } else { "" });
                 expression!(ty, "{whole}{point}")
             }
+            _ if ty.is_option() && self.chance(0.2) => expression!(ty, "None"),
             _ => self.expression(ty),
         }
     }
@@ -82,7 +83,7 @@ impl Generator {
         found.filter(|_| is_wanted).map(|super::Variable { name, .. }| part!("{name}"))
     }
 
-    fn divisor(&mut self, ty: &Ty) -> Node {
+    pub(super) fn divisor(&mut self, ty: &Ty) -> Node {
         let divisor = self.operand(ty);
         if self.chance(0.2) { divisor } else { expression!(ty, "§ | 1", divisor) }
     }

@@ -20,6 +20,7 @@ impl Generator {
     }
 
     fn pattern_by(&mut self, ty: &Ty, rules: Rules) -> String {
+        let constructors = ty.constructors().len();
         match (self.below(10), rules.binds) {
             (0, _) => "_".into(),
             (1, Some(access)) => self.binding(ty, access),
@@ -30,8 +31,10 @@ impl Generator {
             (4, Some(Access::Fixed)) if rules.may_fail && ty.is_scalar() => {
                 format!("{} @ {}", self.binding(ty, Access::Fixed), self.value_pattern(ty))
             }
-            _ if !ty.is_scalar() => self.parts_pattern(ty, rules),
-            (_, binds) if !rules.may_fail => {
+            _ if constructors == 1 || (constructors > 1 && rules.may_fail) => {
+                self.parts_pattern(ty, rules)
+            }
+            (_, binds) if !rules.may_fail || !ty.is_scalar() => {
                 binds.map_or("_".into(), |access| self.binding(ty, access))
             }
             _ => self.value_pattern(ty),
@@ -52,7 +55,7 @@ impl Generator {
         match (ty, self.below(7)) {
             _ if *ty == REAL => "_".into(),
             (Ty::Bool, _) => self.chance(0.5).to_string(),
-            (Ty::Enum(_), _) => format!("{ty}::{}", self.one_of(&["A", "B", "C"])),
+            (Ty::Enum(_), _) => format!("{ty}::{}", self.one_of(&ty.variants())),
             (_, 0) => format!("{low}{point}..{high}{point}"),
             (_, 1 | 2) => format!("{low}{point}..={high}{point}"),
             (_, 3) => format!("(..={high}{point})"),
@@ -63,28 +66,37 @@ impl Generator {
     }
 
     fn parts_pattern(&mut self, ty: &Ty, rules: Rules) -> String {
-        let parts = ty.parts();
+        let constructor = self.one_of(&ty.constructors());
+        let len = constructor.fields.len();
         // The parts that `..` stands for.
-        let start = self.below(parts.len());
+        let start = self.below(len.clamp(1, 5));
         let skipped = match ty {
-            _ if self.chance(0.6) && parts.len() < 4 => 0..0,
-            Ty::Hit | Ty::Pair => start..parts.len(),
-            _ => start..start + 1 + self.below(parts.len() - start),
+            _ if len == 0 || (self.chance(0.6) && len < 4) => 0..0,
+            Ty::Named(..) => start..len,
+            _ if ty.is_large() => start / 2..len - self.below(3),
+            _ => start..start + 1 + self.below(len - start),
         };
         let mut written = Vec::new();
-        for (at, (name, part)) in parts.iter().enumerate() {
+        for (at, (label, part)) in constructor.fields.iter().enumerate() {
             if !skipped.contains(&at) {
-                let field = if *ty == Ty::Hit { format!("{name}: ") } else { String::new() };
-                written.push(field + &self.pattern_by(part, rules));
+                written.push(format!("{label}{}", self.pattern_by(part, rules)));
             } else if at == skipped.start {
                 written.push("..".into());
             }
         }
-        if *ty == Ty::Hit {
-            format!("Hit {{ {} }}", written.join(", "))
-        } else {
-            ty.compose(&written)
+        constructor.with(written)
+    }
+
+    /// A pattern for a reference to `list`.
+    pub(super) fn list_pattern(&mut self, list: &Ty, access: Access) -> String {
+        let (item, rules) =
+            (list.parts().remove(0).ty, Rules { may_fail: true, binds: Some(access) });
+        let mut written = Vec::from_iter((0..self.below(3)).map(|_| self.pattern_by(&item, rules)));
+        if self.chance(0.7) {
+            let name = self.chance(0.5).then(|| self.binding(list, access) + " @ ");
+            written.insert(self.below(written.len() + 1), name.unwrap_or_default() + "..");
         }
+        format!("[{}]", written.join(", "))
     }
 
     /// What is matched: a value, or a reference to a place, which is then borrowed.

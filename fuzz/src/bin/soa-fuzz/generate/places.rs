@@ -1,7 +1,7 @@
 //! Variables, and their fields and elements.
 
 use super::{Access, Generator, Variable};
-use crate::tree::Node;
+use crate::tree::{Kind, Node};
 use crate::types::{Ty, USIZE};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ impl Variable {
 }
 
 impl Generator {
-    fn usable(&self, how: Use) -> Vec<Variable> {
+    pub(super) fn usable(&self, how: Use) -> Vec<Variable> {
         let fits = |variable: &&Variable| match variable.access {
             Access::Lent => false,
             Access::Constant => how == Use::Read,
@@ -53,7 +53,10 @@ impl Generator {
         } else {
             variable.path()
         };
-        Some((self.within(part!("{path}"), &variable.ty, ty, how), variable.name))
+        Some((
+            self.within(part!("{path}").showing(variable.form), &variable.ty, ty, how),
+            variable.name,
+        ))
     }
 
     /// A place of any type that `fits`.
@@ -62,10 +65,12 @@ impl Generator {
         how: Use,
         fits: impl Fn(&Ty) -> bool,
     ) -> Option<(Place, Ty)> {
-        for _ in 0..8 {
+        for _ in 0..12 {
             let mut ty = self.recent(&self.usable(how))?.ty;
-            while !ty.is_scalar() && (!fits(&ty) || self.chance(0.6)) {
-                ty = self.one_of(&ty.parts()).1;
+            while !ty.parts().is_empty()
+                && (matches!(ty, Ty::List(_)) || !fits(&ty) || self.chance(0.6))
+            {
+                ty = self.one_of(&ty.parts()).ty;
             }
             if fits(&ty) {
                 return Some((self.place(&ty, how)?, ty));
@@ -76,29 +81,41 @@ impl Generator {
 
     /// A `wanted` inside `whole`, which has the type `ty`.
     pub(super) fn within(&mut self, whole: Node, ty: &Ty, wanted: &Ty, how: Use) -> Node {
+        let whole = whole.showing(ty.form());
         if ty == wanted {
             return whole;
         }
         let mut parts = ty.parts();
-        parts.retain(|(_, part)| part.holds(wanted));
-        let (name, inner) = self.one_of(&parts);
-        let part = match ty {
-            Ty::Array(_, len) if how != Use::Lend && self.chance(0.6) => {
-                part!("§[§]", whole, self.index(*len))
-            }
-            Ty::Array(..) => part!("§[{name}]", whole),
-            _ => part!("§ .{name}", whole),
-        };
-        self.within(part, &inner, wanted, how)
+        parts.retain(|part| part.ty.holds(wanted));
+        let (part, mut children) = (self.one_of(&parts), vec![whole]);
+        for len in part.lens {
+            children.push(match len {
+                0 => self.list_index(&children[0]),
+                _ if how != Use::Lend && self.chance(0.6) => self.index(len),
+                _ => self.fixed_index(len),
+            });
+        }
+        self.within(
+            Node::new(Kind::Part, format!("§{}", part.text), children),
+            &part.ty,
+            wanted,
+            how,
+        )
+    }
+
+    /// In a large array, it is where most other indices are too.
+    pub(super) fn fixed_index(&mut self, len: usize) -> Node {
+        let at = if self.chance(0.2) { len - 1 } else { self.below(len.min(6)) };
+        part!("{at}")
     }
 
     /// An index that is mostly below `len`.
     pub(super) fn index(&mut self, len: usize) -> Node {
         let (index, last) = (self.expression(&USIZE), len - 1);
-        match self.below(16) {
+        match self.below(40) {
             0 => index,
             1 => expression!(USIZE, "§ % ({len} + 1)", index),
-            2..6 => expression!(USIZE, "§.min({last})", index),
+            2..14 => expression!(USIZE, "§.min({last})", index),
             _ => expression!(USIZE, "§ % {len}", index),
         }
     }

@@ -1,9 +1,12 @@
 //! Blocks, `let`s, assignments, and what is written to accumulators.
 
+use rand::seq::IndexedRandom;
+
 use super::places::Use;
 use super::{Access, Generator};
+use crate::forms::Form;
 use crate::tree::Node;
-use crate::types::{F32, Ty, U32};
+use crate::types::{F32, HIT, RECORD, Ty, U32};
 
 impl Generator {
     /// Statements in braces, and then a value if `ty` asks for one.
@@ -26,30 +29,59 @@ impl Generator {
             if variable.number <= before || variable.access == Access::Lent || trace.is_empty() {
                 continue;
             }
-            let (mut path, mut ty) = (variable.path(), variable.ty);
-            while !ty.is_scalar() {
-                let (name, part) = self.one_of(&ty.parts());
-                path += &if matches!(ty, Ty::Array(..)) {
-                    format!("[{name}]")
-                } else {
-                    format!(" .{name}")
-                };
-                ty = part;
-            }
-            let bits = if matches!(ty, Ty::Float(_)) {
-                format!("tame({path}).to_f64().to_bits()")
-            } else {
-                path
-            };
+            let bits = self.bits(variable.path(), &variable.ty);
             statements.push(statement!("see({trace}, {bits} as u64);"));
         }
         statements
     }
 
+    /// What can be cast to a `u64`, from one leaf of the `ty` at `path`.
+    fn bits(&mut self, path: String, ty: &Ty) -> String {
+        match (ty, &ty.constructors()[..]) {
+            (Ty::Float(_), _) => format!("tame({path}).to_f64().to_bits()"),
+            _ if ty.is_scalar() => path,
+            (Ty::List(_), _) => format!("{path}.len()"),
+            (Ty::Named("f16" | "bf16", _), _) => self.bits(format!("{path}.to_f32()"), &F32),
+            (Ty::Named("Flags", _), _) => format!("{path}.bits()"),
+            _ if *ty == RECORD => "0".into(),
+            // One element would seldom be the one that has changed.
+            (Ty::Array(element, _), _)
+                if ty.is_large() && self.scope.loops < 2 && self.chance(0.6) =>
+            {
+                let bits = self.bits("(*each)".into(), element);
+                format!("{path}.iter().fold(0, |all, each| 31 * all + {bits} as u64)")
+            }
+            (_, variants @ [_, _, ..]) => {
+                let mut arms = String::new();
+                let is_new = |&(at, _): &(usize, _)| {
+                    at == 0 || variants[at].around != variants[at - 1].around
+                };
+                for (at, variant) in variants.iter().enumerate().filter(is_new) {
+                    let (seen, name) = (self.below(variant.fields.len().max(1)), self.unique("m"));
+                    let fields = variant.fields.iter().enumerate();
+                    let pattern = variant.with(fields.map(|(field, (label, _))| {
+                        format!("{label}{}", if field == seen { &name } else { "_" })
+                    }));
+                    let bits =
+                        variant.fields.get(seen).map_or("0".into(), |(_, ty)| self.bits(name, ty));
+                    arms += &format!("{pattern} => {bits} as u64 ^ {at} << 20, ");
+                }
+                format!("(match {path} {{ {arms} }})")
+            }
+            _ => {
+                let part = self.one_of(&ty.parts());
+                let indexed =
+                    |text: String, &len| text.replacen('§', &self.fixed_index(len).text, 1);
+                let path = path + &part.lens.iter().fold(part.text, indexed);
+                self.bits(path, &part.ty)
+            }
+        }
+    }
+
     pub(super) fn statement(&mut self) -> Node {
         self.fuel -= 1;
         self.depth += 1;
-        let choice = self.below(if self.fuel < 0 || self.depth > 4 { 8 } else { 26 });
+        let choice = self.below(if self.fuel < 0 || self.depth > 4 { 8 } else { 40 });
         let statement = match choice {
             0..5 => self.assignment(),
             5 if self.scope.has_targets => Some(self.target_call()),
@@ -78,6 +110,7 @@ impl Generator {
             }),
             25 => Some(self.paired()),
             24 if self.chance(0.2) => self.long_choice(),
+            26.. => self.featured_statement(),
             _ => None,
         };
         let statement = statement.unwrap_or_else(|| self.local());
@@ -85,10 +118,37 @@ impl Generator {
         statement
     }
 
+    /// One that has one of the program's forms.
+    fn featured_statement(&mut self) -> Option<Node> {
+        let form = *self.forms.choose(&mut self.rng)?;
+        let ty = match form {
+            Form::Closures => return Some(self.named_closure()),
+            Form::Lists if self.chance(0.5) => return self.list_statement(),
+            Form::Lists if self.chance(0.5) => return self.templated_statement(form),
+            Form::Lists | Form::RowsIter | Form::Adapters => {
+                return self.may_loop().then(|| self.for_loop());
+            }
+            Form::PlainRows if self.scope.appends && self.chance(0.5) => {
+                let record = self.expression(&Ty::Tuple(vec![U32, F32]));
+                return Some(statement!("found.push(§);", record).showing(form));
+            }
+            Form::PlainRows | Form::RowsIndex => return self.assignment(),
+            Form::Generics if self.scope.is_generic => RECORD,
+            Form::LargeArrays => self.large_array_type(),
+            _ => return self.templated_statement(form),
+        };
+        let (name, value) = (self.name(), self.expression(&ty));
+        self.declare(&name, &ty, Access::Mutable);
+        self.fuel = self.fuel.max(3);
+        Some(statement!("let mut {name} = §; §", value, self.assignment()?))
+    }
+
     fn local(&mut self) -> Node {
         let (name, ty) = (self.name(), self.any_type());
         let (statement, access) = match self.below(10) {
-            0 => (statement!("let {name} = §;", self.constant(&ty)), Access::Constant),
+            0 if !ty.is_generic() => {
+                (statement!("let {name} = §;", self.constant(&ty)), Access::Constant)
+            }
             1 | 2 => (statement!("let {name} = §;", self.expression(&ty)), Access::Fixed),
             3 => (statement!("let {name}: {ty} = §;", self.operand(&ty)), Access::Fixed),
             4 => {
@@ -122,7 +182,7 @@ impl Generator {
     fn exchange(&mut self) -> Option<Node> {
         if self.chance(0.3) {
             let ((array, _), ty) = self.some_place(Use::Write, |ty| matches!(ty, Ty::Array(..)))?;
-            let len = ty.parts().len();
+            let len = ty.parts()[0].lens[0];
             return Some(statement!("§.swap(§, §);", array, self.index(len), self.index(len)));
         }
         let ((a, in_a), ty) = self.some_place(Use::Write, |_| true)?;
@@ -160,9 +220,9 @@ impl Generator {
             4 => statement!(
                 "slots.set(§ % {limit}, §);",
                 self.expression(&U32),
-                self.expression(&Ty::Hit)
+                self.expression(&HIT)
             ),
-            _ => statement!("list.push(§);", self.expression(&Ty::Hit)),
+            _ => statement!("list.push(§);", self.expression(&HIT)),
         }
     }
 }

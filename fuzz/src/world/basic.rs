@@ -1,10 +1,8 @@
-//! The types, consts and functions that generated kernels use.
-#![allow(missing_docs, reason = "they mean nothing")]
+//! Numbers, enums and records, and some functions of them.
 
 use std::cmp::Ordering;
 
-pub use soa_core::prelude::*;
-pub use soa_core::{Append, Histogram, Min, RowIndex, Scatter, Sum};
+use soa_core::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Record)]
 #[repr(i8)]
@@ -41,14 +39,14 @@ impl Ord for Grade {
     }
 }
 
-#[derive(Clone, Copy, Debug, Record)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Record)]
 pub struct Hit {
     pub x: f32,
     pub n: i32,
     pub ok: bool,
 }
 
-#[derive(Clone, Copy, Debug, Record)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Record)]
 pub struct Pair(pub u16, pub i64);
 
 #[derive(Clone, Copy, Debug, Record)]
