@@ -46,7 +46,7 @@ macro_rules! mirror_struct {
 
             impl<P, T: $bound, F: Family> $name<P, T, F> {
                 pub(crate) const SHAPE: &'static Shape = &Shape::Struct(&[
-                    $(Member::plain(stringify!($field), $first * T::SIZE, <$ty>::SHAPE)),*
+                    $(Member::plain(stringify!($field), $first * T::STORED_SIZE, <$ty>::SHAPE)),*
                 ]);
 
                 #[inline(always)]
@@ -76,7 +76,7 @@ impl At {
     /// The place of this element of an array of `T` that starts here.
     #[inline(always)]
     pub(super) const fn element<T: Field>(self, index: usize) -> Self {
-        self.part(index * T::LEAVES, index * T::SIZE)
+        self.part(index * T::LEAVES, index * T::STORED_SIZE)
     }
 }
 
@@ -170,7 +170,7 @@ macro_rules! field {
             unsafe impl<$($generics)*> Field for $ty {
                 const LEAVES: usize = $len * <$part>::LEAVES;
                 const SHAPE: &'static Shape = {
-                    assert!(Self::SIZE == $len * <$part>::SIZE);
+                    assert!(Self::STORED_SIZE == $len * <$part>::STORED_SIZE);
                     $mirror::<Self, $part, Values>::SHAPE
                 };
                 const STORABLE: bool = <$part>::STORABLE;

@@ -55,7 +55,7 @@ impl Layout for Aos {
 impl Sealed for Aos {
     #[inline(always)]
     unsafe fn offset<T: Field, S>(_: &Mapping, row: usize, at: At) -> usize {
-        at.offset + row * T::SIZE
+        at.offset + row * T::STORED_SIZE
     }
 }
 

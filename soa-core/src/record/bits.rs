@@ -61,7 +61,7 @@ impl<'a, T: Field> Stored<'a, T> {
     pub fn new(value: &'a T) -> Self {
         let mut copy = Vec::new();
         if const { !T::PLAIN } {
-            copy.resize(T::SIZE.div_ceil(size_of::<u64>()), 0);
+            copy.resize(T::STORED_SIZE.div_ceil(size_of::<u64>()), 0);
             // SAFETY: there is room.
             unsafe { write_leaves(value, copy.as_mut_ptr().cast()) };
         }

@@ -58,7 +58,7 @@ pub unsafe trait Field: Copy + Send + Sync + 'static {
     const PLAIN: bool = Self::EXTENT.is_plain;
     /// The size of the stored bytes.
     #[doc(hidden)]
-    const SIZE: usize = Self::EXTENT.size;
+    const STORED_SIZE: usize = Self::EXTENT.size;
     #[doc(hidden)]
     type Mirror<F: Family>;
 
@@ -244,13 +244,14 @@ unsafe impl<T: Scalar> Field for T {
     }
 }
 
-// SAFETY: the elements in order, `T::SIZE` apart.
+// SAFETY: the elements in order, `T::STORED_SIZE` apart.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Field, const N: usize> Field for [T; N] {
     const LEAVES: usize = N * T::LEAVES;
-    const SHAPE: &'static Shape = &Shape::Array { element: T::SHAPE, len: N, stride: T::SIZE };
+    const SHAPE: &'static Shape =
+        &Shape::Array { element: T::SHAPE, len: N, stride: T::STORED_SIZE };
     const STORABLE: bool = T::STORABLE;
-    const EXTENT: Extent = Extent { size: N * T::SIZE, ..T::EXTENT };
+    const EXTENT: Extent = Extent { size: N * T::STORED_SIZE, ..T::EXTENT };
     type Mirror<F: Family> = [T::Mirror<F>; N];
 
     #[inline(always)]
@@ -271,7 +272,7 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
         unroll::<N>(
             #[inline(always)]
             |i| {
-                let element = T::build(at.part(i * T::LEAVES, i * T::SIZE), make);
+                let element = T::build(at.part(i * T::LEAVES, i * T::STORED_SIZE), make);
                 // SAFETY: `i < N`.
                 unsafe { first.add(i).write(element) };
             },
@@ -289,7 +290,7 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
     ) {
         unroll::<N>(
             #[inline(always)]
-            |i| T::zip(&mut a[i], &b[i], at.part(i * T::LEAVES, i * T::SIZE), zip),
+            |i| T::zip(&mut a[i], &b[i], at.part(i * T::LEAVES, i * T::STORED_SIZE), zip),
         );
     }
 }

@@ -42,7 +42,7 @@ impl<T: Field, F: Family> RecordMirror for OptionMirror<T, F> {
 unsafe impl<T: Field> Field for Option<T> {
     const LEAVES: usize = 1 + T::LEAVES;
     const SHAPE: &'static Shape = &Shape::Struct(&[
-        Member::plain("is_some", T::SIZE, bool::SHAPE),
+        Member::plain("is_some", T::STORED_SIZE, bool::SHAPE),
         Member { present_if: Some(1), ..Member::plain("", 0, T::SHAPE) },
     ]);
     const STORABLE: bool = T::STORABLE;
@@ -54,7 +54,7 @@ unsafe impl<T: Field> Field for Option<T> {
 
     #[inline(always)]
     fn build<F: Family>(at: At, make: &mut impl Make<F>) -> OptionMirror<T, F> {
-        let is_some = make.leaf::<bool>(at.part(0, T::SIZE));
+        let is_some = make.leaf::<bool>(at.part(0, T::STORED_SIZE));
         OptionMirror { is_some, value: T::build(at.part(1, 0), make) }
     }
 
@@ -65,7 +65,7 @@ unsafe impl<T: Field> Field for Option<T> {
         at: At,
         zip: &mut impl Zip<F, G>,
     ) {
-        zip.leaves::<bool>(&mut a.is_some, &b.is_some, at.part(0, T::SIZE));
+        zip.leaves::<bool>(&mut a.is_some, &b.is_some, at.part(0, T::STORED_SIZE));
         if zip.enters::<bool>(&b.is_some, true) {
             T::zip(&mut a.value, &b.value, at.part(1, 0), zip);
         }

@@ -52,7 +52,7 @@ impl Schema {
             let mut leaves = Vec::with_capacity(T::LEAVES);
             flatten(T::SHAPE, "", 0, &mut leaves);
             let (id, name) = (TypeId::of::<T>(), short_name(type_name::<T>()));
-            Self { id, name, size: T::SIZE, align: T::EXTENT.align, shape: T::SHAPE, leaves }
+            Self { id, name, size: T::STORED_SIZE, align: T::EXTENT.align, shape: T::SHAPE, leaves }
         })
     }
 

@@ -87,7 +87,7 @@ pub(crate) fn take_apart<T: Field>(value: &T, take: impl Take) {
 ///
 /// # Safety
 ///
-/// `to` has room for `T::SIZE` bytes.
+/// `to` has room for `T::STORED_SIZE` bytes.
 pub(crate) unsafe fn write_leaves<T: Field>(value: &T, to: *mut u8) {
     struct Store(*mut u8);
     impl Take for Store {

@@ -46,6 +46,42 @@ impl Clone for Quality {
     }
 }
 
+#[test]
+fn min_and_max_need_an_ord_that_agrees_with_less_than() {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Record)]
+    struct Key(Option<Quality>, u8);
+
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Record)]
+    enum Reversed {
+        First,
+        Second,
+    }
+
+    #[allow(clippy::derive_ord_xor_partial_ord)]
+    impl Ord for Reversed {
+        fn cmp(&self, other: &Self) -> Ordering {
+            (*other as u8).cmp(&(*self as u8))
+        }
+    }
+
+    #[kernel]
+    fn best(keys: &mut [Key; 2]) {
+        keys[0] = keys.iter().copied().max().unwrap();
+    }
+
+    #[kernel]
+    fn reversed(both: &mut [Reversed; 2]) {
+        both[0] = both.iter().copied().min_by_key(|&one| (one, 0)).unwrap();
+    }
+
+    let all = [None, Some(Quality::Good), Some(Quality::Unknown), Some(Quality::Unchecked)];
+    let rows = Vec::from_iter((0..16).map(|at| [Key(all[at / 4], 1), Key(all[at % 4], 0)]));
+    assert_agrees(&rows, best, best::launch);
+    let error = reversed::run(&mut Table::<_, Soa>::from([[Reversed::First, Reversed::Second]]))
+        .unwrap_err();
+    assert!(error.to_string().contains("`Ord` and `PartialOrd` disagree"), "{error}");
+}
+
 #[derive(Clone, Copy, Debug, Record)]
 struct Graded {
     both: [Quality; 2],

@@ -43,6 +43,10 @@ pub fn verdict(
     if is_library() {
         return None;
     }
+    // Every user would spend time on checking the library's functions twice.
+    if is_library() {
+        return None;
+    }
     let (soa, generics) = (private(), &signature.generics);
     let name = format_ident!("__soa_plain_{}", signature.ident.unraw());
     let own = example_arguments(generics)?;

@@ -82,20 +82,21 @@ pub fn changes_index_of(source: &Expr, target: &Expr) -> bool {
 }
 
 /// Calls a closure on each expression, but not on those of nested items.
-struct Each<F>(F);
+/// It is not generic, since each visitor is another copy of all of `syn`'s walk to compile.
+struct Each<'a>(&'a mut dyn FnMut(&Expr));
 
-impl<'a, F: FnMut(&'a Expr)> Visit<'a> for Each<F> {
-    fn visit_expr(&mut self, expr: &'a Expr) {
+impl Visit<'_> for Each<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
         (self.0)(expr);
         visit::visit_expr(self, expr);
     }
 
-    fn visit_item(&mut self, _: &'a Item) {}
+    fn visit_item(&mut self, _: &Item) {}
 }
 
 /// Calls `visit` on `expr` and on each expression in it.
-pub fn for_each(expr: &Expr, visit: impl FnMut(&Expr)) {
-    Each(visit).visit_expr(expr);
+pub fn for_each(expr: &Expr, mut visit: impl FnMut(&Expr)) {
+    Each(&mut visit).visit_expr(expr);
 }
 
 /// How many expressions in `expr`, itself included, pass `test`.

@@ -6,6 +6,7 @@ use syn::{Expr, ExprMethodCall};
 use super::Lifter;
 use super::analysis::{count, ungrouped};
 use super::types::type_argument;
+use crate::paths::private_at;
 
 /// The variables of a search, which end as its `Option`.
 struct Search {
@@ -42,12 +43,22 @@ impl Lifter<'_> {
         Some(self.scoped(|this| {
             let declarations = this.source(quote!(let mut #found = false; #declarations));
             let result = parse_quote!(#found.then_some(#value));
+            let key = match method.as_str() {
+                "max" | "min" => Some(&value),
+                "max_by_key" | "min_by_key" => Some(&extra),
+                _ => None,
+            };
+            let check = key.map(|key| {
+                let (span, cx) = (call.method.span(), &this.cx);
+                let soa = private_at(span);
+                quote_spanned!(span=> #soa::must_be_totally_ordered(#cx, &#key);)
+            });
             let search = Search { found, value, extra };
             let lifted = this.iterate(&call.receiver, None, first, |this, item| {
                 this.search_round(call, &search, item)
             });
             let result = this.value(&result);
-            quote!({ #declarations (#lifted); (#result) })
+            quote!({ #declarations (#lifted); #check (#result) })
         }))
     }
 

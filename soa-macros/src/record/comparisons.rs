@@ -90,5 +90,13 @@ fn impls(record: &Record<'_>, equal: &TokenStream, compare: &TokenStream) -> Tok
         let function = quote!(fn compare(#inputs) -> #soa::Outcome<__D> { #compare });
         implement(quote!(RecordOrdered<__D>), quote!(Ordered), function)
     });
-    quote!(#equal #ordered)
+    let total = (ordered.is_some() && derived.contains(&"Ord".into())).then(|| {
+        let checks = quote!(#(<#soa::Lifted<#types, __D> as #soa::TotalOrder<__D>>::check(__f);)*);
+        implement(
+            quote!(RecordTotalOrder<__D>),
+            quote!(TotalOrder),
+            quote!(fn check(__f: &__D) { #checks }),
+        )
+    });
+    quote!(#equal #ordered #total)
 }

@@ -62,7 +62,7 @@ impl Lanes for OneLane {
 
     #[inline(always)]
     fn advance<T: Field>(cursor: &mut Cursor) {
-        cursor.block_start = cursor.block_start.wrapping_add(T::SIZE);
+        cursor.block_start = cursor.block_start.wrapping_add(T::STORED_SIZE);
     }
 
     #[inline(always)]
@@ -221,7 +221,7 @@ impl<S: Simd> Lanes for SimdLanes<S> {
             return;
         }
         if cursor.ahead_step != 0 {
-            prefetch_pages(cursor.ahead, Self::WIDTH * T::SIZE);
+            prefetch_pages(cursor.ahead, Self::WIDTH * T::STORED_SIZE);
             cursor.ahead = cursor.ahead.wrapping_add(cursor.ahead_step as usize);
         }
         if cursor.lane == cursor.lanes {

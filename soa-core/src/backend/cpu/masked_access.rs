@@ -143,7 +143,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
         }
         let (register, index) = (index, self.lanes.to_array::<u32>(index)[0]);
         let memory = if (index as usize) < cursor.structs {
-            cursor.block_start.wrapping_add(index as usize * T::SIZE)
+            cursor.block_start.wrapping_add(index as usize * T::STORED_SIZE)
         } else {
             std::hint::cold_path();
             let is_outside = self.compare::<u32>(CompareOp::Ge, register, self.len(cursor));
@@ -308,7 +308,12 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
             let lanes = if const { L::WIDTH == 1 } { 1 } else { lanes };
             // SAFETY: the promise made to `Masked::new`.
             write(unsafe {
-                (*cursor.memory.cast::<Log>()).add(T::SIZE, L::WIDTH, (lanes, self.row), &indices)
+                (*cursor.memory.cast::<Log>()).add(
+                    T::STORED_SIZE,
+                    L::WIDTH,
+                    (lanes, self.row),
+                    &indices,
+                )
             });
         }
     }

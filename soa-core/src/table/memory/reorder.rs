@@ -24,8 +24,9 @@ impl<T: Record, L: Layout> ViewMut<'_, T, L> {
             match span.mapping.properties() {
                 _ if count == 0 => {}
                 Properties { rows_are_structs: true, .. } => {
-                    let rows = span.memory.add(span.first * T::SIZE);
-                    rows.add(start * T::SIZE).copy_to(rows.add(to * T::SIZE), count * T::SIZE);
+                    let rows = span.memory.add(span.first * T::STORED_SIZE);
+                    rows.add(start * T::STORED_SIZE)
+                        .copy_to(rows.add(to * T::STORED_SIZE), count * T::STORED_SIZE);
                 }
                 Properties { is_single_block: true, .. } => {
                     for (leaf, strides) in span.mapping.strides().iter().enumerate() {

@@ -123,12 +123,12 @@ impl<'a, T: Record, L: Layout> View<'a, T, L> {
         unsafe {
             let are_structs = |span: Span<'_>| span.mapping.properties().rows_are_structs;
             // The padding of a slice's structs need not be initialised, and a table's must be.
-            if const { T::SHAPE.bytes_wider_than(0) == T::SIZE }
+            if const { T::SHAPE.bytes_wider_than(0) == T::STORED_SIZE }
                 && are_structs(from)
                 && are_structs(to)
             {
-                let start = |span: Span<'_>| span.memory.add(span.first * T::SIZE);
-                start(from).copy_to_nonoverlapping(start(to), from.len * T::SIZE);
+                let start = |span: Span<'_>| span.memory.add(span.first * T::STORED_SIZE);
+                start(from).copy_to_nonoverlapping(start(to), from.len * T::STORED_SIZE);
             } else if are_structs(from) && are_structs(to) {
                 (0..from.len).for_each(|row| to.write::<T, Aos>(row, from.read::<T, Aos>(row)));
             } else if from.len < FEW_ROWS || from.mapping.lanes().max(to.mapping.lanes()) == 1 {

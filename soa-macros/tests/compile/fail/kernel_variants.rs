@@ -35,6 +35,22 @@ fn borrowed(hit: Option<&Hit>) -> bool {
     hit.is_some()
 }
 
+#[derive(Clone, Copy, PartialEq, PartialOrd, Record)]
+struct Key(f32);
+
+impl Eq for Key {}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+#[kernel]
+fn least(keys: &mut [Key; 2]) {
+    keys[0] = keys.iter().copied().min().unwrap();
+}
+
 #[kernel]
 fn switched_off(hit: &mut Hit) {
     #[cfg_attr(all(), cfg(any()))]
