@@ -82,6 +82,19 @@ agreeing_kernels! {
         }
     }
 
+    fn an_element_of_a_borrowed_array_has_methods(c) {
+        let (mut copy, at) = (c.list, c.n as usize % 5);
+        copy[at] += 1;
+        for item in &copy {
+            c.out[0] += item * copy[at].abs();
+        }
+        c.out[1] = c.list.iter().fold(c.list[at].signum(), |sum, item| sum + item * c.list[4 - at].min(2));
+        let (kept, by) = (&copy, &c.b);
+        c.out[2] = copy[at].abs() + kept[0];
+        copy[copy[at].rem_euclid(5) as usize] += &(copy[4 - at].abs() + by);
+        c.out[3] = copy[at];
+    }
+
     fn iterators_are_reduced_and_arrays_built(c) {
         let n = c.n as usize;
         let squares = c.list.map(|value| value * value);

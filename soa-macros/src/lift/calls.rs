@@ -264,7 +264,7 @@ impl Lifter<'_> {
         let place = self.place(receiver);
         let (mut prelude, mut path, mut write_back) =
             (place.prelude(), place.path.clone(), place.write_back());
-        if !place.writable && write_back.is_some() {
+        if write_back.is_some() && (!place.writable || self.is_frozen(receiver)) {
             // The element's copy is not put back, so the method must not be able to change it.
             (path, write_back) = (quote!((&#path)), None);
         }

@@ -259,6 +259,7 @@ impl Lifter<'_> {
         let hidden: Vec<_> = bare_name(peel(array).1).into_iter().cloned().collect();
         let subject = if self.can_stay_borrowed(array) {
             let name = self.evaluated(array, setup);
+            self.freeze(peel(array).1);
             self.named_subject(&name)
         } else {
             self.subject(array, &hidden, setup)

@@ -17,6 +17,7 @@ mod erasure;
 mod evaluation;
 mod exits;
 mod expressions;
+mod frozen;
 mod hygiene;
 mod iterators;
 mod large_arrays;
@@ -146,6 +147,7 @@ pub fn lift(
         usize_parameters: types::usize_parameters(&[outer, &signature.generics]),
         errors,
         bindings: Vec::new(),
+        frozen: Vec::new(),
         parameter_types: Vec::new(),
         erased: erasure::Erased::default(),
         name_checks: TokenStream::new(),
@@ -210,6 +212,7 @@ struct Lifter<'a> {
     errors: &'a mut Errors,
     /// The names in scope, the innermost last.
     bindings: Vec<(Ident, Binding)>,
+    frozen: Vec<frozen::Frozen>,
     /// The plain types of the first of those.
     parameter_types: Vec<syn::Type>,
     erased: erasure::Erased,
@@ -294,11 +297,12 @@ impl Lifter<'_> {
         self.parameter_types.get(self.position(expr)?)
     }
 
-    /// Runs `lift`, and then forgets the names that it bound.
+    /// Runs `lift`, and then forgets the names that it bound and the places that it froze.
     fn scoped<T>(&mut self, lift: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.bindings.len();
+        let (outer, frozen) = (self.bindings.len(), self.frozen.len());
         let result = lift(self);
         self.bindings.truncate(outer);
+        self.frozen.truncate(frozen);
         result
     }
 

@@ -11,6 +11,7 @@ use syn::{Expr, Ident, Pat};
 use super::analysis::{
     bare_name, for_each, has_exit, is_assignment, may_assign, names_in, ungrouped,
 };
+use super::places::Place;
 use super::{Binding, Lifter};
 use crate::paths::private_at;
 
@@ -24,6 +25,19 @@ impl Lifter<'_> {
     pub(super) fn may_share_list(&self, source: &Expr, target: &Expr) -> bool {
         let indices = indices_of(target);
         self.may_change_list(source, &indices) || self.may_change_list(&indices, source)
+    }
+
+    /// `source` and `target`, each lifted for when [`independent`](Self::independent) has borrowed what
+    /// the other reads.
+    pub(super) fn sides_held(&mut self, source: &Expr, target: &Expr) -> (TokenStream, Place) {
+        let outer = self.frozen.len();
+        self.places_in(&indices_of(target)).iter().for_each(|place| self.freeze(place));
+        let value = self.operand(source);
+        self.frozen.truncate(outer);
+        self.places_in(source).iter().for_each(|place| self.freeze(place));
+        let place = self.place(target);
+        self.frozen.truncate(outer);
+        (value, place)
     }
 
     /// The lifted statements for `source` and for the indices of `target`, each of which compiles only

@@ -262,8 +262,11 @@ impl Lifter<'_> {
                     let message = "Rust evaluates this in another order for `R` than for `f32`; bind the right side with `let` first";
                     return self.unsupported(source, message);
                 }
-                let value = if op.is_some() { self.operand(source) } else { self.value(source) };
-                let place = self.place(target);
+                let (value, place) = match op {
+                    _ if in_any_order => self.sides_held(source, target),
+                    Some(_) => (self.operand(source), self.place(target)),
+                    None => (self.value(source), self.place(target)),
+                };
                 let (put, Place { mut operands, fetch, path, only_live, .. }) =
                     (place.put(), place);
                 let mut source_first = quote!(let #new = #value;);
