@@ -133,6 +133,8 @@ impl Generator {
                 "H" => Ty::parse(self.one_of(&["f16", "bf16"])),
                 "K" | "M" | "N" => Ty::Size(self.one_of(&[1, 2, 2, 2, 3, 3, 3, 4])),
                 "F" | "D" if self.chance(0.6) => F32,
+                // Picking among all types until one fits might never end, as many have such a variable.
+                "I" | "S" | "U" | "F" | "D" | "Z" => self.scalar_where(|ty| admits(letter, ty)),
                 _ => self.any_type(),
             };
             if admits(letter, &ty) {
