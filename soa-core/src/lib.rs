@@ -111,6 +111,7 @@ pub mod interop;
 mod io;
 mod kernel;
 mod layout;
+#[expect(clippy::assign_op_pattern, reason = "its assigning operators are built on the others")]
 pub mod linalg;
 mod lock;
 #[cfg(feature = "workload")]

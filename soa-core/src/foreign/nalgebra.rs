@@ -165,7 +165,6 @@ impl<T: Scalar, const M: usize, const N: usize, F: Family> Cells<M, N> for Dense
 impl<T: Scalar, const M: usize, F: Family> DenseMirror<T, M, 1, F> {
     /// The number of components.
     #[inline(always)]
-    #[expect(clippy::len_without_is_empty, reason = "generated code checks an index against it")]
     pub fn len(&self) -> usize {
         M
     }

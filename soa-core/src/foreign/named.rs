@@ -98,7 +98,6 @@ macro_rules! like_arrays {
 
             /// The number of components.
             #[inline(always)]
-            #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
             pub fn len(&self) -> usize {
                 $len
             }

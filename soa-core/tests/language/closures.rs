@@ -1,4 +1,5 @@
 //! A closure in a name means in a kernel what it means outside.
+#![allow(clippy::redundant_closure_call)]
 
 use soa_core::prelude::*;
 

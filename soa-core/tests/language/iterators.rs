@@ -1,4 +1,5 @@
 //! Iterators over arrays and ranges, and the closures that they take.
+#![allow(clippy::unnecessary_fold)]
 
 use soa_core::prelude::*;
 

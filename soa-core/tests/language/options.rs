@@ -1,4 +1,10 @@
 //! `Option` as a local, a result and a field.
+#![allow(
+    clippy::unnecessary_literal_unwrap,
+    clippy::unnecessary_lazy_evaluations,
+    clippy::map_flatten,
+    clippy::clone_on_copy
+)]
 #![allow(clippy::manual_map, clippy::question_mark, clippy::manual_unwrap_or)]
 
 use soa_core::prelude::*;

@@ -1,4 +1,5 @@
 //! Enums with data, as locals, results and fields.
+#![allow(clippy::unneeded_struct_pattern)]
 
 use soa_core::prelude::*;
 

@@ -28,10 +28,10 @@ fn gains() -> Table<Gain, Aos> {
 
 #[kernel]
 fn calibrate(digit: &mut Digit, gains: Rows<Gain>) {
-    if let Some(channel) = digit.channel {
-        if let Gain::Measured(gain) = gains.get(channel) {
-            digit.gain = gain;
-        }
+    if let Some(channel) = digit.channel
+        && let Gain::Measured(gain) = gains.get(channel)
+    {
+        digit.gain = gain;
     }
 }
 

@@ -29,6 +29,7 @@ pub fn is_iterator(expr: &Expr) -> bool {
 }
 
 /// What a loop goes over.
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Source {
     Array(Sequence),
     Run(Run),

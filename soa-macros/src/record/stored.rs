@@ -14,6 +14,7 @@ const USAGE: &str = "write `stored_as = u32` for a type that converts with `From
                      fields: `stored_as(x: f32, y: f32)`, with `..` last if `Default` gives the others";
 
 /// What the attribute says.
+#[expect(clippy::large_enum_variant, reason = "there is one for each attribute")]
 pub enum Form {
     /// The type that it converts to.
     Converted(Type),
