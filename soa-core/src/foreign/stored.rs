@@ -12,7 +12,7 @@ use soa_macros::Record;
 use super::conversions::{ConvertsTo, convertible};
 use super::ways::{ByFrom, ByName, ByTryFrom, Conversion, Way};
 use crate::kernel::domain::Domain;
-use crate::kernel::lifted::{In, Lifted, ScalarSource, StandsFor, Val};
+use crate::kernel::lifted::{In, Lifted, ScalarSource, StandsFor, Val, never};
 use crate::record::{At, Extent, Family, Field, Make, RecordMirror, Shape, Values, Zip};
 use crate::scalar::Scalar;
 
@@ -35,6 +35,28 @@ impl<P, S, W> StoredAs<P, S, W> {
         Self(stored, PhantomData)
     }
 }
+
+/// Without these, rustc would refuse an operator twice: as no trait's, and as not lifted.
+macro_rules! refused_operators {
+    ($($trait:ident $method:ident),*) => { pastey::paste! {$(
+        #[diagnostic::do_not_recommend]
+        impl<P, S, W, Rhs> std::ops::$trait<Rhs> for StoredAs<P, S, W> {
+            type Output = Self;
+
+            fn $method(self, _: Rhs) -> Self {
+                never()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<P, S, W, Rhs> std::ops::[<$trait Assign>]<Rhs> for StoredAs<P, S, W> {
+            fn [<$method _assign>](&mut self, _: Rhs) {
+                never()
+            }
+        }
+    )*}};
+}
+refused_operators!(Add add, Sub sub, Mul mul, Div div);
 
 /// The mirror struct of a [`StoredAs`]. It is not that of `S`, whose operators are not those of `P`.
 pub struct StoredMirror<P, S: Field, W, F: Family>(S::Mirror<F>, PhantomData<fn() -> (P, W)>);

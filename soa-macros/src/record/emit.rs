@@ -244,6 +244,7 @@ pub fn bounded_generics(record: &Record<'_>, types: &[&Type], soa: &TokenStream)
     for ty in types.iter().filter(|ty| !type_name(ty).is_some_and(|name| is_primitive(&name))) {
         bounds.push(parse_quote!(for<'__a> #ty: #soa::Field));
     }
+    bounds.extend(record.fields.iter().filter_map(|field| field.stored.as_ref()?.bound()));
     bounds.push(parse_quote! {
         for<'__a> #name #arguments: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static
     });

@@ -137,6 +137,14 @@ impl Stored {
         parse_quote_spanned!(foreign.span()=> #soa::StoredAs<#foreign, #ty, #way>)
     }
 
+    /// What must hold for [`store`](Self::store) and [`load`](Self::load) to compile. Under `for<'a>`
+    /// it is not checked where it is written, so only [`checks`](Self::checks) reports it.
+    pub fn bound(&self) -> Option<syn::WherePredicate> {
+        let (soa, foreign, (ty, way)) = (private(), &self.foreign, self.type_and_way());
+        matches!(self.form, Form::Converted(_))
+            .then(|| syn::parse_quote!(for<'__a> #way: #soa::Conversion<#foreign, #ty>))
+    }
+
     /// The struct that its fields need, if the library has none.
     fn own_holder(&self) -> Option<TokenStream> {
         let Form::Fields { fields, .. } = &self.form else { return None };

@@ -71,7 +71,7 @@ pub trait Ordered<D: Domain>: Copy {
     message = "a kernel cannot use the `==` of `{Self}`; put `#[kernel_fn]` on its `impl PartialEq`",
     label = "not known to be derived",
     note = "or derive `PartialEq`, in the same list as `Record`",
-    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`"
+    note = "to compute with a type of another crate, use its components or convert it: `soa_core::linalg::Vector::from(v)`"
 )]
 pub trait RecordEqual<Rhs: Field, D: Domain>: Field {
     /// See [`Equal::eq`].

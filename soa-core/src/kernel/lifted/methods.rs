@@ -21,7 +21,7 @@ pub trait TakesMut<const METHOD: u64> {}
     message = "a kernel cannot call this method; if it is your own, put `#[kernel_fn]` on its `impl` block",
     label = "not available in kernels",
     note = "a trait's method must move to an `impl` block without a trait, and an operator is written `a + b`",
-    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`",
+    note = "to compute with a type of another crate, use its components or convert it: `soa_core::linalg::Vector::from(v)`",
     note = "the methods of a `bitflags!` type need soa-core's feature `bitflags`",
     note = "docs/maths.md and docs/language.md list the methods of numbers and arrays"
 )]

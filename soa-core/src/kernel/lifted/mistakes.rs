@@ -10,7 +10,7 @@ use crate::record::Field;
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function; put `#[kernel_fn]` on it, or on its `impl` block",
     label = "needs `#[kernel_fn]`",
-    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`"
+    note = "to compute with a type of another crate, use its components or convert it: `soa_core::linalg::Vector::from(v)`"
 )]
 pub trait HasKernelFn {}
 

@@ -18,7 +18,7 @@ use crate::scalar::Scalar;
     label = "needs `#[kernel_fn]`",
     note = "each operator has an `impl` block of its own, and so have `+=` and an operator on references",
     note = "convert an `f16` or a `bf16` with `to_f32`, and the result back with `from_f32`",
-    note = "to compute with a vector of another crate, convert it: `soa_core::linalg::Vector::from(v)`",
+    note = "to compute with a type of another crate, use its components or convert it: `soa_core::linalg::Vector::from(v)`",
     note = "the operators of a `bitflags!` type need soa-core's feature `bitflags`"
 )]
 pub trait Operator<Op, Rhs, D: Domain> {

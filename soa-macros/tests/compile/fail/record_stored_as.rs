@@ -1,6 +1,5 @@
 use std::num::NonZeroU32;
 
-use soa_core::linalg::{Symmetric, Vector};
 use soa_core::prelude::*;
 
 mod theirs {
@@ -48,18 +47,12 @@ struct Lost {
 }
 
 #[derive(Clone, Copy, Record)]
-struct TooLarge {
-    cov: Symmetric<f32, 9>,
-}
-
-#[derive(Clone, Copy, Record)]
 struct Hit {
     #[soa(stored_as(0: i32))]
     charge: theirs::Fixed,
     #[soa(stored_as = u32)]
     id: NonZeroU32,
     n: u32,
-    position: Vector<f32, 3>,
 }
 
 #[kernel]
