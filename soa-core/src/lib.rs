@@ -36,8 +36,6 @@
 //! 5. A [`Device`] is the CPU or a GPU. Kernels are launched there on [`DeviceTable`]s. With
 //!    [`Math::Exact`], the default, a result has the same bits in every layout.
 //!
-//! The module [`linalg`] has small vectors and matrices, for fields and for kernels.
-//!
 //! All that can fail returns an [`Error`], also an index out of range in a kernel. The folder `docs`
 //! of the repository has the manual, and `examples` has short programs.
 //!
@@ -52,9 +50,10 @@
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
+//! | `linalg` | the module `linalg`: small vectors and matrices, for fields and for kernels |
 //! | `bitflags` | the methods and operators of `bitflags!` types in kernels |
 //! | `half` | `half::f16` and `half::bf16` as fields |
-//! | `glam`, `mint`, `nalgebra`, `num-complex` | those crates' vectors, matrices and complex numbers as fields |
+//! | `glam`, `mint`, `nalgebra`, `num-complex` | those crates' vectors, matrices and complex numbers as fields, and `linalg` |
 //! | `serde` | `Serialize` and `Deserialize` for tables and lists |
 //! | `tuning` | loading and storing a [`Tuning`] |
 //! | `workload` | the module `workload`, which describes a kernel to `soa-bench` |
@@ -111,6 +110,7 @@ pub mod interop;
 mod io;
 mod kernel;
 mod layout;
+#[cfg(feature = "linalg")]
 #[expect(clippy::assign_op_pattern, reason = "its assigning operators are built on the others")]
 pub mod linalg;
 mod lock;

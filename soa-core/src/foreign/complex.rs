@@ -2,9 +2,9 @@
 
 use num_complex::Complex;
 
-use super::conversions::vector_conversions;
 use super::functions::New2;
 use super::named::{ReImMirror, components};
+use super::vectors::vector_conversions;
 use crate::kernel::Real;
 use crate::scalar::Scalar;
 

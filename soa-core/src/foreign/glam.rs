@@ -8,11 +8,11 @@ use glam::{
     Vec3A, Vec4,
 };
 
-use super::conversions::{matrix_conversions, vector_conversions};
 use super::functions::{
     FromArray, FromCols2, FromCols3, FromCols4, FromXyzw, New2, New3, New4, Splat,
 };
 use super::named::{FourAxes, ThreeAxes, TwoAxes, XyMirror, XyzMirror, XyzwMirror, components};
+use super::vectors::{matrix_conversions, vector_conversions};
 use crate::kernel::lifted::{TakesRef, method_id};
 use crate::record::Extent;
 

@@ -2,8 +2,8 @@
 
 use mint::{Point2, Point3, Quaternion, Vector2, Vector3, Vector4};
 
-use super::conversions::{matrix_conversions, vector_conversions};
 use super::named::{XyMirror, XyzMirror, XyzwMirror, components, field, mirror_struct};
+use super::vectors::{matrix_conversions, vector_conversions};
 use crate::kernel::Real;
 use crate::scalar::Scalar;
 

@@ -17,6 +17,8 @@ mod nalgebra;
 #[allow(unused_macros, reason = "each feature uses some")]
 mod named;
 mod stored;
+#[cfg(feature = "linalg")]
+mod vectors;
 mod ways;
 
 pub use functions::Counted;

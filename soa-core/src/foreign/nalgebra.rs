@@ -6,9 +6,10 @@ use std::ops::{Deref, DerefMut};
 
 use nalgebra::{Point, Quaternion, SMatrix, SVector, UnitQuaternion};
 
-use super::conversions::{Components, convertible, matrix_conversions, vector_conversions};
+use super::conversions::{Components, convertible};
 use super::functions::{New2, New3, New4};
 use super::named::{IjkwMirror, components, field};
+use super::vectors::{matrix_conversions, vector_conversions};
 use crate::kernel::Real;
 use crate::kernel::domain::Domain;
 use crate::kernel::lifted::{Cells, Elements, In, Val};

@@ -23,6 +23,7 @@ mod iterators;
 mod large_arrays;
 mod launching;
 #[cfg(feature = "nalgebra")]
+#[cfg(feature = "linalg")]
 mod linalg;
 mod lists;
 mod lookups;

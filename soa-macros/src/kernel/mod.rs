@@ -78,6 +78,8 @@ pub fn kernel_fn(settings: TokenStream, item: &Item) -> TokenStream {
 fn plain(item: &Item, errors: &Errors) -> TokenStream {
     struct NoBodies;
     impl VisitMut for NoBodies {
+        fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
+
         fn visit_block_mut(&mut self, body: &mut Block) {
             *body = parse_quote!({ ::core::unreachable!() });
         }

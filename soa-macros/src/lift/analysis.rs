@@ -28,6 +28,8 @@ pub fn is_capitalised(name: &Ident) -> bool {
 pub fn names_in(pattern: &Pat) -> Vec<Ident> {
     struct Names(Vec<Ident>);
     impl Visit<'_> for Names {
+        fn visit_item(&mut self, _: &syn::Item) {}
+
         fn visit_pat_ident(&mut self, name: &PatIdent) {
             self.0.push(name.ident.clone());
             visit::visit_pat_ident(self, name);

@@ -54,6 +54,8 @@ fn in_some(expr: &Expr) -> Option<&Expr> {
 pub fn erased_type(ty: &Type) -> Type {
     struct Eraser;
     impl VisitMut for Eraser {
+        fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
         fn visit_type_mut(&mut self, ty: &mut Type) {
             visit_mut::visit_type_mut(self, ty);
             if let Type::Reference(syn::TypeReference { mutability: None, elem, .. }) = ty {

@@ -147,6 +147,8 @@ fn indices_of(target: &Expr) -> Expr {
 fn mentioned(expr: &Expr) -> Vec<Expr> {
     struct Mentioned(Vec<Expr>);
     impl Visit<'_> for Mentioned {
+        fn visit_item(&mut self, _: &syn::Item) {}
+
         fn visit_expr(&mut self, expr: &Expr) {
             if bare_name(path_of(expr).0).is_some() {
                 return self.0.push(expr.clone());
@@ -181,6 +183,8 @@ struct Places<'a, 'b> {
 }
 
 impl Visit<'_> for Places<'_, '_> {
+    fn visit_item(&mut self, _: &syn::Item) {}
+
     fn visit_pat(&mut self, pattern: &Pat) {
         self.inner_names.extend(names_in(pattern));
     }

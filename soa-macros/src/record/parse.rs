@@ -153,6 +153,8 @@ fn settings(attributes: &[Attribute], errors: &mut Errors) -> Settings {
 struct SpellOutSelf<'a>(&'a DeriveInput);
 
 impl VisitMut for SpellOutSelf<'_> {
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
         if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
             let (name, (_, arguments, _)) = (&self.0.ident, self.0.generics.split_for_impl());

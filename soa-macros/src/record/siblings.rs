@@ -29,6 +29,8 @@ pub fn derived(input: &DeriveInput) -> Vec<String> {
 fn has_settings(input: &DeriveInput) -> bool {
     struct Found(bool);
     impl Visit<'_> for Found {
+        fn visit_expr(&mut self, _: &syn::Expr) {}
+
         fn visit_attribute(&mut self, attribute: &Attribute) {
             let names = ["partial_eq", "eq", "partial_ord", "ord"];
             self.0 |= names.iter().any(|name| attribute.path().is_ident(name));
