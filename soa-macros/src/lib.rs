@@ -36,6 +36,13 @@ pub fn kernel_fn(settings: TokenStream, item: TokenStream) -> TokenStream {
     with_item(item, |item| kernel::kernel_fn(settings.into(), item))
 }
 
+/// The number by which `soa_core`'s `TakesRef` and `TakesMut` know a method of this name.
+#[doc(hidden)]
+#[proc_macro]
+pub fn method_id(name: TokenStream) -> TokenStream {
+    paths::name_id(&paths::lifted_method_name(&syn::parse_macro_input!(name)).to_string()).into()
+}
+
 fn with_item(
     tokens: TokenStream,
     expand: impl FnOnce(&syn::Item) -> proc_macro2::TokenStream,

@@ -1,7 +1,7 @@
 //! How generated code names the library, the user's items and its own.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics};
@@ -39,6 +39,14 @@ pub fn local(name: &str) -> Ident {
 /// The lifted name of a method: `__soa_sqrt`.
 pub fn lifted_method_name(name: &Ident) -> Ident {
     format_ident!("__soa_{}", name.unraw(), span = name.span())
+}
+
+/// A name as a const generic argument (FNV-1a). As a literal, it costs rustc no evaluation, and
+/// tells hundreds of impls apart at once.
+pub fn name_id(name: &str) -> TokenStream {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let id = Literal::u64_suffixed(name.bytes().fold(0xcbf2_9ce4_8422_2325, step));
+    quote!(#id)
 }
 
 /// The lifted name of an associated function, which takes any receiver as an argument.

@@ -77,6 +77,6 @@ macro_rules! convertible {
 pub(super) use convertible;
 
 /// What `TakesRef` knows `into` by.
-pub(super) const INTO: u64 = method_id("__soa_into");
+pub(super) const INTO: u64 = method_id!(into);
 
 convertible!([T: Field, const N: usize] [T; N]);

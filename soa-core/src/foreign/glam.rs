@@ -22,7 +22,7 @@ macro_rules! vector {
 
         impl $new for $ty {}
         impl FromArray<$len> for $ty {}
-        impl TakesRef<{ method_id("__soa_to_array") }> for $ty {}
+        impl TakesRef<{ method_id!(to_array) }> for $ty {}
     };
 }
 

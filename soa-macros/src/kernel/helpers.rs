@@ -9,7 +9,7 @@ use crate::errors::Errors;
 use crate::lift::{LiftedFunction, lift};
 use crate::paths::{
     allow_lints, generic_names, is_library, lifted_function_name, lifted_method_name, local,
-    private,
+    name_id, private,
 };
 
 /// A struct with the function's name holds its lifted function, so that one `use` imports both.
@@ -132,10 +132,10 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
         (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
     let types = &lifted.declared_types()[1..];
     let generic_arguments = generic_names(generics);
-    let (label, own_bounds) = (name.to_string(), &generics.where_clause);
+    let (id, own_bounds) = (name_id(&name.to_string()), &generics.where_clause);
     items.extend(quote! {
         #(#conditions)*
-        impl #declared #soa::#takes<{ #soa::method_id(#label) }> for #ty #bounds {}
+        impl #declared #soa::#takes<#id> for #ty #bounds {}
 
         #(#conditions)*
         impl #declared #ty #bounds {

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 
-use crate::paths::{is_library, private, private_at};
+use crate::paths::{is_library, name_id, private, private_at};
 
 /// The lifted functions that `soa_core` gives to vectors, its own and those of other crates.
 const OF_OTHER_CRATES: [&str; 8] = [
@@ -35,7 +35,7 @@ impl Called {
         let methods = self.methods.iter().map(|method| {
             let name = borrower(&format_ident!("{method}"));
             let (shared, exclusive) = (format_ident!("Ref{method}"), format_ident!("Mut{method}"));
-            let id = quote!({ #soa::method_id(#method) });
+            let id = name_id(method);
             quote! {
                 trait #shared {
                     #[inline(always)]

@@ -11,7 +11,7 @@ use syn::{Expr, ExprPath, Member, Pat, Path};
 use super::Lifter;
 use super::analysis::{is_capitalised, ungrouped};
 use super::subjects::Borrow;
-use crate::paths::{local, private_at};
+use crate::paths::{local, name_id};
 
 /// The attribute that marks a variant's test among plain expressions.
 const TEST: &str = "__variant";
@@ -80,8 +80,11 @@ fn last_name(path: &Path) -> &Ident {
 
 /// The const argument by which a mirror struct knows its variant `name`.
 fn id(name: &Ident) -> TokenStream {
-    let (soa, text) = (private_at(name.span()), name.unraw().to_string());
-    quote_spanned!(name.span()=> { #soa::method_id(#text) })
+    let moved = name_id(&name.unraw().to_string()).into_iter().map(|mut token| {
+        token.set_span(name.span());
+        token
+    });
+    moved.collect()
 }
 
 /// What `pattern` says of the type that it matches, as a pattern that binds nothing.

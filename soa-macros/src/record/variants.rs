@@ -9,7 +9,7 @@ use super::emit::{self, Mirror};
 use super::parse::{self, Field};
 use super::{assertions, comparisons, enumeration};
 use crate::errors::Errors;
-use crate::paths::{local, private};
+use crate::paths::{local, name_id, private};
 
 struct Variant<'a> {
     name: &'a Ident,
@@ -66,6 +66,7 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
 
     let names = Vec::from_iter(variants.iter().map(|variant| variant.name));
     let labels = Vec::from_iter(names.iter().map(|name| name.unraw().to_string()));
+    let ids = labels.iter().map(|label| name_id(label));
     let mirrors = Vec::from_iter(variants.iter().map(|variant| variant.mirror(&soa)));
     let structs = variants.iter().map(Variant::generic_struct);
     let mirror = Mirror::of(&record, Some(syn::parse_quote!(#tag)));
@@ -114,7 +115,7 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
             }
         }
 
-        #(impl #parameters #soa::Variant<{ #soa::method_id(#labels) }> for #mirror_name #arguments #bounds {
+        #(impl #parameters #soa::Variant<#ids> for #mirror_name #arguments #bounds {
             type Fields = #mirrors;
             const TAG: #tag = #tag::#names;
 

@@ -151,7 +151,7 @@ pub trait ScalarSource<U: Scalar, D: Domain> {
 #[diagnostic::do_not_recommend]
 impl<T, U: Number + From<T>, D: Domain> ScalarSource<U, D> for Val<T, D>
 where
-    T: Scalar + TakesRef<{ method_id("__soa_into") }>,
+    T: Scalar + TakesRef<{ method_id!(into) }>,
 {
     #[inline(always)]
     fn converted(self, cx: &D) -> Val<U, D> {
@@ -159,8 +159,8 @@ where
     }
 }
 
-impl<T: Number> TakesRef<{ method_id("__soa_into") }> for T {}
-impl TakesRef<{ method_id("__soa_into") }> for bool {}
+impl<T: Number> TakesRef<{ method_id!(into) }> for T {}
+impl TakesRef<{ method_id!(into) }> for bool {}
 
 #[inline(always)]
 fn sin_cos<D: Domain, R: Real>(cx: &D, x: Val<R, D>) -> (Val<R, D>, Val<R, D>) {
@@ -233,5 +233,5 @@ pub trait ArrayMethods<const N: usize>: Sized {
 }
 
 impl<T, const N: usize> ArrayMethods<N> for [T; N] {}
-impl<T, const N: usize> TakesRef<{ method_id("__soa_len") }> for [T; N] {}
-impl<T, const N: usize> TakesMut<{ method_id("__soa_swap") }> for [T; N] {}
+impl<T, const N: usize> TakesRef<{ method_id!(len) }> for [T; N] {}
+impl<T, const N: usize> TakesMut<{ method_id!(swap) }> for [T; N] {}

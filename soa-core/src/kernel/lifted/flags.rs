@@ -137,9 +137,9 @@ macro_rules! methods {
             )*
         }
 
-        $(impl<T: FlagsRecord> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for T {})*
-        $(impl<T: FlagsRecord> TakesRef<{ method_id(concat!("__soa_", stringify!($combine))) }> for T {})*
-        $(impl<T: FlagsRecord> TakesMut<{ method_id(concat!("__soa_", stringify!($change))) }> for T {})*
+        $(impl<T: FlagsRecord> TakesRef<{ method_id!($name) }> for T {})*
+        $(impl<T: FlagsRecord> TakesRef<{ method_id!($combine) }> for T {})*
+        $(impl<T: FlagsRecord> TakesMut<{ method_id!($change) }> for T {})*
     }};
 }
 

@@ -98,8 +98,8 @@ macro_rules! half_floats {
     ($($ty:ty),*) => {$(
         impl Half for $ty {}
         impl HalfMethods for $ty {}
-        impl TakesRef<{ method_id("__soa_into") }> for $ty {}
-        impl TakesRef<{ method_id("__soa_total_cmp") }> for $ty {}
+        impl TakesRef<{ method_id!(into) }> for $ty {}
+        impl TakesRef<{ method_id!(total_cmp) }> for $ty {}
     )*};
 }
 #[cfg(feature = "half")]

@@ -49,10 +49,10 @@ pub(super) use lifted_methods;
 
 macro_rules! takes_ref {
     ([] $bound:ident $name:ident) => {
-        impl<T: $bound> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for T {}
+        impl<T: $bound> TakesRef<{ method_id!($name) }> for T {}
     };
     ([$($(#[$condition:meta])? $ty:path),+] $bound:ident $name:ident) => {
-        $($(#[$condition])? impl TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for $ty {})+
+        $($(#[$condition])? impl TakesRef<{ method_id!($name) }> for $ty {})+
     };
 }
 pub(super) use takes_ref;

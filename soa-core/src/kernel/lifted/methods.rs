@@ -5,13 +5,15 @@
 //! receiver is then borrowed with `&` or `&mut` is chosen by rustc, between two local traits that
 //! require [`HasMethod`].
 
+pub(crate) use soa_macros::method_id;
+
 use super::value::{Value, ValueIn, variable};
 use crate::kernel::domain::Domain;
 
-/// The type has a lifted method, with this [`method_id`], that takes `self` or `&self`.
+/// The type has a lifted method, with this `method_id!`, that takes `self` or `&self`.
 pub trait TakesRef<const METHOD: u64> {}
 
-/// The type has a lifted method, with this [`method_id`], that takes `&mut self`.
+/// The type has a lifted method, with this `method_id!`, that takes `&mut self`.
 pub trait TakesMut<const METHOD: u64> {}
 
 /// A value whose plain type [`TakesMut`] or [`TakesRef`].
@@ -29,15 +31,6 @@ pub trait HasMethod<const METHOD: u64, const EXCLUSIVE: bool> {}
 
 impl<const METHOD: u64, V: Value<Plain: TakesRef<METHOD>>> HasMethod<METHOD, false> for V {}
 impl<const METHOD: u64, V: Value<Plain: TakesMut<METHOD>>> HasMethod<METHOD, true> for V {}
-
-/// A name as a const generic argument (FNV-1a).
-pub const fn method_id(name: &str) -> u64 {
-    let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
-    while let [byte, tail @ ..] = rest {
-        (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), tail);
-    }
-    hash
-}
 
 /// A method's receiver.
 pub trait Borrowed<'a, V>: Sized {

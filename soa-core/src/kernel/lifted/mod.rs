@@ -64,7 +64,8 @@ pub use half_methods::HalfMethods;
 pub use integers::IntegerMethods;
 pub use map::{Mapped, Refilled};
 pub use matrices::{matrix_function, repeat_over_size};
-pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef, method_id};
+pub(crate) use methods::method_id;
+pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
     must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,

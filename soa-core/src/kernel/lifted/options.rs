@@ -92,7 +92,7 @@ macro_rules! option_methods {
             }
         }
 
-        $(impl<T> TakesRef<{ method_id(concat!("__soa_", stringify!($name))) }> for Option<T> {})*
+        $(impl<T> TakesRef<{ method_id!($name) }> for Option<T> {})*
     }};
 }
 
@@ -126,8 +126,8 @@ option_methods! {
 }
 
 impl<T: Field> OptionMethods<T> for Option<T> {}
-impl<T> TakesMut<{ method_id("__soa_take") }> for Option<T> {}
-impl<T> TakesMut<{ method_id("__soa_replace") }> for Option<T> {}
+impl<T> TakesMut<{ method_id!(take) }> for Option<T> {}
+impl<T> TakesMut<{ method_id!(replace) }> for Option<T> {}
 
 /// The lifted `Option::flatten`.
 pub trait Flatten<T: Field>: Sized {
@@ -146,7 +146,7 @@ pub trait Flatten<T: Field>: Sized {
 }
 
 impl<T: Field> Flatten<T> for Option<Option<T>> {}
-impl<T> TakesRef<{ method_id("__soa_flatten") }> for Option<Option<T>> {}
+impl<T> TakesRef<{ method_id!(flatten) }> for Option<Option<T>> {}
 
 /// The lifted `bool::then_some`.
 pub trait ThenSome: Sized {
@@ -167,4 +167,4 @@ pub trait ThenSome: Sized {
 }
 
 impl ThenSome for bool {}
-impl TakesRef<{ method_id("__soa_then_some") }> for bool {}
+impl TakesRef<{ method_id!(then_some) }> for bool {}

@@ -69,10 +69,10 @@ pub trait ArraySearches<T: Field, const N: usize>: Sized {
 }
 
 impl<T: Field, const N: usize> ArraySearches<T, N> for [T; N] {}
-impl<T, const N: usize> TakesRef<{ method_id("__soa_get") }> for [T; N] {}
-impl<T, const N: usize> TakesRef<{ method_id("__soa_first") }> for [T; N] {}
-impl<T, const N: usize> TakesRef<{ method_id("__soa_last") }> for [T; N] {}
-impl<T, const N: usize> TakesRef<{ method_id("__soa_contains") }> for [T; N] {}
+impl<T, const N: usize> TakesRef<{ method_id!(get) }> for [T; N] {}
+impl<T, const N: usize> TakesRef<{ method_id!(first) }> for [T; N] {}
+impl<T, const N: usize> TakesRef<{ method_id!(last) }> for [T; N] {}
+impl<T, const N: usize> TakesRef<{ method_id!(contains) }> for [T; N] {}
 
 #[inline(always)]
 fn copied<T: Field, D: Domain>(cx: &D, element: Option<&T::Mirror<In<D>>>) -> LiftedOption<T, D>

@@ -18,7 +18,7 @@ pub trait Tagged: RecordMirror {
     fn tag(&self) -> &<Self::Family as Family>::Of<Self::Tag>;
 }
 
-/// It has a variant whose name has this [`method_id`](super::method_id).
+/// It has a variant whose name has this hash.
 #[diagnostic::on_unimplemented(
     message = "a kernel knows a variant only by its own name; write it as `Enum::Variant`",
     label = "imported under another name"
