@@ -5,11 +5,11 @@ use std::fmt::Debug;
 use arrow_array::types::{Float32Type, Int8Type};
 use arrow_array::{
     Array, ArrayRef, DictionaryArray, FixedSizeListArray, Float32Array, Float64Array, ListArray,
-    NullArray, StringArray, StructArray, UInt8Array,
+    NullArray, StringArray, StructArray,
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::Field;
-use soa_core::{Aos, Aosoa, Lists, ReadOptions, Record, Soa, Table};
+use soa_core::{Aos, Aosoa, Lists, ReadOptions, Record, Table};
 
 use crate::support::{Files, array, assert_refused, read};
 
@@ -102,14 +102,14 @@ fn nothing_is_lost_in_any_format() {
 #[cfg(feature = "arrow60")]
 fn an_absent_leaf_is_a_null_whatever_its_bits() {
     use soa_core::arrow60;
-    let mut table = Table::<(u8, Option<u8>), Soa>::from([(1, Some(2)), (3, Some(4))]);
+    let mut table = Table::<(u8, Option<u8>)>::from([(1, Some(2)), (3, Some(4))]);
     table.columns_mut().1.is_some[0] = false;
     let batch = arrow60::to_batch(&table).unwrap();
     let schema = batch.schema();
     let fields = schema.fields().iter().map(|field| (&field.name()[..], field.is_nullable()));
     assert_eq!(Vec::from_iter(fields), [("value0", false), ("value1", true)]);
-    assert_eq!(&batch["value1"], &array(UInt8Array::from(vec![None, Some(4)])));
-    let found = arrow60::from_batch::<(u8, Option<u8>), Soa>(&batch.slice(1, 1)).unwrap();
+    assert_eq!(&batch["value1"], &array(arrow_array::UInt8Array::from(vec![None, Some(4)])));
+    let found = arrow60::from_batch::<(u8, Option<u8>), soa_core::Soa>(&batch.slice(1, 1)).unwrap();
     assert_eq!(found, [(3, Some(4))]);
 }
 
