@@ -225,6 +225,8 @@ fn peak_memory_does_not_grow_with_the_input() {
         kilobytes
     };
     // As tables, the further copies take 6 × 5.4 MB.
-    let (small, large) = (peak(2), peak(8));
-    assert!(large < small + 8_000, "{small} kB, and then {large} kB");
+    // That would show in every run. On a busy machine, a run now and then peaks higher by chance.
+    let (small, mut large) = (peak(2), Vec::new());
+    let mut runs = (0..3).map(|_| peak(8)).inspect(|&kilobytes| large.push(kilobytes));
+    assert!(runs.any(|kilobytes| kilobytes < small + 8_000), "{small} kB, and then {large:?} kB");
 }

@@ -43,7 +43,7 @@ fn iterators(hit: &mut Hit) {
     hit.x = hit.cov[1..].iter().sum();
     hit.x = hit.cov.into_iter().chain([1.0]).sum();
     *hit.cov.iter_mut().find(|x| **x < 0.0).unwrap() = 0.0;
-    for (i, x) in hit.cov.into_iter().filter(|x| *x > 0.0).enumerate().rev() {
+    for (i, x) in hit.cov.into_iter().map(|x| x + 1.0).enumerate().rev() {
         hit.cov[i] = x;
     }
     let _later = hit.cov.iter().rev();

@@ -10,7 +10,7 @@ struct Hit {
     name: &'static str,
     letter: char,
     time: Result<f32, u8>,
-    next: Option<Box<u32>>,
+    next: Option<usize>,
 }
 
 #[derive(Clone, Copy, Record)]
