@@ -89,6 +89,7 @@ fn lists_cross_the_segments_of_a_table() {
 
 #[test]
 fn a_few_long_lists_are_shared_among_threads() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     let (modules, cells) = modules(70);
     let long = cells.iter().map(|list| list.repeat(30)).collect();
     let cpu = Device::open("cpu").unwrap();
