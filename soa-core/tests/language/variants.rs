@@ -111,6 +111,20 @@ fn variants_are_matched_built_and_changed() {
             hit.next = Some(Surface::Module((z - x) as u32, Some(2)));
         }
         hit.surface.advance();
+        // Only both arms together give this value a type, and it is thrown away.
+        match hit.count {
+            0 => {
+                hit.size = sorted(hit.surface.size() + 1.0);
+                Either::Left(hit.count)
+            }
+            _ => {
+                if hit.count > 1 {
+                    Either::Right(hit.surface)
+                } else {
+                    Either::Left(7)
+                }
+            }
+        };
         if let UNKNOWN = hit.size {
             hit.next = None;
         }

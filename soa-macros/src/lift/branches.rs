@@ -9,7 +9,24 @@ use super::chains::long_chain;
 use super::exits::FrameKind;
 use super::matches::has_let;
 use super::places::is_place;
+use super::variants::Constructor;
 use crate::paths::local;
+
+/// Whether some way through `expr` ends in a variant, whose type the other ways may have to complete.
+fn ends_in_variant(expr: &Expr) -> bool {
+    let ends_so = |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_variant(last));
+    match ungrouped(expr) {
+        Expr::Block(block) => ends_so(&block.block),
+        Expr::If(branch) => {
+            ends_so(&branch.then_branch)
+                || branch.else_branch.iter().any(|(_, rest)| ends_in_variant(rest))
+        }
+        Expr::Match(choice) => choice.arms.iter().any(|arm| ends_in_variant(&arm.body)),
+        Expr::Call(call) => Constructor::of_function(&call.func) != Constructor::Unknown,
+        Expr::Struct(literal) => Constructor::of(&literal.path) != Constructor::Unknown,
+        other => Constructor::of_function(other) == Constructor::None,
+    }
+}
 
 impl Lifter<'_> {
     /// `for_value` is false where the `if` is a statement.
@@ -24,7 +41,8 @@ impl Lifter<'_> {
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
         // A value that is thrown away still makes the arms agree on a type.
         let has_value = |arm: &Expr| {
-            matches!(ungrouped(arm), Expr::Block(arm)
+            ends_in_variant(arm)
+                || matches!(ungrouped(arm), Expr::Block(arm)
             if matches!(arm.block.stmts.last(), Some(Stmt::Expr(last, None)) if is_place(last)))
         };
         let for_value = otherwise
