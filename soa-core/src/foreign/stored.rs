@@ -16,7 +16,7 @@ use crate::kernel::lifted::{In, Lifted, ScalarSource, StandsFor, Val, never};
 use crate::record::{At, Extent, Family, Field, Make, RecordMirror, Shape, Values, Zip};
 use crate::scalar::Scalar;
 
-/// A `P` that is kept as an `S`, in the [`Way`] `W`.
+/// A `P` that is kept as an `S`, in the `Way` `W`.
 pub struct StoredAs<P, S, W>(pub S, PhantomData<fn() -> (P, W)>);
 
 impl<P, S: Copy, W> Copy for StoredAs<P, S, W> {}

@@ -139,7 +139,7 @@ pub trait Bindings {
     fn bind<D: Domain>(cx: &D, cursors: &Cursors<D>, names: &[&'static str]) -> Self::Values<D>;
     /// Binds anew those of which each row has its own.
     fn bind_rows<D: Domain>(cx: &D, cursors: &Cursors<D>, values: &mut Self::Values<D>);
-    /// Calls [`Binding::allow_stores`] for each list that may be changed.
+    /// Calls `Binding::allow_stores` for each list that may be changed.
     fn allow_stores<D: Domain>(values: &mut Self::Values<D>, probed: &Self::Values<Probe>);
     /// Stores each.
     fn store<D: Domain>(

@@ -3,7 +3,7 @@
 use super::constant_loop::{Steps, repeat};
 use crate::kernel::domain::Domain;
 
-/// Runs the body of a method or an operator [`apart`](crate::kernel::domain::Arithmetic::apart).
+/// Runs the body of a method or an operator through `Arithmetic::apart`.
 #[inline(always)]
 pub fn matrix_function<D: Domain, T>(cx: &D, body: impl FnOnce() -> T) -> T {
     cx.apart(body)
