@@ -76,6 +76,7 @@ fn edit(module: &mut Module, cells: &mut [Cell]) {
 
 #[test]
 fn items_are_read_and_changed_in_every_layout() {
+    soa_testing::not_in!(Valgrind, "it has many rows");
     assert_agrees(&layouts(), edit, edit::launch);
 }
 
