@@ -185,6 +185,20 @@ impl<T: Scalar, const M: usize, D: Domain> Elements<D> for DenseMirror<T, M, 1, 
     }
 }
 
+impl<T: Scalar, const M: usize, D: Domain> Elements<D> for PointMirror<T, M, In<D>> {
+    type Element = Val<T, D>;
+
+    #[inline(always)]
+    fn __soa_element(&self, cx: &D, index: Val<usize, D>) -> Val<T, D> {
+        self.coords.__soa_element(cx, index)
+    }
+
+    #[inline(always)]
+    fn __soa_set_element(&mut self, cx: &D, index: Val<usize, D>, value: Val<T, D>) {
+        self.coords.__soa_set_element(cx, index, value);
+    }
+}
+
 impl<T: Scalar, const M: usize, F: Family> Deref for PointMirror<T, M, F> {
     type Target = DenseMirror<T, M, 1, F>;
 

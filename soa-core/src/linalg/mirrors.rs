@@ -9,7 +9,8 @@ use super::types::{Matrix, Packed, Size, Symmetric, Vector, indexing, packed_ind
 use crate::kernel::Real;
 use crate::kernel::domain::Domain;
 use crate::kernel::lifted::{
-    Array, Cells, Equal, Guard, HasLen, Lifted, RecordEqual, Rounds, Val, all_equal, then_equal,
+    Array, Cells, Elements, Equal, Guard, HasLen, In, Lifted, RecordEqual, Rounds, Val, all_equal,
+    then_equal,
 };
 use crate::record::{At, Family, Field, Make, RecordMirror, Shape, Zip};
 use crate::unroll::unroll;
@@ -77,6 +78,21 @@ macro_rules! around_array {
             #[inline(always)]
             fn equal(cx: &D, a: Lifted<Self, D>, b: Lifted<Self, D>, guard: impl Guard<D>) -> Val<bool, D> {
                 Equal::eq(cx, a.0, b.0, guard)
+            }
+        }
+
+        // `Deref` does not serve the second index of `vectors[i][j]`.
+        impl<R: Real, $(const $len: usize,)* D: Domain> Elements<D> for $mirror<R, $($len,)* In<D>> {
+            type Element = <Lifted<$array, D> as Elements<D>>::Element;
+
+            #[inline(always)]
+            fn __soa_element(&self, cx: &D, index: Val<usize, D>) -> Self::Element {
+                self.0.__soa_element(cx, index)
+            }
+
+            #[inline(always)]
+            fn __soa_set_element(&mut self, cx: &D, index: Val<usize, D>, value: Self::Element) {
+                self.0.__soa_set_element(cx, index, value);
             }
         }
 

@@ -255,6 +255,29 @@ fn a_kernel_inverts_six_rows() {
 }
 
 #[test]
+fn an_array_of_vectors_or_matrices_takes_a_further_index() {
+    type Parts = (u8, [Vector<f32, 2>; 2], [Matrix<f32, 2, 2>; 2], [nalgebra::Point2<f32>; 2]);
+
+    #[kernel]
+    fn pick(parts: &mut Parts) {
+        let (i, j) = (usize::from(parts.0 % 2), usize::from(parts.0 / 2));
+        parts.1[i][j] += parts.2[j][i][1] + parts.3[i][j];
+        parts.2[i][j][i] = parts.1[j][0];
+    }
+
+    let number = |i: usize, j: usize, k: usize| (4 * i + 2 * j + k) as f32;
+    let parts = |at: u8| -> Parts {
+        (
+            at,
+            from_fn(|i| Vector(from_fn(|j| number(0, i, j)))),
+            from_fn(|i| Matrix(from_fn(|j| from_fn(|k| number(i + 1, j, k))))),
+            from_fn(|i| nalgebra::Point2::new(number(3, i, 0), number(3, i, 1))),
+        )
+    };
+    assert_agrees(&[0, 1, 2, 3].map(parts), pick, pick::launch);
+}
+
+#[test]
 fn an_index_outside_a_matrix_faults() {
     #[kernel]
     fn read(row: &mut Row) {

@@ -23,7 +23,6 @@ mod iterators;
 mod large_arrays;
 mod launching;
 #[cfg(feature = "nalgebra")]
-#[cfg(feature = "linalg")]
 mod linalg;
 mod lists;
 mod lookups;
