@@ -25,6 +25,7 @@ FLOORS = [
     "plan",
     "backend",
     "device",
+    "algorithms",
     "interop wgpu31",
     "stream",
     "workload",

@@ -93,6 +93,8 @@ compile_error!("soa-core shares bytes with GPUs, so it needs a little-endian hos
 
 extern crate self as soa_core;
 
+#[allow(unsafe_code)]
+mod algorithms;
 #[cfg(feature = "arrow60")]
 pub mod arrow60;
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::time::Duration;
 
+use super::algorithm::Algorithm;
 use super::argument::{Argument, BoundTable};
 use super::budget::Budget;
 use super::info::DeviceInfo;
@@ -130,6 +131,19 @@ pub(crate) trait Driver: Any + Send + Sync {
         options: LaunchOptions,
         rows: usize,
         arguments: &[Argument<'_, BoundTable<'_>>],
+    ) -> Result<Started, Error>;
+
+    /// Starts `algorithm`, and need not wait for it.
+    ///
+    /// # Safety
+    ///
+    /// `tables` are those that it takes. They are this driver's, with at most `u32::MAX` rows, and
+    /// nothing else uses one that it writes during this call.
+    unsafe fn run(
+        &self,
+        algorithm: &dyn Algorithm,
+        tables: &[Argument<'_, BoundTable<'_>>],
+        is_timed: bool,
     ) -> Result<Started, Error>;
 
     /// Waits for all launches, and fills in the [`Outcome`] of each that went wrong.

@@ -1,5 +1,6 @@
 //! The runtimes: `cpu`, and `cuda` and `wgpu` on what `gpu` shares. Each is a [`Driver`].
 
+mod algorithm;
 mod argument;
 mod budget;
 pub(crate) mod cpu;
@@ -21,6 +22,7 @@ mod storage;
 #[cfg(feature = "wgpu")]
 pub(crate) mod wgpu;
 
+pub(crate) use algorithm::{Algorithm, HostTable};
 pub use argument::Argument;
 pub(crate) use argument::{Arguments, BoundTable};
 pub(crate) use budget::{Budget, Reservation};

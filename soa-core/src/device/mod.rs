@@ -1,5 +1,6 @@
 //! Devices as users hold them, and the tables that live on them. A backend does the work.
 
+mod algorithm;
 mod arguments;
 mod faults;
 mod handle;
@@ -15,6 +16,7 @@ mod total;
 mod transfers;
 mod tuning;
 
+pub(crate) use algorithm::Usage;
 pub(crate) use arguments::check_launch;
 pub use handle::Device;
 pub use jagged::DeviceJagged;

@@ -51,6 +51,24 @@ pub(crate) enum Operand {
 }
 
 impl Plan {
+    /// Adds a launch that has no steps yet.
+    pub(crate) fn begin(&mut self, name: &'static str) {
+        self.launches.push(Launch { name, steps: Vec::new() });
+    }
+
+    /// Adds one of the library's steps to the last launch, unless it has no rows.
+    pub(crate) fn step(
+        &mut self,
+        compiled: &'static CompiledKernel,
+        rows: usize,
+        operands: &[Operand],
+    ) {
+        assert_eq!(operands.len(), compiled.parameters.len(), "an operand for each parameter");
+        let (shape, operands) = (LaunchShape::default(), operands.to_vec());
+        let steps = &mut self.launches.last_mut().expect("a launch has begun").steps;
+        steps.extend((rows > 0).then_some(Step { compiled, rows, shape, operands, pass: None }));
+    }
+
     /// Adds a scratch table. Its content is arbitrary at the start of each replay.
     pub(crate) fn table(&mut self, schema: &'static Schema, len: usize) -> Operand {
         self.scratch.push((schema, len));
@@ -60,7 +78,7 @@ impl Plan {
 
 impl Operand {
     /// The index of a list, a histogram or a cached table, none of which can be scratch memory.
-    pub(super) fn argument(self) -> usize {
+    pub(crate) fn argument(self) -> usize {
         let Self::Argument(index) = self else {
             unreachable!("scratch memory has only plain tables")
         };

@@ -10,8 +10,9 @@ use super::log::Log;
 use super::partial::Appended;
 use crate::Error;
 use crate::backend::{
-    Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo, DeviceKind, Driver,
-    Excess, LaunchOptions, Report, Started, Storage, Stored, StreamOrder,
+    Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
+    DeviceKind, Driver, Excess, HostTable, LaunchOptions, Report, Started, Storage, Stored,
+    StreamOrder,
 };
 use crate::compiler::{Cached, Kernel};
 use crate::kernel::Role;
@@ -252,6 +253,21 @@ impl Driver for Cpu {
             outcome: report.map(|report| Arc::new(report.into())),
             aos_rows,
         })
+    }
+
+    unsafe fn run(
+        &self,
+        algorithm: &dyn Algorithm,
+        tables: &[Argument<'_, BoundTable<'_>>],
+        _: bool,
+    ) -> Result<Started, Error> {
+        let tables = tables.iter().filter_map(|argument| argument.table()).map(|table| HostTable {
+            room: span(table.rows),
+            counter: table.counter.map(|counter| span(counter).address(0, 0).cast()),
+        });
+        // SAFETY: the caller's promise.
+        let report = unsafe { algorithm.run(self.isa, &Vec::from_iter(tables)) }?;
+        Ok(Started { outcome: report.map(|report| Arc::new(report.into())), ..Started::default() })
     }
 
     fn sync(&self) -> Result<(), Error> {

@@ -31,3 +31,4 @@ pub(crate) use job::Job;
 pub(crate) use launch::launch;
 pub(crate) use native::with_native_code;
 pub use partial::Appended;
+pub(crate) use threads::each_task;

@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_micros(50);
 /// What `run` gives for each of `0..tasks`, or its error for the lowest. Later tasks may then not run.
 ///
 /// The caller starts at once, since a launch can be over in the time that another thread takes to wake.
-pub(super) fn each_task<T: Send, E: Send>(
+pub(crate) fn each_task<T: Send, E: Send>(
     tasks: usize,
     run: impl Fn(usize) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {

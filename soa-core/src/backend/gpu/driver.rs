@@ -8,14 +8,14 @@ use super::scratch::{Lease, Scratch};
 use super::{Dispatch, Dispatcher};
 use crate::Error;
 use crate::backend::{
-    Allocation, Argument, BoundTable, Budget, DeviceInfo, Driver, LaunchOptions, Started, Storage,
-    Stored, StreamOrder,
+    Algorithm, Allocation, Argument, BoundTable, Budget, DeviceInfo, Driver, LaunchOptions,
+    Started, Storage, Stored, StreamOrder,
 };
 use crate::compiler::ir::Style;
 use crate::compiler::{Kernel, LaunchShape};
 use crate::layout::Mapping;
 use crate::lock::lock;
-use crate::plan::{Call, Given, Operand, RecentPlans, placement};
+use crate::plan::{Call, Given, Operand, Plan, RecentPlans, placement};
 use crate::table::RawTable;
 
 pub(crate) struct GpuDriver<G> {
@@ -39,6 +39,20 @@ impl<G: Dispatcher> GpuDriver<G> {
     pub(super) fn lease(&self) -> Lease<'_, G> {
         Lease::new(&self.gpu, &self.allocator, &self.scratch)
     }
+}
+
+/// What a plan must know of its arguments.
+fn given(arguments: &[Argument<'_, BoundTable<'_>>]) -> Vec<Given> {
+    let given = arguments.iter().enumerate().map(|(index, argument)| match argument {
+        Argument::Uniform(_) => Given::plain(Operand::Argument(index), 1),
+        Argument::Table(table) => Given {
+            operand: Operand::Argument(index),
+            len: table.rows.len,
+            is_unordered: table.is_unordered,
+            cached_rows: table.cache.map(|(rows, _)| rows),
+        },
+    });
+    given.collect()
 }
 
 impl<G: Dispatcher> Driver for GpuDriver<G> {
@@ -114,21 +128,26 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         rows: usize,
         arguments: &[Argument<'_, BoundTable<'_>>],
     ) -> Result<Started, Error> {
-        let given = arguments.iter().enumerate().map(|(index, argument)| match argument {
-            Argument::Uniform(_) => Given::plain(Operand::Argument(index), 1),
-            Argument::Table(table) => Given {
-                operand: Operand::Argument(index),
-                len: table.rows.len,
-                is_unordered: table.is_unordered,
-                cached_rows: table.cache.map(|(rows, _)| rows),
-            },
-        });
         let LaunchOptions { math, shape, is_timed, first_row } = options;
-        let (style, given) = (Style::of(math, G::FAST), given.collect());
+        let (style, given) = (Style::of(math, G::FAST), given(arguments));
         let plan = self.plans.of(Call { kernel, style, shape, rows, first_row, given });
         let mut started = Started::default();
         // SAFETY: the caller's promise, for the arguments that the plan was made for.
         unsafe { self.replay(&plan, arguments, is_timed, |only| started = only) }.map(|()| started)
+    }
+
+    unsafe fn run(
+        &self,
+        algorithm: &dyn Algorithm,
+        tables: &[Argument<'_, BoundTable<'_>>],
+        is_timed: bool,
+    ) -> Result<Started, Error> {
+        let (mut plan, mut started) = (Plan::default(), Started::default());
+        plan.begin(algorithm.name());
+        algorithm.plan(&mut plan, &given(tables));
+        plan.launches.retain(|launch| !launch.steps.is_empty());
+        // SAFETY: the caller's promise, for the tables that the plan was made for.
+        unsafe { self.replay(&plan, tables, is_timed, |only| started = only) }.map(|()| started)
     }
 
     fn sync(&self) -> Result<(), Error> {

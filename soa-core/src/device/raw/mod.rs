@@ -32,7 +32,7 @@ pub struct RawDeviceTable {
 
 impl RawDeviceTable {
     /// Zeros, which the caller makes valid rows before it hands the table on.
-    fn allocate(device: &Device, allocation: Allocation<'_>) -> Result<Self, Error> {
+    pub(crate) fn allocate(device: &Device, allocation: Allocation<'_>) -> Result<Self, Error> {
         let storage = device.driver.allocate(allocation)?;
         let (history, device) = (History::new(), device.clone());
         let (directory, marking) = Default::default();

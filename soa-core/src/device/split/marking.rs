@@ -46,6 +46,11 @@ impl Marking {
             Some(Mark { batch: Arc::downgrade(batch), holds });
     }
 
+    /// Whether the table has to do with a batch whose parts are being computed.
+    pub(in crate::device) fn is_of_split_batch(&self) -> bool {
+        self.get().is_some()
+    }
+
     /// For a copy of the table.
     pub(in crate::device) fn copy(&self) -> Self {
         let copy = Self::default();

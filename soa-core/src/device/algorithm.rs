@@ -1,0 +1,71 @@
+//! Starting an algorithm on a device: the checks, and the records of faults and times.
+
+use super::faults::{Effect, Use};
+use super::{Device, RawDeviceTable};
+use crate::Error;
+use crate::backend::{Algorithm, Argument};
+
+/// What an algorithm does with one of its tables.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Usage {
+    Reads,
+    /// It reads and writes.
+    Changes,
+    /// Nothing is left of the rows.
+    Replaces,
+}
+
+impl Device {
+    /// Checks the tables and starts `algorithm`. This does not wait.
+    ///
+    /// # Safety
+    ///
+    /// `tables` are those that it takes, and the caller has borrowed exclusively each that it writes.
+    pub(crate) unsafe fn run_algorithm(
+        &self,
+        algorithm: &dyn Algorithm,
+        tables: &[(&RawDeviceTable, Usage)],
+    ) -> Result<(), Error> {
+        let name = algorithm.name();
+        tables.iter().try_for_each(|(table, _)| self.check_table(name, table))?;
+        let bound = Vec::from_iter(tables.iter().map(|(table, _)| Argument::Table(table.bound())));
+        self.ledger.make_room(&*self.driver)?;
+        // SAFETY: checked above, and the caller's promise.
+        let start = |is_timed| unsafe { self.driver.run(algorithm, &bound, is_timed) };
+        let outcome = self.with_timing(start)?;
+        if outcome.is_some() || !self.ledger.is_clear(tables.iter().map(|(t, _)| &t.history)) {
+            let uses = tables.iter().map(|&(table, usage)| Use {
+                history: table.history.clone(),
+                reads: usage != Usage::Replaces,
+                effect: match usage {
+                    Usage::Reads => Effect::None,
+                    Usage::Changes => Effect::Changes,
+                    Usage::Replaces => Effect::Replaces,
+                },
+            });
+            self.ledger.record(name, outcome, uses.collect());
+        }
+        Ok(())
+    }
+
+    fn check_table(&self, algorithm: &str, table: &RawDeviceTable) -> Result<(), Error> {
+        table.refuse_cache()?;
+        let obstacle = if !self.shares_tables_with(table.device()) {
+            let (home, here) = (table.device().info(), self.info());
+            format!(
+                "was uploaded through another `Device` ({home}) than the others ({here}); upload \
+                 all through one"
+            )
+        } else if u32::try_from(table.len()).is_err() {
+            format!("has {} rows, and it takes at most {}", table.len(), u32::MAX)
+        } else if table.marking.is_of_split_batch() {
+            "has rows of a batch that the stream has split into parts; call `whole_batches()` on \
+             the stream, or give it smaller batches or more memory"
+                .into()
+        } else {
+            return Ok(());
+        };
+        let reason = format!("`{algorithm}`: the table of `{}` {obstacle}", table.schema().name());
+        Err(Error::Usage { reason })
+    }
+}

@@ -1,0 +1,5 @@
+//! Each algorithm gives on the host and on every device what a plain implementation gives.
+
+#![forbid(unsafe_code)]
+
+mod support;
