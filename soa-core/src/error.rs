@@ -202,17 +202,21 @@ pub enum Fault {
     /// It got to a call that panics: `clamp` with a NaN for a bound or its bounds in the wrong order, or a
     /// function whose arguments are all constants.
     Panic,
+    /// Tables that go together row by row differ in length, which only the device could tell, since
+    /// one is a [`DeviceList`](crate::DeviceList). No row ran, and the error's `row` is 0.
+    LengthsDiffer,
 }
 
 impl Fault {
     /// Every fault, at the index `fault as usize`.
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::IndexOutOfRange,
         Self::DivisionByZero,
         Self::DivisionOverflow,
         Self::ListFull,
         Self::NotCached,
         Self::Panic,
+        Self::LengthsDiffer,
     ];
 }
 
@@ -226,6 +230,10 @@ impl fmt::Display for Fault {
                 "a call panics: `clamp` without `min <= max`, or a function of constants"
             }
             Self::ListFull => "the list that it appends to is full; give the list more capacity",
+            Self::LengthsDiffer => {
+                "the tables and lists that it takes row by row differ in length, so no row ran; \
+                 make one from the other with `new_like`"
+            }
             Self::NotCached => {
                 "it reads a row that is not in the row cache; declare `Ids` that name every row \
                  that it reads"

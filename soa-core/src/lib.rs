@@ -143,7 +143,8 @@ pub use backend::{AosRows, Backend, DeviceInfo, DeviceKind};
 pub use compiler::{KernelHandle, LaunchShape};
 pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{
-    Clock, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, Elapsed, Tuning,
+    Clock, Counted, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, DeviceView,
+    DeviceViewMut, Elapsed, Exclusive, Fixed, Length, Shared, Tuning,
 };
 pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]

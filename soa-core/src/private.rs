@@ -11,6 +11,7 @@ pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
     host_total, launch, run, uniform,
 };
+pub use crate::device::length::{Readable, Writable};
 pub use crate::foreign::*;
 pub use crate::kernel::accumulators::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,

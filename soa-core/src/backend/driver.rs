@@ -120,10 +120,13 @@ pub(crate) trait Driver: Any + Send + Sync {
 
     /// Starts `kernel` on `rows` rows, from 1 to `u32::MAX`, and need not wait for it.
     ///
+    /// If a per-row table is a list, `rows` is the least length or capacity, and may be 0. The
+    /// driver then compares the lengths, and runs that many rows or faults.
+    ///
     /// # Safety
     ///
     /// `arguments` match the kernel's parameters in role and record. Tables are this driver's;
-    /// per-row ones have `rows` rows, all at most `u32::MAX`, and a list has a counter. Nothing else
+    /// per-row ones have room for `rows` rows, all at most `u32::MAX`, and a list has a counter. Nothing else
     /// uses a table that the kernel may write during this call.
     unsafe fn launch(
         &self,

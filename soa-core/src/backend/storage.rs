@@ -30,12 +30,15 @@ pub(crate) struct Stored<'a> {
     /// That of each segment.
     pub(crate) mapping: &'a Mapping,
     pub(crate) len: usize,
+    /// For a view, the row of the first segment at which it starts. Only launches and algorithms
+    /// are given views.
+    pub(crate) first: usize,
 }
 
 impl Storage {
     pub(crate) fn rows(&self, len: usize) -> Stored<'_> {
         let Segmentation { mapping, rows, .. } = &self.segmentation;
-        Stored { segments: &self.segments, segment_rows: *rows, mapping, len }
+        Stored { segments: &self.segments, segment_rows: *rows, mapping, len, first: 0 }
     }
 }
 

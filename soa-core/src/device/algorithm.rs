@@ -13,6 +13,8 @@ pub(crate) enum Usage {
     Changes,
     /// Nothing is left of the rows.
     Replaces,
+    /// It adds rows to a list that shares no counter, and that an error calls by this name.
+    Appends(&'static str),
 }
 
 impl Device {
@@ -36,11 +38,13 @@ impl Device {
         if outcome.is_some() || !self.ledger.is_clear(tables.iter().map(|(t, _)| &t.history)) {
             let uses = tables.iter().map(|&(table, usage)| Use {
                 history: table.history.clone(),
-                reads: usage != Usage::Replaces,
+                reads: matches!(usage, Usage::Reads | Usage::Changes),
                 effect: match usage {
                     Usage::Reads => Effect::None,
                     Usage::Changes => Effect::Changes,
+                    Usage::Replaces if table.is_view() => Effect::Changes,
                     Usage::Replaces => Effect::Replaces,
+                    Usage::Appends(name) => Effect::Appends { name, capacity: table.len() },
                 },
             });
             self.ledger.record(name, outcome, uses.collect());
@@ -56,8 +60,8 @@ impl Device {
                 "was uploaded through another `Device` ({home}) than the others ({here}); upload \
                  all through one"
             )
-        } else if u32::try_from(table.len()).is_err() {
-            format!("has {} rows, and it takes at most {}", table.len(), u32::MAX)
+        } else if u32::try_from(table.end()).is_err() {
+            format!("has {} rows, and it takes at most {}", table.end(), u32::MAX)
         } else if table.marking.is_of_split_batch() {
             "has rows of a batch that the stream has split into parts; call `whole_batches()` on \
              the stream, or give it smaller batches or more memory"

@@ -35,9 +35,21 @@ pub(crate) fn check_launch<T>(
     arguments: &[Argument<'_, T>],
     describe: impl Fn(&T) -> (&'static Schema, usize),
 ) -> Result<usize, Error> {
+    check_launch_on_lists(kernel, arguments, describe, |_| false)
+}
+
+/// As [`check_launch`], if the length of a table that `is_list` is only its capacity. It gives the
+/// most rows that the launch can have.
+#[inline]
+pub(super) fn check_launch_on_lists<T>(
+    kernel: &Kernel,
+    arguments: &[Argument<'_, T>],
+    describe: impl Fn(&T) -> (&'static Schema, usize),
+    is_list: impl Fn(&T) -> bool,
+) -> Result<usize, Error> {
     assert_eq!(arguments.len(), kernel.parameters.len(), "one argument for each parameter");
     kernel.check()?;
-    let mut first_table = None;
+    let (mut first_table, mut most) = (None, None);
     for (index, (parameter, argument)) in kernel.parameters.iter().zip(arguments).enumerate() {
         let name = parameter.name;
         let (schema, len) = match argument {
@@ -55,11 +67,15 @@ pub(crate) fn check_launch<T>(
             return Err(wrong(kernel, reason));
         }
         if parameter.role.is_per_row() {
+            most = Some(len.min(most.unwrap_or(len)));
+            if matches!(argument, Argument::Table(table) if is_list(table)) {
+                continue;
+            }
             let (first, rows) = *first_table.get_or_insert((index, len));
             if len != rows {
                 return Err(unequal(kernel, [(first, rows), (index, len)]));
             }
         }
     }
-    Ok(first_table.map_or(0, |(_, rows)| rows))
+    Ok(most.unwrap_or(0))
 }

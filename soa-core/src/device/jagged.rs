@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Device, DeviceTable, RawDeviceTable};
+use super::{Device, DeviceTable, Fixed, Length, RawDeviceTable};
 use crate::backend::Argument;
 use crate::table::Span;
 use crate::{Error, Layout, Lists, Offsets, Record, Soa};
@@ -12,6 +12,8 @@ use crate::{Error, Layout, Lists, Offsets, Record, Soa};
 ///
 /// Kernels may change the items, but each list keeps its length. For one list that kernels append
 /// to, see [`DeviceList`](crate::DeviceList).
+///
+/// `N` says who knows the number of lists, and `I` who knows that of the items: see [`Length`].
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -35,11 +37,11 @@ use crate::{Error, Layout, Lists, Offsets, Record, Soa};
 /// assert_eq!(on_device.download()?.items().columns().charge, [1.0, 4.0, 2.0, 1.0, 7.0]);
 /// # Ok::<(), soa_core::Error>(())
 /// ```
-pub struct DeviceJagged<T, L = Soa> {
+pub struct DeviceJagged<T, L = Soa, N = Fixed, I = N> {
     /// Those of a `Lists`. They are never written, since kernels trust them.
-    offsets: DeviceTable<Offsets>,
-    items: DeviceTable<T, L>,
-    /// Where the last list ends. Whoever has `items_mut` can put in a table of another length.
+    offsets: DeviceTable<Offsets, Soa, N>,
+    items: DeviceTable<T, L, I>,
+    /// No list ends after this. Whoever has `items_mut` can put in a table of another length.
     end: usize,
 }
 
@@ -54,11 +56,12 @@ impl Device {
         lists: &Lists<T, L>,
     ) -> Result<DeviceJagged<T, L>, Error> {
         let (offsets, items) = (self.upload(lists.offsets())?, self.upload(lists.items())?);
-        Ok(DeviceJagged { offsets, end: items.len(), items })
+        // SAFETY: they are those of a `Lists`.
+        Ok(unsafe { DeviceJagged::from_parts(offsets, items) })
     }
 }
 
-impl<T: Record, L: Layout> DeviceJagged<T, L> {
+impl<T: Record, L: Layout, I: Length> DeviceJagged<T, L, Fixed, I> {
     /// The number of lists.
     pub fn len(&self) -> usize {
         self.offsets.len()
@@ -68,6 +71,19 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     pub fn is_empty(&self) -> bool {
         self.offsets.is_empty()
     }
+}
+
+impl<T: Record, L: Layout, N: Length, I: Length> DeviceJagged<T, L, N, I> {
+    /// # Safety
+    ///
+    /// The lists that `offsets` has in use do not overlap, and lie within the length or the capacity
+    /// of `items`, also after a fault.
+    pub(crate) unsafe fn from_parts(
+        offsets: DeviceTable<Offsets, Soa, N>,
+        items: DeviceTable<T, L, I>,
+    ) -> Self {
+        Self { offsets, end: items.raw().len(), items }
+    }
 
     /// The device that holds the lists.
     pub fn device(&self) -> &Device {
@@ -75,12 +91,12 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     }
 
     /// One row for each list.
-    pub fn offsets(&self) -> &DeviceTable<Offsets> {
+    pub fn offsets(&self) -> &DeviceTable<Offsets, Soa, N> {
         &self.offsets
     }
 
     /// The items of all lists.
-    pub fn items(&self) -> &DeviceTable<T, L> {
+    pub fn items(&self) -> &DeviceTable<T, L, I> {
         &self.items
     }
 
@@ -88,12 +104,12 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     ///
     /// If they are replaced by a table of another length, a launch or a download of the lists gives
     /// [`Error::Usage`].
-    pub fn items_mut(&mut self) -> &mut DeviceTable<T, L> {
+    pub fn items_mut(&mut self) -> &mut DeviceTable<T, L, I> {
         &mut self.items
     }
 
     /// The offsets and the items.
-    pub fn into_parts(self) -> (DeviceTable<Offsets>, DeviceTable<T, L>) {
+    pub fn into_parts(self) -> (DeviceTable<Offsets, Soa, N>, DeviceTable<T, L, I>) {
         (self.offsets, self.items)
     }
 
@@ -103,8 +119,10 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     ///
     /// As [`DeviceTable::download`].
     pub fn download(&self) -> Result<Lists<T, L>, Error> {
-        let items = self.items.download()?;
-        Lists::from_parts(self.offsets.download()?, items)
+        // Each may have the same overflow to report, and a second call is to give the lists.
+        let (items, offsets) = (self.items.download(), self.offsets.download());
+        let items = items?;
+        Lists::from_parts(offsets?, items)
     }
 
     /// A copy with the items in another layout, made on the device. This does not wait.
@@ -112,7 +130,7 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     /// # Errors
     ///
     /// As [`Device::upload`].
-    pub fn to_layout<M: Layout + Default>(&self) -> Result<DeviceJagged<T, M>, Error> {
+    pub fn to_layout<M: Layout + Default>(&self) -> Result<DeviceJagged<T, M, N, I>, Error> {
         self.to_layout_with(M::default())
     }
 
@@ -121,15 +139,16 @@ impl<T: Record, L: Layout> DeviceJagged<T, L> {
     /// # Errors
     ///
     /// As [`DeviceTable::to_layout_with`].
-    pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceJagged<T, M>, Error> {
+    pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceJagged<T, M, N, I>, Error> {
         let (offsets, items) = (self.offsets.to_layout()?, self.items.to_layout_with(layout)?);
         Ok(DeviceJagged { offsets, items, end: self.end })
     }
 }
 
-impl<T: Record, L: Layout> fmt::Debug for DeviceJagged<T, L> {
+impl<T: Record, L: Layout, N, I> fmt::Debug for DeviceJagged<T, L, N, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} lists with {:?}", self.len(), self.items)
+        let room = if self.offsets.raw.is_list() { "room for " } else { "" };
+        write!(f, "{room}{} lists with {:?}", self.offsets.raw.len(), self.items)
     }
 }
 
@@ -166,7 +185,7 @@ pub trait UploadedLists: Sealed {
 pub trait Sealed {}
 
 impl<T, L> Sealed for Lists<T, L> {}
-impl<T, L> Sealed for DeviceJagged<T, L> {}
+impl<T, L, N, I> Sealed for DeviceJagged<T, L, N, I> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Record, L: Layout> HostLists for Lists<T, L> {
@@ -178,11 +197,11 @@ impl<T: Record, L: Layout> HostLists for Lists<T, L> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Record, L: Layout> UploadedLists for DeviceJagged<T, L> {
+impl<T: Record, L: Layout, N, I> UploadedLists for DeviceJagged<T, L, N, I> {
     type Record = T;
 
     fn tables(&self) -> Result<[Argument<'_, &RawDeviceTable>; 2], Error> {
-        let (end, len) = (self.end, self.items.len());
+        let (end, len) = (self.end, self.items.raw.whole_len());
         if end != len {
             let reason = format!("the lists hold {end} items, but the table has {len}");
             return Err(Error::Usage { reason });

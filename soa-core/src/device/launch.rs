@@ -70,10 +70,8 @@ pub fn host_table(table: &impl HostRows) -> Argument<'_, Span<'_>> {
 }
 
 /// A table for `launch`.
-pub fn device_table<T: Record, L: Layout>(
-    table: &DeviceTable<T, L>,
-) -> Argument<'_, &RawDeviceTable> {
-    Argument::Table(table.raw())
+pub fn device_table<T, L, N>(table: &DeviceTable<T, L, N>) -> Argument<'_, &RawDeviceTable> {
+    Argument::Table(&table.raw)
 }
 
 /// A total for `run`.
@@ -86,9 +84,12 @@ pub fn device_total<T>(total: &DeviceTotal<T>) -> Argument<'_, &RawDeviceTable> 
     Argument::Table(&total.raw)
 }
 
-/// A list for `launch`.
-pub fn device_list<T, L>(list: &DeviceList<T, L>) -> Argument<'_, &RawDeviceTable> {
-    Argument::Table(&list.raw)
+/// A list for `launch` to append to.
+pub fn device_list<T, L>(
+    list: &mut DeviceList<T, L>,
+) -> Result<Argument<'_, &RawDeviceTable>, Error> {
+    list.raw.own_counter()?;
+    Ok(Argument::Table(&list.raw))
 }
 
 /// Adds to `table` what `run` has appended for the parameter with this index.

@@ -1,17 +1,16 @@
 //! A table on a device that kernels append to.
 
-use std::fmt;
-use std::marker::PhantomData;
+use super::{Counted, Device, DeviceTable, RawDeviceTable};
+use crate::{Error, Layout, Record, Schema, Soa};
 
-use super::{Device, DeviceTable, RawDeviceTable};
-use crate::{Error, Layout, Record, Soa, Table};
-
-/// What `::launch` takes for an [`Append`](crate::Append): room on a [`Device`], which each launch
-/// adds rows to.
+/// A table whose length only its [`Device`] knows. It is what `::launch` takes for an
+/// [`Append`](crate::Append), and it feeds the next kernel or algorithm like any [`DeviceTable`],
+/// with no wait.
 ///
 /// A launch does not wait, so the list cannot grow. If it gets full, it keeps the first rows that fit,
 /// the launch completes, and the next wait gives an [`Error::Fault`] with
 /// [`Fault::ListFull`](crate::Fault::ListFull) and the capacity that was [needed](crate::Overflow).
+/// So does the download of each result that was computed from it before that wait.
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -33,11 +32,7 @@ use crate::{Error, Layout, Record, Soa, Table};
 /// assert_eq!(selected.download()?.len(), 2);
 /// # Ok::<(), soa_core::Error>(())
 /// ```
-pub struct DeviceList<T, L = Soa> {
-    pub(super) raw: RawDeviceTable,
-    layout: L,
-    rows: PhantomData<T>,
-}
+pub type DeviceList<T, L = Soa> = DeviceTable<T, L, Counted>;
 
 impl<T: Record, L: Layout> DeviceList<T, L> {
     /// An empty list with room for `capacity` rows.
@@ -58,9 +53,8 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     ///
     /// As [`Device::upload`], or if the layout does not suit the record.
     pub fn with_layout(device: &Device, layout: L, capacity: usize) -> Result<Self, Error> {
-        let empty = Table::<T, L>::try_with_layout(layout.clone())?;
-        let raw = RawDeviceTable::upload_list(device, empty.raw(), capacity)?;
-        Ok(Self { raw, layout, rows: PhantomData })
+        let raw = RawDeviceTable::list(device, Schema::of::<T>(), &layout.to_any(), capacity)?;
+        Ok(Self::new(raw, layout))
     }
 
     /// Lets rows arrive in any order, which may differ from run to run. If the list gets full, it
@@ -98,17 +92,8 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
         self.raw.set_count(0)
     }
 
-    /// Waits for all launches on the device, and copies the rows to the host.
-    ///
-    /// # Errors
-    ///
-    /// As [`DeviceTable::download`].
-    pub fn download(&self) -> Result<Table<T, L>, Error> {
-        Ok(Table::from_raw(self.raw.download()?, self.layout.clone()))
-    }
-
-    /// Waits for all launches on the device, and makes the rows a table for further kernels,
-    /// without a copy.
+    /// Waits for all launches on the device, and makes the rows a table whose length the host
+    /// knows, without a copy.
     ///
     /// # Errors
     ///
@@ -116,17 +101,5 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     /// full, take that fault from [`count`](Self::count) first.
     pub fn into_table(self) -> Result<DeviceTable<T, L>, Error> {
         Ok(DeviceTable::new(self.raw.into_counted()?, self.layout))
-    }
-}
-
-impl<T: Record, L: Layout> fmt::Debug for DeviceList<T, L> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (record, device) = (self.raw.mapping().schema().name(), self.raw.device().info());
-        write!(
-            f,
-            "room for {} rows of {record} as {} on {device}",
-            self.capacity(),
-            self.layout.to_any()
-        )
     }
 }

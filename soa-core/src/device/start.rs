@@ -1,7 +1,6 @@
 //! Starting a kernel on a device: the checks, the launch shape, and the records of faults and times.
 
-use super::arguments::{check_launch, wrong};
-use super::faults::Use;
+use super::arguments::{check_launch_on_lists, wrong};
 use super::{Device, RawDeviceTable};
 use crate::Error;
 use crate::backend::{Argument, Arguments, LaunchOptions};
@@ -30,10 +29,15 @@ impl Device {
         kernel: &'static Kernel,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error> {
+        let mut walks_list = false;
         for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
-            if let Argument::Table(table) = argument
-                && !self.shares_tables_with(table.device())
-            {
+            let Argument::Table(table) = argument else { continue };
+            walks_list |= table.is_list() && parameter.role.is_per_row();
+            if table.is_view() && u32::try_from(table.end()).is_err() {
+                let (name, most) = (parameter.name, u32::MAX);
+                return Err(wrong(kernel, format!("the view `{name}` must end by row {most}")));
+            }
+            if !self.shares_tables_with(table.device()) {
                 let (name, home, here) = (parameter.name, table.device().info(), self.info());
                 return Err(wrong(
                     kernel,
@@ -44,9 +48,9 @@ impl Device {
                 ));
             }
         }
-        let rows =
-            check_launch(kernel, arguments, |table| (table.mapping().schema(), table.len()))?;
-        if rows == 0 {
+        let describe = |table: &&RawDeviceTable| (table.schema(), table.len());
+        let rows = check_launch_on_lists(kernel, arguments, describe, |table| table.is_list())?;
+        if rows == 0 && !walks_list {
             return Ok(());
         }
         let shape = self.tuning.as_ref().and_then(|tuning| {
@@ -65,7 +69,7 @@ impl Device {
         let tables =
             tables.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
         if outcome.is_some() || !self.ledger.is_clear(tables.clone().map(|(_, t)| &t.history)) {
-            let uses = tables.map(|(parameter, t)| Use::of(parameter, &t.history, t.len()));
+            let uses = tables.map(|(parameter, t)| t.use_as(parameter));
             self.ledger.record(kernel.name, outcome, uses.collect());
         }
         Ok(())

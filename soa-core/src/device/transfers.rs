@@ -1,6 +1,6 @@
 //! Copies between a [`Table`] and a [`DeviceTable`], of whole rows or of chosen fields.
 
-use super::{Device, DeviceTable, RawDeviceTable};
+use super::{Device, DeviceTable, Length, RawDeviceTable};
 use crate::{Error, Layout, Record, Schema, Table};
 
 impl Device {
@@ -58,7 +58,7 @@ impl Device {
     }
 }
 
-impl<T: Record, L: Layout> DeviceTable<T, L> {
+impl<T: Record, L: Layout, N: Length> DeviceTable<T, L, N> {
     /// Waits for all launches on the device, and copies the table to the host.
     ///
     /// # Errors
@@ -68,7 +68,9 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     pub fn download(&self) -> Result<Table<T, L>, Error> {
         Ok(Table::from_raw(self.raw.download()?, self.layout().clone()))
     }
+}
 
+impl<T: Record, L: Layout> DeviceTable<T, L> {
     /// Replaces the rows with those of `table`, in any layout, after the launches that have been started.
     ///
     /// # Errors

@@ -16,7 +16,7 @@ use crate::kernel::lifted::{Val, add, lit, lt, mul};
 use crate::kernel::{Bindings, Lookup, Role, RowMut, Uniform, row_index};
 use crate::per_type::PerType;
 use crate::record::{At, Schema};
-use crate::scalar::{BinaryOp, Primitive, with_primitive};
+use crate::scalar::{Primitive, with_primitive};
 use crate::{RowIndex, Rows, kernel_fn};
 
 fn step<B: Bindings>(
@@ -49,7 +49,7 @@ pub(crate) fn clear(schema: &'static Schema) -> &'static CompiledKernel {
 fn add_counts(row: RowIndex, counts: Rows<Word>, sum: &mut Word, keep: bool, capacity: u32) {
     let first = row.get() * FAN;
     sum.0 = if keep { sum.0 } else { 0 };
-    for child in first..first + (counts.len() - first).min(FAN) {
+    for child in first..first + counts.len().saturating_sub(first).min(FAN) {
         sum.0 += counts.get(child).0.min(capacity - sum.0);
     }
 }
@@ -132,11 +132,10 @@ fn record_merge<P: Primitive>(cx: &Recorder, reduction: Reduction) {
     };
 
     let len = Val::<u32, _>(cx.len(parts));
-    let last = cx.binary::<u32>(BinaryOp::Sub, len.0, cx.literal(1));
     let first = mul(cx, Val(cx.row()), lit(cx, FAN));
     let part = |offset: u32| {
         let index = add(cx, first, lit(cx, offset));
-        let safe = cx.binary::<u32>(BinaryOp::Min, index.0, last);
+        let safe = cx.select::<u32>(lt(cx, index, len).0, index.0, first.0);
         let row = if has_row { cx.gather::<u32>(parts, &safe, row_leaf) } else { neutral.1 };
         or_neutral(lt(cx, index, len).0, (cx.gather::<P>(parts, &safe, value_leaf), row))
     };

@@ -24,6 +24,7 @@ pub(crate) struct Call {
     pub kernel: &'static Kernel,
     pub style: Style,
     pub shape: LaunchShape,
+    /// With lists, the most that there can be.
     pub rows: usize,
     /// What the `RowIndex` counts from.
     pub first_row: u32,
@@ -41,12 +42,16 @@ pub(crate) struct Given {
     pub is_unordered: bool,
     /// For the slots of a row cache, the rows of the whole table.
     pub cached_rows: Option<u32>,
+    /// For a list, what holds its length. Lists that are known to have one length have the same.
+    pub counter: Option<Operand>,
+    /// For a view, the row of its memory at which it starts.
+    pub first: u32,
 }
 
 impl Given {
     /// A uniform, a plain table or an ordered list.
     pub(crate) fn plain(operand: Operand, len: usize) -> Self {
-        Self { operand, len, is_unordered: false, cached_rows: None }
+        Self { operand, len, is_unordered: false, cached_rows: None, counter: None, first: 0 }
     }
 }
 
@@ -64,6 +69,7 @@ impl Plan {
         // Two passes must take the same branches, and a compiler that may fuse does so in each in its own way.
         let style = if counts_first { Style::Exact } else { call.style };
 
+        let leading = call.given[kernel.leading_table().unwrap_or(0)].operand;
         let mut around = Around { plan: self, steps: Default::default() };
         // Each argument and each helper table, as the first pass and as the second sees it.
         let (mut own, mut helpers) = (Vec::new(), Vec::new());
@@ -73,11 +79,14 @@ impl Plan {
                 Role::Reduce(reduction) => {
                     let merge = accumulators::merge(reduction, parameter.schema);
                     operand = around.tree(When::AfterWrite, (merge, &[]), operand, rows)[0].0;
+                    around.plan.count_as(operand, leading);
                 }
                 Role::Histogram => helpers.push([around.copies(operand.argument(), len, rows); 2]),
                 Role::Scatter => helpers.push([around.zeros(Schema::of::<Word>(), len); 2]),
                 Role::Append if counts_first => {
-                    helpers.push(around.scan(operand.argument(), len, rows));
+                    let [counts, places] = around.scan(operand.argument(), len, rows);
+                    around.plan.count_as(counts, leading);
+                    helpers.push([counts, places]);
                 }
                 Role::Append => helpers.push([Operand::Counter(operand.argument()); 2]),
                 Role::ListMut if counts_first => {

@@ -7,7 +7,9 @@
 mod accumulators;
 mod conversion;
 mod launch;
+mod lengths;
 mod recent;
+mod same_length;
 #[cfg(any(feature = "cuda", feature = "inspect"))]
 pub(crate) mod sources;
 mod streamed;

@@ -20,8 +20,7 @@ impl RecentPlans {
             return Arc::clone(plan);
         }
         // This may record a kernel, which runs the user's code, so it holds no lock.
-        let mut plan = Plan::default();
-        plan.launch(&call);
+        let plan = Plan::of_call(&call);
         let mut recent = lock(&self.0);
         if recent.len() == MOST_KEPT {
             recent.remove(0);

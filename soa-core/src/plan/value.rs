@@ -10,6 +10,8 @@ pub(crate) struct Plan {
     /// The record and length of each AoS table that the steps need besides the arguments.
     pub scratch: Vec<(&'static Schema, usize)>,
     pub launches: Vec<Launch>,
+    /// Each table whose length only the device knows, and the table of one `u32` that holds it.
+    pub(super) counters: Vec<(Operand, Operand)>,
 }
 
 /// One kernel on its arguments. Its steps share one fault report and one timing event.

@@ -45,10 +45,10 @@ impl Forms {
     pub fn new(position: usize, &Parameter { name, role, ty }: &Parameter<'_>) -> Option<Self> {
         let (soa, values, index) = (private(), local("values"), Index::from(position));
         let table = |binding: TokenStream, passed: TokenStream, writes: bool| {
-            let (borrow, rows) = if writes {
-                (quote!(&mut), quote!(HostRowsMut))
+            let (borrow, rows, length) = if writes {
+                (quote!(&mut), quote!(HostRowsMut), quote!(Writable))
             } else {
-                (quote!(&), quote!(HostRows))
+                (quote!(&), quote!(HostRows), quote!(Readable))
             };
             Self {
                 binding: quote!(#soa::#binding<#ty>),
@@ -56,7 +56,7 @@ impl Forms {
                 data: quote!(::std::vec::Vec<#ty>),
                 host_parameter: quote!(#name: #borrow impl #soa::#rows<Record = #ty>),
                 host_argument: quote!(#soa::host_table(#name)),
-                device_parameter: quote!(#name: #borrow #soa::DeviceTable<#ty, impl #soa::Layout>),
+                device_parameter: quote!(#name: #borrow #soa::DeviceTable<#ty, impl #soa::Layout, impl #soa::#length>),
                 device_argument: quote!(#soa::device_table(#name)),
                 ..Self::default()
             }
@@ -107,7 +107,7 @@ impl Forms {
                 host_parameter: quote!(#name: &mut #soa::Table<#ty, impl #soa::Layout>),
                 extension: quote!(unsafe { #soa::extend(#name, &#appended, #position) }?;),
                 device_parameter: quote!(#name: &mut #soa::DeviceList<#ty, impl #soa::Layout>),
-                device_argument: quote!(#soa::device_list(#name)),
+                device_argument: quote!(#soa::device_list(#name)?),
                 ..scatter
             },
             Kind::Reduction | Kind::Histogram => {

@@ -8,7 +8,6 @@ use super::job::Job;
 use super::launch::launch;
 use super::log::Log;
 use super::partial::Appended;
-use crate::Error;
 use crate::backend::{
     Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
     DeviceKind, Driver, Excess, HostTable, LaunchOptions, Report, Started, Storage, Stored,
@@ -19,6 +18,7 @@ use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
+use crate::{Error, Fault};
 
 struct Cpu {
     isa: Isa,
@@ -67,7 +67,41 @@ fn processor_name() -> String {
 
 /// A table here has one segment.
 fn span(rows: Stored<'_>) -> Span<'_> {
-    Span::over(rows.memory::<Buffer>(0).start(), rows.mapping, rows.len)
+    let Stored { mapping, first, len, .. } = rows;
+    let whole = Span::over(rows.memory::<Buffer>(0).start(), mapping, first + len);
+    if first == 0 { whole } else { whole.part(first, len) }
+}
+
+fn host_table(table: BoundTable<'_>) -> HostTable<'_> {
+    let counter = table.counter.map(|counter| span(counter).address(0, 0).cast());
+    HostTable { room: span(table.rows), counter }
+}
+
+/// Cuts the span of each list to its length, unless the kernel needs its capacity. Gives the rows
+/// of the launch, if the per-row tables agree on that.
+///
+/// # Safety
+///
+/// Nothing is writing to a counter.
+unsafe fn cut_lists<'a>(
+    kernel: &Kernel,
+    arguments: &[Argument<'_, BoundTable<'a>>],
+    spans: &mut [Argument<'_, Span<'a>>],
+) -> Option<usize> {
+    let mut rows = None;
+    for ((parameter, argument), span) in kernel.parameters.iter().zip(arguments).zip(spans) {
+        let role = parameter.role;
+        let Some(table) = argument.table() else { continue };
+        if role != Role::Append && !role.is_list_items() {
+            // SAFETY: the caller's promise.
+            let live = unsafe { host_table(table).rows() };
+            *span = Argument::Table(live);
+            if role.is_per_row() && *rows.get_or_insert(live.len) != live.len {
+                return None;
+            }
+        }
+    }
+    rows
 }
 
 /// The arguments that are the slots of a row cache, by index.
@@ -229,11 +263,23 @@ impl Driver for Cpu {
         &self,
         kernel: &'static Kernel,
         options: LaunchOptions,
-        rows: usize,
+        mut rows: usize,
         arguments: &[Argument<'_, BoundTable<'_>>],
     ) -> Result<Started, Error> {
         let spans = arguments.iter().map(|argument| argument.map(|table| span(table.rows)));
-        let (spans, cached) = (Arguments::from_iter(spans), cached(arguments));
+        let (mut spans, cached) = (Arguments::from_iter(spans), cached(arguments));
+        if arguments.iter().any(|one| one.table().is_some_and(|table| table.counter.is_some())) {
+            // SAFETY: the caller's promise, and a list that is appended to shares no counter.
+            match unsafe { cut_lists(kernel, arguments, &mut spans) } {
+                Some(0) => return Ok(Started::default()),
+                Some(live) => rows = live,
+                None => {
+                    let report = Report::Fault { row: 0, fault: Fault::LengthsDiffer };
+                    let outcome = Some(Arc::new(report.into()));
+                    return Ok(Started { outcome, ..Started::default() });
+                }
+            }
+        }
         let job = Job {
             shape: options.shape,
             lists_grow: false,
@@ -261,10 +307,7 @@ impl Driver for Cpu {
         tables: &[Argument<'_, BoundTable<'_>>],
         _: bool,
     ) -> Result<Started, Error> {
-        let tables = tables.iter().filter_map(|argument| argument.table()).map(|table| HostTable {
-            room: span(table.rows),
-            counter: table.counter.map(|counter| span(counter).address(0, 0).cast()),
-        });
+        let tables = tables.iter().filter_map(|argument| argument.table()).map(host_table);
         // SAFETY: the caller's promise.
         let report = unsafe { algorithm.run(self.isa, &Vec::from_iter(tables)) }?;
         Ok(Started { outcome: report.map(|report| Arc::new(report.into())), ..Started::default() })

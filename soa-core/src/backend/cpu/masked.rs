@@ -22,8 +22,8 @@ pub struct Masked<L: Lanes> {
     pub(super) last_lane: u32,
     pub(super) live: Cell<Mask<L>>,
     faulted: Cell<Mask<L>>,
-    /// The lanes whose first fault was each of [`Fault::ALL`].
-    faults: [Cell<Mask<L>>; Fault::ALL.len()],
+    /// The lanes whose first fault was each of [`Fault::ALL`], but for the last, which no row has.
+    faults: [Cell<Mask<L>>; Fault::LengthsDiffer as usize],
 }
 
 pub struct Branch<M> {

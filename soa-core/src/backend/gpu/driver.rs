@@ -43,6 +43,12 @@ impl<G: Dispatcher> GpuDriver<G> {
 
 /// What a plan must know of its arguments.
 fn given(arguments: &[Argument<'_, BoundTable<'_>>]) -> Vec<Given> {
+    // Lists that share a counter all name it by the first of them.
+    let memory = |index: usize| Some(arguments[index].table()?.counter?.segments.as_ptr());
+    let counter = |index: usize| {
+        let own = memory(index)?;
+        (0..=index).find(|&other| memory(other) == Some(own)).map(Operand::Counter)
+    };
     let given = arguments.iter().enumerate().map(|(index, argument)| match argument {
         Argument::Uniform(_) => Given::plain(Operand::Argument(index), 1),
         Argument::Table(table) => Given {
@@ -50,6 +56,8 @@ fn given(arguments: &[Argument<'_, BoundTable<'_>>]) -> Vec<Given> {
             len: table.rows.len,
             is_unordered: table.is_unordered,
             cached_rows: table.cache.map(|(rows, _)| rows),
+            counter: counter(index),
+            first: table.rows.first as u32,
         },
     });
     given.collect()
@@ -142,10 +150,11 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         tables: &[Argument<'_, BoundTable<'_>>],
         is_timed: bool,
     ) -> Result<Started, Error> {
-        let (mut plan, mut started) = (Plan::default(), Started::default());
-        plan.begin(algorithm.name());
-        algorithm.plan(&mut plan, &given(tables));
-        plan.launches.retain(|launch| !launch.steps.is_empty());
+        let (given, mut started) = (given(tables), Started::default());
+        let plan = Plan::of(&given, |plan| {
+            plan.begin(algorithm.name());
+            algorithm.plan(plan, &given);
+        });
         // SAFETY: the caller's promise, for the tables that the plan was made for.
         unsafe { self.replay(&plan, tables, is_timed, |only| started = only) }.map(|()| started)
     }

@@ -90,7 +90,8 @@ pub(super) fn windows<'a>(
                 Binding::Table { parameter, .. } => served(dispatch, parameter),
                 Binding::Reports => None,
             });
-            let end = ends.map(|served| (start / served + 1) * served).fold(rows, usize::min);
+            let ends = ends.map(|(first, served)| ((first + start) / served + 1) * served - first);
+            let end = ends.fold(rows, usize::min);
             windows.push(Window { dispatch, pipeline, report, rows: start..end });
             start = end;
         }
@@ -98,10 +99,11 @@ pub(super) fn windows<'a>(
     windows
 }
 
-/// The rows of `dispatch` that each segment of a table serves, if they take turns.
-fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<usize> {
+/// If the segments of a table take turns: the rows of the first that come before the table's own,
+/// and the rows of `dispatch` that a whole one serves.
+fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<(usize, usize)> {
     let table = Some(dispatch.table(parameter)).filter(|table| table.segments.len() > 1)?;
-    dispatch.compiled.parameters[parameter].reach.served(table.segment_rows)
+    Some((table.first, dispatch.compiled.parameters[parameter].reach.served(table.segment_rows)?))
 }
 
 impl Window<'_> {
@@ -133,7 +135,8 @@ impl Window<'_> {
 
     /// The segment of a table that serves these rows.
     fn segment(&self, parameter: usize) -> usize {
-        served(self.dispatch, parameter).map_or(0, |served| self.rows.start / served)
+        served(self.dispatch, parameter)
+            .map_or(0, |(first, served)| (first + self.rows.start) / served)
     }
 
     /// One for each of its pipeline's bindings.

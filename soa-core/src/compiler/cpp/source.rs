@@ -6,7 +6,7 @@ use super::dialect::Cpp;
 use super::signature::{Input, Signature};
 use super::vendor::{Bounds, Vendor};
 use crate::compiler::ir::Style;
-use crate::compiler::print::{identifier, indented, print_body};
+use crate::compiler::print::{identifier, indented, print_body, print_row_guard};
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::Mapping;
 
@@ -63,7 +63,8 @@ impl CppSource {
         let (helpers, wide_loads) = Default::default();
         let mut cpp = Cpp { vendor, mappings, signature, end_row, helpers, wide_loads };
         let body = print_body(&compiled.program, mappings, &mut cpp);
-        let body = indented(&cpp.wide_loads.join("\n")) + &body;
+        let guard = print_row_guard(&compiled.program, &mut cpp);
+        let body = guard + &indented(&cpp.wide_loads.join("\n")) + &body;
         let alignments = alignments(&mut cpp);
         let (title, helpers) = (title(compiled, mappings), definitions(vendor, &cpp.helpers));
         let entry = format!("{}_kernel", identifier(compiled.name));

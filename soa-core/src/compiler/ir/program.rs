@@ -16,6 +16,8 @@ pub(crate) struct Program {
     /// The bytes of stack that the lifted function took to record this, if it has a large array, and
     /// else 0. That tells how many copies of its arrays this build keeps.
     pub stack: usize,
+    /// A `u32` that uses no value. Rows from this one on do nothing.
+    pub live_rows: Option<Expr>,
 }
 
 /// Scalars in memory, of which a [`Stmt::SetElement`] writes each before it is read.

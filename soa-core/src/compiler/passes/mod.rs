@@ -4,6 +4,7 @@
 mod barriers;
 pub(super) mod dead_code;
 pub(super) mod exits;
+mod lengths;
 pub(super) mod lifetimes;
 pub(super) mod local_arrays;
 pub(super) mod nodes;

@@ -90,6 +90,14 @@ pub(crate) fn print_body(
     printer.text
 }
 
+/// The statement that ends a thread whose row is past [`Program::live_rows`], indented likewise.
+pub(crate) fn print_row_guard(program: &Program, dialect: &mut impl Dialect) -> String {
+    let Some(live) = &program.live_rows else { return String::new() };
+    let row = dialect.row();
+    let live = Printer { program, names: Vec::new(), dialect, text: String::new() }.expr(live);
+    format!("    if ({row} >= {live}) {{ return; }}\n")
+}
+
 /// `lines`, one level deeper.
 pub(crate) fn indented(lines: &str) -> String {
     lines.lines().flat_map(|line| ["    ", line, "\n"]).collect()

@@ -6,7 +6,7 @@ use super::interface::{Binding, Segments, Word};
 use super::packing::{Packing, QUAD};
 use crate::compiler::CompiledKernel;
 use crate::compiler::ir::Stmt;
-use crate::compiler::print::print_body;
+use crate::compiler::print::{print_body, print_row_guard};
 use crate::layout::Mapping;
 use crate::scalar::PrimitiveType;
 
@@ -63,7 +63,7 @@ impl Shader {
 fn print(mut wgsl: Wgsl<'_>, workgroup: Workgroup, capabilities: Capabilities) -> Shader {
     let program = &wgsl.compiled.program;
     let row_function = wgsl.identifiers.fresh(&format!("{} row", wgsl.compiled.name));
-    let body = print_body(program, wgsl.mappings, &mut wgsl);
+    let body = print_row_guard(program, &mut wgsl) + &print_body(program, wgsl.mappings, &mut wgsl);
     let loops = wgsl.library.has_loop() || program.any_stmt(|stmt| matches!(stmt, Stmt::Loop(_)));
     let is_packed = wgsl.packing.pending_words() > 0;
     let main =

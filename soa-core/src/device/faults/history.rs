@@ -19,8 +19,16 @@ pub(crate) struct History {
 #[derive(Default)]
 pub(super) struct State {
     pub incidents: Incidents,
+    /// The overflows of lists that it was computed from, until it has reported them itself.
+    pub truncations: Incidents,
     /// For a list, the records that did not fit.
     pub left_out: u64,
+}
+
+impl State {
+    pub(super) fn is_clear(&self) -> bool {
+        self.incidents.0.is_empty() && self.truncations.0.is_empty()
+    }
 }
 
 impl History {

@@ -57,8 +57,7 @@ impl Ledger {
     /// Whether work on `tables` that cannot itself go wrong may go unrecorded.
     #[inline]
     pub(crate) fn is_clear<'a>(&self, mut tables: impl Iterator<Item = &'a History>) -> bool {
-        self.unsettled.load(Ordering::Acquire) == 0
-            && tables.all(|table| table.state().incidents.0.is_empty())
+        self.unsettled.load(Ordering::Acquire) == 0 && tables.all(|table| table.state().is_clear())
     }
 
     /// Notes work that this thread has just handed to the driver.
@@ -90,14 +89,16 @@ impl Ledger {
     pub(crate) fn sync_table(&self, driver: &dyn Driver, table: &History) -> Result<(), Error> {
         self.settle(driver)?;
         let (mut books, mut state) = (lock(&self.books), table.state());
-        if books.owed.is_empty() && state.incidents.0.is_empty() {
+        if books.owed.is_empty() && state.is_clear() {
             return Ok(());
         }
         let thread = thread::current().id();
         let concerns = |incident: &Arc<Incident>| {
             incident.launcher == thread || incident.full_list().is_none_or(|l| l.id == table.id)
         };
-        let news = state.incidents.filter(|one| concerns(one) && !one.is_told_to(thread));
+        let mut news = state.incidents.filter(|one| concerns(one) && !one.is_told_to(thread));
+        // No result of a full list may pass as complete, though another has told of the overflow.
+        std::mem::take(&mut state.truncations).0.iter().for_each(|one| news.add(one));
         let error = news.tell_first(thread);
         // The error stands for the later faults in this table, though not in others that have them.
         let is_spoilt = news.0.first().is_some_and(|first| first.spoils());
@@ -140,13 +141,22 @@ impl Books {
     fn settle_next(&mut self) {
         let entry = self.queue.pop_front().expect("there is an entry to settle");
         self.settled += 1;
-        let mut inherited = Incidents::default();
+        let (mut inherited, mut truncations) = (Incidents::default(), Incidents::default());
         for table in entry.tables.iter().filter(|table| table.reads) {
             let state = table.history.state();
             state.incidents.0.iter().filter(|one| one.spoils()).for_each(|one| inherited.add(one));
+            // A thread that has been told of a full list goes on with it on purpose.
+            let overflows = state.incidents.0.iter().filter(|one| {
+                one.full_list().is_some_and(|list| list.id == table.history.id)
+                    && !one.is_told_to(entry.thread)
+            });
+            overflows.chain(&state.truncations.0).for_each(|one| truncations.add(one));
         }
         for table in entry.tables.iter().filter(|table| table.effect == Effect::Replaces) {
-            table.history.state().incidents.0.clear();
+            *table.history.state() = Default::default();
+        }
+        for incident in &truncations.0 {
+            entry.written().for_each(|table| table.state().truncations.add(incident));
         }
         inherited.0.iter().for_each(|incident| self.blame(&entry, incident));
         match entry.outcome.as_ref().and_then(|outcome| outcome.get()) {

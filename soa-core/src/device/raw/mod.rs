@@ -1,14 +1,19 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
 mod cached;
+mod counted;
 mod reuse;
+mod view;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Device;
 use super::faults::{Effect, History, Use};
 use super::split::Marking;
 use crate::backend::{Allocation, BoundTable, Storage, Stored, StreamOrder};
+use crate::compiler::Parameter;
+use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Backend, Error, Schema};
@@ -20,7 +25,9 @@ pub struct RawDeviceTable {
     /// For a list, its capacity.
     len: usize,
     /// For a list, one `u32`: how many rows it holds.
-    counter: Option<Box<RawDeviceTable>>,
+    counter: Option<Arc<RawDeviceTable>>,
+    /// For a view, the row of its first segment at which it starts.
+    start: Option<usize>,
     /// Whether this is a list whose rows may arrive in any order.
     pub(super) is_unordered: bool,
     pub(super) history: History,
@@ -40,6 +47,7 @@ impl RawDeviceTable {
             storage,
             len: allocation.rows,
             counter: None,
+            start: None,
             is_unordered: false,
             history,
             directory,
@@ -70,57 +78,9 @@ impl RawDeviceTable {
         uploaded.write(table, chosen).map(|()| uploaded)
     }
 
-    /// A list that starts with the rows of `table`, and has room for `capacity` in all.
-    pub fn upload_list(device: &Device, table: &RawTable, capacity: usize) -> Result<Self, Error> {
-        let allocation = allocation(table, capacity.max(table.len()));
-        let (mut list, all) = (Self::allocate(device, allocation)?, allocation.schema.choose_all());
-        // After a fault, a list may count rows that nothing has written. They must be valid.
-        if allocation.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            device.driver.write(&mut list.storage, table, &all, StreamOrder::InOrder)?;
-        } else {
-            let mut full = table.copy_as(allocation.layout.clone(), allocation.rows)?;
-            full.push_defaults(allocation.rows - table.len())?;
-            list.write(&full, &all)?;
-        }
-        Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
-    }
-
-    pub(crate) fn is_list(&self) -> bool {
-        self.counter.is_some()
-    }
-
-    /// The rows that are in use. For a list, this waits.
-    pub(crate) fn count(&self) -> Result<usize, Error> {
-        if self.counter.is_some() {
-            self.sync()?;
-        }
-        self.rows_in_use()
-    }
-
-    fn rows_in_use(&self) -> Result<usize, Error> {
-        let Some(counter) = &self.counter else { return Ok(self.len) };
-        Ok(self.len.min(counter.to_host(1)?.bits(0, 0) as usize))
-    }
-
     /// Waits for all launches, and gives the fault of one that these rows depend on.
     pub(crate) fn sync(&self) -> Result<(), Error> {
         self.device.ledger.sync_table(&*self.device.driver, &self.history)
-    }
-
-    /// The records that did not fit in a list, in the launches that have been waited for.
-    pub(crate) fn left_out(&self) -> u64 {
-        self.history.left_out()
-    }
-
-    /// Keeps the first `count` rows of a list, which no launch has written.
-    pub(crate) fn set_count(&mut self, count: usize) -> Result<(), Error> {
-        let own = self.counter.as_mut().expect("only a list has a count");
-        own.write(&counter(count)?, &[true]).map(|()| self.history.restart())
-    }
-
-    /// The rows of a list, as a table.
-    pub(super) fn into_counted(self) -> Result<Self, Error> {
-        Ok(Self { len: self.count()?, counter: None, is_unordered: false, ..self })
     }
 
     /// Replaces the `chosen` leaves with those of a table of the same record.
@@ -197,15 +157,21 @@ impl RawDeviceTable {
         let allocation = Allocation { schema: self.schema(), layout, rows: self.len };
         let (mut copy, Device { driver, ledger, .. }) =
             (Self::allocate(&self.device, allocation)?, &self.device);
+        (copy.counter, copy.is_unordered) = (self.counter.clone(), self.is_unordered);
         copy.marking = self.marking.copy();
         ledger.make_room(&**driver)?;
         driver.convert(self.stored(), &mut copy.storage, &allocation.schema.choose_all(), false)?;
-        if !ledger.is_clear([&self.history].into_iter()) {
-            let from = Use { history: self.history.clone(), reads: true, effect: Effect::None };
-            let to = Use { history: copy.history.clone(), reads: false, effect: Effect::Replaces };
-            ledger.record("convert", None, vec![from, to]);
-        }
+        copy.inherit_faults(self);
         Ok(copy)
+    }
+
+    /// Makes the faults of `source`, and its overflow, those of this new table too.
+    pub(super) fn inherit_faults(&self, source: &Self) {
+        if !self.device.ledger.is_clear([&source.history].into_iter()) {
+            let from = Use { history: source.history.clone(), reads: true, effect: Effect::None };
+            let to = Use { history: self.history.clone(), reads: false, effect: Effect::Changes };
+            self.device.ledger.record("copy", None, vec![from, to]);
+        }
     }
 
     /// Takes the `chosen` leaves from `original`, which no launch has written, and so undoes the
@@ -225,6 +191,17 @@ impl RawDeviceTable {
         Ok(())
     }
 
+    /// What a launch does with it as the argument for `parameter`.
+    pub(super) fn use_as(&self, parameter: &Parameter) -> Use {
+        let mut usage = Use::of(parameter, &self.history, self.len);
+        // A list keeps its length, and the table of a view its other rows.
+        usage.reads |= self.is_list() && parameter.role != Role::Append;
+        if usage.effect == Effect::Replaces && (self.is_list() || self.is_view()) {
+            usage.effect = Effect::Changes;
+        }
+        usage
+    }
+
     /// As an argument of a launch.
     pub(crate) fn bound(&self) -> BoundTable<'_> {
         BoundTable {
@@ -236,7 +213,7 @@ impl RawDeviceTable {
     }
 
     pub(crate) fn stored(&self) -> Stored<'_> {
-        self.storage.rows(self.len)
+        Stored { first: self.start.unwrap_or(0), ..self.storage.rows(self.len) }
     }
 
     /// The rows and memory of each segment that is in use, for a user who expects the table to be
@@ -286,8 +263,4 @@ fn allocation(like: &RawTable, rows: usize) -> Allocation<'_> {
 fn defaults(Allocation { schema, layout, rows }: Allocation<'_>) -> Result<RawTable, Error> {
     let mut table = RawTable::with_capacity(schema, layout.clone(), rows)?;
     table.push_defaults(rows).map(|()| table)
-}
-
-fn counter(count: usize) -> Result<RawTable, Error> {
-    RawTable::from_slice(&[count as u32], AnyLayout::Aos)
 }

@@ -73,7 +73,14 @@ impl Device {
         let marks = Vec::from_iter(ordered.map(|(_, parameter, table)| (parameter, holds(table))));
         let rows = || marks.iter().filter(|(p, _)| p.role.is_per_row()).flat_map(|(_, h)| h);
         let is_part = rows().count() > 0 && rows().all(|holds| matches!(holds, Holds::Part));
-        if let Some(obstacle) = obstacle(kernel, &marks, is_part, progress) {
+        let partial = tables().find_map(|(_, parameter, table)| {
+            // A list may still hold what earlier parts have appended.
+            let is_partial = table.is_view() || (table.is_list() && parameter.role != Role::Append);
+            let kind = if table.is_view() { "view" } else { "list" };
+            (is_partial && (parameter.role != Role::Lookup || holds(table).is_some()))
+                .then(|| format!("`{}` is a {kind} and not a whole table", parameter.name))
+        });
+        if let Some(obstacle) = partial.or_else(|| obstacle(kernel, &marks, is_part, progress)) {
             let reason = format!(
                 "{obstacle}, and the stream has split this batch into parts; call \
                  `whole_batches()` on the stream, or give it smaller batches or more memory"

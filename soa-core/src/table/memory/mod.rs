@@ -24,5 +24,5 @@ pub use owned::Table;
 pub use proxy::{Columns, ColumnsMut, Proxy, ProxyMut, RowMut, RowRef};
 pub use raw::RawTable;
 pub use span::Span;
-pub(super) use view::check_range;
+pub(crate) use view::check_range;
 pub use view::{View, ViewMut};

@@ -37,7 +37,7 @@ impl<T, L> Clone for View<'_, T, L> {
 /// `range` as plain bounds. Panics unless it lies within `len` rows.
 #[inline]
 #[track_caller]
-pub(in crate::table) fn check_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
+pub(crate) fn check_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
     let start = match range.start_bound() {
         Bound::Included(&start) => Some(start),
         Bound::Excluded(start) => start.checked_add(1),

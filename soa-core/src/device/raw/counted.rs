@@ -1,0 +1,111 @@
+//! Lists: tables whose length is in a counter on the device.
+//!
+//! Lists that are known to have one length, and so one capacity, share their counter. A list takes a
+//! counter of its own before its length changes.
+
+use std::sync::Arc;
+
+use super::{RawDeviceTable, allocation};
+use crate::backend::{Allocation, StreamOrder};
+use crate::table::RawTable;
+use crate::{AnyLayout, Device, Error, Schema};
+
+impl RawDeviceTable {
+    /// An empty list.
+    pub(crate) fn list(
+        device: &Device,
+        schema: &'static Schema,
+        layout: &AnyLayout,
+        capacity: usize,
+    ) -> Result<Self, Error> {
+        // After a fault, a list may count rows that nothing has written. They must be valid.
+        let rows = Self::blank(device, schema, layout, capacity)?;
+        Ok(Self { counter: Some(zero_counter(device)?), ..rows })
+    }
+
+    /// A list that starts with the rows of `table`, and has room for `capacity` in all.
+    pub fn upload_list(device: &Device, table: &RawTable, capacity: usize) -> Result<Self, Error> {
+        let allocation = allocation(table, capacity.max(table.len()));
+        let (mut list, all) = (Self::allocate(device, allocation)?, allocation.schema.choose_all());
+        if allocation.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            device.driver.write(&mut list.storage, table, &all, StreamOrder::InOrder)?;
+        } else {
+            let mut full = table.copy_as(allocation.layout.clone(), allocation.rows)?;
+            full.push_defaults(allocation.rows - table.len())?;
+            list.write(&full, &all)?;
+        }
+        Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
+    }
+
+    /// A table or a list of the same length, whose rows the caller is to write. Nothing may store
+    /// to its counter.
+    pub(crate) fn allocate_like(
+        &self,
+        schema: &'static Schema,
+        layout: &AnyLayout,
+    ) -> Result<Self, Error> {
+        self.refuse_cache()?;
+        let (device, rows) = (&self.device, self.len);
+        let table = match self.is_list() {
+            true => Self::blank(device, schema, layout, rows),
+            false => Self::allocate(device, Allocation { schema, layout, rows }),
+        };
+        Ok(Self { counter: self.counter.clone(), ..table? })
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        self.counter.is_some()
+    }
+
+    /// To be called before a list's length changes. This does not wait.
+    pub(crate) fn own_counter(&mut self) -> Result<(), Error> {
+        if let Some(counter) = &mut self.counter
+            && Arc::get_mut(counter).is_none()
+        {
+            *counter = counter.convert(&AnyLayout::Aos)?.into();
+        }
+        Ok(())
+    }
+
+    /// The rows that are in use. For a list, this waits.
+    pub(crate) fn count(&self) -> Result<usize, Error> {
+        if self.is_list() {
+            self.sync()?;
+        }
+        self.rows_in_use()
+    }
+
+    pub(super) fn rows_in_use(&self) -> Result<usize, Error> {
+        let Some(counter) = &self.counter else { return Ok(self.len) };
+        Ok(self.len.min(counter.to_host(1)?.bits(0, 0) as usize))
+    }
+
+    /// The records that did not fit in a list, in the launches that have been waited for.
+    pub(crate) fn left_out(&self) -> u64 {
+        self.history.left_out()
+    }
+
+    /// Keeps the first `count` rows of a list, which no launch has written.
+    pub(crate) fn set_count(&mut self, count: usize) -> Result<(), Error> {
+        let (own, count) = (self.counter.as_mut().expect("only a list has one"), counter(count)?);
+        match Arc::get_mut(own) {
+            Some(own) => own.write(&count, &[true])?,
+            None => *own = Self::upload(&self.device, &count)?.into(),
+        }
+        self.history.restart();
+        Ok(())
+    }
+
+    /// The rows of a list, as a table.
+    pub(in crate::device) fn into_counted(self) -> Result<Self, Error> {
+        Ok(Self { len: self.count()?, counter: None, is_unordered: false, ..self })
+    }
+}
+
+fn zero_counter(device: &Device) -> Result<Arc<RawDeviceTable>, Error> {
+    RawDeviceTable::blank(device, Schema::of::<u32>(), &AnyLayout::Aos, 1).map(Arc::new)
+}
+
+fn counter(count: usize) -> Result<RawTable, Error> {
+    RawTable::from_slice(&[count as u32], AnyLayout::Aos)
+}
