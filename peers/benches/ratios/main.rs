@@ -1,5 +1,6 @@
 //! This library beside its peers: `cargo bench -p soa-peers [-- SECTION..]`.
 
+mod accumulators;
 mod bandwidth;
 mod cuda;
 #[path = "../../../benches/src/results/estimate.rs"]
@@ -36,6 +37,7 @@ const SECTIONS: &[Section] = &[
     ("linalg", linalg::measure),
     ("plain", plain::measure),
     ("scratch", scratch::measure),
+    ("accumulators", accumulators::measure),
     ("bandwidth", bandwidth::measure),
     ("threads", threads::measure),
     ("launch", launch::measure),

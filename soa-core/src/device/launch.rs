@@ -96,18 +96,14 @@ pub fn device_list<T, L>(
 ///
 /// # Safety
 ///
-/// That parameter is an `Append<T>`.
+/// That parameter is an `Append<T>`, for which `table` was the argument.
 pub unsafe fn extend<T: Record, L: Layout>(
     table: &mut Table<T, L>,
     appended: &Appended,
     parameter: usize,
 ) -> Result<(), Error> {
-    // SAFETY: that parameter's records are `T`s, and there is one for each row of the room.
-    unsafe {
-        table
-            .raw_unchecked()
-            .grow(appended.len(parameter), |room| _ = appended.write(parameter, room))
-    }
+    // SAFETY: the caller's promise.
+    unsafe { appended.extend(parameter, table.raw_unchecked()) }
 }
 
 /// A uniform for either.

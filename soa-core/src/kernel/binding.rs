@@ -133,6 +133,9 @@ pub trait Bindings {
     /// A tuple of each one's value.
     type Values<D: Domain>;
 
+    /// Each one's role.
+    const ROLES: &'static [Role];
+
     /// Each one's role and type.
     fn describe() -> Description;
     /// Binds each.
@@ -161,6 +164,8 @@ macro_rules! tuples {
     (@one $($b:ident $i:tt)*) => {
         impl<$($b: Binding),*> Bindings for ($($b,)*) {
             type Values<D: Domain> = ($($b::Value<D>,)*);
+
+            const ROLES: &'static [Role] = &[$($b::ROLE),*];
 
             fn describe() -> Description {
                 vec![$(($b::ROLE, Schema::of::<$b::Field>())),*]

@@ -4,6 +4,7 @@
 
 mod lists;
 mod overflow;
+mod paths;
 mod totals;
 
 use soa_core::prelude::*;

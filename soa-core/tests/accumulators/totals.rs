@@ -136,7 +136,7 @@ impl Totals {
 }
 
 /// The documented order, from the top: the first part is the largest power of two that leaves a rest.
-fn pairwise<R: Real>(terms: &[R]) -> R {
+pub(crate) fn pairwise<R: Real>(terms: &[R]) -> R {
     match terms {
         [] => R::ZERO,
         [only] => *only,

@@ -4,13 +4,15 @@ use proc_macro2::TokenStream;
 use syn::{Expr, ExprIf, Stmt};
 
 use super::Lifter;
-use super::analysis::{block_expr, diverges, is_cheap, ungrouped};
+use super::analysis::{bare_name, block_expr, diverges, is_capitalised, is_cheap, ungrouped};
 use super::chains::long_chain;
 use super::exits::FrameKind;
 use super::matches::has_let;
 use super::places::is_place;
 use super::variants::Constructor;
+use crate::handles::{Handle, Kind};
 use crate::paths::local;
+use crate::type_names::type_name;
 
 /// Whether some way through `expr` ends in a variant, whose type the other ways may have to complete.
 fn ends_in_variant(expr: &Expr) -> bool {
@@ -29,6 +31,37 @@ fn ends_in_variant(expr: &Expr) -> bool {
 }
 
 impl Lifter<'_> {
+    /// Whether all that `arm` does is give a reduction or a list a value or two that are cheap. Doing
+    /// that for no row costs less than a mispredicted test for live lanes.
+    fn only_accumulates(&self, arm: &Expr) -> bool {
+        let call = match ungrouped(arm) {
+            Expr::MethodCall(call) => call,
+            Expr::Block(block) => {
+                return matches!(&block.block.stmts[..], [Stmt::Expr(only, _)] if self.only_accumulates(only));
+            }
+            _ => return false,
+        };
+        let kind =
+            self.parameter_type(&call.receiver).and_then(Handle::of).map(|handle| handle.kind);
+        let values = match (kind, call.args.first().map(ungrouped)) {
+            (Some(Kind::Reduction), _) => Vec::from_iter(&call.args),
+            (Some(Kind::Append), Some(Expr::Struct(record))) if record.rest.is_none() => {
+                record.fields.iter().map(|field| &field.expr).collect()
+            }
+            (Some(Kind::Append), Some(Expr::Call(record)))
+                if bare_name(&record.func).is_some_and(is_capitalised) =>
+            {
+                Vec::from_iter(&record.args)
+            }
+            _ => return false,
+        };
+        let is_row = |value: &Expr| {
+            matches!(ungrouped(value), Expr::MethodCall(get)
+                if self.parameter_type(&get.receiver).and_then(type_name).is_some_and(|name| name == "RowIndex"))
+        };
+        values.len() <= 2 && values.iter().all(|value| is_cheap(value) || is_row(value))
+    }
+
     /// `for_value` is false where the `if` is a statement.
     pub(super) fn branch(&mut self, branch: &ExprIf, for_value: bool) -> TokenStream {
         if let Some(arms) = long_chain(branch) {
@@ -75,7 +108,7 @@ impl Lifter<'_> {
                 _ => this.statement(arm),
             });
             exits |= frame.crossed;
-            let (label, cheap) = (frame.label, is_cheap(arm));
+            let (label, cheap) = (frame.label, is_cheap(arm) || self.only_accumulates(arm));
             quote!(if #soa::Domain::enter(#cx, &mut #state, #side, #cheap) { #label: { #body } })
         });
         let leave = if never_ends { Some(self.jump()) } else { self.leave_if_all_left(exits) };

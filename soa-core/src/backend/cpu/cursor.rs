@@ -2,7 +2,6 @@
 
 use std::mem::MaybeUninit;
 
-use super::log::{Log, PARTIAL_ROWS};
 use crate::compiler::Cached;
 use crate::layout::Strides;
 use crate::record::{Field, RawValue, Schema};
@@ -147,19 +146,14 @@ impl Cursor {
         Self { memory: value.start().cast_mut(), ..Self::UNUSED }
     }
 
-    /// For a reduction: a column for each leaf, in which a row has the place `row % PARTIAL_ROWS`.
-    pub(crate) fn partials(columns: &mut [[u64; PARTIAL_ROWS]; 2]) -> Self {
-        Self { memory: columns.as_mut_ptr().cast(), ..Self::UNUSED }
+    /// For a task's `part` of an accumulator that has `len` rows.
+    pub(super) fn accumulator<T>(part: &mut T, len: usize) -> Self {
+        Self { memory: std::ptr::from_mut(part).cast(), len, ..Self::UNUSED }
     }
 
     /// For a histogram.
     pub(crate) fn counts(counts: &mut [u64]) -> Self {
         Self { memory: counts.as_mut_ptr().cast(), len: counts.len(), ..Self::UNUSED }
-    }
-
-    /// For a list, or for a table of `len` rows that is scattered to.
-    pub(crate) fn log(log: &mut Log, len: usize) -> Self {
-        Self { memory: std::ptr::from_mut(log).cast(), len, ..Self::UNUSED }
     }
 
     /// # Safety

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use super::appended::Appended;
 use super::autotuning::Autotuner;
 use super::caches;
 use super::job::Job;
 use super::launch::launch;
-use super::log::Log;
-use super::partial::Appended;
 use crate::backend::{
     Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
     DeviceKind, Driver, Excess, HostTable, LaunchOptions, Report, Started, Storage, Stored,
@@ -140,6 +139,19 @@ unsafe fn copy(from: Span<'_>, to: Span<'_>, chosen: &[bool]) {
     }
 }
 
+/// The rows of `table` that a launch is given: of a list that is appended to, those that are free.
+fn given<'a>(role: Role, table: BoundTable<'a>) -> Span<'a> {
+    let rows = span(table.rows);
+    match table.counter {
+        Some(counter) if role == Role::Append => {
+            // SAFETY: a counter is one `u32`, and its list is borrowed.
+            let used = unsafe { span(counter).address(0, 0).cast::<u32>().read() } as usize;
+            rows.part(used, rows.len - used)
+        }
+        _ => rows,
+    }
+}
+
 /// Adds to each list what fits, and reports the rest.
 ///
 /// # Safety
@@ -154,17 +166,14 @@ unsafe fn fill_lists(
     let lists = (0..arguments.len()).filter(|&index| kernel.parameters[index].role == Role::Append);
     for (nth, index) in lists.enumerate() {
         let list = arguments[index].table().expect("an accumulator is a table");
+        let (room, counter) = (given(Role::Append, list), list.counter.expect("it is a list"));
         // SAFETY: the caller's promise; a counter is one `u32`.
-        let count =
-            unsafe { &mut *span(list.counter.expect("it is a list")).address(0, 0).cast::<u32>() };
-        let used = *count as usize;
-        let (logs, room) = (appended.logs(index), span(list.rows).part(used, list.rows.len - used));
-        // SAFETY: the caller's promise.
-        *count += unsafe { appended.write(index, room) } as u32;
-        let added: u64 = logs.iter().map(Log::added).sum();
+        unsafe {
+            *span(counter).address(0, 0).cast::<u32>() += appended.fill(index, room) as u32;
+        }
+        let added = appended.added(index);
         if added > room.len as u64 {
-            let row = logs.iter().flat_map(Log::rows).nth(room.len);
-            let row = row.expect("a log keeps one entry more than its list can");
+            let row = appended.first_left_out(index, room.len);
             full.push(Excess { list: nth, row, count: added - room.len as u64 });
         }
     }
@@ -266,7 +275,8 @@ impl Driver for Cpu {
         mut rows: usize,
         arguments: &[Argument<'_, BoundTable<'_>>],
     ) -> Result<Started, Error> {
-        let spans = arguments.iter().map(|argument| argument.map(|table| span(table.rows)));
+        let spans = (arguments.iter().zip(&kernel.parameters))
+            .map(|(argument, parameter)| argument.map(|table| given(parameter.role, table)));
         let (mut spans, cached) = (Arguments::from_iter(spans), cached(arguments));
         if arguments.iter().any(|one| one.table().is_some_and(|table| table.counter.is_some())) {
             // SAFETY: the caller's promise, and a list that is appended to shares no counter.

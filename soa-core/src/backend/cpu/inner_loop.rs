@@ -8,10 +8,11 @@ use fearless_simd::Simd;
 
 use super::cursor::Cursor;
 use super::lanes::{Lanes, SimdLanes};
+use super::log::{Log, Window};
 use super::masked::Masked;
 use crate::Fault;
 use crate::kernel::domain::OneLane;
-use crate::kernel::{Bindings, Definition, MOST_PARAMETERS, probe};
+use crate::kernel::{Bindings, Definition, MOST_PARAMETERS, Role, probe};
 use crate::panics::expecting;
 use crate::scalar::isa::{Isa, SimdTask};
 use crate::unroll::unroll;
@@ -27,7 +28,7 @@ pub(crate) type InnerLoop = unsafe fn(Isa, &[Cursor], Range<usize>, u32) -> Resu
 /// # Safety
 ///
 /// There is a cursor for each parameter, of its type. `rows` is not empty, and starts at a multiple of
-/// `isa`'s lanes. Per-row tables stand at its start, and repeat its last row up to a whole register.
+/// `isa`'s lanes. It is whole registers, or less than one. Per-row tables stand at its start, and repeat its last row up to a whole register.
 /// Nothing else uses the rows that are written, or the accumulators' cursors. For
 /// `Isa::Scalar` they are AoS; otherwise no register's rows straddle a block.
 pub(super) unsafe fn run<K: Definition>(
@@ -59,25 +60,104 @@ impl RowRange<'_> {
                 }
             },
         );
+        // Here, the optimiser keeps the logs' windows in registers.
+        let mut windows = [Window::CLOSED; MOST_PARAMETERS];
+        let windows = windows.as_mut_ptr();
+        each::<K>(
+            has_log,
+            // SAFETY: as above; such a cursor is at a log.
+            #[inline(always)]
+            |i| unsafe {
+                *windows.add(i) = (*cursors[i].memory.cast::<Log>()).window;
+                cursors[i].memory = windows.add(i).cast();
+            },
+        );
         // SAFETY: as above.
         let cx = unsafe { Masked::new(lanes, 0, 1) };
         // Uniforms are bound out here, so that what depends only on them leaves the loop.
         let mut values = K::Bindings::bind(&cx, &cursors, K::PARAMETERS);
         K::Bindings::allow_stores::<Masked<L>>(&mut values, &probed);
         let Range { start: mut row, end } = self.rows;
+        // Accumulators keep the optimiser from making a copy of the loop for straight cursors.
+        let mut straight_end =
+            if const { L::WIDTH > 1 && has_accumulators::<K>() } { end } else { 0 };
+        each::<K>(
+            is_per_row,
+            #[inline(always)]
+            |i| straight_end *= usize::from(cursors[i].is_straight),
+        );
         while row < end {
+            // Only the first register can have padding, so accumulators find their mask before the loop.
+            let left = if const { has_accumulators::<K>() } { self.rows.len() } else { end - row };
             // SAFETY: as above; the cursors have been moved on to `row`.
-            let cx = unsafe { Masked::new(lanes, row, end - row) }.counting_from(self.first_row);
+            let cx = unsafe { Masked::new(lanes, row, left) }.counting_from(self.first_row);
             K::Bindings::bind_rows(&cx, &cursors, &mut values);
             K::call(&cx, &mut values);
             if let Some((lane, fault)) = cx.fault() {
                 return Err((row + lane, fault));
             }
             K::Bindings::store(&cx, &cursors, &mut values, &probed);
+            if const { L::WIDTH > 1 && has_accumulators::<K>() } {
+                if row + L::WIDTH < straight_end {
+                    each::<K>(
+                        is_per_row,
+                        #[inline(always)]
+                        |i| cursors[i].lane += L::WIDTH,
+                    );
+                    row += L::WIDTH;
+                    continue;
+                }
+                std::hint::cold_path();
+            }
             K::Bindings::advance::<Masked<L>>(&mut cursors);
             row += L::WIDTH;
         }
+        each::<K>(
+            has_log,
+            // SAFETY: as above.
+            #[inline(always)]
+            |i| unsafe {
+                let log = self.cursors.get_unchecked(i).memory.cast::<Log>();
+                (*log).window.len = (*windows.add(i)).len;
+            },
+        );
         Ok(())
+    }
+}
+
+const fn has_accumulators<K: Definition>() -> bool {
+    let mut roles = K::Bindings::ROLES;
+    while let [role, rest @ ..] = roles {
+        if role.is_accumulator() {
+            return true;
+        }
+        roles = rest;
+    }
+    false
+}
+
+#[inline(always)]
+fn is_per_row(role: Role) -> bool {
+    matches!(role, Role::Row | Role::RowMut)
+}
+
+#[inline(always)]
+fn has_log(role: Role) -> bool {
+    matches!(role, Role::Scatter | Role::Append)
+}
+
+/// If the kernel has accumulators, calls `visit` with the index of each parameter whose role passes `test`.
+#[inline(always)]
+fn each<K: Definition>(test: impl Fn(Role) -> bool, mut visit: impl FnMut(usize)) {
+    if const { has_accumulators::<K>() } {
+        unroll::<MOST_PARAMETERS>(
+            #[inline(always)]
+            |i| {
+                if i < K::Bindings::ROLES.len() && test(K::Bindings::ROLES[i]) {
+                    visit(i);
+                }
+            },
+        );
     }
 }
 

@@ -4,6 +4,7 @@ use super::native::NativeKernel;
 use crate::backend::Argument;
 use crate::compiler::ir::ASSUMED_ROUNDS;
 use crate::compiler::{Cached, Kernel, LaunchShape, Parameter};
+use crate::kernel::Role;
 use crate::table::Span;
 
 /// A table of more bytes than this is not expected in the caches near the core.
@@ -16,9 +17,11 @@ pub(crate) struct Job<'a> {
     pub(super) rows: usize,
     pub(super) arguments: &'a [Argument<'a, Span<'a>>],
     pub(super) shape: LaunchShape,
-    /// Whether the lists grow to take all that is appended. If not, each one's length is its
-    /// capacity, and what cannot fit is only counted.
+    /// Whether the lists grow to take all that is appended. If not, each one's argument is the
+    /// room that it has left, and what cannot fit is only counted.
     pub(super) lists_grow: bool,
+    /// Whether the lists count what each row appends.
+    pub(crate) counts_rows: bool,
     /// What the `RowIndex` counts from.
     pub(super) first_row: u32,
     /// The arguments that are the slots of a row cache, by index. Their runs are within them.
@@ -34,7 +37,17 @@ impl<'a> Job<'a> {
         arguments: &'a [Argument<'a, Span<'a>>],
     ) -> Self {
         let (native, shape) = (NativeKernel::of(kernel), LaunchShape::default());
-        Self { kernel, native, rows, arguments, shape, lists_grow: true, first_row: 0, cached: &[] }
+        Self {
+            kernel,
+            native,
+            rows,
+            arguments,
+            shape,
+            lists_grow: true,
+            counts_rows: false,
+            first_row: 0,
+            cached: &[],
+        }
     }
 
     /// Each argument but the uniforms, with its index and its parameter.
@@ -66,5 +79,15 @@ impl<'a> Job<'a> {
     /// The argument with this index, which is no uniform.
     pub(super) fn table(&self, index: usize) -> Span<'a> {
         self.arguments[index].table().expect("arguments match their parameters")
+    }
+
+    /// The rows that may be written for the scatter or the list with this index.
+    pub(super) fn target(&self, index: usize) -> Span<'a> {
+        let table = self.table(index);
+        if !self.lists_grow || self.kernel.parameters[index].role != Role::Append {
+            return table;
+        }
+        let first = table.first + table.len;
+        Span { first, len: table.mapping.capacity().saturating_sub(first), ..table }
     }
 }

@@ -21,6 +21,16 @@ pub trait Lanes: Arithmetic + Copy {
     fn to_array<P: Primitive>(self, register: Self::Reg<P>) -> [P; MOST_LANES];
     fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> Self::Reg<P>;
 
+    /// Stores the lanes of `mask` side by side. `values` has one for each lane, and the others get any value.
+    fn compress<P: Primitive>(
+        self,
+        mask: Self::Reg<bool>,
+        register: Self::Reg<P>,
+        values: &mut [P],
+    );
+    /// Gives each of `sums`, of which there is one for each lane, the pairwise sum of 16 `terms`.
+    fn add_neighbours<P: Primitive>(self, terms: &[P], sums: &mut [P]);
+
     /// Moves on by `WIDTH` rows.
     fn advance<T: Field>(cursor: &mut Cursor);
 
@@ -34,6 +44,16 @@ pub trait Lanes: Arithmetic + Copy {
     ///
     /// As for `load`; nothing else uses those rows, and `value` is valid for the leaf in each lane.
     unsafe fn store<P: Primitive>(self, cursor: Cursor, at: At, before: usize, value: Self::Reg<P>);
+}
+
+/// Calls `visit` with each lane whose bit is set, from the lowest.
+#[inline(always)]
+pub(super) fn for_each_lane(mut lanes: u64, mut visit: impl FnMut(usize)) {
+    while lanes != 0 {
+        // The remainder changes nothing, but spares a bounds check.
+        visit(lanes.trailing_zeros() as usize % MOST_LANES);
+        lanes &= lanes - 1;
+    }
 }
 
 /// Walks AoS tables, with the struct's offsets as constants.
@@ -58,6 +78,19 @@ impl Lanes for OneLane {
     #[inline(always)]
     fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> P {
         value(0)
+    }
+
+    #[inline(always)]
+    fn compress<P: Primitive>(self, _: bool, register: P, values: &mut [P]) {
+        values[0] = register;
+    }
+
+    #[inline]
+    fn add_neighbours<P: Primitive>(self, terms: &[P], sums: &mut [P]) {
+        let add = |a: P, b| a.binary(BinaryOp::Add, b);
+        let four =
+            |at: usize| add(add(terms[at], terms[at + 1]), add(terms[at + 2], terms[at + 3]));
+        sums[0] = add(add(four(0), four(4)), add(four(8), four(12)));
     }
 
     #[inline(always)]
@@ -211,6 +244,25 @@ impl<S: Simd> Lanes for SimdLanes<S> {
     #[inline(always)]
     fn collect<P: Primitive>(self, value: impl Fn(usize) -> P) -> Self::Reg<P> {
         vector::from_fn(self.0, value)
+    }
+
+    #[inline(always)]
+    fn compress<P: Primitive>(self, mask: S::mask32s, register: Self::Reg<P>, values: &mut [P]) {
+        if const { Self::WIDTH > 4 || cfg!(target_arch = "aarch64") } {
+            return P::compress(self.0, mask, register, values);
+        }
+        // SSE2 has no shuffle whose order is known only at run time.
+        let (all, bits, mut next) = (self.to_array::<P>(register), mask.to_bitmask(), 0);
+        #[expect(clippy::needless_range_loop, reason = "iterator adapters are not always inlined")]
+        for lane in 0..Self::WIDTH {
+            values[next % Self::WIDTH] = all[lane];
+            next += (bits >> lane & 1) as usize;
+        }
+    }
+
+    #[inline(always)]
+    fn add_neighbours<P: Primitive>(self, terms: &[P], sums: &mut [P]) {
+        P::add_neighbours(self.0, terms, sums);
     }
 
     #[inline(always)]

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::appended::Appended;
 use super::autotuning::{Autotuner, Choice, TRIAL_ROWS};
 use super::inner_loop::RowFault;
 use super::job::{Job, NEAR_CACHE};
 use super::log::PARTIAL_ROWS;
-use super::partial::{self, Appended, Partials};
+use super::partial::{self, Partials};
 use super::task::{Task, walks_in_place};
 use super::threads::each_task;
 use crate::backend::AosRows;
@@ -38,7 +39,8 @@ enum Way {
 ///
 /// The arguments match the kernel's parameters in role and record, per-row tables have the job's
 /// rows, and nothing else uses the tables that the kernel may write. The offsets of each list
-/// parameter are those of a `Lists` with its items.
+/// parameter are those of a `Lists` with its items. The argument for an `Append` that grows is a
+/// whole table, whose spare rows may be written.
 pub(crate) unsafe fn launch(
     job: &Job<'_>,
     widest: Isa,
@@ -52,19 +54,24 @@ pub(crate) unsafe fn launch(
         1
     };
     let here = |rows: Range<usize>| {
-        let (mut partials, mut counts) = (Partials::new(job), AosRows::default());
+        // SAFETY: the caller's promise.
+        let (mut partials, mut counts) =
+            (unsafe { Partials::new(job, rows.clone()) }, AosRows::default());
         // SAFETY: the caller's promise, and each row is in one task.
         let mut run = |isa, rows| unsafe { Task { job, isa }.run(rows, &mut partials) };
         let mut run_aos = |simd: bool, rows: Range<usize>| {
             *(if simd { &mut counts.simd } else { &mut counts.one_lane }) += rows.len() as u64;
             run(if simd { widest } else { Isa::Scalar }, rows)
         };
-        match &way {
+        let outcome = match &way {
             Way::Aos { simd } => run_aos(*simd, rows.clone()),
             Way::Autotuned(choice) => choice.run(rows.clone(), weight, run_aos),
             Way::Only(isa) => run(*isa, rows.clone()),
-        }?;
-        partials.end_block(rows.end % PARTIAL_ROWS);
+        };
+        // SAFETY: the caller's promise.
+        outcome.inspect_err(|_| unsafe { partials.undo(job) })?;
+        // SAFETY: the caller's promise.
+        unsafe { partials.end_block(job, rows.end, true) };
         Ok((partials, counts))
     };
     let stack = job.kernel.stack_for(widest.lanes());

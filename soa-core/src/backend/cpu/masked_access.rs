@@ -3,10 +3,11 @@
 use std::mem::MaybeUninit;
 
 use super::cursor::Cursor;
-use super::lanes::Lanes;
-use super::log::{Entries, Log, PARTIAL_ROWS, for_each_lane};
+use super::lanes::{Lanes, for_each_lane};
 use super::masked::Masked;
+use super::masked_accumulators::Entries;
 use crate::Fault;
+use crate::kernel::accumulators::Reduction;
 use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain, step};
 use crate::record::{At, Field};
 use crate::scalar::isa::MOST_LANES;
@@ -42,7 +43,7 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     type Cursor = Cursor;
     /// Each lane's block, and its lane within that.
     type Found = [(usize, usize); MOST_LANES];
-    type Places = Entries;
+    type Places = Entries<L::Reg<bool>>;
 
     #[inline(always)]
     fn advance<T: Field>(cursor: &mut Cursor) {
@@ -261,35 +262,29 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     }
 
     #[inline]
-    fn store_partial<P: Primitive>(&self, cursor: Cursor, leaf: usize, value: L::Reg<P>) {
+    fn store_partial<P: Primitive>(&self, cursor: Cursor, _: usize, value: L::Reg<P>) {
+        // SAFETY: the promise made to `Masked::new`. Extremes do not come here.
+        step!(self, unsafe { self.add_terms::<P>(cursor, value) })
+    }
+
+    #[inline]
+    fn store_extreme<P: Primitive, const IS_MIN: bool>(
+        &self,
+        cursor: Cursor,
+        value: L::Reg<P>,
+        row: L::Reg<u32>,
+    ) {
         step!(self, {
-            let values = self.lanes.to_array::<P>(value);
-            // SAFETY: the promise made to `Masked::new`; a column holds a whole number of registers.
-            unsafe {
-                let column = cursor.memory.cast::<u64>().add(leaf * PARTIAL_ROWS).cast::<P>();
-                column
-                    .add(self.row as usize % PARTIAL_ROWS)
-                    .copy_from_nonoverlapping(values.as_ptr(), L::WIDTH);
-            }
+            let reduction = if IS_MIN { Reduction::Min } else { Reduction::Max };
+            // SAFETY: the promise made to `Masked::new`.
+            unsafe { self.offer::<P>(cursor, reduction, (value, row)) }
         })
     }
 
     #[inline]
     fn count(&self, cursor: Cursor, bin: L::Reg<u32>, weight: L::Reg<u32>) {
-        step!(self, {
-            let (bins, weights) =
-                (self.lanes.to_array::<u32>(bin), self.lanes.to_array::<u32>(weight));
-            for_each_lane(
-                self.acting(),
-                #[inline(always)]
-                |lane| {
-                    // SAFETY: the promise made to `Masked::new`; a lane whose bin is out of range has faulted.
-                    let count =
-                        unsafe { &mut *cursor.memory.cast::<u64>().add(bins[lane] as usize) };
-                    *count = count.wrapping_add(weights[lane].into());
-                },
-            );
-        })
+        // SAFETY: the promise made to `Masked::new`; a lane whose bin is out of range has faulted.
+        step!(self, unsafe { self.add_counts(cursor, bin, weight) })
     }
 
     #[inline(always)]
@@ -297,41 +292,17 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
         &self,
         cursor: Cursor,
         index: Option<L::Reg<u32>>,
-        write: impl FnOnce(Entries),
+        write: impl FnOnce(Self::Places),
     ) {
-        let lanes = step!(self, self.acting());
-        if lanes != 0 {
-            let indices = match index {
-                Some(index) => step!(self, self.lanes.to_array::<u32>(index)),
-                None => [0; MOST_LANES],
-            };
-            let lanes = if const { L::WIDTH == 1 } { 1 } else { lanes };
-            // SAFETY: the promise made to `Masked::new`.
-            write(unsafe {
-                (*cursor.memory.cast::<Log>()).add(
-                    T::STORED_SIZE,
-                    L::WIDTH,
-                    (lanes, self.row),
-                    &indices,
-                )
-            });
+        // SAFETY: the promise made to `Masked::new`.
+        if let Some(entries) = unsafe { self.add_entries::<T>(cursor, index) } {
+            write(entries);
         }
     }
 
     #[inline]
-    fn put<P: Primitive>(&self, _: Cursor, entries: Entries, at: At, value: L::Reg<P>) {
-        step!(self, {
-            let values = self.lanes.to_array::<P>(value);
-            let mut leaf = entries.first.wrapping_add(at.offset);
-            for_each_lane(
-                entries.lanes,
-                #[inline(always)]
-                |lane| {
-                    // SAFETY: `emit` has made an entry for each of these lanes, for a record with this leaf.
-                    unsafe { leaf.cast::<P>().write(values[lane]) };
-                    leaf = leaf.wrapping_add(entries.size);
-                },
-            );
-        })
+    fn put<P: Primitive>(&self, _: Cursor, entries: Self::Places, at: At, value: L::Reg<P>) {
+        // SAFETY: `emit` has just made the entries, for a record with this leaf.
+        step!(self, unsafe { self.put_leaf::<P>(entries, at, value) })
     }
 }

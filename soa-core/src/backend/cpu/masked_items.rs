@@ -1,8 +1,7 @@
 //! How the CPU's domain keeps to the items of its rows' own lists, which other threads leave alone.
 
 use super::cursor::Cursor;
-use super::lanes::Lanes;
-use super::log::for_each_lane;
+use super::lanes::{Lanes, for_each_lane};
 use super::masked::Masked;
 use crate::kernel::domain::{ArgumentAccess, Arithmetic};
 use crate::record::At;

@@ -6,6 +6,7 @@
 //! 2. [`task`] walks one thread's rows, in place or through tiles.
 //! 3. [`inner_loop`] calls the kernel's lifted function on each register of rows.
 
+mod appended;
 mod autotuning;
 mod caches;
 mod cursor;
@@ -19,16 +20,18 @@ mod log;
 mod loop_order;
 mod masked;
 mod masked_access;
+mod masked_accumulators;
 mod masked_items;
 mod native;
 mod partial;
+mod sums;
 mod task;
 mod threads;
 mod tile;
 
+pub use appended::Appended;
 pub(super) use driver::{index_of, list, open};
 pub(crate) use job::Job;
 pub(crate) use launch::launch;
 pub(crate) use native::with_native_code;
-pub use partial::Appended;
 pub(crate) use threads::each_task;

@@ -2,7 +2,7 @@
 
 use super::inner_loop::{self, InnerLoop};
 use crate::compiler::Kernel;
-use crate::compiler::ir::{Style, Terms};
+use crate::compiler::ir::{LeafId, Stmt, Style, Terms};
 use crate::compiler::recorder::Pass;
 use crate::kernel::Definition;
 
@@ -20,12 +20,32 @@ pub(super) struct NativeKernel {
     pub has_lists: bool,
     /// Whether a local array or a constant table is in memory.
     pub has_large_arrays: bool,
+    /// How many parameters are accumulators.
+    pub accumulators: usize,
+    /// For each parameter that scatters or appends, whether one row may do so several times.
+    pub emits_often: Vec<bool>,
 }
 
 /// Gives `kernel`, which is `K`, its inner loop.
 pub(crate) fn with_native_code<K: Definition>(mut kernel: Kernel) -> Kernel {
     kernel.native = Box::new(NativeKernel::new(&kernel, inner_loop::run::<K>));
     kernel
+}
+
+/// Whether there is one statement that stores a record to `parameter` by index, and it is in no loop.
+fn stores_once(body: &[Stmt], parameter: usize) -> bool {
+    let stores = |block: &[Stmt]| {
+        let (first, mut count) = (LeafId { parameter, leaf: 0 }, 0);
+        Stmt::walk(block, &mut |stmt| {
+            count += usize::from(matches!(stmt, Stmt::StoreAt(leaf, _) if *leaf == first));
+        });
+        count
+    };
+    let mut is_in_loop = false;
+    Stmt::walk(body, &mut |stmt| {
+        is_in_loop |= matches!(stmt, Stmt::Loop(body) if stores(body) > 0)
+    });
+    stores(body) == 1 && !is_in_loop
 }
 
 impl NativeKernel {
@@ -50,6 +70,11 @@ impl NativeKernel {
             rounds: kernel.rounds(),
             has_lists,
             has_large_arrays,
+            accumulators: kernel.parameters.iter().filter(|p| p.role.is_accumulator()).count(),
+            emits_often: Vec::from_iter(
+                (0..kernel.parameters.len())
+                    .map(|parameter| !stores_once(&program.body, parameter)),
+            ),
         }
     }
 

@@ -1,9 +1,13 @@
-//! What a thread collects for a kernel's accumulators, and how that reaches them once all rows have run.
+//! What a task collects for a kernel's accumulators, and how that reaches them once all rows have run.
 
+use std::ops::Range;
+
+use super::appended::Appended;
 use super::cursor::Cursor;
 use super::job::Job;
-use super::log::Log;
-use super::log::PARTIAL_ROWS;
+use super::log::{Log, PARTIAL_ROWS, Purpose};
+use super::masked_accumulators::Best;
+use super::sums::{SPAN, Sums};
 use crate::kernel::Role;
 use crate::kernel::accumulators::Reduction;
 use crate::kernel::domain::OneLane;
@@ -20,154 +24,143 @@ macro_rules! with_reducible {
 
 /// The part of one range of rows in one accumulator.
 enum Partial {
-    Parts(Parts),
+    Sums(Sums),
+    Extreme(Reduction, Best),
     Counts(Vec<u64>),
-    Log(Log, usize),
-}
-
-/// The part of a range of rows in a reduction.
-struct Parts {
-    reduction: Reduction,
-    ty: PrimitiveType,
-    /// The values and the rows of the block that is being run.
-    partials: Box<[[u64; PARTIAL_ROWS]; 2]>,
-    /// The bits and the row of each block before it.
-    blocks: Vec<(u64, u32)>,
+    Log(Log),
 }
 
 /// The partial results of one task: for each accumulator, its parameter's index and its part.
 pub(super) struct Partials(Vec<(usize, Partial)>);
 
 impl Partials {
+    /// For these `rows`, which start at a multiple of [`PARTIAL_ROWS`] if there are accumulators.
+    ///
+    /// # Safety
+    ///
+    /// Only the job's own tasks use its accumulators.
     #[inline]
-    pub(super) fn new(job: &Job<'_>) -> Self {
-        if !job.kernel.parameters.iter().any(|parameter| parameter.role.is_accumulator()) {
+    pub(super) unsafe fn new(job: &Job<'_>, rows: Range<usize>) -> Self {
+        if job.native.accumulators == 0 {
             return Self(Vec::new());
         }
-        let partials = job.tables().filter_map(|(index, parameter, table)| {
-            let log = |wanted| Partial::Log(Log::new(parameter.schema, wanted), table.len);
+        let mut partials = Vec::with_capacity(job.native.accumulators);
+        for (index, parameter) in job.kernel.parameters.iter().enumerate() {
             let partial = match parameter.role {
-                Role::Reduce(reduction) => Partial::Parts(Parts {
-                    reduction,
-                    ty: parameter.schema.leaves()[0].ty().primitive(),
-                    partials: Box::new([[0; PARTIAL_ROWS]; 2]),
-                    blocks: Vec::new(),
-                }),
-                Role::Histogram => Partial::Counts(vec![0; table.len]),
-                // The entry after the last that fits tells which row found the list full.
-                Role::Append if !job.lists_grow => log(table.len.saturating_add(1)),
-                Role::Scatter | Role::Append => log(usize::MAX),
-                Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => return None,
-                Role::List | Role::ListMut => return None,
+                Role::Reduce(Reduction::Sum) => Partial::Sums(Sums::new(rows.start)),
+                Role::Reduce(reduction) => {
+                    let best = with_reducible!(value_type(job, index), P => {
+                        Best::new(reduction.neutral::<P>(), Reduction::NO_ROW)
+                    });
+                    Partial::Extreme(reduction, best)
+                }
+                Role::Histogram => Partial::Counts(vec![0; job.table(index).len]),
+                // SAFETY: the caller's promise.
+                Role::Scatter | Role::Append => {
+                    Partial::Log(unsafe { new_log(job, index, rows.clone()) })
+                }
+                Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => continue,
+                Role::List | Role::ListMut => continue,
             };
-            Some((index, partial))
-        });
-        Self(partials.collect())
+            partials.push((index, partial));
+        }
+        Self(partials)
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// A block ends at each multiple of this power of two, and with the task.
+    #[inline]
+    pub(super) fn block_rows(&self) -> usize {
+        let is_short =
+            |(_, partial): &_| matches!(partial, Partial::Log(log) if log.has_short_blocks());
+        match self.0.iter().any(is_short) {
+            _ if self.is_empty() => 1 << (usize::BITS - 1),
+            true => PARTIAL_ROWS,
+            false => SPAN,
+        }
+    }
+
     /// Points the accumulators' cursors at their parts.
     #[inline]
-    pub(super) fn set_cursors(&mut self, cursors: &mut [Cursor]) {
+    pub(super) fn set_cursors(&mut self, job: &Job<'_>, cursors: &mut [Cursor]) {
         for (index, partial) in &mut self.0 {
             cursors[*index] = match partial {
-                Partial::Parts(parts) => Cursor::partials(&mut parts.partials),
+                Partial::Sums(sums) => Cursor::accumulator(sums.tree(), 1),
+                Partial::Extreme(_, best) => Cursor::accumulator(best, 1),
                 Partial::Counts(counts) => Cursor::counts(counts),
-                Partial::Log(log, len) => Cursor::log(log, *len),
+                Partial::Log(log) => Cursor::accumulator(log, job.table(*index).len),
             };
         }
     }
 
-    /// Ends a block of up to [`PARTIAL_ROWS`] rows, if it has any.
-    #[inline]
-    pub(super) fn end_block(&mut self, rows: usize) {
-        for (_, partial) in self.0.iter_mut().filter(|_| rows > 0) {
-            match partial {
-                Partial::Log(log, _) => log.end_block(),
-                Partial::Counts(_) => {}
-                Partial::Parts(parts) => {
-                    let block = with_reducible!(parts.ty, P => parts.merge_partials::<P>(rows));
-                    parts.blocks.push(block);
-                }
-            }
-        }
-    }
-}
-
-impl Parts {
-    /// What [`Reduction::merge_all`] gives, in a form that the compiler vectorises. Only a sum of
-    /// floats depends on the order.
-    fn merge_partials<P: Primitive + bytemuck::Pod>(&mut self, len: usize) -> (u64, u32) {
-        let [values, rows] = &mut *self.partials;
-        let (mut values, reduction) =
-            (&mut bytemuck::cast_slice_mut::<_, P>(values)[..len], self.reduction);
-        if reduction == Reduction::Sum && P::TYPE.is_integer() {
-            let sum = values.iter().fold(P::BLANK, |sum, &term| sum.binary(BinaryOp::Add, term));
-            return (sum.to_bits64(), Reduction::NO_ROW);
-        }
-        if reduction == Reduction::Sum {
-            // A sum has no rows, so their column is free for every other level of the tree.
-            let mut spare = bytemuck::cast_slice_mut::<_, P>(rows);
-            while values.len() > 1 {
-                let ((pairs, odd), sums) =
-                    (values.as_chunks(), &mut spare[..values.len().div_ceil(2)]);
-                sums.iter_mut()
-                    .zip(pairs)
-                    .for_each(|(sum, &[a, b])| *sum = P::binary(a, BinaryOp::Add, b));
-                sums[pairs.len()..].copy_from_slice(odd);
-                (spare, values) = (values, sums);
-            }
-            return (values[0].to_bits64(), Reduction::NO_ROW);
-        }
-        let mut best = (reduction.neutral::<P>(), Reduction::NO_ROW);
-        for (values, rows) in values.chunks(64).zip(bytemuck::cast_slice::<_, u32>(rows).chunks(64))
-        {
-            let may_beat = match reduction {
-                Reduction::Min => values.iter().fold(false, |any, &value| any | (value <= best.0)),
-                _ => values.iter().fold(false, |any, &value| any | (value >= best.0)),
-            };
-            if may_beat {
-                let offers = values.iter().copied().zip(rows.iter().copied());
-                best =
-                    offers.fold(best, |best, offer| reduction.merge::<P, _>(&OneLane, best, offer));
-            }
-        }
-        (best.0.to_bits64(), best.1)
-    }
-}
-
-/// What the rows of a launch have appended: for each such parameter, the logs in the order of the rows.
-#[derive(Default)]
-pub struct Appended(Vec<(usize, Vec<Log>)>);
-
-impl Appended {
-    pub(super) fn logs(&self, parameter: usize) -> &[Log] {
-        self.0.iter().find(|(index, _)| *index == parameter).map_or(&[], |(_, logs)| logs)
-    }
-
-    /// The number of records that were kept for `parameter`.
-    pub(crate) fn len(&self, parameter: usize) -> usize {
-        self.logs(parameter).iter().map(Log::len).sum()
-    }
-
-    /// Writes those records as far as they fit, and gives the number of rows written.
+    /// Ends the block before the row `end`, which may be the last of the task.
     ///
     /// # Safety
     ///
-    /// `room` is of their record, and nothing else is using it.
-    pub(crate) unsafe fn write(&self, parameter: usize, room: Span<'_>) -> usize {
-        let mut first = 0;
-        for log in self.logs(parameter) {
-            let len = log.len().min(room.len - first);
-            // SAFETY: the caller's promise.
-            unsafe { log.append_to(room.part(first, len)) };
-            first += len;
+    /// The partial results were made for `job`, whose accumulators only its own tasks use.
+    #[inline]
+    pub(super) unsafe fn end_block(&mut self, job: &Job<'_>, end: usize, is_last: bool) {
+        for (index, partial) in &mut self.0 {
+            match partial {
+                Partial::Sums(sums) if is_last || end.is_multiple_of(SPAN) => {
+                    with_reducible!(value_type(job, *index), P => sums.collect::<P>(end));
+                }
+                // SAFETY: the caller's promise; only the first task writes early.
+                Partial::Log(log) => unsafe { log.end_block(job.target(*index)) },
+                Partial::Sums(_) | Partial::Extreme(..) | Partial::Counts(_) => {}
+            }
         }
-        first
     }
+
+    /// Leaves the accumulators as they were, after a fault.
+    ///
+    /// # Safety
+    ///
+    /// As for [`end_block`](Self::end_block).
+    #[cold]
+    pub(super) unsafe fn undo(&self, job: &Job<'_>) {
+        for (index, partial) in &self.0 {
+            if let Partial::Log(log) = partial {
+                // SAFETY: the caller's promise.
+                unsafe { log.undo(job.target(*index)) };
+            }
+        }
+    }
+}
+
+fn value_type(job: &Job<'_>, reduction: usize) -> PrimitiveType {
+    job.kernel.parameters[reduction].schema.leaves()[0].ty().primitive()
+}
+
+/// # Safety
+///
+/// As for [`Partials::new`].
+#[inline]
+unsafe fn new_log(job: &Job<'_>, index: usize, rows: Range<usize>) -> Log {
+    let (target, scatters) =
+        (job.target(index), job.kernel.parameters[index].role == Role::Scatter);
+    let may_mix = job.native.emits_often[index];
+    let may_overflow = !scatters && !job.lists_grow && (may_mix || job.rows > target.len);
+    // A copy of a table, in case of a fault, is then less work than a log of all rows.
+    let backs_up = scatters && rows.len() == job.rows && job.rows >= target.len.max(PARTIAL_ROWS);
+    let purpose = Purpose {
+        scatters,
+        may_mix,
+        counts_rows: job.counts_rows && !scatters,
+        // The entry after the last that fits tells which row found the list full.
+        wanted: may_overflow.then_some(target.len + 1),
+        // Until its length changes, what is in a list's room is not seen.
+        writes_early: if scatters { backs_up } else { rows.start == 0 },
+    };
+    let mut log = Log::new(purpose, target, rows);
+    if backs_up {
+        // SAFETY: the caller's promise, and this is the only task.
+        unsafe { log.back_up(target) };
+    }
+    log
 }
 
 /// Adds to all accumulators but the lists. `tasks` are in the order of their rows.
@@ -176,53 +169,55 @@ impl Appended {
 ///
 /// The partial results were made for `job`, no row has faulted, and nothing else uses the accumulators.
 pub(super) unsafe fn deliver(job: &Job<'_>, tasks: impl IntoIterator<Item = Partials>) -> Appended {
-    let mut collected: Vec<_> = tasks.into_iter().flat_map(|task| task.0).collect();
+    let mut tasks = tasks.into_iter();
+    let mut collected = tasks.next().map_or_else(Vec::new, |first| first.0);
+    tasks.for_each(|task| collected.extend(task.0));
     collected.sort_by_key(|(index, _)| *index);
-    let (mut appended, mut reductions) = (Appended::default(), Vec::<(usize, Parts)>::new());
-    for (index, partial) in collected {
-        match (partial, appended.0.last_mut(), reductions.last_mut()) {
-            (Partial::Parts(later), _, Some((last, parts))) if *last == index => {
-                parts.blocks.extend(later.blocks)
+    let (mut appended, mut collected) = (Appended::default(), collected.into_iter().peekable());
+    while let Some((index, partial)) = collected.next() {
+        let table = job.table(index);
+        match partial {
+            Partial::Sums(mut sums) => {
+                while let Some((_, Partial::Sums(later))) = collected.next_if(|(i, _)| *i == index)
+                {
+                    sums.extend(&later);
+                }
+                with_reducible!(value_type(job, index), P => if let Some(sum) = sums.total::<P>() {
+                    // SAFETY: the caller's promise; a sum is one `P`.
+                    let total = unsafe { &mut *table.address(0, 0).cast::<P>() };
+                    *total = total.binary(BinaryOp::Add, sum);
+                });
             }
-            (Partial::Parts(parts), ..) => reductions.push((index, parts)),
-            (Partial::Counts(counts), ..) => {
+            // SAFETY: the caller's promise.
+            Partial::Extreme(reduction, best) => {
+                with_reducible!(value_type(job, index), P => unsafe {
+                    merge_into::<P>(reduction, &best, table);
+                })
+            }
+            Partial::Counts(counts) => {
                 for (bin, count) in counts.into_iter().enumerate().filter(|(_, count)| *count != 0)
                 {
                     // SAFETY: the caller's promise; a histogram is a table of `u64`.
-                    let total = unsafe { &mut *job.table(index).address(bin, 0).cast::<u64>() };
+                    let total = unsafe { &mut *table.address(bin, 0).cast::<u64>() };
                     *total = total.wrapping_add(count);
                 }
             }
-            (Partial::Log(log, _), ..) if job.kernel.parameters[index].role == Role::Scatter => {
+            Partial::Log(log) if job.kernel.parameters[index].role == Role::Scatter => {
                 // SAFETY: the caller's promise; a row whose index is out of range makes no entry.
-                unsafe { log.scatter_to(job.table(index)) };
+                unsafe { log.scatter_to(table) };
             }
-            (Partial::Log(log, _), Some((last, logs)), _) if *last == index => logs.push(log),
-            (Partial::Log(log, _), ..) => appended.0.push((index, vec![log])),
+            Partial::Log(log) => appended.0.push((index, log)),
         }
-    }
-    for (index, parts) in reductions {
-        // SAFETY: the caller's promise.
-        with_reducible!(parts.ty, P => unsafe { merge_into::<P>(&parts, job.table(index)) });
     }
     appended
 }
 
 /// # Safety
 ///
-/// `total` is the one row of the reduction, whose value is a `P`, and nothing else is using it.
-unsafe fn merge_into<P: Primitive>(Parts { reduction, blocks, .. }: &Parts, total: Span<'_>) {
-    let blocks = blocks.iter().map(|&(bits, row)| (P::from_bits64(bits), row)).collect();
-    let Some(merged) = reduction.merge_all::<P, _>(&OneLane, blocks) else { return };
-    let mut no_row = Reduction::NO_ROW;
+/// `total` is the one row of the minimum or maximum, whose value is a `P`, and nothing else is using it.
+unsafe fn merge_into<P: Primitive>(reduction: Reduction, best: &Best, total: Span<'_>) {
     // SAFETY: the caller's promise.
-    let (value, row) = unsafe {
-        let row = if *reduction == Reduction::Sum {
-            &mut no_row
-        } else {
-            &mut *total.address(0, 1).cast()
-        };
-        (&mut *total.address(0, 0).cast::<P>(), row)
-    };
-    (*value, *row) = reduction.merge::<P, _>(&OneLane, (*value, *row), merged);
+    let (value, row) =
+        unsafe { (&mut *total.address(0, 0).cast::<P>(), &mut *total.address(0, 1).cast()) };
+    (*value, *row) = reduction.merge::<P, _>(&OneLane, (*value, *row), best.get());
 }

@@ -7,7 +7,6 @@ use arrayvec::ArrayVec;
 use super::cursor::Cursor;
 use super::inner_loop::RowFault;
 use super::job::{Job, NEAR_CACHE};
-use super::log::PARTIAL_ROWS;
 use super::loop_order::{self, LoopOrder};
 use super::partial::Partials;
 use super::tile::{self, Tile};
@@ -63,8 +62,8 @@ impl Task<'_> {
     /// # Safety
     ///
     /// As for [`launch`](super::launch()), and `rows` are this thread's. They start at a multiple of
-    /// [`PARTIAL_ROWS`], or of [`tile::ROWS`] if they end by the next such multiple. Without
-    /// accumulators, any multiple of the lanes will do.
+    /// [`tile::ROWS`], and follow those that `partials` has seen. Without accumulators, any multiple
+    /// of the lanes will do.
     pub(super) unsafe fn run(
         &self,
         rows: Range<usize>,
@@ -127,21 +126,21 @@ impl Task<'_> {
                 Argument::Table(_) => {}
             }
         }
-        let step = match (tiles.is_empty(), partials.is_empty()) {
-            (true, true) => rows.len(),
-            (true, false) => PARTIAL_ROWS,
-            (false, _) if sorts => tile::ROWS,
-            (false, _) => tile::rows_that_fit(job.native.bytes_moved),
+        let step = match tiles.is_empty() {
+            true => rows.len(),
+            false if sorts => tile::ROWS,
+            false => tile::rows_that_fit(job.native.bytes_moved),
         };
-        let mut first = rows.start;
+        let (mut first, block) = (rows.start, partials.block_rows());
         while first < rows.end {
-            let len = step.min(rows.end - first);
-            partials.set_cursors(&mut cursors);
+            let len = step.min(rows.end - first).min(block - (first & (block - 1)));
+            partials.set_cursors(job, &mut cursors);
             // SAFETY: the caller's promise.
             unsafe { self.step(&mut cursors, &mut tiles, &accesses, first..first + len, sorts) }?;
             first += len;
-            if first.is_multiple_of(PARTIAL_ROWS) {
-                partials.end_block(PARTIAL_ROWS);
+            if first & (block - 1) == 0 {
+                // SAFETY: the caller's promise.
+                unsafe { partials.end_block(job, first, false) };
             }
         }
         Ok(())

@@ -108,8 +108,8 @@ macro_rules! extreme {
 
             #[inline(always)]
             fn store<D: Domain>(cx: &D, cursor: D::Cursor, best: &mut $lifted<T, D>, _: &$lifted<T, Probe>) {
-                cx.store_partial::<T::Primitive>(cursor, 0, best.value.0);
-                cx.store_partial::<u32>(cursor, 1, best.row.0);
+                const IS_MIN: bool = matches!(Reduction::$name, Reduction::Min);
+                cx.store_extreme::<T::Primitive, IS_MIN>(cursor, best.value.0, best.row.0);
             }
         }
     };

@@ -113,6 +113,17 @@ pub trait ArgumentAccess: Arithmetic {
 
     /// Hands over a leaf of this row's part of a reduction, once the row has run.
     fn store_partial<P: Primitive>(&self, cursor: Self::Cursor, leaf: usize, value: Self::Reg<P>);
+    /// The same for both leaves of a minimum or a maximum.
+    #[inline(always)]
+    fn store_extreme<P: Primitive, const IS_MIN: bool>(
+        &self,
+        cursor: Self::Cursor,
+        value: Self::Reg<P>,
+        row: Self::Reg<u32>,
+    ) {
+        self.store_partial::<P>(cursor, 0, value);
+        self.store_partial::<u32>(cursor, 1, row);
+    }
     /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
     fn count(&self, cursor: Self::Cursor, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
     /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has

@@ -9,11 +9,13 @@ pub(crate) mod f16c;
 mod ops;
 #[cfg(target_pointer_width = "64")]
 mod sizes;
+mod tree;
 mod types;
 mod vectorised;
 
 pub use convert::Class;
 use fearless_simd::Simd;
+pub(crate) use tree::NEIGHBOURS;
 pub use vectorised::{Lanes, Vectorised};
 
 use super::isa::{MOST_LANES, lanes};

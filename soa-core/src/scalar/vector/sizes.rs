@@ -42,6 +42,7 @@ macro_rules! sizes {
             never_called! {
                 load(S, &[Self]) -> Self::Lanes<S>;
                 store(S, Self::Lanes<S>, &mut [Self]) -> ();
+                compress(S, S::mask32s, Self::Lanes<S>, &mut [Self]) -> ();
                 unary_lanes(UnaryOp, Self::Lanes<S>) -> Self::Lanes<S>;
                 binary_lanes(BinaryOp, Self::Lanes<S>, Self::Lanes<S>) -> Option<Self::Lanes<S>>;
                 compare_lanes(CompareOp, Self::Lanes<S>, Self::Lanes<S>) -> S::mask32s;

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::convert::both;
 use super::ops::{compare, float_binary, float_unary, integer_binary, integer_unary};
+use super::tree::sums_of_neighbours;
 use super::{Class, Vectorised, from_fn, to_array};
 use crate::scalar::isa::lanes;
 use crate::scalar::{BinaryOp, CompareOp, UnaryOp};
@@ -19,6 +20,11 @@ macro_rules! memory {
         #[inline(always)]
         fn store<S: Simd>(_: S, register: S::$vector, values: &mut [Self]) {
             register.store_slice(values);
+        }
+
+        #[inline(always)]
+        fn add_neighbours<S: Simd>(simd: S, terms: &[Self], sums: &mut [Self]) {
+            sums_of_neighbours::<S, S::$vector>(simd, terms).store_slice(sums);
         }
     };
     (narrow, $lane:ty, $vector:ident) => {
@@ -56,6 +62,11 @@ macro_rules! one_register {
             }
 
             memory!($memory, $lane, $vector);
+
+            #[inline(always)]
+            fn compress<S: Simd>(simd: S, mask: S::mask32s, lanes: S::$vector, values: &mut [Self]) {
+                Self::store(simd, lanes.compress(mask), values);
+            }
 
             #[inline(always)]
             fn select<S: Simd>(mask: S::mask32s, a: S::$vector, b: S::$vector) -> S::$vector {
@@ -149,6 +160,21 @@ macro_rules! two_registers {
             }
 
             #[inline(always)]
+            fn compress<S: Simd>(_: S, mask: S::mask32s, pair: Self::Lanes<S>, values: &mut [Self]) {
+                let ((low, high), half) = (mask.widen(), S::$vector::LEN);
+                let kept = ((mask.to_bitmask() & ((1 << half) - 1)).count_ones() as usize).min(half);
+                pair[0].compress(low).store_slice(&mut values[..half]);
+                pair[1].compress(high).store_slice(&mut values[kept..][..half]);
+            }
+
+            #[inline(always)]
+            fn add_neighbours<S: Simd>(simd: S, terms: &[Self], sums: &mut [Self]) {
+                let (terms, sums) = (terms.split_at(terms.len() / 2), sums.split_at_mut(S::$vector::LEN));
+                sums_of_neighbours::<S, S::$vector>(simd, terms.0).store_slice(sums.0);
+                sums_of_neighbours::<S, S::$vector>(simd, terms.1).store_slice(sums.1);
+            }
+
+            #[inline(always)]
             fn select<S: Simd>(mask: S::mask32s, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S> {
                 let (low, high) = mask.widen();
                 [low.select(a[0], b[0]), high.select(a[1], b[1])]
@@ -226,6 +252,11 @@ impl Vectorised for bool {
         for lane in 0..lanes::<S>() {
             values[lane] = bytes[lane] & 1 == 1;
         }
+    }
+
+    #[inline(always)]
+    fn compress<S: Simd>(simd: S, mask: S::mask32s, lanes: S::mask32s, values: &mut [bool]) {
+        Self::store(simd, ones::<S>(lanes).compress(mask).simd_ne(0), values);
     }
 
     #[inline(always)]

@@ -29,6 +29,15 @@ pub trait Vectorised: Copy {
     /// Converts as `as` does.
     fn from_class<S: Simd>(class: Class<S>) -> Self::Lanes<S>;
 
+    /// Stores the lanes of `mask` side by side. `values` has one value for each lane, and the
+    /// others get any value.
+    fn compress<S: Simd>(simd: S, mask: S::mask32s, lanes: Self::Lanes<S>, values: &mut [Self]);
+
+    /// Gives each of `sums`, of which there is one for each lane, the pairwise sum of 16 `terms`.
+    fn add_neighbours<S: Simd>(_: S, _terms: &[Self], _sums: &mut [Self]) {
+        unreachable!("a sum of a type that has none")
+    }
+
     /// `a * b + c` of floats, with one rounding.
     fn fused_lanes<S: Simd>(
         _: Self::Lanes<S>,

@@ -1,242 +1,293 @@
-//! What the rows of one thread scatter or append, kept until all rows have run.
+//! What the rows of one task scatter or append.
+//!
+//! The inner loop writes whole registers to columns. Those are the list's own where that is safe.
+//! Otherwise they are the log's, from where the records go on after each block of rows if the task
+//! is the first, and else once all rows have run.
 
+mod columns;
 mod memory;
 
-use memory::{Head, LogMemory};
+use std::ops::Range;
 
-use crate::layout::Mapping;
+pub(crate) use columns::PARTIAL_ROWS;
+use memory::LogMemory;
+
+use crate::layout::Strides;
 use crate::record::Schema;
 use crate::scalar::isa::MOST_LANES;
-use crate::table::{CopyPlan, Span, Wanted};
+use crate::table::{CopyPlan, Span};
 
-/// The rows of a block, whose partial results are collected before they are merged or sorted. A power of two.
-pub(crate) const PARTIAL_ROWS: usize = 1024;
+/// The columns that the inner loop writes to, which it keeps in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    /// A leaf of an entry is at `memory + base + entry * size`.
+    pub memory: *mut u8,
+    pub strides: *const Strides,
+    /// The column for each entry's row, or null if that is not needed, and the one for its index.
+    pub rows: *mut u32,
+    pub indices: *mut u32,
+    /// The next entry.
+    pub len: usize,
+    /// While `len` is less, there is room for any register.
+    pub limit: usize,
+}
+
+impl Window {
+    pub(super) const CLOSED: Self = Self {
+        memory: std::ptr::null_mut(),
+        strides: std::ptr::null(),
+        rows: std::ptr::null_mut(),
+        indices: std::ptr::null_mut(),
+        len: 0,
+        limit: 0,
+    };
+
+    /// At the start of `room`, which has whole columns.
+    fn on(room: Span<'_>) -> Self {
+        Self {
+            memory: room.memory,
+            strides: room.mapping.strides().as_ptr(),
+            len: room.first,
+            limit: (room.first + room.len + 1).saturating_sub(MOST_LANES),
+            ..Self::CLOSED
+        }
+    }
+}
+
+/// What a log is for.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose {
+    pub scatters: bool,
+    /// Whether a row may make several entries. The rows of a register then take turns.
+    pub may_mix: bool,
+    /// Whether each row's entries are counted.
+    pub counts_rows: bool,
+    /// If not all entries may be of use, how many are. The others may be dropped.
+    pub wanted: Option<usize>,
+    /// Whether records may go to the target while rows are still running.
+    pub writes_early: bool,
+}
 
 /// Entries in the order of their rows, but for those of the block in hand.
-pub(crate) struct Log {
-    memory: LogMemory,
-    len: usize,
-    /// The entries of the blocks that have ended.
+pub(super) struct Log {
+    pub window: Window,
+    schema: &'static Schema,
+    purpose: Purpose,
+    /// While the window is on the target, the entry at which it started.
+    in_target: Option<usize>,
+    /// The records that are in the target. Those in `memory` come after them.
+    written: usize,
+    memory: Option<Box<LogMemory>>,
+    backup: Option<Box<LogMemory>>,
+    plan: Option<Box<CopyPlan>>,
+    /// The entries in `memory` of the blocks that have ended.
     settled: usize,
-    /// Whether an entry of the block in hand has come after one of a later row.
-    is_mixed: bool,
-    /// How many of the first entries are wanted. The others may be dropped.
-    wanted: usize,
     dropped: u64,
+    first_row: usize,
+    counts: Vec<u32>,
 }
 
-/// The records of the entries that the lanes of one register have just made.
-#[derive(Clone, Copy)]
-pub struct Entries {
-    pub(super) lanes: u64,
-    pub(super) first: *mut u8,
-    pub(super) size: usize,
-}
+// SAFETY: the window points to the log's own memory, or to a table that only its task writes to.
+unsafe impl Send for Log {}
+// SAFETY: nothing is written through a shared log.
+unsafe impl Sync for Log {}
 
 impl Log {
-    pub(crate) fn new(schema: &'static Schema, wanted: usize) -> Self {
+    /// For these `rows` of a launch. `target` is the room in the list, or the table that is scattered to.
+    #[inline]
+    pub(super) fn new(purpose: Purpose, target: Span<'_>, rows: Range<usize>) -> Self {
+        let needs_more = purpose.scatters || purpose.may_mix || purpose.counts_rows;
+        let is_direct = purpose.writes_early && !needs_more && columns::has_whole_columns(target);
         Self {
-            memory: LogMemory::spare(schema),
-            len: 0,
+            window: if is_direct { Window::on(target) } else { Window::CLOSED },
+            schema: target.mapping.schema(),
+            purpose,
+            in_target: is_direct.then_some(target.first),
+            written: 0,
+            memory: None,
+            backup: None,
+            plan: None,
             settled: 0,
-            is_mixed: false,
-            wanted,
             dropped: 0,
+            first_row: rows.start,
+            counts: if purpose.counts_rows { vec![0; rows.len()] } else { Vec::new() },
         }
     }
 
-    /// The entries that have been made, dropped or not.
-    pub(crate) fn added(&self) -> u64 {
-        self.len as u64 + self.dropped
+    /// Whether a block must end after [`PARTIAL_ROWS`], or gains by it.
+    pub(super) fn has_short_blocks(&self) -> bool {
+        self.purpose.may_mix || self.purpose.writes_early && self.in_target.is_none()
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.len
+    /// The records that are in the target already.
+    pub(super) fn written(&self) -> usize {
+        self.in_target.map_or(self.written, |first| self.window.len - first)
     }
 
-    /// The row that made each entry.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = usize> {
-        self.parts().1.iter().map(|head| head[0] as usize)
+    /// The records that the log itself holds.
+    pub(super) fn len(&self) -> usize {
+        if self.in_target.is_some() { 0 } else { self.window.len }
     }
 
-    /// The entries' records and heads.
-    fn parts(&self) -> (&[u8], &[Head]) {
-        self.memory.first(self.len)
+    /// The entries that have been made, wherever they are.
+    pub(super) fn added(&self) -> u64 {
+        (self.written() + self.len()) as u64 + self.dropped
     }
 
-    /// Adds an entry for each of `lanes`, of which lane 0 is `row`. Their records are still to be written.
+    /// The row that made each record that the log holds, unless all were wanted.
+    pub(super) fn rows(&self) -> &[u32] {
+        self.memory.as_ref().map_or(&[], |memory| memory.first_heads(self.len())[0])
+    }
+
+    /// How many entries each row has made, if they were counted.
+    pub(super) fn counts(&self) -> &[u32] {
+        &self.counts
+    }
+
+    /// Moves the window to where it has room, now that it has got to `len`.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn rare_room(&mut self, mut len: usize) {
+        if let Some(first) = self.in_target.take() {
+            (self.written, len) = (len - first, 0);
+        }
+        self.window.len = len;
+        // However much the rows append, the memory stays in proportion to what is wanted.
+        let wanted = self.purpose.wanted.map_or(usize::MAX, |wanted| wanted - self.written);
+        if len / 2 > wanted.max(PARTIAL_ROWS) {
+            self.sort_block();
+            self.count(self.settled.max(wanted)..len);
+            self.dropped += (len - wanted) as u64;
+            (self.window.len, self.settled) = (wanted, self.settled.min(wanted));
+            return;
+        }
+        let Purpose { scatters, may_mix, counts_rows, wanted, .. } = self.purpose;
+        let notes_rows = may_mix || counts_rows || wanted.is_some();
+        let larger = LogMemory::take(self.schema, (2 * len).max(PARTIAL_ROWS + MOST_LANES));
+        let (room, [rows, indices]) = (larger.records(larger.capacity()), larger.heads());
+        if let Some(memory) = &self.memory {
+            let [old_rows, old_indices] = memory.first_heads(len);
+            // SAFETY: two logs' memories for one record, of which the new one has more room.
+            unsafe {
+                columns::copy(memory.records(len), room, &mut None);
+                rows.copy_from_nonoverlapping(old_rows.as_ptr(), if notes_rows { len } else { 0 });
+                indices
+                    .copy_from_nonoverlapping(old_indices.as_ptr(), if scatters { len } else { 0 });
+            }
+        }
+        let rows = if notes_rows { rows } else { std::ptr::null_mut() };
+        self.window = Window { rows, indices, len, ..Window::on(room) };
+        (self.memory, self.plan) = (Some(larger), None);
+    }
+
+    /// Ends a block of rows.
     ///
     /// # Safety
     ///
-    /// A record has `size` bytes. `lanes` is not 0, and is within a register of `width` lanes.
-    #[inline(always)]
-    pub(super) unsafe fn add(
-        &mut self,
-        size: usize,
-        width: usize,
-        (lanes, row): (u64, u32),
-        indices: &[u32; MOST_LANES],
-    ) -> Entries {
-        if self.len + width > self.memory.entries {
-            self.rare_growth();
+    /// `target` is the one that the log was made for. If it writes early, nothing else is using that.
+    pub(super) unsafe fn end_block(&mut self, target: Span<'_>) {
+        let len = self.len();
+        if len == self.settled {
+            return;
         }
-        let (records, mut len) = (self.memory.buffer.start(), self.len);
-        let heads = records.wrapping_add(self.memory.entries * size).cast::<Head>();
-        let first = records.wrapping_add(len * size);
-        if width > 1 && len > 0 {
-            // SAFETY: the last entry.
-            let [last, _] = unsafe { heads.add(len - 1).read() };
-            self.is_mixed |= last > row.wrapping_add(lanes.trailing_zeros());
-        }
-        for_each_lane(
-            lanes,
-            #[inline(always)]
-            |lane| {
-                // SAFETY: there is room for an entry from every lane.
-                unsafe { heads.add(len).write([row.wrapping_add(lane as u32), indices[lane]]) };
-                len += 1;
-            },
-        );
-        self.len = len;
-        Entries { lanes, first, size }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn rare_growth(&mut self) {
-        // However much the rows append, the memory stays in proportion to what is wanted.
-        if self.len / 2 > self.wanted.max(PARTIAL_ROWS) {
+        self.count(self.settled..len);
+        let Purpose { scatters, writes_early, may_mix, .. } = self.purpose;
+        if !writes_early || !scatters && len > target.len - self.written {
             self.sort_block();
-            self.dropped += (self.len - self.wanted) as u64;
-            (self.len, self.settled) = (self.wanted, self.settled.min(self.wanted));
+            self.settled = len;
             return;
         }
-        let mut larger =
-            LogMemory::new(self.memory.schema, (2 * self.memory.entries).max(4 * MOST_LANES));
-        let ((records, heads), (new_records, new_heads)) =
-            (self.parts(), larger.first_mut(self.len));
-        new_records.copy_from_slice(records);
-        new_heads.copy_from_slice(heads);
-        self.memory = larger;
+        if scatters {
+            self.sort_block();
+            // SAFETY: the caller's promise.
+            unsafe { self.scatter_to(target) };
+        } else if let Some(memory) = &mut self.memory {
+            // All earlier blocks have fitted too, so the entries are those of this one.
+            let room = target.part(self.written, len);
+            // SAFETY: the caller's promise; each entry has a place in the room.
+            unsafe {
+                if may_mix && columns::find_places(memory, 0..len) {
+                    columns::scatter(memory.records(len), &memory.places, room);
+                } else {
+                    columns::copy(memory.records(len), room, &mut self.plan);
+                }
+            }
+            self.written += len;
+        }
+        self.window.len = 0;
     }
 
-    /// Ends a block of [`PARTIAL_ROWS`].
-    pub(crate) fn end_block(&mut self) {
-        self.sort_block();
-        self.settled = self.len;
-    }
-
-    /// Sorts the entries of the block in hand by row, since in a loop a register's rows take turns.
     fn sort_block(&mut self) {
-        let first = self.settled;
-        if !std::mem::take(&mut self.is_mixed) {
-            return;
+        let Purpose { may_mix, wanted, scatters, .. } = self.purpose;
+        if may_mix
+            && let Some(memory) = &mut self.memory
+            && columns::find_places(memory, self.settled..self.window.len)
+        {
+            columns::sort(memory, self.settled, [wanted.is_some(), scatters]);
         }
-        let (size, (records, heads)) = (self.memory.schema.size(), self.memory.first_mut(self.len));
-        let (records, heads) = (&mut records[first * size..], &mut heads[first..]);
-        let mut next = [0; PARTIAL_ROWS];
-        heads.iter().for_each(|head| next[head[0] as usize % PARTIAL_ROWS] += 1);
-        next.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
-        let (unsorted, unsorted_heads) = (records.to_vec(), heads.to_vec());
-        let start = records.as_mut_ptr();
-        let places = unsorted_heads.into_iter().map(|head| {
-            let place = &mut next[head[0] as usize % PARTIAL_ROWS];
-            heads[*place] = head;
-            *place += 1;
-            start.wrapping_add((*place - 1) * size)
-        });
-        // SAFETY: each record goes to the place of one.
-        unsafe { spread(unsorted.as_ptr(), size, size, places) };
     }
 
-    /// Writes the first records to the rows of `table`.
+    /// Copies the table that is to be scattered to early, for [`undo`](Self::undo).
+    ///
+    /// # Safety
+    ///
+    /// Nothing is writing to it.
+    pub(super) unsafe fn back_up(&mut self, target: Span<'_>) {
+        let backup = self.backup.insert(LogMemory::take(self.schema, target.len));
+        // SAFETY: the caller's promise, and there is room.
+        unsafe { columns::copy(target, backup.records(target.len), &mut None) };
+    }
+
+    /// Takes back what has been scattered early.
+    ///
+    /// # Safety
+    ///
+    /// As for [`end_block`](Self::end_block).
+    pub(super) unsafe fn undo(&self, target: Span<'_>) {
+        if let Some(backup) = &self.backup {
+            // SAFETY: the caller's promise.
+            unsafe { columns::copy(backup.records(target.len), target, &mut None) };
+        }
+    }
+
+    fn count(&mut self, entries: Range<usize>) {
+        if let Some(memory) = self.memory.as_ref().filter(|_| self.purpose.counts_rows) {
+            for &row in &memory.first_heads(entries.end)[0][entries.start..] {
+                let count = &mut self.counts[row as usize - self.first_row];
+                *count = count.saturating_add(1);
+            }
+        }
+    }
+
+    /// Writes the first records that the log holds to the rows of `table`.
     ///
     /// # Safety
     ///
     /// The records are whole and of `table`'s type. There is one for each row, which nothing else is using.
-    pub(crate) unsafe fn append_to(&self, table: Span<'_>) {
-        let (records, schema) = (self.memory.first(table.len).0, self.memory.schema);
-        let from = Span::over(self.memory.buffer.start(), Mapping::of_structs(schema), table.len);
-        // SAFETY: the caller's promise.
-        unsafe {
-            if table.mapping.properties().rows_are_structs {
-                let to = table.memory.add(table.first * schema.size());
-                to.copy_from_nonoverlapping(records.as_ptr(), records.len());
-            } else {
-                CopyPlan::new(from.mapping, table.mapping, |_| Wanted::Yes).copy(from, table);
-            }
+    pub(super) unsafe fn append_to(&self, table: Span<'_>) {
+        if let Some(memory) = &self.memory {
+            // SAFETY: the caller's promise.
+            unsafe { columns::copy(memory.records(table.len), table, &mut None) };
         }
     }
 
-    /// Writes each record to its index in `table`.
+    /// Writes each record that the log holds to its index in `table`.
     ///
     /// # Safety
     ///
     /// The records are whole and of `table`'s type. It has those rows, which nothing else is using.
-    pub(crate) unsafe fn scatter_to(&self, table: Span<'_>) {
-        // So many records stay in the first cache while each leaf is visited.
-        const BATCH: usize = 256;
-        let ((records, heads), size) = (self.parts(), self.memory.schema.size());
-        let Span { memory, mapping, first, .. } = table;
-        let row = |head: &Head| first + head[1] as usize;
-        if mapping.properties().rows_are_structs {
-            let places = heads.iter().map(|head| memory.wrapping_add(row(head) * size));
+    pub(super) unsafe fn scatter_to(&self, table: Span<'_>) {
+        if let Some(memory) = &self.memory {
+            let [_, indices] = memory.first_heads(self.len());
             // SAFETY: the caller's promise.
-            return unsafe { spread(records.as_ptr(), size, size, places) };
-        }
-        let mut rows = [(0, 0); BATCH];
-        for (batch, heads) in heads.chunks(BATCH).enumerate() {
-            rows.iter_mut().zip(heads).for_each(|(place, head)| *place = mapping.locate(row(head)));
-            for (leaf, &strides) in self.memory.schema.leaves().iter().zip(mapping.strides()) {
-                let from = records[batch * BATCH * size + leaf.offset()..].as_ptr();
-                let places =
-                    rows[..heads.len()].iter().map(|&row| memory.wrapping_add(strides.offset(row)));
-                // SAFETY: the caller's promise.
-                unsafe { spread(from, size, strides.size, places) };
-            }
+            unsafe { columns::scatter(memory.records(self.len()), indices, table) };
         }
     }
 }
 
 impl Drop for Log {
+    #[inline]
     fn drop(&mut self) {
-        let none = LogMemory::new(self.memory.schema, 0);
-        std::mem::replace(&mut self.memory, none).keep();
-    }
-}
-
-/// Copies pieces of `size` bytes, which start `stride` apart, each to its place.
-///
-/// # Safety
-///
-/// As for `ptr::copy_nonoverlapping`, for each.
-#[inline(always)]
-unsafe fn spread(
-    from: *const u8,
-    stride: usize,
-    size: usize,
-    places: impl Iterator<Item = *mut u8>,
-) {
-    // A constant size is a move or two, where any other is a call.
-    macro_rules! sizes {
-        ($($size:pat => $bytes:expr),*) => {
-            match size {$(
-                $size => for (nth, to) in places.enumerate() {
-                    // SAFETY: the caller's promise.
-                    unsafe { from.add(nth * stride).copy_to_nonoverlapping(to, $bytes) }
-                },
-            )*}
-        };
-    }
-    sizes!(1 => 1, 2 => 2, 4 => 4, 8 => 8, 12 => 12, 16 => 16, _ => size);
-}
-
-/// Calls `visit` with each lane whose bit is set, from the lowest.
-#[inline(always)]
-pub(super) fn for_each_lane(mut lanes: u64, mut visit: impl FnMut(usize)) {
-    while lanes != 0 {
-        // The remainder changes nothing, but spares a bounds check.
-        visit(lanes.trailing_zeros() as usize % MOST_LANES);
-        lanes &= lanes - 1;
+        self.memory.take().into_iter().chain(self.backup.take()).for_each(LogMemory::keep);
     }
 }

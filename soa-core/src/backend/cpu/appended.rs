@@ -1,0 +1,100 @@
+//! What the rows of a launch have appended, and how the rest of it gets into the lists.
+
+use std::convert::Infallible;
+
+use super::job::NEAR_CACHE;
+use super::log::Log;
+use super::threads::each_task;
+use crate::Error;
+use crate::table::{RawTable, Span};
+
+/// The log of each task for each list, with the list's parameter. Those of one list follow each
+/// other, in the order of the rows. Only the first can have written to the list's room.
+#[derive(Default)]
+pub struct Appended(pub(super) Vec<(usize, Log)>);
+
+impl Appended {
+    fn logs(&self, parameter: usize) -> impl Iterator<Item = &Log> {
+        self.0.iter().filter(move |(index, _)| *index == parameter).map(|(_, log)| log)
+    }
+
+    /// The number of records that the rows have pushed.
+    pub(super) fn added(&self, parameter: usize) -> u64 {
+        self.logs(parameter).map(Log::added).sum()
+    }
+
+    /// What each row of the launch has pushed, if the job counts rows.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) fn counts(&self, parameter: usize) -> impl Iterator<Item = u32> {
+        self.logs(parameter).flat_map(Log::counts).copied()
+    }
+
+    /// The row whose record is the first beyond the `room` of a full list.
+    pub(super) fn first_left_out(&self, parameter: usize, room: usize) -> usize {
+        let mut rows = self.logs(parameter).flat_map(Log::rows);
+        let row = rows.nth(room - self.written(parameter));
+        *row.expect("a log keeps one entry more than its list can") as usize
+    }
+
+    fn written(&self, parameter: usize) -> usize {
+        self.logs(parameter).next().map_or(0, Log::written)
+    }
+
+    /// Adds the records to `table`.
+    ///
+    /// # Safety
+    ///
+    /// The table was the argument for `parameter`, which is a list that grows, and has not changed since.
+    pub(crate) unsafe fn extend(
+        &self,
+        parameter: usize,
+        table: &mut RawTable,
+    ) -> Result<(), Error> {
+        let (before, held) = (table.len(), self.logs(parameter).map(Log::len).sum());
+        // SAFETY: the first records are in the table's spare rows, and the logs hold the others.
+        unsafe {
+            table.grow(self.written(parameter), |_| {})?;
+            let grown = table.grow(held, |room| _ = self.write_held(parameter, room));
+            grown.inspect_err(|_| table.truncate(before))
+        }
+    }
+
+    /// Completes `room` as far as the records fit, and gives the number of rows in it.
+    ///
+    /// # Safety
+    ///
+    /// It was the argument for `parameter`, which is a list that does not grow. Nothing else is using it.
+    pub(super) unsafe fn fill(&self, parameter: usize, room: Span<'_>) -> usize {
+        let written = self.written(parameter);
+        // SAFETY: the caller's promise.
+        written + unsafe { self.write_held(parameter, room.part(written, room.len - written)) }
+    }
+
+    /// Writes the records that the logs hold as far as they fit, and gives their number.
+    ///
+    /// # Safety
+    ///
+    /// `room` is of their record, and nothing else is using it.
+    unsafe fn write_held(&self, parameter: usize, room: Span<'_>) -> usize {
+        let mut end = 0;
+        let parts = self.logs(parameter).filter(|log| log.len() > 0).map(|log| {
+            let part = room.part(end, log.len().min(room.len - end));
+            end += part.len;
+            (log, part)
+        });
+        // SAFETY: the caller's promise, and the parts do not overlap.
+        let write = |(log, part): (&Log, Span<'_>)| unsafe { log.append_to(part) };
+        let held: usize = self.logs(parameter).map(Log::len).sum();
+        let is_large = held.min(room.len) * room.mapping.schema().size() > NEAR_CACHE / 4;
+        if is_large && self.logs(parameter).count() > 1 {
+            let parts = Vec::from_iter(parts);
+            let Ok(_) = each_task(parts.len(), |nth| {
+                write(parts[nth]);
+                Ok::<_, Infallible>(())
+            });
+        } else {
+            parts.for_each(write);
+        }
+        end
+    }
+}
