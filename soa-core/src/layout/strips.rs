@@ -30,7 +30,11 @@ impl Segmentation {
     /// The rows of a segment are a multiple of this, unless they are in blocks.
     pub(crate) const GRANULE: usize = 32;
 
-    /// The fewest segments of at most `most_bytes` that hold `rows` rows, as even as can be. `None`
+    /// The rows of a large segment are a multiple of this, so that no block of a GPU's threads works
+    /// in two. A small one has the largest power of two that wastes little, or in AoS that fits.
+    pub(crate) const TILE: usize = 8192;
+
+    /// Few and even segments of at most `most_bytes` that hold `rows` rows. `None`
     /// if the smallest segment is too large, or the table's size overflows.
     pub(crate) fn new(
         schema: &'static Schema,
@@ -58,8 +62,16 @@ impl Segmentation {
             let fits = mapping(middle * granule).is_some_and(|found| found.bytes() <= most_bytes);
             *(if fits { &mut fitting } else { &mut too_many }) = middle;
         }
-        let fewest = rows.div_ceil(Some(fitting * granule).filter(|&rows| rows > 0)?);
-        let each = rows.div_ceil(fewest).next_multiple_of(granule);
+        let most = Some(fitting * granule).filter(|&rows| rows > 0)?;
+        // Each doubling brings the segment's end to a multiple of a larger power of two.
+        let steps = std::iter::successors(Some(granule), |step| step.checked_mul(2));
+        let steps = steps.take_while(|&step| {
+            let is_cheap = properties.rows_are_structs || most % step <= most / 8;
+            step <= most && is_cheap && step.trailing_zeros() <= Self::TILE.ilog2()
+        });
+        let step = steps.last().unwrap_or(granule);
+        let fewest = rows.div_ceil(most - most % step);
+        let each = rows.div_ceil(fewest).next_multiple_of(step);
         Some(Self { mapping: mapping(each)?, rows: each, segments: rows.div_ceil(each) })
     }
 

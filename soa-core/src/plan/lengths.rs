@@ -10,6 +10,7 @@ use super::launch::{Call, Given};
 use super::same_length::same_length;
 use super::value::{Operand, Plan, Step};
 use crate::Schema;
+use crate::compiler::ir::Target;
 use crate::compiler::{CompiledKernel, Parameter, Word};
 use crate::kernel::Role;
 use crate::lock::lock;
@@ -23,9 +24,9 @@ enum Change {
 
 impl Plan {
     /// The plan that `build` makes for these arguments.
-    pub(crate) fn of(given: &[Given], build: impl FnOnce(&mut Self)) -> Self {
+    pub(crate) fn of(target: Target, given: &[Given], build: impl FnOnce(&mut Self)) -> Self {
         let counters = given.iter().filter_map(|one| Some((one.operand, one.counter?)));
-        let mut plan = Self { counters: counters.collect(), ..Self::default() };
+        let mut plan = Self { counters: counters.collect(), ..Self::new(target) };
         build(&mut plan);
         let views = Vec::from_iter(given.iter().filter(|one| one.first > 0));
         if !plan.counters.is_empty() || !views.is_empty() {
@@ -37,10 +38,10 @@ impl Plan {
     }
 
     /// The plan whose only launch is `call`.
-    pub(crate) fn of_call(call: &Call) -> Self {
+    pub(crate) fn of_call(target: Target, call: &Call) -> Self {
         let arguments = call.kernel.parameters.iter().zip(&call.given);
         let per_row = Vec::from_iter(arguments.filter(|(p, _)| p.role.is_per_row()).map(|a| *a.1));
-        Self::of(&call.given, |plan| {
+        Self::of(target, &call.given, |plan| {
             plan.begin(call.kernel.name);
             plan.same_length(&per_row);
             if call.rows > 0 {
@@ -108,8 +109,8 @@ fn adapt(step: &mut Step, counters: &[(Operand, Operand)], views: &[&Given]) {
 }
 
 /// Whether each thread works on its own row of `parameter`, and has nothing to do without one.
-fn has_own_rows(_compiled: &CompiledKernel, parameter: &Parameter) -> bool {
-    parameter.role.is_per_row()
+fn has_own_rows(compiled: &CompiledKernel, parameter: &Parameter) -> bool {
+    parameter.role.is_per_row() && compiled.program.block.is_none()
 }
 
 /// Appends and the offsets of jagged lists are bounded by a capacity.

@@ -4,24 +4,32 @@ use std::sync::{Arc, Mutex};
 
 use super::launch::Call;
 use super::value::Plan;
+use crate::compiler::ir::Target;
 use crate::lock::lock;
 
 /// Enough for the kernels of a long chain.
 const MOST_KEPT: usize = 64;
 
-/// The latest is last.
 #[derive(Default)]
-pub(crate) struct RecentPlans(Mutex<Vec<(Call, Arc<Plan>)>>);
+pub(crate) struct RecentPlans {
+    pub target: Target,
+    /// The latest is last.
+    plans: Mutex<Vec<(Call, Arc<Plan>)>>,
+}
 
 impl RecentPlans {
+    pub(crate) fn new(target: Target) -> Self {
+        Self { target, plans: Mutex::default() }
+    }
+
     /// The plan whose only launch is `call`.
     pub(crate) fn of(&self, call: Call) -> Arc<Plan> {
-        if let Some((_, plan)) = lock(&self.0).iter().rfind(|(known, _)| *known == call) {
+        if let Some((_, plan)) = lock(&self.plans).iter().rfind(|(known, _)| *known == call) {
             return Arc::clone(plan);
         }
         // This may record a kernel, which runs the user's code, so it holds no lock.
-        let plan = Plan::of_call(&call);
-        let mut recent = lock(&self.0);
+        let plan = Plan::of_call(self.target, &call);
+        let mut recent = lock(&self.plans);
         if recent.len() == MOST_KEPT {
             recent.remove(0);
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::launch::{Call, Given};
 use super::value::{Operand, Plan, Step};
 use crate::compiler::cpp::{CUDA, CppSource, Variant};
-use crate::compiler::ir::Style;
+use crate::compiler::ir::{Style, Target};
 use crate::compiler::recorder::Pass;
 use crate::compiler::{Kernel, KernelHandle, LaunchShape};
 use crate::kernel::Role;
@@ -31,13 +31,13 @@ impl<T: AsRef<str>> From<&T> for CudaText {
 /// kernel's main pass, and then of the others in their order.
 pub(crate) fn print_all<S>(
     kernel: &'static Kernel,
-    style: Style,
+    (style, target): (Style, Target),
     layout: &AnyLayout,
     print: impl Fn(&Step, &[Option<&Mapping>]) -> S,
 ) -> Result<Vec<S>, Error> {
     // Any launch of more than a few rows has all the compiled kernels.
     let given = (0..kernel.parameters.len()).map(|nth| Given::plain(Operand::Argument(nth), 1));
-    let (mut plan, shape) = (Plan::default(), LaunchShape::default());
+    let (mut plan, shape) = (Plan::new(target), LaunchShape::default());
     plan.launch(&Call {
         kernel,
         style,
@@ -70,7 +70,7 @@ pub(crate) fn cuda_sources(
     math: Math,
     shape: LaunchShape,
 ) -> Result<Vec<CudaText>, Error> {
-    print_all(kernel, Style::of(math, Style::Native), layout, |step, mappings| {
+    print_all(kernel, (Style::of(math, Style::Native), Target::CUDA), layout, |step, mappings| {
         let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
         let CppSource { text, fuses, .. } = CppSource::new(&CUDA, step.compiled, mappings, variant);
         CudaText { text, fuses }

@@ -1,5 +1,6 @@
 //! What a plan is made of.
 
+use crate::compiler::ir::Target;
 use crate::compiler::recorder::Pass;
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::record::Schema;
@@ -7,6 +8,8 @@ use crate::record::Schema;
 /// Launches that run in order, and the scratch memory that they share.
 #[derive(Default)]
 pub(crate) struct Plan {
+    /// What its block programs may use.
+    pub target: Target,
     /// The record and length of each AoS table that the steps need besides the arguments.
     pub scratch: Vec<(&'static Schema, usize)>,
     pub launches: Vec<Launch>,
@@ -53,6 +56,10 @@ pub(crate) enum Operand {
 }
 
 impl Plan {
+    pub(crate) fn new(target: Target) -> Self {
+        Self { target, ..Self::default() }
+    }
+
     /// Adds a launch that has no steps yet.
     pub(crate) fn begin(&mut self, name: &'static str) {
         self.launches.push(Launch { name, steps: Vec::new() });

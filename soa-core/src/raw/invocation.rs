@@ -116,11 +116,16 @@ impl Invocation {
     pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
         let capabilities =
             Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
-        print_all(self.kernel, Style::of(math, Style::Guarded), layout, |step, mappings| {
-            let (segments, workgroup) =
-                (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
-            Shader::new(step.compiled, mappings, &segments, workgroup, capabilities).source
-        })
+        print_all(
+            self.kernel,
+            (Style::of(math, Style::Guarded), Default::default()),
+            layout,
+            |step, mappings| {
+                let (segments, workgroup) =
+                    (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
+                Shader::new(step.compiled, mappings, &segments, workgroup, capabilities).source
+            },
+        )
     }
 
     /// Its rows, if it is launched on `input`.

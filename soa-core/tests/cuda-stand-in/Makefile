@@ -3,12 +3,12 @@
 OUT ?= ../../../target/cuda/stand-in
 LIB := $(OUT)/lib64
 FLAGS := -std=c++17 -O1 -g1 -fPIC -Wall -Wextra -Werror
-DRIVER := driver.cpp context.cpp memory.cpp stream.cpp launch.cpp checks.cpp
+DRIVER := driver.cpp context.cpp memory.cpp stream.cpp launch.cpp checks.cpp threads.cpp
 
 .PHONY: all lint
 all: $(LIB)/libcuda.so $(LIB)/libnvrtc-stand-in.so
 
-$(OUT)/%.o: %.cpp driver.h entry.h Makefile
+$(OUT)/%.o: %.cpp driver.h entry.h threads.h Makefile
 	@mkdir -p $(LIB)
 	$(CXX) $(FLAGS) -c $< -o $@
 

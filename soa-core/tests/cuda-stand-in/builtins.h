@@ -13,17 +13,60 @@
 // The driver runs one thread at a time.
 inline stand_in::Dim3 gridDim, blockDim, blockIdx, threadIdx;
 
-template <class T> T exchange(T* word, T value) {
+// Blocks take turns in this section. The linker marks its ends.
+#define __shared__ static __attribute__((used, section("stand_in_shared")))
+extern "C" __attribute__((weak, visibility("hidden"))) char __start_stand_in_shared[], __stop_stand_in_shared[];
+
+extern "C" {
+void stand_in_barrier(unsigned line), stand_in_warp_barrier();
+unsigned stand_in_shuffle(unsigned word, unsigned lane);
+unsigned long long stand_in_ballot(bool test);
+// Checks an access, before which other threads may run.
+void stand_in_access(const void* address, unsigned long size);
+}
+
+// Only for whole warps, whose width is a setting.
+#define __syncthreads() stand_in_barrier(__LINE__)
+inline void __syncwarp() { stand_in_warp_barrier(); }
+inline unsigned __shfl_sync(unsigned, unsigned word, unsigned lane) { return stand_in_shuffle(word, lane); }
+inline unsigned long long __ballot_sync(unsigned, bool test) { return stand_in_ballot(test); }
+inline void __threadfence() { asm volatile("" ::: "memory"); }
+
+#define STAND_IN_ATOMIC(name, result)                                                                   \
+    template <class T> __attribute__((no_sanitize_address)) T name(T* word, decltype(+*word) value) { \
+        stand_in_access(word, sizeof(T));                                                               \
+        const T old = *word;                                                                            \
+        *word = (result);                                                                               \
+        return old;                                                                                     \
+    }
+STAND_IN_ATOMIC(atomicAdd, old + value)
+STAND_IN_ATOMIC(atomicMin, value < old ? value : old)
+STAND_IN_ATOMIC(atomicMax, value > old ? value : old)
+STAND_IN_ATOMIC(atomicAnd, (old & value))
+STAND_IN_ATOMIC(atomicOr, old | value)
+STAND_IN_ATOMIC(atomicExch, value)
+
+template <class T>
+__attribute__((no_sanitize_address)) T atomicCAS(T* word, decltype(+*word) expected, decltype(+*word) value) {
+    stand_in_access(word, sizeof(T));
     const T old = *word;
-    *word = value;
+    *word = old == expected ? value : old;
     return old;
 }
 
-inline unsigned long long atomicMin(unsigned long long* word, unsigned long long value) {
-    return exchange(word, value < *word ? value : *word);
+inline int __popc(unsigned bits) {
+    int count = 0;
+    for (; bits != 0; bits &= bits - 1) {
+        ++count;
+    }
+    return count;
 }
-inline unsigned atomicMax(unsigned* word, unsigned value) { return exchange(word, value > *word ? value : *word); }
-inline unsigned atomicAdd(unsigned* word, unsigned value) { return exchange(word, *word + value); }
+inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
+inline unsigned __brev(unsigned bits) {
+    bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+    bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+    return __builtin_bswap32((bits & 0x0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F));
+}
 
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
@@ -63,6 +106,13 @@ double atan2(double, double), pow(double, double), hypot(double, double);
 
 namespace stand_in {
 
+__attribute__((no_sanitize_address)) inline void enter(const Thread& thread) {
+    gridDim = thread.grid;
+    blockDim = thread.block;
+    blockIdx = thread.block_index;
+    threadIdx = thread.index;
+}
+
 template <auto kernel> struct Launcher;
 
 template <class... Parameter, void (*kernel)(Parameter...)> struct Launcher<kernel> {
@@ -72,15 +122,14 @@ template <class... Parameter, void (*kernel)(Parameter...)> struct Launcher<kern
 
     // The arguments are in host memory, which only the kernel itself must keep out of.
     __attribute__((no_sanitize_address)) static void run(const Thread& thread, void* const* next) {
-        gridDim = thread.grid;
-        blockDim = thread.block;
-        blockIdx = thread.block_index;
-        threadIdx = thread.index;
+        enter(thread);
         // Braces, unlike a call, evaluate from left to right.
         Launcher{*static_cast<Parameter*>(*next++)...};
     }
 
-    static constexpr Entry entry(unsigned most_threads) { return {sizes, most_threads, run}; }
+    static constexpr Entry entry(unsigned most_threads, bool has_fibres) {
+        return {sizes, most_threads, has_fibres, __start_stand_in_shared, __stop_stand_in_shared, enter, run};
+    }
 };
 
 }  // namespace stand_in

@@ -1,10 +1,11 @@
 // Runs a kernel under watch. The stand-in NVRTC has g++ put a call to one of the functions here
 // before each load and store, and at each undefined integer operation or cast.
+#undef _FORTIFY_SOURCE  // It refuses a jump to another stack.
 #include <dlfcn.h>
 
 #include <csetjmp>
 
-#include "driver.h"
+#include "threads.h"
 
 using namespace stand_in;
 
@@ -14,8 +15,6 @@ namespace {
 struct Watch {
     const Context* context;
     const Entry* entry;
-    // The kernel's locals are below this address.
-    std::uintptr_t stack;
     Result crash;
     // Null if the program is not to blame.
     const char* reason;
@@ -23,12 +22,6 @@ struct Watch {
     long long readings;
     std::jmp_buf exit;
 } watch;
-
-[[noreturn]] void crash(Result result, const char* reason) {
-    watch.crash = result;
-    watch.reason = reason;
-    std::longjmp(watch.exit, 1);
-}
 
 std::uintptr_t as_address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -41,9 +34,13 @@ bool is_in_module(std::uintptr_t address) {
 }
 
 void check(std::uintptr_t address, std::size_t size) {
-    if (address > as_address(__builtin_frame_address(0)) && address < watch.stack) {
+    if (address > as_address(__builtin_frame_address(0)) && address < stack_top) {
         return;
     }
+    if (address >= as_address(watch.entry->shared) && address + size <= as_address(watch.entry->shared_end)) {
+        return;
+    }
+    preempt();
     if (!holds(watch.context->allocations, address, size) && !holds(watch.context->pinned, address, size) &&
         !is_in_module(address)) {
         crash(illegal_address, "a kernel's access is out of bounds");
@@ -55,25 +52,13 @@ void check(std::uintptr_t address, std::size_t size) {
 
 [[noreturn]] void undefined() { crash(launch_failed, "a kernel's arithmetic is undefined in C"); }
 
-std::uint64_t volume(Dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
-
-Dim3 place(std::uint64_t index, Dim3 size) {
-    return {static_cast<unsigned>(index % size.x), static_cast<unsigned>(index / size.x % size.y),
-            static_cast<unsigned>(index / size.x / size.y)};
-}
-
-// Blocks run last to first and their threads first to last, so that no order can be relied on.
-void run_threads(const Launch& launch, void* const* arguments) {
-    for (std::uint64_t block = volume(launch.grid); block-- > 0;) {
-        Thread thread{launch.grid, launch.block, place(block, launch.grid), {}};
-        for (std::uint64_t index = 0; index < volume(launch.block); ++index) {
-            thread.index = place(index, launch.block);
-            launch.entry->run(thread, arguments);
-        }
-    }
-}
-
 }  // namespace
+
+void stand_in::crash(Result result, const char* reason) {
+    watch.crash = result;
+    watch.reason = reason;
+    std::longjmp(watch.exit, 1);
+}
 
 Result stand_in::run_checked(Launch& launch, const Context& context) {
     std::vector<void*> arguments;
@@ -84,7 +69,6 @@ Result stand_in::run_checked(Launch& launch, const Context& context) {
     watch.context = &context;
     watch.entry = launch.entry;
     watch.readings = 0;
-    watch.stack = as_address(__builtin_frame_address(0));
     if (setjmp(watch.exit) != 0) {
         return watch.reason == nullptr ? watch.crash : reject(watch.crash, watch.reason);
     }
@@ -107,6 +91,8 @@ long long clock64() {
 }
 
 void stand_in_crash() { crash(contained, nullptr); }
+
+void stand_in_access(const void* address, std::size_t size) { check(as_address(address), size); }
 
 CHECK_ACCESSES_OF(1)
 CHECK_ACCESSES_OF(2)

@@ -9,6 +9,7 @@ using namespace stand_in;
 namespace {
 
 constexpr int driver_version = 12040;
+constexpr int warp_size = 10;
 constexpr int l2_cache_size = 38;
 constexpr int compute_capability_major = 75;
 constexpr int compute_capability_minor = 76;
@@ -101,6 +102,10 @@ Result cuDeviceGetAttribute(int* value, int attribute, int device) {
     return call_on_device(__func__, device, [&](Context&) {
         if (attribute == l2_cache_size) {
             *value = static_cast<int>(setting("SOA_STAND_IN_CACHE", 1L << 16));
+            return success;
+        }
+        if (attribute == warp_size) {
+            *value = static_cast<int>(warp_width());
             return success;
         }
         if (attribute != compute_capability_major && attribute != compute_capability_minor) {

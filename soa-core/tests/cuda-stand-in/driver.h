@@ -113,6 +113,8 @@ Context*& current_context();
 long setting(const char* name, long otherwise);
 // The compute capability, such as 90.
 inline long architecture() { return setting("SOA_STAND_IN_ARCH", 90); }
+// The threads in a warp: a power of two up to 64.
+inline long warp_width() { return setting("SOA_STAND_IN_WARP", 32); }
 
 // Runs the body of the driver function `name`.
 Result call(const char* name, const std::function<Result()>& body);

@@ -19,6 +19,12 @@ struct Entry {
     const unsigned* sizes;
     // In a block, by its `__launch_bounds__`.
     unsigned most_threads;
+    // Whether its threads meet or wait for each other, so that each needs a stack of its own.
+    bool has_fibres;
+    // All `__shared__` variables of its module.
+    char *shared, *shared_end;
+    // Sets `threadIdx` and the like, for a thread that goes on.
+    void (*enter)(const Thread& thread);
     void (*run)(const Thread& thread, void* const* arguments);
 };
 

@@ -92,7 +92,7 @@ Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsi
             return reject(invalid_value, "the grid or the block is empty or too large");
         }
         if (shared_bytes != 0 || extra != nullptr) {
-            return reject(invalid_value, "the stand-in has no shared memory and no `extra`");
+            return reject(invalid_value, "the stand-in has no dynamic shared memory and no `extra`");
         }
         std::size_t bytes = 0;
         for (const unsigned* size = entry->sizes; *size != 0; ++size, ++arguments) {

@@ -76,6 +76,9 @@ std::string with_entries(const std::string& source) {
     const std::string marker = "__global__ void ";
     std::ostringstream text;
     text << "#include \"builtins.h\"\n#line 1\n" << source << '\n';
+    const std::array signs = {"__shared__", "__sync", "_sync(", "volatile T", "atomicCAS"};
+    const auto has = [&](const char* sign) { return source.find(sign) != std::string::npos; };
+    const char* has_fibres = std::any_of(signs.begin(), signs.end(), has) ? "true" : "false";
     for (auto at = source.find(marker); at != std::string::npos; at = source.find(marker, at)) {
         at += marker.size();
         std::string most_threads = "1024";
@@ -85,7 +88,8 @@ std::string with_entries(const std::string& source) {
         }
         const std::string name = source.substr(at, source.find('(', at) - at);
         text << R"(extern "C" __attribute__((visibility("default"))) const stand_in::Entry )"
-             << "stand_in_entry_" << name << " = stand_in::Launcher<" << name << ">::entry(" << most_threads << ");\n";
+             << "stand_in_entry_" << name << " = stand_in::Launcher<" << name << ">::entry(" << most_threads << ", "
+             << has_fibres << ");\n";
     }
     return text.str();
 }

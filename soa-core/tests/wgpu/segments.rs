@@ -135,6 +135,6 @@ fn the_users_own_code_is_given_each_segment() {
     let table = upload_as(&gpu, &counts(0..2500), &AnyLayout::Aos);
     let segments = soa_core::wgpu31::segments(&table).unwrap();
     let rows: Vec<_> = segments.iter().map(|segment| segment.rows.clone()).collect();
-    assert_eq!(rows, [0..864, 864..1728, 1728..2500]);
-    assert!(segments.iter().all(|segment| segment.size == 4 * 864));
+    assert_eq!(rows, [0..1024, 1024..2048, 2048..2500]);
+    assert!(segments.iter().all(|segment| segment.size == 4096));
 }

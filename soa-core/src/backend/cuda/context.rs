@@ -20,6 +20,8 @@ pub(crate) type Buffer = Owned<DeviceMemory>;
 /// The primary context of a GPU, and the stream that launches go to.
 pub(crate) struct Gpu {
     pub info: DeviceInfo,
+    /// The threads in a warp.
+    pub warp: u32,
     /// All copies and launches go to it, so they run in order.
     stream: ManuallyDrop<Stream>,
     context: PrimaryContext,
@@ -62,10 +64,13 @@ impl Drop for PrimaryContext {
 
 impl Gpu {
     pub(crate) fn open(device: sys::CUdevice, info: DeviceInfo) -> CudaResult<Arc<Self>> {
+        let which = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_WARP_SIZE;
+        // SAFETY: the pointer is valid.
+        let warp = unsafe { answer(|to| calls::cuDeviceGetAttribute(to, which, device)) }? as u32;
         let context = PrimaryContext::retain(device)?;
         let _restore = context.make_current()?;
         let stream = ManuallyDrop::new(Stream::new(CUstream_flags::CU_STREAM_DEFAULT)?);
-        Ok(Arc::new(Self { info, stream, context, is_lost: false.into() }))
+        Ok(Arc::new(Self { info, warp, stream, context, is_lost: false.into() }))
     }
 
     /// Runs `work` with the context current on this thread.

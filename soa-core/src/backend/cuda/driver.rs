@@ -13,7 +13,7 @@ use super::timer::Timer;
 use crate::backend::gpu::{Dispatch, Dispatcher, PAGE_BYTES, Reports};
 use crate::backend::{Started, StreamOrder, TimingEvent};
 use crate::compiler::cpp::{BLOCK, Input};
-use crate::compiler::ir::Style;
+use crate::compiler::ir::{Style, Target};
 use crate::layout::{Mapping, Run};
 use crate::lock::lock;
 use crate::{DeviceInfo, Error};
@@ -116,8 +116,12 @@ unsafe fn start(
         Input::Uniform(at) => dispatch.uniform(at),
         Input::Report => report,
     }));
-    let block = dispatch.shape.block.unwrap_or(BLOCK);
-    let grid = dispatch.rows.div_ceil(block * dispatch.shape.rows_per_thread.unwrap_or(1));
+    let threads = dispatch.shape.block.unwrap_or(BLOCK);
+    let (block, rows) = match &dispatch.compiled.program.block {
+        Some(block) => (block.threads, block.rows),
+        None => (threads, threads * dispatch.shape.rows_per_thread.unwrap_or(1)),
+    };
+    let grid = dispatch.rows.div_ceil(rows);
     // SAFETY: there is a value for each parameter. The kernel stays within its tables, and they and
     // its module wait for it before they are freed.
     unsafe { stream.launch(&loaded.kernel, [grid, block], values.chunks(1)) }
@@ -130,6 +134,10 @@ impl Dispatcher for Cuda {
 
     fn info(&self) -> &DeviceInfo {
         &self.gpu.info
+    }
+
+    fn target(&self) -> Target {
+        Target { warp: Some(self.gpu.warp), ..Target::CUDA }
     }
 
     /// Kernels count bytes in 64 bits, so a table is always one segment.

@@ -1,7 +1,7 @@
 //! What a GPU backend implements.
 
 use crate::backend::{Argument, DeviceInfo, Started, Stored, StreamOrder};
-use crate::compiler::ir::{LeafId, Style};
+use crate::compiler::ir::{LeafId, Style, Target};
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::{Mapping, Run};
 use crate::{AnyLayout, Error};
@@ -15,6 +15,9 @@ pub(crate) trait Dispatcher: Send + Sync + 'static {
     const FAST: Style;
 
     fn info(&self) -> &DeviceInfo;
+
+    /// What its block programs may use.
+    fn target(&self) -> Target;
 
     /// The size of the largest segment.
     fn most_bytes(&self) -> usize;

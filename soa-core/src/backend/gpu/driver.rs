@@ -27,7 +27,7 @@ pub(crate) struct GpuDriver<G> {
 
 impl<G: Dispatcher> GpuDriver<G> {
     pub(crate) fn new(gpu: G, budget: u64) -> Self {
-        let (scratch, plans) = Default::default();
+        let (scratch, plans) = (Mutex::default(), RecentPlans::new(gpu.target()));
         Self { scratch, gpu, allocator: Allocator::new(budget), plans }
     }
 
@@ -151,7 +151,7 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         is_timed: bool,
     ) -> Result<Started, Error> {
         let (given, mut started) = (given(tables), Started::default());
-        let plan = Plan::of(&given, |plan| {
+        let plan = Plan::of(self.plans.target, &given, |plan| {
             plan.begin(algorithm.name());
             algorithm.plan(plan, &given);
         });

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use wgpu::ErrorFilter;
 
 use super::proof::Proof;
+use super::restrictions::SUBGROUPS;
 use super::{WgpuRestrictions, adapters};
 use crate::{DeviceInfo, DeviceKind, Error};
 
@@ -130,6 +131,15 @@ impl Context {
     /// Whether the adapter is software, whatever it is called.
     pub(super) fn is_software(&self) -> bool {
         self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The threads in a subgroup, if it has their operations. Programs are written for one width, and
+    /// wgpu cannot choose among several.
+    pub(super) fn subgroup_width(&self) -> Option<u32> {
+        let info = self.device.adapter_info();
+        let width = info.subgroup_min_size;
+        let is_usable = width == info.subgroup_max_size && (4..=64).contains(&width);
+        (is_usable && self.device.features().contains(SUBGROUPS)).then_some(width)
     }
 
     /// The size of the largest workgroup.

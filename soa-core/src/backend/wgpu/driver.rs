@@ -11,7 +11,7 @@ use super::pipeline::{Key, Pipeline};
 use super::{WgpuRestrictions, launch, memory};
 use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver, PAGE_BYTES, Reports};
 use crate::backend::{Driver, Started, StreamOrder};
-use crate::compiler::ir::Style;
+use crate::compiler::ir::{Style, Target};
 use crate::compiler::wgsl::Binding;
 use crate::layout::{Mapping, Run};
 use crate::lock::lock;
@@ -58,6 +58,10 @@ impl Dispatcher for Wgpu {
 
     fn info(&self) -> &DeviceInfo {
         &self.context.info
+    }
+
+    fn target(&self) -> Target {
+        Target { warp: self.context.subgroup_width(), blocks_may_wait: false }
     }
 
     fn most_bytes(&self) -> usize {

@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::bound::{Arguments, Bound, Buffer};
 use super::clock::Stamps;
 use super::context::Context;
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, served};
 use super::submission::Submission;
 use crate::backend::gpu::{Dispatch, ReportWords};
 use crate::compiler::wgsl::{Binding, Word};
@@ -99,13 +99,6 @@ pub(super) fn windows<'a>(
     windows
 }
 
-/// If the segments of a table take turns: the rows of the first that come before the table's own,
-/// and the rows of `dispatch` that a whole one serves.
-fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<(usize, usize)> {
-    let table = Some(dispatch.table(parameter)).filter(|table| table.segments.len() > 1)?;
-    Some((table.first, dispatch.compiled.parameters[parameter].reach.served(table.segment_rows)?))
-}
-
 impl Window<'_> {
     /// As few lines of workgroups as the limit allows, of equal length, leave the fewest idle.
     fn grid(&self, context: &Context) -> [u32; 2] {
@@ -120,6 +113,7 @@ impl Window<'_> {
         match word {
             Word::First => self.rows.start as u32,
             Word::Rows => self.rows.len() as u32,
+            Word::AllRows => self.dispatch.rows,
             Word::Zero | Word::OtherZero => 0,
             Word::Report => self.report().first_word as u32,
             Word::Lanes(parameter) => table(parameter).mapping.scale().unwrap_or(0) as u32,

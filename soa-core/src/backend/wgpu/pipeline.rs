@@ -4,9 +4,9 @@ use wgpu::{BufferBindingType, Features};
 
 use super::context::{Context, one_line};
 use crate::backend::gpu::Dispatch;
-use crate::compiler::ir::{Array, Stmt};
+use crate::compiler::CompiledKernel;
+use crate::compiler::ir::{Array, Block, Stmt};
 use crate::compiler::wgsl::{Binding, Capabilities, Segments, Shader, Word, Workgroup};
-use crate::compiler::{CompiledKernel, Reach};
 use crate::scalar::PrimitiveType;
 use crate::{AnyLayout, Error};
 
@@ -28,10 +28,10 @@ pub(super) struct Key {
 impl Key {
     pub(super) fn of(dispatch: &Dispatch<'_>) -> Self {
         let Dispatch { compiled, arguments, shape, .. } = dispatch;
-        let segments = compiled.parameters.iter().zip(arguments).map(|(parameter, argument)| {
+        let segments = arguments.iter().enumerate().map(|(parameter, argument)| {
             match argument.table().map_or(1, |table| table.segments.len()) {
                 1 => Segments::One,
-                count if parameter.reach == Reach::Any => Segments::All(count),
+                count if served(dispatch, parameter).is_none() => Segments::All(count),
                 _ => Segments::Current,
             }
         });
@@ -39,9 +39,21 @@ impl Key {
             compiled: std::ptr::from_ref(*compiled).addr(),
             layouts: dispatch.layouts(),
             segments: segments.collect(),
-            workgroup: Workgroup::of(*shape),
+            workgroup: match &compiled.program.block {
+                &Some(Block { threads, rows, .. }) => Workgroup { threads, rows },
+                None => Workgroup::of(*shape),
+            },
         }
     }
+}
+
+/// If the segments of a table take turns: the rows of the first that come before the table's own,
+/// and the rows of `dispatch` that a whole one serves. They take turns only between blocks.
+pub(super) fn served(dispatch: &Dispatch<'_>, parameter: usize) -> Option<(usize, usize)> {
+    let table = Some(dispatch.table(parameter)).filter(|table| table.segments.len() > 1)?;
+    let block = dispatch.compiled.program.block.as_ref().map_or(1, |block| block.rows as usize);
+    let rows = dispatch.compiled.parameters[parameter].reach.served(table.segment_rows)?;
+    (table.first.is_multiple_of(block) && rows.is_multiple_of(block)).then_some((table.first, rows))
 }
 
 pub(super) struct Pipeline {
@@ -104,6 +116,8 @@ fn shortfall(
     let depth = depth(&compiled.program.body);
 
     let array_bytes: usize = compiled.program.arrays.iter().map(Array::bytes).sum();
+    let shared_bytes = compiled.program.block.as_ref().map_or(0, Block::shared_bytes);
+    let most_shared = limits.max_compute_workgroup_storage_size as usize;
 
     // The sign, NaN and rounding of an `f64` are handled through its bits.
     let int64 =
@@ -131,6 +145,11 @@ fn shortfall(
         let threads = key.workgroup.threads;
         Some(format!(
             "workgroups of {threads} as it is tuned, and {device} takes {most_threads}; use a smaller block"
+        ))
+    } else if shared_bytes > most_shared {
+        Some(format!(
+            "{shared_bytes} bytes of workgroup memory, and {device} has {most_shared}; use a device \
+             with wgpu's default limits"
         ))
     } else if bytes > most_bytes {
         Some(format!(

@@ -2,6 +2,9 @@
 
 use wgpu::{Features, Limits};
 
+/// What warp operations need.
+pub(super) const SUBGROUPS: Features = Features::SUBGROUP.union(Features::SUBGROUP_BARRIER);
+
 /// What to withhold from an adapter. The default withholds nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WgpuRestrictions {
@@ -11,6 +14,8 @@ pub struct WgpuRestrictions {
     pub no_int64: bool,
     /// Withholds timestamps.
     pub no_timestamps: bool,
+    /// Withholds subgroup operations.
+    pub no_subgroups: bool,
     /// Lowers every limit to wgpu's default.
     pub default_limits: bool,
     /// Lowers the size of one storage binding.
@@ -31,6 +36,7 @@ impl WgpuRestrictions {
         no_f64: true,
         no_int64: true,
         no_timestamps: true,
+        no_subgroups: true,
         default_limits: true,
         binding_bytes: None,
         uniform_bytes: None,
@@ -45,6 +51,10 @@ impl WgpuRestrictions {
         wanted.set(Features::SHADER_F64, !self.no_f64);
         wanted.set(Features::SHADER_INT64, !self.no_int64);
         wanted.set(Features::TIMESTAMP_QUERY, !self.no_timestamps);
+        // The feature lets a driver vary the width in all shaders, so it is left off where that can happen.
+        let info = adapter.get_info();
+        let has_one_width = info.subgroup_min_size == info.subgroup_max_size;
+        wanted.set(SUBGROUPS, !self.no_subgroups && has_one_width);
         wanted & adapter.features()
     }
 

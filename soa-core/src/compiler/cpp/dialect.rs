@@ -2,92 +2,15 @@
 //!
 //! Every expression has exactly its type in C too, since the helpers' templates deduce from that.
 
-use std::collections::BTreeSet;
-
+use super::effects::atomic_function;
 use super::literal::{is_nonzero_float, literal};
-use super::signature::{Input, Signature};
+use super::printer::Cpp;
+use super::signature::Input;
 use super::vendor::Vendor;
 use crate::Fault;
-use crate::compiler::ir::{Array, AtomicOp, LeafId};
-use crate::compiler::print::{Address, Dialect, wide_bytes};
-use crate::layout::Mapping;
+use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position};
+use crate::compiler::print::{Dialect, shared_name, without_parentheses};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
-
-pub(super) struct Cpp<'a> {
-    pub vendor: &'a Vendor,
-    /// For each parameter that is a table.
-    pub mappings: &'a [Option<&'a Mapping>],
-    pub signature: Signature<'a>,
-    /// The statement that ends a row.
-    pub end_row: &'static str,
-    /// The helper functions that have been called.
-    pub helpers: BTreeSet<&'static str>,
-    /// The statements that must come before the row's own.
-    pub wide_loads: Vec<String>,
-}
-
-impl Cpp<'_> {
-    pub(super) fn call(&mut self, helper: &'static str, arguments: &[&str]) -> String {
-        self.helpers.insert(helper);
-        format!("{helper}({})", arguments.join(", "))
-    }
-
-    fn call_as(&mut self, helper: &'static str, ty: PrimitiveType, arguments: &[&str]) -> String {
-        self.helpers.insert(helper);
-        format!("{helper}<{ty}>({})", arguments.join(", "))
-    }
-
-    /// A table, and the `u64` byte offset of a leaf in this row of it, or in the row `index`.
-    fn place(
-        &mut self,
-        at: LeafId,
-        index: Option<&str>,
-        scale: fn(usize) -> Input,
-    ) -> (String, String) {
-        let row = index.map_or_else(|| "row".into(), |index| format!("u64({index})"));
-        let mapping = self.mappings[at.parameter].expect("only tables are loaded and stored");
-        let table = self.signature.name(Input::Table(at.parameter));
-        let input = scale(at.parameter);
-        let name = mapping.scale().map(|_| self.signature.name(input)).unwrap_or_default();
-        let (scale, step) = match input {
-            Input::StoreLanes(_) => (name, 1),
-            _ => (format!("u64({name})"), Mapping::SCALE_STEP),
-        };
-        let address = Address { mapping, scale: &scale, suffix: "" };
-        (table, address.offset_in_steps(at.leaf, &row, 1, step))
-    }
-
-    fn store_at(
-        &mut self,
-        (table, offset): (String, String),
-        leaf: LeafId,
-        ty: PrimitiveType,
-        value: &str,
-    ) -> String {
-        let call = self.call_as("store", ty, &[&table, &offset, value]);
-        format!("{call};  // {}", self.signature.compiled.path(leaf))
-    }
-
-    /// A leaf of this row as part of a wide load, if that serves another leaf too. Left to itself,
-    /// NVRTC does not join loads across a field that is not needed, nor those of different branches.
-    fn load_with_neighbours(&mut self, at: LeafId, ty: PrimitiveType) -> Option<String> {
-        let mapping = self.mappings[at.parameter]?;
-        let (bytes, strides) = (wide_bytes(mapping, at.leaf)?, mapping.strides()[at.leaf]);
-        let access = &self.signature.compiled.parameters[at.parameter].access;
-        let leaves = mapping.strides().iter().zip(access);
-        leaves.filter(|(strides, access)| access.loaded && bytes.contains(&strides.base)).nth(1)?;
-
-        let table = self.signature.name(Input::Table(at.parameter));
-        let (name, start) = (format!("{table}_at_{}", bytes.start), bytes.start);
-        let offset = format!("row * {} + {start}", strides.block);
-        let line = format!("const auto {name} = load<Wide<{}>>({table}, {offset});", bytes.len());
-        self.helpers.insert("load");
-        if !self.wide_loads.contains(&line) {
-            self.wide_loads.push(line);
-        }
-        Some(self.call_as("part", ty, &[&name, &(strides.base - start).to_string()]))
-    }
-}
 
 /// A call of the maths library's `name` for a float type.
 fn maths(name: &str, ty: PrimitiveType, arguments: &[&str]) -> String {
@@ -151,7 +74,12 @@ impl Dialect for Cpp<'_> {
         let (table, offset) = self.place(leaf, Some(index), Input::StoreLanes);
         let (word, old) =
             (self.call("word_at", &[&table, &offset]), old.map(|old| format!("{old} = ")));
-        format!("{}atomic{op:?}({word}, {value});", old.unwrap_or_default())
+        format!("{}{}({word}, {value});", old.unwrap_or_default(), atomic_function(op))
+    }
+
+    fn effect(&mut self, effect: Effect, result: Option<&str>, operands: &[&str]) -> String {
+        let result = result.map(|result| format!("{result} = ")).unwrap_or_default();
+        format!("{result}{};", self.effect_expression(effect, operands))
     }
 
     fn copy(&mut self, [from, to]: [LeafId; 2], [from_row, to_row]: [&str; 2]) -> String {
@@ -294,6 +222,32 @@ impl Dialect for Cpp<'_> {
         }
         let (table, offset) = self.place(leaf, index, Input::Steps);
         self.call_as("load", ty, &[&table, &offset])
+    }
+
+    fn load_half(&mut self, leaf: LeafId, is_high: bool, index: &str) -> String {
+        let whole = self.load(leaf, PrimitiveType::U64, Some(index));
+        format!("u32({whole}{})", if is_high { " >> 32" } else { "" })
+    }
+
+    fn shared(&mut self, array: usize, index: &str) -> String {
+        let name = shared_name(&self.signature.compiled.program, array);
+        format!("{name}[{}]", without_parentheses(index))
+    }
+
+    fn bit_count(&mut self, bits: BitCount, a: &str) -> String {
+        match bits {
+            BitCount::Ones => format!("u32(__popc({a}))"),
+            BitCount::LeadingZeros => format!("u32(__clz(i32({a})))"),
+            BitCount::TrailingZeros => format!("u32(__clz(i32(__brev({a}))))"),
+        }
+    }
+
+    fn position(&mut self, position: Position) -> String {
+        match position {
+            Position::Thread => "u32(threadIdx.x)".into(),
+            Position::Block => "u32(blockIdx.x)".into(),
+            Position::Rows => self.signature.name(Input::Rows),
+        }
     }
 
     fn uniform(&mut self, leaf: LeafId, _ty: PrimitiveType) -> String {

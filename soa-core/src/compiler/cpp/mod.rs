@@ -1,7 +1,9 @@
 //! GPU C++ from a recorded kernel, for the compiler that a [`vendor`] describes.
 
 mod dialect;
+mod effects;
 mod literal;
+mod printer;
 mod signature;
 mod source;
 mod vendor;

@@ -78,7 +78,9 @@ impl<'a> Signature<'a> {
     pub(super) fn declarations(&self) -> String {
         let lines = self.inputs.iter().map(|(input, name)| match *input {
             Input::Table(index) if self.compiled.parameters[index].is_written() => {
-                format!("    char* __restrict__ {name}")
+                // The promise would let a load move across a barrier, past another thread's store.
+                let is_block = self.compiled.program.block.is_some();
+                format!("    char* {}{name}", if is_block { "" } else { "__restrict__ " })
             }
             Input::Table(_) => format!("    const char* __restrict__ {name}"),
             Input::Report => format!("    u32* __restrict__ {name}"),

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::dialect::Cpp;
+use super::printer::Cpp;
 use super::signature::{Input, Signature};
 use super::vendor::{Bounds, Vendor};
 use crate::compiler::ir::Style;
-use crate::compiler::print::{identifier, indented, print_body, print_row_guard};
+use crate::compiler::print::{identifier, indented, print_body, print_row_guard, shared_name};
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::Mapping;
 
@@ -75,9 +75,20 @@ impl CppSource {
         } else {
             format!("Its results are the CPU's only if it is compiled with {}.", vendor.never_fuse)
         };
-        let bounds = (vendor.launch_bounds)(variant.bounds);
+        let block = compiled.program.block.as_ref();
+        let fixed = block.map(|block| Bounds {
+            block: block.threads,
+            min_blocks: variant.bounds.and_then(|bounds| bounds.min_blocks),
+        });
+        let bounds = (vendor.launch_bounds)(fixed.or(variant.bounds));
         let first_row = "blockIdx.x * blockDim.x + threadIdx.x";
-        let rows = if variant.strides {
+        let rows = if let Some(block) = block {
+            let arrays = block.shared.iter().enumerate().map(|(index, array)| {
+                let name = shared_name(&compiled.program, index);
+                format!("    __shared__ {} {name}[{}];\n", array.ty, array.len)
+            });
+            format!("{}{alignments}\n{body}", arrays.collect::<String>())
+        } else if variant.strides {
             let (body, next) = match compiled.program.can_fault() {
                 // C++ lets no jump pass a declaration, so those get a block of their own.
                 true => (format!("    {{\n{}    }}\n", indented(&body)), "    next_row:;\n"),
@@ -119,7 +130,8 @@ fn title(compiled: &CompiledKernel, mappings: &[Option<&Mapping>]) -> String {
 
 /// The helpers are one function to a paragraph, and none calls another.
 fn definitions(vendor: &Vendor, used: &BTreeSet<&str>) -> String {
-    let files = [include_str!("memory.cuh"), vendor.opaque, include_str!("arithmetic.cuh")];
+    let (memory, block) = (include_str!("memory.cuh"), include_str!("block.cuh"));
+    let files = [memory, block, vendor.warp, vendor.opaque, include_str!("arithmetic.cuh")];
     let paragraphs = files.map(str::trim_end).join("\n\n").replace('\r', "");
     let is_used = |text: &&str| used.iter().any(|name| text.contains(&format!(" {name}(")));
     paragraphs.split("\n\n").filter(is_used).flat_map(|text| [text, "\n\n"]).collect()

@@ -24,15 +24,16 @@ impl Program {
                 loaded_into.insert(*id, leaf);
             }
             _ => {
-                if let Stmt::StoreAt(leaf, _) | Stmt::Atomic(_, _, leaf, _) = stmt {
+                if let Some((leaf, is_atomic)) = stmt.changes() {
                     let access = &mut parameters[leaf.parameter].access[leaf.leaf];
                     access.written = true;
-                    access.atomic |= matches!(stmt, Stmt::Atomic(..));
+                    access.atomic |= is_atomic;
                 }
                 stmt.walk_exprs(|expr| match expr.kind {
                     ExprKind::Value(id) => _ = computed_with.insert(id),
                     ExprKind::Load(leaf)
                     | ExprKind::Gather(leaf, _)
+                    | ExprKind::GatherHalf(leaf, ..)
                     | ExprKind::Uniform(leaf)
                     | ExprKind::UniformHalf(leaf, _) => {
                         let access = &mut parameters[leaf.parameter].access[leaf.leaf];

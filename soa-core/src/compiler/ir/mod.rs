@@ -2,9 +2,11 @@
 
 mod access;
 mod arrays;
+mod block;
 #[cfg(feature = "inspect")]
 mod counts;
 mod indices;
+mod leaf;
 mod program;
 mod rounds;
 #[cfg(feature = "inspect")]
@@ -12,12 +14,12 @@ mod spread;
 mod style;
 
 pub(crate) use access::ASSUMED_ROUNDS;
+pub(crate) use block::{AtomicOp, BitCount, Block, Effect, Position, SharedArray, Target};
 #[cfg(feature = "inspect")]
 pub use counts::Count;
 pub use indices::Form;
-pub(crate) use program::{
-    Array, AtomicOp, Expr, ExprKind, LeafId, Program, Stmt, ValueId, ValueInfo,
-};
+pub(crate) use leaf::LeafId;
+pub(crate) use program::{Array, Expr, ExprKind, Program, Stmt, ValueId, ValueInfo};
 pub(crate) use rounds::Terms;
 #[cfg(feature = "inspect")]
 pub use spread::Spread;

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::slice;
 
+use super::block::{AtomicOp, BitCount, Block, Effect, Position};
+use super::leaf::LeafId;
 use crate::Fault;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
@@ -18,6 +20,8 @@ pub(crate) struct Program {
     pub stack: usize,
     /// A `u32` that uses no value. Rows from this one on do nothing.
     pub live_rows: Option<Expr>,
+    /// For a block program, whose body is the work of one thread of a block.
+    pub block: Option<Block>,
 }
 
 /// Scalars in memory, of which a [`Stmt::SetElement`] writes each before it is read.
@@ -43,13 +47,6 @@ pub(crate) struct ValueInfo {
     pub mutable: bool,
 }
 
-/// A leaf of a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LeafId {
-    pub parameter: usize,
-    pub leaf: usize,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Stmt {
     /// Declares a value for the rest of the enclosing block.
@@ -66,6 +63,8 @@ pub(crate) enum Stmt {
     Atomic(AtomicOp, Option<ValueId>, LeafId, [Expr; 2]),
     /// Copies the bits of the first leaf to the second. The operands are the row of each, as above.
     Copy([LeafId; 2], [Expr; 2]),
+    /// Has an effect on these operands, and assigns its result if it has one.
+    Effect(Effect, Option<ValueId>, Vec<Expr>),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// Repeats until a `Break`.
     Loop(Vec<Stmt>),
@@ -76,12 +75,6 @@ pub(crate) enum Stmt {
     /// Reports that a record of this row does not fit in a list, which is numbered among the lists.
     /// The row goes on.
     LeftOut(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum AtomicOp {
-    Add,
-    Max,
 }
 
 /// A computation without effects.
@@ -118,6 +111,12 @@ pub(crate) enum ExprKind {
     Load(LeafId),
     /// A leaf of a lookup table, at a `u32` row that has been checked.
     Gather(LeafId, Box<Expr>),
+    /// As `Gather`, the low `u32` of a 64-bit leaf, or with `true` the high one.
+    GatherHalf(LeafId, bool, Box<Expr>),
+    /// An element of one of [`Block::shared`].
+    Shared(usize, Box<Expr>),
+    BitCount(BitCount, Box<Expr>),
+    Position(Position),
     /// A leaf of a uniform.
     Uniform(LeafId),
     /// The low `u32` of a uniform's `usize` or `isize`, or with `true` the high one.
@@ -138,6 +137,9 @@ macro_rules! operands {
                 [Some(a), None, None]
             }
             ExprKind::Gather(_, a) | ExprKind::Element(_, a) | ExprKind::Rounded(a) => {
+                [Some(a), None, None]
+            }
+            ExprKind::GatherHalf(.., a) | ExprKind::Shared(_, a) | ExprKind::BitCount(_, a) => {
                 [Some(a), None, None]
             }
             ExprKind::Call(_, a, b) => [Some(a), b.into_iter().next(), None],
@@ -208,6 +210,7 @@ impl Stmt {
             | Self::StoreAt(_, operands)
             | Self::Atomic(.., operands)
             | Self::Copy(_, operands) => operands,
+            Self::Effect(.., operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &[],
         }
     }
@@ -221,6 +224,7 @@ impl Stmt {
             | Self::StoreAt(_, operands)
             | Self::Atomic(.., operands)
             | Self::Copy(_, operands) => operands,
+            Self::Effect(.., operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &mut [],
         }
     }
@@ -252,9 +256,19 @@ impl Stmt {
     /// The value that the statement itself assigns to.
     pub(crate) fn assigns(&self) -> Option<ValueId> {
         match *self {
-            Self::Assign(id, _) | Self::SetElement(id, _) | Self::Atomic(_, Some(id), ..) => {
-                Some(id)
-            }
+            Self::Assign(id, _) | Self::SetElement(id, _) => Some(id),
+            Self::Atomic(_, result, ..) | Self::Effect(_, result, _) => result,
+            _ => None,
+        }
+    }
+
+    /// The leaf that the statement itself changes in a row of its choice, and whether it does so
+    /// atomically. An atomic load counts too, and a copy does not.
+    pub(crate) fn changes(&self) -> Option<(LeafId, bool)> {
+        match *self {
+            Self::StoreAt(leaf, _) => Some((leaf, false)),
+            Self::Atomic(_, _, leaf, _) => Some((leaf, true)),
+            Self::Effect(effect, ..) => effect.leaf(),
             _ => None,
         }
     }

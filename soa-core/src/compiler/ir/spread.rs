@@ -54,7 +54,9 @@ impl Analysis {
             {
                 self.values[id.0] = Spread::Scattered;
             }
-            Stmt::Atomic(_, Some(id), ..) => self.values[id.0] = Spread::Scattered,
+            Stmt::Atomic(_, Some(id), ..) | Stmt::Effect(_, Some(id), _) => {
+                self.values[id.0] = Spread::Scattered
+            }
             Stmt::Break => return Leaving::All,
             Stmt::If(test, then, otherwise) => {
                 let diverges = self.of(test) != Spread::Shared;

@@ -38,7 +38,7 @@ impl Barriers {
                 // The next round may read it.
                 Stmt::Assign(..) if in_loop => true,
                 // A compiler may hand it straight to a load.
-                Stmt::SetElement(..) => true,
+                Stmt::SetElement(..) | Stmt::Effect(..) => true,
                 Stmt::Let(id, _) | Stmt::Assign(id, _) => live.remove(id).unwrap_or(false),
                 Stmt::If(_, then, otherwise) => {
                     let mut other = live.clone();

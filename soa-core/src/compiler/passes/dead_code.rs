@@ -50,7 +50,10 @@ fn sweep(
                 stmt.clone()
             }
             Stmt::Let(..) | Stmt::Assign(..) | Stmt::SetElement(..) => continue,
-            Stmt::Atomic(_, Some(id), ..) => {
+            Stmt::Atomic(op, Some(id), leaf, operands) if !live.contains(id) => {
+                Stmt::Atomic(*op, None, *leaf, operands.clone())
+            }
+            Stmt::Atomic(_, Some(id), ..) | Stmt::Effect(_, Some(id), _) => {
                 live.remove(id);
                 assigned.insert(*id);
                 stmt.clone()
@@ -58,6 +61,7 @@ fn sweep(
             Stmt::Store(..)
             | Stmt::StoreAt(..)
             | Stmt::Atomic(..)
+            | Stmt::Effect(..)
             | Stmt::Copy(..)
             | Stmt::LeftOut(_) => stmt.clone(),
             Stmt::If(test, then, otherwise) => {

@@ -49,7 +49,9 @@ impl Program {
                 {
                     expr.kind = ExprKind::Gather(leaf, own_row().into());
                 }
-                if let ExprKind::Gather(leaf, row) = &mut expr.kind {
+                if let ExprKind::Gather(leaf, row) | ExprKind::GatherHalf(leaf, _, row) =
+                    &mut expr.kind
+                {
                     shift(*leaf, row);
                 }
             });
@@ -61,6 +63,9 @@ impl Program {
             match stmt {
                 Stmt::StoreAt(leaf, [row, _]) | Stmt::Atomic(_, _, leaf, [row, _]) => {
                     shift(*leaf, row);
+                }
+                Stmt::Effect(effect, _, operands) if let Some((leaf, _)) = effect.leaf() => {
+                    shift(leaf, &mut operands[0]);
                 }
                 Stmt::Copy(leaves, rows) => {
                     leaves.iter().zip(rows).for_each(|(leaf, row)| shift(*leaf, row));

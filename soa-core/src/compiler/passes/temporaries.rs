@@ -39,7 +39,9 @@ impl<F: Fn(ValueId) -> bool> Copies<F> {
                 {
                     self.originals.insert(*copy, (*original, self.versions[original.0]));
                 }
-                Stmt::Assign(id, _) | Stmt::Atomic(_, Some(id), ..) => self.versions[id.0] += 1,
+                Stmt::Assign(id, _)
+                | Stmt::Atomic(_, Some(id), ..)
+                | Stmt::Effect(_, Some(id), _) => self.versions[id.0] += 1,
                 Stmt::If(_, then, otherwise) => {
                     self.forward(then);
                     self.forward(otherwise);

@@ -3,7 +3,9 @@
 use super::address::wide_bytes;
 use super::names::value_names;
 use crate::Fault;
-use crate::compiler::ir::{Array, AtomicOp, Expr, ExprKind, LeafId, Program, Stmt};
+use crate::compiler::ir::{
+    Array, AtomicOp, BitCount, Effect, Expr, ExprKind, LeafId, Position, Program, Stmt,
+};
 use crate::compiler::report;
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
@@ -44,6 +46,8 @@ pub(crate) trait Dialect {
     ) -> String;
     /// Copies the bits of the first leaf in the first of `rows` to the second in the second.
     fn copy(&mut self, leaves: [LeafId; 2], rows: [&str; 2]) -> String;
+    /// Has an effect, and assigns what that gives to the variable `result`.
+    fn effect(&mut self, effect: Effect, result: Option<&str>, operands: &[&str]) -> String;
     /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
     /// Reports a record that does not fit, in the three words of the launch's report from `word` on.
@@ -63,6 +67,10 @@ pub(crate) trait Dialect {
     -> String;
     /// A leaf of this row, or of the row `index` of a lookup table.
     fn load(&mut self, leaf: LeafId, ty: PrimitiveType, index: Option<&str>) -> String;
+    fn load_half(&mut self, leaf: LeafId, is_high: bool, index: &str) -> String;
+    fn shared(&mut self, array: usize, index: &str) -> String;
+    fn bit_count(&mut self, bits: BitCount, a: &str) -> String;
+    fn position(&mut self, position: Position) -> String;
     fn uniform(&mut self, leaf: LeafId, ty: PrimitiveType) -> String;
     fn uniform_half(&mut self, leaf: LeafId, is_high: bool) -> String;
     fn len(&mut self, parameter: usize) -> String;
@@ -158,6 +166,11 @@ impl<D: Dialect> Printer<'_, D> {
                     self.dialect.atomic(*op, old, *leaf, [&operands[0], value])
                 }
                 Stmt::Copy(leaves, _) => self.dialect.copy(*leaves, [&operands[0], &operands[1]]),
+                Stmt::Effect(effect, result, _) => {
+                    let result = result.map(|id| self.names[id.0].as_str());
+                    let operands = Vec::from_iter(operands.iter().map(String::as_str));
+                    self.dialect.effect(*effect, result, &operands)
+                }
                 Stmt::If(_, then, otherwise) => {
                     self.line(depth, &format!("if ({value}) {{"));
                     self.block(then, depth + 1);
@@ -205,6 +218,12 @@ impl<D: Dialect> Printer<'_, D> {
             ExprKind::Select(..) => dialect.select(ty, operand(0), operand(1), operand(2)),
             ExprKind::Load(leaf) => dialect.load(*leaf, ty, None),
             ExprKind::Gather(leaf, _) => dialect.load(*leaf, ty, Some(operand(0))),
+            ExprKind::GatherHalf(leaf, is_high, _) => {
+                dialect.load_half(*leaf, *is_high, operand(0))
+            }
+            ExprKind::Shared(array, _) => dialect.shared(*array, operand(0)),
+            ExprKind::BitCount(bits, _) => dialect.bit_count(*bits, operand(0)),
+            ExprKind::Position(position) => dialect.position(*position),
             ExprKind::Uniform(leaf) => dialect.uniform(*leaf, ty),
             ExprKind::UniformHalf(leaf, is_high) => dialect.uniform_half(*leaf, *is_high),
             ExprKind::Len(parameter) => dialect.len(*parameter),

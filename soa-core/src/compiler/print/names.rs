@@ -17,6 +17,12 @@ pub(crate) fn identifier(name: &str) -> String {
     }
 }
 
+/// What one of a block program's shared arrays is called.
+pub(crate) fn shared_name(program: &Program, array: usize) -> String {
+    let block = program.block.as_ref().expect("only a block program shares memory");
+    format!("{}_shared{array}", identifier(block.shared[array].name))
+}
+
 /// A distinct name for each declared value: `dx_`, then `dx_1_` for the next `dx`.
 ///
 /// Each ends in `_`, which no keyword does and which a printer's own names must not.

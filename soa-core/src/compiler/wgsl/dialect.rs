@@ -7,7 +7,7 @@ use super::library::Library;
 use super::packing::Packing;
 use crate::Fault;
 use crate::compiler::CompiledKernel;
-use crate::compiler::ir::{Array, AtomicOp, LeafId, Program, Style};
+use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position, Program, Style};
 use crate::compiler::print::Dialect;
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
@@ -74,6 +74,7 @@ impl<'a> Wgsl<'a> {
             Word::Low(leaf) => self.compiled.path(leaf),
             Word::High(leaf) => format!("{} high", self.compiled.path(leaf)),
             Word::Report => "report".to_owned(),
+            Word::AllRows => "all rows".to_owned(),
             Word::First | Word::Rows | Word::Zero | Word::OtherZero => {
                 unreachable!("named in `new`")
             }
@@ -87,7 +88,7 @@ impl<'a> Wgsl<'a> {
     }
 
     /// A pointer to the word `index` of this launch's report.
-    fn report_word(&mut self, index: &str) -> String {
+    pub(super) fn report_word(&mut self, index: &str) -> String {
         let reports = self.bindings.name(Binding::Reports, || "reports".into());
         format!("&{reports}[{} + {index}]", self.word(Word::Report))
     }
@@ -137,6 +138,12 @@ impl Dialect for Wgsl<'_> {
     ) -> String {
         let (function, old) = (self.updater(op, leaf), old.unwrap_or("_"));
         self.unless_faulted(format!("{old} = {function}({index}, {value});"))
+    }
+
+    fn effect(&mut self, effect: Effect, result: Option<&str>, operands: &[&str]) -> String {
+        let result = result.map(|result| format!("{result} = ")).unwrap_or_default();
+        let statement = format!("{result}{};", self.effect_expression(effect, operands));
+        if effect.meets_others() { statement } else { self.unless_faulted(statement) }
     }
 
     fn store(
@@ -224,6 +231,29 @@ impl Dialect for Wgsl<'_> {
 
     fn load(&mut self, leaf: LeafId, ty: PrimitiveType, index: Option<&str>) -> String {
         format!("{}({})", self.loader(leaf, ty), index.unwrap_or("row"))
+    }
+
+    fn load_half(&mut self, leaf: LeafId, is_high: bool, index: &str) -> String {
+        format!("{}({index}).{}", self.pair_loader(leaf), if is_high { 'y' } else { 'x' })
+    }
+
+    fn shared(&mut self, array: usize, index: &str) -> String {
+        self.shared_element(array, index)
+    }
+
+    fn bit_count(&mut self, bits: BitCount, a: &str) -> String {
+        match bits {
+            BitCount::Ones => format!("countOneBits({a})"),
+            _ => format!("count{bits:?}({a})"),
+        }
+    }
+
+    fn position(&mut self, position: Position) -> String {
+        match position {
+            Position::Thread => "thread".into(),
+            Position::Block => "block".into(),
+            Position::Rows => self.word(Word::AllRows),
+        }
     }
 
     fn uniform(&mut self, leaf: LeafId, ty: PrimitiveType) -> String {

@@ -3,6 +3,7 @@
 use super::dialect::Wgsl;
 use super::packing::QUAD;
 use crate::compiler::LaunchShape;
+use crate::compiler::ir::Block;
 use crate::compiler::print::indented;
 use crate::compiler::report::CUT_SHORT;
 
@@ -13,7 +14,7 @@ pub(crate) const WORKGROUP_SIZE: u32 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Workgroup {
     pub threads: u32,
-    /// A multiple of `threads`, and a power of two.
+    /// A multiple of `threads` and a power of two, unless the program is a block program.
     pub rows: u32,
 }
 
@@ -58,6 +59,42 @@ fn main(
 ",
         workgroup.threads,
         indented(&work)
+    )
+}
+
+/// The function `main` of a block program, which calls `thread_function` in each thread.
+pub(super) fn block_entry_point(
+    wgsl: &mut Wgsl<'_>,
+    &Block { threads, rows, warp, .. }: &Block,
+    thread_function: &str,
+    watches_loops: bool,
+) -> String {
+    let (builtins, thread) = match warp {
+        // Nothing says which invocations make up a subgroup, so they are numbered by that.
+        Some(width) => (
+            "@builtin(subgroup_id) warp: u32,\n    @builtin(subgroup_invocation_id) lane: u32,",
+            format!("warp * {width}u + lane"),
+        ),
+        None => ("@builtin(local_invocation_index) thread: u32,", "thread".to_owned()),
+    };
+    let canary = watches_loops.then(|| format!("let row = block * {rows}u;\n{}", canary(wgsl)));
+    format!(
+        "\
+@compute @workgroup_size({threads})
+fn main(
+    @builtin(workgroup_id) id: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    {builtins}
+) {{
+    let group = id.y * grid.x + id.x;
+    if group > (launch.rows - 1u) / {rows}u {{
+        return;
+    }}
+    let block = launch.first / {rows}u + group;
+    {thread_function}(block, {thread});
+{}}}
+",
+        indented(&canary.unwrap_or_default())
     )
 }
 

@@ -39,6 +39,8 @@ pub(crate) enum Word {
     First,
     /// The number of its rows.
     Rows,
+    /// The rows of the whole step, of which the dispatch may be a part.
+    AllRows,
     /// 0, which the driver's compiler cannot know.
     Zero,
     /// Another 0, since a compiler can cancel one unknown against itself.

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod dialect;
+mod effects;
 mod entry;
 mod interface;
 mod library;

@@ -46,12 +46,19 @@ impl Packing {
         most_words: usize,
     ) -> Self {
         let mut packing = Self { leaves: Vec::new(), shift: shift(&compiled.program) };
+        // A thread of a block has any number of rows.
+        if compiled.program.block.is_some() {
+            return packing;
+        }
         for (parameter, (table, mapping)) in compiled.parameters.iter().zip(mappings).enumerate() {
             let Some(mapping) = mapping else { continue };
             let is_in_order = !compiled.program.any_stmt(|stmt| match stmt {
-                Stmt::StoreAt(leaf, _) | Stmt::Atomic(_, _, leaf, _) => leaf.parameter == parameter,
-                Stmt::Copy([_, to], _) => to.parameter == parameter && packing.shift.is_none(),
-                _ => false,
+                Stmt::Copy([_, to], [_, row]) => {
+                    to.parameter == parameter
+                        && packing.shift.is_none()
+                        && row.kind != ExprKind::Row
+                }
+                _ => stmt.changes().is_some_and(|(leaf, _)| leaf.parameter == parameter),
             });
             let has_quads = mapping.lanes() <= 2 || mapping.lanes().is_multiple_of(QUAD as usize);
             if !is_in_order || !has_quads || matches!(segments[parameter], Segments::All(_)) {

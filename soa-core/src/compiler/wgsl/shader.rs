@@ -1,7 +1,7 @@
 //! A whole WGSL module: declarations, the entry point, the row, and the functions it calls.
 
 use super::dialect::Wgsl;
-use super::entry::{Workgroup, entry_point};
+use super::entry::{Workgroup, block_entry_point, entry_point};
 use super::interface::{Binding, Segments, Word};
 use super::packing::{Packing, QUAD};
 use crate::compiler::CompiledKernel;
@@ -66,12 +66,18 @@ fn print(mut wgsl: Wgsl<'_>, workgroup: Workgroup, capabilities: Capabilities) -
     let body = print_row_guard(program, &mut wgsl) + &print_body(program, wgsl.mappings, &mut wgsl);
     let loops = wgsl.library.has_loop() || program.any_stmt(|stmt| matches!(stmt, Stmt::Loop(_)));
     let is_packed = wgsl.packing.pending_words() > 0;
-    let main =
-        entry_point(&mut wgsl, workgroup, &row_function, loops && capabilities.may_cut_loops);
+    let watches_loops = loops && capabilities.may_cut_loops;
+    let (main, place) = match &program.block {
+        Some(block) => {
+            let main = block_entry_point(&mut wgsl, block, &row_function, watches_loops);
+            (format!("{}\n{main}", wgsl.block_declarations()), "block: u32, thread: u32")
+        }
+        None => (entry_point(&mut wgsl, workgroup, &row_function, watches_loops), "row: u32"),
+    };
     let packing =
         is_packed.then(|| [wgsl.packing.declarations(workgroup.threads), wgsl.quad_storer()]);
 
-    let row = format!("fn {row_function}(row: u32) {{\n{body}}}\n");
+    let row = format!("fn {row_function}({place}) {{\n{body}}}\n");
     let mut parts = vec![heading(&wgsl), declarations(&wgsl), main, row];
     parts.extend(packing.into_iter().flatten());
     parts.extend(wgsl.can_fault.then(|| FAULT.to_owned()));
