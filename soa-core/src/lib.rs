@@ -144,7 +144,7 @@ pub use compiler::{KernelHandle, LaunchShape};
 pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{
     Clock, Counted, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, DeviceView,
-    DeviceViewMut, Elapsed, Exclusive, Fixed, Length, Shared, Tuning,
+    DeviceViewMut, Elapsed, Exclusive, Fixed, Length, Readable, Shared, Tuning, Writable,
 };
 pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]

@@ -11,7 +11,6 @@ pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
     host_total, launch, run, uniform,
 };
-pub use crate::device::length::{Readable, Writable};
 pub use crate::foreign::*;
 pub use crate::kernel::accumulators::{
     Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
@@ -30,7 +29,8 @@ pub use crate::record::{
 };
 pub use crate::scalar::Scalar;
 pub use crate::{
-    Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Offsets, Table,
+    Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Offsets, Readable,
+    Table, Writable,
 };
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.

@@ -52,7 +52,7 @@ impl Device {
         Ok(())
     }
 
-    fn check_table(&self, algorithm: &str, table: &RawDeviceTable) -> Result<(), Error> {
+    pub(super) fn check_table(&self, algorithm: &str, table: &RawDeviceTable) -> Result<(), Error> {
         table.refuse_cache()?;
         let obstacle = if !self.shares_tables_with(table.device()) {
             let (home, here) = (table.device().info(), self.info());

@@ -47,10 +47,10 @@ pub struct Shared<'a>(PhantomData<&'a ()>);
 #[derive(Debug)]
 pub struct Exclusive<'a>(PhantomData<&'a mut ()>);
 
-/// Marks what a launch can read. The trait is sealed.
+/// Marks what a launch can read: a table, a list or a view. The trait is sealed.
 pub trait Readable: Sealed {}
 
-/// Marks what a launch can change. The trait is sealed.
+/// Marks what a launch can change: a table, a list or a view from `view_mut`. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "a view from `view` cannot be changed",
     note = "make it with `view_mut`"

@@ -82,14 +82,13 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
         self.raw.count()
     }
 
-    /// Makes the list empty, after the launches that have been started.
+    /// Makes the list empty, after the launches that have been started. This does not wait.
     ///
     /// # Errors
     ///
     /// If the device fails.
     pub fn clear(&mut self) -> Result<(), Error> {
-        self.raw.marking = Default::default();
-        self.raw.set_count(0)
+        self.raw.clear()
     }
 
     /// Waits for all launches on the device, and makes the rows a table whose length the host

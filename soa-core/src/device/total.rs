@@ -15,18 +15,47 @@ pub struct DeviceTotal<T> {
 
 impl Device {
     /// Copies a [`Sum`](crate::Sum), [`Min`](crate::Min), [`Max`](crate::Max) or
-    /// [`Histogram`](crate::Histogram) to the device, for `::launch`.
+    /// [`Histogram`](crate::Histogram) to the device, for `::launch`. An empty one is made there,
+    /// without a transfer.
     ///
     /// # Errors
     ///
     /// As [`upload`](Self::upload).
     pub fn upload_total<T: Total>(&self, total: &T) -> Result<DeviceTotal<T>, Error> {
         let table = RawTable::from_slice(total.rows(), AnyLayout::Aos)?;
-        Ok(DeviceTotal { raw: RawDeviceTable::upload(self, &table)?, total: PhantomData })
+        let (schema, empty) = (table.schema(), empty_row::<T>()?);
+        let leaves = 0..schema.leaves().len();
+        let is_empty =
+            |row| leaves.clone().all(|leaf| table.bits(row, leaf) == empty.bits(0, leaf));
+        if !(0..table.len()).all(is_empty) {
+            return Ok(DeviceTotal {
+                raw: RawDeviceTable::upload(self, &table)?,
+                total: PhantomData,
+            });
+        }
+        let mut raw = RawDeviceTable::initial(self, schema, &AnyLayout::Aos, table.len())?;
+        if leaves.clone().any(|leaf| empty.bits(0, leaf) != 0) {
+            raw.fill(&empty, None)?;
+        }
+        Ok(DeviceTotal { raw, total: PhantomData })
     }
 }
 
+fn empty_row<T: Total>() -> Result<RawTable, Error> {
+    RawTable::from_slice(&[T::empty_row()], AnyLayout::Aos)
+}
+
 impl<T: Total> DeviceTotal<T> {
+    /// Makes the total empty, after the launches that have been started. A histogram keeps its bins.
+    /// This does not wait.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
+    pub fn reset(&mut self) -> Result<(), Error> {
+        self.raw.fill(&empty_row::<T>()?, T::AXIS_EVERY)
+    }
+
     /// Waits for all launches on the device, and copies the total to the host.
     ///
     /// # Errors

@@ -1,6 +1,7 @@
 //! Copies between a [`Table`] and a [`DeviceTable`], of whole rows or of chosen fields.
 
-use super::{Device, DeviceTable, Length, RawDeviceTable};
+use super::length::{Length, Readable};
+use super::{Device, DeviceTable, RawDeviceTable};
 use crate::{Error, Layout, Record, Schema, Table};
 
 impl Device {
@@ -58,7 +59,7 @@ impl Device {
     }
 }
 
-impl<T: Record, L: Layout, N: Length> DeviceTable<T, L, N> {
+impl<T: Record, L: Layout, N: Readable> DeviceTable<T, L, N> {
     /// Waits for all launches on the device, and copies the table to the host.
     ///
     /// # Errors
@@ -70,16 +71,23 @@ impl<T: Record, L: Layout, N: Length> DeviceTable<T, L, N> {
     }
 }
 
-impl<T: Record, L: Layout> DeviceTable<T, L> {
+impl<T: Record, L: Layout, N: Length> DeviceTable<T, L, N> {
     /// Replaces the rows with those of `table`, in any layout, after the launches that have been started.
+    /// A list takes any number of rows that fits, so one list can serve each event in turn.
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if the tables differ in length, or a failure of the device.
+    /// [`Error::Usage`] if the tables differ in length or the list has too little room, or a failure
+    /// of the device.
     pub fn copy_from<M: Layout>(&mut self, table: &Table<T, M>) -> Result<(), Error> {
-        self.raw.write(table.raw(), &Schema::of::<T>().choose_all())
+        match self.raw.is_list() {
+            true => self.raw.refill_list(table.raw()),
+            false => self.raw.write(table.raw(), &Schema::of::<T>().choose_all()),
+        }
     }
+}
 
+impl<T: Record, L: Layout> DeviceTable<T, L> {
     /// As [`copy_from`](Self::copy_from), for some fields, which are spelled as for
     /// [`Device::upload_fields`]. In every layout, only their bytes are sent.
     ///

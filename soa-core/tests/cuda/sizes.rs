@@ -42,6 +42,12 @@ fn offsets_are_right_beyond_four_gibibytes() {
     look_up::launch(&device, &mut numbers, &pages).unwrap();
     let found = numbers.download().unwrap().to_vec();
     assert!(found.iter().map(|number| number.n).eq((7..ROWS + 7).rev()));
+
+    let last = ROWS as usize - 3..;
+    pages.view_mut(last.clone()).fill(Page { number: 1 }).unwrap();
+    number_pages::launch(&device, &mut pages.view_mut(last.clone())).unwrap();
+    let found = pages.view(last).download().unwrap().to_vec();
+    assert!(found.iter().map(|page| page.number).eq(1..4));
 }
 
 /// 24 MB are three pieces, so each staging buffer is used again while copies are queued.

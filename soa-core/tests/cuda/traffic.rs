@@ -34,6 +34,28 @@ fn a_chain_of_launches_never_waits() {
 }
 
 #[test]
+fn lists_and_housekeeping_neither_wait_nor_copy() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let rows = upload(&device, &hits(3000));
+        let start = (waits(), bytes_copied());
+        let mut first = DeviceList::<Hit>::with_capacity(&device, 4000).unwrap();
+        let mut sum = device.upload_total(&Sum::<f32>::default()).unwrap();
+        let mut second = first.try_clone().unwrap();
+        first.append(&rows.view(100..)).unwrap();
+        let mut third = first.new_like::<Hit>().unwrap();
+        third.fill(hits(10)[9]).unwrap();
+        shift::launch(&device, &mut third, 1.0).unwrap();
+        second.set_capacity(2900).unwrap();
+        second.clear().unwrap();
+        sum.reset().unwrap();
+        select::launch(&device, &third, &mut second, &mut sum).unwrap();
+        assert_eq!((waits(), bytes_copied()), start);
+        assert_eq!(second.count().unwrap(), 2900);
+    });
+}
+
+#[test]
 fn only_the_chosen_fields_cross_in_any_layout() {
     isolated(&[], || {
         let device = Device::open("cuda").unwrap();

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod housekeeping;
 mod lists;
 mod overflow;
 mod support;

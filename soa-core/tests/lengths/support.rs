@@ -1,7 +1,7 @@
 //! The records, kernels and devices that these tests share.
 
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Error, Fault, Length};
+use soa_core::{AnyLayout, Error, Fault, Readable};
 
 /// Its narrow leaves share words with other rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -46,7 +46,7 @@ pub fn upload<T: Record>(device: &Device, rows: &[T], layout: &AnyLayout) -> OnD
     device.upload(&table(rows, layout)).unwrap()
 }
 
-pub fn download<T: Record>(table: &DeviceTable<T, impl Layout, impl Length>) -> Vec<T> {
+pub fn download<T: Record>(table: &DeviceTable<T, impl Layout, impl Readable>) -> Vec<T> {
     table.download().unwrap().to_vec()
 }
 

@@ -47,6 +47,8 @@ fn a_view_feeds_accumulators_as_on_the_host() {
             let found = (totals.0.download().unwrap().value(), totals.1.download().unwrap().get());
             assert_eq!((found.0.to_bits(), found.1), (sum.value().to_bits(), least.get()));
 
+            assert!(download(&view) == hits(ROWS)[a..a + len], "from {a} on {device:?}");
+
             let mut kept = List::with_layout(&device, AnyLayout::Soa, len).unwrap();
             select::launch(&device, &view, u32::MAX, &mut kept).unwrap();
             assert!(download(&kept) == hits(ROWS)[a..a + len], "from {a} on {device:?}");

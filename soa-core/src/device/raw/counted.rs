@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{RawDeviceTable, allocation};
+use super::RawDeviceTable;
 use crate::backend::{Allocation, StreamOrder};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, Schema};
@@ -25,16 +25,33 @@ impl RawDeviceTable {
 
     /// A list that starts with the rows of `table`, and has room for `capacity` in all.
     pub fn upload_list(device: &Device, table: &RawTable, capacity: usize) -> Result<Self, Error> {
-        let allocation = allocation(table, capacity.max(table.len()));
-        let (mut list, all) = (Self::allocate(device, allocation)?, allocation.schema.choose_all());
-        if allocation.schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            device.driver.write(&mut list.storage, table, &all, StreamOrder::InOrder)?;
-        } else {
-            let mut full = table.copy_as(allocation.layout.clone(), allocation.rows)?;
-            full.push_defaults(allocation.rows - table.len())?;
-            list.write(&full, &all)?;
+        let (layout, capacity) = (table.mapping().layout(), capacity.max(table.len()));
+        let mut list = Self::list(device, table.schema(), layout, capacity)?;
+        list.refill_list(table).map(|()| list)
+    }
+
+    /// Gives a list the rows and the length of `table`, after the launches that have been started.
+    pub(in crate::device) fn refill_list(&mut self, table: &RawTable) -> Result<(), Error> {
+        let (schema, len, capacity) = (self.schema(), table.len(), self.len);
+        assert!(table.schema() == schema);
+        if len > capacity {
+            let reason = format!(
+                "the table of `{}` has {len} rows, and the list on {} has room for {capacity}; call \
+                 `set_capacity` first",
+                schema.name(),
+                self.device.info()
+            );
+            return Err(Error::Usage { reason });
         }
-        Ok(Self { counter: Some(Self::upload(device, &counter(table.len())?)?.into()), ..list })
+        self.set_count(len)?;
+        self.marking = Default::default();
+        let all = schema.choose_all();
+        self.device.driver.write(&mut self.storage, table, &all, StreamOrder::InOrder)?;
+        // That may have set the rest of the last block to zeros.
+        match schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            true => Ok(()),
+            false => self.fill_initial(len),
+        }
     }
 
     /// A table or a list of the same length, whose rows the caller is to write. Nothing may store
@@ -51,6 +68,19 @@ impl RawDeviceTable {
             false => Self::allocate(device, Allocation { schema, layout, rows }),
         };
         Ok(Self { counter: self.counter.clone(), ..table? })
+    }
+
+    /// As [`allocate_like`](Self::allocate_like), with initial values, and a result in its own right.
+    pub(in crate::device) fn initial_like(
+        &self,
+        schema: &'static Schema,
+        layout: &AnyLayout,
+    ) -> Result<Self, Error> {
+        let rows = Self::initial(&self.device, schema, layout, self.whole_len())?;
+        if self.is_list() {
+            rows.inherit_faults(self);
+        }
+        Ok(Self { counter: self.counter.clone(), ..rows })
     }
 
     pub(crate) fn is_list(&self) -> bool {
@@ -83,6 +113,18 @@ impl RawDeviceTable {
     /// The records that did not fit in a list, in the launches that have been waited for.
     pub(crate) fn left_out(&self) -> u64 {
         self.history.left_out()
+    }
+
+    /// Makes a list empty, by work on the device. This does not wait.
+    pub(in crate::device) fn clear(&mut self) -> Result<(), Error> {
+        let own = self.counter.as_mut().expect("only a list has one");
+        match Arc::get_mut(own) {
+            Some(own) => own.fill(&counter(0)?, None)?,
+            None => *own = zero_counter(&self.device)?,
+        }
+        self.history.restart();
+        self.marking = Default::default();
+        Ok(())
     }
 
     /// Keeps the first `count` rows of a list, which no launch has written.

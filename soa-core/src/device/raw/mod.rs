@@ -1,7 +1,9 @@
 //! A table on a device, whose record type and layout are known only at run time.
 
+mod append;
 mod cached;
 mod counted;
+mod fill;
 mod reuse;
 mod view;
 
@@ -105,6 +107,12 @@ impl RawDeviceTable {
     pub fn download(&self) -> Result<RawTable, Error> {
         self.marking.note_read();
         self.sync()?;
+        if self.is_view() {
+            // A transfer starts at the first row of a table's memory.
+            let mut copy =
+                Self::list(&self.device, self.schema(), self.mapping().layout(), self.len)?;
+            return copy.append("download", self).and_then(|()| copy.to_host(self.len));
+        }
         self.to_host(self.rows_in_use()?)
     }
 

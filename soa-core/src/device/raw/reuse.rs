@@ -1,6 +1,6 @@
 //! Tables that are filled again and again, while the device works on others.
 
-use super::{RawDeviceTable, allocation, defaults};
+use super::{RawDeviceTable, allocation};
 use crate::backend::{Allocation, StreamOrder};
 use crate::table::RawTable;
 use crate::{AnyLayout, Device, Error, Schema};
@@ -13,12 +13,10 @@ impl RawDeviceTable {
         layout: &AnyLayout,
         rows: usize,
     ) -> Result<Self, Error> {
-        let allocation = Allocation { schema, layout, rows };
-        let mut table = Self::allocate(device, allocation)?;
-        if !schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
-            table.write(&defaults(allocation)?, &schema.choose_all())?;
+        match schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            true => Self::allocate(device, Allocation { schema, layout, rows }),
+            false => Self::initial(device, schema, layout, rows),
         }
-        Ok(table)
     }
 
     /// As [`upload`](Self::upload), with room for `capacity` rows.

@@ -69,6 +69,10 @@ macro_rules! extreme {
                 slice::from_mut(&mut self.0)
             }
 
+            fn empty_row() -> Extreme<T> {
+                Self::default().0
+            }
+
             fn from_rows(rows: Vec<Extreme<T>>) -> Self {
                 Self(rows[0])
             }

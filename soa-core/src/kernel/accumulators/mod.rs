@@ -35,6 +35,14 @@ pub trait TotalRows: Sized + 'static {
     fn rows(&self) -> &[Self::Row];
     fn rows_mut(&mut self) -> &mut [Self::Row];
     fn from_rows(rows: Vec<Self::Row>) -> Self;
+
+    /// A row whose index is a multiple of this describes an axis, and stays when the total is reset.
+    const AXIS_EVERY: Option<u32> = None;
+
+    /// What each other row holds in an empty total.
+    fn empty_row() -> Self::Row {
+        crate::record::placeholder()
+    }
 }
 
 /// The type of this module that the binding `B` is for. `#[kernel]` knows them only by their names.

@@ -41,6 +41,36 @@ fn a_table_goes_to_a_device_and_back() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_list_feeds_the_next_kernel() -> Outcome {
+    #[derive(Clone, Copy, Record)]
+    struct Weight(f32);
+
+    #[kernel]
+    fn select(track: &Track, row: RowIndex, kept: &mut Append<Kept>) {
+        kept.push(Kept { track: row.get(), pt: track.q2pt.recip() });
+    }
+
+    #[kernel]
+    fn weigh(kept: &Kept, weight: &mut Weight) {
+        weight.0 = kept.pt;
+    }
+
+    let device = Device::open("cpu")?;
+    let tracks = device.upload(&Table::<Track>::from([Track { q2pt: 0.5 }; 3]))?;
+    block!("docs/devices.md#lengths-on-the-device");
+    Ok(())
+}
+
+#[test]
+fn a_launch_takes_a_range_of_rows() -> Outcome {
+    let device = Device::open("cpu")?;
+    let mut hits = device.upload(&hits_at(&[1.0; 4]))?;
+    block!("docs/devices.md#a-range-of-rows");
+    assert_eq!(hits.download()?, hits_at(&[1.0, 1.5, 1.5, 1.0]));
+    Ok(())
+}
+
 /// Not run, since it reads the user's own tuning files.
 fn tuning() -> Outcome {
     block!("docs/tuning.md#tuning");
