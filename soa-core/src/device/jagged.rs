@@ -125,6 +125,15 @@ impl<T: Record, L: Layout, N: Length, I: Length> DeviceJagged<T, L, N, I> {
         Lists::from_parts(offsets?, items)
     }
 
+    /// A copy, made on the device. This does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`].
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        self.to_layout_with(self.items.layout().clone())
+    }
+
     /// A copy with the items in another layout, made on the device. This does not wait.
     ///
     /// # Errors

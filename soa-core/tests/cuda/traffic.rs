@@ -44,7 +44,7 @@ fn lists_and_housekeeping_neither_wait_nor_copy() {
         let mut second = first.try_clone().unwrap();
         first.append(&rows.view(100..)).unwrap();
         let mut third = first.new_like::<Hit>().unwrap();
-        third.fill(hits(10)[9]).unwrap();
+        third.fill(hits(11)[10]).unwrap();
         shift::launch(&device, &mut third, 1.0).unwrap();
         second.set_capacity(2900).unwrap();
         second.clear().unwrap();
