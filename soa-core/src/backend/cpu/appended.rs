@@ -4,18 +4,18 @@ use std::convert::Infallible;
 
 use super::job::NEAR_CACHE;
 use super::log::Log;
+use super::partial::Partials;
 use super::threads::each_task;
 use crate::Error;
 use crate::table::{RawTable, Span};
 
-/// The log of each task for each list, with the list's parameter. Those of one list follow each
-/// other, in the order of the rows. Only the first can have written to the list's room.
+/// The log of each task for each list. Only the first task's can have written to the list's room.
 #[derive(Default)]
-pub struct Appended(pub(super) Vec<(usize, Log)>);
+pub struct Appended(pub(super) Partials);
 
 impl Appended {
     fn logs(&self, parameter: usize) -> impl Iterator<Item = &Log> {
-        self.0.iter().filter(move |(index, _)| *index == parameter).map(|(_, log)| log)
+        self.0.logs(parameter)
     }
 
     /// The number of records that the rows have pushed.
@@ -54,6 +54,9 @@ impl Appended {
         // SAFETY: the first records are in the table's spare rows, and the logs hold the others.
         unsafe {
             table.grow(self.written(parameter), |_| {})?;
+            if held == 0 {
+                return Ok(());
+            }
             let grown = table.grow(held, |room| _ = self.write_held(parameter, room));
             grown.inspect_err(|_| table.truncate(before))
         }

@@ -11,9 +11,10 @@ use super::lanes::{Lanes, SimdLanes};
 use super::log::{Log, Window};
 use super::masked::Masked;
 use crate::Fault;
-use crate::kernel::domain::OneLane;
+use crate::kernel::domain::{ArgumentAccess, OneLane};
 use crate::kernel::{Bindings, Definition, MOST_PARAMETERS, Role, probe};
 use crate::panics::expecting;
+use crate::scalar::BinaryOp;
 use crate::scalar::isa::{Isa, SimdTask};
 use crate::unroll::unroll;
 
@@ -78,39 +79,54 @@ impl RowRange<'_> {
         let mut values = K::Bindings::bind(&cx, &cursors, K::PARAMETERS);
         K::Bindings::allow_stores::<Masked<L>>(&mut values, &probed);
         let Range { start: mut row, end } = self.rows;
-        // Accumulators keep the optimiser from making a copy of the loop for straight cursors.
-        let mut straight_end =
-            if const { L::WIDTH > 1 && has_accumulators::<K>() } { end } else { 0 };
-        each::<K>(
-            is_per_row,
-            #[inline(always)]
-            |i| straight_end *= usize::from(cursors[i].is_straight),
-        );
-        while row < end {
-            // Only the first register can have padding, so accumulators find their mask before the loop.
-            let left = if const { has_accumulators::<K>() } { self.rows.len() } else { end - row };
-            // SAFETY: as above; the cursors have been moved on to `row`.
-            let cx = unsafe { Masked::new(lanes, row, left) }.counting_from(self.first_row);
-            K::Bindings::bind_rows(&cx, &cursors, &mut values);
-            K::call(&cx, &mut values);
-            if let Some((lane, fault)) = cx.fault() {
-                return Err((row + lane, fault));
+        macro_rules! run_register {
+            ($cx:expr) => {
+                // SAFETY: as above; the cursors have been moved on to `row`.
+                let cx = unsafe { $cx };
+                K::Bindings::bind_rows(&cx, &cursors, &mut values);
+                K::call(&cx, &mut values);
+                if let Some((lane, fault)) = cx.fault() {
+                    return Err((row + lane, fault));
+                }
+                K::Bindings::store(&cx, &cursors, &mut values, &probed);
+            };
+        }
+        if const { L::WIDTH == 1 || !has_accumulators::<K>() } {
+            while row < end {
+                run_register!(Masked::new(lanes, row, end - row).counting_from(self.first_row));
+                K::Bindings::advance::<Masked<L>>(&mut cursors);
+                row += L::WIDTH;
             }
-            K::Bindings::store(&cx, &cursors, &mut values, &probed);
-            if const { L::WIDTH > 1 && has_accumulators::<K>() } {
-                if row + L::WIDTH < straight_end {
+        } else {
+            // An accumulator's rare branches keep the optimiser from making a copy of the loop for
+            // straight cursors. Only the first register can have padding, so its mask is the same in all.
+            let (left, mut straight_end) = (end - row, end);
+            each::<K>(
+                is_per_row,
+                #[inline(always)]
+                |i| straight_end *= usize::from(cursors[i].is_straight),
+            );
+            // SAFETY: no cursor is used.
+            let mut indices =
+                unsafe { Masked::new(lanes, row, left) }.counting_from(self.first_row).row_index();
+            loop {
+                run_register!(Masked::new(lanes, row, left).with_indices(indices));
+                row += L::WIDTH;
+                indices = cx.with(BinaryOp::Add, indices, L::WIDTH);
+                if row < straight_end {
                     each::<K>(
                         is_per_row,
                         #[inline(always)]
                         |i| cursors[i].lane += L::WIDTH,
                     );
-                    row += L::WIDTH;
                     continue;
                 }
                 std::hint::cold_path();
+                if row >= end {
+                    break;
+                }
+                K::Bindings::advance::<Masked<L>>(&mut cursors);
             }
-            K::Bindings::advance::<Masked<L>>(&mut cursors);
-            row += L::WIDTH;
         }
         each::<K>(
             has_log,

@@ -8,7 +8,7 @@ use super::autotuning::{Autotuner, Choice, TRIAL_ROWS};
 use super::inner_loop::RowFault;
 use super::job::{Job, NEAR_CACHE};
 use super::log::PARTIAL_ROWS;
-use super::partial::{self, Partials};
+use super::partial::Partials;
 use super::task::{Task, walks_in_place};
 use super::threads::each_task;
 use crate::backend::AosRows;
@@ -78,20 +78,21 @@ pub(crate) unsafe fn launch(
     let task = |rows: Range<usize>| with_room(stack, || here(rows));
 
     let share = rows_per_task(job);
-    if share >= job.rows {
-        let (partials, counts) = task(0..job.rows)?;
-        if partials.is_empty() {
-            return Ok((Appended::default(), counts));
+    let (mut partials, counts) = if share >= job.rows {
+        task(0..job.rows)?
+    } else {
+        let nth_task = |nth: usize| task(nth * share..job.rows.min((nth + 1) * share));
+        let mut tasks = each_task(job.rows.div_ceil(share), nth_task)?.into_iter();
+        let (mut partials, mut all) = tasks.next().expect("there are several");
+        for (later, counts) in tasks {
+            partials.extend(later);
+            all += counts;
         }
-        // SAFETY: the caller's promise.
-        return Ok((unsafe { partial::deliver(job, [partials]) }, counts));
-    }
-    let nth_task = |nth: usize| task(nth * share..job.rows.min((nth + 1) * share));
-    let (tasks, mut all) = (each_task(job.rows.div_ceil(share), nth_task)?, AosRows::default());
-    tasks.iter().for_each(|&(_, counts)| all += counts);
-    let partials = tasks.into_iter().map(|(partials, _)| partials);
+        (partials, all)
+    };
     // SAFETY: the caller's promise.
-    Ok((unsafe { partial::deliver(job, partials) }, all))
+    unsafe { partials.deliver(job) };
+    Ok((Appended(partials), counts))
 }
 
 fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {

@@ -18,6 +18,8 @@ pub struct Masked<L: Lanes> {
     pub(super) row: u32,
     /// The `RowIndex` of the launch's row 0.
     pub(super) first_row: u32,
+    /// Each lane's `RowIndex`, if the inner loop counts that in a register.
+    pub(super) indices: Option<L::Reg<u32>>,
     /// The last lane that has a row of its own. Those after it repeat that row.
     pub(super) last_lane: u32,
     pub(super) live: Cell<Mask<L>>,
@@ -61,6 +63,7 @@ impl<L: Lanes> Masked<L> {
             lanes,
             row,
             first_row: 0,
+            indices: None,
             last_lane,
             live: Cell::new(lanes.literal(true)),
             faulted: Cell::new(none),
@@ -71,6 +74,11 @@ impl<L: Lanes> Masked<L> {
     #[inline(always)]
     pub(crate) fn counting_from(self, first_row: u32) -> Self {
         Self { first_row, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn with_indices(self, indices: L::Reg<u32>) -> Self {
+        Self { indices: Some(indices), ..self }
     }
 
     /// The lowest lane that faulted, and how.

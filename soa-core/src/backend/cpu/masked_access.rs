@@ -258,7 +258,10 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
 
     #[inline(always)]
     fn row_index(&self) -> L::Reg<u32> {
-        self.binary::<u32>(BinaryOp::Add, self.row(), self.literal(self.first_row))
+        match self.indices {
+            Some(indices) => indices,
+            None => self.binary::<u32>(BinaryOp::Add, self.row(), self.literal(self.first_row)),
+        }
     }
 
     #[inline]

@@ -9,12 +9,12 @@ use super::log::{Log, Window};
 use super::masked::Masked;
 use super::sums::{GROUP, SPAN, Tree};
 use crate::kernel::accumulators::Reduction;
-use crate::kernel::domain::{ArgumentAccess, Arithmetic, OneLane, step};
+use crate::kernel::domain::{ArgumentAccess, OneLane, step};
 use crate::layout::Strides;
 use crate::record::{At, Field};
 use crate::scalar::isa::MOST_LANES;
 use crate::scalar::vector::NEIGHBOURS;
-use crate::scalar::{BinaryOp, CompareOp, Primitive};
+use crate::scalar::{CompareOp, Primitive};
 use crate::unroll::unroll;
 
 /// A task's best offer so far for a minimum or a maximum.
@@ -169,15 +169,9 @@ impl<L: Lanes> Masked<L> {
     ) -> Option<Entries<L::Reg<bool>>> {
         /// Writing so many leaves for no row costs less than a mispredicted test.
         const FEW_LEAVES: usize = 2;
-        let lanes = step!(self, {
-            let own = self.lanes.collect(
-                #[inline(always)]
-                |lane| lane as u32,
-            );
-            let is_own = self.compare::<u32>(CompareOp::Le, own, self.literal(self.last_lane));
-            self.binary::<bool>(BinaryOp::And, self.sound(), is_own)
-        });
-        let count = step!(self, self.lanes.to_bits(lanes).count_ones() as usize);
+        // Padding lanes are the last, so their values land past the entries.
+        let lanes = step!(self, self.sound());
+        let count = step!(self, self.acting().count_ones() as usize);
         if const { L::WIDTH == 1 || T::LEAVES > FEW_LEAVES } && count == 0 {
             return None;
         }

@@ -1,8 +1,8 @@
 //! What a task collects for a kernel's accumulators, and how that reaches them once all rows have run.
 
 use std::ops::Range;
+use std::slice::from_raw_parts_mut;
 
-use super::appended::Appended;
 use super::cursor::Cursor;
 use super::job::Job;
 use super::log::{Log, PARTIAL_ROWS, Purpose};
@@ -30,7 +30,9 @@ enum Partial {
     Log(Log),
 }
 
-/// The partial results of one task: for each accumulator, its parameter's index and its part.
+/// The partial results of one task: for each accumulator, its parameter's index and its part. Those
+/// of later tasks may follow.
+#[derive(Default)]
 pub(super) struct Partials(Vec<(usize, Partial)>);
 
 impl Partials {
@@ -55,8 +57,8 @@ impl Partials {
                     Partial::Extreme(reduction, best)
                 }
                 Role::Histogram => Partial::Counts(vec![0; job.table(index).len]),
-                // SAFETY: the caller's promise.
                 Role::Scatter | Role::Append => {
+                    // SAFETY: the caller's promise.
                     Partial::Log(unsafe { new_log(job, index, rows.clone()) })
                 }
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => continue,
@@ -163,53 +165,65 @@ unsafe fn new_log(job: &Job<'_>, index: usize, rows: Range<usize>) -> Log {
     log
 }
 
-/// Adds to all accumulators but the lists. `tasks` are in the order of their rows.
-///
-/// # Safety
-///
-/// The partial results were made for `job`, no row has faulted, and nothing else uses the accumulators.
-pub(super) unsafe fn deliver(job: &Job<'_>, tasks: impl IntoIterator<Item = Partials>) -> Appended {
-    let mut tasks = tasks.into_iter();
-    let mut collected = tasks.next().map_or_else(Vec::new, |first| first.0);
-    tasks.for_each(|task| collected.extend(task.0));
-    collected.sort_by_key(|(index, _)| *index);
-    let (mut appended, mut collected) = (Appended::default(), collected.into_iter().peekable());
-    while let Some((index, partial)) = collected.next() {
-        let table = job.table(index);
-        match partial {
-            Partial::Sums(mut sums) => {
-                while let Some((_, Partial::Sums(later))) = collected.next_if(|(i, _)| *i == index)
-                {
-                    sums.extend(&later);
-                }
-                with_reducible!(value_type(job, index), P => if let Some(sum) = sums.total::<P>() {
-                    // SAFETY: the caller's promise; a sum is one `P`.
-                    let total = unsafe { &mut *table.address(0, 0).cast::<P>() };
-                    *total = total.binary(BinaryOp::Add, sum);
-                });
+impl Partials {
+    /// Adds those of the next task.
+    pub(super) fn extend(&mut self, later: Self) {
+        for (nth, (index, partial)) in later.0.into_iter().enumerate() {
+            match (&mut self.0[nth].1, partial) {
+                (Partial::Sums(sums), Partial::Sums(later)) => sums.extend(later),
+                (_, partial) => self.0.push((index, partial)),
             }
-            // SAFETY: the caller's promise.
-            Partial::Extreme(reduction, best) => {
-                with_reducible!(value_type(job, index), P => unsafe {
-                    merge_into::<P>(reduction, &best, table);
-                })
-            }
-            Partial::Counts(counts) => {
-                for (bin, count) in counts.into_iter().enumerate().filter(|(_, count)| *count != 0)
-                {
-                    // SAFETY: the caller's promise; a histogram is a table of `u64`.
-                    let total = unsafe { &mut *table.address(bin, 0).cast::<u64>() };
-                    *total = total.wrapping_add(count);
-                }
-            }
-            Partial::Log(log) if job.kernel.parameters[index].role == Role::Scatter => {
-                // SAFETY: the caller's promise; a row whose index is out of range makes no entry.
-                unsafe { log.scatter_to(table) };
-            }
-            Partial::Log(log) => appended.0.push((index, log)),
         }
     }
-    appended
+
+    /// The logs for the parameter with this index, in the order of their rows.
+    pub(super) fn logs(&self, parameter: usize) -> impl Iterator<Item = &Log> {
+        self.0.iter().filter_map(move |(index, partial)| match partial {
+            Partial::Log(log) if *index == parameter => Some(log),
+            _ => None,
+        })
+    }
+
+    /// Adds to all accumulators but the lists.
+    ///
+    /// # Safety
+    ///
+    /// These are of all rows of `job`, none has faulted, and nothing else uses the accumulators.
+    #[inline]
+    pub(super) unsafe fn deliver(&mut self, job: &Job<'_>) {
+        for (index, partial) in &mut self.0 {
+            let (index, table) = (*index, job.table(*index));
+            match partial {
+                Partial::Sums(sums) => {
+                    with_reducible!(value_type(job, index), P => if let Some(sum) = sums.total::<P>() {
+                        // SAFETY: the caller's promise; a sum is one `P`.
+                        let total = unsafe { &mut *table.address(0, 0).cast::<P>() };
+                        *total = total.binary(BinaryOp::Add, sum);
+                    });
+                }
+                Partial::Extreme(reduction, best) => {
+                    let merge: unsafe fn(Reduction, &Best, Span<'_>) =
+                        with_reducible!(value_type(job, index), P => merge_into::<P>);
+                    // SAFETY: the caller's promise.
+                    unsafe { merge(*reduction, best, table) };
+                }
+                Partial::Counts(counts) if table.len > 0 => {
+                    // SAFETY: the caller's promise; in any layout, a table of `u64` is a slice.
+                    let totals =
+                        unsafe { from_raw_parts_mut(table.address(0, 0).cast::<u64>(), table.len) };
+                    totals
+                        .iter_mut()
+                        .zip(counts)
+                        .for_each(|(total, count)| *total = total.wrapping_add(*count));
+                }
+                Partial::Log(log) if job.kernel.parameters[index].role == Role::Scatter => {
+                    // SAFETY: the caller's promise; a row whose index is out of range makes no entry.
+                    unsafe { log.scatter_to(table) };
+                }
+                Partial::Counts(_) | Partial::Log(_) => {}
+            }
+        }
+    }
 }
 
 /// # Safety

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use bytemuck::{Pod, cast_slice_mut};
 use fearless_simd::Simd;
 
 use super::lanes::{Lanes, SimdLanes};
@@ -23,42 +23,44 @@ pub(super) const GROUP: usize = NEIGHBOURS * MOST_LANES;
 pub(super) const SPAN: usize = 16_384;
 
 /// The memory that the inner loop writes to. Both arrays hold values of the sum's own type.
-#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(super) struct Tree {
     /// A row's term is at `row % GROUP`.
     pub terms: [u64; GROUP],
     /// The sum of 16 rows is at `row % SPAN / 16`. The rest is for a register that reaches past the end.
     pub sums: [u64; SPAN / NEIGHBOURS + GROUP],
+    /// The bits of the sum of each [`GROUP`] that has been collected.
+    groups: Vec<u64>,
 }
 
-// SAFETY: it is all integers.
-unsafe impl Zeroable for Tree {}
+impl Tree {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { terms: [0; _], sums: [0; _], groups: Vec::new() })
+    }
+}
 
 /// Enough for a kernel's parameters.
 const MOST_SPARE: usize = crate::kernel::MOST_PARAMETERS;
 
 thread_local! {
     /// What this thread has used. Making it anew would take a good part of a small launch.
-    static SPARE: RefCell<Vec<(Box<Tree>, Vec<u64>)>> = const { RefCell::new(Vec::new()) };
+    static SPARE: RefCell<Vec<Box<Tree>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The sums of some rows, which start at a multiple of [`GROUP`].
 pub(super) struct Sums {
     /// `None` only while dropping.
     tree: Option<Box<Tree>>,
-    /// The first row that is not in `groups`.
+    /// The first row that has not been collected.
     next: usize,
-    /// The bits of the sum of each [`GROUP`].
-    groups: Vec<u64>,
 }
 
 impl Sums {
     #[inline]
     pub(super) fn new(first_row: usize) -> Self {
         let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
-        let (tree, groups) = spare.unwrap_or_else(|| (Box::new(Tree::zeroed()), Vec::new()));
-        Self { tree: Some(tree), next: first_row, groups }
+        Self { tree: Some(spare.unwrap_or_else(Tree::new)), next: first_row }
     }
 
     #[inline]
@@ -70,19 +72,18 @@ impl Sums {
     pub(super) fn collect<P: Primitive + Pod>(&mut self, end: usize) {
         let rows = std::mem::replace(&mut self.next, end)..end;
         if !rows.is_empty() {
-            let tree = self.tree.as_mut().expect("present until dropped");
-            Isa::best().run::<Collect<P>>((tree, rows, &mut self.groups));
+            Isa::best().run::<Collect<P>>((self.tree(), rows));
         }
     }
 
     /// Adds the rows of the next task.
-    pub(super) fn extend(&mut self, later: &Self) {
-        self.groups.extend(&later.groups);
+    pub(super) fn extend(&mut self, mut later: Self) {
+        self.tree().groups.extend(&later.tree().groups);
     }
 
     /// The sum of all rows, if there are any.
     pub(super) fn total<P: Primitive>(&mut self) -> Option<P> {
-        let mut level = &mut self.groups[..];
+        let mut level = &mut self.tree().groups[..];
         while level.len() > 1 {
             let pairs = level.len() / 2;
             for pair in 0..pairs {
@@ -99,13 +100,16 @@ impl Sums {
 
 impl Drop for Sums {
     fn drop(&mut self) {
-        self.groups.clear();
-        self.groups.shrink_to(SPAN);
+        let Some(mut tree) = self.tree.take().filter(|tree| tree.groups.capacity() <= 2 * SPAN)
+        else {
+            return;
+        };
+        tree.groups.clear();
         // A thread that is ending keeps nothing.
         let _ = SPARE.try_with(|spare| {
             let mut spare = spare.borrow_mut();
             if spare.len() < MOST_SPARE {
-                spare.extend(self.tree.take().map(|tree| (tree, std::mem::take(&mut self.groups))));
+                spare.push(tree);
             }
         });
     }
@@ -114,11 +118,11 @@ impl Drop for Sums {
 /// Adds to a list the sum of each group of some rows.
 struct Collect<P>(PhantomData<P>);
 
-type Input<'a> = (&'a mut Tree, Range<usize>, &'a mut Vec<u64>);
+type Input<'a> = (&'a mut Tree, Range<usize>);
 
 impl<P: Primitive + Pod> Collect<P> {
     #[inline(always)]
-    fn with<L: Lanes>(lanes: L, (tree, rows, groups): Input<'_>) {
+    fn with<L: Lanes>(lanes: L, (tree, rows): Input<'_>) {
         let (terms, sums) = (cast_slice_mut(&mut tree.terms), cast_slice_mut(&mut tree.sums));
         let sums: &mut [P] = &mut sums[rows.start % SPAN / NEIGHBOURS..];
         let (whole, rest) = (rows.len() / GROUP, rows.len() % GROUP);
@@ -129,7 +133,7 @@ impl<P: Primitive + Pod> Collect<P> {
         }
         let count = rows.len().div_ceil(GROUP);
         Self::add(lanes, sums, terms, count);
-        groups.extend(terms[..count].iter().map(|sum| sum.to_bits64()));
+        tree.groups.extend(terms[..count].iter().map(|sum| sum.to_bits64()));
     }
 
     /// Makes at least `count` sums of 16.

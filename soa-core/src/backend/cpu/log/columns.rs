@@ -118,8 +118,14 @@ pub(super) unsafe fn scatter(records: Span<'_>, indices: &[u32], table: Span<'_>
 /// There is a value for each index, and each address may be written.
 #[inline(always)]
 unsafe fn spread<W: Copy>(values: *const W, indices: &[u32], address: impl Fn(usize) -> *mut W) {
-    for (nth, &index) in indices.iter().enumerate() {
+    let write = |nth: usize, index: u32| {
         // SAFETY: the caller's promise.
-        unsafe { address(index as usize).write(values.add(nth).read()) };
+        unsafe { address(index as usize).write(values.add(nth).read()) }
+    };
+    // Unrolled, the loop keeps up with the stores.
+    let (fours, rest) = indices.as_chunks::<4>();
+    for (nth, four) in fours.iter().enumerate() {
+        (0..4).for_each(|within| write(4 * nth + within, four[within]));
     }
+    rest.iter().enumerate().for_each(|(nth, &index)| write(4 * fours.len() + nth, index));
 }

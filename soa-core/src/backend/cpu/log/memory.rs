@@ -8,6 +8,7 @@ use crate::record::Schema;
 use crate::table::{Buffer, RawTable, Span};
 
 /// The memory of earlier logs, the latest last.
+#[expect(clippy::vec_box, reason = "a log holds the box, and takes it with no allocation")]
 static SPARE: Mutex<Vec<Box<LogMemory>>> = Mutex::new(Vec::new());
 const MOST_SPARE_BYTES: usize = 64 << 20;
 const MOST_SPARE: usize = 1024;
