@@ -176,7 +176,7 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             (device.upload_total(&single)?, device.upload_total(&double)?);
         add_up::launch(&device, cells, factor, &mut single, &mut double)
     };
-    let cases: [(Compute<'_>, &str); 12] = [
+    let cases: [(Compute<'_>, &str); 15] = [
         (&|part| add(part, sum(part)?.value()), "just been downloaded"),
         (&|part| add(part, part.download()?.read(0).energy), "just been downloaded"),
         (
@@ -222,6 +222,16 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             },
             "`own` has a list for each row",
         ),
+        (&|part| scale::launch(&device, &mut part.view_mut(1..), 2.0), "`cell` is a view"),
+        (
+            &|part| {
+                let mut kept = list()?;
+                number(part, &mut kept)?;
+                scale::launch(&device, &mut kept, 2.0)
+            },
+            "`cell` is a list",
+        ),
+        (&|part| list()?.append(part), "`append`"),
     ];
     for (compute, words) in cases {
         let run = |stream: Stream<'_>| stream.run([Ok(cells(900))], compute, |b| Ok(b.map(drop)?));

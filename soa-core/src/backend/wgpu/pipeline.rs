@@ -137,8 +137,9 @@ fn shortfall(
         });
         let cut: String = cut.collect();
         Some(format!(
-            "{buffers} storage buffers ({cut}one for each table, two for a scatter or an append, and \
-             one if it can fault or appends), and {device} has {most_buffers}; use fewer{} tables",
+            "{buffers} storage buffers ({cut}one for each table, two for a scatter or an append, one \
+             for the length of each list that is read, and one if it can fault or appends), and \
+             {device} has {most_buffers}; use fewer{} tables",
             if cut.is_empty() { "" } else { " or smaller" }
         ))
     } else if key.workgroup.threads > most_threads {

@@ -76,8 +76,9 @@ impl RawDeviceTable {
         schema: &'static Schema,
         layout: &AnyLayout,
     ) -> Result<Self, Error> {
-        let rows = Self::initial(&self.device, schema, layout, self.whole_len())?;
+        let mut rows = Self::initial(&self.device, schema, layout, self.whole_len())?;
         if self.is_list() {
+            rows.marking = self.marking.copy();
             rows.inherit_faults(self);
         }
         Ok(Self { counter: self.counter.clone(), ..rows })
