@@ -169,10 +169,10 @@ fn cause(fault: Fault, overflows: &[Overflow]) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Overflow {
-    /// The name of the kernel's parameter.
+    /// The name of the kernel's parameter. After a list's own `append` or `set_capacity`, that of its record.
     pub list: &'static str,
     /// The capacity that would have been enough, for the rows that the list already held and for all
-    /// launches that were waited for.
+    /// launches that were waited for. If those read another full list, they may need more once it is whole.
     pub needed: u64,
     /// The capacity that it has.
     pub capacity: usize,

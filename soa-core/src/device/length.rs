@@ -26,7 +26,8 @@ use std::marker::PhantomData;
 /// }
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "this takes a whole table or list on a device, and not a view of one"
+    message = "this takes a whole table or list on a device, and not a view of one",
+    note = "`to_table()` copies the rows of a view"
 )]
 pub trait Length: Writable + Send + Sync + 'static {}
 

@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use super::DeviceTable;
 use super::length::{Exclusive, Shared};
 use crate::table::check_range;
-use crate::{Layout, Record, Soa};
+use crate::{Error, Layout, Record, Soa};
 
 /// Some rows of a [`DeviceTable`], made by [`view`](DeviceTable::view). A launch takes it for `&T`
 /// and `Rows<T>`.
@@ -55,3 +55,31 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
         DeviceTable::new(self.raw.view(check_range(range, self.len())), self.layout().clone())
     }
 }
+
+macro_rules! view_methods {
+    ($view:ident) => {
+        impl<T: Record, L: Layout> $view<'_, T, L> {
+            /// The number of rows.
+            pub fn len(&self) -> usize {
+                self.raw.len()
+            }
+
+            /// Whether there are no rows.
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// A copy of the rows in the same layout, made on the device. This does not wait.
+            ///
+            /// # Errors
+            ///
+            /// As [`Device::upload`](super::Device::upload).
+            pub fn to_table(&self) -> Result<DeviceTable<T, L>, Error> {
+                Ok(DeviceTable::new(self.raw.copy_of_view("to_table")?, self.layout().clone()))
+            }
+        }
+    };
+}
+
+view_methods!(DeviceView);
+view_methods!(DeviceViewMut);

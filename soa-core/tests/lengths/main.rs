@@ -4,6 +4,8 @@
 
 mod housekeeping;
 mod lists;
+mod misuse;
 mod overflow;
+mod random;
 mod support;
 mod views;

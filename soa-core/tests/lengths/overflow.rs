@@ -39,8 +39,8 @@ fn each_result_of_a_full_list_reports_the_overflow_once() {
         assert_eq!(overflow(indirect.download()), expected, "{device:?}");
         assert_eq!(overflow(direct.download()), expected);
         assert_eq!(overflow(copy.count()), expected);
-        // This is computed after the overflow was reported, but from rows that have not reported it.
-        assert_eq!(overflow(sum_of(&next).download()), expected);
+        // This is started after the thread was told.
+        sum_of(&next).download().unwrap();
         std::thread::scope(|scope| {
             _ = scope.spawn(|| assert_eq!(overflow(next.count()), expected))
         });
@@ -77,5 +77,66 @@ fn the_overflow_of_one_event_does_not_concern_the_next() {
         select::launch(&device, &upload(&device, &hits(7), &layout), 99, &mut reused).unwrap();
         sum_of(&reused).download().unwrap();
         assert_eq!(overflow(first.download()), ("select", "kept", 30, 50), "{device:?}");
+    }
+}
+
+#[test]
+fn an_event_is_run_again_until_each_list_has_room() {
+    let layout = AnyLayout::Soa;
+    for device in devices() {
+        let event = upload(&device, &hits(50), &layout);
+        let mut lists =
+            [30, 10].map(|room| List::with_layout(&device, layout.clone(), room).unwrap());
+        // No attempt downloads this, nor overwrites it as a whole.
+        let mut reversed = upload(&device, &hits(40), &layout);
+        let mut needs = Vec::new();
+        let result = loop {
+            let [all, first] = &mut lists;
+            select::launch(&device, &event, u32::MAX, all).unwrap();
+            select::launch(&device, all, 40, first).unwrap();
+            reverse::launch(&device, first, first, &mut reversed).unwrap();
+            match reversed.try_clone().unwrap().download() {
+                Err(Error::Fault { overflows, .. }) if needs.len() < 3 => {
+                    lists.iter_mut().for_each(|list| list.clear().unwrap());
+                    for full in &overflows {
+                        let list = lists.iter_mut().find(|list| list.capacity() == full.capacity);
+                        list.unwrap().set_capacity(full.needed as usize).unwrap();
+                    }
+                    needs.push(Vec::from_iter(overflows.iter().map(|full| full.needed)));
+                }
+                result => break result.unwrap(),
+            }
+        };
+        assert_eq!(needs, [vec![50, 30], vec![40]], "{device:?}");
+        assert!(result.to_vec().into_iter().rev().eq(hits(40)));
+        device.sync().unwrap();
+    }
+}
+
+#[test]
+fn a_fault_for_lack_of_rows_stays_with_its_tables() {
+    let layout = AnyLayout::Soa;
+    for device in devices() {
+        let attempt = |capacity| {
+            let mut result = upload(&device, &hits(50), &layout);
+            mix::launch(&device, &list(&device, 50, capacity, &layout), &mut result).unwrap();
+            result.try_clone().unwrap()
+        };
+        let spoilt = attempt(30);
+        assert_eq!(overflow(spoilt.download()), ("select", "kept", 30, 50), "{device:?}");
+        assert_eq!(fault(spoilt.download()), (0, Fault::LengthsDiffer));
+
+        overflow(attempt(30).download());
+        attempt(50).download().unwrap();
+        attempt(30);
+        overflow(device.sync());
+        attempt(50);
+        device.sync().unwrap();
+
+        // With no overflow to explain it, it is not lost.
+        let mut result = upload(&device, &hits(9), &layout);
+        mix::launch(&device, &list(&device, 8, 30, &layout), &mut result).unwrap();
+        drop(result);
+        assert_eq!(fault(attempt(50).download()), (0, Fault::LengthsDiffer));
     }
 }

@@ -47,7 +47,11 @@ fn a_view_feeds_accumulators_as_on_the_host() {
             let found = (totals.0.download().unwrap().value(), totals.1.download().unwrap().get());
             assert_eq!((found.0.to_bits(), found.1), (sum.value().to_bits(), least.get()));
 
-            assert!(download(&view) == hits(ROWS)[a..a + len], "from {a} on {device:?}");
+            let copy = view.to_table().unwrap();
+            assert_eq!((view.len(), view.is_empty(), copy.len()), (len, len == 0, len));
+            for found in [download(&view), download(&copy)] {
+                assert!(found == hits(ROWS)[a..a + len], "from {a} on {device:?}");
+            }
 
             let mut kept = List::with_layout(&device, AnyLayout::Soa, len).unwrap();
             select::launch(&device, &view, u32::MAX, &mut kept).unwrap();

@@ -42,6 +42,9 @@ struct Entry {
     kernel: &'static str,
     outcome: Option<Outcome>,
     tables: Vec<Use>,
+    /// Whether it lacked rows because of an overflow that its thread is owed. A fault then goes only
+    /// to its tables, so that it cannot fail the event's next attempt. Known once it is settled.
+    follows_overflow: bool,
 }
 
 impl Ledger {
@@ -63,7 +66,8 @@ impl Ledger {
     /// Notes work that this thread has just handed to the driver.
     pub(crate) fn record(&self, kernel: &'static str, outcome: Option<Outcome>, tables: Vec<Use>) {
         let mut books = lock(&self.books);
-        books.queue.push_back(Entry { thread: thread::current().id(), kernel, outcome, tables });
+        let thread = thread::current().id();
+        books.queue.push_back(Entry { thread, kernel, outcome, tables, follows_overflow: false });
         let is_known = |entry: &Entry| entry.outcome.as_ref().is_none_or(|o| o.get().is_some());
         while books.queue.front().is_some_and(is_known) {
             books.settle_next();
@@ -139,19 +143,21 @@ impl Ledger {
 
 impl Books {
     fn settle_next(&mut self) {
-        let entry = self.queue.pop_front().expect("there is an entry to settle");
+        let mut entry = self.queue.pop_front().expect("there is an entry to settle");
         self.settled += 1;
         let (mut inherited, mut truncations) = (Incidents::default(), Incidents::default());
         for table in entry.tables.iter().filter(|table| table.reads) {
             let state = table.history.state();
             state.incidents.0.iter().filter(|one| one.spoils()).for_each(|one| inherited.add(one));
             // A thread that has been told of a full list goes on with it on purpose.
-            let overflows = state.incidents.0.iter().filter(|one| {
+            let is_own = |one: &&Arc<Incident>| {
                 one.full_list().is_some_and(|list| list.id == table.history.id)
-                    && !one.is_told_to(entry.thread)
-            });
-            overflows.chain(&state.truncations.0).for_each(|one| truncations.add(one));
+            };
+            let overflows = state.incidents.0.iter().filter(is_own).chain(&state.truncations.0);
+            overflows.filter(|one| !one.is_told_to(entry.thread)).for_each(|o| truncations.add(o));
         }
+        entry.follows_overflow =
+            truncations.0.iter().any(|one| self.owed_to(entry.thread).contains(one));
         for table in entry.tables.iter().filter(|table| table.effect == Effect::Replaces) {
             *table.history.state() = Default::default();
         }
@@ -215,7 +221,7 @@ impl Books {
     /// Gives `incident` to the thread of `entry`, and to the tables that it wrote.
     fn blame(&mut self, entry: &Entry, incident: &Arc<Incident>) {
         entry.written().for_each(|table| table.state().incidents.add(incident));
-        if incident.is_told_to(entry.thread) {
+        if incident.is_told_to(entry.thread) || (entry.follows_overflow && incident.spoils()) {
             return;
         }
         match self.owed.iter_mut().find(|(thread, _)| *thread == entry.thread) {

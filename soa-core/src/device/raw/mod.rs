@@ -109,9 +109,7 @@ impl RawDeviceTable {
         self.sync()?;
         if self.is_view() {
             // A transfer starts at the first row of a table's memory.
-            let mut copy =
-                Self::list(&self.device, self.schema(), self.mapping().layout(), self.len)?;
-            return copy.append("download", self).and_then(|()| copy.to_host(self.len));
+            return self.copy_of_view("download")?.to_host(self.len);
         }
         self.to_host(self.rows_in_use()?)
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::RawDeviceTable;
+use crate::Error;
 use crate::backend::Storage;
 
 impl RawDeviceTable {
@@ -27,6 +28,13 @@ impl RawDeviceTable {
             marking: self.marking.copy(),
             device: self.device.clone(),
         }
+    }
+
+    /// A table with the rows of this view, made by a step called `name`. This does not wait.
+    pub(in crate::device) fn copy_of_view(&self, name: &'static str) -> Result<Self, Error> {
+        let mut copy = Self::list(&self.device, self.schema(), self.mapping().layout(), self.len)?;
+        copy.append(name, self)?;
+        Ok(Self { counter: None, ..copy })
     }
 
     pub(in crate::device) fn is_view(&self) -> bool {

@@ -59,6 +59,9 @@ fn a_list_feeds_the_next_kernel() -> Outcome {
     let device = Device::open("cpu")?;
     let tracks = device.upload(&Table::<Track>::from([Track { q2pt: 0.5 }; 3]))?;
     block!("docs/devices.md#lengths-on-the-device");
+    let mut kept = DeviceList::<Kept>::with_capacity(&device, 1)?;
+    block!("docs/accumulators.md#a-full-list 2");
+    assert_eq!((kept.capacity(), kept.count()?), (3, 3));
     Ok(())
 }
 
