@@ -9,6 +9,7 @@ use crate::compiler::builder::Programs;
 use crate::compiler::ir::Stmt;
 use crate::device::Usage;
 use crate::kernel::Role;
+#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Operand, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, Wanted};

@@ -6,6 +6,7 @@ use super::RawDeviceTable;
 use crate::backend::{Algorithm, Allocation, HostTable, Report};
 use crate::compiler::builder::Programs;
 use crate::device::Usage;
+#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Operand, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span};
