@@ -10,17 +10,18 @@ mod parentheses;
 mod paths;
 mod record;
 mod type_names;
+mod walk;
 
 use proc_macro::TokenStream;
-use syn::visit_mut::VisitMut;
 
 use self::parentheses::Parenthesise;
+use self::walk::visit_mut::{self, VisitMut};
 
 #[expect(missing_docs, reason = "documented where soa-core exports it")]
 #[proc_macro_derive(Record, attributes(soa))]
 pub fn derive_record(input: TokenStream) -> TokenStream {
     let mut input = syn::parse_macro_input!(input);
-    Parenthesise.visit_derive_input_mut(&mut input);
+    visit_mut::visit_derive_input_mut(&mut Parenthesise, &mut input);
     record::derive(&input).into()
 }
 

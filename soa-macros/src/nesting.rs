@@ -1,10 +1,10 @@
 //! Limits on how deep code nests, since syn, these macros and rustc all recurse along it.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Item};
 
 use crate::lift::has_let;
+use crate::walk::visit::{self, Visit};
 
 /// The most [depth](deeper_than) of a token of the user's.
 const MOST_DEPTH: usize = 320;
@@ -60,7 +60,7 @@ pub fn parse(tokens: TokenStream) -> syn::Result<Item> {
         depth: usize,
         too_deep: bool,
     }
-    impl Visit<'_> for Depth {
+    impl Visit for Depth {
         fn visit_expr(&mut self, expr: &Expr) {
             self.too_deep |= self.depth > MOST_WEIGHT;
             if !self.too_deep {

@@ -4,8 +4,9 @@
 //! become `x * 1 + 2`.
 
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprParen, GenericArgument};
+
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Makes those brackets parentheses, wherever they matter.
 pub struct Parenthesise;

@@ -6,12 +6,12 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::ParseStream;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Macro, Pat, Signature, Token, Type};
 
 use crate::handles::{Handle, Kind};
 use crate::type_names::bare;
+use crate::walk::visit::{self, Visit};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// `item` with the indexing of tables rewritten in each of its functions.
 pub fn rewritten(item: &Item) -> Item {
@@ -40,7 +40,7 @@ fn rewrite(signature: &Signature, body: &mut Block) {
     });
     let mut tables = Tables(names.collect());
     if !tables.0.is_empty() {
-        tables.visit_block(body);
+        visit::visit_block(&mut tables, body);
         tables.visit_block_mut(body);
     }
 }
@@ -98,7 +98,7 @@ impl Tables {
 }
 
 /// Drops the names that a pattern binds anew.
-impl Visit<'_> for Tables {
+impl Visit for Tables {
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         self.0.retain(|table| *table != binding.ident);
         visit::visit_pat_ident(self, binding);

@@ -12,10 +12,10 @@ mod verdict;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::visit_mut::VisitMut;
 use syn::{Block, Item, parse_quote};
 
 use crate::errors::Errors;
+use crate::walk::visit_mut::VisitMut;
 
 pub fn kernel(settings: TokenStream, item: &Item) -> TokenStream {
     let (item, mut errors) = (&indexing::rewritten(item), no_settings(settings));

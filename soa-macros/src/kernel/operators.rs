@@ -2,7 +2,6 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Block, FnArg, GenericArgument, Generics, ImplItem, ImplItemFn, ItemImpl, Path, PathArguments,
     Signature, Type, parse_quote,
@@ -12,6 +11,7 @@ use crate::errors::Errors;
 use crate::lift::lift;
 use crate::paths::{allow_lints, local, private, private_at};
 use crate::type_names::{bare, type_name};
+use crate::walk::visit_mut::{self, VisitMut};
 
 const BINARY: [&str; 10] =
     ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
@@ -204,7 +204,7 @@ fn by_value(
 ) -> Option<(Signature, Block)> {
     let mut function = function.clone();
     if left.is_reference {
-        SelfIs(left.value).visit_impl_item_fn_mut(&mut function);
+        visit_mut::visit_impl_item_fn_mut(&mut SelfIs(left.value), &mut function);
     }
     let (first, second, this) = (local("left"), local("right"), local("self"));
     let mut inputs = function.sig.inputs.iter();

@@ -6,21 +6,25 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ItemFn, Type, parse_quote};
 
 use crate::handles::Handle;
 use crate::lift::type_refusal;
 use crate::paths::{generic_names, private};
 use crate::type_names::{is_primitive, type_name};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// `function` with aliases in its signature, and their definitions.
 pub fn with_aliases(function: &ItemFn) -> (ItemFn, TokenStream) {
     let generics = generic_names(&function.sig.generics).map(ToString::to_string).collect();
     let (mut function, mut aliases) =
         (function.clone(), Aliases { generics, definitions: Vec::new() });
-    function.sig.inputs.iter_mut().for_each(|input| aliases.visit_fn_arg_mut(input));
-    aliases.visit_return_type_mut(&mut function.sig.output);
+    function
+        .sig
+        .inputs
+        .iter_mut()
+        .for_each(|input| visit_mut::visit_fn_arg_mut(&mut aliases, input));
+    visit_mut::visit_return_type_mut(&mut aliases, &mut function.sig.output);
     (function, aliases.definitions.into_iter().collect())
 }
 

@@ -1,8 +1,9 @@
 //! Questions about syntax that need no knowledge of the names in scope.
 
 use proc_macro2::TokenTree;
-use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Pat, PatIdent, Signature, Stmt};
+
+use crate::walk::visit::{self, Visit};
 
 /// `expr` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
 pub fn ungrouped(expr: &Expr) -> &Expr {
@@ -27,7 +28,7 @@ pub fn is_capitalised(name: &Ident) -> bool {
 /// The bare names in `pattern`: those that it binds, and consts.
 pub fn names_in(pattern: &Pat) -> Vec<Ident> {
     struct Names(Vec<Ident>);
-    impl Visit<'_> for Names {
+    impl Visit for Names {
         fn visit_item(&mut self, _: &syn::Item) {}
 
         fn visit_pat_ident(&mut self, name: &PatIdent) {
@@ -41,10 +42,10 @@ pub fn names_in(pattern: &Pat) -> Vec<Ident> {
 }
 
 /// The `#[cfg]` attributes in a function, which an attribute macro gets to see unevaluated.
-pub fn conditions<'a>(signature: &'a Signature, body: &'a Block) -> Vec<&'a Attribute> {
-    struct Conditions<'a>(Vec<&'a Attribute>);
-    impl<'a> Visit<'a> for Conditions<'a> {
-        fn visit_attribute(&mut self, attribute: &'a Attribute) {
+pub fn conditions(signature: &Signature, body: &Block) -> Vec<Attribute> {
+    struct Conditions(Vec<Attribute>);
+    impl Visit for Conditions {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
             let holds_cfg = |list: &syn::MetaList| {
                 let mut tokens = list.tokens.clone().into_iter();
                 tokens.any(|token| matches!(token, TokenTree::Ident(name) if name == "cfg" || name == "cfg_attr"))
@@ -53,15 +54,15 @@ pub fn conditions<'a>(signature: &'a Signature, body: &'a Block) -> Vec<&'a Attr
             if path.is_ident("cfg")
                 || (path.is_ident("cfg_attr") && attribute.meta.require_list().is_ok_and(holds_cfg))
             {
-                self.0.push(attribute);
+                self.0.push(attribute.clone());
             }
         }
 
-        fn visit_item(&mut self, _: &'a Item) {}
+        fn visit_item(&mut self, _: &Item) {}
     }
     let mut found = Conditions(Vec::new());
-    found.visit_signature(signature);
-    found.visit_block(body);
+    visit::visit_signature(&mut found, signature);
+    visit::visit_block(&mut found, body);
     found.0
 }
 
@@ -84,10 +85,9 @@ pub fn changes_index_of(source: &Expr, target: &Expr) -> bool {
 }
 
 /// Calls a closure on each expression, but not on those of nested items.
-/// It is not generic, since each visitor is another copy of all of `syn`'s walk to compile.
 struct Each<'a>(&'a mut dyn FnMut(&Expr));
 
-impl Visit<'_> for Each<'_> {
+impl Visit for Each<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         (self.0)(expr);
         visit::visit_expr(self, expr);

@@ -8,7 +8,6 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::Ident;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Member, Type, UnOp};
 
 use super::analysis::{bare_name, count, ungrouped};
@@ -16,6 +15,7 @@ use super::iterators::is_iterator;
 use super::subjects::{Borrow, peel};
 use super::variants::Constructor;
 use super::{Binding, Lifter};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// The methods of iterators whose result is an item, if there is one.
 const GIVE_AN_ITEM: [&str; 11] = [

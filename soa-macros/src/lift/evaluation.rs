@@ -3,7 +3,6 @@
 
 use proc_macro2::TokenStream;
 use quote::format_ident;
-use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprLit, Ident, Lifetime, Lit, Type, UnOp};
 
 use super::Lifter;
@@ -11,6 +10,7 @@ use super::analysis::{bare_name, count, ungrouped};
 use super::constants::CALLED;
 use super::expressions::operator;
 use crate::paths::{is_library, local};
+use crate::walk::visit_mut::{self, VisitMut};
 
 enum Evaluation {
     Value(TokenStream),

@@ -19,6 +19,7 @@ use super::subjects::peel;
 use crate::errors::Errors;
 use crate::paths::local;
 use crate::type_names::bare;
+use crate::walk::visit_mut::VisitMut;
 
 /// A closure that has a name.
 pub struct Named {
@@ -37,7 +38,7 @@ pub fn write_out(statements: Vec<Stmt>, errors: &mut Errors) -> Vec<Stmt> {
     let mut block = Block { brace_token: syn::token::Brace::default(), stmts: statements };
     if count(&block_expr(&block), |expr| matches!(expr, Expr::Closure(_))) > 0 {
         let mut resolver = Resolver::new(errors);
-        syn::visit_mut::VisitMut::visit_block_mut(&mut resolver, &mut block);
+        resolver.visit_block_mut(&mut block);
         for unused in resolver.closures.iter().filter(|closure| !closure.is_used) {
             resolver
                 .errors

@@ -5,7 +5,6 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Pat};
 
 use super::analysis::{
@@ -14,6 +13,7 @@ use super::analysis::{
 use super::places::Place;
 use super::{Binding, Lifter};
 use crate::paths::private_at;
+use crate::walk::visit::{self, Visit};
 
 impl Lifter<'_> {
     /// Whether an operator with `source` on its right may be a trait's method to rustc.
@@ -146,7 +146,7 @@ fn indices_of(target: &Expr) -> Expr {
 /// The names in `expr`, each with the fields that follow it.
 fn mentioned(expr: &Expr) -> Vec<Expr> {
     struct Mentioned(Vec<Expr>);
-    impl Visit<'_> for Mentioned {
+    impl Visit for Mentioned {
         fn visit_item(&mut self, _: &syn::Item) {}
 
         fn visit_expr(&mut self, expr: &Expr) {
@@ -182,7 +182,7 @@ struct Places<'a, 'b> {
     inner_names: Vec<Ident>,
 }
 
-impl Visit<'_> for Places<'_, '_> {
+impl Visit for Places<'_, '_> {
     fn visit_item(&mut self, _: &syn::Item) {}
 
     fn visit_pat(&mut self, pattern: &Pat) {

@@ -1,7 +1,6 @@
 //! The rewriting that comes before a body is analysed.
 
 use proc_macro2::TokenStream;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprPath, Item, Label, Lifetime, Stmt};
 
 use super::analysis::count;
@@ -11,6 +10,7 @@ use super::options::{open_borrowed_question, open_question, open_unwrap};
 use super::self_name;
 use crate::paths::local;
 use crate::type_names::bare;
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Gives `self` the name that it has in a lifted function, and opens `matches!` and `?`, so that all
 /// can see into them.

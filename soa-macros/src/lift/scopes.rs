@@ -4,7 +4,6 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprClosure, Item, Pat, PatIdent, Stmt, Token};
 
 use super::analysis::{bare_name, is_capitalised, ungrouped};
@@ -12,6 +11,7 @@ use super::hygiene::have_one_origin;
 use super::named_closures::Named;
 use super::subjects::peel;
 use crate::errors::Errors;
+use crate::walk::visit_mut::{self, VisitMut};
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -160,7 +160,7 @@ impl VisitMut for Resolver<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
-        local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        local.init.iter_mut().for_each(|init| visit_mut::visit_local_init_mut(self, init));
         match &mut local.pat {
             Pat::Ident(binding) if binding.subpat.is_none() && is_capitalised(&binding.ident) => {
                 self.bind(binding)

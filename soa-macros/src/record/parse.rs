@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, DeriveInput, Expr, Fields, Generics, LitStr, Member, Meta, Token, Type, Visibility,
     parse_quote,
@@ -13,6 +12,7 @@ use super::field_type;
 use super::stored::{Form, Stored};
 use crate::errors::Errors;
 use crate::paths::private;
+use crate::walk::visit_mut::{self, VisitMut};
 
 pub struct Record<'a> {
     pub input: &'a DeriveInput,
@@ -106,7 +106,7 @@ pub fn record<'a>(
         errors.on(lifetime, "a record cannot borrow; remove the lifetime");
     }
     let mut generics = input.generics.clone();
-    SpellOutSelf(input).visit_generics_mut(&mut generics);
+    visit_mut::visit_generics_mut(&mut SpellOutSelf(input), &mut generics);
     Record { input, generics, is_refused: !errors.is_empty(), fields }
 }
 
@@ -161,6 +161,6 @@ impl VisitMut for SpellOutSelf<'_> {
             let arguments = arguments.as_turbofish().into_token_stream();
             *first = parse_quote!(#name #arguments);
         }
-        syn::visit_mut::visit_path_mut(self, path);
+        visit_mut::visit_path_mut(self, path);
     }
 }

@@ -5,8 +5,9 @@
 //! the source file. What is not found counts as written by hand, and kernels then refuse it.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use syn::visit::Visit;
 use syn::{Attribute, DeriveInput, Meta};
+
+use crate::walk::visit::{self, Visit};
 
 /// Put before `Record` in the text, since tokens that are parsed from a string have no positions.
 const MARK: &str = "__soa_here";
@@ -28,7 +29,7 @@ pub fn derived(input: &DeriveInput) -> Vec<String> {
 /// something else, as by `#[partial_eq(skip)]`.
 fn has_settings(input: &DeriveInput) -> bool {
     struct Found(bool);
-    impl Visit<'_> for Found {
+    impl Visit for Found {
         fn visit_expr(&mut self, _: &syn::Expr) {}
 
         fn visit_attribute(&mut self, attribute: &Attribute) {
@@ -37,7 +38,7 @@ fn has_settings(input: &DeriveInput) -> bool {
         }
     }
     let mut found = Found(false);
-    found.visit_derive_input(input);
+    visit::visit_derive_input(&mut found, input);
     found.0
 }
 
