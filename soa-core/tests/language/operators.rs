@@ -33,6 +33,12 @@ impl V {
         *self = Self { x: self.y, y: self.x + 1 };
         *self
     }
+
+    fn with_chosen(&self, other: &Self, is_chosen: bool) -> Option<i32> {
+        let chosen = is_chosen.then_some(other)?;
+        debug_assert!(self.x < 100, "{self:?}");
+        Some((self + chosen).hash() + i32::from(matches!((chosen + *self).x, 0..=5)))
+    }
 }
 
 macro_rules! binary {
@@ -250,6 +256,7 @@ fn next(n: &mut usize) -> usize {
 }
 
 const UNIT: V = V { x: 1, y: 2 };
+const STEPS: &[V] = &[UNIT, V { x: -3, y: 5 }];
 
 agreeing_kernels! {
     fn each_operator_calls_its_own_impl(c) {
@@ -269,6 +276,39 @@ agreeing_kernels! {
         }
         sum >>= 1;
         c.out[3] -= sum;
+    }
+
+    fn a_reference_that_is_held_as_a_copy_calls_the_impl_of_references(c) {
+        let (v, w) = (V::new(c.a, c.b), V::new(c.list[0], c.list[1]));
+        let (pair, both, mut moving) = ((&v, w), [v, w], &v);
+        if c.n > 3 {
+            moving = &w;
+        }
+        let best = both.iter().max_by_key(|one| one.x);
+        let results = [
+            pair.0 + pair.1, pair.1 + pair.0, *pair.0 + &pair.1, moving + moving, -moving, -*moving,
+            best.unwrap() + w, best.copied().unwrap() + w, best.map_or(w, |one| one + one),
+            best.filter(|one| (*one + w).x > (w + **one).x).map_or(UNIT, |one| -one),
+        ];
+        c.out[0] = results.iter().fold(0, |all, one| V::new(all, one.hash()).hash());
+        // The use comes before the assignment that shows `last` to hold a reference.
+        let (mut last, mut sum) = (None, w);
+        for one in &both {
+            if let Some(earlier) = last {
+                sum += earlier;
+                sum = sum + earlier;
+            }
+            last = Some(one);
+        }
+        c.out[1] = sum.hash() + v.with_chosen(&w, c.n > 2).unwrap_or(-1);
+        for step in STEPS {
+            sum = sum + step;
+        }
+        c.out[2] = sum.hash();
+        // With a reference on its right, the `+=` of numbers too evaluates its left side first.
+        let (numbers, mut i) = ((&c.a, c.b), c.n as usize % 3);
+        c.list[i] += { next(&mut i); numbers.0 };
+        c.list[i] += { next(&mut i); numbers.1 };
     }
 
     fn enums_generic_types_and_constants_have_operators(c) {

@@ -3,8 +3,10 @@
 //! What a `&` points to cannot change, so a copy is as good. The macro sees no types, so it only
 //! tracks which expressions *may* hold such a copy, and calls those **erased**. On them `*` does
 //! nothing, and as an argument they are borrowed or not as the function asks. Both are harmless for
-//! an expression that never held a reference.
+//! an expression that never held a reference. An operator does tell the two apart, and so
+//! [asks rustc](super::operand_forms).
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use proc_macro2::Ident;
@@ -42,6 +44,15 @@ pub struct Erased {
     pub positions: BTreeSet<usize>,
     /// Names that the macro has made up, however often they are bound.
     pub names: BTreeSet<Ident>,
+    /// Whether anything else has been found to be erased.
+    pub is_found: Cell<bool>,
+}
+
+impl Erased {
+    /// Whether what has been lifted may hold a copy in place of a reference.
+    pub fn is_any(&self) -> bool {
+        self.is_found.get() || !self.names.is_empty()
+    }
 }
 
 /// The `x` of `Some(x)`.
@@ -93,7 +104,7 @@ impl Lifter<'_> {
     /// Whether `expr` is erased for a reason of its own, and not for what it is made of.
     fn starts_erasure(&self, expr: &Expr) -> bool {
         if let Some(name) = bare_name(expr) {
-            let Erased { positions, names } = &self.erased;
+            let Erased { positions, names, .. } = &self.erased;
             return names.contains(name)
                 || (!positions.is_empty()
                     && self.position(expr).is_some_and(|at| positions.contains(&at)));
@@ -111,7 +122,9 @@ impl Lifter<'_> {
             ("then_some", Some(value)) => self.holds_reference(value),
             _ => false,
         };
-        gives_reference && !self.is_constant(expr)
+        let is_erased = gives_reference && !self.is_constant(expr);
+        self.erased.is_found.update(|before| before || is_erased);
+        is_erased
     }
 
     /// Whether the items of `iterator` may have references in them.
@@ -139,6 +152,7 @@ impl Lifter<'_> {
 
     /// `expr`, with a copy in place of each shared reference that it spells out.
     pub(super) fn erase(&self, expr: &Expr) -> Expr {
+        self.erased.is_found.set(true);
         match ungrouped(expr) {
             Expr::Reference(reference) if reference.mutability.is_none() => {
                 self.erase(&reference.expr)

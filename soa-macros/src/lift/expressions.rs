@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprBlock, ExprCast, ExprStruct, Member, Stmt, UnOp};
 
 use super::analysis::{block_expr, diverges, is_harmless, ungrouped};
+use super::operand_forms::Side;
 use super::patterns::as_pattern;
 use super::places::is_place;
 use super::subjects::peel;
@@ -86,7 +87,8 @@ impl Lifter<'_> {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { "neg" } else { "not" };
                 let name = format_ident!("{name}", span = unary.op.span());
                 let operand = self.operand(&unary.expr);
-                self.operation(&name, [&operand, &quote!(())], [Some(&unary.expr), None])
+                let form = self.form(&unary.op, Side::Left, &unary.expr);
+                self.operation(&name, [&operand, &quote!(())], [form, None])
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right),
@@ -178,7 +180,7 @@ impl Lifter<'_> {
         }
         let named = |name: &str| format_ident!("{name}", span = op.span());
         let name = match (operator(*op), op) {
-            (Some((name, true)), _) => return self.assignment(left, Some(name), right),
+            (Some((name, true)), _) => return self.assignment(left, Some((op, name)), right),
             (Some((name, false)), _) => named(name),
             (None, BinOp::And(_)) if is_harmless(right) => {
                 return self.without_branch(&named("bit_and"), (left, true), right);
@@ -192,7 +194,13 @@ impl Lifter<'_> {
             (None, _) => return self.value(&parse_quote!(if #left { true } else { #right })),
         };
         let values = [self.operand(left), self.operand(right)];
-        self.operation(&name, values.each_ref(), [Some(left), Some(right)])
+        // A comparison of references is one of their values.
+        let forms = if ["eq", "ne", "lt", "le", "gt", "ge"].iter().any(|other| name == other) {
+            [self.spelled_form(left), self.spelled_form(right)]
+        } else {
+            [self.form(op, Side::Left, left), self.form(op, Side::Right, right)]
+        };
+        self.operation(&name, values.each_ref(), forms)
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> TokenStream {

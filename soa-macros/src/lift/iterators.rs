@@ -255,6 +255,10 @@ impl Lifter<'_> {
         if self.refuses_as_array(array) {
             return None;
         }
+        // A constant may be a slice, whose items are references in the plain function.
+        if self.is_constant(array) && !matches!(ungrouped(array), Expr::Array(_)) {
+            self.erased.is_found.set(true);
+        }
         let (soa, span) = (private_at(array.span()), array.span());
         // A closure's parameter may shadow any name of the user's.
         let hidden: Vec<_> = bare_name(peel(array).1).into_iter().cloned().collect();

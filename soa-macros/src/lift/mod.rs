@@ -26,6 +26,7 @@ mod lookup;
 mod loops;
 mod matches;
 mod named_closures;
+mod operand_forms;
 mod operators;
 mod options;
 mod order;
@@ -150,6 +151,7 @@ pub fn lift(
         frozen: Vec::new(),
         parameter_types: Vec::new(),
         erased: erasure::Erased::default(),
+        operand_forms: operand_forms::OperandForms::default(),
         name_checks: TokenStream::new(),
         frames: Vec::new(),
         guard: None,
@@ -165,7 +167,12 @@ pub fn lift(
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => lifter.result_type(ty),
     };
-    let body = lifter.function_body(&statements, &output);
+    let mut body = lifter.function_body(&statements, &output);
+    // That shows only once all is lifted: a loop may use a variable before it puts a reference in it.
+    if lifter.erased.is_any() && lifter.errors.len() == before && !is_library() {
+        let names = Vec::from_iter(parameters.iter().map(|(name, _)| name.clone()));
+        body = lifter.with_inferred_forms(&names, &statements, (&signature.output, &output));
+    }
     if let Err(error) = nesting::check_lifted(&body, signature.ident.span()) {
         lifter.errors.push(error);
     }
@@ -216,6 +223,7 @@ struct Lifter<'a> {
     /// The plain types of the first of those.
     parameter_types: Vec<syn::Type>,
     erased: erasure::Erased,
+    operand_forms: operand_forms::OperandForms,
     /// Statements that compile only if names mean what they were taken to mean.
     name_checks: TokenStream,
     frames: Vec<Frame>,

@@ -3,26 +3,27 @@
 //! See `soa_core`'s `lifted::operands`.
 
 use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use syn::{Expr, ExprLit, ExprUnary, Lit, UnOp};
 
 use super::analysis::{count, ungrouped};
+use super::operand_forms::Side;
 use super::patterns::as_pattern;
 use super::subjects::Borrow;
 use super::{Binding, Lifter};
 use crate::paths::{is_library, private_at};
 
 impl Lifter<'_> {
-    /// The operator `name` on `values`, which are those of the operands `written`.
+    /// The operator `name` on `values`, whose `Form`s are given unless they are surely no references.
     pub(super) fn operation(
         &self,
         name: &Ident,
         [left, right]: [&TokenStream; 2],
-        written: [Option<&Expr>; 2],
+        forms: [Option<TokenStream>; 2],
     ) -> TokenStream {
         // rustc blames this argument for a missing `impl`.
         let (soa, mut cx) = (private_at(name.span()), self.cx.clone());
         cx.set_span(cx.span().located_at(name.span()));
-        let forms = written.map(|operand| self.form(operand?));
         if self.guard.is_none() && forms.iter().all(Option::is_none) {
             return quote_spanned!(name.span()=> #soa::Operands(#left, #right).#name(#cx));
         }
@@ -31,8 +32,18 @@ impl Lifter<'_> {
         quote_spanned!(name.span()=> #soa::Qualified(#left, #right, #of_left, #of_right, #guard).#name(#cx))
     }
 
-    /// The `Form` of `operand`, if it may be a reference.
-    fn form(&self, operand: &Expr) -> Option<TokenStream> {
+    /// The `Form` of the `operand` of `operator`, if it may be a reference.
+    pub(super) fn form(
+        &mut self,
+        operator: &dyn ToTokens,
+        side: Side,
+        operand: &Expr,
+    ) -> Option<TokenStream> {
+        self.inferred_form(operator, side, operand).or_else(|| self.spelled_form(operand))
+    }
+
+    /// The same, as far as the lifted function's own references show it.
+    pub(super) fn spelled_form(&self, operand: &Expr) -> Option<TokenStream> {
         let soa = &self.soa;
         match ungrouped(operand) {
             item if self.is_in_item(item) => {
@@ -40,7 +51,8 @@ impl Lifter<'_> {
                 (!references.is_empty()).then(|| quote!(#(#references)* #soa::ByValue))
             }
             Expr::Reference(reference) => {
-                let inner = self.form(&reference.expr).unwrap_or_else(|| quote!(#soa::ByValue));
+                let inner =
+                    self.spelled_form(&reference.expr).unwrap_or_else(|| quote!(#soa::ByValue));
                 let mutable = reference.mutability;
                 Some(quote!(&#mutable #inner))
             }

@@ -110,10 +110,11 @@ impl Lifter<'_> {
     }
 
     /// The statements before the indices, and those for the indices, after which `new` is `value`.
+    /// That has an inferred `form` if it may be a reference in the plain function.
     /// Once the `operands` are evaluated, `fetch` checks the indices and makes `path` the target.
     pub(super) fn in_order_of_types(
         &mut self,
-        (new, value): (&Ident, &TokenStream),
+        (new, value, form): (&Ident, &TokenStream, Option<TokenStream>),
         operands: &TokenStream,
         (fetch, path): (&TokenStream, &TokenStream),
     ) -> (TokenStream, TokenStream) {
@@ -123,10 +124,14 @@ impl Lifter<'_> {
             let #order = #soa::Order;
             let #early = if #order.is_right_first() { #option::Some(#value) } else { #option::None };
         };
+        let sides = form.map_or_else(
+            || quote!(#soa::Operands(#path, #new)),
+            |form| quote!(#soa::Qualified(#path, #new, #soa::ByValue, #form, ())),
+        );
         let after = quote! {
             #operands
             let #new = match #early { #option::Some(#early) => #early, #option::None => { { #fetch } (#value) } };
-            if false { #fetch #soa::Operands(#path, #new).order(#order); }
+            if false { #fetch #sides.order(#order); }
         };
         (before, after)
     }

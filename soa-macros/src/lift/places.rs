@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprReference, Index, UnOp};
+use syn::{BinOp, Expr, ExprReference, Index, UnOp};
 
 use super::analysis::{changes_index_of, is_unwrapped, ungrouped};
 use super::large_arrays::Row;
 use super::lists::Item;
+use super::operand_forms::Side;
 use super::variants::member_of;
 use super::{Binding, Lifter};
 use crate::paths::{local, private};
@@ -230,11 +231,11 @@ impl Lifter<'_> {
         Place { path: quote!(#copy), item: None, only_live: true, ..place }
     }
 
-    /// `target = source`, or `target op= source`.
+    /// `target = source`, or `target op= source` with the name of that operator's function.
     pub(super) fn assignment(
         &mut self,
         target: &Expr,
-        op: Option<&str>,
+        op: Option<(&BinOp, &str)>,
         source: &Expr,
     ) -> TokenStream {
         let (soa, cx, new) = (self.soa.clone(), self.cx.clone(), self.fresh("new"));
@@ -273,14 +274,20 @@ impl Lifter<'_> {
                 if in_any_order {
                     (source_first, operands) =
                         self.independent(source, target, source_first, operands);
-                } else if op.is_some() && self.order_matters(source, target) {
+                } else if let Some((op, _)) = op
+                    && self.order_matters(source, target)
+                {
+                    let form = self.inferred_form(op, Side::Right, source);
                     (source_first, operands) =
-                        self.in_order_of_types((&new, &value), &operands, (&fetch, &path));
+                        self.in_order_of_types((&new, &value, form), &operands, (&fetch, &path));
                 }
-                let combine = op.map(|op| {
-                    let name = format_ident!("{op}_assign", span = target.span());
-                    let combined =
-                        self.operation(&name, [&path, &quote!(#new)], [None, Some(source)]);
+                let combine = op.map(|(op, name)| {
+                    let name = format_ident!("{name}_assign", span = target.span());
+                    let forms = [
+                        self.inferred_form(op, Side::Left, target),
+                        self.form(op, Side::Right, source),
+                    ];
+                    let combined = self.operation(&name, [&path, &quote!(#new)], forms);
                     quote!(let #new = #combined;)
                 });
                 let assign = if only_live { quote!(overwrite) } else { quote!(assign) };

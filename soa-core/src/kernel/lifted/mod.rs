@@ -70,11 +70,11 @@ pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
     must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
 };
-pub use operands::{Operands, Order, Qualified};
+pub use operands::{ByValue, Inferred, Operands, Order, Qualified};
 pub use operators::*;
 pub use options::{Flatten, OptionMethods, ThenSome, must_be_some, some};
 pub use ordering::OrderingMethods;
-pub use overloads::{ByValue, Form, Operator, Overloads, form_of, op};
+pub use overloads::{Form, Operator, Overloads, form_of, op};
 pub use searches::{ArraySearches, Passed};
 pub use tagged_comparisons::{by_tags, in_variant, outcome, with_equal_fields, with_fields};
 pub use total_order::{RecordTotalOrder, TotalOrder, must_be_totally_ordered};

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops;
 
 use super::guard::Guard;
-use super::operands::{Operands, Order, Qualified};
+use super::operands::{ByValue, Inferred, Operands, Order, Qualified};
 use super::operators::not;
 use super::value::{In, Lifted, Val, ValueIn, read, variable};
 use crate::kernel::domain::Domain;
@@ -48,9 +48,6 @@ pub trait Form<V, T> {
     type Written: 'static;
 }
 
-/// The [`Form`] of an operand that is no reference. That of `&operand` is `&ByValue`.
-pub struct ByValue;
-
 /// The [`Form`] of a local that may be a reference.
 #[inline(always)]
 pub fn form_of<X>(_: &X) -> PhantomData<X> {
@@ -69,6 +66,7 @@ forms! {
     ByValue => T;
     &F where F => Once<F::Written, &'static F::Written>;
     &mut F where F => Once<F::Written, &'static mut F::Written>;
+    Inferred<F> where F => F::Written;
     PhantomData<V> => T;
     PhantomData<&V> => Once<T, &'static T>;
     PhantomData<&mut V> => Once<T, &'static mut T>;
@@ -133,6 +131,7 @@ macro_rules! overloads {
                     B: ValueIn<D, Plain = Y>,
                     Y: Field<Mirror<In<D>> = B>,
                     G: Copy,
+                    FormA: Form<A, A::Plain, Written = A::Plain>,
                     FormB: Form<B, Y, Written = Q>,
                     After<Y, A::Plain>: Operator<
                         op::[<$Trait Assign>], Q, D, Left = A::Plain, Right = Y, Output = (),
