@@ -51,15 +51,19 @@ pub fn table<T: Record>(rows: &[T], layout: &AnyLayout) -> Table<T, AnyLayout> {
 pub type Launch<T> = fn(&Device, &mut DeviceTable<T, AnyLayout>) -> Result<(), Error>;
 
 /// Calls `check` with what `launch` makes of `rows` on each device and layout.
-pub fn everywhere<T: Record>(rows: &[T], launch: Launch<T>, check: impl FnMut(&Device, Vec<T>)) {
-    on_each(soa_testing::all_devices(), rows, launch, check);
+pub fn everywhere<T: Record>(
+    rows: &[T],
+    launch: Launch<T>,
+    mut check: impl FnMut(&Device, Vec<T>),
+) {
+    on_each(soa_testing::all_devices(), rows, launch, &mut check);
 }
 
 fn on_each<T: Record>(
     devices: Vec<Device>,
     rows: &[T],
     launch: Launch<T>,
-    mut check: impl FnMut(&Device, Vec<T>),
+    check: &mut dyn FnMut(&Device, Vec<T>),
 ) {
     for device in devices {
         for layout in layouts() {
@@ -98,14 +102,16 @@ fn compare<T: Record + Debug>(
 ) {
     let mut expected = rows.to_vec();
     expected.iter_mut().for_each(plain);
-    assert_ne!(format!("{rows:?}"), format!("{expected:?}"), "the kernel does nothing");
-    on_each(devices, rows, launch, |device, found| {
+    let printed = Vec::from_iter(expected.iter().map(|row| format!("{row:?}")));
+    let is_changed = |(row, after): (&T, &String)| format!("{row:?}") != *after;
+    assert!(rows.iter().zip(&printed).any(is_changed), "the kernel does nothing");
+    on_each(devices, rows, launch, &mut |device, found| {
         assert_eq!(found.len(), rows.len());
         for (row, (mut found, expected)) in found.into_iter().zip(&expected).enumerate() {
             if is_wgpu_hardware(device) {
                 forgive(&mut found, expected);
             }
-            assert_eq!(format!("{found:?}"), format!("{expected:?}"), "row {row} on {device:?}");
+            assert_eq!(format!("{found:?}"), printed[row], "row {row} on {device:?}");
         }
     });
 }
