@@ -9,12 +9,15 @@
 macro_rules! walk {
     ($module:ident::$trait:ident $(<$lifetime:lifetime>)?;
      methods: $($method:ident($node:ty)),*;
+     $(leaves: $leaf:ident($tokens:ty);)?
      others: $($other:ident($start:ty)),*;) => {
         pub mod $module {
             pub trait $trait: AsDyn {
                 $(fn $method(&mut self, node: $node) {
                     $method(self.as_dyn(), node);
                 })*
+
+                $(fn $leaf(&mut self, _: $tokens) {})?
             }
 
             pub trait AsDyn {
@@ -33,6 +36,10 @@ macro_rules! walk {
                 $(fn $method(&mut self, node: $node) {
                     self.0.$method(node);
                 })*
+
+                $(fn $leaf(&mut self, node: $tokens) {
+                    self.0.$leaf(node);
+                })?
             }
 
             $(pub fn $method(visitor: &mut dyn $trait, node: $node) {
@@ -86,8 +93,8 @@ walk! {
         visit_pat_mut(&mut syn::Pat),
         visit_path_mut(&mut syn::Path),
         visit_stmt_mut(&mut syn::Stmt),
-        visit_token_stream_mut(&mut proc_macro2::TokenStream),
         visit_type_mut(&mut syn::Type);
+    leaves: visit_token_stream_mut(&mut proc_macro2::TokenStream);
     others:
         visit_derive_input_mut(&mut syn::DeriveInput),
         visit_expr_group_mut(&mut syn::ExprGroup),

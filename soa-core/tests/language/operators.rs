@@ -255,6 +255,23 @@ fn next(n: &mut usize) -> usize {
     *n
 }
 
+/// Rust evaluates the right side first only where it sees numbers of a known type.
+#[kernel_fn]
+fn in_generic_order<R: Real>(bins: &mut [R; 3], counts: &mut [i32; 3], mut i: usize) {
+    bins[next(&mut i)] += R::lit(10.0) * bins[i];
+    bins[i] -= bins[next(&mut i)];
+    bins[{
+        bins[i] += R::ONE;
+        2 - i
+    }] *= bins[i];
+    counts[next(&mut i)] += 10 * counts[i];
+    counts[{
+        counts[i] += 1;
+        2 - i
+    }] *= counts[i];
+    counts[i] -= &{ next(&mut i) as i32 };
+}
+
 const UNIT: V = V { x: 1, y: 2 };
 const STEPS: &[V] = &[UNIT, V { x: -3, y: 5 }];
 
@@ -335,6 +352,14 @@ agreeing_kernels! {
         let mut v = V::new(c.a, c.b);
         all[v.x.rem_euclid(3) as usize] += v.turn();
         c.out = [all[0].hash(), all[1].hash(), all[2].hash(), (v + v.turn()).hash()];
+    }
+
+    fn a_generic_function_evaluates_the_sides_in_the_order_of_its_own_types(c) {
+        let mut bins = [c.a as f32, c.b as f32, 3.0];
+        let mut counts = [c.list[0], c.list[1], c.list[2]];
+        in_generic_order(&mut bins, &mut counts, c.n as usize % 3);
+        c.list = [counts[0], counts[1], counts[2], 0, 0];
+        c.out = [bins[0] as i32, bins[1] as i32, bins[2] as i32, 0];
     }
 
     fn an_operator_faults_only_where_rust_calls_it(c) {

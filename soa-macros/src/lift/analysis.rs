@@ -66,24 +66,6 @@ pub fn conditions(signature: &Signature, body: &Block) -> Vec<Attribute> {
     found.0
 }
 
-/// Whether `source` borrows mutably, or assigns to, a name that an index in `target` reads.
-pub fn changes_index_of(source: &Expr, target: &Expr) -> bool {
-    let is_in_index = |name: &Ident| {
-        let reads = |index: &Expr| count(index, |inner| bare_name(inner) == Some(name)) > 0;
-        count(target, |part| matches!(part, Expr::Index(element) if reads(&element.index))) > 0
-    };
-    let changes = |inner: &Expr| {
-        let changed = match inner {
-            Expr::Reference(reference) if reference.mutability.is_some() => &reference.expr,
-            Expr::Assign(assign) => &assign.left,
-            Expr::Binary(binary) if is_assignment(inner) => &binary.left,
-            _ => return false,
-        };
-        count(changed, |part| bare_name(part).is_some_and(is_in_index)) > 0
-    };
-    count(source, changes) > 0
-}
-
 /// Calls a closure on each expression, but not on those of nested items.
 struct Each<'a>(&'a mut dyn FnMut(&Expr));
 

@@ -5,7 +5,7 @@ use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprReference, Index, UnOp};
 
-use super::analysis::{changes_index_of, is_unwrapped, ungrouped};
+use super::analysis::{is_unwrapped, ungrouped};
 use super::large_arrays::Row;
 use super::lists::Item;
 use super::operand_forms::Side;
@@ -256,37 +256,22 @@ impl Lifter<'_> {
             _ => {
                 let copy = self.erased_binding(source, true).filter(|_| op.is_none());
                 let source = copy.as_ref().inspect(|_| self.mark_erased(target)).unwrap_or(source);
-                let in_any_order = op.is_some() && self.may_be_overloaded(source);
-                if in_any_order
-                    && (changes_index_of(source, target) || self.may_share_list(source, target))
-                {
-                    let message = "Rust evaluates this in another order for `R` than for `f32`; bind the right side with `let` first";
-                    return self.unsupported(source, message);
-                }
                 let (value, place) = match op {
-                    _ if in_any_order => self.sides_held(source, target),
                     Some(_) => (self.operand(source), self.place(target)),
                     None => (self.value(source), self.place(target)),
                 };
                 let (put, Place { mut operands, fetch, path, only_live, .. }) =
                     (place.put(), place);
                 let mut source_first = quote!(let #new = #value;);
-                if in_any_order {
+                let form = op.and_then(|(op, _)| self.form(op, Side::Right, source));
+                if op.is_some() && self.order_matters(source, target) {
+                    let new = (&new, &value, form.clone());
                     (source_first, operands) =
-                        self.independent(source, target, source_first, operands);
-                } else if let Some((op, _)) = op
-                    && self.order_matters(source, target)
-                {
-                    let form = self.inferred_form(op, Side::Right, source);
-                    (source_first, operands) =
-                        self.in_order_of_types((&new, &value, form), &operands, (&fetch, &path));
+                        self.in_order_of_types(new, &operands, (&fetch, &path));
                 }
                 let combine = op.map(|(op, name)| {
                     let name = format_ident!("{name}_assign", span = target.span());
-                    let forms = [
-                        self.inferred_form(op, Side::Left, target),
-                        self.form(op, Side::Right, source),
-                    ];
+                    let forms = [self.inferred_form(op, Side::Left, target), form];
                     let combined = self.operation(&name, [&path, &quote!(#new)], forms);
                     quote!(let #new = #combined;)
                 });

@@ -10,7 +10,7 @@ use crate::generate::Program;
 
 #[derive(Clone)]
 pub enum Verdict {
-    /// The plain function is not valid Rust, mostly because of what it borrows, or is [`REFUSED`].
+    /// The plain function is not valid Rust, mostly because of what it borrows.
     Invalid(String),
     /// On this many rows, and on the first fault.
     Agrees(u64),
@@ -21,9 +21,6 @@ pub enum Verdict {
 /// The first line of a batch. Each program has one of the lines after it.
 const HEADER: &str =
     "#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]";
-
-/// The one error of the macro that the generator does not steer clear of.
-const REFUSED: &str = "Rust evaluates this in another order";
 
 pub struct Builder {
     /// What rustc needs to find the libraries.
@@ -91,9 +88,8 @@ impl Builder {
                     }
                     Ok(_) => break,
                     Err(errors) => verdicts.extend(errors.into_iter().map(|(at, error)| {
-                        let is_valid = has_kernels && !error.contains(REFUSED);
                         let refused = Verdict::Fails(format!("it does not compile: {error}"));
-                        (left[at], if is_valid { refused } else { Verdict::Invalid(error) })
+                        (left[at], if has_kernels { refused } else { Verdict::Invalid(error) })
                     })),
                 }
             }

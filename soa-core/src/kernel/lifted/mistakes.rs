@@ -59,10 +59,6 @@ impl IsUnshadowed for Unshadowed {}
 #[inline(always)]
 pub fn must_be_unshadowed(_: impl IsUnshadowed) {}
 
-/// Keeps a borrow alive up to here.
-#[inline(always)]
-pub fn still_needed<T>(_: T) {}
-
 /// Makes rustc blame [`HasKernelFn`] for a missing lifted function.
 pub trait NotLifted {
     /// The name of a free function's lifted form.

@@ -16,6 +16,7 @@ mod constant_tables;
 mod enums;
 #[cfg(feature = "bitflags")]
 mod flags;
+mod forms;
 mod functions;
 mod grids;
 mod guard;
@@ -57,6 +58,7 @@ pub use constant_tables::{Indexed, LiftedWhole, lit_repeated};
 pub use enums::{cloned, max, min};
 #[cfg(feature = "bitflags")]
 pub use flags::FlagsMethods;
+pub use forms::{ByValue, Form, Inferred, form_of};
 pub use functions::{SomeType, enter_function};
 pub use grids::Grid;
 pub use guard::Guard;
@@ -68,13 +70,13 @@ pub(crate) use methods::method_id;
 pub use methods::{Borrowed, HasMethod, TakesMut, TakesRef};
 pub use mistakes::{
     Alike, Given, HasKernelFn, Liftable, NotLifted, PlainFunction, Unshadowed, lit, must_be_own,
-    must_be_std, must_be_unshadowed, must_be_usable, still_needed, verdict,
+    must_be_std, must_be_unshadowed, must_be_usable, verdict,
 };
-pub use operands::{ByValue, Inferred, Operands, Order, Qualified};
+pub use operands::{Operands, Order, Qualified};
 pub use operators::*;
 pub use options::{Flatten, OptionMethods, ThenSome, must_be_some, some};
 pub use ordering::OrderingMethods;
-pub use overloads::{Form, Operator, Overloads, form_of, op};
+pub use overloads::{Operator, Overloads, op};
 pub use searches::{ArraySearches, Passed};
 pub use tagged_comparisons::{by_tags, in_variant, outcome, with_equal_fields, with_fields};
 pub use total_order::{RecordTotalOrder, TotalOrder, must_be_totally_ordered};

@@ -4,60 +4,19 @@
 //! which give both one type, as Rust's own rule for literals does. Otherwise it finds those of
 //! [`Overloads`](super::Overloads).
 
-use std::marker::PhantomData;
-
 use super::comparisons::{Equal, Ordered};
+use super::forms::{ByValue, Form};
 use super::guard::Guard;
 use super::operators;
 use super::value::Val;
 use crate::kernel::domain::Domain;
-use crate::record::Field;
 use crate::scalar::{Bitwise, Integer, Number, Primitive, Signed};
 
 /// The operands of an operator; a unary one has `()` as its second.
 pub struct Operands<A, B>(pub A, pub B);
 
-/// The same, with the [`Form`](super::Form) of each, and a [`Guard`].
+/// The same, with the [`Form`] of each, and a [`Guard`].
 pub struct Qualified<A, B, FormA, FormB, G>(pub A, pub B, pub FormA, pub FormB, pub G);
-
-/// The [`Form`](super::Form) of an operand that is no reference. That of `&operand` is `&ByValue`.
-pub struct ByValue;
-
-/// The form `F` of an operand that the lifted function may hold a copy of. rustc infers it from a
-/// copy of the plain function.
-pub struct Inferred<F>(PhantomData<F>);
-
-impl<F> Copy for Inferred<F> {}
-
-impl<F> Clone for Inferred<F> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<F> Inferred<F> {
-    /// Any.
-    pub const UNKNOWN: Self = Self(PhantomData);
-
-    /// It is that of this plain `operand`.
-    pub fn of<X: HasForm<F>>(self, operand: X) -> X {
-        operand
-    }
-}
-
-/// A plain type that is a value, or any number of references to one, as `F` says.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot use an operator on `{Self}` here",
-    note = "operands are numbers, `bool`, and arrays, tuples and records of them, or a `&` to one"
-)]
-pub trait HasForm<F> {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Field> HasForm<ByValue> for T {}
-#[diagnostic::do_not_recommend]
-impl<T: HasForm<F>, F> HasForm<&'static F> for &T {}
-#[diagnostic::do_not_recommend]
-impl<T: HasForm<F>, F> HasForm<&'static mut F> for &mut T {}
 
 /// The order in `a[i] += b`, which [`Operands::order`] picks.
 #[derive(Clone, Copy)]
@@ -130,13 +89,15 @@ methods!(Operands);
 methods!(Qualified<FormA, FormB, G> guarded by 4: G);
 
 impl<T: Primitive, U: Primitive, D: Domain> Operands<Val<T, D>, Val<U, D>> {
-    /// For its own types, Rust evaluates the right side of `+=` first.
+    /// For its own types, Rust evaluates the right side of `+=` first. A type parameter is none of
+    /// those, and no bound of the user's makes it a `Primitive`.
     pub fn order(self, _: Order<true>) {}
 }
 
-impl<T: Primitive, U: Primitive, D: Domain>
-    Qualified<Val<T, D>, Val<U, D>, ByValue, Inferred<ByValue>, ()>
+impl<T: Primitive, U: Primitive, D: Domain, F> Qualified<Val<T, D>, Val<U, D>, ByValue, F, ()>
+where
+    F: Form<Val<U, D>, U, Written = U>,
 {
-    /// As [`Operands::order`]. A reference is none of Rust's own types in this sense.
+    /// As [`Operands::order`], unless the right side is a reference.
     pub fn order(self, _: Order<true>) {}
 }

@@ -1,10 +1,10 @@
 //! Operators that a `#[kernel_fn] impl` gives to a type.
 
-use std::marker::PhantomData;
 use std::ops;
 
+use super::forms::{ByValue, Form, Once};
 use super::guard::Guard;
-use super::operands::{ByValue, Inferred, Operands, Order, Qualified};
+use super::operands::{Operands, Order, Qualified};
 use super::operators::not;
 use super::value::{In, Lifted, Val, ValueIn, read, variable};
 use crate::kernel::domain::Domain;
@@ -37,47 +37,6 @@ pub trait Operator<Op, Rhs, D: Domain> {
     ) -> Lifted<Self::Output, D>;
 }
 
-/// How the plain function passes an operand whose value is the lifted `V`, and the plain `T`.
-///
-/// A lifted function passes the value even for a reference, but `&T` may have an `impl` of its own.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot use an operator through so many references; put `*` before the operand"
-)]
-pub trait Form<V, T> {
-    /// The operand's type in the plain function.
-    type Written: 'static;
-}
-
-/// The [`Form`] of a local that may be a reference.
-#[inline(always)]
-pub fn form_of<X>(_: &X) -> PhantomData<X> {
-    PhantomData
-}
-
-macro_rules! forms {
-    ($($form:ty $(where $inner:ident)? => $written:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<V, T: 'static $(, $inner: Form<V, T>)?> Form<V, T> for $form {
-            type Written = $written;
-        }
-    )*};
-}
-forms! {
-    ByValue => T;
-    &F where F => Once<F::Written, &'static F::Written>;
-    &mut F where F => Once<F::Written, &'static mut F::Written>;
-    Inferred<F> where F => F::Written;
-    PhantomData<V> => T;
-    PhantomData<&V> => Once<T, &'static T>;
-    PhantomData<&mut V> => Once<T, &'static mut T>;
-    PhantomData<&&V> => Once<T, &'static &'static T>;
-    PhantomData<&&mut V> => Once<T, &'static &'static mut T>;
-}
-
-/// `X`, but only once rustc knows the type `T`. Asked for an operator of a reference to any type, it
-/// would follow other crates' recursive impls without end.
-type Once<T, X> = <T as Known>::Then<X>;
-
 /// `X`, but only once rustc knows the type `T`, if that is a literal's.
 ///
 /// The impls of `std`'s trait must decide a literal's type, as in the plain function. Asked any
@@ -89,16 +48,6 @@ pub struct Primitives;
 
 impl Family for Primitives {
     type Of<T: Scalar> = T::Primitive;
-}
-
-/// Any type. rustc picks no impl for one that it has yet to infer.
-pub trait Known {
-    /// `X`.
-    type Then<X>;
-}
-
-impl<T> Known for T {
-    type Then<X> = X;
 }
 
 macro_rules! overloads {

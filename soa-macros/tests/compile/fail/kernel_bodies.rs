@@ -69,12 +69,4 @@ fn conditional(hit: &mut Hit) {
     hit.layer = 0;
 }
 
-#[kernel_fn]
-fn order<R: Real>(bins: &mut [R; 3], mut next: usize) {
-    bins[next] += {
-        next += 1;
-        R::lit(next as f64)
-    };
-}
-
 fn main() {}

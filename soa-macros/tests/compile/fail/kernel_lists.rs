@@ -37,17 +37,6 @@ fn array_for_a_list(muon: &mut Muon) {
     muon.pt = leading(&[*muon; 2]);
 }
 
-#[kernel_fn]
-fn advance(counts: &mut [u32]) -> usize {
-    counts[0] += 1;
-    0
-}
-
-#[kernel]
-fn either_order<R: Real>(sums: &mut [R; 2], counts: &mut [u32]) {
-    sums[advance(counts)] += if counts[0] > 0 { R::lit(1.0) } else { R::lit(2.0) };
-}
-
 #[kernel]
 fn too_many(_a: &[f32], _b: &[f32], _c: &[f32], _d: &[f32], _e: &[f32], _f: &[f32], _g: f32) {}
 

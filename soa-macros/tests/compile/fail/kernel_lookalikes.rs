@@ -68,15 +68,4 @@ fn counts_to_its_own_len(hit: &mut Hit) {
     }
 }
 
-#[kernel_fn]
-fn draw(state: &mut u32) -> usize {
-    *state += 1;
-    *state as usize % 4
-}
-
-#[kernel_fn]
-fn depends_on_the_order<R: Real>(bins: &mut [R; 4], weights: [R; 4], state: &mut u32) {
-    bins[draw(state)] += weights[draw(state)];
-}
-
 fn main() {}
