@@ -2,6 +2,7 @@
 
 use syn::{Generics, Ident, TypeParamBound, WherePredicate};
 
+use crate::listing::{is_among, vec_of};
 use crate::type_names::type_name;
 
 /// The bounds of the parameter `name`, where it is declared and in `where` clauses.
@@ -13,12 +14,12 @@ pub fn bounds_of<'a>(all: &[&'a Generics], name: &Ident) -> Vec<&'a TypeParamBou
         let WherePredicate::Type(predicate) = predicate else { return None };
         type_name(&predicate.bounded_ty).is_some_and(|ty| *name == ty).then_some(&predicate.bounds)
     });
-    declared.chain(added).flatten().collect()
+    vec_of(declared.chain(added).flatten())
 }
 
 fn is_one_of(bound: &TypeParamBound, names: &[&str]) -> bool {
     let TypeParamBound::Trait(bound) = bound else { return false };
-    bound.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
+    bound.path.segments.last().is_some_and(|last| is_among(&last.ident, names))
 }
 
 /// Whether one of `bounds` is `Real`, or one of the library's own number traits.
@@ -41,12 +42,12 @@ pub fn is_std_bound(bound: &TypeParamBound) -> bool {
 
 fn parameters_with(all: &[&Generics], test: impl Fn(&[&TypeParamBound]) -> bool) -> Vec<Ident> {
     let names = all.iter().flat_map(|generics| generics.type_params()).map(|own| &own.ident);
-    names.filter(|name| test(&bounds_of(all, name))).cloned().collect()
+    vec_of(names.filter(|name| test(&bounds_of(all, name))).cloned())
 }
 
 /// The type parameters that stand for numbers.
 pub fn scalar_parameters(all: &[&Generics]) -> Vec<String> {
-    parameters_with(all, is_number).iter().map(ToString::to_string).collect()
+    vec_of(parameters_with(all, is_number).iter().map(ToString::to_string))
 }
 
 /// The type parameters that stand for any record.

@@ -5,6 +5,7 @@ mod errors;
 mod handles;
 mod kernel;
 mod lift;
+mod listing;
 mod nesting;
 mod parentheses;
 mod paths;

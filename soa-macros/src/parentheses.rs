@@ -6,6 +6,7 @@
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use syn::{Expr, ExprParen, GenericArgument};
 
+use crate::listing::vec_of;
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// Makes those brackets parentheses, wherever they matter.
@@ -49,7 +50,7 @@ impl VisitMut for Parenthesise {
 
     /// What a macro or an attribute is given. A group there may be a pattern or a type too.
     fn visit_token_stream_mut(&mut self, tokens: &mut TokenStream) {
-        let mut all = Vec::from_iter(std::mem::take(tokens));
+        let mut all = vec_of(std::mem::take(tokens));
         for at in 0..all.len() {
             let TokenTree::Group(group) = &all[at] else { continue };
             let (mut inner, mut delimiter) = (group.stream(), group.delimiter());

@@ -7,6 +7,7 @@ use syn::{FnArg, ImplItem, ImplItemFn, ItemFn, ItemImpl, ReceiverKind, Signature
 use super::verdict::verdict;
 use crate::errors::Errors;
 use crate::lift::{LiftedFunction, lift};
+use crate::listing::vec_of;
 use crate::paths::{
     allow_lints, generic_names, is_library, lifted_function_name, lifted_method_name, local,
     name_id, private,
@@ -55,8 +56,7 @@ pub fn function(
 /// function.
 fn owns(function: &ItemFn, lifted: &LiftedFunction) -> TokenStream {
     let (soa, visibility, name) = (private(), &function.vis, &function.sig.ident);
-    let (given, arguments) =
-        (local("given"), Vec::from_iter(generic_names(&function.sig.generics)));
+    let (given, arguments) = (local("given"), vec_of(generic_names(&function.sig.generics)));
     let mut generics = lifted.generics.clone();
     generics.params.push(parse_quote!(__Given));
     let bounds = &generics.where_clause;
@@ -102,8 +102,8 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
             "a kernel cannot call a method that is named `clone`; give it another name",
         );
     }
-    let conditions: Vec<_> =
-        function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let conditions =
+        vec_of(function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")));
     let lifted = lift(signature, &function.block, Some(block), errors);
     let verdict = verdict(&function.attrs, signature, &function.block, Some(block));
     let (copy, verdict) = verdict.filter(|_| errors.is_empty()).unzip();
@@ -128,8 +128,7 @@ fn method(block: &ItemImpl, function: &ImplItemFn, errors: &mut Errors) -> Token
         _ => (quote!(TakesRef), quote!(&), quote!(#soa::read(#cx, *#this))),
     };
     let LiftedFunction { generics, parameters, output, .. } = &lifted;
-    let arguments: Vec<_> =
-        (1..parameters.len()).map(|index| local(&format!("a{index}"))).collect();
+    let arguments = vec_of((1..parameters.len()).map(|index| local(&format!("a{index}"))));
     let types = &lifted.declared_types()[1..];
     let generic_arguments = generic_names(generics);
     let (id, own_bounds) = (name_id(&name.to_string()), &generics.where_clause);

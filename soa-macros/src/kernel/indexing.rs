@@ -9,6 +9,7 @@ use syn::parse::ParseStream;
 use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Macro, Pat, Signature, Token, Type};
 
 use crate::handles::{Handle, Kind};
+use crate::listing::vec_of;
 use crate::type_names::bare;
 use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::{self, VisitMut};
@@ -38,7 +39,7 @@ fn rewrite(signature: &Signature, body: &mut Block) {
         },
         _ => None,
     });
-    let mut tables = Tables(names.collect());
+    let mut tables = Tables(vec_of(names));
     if !tables.0.is_empty() {
         visit::visit_block(&mut tables, body);
         tables.visit_block_mut(body);
@@ -106,8 +107,12 @@ impl Visit for Tables {
 
     fn visit_macro(&mut self, call: &Macro) {
         let Some(Arguments { leading, pattern, guard, .. }) = Arguments::of(call) else { return };
-        leading.iter().chain(&guard).for_each(|expr| self.visit_expr(expr));
-        pattern.iter().for_each(|pattern| self.visit_pat(pattern));
+        for expr in leading.iter().chain(&guard) {
+            self.visit_expr(expr);
+        }
+        if let Some(pattern) = &pattern {
+            self.visit_pat(pattern);
+        }
     }
 
     fn visit_item(&mut self, _: &Item) {}

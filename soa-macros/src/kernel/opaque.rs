@@ -7,6 +7,7 @@ use syn::{Generics, parse_quote};
 use super::parameters::Parameter;
 use crate::bounds::{bounds_of, is_record_bound, is_std_bound, record_parameters};
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::paths::{generic_names, private};
 use crate::type_names::type_name;
 
@@ -19,7 +20,7 @@ pub struct Opaques(Vec<(Ident, Ident)>);
 impl Opaques {
     pub fn of(generics: &Generics) -> Self {
         let names = record_parameters(&[generics]).into_iter();
-        Self(names.map(|name| (name.clone(), format_ident!("__ROOM_{name}"))).collect())
+        Self(vec_of(names.map(|name| (name.clone(), format_ident!("__ROOM_{name}")))))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,6 +4,7 @@ use syn::{FnArg, GenericParam, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::errors::Errors;
 use crate::handles::{Handle, Kind};
+use crate::listing::vec_of;
 use crate::type_names::{bare, is_primitive, slice_item, type_name};
 
 const MOST_PARAMETERS: usize = 12;
@@ -66,8 +67,7 @@ pub fn parse<'a>(signature: &'a Signature, errors: &mut Errors) -> Option<Vec<Pa
         let limit = format!("a kernel has at most {MOST_PARAMETERS} parameters{lists}");
         errors.on(extra, format!("{limit}; gather the uniforms in a record"));
     }
-    let parameters: Vec<_> =
-        signature.inputs.iter().filter_map(|input| parameter(input, errors)).collect();
+    let parameters = vec_of(signature.inputs.iter().filter_map(|input| parameter(input, errors)));
     for Parameter { ty, .. } in parameters.iter().filter(|parameter| parameter.is_table()) {
         if let Some(size) = size_in(ty) {
             errors.on(size, "a table cannot hold `usize` or `isize`; use `u32` or `u64`");

@@ -10,13 +10,14 @@ use syn::{Expr, ItemFn, Type, parse_quote};
 
 use crate::handles::Handle;
 use crate::lift::type_refusal;
+use crate::listing::vec_of;
 use crate::paths::{generic_names, private};
 use crate::type_names::{is_primitive, type_name};
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// `function` with aliases in its signature, and their definitions.
 pub fn with_aliases(function: &ItemFn) -> (ItemFn, TokenStream) {
-    let generics = generic_names(&function.sig.generics).map(ToString::to_string).collect();
+    let generics = vec_of(generic_names(&function.sig.generics).map(ToString::to_string));
     let (mut function, mut aliases) =
         (function.clone(), Aliases { generics, definitions: Vec::new() });
     function

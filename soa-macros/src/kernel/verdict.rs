@@ -13,6 +13,8 @@ use syn::{
     TypeParamBound, WherePredicate,
 };
 
+use crate::listing::is_among;
+use crate::listing::vec_of;
 use crate::paths::{generic_names, is_library, private};
 use crate::type_names::{INTEGERS, type_name};
 
@@ -59,7 +61,7 @@ pub fn verdict(
     };
     // The function's own result is the `impl Sized`, so a closure has to declare any other.
     let (inputs, body) = match &signature.output {
-        ReturnType::Default => (Vec::from_iter(&signature.inputs), quote!(#body)),
+        ReturnType::Default => (vec_of(&signature.inputs), quote!(#body)),
         output => {
             let (receiver, rest): (Vec<_>, Vec<_>) =
                 signature.inputs.iter().partition(|input| matches!(input, FnArg::Receiver(_)));
@@ -92,7 +94,7 @@ fn example_arguments(generics: &Generics) -> Option<TokenStream> {
     let fits = |bounds: &Punctuated<TypeParamBound, Token![+]>| {
         bounds.iter().all(|bound| {
             matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| {
-                last.arguments.is_empty() && OF_F32.iter().any(|name| last.ident == name)
+                last.arguments.is_empty() && is_among(&last.ident, &OF_F32)
             }))
         })
     };

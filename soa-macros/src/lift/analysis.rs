@@ -3,6 +3,7 @@
 use proc_macro2::TokenTree;
 use syn::{Attribute, BinOp, Block, Expr, Ident, Item, Pat, PatIdent, Signature, Stmt};
 
+use crate::listing::is_among;
 use crate::walk::visit::{self, Visit};
 
 /// `expr` without parentheses, or the invisible ones that a `macro_rules!` argument arrives in.
@@ -122,9 +123,7 @@ pub fn is_cheap(expr: &Expr) -> bool {
         Expr::Call(call) => {
             !matches!(&*call.func, Expr::Path(f) if f.path.segments.last().is_some_and(|s| s.ident == "lit"))
         }
-        Expr::MethodCall(call) => {
-            !["abs", "min", "max", "copysign"].iter().any(|name| call.method == name)
-        }
+        Expr::MethodCall(call) => !is_among(&call.method, &["abs", "min", "max", "copysign"]),
         Expr::Binary(binary) => matches!(
             binary.op,
             BinOp::Div(_) | BinOp::Rem(_) | BinOp::DivAssign(_) | BinOp::RemAssign(_)

@@ -17,6 +17,7 @@ use super::subjects::peel;
 use super::types::type_argument;
 use super::variants::Constructor;
 use super::{Binding, Lifter, self_name};
+use crate::listing::{insert, is_among, vec_of};
 use crate::paths::{lifted_function_name, lifted_method_name, private_at};
 
 const NO_RECURSION: &str = "kernels have no recursion; write a loop";
@@ -29,7 +30,7 @@ fn turbofish(arguments: Option<&AngleBracketedGenericArguments>) -> Option<Token
 
 /// Whether `name` is a function of numbers that is no method.
 pub fn is_conversion(name: &Ident) -> bool {
-    ["from", "from_bits", "lit"].iter().any(|conversion| name == conversion)
+    is_among(name, &["from", "from_bits", "lit"])
 }
 
 /// Whether `name` is that of a 16-bit float, and so no module's.
@@ -113,7 +114,7 @@ impl Lifter<'_> {
                     let (soa, value) = (private_at(name.span()), self.value(value));
                     quote_spanned!(name.span()=> #soa::some(#cx, #value))
                 }
-                _ => self.record(function, fields.collect(), None),
+                _ => self.record(function, vec_of(fields), None),
             };
             let name = self.fresh("record");
             // A function may have a capital too.
@@ -129,7 +130,7 @@ impl Lifter<'_> {
         if is_beside && name == *self.name && given.is_none() {
             return self.unsupported(name, NO_RECURSION);
         }
-        let arguments = Vec::from_iter(&call.args);
+        let arguments = vec_of(&call.args);
         // What is known by its name must be std's function of that name.
         let (at_name, written) = (private_at(name.span()), path.clone());
         let must_be = |function| quote_spanned!(name.span()=> #at_name::must_be_std(::core::#function, #written););
@@ -166,7 +167,7 @@ impl Lifter<'_> {
                     || self.is_scalar_type(&owner.to_string()) =>
             {
                 let lifted = lifted_function_name(&name);
-                self.called.associated_functions.insert(lifted.to_string());
+                insert(&mut self.called.associated_functions, lifted.to_string());
                 path.segments.last_mut().expect("it has a name").ident = lifted;
                 quote!(#path #generics)
             }
@@ -185,8 +186,8 @@ impl Lifter<'_> {
     /// `f32::sqrt(x)` as `x.sqrt()`.
     fn method_by_path(&mut self, ty: &Ident, name: &Ident, call: &ExprCall) -> TokenStream {
         let Some(first) = call.args.first() else { return call.to_token_stream() };
-        let (receiver, rest) = (self.fresh("receiver"), Vec::from_iter(call.args.iter().skip(1)));
-        let is_borrowed = ["cmp", "partial_cmp", "total_cmp"].iter().any(|method| name == method);
+        let (receiver, rest) = (self.fresh("receiver"), vec_of(call.args.iter().skip(1)));
+        let is_borrowed = is_among(name, &["cmp", "partial_cmp", "total_cmp"]);
         let borrow = is_borrowed.then(|| quote!(&));
         self.value(
             &parse_quote!({ let #receiver: #borrow #ty = #first; #receiver.#name(#(#rest),*) }),
@@ -258,9 +259,9 @@ impl Lifter<'_> {
     fn lifted_method_call(&mut self, receiver: &Expr, call: &ExprMethodCall) -> TokenStream {
         let (soa, cx, span) = (self.soa.clone(), self.cx.clone(), call.method.span());
         let lifted = lifted_method_name(&call.method);
-        self.called.methods.insert(lifted.to_string());
+        insert(&mut self.called.methods, lifted.to_string());
         let [borrowed, earlier, changed, result] =
-            ["receiver", "earlier", "changed", "result"].map(|stem| self.fresh(stem));
+            self.fresh_names(["receiver", "earlier", "changed", "result"]);
         let place = self.place(receiver);
         let (mut prelude, mut path, mut write_back) =
             (place.prelude(), place.path.clone(), place.write_back());

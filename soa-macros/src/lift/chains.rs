@@ -6,6 +6,7 @@ use syn::{Block, Expr, ExprIf};
 use super::Lifter;
 use super::analysis::{block_expr, diverges, ungrouped};
 use super::matches::has_let;
+use crate::listing::vec_of;
 
 /// Each arm of a chain nests one deeper, and wgpu takes about a hundred levels.
 const MOST_NESTED_ARMS: usize = 32;
@@ -31,7 +32,7 @@ pub fn long_chain(branch: &ExprIf) -> Option<Vec<Arm>> {
     let arms = links
         .iter()
         .map(|link| Arm { test: (*link.cond).clone(), body: block_expr(&link.then_branch) });
-    Some(arms.chain([Arm { test: parse_quote!(true), body: rest }]).collect())
+    Some(vec_of(arms.chain([Arm { test: parse_quote!(true), body: rest }])))
 }
 
 fn braced(body: &Expr) -> Block {
@@ -48,7 +49,7 @@ fn nested(arms: &[Arm]) -> Expr {
         let body = braced(body);
         quote!(if #test #body else)
     });
-    let (earlier, last) = (Vec::from_iter(earlier), braced(last));
+    let (earlier, last) = (vec_of(earlier), braced(last));
     parse_quote!(#(#earlier)* #last)
 }
 
@@ -56,7 +57,7 @@ fn nested(arms: &[Arm]) -> Expr {
 fn in_a_row(arms: &[Arm]) -> Expr {
     let [earlier @ .., Arm { body: last, .. }] = arms else { return parse_quote!({}) };
     let earlier = earlier.iter().map(|Arm { test, body }| quote!(if #test { #body; }));
-    let earlier = Vec::from_iter(earlier);
+    let earlier = vec_of(earlier);
     parse_quote!({ #(#earlier)* #last })
 }
 
@@ -87,9 +88,11 @@ impl Lifter<'_> {
             }
         }
         let none = Arm { test: parse_quote!(true), body: parse_quote!({ #untaken = true; }) };
-        let mut groups: Vec<_> = arms.chunks(MOST_NESTED_ARMS).map(<[Arm]>::to_vec).collect();
-        groups.iter_mut().rev().skip(1).for_each(|group| group.push(none.clone()));
-        let chains = Vec::from_iter(groups.iter().map(|group| nested(group)));
+        let mut groups = vec_of(arms.chunks(MOST_NESTED_ARMS).map(<[Arm]>::to_vec));
+        for group in groups.iter_mut().rev().skip(1) {
+            group.push(none.clone());
+        }
+        let chains = vec_of(groups.iter().map(|group| nested(group)));
         let result = result.as_slice();
         parse_quote!({
             let mut #untaken = true;

@@ -9,6 +9,7 @@ use super::exits::FrameKind;
 use super::types::type_argument;
 use super::variants::Constructor;
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::paths::private_at;
 
 impl Lifter<'_> {
@@ -36,7 +37,7 @@ impl Lifter<'_> {
         }
         let (inputs, body) = (closure.inputs.iter().zip(arguments), &closure.body);
         let inputs = inputs.map(|(pattern, argument)| quote!(let #pattern = #argument;));
-        let inputs = Vec::from_iter(inputs);
+        let inputs = vec_of(inputs);
         let ReturnType::Type(_, ty) = &closure.output else {
             return parse_quote!({ #(#inputs)* #body });
         };
@@ -47,7 +48,7 @@ impl Lifter<'_> {
     /// A method of an iterator that is no adapter.
     pub(super) fn consume(&mut self, call: &ExprMethodCall) -> TokenStream {
         let (soa, total) = (self.soa.clone(), self.fresh("total"));
-        let (method, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
+        let (method, arguments) = (call.method.to_string(), vec_of(&call.args));
         let start = match (method.as_str(), &arguments[..]) {
             ("sum", []) => quote!(#soa::constant::empty_sum()),
             ("product", []) => quote!(#soa::constant::empty_product()),
@@ -62,7 +63,7 @@ impl Lifter<'_> {
             }
         };
         let has_type = ["sum", "product", "fold"].contains(&method.as_str());
-        let ty = Vec::from_iter(type_argument(call.turbofish.as_ref(), 0).filter(|_| has_type));
+        let ty = vec_of(type_argument(call.turbofish.as_ref(), 0).filter(|_| has_type));
         // A start that may have or see an effect is evaluated after the iterator, as in Rust.
         let is_late = method == "fold" && !self.is_constant(arguments[0]);
         let (declaration, start) = if is_late {
@@ -119,7 +120,7 @@ impl Lifter<'_> {
         ty: Option<TokenStream>,
     ) -> TokenStream {
         let (soa, cx, built, ty) =
-            (self.soa.clone(), self.cx.clone(), self.fresh("built"), Vec::from_iter(ty));
+            (self.soa.clone(), self.cx.clone(), self.fresh("built"), vec_of(ty));
         let filled = self.scoped(|this| this.fill(&built, None, function));
         quote!({ let mut #built #(: #ty)* = #soa::unassigned_array(#cx); #filled #soa::read(#cx, #built) })
     }
@@ -132,8 +133,8 @@ impl Lifter<'_> {
         function: &Expr,
         ty: Option<TokenStream>,
     ) -> TokenStream {
-        let (soa, cx, ty) = (private_at(receiver.span()), self.cx.clone(), Vec::from_iter(ty));
-        let [built, items, state] = ["built", "items", "state"].map(|stem| self.fresh(stem));
+        let (soa, cx, ty) = (private_at(receiver.span()), self.cx.clone(), vec_of(ty));
+        let [built, items, state] = self.fresh_names(["built", "items", "state"]);
         self.scoped(|this| {
             let mut setup = TokenStream::new();
             let whole = this.evaluated(&this.behind_name(receiver), &mut setup);

@@ -11,6 +11,7 @@ use super::expressions::operator;
 use super::subjects::{Borrow, peel};
 use super::variants::Constructor;
 use super::{Binding, Lifter};
+use crate::listing::is_among;
 use crate::paths::is_library;
 
 /// Methods whose plain form calls the system's maths library, which differs between machines.
@@ -198,5 +199,5 @@ fn is_generated(expr: &Expr) -> bool {
 }
 
 fn uses_maths_library(name: &Ident) -> bool {
-    FROM_THE_MATHS_LIBRARY.iter().any(|function| name == function)
+    is_among(name, &FROM_THE_MATHS_LIBRARY)
 }

@@ -13,6 +13,7 @@ use super::analysis::{bare_name, count, for_each};
 use super::options::open_unwrap;
 use super::prepare::prepare;
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::paths::private_at;
 
 /// The name of a macro that stands for [`Lifter::must_be_struct`] among plain statements.
@@ -25,7 +26,7 @@ impl Lifter<'_> {
     /// The test of a `debug_assert!` or the like, as plain Rust on plain values of its variables' types.
     pub(super) fn assertion(&mut self, call: &Macro, compares: bool) -> TokenStream {
         let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-        let test: Expr = match Vec::from_iter(arguments.iter().flatten())[..] {
+        let test: Expr = match vec_of(arguments.iter().flatten())[..] {
             [left, right, ..] if compares => parse_quote!(#left == #right),
             [test, ..] if !compares => test.clone(),
             _ => return quote!({}),

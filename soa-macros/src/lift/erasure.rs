@@ -7,7 +7,6 @@
 //! [asks rustc](super::operand_forms).
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 
 use proc_macro2::Ident;
 use syn::{Expr, ExprMethodCall, Member, Type, UnOp};
@@ -17,6 +16,7 @@ use super::iterators::is_iterator;
 use super::subjects::{Borrow, peel};
 use super::variants::Constructor;
 use super::{Binding, Lifter};
+use crate::listing::{is_among, vec_of};
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// The methods of iterators whose result is an item, if there is one.
@@ -41,9 +41,9 @@ const TAKE_A_VALUE: [&str; 3] = ["replace", "then_some", "unwrap_or"];
 #[derive(Default)]
 pub struct Erased {
     /// Their places among the bindings.
-    pub positions: BTreeSet<usize>,
+    pub positions: Vec<usize>,
     /// Names that the macro has made up, however often they are bound.
-    pub names: BTreeSet<Ident>,
+    pub names: Vec<Ident>,
     /// Whether anything else has been found to be erased.
     pub is_found: Cell<bool>,
 }
@@ -91,7 +91,7 @@ impl Lifter<'_> {
             Expr::Tuple(tuple) => tuple.elems.iter().any(|part| self.holds_reference(part)),
             Expr::MethodCall(call) => {
                 self.starts_erasure(expr)
-                    || (!["cloned", "copied"].iter().any(|method| call.method == method)
+                    || (!is_among(&call.method, &["cloned", "copied"])
                         && self.is_erased(&call.receiver))
             }
             Expr::Block(_) | Expr::If(_) | Expr::Match(_) => {
@@ -158,7 +158,7 @@ impl Lifter<'_> {
                 self.erase(&reference.expr)
             }
             Expr::Tuple(tuple) => {
-                let parts = Vec::from_iter(tuple.elems.iter().map(|part| self.erase(part)));
+                let parts = vec_of(tuple.elems.iter().map(|part| self.erase(part)));
                 parse_quote!((#(#parts,)*))
             }
             name if matches!(self.binding(name), Some(Binding::Shared)) => parse_quote!(*#name),
@@ -181,7 +181,7 @@ impl Lifter<'_> {
             text.starts_with("__") && text.ends_with(|last: char| last.is_ascii_digit())
         };
         match bare_name(name).filter(is_made_up) {
-            Some(name) => self.erased.names.extend([name.clone()]),
+            Some(name) => self.erased.names.push(name.clone()),
             None => self.erased.positions.extend(self.position(name)),
         }
     }

@@ -72,7 +72,9 @@ impl Lifter<'_> {
 
     /// Notes that the innermost frame runs with all rows that are live outside it.
     pub(super) fn frame_masks_nothing(&mut self) {
-        self.frames.last_mut().into_iter().for_each(|frame| frame.masks = false);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.masks = false;
+        }
     }
 
     /// The number of masks around the code being lifted.

@@ -12,6 +12,7 @@ use super::places::is_place;
 use super::subjects::peel;
 use super::variants::{Constructor, as_variant_test, filled};
 use super::{Binding, Lifter};
+use crate::listing::{is_among, vec_of};
 use crate::paths::private_at;
 use crate::type_names::type_name;
 
@@ -165,7 +166,7 @@ impl Lifter<'_> {
     }
 
     fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
-        exprs.into_iter().map(|expr| self.value(expr)).collect()
+        vec_of(exprs.into_iter().map(|expr| self.value(expr)))
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> TokenStream {
@@ -195,7 +196,7 @@ impl Lifter<'_> {
         };
         let values = [self.operand(left), self.operand(right)];
         // A comparison of references is one of their values.
-        let forms = if ["eq", "ne", "lt", "le", "gt", "ge"].iter().any(|other| name == other) {
+        let forms = if is_among(&name, &["eq", "ne", "lt", "le", "gt", "ge"]) {
             [self.spelled_form(left), self.spelled_form(right)]
         } else {
             [self.form(op, Side::Left, left), self.form(op, Side::Right, right)]
@@ -205,7 +206,7 @@ impl Lifter<'_> {
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> TokenStream {
         let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
-        self.record(&literal.path, fields.collect(), literal.rest.as_deref())
+        self.record(&literal.path, vec_of(fields), literal.rest.as_deref())
     }
 
     /// A mirror struct cannot be named, so this lifts a plain literal of stand-ins, and then fills
@@ -222,10 +223,9 @@ impl Lifter<'_> {
             matches!(value, Expr::Path(value)
                 if value.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
         });
-        let markers =
-            Vec::from_iter(markers.iter().map(|(member, value)| quote!(#member: #value,)));
-        let members: Vec<_> = fields.iter().map(|(member, _)| member).collect();
-        let names: Vec<_> = fields.iter().map(|_| self.fresh("field")).collect();
+        let markers = vec_of(markers.iter().map(|(member, value)| quote!(#member: #value,)));
+        let members = vec_of(fields.iter().map(|(member, _)| member));
+        let names = vec_of(fields.iter().map(|_| self.fresh("field")));
         let values = self.values(fields.iter().map(|(_, value)| *value));
         let built = match rest {
             Some(rest) if !self.is_constant(rest) => {
@@ -233,12 +233,12 @@ impl Lifter<'_> {
                 quote!(let mut #record = #rest; #(#record.#members = #names;)*)
             }
             _ => {
-                let rest = Vec::from_iter(rest.map(|rest| self.constant_value(rest)));
+                let rest = vec_of(rest.map(|rest| self.constant_value(rest)));
                 // With the path's span, an error about its type shows there.
                 let plain = syn::Ident::new(&self.fresh("plain").to_string(), path.span());
                 // Only a type that is known can tell what it stands for, and a constant's may not be.
                 let is_some = Constructor::of(path) == Constructor::Some;
-                let stand_ins = Vec::from_iter(fields.iter().map(|(_, value)| {
+                let stand_ins = vec_of(fields.iter().map(|(_, value)| {
                     let prefix = if is_some || self.is_constant(value) { "" } else { "field_" };
                     format_ident!("{prefix}stand_in", span = path.span())
                 }));

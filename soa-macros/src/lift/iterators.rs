@@ -11,10 +11,11 @@ use super::runs::{Item, Run, paired};
 use super::stages::{Chain, copy_of, is_adapter, range_argument};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
+use crate::listing::{is_among, vec_of};
 use crate::paths::private_at;
 
 fn is_source(call: &ExprMethodCall) -> bool {
-    ["iter", "iter_mut", "into_iter"].iter().any(|name| call.method == name)
+    is_among(&call.method, &["iter", "iter_mut", "into_iter"])
         || (call.method == "range" && range_argument(call).is_some())
 }
 
@@ -67,7 +68,7 @@ impl Lifter<'_> {
             body
         };
         if let Expr::Range(ExprRange { start: Some(start), end: None, .. }) = &base {
-            let [next, counter] = ["next", "item"].map(|stem| self.fresh(stem));
+            let [next, counter] = self.fresh_names(["next", "item"]);
             let body = body(self, parse_quote!(#counter));
             return self.value(&parse_quote!({
                 let mut #next = #start;
@@ -137,10 +138,10 @@ impl Lifter<'_> {
             }
             Expr::MethodCall(call) => {
                 self.name_bounds(&mut call.receiver, may_change, lets);
-                call.args.iter_mut().collect()
+                vec_of(call.args.iter_mut())
             }
             Expr::Range(range) => {
-                range.start.iter_mut().chain(&mut range.end).map(|end| &mut **end).collect()
+                vec_of(range.start.iter_mut().chain(&mut range.end).map(|end| &mut **end))
             }
             _ => Vec::new(),
         };
@@ -261,7 +262,7 @@ impl Lifter<'_> {
         }
         let (soa, span) = (private_at(array.span()), array.span());
         // A closure's parameter may shadow any name of the user's.
-        let hidden: Vec<_> = bare_name(peel(array).1).into_iter().cloned().collect();
+        let hidden = vec_of(bare_name(peel(array).1).into_iter().cloned());
         let subject = if self.can_stay_borrowed(array) {
             let name = self.evaluated(array, setup);
             self.freeze(peel(array).1);

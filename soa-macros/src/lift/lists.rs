@@ -13,6 +13,7 @@ use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, PatIdent, RangeLimits, Typ
 use super::analysis::{count, is_assignment, ungrouped};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
+use crate::listing::{is_among, vec_of};
 use crate::paths::{local, private, private_at};
 use crate::type_names::{bare, slice_item};
 
@@ -116,7 +117,7 @@ impl Lifter<'_> {
 
     /// The item `element` of a list, and the statements that evaluate the list and the index.
     pub(super) fn item(&mut self, element: &ExprIndex) -> (Item, TokenStream) {
-        let [list, index, copy] = ["list", "index", "item"].map(|stem| self.fresh(stem));
+        let [list, index, copy] = self.fresh_names(["list", "index", "item"]);
         let is_writable = self.list_borrow(&element.expr) != Some(Borrow::Shared);
         let (whole, at) = (self.list(&element.expr), self.value(&element.index));
         let operands = quote!(let #list = #whole; let #index = #at;);
@@ -156,9 +157,7 @@ impl Lifter<'_> {
                 let own = reference.mutability.map_or(Borrow::Shared, |_| Borrow::Exclusive);
                 [vec![own], self.references_to_item(&reference.expr)].concat()
             }
-            Expr::Unary(deref) => {
-                self.references_to_item(&deref.expr).into_iter().skip(1).collect()
-            }
+            Expr::Unary(deref) => vec_of(self.references_to_item(&deref.expr).into_iter().skip(1)),
             name if let Some(Binding::InItem(alias)) = self.binding(name) => {
                 alias.references.clone()
             }
@@ -279,7 +278,7 @@ impl Lifter<'_> {
                 let index = match ungrouped(&element.index) {
                     Expr::Tuple(pair) => {
                         let parts = pair.elems.iter().map(|part| self.evaluated(part, setup));
-                        let parts = Vec::from_iter(parts);
+                        let parts = vec_of(parts);
                         quote!((#(#parts),*))
                     }
                     // This gets its error as a place.
@@ -306,7 +305,7 @@ impl Lifter<'_> {
     /// A method of a list that makes no iterator.
     pub(super) fn list_method(&mut self, call: &ExprMethodCall) -> TokenStream {
         let method = &call.method;
-        if !["len", "is_empty", "swap"].iter().any(|known| method == known) {
+        if !is_among(method, &["len", "is_empty", "swap"]) {
             let list = peel(&call.receiver).1.to_token_stream();
             let message = format!(
                 "in a kernel, a list has no `{method}`; use `{list}[i]`, `{list}[a..b]`, `len`, \
@@ -315,7 +314,7 @@ impl Lifter<'_> {
             return self.unsupported(method, &message);
         }
         let (cx, name, list) = (self.cx.clone(), self.fresh("list"), self.list(&call.receiver));
-        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.value(argument)));
+        let arguments = vec_of(call.args.iter().map(|argument| self.value(argument)));
         let soa = private_at(method.span());
         quote_spanned!(method.span()=> {
             let #name = #list;

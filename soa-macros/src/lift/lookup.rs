@@ -2,11 +2,10 @@
 //!
 //! See `soa_core`'s `lifted::methods`.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 
+use crate::listing::vec_of;
 use crate::paths::{is_library, name_id, private, private_at};
 
 /// The lifted functions that `soa_core` gives to vectors, its own and those of other crates.
@@ -24,8 +23,8 @@ const OF_OTHER_CRATES: [&str; 8] = [
 /// The names of the lifted functions that are called.
 #[derive(Default)]
 pub struct Called {
-    pub methods: BTreeSet<String>,
-    pub associated_functions: BTreeSet<String>,
+    pub methods: Vec<String>,
+    pub associated_functions: Vec<String>,
 }
 
 impl Called {
@@ -59,7 +58,7 @@ impl Called {
         let mut names = self.methods.iter().chain(&self.associated_functions);
         let foreign = (names.any(|name| OF_OTHER_CRATES.contains(&name.as_str())))
             .then(|| quote!(use #soa::foreign_functions::*;));
-        let (methods, functions) = (Vec::from_iter(methods), Vec::from_iter(functions));
+        let (methods, functions) = (vec_of(methods), vec_of(functions));
         quote! {
             use #soa::{
                 ArrayMethods as _, ArraySearches as _, Copied as _, Dereferenced as _, Elements as _, NotLifted as _, PlainFunction as __Callee,

@@ -11,6 +11,7 @@ use super::exits::{Frame, FrameKind};
 use super::matches::has_let;
 use super::ranges::Range;
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::paths::private_at;
 
 /// A loop with literal bounds is unrolled up to this many rounds, even if nothing needs its counter
@@ -36,7 +37,7 @@ impl Lifter<'_> {
         };
         let len = range.literal_len();
         let steps = range.adapters.iter().filter_map(|(_, step)| *step);
-        let bounds: Vec<_> = [range.start, range.end].into_iter().chain(steps).collect();
+        let bounds = vec_of([range.start, range.end].into_iter().chain(steps));
         let is_constant = bounds.iter().all(|bound| self.is_constant_bound(bound));
         if is_constant && len.is_none_or(|len| len <= NEVER_UNROLLED) {
             // GPU code has a copy of the body for each round, so this is worth it only if the counter is needed.
@@ -123,8 +124,7 @@ impl Lifter<'_> {
         }
         let interval = self.interval(range.start).zip(self.interval(range.end));
         let interval = interval.map(|(start, end)| quote!(#start.up_to(#end, #inclusive)));
-        let outer =
-            Vec::from_iter(self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds))));
+        let outer = vec_of(self.unrolled.iter().map(|rounds| quote!(#soa::copies(#rounds))));
         let copies = quote!(1 #(* #outer)*);
         let is_over_size = self.is_of_matrices && interval.is_none();
         let rounds = interval.as_ref().map(|interval| quote!(#interval.rounds(#copies)));
@@ -278,7 +278,7 @@ impl Lifter<'_> {
 
     /// `rounds` in the scope that `break` leads to the end of, and then the loop's value.
     fn loop_scope(&mut self, whole: &Frame, rounds: &TokenStream) -> TokenStream {
-        let jump = Vec::from_iter(whole.crossed.then(|| self.jump()));
+        let jump = vec_of(whole.crossed.then(|| self.jump()));
         let (soa, cx, rounds) = (&self.soa, &self.cx, self.in_scope(whole, rounds));
         let result = whole.has_result.then_some(&whole.result);
         let result = result.as_slice();

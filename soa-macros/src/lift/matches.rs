@@ -10,6 +10,7 @@ use super::chains::Arm;
 use super::patterns::within;
 use super::subjects::dereferenced;
 use super::variants::is_of_option;
+use crate::listing::vec_of;
 
 /// `matches!(value, pattern)` as the `match` that it stands for.
 pub fn open_matches(call: &Macro) -> Option<Expr> {
@@ -18,7 +19,7 @@ pub fn open_matches(call: &Macro) -> Option<Expr> {
         let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
         let pattern = Pat::parse_multi_with_leading_vert(input)?;
         let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>());
-        let guard = Vec::from_iter(guard.transpose()?);
+        let guard = vec_of(guard.transpose()?);
         input.parse::<Option<Token![,]>>()?;
         Ok(parse_quote!(match #value { #pattern #(if #guard)* => true, _ => false }))
     });
@@ -91,14 +92,14 @@ impl Lifter<'_> {
     pub(super) fn choice(&mut self, choice: &ExprMatch, for_value: bool) -> TokenStream {
         let choice = &with_an_arm_for_each_binding(choice, self.borrowed_option(&choice.expr));
         self.scoped(|this| {
-            let hidden: Vec<_> = choice.arms.iter().flat_map(|arm| names_in(&arm.pat)).collect();
+            let hidden = vec_of(choice.arms.iter().flat_map(|arm| names_in(&arm.pat)));
             let mut setup = TokenStream::new();
             let subject = match this.changing_subject(choice, &mut setup) {
                 Some(place) => place,
                 None if this.is_borrowed_in_place(&choice.expr, &hidden) => (*choice.expr).clone(),
                 None => this.subject(&choice.expr, &hidden, &mut setup),
             };
-            let arms: Vec<_> = choice.arms.iter().map(|arm| this.arm(arm, &subject)).collect();
+            let arms = vec_of(choice.arms.iter().map(|arm| this.arm(arm, &subject)));
             // The last test is not made, but its consts may be what gives the subject its type.
             if let Some(Arm { test, .. }) =
                 arms.last().filter(|last| !matches!(last.test, Expr::Lit(_)))
@@ -121,7 +122,7 @@ impl Lifter<'_> {
             (None, _) => test,
             // Rust tries the guard once for each alternative that matches.
             (Some(guard), Some(ways)) if may_assign(guard) => {
-                let [left, holds] = ["left", "holds"].map(|stem| self.fresh(stem));
+                let [left, holds] = self.fresh_names(["left", "holds"]);
                 parse_quote!({
                     let mut #left = #ways;
                     let mut #holds = false;

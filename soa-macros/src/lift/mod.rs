@@ -44,8 +44,6 @@ mod subjects;
 mod types;
 mod variants;
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -62,6 +60,7 @@ pub use self::refusals::type_refusal;
 use self::subjects::Borrow;
 use crate::errors::Errors;
 use crate::handles::Handle;
+use crate::listing::vec_of;
 use crate::paths::{is_library, local, private};
 use crate::type_names::bare;
 use crate::{bounds, nesting};
@@ -99,18 +98,18 @@ impl LiftedFunction {
             }
         });
         let (names, types) =
-            (Vec::from_iter(parameters.iter().map(|(name, _)| name)), self.declared_types());
+            (vec_of(parameters.iter().map(|(name, _)| name)), self.declared_types());
         let lets = names.iter().zip(inferable).filter_map(|(name, form)| {
             form.as_ref().map(|[_, function]| quote!(let #name = #function(#name);))
         });
-        let lets = Vec::from_iter(lets);
+        let lets = vec_of(lets);
         quote!(fn #name #generics (#cx: &__D, #(#names: #types),*) -> #output #bounds { #(#lets)* #body })
     }
 
     /// The parameters' types in its signature.
     pub fn declared_types(&self) -> Vec<&TokenStream> {
         let forms = self.parameters.iter().zip(&self.inferable);
-        forms.map(|((_, ty), form)| form.as_ref().map_or(ty, |[declared, _]| declared)).collect()
+        vec_of(forms.map(|((_, ty), form)| form.as_ref().map_or(ty, |[declared, _]| declared)))
     }
 
     /// Whether only a call tells all of its generic arguments.
@@ -156,7 +155,7 @@ pub fn lift(
         frames: Vec::new(),
         guard: None,
         called: Called::default(),
-        needed_counters: BTreeSet::new(),
+        needed_counters: Vec::new(),
         unrolled: Vec::new(),
         left_body: None,
         names_made: 0,
@@ -170,7 +169,7 @@ pub fn lift(
     let mut body = lifter.function_body(&statements, &output);
     // That shows only once all is lifted: a loop may use a variable before it puts a reference in it.
     if lifter.erased.is_any() && lifter.errors.len() == before && !is_library() {
-        let names = Vec::from_iter(parameters.iter().map(|(name, _)| name.clone()));
+        let names = vec_of(parameters.iter().map(|(name, _)| name.clone()));
         body = lifter.with_inferred_forms(&names, &statements, (&signature.output, &output));
     }
     if let Err(error) = nesting::check_lifted(&body, signature.ident.span()) {
@@ -196,8 +195,7 @@ pub fn lift(
             #soa::Lifted<#record, __D>: #soa::Value<Domain = __D, Plain = #record> + ::core::marker::Copy
         });
     }
-    let inferable =
-        lifter.parameter_types.iter().map(|ty| types::inferable(ty, &records)).collect();
+    let inferable = vec_of(lifter.parameter_types.iter().map(|ty| types::inferable(ty, &records)));
     LiftedFunction { generics, parameters, inferable, output, body }
 }
 
@@ -231,7 +229,7 @@ struct Lifter<'a> {
     guard: Option<TokenStream>,
     called: Called,
     /// The loop counters that something needs as constants.
-    needed_counters: BTreeSet<usize>,
+    needed_counters: Vec<usize>,
     /// For each constant loop around the code being lifted, a const expression for its unrolled rounds.
     unrolled: Vec<TokenStream>,
     /// The body of the `for` whose iterator is being lifted, if rows may leave it early.
@@ -278,13 +276,18 @@ impl Lifter<'_> {
         local(&format!("{stem}{}", self.names_made))
     }
 
+    fn fresh_names<const N: usize>(&mut self, stems: [&str; N]) -> [Ident; N] {
+        stems.map(|stem| self.fresh(stem))
+    }
+
     fn bind(&mut self, name: &Ident, binding: Binding) {
         for (outer, _) in self.bindings.iter().filter(|(outer, _)| outer.unraw() == name.unraw()) {
             if !have_one_origin(outer, name) {
                 self.name_checks.extend(must_differ(outer, name));
             }
         }
-        self.erased.positions.remove(&self.bindings.len());
+        let position = self.bindings.len();
+        self.erased.positions.retain(|&erased| erased != position);
         self.bindings.push((name.clone(), binding));
     }
 

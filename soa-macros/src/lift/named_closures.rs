@@ -17,6 +17,7 @@ use super::constraints::{HAS_TYPE, SOME_TYPE};
 use super::scopes::{Entry, Meaning, Resolver};
 use super::subjects::peel;
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::paths::local;
 use crate::type_names::bare;
 use crate::walk::visit_mut::VisitMut;
@@ -98,13 +99,13 @@ impl Resolver<'_> {
         let (some_type, has_type) = (format_ident!("{SOME_TYPE}"), format_ident!("{HAS_TYPE}"));
         let (result, parameters) =
             (self.fresh("returned"), closure.inputs.iter().flat_map(names_in));
-        let parameters = Vec::from_iter(parameters.filter(|name| !is_capitalised(name)));
+        let parameters = vec_of(parameters.filter(|name| !is_capitalised(name)));
         let mut tie = |name: &Ident| {
             let ty = self.fresh("type");
             statements.extend(quote!(#some_type!(#ty);));
             quote!(#has_type!(#ty, #name);)
         };
-        let (before, after) = (Vec::from_iter(parameters.iter().map(&mut tie)), tie(&result));
+        let (before, after) = (vec_of(parameters.iter().map(&mut tie)), tie(&result));
         let ty = match std::mem::replace(&mut closure.output, ReturnType::Default) {
             ReturnType::Type(_, ty) => Some(quote!(: #ty)),
             ReturnType::Default => None,
@@ -164,7 +165,7 @@ impl Resolver<'_> {
 
     /// `closure(arguments)` as a block. The parameters come into scope after the last argument.
     pub(super) fn called(&mut self, closure: &ExprClosure, arguments: &[Expr]) -> Expr {
-        let parameters = Vec::from_iter(closure.inputs.iter().flat_map(names_in));
+        let parameters = vec_of(closure.inputs.iter().flat_map(names_in));
         let (mut evaluated, mut bound) = (quote!(), quote!());
         for (position, (pattern, argument)) in closure.inputs.iter().zip(arguments).enumerate() {
             let mut value = argument.clone();

@@ -4,8 +4,6 @@
 //! So a lifted function that [erases](super::erasure) a reference starts with the plain body, in a
 //! closure that is never called. There rustc infers the `Form` of each operand that is in doubt.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -15,6 +13,7 @@ use super::analysis::{block_expr, diverges, for_each, is_assignment};
 use super::matches::open_matches;
 use super::subjects::peel;
 use super::{Lifter, self_name};
+use crate::listing::insert;
 use crate::paths::local;
 use crate::walk::visit_mut::{self, VisitMut};
 
@@ -30,7 +29,7 @@ pub struct OperandForms {
     /// The [`position`] of each operator of the plain body. It is empty if no reference is erased.
     operators: Vec<String>,
     /// The variables that the lifted body uses.
-    asked: BTreeSet<Ident>,
+    asked: Vec<Ident>,
 }
 
 impl OperandForms {
@@ -145,7 +144,9 @@ impl Lifter<'_> {
             Expr::Repeat(_) | Expr::Struct(_) | Expr::Tuple(_) => false,
             other => !diverges(other),
         };
-        self.operand_forms.asked.extend(is_in_doubt.then(|| form.clone()));
+        if is_in_doubt {
+            insert(&mut self.operand_forms.asked, form.clone());
+        }
         is_in_doubt.then(|| quote!(#form))
     }
 
@@ -171,7 +172,7 @@ impl Lifter<'_> {
         }
         self.operand_forms.visit_block_mut(&mut body);
         let (soa, types, plain) = (&self.soa, &self.parameter_types, plain.to_token_stream());
-        let forms = Vec::from_iter(&self.operand_forms.asked);
+        let forms = &self.operand_forms.asked;
         let unknown = quote!(#soa::Inferred::UNKNOWN);
         quote!({
             #(let #forms = #unknown;)*

@@ -6,6 +6,7 @@ use syn::{Expr, ExprCall, ExprMethodCall, Local, Pat, Path};
 use super::Lifter;
 use super::analysis::{UNWRAPPED, ungrouped};
 use super::subjects::Borrow;
+use crate::listing::vec_of;
 use crate::paths::local;
 
 /// The `option` of `option.as_ref()` or `option.as_mut()`, and how that borrows it.
@@ -59,7 +60,7 @@ fn tuples_of(function: &Expr) -> Option<TokenStream> {
             Pat::Tuple(tuple) if !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_))) => {
                 let parts =
                     tuple.elems.iter().map(|part| tuples(part).unwrap_or_else(|| quote!(_)));
-                let parts = Vec::from_iter(parts);
+                let parts = vec_of(parts);
                 Some(quote!((#(#parts,)*)))
             }
             _ => None,
@@ -99,7 +100,7 @@ impl Lifter<'_> {
                 .unsupported(path, "in a kernel, call this as a method: `option.is_some()`");
         }
         let method = &path.segments.last().expect("a path has a name").ident;
-        let (receiver, rest) = (&call.args[0], Vec::from_iter(call.args.iter().skip(1)));
+        let (receiver, rest) = (&call.args[0], vec_of(call.args.iter().skip(1)));
         self.value(&parse_quote!(#receiver.#method(#(#rest),*)))
     }
 
@@ -123,7 +124,7 @@ impl Lifter<'_> {
 
     /// What `call` stands for, if it is one of those methods.
     pub(super) fn option_method(&mut self, call: &ExprMethodCall) -> Option<Expr> {
-        let (method, arguments) = (call.method.to_string(), Vec::from_iter(&call.args));
+        let (method, arguments) = (call.method.to_string(), vec_of(&call.args));
         let (receiver, span) = (&*call.receiver, call.method.span());
         if method == "expect" && is_unwrap(call) {
             let unwrap = syn::Ident::new("unwrap", span);
@@ -136,15 +137,15 @@ impl Lifter<'_> {
             return None;
         }
         let option = borrowed.unwrap_or_else(|| self.behind_name(receiver));
-        let [value, default] = ["value", "default"].map(|stem| self.fresh(stem));
+        let [value, default] = self.fresh_names(["value", "default"]);
         let item: Expr = parse_quote!(#value);
         let (some, none) =
             (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         // As in the plain function, the closure's pattern may be what shows the value to be a tuple.
-        let tuples = Vec::from_iter(tuples_of(function));
+        let tuples = vec_of(tuples_of(function));
         let found = quote!(#some(#value #(@ #tuples)*));
         let mut applied = |function: &Expr, inputs: &[&Expr]| {
-            self.apply(function, &Vec::from_iter(inputs.iter().map(|&input| input.clone())))
+            self.apply(function, &vec_of(inputs.iter().map(|&input| input.clone())))
         };
         let (with, without): (Expr, Expr) = match (method.as_str(), &arguments[..]) {
             ("then", [_]) => {

@@ -8,6 +8,7 @@ use syn::{Expr, Ident};
 
 use super::analysis::{bare_name, for_each, has_exit, is_assignment, ungrouped};
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::walk::visit::{self, Visit};
 
 impl Lifter<'_> {
@@ -31,7 +32,7 @@ impl Lifter<'_> {
                 Some(Binding::Exclusive | Binding::InItem(_) | Binding::List(_))
             )
         };
-        let mut changed = Vec::from_iter(mentioned(writer).into_iter().filter(is_exclusive));
+        let mut changed = vec_of(mentioned(writer).into_iter().filter(is_exclusive));
         for_each(writer, |inner| match inner {
             Expr::Reference(taken) if taken.mutability.is_some() => {
                 changed.extend(mentioned(&taken.expr));
@@ -118,6 +119,6 @@ fn path_of(expr: &Expr) -> (&Expr, Vec<String>) {
             names.push(text(&field.member));
             (root, names)
         }
-        root => (root, Vec::from_iter(bare_name(root).map(|name| text(name)))),
+        root => (root, vec_of(bare_name(root).map(|name| text(name)))),
     }
 }

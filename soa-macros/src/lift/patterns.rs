@@ -10,6 +10,7 @@ use super::constraints::MUST_BE_STRUCT;
 use super::subjects::{Borrow, peel};
 use super::variants::{Constructor, field_of, path_of, variant_test};
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 
 /// What the names in a [split](Lifter::split) start with.
 const PART: &str = "part";
@@ -182,7 +183,7 @@ impl Lifter<'_> {
                     .elems
                     .iter()
                     .map(|part| if is_rest(part) { quote!(..) } else { quote!(_) });
-                let parts = Vec::from_iter(parts);
+                let parts = vec_of(parts);
                 quote!([#(#parts),*])
             }
             _ => return,
@@ -217,15 +218,15 @@ impl Lifter<'_> {
             }
             Pat::Or(alternatives) => {
                 let cases = alternatives.cases.iter();
-                let cases: Vec<_> = cases.map(|case| self.matching(case, subject, false)).collect();
+                let cases = vec_of(cases.map(|case| self.matching(case, subject, false)));
                 if cases.iter().any(|case| !case.lets.is_empty()) {
                     self.errors.on(
                         pattern,
                         "in a kernel, only the whole pattern of an arm can have alternatives that bind names; write an arm for each",
                     );
                 }
-                let tests = Vec::from_iter(cases.iter().map(Matching::test));
-                let counts = Vec::from_iter(cases.iter().map(Matching::count));
+                let tests = vec_of(cases.iter().map(Matching::test));
+                let counts = vec_of(cases.iter().map(Matching::count));
                 matching.tests.push(parse_quote!(#(#tests)|*));
                 matching.counts.push(parse_quote!(#(#counts)+*));
                 matching.has_alternatives = true;
@@ -372,5 +373,5 @@ pub fn within(value: &Expr, start: Option<&Expr>, limits: RangeLimits, end: Opti
         RangeLimits::Closed(_) => parse_quote!(#value <= #end),
         RangeLimits::HalfOpen(_) => parse_quote!(#value < #end),
     });
-    Matching { tests: start.into_iter().chain(end).collect(), ..Matching::default() }.test()
+    Matching { tests: vec_of(start.into_iter().chain(end)), ..Matching::default() }.test()
 }

@@ -11,6 +11,7 @@ use super::lists::Item;
 use super::operand_forms::Side;
 use super::variants::member_of;
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::paths::{local, private};
 
 /// A place in the lifted function. An element at a varying index is none, so a copy stands for it.
@@ -140,7 +141,7 @@ impl Lifter<'_> {
             return Place::default();
         }
         if let Expr::Tuple(pair) = ungrouped(&element.index)
-            && let [row, column] = Vec::from_iter(&pair.elems)[..]
+            && let [row, column] = vec_of(&pair.elems)[..]
         {
             return self.matrix_element(&element.expr, [row, column]);
         }
@@ -241,12 +242,14 @@ impl Lifter<'_> {
         let (soa, cx, new) = (self.soa.clone(), self.cx.clone(), self.fresh("new"));
         let parts: Vec<Expr> = match ungrouped(target) {
             Expr::Infer(_) => Vec::new(),
-            Expr::Tuple(tuple) => (tuple.elems.iter().zip((0..).map(Index::from)))
-                .map(|(part, index)| parse_quote!(#part = #new.#index))
-                .collect(),
-            Expr::Array(array) => (array.elems.iter().zip((0..).map(Index::from)))
-                .map(|(part, index)| parse_quote!(#part = #new[#index]))
-                .collect(),
+            Expr::Tuple(tuple) => vec_of(
+                (tuple.elems.iter().zip((0..).map(Index::from)))
+                    .map(|(part, index)| parse_quote!(#part = #new.#index)),
+            ),
+            Expr::Array(array) => vec_of(
+                (array.elems.iter().zip((0..).map(Index::from)))
+                    .map(|(part, index)| parse_quote!(#part = #new[#index])),
+            ),
             _ if !is_place(target) => {
                 return self.unsupported(
                     target,

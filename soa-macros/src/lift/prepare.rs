@@ -20,7 +20,9 @@ use crate::walk::visit_mut::{self, VisitMut};
 /// It also gives items that compile only if each `matches!` is that of `std`.
 pub fn prepare(statements: &[Stmt]) -> (Vec<Stmt>, TokenStream) {
     let (mut statements, mut prepare) = (statements.to_vec(), Prepare::default());
-    statements.iter_mut().for_each(|statement| prepare.visit_stmt_mut(statement));
+    for statement in &mut statements {
+        prepare.visit_stmt_mut(statement);
+    }
     (statements, prepare.checks)
 }
 
@@ -165,7 +167,9 @@ impl VisitMut for Prepare {
 
     fn visit_expr_break_mut(&mut self, exit: &mut syn::ExprBreak) {
         self.resolve(&mut exit.label);
-        exit.expr.iter_mut().for_each(|value| self.visit_expr_mut(value));
+        if let Some(value) = &mut exit.expr {
+            self.visit_expr_mut(value);
+        }
     }
 
     fn visit_expr_continue_mut(&mut self, exit: &mut syn::ExprContinue) {

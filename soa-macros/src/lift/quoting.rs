@@ -10,6 +10,7 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
+use crate::listing::vec_of;
 use crate::parentheses::is_atom;
 
 /// What `#name` may stand for.
@@ -81,7 +82,7 @@ macro_rules! lists {
             type Spliced = Vec<T::Spliced>;
 
             fn splice(&self) -> Self::Spliced {
-                self.iter().map(T::splice).collect()
+                vec_of(self.iter().map(T::splice))
             }
         }
     )*};

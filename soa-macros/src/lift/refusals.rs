@@ -8,6 +8,7 @@ use super::analysis::ungrouped;
 use super::constraints::{HAS_TYPE, MUST_BE_STRUCT, SOME_TYPE};
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 use crate::type_names::{bare, in_option};
 
 const NO_RESULT: &str =
@@ -53,8 +54,8 @@ impl Lifter<'_> {
             }
             Expr::Call(call) if let Expr::Path(function) = ungrouped(&call.func) => {
                 let names = function.path.segments.iter().rev().take(2);
-                let names: Vec<_> = names.map(|segment| segment.ident.to_string()).collect();
-                match Vec::from_iter(names.iter().map(String::as_str))[..] {
+                let names = vec_of(names.map(|segment| segment.ident.to_string()));
+                match vec_of(names.iter().map(String::as_str))[..] {
                     ["new", "Vec"] if call.args.is_empty() => NO_HEAP,
                     ["with_capacity", "Vec"] => NO_HEAP,
                     [_, "String"] => NO_TEXT,

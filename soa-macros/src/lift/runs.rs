@@ -10,6 +10,7 @@ use super::analysis::ungrouped;
 use super::stages::copy_of;
 use super::subjects::{Borrow, peel};
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 
 /// The subject at a position.
 pub type Item = Box<dyn Fn(&Expr) -> Expr>;
@@ -143,7 +144,7 @@ impl Lifter<'_> {
     pub(super) fn fetched(&mut self, subject: &Expr, body: &mut TokenStream) -> Expr {
         let is_read = match ungrouped(subject) {
             Expr::Tuple(tuple) => {
-                let parts = Vec::from_iter(tuple.elems.iter().map(|part| self.fetched(part, body)));
+                let parts = vec_of(tuple.elems.iter().map(|part| self.fetched(part, body)));
                 return parse_quote!((#(#parts,)*));
             }
             Expr::Reference(reference) if reference.mutability.is_none() => {

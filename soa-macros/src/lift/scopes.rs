@@ -11,6 +11,7 @@ use super::hygiene::have_one_origin;
 use super::named_closures::Named;
 use super::subjects::peel;
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::walk::visit_mut::{self, VisitMut};
 
 #[derive(Clone)]
@@ -64,7 +65,9 @@ impl<'a> Resolver<'a> {
     pub fn resolve_closure(&mut self, closure: &mut ExprClosure) -> Vec<Ident> {
         self.capturing.push((self.scope.len(), Vec::new()));
         self.scoped(|this| {
-            closure.inputs.iter_mut().for_each(|pattern| this.visit_pat_mut(pattern));
+            for pattern in &mut closure.inputs {
+                this.visit_pat_mut(pattern);
+            }
             this.visit_expr_mut(&mut closure.body);
         });
         self.capturing.pop().expect("pushed above").1
@@ -110,7 +113,7 @@ fn words(tokens: TokenStream) -> Vec<Ident> {
         TokenTree::Group(group) => words(group.stream()),
         _ => Vec::new(),
     };
-    tokens.into_iter().flat_map(of_token).collect()
+    vec_of(tokens.into_iter().flat_map(of_token))
 }
 
 /// The names that `item` declares.
@@ -121,7 +124,7 @@ fn declared(item: &Item) -> Vec<Ident> {
             syn::UseTree::Name(last) => vec![last.ident.clone()],
             syn::UseTree::Rename(last) => vec![last.rename.clone()],
             syn::UseTree::Glob(glob) => vec![Ident::new(GLOB, glob.star_token.span)],
-            syn::UseTree::Group(group) => group.items.iter().flat_map(imported).collect(),
+            syn::UseTree::Group(group) => vec_of(group.items.iter().flat_map(imported)),
         }
     }
     let name = match item {
@@ -160,7 +163,9 @@ impl VisitMut for Resolver<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
-        local.init.iter_mut().for_each(|init| visit_mut::visit_local_init_mut(self, init));
+        if let Some(init) = &mut local.init {
+            visit_mut::visit_local_init_mut(self, init);
+        }
         match &mut local.pat {
             Pat::Ident(binding) if binding.subpat.is_none() && is_capitalised(&binding.ident) => {
                 self.bind(binding)
@@ -215,11 +220,13 @@ impl VisitMut for Resolver<'_> {
                     }
                     None => self.visit_expr_mut(&mut call.func),
                 }
-                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                for argument in &mut call.args {
+                    self.visit_expr_mut(argument);
+                }
                 if let Expr::Closure(closure) = ungrouped(&call.func)
                     && closure.capture.is_none()
                 {
-                    *expr = self.called(closure, &Vec::from_iter(call.args.iter().cloned()));
+                    *expr = self.called(closure, &vec_of(call.args.iter().cloned()));
                 }
             }
             Expr::Closure(closure) => {
@@ -237,7 +244,9 @@ impl VisitMut for Resolver<'_> {
                     this.visit_expr_mut(&mut branch.cond);
                     this.visit_block_mut(&mut branch.then_branch);
                 });
-                branch.else_branch.iter_mut().for_each(|(_, rest)| self.visit_expr_mut(rest));
+                if let Some((_, rest)) = &mut branch.else_branch {
+                    self.visit_expr_mut(rest);
+                }
             }
             Expr::While(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
             Expr::ForLoop(each) => {
@@ -264,7 +273,9 @@ impl VisitMut for Resolver<'_> {
         } else if let Ok(mut arguments) =
             call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
         {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            for argument in &mut arguments {
+                self.visit_expr_mut(argument);
+            }
             call.tokens = arguments.to_token_stream();
         }
     }

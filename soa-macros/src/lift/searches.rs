@@ -6,6 +6,7 @@ use syn::{Expr, ExprMethodCall};
 use super::Lifter;
 use super::analysis::{count, ungrouped};
 use super::types::type_argument;
+use crate::listing::vec_of;
 use crate::paths::private_at;
 
 /// The variables of a search, which end as its `Option`.
@@ -20,8 +21,8 @@ impl Lifter<'_> {
     /// `call` on an iterator, if it is one of those methods.
     pub(super) fn search(&mut self, call: &ExprMethodCall) -> Option<TokenStream> {
         let (method, argument) = (call.method.to_string(), call.args.first());
-        let [found, value, extra] = ["found", "value", "extra"].map(|stem| self.fresh(stem));
-        let ty = Vec::from_iter(type_argument(call.turbofish.as_ref(), 0));
+        let [found, value, extra] = self.fresh_names(["found", "value", "extra"]);
+        let ty = vec_of(type_argument(call.turbofish.as_ref(), 0));
         let (declarations, first) = match (method.as_str(), argument) {
             ("nth", Some(skipped)) if self.has_run_time_length(&call.receiver) => {
                 let iterator = &call.receiver;
@@ -131,7 +132,7 @@ impl Lifter<'_> {
     /// What `get`, `first`, `last` or `contains` of a list stands for.
     pub(super) fn list_search(&mut self, call: &ExprMethodCall) -> Option<Expr> {
         let ([list, at, item], whole) =
-            (["list", "index", "item"].map(|stem| self.fresh(stem)), &call.receiver);
+            (self.fresh_names(["list", "index", "item"]), &call.receiver);
         let (some, none) =
             (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let index: Expr = match (call.method.to_string().as_str(), call.args.first()) {

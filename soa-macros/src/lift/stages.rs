@@ -7,6 +7,7 @@ use super::Lifter;
 use super::analysis::ungrouped;
 use super::subjects::dereferenced;
 use super::types::type_argument;
+use crate::listing::{is_among, vec_of};
 
 /// The adapters that pick and pair positions. After any other adapter they count items instead.
 const POSITIONAL: [&str; 6] = ["enumerate", "rev", "skip", "step_by", "take", "zip"];
@@ -16,7 +17,7 @@ const UNORDERED: [&str; 3] = ["filter", "filter_map", "map"];
 const ORDERED: [&str; 3] = ["map_while", "skip_while", "take_while"];
 
 fn is_one_of(call: &ExprMethodCall, names: &[&str]) -> bool {
-    names.iter().any(|name| call.method == name)
+    is_among(&call.method, names)
 }
 
 pub fn is_adapter(call: &ExprMethodCall) -> bool {
@@ -183,11 +184,11 @@ impl Lifter<'_> {
             }
             (_, _, Some(function)) => {
                 let mapped = self.apply(function, &[item]);
-                let ty = Vec::from_iter(type_argument(call.turbofish.as_ref(), 0));
+                let ty = vec_of(type_argument(call.turbofish.as_ref(), 0));
                 if method == "map" {
                     body.extend(quote!(let #name #(: #ty)* = #mapped;));
                 } else {
-                    self.erased.names.insert(name.clone());
+                    self.erased.names.push(name.clone());
                     let (option, exit) = (
                         quote!(::core::option::Option),
                         if method == "map_while" { quote!(break) } else { quote!(continue) },

@@ -11,6 +11,7 @@ use super::erasure::erased_type;
 use super::patterns::is_split;
 use super::variants::is_of_option;
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 
 impl Lifter<'_> {
     /// A block, with the value of its last expression.
@@ -142,8 +143,10 @@ impl Lifter<'_> {
         if let Some(lifted) = value.and_then(|value| self.name_in_list(pattern, ty, value)) {
             return lifted;
         }
-        value.into_iter().for_each(|value| self.refuse_tuple_of_references(name, value));
-        let ty = Vec::from_iter(ty.map(|ty| self.lifted_type(ty)));
+        if let Some(value) = value {
+            self.refuse_tuple_of_references(name, value);
+        }
+        let ty = vec_of(ty.map(|ty| self.lifted_type(ty)));
         let lifted = value.map_or_else(|| quote!(#soa::unassigned(#cx)), |value| self.value(value));
         // What the macro itself binds is not worth a name in GPU source.
         let named = |value: TokenStream| {
@@ -151,7 +154,9 @@ impl Lifter<'_> {
         };
         let (binding, lifted) = match fixed {
             None => {
-                value.into_iter().for_each(|value| self.refuse_reference(value));
+                if let Some(value) = value {
+                    self.refuse_reference(value);
+                }
                 let variable = named(quote!(#soa::variable(#cx, #lifted)));
                 self.bind(name, Binding::Variable { depth: self.depth() });
                 return quote!(let mut #name #(: #ty)* = #variable;);

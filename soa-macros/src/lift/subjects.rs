@@ -9,6 +9,7 @@ use syn::{Expr, ExprMatch, Pat, UnOp};
 
 use super::analysis::{bare_name, count, may_assign, names_in, ungrouped};
 use super::{Binding, Lifter};
+use crate::listing::vec_of;
 
 /// How the parts of a subject are handed out.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,8 +77,8 @@ impl Lifter<'_> {
     ) -> Expr {
         match ungrouped(expr) {
             Expr::Tuple(tuple) => {
-                let parts: Vec<_> =
-                    tuple.elems.iter().map(|part| self.subject(part, hidden, setup)).collect();
+                let parts =
+                    vec_of(tuple.elems.iter().map(|part| self.subject(part, hidden, setup)));
                 parse_quote!((#(#parts,)*))
             }
             // A copy is as good, and leaves no borrow behind. In a lifted function that would last

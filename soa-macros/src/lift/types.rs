@@ -7,19 +7,20 @@ use syn::{AngleBracketedGenericArguments, GenericArgument, Generics, Ident, Type
 use super::Lifter;
 use super::refusals::type_refusal;
 use crate::handles::Handle;
+use crate::listing::vec_of;
 use crate::paths::generic_names;
 use crate::type_names::{bare, is_primitive, type_name};
 
 pub fn generic_parameters(all: &[&Generics]) -> Vec<String> {
     let names = all.iter().flat_map(|generics| generic_names(generics));
-    names.map(ToString::to_string).chain(["Self".into()]).collect()
+    vec_of(names.map(ToString::to_string).chain(["Self".into()]))
 }
 
 pub fn usize_parameters(all: &[&Generics]) -> Vec<String> {
     let parameters = all.iter().flat_map(|generics| generics.const_params());
     let parameters =
         parameters.filter(|parameter| type_name(&parameter.ty).as_deref() == Some("usize"));
-    parameters.map(|parameter| parameter.ident.to_string()).collect()
+    vec_of(parameters.map(|parameter| parameter.ident.to_string()))
 }
 
 /// Whether `ty` is one of the type parameters `records`, or an array or a tuple with one in it.
@@ -87,8 +88,7 @@ impl Lifter<'_> {
                 quote!([#element; #len])
             }
             Type::Tuple(tuple) => {
-                let elements: Vec<_> =
-                    tuple.elems.iter().map(|element| self.lifted_type(element)).collect();
+                let elements = vec_of(tuple.elems.iter().map(|element| self.lifted_type(element)));
                 quote!((#(#elements,)*))
             }
             Type::Infer(infer) => infer.to_token_stream(),

@@ -11,6 +11,7 @@ use syn::{Expr, ExprPath, Member, Pat, Path};
 use super::Lifter;
 use super::analysis::{is_capitalised, ungrouped};
 use super::subjects::Borrow;
+use crate::listing::vec_of;
 use crate::paths::{local, name_id};
 
 /// The attribute that marks a variant's test among plain expressions.
@@ -89,7 +90,7 @@ fn id(name: &Ident) -> TokenStream {
 
 /// What `pattern` says of the type that it matches, as a pattern that binds nothing.
 fn outline(pattern: &Pat) -> TokenStream {
-    let all = |parts: &mut dyn Iterator<Item = &Pat>| Vec::from_iter(parts.map(outline));
+    let all = |parts: &mut dyn Iterator<Item = &Pat>| vec_of(parts.map(outline));
     match pattern {
         Pat::Rest(_) => quote!(..),
         Pat::Paren(syn::PatParen { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Generics, Ident};
 
 use super::parse::{Field, Record};
+use crate::listing::vec_of;
 use crate::paths::generic_names;
 use crate::type_names::{is_primitive, type_name};
 
@@ -46,7 +47,7 @@ pub fn emit(record: &Record<'_>, soa: &TokenStream) -> TokenStream {
 pub fn unchanged(record: &Record<'_>) -> TokenStream {
     let (name, (parameters, arguments, bounds)) =
         (&record.input.ident, record.generics.split_for_impl());
-    let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
+    let members = vec_of(record.fields.iter().map(|field| &field.member));
     let types = record.fields.iter().map(Field::own_type);
     quote! {
         fn __unchanged #parameters (__a: &#name #arguments) #bounds {
@@ -58,7 +59,7 @@ pub fn unchanged(record: &Record<'_>) -> TokenStream {
 
 fn parameter_names(generics: &Generics) -> Vec<&Ident> {
     let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime.ident);
-    generic_names(generics).chain(lifetimes).collect()
+    vec_of(generic_names(generics).chain(lifetimes))
 }
 
 fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {

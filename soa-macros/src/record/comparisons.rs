@@ -7,6 +7,7 @@ use syn::{Member, parse_quote};
 use super::emit::{bounded_generics, distinct_types};
 use super::parse::Record;
 use super::siblings::derived;
+use crate::listing::vec_of;
 use crate::paths::private;
 
 // The locals have names that `Mirror::impls` keeps a constant of the user's from taking: `__f` is the
@@ -14,7 +15,7 @@ use crate::paths::private;
 
 pub fn of_struct(record: &Record<'_>) -> TokenStream {
     let soa = private();
-    let fields = Vec::from_iter(record.fields.iter().map(|field| &field.member));
+    let fields = vec_of(record.fields.iter().map(|field| &field.member));
     let equal = quote! {
         let mut __first = #soa::all_equal(__f);
         #(__first = #soa::then_equal(__f, __first, __a.#fields, __b.#fields, __at);)*

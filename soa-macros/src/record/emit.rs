@@ -10,14 +10,15 @@ use super::assertions;
 use super::flags::is_bits;
 use super::parse::{Field, Record};
 use super::stored::own_holders;
+use crate::listing::{insert, vec_of};
 use crate::paths::private;
 use crate::type_names::{bare, is_primitive, type_name};
 
 pub fn record(record: &Record<'_>) -> TokenStream {
     let (soa, mirror) = (private(), Mirror::of(record, None));
     let (field, mirror_name) = (quote!(#soa::Field), &mirror.name);
-    let members: Vec<_> = record.fields.iter().map(|field| &field.member).collect();
-    let types: Vec<_> = record.fields.iter().map(|field| &field.ty).collect();
+    let members = vec_of(record.fields.iter().map(|field| &field.member));
+    let types = vec_of(record.fields.iter().map(|field| &field.ty));
     let labels = members
         .iter()
         .filter(|member| matches!(member, Member::Named(_)))
@@ -29,7 +30,7 @@ pub fn record(record: &Record<'_>) -> TokenStream {
     // Only rustc knows whether any other type is stored as it is.
     let is_plain = record.is_refused || types.iter().all(|ty| is_of_numbers(ty) || is_bits(ty));
     let own_offsets =
-        Vec::from_iter(members.iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))));
+        vec_of(members.iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))));
     let (mut shapes, mut ats) = (Vec::new(), Vec::new());
     for (index, (field, own)) in record.fields.iter().zip(&own_offsets).enumerate() {
         let (in_shape, in_walk) = if is_plain {
@@ -133,7 +134,7 @@ impl Mirror {
             name,
             generics,
             record_generics,
-            types: types.into_iter().cloned().chain(tag).collect(),
+            types: vec_of(types.into_iter().cloned().chain(tag)),
         }
     }
 
@@ -221,9 +222,9 @@ impl Mirror {
 }
 
 pub fn distinct_types<'a>(fields: &'a [Field<'_>]) -> Vec<&'a Type> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = Vec::new();
     let types = fields.iter().map(|field| &field.ty);
-    types.filter(|ty| seen.insert(ty.to_token_stream().to_string())).collect()
+    vec_of(types.filter(|ty| insert(&mut seen, ty.to_token_stream().to_string())))
 }
 
 /// The struct's generics without defaults, and with the bounds under which it is a record.

@@ -7,6 +7,7 @@ use syn::{DataEnum, DeriveInput};
 
 use super::parse::reprs;
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::paths::private;
 use crate::type_names::INTEGERS;
 
@@ -73,7 +74,7 @@ fn repr(input: &DeriveInput) -> Option<TokenStream> {
 fn scalar(name: &Ident, data: &DataEnum, repr: &TokenStream) -> TokenStream {
     let (soa, repr, word) =
         (private(), quote!(::core::primitive::#repr), quote!(::core::primitive::u64));
-    let variants = Vec::from_iter(data.variants.iter().map(|variant| &variant.ident));
+    let variants = vec_of(data.variants.iter().map(|variant| &variant.ident));
     let (first, labels) = (&data.variants[0].ident, variants.iter().map(|v| v.unraw().to_string()));
     quote! {
         unsafe impl #soa::Scalar for #name {

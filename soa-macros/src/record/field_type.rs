@@ -4,6 +4,7 @@
 
 use syn::{Path, Type};
 
+use crate::listing::is_among;
 use crate::type_names::{bare, in_option};
 
 /// The first part of `ty` that a record cannot hold, and the advice for it.
@@ -24,7 +25,7 @@ pub fn unsupported(ty: &Type) -> Option<(&Type, &'static str)> {
 /// A user's own `Vec` or `Box` is told from std's by its path, or by its having no arguments.
 fn advice_on_path(path: &Path) -> Option<&'static str> {
     let (first, last) = (path.segments.first()?, path.segments.last()?);
-    if path.segments.len() > 1 && !["std", "core", "alloc"].iter().any(|std| first.ident == std) {
+    if path.segments.len() > 1 && !is_among(&first.ident, &["std", "core", "alloc"]) {
         return None;
     }
     Some(match (last.ident.to_string().as_str(), !last.arguments.is_none()) {

@@ -5,13 +5,14 @@ use quote::quote;
 use syn::{Member, Type, TypePath, parse_quote};
 
 use super::parse::Record;
+use crate::listing::vec_of;
 use crate::paths::private;
 use crate::type_names::{INTEGERS, bare, type_name};
 
 /// Whether `ty` is `<_ as Trait>::Name`, with a path that has this `ending`.
 fn is_projection(ty: &Type, ending: &[&str]) -> bool {
     let Type::Path(TypePath { qself: Some(_), path, .. }) = bare(ty) else { return false };
-    let names = Vec::from_iter(path.segments.iter().map(|segment| segment.ident.to_string()));
+    let names = vec_of(path.segments.iter().map(|segment| segment.ident.to_string()));
     names.len() > ending.len() && names[names.len() - ending.len()..] == *ending
 }
 

@@ -11,6 +11,7 @@ use syn::{
 use super::field_type;
 use super::stored::{Form, Stored};
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::paths::private;
 use crate::walk::visit_mut::{self, VisitMut};
 
@@ -100,7 +101,7 @@ pub fn record<'a>(
             Field { visibility: &field.vis, member, ty, stored: None, settings }
         },
     );
-    let fields = fields.collect();
+    let fields = vec_of(fields);
     // A lifetime that a reference uses has had its error.
     if let Some(lifetime) = input.generics.lifetimes().next().filter(|_| errors.len() == before) {
         errors.on(lifetime, "a record cannot borrow; remove the lifetime");

@@ -7,6 +7,7 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::{Attribute, DeriveInput, Meta};
 
+use crate::listing::vec_of;
 use crate::walk::visit::{self, Visit};
 
 /// Put before `Record` in the text, since tokens that are parsed from a string have no positions.
@@ -22,7 +23,7 @@ pub fn derived(input: &DeriveInput) -> Vec<String> {
         _ => None,
     });
     let earlier = marked_source().and_then(|text| beside_mark(text.parse().ok()?));
-    later.chain(earlier).flatten().collect()
+    vec_of(later.chain(earlier).flatten())
 }
 
 /// Whether an attribute shows that another crate's derive has the name of `std`'s, and is told to do
@@ -105,14 +106,14 @@ fn marked_list(tokens: TokenStream) -> Option<TokenStream> {
 
 /// The entries of a derive list that are bare names, or paths into `std`.
 fn names(list: TokenStream) -> Vec<String> {
-    let words = Vec::from_iter(list.into_iter().map(|token| token.to_string()));
+    let words = vec_of(list.into_iter().map(|token| token.to_string()));
     let entries = words.split(|word| word == "," || word == "*" || word == "+");
     let named = entries.filter_map(|entry| {
         let mut path = entry.iter().filter(|word| *word != ":");
         let is_std = entry.len() == 1 || ["std", "core"].contains(&path.next()?.as_str());
         entry.last().filter(|_| is_std).cloned()
     });
-    named.collect()
+    vec_of(named)
 }
 
 #[test]

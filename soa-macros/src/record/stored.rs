@@ -7,6 +7,7 @@ use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
 use syn::{Member, PathArguments, Token, Type, parse_quote_spanned};
 
+use crate::listing::{insert, vec_of};
 use crate::paths::{private, private_at};
 use crate::type_names::{INTEGERS, bare, type_name};
 
@@ -63,7 +64,7 @@ impl Form {
     pub fn types(&mut self) -> Vec<&mut Type> {
         match self {
             Self::Converted(ty) => vec![ty],
-            Self::Fields { fields, .. } => fields.iter_mut().map(|(_, ty)| ty).collect(),
+            Self::Fields { fields, .. } => vec_of(fields.iter_mut().map(|(_, ty)| ty)),
         }
     }
 }
@@ -103,8 +104,11 @@ impl ToTokens for Holder {
 
 /// The structs that `fields` need and the library lacks, each once.
 pub fn own_holders<'a>(fields: impl Iterator<Item = &'a Stored>) -> TokenStream {
-    let mut seen = std::collections::HashSet::new();
-    fields.filter_map(Stored::own_holder).filter(|holder| seen.insert(holder.to_string())).collect()
+    let mut seen = Vec::new();
+    fields
+        .filter_map(Stored::own_holder)
+        .filter(|holder| insert(&mut seen, holder.to_string()))
+        .collect()
 }
 
 impl Stored {
@@ -150,7 +154,7 @@ impl Stored {
         let Form::Fields { fields, .. } = &self.form else { return None };
         let Some(Holder::Own(name)) = holder(fields) else { return None };
         let members = fields.iter().map(|(member, _)| member);
-        let types = Vec::from_iter((0..fields.len()).map(|index| format_ident!("__T{index}")));
+        let types = vec_of((0..fields.len()).map(|index| format_ident!("__T{index}")));
         let soa = private();
         Some(quote! {
             #[derive(::core::clone::Clone, ::core::marker::Copy, #soa::DeriveRecord)]
@@ -165,7 +169,7 @@ impl Stored {
         let stored = match &self.form {
             Form::Converted(_) => quote!(<#way as #soa::Conversion<#foreign, #ty>>::store(__b)),
             Form::Fields { fields, .. } => {
-                let members = Vec::from_iter(fields.iter().map(|(member, _)| member));
+                let members = vec_of(fields.iter().map(|(member, _)| member));
                 match holder(fields) {
                     Some(holder) => quote!(#holder { #(#members: __b.#members),* }),
                     None => quote!((#(__b.#members,)*)),
@@ -181,7 +185,7 @@ impl Stored {
         let Form::Fields { fields, has_rest } = &self.form else {
             return quote!(<#way as #soa::Conversion<#foreign, #ty>>::load(#stored.0));
         };
-        let members = Vec::from_iter(fields.iter().map(|(member, _)| member));
+        let members = vec_of(fields.iter().map(|(member, _)| member));
         if let (Type::Path(path), false) = (bare(foreign), has_rest) {
             let mut path = path.clone();
             for segment in &mut path.path.segments {
@@ -214,7 +218,7 @@ impl Stored {
             ),
             Form::Fields { fields, has_rest } => {
                 let check = if *has_rest { self.size_check() } else { quote!(()) };
-                (check, fields.iter().map(|(_, ty)| ty).collect())
+                (check, vec_of(fields.iter().map(|(_, ty)| ty)))
             }
         }
     }

@@ -9,6 +9,7 @@ use super::emit::{self, Mirror};
 use super::parse::{self, Field};
 use super::{assertions, comparisons, enumeration};
 use crate::errors::Errors;
+use crate::listing::vec_of;
 use crate::paths::{local, name_id, private};
 
 struct Variant<'a> {
@@ -19,17 +20,17 @@ struct Variant<'a> {
 
 impl Variant<'_> {
     fn members(&self) -> Vec<&Member> {
-        self.fields.iter().map(|(_, field)| &field.member).collect()
+        vec_of(self.fields.iter().map(|(_, field)| &field.member))
     }
 
     fn types(&self) -> Vec<&syn::Type> {
-        self.fields.iter().map(|(_, field)| &field.ty).collect()
+        vec_of(self.fields.iter().map(|(_, field)| &field.ty))
     }
 
     /// A struct with the variant's fields, each of a type parameter of its own.
     fn generic_struct(&self) -> TokenStream {
         let (name, members) = (self.name, self.members());
-        let types = Vec::from_iter((0..members.len()).map(|index| format_ident!("__T{index}")));
+        let types = vec_of((0..members.len()).map(|index| format_ident!("__T{index}")));
         let body = match members.first() {
             Some(Member::Unnamed(_)) => quote!((#(pub #types),*);),
             _ => quote!({ #(pub #members: #types),* }),
@@ -56,18 +57,18 @@ pub fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
         );
     }
     let mut fields = (1..).zip(&record.fields);
-    let variants = Vec::from_iter(data.variants.iter().map(|variant| Variant {
+    let variants = vec_of(data.variants.iter().map(|variant| Variant {
         name: &variant.ident,
-        fields: fields.by_ref().take(variant.fields.len()).collect(),
+        fields: vec_of(fields.by_ref().take(variant.fields.len())),
     }));
     let (soa, name) = (private(), &input.ident);
     let tag = format_ident!("__{}Tag", name.unraw().to_string());
     let tag_enum = enumeration::tag(input, data, &tag);
 
-    let names = Vec::from_iter(variants.iter().map(|variant| variant.name));
-    let labels = Vec::from_iter(names.iter().map(|name| name.unraw().to_string()));
+    let names = vec_of(variants.iter().map(|variant| variant.name));
+    let labels = vec_of(names.iter().map(|name| name.unraw().to_string()));
     let ids = labels.iter().map(|label| name_id(label));
-    let mirrors = Vec::from_iter(variants.iter().map(|variant| variant.mirror(&soa)));
+    let mirrors = vec_of(variants.iter().map(|variant| variant.mirror(&soa)));
     let structs = variants.iter().map(Variant::generic_struct);
     let mirror = Mirror::of(&record, Some(syn::parse_quote!(#tag)));
     let (parameters, arguments, bounds) = mirror.generics.split_for_impl();
@@ -141,7 +142,7 @@ fn field(
 ) -> TokenStream {
     let (soa, mirror_name) = (private(), &mirror.name);
     let field = quote!(#soa::Field);
-    let types = Vec::from_iter(record.fields.iter().map(|field| &field.ty));
+    let types = vec_of(record.fields.iter().map(|field| &field.ty));
     let first_leaves = quote!(#soa::first_leaves([1, #(<#types as #field>::LEAVES),*]));
     let offsets = emit::stored_offsets(1 + types.len());
     let places = quote!(let __first = const { #first_leaves }; #offsets);
@@ -151,9 +152,8 @@ fn field(
         (quote!(), quote!(), quote!(), quote!(), quote!());
     for (index, variant) in variants.iter().enumerate() {
         let (name, members, types) = (variant.name, variant.members(), variant.types());
-        let ats = Vec::from_iter(variant.fields.iter().map(|&(part, _)| at(part)));
-        let values =
-            Vec::from_iter(variant.fields.iter().map(|(part, _)| local(&format!("v{part}"))));
+        let ats = vec_of(variant.fields.iter().map(|&(part, _)| at(part)));
+        let values = vec_of(variant.fields.iter().map(|(part, _)| local(&format!("v{part}"))));
         let (label, inner) = (name.unraw().to_string(), variant.fields.iter());
         let inner =
             inner.map(|&(part, field)| emit::member_shape(field, &emit::stored_offset(part)));
