@@ -49,7 +49,8 @@ fn a_kernel_reads_builds_and_converts_glam() {
         p.turn = Quat::from_xyzw(x, y, 0.0, p.colour.x);
         p.small = Mat2::from_cols(Vec2::splat(y), Vec2 { x, ..p.small.x_axis });
         if x > 20.0 {
-            let frame = Matrix::from(p.frame);
+            let frame =
+                Matrix::from(if let Some(&last) = [p.frame].last() { last } else { p.frame });
             p.pos = (frame * Vector::from(p.pos)).cross(p.wide.into()).into();
             p.frame =
                 Mat3A::from(frame * frame.transpose() + Vector([x, y, 1.0]).outer(p.pos.into()));

@@ -27,6 +27,11 @@ fn digits(all: [i32; 4]) -> i32 {
     all.iter().fold(0, |digits, digit| 32 * digits + digit)
 }
 
+#[kernel_fn]
+fn either<T: Record>(is_first: bool, first: T, second: &T) -> T {
+    if is_first { first } else { *second }
+}
+
 agreeing_kernels! {
     fn items_are_found(c) {
         let (n, mut calls) = (c.n as usize, 0);
@@ -91,5 +96,12 @@ agreeing_kernels! {
         let odd = c.list.iter().reduce(|a, b| if a % 2 != 0 { a } else { b });
         c.out[3] = digits([best.map_or(-9, |hit| layer_of(hit)), layer_of(largest), nearest, *odd.unwrap()]);
         c.a = (c.list.iter().max() == Some(&9)) as i32;
+        // A generic parameter does not tell whether it takes what was found, or a reference to that.
+        let bytes = c.list.map(|layer| layer as i8);
+        c.b = i32::from(if let Some(&most) = bytes.iter().max() { most } else { 0 }).pow(2);
+        c.list[0] = bytes.iter().min().map(|least| *least).map(i32::from).unwrap();
+        if let Some(&hit) = hits.iter().find(|hit| hit.x > 0.0) {
+            c.list[1] = either(n > 3, hit, largest).layer + std::cmp::max(odd.unwrap(), &2);
+        }
     }
 }

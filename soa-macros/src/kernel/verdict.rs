@@ -13,8 +13,7 @@ use syn::{
     TypeParamBound, WherePredicate,
 };
 
-use crate::listing::is_among;
-use crate::listing::vec_of;
+use crate::listing::{is_among, vec_of};
 use crate::paths::{generic_names, is_library, private};
 use crate::type_names::{INTEGERS, type_name};
 
@@ -42,10 +41,6 @@ pub fn verdict(
     body: &Block,
     block: Option<&ItemImpl>,
 ) -> Option<(TokenStream, TokenStream)> {
-    if is_library() {
-        return None;
-    }
-    // Every user would spend time on checking the library's functions twice.
     if is_library() {
         return None;
     }

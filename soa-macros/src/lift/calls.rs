@@ -68,8 +68,13 @@ impl Lifter<'_> {
                 _ if self.may_be_borrowed(expr) => {
                     let (name, value) = (self.fresh("argument"), self.value(expr));
                     before.extend(quote!(let #name = #value;));
+                    // The first arm takes on the parameter's type, as far as that is known.
                     let soa = &self.soa;
-                    quote!(#soa::Passed::passed(&#name))
+                    quote!({
+                        use #soa::Passes as _;
+                        let #name = #soa::Passed::of(&#name);
+                        if false { #name.wanted() } else { #name.pass() }
+                    })
                 }
                 // A `&mut` that is passed on must be reborrowed, not moved into a `let`.
                 _ if self.binding(expr).is_some_and(Binding::is_passed_as_is) => {

@@ -84,23 +84,3 @@ where
         None => lift(cx, None::<T>),
     }
 }
-
-/// A `V` or a `&V`, as the function that it is passed to asks.
-pub trait Passed<'a, V> {
-    /// `value`, or a copy.
-    fn passed(value: &'a V) -> Self;
-}
-
-impl<'a, V: Copy> Passed<'a, V> for V {
-    #[inline(always)]
-    fn passed(value: &'a V) -> V {
-        *value
-    }
-}
-
-impl<'a, V> Passed<'a, V> for &'a V {
-    #[inline(always)]
-    fn passed(value: &'a V) -> &'a V {
-        value
-    }
-}
