@@ -99,9 +99,9 @@ agreeing_kernels! {
         // A generic parameter does not tell whether it takes what was found, or a reference to that.
         let bytes = c.list.map(|layer| layer as i8);
         c.b = i32::from(if let Some(&most) = bytes.iter().max() { most } else { 0 }).pow(2);
-        c.list[0] = bytes.iter().min().map(|least| *least).map(i32::from).unwrap();
+        c.b += 1000 * bytes.iter().min().map(|least| *least).map(i32::from).unwrap();
         if let Some(&hit) = hits.iter().find(|hit| hit.x > 0.0) {
-            c.list[1] = either(n > 3, hit, largest).layer + std::cmp::max(odd.unwrap(), &2);
+            c.a += 2 * either(n > 3, hit, largest).layer + std::cmp::max(odd.unwrap(), &2);
         }
     }
 }

@@ -109,7 +109,11 @@ impl VisitMut for OperandForms {
             }
         };
         match expr {
-            Expr::Unary(unary) => pass(&mut unary.expr, left),
+            // The tuple keeps rustc from expecting the operand to have the type of the result.
+            Expr::Unary(unary) if let Some(form) = &left => {
+                let value = &unary.expr;
+                *unary.expr = parse_quote!((#form.of(#value),).0);
+            }
             Expr::Binary(binary) => {
                 pass(&mut binary.left, left);
                 pass(&mut binary.right, right);
