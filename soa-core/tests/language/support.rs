@@ -51,6 +51,7 @@ pub fn table<T: Record>(rows: &[T], layout: &AnyLayout) -> Table<T, AnyLayout> {
 pub type Launch<T> = fn(&Device, &mut DeviceTable<T, AnyLayout>) -> Result<(), Error>;
 
 /// Calls `check` with what `launch` makes of `rows` on each device and layout.
+#[allow(dead_code, reason = "other programs share this file")]
 pub fn everywhere<T: Record>(
     rows: &[T],
     launch: Launch<T>,

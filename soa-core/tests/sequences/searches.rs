@@ -102,6 +102,7 @@ agreeing_kernels! {
         c.b += 1000 * bytes.iter().min().map(|least| *least).map(i32::from).unwrap();
         if let Some(&hit) = hits.iter().find(|hit| hit.x > 0.0) {
             c.a += 2 * either(n > 3, hit, largest).layer + std::cmp::max(odd.unwrap(), &2);
+            c.b += *std::cmp::min(&hit.layer, &largest.layer);
         }
     }
 }

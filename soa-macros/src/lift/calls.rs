@@ -150,9 +150,11 @@ impl Lifter<'_> {
                 return quote!({ #check #built });
             }
             Some(owner) if owner == "cmp" && (name == "min" || name == "max") => {
-                import = Some(must_be(quote!(cmp::#name::<()>)));
+                let check = must_be(quote!(cmp::#name::<()>));
                 let ty = type_argument(given.as_ref(), 0).map(|ty| quote!(::<_, #ty>));
-                quote!(#soa::#name #ty)
+                // References compare as their values do.
+                let values = vec_of(arguments.iter().map(|argument| self.operand(argument)));
+                return quote_spanned!(name.span()=> { #check #soa::#name #ty(#cx #(, #values)*) });
             }
             Some(owner) if self.is_scalar_type(&owner.to_string()) && !is_conversion(&name) => {
                 return self.method_by_path(owner, &name, call);

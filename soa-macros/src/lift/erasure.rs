@@ -61,6 +61,15 @@ fn in_some(expr: &Expr) -> Option<&Expr> {
     call.args.first().filter(|_| Constructor::of_function(&call.func) == Constructor::Some)
 }
 
+/// The `x` of `cmp::min(x, y)` or `cmp::max(x, y)`.
+fn in_extreme(expr: &Expr) -> Option<&Expr> {
+    let Expr::Call(call) = ungrouped(expr) else { return None };
+    let Expr::Path(function) = ungrouped(&call.func) else { return None };
+    let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
+    let is_extreme = is_among(names.next()?, &["max", "min"]) && names.next()? == "cmp";
+    call.args.first().filter(|_| is_extreme)
+}
+
 /// `ty` without its shared references.
 pub fn erased_type(ty: &Type) -> Type {
     struct Eraser;
@@ -110,7 +119,8 @@ impl Lifter<'_> {
                     && self.position(expr).is_some_and(|at| positions.contains(&at)));
         }
         let Expr::MethodCall(call) = ungrouped(expr) else {
-            return in_some(expr).is_some_and(|value| self.holds_reference(value));
+            let held = in_some(expr).or_else(|| in_extreme(expr));
+            return held.is_some_and(|value| self.holds_reference(value));
         };
         let gives_reference = match (call.method.to_string().as_str(), call.args.first()) {
             (method, _) if is_iterator(&call.receiver) => {
