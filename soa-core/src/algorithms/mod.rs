@@ -1,2 +1,4 @@
 //! Work in which rows meet. Each folder has one algorithm: its methods, its code for the CPU, and its
 //! steps for a GPU.
+
+mod components;
