@@ -154,6 +154,18 @@ impl<T: Record, L: Layout, N: Length, I: Length> DeviceJagged<T, L, N, I> {
     }
 }
 
+impl<T, L, N, I> DeviceJagged<T, L, N, I> {
+    /// Fails if the items were replaced by a table of another length.
+    pub(crate) fn check_items(&self) -> Result<(), Error> {
+        let (end, len) = (self.end, self.items.raw.whole_len());
+        if end != len {
+            let reason = format!("the lists hold {end} items, but the table has {len}");
+            return Err(Error::Usage { reason });
+        }
+        Ok(())
+    }
+}
+
 impl<T: Record, L: Layout, N, I> fmt::Debug for DeviceJagged<T, L, N, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let room = if self.offsets.raw.is_list() { "room for " } else { "" };
@@ -210,11 +222,7 @@ impl<T: Record, L: Layout, N, I> UploadedLists for DeviceJagged<T, L, N, I> {
     type Record = T;
 
     fn tables(&self) -> Result<[Argument<'_, &RawDeviceTable>; 2], Error> {
-        let (end, len) = (self.end, self.items.raw.whole_len());
-        if end != len {
-            let reason = format!("the lists hold {end} items, but the table has {len}");
-            return Err(Error::Usage { reason });
-        }
+        self.check_items()?;
         Ok([self.offsets.raw(), self.items.raw()].map(Argument::Table))
     }
 }

@@ -8,14 +8,19 @@ mod accumulators;
 mod conversion;
 mod launch;
 mod lengths;
+mod look_back;
 mod recent;
 mod same_length;
+mod scan;
 #[cfg(any(feature = "cuda", feature = "inspect"))]
 pub(crate) mod sources;
 mod streamed;
+mod term;
 mod value;
 
 pub(crate) use conversion::{conversion, placement};
 pub(crate) use launch::{Call, Given};
 pub(crate) use recent::RecentPlans;
+pub(crate) use scan::{Ends, Phase, Scan};
+pub(crate) use term::Term;
 pub(crate) use value::{Operand, Plan, Step};

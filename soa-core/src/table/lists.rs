@@ -104,6 +104,15 @@ impl<T: Record, L: Layout> Lists<T, L> {
         Ok(Self { offsets, items })
     }
 
+    /// As [`from_parts`](Self::from_parts), for offsets that the library has just computed.
+    pub(crate) fn from_valid_parts(offsets: Table<Offsets>, items: Table<T, L>) -> Self {
+        debug_assert_eq!(
+            Offsets::check((0..offsets.len()).map(|index| offsets.read(index)), items.len()),
+            Ok(())
+        );
+        Self { offsets, items }
+    }
+
     /// The offsets and the items.
     pub fn into_parts(self) -> (Table<Offsets>, Table<T, L>) {
         (self.offsets, self.items)

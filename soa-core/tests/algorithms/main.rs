@@ -3,4 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod components;
+mod each;
+mod runs;
+mod samples;
+mod scan;
 mod support;

@@ -7,7 +7,7 @@ use crate::scalar::{BinaryOp, CompareOp, Primitive};
 pub(crate) type Partial<P, A> = (<A as Arithmetic>::Reg<P>, <A as Arithmetic>::Reg<u32>);
 
 /// The kind of a reduction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
     /// A sum.
     Sum,
@@ -20,6 +20,9 @@ pub enum Reduction {
 impl Reduction {
     /// The row of a minimum or maximum that has been offered nothing.
     pub(crate) const NO_ROW: u32 = u32::MAX;
+
+    /// The most rows that a prefix sum adds pairwise. It adds such subtrees one after another.
+    pub(crate) const LARGEST_SUBTREE: usize = 1 << 20;
 
     /// The value of no rows, which changes nothing that it is merged with.
     #[inline(always)]

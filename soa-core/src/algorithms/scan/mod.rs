@@ -1,0 +1,7 @@
+//! Prefix sums of a field.
+
+mod cpu;
+#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+mod gpu;
+mod methods;
+mod work;
