@@ -1,4 +1,4 @@
-//! Making, filling and resizing tables and lists where they are. None of it waits.
+//! Making, filling and resizing tables and lists where they are.
 
 use super::length::{Length, Readable, Writable};
 use super::{Device, DeviceList, DeviceTable, RawDeviceTable};

@@ -172,6 +172,10 @@ Result nvrtcCompileProgram(Program* program, int count, const char* const* words
         program->log = std::string("the stand-in NVRTC is told to refuse ") + refused;
         return compilation;
     }
+    if (const char* folder = std::getenv("SOA_STAND_IN_SOURCES")) {
+        const std::string name = std::to_string(std::hash<std::string>()(program->source));
+        std::ofstream(std::string(folder) + "/" + name + ".cu") << program->source;
+    }
     const char* crashing = std::getenv("SOA_STAND_IN_CRASH");
     if (crashing != nullptr && program->source.find(crashing) != std::string::npos) {
         program->source = "#define threadIdx (stand_in_crash(), threadIdx)\n" + program->source;

@@ -8,6 +8,7 @@ mod faults;
 mod fixtures;
 mod injection;
 mod isolation;
+mod library_programs;
 mod lifetimes;
 mod local_arrays;
 mod sizes;

@@ -39,18 +39,22 @@ fn lists_and_housekeeping_neither_wait_nor_copy() {
         let device = Device::open("cuda").unwrap();
         let rows = upload(&device, &hits(3000));
         let start = (waits(), bytes_copied());
+        let tail = rows.view(100..).to_table().unwrap();
         let mut first = DeviceList::<Hit>::with_capacity(&device, 4000).unwrap();
         let mut sum = device.upload_total(&Sum::<f32>::default()).unwrap();
         let mut second = first.try_clone().unwrap();
-        first.append(&rows.view(100..)).unwrap();
+        first.append(&tail).unwrap();
         let mut third = first.new_like::<Hit>().unwrap();
         third.fill(hits(11)[10]).unwrap();
         shift::launch(&device, &mut third, 1.0).unwrap();
-        second.set_capacity(2900).unwrap();
         second.clear().unwrap();
         sum.reset().unwrap();
         select::launch(&device, &third, &mut second, &mut sum).unwrap();
         assert_eq!((waits(), bytes_copied()), start);
+
+        // This drops the old memory, which waits.
+        second.set_capacity(2900).unwrap();
+        assert_eq!(bytes_copied(), start.1);
         assert_eq!(second.count().unwrap(), 2900);
     });
 }

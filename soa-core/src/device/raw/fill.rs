@@ -72,7 +72,7 @@ impl RawDeviceTable {
         unsafe { self.device.run_algorithm(&fill, &[(self, usage)]) }
     }
 
-    /// Drops rows of a table, or adds copies of the first of `value`. This does not wait.
+    /// Drops rows of a table, or adds copies of the first of `value`.
     pub(in crate::device) fn resize(&mut self, len: usize, value: &RawTable) -> Result<(), Error> {
         self.device.check_table("resize", self)?;
         let (schema, old) = (self.schema(), self.len);

@@ -1,0 +1,58 @@
+//! NVIDIA's compiler takes the programs that the library writes for itself.
+
+use std::{env, fs};
+
+use soa_core::AnyLayout;
+use soa_core::prelude::*;
+
+use crate::fixtures::{Hit, Module, calibrate, hits, real_nvrtc, select, upload};
+use crate::isolation::isolated;
+
+/// Runs `work` on the stand-in, and gives each source that it needed to the real compiler. Some
+/// source must have each of `words`.
+fn compiles_without_a_warning(words: &[&str], work: impl FnOnce(&Device)) {
+    const SOURCES: &str = "SOA_STAND_IN_SOURCES";
+    let folder = tempfile::tempdir().unwrap();
+    isolated(&[(SOURCES, folder.path().to_str().unwrap())], || {
+        let Some(nvrtc) = real_nvrtc() else { return };
+        work(&Device::open("cuda").unwrap());
+        let files = fs::read_dir(env::var(SOURCES).unwrap()).unwrap();
+        let sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
+        for word in words {
+            assert!(sources.iter().any(|source| source.contains(word)), "no source has `{word}`");
+        }
+        for source in sources {
+            let log = nvrtc.cubin(&source, 90).map(|compiled| compiled.log);
+            assert!(log.as_deref() == Ok(""), "{log:?} for:\n{source}");
+        }
+    });
+}
+
+#[test]
+fn housekeeping_and_launches_on_lists_and_views_compile() {
+    #[derive(Clone, Copy, Default, Record)]
+    struct Mixed(f64, f32, u16, bool);
+
+    #[kernel]
+    fn add(from: &Hit, to: &mut Hit) {
+        to.x += from.x;
+    }
+
+    let words = ["fill", "append", "add_length", "copy_rows", "same_length", "view_start"];
+    compiles_without_a_warning(&words, |device| {
+        let mut table = DeviceTable::<Mixed, Aos>::with_len(device, 9).unwrap();
+        table.view_mut(1..).fill(Mixed::default()).unwrap();
+        table.view(1..).to_table().unwrap();
+        let layout = "aosoa8".parse::<AnyLayout>().unwrap();
+        DeviceList::with_layout(device, layout, 9).unwrap().append(&table).unwrap();
+
+        let (rows, modules) = (upload(device, &hits(30)), upload(device, &[Module::default(); 2]));
+        let mut far = DeviceList::<_, Soa>::with_capacity(device, 30).unwrap();
+        let mut sum = device.upload_total(&Sum::default()).unwrap();
+        far.append(&rows).unwrap();
+        let mut copy = far.try_clone().unwrap();
+        calibrate::launch(device, &mut copy, &modules.view(1..)).unwrap();
+        select::launch(device, &copy, &mut far, &mut sum).unwrap();
+        add::launch(device, &rows.view(1..), &mut far).unwrap();
+    });
+}
