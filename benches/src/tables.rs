@@ -46,7 +46,7 @@ impl TableUse {
         let tables = kernel.parameters().filter_map(|(index, parameter)| {
             let walk = match parameter.role {
                 Role::Row | Role::RowMut => Walk::PerRow,
-                Role::Lookup | Role::Scatter | Role::List | Role::ListMut => Walk::Indexed,
+                role if role.is_indexed() || role.is_list_items() => Walk::Indexed,
                 Role::Append => Walk::Appended,
                 _ => return None,
             };

@@ -150,7 +150,7 @@ pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]
 pub use io::ReadOptions;
 pub use kernel::accumulators::{Append, Histogram, Max, Min, Scatter, Sum, Total};
-pub use kernel::{Math, Real, RowIndex, Rows, RowsIter};
+pub use kernel::{Math, Real, RowIndex, Rows, RowsIter, op};
 pub use layout::{AnyLayout, Aos, Aosoa, Grouped, Layout, Soa};
 pub use record::{Field, Leaf, Record, Schema};
 pub use scalar::{Reducible, ScalarType};
@@ -158,6 +158,11 @@ pub use table::{
     Chunks, Columns, ColumnsMut, Drain, IntoIter, Iter, ListIter, Lists, Offsets, Parallel, Proxy,
     ProxyMut, RowMut, RowRef, Table, View, ViewMut,
 };
+
+/// The axes of a [`Histogram`] with float weights: `Histogram<Regular>` and `Histogram<Variable>`.
+pub mod axis {
+    pub use crate::kernel::accumulators::axis::{Regular, Variable};
+}
 
 /// Makes a struct or an enum a [`Record`](trait@Record).
 ///
@@ -195,7 +200,9 @@ pub use soa_macros::Record;
 /// | a scalar, array or record by value | the same for every row | the value |
 /// | [`RowIndex`] | this row's number | nothing |
 /// | `&mut` [`Sum`], [`Min`], [`Max`], [`Histogram`] | a total that all rows add to | the total, or a [`DeviceTotal`] |
+/// | `&` and one of those | a total that earlier launches have added to | the same |
 /// | `&mut` [`Scatter<T>`] | a whole table, written by `u32` index | the table |
+/// | `&mut Scatter<T, O>`, with an [operation](op) | a whole table, added to by `u32` index | the table |
 /// | `&mut` [`Append<T>`] | a list that rows add to | a table, or a [`DeviceList`] |
 ///
 /// The function stays as it is, and gains three companions under its name:

@@ -9,12 +9,13 @@ pub use crate::backend::wgpu::WgpuRestrictions;
 pub use crate::device::jagged::{HostLists, UploadedLists};
 pub use crate::device::launch::{
     HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
-    host_total, launch, run, uniform,
+    host_total, host_total_to_read, launch, run, uniform,
 };
 pub use crate::foreign::*;
 pub use crate::kernel::accumulators::{
-    Appending, Histogram, LiftedAppend, LiftedHistogram, LiftedMax, LiftedMin, LiftedScatter,
-    LiftedSum, Max, Min, Scattering, Sum, must_be_accumulator,
+    Appending, Combining, Histogram, LiftedAppend, LiftedCombining, LiftedHistogram, LiftedMax,
+    LiftedMin, LiftedReading, LiftedScatter, LiftedSum, LiftedWeighted, Max, Min, Reading,
+    Scattering, Sum, must_be_accumulator,
 };
 pub use crate::kernel::domain::Domain;
 pub use crate::kernel::lifted::*;

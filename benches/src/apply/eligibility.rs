@@ -64,7 +64,10 @@ pub(super) fn obstacle_to_batches(workload: &Workload) -> Option<String> {
                 Some("is a sum of floats, whose rounding depends on the batches")
             }
             Role::Reduce(Reduction::Min | Reduction::Max) => Some("names a row of the launch"),
-            Role::Scatter => Some("may be written anywhere by any row"),
+            Role::Scatter | Role::Combine(_) => Some("may be written anywhere by any row"),
+            Role::Read(_) if workload.roles(index).any(Role::is_accumulator) => {
+                Some("is a total that one kernel adds to and another reads")
+            }
             Role::Append => Some("is a list"),
             _ => is_mixed.then_some("is both passed row by row and indexed"),
         });

@@ -74,14 +74,12 @@ impl<'a> Resident<'a> {
         let mut totals = Snapshot::new();
         for (parameter, given) in self.job.workload.parameters().iter().zip(&mut self.given) {
             if let Given::Table(total) = given
-                && parameter.role.is_total()
+                && let Some(kind) = parameter.role.total()
+                && parameter.role.is_accumulator()
             {
                 let added = total.download()?;
                 totals.set_raw_table(parameter.name, &added);
-                let mut zeros =
-                    RawTable::with_capacity(parameter.schema, AnyLayout::Aos, added.len())?;
-                zeros.push_defaults(added.len())?;
-                total.overwrite(&zeros)?;
+                total.overwrite(&soa_core::raw::totals::emptied(kind, &added)?)?;
             }
         }
         Ok(totals)

@@ -5,6 +5,7 @@
 //! | the `&mut T` tables | every field, side by side |
 //! | the sums, minima and maxima | one row |
 //! | a histogram | `bin` and `count` |
+//! | a histogram with an axis | `low`, `high`, `value` and `variance` |
 //! | a list, or a table that is scattered to | its rows |
 //!
 //! The first of these among the parameters goes to the output. Each other goes beside it, with its
@@ -13,7 +14,7 @@
 use std::path::{Path, PathBuf};
 
 use soa_core::raw::host::{has_no_folder, visible_path};
-use soa_core::raw::{Parameter, RawTable, Rechunk, Role, files};
+use soa_core::raw::{Parameter, RawTable, Rechunk, Role, files, totals};
 use soa_core::stream::Snapshot;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error};
@@ -55,8 +56,12 @@ pub(super) fn write_all(
         }
         for spool in &mut *spools {
             for results in spool.results()? {
-                let parts = set.parameters.iter().zip(set.unpack(&results?)?);
-                parts.for_each(|(&(index, _), part)| add(&mut tables[index], &part));
+                for (&(index, parameter), part) in set.parameters.iter().zip(set.unpack(&results?)?)
+                {
+                    let kind =
+                        parameter.role.total().expect("only totals are spooled beside the rows");
+                    totals::add(kind, &mut tables[index], &part)?;
+                }
             }
         }
         set.write(&Vec::from_iter(&tables))?;
@@ -121,6 +126,9 @@ impl<'a> ColumnSet<'a> {
                     RawTable::from_slice(&Vec::from_iter(0..counts.len() as u32), AnyLayout::Aos)?;
                 files::write(&self.path, &[("bin", &bins), ("count", counts)])
             }
+            (Role::Weighted(_), [(name, total)]) => {
+                files::write(&self.path, &[(name, &totals::bins(total)?)])
+            }
             (_, tables) => files::write(&self.path, tables),
         }
     }
@@ -159,14 +167,6 @@ impl<'a> ColumnSet<'a> {
     /// Its own tables among the `results` of a part.
     fn unpack(&self, results: &Snapshot) -> Result<Vec<RawTable>, Error> {
         self.parameters.iter().map(|(_, p)| results.raw_table(p.name, p.schema)).collect()
-    }
-}
-
-/// Adds one sum of integers, or one histogram, to another. It wraps around, as in a kernel.
-fn add(total: &mut RawTable, part: &RawTable) {
-    let mask = u64::MAX >> (64 - 8 * total.schema().size());
-    for row in 0..total.len().min(part.len()) {
-        total.set_bits(row, 0, total.bits(row, 0).wrapping_add(part.bits(row, 0)) & mask);
     }
 }
 

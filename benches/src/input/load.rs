@@ -63,6 +63,14 @@ impl<'w> Sources<'w, '_> {
                 Role::Row | Role::RowMut if !is_prepared(workload, &parameters[index]) => {
                     table.push_defaults(rows)?
                 }
+                Role::Read(_) if !is_prepared(workload, &parameters[index]) => {
+                    let reason = format!(
+                        "it reads the total `{}`, which no file gives; fill that with an earlier \
+                         kernel of a `Chain`, or in the workload's `prepare`",
+                        parameters[index].name
+                    );
+                    return Err(usage(workload, reason));
+                }
                 // Only the generator knows a histogram's bins.
                 role if role.is_total() => *table = workload.empty_tables()?.swap_remove(index),
                 _ => {}

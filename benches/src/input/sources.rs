@@ -181,7 +181,7 @@ fn do_without_file(
             "`{field}` is the same for all rows and is not read from a file; give it with \
              --set {field}=VALUE"
         ),
-        (Role::Lookup | Role::Scatter, _) | (_, Some(_)) => {
+        (Role::Lookup | Role::Scatter | Role::Combine(_), _) | (_, Some(_)) => {
             format!("the table `{name}` has no file; give it with --input {name}=FILE")
         }
         _ => return Ok(()),

@@ -31,5 +31,6 @@ mod run;
 mod shards;
 mod streaming;
 mod support;
+mod totals;
 mod tune;
 mod tutorial;

@@ -6,6 +6,7 @@ mod cuda;
 #[path = "../../../benches/src/results/estimate.rs"]
 #[allow(dead_code, unused_imports)]
 mod estimate;
+mod indexed;
 mod launch;
 mod linalg;
 mod native;
@@ -38,6 +39,7 @@ const SECTIONS: &[Section] = &[
     ("plain", plain::measure),
     ("scratch", scratch::measure),
     ("accumulators", accumulators::measure),
+    ("indexed", indexed::measure),
     ("bandwidth", bandwidth::measure),
     ("threads", threads::measure),
     ("launch", launch::measure),

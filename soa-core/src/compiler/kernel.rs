@@ -77,9 +77,15 @@ impl Kernel {
         let (name, refusal, stack) = (exact.name, exact.refusal.clone(), exact.program.stack);
         let constants = (constants, recorded);
         let mut parameters = exact.parameters[..parameters].to_vec();
-        // A GPU's pass over the rows reaches a total only through other tables.
-        let totals = parameters.iter_mut().filter(|parameter| parameter.role.is_total());
-        totals.flat_map(|total| &mut total.access).for_each(|leaf| leaf.written = true);
+        // A GPU's pass over the rows may reach these only through other tables.
+        for Parameter { role, access, .. } in &mut parameters {
+            let combines = matches!(role, Role::Combine(_));
+            if combines || role.is_total() && role.is_accumulator() {
+                for leaf in access {
+                    (leaf.written, leaf.loaded) = (true, leaf.loaded || combines);
+                }
+            }
+        }
         let types = parameters.iter().map(|parameter| {
             let leaves = parameter.schema.leaves().iter();
             let bytes: usize = leaves.map(|leaf| leaf.ty().size()).sum();

@@ -1,6 +1,6 @@
 //! What is known at run time of a kernel's parameters.
 
-use crate::kernel::Role;
+use crate::kernel::{Role, TotalKind};
 use crate::layout::Segmentation;
 use crate::record::Schema;
 
@@ -77,6 +77,11 @@ impl Parameter {
     /// The type as a kernel's signature has it, without paths and a record's generic arguments.
     pub fn spelled_type(&self) -> String {
         let record = self.schema.name();
+        let total = |kind| match kind {
+            TotalKind::Histogram => "Histogram".into(),
+            kind if kind.has_axis() => format!("Histogram<{kind:?}>"),
+            kind => format!("{kind:?}<{}>", self.schema.leaves()[0].ty()),
+        };
         match self.role {
             Role::Row => format!("&{record}"),
             Role::RowMut => format!("&mut {record}"),
@@ -86,6 +91,9 @@ impl Parameter {
                 format!("&mut {reduction:?}<{}>", self.schema.leaves()[0].ty())
             }
             Role::Histogram => "&mut Histogram".into(),
+            Role::Weighted(kind) => format!("&mut {}", total(kind)),
+            Role::Read(kind) => format!("&{}", total(kind)),
+            Role::Combine(combination) => format!("&mut Scatter<{record}, {combination:?}>"),
             Role::Scatter => format!("&mut Scatter<{record}>"),
             Role::Append => format!("&mut Append<{record}>"),
             Role::List => format!("&[{record}]"),

@@ -79,6 +79,11 @@ pub fn host_total(total: &mut impl Total) -> Argument<'_, Span<'_>> {
     Argument::Table(Span::of_slice(total.rows_mut()))
 }
 
+/// A total that `run` only reads.
+pub fn host_total_to_read(total: &impl Total) -> Argument<'_, Span<'_>> {
+    Argument::Table(Span::of_shared_slice(total.rows()))
+}
+
 /// A total for `launch`.
 pub fn device_total<T>(total: &DeviceTotal<T>) -> Argument<'_, &RawDeviceTable> {
     Argument::Table(&total.raw)

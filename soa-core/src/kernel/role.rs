@@ -1,6 +1,7 @@
 //! The kinds of parameter that a kernel can have.
 
 use super::accumulators::Reduction;
+use super::{Combination, TotalKind};
 
 /// What the caller passes for a parameter, and what a row sees of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +19,14 @@ pub enum Role {
     Reduce(Reduction),
     /// `&mut Histogram`: a table of `u64`.
     Histogram,
+    /// `&mut Histogram<Regular>` or `&mut Histogram<Variable>`: a table of `u32`.
+    Weighted(TotalKind),
+    /// A total behind `&`, which is only read.
+    Read(TotalKind),
     /// `&mut Scatter<T>`: a whole table.
     Scatter,
+    /// `&mut Scatter<T, op::Add>` and the like: a whole table.
+    Combine(Combination),
     /// `&mut Append<T>`: a list.
     Append,
     /// `&[T]`: the items of all lists, of which it reads those of its own. The parameter before this
@@ -42,11 +49,32 @@ impl Role {
 
     /// Whether all rows write to it together.
     pub const fn is_accumulator(self) -> bool {
-        self.is_total() || matches!(self, Self::Scatter | Self::Append)
+        match self {
+            Self::Scatter | Self::Combine(_) | Self::Append => true,
+            Self::Read(_) => false,
+            _ => self.is_total(),
+        }
     }
 
     /// Whether it is a [`Total`](crate::Total), which has no layout.
     pub const fn is_total(self) -> bool {
-        matches!(self, Self::Reduce(_) | Self::Histogram)
+        self.total().is_some()
+    }
+
+    /// The kind of total that it adds to or reads, if any.
+    pub const fn total(self) -> Option<TotalKind> {
+        match self {
+            Self::Reduce(Reduction::Sum) => Some(TotalKind::Sum),
+            Self::Reduce(Reduction::Min) => Some(TotalKind::Min),
+            Self::Reduce(Reduction::Max) => Some(TotalKind::Max),
+            Self::Histogram => Some(TotalKind::Histogram),
+            Self::Weighted(kind) | Self::Read(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a whole table that rows read or write by index.
+    pub const fn is_indexed(self) -> bool {
+        matches!(self, Self::Lookup | Self::Scatter | Self::Combine(_))
     }
 }

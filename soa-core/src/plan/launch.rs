@@ -2,6 +2,7 @@
 
 use super::accumulators;
 use super::conversion::conversion;
+use super::indexed::{merge_words, needs_count_pass};
 use super::streamed::adapt_to_stream;
 use super::value::{Launch, Operand, Plan, Step};
 use crate::compiler::ir::Style;
@@ -62,7 +63,7 @@ impl Plan {
         let parameters = || kernel.parameters.iter().zip(&call.given);
         let counts_first = parameters().any(|(parameter, given)| match parameter.role {
             Role::Append => !given.is_unordered || given.len > MOST_UNORDERED,
-            role => role == Role::Scatter,
+            role => role == Role::Scatter || needs_count_pass(parameter),
         });
         let is_one_pass = !counts_first && parameters().any(|(p, _)| p.role == Role::Append);
         let last = if is_one_pass { Pass::Unordered } else { Pass::Write };
@@ -83,6 +84,13 @@ impl Plan {
                 }
                 Role::Histogram => helpers.push([around.copies(operand.argument(), len, rows); 2]),
                 Role::Scatter => helpers.push([around.zeros(Schema::of::<Word>(), len); 2]),
+                Role::Combine(combination) => {
+                    if let Some((words, merge)) = merge_words(combination, parameter.schema) {
+                        let helper = around.zeros(Schema::of::<u32>(), words * len);
+                        around.add(When::AfterWrite, merge, len, &[operand, helper]);
+                        helpers.push([helper; 2]);
+                    }
+                }
                 Role::Append if counts_first => {
                     let [counts, places] = around.scan(operand.argument(), len, rows);
                     around.plan.count_as(counts, leading);
@@ -94,7 +102,7 @@ impl Plan {
                     copy = counting.is_written().then(|| around.copy(counting, operand, len));
                 }
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => {}
-                Role::List | Role::ListMut => {}
+                Role::List | Role::ListMut | Role::Weighted(_) | Role::Read(_) => {}
             }
             own.push([copy.unwrap_or(operand), operand]);
         }

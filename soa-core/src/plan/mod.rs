@@ -6,6 +6,7 @@
 
 mod accumulators;
 mod conversion;
+mod indexed;
 mod launch;
 mod lengths;
 mod look_back;

@@ -61,8 +61,7 @@ impl Invocation {
 
     fn indexed(&self, table: usize) -> Option<usize> {
         self.parameters().position(|(index, p)| {
-            index == table
-                && (matches!(p.role, Role::Lookup | Role::Scatter) || p.role.is_list_items())
+            index == table && (p.role.is_indexed() || p.role.is_list_items())
         })
     }
 

@@ -64,6 +64,7 @@ mod measuring;
 mod streams;
 #[cfg(test)]
 mod tests;
+pub mod totals;
 mod workloads;
 
 pub use invocation::Indexing;
@@ -73,8 +74,8 @@ pub use workloads::{Argument, byte_offsets};
 pub use crate::compiler::ir::{Count, Form, Spread};
 pub use crate::compiler::{Access, Parameter};
 pub use crate::device::RawDeviceTable;
-pub use crate::kernel::Role;
 pub use crate::kernel::accumulators::Reduction;
+pub use crate::kernel::{Combination, Role, TotalKind};
 pub use crate::record::{Member, Shape};
 pub use crate::stream::checkpoint::Stamp;
 pub use crate::stream::part::Part;

@@ -190,6 +190,11 @@ impl Leaf {
         self.ty == ScalarType::Bool || !self.variants.is_empty()
     }
 
+    /// Whether it is a number of 32 or 64 bits that may have any value.
+    pub(crate) fn is_reducible(&self) -> bool {
+        self.ty.size() >= 4 && !self.is_restricted() && self.restriction.is_none()
+    }
+
     /// The field's own type, if that has no value which is stored as `bits`.
     #[inline]
     pub(crate) fn type_without(&self, bits: u64) -> Option<String> {

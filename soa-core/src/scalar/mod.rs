@@ -12,6 +12,7 @@ pub(crate) mod vector;
 pub(crate) use half_format::HalfFormat;
 pub use kinds::{Bitwise, Float, Integer, Number, Reducible, Signed};
 pub use ops::{BinaryOp, CompareOp, Elementary, UnaryOp};
+pub(crate) use primitive::number_of;
 pub use primitive::{Primitive, Scalar};
 pub use types::{PrimitiveType, ScalarType};
 pub(crate) use types::{with_bits, with_primitive};

@@ -28,6 +28,18 @@ pub unsafe trait Scalar: Copy + Send + Sync + 'static {
     fn primitive(self) -> Self::Primitive;
 }
 
+/// The inverse of [`Scalar::primitive`].
+///
+/// # Panics
+///
+/// If `S` is an enum.
+#[inline(always)]
+pub(crate) fn number_of<S: Scalar>(primitive: S::Primitive) -> S {
+    assert!(S::VARIANTS.is_empty(), "an enum is no number");
+    // SAFETY: by the trait's contract, `S` has the bytes of its primitive, and any are valid.
+    unsafe { std::mem::transmute_copy(&primitive) }
+}
+
 /// One of the types of [`PrimitiveType`], or a 64-bit `usize` or `isize`.
 pub trait Primitive: Scalar<Primitive = Self> + Vectorised + Debug + PartialOrd {
     /// This type, as a value.

@@ -1,6 +1,7 @@
 //! Between a kernel's typed arguments and tables whose types are forgotten.
 
 use crate::kernel::accumulators::TotalRows;
+use crate::kernel::accumulators::axis::Axis;
 use crate::table::RawTable;
 use crate::{
     AnyLayout, Aos, Error, Field, Histogram, Lists, Max, Min, Offsets, Record, Reducible, Schema,
@@ -116,8 +117,8 @@ impl<T: Field> Element for T {
 }
 
 macro_rules! totals {
-    ($($total:ident $(<$t:ident>)?),*) => {$(
-        impl $(<$t: Reducible>)? Element for $total $(<$t>)? {
+    ($($total:ident $(<$t:ident: $bound:ident>)?),*) => {$(
+        impl $(<$t: $bound>)? Element for $total $(<$t>)? {
             type Row = <Self as TotalRows>::Row;
 
             fn to_table(&self) -> Result<RawTable, Error> {
@@ -130,7 +131,7 @@ macro_rules! totals {
         }
     )*};
 }
-totals!(Sum<T>, Min<T>, Max<T>, Histogram);
+totals!(Sum<T: Reducible>, Min<T: Reducible>, Max<T: Reducible>, Histogram, Histogram<A: Axis>);
 
 /// Implements [`Erase`] for each tuple that starts with the first list and goes on into the second.
 macro_rules! tuples {

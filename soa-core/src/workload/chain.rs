@@ -52,7 +52,9 @@ impl Chain {
         let known = &mut self.parameters[index];
         assert!(
             known.schema == new.schema
-                && (known.role == new.role || is_table(known.role) && is_table(new.role)),
+                && (known.role == new.role
+                    || is_table(known.role) && is_table(new.role)
+                    || known.role.is_total() && known.role.total() == new.role.total()),
             "`{}` is {} in `{}`, and {} in an earlier kernel of the chain; rename one of them",
             new.name,
             new.spelled_type(),
@@ -100,7 +102,7 @@ impl Chain {
 
 /// Whether the argument is a table of fixed length, passed row by row, indexed, or cut into lists.
 pub(crate) fn is_table(role: Role) -> bool {
-    role.is_per_row() || role.is_list_items() || matches!(role, Role::Lookup | Role::Scatter)
+    role.is_per_row() || role.is_list_items() || role.is_indexed()
 }
 
 impl std::fmt::Debug for Chain {

@@ -9,6 +9,7 @@ use crate::backend::Argument;
 use crate::compiler::Parameter;
 use crate::device::check_launch;
 use crate::kernel::Role;
+use crate::kernel::accumulators::wanted_rows;
 use crate::layout::Mapping;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Offsets};
@@ -156,8 +157,10 @@ impl Workload {
             format!("of `{}`, and not of `{}`", schema.name(), mapping.schema().name())
         } else if (is_on_host || role.is_total()) && *mapping.layout() != AnyLayout::Aos {
             format!("in aos, and not in {}", mapping.layout())
-        } else if matches!(role, Role::Uniform | Role::Reduce(_)) && len != 1 {
+        } else if role == Role::Uniform && len != 1 {
             format!("of one row, and not of {len}")
+        } else if let Some(wanted) = role.total().and_then(|kind| wanted_rows(kind, len)) {
+            format!("of {wanted}, and not of {len}")
         } else {
             return Ok(());
         };

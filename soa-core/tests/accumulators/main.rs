@@ -2,10 +2,16 @@
 
 #![forbid(unsafe_code)]
 
+mod indexed;
 mod lists;
 mod overflow;
 mod paths;
+mod reading;
+mod reference;
+#[cfg(all(feature = "cuda", feature = "inspect"))]
+mod sources;
 mod totals;
+mod weighted;
 
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, Error, Fault};

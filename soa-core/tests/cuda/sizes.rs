@@ -1,5 +1,6 @@
 //! Tables beyond 4 GiB, and transfers beyond one staging buffer.
 
+use soa_core::op;
 use soa_core::prelude::*;
 
 use crate::fixtures::{cuda, hits, shift, upload, xs};
@@ -26,6 +27,11 @@ fn look_up(number: &mut Number, pages: Rows<Page>) {
     number.n = pages.get(number.n).number;
 }
 
+#[kernel]
+fn tally(number: &Number, pages: &mut Scatter<Page, op::Add>) {
+    pages.add(number.n, Page { number: 2 });
+}
+
 #[test]
 fn offsets_are_right_beyond_four_gibibytes() {
     const ROWS: u32 = (1 << 16) + 40;
@@ -39,9 +45,10 @@ fn offsets_are_right_beyond_four_gibibytes() {
     number_pages::launch(&device, &mut pages).unwrap();
 
     let mut numbers = upload(&device, &Vec::from_iter((0..ROWS).rev().map(|n| Number { n })));
+    tally::launch(&device, &numbers, &mut pages).unwrap();
     look_up::launch(&device, &mut numbers, &pages).unwrap();
     let found = numbers.download().unwrap().to_vec();
-    assert!(found.iter().map(|number| number.n).eq((7..ROWS + 7).rev()));
+    assert!(found.iter().map(|number| number.n).eq((9..ROWS + 9).rev()));
 
     let last = ROWS as usize - 3..;
     pages.view_mut(last.clone()).fill(Page { number: 1 }).unwrap();

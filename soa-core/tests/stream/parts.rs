@@ -1,8 +1,8 @@
 //! A batch that the stream splits gives what the whole batch gives, or is refused.
 
-use soa_core::Error;
 use soa_core::prelude::*;
 use soa_core::stream::Stream;
+use soa_core::{Error, op};
 
 use crate::support::{Digit, assert_fails, cpu, devices, digits, gather};
 
@@ -35,6 +35,18 @@ fn scale(cell: &mut Cell, factor: f32) {
 #[kernel]
 fn spread(cell: &Cell, map: &mut Scatter<Cell>) {
     map.set(cell.row, *cell);
+}
+
+#[kernel]
+fn collect(cell: &Cell, energies: &mut Scatter<f32, op::Add>) {
+    energies.add(0, cell.energy);
+}
+
+#[kernel]
+fn normalise(cell: &mut Cell, largest: &Max<f32>) {
+    if let Some((energy, _)) = largest.get() {
+        cell.energy /= energy;
+    }
 }
 
 #[kernel]
@@ -176,7 +188,19 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             (device.upload_total(&single)?, device.upload_total(&double)?);
         add_up::launch(&device, cells, factor, &mut single, &mut double)
     };
-    let cases: [(Compute<'_>, &str); 15] = [
+    let cases: [(Compute<'_>, &str); 17] = [
+        (
+            &|part| collect::launch(&device, part, &mut device.upload(&Table::<f32>::from([0.0]))?),
+            "`energies` has sums of floats",
+        ),
+        (
+            &|part| {
+                let mut largest = device.upload_total(&Max::default())?;
+                number::launch(&device, part, &mut largest, &mut list()?)?;
+                normalise::launch(&device, part, &largest)
+            },
+            "`largest` is read before all rows",
+        ),
         (&|part| add(part, sum(part)?.value()), "just been downloaded"),
         (&|part| add(part, part.download()?.read(0).energy), "just been downloaded"),
         (

@@ -110,9 +110,21 @@ impl Forms {
                 device_argument: quote!(#soa::device_list(#name)?),
                 ..scatter
             },
+            Kind::Reduction | Kind::Histogram if accumulator.is_read => {
+                let total = accumulator.total();
+                Self {
+                    binding: quote!(#soa::Reading<#total>),
+                    passed: quote!(&#values.#index),
+                    host_parameter: quote!(#name: &#total),
+                    host_argument: quote!(#soa::host_total_to_read(#name)),
+                    device_parameter: quote!(#name: &#soa::DeviceTotal<#total>),
+                    device_argument: quote!(#soa::device_total(#name)),
+                    data: total,
+                    ..Self::default()
+                }
+            }
             Kind::Reduction | Kind::Histogram => {
-                let (kind, element) = (accumulator.name, accumulator.element.iter());
-                let total = quote!(#soa::#kind #(<#element>)*);
+                let total = accumulator.total();
                 Self {
                     binding: total.clone(),
                     host_parameter: quote!(#name: &mut #total),
@@ -122,6 +134,9 @@ impl Forms {
                     data: total,
                     ..scatter
                 }
+            }
+            Kind::Scatter if let Some(operation) = accumulator.mode => {
+                Self { binding: quote!(#soa::Combining<#ty, #operation>), ..scatter }
             }
             Kind::Rows | Kind::Scatter => scatter,
         };

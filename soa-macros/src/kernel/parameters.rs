@@ -121,7 +121,8 @@ fn parameter<'a>(input: &'a FnArg, errors: &mut Errors) -> Option<Parameter<'a>>
             return None;
         }
         ty if let Some(accumulator) = Handle::named(ty).or_else(|| shared_accumulator(ty)) => {
-            errors.on(ty, format!("a kernel takes its `{}` as `&mut`", accumulator.name));
+            let other = if accumulator.is_total() { ", or as `&` to read it" } else { "" };
+            errors.on(ty, format!("a kernel takes its `{}` as `&mut`{other}", accumulator.name));
             return None;
         }
         Type::Reference(reference) if reference.mutability.is_some() => {

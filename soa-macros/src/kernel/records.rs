@@ -6,7 +6,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ItemFn, Type, parse_quote};
+use syn::{Expr, GenericArgument, ItemFn, PathArguments, Type, TypeGroup, TypeParen, parse_quote};
 
 use crate::handles::Handle;
 use crate::lift::type_refusal;
@@ -48,10 +48,36 @@ impl Aliases {
     }
 }
 
+fn first_type_argument(ty: &mut Type) -> Option<&mut Type> {
+    let path = match ty {
+        Type::Group(TypeGroup { elem, .. }) | Type::Paren(TypeParen { elem, .. }) => {
+            return first_type_argument(elem);
+        }
+        Type::Path(path) => &mut path.path,
+        _ => return None,
+    };
+    let PathArguments::AngleBracketed(arguments) = &mut path.segments.last_mut()?.arguments else {
+        return None;
+    };
+    arguments.args.iter_mut().find_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
+}
+
 impl VisitMut for Aliases {
     fn visit_expr_mut(&mut self, _: &mut Expr) {}
 
     fn visit_type_mut(&mut self, ty: &mut Type) {
+        // An operation or an axis is no record.
+        if let Some(handle) = Handle::named(ty).filter(|handle| handle.mode.is_some()) {
+            if handle.element.is_some()
+                && let Some(element) = first_type_argument(ty)
+            {
+                self.visit_type_mut(element);
+            }
+            return;
+        }
         let Some(name) = type_name(ty).filter(|_| Handle::named(ty).is_none()) else {
             return visit_mut::visit_type_mut(self, ty);
         };

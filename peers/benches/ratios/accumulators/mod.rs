@@ -12,7 +12,7 @@ use crate::report::{Goal, Report};
 use crate::turns::{contender, race_alike};
 
 /// Rows that stay in the second-level cache, and rows that do not.
-const SIZES: [usize; 2] = [8_000, 4_000_000];
+pub const SIZES: [usize; 2] = [8_000, 4_000_000];
 
 const BINS: u32 = 256;
 

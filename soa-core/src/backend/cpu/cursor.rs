@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::indexed::Column;
 use crate::compiler::Cached;
 use crate::layout::Strides;
 use crate::record::{Field, RawValue, Schema};
@@ -43,6 +44,8 @@ pub struct Cursor {
     /// In the inner loop, the cursor that this is a copy of. Rare calls get that, so that this one can
     /// stay in registers.
     pub(super) original: *const Cursor,
+    /// For what is accumulated to by index, a column for each leaf.
+    pub(super) columns: *mut Column,
 }
 
 impl Cursor {
@@ -63,6 +66,7 @@ impl Cursor {
         direct: 0,
         cached: std::ptr::null(),
         original: std::ptr::null(),
+        columns: std::ptr::null_mut(),
         shift: 0,
     };
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::appended::Appended;
 use super::autotuning::{Autotuner, Choice, TRIAL_ROWS};
+use super::indexed;
 use super::inner_loop::RowFault;
 use super::job::{Job, NEAR_CACHE};
 use super::log::PARTIAL_ROWS;
@@ -33,7 +34,7 @@ enum Way {
 }
 
 /// Runs `job` with the instruction set `widest`, or a narrower one that suits the layouts better.
-/// Lists are left to the caller. After a fault, no accumulator has changed.
+/// Lists are left to the caller. After a fault, no total has changed.
 ///
 /// # Safety
 ///
@@ -146,6 +147,10 @@ fn rows_per_task(job: &Job<'_>) -> usize {
     let least = WORK_PER_TASK / work;
     let even = || rows.div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()).max(least);
     let share = chunk.map_or_else(even, |chunk| chunk as usize);
+    // Merging a task's slots costs about as much as that many rows.
+    let slots: usize = job.tables().map(|(_, p, table)| indexed::slots(p.role, table.len)).sum();
+    let for_slots = (32 * slots).min(rows.div_ceil(rayon::current_num_threads())).max(slots);
+    let share = if chunk.is_none() { share.max(for_slots) } else { share.max(slots) };
     // Each task counts in a histogram of its own.
     let histograms = job.tables().filter(|(_, parameter, _)| parameter.role == Role::Histogram);
     let granule = if has_few_long_rows(job) { MOST_LANES } else { PARTIAL_ROWS };

@@ -7,6 +7,7 @@ use super::lanes::{Lanes, for_each_lane};
 use super::masked::Masked;
 use super::masked_accumulators::Entries;
 use crate::Fault;
+use crate::kernel::Operation;
 use crate::kernel::accumulators::Reduction;
 use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain, step};
 use crate::record::{At, Field};
@@ -288,6 +289,18 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     fn count(&self, cursor: Cursor, bin: L::Reg<u32>, weight: L::Reg<u32>) {
         // SAFETY: the promise made to `Masked::new`; a lane whose bin is out of range has faulted.
         step!(self, unsafe { self.add_counts(cursor, bin, weight) })
+    }
+
+    #[inline(always)]
+    fn accumulate<O: Operation, P: Primitive>(
+        &self,
+        cursor: Cursor,
+        index: L::Reg<u32>,
+        leaf: usize,
+        value: L::Reg<P>,
+    ) {
+        // SAFETY: the promise made to `Masked::new`; a lane whose index is out of range has faulted.
+        unsafe { self.combine::<O, P>((cursor, leaf), index, value) }
     }
 
     #[inline(always)]

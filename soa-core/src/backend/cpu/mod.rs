@@ -11,6 +11,7 @@ mod autotuning;
 mod caches;
 mod cursor;
 mod driver;
+mod indexed;
 mod inner_loop;
 mod job;
 mod lanes;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::slice::from_raw_parts_mut;
 
 use super::cursor::Cursor;
+use super::indexed::Slots;
 use super::job::Job;
 use super::log::{Log, PARTIAL_ROWS, Purpose};
 use super::masked_accumulators::Best;
@@ -27,6 +28,7 @@ enum Partial {
     Sums(Sums),
     Extreme(Reduction, Best),
     Counts(Vec<u64>),
+    Slots(Slots),
     Log(Log),
 }
 
@@ -57,12 +59,15 @@ impl Partials {
                     Partial::Extreme(reduction, best)
                 }
                 Role::Histogram => Partial::Counts(vec![0; job.table(index).len]),
+                role @ (Role::Combine(_) | Role::Weighted(_)) => {
+                    Partial::Slots(Slots::new(role, job.table(index), rows.start))
+                }
                 Role::Scatter | Role::Append => {
                     // SAFETY: the caller's promise.
                     Partial::Log(unsafe { new_log(job, index, rows.clone()) })
                 }
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => continue,
-                Role::List | Role::ListMut => continue,
+                Role::List | Role::ListMut | Role::Read(_) => continue,
             };
             partials.push((index, partial));
         }
@@ -93,6 +98,7 @@ impl Partials {
                 Partial::Sums(sums) => Cursor::accumulator(sums.tree(), 1),
                 Partial::Extreme(_, best) => Cursor::accumulator(best, 1),
                 Partial::Counts(counts) => Cursor::counts(counts),
+                Partial::Slots(slots) => slots.cursor(job.table(*index)),
                 Partial::Log(log) => Cursor::accumulator(log, job.table(*index).len),
             };
         }
@@ -112,7 +118,10 @@ impl Partials {
                 }
                 // SAFETY: the caller's promise; only the first task writes early.
                 Partial::Log(log) => unsafe { log.end_block(job.target(*index)) },
-                Partial::Sums(_) | Partial::Extreme(..) | Partial::Counts(_) => {}
+                Partial::Sums(_)
+                | Partial::Extreme(..)
+                | Partial::Counts(_)
+                | Partial::Slots(_) => {}
             }
         }
     }
@@ -171,6 +180,7 @@ impl Partials {
         for (nth, (index, partial)) in later.0.into_iter().enumerate() {
             match (&mut self.0[nth].1, partial) {
                 (Partial::Sums(sums), Partial::Sums(later)) => sums.extend(later),
+                (Partial::Slots(slots), Partial::Slots(later)) => slots.later.push(later),
                 (_, partial) => self.0.push((index, partial)),
             }
         }
@@ -220,6 +230,8 @@ impl Partials {
                     // SAFETY: the caller's promise; a row whose index is out of range makes no entry.
                     unsafe { log.scatter_to(table) };
                 }
+                // SAFETY: the caller's promise.
+                Partial::Slots(slots) => unsafe { slots.deliver(table) },
                 Partial::Counts(_) | Partial::Log(_) => {}
             }
         }

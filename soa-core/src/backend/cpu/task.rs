@@ -106,7 +106,9 @@ impl Task<'_> {
             cursors.push(Cursor::UNUSED);
             match *argument {
                 Argument::Uniform(value) => cursors[index] = Cursor::uniform(value),
-                Argument::Table(table) if parameter.role == Role::Lookup => {
+                Argument::Table(table)
+                    if matches!(parameter.role, Role::Lookup | Role::Read(_)) =>
+                {
                     cursors[index] = match job.cached.iter().find(|(at, _)| *at == index) {
                         Some((_, cached)) => Cursor::cached_lookup(table, cached),
                         None => Cursor::lookup(table),

@@ -3,6 +3,7 @@
 //! To be in input order, they take two passes over the rows. In the first, a row only *counts*: it
 //! counts its appends, and marks the indices that it scatters to with its number.
 
+use super::indexed::helper_words;
 use super::operand::Operand;
 use super::pass::{Helper, Pass};
 use super::tape::Recorder;
@@ -28,6 +29,13 @@ impl Recorder {
             let (name, schema) = match role {
                 Role::Histogram => ("copies", Schema::of::<BinCount>()),
                 Role::Scatter => ("owners", Schema::of::<Word>()),
+                Role::Combine(combination)
+                    if helper_words(combination, parameters[index].schema)
+                        .iter()
+                        .any(|&n| n > 0) =>
+                {
+                    ("words", Schema::of::<u32>())
+                }
                 Role::Append => ("places", Schema::of::<Word>()),
                 _ => return None,
             };

@@ -8,6 +8,7 @@ use super::tape::{Recorder, Refusal};
 use crate::Fault;
 use crate::compiler::ir::{ExprKind, LeafId, Stmt, Style, ValueId};
 use crate::compiler::passes::nodes::Node;
+use crate::kernel::Operation;
 use crate::kernel::domain::{ArgumentAccess, Domain, Function};
 use crate::record::{At, Field};
 use crate::scalar::{Elementary, Primitive};
@@ -284,6 +285,21 @@ impl ArgumentAccess for Recorder {
 
     fn count(&self, parameter: usize, bin: Operand<u32>, weight: Operand<u32>) {
         self.record_count(parameter, bin, weight);
+    }
+
+    fn accumulate<O: Operation, P: Primitive>(
+        &self,
+        parameter: usize,
+        index: Operand<u32>,
+        leaf: usize,
+        value: Operand<P>,
+    ) {
+        self.record_accumulate((LeafId { parameter, leaf }, index), value);
+    }
+
+    fn gather_halves(&self, parameter: usize, row: Operand<u32>) -> [Operand<u32>; 2] {
+        let leaf = LeafId { parameter, leaf: 0 };
+        [false, true].map(|is_high| self.compute(ExprKind::GatherHalf(leaf, is_high, row.boxed())))
     }
 
     fn emit<T: Field>(

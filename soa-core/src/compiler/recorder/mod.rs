@@ -5,6 +5,7 @@ mod arithmetic;
 mod arrays;
 mod domain;
 mod identities;
+pub(crate) mod indexed;
 mod operand;
 mod pass;
 mod tape;

@@ -12,6 +12,7 @@ use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Stmt, Style, ValueId}
 use crate::compiler::passes::local_arrays::Declarations;
 use crate::compiler::passes::nodes::Node;
 use crate::compiler::passes::{dead_code, exits, rolling, temporaries};
+use crate::kernel::Role;
 use crate::kernel::domain::{Domain, Function};
 use crate::panics::expecting;
 use crate::record::{At, Schema};
@@ -33,6 +34,7 @@ pub struct Recorder {
     pub(super) pass: Pass,
     /// For each of the kernel's parameters.
     pub(super) helpers: Vec<Option<Helper>>,
+    pub(super) roles: Vec<(Role, &'static Schema)>,
     /// The first value of the function that is being recorded with each float [`ExprKind::Rounded`].
     pub(super) guarded_from: Cell<Option<ValueId>>,
     pub(super) stack_start: usize,
@@ -76,6 +78,7 @@ impl Recorder {
             style,
             pass,
             helpers: Vec::new(),
+            roles: parameters.iter().map(|parameter| (parameter.role, parameter.schema)).collect(),
             guarded_from: None.into(),
             stack_start: crate::stack::position(),
             declarations: RefCell::default(),

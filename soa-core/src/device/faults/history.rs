@@ -78,11 +78,11 @@ impl Use {
         let Parameter { name, role, access, .. } = parameter;
         let reads = !role.is_accumulator() && access.iter().any(|leaf| leaf.loaded);
         let effect = match role {
-            Role::Row | Role::Lookup | Role::Uniform | Role::List => Effect::None,
+            Role::Row | Role::Lookup | Role::Uniform | Role::List | Role::Read(_) => Effect::None,
             Role::RowMut if !reads && access.iter().all(|leaf| leaf.written) => Effect::Replaces,
             Role::Append => Effect::Appends { name, capacity: len },
             Role::RowMut | Role::Reduce(_) | Role::Histogram | Role::Scatter => Effect::Changes,
-            Role::ListMut => Effect::Changes,
+            Role::ListMut | Role::Weighted(_) | Role::Combine(_) => Effect::Changes,
         };
         Self { history: history.clone(), reads, effect }
     }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::float_sum::FloatSum;
+use crate::kernel::Combination;
 use crate::lock::lock;
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +32,8 @@ pub(super) enum Holds {
     Appended(usize),
     /// Likewise, what they have scattered.
     Scattered(usize),
+    /// What parts have accumulated by index.
+    Combined(Combination),
     Total,
     FloatSum(FloatSum),
 }

@@ -16,8 +16,8 @@ use super::arguments::wrong;
 use super::{Device, RawDeviceTable};
 use crate::backend::Argument;
 use crate::compiler::{Kernel, Parameter};
-use crate::kernel::Role;
 use crate::kernel::accumulators::Reduction;
+use crate::kernel::{Combination, Role};
 use crate::lock::lock;
 use crate::table::RawTable;
 use crate::{AnyLayout, Error};
@@ -129,8 +129,9 @@ impl Device {
                 Role::RowMut if is_part => Holds::Part,
                 Role::RowMut | Role::Append => Holds::Appended(progress.part),
                 Role::Scatter => Holds::Scattered(progress.part),
-                Role::Reduce(_) | Role::Histogram => Holds::Total,
-                Role::Row | Role::Lookup | Role::Uniform => continue,
+                Role::Combine(combination) => Holds::Combined(combination),
+                Role::Reduce(_) | Role::Histogram | Role::Weighted(_) => Holds::Total,
+                Role::Row | Role::Lookup | Role::Uniform | Role::Read(_) => continue,
                 Role::List | Role::ListMut => unreachable!("they are an obstacle"),
             };
             table.marking.set(&batch, holds);
@@ -171,7 +172,8 @@ fn obstacle(
             "it takes the index of its row in a table that was made from the batch".into(),
         );
     }
-    if has_read && (has(Role::Uniform) || has(Role::Lookup)) {
+    let reads_total = kernel.parameters.iter().any(|p| matches!(p.role, Role::Read(_)));
+    if has_read && (has(Role::Uniform) || has(Role::Lookup) || reads_total) {
         return Some(
             "its arguments may come from a total, a count or rows that have just been downloaded"
                 .into(),
@@ -183,10 +185,21 @@ fn obstacle(
                 "is a sum of floats over a table that was made from the batch"
             }
             (Role::Lookup, Some(_)) => "is read by index, though its rows come from the batch",
-            (Role::Scatter, Some(Holds::Part | Holds::Appended(_))) => {
+            (Role::Read(_), Some(_)) => "is read before all rows of the batch have added to it",
+            (Role::Combine(Combination::Add), _)
+                if parameter.schema.leaves().iter().any(|leaf| leaf.ty().is_float()) =>
+            {
+                "has sums of floats, which each launch rounds"
+            }
+            (Role::Combine(own), Some(Holds::Combined(other))) if own == *other => return None,
+            (Role::Combine(_) | Role::Scatter | Role::Append, Some(Holds::Combined(_)))
+            | (Role::Combine(_), Some(Holds::Scattered(_))) => {
+                "is written by two launches, whose order matters"
+            }
+            (Role::Scatter | Role::Combine(_), Some(Holds::Part | Holds::Appended(_))) => {
                 "is written by index, though its rows come from the batch"
             }
-            (Role::Row | Role::RowMut, Some(Holds::Scattered(_))) => {
+            (Role::Row | Role::RowMut, Some(Holds::Scattered(_) | Holds::Combined(_))) => {
                 "is used after rows of the batch have scattered to it"
             }
             (Role::Scatter | Role::Append, Some(Holds::Scattered(by) | Holds::Appended(by)))

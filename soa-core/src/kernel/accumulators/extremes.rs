@@ -6,7 +6,7 @@ use super::{Accumulator, Reduction, Total, TotalRows};
 use crate::Record;
 use crate::kernel::domain::{Domain, OneLane, Probe, step};
 use crate::kernel::lifted::{Val, named, variable};
-use crate::kernel::{Binding, Role};
+use crate::kernel::{Binding, Role, TotalKind};
 use crate::scalar::Reducible;
 
 /// The best offer so far.
@@ -17,7 +17,7 @@ pub struct Extreme<T: Reducible> {
 }
 
 macro_rules! extreme {
-    ($(#[$doc:meta])* $name:ident, $lifted:ident, $kind:literal) => {
+    ($(#[$doc:meta])* $name:ident, $lifted:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq)]
         pub struct $name<T: Reducible>(Extreme<T>);
@@ -35,7 +35,7 @@ macro_rules! extreme {
                 }
             }
 
-            /// The best value so far and its row, if there is any. A kernel cannot ask for it.
+            /// The best value so far and its row, if there is any. A kernel can ask for it behind `&`.
             pub fn get(&self) -> Option<(T, u32)> {
                 (self.0.row != Reduction::NO_ROW).then_some((self.0.value, self.0.row))
             }
@@ -59,7 +59,7 @@ macro_rules! extreme {
 
         impl<T: Reducible> TotalRows for $name<T> {
             type Row = Extreme<T>;
-            const KIND: &'static str = $kind;
+            const KIND: TotalKind = TotalKind::$name;
 
             fn rows(&self) -> &[Extreme<T>] {
                 slice::from_ref(&self.0)
@@ -121,7 +121,7 @@ macro_rules! extreme {
 
 extreme! {
     /// The least value that the rows of a kernel offer, and its row. See [`Max`] for an example.
-    Min, LiftedMin, "minimum"
+    Min, LiftedMin
 }
 
 extreme! {
@@ -144,5 +144,5 @@ extreme! {
     /// assert_eq!(hardest.get(), Some((75.0, 1)));
     /// # Ok::<(), soa_core::Error>(())
     /// ```
-    Max, LiftedMax, "maximum"
+    Max, LiftedMax
 }

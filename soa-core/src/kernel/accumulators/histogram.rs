@@ -4,11 +4,13 @@ use super::{Accumulator, Total, TotalRows};
 use crate::Fault;
 use crate::kernel::domain::Domain;
 use crate::kernel::lifted::{Val, eq, ge, lit};
-use crate::kernel::{Binding, Role};
+use crate::kernel::{Binding, Role, TotalKind};
 
 /// Counts in numbered bins, which the rows of a kernel add to. A launch adds to what it already holds.
 ///
 /// The kernel works out the bin, so edges, under- and overflow and further axes are its own to define.
+/// For a histogram that finds the bin of a value and takes float weights, see [`regular`](Self::regular)
+/// and [`variable`](Self::variable).
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -28,8 +30,20 @@ use crate::kernel::{Binding, Role};
 /// assert_eq!(masses.counts(), [2, 1, 0, 1]);
 /// # Ok::<(), soa_core::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Histogram(Vec<u64>);
+#[derive(Clone, PartialEq, Eq)]
+pub struct Histogram<A = Vec<u64>>(pub(super) A);
+
+impl Default for Histogram {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl std::fmt::Debug for Histogram {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Histogram").field(&self.0).finish()
+    }
+}
 
 impl Histogram {
     /// `bins` empty bins.
@@ -48,7 +62,7 @@ impl Histogram {
         self.fill_weighted(bin, 1);
     }
 
-    /// Adds `weight` to `bin`. It is an integer, since a sum of floats would depend on their order.
+    /// Adds `weight` to `bin`.
     ///
     /// # Panics
     ///
@@ -72,6 +86,28 @@ impl Histogram {
         self.0.is_empty()
     }
 
+    /// What `bin` holds. A kernel can ask a `&Histogram` for it.
+    ///
+    /// # Panics
+    ///
+    /// As [`fill`](Self::fill).
+    #[inline]
+    #[track_caller]
+    pub fn count(&self, bin: u32) -> u64 {
+        self.0[bin as usize]
+    }
+
+    /// The `f32` that is nearest to that [`count`](Self::count), which needs no 64-bit integers of a GPU.
+    ///
+    /// # Panics
+    ///
+    /// As [`fill`](Self::fill).
+    #[inline]
+    #[track_caller]
+    pub fn value(&self, bin: u32) -> f32 {
+        self.count(bin) as f32
+    }
+
     /// What each bin holds. A kernel cannot ask for it.
     pub fn counts(&self) -> &[u64] {
         &self.0
@@ -83,8 +119,7 @@ impl Total for Histogram {}
 
 impl TotalRows for Histogram {
     type Row = u64;
-    const KIND: &'static str = "histogram";
-    const IS_ONE_ROW: bool = false;
+    const KIND: TotalKind = TotalKind::Histogram;
 
     fn rows(&self) -> &[u64] {
         &self.0

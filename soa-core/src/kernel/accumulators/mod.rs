@@ -1,22 +1,31 @@
 //! The parameters that all rows of a launch write to together.
 //!
 //! Each has a plain form, which does what a loop over the rows in order would, and a lifted one.
-//! A kernel can only add to an accumulator, and never read it, so no row depends on another.
+//! A kernel can either add to an accumulator or read it, so no row depends on another.
 
 mod append;
+pub(crate) mod axis;
+mod combine;
+pub(crate) mod exact;
 mod extremes;
 mod histogram;
+mod reading;
 mod reduction;
 mod scatter;
 mod sum;
+mod weighted;
 
 pub use append::{Append, Appending, LiftedAppend};
+pub use combine::{Combining, LiftedCombining};
 pub use extremes::{LiftedMax, LiftedMin, Max, Min};
 pub use histogram::{Histogram, LiftedHistogram};
+pub use reading::{LiftedReading, Reading};
 pub use reduction::Reduction;
 pub use scatter::{LiftedScatter, Scatter, Scattering};
 pub use sum::{LiftedSum, Sum};
+pub use weighted::LiftedWeighted;
 
+use super::TotalKind;
 use super::domain::Domain;
 use crate::kernel::lifted::{In, Lifted, Val};
 use crate::record::{At, Field, Zip};
@@ -28,9 +37,7 @@ pub trait Total: TotalRows {}
 /// A total as the rows of a table, which is how devices and files hold it.
 pub trait TotalRows: Sized + 'static {
     type Row: Field;
-    /// What a checkpoint calls it, so this must never change.
-    const KIND: &'static str;
-    const IS_ONE_ROW: bool = true;
+    const KIND: TotalKind;
 
     fn rows(&self) -> &[Self::Row];
     fn rows_mut(&mut self) -> &mut [Self::Row];
@@ -42,6 +49,15 @@ pub trait TotalRows: Sized + 'static {
     /// What each other row holds in an empty total.
     fn empty_row() -> Self::Row {
         crate::record::placeholder()
+    }
+}
+
+/// What the rows of a total of this `kind` must be, unless `len` of them will do.
+pub(crate) fn wanted_rows(kind: TotalKind, len: usize) -> Option<&'static str> {
+    match kind {
+        TotalKind::Histogram => None,
+        TotalKind::Sum | TotalKind::Min | TotalKind::Max => (len != 1).then_some("one row"),
+        _ => (!axis::is_histogram(len)).then_some("the rows of a histogram with an axis"),
     }
 }
 

@@ -33,8 +33,37 @@ use crate::{Fault, Record};
 /// assert_eq!(map.read(7).charge, 12.0);
 /// # Ok::<(), soa_core::Error>(())
 /// ```
+///
+/// With an [operation](crate::op) as its second argument, it accumulates by index instead. Each field
+/// of `T` is then a [`Reducible`](crate::Reducible) number, and no result depends on the order of the rows.
+///
+/// ```
+/// use soa_core::op;
+/// use soa_core::prelude::*;
+///
+/// #[derive(Clone, Copy, Record)]
+/// struct Cell { cluster: u32, charge: f32 }
+///
+/// #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+/// struct Cluster { size: u32, charge: f32 }
+///
+/// #[kernel]
+/// fn collect(cell: &Cell, clusters: &mut Scatter<Cluster, op::Add>) {
+///     clusters.add(cell.cluster, Cluster { size: 1, charge: cell.charge });
+/// }
+///
+/// let cells = [(1, 0.5), (0, 3.0), (1, 2.0)].map(|(cluster, charge)| Cell { cluster, charge });
+/// let mut clusters: Table<Cluster> = vec![Cluster::default(); 2].into();
+/// collect::run(&Table::<Cell>::from(&cells[..]), &mut clusters)?;
+/// assert_eq!(clusters.read(1), Cluster { size: 2, charge: 2.5 });
+/// # Ok::<(), soa_core::Error>(())
+/// ```
 #[derive(Debug)]
-pub struct Scatter<'a, T>(&'a mut [T]);
+pub struct Scatter<'a, T, O = Replace>(pub(super) &'a mut [T], PhantomData<O>);
+
+/// What a [`Scatter`] without an operation does.
+#[derive(Debug)]
+pub enum Replace {}
 
 impl<T: Record> Scatter<'_, T> {
     /// Replaces the row at `index`.
@@ -47,7 +76,9 @@ impl<T: Record> Scatter<'_, T> {
     pub fn set(&mut self, index: u32, row: T) {
         self.0[index as usize] = row;
     }
+}
 
+impl<T: Record, O> Scatter<'_, T, O> {
     /// The number of rows that an index can reach.
     #[inline]
     pub fn len(&self) -> u32 {
@@ -61,17 +92,17 @@ impl<T: Record> Scatter<'_, T> {
     }
 }
 
-impl<'a, T: Record> From<&'a mut [T]> for Scatter<'a, T> {
+impl<'a, T: Record, O> From<&'a mut [T]> for Scatter<'a, T, O> {
     #[inline]
     fn from(rows: &'a mut [T]) -> Self {
-        Self(rows)
+        Self(rows, PhantomData)
     }
 }
 
-impl<'a, T: Record> From<&'a mut Vec<T>> for Scatter<'a, T> {
+impl<'a, T: Record, O> From<&'a mut Vec<T>> for Scatter<'a, T, O> {
     #[inline]
     fn from(rows: &'a mut Vec<T>) -> Self {
-        Self(rows)
+        Self(rows, PhantomData)
     }
 }
 

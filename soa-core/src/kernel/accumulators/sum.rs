@@ -5,7 +5,7 @@ use std::slice;
 use super::{Accumulator, Reduction, Total, TotalRows};
 use crate::kernel::domain::{Domain, Probe};
 use crate::kernel::lifted::{Val, add, assign, named, variable};
-use crate::kernel::{Binding, Role};
+use crate::kernel::{Binding, Role, TotalKind};
 use crate::scalar::{BinaryOp, Primitive, Reducible};
 
 /// A sum that the rows of a kernel add to. A launch adds to what it already holds.
@@ -42,7 +42,7 @@ impl<T: Reducible> Sum<T> {
         self.0 = T::from_primitive(self.0.primitive().binary(BinaryOp::Add, term.primitive()));
     }
 
-    /// The sum so far. A kernel cannot ask for it.
+    /// The sum so far. A kernel can ask a `&Sum` for it.
     pub fn value(&self) -> T {
         self.0
     }
@@ -53,7 +53,7 @@ impl<T: Reducible> Total for Sum<T> {}
 
 impl<T: Reducible> TotalRows for Sum<T> {
     type Row = T;
-    const KIND: &'static str = "sum";
+    const KIND: TotalKind = TotalKind::Sum;
 
     fn rows(&self) -> &[T] {
         slice::from_ref(&self.0)

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::arithmetic::Arithmetic;
+use crate::kernel::Operation;
 use crate::record::{At, Field};
 use crate::scalar::Primitive;
 
@@ -126,6 +127,19 @@ pub trait ArgumentAccess: Arithmetic {
     }
     /// Adds to a bin of a histogram, in the live rows. A bin out of range has been trapped.
     fn count(&self, cursor: Self::Cursor, bin: Self::Reg<u32>, weight: Self::Reg<u32>);
+    /// Combines `value` into a leaf of the row `index`, or into one of the two sums of that slot of a
+    /// histogram with an axis, in the live rows. An index out of range has been trapped.
+    fn accumulate<O: Operation, P: Primitive>(
+        &self,
+        cursor: Self::Cursor,
+        index: Self::Reg<u32>,
+        leaf: usize,
+        value: Self::Reg<P>,
+    );
+    /// The low and the high half of a `u64` row. Only a domain that records has them apart.
+    fn gather_halves(&self, _cursor: Self::Cursor, _row: Self::Reg<u32>) -> [Self::Reg<u32>; 2] {
+        unreachable!("this domain gathers whole leaves")
+    }
     /// Scatters a `T` to `index`, or else appends it, in the live rows. An index out of range has
     /// been trapped. `write` must [`put`](Self::put) every leaf.
     fn emit<T: Field>(

@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use super::{ArgumentAccess, Arithmetic, Domain, LocalMemory};
 use crate::Fault;
+use crate::kernel::Operation;
 use crate::record::{At, Field};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, Primitive, UnaryOp};
 
@@ -251,6 +252,16 @@ impl ArgumentAccess for Probe {
 
     #[inline]
     fn count(&self, (): (), _: Probed<u32>, _: Probed<u32>) {}
+
+    #[inline]
+    fn accumulate<O: Operation, P: Primitive>(
+        &self,
+        (): (),
+        _: Probed<u32>,
+        _: usize,
+        _: Probed<P>,
+    ) {
+    }
 
     #[inline]
     fn emit<T: Field>(&self, (): (), _: Option<Probed<u32>>, _: impl FnOnce(())) {}

@@ -6,7 +6,8 @@
 //! - the job, the rank, the number of ranks, and the step;
 //! - the number of positions, and each one's name and value;
 //! - the number of tables, and each one's name, kind, description, number of rows, and packed rows.
-//!   The kind is `table`, `sum`, `minimum`, `maximum` or `histogram`;
+//!   The kind is `table`, `sum`, `minimum`, `maximum`, `histogram`, `histogram with regular bins`
+//!   or `histogram with variable bins`;
 //! - the CRC-32 of all before it, in 4 bytes. Every version ends so, which tells a later one from damage.
 
 use std::path::Path;

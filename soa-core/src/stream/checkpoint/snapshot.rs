@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::error::bad_file;
+use crate::kernel::accumulators::wanted_rows;
 use crate::stream::description::{compare, describe};
 use crate::table::RawTable;
 use crate::{AnyLayout, Error, Layout, Record, Schema, Table, Total};
@@ -58,7 +59,7 @@ impl Snapshot {
     /// If there is no memory for a copy.
     pub fn set_total<T: Total>(&mut self, name: &str, total: &T) -> &mut Self {
         let rows = RawTable::from_slice(total.rows(), AnyLayout::Aos).expect("a total is small");
-        self.pack(name, T::KIND, &rows)
+        self.pack(name, T::KIND.name(), &rows)
     }
 
     /// The position of this name.
@@ -103,9 +104,9 @@ impl Snapshot {
     /// If there is none, or if it was saved as another kind of total, as a table, or with another
     /// type of number.
     pub fn total<T: Total>(&self, name: &str) -> Result<T, Error> {
-        let rows = self.unpack(name, T::KIND, Schema::of::<T::Row>(), AnyLayout::Aos)?;
-        if T::IS_ONE_ROW && rows.len() != 1 {
-            return Err(self.error(format!("`{name}` has {} values, and not one", rows.len())));
+        let rows = self.unpack(name, T::KIND.name(), Schema::of::<T::Row>(), AnyLayout::Aos)?;
+        if let Some(wanted) = wanted_rows(T::KIND, rows.len()) {
+            return Err(self.error(format!("`{name}` has {} values, and not {wanted}", rows.len())));
         }
         Ok(T::from_rows(rows.to_vec()))
     }

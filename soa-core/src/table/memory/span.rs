@@ -32,6 +32,13 @@ impl<'a> Span<'a> {
         Self { memory: rows.as_mut_ptr().cast(), mapping, first: 0, len: rows.len() }
     }
 
+    /// `rows`, as an AoS table that is only read.
+    pub(crate) fn of_shared_slice<T: Field>(rows: &'a [T]) -> Self {
+        const { assert!(T::PLAIN) };
+        let mapping = Mapping::of_structs(Schema::of::<T>());
+        Self::over(rows.as_ptr().cast_mut().cast(), mapping, rows.len())
+    }
+
     /// The first `len` rows in `memory`, which `mapping` describes.
     pub(crate) fn over(memory: *mut u8, mapping: &'a Mapping, len: usize) -> Self {
         Self { memory, mapping, first: 0, len }

@@ -23,7 +23,7 @@ struct Hit {
 }
 
 #[kernel]
-fn passed_the_wrong_way(hit: &Hit, total: Sum<f32>, counts: &Histogram, row: &RowIndex) {}
+fn passed_the_wrong_way(hit: &Hit, total: Sum<f32>, counts: &Append<Hit>, row: &RowIndex) {}
 
 #[kernel]
 fn narrow_sum(hit: &Hit, total: &mut Sum<u8>) {}

@@ -11,6 +11,7 @@
 include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
 mod files;
+mod histograms;
 mod kernels;
 mod linalg;
 mod programs;

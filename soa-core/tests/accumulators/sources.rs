@@ -1,0 +1,37 @@
+//! NVIDIA's compiler takes each step of the kernels that accumulate by index or read totals.
+
+use std::collections::BTreeSet;
+
+use soa_core::raw::cuda::CudaCompiler;
+use soa_core::workload::{Arguments, Workload};
+use soa_core::{AnyLayout, KernelHandle, Math};
+
+use crate::{indexed, reading, weighted};
+
+fn workload<D: Arguments>(kernel: KernelHandle<D>) -> Workload {
+    Workload::new("any", kernel, |_, _| unreachable!("it is only printed"), |_, _| Ok(()))
+}
+
+#[test]
+fn nvrtc_compiles_them_without_a_warning() {
+    soa_testing::not_in!(Valgrind, "it only runs NVIDIA's compiler");
+    let Some(path) = soa_testing::real_nvrtc() else { return };
+    let workloads = [
+        workload(indexed::narrow::kernel()),
+        workload(indexed::narrow_rest::kernel()),
+        workload(indexed::wide::kernel()),
+        workload(weighted::fill::kernel()),
+        workload(reading::compare::kernel()),
+        workload(reading::look_up::kernel()),
+    ];
+    let launches = workloads.iter().flat_map(Workload::invocations);
+    let sources = launches.map(|one| one.cuda(&AnyLayout::Soa, Math::Exact, Default::default()));
+    let nvrtc = CudaCompiler::load(&path).unwrap();
+    let architectures = soa_testing::CUDA_ARCHITECTURES.into_iter().cycle();
+    for (source, architecture) in
+        BTreeSet::from_iter(sources.flat_map(Result::unwrap)).into_iter().zip(architectures)
+    {
+        let compiled = nvrtc.cubin(source, architecture).unwrap_or_else(|log| panic!("{log}"));
+        assert_eq!(compiled.log, "");
+    }
+}
