@@ -205,11 +205,15 @@ pub enum Fault {
     /// Tables that go together row by row differ in length, which only the device could tell, since
     /// one is a [`DeviceList`](crate::DeviceList). No row ran, and the error's `row` is 0.
     LengthsDiffer,
+    /// It was to be binned, and its key is negative, absent, or not below the number of bins.
+    NoSuchBin,
+    /// It is an index of a permutation that repeats an earlier one.
+    RepeatedIndex,
 }
 
 impl Fault {
     /// Every fault, at the index `fault as usize`.
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::IndexOutOfRange,
         Self::DivisionByZero,
         Self::DivisionOverflow,
@@ -217,6 +221,8 @@ impl Fault {
         Self::NotCached,
         Self::Panic,
         Self::LengthsDiffer,
+        Self::NoSuchBin,
+        Self::RepeatedIndex,
     ];
 }
 
@@ -228,6 +234,10 @@ impl fmt::Display for Fault {
             Self::DivisionOverflow => "integer division overflows (MIN / -1)",
             Self::Panic => {
                 "a call panics: `clamp` without `min <= max`, or a function of constants"
+            }
+            Self::NoSuchBin => "its key is not from 0 to one less than the number of bins",
+            Self::RepeatedIndex => {
+                "its index repeats an earlier one, but each row must be named once"
             }
             Self::ListFull => "the list that it appends to is full; give the list more capacity",
             Self::LengthsDiffer => {

@@ -7,4 +7,5 @@ mod each;
 mod fields;
 mod runs;
 mod scan;
+mod sort;
 mod tasks;

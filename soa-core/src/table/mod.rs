@@ -16,7 +16,7 @@ mod traits;
 
 pub use iter::{Chunks, Drain, IntoIter, Iter};
 pub use lists::{ListIter, Lists, Offsets};
-pub(crate) use memory::{Buffer, CopyPlan, Wanted, check_range, prefetch_pages};
+pub(crate) use memory::{Buffer, CopyPlan, Wanted, check_range, prefetch, prefetch_pages};
 pub use memory::{
     Columns, ColumnsMut, Proxy, ProxyMut, RawTable, RowMut, RowRef, Span, Table, View, ViewMut,
 };

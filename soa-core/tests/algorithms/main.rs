@@ -7,4 +7,5 @@ mod each;
 mod runs;
 mod samples;
 mod scan;
+mod sort;
 mod support;

@@ -24,7 +24,7 @@ pub struct Masked<L: Lanes> {
     pub(super) last_lane: u32,
     pub(super) live: Cell<Mask<L>>,
     faulted: Cell<Mask<L>>,
-    /// The lanes whose first fault was each of [`Fault::ALL`], but for the last, which no row has.
+    /// The lanes whose first fault was each of [`Fault::ALL`], up to those that no kernel's row has.
     faults: [Cell<Mask<L>>; Fault::LengthsDiffer as usize],
 }
 

@@ -8,7 +8,7 @@ const CACHE_LINE: usize = 64;
 
 /// Starts to fetch `bytes` bytes, which need not exist, into the second-level cache.
 #[inline(always)]
-pub(super) fn prefetch(start: *const u8, bytes: usize) {
+pub(crate) fn prefetch(start: *const u8, bytes: usize) {
     for _line in (0..bytes.div_ceil(CACHE_LINE)).map(|line| start.wrapping_add(line * CACHE_LINE)) {
         #[cfg(all(target_arch = "x86_64", not(miri)))]
         // SAFETY: it is only a hint, and every x86-64 has SSE.

@@ -17,7 +17,7 @@ mod transpose;
 mod view;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use caches::prefetch_pages;
+pub(crate) use caches::{prefetch, prefetch_pages};
 pub(crate) use copy::{CopyPlan, Wanted};
 pub(super) use cursor::{Cursor, Divisible};
 pub use owned::Table;

@@ -15,6 +15,7 @@ mod histograms;
 mod kernels;
 mod linalg;
 mod programs;
+mod sorting;
 mod tables;
 
 use soa_core::prelude::*;

@@ -1,0 +1,82 @@
+//! Sorts of all lengths, of tables and of lists.
+
+use rand::RngExt;
+use soa_testing::not_in;
+
+use super::fixtures::{BY, Hit, binned, hits, lists_of, rng, sorted, vectors};
+use crate::support::{SIZES, layouts, table, with_threads};
+
+fn ids(hits: &[Hit]) -> Vec<u32> {
+    hits.iter().map(|hit| hit.id).collect()
+}
+
+#[test]
+fn a_sort_is_stable_at_every_length_and_in_every_layout() {
+    everywhere!(|place| {
+        for (len, layout) in SIZES.into_iter().zip(layouts().iter().cycle()) {
+            let (rows, context) = (hits(len, 9), format!("{len} rows as {layout} on {place:?}"));
+            let (mut own, expected) = (place.upload(&table(&rows, layout)).unwrap(), sorted(&rows));
+            let indices = own.argsort_by_fields(BY).unwrap().download().unwrap();
+            assert!(indices.to_vec() == ids(&expected), "{context}");
+            let copy = own.sorted_by_fields(BY).unwrap().download().unwrap();
+            assert!(copy.to_vec() == expected, "{context}");
+            own.sort_by_fields(BY).unwrap();
+            assert!(own.download().unwrap().to_vec() == expected, "{context}");
+        }
+    });
+}
+
+#[test]
+fn equal_keys_keep_their_order() {
+    let equal = |hit| Hit { layer: 255, phi: f32::from_bits(0x7fff_ffff), ..hit };
+    let rows = Vec::from_iter(hits(9001, 9).into_iter().map(equal));
+    everywhere!(|place| {
+        let mut own = place.upload(&table(&rows, &layouts()[0])).unwrap();
+        own.sort_by_fields(BY).unwrap();
+        assert!(own.download().unwrap().to_vec() == rows, "{place:?}");
+    });
+}
+
+/// These are partitioned first, by a sample that each kind of key misleads in its own way.
+#[test]
+fn large_tables_are_sorted_on_any_number_of_threads() {
+    not_in!(Valgrind, "it takes minutes there");
+    let (rows, rng) = (hits(50_001, 9), &mut rng(3));
+    let kinds: [&mut dyn FnMut(Hit) -> i64; 6] = [
+        &mut |_| 7,
+        &mut |hit| hit.id.into(),
+        &mut |hit| -i64::from(hit.id / 3),
+        &mut |hit| if hit.id % 999 == 0 { i64::MIN } else { hit.module },
+        &mut |hit| i64::from(hit.phi.to_bits()) << 31,
+        &mut |_| rng.random::<i64>() >> rng.random_range(0..64),
+    ];
+    for (kind, (module, layout)) in kinds.into_iter().zip(layouts().iter().cycle()).enumerate() {
+        let mut rows = Vec::from_iter(rows.iter().map(|&hit| Hit { module: module(hit), ..hit }));
+        let mut own = table(&rows, layout);
+        with_threads(1 + kind % 4, || {
+            let indices = own.argsort_by_fields(&["phi"]).unwrap().to_vec();
+            let copy = own.sorted_by_fields(&["phi"]).unwrap().to_vec();
+            own.sort_by_fields(&["module", "phi"]).unwrap();
+            rows.sort_by(|a, b| a.phi.total_cmp(&b.phi));
+            assert!(indices == ids(&rows) && copy == rows, "kind {kind}");
+            rows.sort_by_key(|hit| hit.module);
+            assert!(own.to_vec() == rows, "kind {kind}");
+        });
+    }
+}
+
+#[test]
+fn each_list_is_sorted_by_itself() {
+    not_in!(Valgrind, "it takes minutes there");
+    let mut uneven = binned(&hits(12_000, 5000), 5003);
+    uneven.insert(77, hits(20_001, 9));
+    let cases = [vec![], vec![vec![]; 3], vec![hits(300, 9)], uneven];
+    everywhere!(|place| {
+        for (lists, layout) in cases.iter().zip([0, 0, 2, 0].map(|nth| layouts()[nth].clone())) {
+            let mut own = place.upload_lists(&lists_of(lists, &layout)).unwrap();
+            own.sort_each_by_fields(BY).unwrap();
+            let expected = Vec::from_iter(lists.iter().map(|list| sorted(list)));
+            assert!(vectors(&own.download().unwrap()) == expected, "{} on {place:?}", lists.len());
+        }
+    });
+}
