@@ -16,7 +16,7 @@ pub struct DeviceTotal<T> {
 impl Device {
     /// Copies a [`Sum`](crate::Sum), [`Min`](crate::Min), [`Max`](crate::Max) or
     /// [`Histogram`](crate::Histogram) to the device, for `::launch`. An empty one is made there,
-    /// without a transfer.
+    /// without a transfer, unless it has an axis.
     ///
     /// # Errors
     ///

@@ -140,3 +140,26 @@ fn a_fault_for_lack_of_rows_stays_with_its_tables() {
         assert_eq!(fault(attempt(50).download()), (0, Fault::LengthsDiffer));
     }
 }
+
+#[test]
+fn an_overflow_passes_through_algorithms_and_jagged_lists() {
+    #[kernel]
+    fn last_id(run: &[Hit], id: &mut u32) {
+        *id = run[run.len() - 1].id;
+    }
+
+    for device in soa_testing::best_devices() {
+        let full = list(&device, 50, 30, &AnyLayout::Soa);
+        let sums = full.inclusive_sum::<u32>("id").unwrap();
+        let runs = full.runs_by_fields(&["id"]).unwrap().try_clone().unwrap();
+        let mut ids = runs.offsets().new_like().unwrap();
+        last_id::launch(&device, &runs, &mut ids).unwrap();
+
+        for result in [sums.sync(), ids.sync(), runs.download().map(drop)] {
+            assert_eq!(overflow(result), ("select", "kept", 30, 50), "{device:?}");
+        }
+        assert!(download(&sums).into_iter().eq((0..30).map(|id| id * (id + 1) / 2)));
+        assert!(download(&ids).into_iter().eq(0..30));
+        assert_eq!(runs.download().unwrap().items().to_vec(), hits(30));
+    }
+}
