@@ -8,9 +8,10 @@ pub use crate::backend::cuda::{cuda_sys, driver_function};
 pub use crate::backend::wgpu::WgpuRestrictions;
 pub use crate::device::jagged::{HostLists, UploadedLists};
 pub use crate::device::launch::{
-    HostRows, HostRowsMut, device_list, device_table, device_total, extend, handle, host_table,
-    host_total, host_total_to_read, launch, run, uniform,
+    HostRows, HostRowsMut, device_table, device_total, handle, host_table, host_total,
+    host_total_to_read, launch, run, uniform,
 };
+pub use crate::device::output::{DeviceOutput, HostOutput, launch_appending};
 pub use crate::foreign::*;
 pub use crate::kernel::accumulators::{
     Appending, Combining, Histogram, LiftedAppend, LiftedCombining, LiftedHistogram, LiftedMax,
@@ -30,8 +31,7 @@ pub use crate::record::{
 };
 pub use crate::scalar::Scalar;
 pub use crate::{
-    Device, DeviceList, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Offsets, Readable,
-    Table, Writable,
+    Device, DeviceTable, DeviceTotal, Error, KernelHandle, Layout, Offsets, Readable, Writable,
 };
 
 /// The best wgpu adapter with wgpu's default limits and no optional feature, and perhaps with smaller bindings.

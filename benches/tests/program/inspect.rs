@@ -64,6 +64,12 @@ fn modelled(kernel: &str) -> Value {
 }
 
 #[test]
+fn each_launch_has_its_dispatches() {
+    let dispatches = |kernel| modelled(kernel)["launches"][0]["dispatches"].clone();
+    assert_eq!(["propagate", "select_tracks"].map(dispatches), [1, 2]);
+}
+
+#[test]
 fn an_nvidia_gpu_loads_two_sectors_and_stores_one() {
     let json = modelled("one_of_many");
     assert_eq!([&json["fetch_bytes"], &json["sector_bytes"], &json["warp"]], [64, 32, 32]);

@@ -44,6 +44,8 @@ pub(crate) struct BoundTable<'a> {
     pub counter: Option<Stored<'a>>,
     /// Whether it is a list whose rows may arrive in any order.
     pub is_unordered: bool,
+    /// For a list that is the items of jagged output, the `Offsets` of each row of the launch.
+    pub offsets: Option<Stored<'a>>,
     /// For the slots of a row cache: the rows of the whole table, and an AoS table of `CachedRun`s.
     pub cache: Option<(u32, Stored<'a>)>,
 }

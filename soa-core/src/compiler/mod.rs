@@ -25,7 +25,7 @@ mod words;
 pub(crate) use cached::{Cached, CachedRun};
 pub(crate) use compiled::CompiledKernel;
 pub use kernel::{Kernel, KernelHandle};
+pub(crate) use parameter::Reach;
 pub use parameter::{Access, Parameter};
-pub(crate) use parameter::{FAN, Reach};
 pub use shape::LaunchShape;
 pub(crate) use words::{BinCount, Word};

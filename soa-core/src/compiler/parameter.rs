@@ -1,11 +1,7 @@
 //! What is known at run time of a kernel's parameters.
 
 use crate::kernel::{Role, TotalKind};
-use crate::layout::Segmentation;
 use crate::record::Schema;
-
-/// How many entries of one level of a reduction's tree make one entry of the next.
-pub(crate) const FAN: u32 = 32;
 
 /// One parameter of a kernel.
 #[derive(Clone, Debug)]
@@ -19,29 +15,27 @@ pub struct Parameter {
     /// What the kernel does with each leaf.
     pub access: Vec<Access>,
     pub(crate) reach: Reach,
+    /// For a helper table, the parameter that is its accumulator.
+    pub(crate) serves: Option<usize>,
 }
 
 /// The rows of a table that one row of a GPU's pass may touch. A pass over a table in several
 /// segments needs only one of them at a time, unless this is `Any`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
-    /// Its own, or others in the same group of [`FAN`] rows.
+    /// Its own, or in a block program those of its block.
     Own,
-    /// The group of [`FAN`] rows that has its number.
-    Children,
-    /// The one that has the number of its own group.
-    Parent,
+    /// The one that stands for it and its neighbours, of which there are this many in all.
+    Parent(u32),
     Any,
 }
 
 impl Reach {
     /// The rows of the pass that are served by a segment of `rows` rows.
     pub(crate) fn served(self, rows: usize) -> Option<usize> {
-        const { assert!(Segmentation::GRANULE.is_multiple_of(FAN as usize)) };
         match self {
             Self::Own => Some(rows),
-            Self::Children => Some(rows / FAN as usize),
-            Self::Parent => Some(rows * FAN as usize),
+            Self::Parent(children) => Some(rows.saturating_mul(children as usize)),
             Self::Any => None,
         }
     }
@@ -63,10 +57,9 @@ pub struct Access {
 impl Parameter {
     /// A parameter that nothing touches yet.
     pub(crate) fn new(name: &'static str, role: Role, schema: &'static Schema) -> Self {
-        // On a GPU, a reduction's parameter is a table with a row for each row of the launch.
-        let is_own = role.is_per_row() || matches!(role, Role::Reduce(_));
-        let reach = if is_own { Reach::Own } else { Reach::Any };
-        Self { name, role, schema, access: vec![Access::default(); schema.leaves().len()], reach }
+        let reach = if role.is_per_row() { Reach::Own } else { Reach::Any };
+        let access = vec![Access::default(); schema.leaves().len()];
+        Self { name, role, schema, access, reach, serves: None }
     }
 
     /// The indices of the leaves whose access passes `test`.

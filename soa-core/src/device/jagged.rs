@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Device, DeviceTable, Fixed, Length, RawDeviceTable};
+use super::{Counted, Device, DeviceList, DeviceTable, Fixed, Length, RawDeviceTable};
 use crate::backend::Argument;
 use crate::table::Span;
 use crate::{Error, Layout, Lists, Offsets, Record, Soa};
@@ -10,8 +10,8 @@ use crate::{Error, Layout, Lists, Offsets, Record, Soa};
 /// A [`Lists`] on a [`Device`], made by [`Device::upload_lists`]. It is what `::launch` takes for a
 /// parameter `&[T]` or `&mut [T]`.
 ///
-/// Kernels may change the items, but each list keeps its length. For one list that kernels append
-/// to, see [`DeviceList`](crate::DeviceList).
+/// Kernels may change the items, but each list keeps its length. To have a kernel make the lists,
+/// see [`with_capacity`](Self::with_capacity). For one list that all rows append to, see [`DeviceList`].
 ///
 /// `N` says who knows the number of lists, and `I` who knows that of the items: see [`Length`].
 ///
@@ -38,11 +38,11 @@ use crate::{Error, Layout, Lists, Offsets, Record, Soa};
 /// # Ok::<(), soa_core::Error>(())
 /// ```
 pub struct DeviceJagged<T, L = Soa, N = Fixed, I = N> {
-    /// Those of a `Lists`. They are never written, since kernels trust them.
-    offsets: DeviceTable<Offsets, Soa, N>,
-    items: DeviceTable<T, L, I>,
+    /// Those of a `Lists`. Only the launch that makes them writes them, since kernels trust them.
+    pub(super) offsets: DeviceTable<Offsets, Soa, N>,
+    pub(super) items: DeviceTable<T, L, I>,
     /// No list ends after this. Whoever has `items_mut` can put in a table of another length.
-    end: usize,
+    pub(super) end: usize,
 }
 
 impl Device {
@@ -58,6 +58,35 @@ impl Device {
         let (offsets, items) = (self.upload(lists.offsets())?, self.upload(lists.items())?);
         // SAFETY: they are those of a `Lists`.
         Ok(unsafe { DeviceJagged::from_parts(offsets, items) })
+    }
+}
+
+impl<T: Record, L: Layout> DeviceJagged<T, L, Counted> {
+    /// No lists, and room for `capacity` items in all. `::launch` takes this for an
+    /// [`Append`](crate::Append), and replaces the lists by one for each row, of what that row pushes.
+    ///
+    /// If the items do not all fit, the last lists are cut short or empty, and the fault is that of a
+    /// full [`DeviceList`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`].
+    pub fn with_capacity(device: &Device, capacity: usize) -> Result<Self, Error>
+    where
+        L: Default,
+    {
+        Self::with_layout(device, L::default(), capacity)
+    }
+
+    /// As [`with_capacity`](Self::with_capacity), for a layout with run-time settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`DeviceList::with_layout`].
+    pub fn with_layout(device: &Device, layout: L, capacity: usize) -> Result<Self, Error> {
+        let items = DeviceList::with_layout(device, layout, capacity)?;
+        // SAFETY: there is no list.
+        Ok(unsafe { Self::from_parts(DeviceList::with_capacity(device, 0)?, items) })
     }
 }
 

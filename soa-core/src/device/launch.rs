@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::arguments::check_launch;
-use super::{Device, DeviceList, DeviceTable, DeviceTotal, RawDeviceTable};
+use super::{Device, DeviceTable, DeviceTotal, RawDeviceTable};
 use crate::backend::Argument;
 use crate::backend::cpu::{self, Appended, Job};
 use crate::compiler::{Kernel, KernelHandle};
@@ -89,34 +89,12 @@ pub fn device_total<T>(total: &DeviceTotal<T>) -> Argument<'_, &RawDeviceTable> 
     Argument::Table(&total.raw)
 }
 
-/// A list for `launch` to append to.
-pub fn device_list<T, L>(
-    list: &mut DeviceList<T, L>,
-) -> Result<Argument<'_, &RawDeviceTable>, Error> {
-    list.raw.own_counter()?;
-    Ok(Argument::Table(&list.raw))
-}
-
-/// Adds to `table` what `run` has appended for the parameter with this index.
-///
-/// # Safety
-///
-/// That parameter is an `Append<T>`, for which `table` was the argument.
-pub unsafe fn extend<T: Record, L: Layout>(
-    table: &mut Table<T, L>,
-    appended: &Appended,
-    parameter: usize,
-) -> Result<(), Error> {
-    // SAFETY: the caller's promise.
-    unsafe { appended.extend(parameter, table.raw_unchecked()) }
-}
-
 /// A uniform for either.
 pub fn uniform<'a, T: Field, Table>(value: &'a Stored<'_, T>) -> Argument<'a, Table> {
     Argument::Uniform(value.raw())
 }
 
-/// Runs a kernel in place on the host.
+/// Runs a kernel in place on the host. If it `counts_rows`, it notes how much each row appends.
 ///
 /// # Safety
 ///
@@ -125,9 +103,11 @@ pub fn uniform<'a, T: Field, Table>(value: &'a Stored<'_, T>) -> Argument<'a, Ta
 pub unsafe fn run<D>(
     handle: KernelHandle<D>,
     arguments: &[Argument<'_, Span<'_>>],
+    counts_rows: bool,
 ) -> Result<Appended, Error> {
     let rows = check_launch(handle.kernel, arguments, |span| (span.mapping.schema(), span.len))?;
-    let job = Job::on_host(handle.kernel, rows, arguments);
+    let mut job = Job::on_host(handle.kernel, rows, arguments);
+    job.counts_rows = counts_rows;
     // SAFETY: checked above, and the caller's promise.
     match unsafe { cpu::launch(&job, Isa::best(), None) } {
         Ok((appended, _)) => Ok(appended),

@@ -60,7 +60,8 @@ impl<T: Record, L: Layout> DeviceList<T, L> {
     /// Lets rows arrive in any order, which may differ from run to run. If the list gets full, it
     /// may keep any of them.
     ///
-    /// A GPU then runs a kernel once instead of twice, if all its lists are unordered and it does not scatter.
+    /// A GPU then needs no steps around a kernel to place its records, if all its lists are unordered
+    /// and it does not scatter.
     #[must_use]
     pub fn unordered(mut self) -> Self {
         self.raw.is_unordered = true;

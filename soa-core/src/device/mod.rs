@@ -9,6 +9,7 @@ pub(crate) mod jagged;
 pub(crate) mod launch;
 mod length;
 mod list;
+pub(crate) mod output;
 mod raw;
 mod split;
 mod start;

@@ -1,6 +1,7 @@
 //! Starting a kernel on a device: the checks, the launch shape, and the records of faults and times.
 
 use super::arguments::{check_launch_on_lists, wrong};
+use super::faults::{Effect, Use};
 use super::{Device, RawDeviceTable};
 use crate::Error;
 use crate::backend::{Argument, Arguments, LaunchOptions};
@@ -29,6 +30,16 @@ impl Device {
         kernel: &'static Kernel,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_with_offsets(kernel, arguments, &[]) }
+    }
+
+    /// The most rows that the launch can have, unless it has nothing to do.
+    pub(super) fn check_arguments(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Argument<'_, &RawDeviceTable>],
+    ) -> Result<Option<usize>, Error> {
         let mut walks_list = false;
         for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
             let Argument::Table(table) = argument else { continue };
@@ -50,27 +61,49 @@ impl Device {
         }
         let describe = |table: &&RawDeviceTable| (table.schema(), table.len());
         let rows = check_launch_on_lists(kernel, arguments, describe, |table| table.is_list())?;
-        if rows == 0 && !walks_list {
-            return Ok(());
-        }
+        Ok((rows > 0 || walks_list).then_some(rows))
+    }
+
+    /// As [`launch`](Self::launch). Each of `offsets` gets the range of what each row appends to the
+    /// parameter with that index.
+    ///
+    /// # Safety
+    ///
+    /// As for that. Each is a table of `Offsets` that nothing else uses, with room for all rows, and
+    /// its parameter's argument is an empty list.
+    pub(super) unsafe fn launch_with_offsets(
+        &self,
+        kernel: &'static Kernel,
+        arguments: &[Argument<'_, &RawDeviceTable>],
+        offsets: &[(usize, &RawDeviceTable)],
+    ) -> Result<(), Error> {
+        let Some(rows) = self.check_arguments(kernel, arguments)? else { return Ok(()) };
         let shape = self.tuning.as_ref().and_then(|tuning| {
             let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();
             tuning.shape_of(kernel, layout, self.math, rows)
         });
         let (math, shape, first_row) = (self.math, shape.unwrap_or_default(), self.first_row);
         let bound = arguments.iter().map(|argument| argument.map(RawDeviceTable::bound));
+        let mut bound = Arguments::from_iter(bound);
+        for &(index, offsets) in offsets {
+            if let Argument::Table(items) = &mut bound[index] {
+                items.offsets = Some(offsets.stored());
+            }
+        }
         self.ledger.make_room(&*self.driver)?;
         let outcome = self.with_timing(|is_timed| {
             let options = LaunchOptions { math, shape, is_timed, first_row };
             // SAFETY: checked above, and the caller's promise.
-            unsafe { self.driver.launch(kernel, options, rows, &Arguments::from_iter(bound)) }
+            unsafe { self.driver.launch(kernel, options, rows, &bound) }
         })?;
         let tables = kernel.parameters.iter().zip(arguments);
         let tables =
             tables.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
         if outcome.is_some() || !self.ledger.is_clear(tables.clone().map(|(_, t)| &t.history)) {
             let uses = tables.map(|(parameter, t)| t.use_as(parameter));
-            self.ledger.record(kernel.name, outcome, uses.collect());
+            let made = offsets.iter().map(|(_, table)| table.history.clone());
+            let made = made.map(|history| Use { history, reads: false, effect: Effect::Changes });
+            self.ledger.record(kernel.name, outcome, uses.chain(made).collect());
         }
         Ok(())
     }

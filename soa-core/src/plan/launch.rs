@@ -1,88 +1,43 @@
 //! One kernel as the steps of a plan: its passes, and the steps around them that serve its accumulators.
 
 use super::accumulators;
+use super::block::{Design, Placing, add_starts, in_blocks, merge, scan_counts, step_shape};
+use super::call::{Call, Given};
 use super::conversion::conversion;
 use super::indexed::{merge_words, needs_count_pass};
 use super::streamed::adapt_to_stream;
-use super::value::{Launch, Operand, Plan, Step};
-use crate::compiler::ir::Style;
+use super::value::{Operand, Plan, Step};
 use crate::compiler::recorder::Pass;
-use crate::compiler::{BinCount, CompiledKernel, FAN, Kernel, LaunchShape, Parameter, Word};
+use crate::compiler::{CompiledKernel, LaunchShape, Parameter, Word};
 use crate::kernel::Role;
-use crate::record::Schema;
-
-/// A histogram has up to this many copies, and they up to this many bins together.
-const MOST_COPIES: usize = 64;
-const MOST_COPIED_BINS: usize = 1 << 18;
-
-/// The length of an unordered list overshoots its capacity by one for each thread that is being turned
-/// away. A larger list is filled in order, since its length could wrap around.
-const MOST_UNORDERED: usize = 1 << 31;
-
-/// All that the steps of a launch depend on.
-#[derive(PartialEq)]
-pub(crate) struct Call {
-    pub kernel: &'static Kernel,
-    pub style: Style,
-    pub shape: LaunchShape,
-    /// With lists, the most that there can be.
-    pub rows: usize,
-    /// What the `RowIndex` counts from.
-    pub first_row: u32,
-    /// One for each parameter.
-    pub given: Vec<Given>,
-}
-
-/// What a kernel is given for one parameter.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Given {
-    pub operand: Operand,
-    /// The rows of a table, or the capacity of a list.
-    pub len: usize,
-    /// Whether it is a list whose rows may arrive in any order.
-    pub is_unordered: bool,
-    /// For the slots of a row cache, the rows of the whole table.
-    pub cached_rows: Option<u32>,
-    /// For a list, what holds its length. Lists that are known to have one length have the same.
-    pub counter: Option<Operand>,
-    /// For a view, the row of its memory at which it starts.
-    pub first: u32,
-}
-
-impl Given {
-    /// A uniform, a plain table or an ordered list.
-    pub(crate) fn plain(operand: Operand, len: usize) -> Self {
-        Self { operand, len, is_unordered: false, cached_rows: None, counter: None, first: 0 }
-    }
-}
+use crate::kernel::accumulators::Reduction;
+use crate::{Offsets, Schema};
 
 impl Plan {
     /// Adds a launch, and the scratch tables that it needs.
     pub(crate) fn launch(&mut self, call: &Call) {
-        let &Call { kernel, rows, shape, .. } = call;
+        let (&Call { kernel, rows, shape, .. }, target) = (call, self.target);
         let parameters = || kernel.parameters.iter().zip(&call.given);
-        let counts_first = parameters().any(|(parameter, given)| match parameter.role {
-            Role::Append => !given.is_unordered || given.len > MOST_UNORDERED,
-            role => role == Role::Scatter || needs_count_pass(parameter),
-        });
-        let is_one_pass = !counts_first && parameters().any(|(p, _)| p.role == Role::Append);
-        let last = if is_one_pass { Pass::Unordered } else { Pass::Write };
-        // Two passes must take the same branches, and a compiler that may fuse does so in each in its own way.
-        let style = if counts_first { Style::Exact } else { call.style };
+        let runs_twice = |p: &Parameter| p.role == Role::Scatter || needs_count_pass(p);
+        let design = Design::of(call, target, kernel.parameters.iter().any(runs_twice));
+        let counts_first = design.placing == Placing::CountPass;
+        let appends = kernel.parameters.iter().any(|parameter| parameter.role == Role::Append);
+        let is_unordered = appends && design.placing == Placing::EachRecord;
+        let last = if is_unordered { Pass::Unordered } else { Pass::Write };
 
-        let leading = call.given[kernel.leading_table().unwrap_or(0)].operand;
+        self.begin(kernel.name);
         let mut around = Around { plan: self, steps: Default::default() };
         // Each argument and each helper table, as the first pass and as the second sees it.
-        let (mut own, mut helpers) = (Vec::new(), Vec::new());
-        for (index, (parameter, &Given { mut operand, len, .. })) in parameters().enumerate() {
-            let mut copy = None;
+        let (mut own, mut helpers, mut for_blocks) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (parameter, given)) in parameters().enumerate() {
+            let (&Given { mut operand, len, .. }, mut copy) = (given, None);
             match parameter.role {
                 Role::Reduce(reduction) => {
-                    let merge = accumulators::merge(reduction, parameter.schema);
-                    operand = around.tree(When::AfterWrite, (merge, &[]), operand, rows)[0].0;
-                    around.plan.count_as(operand, leading);
+                    let tiles = rows.div_ceil(design.tile() as usize);
+                    operand = around.partials((reduction, parameter.schema), operand, tiles);
+                    for_blocks.push(Operand::Flag(tiles == 1));
                 }
-                Role::Histogram => helpers.push([around.copies(operand.argument(), len, rows); 2]),
+                Role::Histogram => helpers.push([Operand::Bins(operand.argument()); 2]),
                 Role::Scatter => helpers.push([around.zeros(Schema::of::<Word>(), len); 2]),
                 Role::Combine(combination) => {
                     if let Some((words, merge)) = merge_words(combination, parameter.schema) {
@@ -91,14 +46,14 @@ impl Plan {
                         helpers.push([helper; 2]);
                     }
                 }
-                Role::Append if counts_first => {
-                    let [counts, places] = around.scan(operand.argument(), len, rows);
-                    around.plan.count_as(counts, leading);
-                    helpers.push([counts, places]);
+                Role::Append => {
+                    let (places, tiles) = around.places(&design, given, rows);
+                    helpers.push([places; 2]);
+                    for_blocks
+                        .extend(tiles.into_iter().chain([Operand::Counter(operand.argument())]));
                 }
-                Role::Append => helpers.push([Operand::Counter(operand.argument()); 2]),
                 Role::ListMut if counts_first => {
-                    let counting = &kernel.compiled(style, Pass::Count).parameters[index];
+                    let counting = &kernel.compiled(design.style, Pass::Count).parameters[index];
                     copy = counting.is_written().then(|| around.copy(counting, operand, len));
                 }
                 Role::Row | Role::RowMut | Role::Lookup | Role::Uniform => {}
@@ -112,8 +67,10 @@ impl Plan {
         let cached = Vec::from_iter(cached);
         let pass = |pass: Pass| {
             let both = own.iter().chain(&helpers);
-            let operands = both.map(|both| both[usize::from(pass.writes())]).collect();
-            let compiled = kernel.compiled(style, pass);
+            let mut operands = Vec::from_iter(both.map(|both| both[usize::from(pass.writes())]));
+            let blocks = in_blocks(kernel, pass, &design, target);
+            operands.extend(for_blocks.iter().filter(|_| blocks.is_some()));
+            let compiled = blocks.unwrap_or_else(|| kernel.compiled(design.style, pass));
             let step = Step { compiled, rows, shape, operands, pass: Some(pass) };
             adapt_to_stream(step, call.first_row, &cached)
         };
@@ -121,7 +78,7 @@ impl Plan {
         steps.extend(counts_first.then(|| pass(Pass::Count)));
         steps.extend(before_write.into_iter().chain([pass(last)]).chain(after_write));
         steps.retain(|step| step.rows > 0);
-        self.launches.push(Launch { name: kernel.name, steps });
+        self.launches.last_mut().expect("it has begun").steps.extend(steps);
     }
 }
 
@@ -167,53 +124,66 @@ impl Around<'_> {
         copy
     }
 
-    /// A table of `rows` rows, and above it the levels of a tree up to one of at most [`FAN`] rows.
-    /// That last is merged into `total` after the kernel. Each level comes with its length.
-    /// `uniforms` are what `merge` takes beyond the parameters of [`accumulators::merge`].
-    fn tree(
+    /// Where `len` tiles leave their partial results, which are then merged into `total`. A single
+    /// tile does that itself.
+    fn partials(
         &mut self,
-        when: When,
-        (merge, uniforms): (&'static CompiledKernel, &[Operand]),
+        kind: (Reduction, &'static Schema),
         total: Operand,
-        rows: usize,
-    ) -> Vec<(Operand, usize)> {
-        let (schema, mut levels) = (merge.parameters[0].schema, Vec::new());
-        let operands = |from, to, keep| [&[from, to, Operand::Flag(keep)], uniforms].concat();
-        let (mut below, mut len) = (self.plan.table(schema, rows), rows);
-        while len > FAN as usize {
-            levels.push((below, len));
-            len = len.div_ceil(FAN as usize);
-            let above = self.plan.table(schema, len);
-            self.add(when, merge, len, &operands(below, above, false));
-            below = above;
+        len: usize,
+    ) -> Operand {
+        if len <= 1 {
+            return total;
         }
-        self.add(When::AfterWrite, merge, 1, &operands(below, total, true));
-        levels.push((below, len));
-        levels
+        let shape = step_shape(self.plan.target);
+        let (parts, left) =
+            (self.plan.table(kind.1, len), len.div_ceil((shape[0] * shape[1]) as usize));
+        let position = self.steps[When::AfterWrite as usize].len();
+        let operands = [parts, self.partials(kind, total, left), Operand::Flag(left == 1)];
+        self.add(When::AfterWrite, merge(self.plan.target, kind, shape), len, &operands);
+        self.steps[When::AfterWrite as usize][position..].rotate_right(1);
+        parts
     }
 
-    /// Where the rows leave their counts, and where they then find their first places in a list.
-    fn scan(&mut self, list: usize, capacity: usize, rows: usize) -> [Operand; 2] {
-        let (counter, capacity) = (Operand::Counter(list), [Operand::Number(capacity as u32)]);
-        let levels =
-            self.tree(When::BeforeWrite, (&accumulators::ADD_COUNTS, &capacity), counter, rows);
-        let mut parents = counter;
-        for &(counts, len) in levels.iter().rev() {
-            let starts = self.plan.table(Schema::of::<Word>(), len);
-            self.add(When::BeforeWrite, &accumulators::SPREAD, len, &[counts, parents, starts]);
-            parents = starts;
+    /// What a list has for each row and for each tile. The counter stands in for the first, if only
+    /// that is used.
+    fn places(&mut self, design: &Design, list: &Given, rows: usize) -> (Operand, Option<Operand>) {
+        let (index, tiles) = (list.operand.argument(), rows.div_ceil(design.tile() as usize));
+        let (counter, capacity) = (Operand::Counter(index), Operand::Number(list.len as u32));
+        let mut places = if list.is_jagged { Operand::Offsets(index) } else { counter };
+        let counts = match design.placing {
+            Placing::LookBack => return (places, Some(self.plan.statuses(tiles))),
+            Placing::EachTile | Placing::EachRecord => return (places, None),
+            Placing::CountPass => self.plan.table(Schema::of::<Word>(), tiles),
+        };
+        self.scan((counts, tiles), counter, capacity);
+        if !design.keeps_records {
+            let schema =
+                if list.is_jagged { Schema::of::<Offsets>() } else { Schema::of::<Word>() };
+            if !list.is_jagged {
+                places = self.plan.table(schema, rows);
+            }
+            let compiled = add_starts(schema, design.tile());
+            self.add(When::BeforeWrite, compiled, rows, &[places, counts, capacity]);
         }
-        [levels[0].0, parents]
+        (places, Some(counts))
     }
 
-    /// The empty copies that the rows count in, of the histogram that is the argument `histogram`.
-    fn copies(&mut self, histogram: usize, bins: usize, rows: usize) -> Operand {
-        let most = (MOST_COPIED_BINS / bins.max(1)).min(rows / 1024).clamp(1, MOST_COPIES);
-        let (copies, index) = (1 << most.ilog2(), self.plan.scratch.len());
-        let parts = self.zeros(Schema::of::<BinCount>(), copies * bins);
-        let operands = [parts, Operand::Number(bins as u32), Operand::Bins(histogram)];
-        self.add(When::AfterWrite, &accumulators::ADD_COPIES, bins, &operands);
-        // The kernel knows the bins, and takes the length for the number of copies.
-        Operand::Scratch { index, len: copies }
+    /// Replaces `len` counts by the places at which they start, and adds them to the `counter`.
+    fn scan(&mut self, (counts, len): (Operand, usize), counter: Operand, capacity: Operand) {
+        let (shape, schema) = (step_shape(self.plan.target), Schema::of::<Word>());
+        let (compiled, tile) = (scan_counts(self.plan.target, shape), shape[0] * shape[1]);
+        let left = len.div_ceil(tile as usize);
+        let sums = if left > 1 { self.plan.table(schema, left) } else { counter };
+        self.add(
+            When::BeforeWrite,
+            compiled,
+            len,
+            &[counts, sums, Operand::Flag(left <= 1), capacity],
+        );
+        if left > 1 {
+            self.scan((sums, left), counter, capacity);
+            self.add(When::BeforeWrite, add_starts(schema, tile), len, &[counts, sums, capacity]);
+        }
     }
 }

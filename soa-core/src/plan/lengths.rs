@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use super::launch::{Call, Given};
+use super::call::{Call, Given};
 use super::same_length::same_length;
 use super::value::{Operand, Plan, Step};
 use crate::Schema;

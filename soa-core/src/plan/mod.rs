@@ -5,6 +5,8 @@
 //! for the host. [`Plan::launch`] adds the steps of one kernel, and a plan may have any number of those.
 
 mod accumulators;
+mod block;
+mod call;
 mod conversion;
 mod indexed;
 mod launch;
@@ -19,8 +21,8 @@ mod streamed;
 mod term;
 mod value;
 
+pub(crate) use call::{Call, Given};
 pub(crate) use conversion::{conversion, placement};
-pub(crate) use launch::{Call, Given};
 pub(crate) use recent::RecentPlans;
 pub(crate) use scan::{Ends, Phase, Scan};
 pub(crate) use term::Term;

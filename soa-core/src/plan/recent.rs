@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::launch::Call;
+use super::call::Call;
 use super::value::Plan;
 use crate::compiler::ir::Target;
 use crate::lock::lock;

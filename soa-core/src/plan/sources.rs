@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::launch::{Call, Given};
+use super::call::{Call, Given};
 use super::value::{Operand, Plan, Step};
 use crate::compiler::cpp::{CUDA, CppSource, Variant};
 use crate::compiler::ir::{Style, Target};
@@ -27,26 +27,26 @@ impl<T: AsRef<str>> From<&T> for CudaText {
     }
 }
 
-/// What `print` makes of each compiled kernel of a launch with all tables in `layout`: first of the
-/// kernel's main pass, and then of the others in their order.
-pub(crate) fn print_all<S>(
+/// The steps of a launch on a million rows, which has all the compiled kernels of a smaller one.
+pub(crate) fn steps_of(
     kernel: &'static Kernel,
     (style, target): (Style, Target),
+    shape: LaunchShape,
+) -> Vec<Step> {
+    let given = (0..kernel.parameters.len()).map(|nth| Given::plain(Operand::Argument(nth), 1));
+    let (mut plan, given) = (Plan::new(target), given.collect());
+    plan.launch(&Call { kernel, style, shape, rows: 1_000_000, first_row: 0, given });
+    plan.launches.remove(0).steps
+}
+
+/// What `print` makes of each compiled kernel among the `steps` of `kernel`, with all tables in
+/// `layout`: first of the kernel's main pass, and then of the others in their order.
+pub(crate) fn print_all<S>(
+    kernel: &'static Kernel,
+    mut steps: Vec<Step>,
     layout: &AnyLayout,
     print: impl Fn(&Step, &[Option<&Mapping>]) -> S,
 ) -> Result<Vec<S>, Error> {
-    // Any launch of more than a few rows has all the compiled kernels.
-    let given = (0..kernel.parameters.len()).map(|nth| Given::plain(Operand::Argument(nth), 1));
-    let (mut plan, shape) = (Plan::new(target), LaunchShape::default());
-    plan.launch(&Call {
-        kernel,
-        style,
-        shape,
-        rows: 1 << 20,
-        first_row: 0,
-        given: given.collect(),
-    });
-    let mut steps = plan.launches.remove(0).steps;
     steps.sort_by_key(|step| step.pass != Some(Pass::Write));
     let mut seen = HashSet::new();
     steps.retain(|step| seen.insert(std::ptr::from_ref(step.compiled)));
@@ -70,7 +70,8 @@ pub(crate) fn cuda_sources(
     math: Math,
     shape: LaunchShape,
 ) -> Result<Vec<CudaText>, Error> {
-    print_all(kernel, (Style::of(math, Style::Native), Target::CUDA), layout, |step, mappings| {
+    let steps = steps_of(kernel, (Style::of(math, Style::Native), Target::CUDA), shape);
+    print_all(kernel, steps, layout, |step, mappings| {
         let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
         let CppSource { text, fuses, .. } = CppSource::new(&CUDA, step.compiled, mappings, variant);
         CudaText { text, fuses }

@@ -42,6 +42,8 @@ pub(crate) enum Operand {
     Argument(usize),
     /// The counter of that list.
     Counter(usize),
+    /// The offsets of that jagged list.
+    Offsets(usize),
     /// The runs of that cached table.
     Runs(usize),
     /// That histogram, as [`BinCount`](crate::compiler::BinCount)s.

@@ -1,10 +1,10 @@
 //! What can be learnt of one kernel of a workload without running it.
 
 use super::{Count, Form, Input, Invocation, Parameter, Role, Spread};
-use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Style};
+use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Style, Target};
 use crate::compiler::recorder::Pass;
 use crate::compiler::wgsl::{Capabilities, Segments, Shader, Workgroup};
-use crate::plan::sources::{CudaText, cuda_sources, print_all};
+use crate::plan::sources::{CudaText, cuda_sources, print_all, steps_of};
 use crate::scalar::PrimitiveType;
 use crate::{AnyLayout, Error, LaunchShape, Math, Tuning};
 
@@ -115,9 +115,10 @@ impl Invocation {
     pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
         let capabilities =
             Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
+        let style = Style::of(math, Style::Guarded);
         print_all(
             self.kernel,
-            (Style::of(math, Style::Guarded), Default::default()),
+            steps_of(self.kernel, (style, Target::default()), LaunchShape::default()),
             layout,
             |step, mappings| {
                 let (segments, workgroup) =
@@ -125,6 +126,11 @@ impl Invocation {
                 Shader::new(step.compiled, mappings, &segments, workgroup, capabilities).source
             },
         )
+    }
+
+    /// The dispatches that CUDA takes for it at a million rows, with its lists in order.
+    pub fn dispatches(&self, math: Math, shape: LaunchShape) -> usize {
+        steps_of(self.kernel, (Style::of(math, Style::Native), Target::CUDA), shape).len()
     }
 
     /// Its rows, if it is launched on `input`.

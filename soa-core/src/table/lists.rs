@@ -217,6 +217,23 @@ impl<T: Record, L: Layout> Lists<T, L> {
         outcome.inspect_err(|_| self.truncate(lists))
     }
 
+    /// Lets `add` append items, and keeps only those, as the lists at `offsets` among them. After an
+    /// error the lists are as they were.
+    pub(crate) fn replace_with(
+        &mut self,
+        add: impl FnOnce(&mut Table<T, L>) -> Result<(), Error>,
+        mut offsets: impl Iterator<Item = Offsets>,
+    ) -> Result<(), Error> {
+        let (lists, items) = (self.len(), self.items.len());
+        add(&mut self.items)?;
+        let added = u32::try_from(self.items.len() - items).map_err(|_| too_many_items());
+        let outcome = added.and_then(|_| offsets.try_for_each(|list| self.offsets.try_push(list)));
+        outcome.inspect_err(|_| self.truncate(lists))?;
+        self.offsets.drain(..lists);
+        self.items.drain(..items);
+        Ok(())
+    }
+
     /// Keeps the first `len` lists, or all if there are fewer.
     pub fn truncate(&mut self, len: usize) {
         self.offsets.truncate(len);

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod indexed;
+mod jagged;
 mod lists;
 mod overflow;
 mod paths;

@@ -41,6 +41,7 @@ void check(std::uintptr_t address, std::size_t size) {
         return;
     }
     preempt();
+    driver().bytes_accessed += static_cast<long>(size);
     if (!holds(watch.context->allocations, address, size) && !holds(watch.context->pinned, address, size) &&
         !is_in_module(address)) {
         crash(illegal_address, "a kernel's access is out of bounds");

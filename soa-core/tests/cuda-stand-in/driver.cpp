@@ -142,5 +142,6 @@ long stand_in_calls_timed() { return stand_in::driver().calls_timed; }
 long stand_in_waits() { return stand_in::driver().waits; }
 long stand_in_copying_streams() { return static_cast<long>(stand_in::driver().copying_streams.size()); }
 long stand_in_bytes_copied() { return stand_in::driver().bytes_copied; }
+long stand_in_bytes_accessed() { return stand_in::driver().bytes_accessed; }
 
 }  // extern "C"

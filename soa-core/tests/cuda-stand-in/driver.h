@@ -95,6 +95,8 @@ struct Driver {
     // How often the host has waited, and the bytes that have crossed to or from it.
     long waits = 0;
     long bytes_copied = 0;
+    // The bytes of device memory that kernels have loaded or stored.
+    long bytes_accessed = 0;
     std::set<const Stream*> copying_streams;
     // All calls of the host, and those that came between the events of a reading.
     long calls = 0;

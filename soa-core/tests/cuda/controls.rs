@@ -29,6 +29,11 @@ pub fn bytes_copied() -> c_long {
     control::<extern "C" fn() -> c_long>("stand_in_bytes_copied")()
 }
 
+/// The bytes of device memory that kernels have loaded or stored.
+pub fn bytes_accessed() -> c_long {
+    control::<extern "C" fn() -> c_long>("stand_in_bytes_accessed")()
+}
+
 /// How often the driver's `function` has been called.
 pub fn calls_of(function: &CStr) -> c_long {
     control::<extern "C" fn(*const c_char) -> c_long>("stand_in_calls_of")(function.as_ptr())

@@ -56,3 +56,40 @@ fn housekeeping_and_launches_on_lists_and_views_compile() {
         add::launch(device, &rows.view(1..), &mut far).unwrap();
     });
 }
+
+#[test]
+fn each_way_of_placing_records_compiles() {
+    #[kernel]
+    fn split(hit: &mut Hit, parts: &mut Append<f32>, bins: &mut Histogram, least: &mut Min<f64>) {
+        for _ in 0..hit.charge {
+            parts.push(hit.x);
+        }
+        bins.fill_weighted(hit.module, hit.charge as u32);
+        least.offer(hit.y as f64, hit.module);
+        hit.charge = 0;
+    }
+
+    #[kernel]
+    fn map(hit: &Hit, parts: &mut Append<f32>, last: &mut Scatter<Hit>) {
+        last.set(hit.module, *hit);
+        for _ in 0..hit.charge {
+            parts.push(hit.x);
+        }
+    }
+
+    let words = ["clear_statuses", "scan_counts", "add_starts", "merge", "is_pushed"];
+    compiles_without_a_warning(&words, |device| {
+        let (mut rows, mut last) = (upload(device, &hits(300)), upload(device, &hits(1)));
+        let mut parts = DeviceJagged::<_, Soa, _>::with_capacity(device, 4000).unwrap();
+        let mut bins = device.upload_total(&Histogram::new(3)).unwrap();
+        let mut least = device.upload_total(&Min::default()).unwrap();
+        map::launch(device, &rows, &mut parts, &mut last).unwrap();
+        split::launch(device, &mut rows, &mut parts, &mut bins, &mut least).unwrap();
+
+        let mut sum = device.upload_total(&Sum::default()).unwrap();
+        let mut far = DeviceJagged::<_, Soa, _>::with_capacity(device, 300).unwrap();
+        select::launch(device, &rows, &mut far, &mut sum).unwrap();
+        let mut far = DeviceList::<_, Soa>::with_capacity(device, 300).unwrap().unordered();
+        select::launch(device, &rows, &mut far, &mut sum).unwrap();
+    });
+}

@@ -1,5 +1,6 @@
 //! What is particular to CUDA. Without a GPU, run these through `.ci/with-cuda`.
 
+mod accumulators;
 mod cache;
 mod controls;
 mod every_op;

@@ -32,6 +32,14 @@ fn tally(number: &Number, pages: &mut Scatter<Page, op::Add>) {
     pages.add(number.n, Page { number: 2 });
 }
 
+#[kernel]
+fn survey(page: &Page, sum: &mut Sum<u32>, late: &mut Append<Number>) {
+    sum.add(page.number);
+    if page.number > 1 << 16 {
+        late.push(Number { n: page.number });
+    }
+}
+
 #[test]
 fn offsets_are_right_beyond_four_gibibytes() {
     const ROWS: u32 = (1 << 16) + 40;
@@ -49,6 +57,13 @@ fn offsets_are_right_beyond_four_gibibytes() {
     look_up::launch(&device, &mut numbers, &pages).unwrap();
     let found = numbers.download().unwrap().to_vec();
     assert!(found.iter().map(|number| number.n).eq((9..ROWS + 9).rev()));
+
+    let mut sum = device.upload_total(&Sum::default()).unwrap();
+    let mut late = DeviceList::<Number>::with_capacity(&device, 50).unwrap();
+    survey::launch(&device, &pages, &mut sum, &mut late).unwrap();
+    assert_eq!(sum.download().unwrap().value(), (9..ROWS + 9).sum::<u32>());
+    let found = late.download().unwrap().to_vec();
+    assert!(found.iter().map(|number| number.n).eq((1 << 16) + 1..ROWS + 9));
 
     let last = ROWS as usize - 3..;
     pages.view_mut(last.clone()).fill(Page { number: 1 }).unwrap();

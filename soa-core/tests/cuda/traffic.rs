@@ -79,7 +79,7 @@ fn only_the_chosen_fields_cross_in_any_layout() {
 }
 
 #[test]
-fn an_unordered_list_needs_no_scratch_memory_for_a_second_pass() {
+fn only_an_ordered_list_needs_scratch_memory() {
     #[kernel]
     fn keep(hit: &Hit, kept: &mut Append<Hit>) {
         kept.push(*hit);
@@ -94,6 +94,6 @@ fn an_unordered_list_needs_no_scratch_memory_for_a_second_pass() {
             keep::launch(&device, &table, list).unwrap();
             device.memory_in_use() - before
         });
-        assert!(scratch[0] == 0 && scratch[1] >= 8 * 3000, "{scratch:?}");
+        assert!(scratch[0] == 0 && (1..3000).contains(&scratch[1]), "{scratch:?}");
     });
 }

@@ -53,6 +53,12 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
     let (device_parameters, device_arguments) =
         (each(|f| &f.device_parameter), each(|f| &f.device_argument));
 
+    let (are_jagged, outputs) = (forms.iter().map(|f| &f.is_jagged), each(|f| &f.device_output));
+    let (launch, outputs) = match outputs.is_empty() {
+        true => (quote!(launch), outputs),
+        false => (quote!(launch_appending), quote!(&mut [#outputs])),
+    };
+
     let (compiled, handle) =
         (opaques.substituted(bindings.clone()), opaques.handle(generics, &data));
     let describe = (!opaques.is_empty()).then(|| {
@@ -101,7 +107,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                 #[doc = #run_doc]
                 #visibility fn run #declared (#host_parameters) -> ::core::result::Result<(), #soa::Error> #bounds {
                     #(#host_setups)*
-                    let #appended = unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments]) }?;
+                    let #appended = unsafe { #soa::run(Self::kernel #turbofish (), &[#host_arguments], false #(#are_jagged)*) }?;
                     #(#extensions)*
                     ::core::result::Result::Ok(())
                 }
@@ -111,7 +117,7 @@ pub fn emit(function: &ItemFn, parameters: &[Parameter<'_>]) -> TokenStream {
                     -> ::core::result::Result<(), #soa::Error> #bounds
                 {
                     #(#device_setups)*
-                    unsafe { #soa::launch(Self::kernel #turbofish (), #device, &[#device_arguments]) }
+                    unsafe { #soa::#launch(Self::kernel #turbofish (), #device, &[#device_arguments], #outputs) }
                 }
 
                 /// The kernel as a value, for benchmarks.

@@ -21,12 +21,16 @@ pub struct Forms {
     /// A statement that starts `run`.
     pub host_setup: TokenStream,
     pub host_argument: TokenStream,
+    /// `||` and a test of whether `run` must count what each row appends.
+    pub is_jagged: TokenStream,
     /// A statement that ends `run`.
     pub extension: TokenStream,
     pub device_parameter: TokenStream,
     /// A statement that starts `launch`.
     pub device_setup: TokenStream,
     pub device_argument: TokenStream,
+    /// What `launch` passes in place of an argument, for a list that it appends to.
+    pub device_output: TokenStream,
 }
 
 impl Forms {
@@ -104,10 +108,13 @@ impl Forms {
         let forms = match accumulator.kind {
             Kind::Append => Self {
                 binding: quote!(#soa::Appending<#ty>),
-                host_parameter: quote!(#name: &mut #soa::Table<#ty, impl #soa::Layout>),
-                extension: quote!(unsafe { #soa::extend(#name, &#appended, #position) }?;),
-                device_parameter: quote!(#name: &mut #soa::DeviceList<#ty, impl #soa::Layout>),
-                device_argument: quote!(#soa::device_list(#name)?),
+                host_parameter: quote!(#name: &mut impl #soa::HostOutput<Record = #ty>),
+                host_argument: quote!(#soa::HostOutput::items(&*#name)),
+                is_jagged: quote!(|| #soa::HostOutput::is_jagged(&*#name)),
+                extension: quote!(unsafe { #soa::HostOutput::receive(#name, &#appended, #position) }?;),
+                device_parameter: quote!(#name: &mut impl #soa::DeviceOutput<Record = #ty>),
+                device_argument: TokenStream::new(),
+                device_output: quote!(#soa::DeviceOutput::output(#name)),
                 ..scatter
             },
             Kind::Reduction | Kind::Histogram if accumulator.is_read => {

@@ -20,6 +20,8 @@ pub(super) struct Findings<'a> {
 
 pub(super) struct LaunchFindings {
     pub name: &'static str,
+    /// At a million rows.
+    pub dispatches: usize,
     /// Each with its traffic in each layout.
     pub tables: Vec<(TableUse, Vec<Traffic>)>,
     /// The main pass in each layout, if there is a compiler.
@@ -44,6 +46,7 @@ impl<'a> Findings<'a> {
             });
             Ok(LaunchFindings {
                 name: launch.name(),
+                dispatches: launch.dispatches(flags.math, flags.shape()),
                 tables: tables.collect::<Result<_, Error>>()?,
                 compiled: compiled.collect::<Result<_, Error>>()?,
             })

@@ -38,6 +38,7 @@ fn launch(findings: &Findings<'_>, found: &LaunchFindings) -> Value {
     });
     json!({
         "name": found.name,
+        "dispatches": found.dispatches,
         "tables": Vec::from_iter(found.tables.iter().map(|(used, _)| table(used))),
         "layouts": Vec::from_iter(layouts),
     })

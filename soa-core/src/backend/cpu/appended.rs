@@ -6,8 +6,8 @@ use super::job::NEAR_CACHE;
 use super::log::Log;
 use super::partial::Partials;
 use super::threads::each_task;
-use crate::Error;
 use crate::table::{RawTable, Span};
+use crate::{Error, Offsets};
 
 /// The log of each task for each list. Only the first task's can have written to the list's room.
 #[derive(Default)]
@@ -23,10 +23,15 @@ impl Appended {
         self.logs(parameter).map(Log::added).sum()
     }
 
-    /// What each row of the launch has pushed, if the job counts rows.
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub(crate) fn counts(&self, parameter: usize) -> impl Iterator<Item = u32> {
-        self.logs(parameter).flat_map(Log::counts).copied()
+    /// Where the records of each row are in a list that was empty and has so much `room`, if the job
+    /// counts rows.
+    pub(crate) fn offsets(&self, parameter: usize, room: usize) -> impl Iterator<Item = Offsets> {
+        let (mut end, room) = (0u32, u32::try_from(room).unwrap_or(u32::MAX));
+        self.logs(parameter).flat_map(Log::counts).map(move |&count| {
+            let start = end;
+            end = start.saturating_add(count).min(room);
+            Offsets { start, end }
+        })
     }
 
     /// The row whose record is the first beyond the `room` of a full list.

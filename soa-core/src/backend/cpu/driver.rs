@@ -171,6 +171,15 @@ unsafe fn fill_lists(
         unsafe {
             *span(counter).address(0, 0).cast::<u32>() += appended.fill(index, room) as u32;
         }
+        if let Some(table) = list.offsets.map(span) {
+            for (row, offsets) in (0..table.len).zip(appended.offsets(index, room.len)) {
+                // SAFETY: the caller's promise; `Offsets` are two `u32`s.
+                unsafe {
+                    table.address(row, 0).cast::<u32>().write(offsets.start);
+                    table.address(row, 1).cast::<u32>().write(offsets.end);
+                }
+            }
+        }
         let added = appended.added(index);
         if added > room.len as u64 {
             let row = appended.first_left_out(index, room.len);
@@ -293,6 +302,9 @@ impl Driver for Cpu {
         let job = Job {
             shape: options.shape,
             lists_grow: false,
+            counts_rows: arguments
+                .iter()
+                .any(|one| one.table().is_some_and(|t| t.offsets.is_some())),
             first_row: options.first_row,
             cached: &cached,
             ..Job::on_host(kernel, rows, &spans)

@@ -11,7 +11,7 @@ use crate::backend::{
     Algorithm, Allocation, Argument, BoundTable, Budget, DeviceInfo, Driver, LaunchOptions,
     Started, Storage, Stored, StreamOrder,
 };
-use crate::compiler::ir::Style;
+use crate::compiler::ir::{Style, Target};
 use crate::compiler::{Kernel, LaunchShape};
 use crate::layout::Mapping;
 use crate::lock::lock;
@@ -27,7 +27,8 @@ pub(crate) struct GpuDriver<G> {
 
 impl<G: Dispatcher> GpuDriver<G> {
     pub(crate) fn new(gpu: G, budget: u64) -> Self {
-        let (scratch, plans) = (Mutex::default(), RecentPlans::new(gpu.target()));
+        let target = Target { segment_bytes: gpu.most_bytes(), ..gpu.target() };
+        let (scratch, plans) = (Mutex::default(), RecentPlans::new(target));
         Self { scratch, gpu, allocator: Allocator::new(budget), plans }
     }
 
@@ -49,6 +50,10 @@ fn given(arguments: &[Argument<'_, BoundTable<'_>>]) -> Vec<Given> {
         let own = memory(index)?;
         (0..=index).find(|&other| memory(other) == Some(own)).map(Operand::Counter)
     };
+    let alignment = |table: Stored<'_>| match table.segments.len() {
+        1 => Given::ONE_SEGMENT,
+        _ => 1 << table.segment_rows.trailing_zeros().min(Given::ONE_SEGMENT.ilog2()),
+    };
     let given = arguments.iter().enumerate().map(|(index, argument)| match argument {
         Argument::Uniform(_) => Given::plain(Operand::Argument(index), 1),
         Argument::Table(table) => Given {
@@ -58,6 +63,8 @@ fn given(arguments: &[Argument<'_, BoundTable<'_>>]) -> Vec<Given> {
             cached_rows: table.cache.map(|(rows, _)| rows),
             counter: counter(index),
             first: table.rows.first as u32,
+            is_jagged: table.offsets.is_some(),
+            alignment: alignment(table.offsets.unwrap_or(table.rows)),
         },
     });
     given.collect()

@@ -52,6 +52,7 @@ fn bind<'a>(
     let arguments = step.operands.iter().map(|operand| match operand {
         &Operand::Argument(index) => arguments[index].map(|table| table.rows),
         &Operand::Counter(index) => Argument::Table(table(index).counter.expect("it is a list")),
+        &Operand::Offsets(index) => Argument::Table(table(index).offsets.expect("it is jagged")),
         &Operand::Runs(index) => Argument::Table(table(index).cache.expect("it is cached").1),
         &Operand::Bins(index) => {
             let mapping = Mapping::of_structs(Schema::of::<BinCount>());

@@ -61,7 +61,7 @@ impl Dispatcher for Wgpu {
     }
 
     fn target(&self) -> Target {
-        Target { warp: self.context.subgroup_width(), blocks_may_wait: false }
+        Target { warp: self.context.subgroup_width(), ..Target::default() }
     }
 
     fn most_bytes(&self) -> usize {

@@ -137,9 +137,9 @@ fn shortfall(
         });
         let cut: String = cut.collect();
         Some(format!(
-            "{buffers} storage buffers ({cut}one for each table, two for a scatter or an append, one \
-             for the length of each list that is read, and one if it can fault or appends), and \
-             {device} has {most_buffers}; use fewer{} tables",
+            "{buffers} storage buffers ({cut}one for each table, two for a scatter or an append, \
+             up to three for jagged output, one for the length of each list that is read, and one if \
+             it can fault or appends), and {device} has {most_buffers}; use fewer{} tables",
             if cut.is_empty() { "" } else { " or smaller" }
         ))
     } else if key.workgroup.threads > most_threads {
@@ -174,7 +174,7 @@ fn shortfall(
 fn depth(block: &[Stmt]) -> usize {
     let depths = block.iter().map(|stmt| match stmt {
         Stmt::If(_, then, otherwise) => 1 + depth(then).max(depth(otherwise)),
-        Stmt::Loop(body) => 1 + depth(body),
+        Stmt::Loop(body) | Stmt::Row(_, body) => 1 + depth(body),
         _ => 0,
     });
     depths.max().unwrap_or(0)

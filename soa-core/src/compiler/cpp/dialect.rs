@@ -8,8 +8,8 @@ use super::printer::Cpp;
 use super::signature::Input;
 use super::vendor::Vendor;
 use crate::Fault;
-use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position};
-use crate::compiler::print::{Dialect, shared_name, without_parentheses};
+use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position, Stmt};
+use crate::compiler::print::{Dialect, indented, shared_name, without_parentheses};
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
 /// A call of the maths library's `name` for a float type.
@@ -86,6 +86,23 @@ impl Dialect for Cpp<'_> {
         let ty = self.signature.compiled.leaf(from).ty().primitive().bits_type();
         let value = self.load(from, ty, Some(from_row));
         self.store(to, ty, Some(to_row), &value)
+    }
+
+    fn begin_row(&mut self, _: &[Stmt]) {
+        self.rows_begun += 1;
+        self.end_row = format!("goto after_row{};", self.rows_begun);
+    }
+
+    fn end_row(&mut self, [row, is_live]: [&str; 2], body: &[Stmt], text: &str) -> String {
+        let loads = indented(&std::mem::take(&mut self.wide_loads).join("\n"));
+        let can_fault = Stmt::any(body, |stmt| matches!(stmt, Stmt::Fault(_)));
+        let label =
+            if can_fault { format!("after_row{}:;", self.rows_begun) } else { String::new() };
+        // The compiler warns of an unused variable, and a row whose leaves are loaded may need none.
+        let text = loads + text;
+        let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let row = words.any(|word| word == "row").then(|| format!("    const u64 row = {row};\n"));
+        format!("if ({is_live}) {{\n{}{text}}}\n{label}", row.unwrap_or_default())
     }
 
     fn fault(&mut self, fault: Fault) -> String {

@@ -15,7 +15,9 @@ pub(super) struct Cpp<'a> {
     pub mappings: &'a [Option<&'a Mapping>],
     pub signature: Signature<'a>,
     /// The statement that ends a row.
-    pub end_row: &'static str,
+    pub end_row: String,
+    /// How many rows of a block program have been begun.
+    pub rows_begun: usize,
     /// The helper functions that have been called.
     pub helpers: BTreeSet<&'static str>,
     /// The statements that must come before the row's own.

@@ -58,10 +58,10 @@ impl CppSource {
         mappings: &[Option<&Mapping>],
         variant: Variant,
     ) -> Self {
-        let end_row = if variant.strides { "goto next_row;" } else { "return;" };
+        let end_row = if variant.strides { "goto next_row;" } else { "return;" }.to_owned();
         let signature = Signature::new(compiled);
-        let (helpers, wide_loads) = Default::default();
-        let mut cpp = Cpp { vendor, mappings, signature, end_row, helpers, wide_loads };
+        let (rows_begun, helpers, wide_loads) = Default::default();
+        let mut cpp = Cpp { vendor, mappings, signature, end_row, rows_begun, helpers, wide_loads };
         let body = print_body(&compiled.program, mappings, &mut cpp);
         let guard = print_row_guard(&compiled.program, &mut cpp);
         let body = guard + &indented(&cpp.wide_loads.join("\n")) + &body;

@@ -5,18 +5,38 @@ use crate::Fault;
 use crate::scalar::PrimitiveType;
 
 /// What a GPU offers to a block program. The default is what every GPU has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Target {
     /// The threads in a warp, a power of two from 4 to 64, if there are warp operations.
     pub warp: Option<u32>,
     /// Whether a block that has started keeps running while others spin, and there are fences and
     /// 64-bit atomic loads and stores. Decoupled look-back needs all of that.
     pub blocks_may_wait: bool,
+    /// The shared memory that a block may have.
+    pub shared_bytes: u32,
+    /// The size of a table's largest segment.
+    pub segment_bytes: usize,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self {
+            warp: None,
+            blocks_may_wait: false,
+            shared_bytes: 16 << 10,
+            segment_bytes: 128 << 20,
+        }
+    }
 }
 
 impl Target {
     /// NVIDIA's GPUs under CUDA.
-    pub(crate) const CUDA: Self = Self { warp: Some(32), blocks_may_wait: true };
+    pub(crate) const CUDA: Self = Self {
+        warp: Some(32),
+        blocks_may_wait: true,
+        shared_bytes: 48 << 10,
+        segment_bytes: usize::MAX,
+    };
 }
 
 /// The shape of a program whose body runs once in each thread of a block, and not once for each row.

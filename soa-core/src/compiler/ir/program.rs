@@ -68,6 +68,11 @@ pub(crate) enum Stmt {
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// Repeats until a `Break`.
     Loop(Vec<Stmt>),
+    /// In a block program, the work of one row, to which `Load`, `Store`, `Row`, `Fault` and `LeftOut`
+    /// then refer. The operands are the `u32` row, and whether to do the work. A `Fault` ends only this.
+    ///
+    /// If it has a `Store`, all threads must get to it, with consecutive rows from a multiple of their number.
+    Row([Expr; 2], Vec<Stmt>),
     /// Leaves the innermost `Loop`.
     Break,
     /// Reports the row and ends it.
@@ -209,6 +214,7 @@ impl Stmt {
             Self::SetElement(_, operands)
             | Self::StoreAt(_, operands)
             | Self::Atomic(.., operands)
+            | Self::Row(operands, _)
             | Self::Copy(_, operands) => operands,
             Self::Effect(.., operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &[],
@@ -223,6 +229,7 @@ impl Stmt {
             Self::SetElement(_, operands)
             | Self::StoreAt(_, operands)
             | Self::Atomic(.., operands)
+            | Self::Row(operands, _)
             | Self::Copy(_, operands) => operands,
             Self::Effect(.., operands) => operands,
             Self::Loop(_) | Self::Break | Self::Fault(_) | Self::LeftOut(_) => &mut [],
@@ -239,11 +246,11 @@ impl Stmt {
         self.exprs_mut().iter_mut().for_each(|expr| expr.walk_mut(&mut visit));
     }
 
-    /// The arms of an `If`, or the body of a `Loop`.
+    /// The arms of an `If`, or the body of a `Loop` or a `Row`.
     pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
         match self {
             Self::If(_, then, otherwise) => vec![then, otherwise],
-            Self::Loop(body) => vec![body],
+            Self::Loop(body) | Self::Row(_, body) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -282,6 +289,13 @@ impl Stmt {
         assigned
     }
 
+    /// Whether `test` holds for any statement of `block`, nested ones included.
+    pub(crate) fn any(block: &[Stmt], test: impl Fn(&Stmt) -> bool) -> bool {
+        let mut found = false;
+        Self::walk(block, &mut |stmt| found |= test(stmt));
+        found
+    }
+
     /// Calls `visit` on each statement of `block`, nested ones included.
     pub(crate) fn walk(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
         for stmt in block {
@@ -291,7 +305,7 @@ impl Stmt {
                     Self::walk(then, visit);
                     Self::walk(otherwise, visit);
                 }
-                Self::Loop(body) => Self::walk(body, visit),
+                Self::Loop(body) | Self::Row(_, body) => Self::walk(body, visit),
                 _ => {}
             }
         }
@@ -301,9 +315,7 @@ impl Stmt {
 impl Program {
     /// Whether `test` holds for any statement.
     pub(crate) fn any_stmt(&self, test: impl Fn(&Stmt) -> bool) -> bool {
-        let mut found = false;
-        Stmt::walk(&self.body, &mut |stmt| found |= test(stmt));
-        found
+        Stmt::any(&self.body, test)
     }
 
     /// Whether any expression has the type `ty`.

@@ -3,7 +3,7 @@
 use crate::Math;
 
 /// `Math::Exact`, or `Math::Fast` as one kind of GPU gets it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Style {
     Exact,
     /// Fast, with the GPU's own elementary functions.

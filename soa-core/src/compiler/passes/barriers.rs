@@ -28,7 +28,7 @@ impl Barriers {
     /// Goes backwards, from what is `live` after `block` to what is live before it.
     fn block(&self, block: &mut [Stmt], live: &mut Live, in_loop: bool) {
         for stmt in block.iter_mut().rev() {
-            if matches!(stmt, Stmt::If(..) | Stmt::Loop(_)) {
+            if matches!(stmt, Stmt::If(..) | Stmt::Loop(_) | Stmt::Row(..)) {
                 // `if c { x += y }` could become `x += if c { y } else { 0.0 }`, which loses a −0.
                 for id in Stmt::assigned(std::slice::from_ref(stmt)) {
                     live.entry(id).and_modify(|needs| *needs = true);
@@ -45,6 +45,14 @@ impl Barriers {
                     self.block(then, live, in_loop);
                     self.block(otherwise, &mut other, in_loop);
                     other.into_iter().for_each(|(id, needs)| *live.entry(id).or_default() |= needs);
+                    false
+                }
+                Stmt::Row(_, body) => {
+                    let skipped = live.clone();
+                    self.block(body, live, in_loop);
+                    skipped
+                        .into_iter()
+                        .for_each(|(id, needs)| *live.entry(id).or_default() |= needs);
                     false
                 }
                 Stmt::Loop(body) => {

@@ -13,7 +13,8 @@ pub(crate) fn remove(program: &mut Program) {
         _ => true,
     });
     let mut assigned = Values::new();
-    program.body = sweep(&program.body, &mut Values::new(), &Values::new(), &mut assigned);
+    let none = Values::new();
+    program.body = sweep(&program.body, &mut Values::new(), [&none, &none], &mut assigned);
     for (id, value) in program.values.iter_mut().enumerate() {
         value.mutable = assigned.contains(&ValueId(id));
     }
@@ -26,11 +27,12 @@ pub(crate) fn remove(program: &mut Program) {
 /// Walks `block` backwards and returns the statements that matter.
 ///
 /// `live` holds the values that are needed after the block, and then those needed before it.
-/// `after_loop` holds those needed after a `break`. `assigned` gains those that are still assigned to.
+/// `after_loop` holds those needed after a `break`, and `after_row` those needed after a fault.
+/// `assigned` gains those that are still assigned to.
 fn sweep(
     block: &[Stmt],
     live: &mut Values,
-    after_loop: &Values,
+    exits @ [after_loop, after_row]: [&Values; 2],
     assigned: &mut Values,
 ) -> Vec<Stmt> {
     let mut kept = Vec::new();
@@ -66,8 +68,8 @@ fn sweep(
             | Stmt::LeftOut(_) => stmt.clone(),
             Stmt::If(test, then, otherwise) => {
                 let mut live_otherwise = live.clone();
-                let then = sweep(then, live, after_loop, assigned);
-                let otherwise = sweep(otherwise, &mut live_otherwise, after_loop, assigned);
+                let then = sweep(then, live, exits, assigned);
+                let otherwise = sweep(otherwise, &mut live_otherwise, exits, assigned);
                 live.extend(live_otherwise);
                 match (then.is_empty(), otherwise.is_empty()) {
                     (true, true) => continue,
@@ -79,19 +81,28 @@ fn sweep(
                 let after = std::mem::take(live);
                 loop {
                     let known = live.clone();
-                    let body = sweep(body, live, &after, assigned);
+                    let body = sweep(body, live, [&after, after_row], assigned);
                     if live.is_subset(&known) {
                         break Stmt::Loop(body);
                     }
                     live.extend(known);
                 }
             }
+            Stmt::Row(operands, body) => {
+                let after = live.clone();
+                let body = sweep(body, live, [after_loop, &after], assigned);
+                live.extend(after);
+                if body.is_empty() {
+                    continue;
+                }
+                Stmt::Row(operands.clone(), body)
+            }
             Stmt::Break => {
                 live.clone_from(after_loop);
                 Stmt::Break
             }
             Stmt::Fault(_) => {
-                live.clear();
+                live.clone_from(after_row);
                 stmt.clone()
             }
         };

@@ -27,20 +27,37 @@ impl Program {
         };
         // A row that faults must store nothing.
         if !self.can_fault() {
-            let leaves: HashMap<_, _> = self.body.iter().filter_map(loaded).collect();
-            let stores = take(&mut program.body, |stmt| match *stmt {
-                Stmt::Store(leaf, Expr { kind: ExprKind::Value(id), .. }) => {
-                    (leaves.get(&id) == Some(&leaf)).then_some(id)
-                }
-                _ => None,
+            program.for_each_row(&|row| {
+                let leaves: HashMap<_, _> = row.iter().filter_map(loaded).collect();
+                let stores = take(row, |stmt| match *stmt {
+                    Stmt::Store(leaf, Expr { kind: ExprKind::Value(id), .. }) => {
+                        (leaves.get(&id) == Some(&leaf)).then_some(id)
+                    }
+                    _ => None,
+                });
+                place_stores(row, stores);
             });
-            place_stores(&mut program.body, stores);
             // A leaf that was loaded only to be stored back is no longer needed.
             dead_code::remove(&mut program);
         }
-        let loads = take(&mut program.body, |stmt| loaded(stmt).map(|(id, _)| id));
-        place_loads(&mut program.body, loads);
+        program.for_each_row(&|row| {
+            let loads = take(row, |stmt| loaded(stmt).map(|(id, _)| id));
+            place_loads(row, loads);
+        });
         program
+    }
+
+    /// Calls `visit` on the body, or in a block program on that of each [`Stmt::Row`].
+    fn for_each_row(&mut self, visit: &dyn Fn(&mut Vec<Stmt>)) {
+        fn search(block: &mut [Stmt], visit: &dyn Fn(&mut Vec<Stmt>)) {
+            for stmt in block {
+                match stmt {
+                    Stmt::Row(_, body) => visit(body),
+                    _ => stmt.blocks_mut().into_iter().for_each(|inner| search(inner, visit)),
+                }
+            }
+        }
+        if self.block.is_some() { search(&mut self.body, visit) } else { visit(&mut self.body) }
     }
 }
 

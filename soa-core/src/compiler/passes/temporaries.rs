@@ -46,6 +46,7 @@ impl<F: Fn(ValueId) -> bool> Copies<F> {
                     self.forward(then);
                     self.forward(otherwise);
                 }
+                Stmt::Row(_, body) => self.forward(body),
                 Stmt::Loop(body) => {
                     // The top of the body also comes after its assignments.
                     Stmt::assigned(body).into_iter().for_each(|id| self.versions[id.0] += 1);

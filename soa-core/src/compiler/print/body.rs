@@ -1,10 +1,12 @@
 //! The statements of a row, which differ little between C and WGSL.
 
+use std::collections::HashSet;
+
 use super::address::wide_bytes;
 use super::names::value_names;
 use crate::Fault;
 use crate::compiler::ir::{
-    Array, AtomicOp, BitCount, Effect, Expr, ExprKind, LeafId, Position, Program, Stmt,
+    Array, AtomicOp, BitCount, Effect, Expr, ExprKind, LeafId, Position, Program, Stmt, ValueId,
 };
 use crate::compiler::report;
 use crate::layout::Mapping;
@@ -48,6 +50,14 @@ pub(crate) trait Dialect {
     fn copy(&mut self, leaves: [LeafId; 2], rows: [&str; 2]) -> String;
     /// Has an effect, and assigns what that gives to the variable `result`.
     fn effect(&mut self, effect: Effect, result: Option<&str>, operands: &[&str]) -> String;
+    /// Comes before the `body` of a [`Stmt::Row`] is printed.
+    fn begin_row(&mut self, body: &[Stmt]);
+    /// The lines of a [`Stmt::Row`] with these operands. `text` is its `body`, indented once.
+    fn end_row(&mut self, operands: [&str; 2], body: &[Stmt], text: &str) -> String;
+    /// A statement with which a row changes what outlasts it.
+    fn unless_faulted(&self, statement: String) -> String {
+        statement
+    }
     /// Reports the fault. The row must then come to an end, with no other fault and no store.
     fn fault(&mut self, fault: Fault) -> String;
     /// Reports a record that does not fit, in the three words of the launch's report from `word` on.
@@ -91,8 +101,13 @@ pub(crate) fn print_body(
     let mut program = program.with_accesses_placed(moves_alone);
     dialect.prepare(&mut program);
     let program = &program;
-    let mut printer =
-        Printer { program, names: value_names(program), dialect, text: String::new() };
+    let mut printer = Printer {
+        program,
+        names: value_names(program),
+        dialect,
+        text: String::new(),
+        outer: HashSet::new(),
+    };
     program.arrays.iter().for_each(|array| printer.array(array));
     printer.block(&program.body, 1);
     printer.text
@@ -102,7 +117,8 @@ pub(crate) fn print_body(
 pub(crate) fn print_row_guard(program: &Program, dialect: &mut impl Dialect) -> String {
     let Some(live) = &program.live_rows else { return String::new() };
     let row = dialect.row();
-    let live = Printer { program, names: Vec::new(), dialect, text: String::new() }.expr(live);
+    let (names, text, outer) = Default::default();
+    let live = Printer { program, names, dialect, text, outer }.expr(live);
     format!("    if ({row} >= {live}) {{ return; }}\n")
 }
 
@@ -116,6 +132,8 @@ struct Printer<'a, D> {
     names: Vec<String>,
     dialect: &'a mut D,
     text: String,
+    /// The variables of the thread that the current [`Stmt::Row`] assigns to.
+    outer: HashSet<ValueId>,
 }
 
 impl<D: Dialect> Printer<'_, D> {
@@ -145,6 +163,9 @@ impl<D: Dialect> Printer<'_, D> {
                 Stmt::Let(id, expr) => {
                     let mutable = self.program.values[id.0].mutable;
                     self.dialect.declare(&self.names[id.0], expr.ty, mutable, value)
+                }
+                Stmt::Assign(id, _) if self.outer.contains(id) => {
+                    self.dialect.unless_faulted(format!("{} = {value};", self.names[id.0]))
                 }
                 Stmt::Assign(id, _) => format!("{} = {value};", self.names[id.0]),
                 Stmt::SetElement(id, _) => {
@@ -185,12 +206,31 @@ impl<D: Dialect> Printer<'_, D> {
                     self.block(body, depth + 1);
                     "}".into()
                 }
+                Stmt::Row(_, body) => {
+                    let lines = self.row([without_parentheses(&operands[0]), value], body);
+                    lines.lines().for_each(|line| self.line(depth, line));
+                    continue;
+                }
                 Stmt::Break => "break;".into(),
                 Stmt::Fault(fault) => self.dialect.fault(*fault),
                 Stmt::LeftOut(list) => self.dialect.left_out(report::after_lists(*list)),
             };
             self.line(depth, &line);
         }
+    }
+
+    fn row(&mut self, operands: [&str; 2], body: &[Stmt]) -> String {
+        self.outer = Stmt::assigned(body);
+        Stmt::walk(body, &mut |stmt| {
+            if let Stmt::Let(id, _) = stmt {
+                self.outer.remove(id);
+            }
+        });
+        let before = std::mem::take(&mut self.text);
+        self.dialect.begin_row(body);
+        self.block(body, 1);
+        self.outer.clear();
+        self.dialect.end_row(operands, body, &std::mem::replace(&mut self.text, before))
     }
 
     fn expr(&mut self, expr: &Expr) -> String {

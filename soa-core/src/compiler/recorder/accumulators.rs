@@ -1,7 +1,9 @@
 //! Histograms, scatter and append, in terms of what a GPU has: stores by index, and 32-bit atomics.
 //!
-//! To be in input order, they take two passes over the rows. In the first, a row only *counts*: it
-//! counts its appends, and marks the indices that it scatters to with its number.
+//! To be in input order, scatter and append are recorded as two passes over the rows. In the first, a
+//! row only *counts*: it counts its appends, and marks the indices that it scatters to with its number.
+//!
+//! A plan may put the passes into a block program, which replaces the accesses to the helpers.
 
 use super::indexed::helper_words;
 use super::operand::Operand;
@@ -14,9 +16,6 @@ use crate::kernel::domain::{ArgumentAccess, Arithmetic, Domain};
 use crate::record::{At, Schema};
 use crate::scalar::{BinaryOp, CompareOp, PrimitiveType};
 
-/// Rows that differ only in this many low bits count in the same copy of a histogram.
-const ROWS_TO_A_COPY: u32 = 8;
-
 impl Recorder {
     /// Adds the helpers to `parameters`, in the order of their accumulators. Returns each one's own.
     pub(super) fn begin_accumulators(
@@ -27,7 +26,7 @@ impl Recorder {
         let helper = |index: usize| {
             let role = parameters[index].role;
             let (name, schema) = match role {
-                Role::Histogram => ("copies", Schema::of::<BinCount>()),
+                Role::Histogram => ("bins", Schema::of::<BinCount>()),
                 Role::Scatter => ("owners", Schema::of::<Word>()),
                 Role::Combine(combination)
                     if helper_words(combination, parameters[index].schema)
@@ -40,7 +39,8 @@ impl Recorder {
                 _ => return None,
             };
             let parameter = parameters.len();
-            parameters.push(Parameter::new(name, Role::Lookup, schema));
+            let serves = Some(index);
+            parameters.push(Parameter { serves, ..Parameter::new(name, Role::Lookup, schema) });
             let next = (role == Role::Append && self.pass != Pass::Unordered).then(|| {
                 parameters[parameter].reach = Reach::Own;
                 let next = self.variable(match self.pass.writes() {
@@ -82,15 +82,12 @@ impl Recorder {
         if self.pass == Pass::Count {
             return;
         }
-        let (copies, op) = (self.helper(accumulator), |op, a, b| self.binary::<u32>(op, a, b));
-        let mask = op(BinaryOp::Sub, self.len(copies.parameter), self.literal(1));
-        let block = op(BinaryOp::Shr, self.row(), self.literal(ROWS_TO_A_COPY));
-        let start = op(BinaryOp::Mul, op(BinaryOp::And, block, mask), self.len(accumulator));
-        let index = op(BinaryOp::Add, start, bin);
-        let before = self.fetch_add(copies.leaf(0), index, weight);
-        let carries = self.compare::<u32>(CompareOp::Lt, op(BinaryOp::Add, before, weight), before);
-        let operands = [index.expr(), self.literal(1u32).expr()];
-        self.statement_if(carries, Stmt::Atomic(AtomicOp::Add, None, copies.leaf(1), operands));
+        let bins = self.helper(accumulator);
+        let before = self.fetch_add(bins.leaf(0), bin, weight);
+        let after = self.binary::<u32>(BinaryOp::Add, before, weight);
+        let carries = self.compare::<u32>(CompareOp::Lt, after, before);
+        let operands = [bin.expr(), self.literal(1u32).expr()];
+        self.statement_if(carries, Stmt::Atomic(AtomicOp::Add, None, bins.leaf(1), operands));
     }
 
     pub(super) fn record_scatter(

@@ -276,7 +276,7 @@ impl ArgumentAccess for Recorder {
         self.compute(ExprKind::RowIndex)
     }
 
-    /// On a GPU, a reduction's parameter is a table with a row for each row of the launch.
+    /// The block program around the row takes the place of this store.
     fn store_partial<P: Primitive>(&self, parameter: usize, leaf: usize, value: Operand<P>) {
         if self.pass.writes() {
             self.store_at(LeafId { parameter, leaf }, self.row(), value);

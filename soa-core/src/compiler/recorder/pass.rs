@@ -23,7 +23,7 @@ impl Pass {
 ///
 /// | accumulator | its helper holds |
 /// |---|---|
-/// | histogram | copies of it, so that fewer rows contend for a bin. Its length is their number, a power of two. |
+/// | histogram | its bins, as pairs of words |
 /// | scatter | for each index, 1 more than the highest row that sets it |
 /// | append, in order | for each row, its count in the count pass, and its first place when it writes |
 /// | append, in any order | the list's length |

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use super::interface::{Binding, Identifiers, Named, Segments, Word};
 use super::library::Library;
-use super::packing::Packing;
+use super::packing::{Packing, QUAD};
 use crate::Fault;
 use crate::compiler::CompiledKernel;
-use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position, Program, Style};
-use crate::compiler::print::Dialect;
+use crate::compiler::ir::{
+    Array, AtomicOp, BitCount, Effect, LeafId, Position, Program, Stmt, Style,
+};
+use crate::compiler::print::{Dialect, indented};
 use crate::layout::Mapping;
 use crate::scalar::{BinaryOp, CompareOp, Elementary, PrimitiveType, UnaryOp};
 
@@ -22,6 +24,7 @@ pub(super) struct Wgsl<'a> {
     pub packing: Packing,
     /// The leaves of tables that have a loader.
     pub loaded: Vec<LeafId>,
+    /// Whether the row that is being printed can fault.
     pub can_fault: bool,
     has_stored: bool,
     pub identifiers: Identifiers,
@@ -52,7 +55,7 @@ impl<'a> Wgsl<'a> {
             segments,
             packing,
             loaded: Vec::new(),
-            can_fault: compiled.program.can_fault(),
+            can_fault: compiled.program.block.is_none() && compiled.program.can_fault(),
             has_stored: false,
             identifiers: Identifiers::default(),
             bindings: Named(Vec::new()),
@@ -80,11 +83,6 @@ impl<'a> Wgsl<'a> {
             }
         };
         format!("launch.{}", self.words.name(word, || self.identifiers.fresh(&wanted) + "_"))
-    }
-
-    /// A row runs on after a fault, with indices that no check has passed.
-    fn unless_faulted(&self, statement: String) -> String {
-        if self.can_fault { format!("if fault == NO_FAULT {{ {statement} }}") } else { statement }
     }
 
     /// A pointer to the word `index` of this launch's report.
@@ -157,6 +155,10 @@ impl Dialect for Wgsl<'_> {
             let function = self.storer(leaf, ty);
             return self.unless_faulted(format!("{function}({index}, {value});"));
         }
+        if self.compiled.program.block.is_some() {
+            let function = self.storer(leaf, ty);
+            return self.unless_faulted(format!("{function}(row, {value});"));
+        }
         let is_first = !std::mem::replace(&mut self.has_stored, true);
         let guard = "if (fault != NO_FAULT) {\n        return;\n    }\n    ";
         let guard = if is_first && self.can_fault { guard } else { "" };
@@ -169,6 +171,43 @@ impl Dialect for Wgsl<'_> {
             ty => (self.loader(from, ty), self.storer(to, ty)),
         };
         format!("{store}({to_row}, {load}({from_row}));")
+    }
+
+    fn begin_row(&mut self, body: &[Stmt]) {
+        self.can_fault = Stmt::any(body, |stmt| matches!(stmt, Stmt::Fault(_)));
+    }
+
+    fn end_row(&mut self, [row, is_live]: [&str; 2], body: &[Stmt], text: &str) -> String {
+        let mut lines = format!("if ({is_live}) {{\n    let row = {row};\n{text}");
+        if std::mem::take(&mut self.can_fault) {
+            if self.compiled.reports_faults {
+                lines += &format!("    if fault != NO_FAULT {{ {} }}\n", self.report("fault"));
+            }
+            lines += &indented("fault = NO_FAULT;");
+        }
+        lines += "}\n";
+        let is_packed = |stmt: &Stmt| match stmt {
+            Stmt::Store(leaf, _) => self.packing.has_table(leaf.parameter),
+            _ => false,
+        };
+        if let Some(block) =
+            self.compiled.program.block.as_ref().filter(|_| Stmt::any(body, is_packed))
+        {
+            let (stage, quads) = (self.stage_packed("thread"), block.threads / QUAD);
+            lines += &format!(
+                "{stage}if thread < {quads}u {{
+    store_quad({QUAD}u * thread, ({row}) - thread + {QUAD}u * thread);
+}}
+workgroupBarrier();
+"
+            );
+        }
+        lines
+    }
+
+    /// A row runs on after a fault, with indices that no check has passed.
+    fn unless_faulted(&self, statement: String) -> String {
+        if self.can_fault { format!("if fault == NO_FAULT {{ {statement} }}") } else { statement }
     }
 
     /// The row goes on to its stores, which is harmless: WGSL keeps an index within its array and

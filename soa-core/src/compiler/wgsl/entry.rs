@@ -127,11 +127,7 @@ for (var ahead = 0u; ahead < min({rows}u, launch.rows - offset); ahead += {threa
 /// leaves. A barrier must be reached by all threads, so those without a row stay.
 fn together(wgsl: &mut Wgsl<'_>, Workgroup { threads, rows }: Workgroup, each_row: &str) -> String {
     let (first, quads) = (wgsl.first_packed_row(), threads / QUAD);
-    let stage = (0..wgsl.packing.pending_words())
-        .map(|word| format!("staged{word}[lane] = pending{word};\npending{word} = 0u;\n"));
-    let stage: String = stage.collect();
-    // Another thread's store must not overtake a row's load of the same word.
-    let loads_first = if wgsl.loads_packed_words() { "storageBarrier();\n" } else { "" };
+    let stage = wgsl.stage_packed("lane");
     let turn = format!(
         "\
 // This wraps around for a thread before the first row.
@@ -139,8 +135,7 @@ let offset = start + lane - skew;
 if offset < launch.rows {{
     let row = launch.first + offset;
 {}}}
-{stage}{loads_first}workgroupBarrier();
-if lane < {quads}u {{
+{stage}if lane < {quads}u {{
     store_quad({QUAD}u * lane, {first} - skew + start + {QUAD}u * lane);
 }}
 ",

@@ -46,8 +46,8 @@ impl Packing {
         most_words: usize,
     ) -> Self {
         let mut packing = Self { leaves: Vec::new(), shift: shift(&compiled.program) };
-        // A thread of a block has any number of rows.
-        if compiled.program.block.is_some() {
+        let block = compiled.program.block.as_ref();
+        if block.is_some_and(|block| block.threads < QUAD) {
             return packing;
         }
         for (parameter, (table, mapping)) in compiled.parameters.iter().zip(mappings).enumerate() {

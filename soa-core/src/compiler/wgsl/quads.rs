@@ -37,8 +37,17 @@ impl Wgsl<'_> {
         format!("fn store_quad(lane: u32, row: u32) {{\n{body}}}\n")
     }
 
+    /// Statements after which `store_quad` can read what each thread's row has stored.
+    pub(super) fn stage_packed(&self, thread: &str) -> String {
+        let stage = (0..self.packing.pending_words())
+            .map(|word| format!("staged{word}[{thread}] = pending{word};\npending{word} = 0u;\n"));
+        // Another thread's store must not overtake a row's load of the same word.
+        let loads_first = if self.loads_packed_words() { "storageBarrier();\n" } else { "" };
+        format!("{}{loads_first}workgroupBarrier();\n", stage.collect::<String>())
+    }
+
     /// Whether a row loads from a word that `store_quad` writes.
-    pub(super) fn loads_packed_words(&self) -> bool {
+    fn loads_packed_words(&self) -> bool {
         let words = self.quad_words();
         self.loaded.iter().any(|&LeafId { parameter, leaf }| {
             let word = |row| self.mapping(parameter).offset(row, leaf) / 4;

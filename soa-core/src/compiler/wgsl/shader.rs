@@ -5,7 +5,7 @@ use super::entry::{Workgroup, block_entry_point, entry_point};
 use super::interface::{Binding, Segments, Word};
 use super::packing::{Packing, QUAD};
 use crate::compiler::CompiledKernel;
-use crate::compiler::ir::Stmt;
+use crate::compiler::ir::{Block, Stmt};
 use crate::compiler::print::{print_body, print_row_guard};
 use crate::layout::Mapping;
 use crate::scalar::PrimitiveType;
@@ -52,7 +52,8 @@ impl Shader {
         workgroup: Workgroup,
         capabilities: Capabilities,
     ) -> Self {
-        let most_words = capabilities.workgroup_bytes / 4 / workgroup.threads;
+        let taken = compiled.program.block.as_ref().map_or(0, Block::shared_bytes) as u32;
+        let most_words = capabilities.workgroup_bytes.saturating_sub(taken) / 4 / workgroup.threads;
         let packing = Packing::new(compiled, mappings, segments, most_words as usize);
         let mut wgsl = Wgsl::new(compiled, mappings, segments, packing);
         wgsl.library.is_rough = capabilities.is_rough;
@@ -80,14 +81,14 @@ fn print(mut wgsl: Wgsl<'_>, workgroup: Workgroup, capabilities: Capabilities) -
     let row = format!("fn {row_function}({place}) {{\n{body}}}\n");
     let mut parts = vec![heading(&wgsl), declarations(&wgsl), main, row];
     parts.extend(packing.into_iter().flatten());
-    parts.extend(wgsl.can_fault.then(|| FAULT.to_owned()));
+    parts.extend(program.can_fault().then(|| FAULT.to_owned()));
     parts.extend(wgsl.accessors);
     parts.extend(wgsl.library.into_functions());
     Shader {
         source: parts.join("\n"),
         bindings: wgsl.bindings.items(),
         words: wgsl.words.items(),
-        spare_rows: if is_packed { QUAD - 1 } else { 0 },
+        spare_rows: if is_packed && program.block.is_none() { QUAD - 1 } else { 0 },
     }
 }
 

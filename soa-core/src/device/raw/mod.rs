@@ -214,6 +214,7 @@ impl RawDeviceTable {
             rows: self.stored(),
             counter: self.counter.as_deref().map(Self::stored),
             is_unordered: self.is_unordered,
+            offsets: None,
             cache: self.directory().map(|directory| (directory.rows, directory.runs().stored())),
         }
     }

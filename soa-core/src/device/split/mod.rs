@@ -41,6 +41,21 @@ impl SplitBatch {
     }
 }
 
+/// The split batch that a launch has to do with. It is an error if the launch cannot take a row cache.
+pub(super) fn batch_of(
+    kernel: &Kernel,
+    arguments: &[Argument<'_, &RawDeviceTable>],
+) -> Result<Option<SplitBatch>, Error> {
+    let pairs = kernel.parameters.iter().zip(arguments);
+    let mut tables = pairs.filter_map(|(parameter, argument)| Some((parameter, argument.table()?)));
+    let mut others = tables.clone().filter(|(parameter, _)| parameter.role != Role::Lookup);
+    others.try_for_each(|(_, table)| table.refuse_cache())?;
+    let marked = tables.find_map(|(_, table)| Some(table.marking.get()?.0));
+    // A launch may come from the destructor of another thread-local.
+    let current = || CURRENT.try_with(|batch| batch.borrow().upgrade()).ok().flatten();
+    Ok(marked.or_else(current).map(SplitBatch))
+}
+
 impl Device {
     /// As [`launch`](Self::launch), for tables that may belong to a stream.
     ///
@@ -56,12 +71,7 @@ impl Device {
             let pairs = kernel.parameters.iter().zip(arguments).enumerate();
             pairs.filter_map(|(index, (p, argument))| Some((index, p, argument.table()?)))
         };
-        let mut others = tables().filter(|(_, parameter, _)| parameter.role != Role::Lookup);
-        others.try_for_each(|(.., table)| table.refuse_cache())?;
-        let marked = tables().find_map(|(.., table)| Some(table.marking.get()?.0));
-        // A launch may come from the destructor of another thread-local.
-        let current = || CURRENT.try_with(|batch| batch.borrow().upgrade()).ok().flatten();
-        let Some(batch) = marked.or_else(current) else {
+        let Some(SplitBatch(batch)) = batch_of(kernel, arguments)? else {
             // SAFETY: the caller's promise.
             return unsafe { self.launch(kernel, arguments) };
         };

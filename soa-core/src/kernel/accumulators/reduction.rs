@@ -64,21 +64,4 @@ impl Reduction {
         let beats = self.beats::<P, A>(cx, second, first);
         (cx.select::<P>(beats, second.0, first.0), cx.select::<u32>(beats, second.1, first.1))
     }
-
-    /// Merges neighbours, then neighbouring pairs, and so on. That order depends on nothing but the
-    /// rows' indices, also when blocks of any power of two are merged first.
-    pub(crate) fn merge_all<P: Primitive, A: Arithmetic>(
-        self,
-        cx: &A,
-        mut partials: Vec<Partial<P, A>>,
-    ) -> Option<Partial<P, A>> {
-        while partials.len() > 1 {
-            let pairs = partials.chunks(2).map(|pair| match *pair {
-                [first, second] => self.merge::<P, A>(cx, first, second),
-                _ => pair[0],
-            });
-            partials = pairs.collect();
-        }
-        partials.pop()
-    }
 }

@@ -90,6 +90,13 @@ fn accumulators_are_filled_on_the_host_and_on_a_device() -> Outcome {
 }
 
 #[test]
+fn each_row_gets_the_list_of_what_it_appends() -> Outcome {
+    let device = Device::open("cpu")?;
+    block!("docs/accumulators.md#jagged-output");
+    Ok(())
+}
+
+#[test]
 fn a_program_goes_on_after_a_full_list() -> Outcome {
     #[kernel]
     fn select(track: &Track, row: RowIndex, kept: &mut Append<Kept>, hardest: &mut Max<f32>) {
