@@ -13,9 +13,11 @@ pub enum Error {
     ///
     /// After [`Fault::ListFull`], all but the full lists are complete. After any other fault, the
     /// tables that the kernel writes hold valid but unspecified values.
-    #[error("kernel `{kernel}`, row {row}: {}", cause(*fault, overflows))]
+    #[error("{}kernel `{kernel}`, row {row}: {}", around("step `", *step, "`, "), cause(*fault, overflows))]
     #[non_exhaustive]
     Fault {
+        /// The name that [`Device::step`](crate::Device::step) gave the launch.
+        step: Option<&'static str>,
         /// The kernel's name.
         kernel: &'static str,
         /// The lowest row that faulted.
@@ -156,6 +158,10 @@ fn place(path: &Path, line: Option<u64>, row: Option<u64>, column: Option<&str>)
     format!("{}{line}{row}{column}", visible_path(path))
 }
 
+fn around(before: &str, step: Option<&str>, after: &str) -> String {
+    step.map(|step| format!("{before}{step}{after}")).unwrap_or_default()
+}
+
 fn cause(fault: Fault, overflows: &[Overflow]) -> String {
     let lists = Vec::from_iter(overflows.iter().map(Overflow::to_string));
     match lists.len() {
@@ -169,6 +175,10 @@ fn cause(fault: Fault, overflows: &[Overflow]) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Overflow {
+    /// The name that [`Device::step`](crate::Device::step) gave the first launch to find it full.
+    pub step: Option<&'static str>,
+    /// The kernel of that launch.
+    pub kernel: &'static str,
     /// The name of the kernel's parameter. After a list's own `append` or `set_capacity`, that of its record.
     pub list: &'static str,
     /// The capacity that would have been enough, for the rows that the list already held and for all
@@ -180,8 +190,12 @@ pub struct Overflow {
 
 impl fmt::Display for Overflow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { list, needed, capacity } = self;
-        write!(f, "the list `{list}` is full: it needed room for {needed} rows and has {capacity}")
+        let Self { list, needed, capacity, .. } = self;
+        let step = around(" of step `", self.step, "`");
+        write!(
+            f,
+            "the list `{list}`{step} is full: it needed room for {needed} rows and has {capacity}"
+        )
     }
 }
 

@@ -144,7 +144,8 @@ pub use compiler::{KernelHandle, LaunchShape};
 pub use device::launch::{HostRows, HostRowsMut};
 pub use device::{
     Clock, Counted, Device, DeviceJagged, DeviceList, DeviceTable, DeviceTotal, DeviceView,
-    DeviceViewMut, Elapsed, Exclusive, Fixed, Length, Readable, Shared, Tuning, Writable,
+    DeviceViewMut, Download, Elapsed, Exclusive, Fixed, Length, Pipeline, Readable, Shared,
+    StepTime, Tuning, Writable,
 };
 pub use error::{Error, Fault, Overflow};
 #[cfg(feature = "csv")]

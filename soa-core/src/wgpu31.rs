@@ -56,7 +56,8 @@ pub fn device_and_queue(device: &Device) -> Result<(&wgpu::Device, &wgpu::Queue)
     let driver = GpuDriver::<Wgpu>::of(&*device.driver).ok_or_else(|| Error::Unsupported {
         reason: format!("{} has no wgpu device; open `wgpu` instead", device.info()),
     })?;
-    Ok((&driver.gpu.context.device, &driver.gpu.context.queue))
+    driver.gpu.flush()?;
+    Ok((&driver.gpu.backend.context.device, &driver.gpu.backend.context.queue))
 }
 
 /// A range of a table's rows in one range of a buffer, which one storage binding can cover.

@@ -1,14 +1,16 @@
 //! What a backend implements.
 
 use std::any::Any;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::algorithm::Algorithm;
 use super::argument::{Argument, BoundTable};
 use super::budget::Budget;
 use super::info::DeviceInfo;
+use super::queue_id::QueueId;
 use super::report::Outcome;
-use super::storage::{Allocation, Storage, Stored};
+use super::storage::{Allocation, Arrival, Storage, Stored};
 use crate::compiler::{Kernel, LaunchShape};
 use crate::layout::Mapping;
 use crate::table::RawTable;
@@ -66,7 +68,7 @@ pub(crate) enum StreamOrder {
     Aside,
 }
 
-/// An open device. [`Device`](crate::Device) checks all arguments before they get here.
+/// A queue of an open device. [`Device`](crate::Device) checks all arguments before they get here.
 ///
 /// It does its work in the order of the calls. `chosen` says of each leaf whether it is meant, and
 /// tables that meet in a call have one record, but may differ in layout.
@@ -75,7 +77,17 @@ pub(crate) trait Driver: Any + Send + Sync {
 
     fn budget(&self) -> &Budget;
 
-    /// Zeroed bytes, which need not be valid rows.
+    fn id(&self) -> QueueId;
+
+    /// Another queue, which shares the budget and can read this one's tables.
+    fn queue(&self) -> Result<Arc<dyn Driver>, Error>;
+
+    /// Starts the work that a pipeline has collected.
+    fn flush(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Zeroed bytes, which need not be valid rows. Within a pipeline they are from its pool.
     fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error>;
 
     /// Copies all rows of `from` to the start of `to`. If `to` has more, the rest of the last
@@ -96,6 +108,26 @@ pub(crate) trait Driver: Any + Send + Sync {
         chosen: &[bool],
         order: StreamOrder,
     ) -> Result<(), Error>;
+
+    /// Queues a copy of the first `len` rows to the host. Nothing if [`read`](Self::read) never waits.
+    fn start_read(&self, _from: &Storage, _len: usize) -> Result<Option<Arrival>, Error> {
+        Ok(None)
+    }
+
+    /// Whether there has been a [`sync`](Self::sync) since it was started.
+    fn has_arrived(&self, _: &Arrival) -> bool {
+        unreachable!("it starts no read")
+    }
+
+    /// Copies `len` rows that have arrived to the memory of a table in their layout.
+    fn finish_read(
+        &self,
+        _: &Arrival,
+        _len: usize,
+        _to: (&Mapping, &mut [u8]),
+    ) -> Result<(), Error> {
+        unreachable!("it starts no read")
+    }
 
     /// Copies all rows of `from` to the start of `to`, and need not wait.
     fn convert(

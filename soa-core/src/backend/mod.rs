@@ -11,13 +11,20 @@ mod driver;
 pub(crate) mod folders;
 #[cfg(any(feature = "cuda", feature = "wgpu"))]
 pub(crate) mod gpu;
+mod guests;
 #[cfg(any(feature = "inspect", feature = "wgpu"))]
 pub(crate) mod host_memory;
 mod info;
 #[cfg(any(feature = "cuda", feature = "inspect"))]
 pub(crate) mod nvrtc;
+#[cfg(feature = "cuda")]
+mod nvtx;
 pub(crate) mod open;
+mod pool;
+mod queue_id;
+mod recording;
 mod report;
+pub(crate) mod step;
 mod storage;
 #[cfg(feature = "wgpu")]
 pub(crate) mod wgpu;
@@ -28,6 +35,9 @@ pub(crate) use argument::{Arguments, BoundTable};
 pub(crate) use budget::{Budget, Reservation};
 pub use driver::AosRows;
 pub(crate) use driver::{Driver, LaunchOptions, Started, StreamOrder, TimingEvent};
+pub(crate) use guests::Guests;
 pub use info::{Backend, DeviceInfo, DeviceKind};
+pub(crate) use queue_id::QueueId;
+pub(crate) use recording::Recording;
 pub(crate) use report::{Excess, Outcome, Report};
-pub(crate) use storage::{Allocation, Memory, Storage, Stored};
+pub(crate) use storage::{Allocation, Arrival, Memory, Storage, Stored};

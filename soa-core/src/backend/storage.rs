@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::budget::Reservation;
+use super::guests::Guests;
 use crate::layout::{Mapping, Segmentation};
 use crate::{AnyLayout, Error, Schema};
 
@@ -15,10 +16,21 @@ pub(crate) type Memory = Arc<dyn Any + Send + Sync>;
 
 /// Room for rows, in one or more segments.
 pub(crate) struct Storage {
+    /// It comes first, since it waits for them before the memory goes.
+    pub(crate) guests: Guests,
     pub(crate) segments: Vec<Memory>,
     pub(crate) segmentation: Segmentation,
     /// Nothing if the segments are borrowed from scratch memory, which has its own.
     pub(crate) _reservation: Option<Reservation>,
+}
+
+/// A copy of a table that is on its way to the host.
+#[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
+pub(crate) struct Arrival {
+    /// A host buffer for each segment that has rows.
+    pub(crate) buffers: Storage,
+    /// How many waits its queue had before it.
+    pub(crate) syncs: u64,
 }
 
 /// The first rows of a [`Storage`].
@@ -36,6 +48,14 @@ pub(crate) struct Stored<'a> {
 }
 
 impl Storage {
+    pub(crate) fn new(
+        segments: Vec<Memory>,
+        segmentation: Segmentation,
+        _reservation: Option<Reservation>,
+    ) -> Self {
+        Self { guests: Guests::default(), segments, segmentation, _reservation }
+    }
+
     pub(crate) fn rows(&self, len: usize) -> Stored<'_> {
         let Segmentation { mapping, rows, .. } = &self.segmentation;
         Stored { segments: &self.segments, segment_rows: *rows, mapping, len, first: 0 }

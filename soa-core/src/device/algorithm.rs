@@ -30,11 +30,19 @@ impl Device {
     ) -> Result<(), Error> {
         let name = algorithm.name();
         tables.iter().try_for_each(|(table, _)| self.check_table(name, table))?;
+        for &(table, usage) in tables {
+            if let Some(obstacle) = self.queue_obstacle(table, usage != Usage::Reads) {
+                let reason =
+                    format!("`{name}`: the table of `{}` {obstacle}", table.schema().name());
+                return Err(Error::Usage { reason });
+            }
+            self.order_use(table, usage != Usage::Reads)?;
+        }
         let bound = Vec::from_iter(tables.iter().map(|(table, _)| Argument::Table(table.bound())));
         self.ledger.make_room(&*self.driver)?;
         // SAFETY: checked above, and the caller's promise.
         let start = |is_timed| unsafe { self.driver.run(algorithm, &bound, is_timed) };
-        let outcome = self.with_timing(start)?;
+        let outcome = self.with_timing(name, start)?;
         if outcome.is_some() || !self.ledger.is_clear(tables.iter().map(|(t, _)| &t.history)) {
             let uses = tables.iter().map(|&(table, usage)| Use {
                 history: table.history.clone(),
@@ -54,7 +62,7 @@ impl Device {
 
     pub(super) fn check_table(&self, algorithm: &str, table: &RawDeviceTable) -> Result<(), Error> {
         table.refuse_cache()?;
-        let obstacle = if !self.shares_tables_with(table.device()) {
+        let obstacle = if !self.shares_memory_with(table.device()) {
             let (home, here) = (table.device().info(), self.info());
             format!(
                 "was uploaded through another `Device` ({home}) than the others ({here}); upload \

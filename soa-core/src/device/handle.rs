@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use super::faults::Ledger;
-use super::timing::{Elapsed, Timings};
+use super::timing::{self, Elapsed, StepTime, Timings};
 use super::tuning::Tuning;
 use crate::backend::{Backend, DeviceInfo, Driver, Outcome, Started, open};
 use crate::lock::lock;
@@ -109,13 +109,13 @@ impl Device {
         self.driver.budget().set_limit(bytes);
     }
 
-    /// The bytes of the budget that are taken. The scratch memory among them gives way when a table
-    /// needs the room.
+    /// The bytes of the budget that are taken. Scratch memory, and what pipelines keep for their next
+    /// event, gives way when a table needs the room.
     pub fn memory_in_use(&self) -> u64 {
         self.driver.budget().account().used
     }
 
-    /// Waits for all launches.
+    /// Waits for all launches of this queue.
     ///
     /// # Errors
     ///
@@ -126,7 +126,8 @@ impl Device {
         self.ledger.sync(&*self.driver)
     }
 
-    /// Times the launches that `work` starts on the device that it is given, and waits for them.
+    /// Times the launches and algorithms that `work` starts on this queue, and waits for them. Those of
+    /// other threads count if they use the device that `work` is given.
     ///
     /// A GPU's own clock is used, unless it has none, or its readings are zero, run backwards or
     /// exceed the host's. It does not count the host's time to start a launch. A kernel is compiled
@@ -136,25 +137,55 @@ impl Device {
     ///
     /// That of `work`, or as [`sync`](Self::sync).
     pub fn time(&self, work: impl FnOnce(&Self) -> Result<(), Error>) -> Result<Elapsed, Error> {
-        let timings = Arc::new(Mutex::default());
+        self.timed(Timings::default(), work).map(|(elapsed, _)| elapsed)
+    }
+
+    /// As [`time`](Self::time), and also gives the time of each launch and algorithm, in their order.
+    ///
+    /// The host waits around each of them, so that its own clock can stand in for the device's. The
+    /// total is the sum of the steps.
+    ///
+    /// # Errors
+    ///
+    /// As [`time`](Self::time).
+    pub fn time_steps(
+        &self,
+        work: impl FnOnce(&Self) -> Result<(), Error>,
+    ) -> Result<(Elapsed, Vec<StepTime>), Error> {
+        self.timed(Timings::of_steps(), work)
+    }
+
+    fn timed(
+        &self,
+        timings: Timings,
+        work: impl FnOnce(&Self) -> Result<(), Error>,
+    ) -> Result<(Elapsed, Vec<StepTime>), Error> {
+        let timings = Arc::new(Mutex::new(timings));
         let timed = Self { timings: Arc::downgrade(&timings), ..self.clone() };
         self.sync()?;
+        let on_this_thread = timing::Open::new(self.driver.id(), &timings);
         let start = Instant::now();
         work(&timed)?;
         self.sync()?;
         let on_host = start.elapsed();
+        drop(on_this_thread);
         let timings = std::mem::take(&mut *lock(&timings));
         timings.elapsed(on_host)
     }
 
-    /// Tells `start` whether its work is being timed, and if so keeps what it says of that.
+    /// Tells `start` whether its work is being timed, and if so keeps what it says of that under `kernel`.
     pub(crate) fn with_timing(
         &self,
+        kernel: &'static str,
         start: impl FnOnce(bool) -> Result<Started, Error>,
     ) -> Result<Option<Outcome>, Error> {
-        let timings = self.timings.upgrade();
+        let timings = timing::Open::find(|| self.driver.id()).or_else(|| self.timings.upgrade());
+        let waits = timings.as_ref().is_some_and(|timings| lock(timings).is_of_steps());
+        let began = waits.then(|| self.driver.sync().map(|()| Instant::now())).transpose()?;
         let Started { timing, outcome, aos_rows } = start(timings.is_some())?;
-        timings.inspect(|timings| lock(timings).add(timing, aos_rows));
+        // The launch must be recorded whatever happens now. The last wait finds a lost device.
+        let on_host = began.map(|began| (self.driver.sync(), began.elapsed()).1);
+        timings.inspect(|timings| lock(timings).add(kernel, timing, aos_rows, on_host));
         Ok(outcome)
     }
 
@@ -165,7 +196,7 @@ impl Device {
         self.driver.is_lost()
     }
 
-    /// Whether the two are clones, and so share their tables.
+    /// Whether the two are clones, and so one queue.
     pub(crate) fn shares_tables_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.driver, &other.driver)
     }

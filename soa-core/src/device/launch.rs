@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use super::arguments::check_launch;
 use super::{Device, DeviceTable, DeviceTotal, RawDeviceTable};
-use crate::backend::Argument;
 use crate::backend::cpu::{self, Appended, Job};
+use crate::backend::{Argument, step};
 use crate::compiler::{Kernel, KernelHandle};
 use crate::kernel::Definition;
 use crate::per_type::PerType;
@@ -111,9 +111,13 @@ pub unsafe fn run<D>(
     // SAFETY: checked above, and the caller's promise.
     match unsafe { cpu::launch(&job, Isa::best(), None) } {
         Ok((appended, _)) => Ok(appended),
-        Err((row, fault)) => {
-            Err(Error::Fault { kernel: handle.kernel.name, row, fault, overflows: Vec::new() })
-        }
+        Err((row, fault)) => Err(Error::Fault {
+            step: step::current(),
+            kernel: handle.kernel.name,
+            row,
+            fault,
+            overflows: Vec::new(),
+        }),
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Device, RawDeviceTable};
 use crate::Error;
 use crate::backend::{Argument, Arguments, LaunchOptions};
 use crate::compiler::Kernel;
+use crate::kernel::Role;
 
 impl Device {
     /// As [`launch`](Self::launch), for a caller that holds all tables exclusively.
@@ -48,7 +49,10 @@ impl Device {
                 let (name, most) = (parameter.name, u32::MAX);
                 return Err(wrong(kernel, format!("the view `{name}` must end by row {most}")));
             }
-            if !self.shares_tables_with(table.device()) {
+            let writes =
+                !matches!(parameter.role, Role::Row | Role::Lookup | Role::List | Role::Read(_));
+            if !self.shares_tables_with(table.device()) && !self.shares_memory_with(table.device())
+            {
                 let (name, home, here) = (parameter.name, table.device().info(), self.info());
                 return Err(wrong(
                     kernel,
@@ -58,6 +62,10 @@ impl Device {
                     ),
                 ));
             }
+            if let Some(obstacle) = self.queue_obstacle(table, writes) {
+                return Err(wrong(kernel, format!("`{}` {obstacle}", parameter.name)));
+            }
+            self.order_use(table, writes)?;
         }
         let describe = |table: &&RawDeviceTable| (table.schema(), table.len());
         let rows = check_launch_on_lists(kernel, arguments, describe, |table| table.is_list())?;
@@ -91,7 +99,7 @@ impl Device {
             }
         }
         self.ledger.make_room(&*self.driver)?;
-        let outcome = self.with_timing(|is_timed| {
+        let outcome = self.with_timing(kernel.name, |is_timed| {
             let options = LaunchOptions { math, shape, is_timed, first_row };
             // SAFETY: checked above, and the caller's promise.
             unsafe { self.driver.launch(kernel, options, rows, &bound) }

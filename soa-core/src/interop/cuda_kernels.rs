@@ -45,12 +45,15 @@ pub unsafe fn copy_on_cuda(device: &Device, to: u64, from: u64, bytes: usize) ->
 fn queue(device: &Device, work: impl FnOnce(&Stream) -> CudaResult<()>) -> Result<(), Error> {
     let start = |is_timed| cuda(device)?.queue("starting hand-written CUDA", is_timed, work);
     device
-        .with_timing(|is_timed| Ok(Started { timing: start(is_timed)?, ..Started::default() }))
+        .with_timing("hand-written CUDA", |is_timed| {
+            Ok(Started { timing: start(is_timed)?, ..Started::default() })
+        })
         .map(drop)
 }
 
 fn cuda(device: &Device) -> Result<&Cuda, Error> {
     let reason = || format!("{} does not run CUDA; use the device `cuda`", device.info());
     let driver = GpuDriver::<Cuda>::of(&*device.driver);
-    driver.map(|driver| &driver.gpu).ok_or_else(|| Error::Unsupported { reason: reason() })
+    let queue = &driver.ok_or_else(|| Error::Unsupported { reason: reason() })?.gpu;
+    queue.flush().map(|()| &queue.backend)
 }

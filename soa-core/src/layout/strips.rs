@@ -74,11 +74,6 @@ impl Segmentation {
         let each = rows.div_ceil(fewest).next_multiple_of(step);
         Some(Self { mapping: mapping(each)?, rows: each, segments: rows.div_ceil(each) })
     }
-
-    /// The size of all segments together.
-    pub(crate) fn bytes(&self) -> u64 {
-        (self.mapping.bytes() as u64).saturating_mul(self.segments as u64)
-    }
 }
 
 impl Mapping {

@@ -124,8 +124,8 @@ impl<'a> Pipeline<'a> {
             tables.extend(lookup.cache.table_mut()?.raw_mut().take_runs());
         }
         launched.and(waited).map_err(|error| match error {
-            Error::Fault { kernel, row, fault, overflows } => {
-                Error::Fault { kernel, row: part.first_row + row, fault, overflows }
+            Error::Fault { step, kernel, row, fault, overflows } => {
+                Error::Fault { step, kernel, row: part.first_row + row, fault, overflows }
             }
             other => other,
         })

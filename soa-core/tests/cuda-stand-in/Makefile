@@ -3,7 +3,7 @@
 OUT ?= ../../../target/cuda/stand-in
 LIB := $(OUT)/lib64
 FLAGS := -std=c++17 -O1 -g1 -fPIC -Wall -Wextra -Werror
-DRIVER := driver.cpp context.cpp memory.cpp stream.cpp launch.cpp checks.cpp threads.cpp
+DRIVER := driver.cpp context.cpp memory.cpp stream.cpp launch.cpp graph.cpp checks.cpp threads.cpp profiler.cpp
 
 .PHONY: all lint
 all: $(LIB)/libcuda.so $(LIB)/libnvrtc-stand-in.so

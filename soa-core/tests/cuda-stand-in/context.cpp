@@ -26,10 +26,12 @@ Result call_on_device(const char* name, int device, const std::function<Result(C
 // A real driver frees what is left in a context, so a leak would never show there.
 Result destroy(Context& context) {
     const std::size_t allocations = context.allocations.size() + context.pinned.size();
-    const bool empty = allocations + context.modules.size() + context.streams.size() + context.events.size() == 0;
+    const std::size_t graphs = context.graphs.size() + context.executable_graphs.size();
+    const bool empty =
+        allocations + graphs + context.modules.size() + context.streams.size() + context.events.size() == 0;
     const std::string left = std::to_string(allocations) + " allocations, " + std::to_string(context.modules.size()) +
-                             " modules, " + std::to_string(context.streams.size()) + " streams and " +
-                             std::to_string(context.events.size()) + " events";
+                             " modules, " + std::to_string(context.streams.size()) + " streams, " +
+                             std::to_string(context.events.size()) + " events and " + std::to_string(graphs) + " graphs";
     const bool crashed = context.crash != success;
     release_memory(context);
     context = Context();

@@ -77,6 +77,9 @@ struct Event {
     std::shared_ptr<std::optional<Moment>> time = nullptr;
 };
 
+struct Graph;
+struct ExecutableGraph;
+
 // The primary context of one device.
 struct Context {
     int retained = 0;
@@ -84,7 +87,11 @@ struct Context {
     Result crash = success;
     Allocations allocations;
     Allocations pinned;
+    // Tells each of those from an earlier one at the same address.
+    std::map<std::uintptr_t, long> serial_numbers;
     std::set<Event*> events;
+    std::set<Graph*> graphs;
+    std::set<ExecutableGraph*> executable_graphs;
     std::set<Module*> modules;
     std::set<Stream*> streams;
 };
@@ -134,6 +141,13 @@ bool holds(const Allocations& allocations, std::uintptr_t address, std::size_t s
 // Runs all threads of a launch, and rejects a bad access or undefined arithmetic. A kernel that
 // spins on its clock while the host goes on gives `not_ready`, and must be run again later.
 Result run_checked(Launch& launch, const Context& context);
+// Checks `launch`, and gives it a copy of each of its arguments.
+Result complete_launch(const Context& context, Launch& launch, unsigned shared_bytes, const char* const* arguments,
+                       void** extra);
+// These queue their work, and check its module or its memory again when its turn comes.
+Result launch_later(Context& context, Stream& stream, const Launch& launch);
+Result copy_later(Context& context, Stream& stream, void* to, const void* from, std::size_t size, bool to_device);
+Result fill_later(Context& context, Stream& stream, char* start, int byte, std::size_t size);
 // Queues `work`, which gives the crash that it causes, if any.
 Result enqueue(Stream& stream, std::function<Result()> work);
 // Runs what waits in a stream, until it has run `place` in all.

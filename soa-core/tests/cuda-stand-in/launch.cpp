@@ -33,6 +33,33 @@ Result call_on_module(const char* name, Module* module, const std::function<Resu
 
 }  // namespace
 
+Result stand_in::complete_launch(const Context& context, Launch& launch, unsigned shared_bytes,
+                                 const char* const* arguments, void** extra) {
+    if (!is_loaded(context, launch.entry)) {
+        return reject(invalid_handle, "the function is not one of this context");
+    }
+    if (!fits(launch.grid, {0x7FFFFFFF, 65535, 65535}) || !fits(launch.block, {1024, 1024, 64}) ||
+        launch.block.x * launch.block.y * launch.block.z > launch.entry->most_threads) {
+        return reject(invalid_value, "the grid or the block is empty or too large");
+    }
+    if (shared_bytes != 0 || extra != nullptr) {
+        return reject(invalid_value, "the stand-in has no dynamic shared memory and no `extra`");
+    }
+    std::size_t bytes = 0;
+    for (const unsigned* size = launch.entry->sizes; *size != 0; ++size, ++arguments) {
+        launch.arguments.emplace_back(*arguments, *arguments + *size);
+        bytes += *size;
+    }
+    return bytes > max_parameter_bytes ? reject(invalid_value, "the parameters are too large") : success;
+}
+
+Result stand_in::launch_later(Context& context, Stream& stream, const Launch& launch) {
+    return enqueue(stream, [&context, own = launch]() mutable {
+        return is_loaded(context, own.entry) ? run_checked(own, context)
+                                             : reject(launch_failed, "a module was unloaded before its launch ran");
+    });
+}
+
 extern "C" {
 
 // An image is what the stand-in NVRTC wrote: `stand-in <sm or compute> <architecture> <path>`.
@@ -84,29 +111,11 @@ Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsi
                       Stream* stream, const char* const* arguments, void** extra) {
     return call_on_stream(__func__, stream, [&](Context& context) {
         Launch launch{entry, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, {}};
-        if (!is_loaded(context, entry)) {
-            return reject(invalid_handle, "the function is not one of this context");
+        const Result result = complete_launch(context, launch, shared_bytes, arguments, extra);
+        if (result != success) {
+            return result;
         }
-        if (!fits(launch.grid, {0x7FFFFFFF, 65535, 65535}) || !fits(launch.block, {1024, 1024, 64}) ||
-            block_x * block_y * block_z > entry->most_threads) {
-            return reject(invalid_value, "the grid or the block is empty or too large");
-        }
-        if (shared_bytes != 0 || extra != nullptr) {
-            return reject(invalid_value, "the stand-in has no dynamic shared memory and no `extra`");
-        }
-        std::size_t bytes = 0;
-        for (const unsigned* size = entry->sizes; *size != 0; ++size, ++arguments) {
-            launch.arguments.emplace_back(*arguments, *arguments + *size);
-            bytes += *size;
-        }
-        if (bytes > max_parameter_bytes) {
-            return reject(invalid_value, "the parameters are too large");
-        }
-        enqueue(*stream, [&context, launch]() mutable {
-            return is_loaded(context, launch.entry)
-                       ? run_checked(launch, context)
-                       : reject(launch_failed, "a module was unloaded before its launch ran");
-        });
+        launch_later(context, *stream, launch);
         return setting("CUDA_LAUNCH_BLOCKING", 0) == 0 ? success : drain(context, *stream);
     });
 }

@@ -35,6 +35,7 @@ Result allocate(Allocations& allocations, void** pointer, std::size_t size) {
     }
     std::memset(*pointer, junk, std::min(size, most_junk));
     allocations[address(*pointer)] = size;
+    current_context()->serial_numbers[address(*pointer)] = driver().calls;
     return success;
 }
 
@@ -78,8 +79,18 @@ Result defer(Stream& stream, const std::function<Result()>& check, const std::fu
     });
 }
 
+// Whole pages of zeros are left to the system.
+void fill(char* start, int byte, std::size_t size) {
+    const std::size_t paged = byte == 0 && address(start) % page == 0 ? size / page * page : 0;
+    madvise(start, paged, MADV_DONTNEED);
+    std::memset(start + paged, byte, size - paged);
+}
+
+}  // namespace
+
 // The real driver takes pageable memory too, but then stages it and waits.
-Result copy_later(Context& context, Stream& stream, void* to, const void* from, std::size_t size, bool to_device) {
+Result stand_in::copy_later(Context& context, Stream& stream, void* to, const void* from, std::size_t size,
+                            bool to_device) {
     const auto check = [=, &context] {
         if (!holds(context.pinned, address(to_device ? from : to), size)) {
             return reject(invalid_value, "an asynchronous copy needs pinned memory");
@@ -91,14 +102,10 @@ Result copy_later(Context& context, Stream& stream, void* to, const void* from, 
     return defer(stream, check, [=] { std::memcpy(to, from, size); });
 }
 
-// Whole pages of zeros are left to the system.
-void fill(char* start, int byte, std::size_t size) {
-    const std::size_t paged = byte == 0 && address(start) % page == 0 ? size / page * page : 0;
-    madvise(start, paged, MADV_DONTNEED);
-    std::memset(start + paged, byte, size - paged);
+Result stand_in::fill_later(Context& context, Stream& stream, char* start, int byte, std::size_t size) {
+    const auto check = [=, &context] { return check_bounds(context, start, size); };
+    return defer(stream, check, [=] { fill(start, byte, size); });
 }
-
-}  // namespace
 
 bool stand_in::holds(const Allocations& allocations, std::uintptr_t address, std::size_t size) {
     auto block = allocations.upper_bound(address);
@@ -176,10 +183,8 @@ Result cuMemcpyDtoDAsync_v2(void* to, const void* from, std::size_t size, Stream
 }
 
 Result cuMemsetD8Async(char* start, unsigned char byte, std::size_t size, Stream* stream) {
-    return call_on_stream(__func__, stream, [&](Context& context) {
-        const auto check = [=, &context] { return check_bounds(context, start, size); };
-        return defer(*stream, check, [=] { fill(start, byte, size); });
-    });
+    return call_on_stream(__func__, stream,
+                          [&](Context& context) { return fill_later(context, *stream, start, byte, size); });
 }
 
 }  // extern "C"

@@ -39,6 +39,13 @@ pub fn calls_of(function: &CStr) -> c_long {
     control::<extern "C" fn(*const c_char) -> c_long>("stand_in_calls_of")(function.as_ptr())
 }
 
+/// This thread's NVTX ranges since the last call, as in `(outer(inner))`.
+pub fn ranges() -> String {
+    let text = control::<extern "C" fn() -> *const c_char>("stand_in_ranges")();
+    // SAFETY: it is a string, which stays until this thread's next call.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
 /// The host's calls between the two events of each reading so far.
 pub fn calls_timed() -> c_long {
     control::<extern "C" fn() -> c_long>("stand_in_calls_timed")()

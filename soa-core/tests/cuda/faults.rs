@@ -77,7 +77,7 @@ fn two_devices_on_one_gpu_keep_their_faults_apart() {
 
 #[test]
 fn a_kernel_that_cannot_fault_reads_nothing_back() {
-    isolated(&[("SOA_STAND_IN_FAIL", "cuMemcpyDtoH_v2:999")], || {
+    isolated(&[("SOA_STAND_IN_FAIL", "cuMemcpyDtoHAsync_v2:999")], || {
         let device = Device::open("cuda").unwrap();
         let mut table = upload(&device, &hits(1));
         shift::launch(&device, &mut table, 1.0).unwrap();

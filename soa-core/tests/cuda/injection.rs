@@ -6,6 +6,7 @@ use soa_core::{Error, Fault};
 use crate::controls::{context_is_active, fail_call};
 use crate::fixtures::{Hit, Module, calibrate, hits, select};
 use crate::isolation::isolated;
+use crate::pipelines::{MODULES, check, event};
 
 const OUT_OF_MEMORY: i32 = 2;
 const ILLEGAL_ADDRESS: i32 = 700;
@@ -33,15 +34,29 @@ fn use_everything(device: &Device) -> Result<(), Error> {
     }
 }
 
+/// Makes a graph on another queue, and then updates it.
+fn replay(device: &Device) -> Result<(), Error> {
+    let modules = device.upload(&MODULES.into_iter().collect())?;
+    let mut pipeline = device.queue()?.pipeline();
+    [12, 11]
+        .into_iter()
+        .try_for_each(|rows| check(pipeline.run(|queue| event(queue, rows, &modules))?, rows))
+}
+
 /// `afterwards` gets the device on which the failure was an error.
-fn fail_each_call(code: i32, loses_device: bool, afterwards: fn(&Device)) {
+fn fail_each_call(
+    work: fn(&Device) -> Result<(), Error>,
+    code: i32,
+    loses_device: bool,
+    afterwards: fn(&Device),
+) {
     isolated(&[], || {
         let (mut errors, mut nth) = (0, 0);
         loop {
             nth += 1;
             fail_call(nth, code, loses_device);
             let result = Device::open("cuda")
-                .and_then(|device| use_everything(&device).inspect_err(|_| afterwards(&device)));
+                .and_then(|device| work(&device).inspect_err(|_| afterwards(&device)));
             let has_failed = fail_call(0, 0, false) == 0;
             assert!(!context_is_active(), "after a failure of call {nth}");
             match result {
@@ -66,17 +81,22 @@ fn is_usable(device: &Device) {
 
 #[test]
 fn running_out_of_memory_at_any_call_leaves_the_device_usable() {
-    fail_each_call(OUT_OF_MEMORY, false, is_usable);
+    fail_each_call(use_everything, OUT_OF_MEMORY, false, is_usable);
 }
 
 #[test]
 fn an_unknown_error_at_any_call_leaves_the_device_usable() {
-    fail_each_call(UNKNOWN, false, is_usable);
+    fail_each_call(use_everything, UNKNOWN, false, is_usable);
+}
+
+#[test]
+fn a_failure_of_any_call_of_a_pipeline_is_an_error_or_changes_nothing() {
+    fail_each_call(replay, UNKNOWN, false, |_| ());
 }
 
 #[test]
 fn a_device_that_is_lost_at_any_call_says_so_from_then_on() {
-    fail_each_call(ILLEGAL_ADDRESS, true, |device| {
+    fail_each_call(use_everything, ILLEGAL_ADDRESS, true, |device| {
         let message = use_everything(device).unwrap_err().to_string();
         assert!(message.contains("the device is lost"), "{message}");
     });

@@ -12,6 +12,7 @@ mod isolation;
 mod library_programs;
 mod lifetimes;
 mod local_arrays;
+mod pipelines;
 mod sizes;
 mod source;
 mod stand_in;

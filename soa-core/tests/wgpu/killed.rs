@@ -49,3 +49,21 @@ fn a_wait_finds_a_killed_launch_and_so_does_a_timer() {
     });
     assert!(timed.is_none_or(|count| count >= 4), "{timed:?}");
 }
+
+#[test]
+fn an_event_of_a_pipeline_is_one_submission_and_is_found_if_it_is_killed() {
+    let submissions = kill_each(|gpu| {
+        let mut pipeline = gpu.pipeline();
+        for step in 1..4 {
+            let download = pipeline.run(|gpu| {
+                let mut table = upload(gpu)?;
+                add::launch(gpu, &mut table, step)?;
+                add::launch(gpu, &mut table, 10)?;
+                table.start_download()
+            })?;
+            assert_eq!(download.wait()?.to_vec(), counts(11 + step..110 + step));
+        }
+        Ok(())
+    });
+    assert!(submissions.is_none_or(|count| count == 3), "{submissions:?}");
+}

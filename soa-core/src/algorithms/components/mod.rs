@@ -4,6 +4,7 @@ mod cpu;
 #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 
+use crate::backend::step;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage;
 #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
@@ -78,6 +79,7 @@ fn on_host(rows: usize, pairs: Span<'_>, fields: &[&str]) -> Result<Table<u32>, 
     // SAFETY: the pairs are borrowed, the labels are a new column, and any bits are a label.
     unsafe { labels.raw_unchecked().grow(rows, |new| stray = cpu::label(pairs, ends, new)) }?;
     stray.map(|()| labels).map_err(|row| Error::Fault {
+        step: step::current(),
         kernel: NAME,
         row,
         fault: Fault::IndexOutOfRange,

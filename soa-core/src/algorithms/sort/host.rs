@@ -2,6 +2,7 @@
 
 use super::cpu::{self, Faulted};
 use super::key::{BinKey, Key};
+use crate::backend::step;
 use crate::scalar::isa::Isa;
 use crate::table::{RawTable, Span};
 use crate::{Error, Layout, Lists, Offsets, Record, Schema, Soa, Table, View, ViewMut};
@@ -165,7 +166,7 @@ pub(super) fn check_permutation_length(indices: usize, rows: usize) -> Result<()
 
 fn as_error(kernel: &'static str, faulted: Faulted) -> Result<(), Error> {
     faulted.map_or(Ok(()), |(row, fault)| {
-        Err(Error::Fault { kernel, row, fault, overflows: Vec::new() })
+        Err(Error::Fault { step: step::current(), kernel, row, fault, overflows: Vec::new() })
     })
 }
 

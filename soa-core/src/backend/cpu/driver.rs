@@ -7,10 +7,11 @@ use super::autotuning::Autotuner;
 use super::caches;
 use super::job::Job;
 use super::launch::launch;
+use crate::backend::pool::{Kind, Request};
 use crate::backend::{
     Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
-    DeviceKind, Driver, Excess, HostTable, LaunchOptions, Report, Started, Storage, Stored,
-    StreamOrder,
+    DeviceKind, Driver, Excess, HostTable, LaunchOptions, Memory, QueueId, Recording, Report,
+    Started, Storage, Stored, StreamOrder,
 };
 use crate::compiler::{Cached, Kernel};
 use crate::kernel::Role;
@@ -24,6 +25,7 @@ struct Cpu {
     info: DeviceInfo,
     budget: Budget,
     autotuner: Autotuner,
+    id: QueueId,
 }
 
 /// The processor once for each of its instruction sets.
@@ -52,6 +54,7 @@ pub(crate) fn open(index: usize) -> Arc<dyn Driver> {
         info: list().swap_remove(index),
         budget: Budget::new(u64::MAX),
         autotuner: Autotuner::default(),
+        id: QueueId::new(),
     })
 }
 
@@ -198,22 +201,42 @@ impl Driver for Cpu {
         &self.budget
     }
 
+    fn id(&self) -> QueueId {
+        self.id
+    }
+
+    fn queue(&self) -> Result<Arc<dyn Driver>, Error> {
+        let (info, budget, id) = (self.info.clone(), self.budget.clone(), QueueId::new());
+        Ok(Arc::new(Self { isa: self.isa, info, budget, autotuner: Autotuner::default(), id }))
+    }
+
     fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
         let segmentation = allocation.segment(usize::MAX, &self.info)?;
-        let reservation = self.budget.reserve(segmentation.bytes(), allocation, &self.info)?;
-        let buffer = Buffer::zeroed(segmentation.mapping.bytes(), allocation.schema.align())
-            .ok_or_else(|| {
-                let reason = format!(
-                    "{allocation} need {} bytes; use fewer rows at a time",
-                    segmentation.bytes()
-                );
+        let (bytes, align) = (segmentation.mapping.bytes(), allocation.schema.align());
+        let mut is_new = false;
+        let mut allocate = |bytes: usize| {
+            let reserve = || self.budget.reserve(bytes as u64, allocation, &self.info);
+            let reservation = reserve()
+                .or_else(|error| if self.budget.make_room() { reserve() } else { Err(error) })?;
+            let buffer = Buffer::zeroed(bytes, align).ok_or_else(|| {
+                let reason = format!("{allocation} need {bytes} bytes; use fewer rows at a time");
                 Error::OutOfMemory { device: self.info.to_string(), reason }
             })?;
-        Ok(Storage {
-            segments: vec![Arc::new(buffer)],
-            segmentation,
-            _reservation: Some(reservation),
-        })
+            is_new = true;
+            Ok((vec![Arc::new(buffer) as Memory], reservation))
+        };
+        let (kind, record) = (Kind::Device { align }, Some(allocation.schema.id()));
+        let request = Request { kind, record, segments: 1, bytes, most_bytes: usize::MAX };
+        let (segments, reservation) = match Recording::current(self.id) {
+            Some(recording) => recording.pool.take(request, allocate)?,
+            None => allocate(bytes)?,
+        };
+        let storage = Storage::new(segments, segmentation, Some(reservation));
+        if !is_new {
+            // SAFETY: the pool gives a buffer of at least that size, which no table has.
+            unsafe { storage.rows(0).memory::<Buffer>(0).start().write_bytes(0, bytes) };
+        }
+        Ok(storage)
     }
 
     fn write(

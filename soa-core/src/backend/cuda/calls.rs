@@ -87,6 +87,32 @@ macro_rules! __cuda_functions {
             cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
             cuEventRecord(event: CUevent, stream: CUstream);
             cuEventSynchronize(event: CUevent);
+            cuGraphAddKernelNode(
+                node: *mut sys::CUgraphNode, graph: sys::CUgraph, after: *const sys::CUgraphNode, count: usize,
+                parameters: *const sys::CUDA_KERNEL_NODE_PARAMS
+            );
+            cuGraphAddMemcpyNode(
+                node: *mut sys::CUgraphNode, graph: sys::CUgraph, after: *const sys::CUgraphNode, count: usize,
+                parameters: *const sys::CUDA_MEMCPY3D, context: CUcontext
+            );
+            cuGraphAddMemsetNode(
+                node: *mut sys::CUgraphNode, graph: sys::CUgraph, after: *const sys::CUgraphNode, count: usize,
+                parameters: *const sys::CUDA_MEMSET_NODE_PARAMS, context: CUcontext
+            );
+            cuGraphCreate(graph: *mut sys::CUgraph, flags: u32);
+            cuGraphDestroy(graph: sys::CUgraph);
+            cuGraphExecDestroy(graph: sys::CUgraphExec);
+            cuGraphExecKernelNodeSetParams(
+                graph: sys::CUgraphExec, node: sys::CUgraphNode, parameters: *const sys::CUDA_KERNEL_NODE_PARAMS
+            );
+            cuGraphExecMemcpyNodeSetParams(
+                graph: sys::CUgraphExec, node: sys::CUgraphNode, parameters: *const sys::CUDA_MEMCPY3D, context: CUcontext
+            );
+            cuGraphExecMemsetNodeSetParams(
+                graph: sys::CUgraphExec, node: sys::CUgraphNode, parameters: *const sys::CUDA_MEMSET_NODE_PARAMS, context: CUcontext
+            );
+            cuGraphInstantiateWithFlags(executable: *mut sys::CUgraphExec, graph: sys::CUgraph, flags: u64);
+            cuGraphLaunch(graph: sys::CUgraphExec, stream: CUstream);
             cuInit(flags: u32);
             cuLaunchKernel(
                 function: CUfunction, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
@@ -99,7 +125,6 @@ macro_rules! __cuda_functions {
             cuMemGetInfo_v2(free: *mut usize, all: *mut usize);
             cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: CUstream);
             cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: CUstream);
-            cuMemcpyDtoH_v2(to: *mut c_void, from: u64, bytes: usize);
             cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, bytes: usize, stream: CUstream);
             cuMemsetD8Async(address: u64, byte: u8, bytes: usize, stream: CUstream);
             cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);

@@ -12,12 +12,11 @@ use cust::sys::{self, CUstream_flags};
 
 use super::calls::{self, Code, CudaResult, answer};
 use super::resources::{DeviceMemory, Stream};
-use crate::backend::gpu::PIECE;
 use crate::{DeviceInfo, Error};
 
 pub(crate) type Buffer = Owned<DeviceMemory>;
 
-/// The primary context of a GPU, and the stream that launches go to.
+/// The primary context of a GPU, and the stream that one queue's launches go to.
 pub(crate) struct Gpu {
     pub info: DeviceInfo,
     /// The threads in a warp.
@@ -73,6 +72,15 @@ impl Gpu {
         Ok(Arc::new(Self { info, warp, stream, context, is_lost: false.into() }))
     }
 
+    /// The same context, with a stream of its own.
+    pub(crate) fn another_queue(&self) -> CudaResult<Arc<Self>> {
+        Self::open(self.context.device, self.info.clone())
+    }
+
+    pub(crate) fn context(&self) -> sys::CUcontext {
+        self.context.handle
+    }
+
     /// Runs `work` with the context current on this thread.
     pub(crate) fn enter<R>(&self, work: impl FnOnce(&Stream) -> CudaResult<R>) -> CudaResult<R> {
         let _restore = self.context.make_current()?;
@@ -113,8 +121,8 @@ impl Gpu {
     }
 
     /// The error for a failure to pin the host's memory.
-    pub(crate) fn no_pinned_memory(&self, code: Code) -> Error {
-        let doing = format!("pinning {} bytes for transfers to {}", 2 * PIECE, self.info);
+    pub(crate) fn no_pinned_memory(&self, bytes: usize, code: Code) -> Error {
+        let doing = format!("pinning {bytes} bytes for transfers to {}", self.info);
         if code != Code::OUT_OF_MEMORY {
             return self.failure(&doing, code);
         }

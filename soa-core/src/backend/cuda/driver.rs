@@ -4,24 +4,30 @@ use std::sync::{Arc, Mutex};
 
 use cust::sys::CUstream_flags::CU_STREAM_NON_BLOCKING;
 
-use super::calls::CudaResult;
+use super::calls::{self, CudaResult};
 use super::context::{Buffer, Gpu, Owned};
-use super::modules::{Loaded, Modules};
-use super::resources::{LoadedKernel, Stream};
+use super::graph::Graphs;
+use super::kernel_call::KernelCall;
+use super::modules::Modules;
+use super::resources::{LoadedKernel, PinnedMemory, Stream};
 use super::staging::Staging;
 use super::timer::Timer;
-use crate::backend::gpu::{Dispatch, Dispatcher, PAGE_BYTES, Reports};
-use crate::backend::{Started, StreamOrder, TimingEvent};
-use crate::compiler::cpp::{BLOCK, Input};
+use crate::backend::gpu::{Command, Dispatch, Dispatcher, PAGE_BYTES, PIECE, Piece, Reports};
+use crate::backend::nvtx::Range;
+use crate::backend::pool::Kind;
+use crate::backend::{Memory, Outcome, Started, StreamOrder, TimingEvent};
+use crate::compiler::cpp::Input;
 use crate::compiler::ir::{Style, Target};
-use crate::layout::{Mapping, Run};
+use crate::layout::Run;
 use crate::lock::lock;
 use crate::{DeviceInfo, Error};
 
 pub(crate) struct Cuda {
     gpu: Arc<Gpu>,
-    modules: Modules,
-    reports: Mutex<Reports<Buffer>>,
+    /// All queues share them.
+    modules: Arc<Modules>,
+    /// Each page has a place on the host that a wait copies it to.
+    reports: Mutex<Reports<(Buffer, Owned<PinnedMemory>)>>,
     /// Made for the first transfer.
     staging: Mutex<Option<Staging>>,
     /// For uploads and for downloads that run beside launches. Each is made for its first.
@@ -35,7 +41,7 @@ pub(crate) struct Cuda {
 type Side = (Owned<Stream>, Staging);
 
 impl Cuda {
-    pub(super) fn new(gpu: Arc<Gpu>, modules: Modules) -> Self {
+    pub(super) fn new(gpu: Arc<Gpu>, modules: Arc<Modules>) -> Self {
         let (reports, staging, uploads, downloads, timer) = Default::default();
         Self { gpu, modules, reports, staging, uploads, downloads, timer }
     }
@@ -48,7 +54,8 @@ impl Cuda {
         work: impl FnOnce(&mut Staging, &Stream) -> CudaResult<()>,
     ) -> Result<(), Error> {
         let failure = |error| self.gpu.failure(doing, error);
-        let pin = || Staging::new(&self.gpu).map_err(|error| self.gpu.no_pinned_memory(error));
+        let pin =
+            || Staging::new(&self.gpu).map_err(|error| self.gpu.no_pinned_memory(2 * PIECE, error));
         let Some(side) = side else {
             let mut staging = lock(&self.staging);
             let staging = get_or_make(&mut staging, pin)?;
@@ -56,7 +63,7 @@ impl Cuda {
         };
         let mut side = lock(side);
         let (stream, staging) = get_or_make(&mut side, || {
-            // The look for faults goes to the default stream, which must not wait for this one.
+            // The user's work on the default stream must not wait for this one.
             let stream = self.gpu.create(|_| Stream::new(CU_STREAM_NON_BLOCKING));
             Ok((stream.map_err(failure)?, pin()?))
         })?;
@@ -80,6 +87,30 @@ impl Cuda {
         queued.map_err(|code| self.gpu.failure(doing, code))
     }
 
+    /// Gives `then` the calls of a launch, which it is to queue or to collect.
+    fn with_calls<R>(
+        &self,
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+        then: impl FnOnce(Vec<KernelCall>) -> Result<R, Error>,
+    ) -> Result<(R, Option<Outcome>), Error> {
+        let loaded = dispatches.iter().map(|dispatch| self.modules.get(&self.gpu, name, dispatch));
+        let loaded: Vec<_> = loaded.collect::<Result<_, _>>()?;
+        // Held until the launch is queued, or another thread could read its report too early.
+        let can_report = loaded.iter().any(|one| one.inputs.contains(&Input::Report));
+        let mut reports = can_report.then(|| lock(&self.reports));
+        let page = || {
+            let failure = |code| self.gpu.failure(&format!("launching `{name}`"), code);
+            let on_device = self.gpu.zeroed(PAGE_BYTES).map_err(failure)?;
+            Ok::<_, Error>((on_device, self.allocate_on_host(PAGE_BYTES, Kind::Download)?))
+        };
+        let words = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
+        let report = words.as_ref().map_or(0, |words| words.page.0.part(4 * words.first_word, 4));
+        let all = dispatches.iter().zip(loaded);
+        let result = then(all.map(|(one, loaded)| KernelCall::new(one, loaded, report)).collect())?;
+        Ok((result, words.map(|words| words.outcome)))
+    }
+
     /// The kernel `entry` of a source that is not generated.
     pub(crate) fn load_source(
         &self,
@@ -91,49 +122,22 @@ impl Cuda {
     }
 }
 
-/// `report` is the address of the launch's report.
-///
-/// # Safety
-///
-/// As for [`Dispatcher::dispatch`]. `loaded` has the compiled kernel for its layouts, and the context is current.
-unsafe fn start(
-    stream: &Stream,
-    dispatch: &Dispatch<'_>,
-    loaded: &Loaded,
-    report: u64,
-) -> CudaResult<()> {
-    // A parameter of fewer bytes takes the low ones, which come first.
-    let values: Vec<u64> = Vec::from_iter(loaded.inputs.iter().map(|input| match *input {
-        Input::Rows => dispatch.rows.into(),
-        Input::Table(index) => dispatch.table(index).memory::<Buffer>(0).address,
-        Input::Steps(index) | Input::StoreSteps(index) => {
-            let scale = dispatch.table(index).mapping.scale().unwrap_or(0);
-            assert!(scale.is_multiple_of(Mapping::SCALE_STEP));
-            (scale / Mapping::SCALE_STEP) as u64
-        }
-        Input::StoreLanes(index) => dispatch.table(index).mapping.scale().unwrap_or(0) as u64,
-        Input::Len(index) => dispatch.table(index).len as u64,
-        Input::Uniform(at) => dispatch.uniform(at),
-        Input::Report => report,
-    }));
-    let threads = dispatch.shape.block.unwrap_or(BLOCK);
-    let (block, rows) = match &dispatch.compiled.program.block {
-        Some(block) => (block.threads, block.rows),
-        None => (threads, threads * dispatch.shape.rows_per_thread.unwrap_or(1)),
-    };
-    let grid = dispatch.rows.div_ceil(rows);
-    // SAFETY: there is a value for each parameter. The kernel stays within its tables, and they and
-    // its module wait for it before they are freed.
-    unsafe { stream.launch(&loaded.kernel, [grid, block], values.chunks(1)) }
-}
-
 impl Dispatcher for Cuda {
     type Buffer = Buffer;
+    type HostBuffer = Owned<PinnedMemory>;
+    type Launch = Vec<KernelCall>;
+    type Replay = Graphs;
 
     const FAST: Style = Style::Native;
 
     fn info(&self) -> &DeviceInfo {
         &self.gpu.info
+    }
+
+    fn another_queue(&self) -> Result<Self, Error> {
+        let gpu =
+            self.gpu.another_queue().map_err(|code| self.gpu.failure("making a queue", code))?;
+        Ok(Self::new(gpu, Arc::clone(&self.modules)))
     }
 
     fn target(&self) -> Target {
@@ -149,6 +153,37 @@ impl Dispatcher for Cuda {
         let failure =
             |error| self.gpu.failure(&format!("allocating {bytes} bytes for {content}"), error);
         self.gpu.zeroed(bytes).map_err(failure)
+    }
+
+    fn allocate_on_host(&self, bytes: usize, _: Kind) -> Result<Self::HostBuffer, Error> {
+        let pinned = self.gpu.create(|_| PinnedMemory::new(bytes));
+        pinned.map_err(|code| self.gpu.no_pinned_memory(bytes, code))
+    }
+
+    unsafe fn stage(
+        &self,
+        buffer: &Self::HostBuffer,
+        piece: &Piece,
+        whole: &[u8],
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        piece.pack(whole, |start, bytes| unsafe {
+            buffer.part(start, bytes.len()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        });
+        Ok(())
+    }
+
+    unsafe fn unstage(
+        &self,
+        buffer: &Self::HostBuffer,
+        runs: &[Run],
+        whole: &mut [u8],
+    ) -> Result<(), Error> {
+        for run in runs {
+            // SAFETY: the caller's promise.
+            unsafe { buffer.read(run.segment, &mut whole[run.whole..][..run.len]) };
+        }
+        Ok(())
     }
 
     fn write(
@@ -185,23 +220,32 @@ impl Dispatcher for Cuda {
         dispatches: &[Dispatch<'_>],
         is_timed: bool,
     ) -> Result<Started, Error> {
-        let loaded = dispatches.iter().map(|dispatch| self.modules.get(&self.gpu, name, dispatch));
-        let loaded: Vec<_> = loaded.collect::<Result<_, _>>()?;
-        let doing = &format!("launching `{name}`");
-        // Held until the launch is queued, or another thread could read its report too early.
-        let can_report = loaded.iter().any(|one| one.inputs.contains(&Input::Report));
-        let mut reports = can_report.then(|| lock(&self.reports));
-        let page = || self.gpu.zeroed(PAGE_BYTES).map_err(|code| self.gpu.failure(doing, code));
-        let words = reports.as_mut().map(|all| all.add(name, dispatches, page)).transpose()?;
-        let report = words.as_ref().map_or(0, |words| words.page.part(4 * words.first_word, 4));
-        let timing = self.queue(doing, is_timed, |stream| {
-            let mut all = dispatches.iter().zip(&loaded);
-            // SAFETY: the caller's promise.
-            all.try_for_each(|(dispatch, loaded)| unsafe {
-                start(stream, dispatch, loaded, report)
+        let (timing, outcome) = self.with_calls(name, dispatches, |calls| {
+            let _range = Range::push(name);
+            self.queue(&format!("launching `{name}`"), is_timed, |stream| {
+                // SAFETY: the caller's promise.
+                calls.iter().try_for_each(|call| unsafe { call.start(stream) })
             })
         })?;
-        Ok(Started { timing, outcome: words.map(|words| words.outcome), ..Started::default() })
+        Ok(Started { timing, outcome, ..Started::default() })
+    }
+
+    unsafe fn prepare(
+        &self,
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+    ) -> Result<(Self::Launch, Option<Outcome>), Error> {
+        self.with_calls(name, dispatches, Ok)
+    }
+
+    fn start(
+        &self,
+        graphs: &mut Graphs,
+        commands: &mut Vec<Command<Self::Launch>>,
+        _: impl FnOnce(usize) -> Result<Memory, Error>,
+    ) -> Result<(), Error> {
+        let started = graphs.start(&self.gpu, commands);
+        started.map_err(|code| self.gpu.failure("starting a pipeline", code))
     }
 
     fn wait(&self) -> Result<(), Error> {
@@ -210,15 +254,25 @@ impl Dispatcher for Cuda {
     }
 
     fn sync(&self) -> Result<(), Error> {
+        let mut reports = lock(&self.reports);
+        let failure = |error| self.gpu.failure("looking for faults", error);
+        // The copies follow the launches, so that one wait serves both.
+        for ((page, on_host), bytes) in reports.used() {
+            let (to, from) = (on_host.part(0, bytes).cast(), page.part(0, bytes));
+            // SAFETY: both have that many bytes, and wait for the stream before they are freed.
+            let copy =
+                |stream: &Stream| unsafe { calls::cuMemcpyDtoHAsync_v2(to, from, bytes, stream.0) };
+            self.gpu.enter(copy).map_err(failure)?;
+        }
         self.wait()?;
-        let collected = lock(&self.reports).collect(
+        let collected = reports.collect(
             &self.gpu.info,
-            // This copy goes to the default stream, which waits for ours.
-            |page, bytes| self.gpu.enter(|_| page.read(bytes)),
+            // SAFETY: its copy is over.
+            |_, (_, on_host), bytes| unsafe { on_host.read(0, bytes) },
             // SAFETY: a page waits for the stream before it is freed.
-            |page| self.gpu.enter(|stream| unsafe { page.zero(stream) }),
+            |(page, _)| self.gpu.enter(|stream| unsafe { page.zero(stream) }),
         );
-        collected.map_err(|error| self.gpu.failure("looking for faults", error))
+        collected.map_err(failure)
     }
 
     fn is_lost(&self) -> bool {

@@ -33,7 +33,7 @@ pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
              filled it or holds it exclusively"
         )
     })?;
-    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(nvrtc, target)), memory as u64)))
+    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(nvrtc, target).into()), memory as u64)))
 }
 
 fn usable() -> Result<Vec<Found>, String> {

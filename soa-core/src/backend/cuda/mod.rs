@@ -4,6 +4,8 @@ pub(crate) mod calls;
 mod context;
 mod driver;
 mod gpus;
+mod graph;
+mod kernel_call;
 mod late_driver;
 mod modules;
 mod resources;

@@ -1,4 +1,4 @@
-//! The driver's streams, events, memory and modules, each freed when it is dropped.
+//! The driver's streams, events, memory, graphs and modules, each freed when it is dropped.
 //!
 //! All need their context to be current, which [`Owned`](super::context::Owned) and
 //! [`Gpu::enter`](super::context::Gpu::enter) see to. Without it a call fails, and does no harm.
@@ -139,17 +139,10 @@ impl DeviceMemory {
             bytes => unsafe { calls::cuMemsetD8Async(self.address, 0, bytes, stream.0) },
         }
     }
-
-    /// Copies its first bytes on the default stream, which waits for all blocking ones.
-    pub(crate) fn read(&self, to: &mut [u8]) -> CudaResult<()> {
-        let from = self.part(0, to.len());
-        // SAFETY: both have that many bytes, and the copy is over when the call returns.
-        unsafe { calls::cuMemcpyDtoH_v2(to.as_mut_ptr().cast(), from, to.len()) }
-    }
 }
 
-/// Zeroed memory of the host that a GPU can reach by itself, at the same address.
-pub(crate) struct PinnedMemory(pub *mut u8);
+/// Zeroed memory of the host that a GPU can reach by itself, at the same address, and its size.
+pub(crate) struct PinnedMemory(pub *mut u8, usize);
 resource!(PinnedMemory, cuMemFreeHost, |memory| Some(memory.0.cast()));
 
 impl PinnedMemory {
@@ -158,15 +151,50 @@ impl PinnedMemory {
         unsafe {
             let start = answer(|start| calls::cuMemAllocHost_v2(start, bytes))?.cast::<u8>();
             start.write_bytes(0, bytes);
-            Ok(Self(start))
+            Ok(Self(start, bytes))
         }
     }
+
+    /// The address of `len` bytes from `first` on.
+    pub(crate) fn part(&self, first: usize, len: usize) -> *mut u8 {
+        assert!(first + len <= self.1);
+        self.0.wrapping_add(first)
+    }
+
+    /// Fills `to` with the bytes from `first` on.
+    ///
+    /// # Safety
+    ///
+    /// Nothing is writing to them.
+    pub(crate) unsafe fn read(&self, first: usize, to: &mut [u8]) {
+        // SAFETY: they are within the allocation, and the caller's promise.
+        unsafe { self.part(first, to.len()).copy_to_nonoverlapping(to.as_mut_ptr(), to.len()) }
+    }
 }
+
+pub(crate) struct Graph(pub sys::CUgraph);
+resource!(Graph, cuGraphDestroy, |graph| Some(graph.0));
+
+impl Graph {
+    pub(crate) fn new() -> CudaResult<Self> {
+        // SAFETY: the pointer is valid.
+        unsafe { answer(|graph| calls::cuGraphCreate(graph, 0)) }.map(Self)
+    }
+
+    pub(crate) fn instantiate(&self) -> CudaResult<ExecutableGraph> {
+        // SAFETY: the pointer is valid, and the graph lives.
+        unsafe { answer(|to| calls::cuGraphInstantiateWithFlags(to, self.0, 0)) }
+            .map(ExecutableGraph)
+    }
+}
+
+pub(crate) struct ExecutableGraph(pub sys::CUgraphExec);
+resource!(ExecutableGraph, cuGraphExecDestroy, |graph| Some(graph.0));
 
 /// A module, and the one function of it that is used.
 pub(crate) struct LoadedKernel {
     module: sys::CUmodule,
-    function: sys::CUfunction,
+    pub function: sys::CUfunction,
 }
 resource!(LoadedKernel, cuModuleUnload, |kernel| Some(kernel.module));
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Dispatcher;
+use super::queue::Queue;
 use crate::Error;
 use crate::backend::{Budget, Memory, Reservation};
 
@@ -14,15 +15,15 @@ pub(super) struct Allocator {
 }
 
 impl Allocator {
-    pub(super) fn new(budget: u64) -> Self {
-        Self { budget: Budget::new(budget), released: 0.into() }
+    pub(super) fn new(budget: Budget) -> Self {
+        Self { budget, released: 0.into() }
     }
 
-    /// `count` buffers of `bytes` each. If they cannot be had, `make_room` is asked to free
-    /// something, and says whether it has.
+    /// `count` buffers of `bytes` each. If they cannot be had, the budget's spare memory is freed.
+    /// So is what `make_room` can, which says whether there was any.
     pub(super) fn segments(
         &self,
-        gpu: &impl Dispatcher,
+        gpu: &Queue<impl Dispatcher>,
         count: usize,
         bytes: usize,
         content: &str,
@@ -36,11 +37,13 @@ impl Allocator {
             if lingering > account.limit.saturating_sub(account.used) {
                 self.waiting(|| gpu.wait())?;
             }
-            let buffer = |_| Ok(Arc::new(gpu.allocate(bytes, content)?) as Memory);
+            let buffer = |_| Ok(Arc::new(gpu.backend.allocate(bytes, content)?) as Memory);
             Ok(((0..count).map(buffer).collect::<Result<_, Error>>()?, reservation))
         };
         match allocate() {
-            Err(Error::OutOfMemory { .. }) if make_room() | self.has_lingering() => {
+            Err(Error::OutOfMemory { .. })
+                if make_room() | self.budget.make_room() | self.has_lingering() =>
+            {
                 self.waiting(|| gpu.wait())?;
                 allocate()
             }

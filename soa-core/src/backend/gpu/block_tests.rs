@@ -200,7 +200,7 @@ fn all<G: Dispatcher>(name: &str) {
         Ok(device) => device,
         Err(error) => return skip(&error.to_string()),
     };
-    let target = GpuDriver::<G>::of(&*device.driver).unwrap().gpu.target();
+    let target = GpuDriver::<G>::of(&*device.driver).unwrap().gpu.backend.target();
     for test in [trees::<G>, warps::<G>, atomics::<G>, rows::<G>, faults::<G>] {
         test(&device, target);
     }

@@ -1,20 +1,35 @@
 //! What a GPU backend implements.
 
-use crate::backend::{Argument, DeviceInfo, Started, Stored, StreamOrder};
+use super::command::Command;
+use super::pieces::Piece;
+use crate::backend::pool::Kind;
+use crate::backend::{Argument, DeviceInfo, Memory, Outcome, Started, Stored, StreamOrder};
 use crate::compiler::ir::{LeafId, Style, Target};
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::{Mapping, Run};
 use crate::{AnyLayout, Error};
 
 /// What a GPU backend offers. It does its work in the order in which it is given it.
-pub(crate) trait Dispatcher: Send + Sync + 'static {
+pub(crate) trait Dispatcher: Sized + Send + Sync + 'static {
     /// The memory of one segment.
     type Buffer: Send + Sync + 'static;
+
+    /// Memory of the host that the GPU copies from or to by itself.
+    type HostBuffer: Send + Sync + 'static;
+
+    /// The dispatches of one launch, ready to be started.
+    type Launch: Send;
+
+    /// What a pipeline keeps from one event to the next.
+    type Replay: Default + Send + 'static;
 
     /// What [`Math::Fast`](crate::Math::Fast) means here.
     const FAST: Style;
 
     fn info(&self) -> &DeviceInfo;
+
+    /// Another queue of the same GPU, which can use this one's buffers.
+    fn another_queue(&self) -> Result<Self, Error>;
 
     /// What its block programs may use.
     fn target(&self) -> Target;
@@ -24,6 +39,33 @@ pub(crate) trait Dispatcher: Send + Sync + 'static {
 
     /// Zeroed memory. `bytes` is a multiple of 64. `content` says, in the plural, what it is for.
     fn allocate(&self, bytes: usize, content: &str) -> Result<Self::Buffer, Error>;
+
+    /// `kind` is that of an upload or of a download.
+    fn allocate_on_host(&self, bytes: usize, kind: Kind) -> Result<Self::HostBuffer, Error>;
+
+    /// Copies `piece` of `whole` to `buffer`, and pads each run to a word with zeros.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else uses the buffer, and no queued copy does.
+    unsafe fn stage(
+        &self,
+        buffer: &Self::HostBuffer,
+        piece: &Piece,
+        whole: &[u8],
+    ) -> Result<(), Error>;
+
+    /// Copies `runs` of `buffer`, which holds a segment, to `whole`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`stage`](Self::stage).
+    unsafe fn unstage(
+        &self,
+        buffer: &Self::HostBuffer,
+        runs: &[Run],
+        whole: &mut [u8],
+    ) -> Result<(), Error>;
 
     /// Copies `runs` of `whole` to a segment. It may zero the rest of each run's last word.
     fn write(
@@ -55,6 +97,26 @@ pub(crate) trait Dispatcher: Send + Sync + 'static {
         dispatches: &[Dispatch<'_>],
         is_timed: bool,
     ) -> Result<Started, Error>;
+
+    /// Does all that [`dispatch`](Self::dispatch) does, but start the launch.
+    ///
+    /// # Safety
+    ///
+    /// As for that. The launch is started before the next [`sync`](Self::sync), and its memory lives until then.
+    unsafe fn prepare(
+        &self,
+        name: &'static str,
+        dispatches: &[Dispatch<'_>],
+    ) -> Result<(Self::Launch, Option<Outcome>), Error>;
+
+    /// Starts `commands` as a whole. If it fails, it leaves those that do not run. `upload_buffer`
+    /// gives a host buffer of some size that is free until the next wait.
+    fn start(
+        &self,
+        replay: &mut Self::Replay,
+        commands: &mut Vec<Command<Self::Launch>>,
+        upload_buffer: impl FnOnce(usize) -> Result<Memory, Error>,
+    ) -> Result<(), Error>;
 
     /// Waits for all work, and for the release of all memory that has been dropped.
     fn wait(&self) -> Result<(), Error>;

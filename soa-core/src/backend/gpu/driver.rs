@@ -1,15 +1,18 @@
 //! A [`Driver`] made of a [`Dispatcher`].
 
 use std::any::Any;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::allocator::Allocator;
+use super::command::Command;
+use super::queue::Queue;
 use super::scratch::{Lease, Scratch};
 use super::{Dispatch, Dispatcher};
 use crate::Error;
+use crate::backend::pool::{Kind, Request};
 use crate::backend::{
-    Algorithm, Allocation, Argument, BoundTable, Budget, DeviceInfo, Driver, LaunchOptions,
-    Started, Storage, Stored, StreamOrder,
+    Algorithm, Allocation, Argument, Arrival, BoundTable, Budget, DeviceInfo, Driver,
+    LaunchOptions, Memory, QueueId, Started, Storage, Stored, StreamOrder,
 };
 use crate::compiler::ir::{Style, Target};
 use crate::compiler::{Kernel, LaunchShape};
@@ -18,18 +21,23 @@ use crate::lock::lock;
 use crate::plan::{Call, Given, Operand, Plan, RecentPlans, placement};
 use crate::table::RawTable;
 
-pub(crate) struct GpuDriver<G> {
-    scratch: Mutex<Scratch>,
-    pub gpu: G,
+pub(crate) struct GpuDriver<G: Dispatcher> {
+    scratch: Arc<Mutex<Scratch>>,
+    pub gpu: Queue<G>,
     allocator: Allocator,
     plans: RecentPlans,
 }
 
 impl<G: Dispatcher> GpuDriver<G> {
     pub(crate) fn new(gpu: G, budget: u64) -> Self {
+        Self::within(gpu, Budget::new(budget))
+    }
+
+    fn within(gpu: G, budget: Budget) -> Self {
         let target = Target { segment_bytes: gpu.most_bytes(), ..gpu.target() };
-        let (scratch, plans) = (Mutex::default(), RecentPlans::new(target));
-        Self { scratch, gpu, allocator: Allocator::new(budget), plans }
+        let (scratch, plans) = (Arc::<Mutex<Scratch>>::default(), RecentPlans::new(target));
+        budget.add_spare(&scratch);
+        Self { scratch, gpu: Queue::new(gpu, &budget), allocator: Allocator::new(budget), plans }
     }
 
     /// `driver`, if it is one of this backend.
@@ -79,18 +87,38 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         &self.allocator.budget
     }
 
+    fn id(&self) -> QueueId {
+        self.gpu.id
+    }
+
+    fn queue(&self) -> Result<Arc<dyn Driver>, Error> {
+        Ok(Arc::new(Self::within(self.gpu.backend.another_queue()?, self.budget().clone())))
+    }
+
+    fn flush(&self) -> Result<(), Error> {
+        self.gpu.flush()
+    }
+
     fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
-        let (segmentation, content) =
-            (allocation.segment(self.gpu.most_bytes(), self.info())?, allocation.to_string());
-        let make_room = || lock(&self.scratch).shrink(0);
-        let (segments, reservation) = self.allocator.segments(
-            &self.gpu,
-            segmentation.segments,
-            segmentation.mapping.bytes(),
-            &content,
-            make_room,
-        )?;
-        Ok(Storage { segments, segmentation, _reservation: Some(reservation) })
+        let most_bytes = self.gpu.backend.most_bytes();
+        let segmentation = allocation.segment(most_bytes, self.info())?;
+        let (segments, bytes) = (segmentation.segments, segmentation.mapping.bytes());
+        let allocate = |bytes| {
+            let make_room = || lock(&self.scratch).shrink(0);
+            self.allocator.segments(&self.gpu, segments, bytes, &allocation.to_string(), make_room)
+        };
+        let Some(recording) = self.gpu.recording() else {
+            let (segments, reservation) = allocate(bytes)?;
+            return Ok(Storage::new(segments, segmentation, Some(reservation)));
+        };
+        let (kind, record) = (Kind::Device { align: 1 }, Some(allocation.schema.id()));
+        let request = Request { kind, record, segments, bytes, most_bytes };
+        let (segments, reservation) = recording.pool.take(request, allocate)?;
+        // Also if they are new, so that the first event has the commands of the next.
+        for segment in &segments {
+            self.gpu.add(&recording, Command::Zero { to: Memory::clone(segment), bytes })?;
+        }
+        Ok(Storage::new(segments, segmentation, Some(reservation)))
     }
 
     fn write(
@@ -100,6 +128,7 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         chosen: &[bool],
         order: StreamOrder,
     ) -> Result<(), Error> {
+        to.guests.dismiss()?;
         self.write_rows(to.rows(from.len()), from, chosen, order)
     }
 
@@ -113,6 +142,23 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         self.read_rows(from, to, chosen, order)
     }
 
+    fn start_read(&self, from: &Storage, len: usize) -> Result<Option<Arrival>, Error> {
+        self.gpu.start_read(from, len).map(Some)
+    }
+
+    fn has_arrived(&self, arrival: &Arrival) -> bool {
+        self.gpu.syncs() > arrival.syncs
+    }
+
+    fn finish_read(
+        &self,
+        arrival: &Arrival,
+        len: usize,
+        to: (&Mapping, &mut [u8]),
+    ) -> Result<(), Error> {
+        self.gpu.finish_read(arrival, len, to)
+    }
+
     fn convert(
         &self,
         from: Stored<'_>,
@@ -120,6 +166,7 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
         chosen: &[bool],
         is_timed: bool,
     ) -> Result<Started, Error> {
+        to.guests.dismiss()?;
         self.copy_rows([(from, 0), (to.rows(from.len), 0)], from.len, chosen, is_timed)
     }
 
@@ -175,6 +222,6 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
     }
 
     fn is_lost(&self) -> bool {
-        self.gpu.is_lost()
+        self.gpu.backend.is_lost()
     }
 }

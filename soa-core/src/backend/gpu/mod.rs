@@ -1,11 +1,14 @@
-//! All that the GPU backends share: segments, scratch memory, transfers and the replay of plans.
+//! All that the GPU backends share: segments, scratch memory, transfers, queues and the replay of plans.
 
 mod allocator;
 #[cfg(test)]
 mod block_tests;
+mod command;
 mod dispatcher;
+mod download;
 mod driver;
 mod pieces;
+mod queue;
 mod replay;
 mod reports;
 mod scratch;
@@ -15,6 +18,7 @@ pub(super) mod skipping;
 pub(super) mod tests;
 mod transfer;
 
+pub(crate) use command::{Command, typed};
 pub(crate) use dispatcher::{Dispatch, Dispatcher};
 pub(crate) use driver::GpuDriver;
 pub(super) use pieces::{PIECE, Piece, pieces};

@@ -33,6 +33,14 @@ pub(crate) fn pieces(runs: &[Run]) -> Vec<Piece> {
 }
 
 impl Piece {
+    /// Gives `put` each part of the staging buffer, with its start and its bytes.
+    pub(crate) fn pack(&self, whole: &[u8], mut put: impl FnMut(usize, &[u8])) {
+        for &(start, run) in &self.runs {
+            put(start, &whole[run.whole..][..run.len]);
+            put(start + run.len, &[0; 3][..run.len.next_multiple_of(4) - run.len]);
+        }
+    }
+
     /// Copies the piece from its staging buffer to the whole table.
     pub(crate) fn unpack(&self, staged: &[u8], whole: &mut [u8]) {
         for &(start, run) in &self.runs {

@@ -70,17 +70,22 @@ impl<M> Reports<M> {
         Ok(ReportWords { page: &page.memory, first_word: page.used - words, outcome })
     }
 
-    /// Gives each launch its outcome. `read` waits for them and copies the start of a page, and
-    /// `clear` sets a page to zeros. If either fails, that page stays for the next call.
+    /// The pages that launches report to, each with the bytes that they have.
+    pub(crate) fn used(&self) -> impl Iterator<Item = (&M, usize)> {
+        self.pages.iter().filter(|page| page.used > 0).map(|page| (&page.memory, 4 * page.used))
+    }
+
+    /// Gives each launch its outcome, after a wait. `read` gives the start of the n-th page of
+    /// [`used`](Self::used), and `clear` sets a page to zeros. If that fails, the page stays for the next call.
     pub(crate) fn collect<E>(
         &mut self,
         device: &DeviceInfo,
-        read: impl Fn(&M, &mut [u8]) -> Result<(), E>,
+        read: impl Fn(usize, &M, &mut [u8]),
         clear: impl Fn(&mut M) -> Result<(), E>,
     ) -> Result<(), E> {
-        for page in self.pages.iter_mut().filter(|page| page.used > 0) {
+        for (nth, page) in self.pages.iter_mut().filter(|page| page.used > 0).enumerate() {
             let mut words = vec![0u32; page.used];
-            read(&page.memory, bytemuck::cast_slice_mut(&mut words))?;
+            read(nth, &page.memory, bytemuck::cast_slice_mut(&mut words));
             if words.iter().any(|&word| word != 0) {
                 let mut rest = &words[..];
                 for Pending { kernel, words, outcome } in &page.launches {

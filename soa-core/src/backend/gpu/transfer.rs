@@ -4,7 +4,7 @@
 //! others. Otherwise they cross as columns, a piece at a time, and each side converts.
 
 use super::{Dispatch, Dispatcher, GpuDriver, PIECE};
-use crate::backend::{Allocation, Argument, Driver, Started, Stored, StreamOrder};
+use crate::backend::{Allocation, Argument, Driver, Memory, Started, Stored, StreamOrder};
 use crate::compiler::LaunchShape;
 use crate::layout::{Mapping, Run};
 use crate::plan::conversion;
@@ -20,14 +20,15 @@ fn is_direct(host: &Mapping, device: &Mapping, chosen: &[bool]) -> bool {
 }
 
 /// The memory of each segment of `device`, and the bytes that it has of `host`.
-fn runs<'a, G: Dispatcher>(
+fn runs<'a>(
     host: &'a Mapping,
     device: Stored<'a>,
     chosen: &'a [bool],
-) -> impl Iterator<Item = (&'a G::Buffer, Vec<Run>)> {
+) -> impl Iterator<Item = (&'a Memory, Vec<Run>)> {
     let segments = device.ranges().enumerate();
-    segments
-        .map(move |(index, rows)| (device.memory(index), host.runs(device.mapping, rows, chosen)))
+    segments.map(move |(index, rows)| {
+        (&device.segments[index], host.runs(device.mapping, rows, chosen))
+    })
 }
 
 impl<G: Dispatcher> GpuDriver<G> {
@@ -40,7 +41,7 @@ impl<G: Dispatcher> GpuDriver<G> {
         order: StreamOrder,
     ) -> Result<(), Error> {
         if is_direct(from.mapping(), to.mapping, chosen) {
-            return runs::<G>(from.mapping(), to, chosen).try_for_each(|(segment, runs)| {
+            return runs(from.mapping(), to, chosen).try_for_each(|(segment, runs)| {
                 self.gpu.write(segment, &runs, from.bytes(), order)
             });
         }
@@ -49,7 +50,7 @@ impl<G: Dispatcher> GpuDriver<G> {
             let piece = Span::over(host.as_mut_ptr(), mapping, rows);
             // SAFETY: `from` has these rows, and `host` has room for them.
             unsafe { plan.copy(from.span().part(first, rows), piece) };
-            for (segment, runs) in runs::<G>(mapping, columns, chosen) {
+            for (segment, runs) in runs(mapping, columns, chosen) {
                 self.gpu.write(segment, &runs, host, StreamOrder::InOrder)?;
             }
             self.copy_rows([(columns, 0), (to, first)], rows, chosen, false).map(drop)
@@ -65,14 +66,14 @@ impl<G: Dispatcher> GpuDriver<G> {
     ) -> Result<(), Error> {
         assert!(from.len <= to.capacity());
         if is_direct(to, from.mapping, chosen) {
-            return runs::<G>(to, from, chosen)
+            return runs(to, from, chosen)
                 .try_for_each(|(segment, runs)| self.gpu.read(segment, &runs, bytes, order));
         }
         let to = Span::over(bytes.as_mut_ptr(), to, from.len);
         self.through_columns(from, |first, columns, mapping, host| {
             let (rows, plan) = (columns.len, CopyPlan::of_chosen(mapping, to.mapping, chosen));
             self.copy_rows([(from, first), (columns, 0)], rows, chosen, false)?;
-            for (segment, runs) in runs::<G>(mapping, columns, chosen) {
+            for (segment, runs) in runs(mapping, columns, chosen) {
                 self.gpu.read(segment, &runs, host, StreamOrder::InOrder)?;
             }
             // SAFETY: both have room for these rows, and are borrowed exclusively.

@@ -1,4 +1,4 @@
-//! The bind groups of recent launches, which a launch that is repeated uses again.
+//! The bind groups of recent launches and of pipelines, which work that is repeated uses again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -16,9 +16,26 @@ pub(crate) struct Arguments {
     pub buffers: Vec<wgpu::Buffer>,
 }
 
-/// The last launch for each series of pipelines.
+/// Bounds the groups of a pipeline whose events never repeat.
+const MOST_GROUPS: usize = 1 << 14;
+
+/// All that one bind group of a pipeline depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct GroupKey {
+    /// Its address.
+    pub pipeline: usize,
+    /// Where its words start in the uniform buffer.
+    pub start: u64,
+    /// The storage buffers, and then the uniform buffer.
+    pub buffers: Vec<wgpu::Buffer>,
+}
+
 #[derive(Default)]
-pub(crate) struct Bound(Mutex<HashMap<Vec<usize>, Kept>>);
+pub(crate) struct Bound {
+    /// The last launch for each series of pipelines.
+    launches: Mutex<HashMap<Vec<usize>, Kept>>,
+    groups: Mutex<HashMap<GroupKey, wgpu::BindGroup>>,
+}
 
 type Kept = (Arguments, Vec<wgpu::BindGroup>);
 
@@ -26,12 +43,28 @@ impl Bound {
     /// The groups for these arguments, if they are known. They are then forgotten, so that those of
     /// a launch that fails are not used again.
     pub(super) fn take(&self, arguments: &Arguments) -> Option<Vec<wgpu::BindGroup>> {
-        let (known, groups) = lock(&self.0).remove(&arguments.pipelines)?;
+        let (known, groups) = lock(&self.launches).remove(&arguments.pipelines)?;
         (known == *arguments).then_some(groups)
     }
 
     pub(super) fn keep(&self, arguments: Arguments, groups: Vec<wgpu::BindGroup>) {
-        lock(&self.0).insert(arguments.pipelines.clone(), (arguments, groups));
+        lock(&self.launches).insert(arguments.pipelines.clone(), (arguments, groups));
+    }
+
+    /// The group for `key`, which `make` gives if it is new.
+    pub(super) fn group<E>(
+        &self,
+        key: GroupKey,
+        make: impl FnOnce() -> Result<wgpu::BindGroup, E>,
+    ) -> Result<wgpu::BindGroup, E> {
+        let mut groups = lock(&self.groups);
+        if let Some(known) = groups.get(&key) {
+            return Ok(known.clone());
+        }
+        if groups.len() == MOST_GROUPS {
+            groups.clear();
+        }
+        Ok(groups.entry(key).or_insert(make()?).clone())
     }
 }
 
@@ -43,7 +76,9 @@ pub(crate) struct Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        lock(&self.bound.0).retain(|_, (arguments, _)| !arguments.buffers.contains(&self.raw));
+        lock(&self.bound.groups).retain(|key, _| !key.buffers.contains(&self.raw));
+        lock(&self.bound.launches)
+            .retain(|_, (arguments, _)| !arguments.buffers.contains(&self.raw));
     }
 }
 
@@ -67,7 +102,11 @@ mod tests {
     fn a_bind_group_serves_only_its_own_arguments_and_goes_with_its_table() {
         let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
         let wgpu = GpuDriver::<Wgpu>::of(&*device.driver).unwrap();
-        let kept = || Vec::from_iter(lock(&wgpu.gpu.bound.0).values().map(|(_, all)| all.clone()));
+        let kept = || {
+            Vec::from_iter(
+                lock(&wgpu.gpu.backend.bound.launches).values().map(|(_, all)| all.clone()),
+            )
+        };
 
         let zero: Table<Counter> = [Counter(0)].into_iter().collect();
         let mut tables = [(); 2].map(|()| device.upload(&zero).unwrap());

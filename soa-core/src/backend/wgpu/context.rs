@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use wgpu::ErrorFilter;
+use wgpu::wgt::PollType;
 
 use super::proof::Proof;
 use super::restrictions::SUBGROUPS;
@@ -66,6 +67,12 @@ impl Context {
         Self { device, queue, info, limits, restrictions, is_metal, proof, staged, broken }
     }
 
+    /// The same device and wgpu queue, with a proof of its own.
+    pub(super) fn another_queue(&self) -> Self {
+        let new = Self::new(self.device.clone(), self.queue.clone(), self.info.clone());
+        Self { restrictions: self.restrictions, broken: Arc::clone(&self.broken), ..new }
+    }
+
     /// Why the device is lost, if it is.
     pub(super) fn loss(&self) -> Option<&str> {
         // No error scope hears of a lost device, and the callback that does may be the user's.
@@ -112,10 +119,19 @@ impl Context {
 
     /// Waits for all that has been submitted.
     pub(super) fn wait(&self) -> Result<(), String> {
+        self.wait_for(None)
+    }
+
+    /// As [`wait`](Self::wait), up to this context's last submission if its index is given.
+    pub(super) fn wait_for(&self, submission_index: Option<u64>) -> Result<(), String> {
+        self.staged.store(0, Ordering::Relaxed);
+        self.poll(PollType::Wait { submission_index, timeout: None })
+    }
+
+    pub(super) fn poll(&self, how: PollType<u64>) -> Result<(), String> {
         // `wgpu::Device::poll` panics if the device is lost while it waits.
         let core = self.device.as_core().ok_or("wgpu cannot wait on this platform")?;
-        self.staged.store(0, Ordering::Relaxed);
-        core.poll(wgpu::wgt::PollType::wait_indefinitely()).map(drop).map_err(one_line)
+        core.poll(how).map(drop).map_err(one_line)
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

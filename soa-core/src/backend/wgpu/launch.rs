@@ -12,28 +12,78 @@ use super::context::Context;
 use super::pipeline::{Pipeline, served};
 use super::submission::Submission;
 use crate::backend::gpu::{Dispatch, ReportWords};
+use crate::backend::step;
 use crate::compiler::wgsl::{Binding, Word};
 
 /// The rows of a dispatch that one segment of each table serves.
 pub(super) struct Window<'a> {
     dispatch: &'a Dispatch<'a>,
-    pipeline: &'a Pipeline,
+    pipeline: &'a Arc<Pipeline>,
     report: Option<&'a ReportWords<'a, wgpu::Buffer>>,
     rows: Range<usize>,
+}
+
+/// A window that a pipeline has collected.
+pub(crate) struct Prepared {
+    pub(super) pipeline: Arc<Pipeline>,
+    pub words: Vec<u32>,
+    pub buffers: Vec<wgpu::Buffer>,
+    pub grid: [u32; 2],
+}
+
+pub(super) fn refuse_aliases(windows: &[Window<'_>]) -> Result<(), String> {
+    if windows.iter().any(Window::has_writable_alias) {
+        return Err("it would bind a writable buffer twice; this is a bug in soa-core, so \
+                        please report it and use another device"
+            .into());
+    }
+    Ok(())
+}
+
+/// Puts what `work` records in a debug group for the kernel, within one for the step.
+pub(super) fn named(
+    pass: &mut wgpu::ComputePass<'_>,
+    step: Option<&str>,
+    kernel: &str,
+    work: impl FnOnce(&mut wgpu::ComputePass<'_>),
+) {
+    let names = step.into_iter().chain([kernel]);
+    names.clone().for_each(|name| pass.push_debug_group(name));
+    work(pass);
+    names.for_each(|_| pass.pop_debug_group());
+}
+
+/// The words of `pipeline` are in `uniforms`, from the byte `start` on.
+pub(super) fn bind_group<'a>(
+    context: &Context,
+    pipeline: &Pipeline,
+    (uniforms, start): (&'a wgpu::Buffer, u64),
+    buffers: impl Iterator<Item = &'a wgpu::Buffer>,
+) -> wgpu::BindGroup {
+    let size = NonZeroU64::new(4 * pipeline.words.len() as u64);
+    let words = wgpu::BufferBinding { buffer: uniforms, offset: start, size };
+    let storage = buffers.map(wgpu::Buffer::as_entire_binding);
+    let entries: Vec<_> = (0..)
+        .zip([wgpu::BindingResource::Buffer(words)].into_iter().chain(storage))
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    let (label, layout) = (None, &pipeline.layout);
+    context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label,
+        layout,
+        entries: &entries,
+    })
 }
 
 /// Returns the bind groups, and what they bind. They are made unless `bound` has them.
 pub(super) fn submit(
     context: &Context,
     bound: &Bound,
+    kernel: &str,
     windows: &[Window<'_>],
     stamps: Option<&Stamps>,
 ) -> Result<(Arguments, Vec<wgpu::BindGroup>), String> {
-    if windows.iter().any(Window::has_writable_alias) {
-        return Err("it would bind a writable buffer twice; this is a bug in soa-core, so \
-                        please report it and use another device"
-            .into());
-    }
+    refuse_aliases(windows)?;
     let alignment = context.limits.min_uniform_buffer_offset_alignment as usize / 4;
     let (mut words, mut starts) = (Vec::new(), Vec::new());
     for window in windows {
@@ -42,7 +92,7 @@ pub(super) fn submit(
         words.extend(window.pipeline.words.iter().map(|&word| window.word(word)));
     }
     let arguments = Arguments {
-        pipelines: windows.iter().map(|one| std::ptr::from_ref(one.pipeline).addr()).collect(),
+        pipelines: windows.iter().map(|one| Arc::as_ptr(one.pipeline).addr()).collect(),
         words,
         buffers: windows.iter().flat_map(Window::buffers).cloned().collect(),
     };
@@ -55,7 +105,10 @@ pub(super) fn submit(
         let uniforms = context.buffer("launch", bytes.len() as u64, usage);
         submission.write(&uniforms, [(0, bytes)]);
         let all = windows.iter().zip(starts);
-        all.map(|(window, start)| window.bind_group(context, &uniforms, start)).collect()
+        all.map(|(window, start)| {
+            bind_group(context, window.pipeline, (&uniforms, start), window.buffers())
+        })
+        .collect()
     });
     let record = |pass: &mut wgpu::ComputePass<'_>, has_rows: bool| {
         for (window, bind_group) in windows.iter().zip(&bind_groups) {
@@ -71,7 +124,9 @@ pub(super) fn submit(
         submission.run(None, |pass| record(pass, false))?;
         submission = Submission::new(context);
     }
-    submission.run(stamps.map(Stamps::writes), |pass| record(pass, true))?;
+    submission.run(stamps.map(Stamps::writes), |pass| {
+        named(pass, step::current(), kernel, |pass| record(pass, true))
+    })?;
     Ok((arguments, bind_groups))
 }
 
@@ -153,26 +208,13 @@ impl Window<'_> {
         })
     }
 
-    /// The window's words are in `uniforms`, from the byte `start` on.
-    fn bind_group(
-        &self,
-        context: &Context,
-        uniforms: &wgpu::Buffer,
-        start: u64,
-    ) -> wgpu::BindGroup {
-        let size = NonZeroU64::new(4 * self.pipeline.words.len() as u64);
-        let words = wgpu::BufferBinding { buffer: uniforms, offset: start, size };
-        let storage = self.buffers().map(wgpu::Buffer::as_entire_binding);
-        let entries: Vec<_> = (0..)
-            .zip([wgpu::BindingResource::Buffer(words)].into_iter().chain(storage))
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let layout = &self.pipeline.layout;
-        context.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        })
+    pub(super) fn prepare(&self, context: &Context) -> Prepared {
+        Prepared {
+            pipeline: Arc::clone(self.pipeline),
+            words: self.pipeline.words.iter().map(|&word| self.word(word)).collect(),
+            buffers: self.buffers().cloned().collect(),
+            grid: self.grid(context),
+        }
     }
 
     fn report(&self) -> &ReportWords<'_, wgpu::Buffer> {
@@ -183,7 +225,7 @@ impl Window<'_> {
 #[cfg(test)]
 mod tests {
     use crate::backend::Argument;
-    use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver};
+    use crate::backend::gpu::{Dispatch, GpuDriver};
     use crate::backend::wgpu::driver::Wgpu;
     use crate::backend::wgpu::skip;
     use crate::compiler::ir::Style;
@@ -207,7 +249,7 @@ mod tests {
     fn what_prepares_a_timed_launch_is_submitted_before_it() {
         let Ok(device) = Device::open("wgpu") else { return skip("no wgpu adapter") };
         let wgpu = GpuDriver::<Wgpu>::of(&*device.driver).unwrap();
-        let (context, mut submissions) = (&wgpu.gpu.context, Vec::new());
+        let (context, mut submissions) = (&wgpu.gpu.backend.context, Vec::new());
         if !context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return skip("the adapter has no timestamps");
         }

@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::sync::mpsc;
 
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, MapMode};
 
 use super::context::{Context, one_line};
 use super::proof::RECEIPT_BYTES;
 use super::submission::Submission;
-use crate::backend::gpu::{PIECE, pieces};
+use crate::backend::gpu::{PIECE, Piece, pieces};
+use crate::backend::pool::Kind;
 use crate::layout::Run;
 
 /// The most bytes of uploads that may wait in the queue.
@@ -60,7 +61,7 @@ pub(super) fn read(
     let Some(largest) = pieces.first().map(|piece| piece.bytes as u64) else { return Ok(()) };
     // Each piece has its own place for a receipt, so that none can pass with that of another.
     let size = largest + RECEIPT_BYTES * pieces.len() as u64;
-    let staging = staging(context, size);
+    let staging = on_host(context, size, Kind::Download);
     for (piece, at) in pieces.iter().zip((largest..).step_by(RECEIPT_BYTES as usize)) {
         let mut submission = Submission::new(context);
         for &(start, run) in &piece.runs {
@@ -72,16 +73,67 @@ pub(super) fn read(
     Ok(())
 }
 
-/// Waits for all work, and has the device prove that it ran to its end.
-pub(super) fn prove(context: &Context) -> Result<(), String> {
-    if context.proof.is_complete() {
-        return context.wait();
+/// A buffer in the host's memory, for an upload or for a download.
+pub(super) fn on_host(context: &Context, bytes: u64, kind: Kind) -> wgpu::Buffer {
+    match kind {
+        Kind::Upload => {
+            context.buffer("upload", bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
+        }
+        _ => context.buffer("download", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
     }
-    fetch(context, Submission::new(context), (&staging(context, RECEIPT_BYTES), 0), |_| {})
 }
 
-fn staging(context: &Context, bytes: u64) -> wgpu::Buffer {
-    context.buffer("download", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
+/// Runs `work` while `buffer` is mapped. If no queued copy uses it, this does not wait.
+pub(super) fn mapped<R>(
+    context: &Context,
+    buffer: &wgpu::Buffer,
+    mode: MapMode,
+    work: impl FnOnce() -> Result<R, String>,
+) -> Result<R, String> {
+    // Another thread's wait may be the one that runs the callback.
+    let (sender, mapped) = mpsc::channel();
+    buffer.map_async(mode, .., move |result| drop(sender.send(result)));
+    context.poll(wgpu::wgt::PollType::Poll)?;
+    let answer = mapped.try_recv().or_else(|_| {
+        context.wait()?;
+        mapped.recv().map_err(one_line)
+    });
+    answer?.map_err(one_line)?;
+    let result = work();
+    buffer.unmap();
+    result
+}
+
+/// Copies `piece` of `whole` to a buffer for uploads.
+pub(super) fn stage(
+    context: &Context,
+    buffer: &wgpu::Buffer,
+    piece: &Piece,
+    whole: &[u8],
+) -> Result<(), String> {
+    mapped(context, buffer, MapMode::Write, || {
+        let mut staged = buffer.get_mapped_range_mut(..).map_err(one_line)?;
+        piece.pack(whole, |start, bytes| {
+            staged.slice(start..start + bytes.len()).copy_from_slice(bytes)
+        });
+        Ok(())
+    })
+}
+
+/// Copies `runs` of a segment's download to `whole`.
+pub(super) fn unstage(
+    context: &Context,
+    buffer: &wgpu::Buffer,
+    runs: &[Run],
+    whole: &mut [u8],
+) -> Result<(), String> {
+    mapped(context, buffer, MapMode::Read, || {
+        let staged = buffer.get_mapped_range(..).map_err(one_line)?;
+        for run in runs {
+            whole[run.whole..][..run.len].copy_from_slice(&staged[run.segment..][..run.len]);
+        }
+        Ok(())
+    })
 }
 
 /// Submits copies to `staging` and waits for them. If the receipt that they leave at `at` is right,
@@ -93,17 +145,13 @@ fn fetch(
     take: impl FnOnce(&[u8]),
 ) -> Result<(), String> {
     let receipt = submission.download(staging, at)?;
-    // Another thread's wait may be the one that runs the callback.
-    let (sender, mapped) = mpsc::channel();
-    staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-    context.wait()?;
-    mapped.recv().map_err(one_line)?.map_err(one_line)?;
-    let bytes = staging.get_mapped_range(..).map_err(one_line)?;
-    receipt.check(context, &bytes[at as usize..][..RECEIPT_BYTES as usize])?;
-    take(&bytes);
-    drop(bytes);
-    staging.unmap();
-    Ok(())
+    context.wait_for(receipt.index)?;
+    mapped(context, staging, MapMode::Read, || {
+        let bytes = staging.get_mapped_range(..).map_err(one_line)?;
+        receipt.check(context, &bytes[at as usize..][..RECEIPT_BYTES as usize])?;
+        take(&bytes);
+        Ok(())
+    })
 }
 
 /// As [`read`], for the start of `buffer`.

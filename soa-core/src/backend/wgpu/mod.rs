@@ -1,12 +1,14 @@
 //! GPUs, and software that stands for one, through wgpu.
 
 mod adapters;
+mod batch;
 mod bound;
 mod budget;
 mod clock;
 mod context;
 mod driver;
 mod launch;
+mod mailbox;
 mod memory;
 #[cfg(test)]
 mod operation_tests;

@@ -11,7 +11,8 @@ use wgpu::BufferUsages;
 
 use crate::lock::lock;
 
-/// wgpu gives queued writes a command buffer of their own, so the last of them sets `written`.
+/// wgpu gives queued writes a command buffer of their own, so the last of them sets `written`. So does
+/// the last of the copies between two passes.
 const SEAL: &str = "\
 struct Tally {
     count: u32,
@@ -49,6 +50,8 @@ pub(super) struct State {
 
 pub(super) struct Seal {
     pub tally: wgpu::Buffer,
+    /// Holds a 1, for a copy to `written`.
+    pub one: wgpu::Buffer,
     pub pipeline: wgpu::ComputePipeline,
     pub group: wgpu::BindGroup,
 }
@@ -70,12 +73,16 @@ impl Seal {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let label = Some("seal");
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let tally = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("tally"),
-            size: 12,
-            usage,
-            mapped_at_creation: false,
+        let [tally, one] = [("tally", 12), ("one", 4)].map(|(label, size)| {
+            let label = Some(label);
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label,
+                size,
+                usage,
+                mapped_at_creation: false,
+            })
         });
+        queue.write_buffer(&one, 0, &1u32.to_le_bytes());
         queue.write_buffer(&tally, 0, bytemuck::bytes_of(&[0u32, 1, 0]));
         let source = wgpu::ShaderSource::Wgsl(SEAL.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -91,7 +98,7 @@ impl Seal {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: tally.as_entire_binding() }],
         });
-        Self { tally, pipeline, group }
+        Self { tally, one, pipeline, group }
     }
 }
 

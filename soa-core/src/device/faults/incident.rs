@@ -15,6 +15,7 @@ pub(super) struct Incident {
     /// Counts up in the order of the launches.
     number: u64,
     pub launcher: ThreadId,
+    step: Option<&'static str>,
     kernel: &'static str,
     cause: Cause,
     told: Mutex<Vec<ThreadId>>,
@@ -37,8 +38,14 @@ pub(super) struct FullList {
 }
 
 impl Incident {
-    pub(super) fn new(number: u64, launcher: ThreadId, kernel: &'static str, cause: Cause) -> Self {
-        Self { number, launcher, kernel, cause, told: Mutex::default() }
+    pub(super) fn new(
+        number: u64,
+        launcher: ThreadId,
+        step: Option<&'static str>,
+        kernel: &'static str,
+        cause: Cause,
+    ) -> Self {
+        Self { number, launcher, step, kernel, cause, told: Mutex::default() }
     }
 
     pub(super) fn full_list(&self) -> Option<&FullList> {
@@ -108,7 +115,7 @@ impl Incidents {
                 return Some(Error::Unsupported { reason: reason.clone() });
             }
         };
-        Some(Error::Fault { kernel: first.kernel, row, fault, overflows })
+        Some(Error::Fault { step: first.step, kernel: first.kernel, row, fault, overflows })
     }
 
     fn tell_overflows(&self, thread: ThreadId) -> Vec<Overflow> {
@@ -117,9 +124,11 @@ impl Incidents {
             let Some(list) = incident.full_list() else { continue };
             incident.tell(thread);
             let (needed, capacity) = (list.needed.load(Ordering::Relaxed), list.capacity);
+            let Incident { step, kernel, .. } = **incident;
             match lists.iter_mut().find(|(id, _)| *id == list.id) {
                 Some((_, known)) => known.needed = known.needed.max(needed),
-                None => lists.push((list.id, Overflow { list: list.name, needed, capacity })),
+                None => lists
+                    .push((list.id, Overflow { step, kernel, list: list.name, needed, capacity })),
             }
         }
         lists.into_iter().map(|(_, overflow)| overflow).collect()

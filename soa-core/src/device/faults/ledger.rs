@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
+use super::history::State;
 use super::incident::{Cause, FullList, Incident, Incidents};
 use super::{Effect, History, Use};
 use crate::Error;
-use crate::backend::{Driver, Excess, Outcome, Report};
+use crate::backend::{Driver, Excess, Outcome, Report, step};
 use crate::lock::lock;
 
 /// Bounds the memory of a program that never waits. A driver's own queue is far shorter.
@@ -39,6 +40,7 @@ struct Books {
 
 struct Entry {
     thread: ThreadId,
+    step: Option<&'static str>,
     kernel: &'static str,
     outcome: Option<Outcome>,
     tables: Vec<Use>,
@@ -66,8 +68,15 @@ impl Ledger {
     /// Notes work that this thread has just handed to the driver.
     pub(crate) fn record(&self, kernel: &'static str, outcome: Option<Outcome>, tables: Vec<Use>) {
         let mut books = lock(&self.books);
-        let thread = thread::current().id();
-        books.queue.push_back(Entry { thread, kernel, outcome, tables, follows_overflow: false });
+        let (thread, step) = (thread::current().id(), step::current());
+        books.queue.push_back(Entry {
+            thread,
+            step,
+            kernel,
+            outcome,
+            tables,
+            follows_overflow: false,
+        });
         let is_known = |entry: &Entry| entry.outcome.as_ref().is_none_or(|o| o.get().is_some());
         while books.queue.front().is_some_and(is_known) {
             books.settle_next();
@@ -123,14 +132,47 @@ impl Ledger {
         )
     }
 
+    /// Reports on the launches that made `copy`, a download whose own entry is settled.
+    ///
+    /// An event is run again as a whole, so the error stands for all that the copy was computed
+    /// from, and names each of the thread's full lists.
+    pub(crate) fn report_copy(&self, copy: &History) -> Result<(), Error> {
+        let (mut books, thread) = (lock(&self.books), thread::current().id());
+        let State { incidents: mut news, truncations, .. } = std::mem::take(&mut *copy.state());
+        truncations.0.iter().for_each(|one| news.add(one));
+        if news.0.is_empty() {
+            let orphans = books.orphans(thread);
+            return books.report(&orphans, thread);
+        }
+        if !news.0[0].spoils() {
+            books
+                .owed_to(thread)
+                .filter(|one| !one.spoils())
+                .0
+                .iter()
+                .for_each(|one| news.add(one));
+        }
+        let error = news.tell_first(thread);
+        books.forget(thread, |one| news.contains(one));
+        error.map_or(Ok(()), Err)
+    }
+
+    /// How many entries there have been.
+    pub(crate) fn recorded(&self) -> usize {
+        let books = lock(&self.books);
+        books.settled + books.queue.len()
+    }
+
+    pub(crate) fn has_settled(&self, entries: usize) -> bool {
+        lock(&self.books).settled >= entries
+    }
+
     /// Waits, and settles all that has been recorded by now. Other threads go on launching meanwhile.
-    fn settle(&self, driver: &dyn Driver) -> Result<(), Error> {
+    pub(crate) fn settle(&self, driver: &dyn Driver) -> Result<(), Error> {
         if self.unsettled.load(Ordering::Acquire) == 0 {
             return driver.sync();
         }
-        let books = lock(&self.books);
-        let end = books.settled + books.queue.len();
-        drop(books);
+        let end = self.recorded();
         driver.sync()?;
         let mut books = lock(&self.books);
         while books.settled < end {
@@ -214,7 +256,7 @@ impl Books {
 
     fn open(&mut self, entry: &Entry, cause: Cause) {
         self.incidents += 1;
-        let incident = Incident::new(self.incidents, entry.thread, entry.kernel, cause);
+        let incident = Incident::new(self.incidents, entry.thread, entry.step, entry.kernel, cause);
         self.blame(entry, &Arc::new(incident));
     }
 

@@ -3,6 +3,7 @@
 mod append;
 mod cached;
 mod counted;
+mod download;
 mod fill;
 mod reuse;
 mod view;
@@ -10,10 +11,12 @@ mod view;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use download::Download;
+
 use super::Device;
 use super::faults::{Effect, History, Use};
 use super::split::Marking;
-use crate::backend::{Allocation, BoundTable, Storage, Stored, StreamOrder};
+use crate::backend::{Allocation, BoundTable, Guests, Storage, Stored, StreamOrder};
 use crate::compiler::Parameter;
 use crate::kernel::Role;
 use crate::layout::Mapping;
@@ -173,9 +176,13 @@ impl RawDeviceTable {
 
     /// Makes the faults of `source`, and its overflow, those of this new table too.
     pub(super) fn inherit_faults(&self, source: &Self) {
-        if !self.device.ledger.is_clear([&source.history].into_iter()) {
-            let from = Use { history: source.history.clone(), reads: true, effect: Effect::None };
-            let to = Use { history: self.history.clone(), reads: false, effect: Effect::Changes };
+        source.pass_faults_to(&self.history);
+    }
+
+    fn pass_faults_to(&self, copy: &History) {
+        if !self.device.ledger.is_clear([&self.history].into_iter()) {
+            let from = Use { history: self.history.clone(), reads: true, effect: Effect::None };
+            let to = Use { history: copy.clone(), reads: false, effect: Effect::Changes };
             self.device.ledger.record("copy", None, vec![from, to]);
         }
     }
@@ -190,7 +197,7 @@ impl RawDeviceTable {
     ) -> Result<(), Error> {
         assert!(original.schema() == self.schema() && original.len == self.len);
         assert!([&self.device, &original.device].iter().all(|own| own.shares_tables_with(device)));
-        device.with_timing(|is_timed| {
+        device.with_timing("copy", |is_timed| {
             device.driver.convert(original.stored(), &mut self.storage, chosen, is_timed)
         })?;
         self.history.restart();
@@ -219,6 +226,12 @@ impl RawDeviceTable {
         }
     }
 
+    /// Those of its rows, and of its counter.
+    #[inline]
+    pub(super) fn guests(&self) -> impl Iterator<Item = &Guests> {
+        [self].into_iter().chain(self.counter.as_deref()).map(|table| &table.storage.guests)
+    }
+
     pub(crate) fn stored(&self) -> Stored<'_> {
         Stored { first: self.start.unwrap_or(0), ..self.storage.rows(self.len) }
     }
@@ -239,6 +252,9 @@ impl RawDeviceTable {
             );
             return Err(Error::Unsupported { reason });
         }
+        // The user's own work is to come after all of ours, and may write.
+        self.device.driver.flush()?;
+        self.storage.guests.dismiss()?;
         let used =
             stored.ranges().enumerate().filter(|(index, rows)| *index == 0 || !rows.is_empty());
         Ok(used.map(move |(index, rows)| (rows, stored.memory(index))))

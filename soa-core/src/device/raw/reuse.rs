@@ -86,6 +86,7 @@ impl RawDeviceTable {
         if rows.len == 0 {
             return Ok(());
         }
+        self.storage.guests.dismiss()?;
         // SAFETY: each row has a place within this table, which is borrowed exclusively.
         unsafe { self.device.driver.place(rows.stored(), self.stored(), places.stored()) }
     }

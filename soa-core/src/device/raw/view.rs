@@ -32,7 +32,12 @@ impl RawDeviceTable {
         let (segments, segmentation) = (segments[first..=last].to_vec(), segmentation.clone());
         Self {
             start: Some(rows.start - first * segmentation.rows),
-            storage: Storage { segments, segmentation, _reservation: None },
+            storage: Storage {
+                guests: self.storage.guests.share(),
+                segments,
+                segmentation,
+                _reservation: None,
+            },
             len: rows.len(),
             counter: None,
             is_unordered: false,

@@ -123,6 +123,7 @@ impl Device {
             sum.add(progress.part, share.peek()?.bits(0, 0));
             let place =
                 RawDeviceTable::upload(self, &RawTable::from_slice(&[0u32], AnyLayout::Aos)?)?;
+            self.order_use(total, true)?;
             // SAFETY: a total has a row 0, and the caller's promise for an accumulator.
             unsafe {
                 self.driver.place(

@@ -14,6 +14,7 @@ mod files;
 mod histograms;
 mod kernels;
 mod linalg;
+mod pipelines;
 mod programs;
 mod sorting;
 mod tables;

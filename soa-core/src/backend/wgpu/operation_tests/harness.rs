@@ -3,7 +3,7 @@
 use super::rule::{Rule, evaluate};
 use super::{operand, operands};
 use crate::backend::Argument;
-use crate::backend::gpu::{Dispatch, Dispatcher, GpuDriver};
+use crate::backend::gpu::{Dispatch, GpuDriver};
 use crate::backend::wgpu::adapters::list;
 use crate::backend::wgpu::driver::Wgpu;
 use crate::backend::wgpu::{say_skipped, skip};
@@ -95,7 +95,7 @@ pub(super) fn mistakes(
     types: &[PrimitiveType],
     build: impl Fn(&Expr, &Expr) -> Vec<Expr>,
 ) -> Vec<String> {
-    let features = driver(device).gpu.context.device.features();
+    let features = driver(device).gpu.backend.context.device.features();
     let has = |ty: PrimitiveType| {
         (ty.size() < 8 || features.contains(wgpu::Features::SHADER_INT64))
             && (ty != F64 || features.contains(wgpu::Features::SHADER_F64))
