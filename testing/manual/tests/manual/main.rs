@@ -10,6 +10,7 @@
 
 include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
+mod algorithms;
 mod files;
 mod histograms;
 mod kernels;
