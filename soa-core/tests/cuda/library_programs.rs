@@ -93,3 +93,9 @@ fn each_way_of_placing_records_compiles() {
         select::launch(device, &rows, &mut far, &mut sum).unwrap();
     });
 }
+
+#[test]
+fn prefix_sums_runs_and_reductions_of_lists_compile() {
+    let words = ["clear_statuses", "scan_tile_sums", "place_runs", "reduce_chunks", "count_each"];
+    compiles_without_a_warning(&words, crate::blocks::run_algorithms);
+}

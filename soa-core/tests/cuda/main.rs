@@ -1,6 +1,7 @@
 //! What is particular to CUDA. Without a GPU, run these through `.ci/with-cuda`.
 
 mod accumulators;
+mod blocks;
 mod cache;
 mod controls;
 mod every_op;

@@ -65,6 +65,14 @@ fn offsets_are_right_beyond_four_gibibytes() {
     let found = late.download().unwrap().to_vec();
     assert!(found.iter().map(|number| number.n).eq((1 << 16) + 1..ROWS + 9));
 
+    let sums = pages.inclusive_sum::<u64>("number").unwrap().download().unwrap();
+    let total: u64 = (9..u64::from(ROWS) + 9).sum();
+    assert_eq!(sums.read(ROWS as usize - 1), total);
+    let runs = pages.into_runs_by_fields(&["number"]).unwrap();
+    let each = runs.sum_each::<u32>("number").unwrap().download().unwrap();
+    assert!(each.to_vec().into_iter().eq(9..ROWS + 9));
+    let mut pages = runs.into_parts().1;
+
     let last = ROWS as usize - 3..;
     pages.view_mut(last.clone()).fill(Page { number: 1 }).unwrap();
     number_pages::launch(&device, &mut pages.view_mut(last.clone())).unwrap();
