@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::slice;
 
+use fearless_simd::prelude::*;
+
 use crate::scalar::{BinaryOp, Primitive, PrimitiveType};
 use crate::table::Span;
 
@@ -13,8 +15,13 @@ pub(super) const BLOCK: usize = 4096;
 pub(super) const GROUP: usize = 16;
 
 /// What the CPU computes in: `u32`, `u64`, `f32` or `f64`. A signed integer is kept as its bits.
-pub(super) trait Wide: Primitive + PartialOrd + Default + Send + Sync {
+pub(super) trait Element: Primitive + PartialOrd + Default + Send + Sync {
     const IS_FLOAT: bool;
+
+    type Register<S: Simd>: SimdBase<S, Element = Self>;
+
+    /// `register` with the bits flipped that are set in `bits`.
+    fn flip<S: Simd>(register: Self::Register<S>, bits: Self::Register<S>) -> Self::Register<S>;
 
     /// Integers wrap around.
     #[inline(always)]
@@ -23,17 +30,29 @@ pub(super) trait Wide: Primitive + PartialOrd + Default + Send + Sync {
     }
 }
 
-macro_rules! wide {
-    ($($ty:ty: $is_float:literal),*) => {$(
-        impl Wide for $ty {
+macro_rules! elements {
+    ($($ty:ty: $register:ident, $is_float:literal;)*) => {$(
+        impl Element for $ty {
             const IS_FLOAT: bool = $is_float;
+
+            type Register<S: Simd> = S::$register;
+
+            #[inline(always)]
+            fn flip<S: Simd>(register: S::$register, bits: S::$register) -> S::$register {
+                (register.bitcast::<S::u32s>() ^ bits.bitcast::<S::u32s>()).bitcast()
+            }
         }
     )*};
 }
-wide!(u32: false, u64: false, f32: true, f64: true);
+elements! {
+    u32: u32s, false;
+    u64: u64s, false;
+    f32: f32s, true;
+    f64: f64s, true;
+}
 
-/// Calls the function `$generic` for the [`Wide`] that stands for the type `$ty`.
-macro_rules! call_wide {
+/// Calls the function `$generic` for the [`Element`] that stands for the type `$ty`.
+macro_rules! call_with_element {
     ($ty:expr, $generic:ident $arguments:tt) => {
         match ($ty.is_float(), $ty.size()) {
             (false, 8) => $generic::<u64> $arguments,
@@ -43,11 +62,11 @@ macro_rules! call_wide {
         }
     };
 }
-pub(super) use call_wide;
+pub(super) use call_with_element;
 
 /// Adds neighbours, then neighbouring pairs, and so on.
 #[inline(always)]
-pub(super) fn sum_of_group<W: Wide>(terms: &[W; GROUP]) -> W {
+pub(super) fn sum_of_group<W: Element>(terms: &[W; GROUP]) -> W {
     let two = |first: usize| terms[first].plus(terms[first + 1]);
     let four = |first| two(first).plus(two(first + 2));
     let eight = |first| four(first).plus(four(first + 4));
@@ -55,7 +74,7 @@ pub(super) fn sum_of_group<W: Wide>(terms: &[W; GROUP]) -> W {
 }
 
 /// The pairwise sum of up to [`BLOCK`] terms, which is never -0.
-pub(super) fn sum_of_block<W: Wide>(terms: &[W]) -> W {
+pub(super) fn sum_of_block<W: Element>(terms: &[W]) -> W {
     if !W::IS_FLOAT {
         return terms.iter().fold(W::default(), |sum, &term| sum.plus(term));
     }
@@ -80,14 +99,12 @@ pub(super) struct Column<'a, W> {
     rows: Span<'a>,
     leaf: usize,
     stored: PrimitiveType,
-    /// The rows that are in `copy`.
-    copied: Range<usize>,
     copy: Vec<W>,
     /// All rows, if they are a slice of `W`s as they are.
     in_place: Option<&'a [W]>,
 }
 
-impl<'a, W: Wide> Column<'a, W> {
+impl<'a, W: Element> Column<'a, W> {
     /// # Safety
     ///
     /// Nothing writes to the leaf during `'a`. It has the size of `stored`, which is at most that of
@@ -99,53 +116,40 @@ impl<'a, W: Wide> Column<'a, W> {
         let in_place = (has_no_gaps && stored.size() == size && rows.len > 0)
             // SAFETY: the caller's promise. Leaves are aligned, and any bits are a `W`.
             .then(|| unsafe { slice::from_raw_parts(rows.address(0, leaf).cast(), rows.len) });
-        Self { rows, leaf, stored, copied: 0..0, copy: Vec::new(), in_place }
+        Self { rows, leaf, stored, copy: Vec::new(), in_place }
     }
 
     /// The values of `rows`, converted as by `as`.
-    #[inline(always)]
     pub(super) fn read(&mut self, rows: Range<usize>) -> &[W] {
-        &self.read_ahead(rows.clone(), rows.end)[..rows.len()]
-    }
-
-    /// As [`read`](Self::read), followed by those of any number of later rows. If it has to copy,
-    /// it goes on up to `ahead`, which spares the next calls that work.
-    #[inline(always)]
-    pub(super) fn read_ahead(&mut self, rows: Range<usize>, ahead: usize) -> &[W] {
-        if let Some(all) = self.in_place {
-            return &all[rows.start..];
-        }
-        if rows.start < self.copied.start || rows.end > self.copied.end {
-            self.fetch(rows.start..ahead.min(self.rows.len).max(rows.end));
-        }
-        &self.copy[rows.start - self.copied.start..]
-    }
-
-    fn fetch(&mut self, rows: Range<usize>) {
         use PrimitiveType::{Bool, F32, I8, I16, I32, U8, U16, U32};
+        if let Some(all) = self.in_place {
+            return &all[rows];
+        }
         assert!(rows.end <= self.rows.len);
         self.copy.resize(rows.len(), W::default());
-        self.copied = rows;
         // SAFETY: the rows are in the span, and each of these types has the size of the leaf.
         unsafe {
             match self.stored {
-                F32 if W::IS_FLOAT => self.convert::<f32>(),
-                Bool | U8 if !W::IS_FLOAT => self.convert::<u8>(),
-                I8 if !W::IS_FLOAT => self.convert::<i8>(),
-                U16 if !W::IS_FLOAT => self.convert::<u16>(),
-                I16 if !W::IS_FLOAT => self.convert::<i16>(),
-                U32 if !W::IS_FLOAT => self.convert::<u32>(),
-                I32 if !W::IS_FLOAT => self.convert::<i32>(),
-                _ => self.convert::<W>(),
+                F32 if W::IS_FLOAT => self.convert::<f32>(rows.start),
+                Bool | U8 if !W::IS_FLOAT => self.convert::<u8>(rows.start),
+                I8 if !W::IS_FLOAT => self.convert::<i8>(rows.start),
+                U16 if !W::IS_FLOAT => self.convert::<u16>(rows.start),
+                I16 if !W::IS_FLOAT => self.convert::<i16>(rows.start),
+                U32 if !W::IS_FLOAT => self.convert::<u32>(rows.start),
+                I32 if !W::IS_FLOAT => self.convert::<i32>(rows.start),
+                _ => self.convert::<W>(rows.start),
             }
         }
+        &self.copy
     }
 
+    /// Fills `copy` with the rows from `first` on.
+    ///
     /// # Safety
     ///
-    /// The span has the rows `copied`, and the leaf is a `P`.
-    unsafe fn convert<P: Primitive>(&mut self) {
-        let (mapping, first) = (self.rows.mapping, self.copied.start);
+    /// The span has these rows, and the leaf is a `P`.
+    unsafe fn convert<P: Primitive>(&mut self, first: usize) {
+        let mapping = self.rows.mapping;
         let (lanes, block) = (mapping.lanes(), mapping.strides()[self.leaf].block);
         let mut at = self.rows.address(first, self.leaf);
         // SAFETY: the caller's promise, and that made to `new`. Each address is that of a row's leaf.

@@ -7,8 +7,8 @@ use soa_core::prelude::*;
 use soa_core::{AnyLayout, Error};
 use soa_testing::not_in;
 
-use crate::samples::{Sample, assert_same, devices, fetched, partly_full, refusal, rng, samples};
-use crate::support::{SIZES, layouts, table, with_threads};
+use crate::samples::{Sample, assert_same, fetched, partly_full, refusal, rng, samples};
+use crate::support::{SIZES, devices, layouts, table, with_threads};
 
 /// Lists of these `lengths`, as vectors and as [`Lists`].
 fn lists(lengths: &[usize], layout: &AnyLayout) -> (Vec<Vec<Sample>>, Lists<Sample, AnyLayout>) {

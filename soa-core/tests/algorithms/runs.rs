@@ -5,8 +5,8 @@ use soa_core::prelude::*;
 use soa_core::{Error, Offsets};
 use soa_testing::not_in;
 
-use crate::samples::{Sample, devices, partly_full, refusal, rng, samples};
-use crate::support::{SIZES, layouts, table, with_threads};
+use crate::samples::{Sample, partly_full, refusal, rng, samples};
+use crate::support::{SIZES, devices, layouts, table, with_threads};
 
 const KEY: &[&str] = &["step", "-odd", "time"];
 

@@ -1,11 +1,11 @@
-//! Rows with numbers of each kind, and the places where they are added up.
+//! Rows with numbers of each kind, and exact comparisons of what is computed from them.
 
 use std::fmt::Debug;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use soa_core::Error;
 use soa_core::prelude::*;
-use soa_core::{Backend, Error};
 
 #[derive(Clone, Copy, Debug, Default, Record)]
 pub struct Sample {
@@ -38,13 +38,6 @@ pub fn samples(len: usize) -> Vec<Sample> {
         }
     };
     (0..len).map(sample).collect()
-}
-
-/// The CPU only once, since these algorithms have one code for all instruction sets.
-pub fn devices() -> Vec<Device> {
-    let mut all = crate::support::devices();
-    all.dedup_by(|a, b| [a, b].iter().all(|device| device.info().backend == Backend::Cpu));
-    all
 }
 
 /// `rows`, in a list that has room for 5,000 more and once held others there.

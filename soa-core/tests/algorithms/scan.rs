@@ -6,8 +6,8 @@ use soa_core::Error;
 use soa_core::prelude::*;
 use soa_testing::not_in;
 
-use crate::samples::{Sample, assert_same, devices, fetched, partly_full, refusal, samples};
-use crate::support::{SIZES, layouts, table, with_threads};
+use crate::samples::{Sample, assert_same, fetched, partly_full, refusal, samples};
+use crate::support::{SIZES, devices, layouts, table, with_threads};
 
 /// The sum of the first `n` of `terms`, for each `n` up to all.
 fn running<S: Copy + Default>(terms: impl Iterator<Item = S>, add: fn(S, S) -> S) -> Vec<S> {

@@ -100,7 +100,7 @@ impl<T: Record, L: Layout> Lists<T, L> {
         // SAFETY: the lists are borrowed. The results are new, and any bits are a number.
         unsafe {
             filled(&Soa, self.len(), |results| {
-                cpu::reduce(work, [offsets, results, items]);
+                cpu::reduce(Isa::best(), work, [offsets, results, items]);
                 Ok(())
             })
         }
@@ -165,9 +165,9 @@ impl Algorithm for ReduceEach {
         }
     }
 
-    unsafe fn run(&self, _: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error> {
+    unsafe fn run(&self, isa: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error> {
         // SAFETY: the caller's promise.
-        unsafe { cpu::reduce(*self, [tables[0].rows(), tables[1].room, tables[2].room]) };
+        unsafe { cpu::reduce(isa, *self, [tables[0].rows(), tables[1].room, tables[2].room]) };
         Ok(None)
     }
 

@@ -4,4 +4,5 @@ mod cpu;
 #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 mod methods;
+mod reducers;
 mod work;

@@ -3,28 +3,32 @@
 //! One thread reads the terms once. Several first add up each block, and then scan the blocks.
 
 use std::array;
+use std::marker::PhantomData;
 use std::ops::Range;
+
+use fearless_simd::prelude::*;
 
 use super::work::PrefixSum;
 use crate::algorithms::column::{
-    BLOCK, Column, GROUP, Wide, call_wide, column_mut, sum_of_block, sum_of_group,
+    BLOCK, Column, Element, GROUP, call_with_element, column_mut, sum_of_block, sum_of_group,
 };
 use crate::algorithms::tasks::{map, share, tasks_for};
 use crate::kernel::accumulators::Reduction;
+use crate::scalar::isa::{Isa, SimdTask};
 use crate::table::Span;
 
 /// # Safety
 ///
 /// These are the tables that `work` takes. Nothing writes to `rows`, or uses `results`.
-pub(super) unsafe fn run(work: PrefixSum, rows: Span<'_>, results: Span<'_>) {
+pub(super) unsafe fn run(isa: Isa, work: PrefixSum, rows: Span<'_>, results: Span<'_>) {
     // SAFETY: the caller's promise.
-    unsafe { call_wide!(work.field.ty(), run_as(work, rows, results)) }
+    unsafe { call_with_element!(work.field.ty(), run_as(isa, work, rows, results)) }
 }
 
 /// # Safety
 ///
 /// As for [`run`], and `W` stands for the type of the results.
-unsafe fn run_as<W: Wide>(work: PrefixSum, rows: Span<'_>, results: Span<'_>) {
+unsafe fn run_as<W: Element>(isa: Isa, work: PrefixSum, rows: Span<'_>, results: Span<'_>) {
     // SAFETY: the caller's promise.
     let column = || unsafe { Column::<W>::new(rows, work.field.leaf, work.field.stored()) };
     let rows_of = |block: usize| block * BLOCK..rows.len.min((block + 1) * BLOCK);
@@ -33,7 +37,13 @@ unsafe fn run_as<W: Wide>(work: PrefixSum, rows: Span<'_>, results: Span<'_>) {
         for rows in blocks.map(rows_of) {
             // SAFETY: the caller's promise, and each block has one task.
             let results = unsafe { column_mut(results, 0, rows.clone()) };
-            scan_block(column.read(rows), work.is_inclusive, &mut prefix, results);
+            let terms = column.read(rows);
+            if const { W::IS_FLOAT } {
+                scan_floats(terms, work.is_inclusive, &mut prefix, results);
+            } else {
+                let input = (terms, work.is_inclusive, prefix.sum, results);
+                prefix.sum = isa.run::<ScanIntegers<W>>(input);
+            }
         }
     };
     // Two passes take longer to repay than one.
@@ -66,7 +76,7 @@ struct Prefix<W> {
     subtrees: [(W, W); LEVELS + 1],
 }
 
-impl<W: Wide> Prefix<W> {
+impl<W: Element> Prefix<W> {
     fn push(&mut self, block: W) {
         let level = LEVELS.min(self.blocks.trailing_ones() as usize);
         let merge = |(_, right), &(before, left): &(W, W)| (before, left.plus(right));
@@ -76,23 +86,49 @@ impl<W: Wide> Prefix<W> {
     }
 }
 
-/// Only the last block may be short.
-fn scan_block<W: Wide>(terms: &[W], is_inclusive: bool, prefix: &mut Prefix<W>, results: &mut [W]) {
-    if W::IS_FLOAT {
-        return scan_floats(terms, is_inclusive, prefix, results);
+/// Takes the terms, whether a result has its own, the sum before them, and the results. Gives the sum
+/// after them.
+struct ScanIntegers<W>(PhantomData<W>);
+
+impl<W: Element> SimdTask for ScanIntegers<W> {
+    type Input<'a> = (&'a [W], bool, W, &'a mut [W]);
+    type Output = W;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(simd: S, (terms, is_inclusive, start, results): Self::Input<'_>) -> W {
+        let (lanes, mut before) = (W::Register::<S>::LEN, W::Register::<S>::splat(simd, start));
+        let whole = terms.len() / lanes * lanes;
+        for (terms, results) in terms.chunks_exact(lanes).zip(results.chunks_exact_mut(lanes)) {
+            let terms = W::Register::<S>::from_slice(simd, terms);
+            let mut sums = terms;
+            macro_rules! add_shifted {
+                ($($by:literal)*) => {$(
+                    if $by < lanes {
+                        sums += sums.shift_elements_right::<$by>(W::default());
+                    }
+                )*};
+            }
+            add_shifted!(1 2 4 8);
+            (before + if is_inclusive { sums } else { sums - terms }).store_slice(results);
+            before += sums[lanes - 1];
+        }
+        // The lanes are equal. Reading one would make the optimiser take it out in each round.
+        let before = before.reduce_max();
+        Self::without_simd((&terms[whole..], is_inclusive, before, &mut results[whole..]))
     }
-    let mut sum = prefix.sum;
-    for (&term, result) in terms.iter().zip(results) {
-        let before = sum;
-        sum = sum.plus(term);
-        *result = if is_inclusive { sum } else { before };
+
+    fn without_simd((terms, is_inclusive, start, results): Self::Input<'_>) -> W {
+        terms.iter().zip(results).fold(start, |before, (&term, result)| {
+            let sum = before.plus(term);
+            *result = if is_inclusive { sum } else { before };
+            sum
+        })
     }
-    prefix.sum = sum;
 }
 
 /// Goes up the tree and down again. Unlike those of a running sum, the additions do not wait for
-/// each other.
-fn scan_floats<W: Wide>(
+/// each other. Only the last block may be short.
+fn scan_floats<W: Element>(
     terms: &[W],
     is_inclusive: bool,
     prefix: &mut Prefix<W>,
@@ -128,7 +164,7 @@ fn scan_floats<W: Wide>(
 
 /// For each of `terms`: `start`, plus each largest subtree before it in turn.
 #[inline(always)]
-fn before_each<W: Wide>(terms: &[W; GROUP], start: W) -> [W; GROUP] {
+fn before_each<W: Element>(terms: &[W; GROUP], start: W) -> [W; GROUP] {
     let two = |first: usize| terms[first].plus(terms[first + 1]);
     let four = |first| two(first).plus(two(first + 2));
     let middle = start.plus(four(0).plus(four(4)));

@@ -60,7 +60,7 @@ unsafe fn prefix_sum<S: Reducible>(
     // SAFETY: the caller's promise. The results are new, and any bits are a number.
     unsafe {
         filled(&Soa, rows.len, |results| {
-            cpu::run(work, rows, results);
+            cpu::run(Isa::best(), work, rows, results);
             Ok(())
         })
     }
@@ -111,9 +111,9 @@ impl Algorithm for PrefixSum {
         if self.is_inclusive { "inclusive_sum" } else { "exclusive_sum" }
     }
 
-    unsafe fn run(&self, _: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error> {
+    unsafe fn run(&self, isa: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error> {
         // SAFETY: the caller's promise.
-        unsafe { cpu::run(*self, tables[0].rows(), tables[1].room) };
+        unsafe { cpu::run(isa, *self, tables[0].rows(), tables[1].room) };
         Ok(None)
     }
 
