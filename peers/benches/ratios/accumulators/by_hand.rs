@@ -49,18 +49,15 @@ impl ByHand {
 
 #[target_feature(enable = "avx512f")]
 fn sum_512(x: &[f32], y: &[f32]) -> f32 {
-    let mut sums = [_mm512_setzero_ps(); 8];
-    for (x, y) in x.as_chunks::<ROUND>().0.iter().zip(y.as_chunks::<ROUND>().0) {
+    let mut sums = [_mm512_setzero_ps(); 2];
+    for (x, y) in x.as_chunks::<32>().0.iter().zip(y.as_chunks::<32>().0) {
         for (nth, sum) in sums.iter_mut().enumerate() {
-            // SAFETY: 16 of the 64.
-            let values = unsafe { _mm512_loadu_ps([x, y][nth % 2].as_ptr().add(nth / 2 * 16)) };
-            *sum = _mm512_fmadd_ps(values, values, *sum);
+            // SAFETY: 16 of the 32.
+            let [x, y] = [x, y].map(|all| unsafe { _mm512_loadu_ps(all.as_ptr().add(nth * 16)) });
+            *sum = _mm512_add_ps(*sum, _mm512_fmadd_ps(x, x, _mm512_mul_ps(y, y)));
         }
     }
-    for half in [4, 2, 1] {
-        (0..half).for_each(|nth| sums[nth] = _mm512_add_ps(sums[nth], sums[nth + half]));
-    }
-    _mm512_reduce_add_ps(sums[0])
+    _mm512_reduce_add_ps(_mm512_add_ps(sums[0], sums[1]))
 }
 
 #[target_feature(enable = "avx2,fma")]
@@ -96,7 +93,7 @@ unsafe fn select_512(x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
             // SAFETY: 16 values, and no more have been kept than came before them.
             unsafe {
                 let passes = _mm512_cmplt_ps_mask(_mm512_set1_ps(cut), _mm512_loadu_ps(x.as_ptr()));
-                let packed = _mm512_maskz_compress_epi32(passes, rows);
+                let packed = _mm512_mask_compress_epi32(rows, passes, rows);
                 _mm512_storeu_si512(kept.as_mut_ptr().add(count).cast(), packed);
                 count += passes.count_ones() as usize;
             }

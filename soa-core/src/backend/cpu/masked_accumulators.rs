@@ -41,6 +41,7 @@ pub struct Entries<M> {
     lanes: M,
     memory: *mut u8,
     strides: *const Strides,
+    first_column: *mut u8,
     first: usize,
 }
 
@@ -178,21 +179,23 @@ impl<L: Lanes> Masked<L> {
         // SAFETY: the caller's promise. Below its limit, a window has room for any register.
         unsafe {
             let window = &mut *cursor.memory.cast::<Window>();
-            if window.len >= window.limit {
-                let log = &mut *(*cursor.original).memory.cast::<Log>();
-                log.rare_room(window.len);
-                *window = log.window;
-            }
-            let Window { memory, strides, rows, indices, len: first, .. } = *window;
-            if !rows.is_null() {
+            if window.len >= window.plain_limit {
                 std::hint::cold_path();
-                self.compress::<u32>(lanes, self.row(), rows.add(first));
+                if window.len >= window.limit {
+                    let log = &mut *(*cursor.original).memory.cast::<Log>();
+                    log.rare_room(window.len);
+                    *window = log.window;
+                }
+                if !window.rows.is_null() {
+                    self.compress::<u32>(lanes, self.row(), window.rows.add(window.len));
+                }
             }
+            let Window { memory, strides, first_column, indices, len: first, .. } = *window;
             if let Some(index) = index {
                 self.compress::<u32>(lanes, index, indices.add(first));
             }
             window.len += count;
-            Some(Entries { lanes, memory, strides, first })
+            Some(Entries { lanes, memory, strides, first_column, first })
         }
     }
 
@@ -202,14 +205,17 @@ impl<L: Lanes> Masked<L> {
     #[inline(always)]
     pub(super) unsafe fn put_leaf<P: Primitive>(
         &self,
-        Entries { lanes, memory, strides, first }: Entries<L::Reg<bool>>,
+        Entries { lanes, memory, strides, first_column, first }: Entries<L::Reg<bool>>,
         at: At,
         value: L::Reg<P>,
     ) {
         // SAFETY: the caller's promise; the window had room for a register.
         unsafe {
-            let column = memory.add((*strides.add(at.leaf)).base).cast::<P>();
-            self.compress::<P>(lanes, value, column.add(first));
+            let column = match at.leaf {
+                0 => first_column,
+                leaf => memory.add((*strides.add(leaf)).base),
+            };
+            self.compress::<P>(lanes, value, column.cast::<P>().add(first));
         }
     }
 

@@ -29,7 +29,7 @@ enum Partial {
     Extreme(Reduction, Best),
     Counts(Vec<u64>),
     Slots(Slots),
-    Log(Log),
+    Log(Box<Log>),
 }
 
 /// The partial results of one task: for each accumulator, its parameter's index and its part. Those
@@ -99,7 +99,7 @@ impl Partials {
                 Partial::Extreme(_, best) => Cursor::accumulator(best, 1),
                 Partial::Counts(counts) => Cursor::counts(counts),
                 Partial::Slots(slots) => slots.cursor(job.table(*index)),
-                Partial::Log(log) => Cursor::accumulator(log, job.table(*index).len),
+                Partial::Log(log) => Cursor::accumulator::<Log>(log, job.table(*index).len),
             };
         }
     }
@@ -150,7 +150,7 @@ fn value_type(job: &Job<'_>, reduction: usize) -> PrimitiveType {
 ///
 /// As for [`Partials::new`].
 #[inline]
-unsafe fn new_log(job: &Job<'_>, index: usize, rows: Range<usize>) -> Log {
+unsafe fn new_log(job: &Job<'_>, index: usize, rows: Range<usize>) -> Box<Log> {
     let (target, scatters) =
         (job.target(index), job.kernel.parameters[index].role == Role::Scatter);
     let may_mix = job.native.emits_often[index];
@@ -189,7 +189,7 @@ impl Partials {
     /// The logs for the parameter with this index, in the order of their rows.
     pub(super) fn logs(&self, parameter: usize) -> impl Iterator<Item = &Log> {
         self.0.iter().filter_map(move |(index, partial)| match partial {
-            Partial::Log(log) if *index == parameter => Some(log),
+            Partial::Log(log) if *index == parameter => Some(&**log),
             _ => None,
         })
     }

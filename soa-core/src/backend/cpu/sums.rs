@@ -12,9 +12,9 @@ use fearless_simd::Simd;
 
 use super::lanes::{Lanes, SimdLanes};
 use crate::kernel::domain::OneLane;
+use crate::scalar::Primitive;
 use crate::scalar::isa::{Isa, MOST_LANES, SimdTask};
 use crate::scalar::vector::NEIGHBOURS;
-use crate::scalar::{BinaryOp, Primitive};
 
 /// The rows of a subtree that any instruction set has added up by the time it gets to their end.
 pub(super) const GROUP: usize = NEIGHBOURS * MOST_LANES;
@@ -85,13 +85,15 @@ impl Sums {
     pub(super) fn total<P: Primitive>(&mut self) -> Option<P> {
         let mut level = &mut self.tree().groups[..];
         while level.len() > 1 {
-            let pairs = level.len() / 2;
-            for pair in 0..pairs {
-                let [a, b] = [level[2 * pair], level[2 * pair + 1]].map(P::from_bits64);
-                level[pair] = a.binary(BinaryOp::Add, b).to_bits64();
+            let len = level.len().div_ceil(NEIGHBOURS);
+            for nth in 0..len {
+                let term = |within| level.get(nth * NEIGHBOURS + within).copied();
+                let terms: [P; NEIGHBOURS] =
+                    std::array::from_fn(|within| term(within).map_or(P::BLANK, P::from_bits64));
+                let mut sum = [P::BLANK];
+                OneLane.add_neighbours(&terms, &mut sum);
+                level[nth] = sum[0].to_bits64();
             }
-            level[pairs] = level[level.len() - 1];
-            let len = level.len().div_ceil(2);
             level = &mut level[..len];
         }
         level.first().map(|&bits| P::from_bits64(bits))

@@ -9,6 +9,17 @@ use super::{Class, Vectorised, from_fn, to_array};
 use crate::scalar::isa::lanes;
 use crate::scalar::{BinaryOp, CompareOp, UnaryOp};
 
+/// The lanes of `mask`, and then any others. On AMD's processors, AVX-512's form that fills up with
+/// zeros waits for the last value of its target register, which makes a loop one long chain.
+#[inline(always)]
+fn compressed<S: Simd, V: SimdBase<S>>(lanes: V, mask: V::Mask) -> V {
+    if const { V::LEN * size_of::<V::Element>() == 64 } {
+        lanes.compress_merge(mask, lanes)
+    } else {
+        lanes.compress(mask)
+    }
+}
+
 /// `load` and `store`, for a type that fills its lanes or is narrower.
 macro_rules! memory {
     (full, $lane:ty, $vector:ident) => {
@@ -65,7 +76,7 @@ macro_rules! one_register {
 
             #[inline(always)]
             fn compress<S: Simd>(simd: S, mask: S::mask32s, lanes: S::$vector, values: &mut [Self]) {
-                Self::store(simd, lanes.compress(mask), values);
+                Self::store(simd, compressed(lanes, mask), values);
             }
 
             #[inline(always)]
@@ -163,8 +174,8 @@ macro_rules! two_registers {
             fn compress<S: Simd>(_: S, mask: S::mask32s, pair: Self::Lanes<S>, values: &mut [Self]) {
                 let ((low, high), half) = (mask.widen(), S::$vector::LEN);
                 let kept = ((mask.to_bitmask() & ((1 << half) - 1)).count_ones() as usize).min(half);
-                pair[0].compress(low).store_slice(&mut values[..half]);
-                pair[1].compress(high).store_slice(&mut values[kept..][..half]);
+                compressed(pair[0], low).store_slice(&mut values[..half]);
+                compressed(pair[1], high).store_slice(&mut values[kept..][..half]);
             }
 
             #[inline(always)]
@@ -256,7 +267,7 @@ impl Vectorised for bool {
 
     #[inline(always)]
     fn compress<S: Simd>(simd: S, mask: S::mask32s, lanes: S::mask32s, values: &mut [bool]) {
-        Self::store(simd, ones::<S>(lanes).compress(mask).simd_ne(0), values);
+        Self::store(simd, compressed(ones::<S>(lanes), mask).simd_ne(0), values);
     }
 
     #[inline(always)]

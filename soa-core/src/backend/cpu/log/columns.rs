@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::memory::LogMemory;
+use crate::backend::cpu::job::NEAR_CACHE;
 use crate::scalar::with_bits;
-use crate::table::{CopyPlan, Span, Wanted};
+use crate::table::{CopyPlan, Span, Wanted, prefetch};
 
 /// The most rows whose entries are sorted together. They start at a multiple of this power of two.
 pub(crate) const PARTIAL_ROWS: usize = 1024;
@@ -77,7 +78,7 @@ pub(super) fn sort(memory: &mut LogMemory, first: usize, heads: [bool; 2]) {
         with_bits!(size, W => unsafe {
             let (column, before) = (column.cast::<W>(), spare.cast::<W>());
             before.copy_from_nonoverlapping(column, len);
-            spread(before, &memory.places, |place| column.add(place));
+            spread(before, &memory.places, false, |place| column.add(place));
         });
     }
 }
@@ -92,36 +93,55 @@ pub(super) unsafe fn scatter(records: Span<'_>, indices: &[u32], table: Span<'_>
     const BATCH: usize = 256;
     let Span { memory, mapping, first, .. } = table;
     let batch = if has_whole_columns(table) { indices.len().max(1) } else { BATCH };
+    let is_far = table.len * mapping.schema().size() > NEAR_CACHE;
     for (nth, indices) in indices.chunks(batch).enumerate() {
         for (leaf, &strides) in mapping.strides().iter().enumerate() {
             let (values, start) = (records.address(nth * batch, leaf), table.address(0, leaf));
+            // A struct's first leaf brings the others with it, or most of them.
+            let is_far = is_far && (leaf == 0 || mapping.lanes() > 1);
             // SAFETY: the caller's promise.
             with_bits!(strides.size, W => unsafe {
                 let (values, start) = (values.cast::<W>(), start.cast::<W>());
                 if has_whole_columns(table) {
-                    spread(values, indices, |index| start.add(index));
+                    spread(values, indices, is_far, |index| start.add(index));
                 } else if mapping.lanes() == 1 {
-                    spread(values, indices, |index| start.byte_add(index * strides.block));
+                    spread(values, indices, is_far, |index| start.byte_add(index * strides.block));
                 } else {
                     let offset = |index| strides.offset(mapping.locate(first + index));
-                    spread(values, indices, |index| memory.add(offset(index)).cast());
+                    spread(values, indices, is_far, |index| memory.add(offset(index)).cast());
                 }
             });
         }
     }
 }
 
-/// Writes each of `values` to the `address` of its index.
+/// Writes each of `values` to the `address` of its index. Those are prefetched if they are far.
 ///
 /// # Safety
 ///
 /// There is a value for each index, and each address may be written.
 #[inline(always)]
-unsafe fn spread<W: Copy>(values: *const W, indices: &[u32], address: impl Fn(usize) -> *mut W) {
+unsafe fn spread<W: Copy>(
+    values: *const W,
+    indices: &[u32],
+    is_far: bool,
+    address: impl Fn(usize) -> *mut W,
+) {
+    /// Stores leave a core in order, so by themselves few wait for memory at a time.
+    const AHEAD: usize = 192;
     let write = |nth: usize, index: u32| {
         // SAFETY: the caller's promise.
         unsafe { address(index as usize).write(values.add(nth).read()) }
     };
+    if is_far {
+        let fetch = |index: &u32| prefetch(address(*index as usize).cast(), 1);
+        indices.iter().take(AHEAD).for_each(fetch);
+        for (nth, &index) in indices.iter().enumerate() {
+            indices.get(nth + AHEAD).into_iter().for_each(fetch);
+            write(nth, index);
+        }
+        return;
+    }
     // Unrolled, the loop keeps up with the stores.
     let (fours, rest) = indices.as_chunks::<4>();
     for (nth, four) in fours.iter().enumerate() {

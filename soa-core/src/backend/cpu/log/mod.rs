@@ -23,6 +23,8 @@ pub(super) struct Window {
     /// A leaf of an entry is at `memory + base + entry * size`.
     pub memory: *mut u8,
     pub strides: *const Strides,
+    /// `memory` plus the base of leaf 0.
+    pub first_column: *mut u8,
     /// The column for each entry's row, or null if that is not needed, and the one for its index.
     pub rows: *mut u32,
     pub indices: *mut u32,
@@ -30,25 +32,33 @@ pub(super) struct Window {
     pub len: usize,
     /// While `len` is less, there is room for any register.
     pub limit: usize,
+    /// The same, but 0 if there are `rows`, so that the usual register takes one test.
+    pub plain_limit: usize,
 }
 
 impl Window {
     pub(super) const CLOSED: Self = Self {
         memory: std::ptr::null_mut(),
         strides: std::ptr::null(),
+        first_column: std::ptr::null_mut(),
         rows: std::ptr::null_mut(),
         indices: std::ptr::null_mut(),
         len: 0,
         limit: 0,
+        plain_limit: 0,
     };
 
     /// At the start of `room`, which has whole columns.
     fn on(room: Span<'_>) -> Self {
+        let strides = room.mapping.strides();
+        let limit = (room.first + room.len + 1).saturating_sub(MOST_LANES);
         Self {
             memory: room.memory,
-            strides: room.mapping.strides().as_ptr(),
+            strides: strides.as_ptr(),
+            first_column: room.memory.wrapping_add(strides.first().map_or(0, |leaf| leaf.base)),
             len: room.first,
-            limit: (room.first + room.len + 1).saturating_sub(MOST_LANES),
+            limit,
+            plain_limit: limit,
             ..Self::CLOSED
         }
     }
@@ -95,11 +105,15 @@ unsafe impl Sync for Log {}
 impl Log {
     /// For these `rows` of a launch. `target` is the room in the list, or the table that is scattered to.
     #[inline]
-    pub(super) fn new(purpose: Purpose, target: Span<'_>, rows: Range<usize>) -> Self {
+    pub(super) fn new(purpose: Purpose, target: Span<'_>, rows: Range<usize>) -> Box<Self> {
         let needs_more = purpose.scatters || purpose.may_mix || purpose.counts_rows;
         let is_direct = purpose.writes_early && !needs_more && columns::has_whole_columns(target);
-        Self {
-            window: if is_direct { Window::on(target) } else { Window::CLOSED },
+        let window = if is_direct { Window::on(target) } else { Window::CLOSED };
+        // Allocated first, the log is built in place. Copying it would take a tenth of a small launch.
+        let place = Box::new_uninit();
+        let counts = if purpose.counts_rows { vec![0; rows.len()] } else { Vec::new() };
+        let log = Self {
+            window,
             schema: target.mapping.schema(),
             purpose,
             in_target: is_direct.then_some(target.first),
@@ -110,8 +124,9 @@ impl Log {
             settled: 0,
             dropped: 0,
             first_row: rows.start,
-            counts: if purpose.counts_rows { vec![0; rows.len()] } else { Vec::new() },
-        }
+            counts,
+        };
+        Box::write(place, log)
     }
 
     /// Whether a block must end after [`PARTIAL_ROWS`], or gains by it.
@@ -175,8 +190,10 @@ impl Log {
                     .copy_from_nonoverlapping(old_indices.as_ptr(), if scatters { len } else { 0 });
             }
         }
-        let rows = if notes_rows { rows } else { std::ptr::null_mut() };
-        self.window = Window { rows, indices, len, ..Window::on(room) };
+        self.window = Window { indices, len, ..Window::on(room) };
+        if notes_rows {
+            (self.window.rows, self.window.plain_limit) = (rows, 0);
+        }
         (self.memory, self.plan) = (Some(larger), None);
     }
 
