@@ -36,7 +36,7 @@ fn sift(
     sum: &mut Sum<f32>,
     least: &mut Min<f32>,
 ) {
-    let (odd, short) = (digit.pad & 1 == 1, -(digit.pad as i16));
+    let (odd, short) = (digit.pad & 1 == 1, !(digit.pad as i16));
     let pad = Pad { row: row.get(), odd, short, charge: digit.charge as f64 };
     if digit.charge > 0.0 {
         kept.push(Kept(row.get()));
@@ -171,5 +171,25 @@ fn each_instruction_set_fills_a_list_to_its_last_row() {
             assert!(exact.download().unwrap().to_vec() == wide, "{device:?}");
             assert!(map.download().unwrap().to_vec() == pads, "{device:?}");
         }
+    }
+}
+
+#[test]
+fn the_last_row_wins_in_a_table_that_is_too_large_for_the_caches() {
+    const SPREAD: usize = 100;
+    for (layout, rows) in layouts().into_iter().zip([2500, 2501, 150]) {
+        let mut digits = digits(rows);
+        digits.iter_mut().for_each(|digit| digit.pad *= SPREAD as u32);
+        let mut expected = vec![Pad::default(); SPREAD * PADS];
+        let mut pads = table(&expected, &layout);
+        let (mut kept, mut wide) = (table(&[], &layout), table(&[], &layout));
+        let (mut sum, mut least) = (Sum::default(), Min::default());
+        sift::run(&table(&digits, &layout), &mut kept, &mut wide, &mut pads, &mut sum, &mut least)
+            .unwrap();
+        for (row, Digit { charge, pad }) in (0..).zip(digits) {
+            let (odd, short) = (false, !(pad as i16));
+            expected[pad as usize] = Pad { row, odd, short, charge: charge.into() };
+        }
+        assert!(pads.to_vec() == expected, "{layout}");
     }
 }

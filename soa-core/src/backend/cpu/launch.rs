@@ -54,12 +54,11 @@ pub(crate) unsafe fn launch(
     } else {
         1
     };
-    let here = |rows: Range<usize>| {
+    let here = |rows: Range<usize>, (partials, counts): &mut (Partials, AosRows)| {
         // SAFETY: the caller's promise.
-        let (mut partials, mut counts) =
-            (unsafe { Partials::new(job, rows.clone()) }, AosRows::default());
+        *partials = unsafe { Partials::new(job, rows.clone()) };
         // SAFETY: the caller's promise, and each row is in one task.
-        let mut run = |isa, rows| unsafe { Task { job, isa }.run(rows, &mut partials) };
+        let mut run = |isa, rows| unsafe { Task { job, isa }.run(rows, partials) };
         let mut run_aos = |simd: bool, rows: Range<usize>| {
             *(if simd { &mut counts.simd } else { &mut counts.one_lane }) += rows.len() as u64;
             run(if simd { widest } else { Isa::Scalar }, rows)
@@ -73,27 +72,30 @@ pub(crate) unsafe fn launch(
         outcome.inspect_err(|_| unsafe { partials.undo(job) })?;
         // SAFETY: the caller's promise.
         unsafe { partials.end_block(job, rows.end, true) };
-        Ok((partials, counts))
+        Ok(())
     };
     let stack = job.kernel.stack_for(widest.lanes());
-    let task = |rows: Range<usize>| with_room(stack, || here(rows));
+    let task = |rows: Range<usize>, results: &mut _| with_room(stack, || here(rows, results));
 
     let share = rows_per_task(job);
-    let (mut partials, counts) = if share >= job.rows {
-        task(0..job.rows)?
+    let mut all = <(Partials, AosRows)>::default();
+    if share >= job.rows {
+        task(0..job.rows, &mut all)?;
     } else {
-        let nth_task = |nth: usize| task(nth * share..job.rows.min((nth + 1) * share));
+        let nth_task = |nth: usize| {
+            let mut results = Default::default();
+            task(nth * share..job.rows.min((nth + 1) * share), &mut results).map(|()| results)
+        };
         let mut tasks = each_task(job.rows.div_ceil(share), nth_task)?.into_iter();
-        let (mut partials, mut all) = tasks.next().expect("there are several");
+        all = tasks.next().expect("there are several");
         for (later, counts) in tasks {
-            partials.extend(later);
-            all += counts;
+            all.0.extend(later);
+            all.1 += counts;
         }
-        (partials, all)
-    };
+    }
     // SAFETY: the caller's promise.
-    unsafe { partials.deliver(job) };
-    Ok((Appended(partials), counts))
+    unsafe { all.0.deliver(job) };
+    Ok((Appended(all.0), all.1))
 }
 
 fn choose_way(job: &Job<'_>, widest: Isa, autotuner: Option<&Autotuner>) -> Way {

@@ -51,7 +51,9 @@ impl Partials {
         let mut partials = Vec::with_capacity(job.native.accumulators);
         for (index, parameter) in job.kernel.parameters.iter().enumerate() {
             let partial = match parameter.role {
-                Role::Reduce(Reduction::Sum) => Partial::Sums(Sums::new(rows.start)),
+                Role::Reduce(Reduction::Sum) => {
+                    Partial::Sums(Sums::new(value_type(job, index), rows.start))
+                }
                 Role::Reduce(reduction) => {
                     let best = with_reducible!(value_type(job, index), P => {
                         Best::new(reduction.neutral::<P>(), Reduction::NO_ROW)
@@ -114,8 +116,9 @@ impl Partials {
         for (index, partial) in &mut self.0 {
             match partial {
                 Partial::Sums(sums) if is_last || end.is_multiple_of(SPAN) => {
-                    with_reducible!(value_type(job, *index), P => sums.collect::<P>(end));
+                    with_reducible!(sums.ty, P => sums.collect::<P>(end));
                 }
+                Partial::Log(log) if log.len() == 0 => {}
                 // SAFETY: the caller's promise; only the first task writes early.
                 Partial::Log(log) => unsafe { log.end_block(job.target(*index)) },
                 Partial::Sums(_)
@@ -205,7 +208,7 @@ impl Partials {
             let (index, table) = (*index, job.table(*index));
             match partial {
                 Partial::Sums(sums) => {
-                    with_reducible!(value_type(job, index), P => if let Some(sum) = sums.total::<P>() {
+                    with_reducible!(sums.ty, P => if let Some(sum) = sums.total::<P>() {
                         // SAFETY: the caller's promise; a sum is one `P`.
                         let total = unsafe { &mut *table.address(0, 0).cast::<P>() };
                         *total = total.binary(BinaryOp::Add, sum);

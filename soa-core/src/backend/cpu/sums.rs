@@ -12,9 +12,9 @@ use fearless_simd::Simd;
 
 use super::lanes::{Lanes, SimdLanes};
 use crate::kernel::domain::OneLane;
-use crate::scalar::Primitive;
 use crate::scalar::isa::{Isa, MOST_LANES, SimdTask};
 use crate::scalar::vector::NEIGHBOURS;
+use crate::scalar::{Primitive, PrimitiveType};
 
 /// The rows of a subtree that any instruction set has added up by the time it gets to their end.
 pub(super) const GROUP: usize = NEIGHBOURS * MOST_LANES;
@@ -54,13 +54,15 @@ pub(super) struct Sums {
     tree: Option<Box<Tree>>,
     /// The first row that has not been collected.
     next: usize,
+    /// The type of the terms.
+    pub ty: PrimitiveType,
 }
 
 impl Sums {
     #[inline]
-    pub(super) fn new(first_row: usize) -> Self {
+    pub(super) fn new(ty: PrimitiveType, first_row: usize) -> Self {
         let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
-        Self { tree: Some(spare.unwrap_or_else(Tree::new)), next: first_row }
+        Self { tree: Some(spare.unwrap_or_else(Tree::new)), next: first_row, ty }
     }
 
     #[inline]
