@@ -23,12 +23,12 @@ macro_rules! with_reducible {
     };
 }
 
-/// The part of one range of rows in one accumulator.
+/// The part of one range of rows in one accumulator. Large ones are boxed, since each launch moves it.
 enum Partial {
     Sums(Sums),
     Extreme(Reduction, Best),
     Counts(Vec<u64>),
-    Slots(Slots),
+    Slots(Box<Slots>),
     Log(Box<Log>),
 }
 
@@ -62,7 +62,7 @@ impl Partials {
                 }
                 Role::Histogram => Partial::Counts(vec![0; job.table(index).len]),
                 role @ (Role::Combine(_) | Role::Weighted(_)) => {
-                    Partial::Slots(Slots::new(role, job.table(index), rows.start))
+                    Partial::Slots(Box::new(Slots::new(role, job.table(index), rows.start)))
                 }
                 Role::Scatter | Role::Append => {
                     // SAFETY: the caller's promise.
@@ -183,7 +183,7 @@ impl Partials {
         for (nth, (index, partial)) in later.0.into_iter().enumerate() {
             match (&mut self.0[nth].1, partial) {
                 (Partial::Sums(sums), Partial::Sums(later)) => sums.extend(later),
-                (Partial::Slots(slots), Partial::Slots(later)) => slots.later.push(later),
+                (Partial::Slots(slots), Partial::Slots(later)) => slots.later.push(*later),
                 (_, partial) => self.0.push((index, partial)),
             }
         }
