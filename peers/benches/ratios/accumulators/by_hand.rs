@@ -7,11 +7,15 @@ use std::arch::x86_64::*;
 pub struct ByHand {
     pub name: &'static str,
     sum: unsafe fn(&[f32], &[f32]) -> f32,
-    select: unsafe fn(&[f32], f32, &mut [u32]) -> usize,
+    /// Unrolled, which is faster in cache, and not, which is faster from memory.
+    select: [unsafe fn(&[f32], f32, &mut [u32]) -> usize; 2],
 }
 
-/// The rows in one round of each loop.
+/// The most rows in one round of a loop.
 const ROUND: usize = 64;
+
+/// The rows that stay in the second-level cache.
+const IN_CACHE: usize = 100_000;
 
 impl ByHand {
     /// For the instruction set that kernels run with, if that is AVX-512 or AVX2.
@@ -20,9 +24,11 @@ impl ByHand {
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("popcnt");
         if detail.starts_with("avx512") && has_avx2 && is_x86_feature_detected!("avx512f") {
-            return Some(Self { name: "AVX-512 by hand", sum: sum_512, select: select_512 });
+            let select = [select_512::<ROUND>, select_512::<16>];
+            return Some(Self { name: "AVX-512 by hand", sum: sum_512, select });
         }
-        has_avx2.then_some(Self { name: "AVX2 by hand", sum: sum_256, select: select_256 })
+        let select = [select_256::<ROUND>, select_256::<8>];
+        has_avx2.then_some(Self { name: "AVX2 by hand", sum: sum_256, select })
     }
 
     /// The sum of `x * x + y * y`.
@@ -37,8 +43,9 @@ impl ByHand {
     pub fn select(self, x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
         let whole = x.len() - x.len() % ROUND;
         assert!(kept.len() >= x.len());
+        let select = self.select[usize::from(x.len() > IN_CACHE)];
         // SAFETY: the processor has the instructions, and there is room for all rows.
-        let mut count = unsafe { (self.select)(&x[..whole], cut, kept) };
+        let mut count = unsafe { select(&x[..whole], cut, kept) };
         for row in (whole..x.len()).filter(|&row| x[row] > cut) {
             kept[count] = row as u32;
             count += 1;
@@ -49,15 +56,18 @@ impl ByHand {
 
 #[target_feature(enable = "avx512f")]
 fn sum_512(x: &[f32], y: &[f32]) -> f32 {
-    let mut sums = [_mm512_setzero_ps(); 2];
-    for (x, y) in x.as_chunks::<32>().0.iter().zip(y.as_chunks::<32>().0) {
+    let mut sums = [_mm512_setzero_ps(); 8];
+    for (x, y) in x.as_chunks::<ROUND>().0.iter().zip(y.as_chunks::<ROUND>().0) {
         for (nth, sum) in sums.iter_mut().enumerate() {
-            // SAFETY: 16 of the 32.
-            let [x, y] = [x, y].map(|all| unsafe { _mm512_loadu_ps(all.as_ptr().add(nth * 16)) });
-            *sum = _mm512_add_ps(*sum, _mm512_fmadd_ps(x, x, _mm512_mul_ps(y, y)));
+            // SAFETY: 16 of the 64.
+            let values = unsafe { _mm512_loadu_ps([x, y][nth % 2].as_ptr().add(nth / 2 * 16)) };
+            *sum = _mm512_fmadd_ps(values, values, *sum);
         }
     }
-    _mm512_reduce_add_ps(_mm512_add_ps(sums[0], sums[1]))
+    for half in [4, 2, 1] {
+        (0..half).for_each(|nth| sums[nth] = _mm512_add_ps(sums[nth], sums[nth + half]));
+    }
+    _mm512_reduce_add_ps(sums[0])
 }
 
 #[target_feature(enable = "avx2,fma")]
@@ -85,10 +95,10 @@ fn sum_256(x: &[f32], y: &[f32]) -> f32 {
 ///
 /// `kept` is as long as `x`.
 #[target_feature(enable = "avx512f,popcnt")]
-unsafe fn select_512(x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
+unsafe fn select_512<const ROWS: usize>(x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
     let mut rows = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     let mut count = 0;
-    for round in x.as_chunks::<ROUND>().0 {
+    for round in x.as_chunks::<ROWS>().0 {
         for x in round.as_chunks::<16>().0 {
             // SAFETY: 16 values, and no more have been kept than came before them.
             unsafe {
@@ -120,9 +130,9 @@ static LANES: [[u32; 8]; 256] = {
 ///
 /// `kept` is as long as `x`.
 #[target_feature(enable = "avx2,popcnt")]
-unsafe fn select_256(x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
+unsafe fn select_256<const ROWS: usize>(x: &[f32], cut: f32, kept: &mut [u32]) -> usize {
     let (mut first, mut count) = (_mm256_setzero_si256(), 0);
-    for round in x.as_chunks::<ROUND>().0 {
+    for round in x.as_chunks::<ROWS>().0 {
         for x in round.as_chunks::<8>().0 {
             // SAFETY: 8 values, and no more have been kept than came before them.
             unsafe {

@@ -46,6 +46,7 @@ fn add_level<S: Simd, V: SimdBase<S>>(_simd: S, _level: u32, a: V, b: V) -> V {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use std::arch::asm;
     use std::arch::x86_64::{
         __m256, __m512, _mm256_permute2f128_ps, _mm256_shuffle_ps, _mm512_shuffle_f32x4,
         _mm512_shuffle_ps,
@@ -73,11 +74,18 @@ mod x86 {
     kernel!(
         #[inline(always)]
         fn of_256(avx2: Avx2, bytes: usize, a: __m256, b: __m256) -> [__m256; 2] {
-            match bytes {
+            let [even, mut odd] = match bytes {
                 4 => [_mm256_shuffle_ps::<EVEN>(a, b), _mm256_shuffle_ps::<ODD>(a, b)],
                 8 => [_mm256_shuffle_ps::<LOW>(a, b), _mm256_shuffle_ps::<HIGH>(a, b)],
                 _ => [_mm256_permute2f128_ps::<0x20>(a, b), _mm256_permute2f128_ps::<0x31>(a, b)],
+            };
+            // The optimiser would make a horizontal addition of this, which is slow on AMD's processors.
+            #[allow(unsafe_code, reason = "an empty `asm!` is the only barrier that costs nothing")]
+            // SAFETY: there is no instruction.
+            unsafe {
+                asm!("/* {0} */", inout(ymm_reg) odd, options(pure, nomem, nostack, preserves_flags));
             }
+            [even, odd]
         }
     );
 
