@@ -18,7 +18,7 @@ pub(crate) enum Usage {
 }
 
 impl Device {
-    /// Checks the tables and starts `algorithm`. This does not wait.
+    /// Checks the tables and starts `algorithm`, on the queue of those that it writes. This does not wait.
     ///
     /// # Safety
     ///
@@ -28,6 +28,14 @@ impl Device {
         algorithm: &dyn Algorithm,
         tables: &[(&RawDeviceTable, Usage)],
     ) -> Result<(), Error> {
+        let written = tables.iter().find(|(_, usage)| *usage != Usage::Reads);
+        if let Some(home) = written.map(|(table, _)| table.device())
+            && !self.shares_tables_with(home)
+            && self.shares_memory_with(home)
+        {
+            // SAFETY: the caller's promise.
+            return unsafe { home.run_algorithm(algorithm, tables) };
+        }
         let name = algorithm.name();
         tables.iter().try_for_each(|(table, _)| self.check_table(name, table))?;
         for &(table, usage) in tables {

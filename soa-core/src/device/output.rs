@@ -192,7 +192,7 @@ unsafe fn start(
     };
     for Output { items, lists } in outputs.iter_mut() {
         if let Some((offsets, end)) = lists {
-            let empty = empty_lists(model)?;
+            let empty = empty_lists(device, model)?;
             items.clear()?;
             (**offsets, **end) = (empty, items.len());
         }
@@ -220,11 +220,12 @@ fn arguments<'a>(
 
 /// The offsets of an empty list for each row of `model`. They are zeros, and so valid whatever a
 /// launch leaves unwritten.
-fn empty_lists(model: &RawDeviceTable) -> Result<RawDeviceTable, Error> {
+fn empty_lists(device: &Device, model: &RawDeviceTable) -> Result<RawDeviceTable, Error> {
     let schema = Schema::of::<Offsets>();
-    if model.is_list() {
+    if model.is_list() && device.shares_tables_with(model.device()) {
         return model.allocate_like(schema, &AnyLayout::Soa);
     }
-    let mut offsets = RawDeviceTable::list(model.device(), schema, &AnyLayout::Soa, model.len())?;
-    offsets.set_count(model.len()).map(|()| offsets)
+    let mut offsets = RawDeviceTable::list(device, schema, &AnyLayout::Soa, model.len())?;
+    // Queues share no counter, so the length of another queue's list comes through the host.
+    offsets.set_count(model.rows_in_use()?).map(|()| offsets)
 }

@@ -8,6 +8,7 @@ mod every_op;
 mod failures;
 mod faults;
 mod fixtures;
+mod graphs;
 mod injection;
 mod isolation;
 mod library_programs;

@@ -106,6 +106,16 @@ fn append_sort_bin_and_reduce_are_replayed_with_one_wait_and_no_allocation() {
 }
 
 #[test]
+fn a_small_list_is_downloaded_with_one_wait() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let mut list = DeviceList::<Hit>::with_capacity(&device, 1000).unwrap();
+        list.copy_from(&Table::<Hit>::from_iter(hits(7))).unwrap();
+        assert_eq!(cost(|| assert_eq!(list.download().unwrap().to_vec(), hits(7)))[0], 1);
+    });
+}
+
+#[test]
 fn a_wait_for_one_queue_leaves_the_others_running() {
     isolated(&[], || {
         let device = Device::open("cuda").unwrap();

@@ -1,9 +1,9 @@
 //! Queues of one device. The stand-in runs a stream only when it is waited for, so a missing order shows.
 
 use soa_core::prelude::*;
-use soa_core::{Error, Fault};
+use soa_core::{Counted, DeviceJagged, Error, Fault};
 
-use crate::support::{check, devices, event, hits, numbers, relabel};
+use crate::support::{Hit, check, devices, event, hits, numbers, relabel, select};
 
 #[test]
 fn several_events_are_in_flight_and_read_one_table() {
@@ -40,6 +40,28 @@ fn a_shared_table_is_read_as_it_was_at_the_launch() {
         drop(ids);
         device.sync().unwrap();
         (1..).zip(results).for_each(|(added, found)| check(found, &hits, 0, added));
+    }
+}
+
+#[test]
+fn what_is_made_from_a_shared_table_belongs_to_the_queue_that_asked() {
+    for device in devices() {
+        let (queue, hits) = (device.queue().unwrap(), hits(0, 6, "soa"));
+        let gathered =
+            numbers(&device, &[10, 11, 12]).gather_by(&numbers(&queue, &[2, 0])).unwrap();
+        assert_eq!(gathered.download().unwrap().to_vec(), [12, 10]);
+
+        let (table, mut list) =
+            (device.upload(&hits).unwrap(), DeviceList::<Hit>::with_capacity(&device, 9).unwrap());
+        list.append(&table).unwrap();
+        let mut lists =
+            [(); 2].map(|()| DeviceJagged::<Hit, Soa, Counted>::with_capacity(&queue, 9).unwrap());
+        select::launch(&queue, &table, 1, &mut lists[0]).unwrap();
+        select::launch(&queue, &list, 1, &mut lists[1]).unwrap();
+        for lists in lists {
+            let counts = lists.count_each().unwrap().download().unwrap();
+            assert_eq!(counts.to_vec(), [0, 1, 0, 0, 1, 0], "{device:?}");
+        }
     }
 }
 

@@ -106,7 +106,7 @@ impl RawDeviceTable {
         self.rows_in_use()
     }
 
-    pub(super) fn rows_in_use(&self) -> Result<usize, Error> {
+    pub(in crate::device) fn rows_in_use(&self) -> Result<usize, Error> {
         let Some(counter) = &self.counter else { return Ok(self.len) };
         Ok(self.len.min(counter.to_host(1)?.bits(0, 0) as usize))
     }

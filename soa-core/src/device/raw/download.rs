@@ -48,28 +48,57 @@ impl RawDeviceTable {
         self.marking.note_read();
         let (device, history) = (self.device.clone(), History::new());
         device.ledger.make_room(&*device.driver)?;
-        let start = |table: &Self| device.driver.start_read(&table.storage, table.len);
-        let Some(rows) = start(self)? else {
+        let Some(coming) = self.start_copy()? else {
             let table = self.to_host(self.rows_in_use()?)?;
             self.pass_faults_to(&history);
-            return Ok(Download(Box::new(move || {
-                device.ledger.report_copy(&history).map(|()| table)
-            })));
+            let wait = move || device.ledger.report_copy(&history).map(|()| table);
+            return Ok(Download(Box::new(wait)));
         };
-        let counter = self.counter.as_deref().map(start).transpose()?.flatten();
         self.pass_faults_to(&history);
-        let (recorded, most) = (device.ledger.recorded(), self.len);
+        let recorded = device.ledger.recorded();
         Ok(Download(Box::new(move || {
             let Device { driver, ledger, .. } = &device;
-            if !(driver.has_arrived(counter.as_ref().unwrap_or(&rows))
-                && ledger.has_settled(recorded))
-            {
+            let last = coming.counter.as_ref().unwrap_or(&coming.rows);
+            if !(driver.has_arrived(last) && ledger.has_settled(recorded)) {
                 ledger.settle(&**driver)?;
             }
             ledger.report_copy(&history)?;
-            let count = counter.map(|counter| take(&device, &counter, 1)).transpose()?;
-            take(&device, &rows, count.map_or(most, |count| most.min(count.bits(0, 0) as usize)))
+            coming.take(&device)
         })))
+    }
+
+    /// Nothing on the CPU.
+    fn start_copy(&self) -> Result<Option<Coming>, Error> {
+        let start = |table: &Self| self.device.driver.start_read(&table.storage, table.len);
+        let Some(rows) = start(self)? else { return Ok(None) };
+        let counter = self.counter.as_deref().map(start).transpose()?.flatten();
+        Ok(Some(Coming { rows, counter, most: self.len }))
+    }
+
+    /// Starts the copy of a list that is too small to be worth a wait for its length first.
+    pub(super) fn start_small_list(&self) -> Result<Option<Coming>, Error> {
+        let is_small = self.is_list() && self.len * self.schema().size() <= SMALL_LIST_BYTES;
+        if is_small { self.start_copy() } else { Ok(None) }
+    }
+}
+
+/// Up to this capacity, `download` copies all of a list with one wait, instead of its rows with three.
+const SMALL_LIST_BYTES: usize = 256 << 10;
+
+/// The copies of a table's rows, and of its counter if it is a list.
+pub(super) struct Coming {
+    rows: Arrival,
+    counter: Option<Arrival>,
+    /// The length or the capacity.
+    most: usize,
+}
+
+impl Coming {
+    /// The rows that are in use, after a wait.
+    pub(super) fn take(self, device: &Device) -> Result<RawTable, Error> {
+        let count = self.counter.map(|counter| take(device, &counter, 1)).transpose()?;
+        let len = count.map_or(self.most, |count| self.most.min(count.bits(0, 0) as usize));
+        take(device, &self.rows, len)
     }
 }
 

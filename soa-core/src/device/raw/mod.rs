@@ -109,7 +109,11 @@ impl RawDeviceTable {
     /// Waits, and copies the rows to the host. It fails as [`Device::sync`] does.
     pub fn download(&self) -> Result<RawTable, Error> {
         self.marking.note_read();
+        let early = self.start_small_list()?;
         self.sync()?;
+        if let Some(early) = early {
+            return early.take(&self.device);
+        }
         if self.is_view() {
             // A transfer starts at the first row of a table's memory.
             return self.copy_of_view("download")?.to_host(self.len);
