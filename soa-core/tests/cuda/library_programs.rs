@@ -99,3 +99,25 @@ fn prefix_sums_runs_and_reductions_of_lists_compile() {
     let words = ["clear_statuses", "scan_tile_sums", "place_runs", "reduce_chunks", "count_each"];
     compiles_without_a_warning(&words, crate::blocks::run_algorithms);
 }
+
+#[test]
+fn sorting_and_binning_compile() {
+    #[derive(Clone, Copy, Default, Record)]
+    struct Mixed {
+        bin: Option<i8>,
+        time: f64,
+        phi: f32,
+    }
+
+    let words =
+        ["sort_keys", "sort_pass", "gather_rows", "permute_check", "find_bins", "number_lists"];
+    compiles_without_a_warning(&words, |device| {
+        let rows = Table::<Mixed>::from([Mixed { bin: Some(1), ..Mixed::default() }; 3]);
+        let mut table = device.upload(&rows).unwrap();
+        let order = table.argsort_by_fields(&["phi"]).unwrap();
+        table.permute_by(&order).unwrap();
+        let mut list = DeviceList::<_, Aos>::with_capacity(device, 9).unwrap();
+        list.append(&table.gather_by(&order).unwrap()).unwrap();
+        list.bin_by_field(300, "bin").unwrap().sort_each_by_fields(&["-time"]).unwrap();
+    });
+}

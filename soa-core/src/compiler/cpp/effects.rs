@@ -25,9 +25,9 @@ impl Cpp<'_> {
             Effect::WarpBarrier => self.call("warp_barrier", &[]),
             Effect::Fence => "__threadfence()".into(),
             Effect::Shuffle => self.call("shuffle", &[bare(0), bare(1)]),
-            Effect::Ballot(0) => format!("u32({})", self.call("ballot", &[bare(0)])),
+            Effect::Ballot(0) => format!("u32({})", self.call("warp_ballot", &[bare(0)])),
             Effect::Ballot(word) => {
-                format!("u32({} >> {})", self.call("ballot", &[bare(0)]), 32 * word)
+                format!("u32({} >> {})", self.call("warp_ballot", &[bare(0)]), 32 * word)
             }
             Effect::StoreShared(array) => format!("{} = {}", element(array), bare(1)),
             Effect::SharedAtomic(op, array) => {

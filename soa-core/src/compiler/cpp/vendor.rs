@@ -9,7 +9,8 @@ pub(crate) struct Vendor {
     pub may_fuse: &'static str,
     /// Defines `opaque(x)`, which gives back the float `x` such that the optimiser knows nothing of it.
     pub(super) opaque: &'static str,
-    /// Defines `shuffle(word, lane)`, `ballot(test)` and `warp_barrier()`, for all threads of a warp.
+    /// Defines `shuffle(word, lane)`, `warp_ballot(test)` and `warp_barrier()`, for all threads of a
+    /// warp. CUDA has taken the name `ballot`.
     pub(super) warp: &'static str,
     /// The intrinsics from `u32` to `f32` and back.
     pub(super) single: Bitcasts,
@@ -47,7 +48,7 @@ template <class T> __device__ T opaque(T x) {
     warp: "\
 __device__ u32 shuffle(u32 word, u32 lane) { return __shfl_sync(~0u, word, lane); }
 
-__device__ u64 ballot(bool test) { return __ballot_sync(~0u, test); }
+__device__ u64 warp_ballot(bool test) { return __ballot_sync(~0u, test); }
 
 __device__ void warp_barrier() { __syncwarp(); }",
     single: Bitcasts { from_bits: "__uint_as_float", to_bits: "__float_as_uint" },

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::compiler::ir::{Expr, ExprKind, Program, Stmt, ValueId};
+use crate::compiler::ir::{Effect, Expr, ExprKind, Program, Stmt, ValueId};
 
 type Values = HashSet<ValueId>;
 
@@ -54,6 +54,11 @@ fn sweep(
             Stmt::Let(..) | Stmt::Assign(..) | Stmt::SetElement(..) => continue,
             Stmt::Atomic(op, Some(id), leaf, operands) if !live.contains(id) => {
                 Stmt::Atomic(*op, None, *leaf, operands.clone())
+            }
+            Stmt::Effect(effect @ Effect::SharedAtomic(..), Some(id), operands)
+                if !live.contains(id) =>
+            {
+                Stmt::Effect(*effect, None, operands.clone())
             }
             Stmt::Atomic(_, Some(id), ..) | Stmt::Effect(_, Some(id), _) => {
                 live.remove(id);
