@@ -129,3 +129,14 @@ fn a_scan_looks_back_over_many_running_blocks() {
         assert!(sums.to_vec().into_iter().eq(0..50 << 12));
     });
 }
+
+#[test]
+fn a_sort_looks_back_over_many_running_blocks_with_warps_of_64_threads() {
+    isolated(&[("SOA_STAND_IN_BLOCKS", "12"), ("SOA_STAND_IN_WARP", "64")], || {
+        let keys = Vec::from_iter((0..50_000_u32).map(|row| (row.wrapping_mul(row) >> 9) as u16));
+        let mut expected = Vec::from_iter(0..keys.len() as u32);
+        expected.sort_by_key(|&row| keys[row as usize]);
+        let found = upload(&Device::open("cuda").unwrap(), &keys).argsort_by_fields(&["value"]);
+        assert!(found.unwrap().download().unwrap().to_vec() == expected);
+    });
+}

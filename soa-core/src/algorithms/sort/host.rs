@@ -2,9 +2,10 @@
 
 use super::cpu::{self, Faulted};
 use super::key::{BinKey, Key};
+use crate::algorithms::tasks::filled;
 use crate::backend::step;
 use crate::scalar::isa::Isa;
-use crate::table::{RawTable, Span};
+use crate::table::Span;
 use crate::{Error, Layout, Lists, Offsets, Record, Schema, Soa, Table, View, ViewMut};
 
 macro_rules! reading {
@@ -121,23 +122,6 @@ impl<T: Record, L: Layout> Lists<T, L> {
         // SAFETY: the items are borrowed exclusively, and their lists follow each other.
         unsafe { cpu::sort_each(Isa::best(), &key, self.offsets().columns().end, items) }
     }
-}
-
-/// A table of the `len` rows that `fill` writes.
-///
-/// # Safety
-///
-/// `fill` makes all rows valid, unless it fails.
-unsafe fn filled<T: Record, L: Layout>(
-    layout: &L,
-    len: usize,
-    fill: impl FnOnce(Span<'_>) -> Result<(), Error>,
-) -> Result<Table<T, L>, Error> {
-    let mut table = RawTable::with_capacity(Schema::of::<T>(), layout.to_any(), len)?;
-    let mut outcome = Ok(());
-    // SAFETY: the caller's promise. After a failure, nothing reads the table.
-    unsafe { table.grow(len, |rows| outcome = fill(rows)) }?;
-    outcome.map(|()| Table::from_raw(table, layout.clone()))
 }
 
 fn key(name: &str, rows: Span<'_>, fields: &[&str]) -> Result<Key, Error> {

@@ -1,5 +1,6 @@
 //! What rows are ordered by: their fields, as unsigned numbers of up to 32 bits that compare alike.
 
+use crate::algorithms::fields::{advice, leaves_of};
 use crate::{Error, ScalarType, Schema};
 
 /// Some fields of a record. Rows compare as the numbers do whose digits are the `parts`.
@@ -165,27 +166,5 @@ impl Part {
     pub(super) fn words(&self) -> impl Iterator<Item = Word> {
         let others = self.conditions.iter().map(|&(word, _)| word);
         others.chain([self.word]).chain(self.sign.map(|sign| sign.word))
-    }
-}
-
-/// The leaves in `field`, in their order. A row that has no field names is one field.
-fn leaves_of(schema: &Schema, field: &str) -> Result<Vec<usize>, Error> {
-    let chosen = match schema.choose(&[field]) {
-        Err(_) if schema.is_nameless() && field == Schema::NAMELESS => schema.choose_all(),
-        Err(_) if schema.is_nameless() => {
-            let reason = format!("`{}` has no field `{field}`; {}", schema.name(), advice(schema));
-            return Err(Error::Usage { reason });
-        }
-        chosen => chosen?,
-    };
-    Ok((0..chosen.len()).filter(|&leaf| chosen[leaf]).collect())
-}
-
-fn advice(schema: &Schema) -> String {
-    let advice = schema.advice_on_fields();
-    if schema.is_nameless() {
-        format!("{advice}; the whole row is called `{}`", Schema::NAMELESS)
-    } else {
-        advice
     }
 }

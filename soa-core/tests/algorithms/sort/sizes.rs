@@ -65,6 +65,29 @@ fn large_tables_are_sorted_on_any_number_of_threads() {
     }
 }
 
+/// Four neighbouring columns of 32 bits move together, as one struct of 16 bytes does.
+#[test]
+fn rows_of_four_words_are_sorted_and_binned() {
+    not_in!(Valgrind, "it takes minutes there");
+    let rng = &mut rng(4);
+    for len in [1003, 50_003] {
+        let row = |id: u32| (rng.random::<u32>(), id, rng.random_range(0..77), !id);
+        let rows: Vec<(u32, u32, i32, u32)> = (0..len).map(row).collect();
+        let [mut by_key, mut by_bin] = [rows.clone(), rows.clone()];
+        by_key.sort_by_key(|row| row.0);
+        by_bin.sort_by_key(|row| row.2);
+        for layout in &layouts()[..2] {
+            let mut own = table(&rows, layout);
+            with_threads(2, || {
+                assert!(own.bin_by_field(77, "2").unwrap().items().to_vec() == by_bin, "{layout}");
+                assert!(own.sorted_by_fields(&["0"]).unwrap().to_vec() == by_key, "{layout}");
+                own.sort_by_fields(&["0"]).unwrap();
+            });
+            assert!(own.to_vec() == by_key, "{layout}");
+        }
+    }
+}
+
 #[test]
 fn each_list_is_sorted_by_itself() {
     not_in!(Valgrind, "it takes minutes there");

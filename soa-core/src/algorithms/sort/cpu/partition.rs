@@ -52,6 +52,12 @@ pub(super) unsafe fn partition(
     tasks::each(chunks.count, &|chunk| {
         let (rows, next) = (chunks.rows(chunk), own(&counts, chunk * stride..(chunk + 1) * stride));
         let places = own(&places, rows.clone());
+        if let ([from], [to]) = (&from.all[..], &to.all[..])
+            && to.is_dense()
+        {
+            // SAFETY: the caller's promise, and each row has a place of its own.
+            return unsafe { from.skip(rows.start).deal(*to, places, next) };
+        }
         for (tile, first) in places.chunks_mut(SCATTERED).zip(rows.step_by(SCATTERED)) {
             for place in &mut *tile {
                 let next = &mut next[*place as usize];

@@ -1,5 +1,7 @@
 //! The bytes of a row that lie side by side, and the loops that move them for many rows.
 
+use std::cell::Cell;
+
 use super::quads::Quad;
 use crate::layout::locate;
 use crate::table::prefetch;
@@ -124,6 +126,31 @@ impl Strip {
             }
             for (from, to) in self.plain_pairs(to) {
                 from.transfer::<true>(to, places.iter().map(|&place| place as usize).enumerate());
+            }
+        }
+    }
+
+    /// As [`scatter`](Self::scatter) to dense rows, where row `i` takes the `next` place of `buckets[i]`.
+    /// Finding the places then costs no time, since the loop waits for memory.
+    ///
+    /// # Safety
+    ///
+    /// As for [`copy`](Self::copy).
+    pub(super) unsafe fn deal(self, to: Self, buckets: &[u32], next: &mut [u32]) {
+        debug_assert!(to.is_dense());
+        let next = Cell::from_mut(next).as_slice_of_cells();
+        let take = |bucket: u32| {
+            let next = &next[bucket as usize];
+            next.replace(next.get() + 1) as usize
+        };
+        // SAFETY: the caller's promise. Both loops ask for each row's place once, in order.
+        unsafe {
+            match self.quad_for(to) {
+                Some(quad) => quad.pack::<true>(buckets.len(), |row| {
+                    to.start.add(16 * take(*buckets.get_unchecked(row)))
+                }),
+                None => self
+                    .transfer::<true>(to, buckets.iter().map(|&bucket| take(bucket)).enumerate()),
             }
         }
     }

@@ -23,7 +23,8 @@ pub(super) fn count_digits(target: Target) -> &'static CompiledKernel {
             own.store(b.thread(), 0);
             let offsets = (0..tiles::tile_rows(target)).step_by(THREADS as usize);
             let offsets = Vec::from_iter(offsets.map(|first| b.thread() + first));
-            let load = |offset: &_| entries.load(KEY, b.first_row() + (live - 1).min(*offset));
+            let load =
+                |offset: &_| entries.load_words(0, b.first_row() + (live - 1).min(*offset))[KEY];
             let keys = Vec::from_iter(offsets.iter().map(load));
             b.barrier();
             for (offset, key) in offsets.into_iter().zip(keys) {

@@ -1,6 +1,6 @@
 //! The step that gives each entry the next 32 bits of its row's key.
 
-use super::tiles::{self, DIGIT_BITS, DIGITS, Entry, KEY, PASS_COUNTS, ROW, THREADS};
+use super::tiles::{self, DIGIT_BITS, DIGITS, Entry, PASS_COUNTS, ROW, THREADS};
 use crate::algorithms::sort::key::{Part, Word, ones};
 use crate::compiler::CompiledKernel;
 use crate::compiler::builder::{Builder, Programs, TableParameter, Val};
@@ -108,13 +108,12 @@ impl Entries {
                 b.when(limit.le(key), || b.report(Fault::NoSuchBin, row));
                 limit.le(key).select(last_bin, key)
             });
-            entries.store(KEY, index, key);
-            entries.store(ROW, index, row);
+            entries.store_words(0, index, &[key, row]);
             key
         };
         let Some(passes) = self.passes else {
             return b.when(b.row().lt(entries.len()), || {
-                let row = if self.is_first { b.row() } else { entries.load(ROW, b.row()) };
+                let row = if self.is_first { b.row() } else { entries.load_words(0, b.row())[ROW] };
                 store(b.row(), read(row));
             });
         };
@@ -133,7 +132,7 @@ impl Entries {
             let read = Vec::from_iter(indices.iter().map(|&index| {
                 read(match self.is_first {
                     true => index.min(len - 1),
-                    false => b.when_or(index.lt(len), || entries.load(ROW, index), 0),
+                    false => b.when_or(index.lt(len), || entries.load_words(0, index)[ROW], 0),
                 })
             }));
             for (index, entry) in indices.into_iter().zip(read) {

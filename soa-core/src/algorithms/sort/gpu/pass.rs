@@ -53,8 +53,8 @@ fn write(b: &Builder, method: Method, is_last: bool) {
             .map(|nth| {
                 let offset = own_first + nth * width;
                 let index = first + offset.min(live - 1);
-                let (key, row) = (from.load(KEY, index), from.load(ROW, index));
-                (offset.lt(live).select(key, !0).named("key"), row.named("row"))
+                let entry = from.load_words(0, index);
+                (offset.lt(live).select(entry[KEY], !0).named("key"), entry[ROW].named("row"))
             })
             .unzip();
         let total = counts.load(0, first_total + thread).named("total");
@@ -87,8 +87,7 @@ fn write(b: &Builder, method: Method, is_last: bool) {
                 if is_last {
                     to.store(0, place, row);
                 } else {
-                    to.store(KEY, place, key);
-                    to.store(ROW, place, row);
+                    to.store_words(0, place, &[key, row]);
                 }
             });
         }

@@ -135,7 +135,8 @@ pub(super) fn number_lists(target: Target) -> &'static CompiledKernel {
     })
 }
 
-/// `(items, offsets, limit)`, for the bins: finds each in the binned items. The last has all the rest.
+/// `(items, offsets, limit)`, for the bins: finds where each starts in the binned items, and so where
+/// the one before ends. The last has all the rest.
 pub(super) fn find_bins(
     target: Target,
     schema: &'static Schema,
@@ -144,14 +145,14 @@ pub(super) fn find_bins(
     static PROGRAMS: Programs<(&Schema, Part)> = Programs::new();
     PROGRAMS.get("find_bins", target, (schema, key.clone()), |b| {
         let (items, offsets) =
-            (b.table("items", schema), b.own_table("offsets", Schema::of::<Offsets>()));
+            (b.table("items", schema), b.table("offsets", Schema::of::<Offsets>()));
         let (limit, bin, last_bin) = (b.uniform("limit"), b.row(), b.rows() - 1);
-        for (leaf, next) in [(START, bin), (END, bin + 1)] {
-            let is_before = |item| {
-                let own = number(key, items, item);
-                own.lt(limit).select(own, last_bin).lt(next)
-            };
-            offsets.store(leaf, bin, partition_point(b, items.len(), is_before));
-        }
+        let start = partition_point(b, items.len(), |item| {
+            let own = number(key, items, item);
+            own.lt(limit).select(own, last_bin).lt(bin)
+        });
+        offsets.store(START, bin, start);
+        let is_first = bin.eq(0);
+        offsets.store(END, is_first.select(last_bin, bin - 1), is_first.select(items.len(), start));
     })
 }

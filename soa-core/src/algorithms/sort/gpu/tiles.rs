@@ -1,18 +1,13 @@
 //! What the steps of the radix sort agree on: entries, digits, tiles, and the table of counts.
 
-use crate::Record;
 use crate::compiler::builder::{Builder, Val};
 use crate::compiler::ir::Target;
 
-/// What the sort moves: 32 bits of a row's key, and the row's index.
-#[derive(Clone, Copy, Record)]
-#[repr(C, align(8))]
-pub(super) struct Entry {
-    key: u32,
-    row: u32,
-}
+/// What the sort moves: 32 bits of a row's key, and above them the row's index. As one leaf, they take
+/// one load and one store on CUDA.
+pub(super) type Entry = u64;
 
-/// The leaves of an [`Entry`].
+/// The words of an [`Entry`].
 pub(super) const KEY: usize = 0;
 pub(super) const ROW: usize = 1;
 
