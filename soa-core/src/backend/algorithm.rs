@@ -34,11 +34,6 @@ pub(crate) struct HostTable<'a> {
 }
 
 impl<'a> HostTable<'a> {
-    /// A table, all of whose rows are in use.
-    pub(crate) fn whole(room: Span<'a>) -> Self {
-        Self { room, counter: None }
-    }
-
     /// The rows that are in use.
     ///
     /// # Safety

@@ -4,7 +4,6 @@
 //! `cpp` print it. Source is specialised on each table's layout but not on its length, so a kernel is
 //! compiled once for each combination of layouts.
 
-#[allow(dead_code, unused_imports)]
 pub(crate) mod builder;
 mod cached;
 mod compiled;

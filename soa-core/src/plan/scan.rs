@@ -10,7 +10,7 @@
 //! | 32-bit integers, where blocks may wait: by [look-back](look_back) | 2 | once |
 //! | else: the sum of each tile, a scan of those by one block, and the tiles | 3 | twice |
 //!
-//! The order of the additions is that of [`Tree::before`](crate::compiler::builder::Tree::before) over
+//! The order of the additions is that of the exclusive scan of a [`Builder::tree`] over
 //! all rows, with subtrees of up to [`Reduction::LARGEST_SUBTREE`] rows. So it does not depend on
 //! the tiles.
 

@@ -30,7 +30,6 @@ void stand_in_access(const void* address, unsigned long size);
 inline void __syncwarp() { stand_in_warp_barrier(); }
 inline unsigned __shfl_sync(unsigned, unsigned word, unsigned lane) { return stand_in_shuffle(word, lane); }
 inline unsigned long long __ballot_sync(unsigned, bool test) { return stand_in_ballot(test); }
-inline void __threadfence() { asm volatile("" ::: "memory"); }
 
 #define STAND_IN_ATOMIC(name, result)                                                                   \
     template <class T> __attribute__((no_sanitize_address)) T name(T* word, decltype(+*word) value) { \
@@ -44,15 +43,6 @@ STAND_IN_ATOMIC(atomicMin, value < old ? value : old)
 STAND_IN_ATOMIC(atomicMax, value > old ? value : old)
 STAND_IN_ATOMIC(atomicAnd, (old & value))
 STAND_IN_ATOMIC(atomicOr, old | value)
-STAND_IN_ATOMIC(atomicExch, value)
-
-template <class T>
-__attribute__((no_sanitize_address)) T atomicCAS(T* word, decltype(+*word) expected, decltype(+*word) value) {
-    stand_in_access(word, sizeof(T));
-    const T old = *word;
-    *word = old == expected ? value : old;
-    return old;
-}
 
 inline int __popc(unsigned bits) {
     int count = 0;

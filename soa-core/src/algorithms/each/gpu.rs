@@ -106,7 +106,7 @@ impl<'a> Writer<'a> {
             || low.get().lt(high),
             || {
                 let middle = low.get() + (high.get() - low) / 2;
-                let is_earlier = offsets.load(END, middle).le(item);
+                let is_earlier = item.ge(offsets.load(END, middle));
                 low.set(is_earlier.select(middle + 1, low));
                 high.set(is_earlier.select(high, middle));
             },

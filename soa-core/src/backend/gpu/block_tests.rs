@@ -138,12 +138,9 @@ fn atomics<G: Dispatcher>(device: &Device, target: Target) {
         b.barrier();
         (0..).zip(OPS).for_each(|(cell, op): (u32, _)| _ = cells.atomic(op, cell, word >> 8));
         cells.atomic(AtomicOp::Min, 3, word);
-        let winners = cells.compare_exchange(4, 0, row + 1).eq(0).cast(U32)
-            + to.compare_exchange(WORDS + 5, 0, 0, row + 1).eq(0).cast(U32);
-        to.atomic(AtomicOp::Add, WORDS + 4, 0, winners);
-        // Each value but the last comes out once.
-        let old = to.atomic(AtomicOp::Exchange, WORDS + 6, 0, row + 1);
-        to.atomic(AtomicOp::Add, WORDS + 7, 0, old);
+        // Each old value comes out once.
+        let tickets = cells.atomic(AtomicOp::Add, 4, 1) + to.atomic(AtomicOp::Add, WORDS + 5, 0, 1);
+        to.atomic(AtomicOp::Add, WORDS + 4, 0, tickets);
         b.barrier();
         b.when(b.thread().lt(4), || {
             to.atomic_store(WORDS, row, cells.load(b.thread()));
@@ -158,26 +155,20 @@ fn atomics<G: Dispatcher>(device: &Device, target: Target) {
         let expected = expected.into_iter().chain(words().min()).map(|word| [word, !word]);
         assert!(expected.eq(found[..4].iter().map(|row| [row.words[0], row.words[1]])));
     }
-    let [.., winners, _, last, others] = found[0].words;
-    assert_eq!((winners, last + others), (3 + 1, (1..=ROWS as u32).sum()));
+    assert_eq!(found[0].words[4], 3 * (0..THREADS).sum::<u32>() + (0..ROWS as u32).sum::<u32>());
 }
 
 fn rows<G: Dispatcher>(device: &Device, target: Target) {
     let found = run::<G>(device, target, "rows", |b, from, to| {
         let (row, mirrored) = (b.row(), to.len() - 1 - b.row());
         (0..WORDS).for_each(|leaf| to.store_words(leaf, mirrored, &from.load_words(leaf, row)));
-        let (word, squares) = (from.load(WORDS, row), b.local("squares", U32, 4));
-        b.for_each(0, 4, 1, |nth| squares.store(nth, nth * nth));
-        let bits = word >> (row % 32) << (row % 32) >> (row / 32);
-        let counts = [BitCount::LeadingZeros, BitCount::TrailingZeros].map(|of| bits.count(of));
-        let looked_up = [squares.load(row % 4), b.constant(U32, vec![5, 7], row % 2)];
-        let words = counts.into_iter().chain(looked_up);
+        let bits = from.load(WORDS, row) >> (row % 32) << (row % 32) >> (row / 32);
+        let words = [BitCount::Ones, BitCount::TrailingZeros].map(|of| bits.count(of));
         (WORDS..).zip(words).for_each(|(leaf, word)| to.store(leaf, mirrored, word));
     });
     for ((row, input), found) in (0..).zip(input()).zip(found.unwrap().into_iter().rev()) {
         let bits: u32 = input.words[0] >> (row % 32) << (row % 32) >> (row / 32);
-        let [leading, trailing] = [bits.leading_zeros(), bits.trailing_zeros()];
-        let words = [leading, trailing, u32::pow(row % 4, 2), 5 + row % 2 * 2, 0, 0, 0, 0];
+        let words = [bits.count_ones(), bits.trailing_zeros(), 0, 0, 0, 0, 0, 0];
         assert_eq!(found, Row { words, ..input });
     }
     let copied =

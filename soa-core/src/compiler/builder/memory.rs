@@ -1,10 +1,8 @@
-//! Tables, uniforms, shared arrays and a thread's own arrays.
+//! Tables, uniforms and shared arrays.
 
 use super::value::{IntoVal, Val};
 use super::writer::Builder;
-use crate::compiler::ir::{
-    Array, AtomicOp, Effect, Expr, ExprKind, LeafId, SharedArray, Stmt, ValueId,
-};
+use crate::compiler::ir::{AtomicOp, Effect, Expr, ExprKind, LeafId, SharedArray, Stmt};
 use crate::compiler::{Parameter, Reach};
 use crate::kernel::Role;
 use crate::record::Schema;
@@ -25,14 +23,6 @@ pub(crate) struct Shared<'a> {
     /// Its index in [`Block::shared`](crate::compiler::ir::Block::shared).
     pub array: usize,
     pub ty: PrimitiveType,
-}
-
-/// An array of one thread. It starts with any content. A `Vec` of values is faster, where it will do.
-#[derive(Clone, Copy)]
-pub(crate) struct Local<'a> {
-    b: &'a Builder,
-    id: ValueId,
-    ty: PrimitiveType,
 }
 
 impl Builder {
@@ -83,25 +73,6 @@ impl Builder {
             block.shared.push(SharedArray { name, ty, len, is_atomic: false });
             Shared { b: self, array: block.shared.len() - 1, ty }
         })
-    }
-
-    pub(crate) fn local(&self, name: &str, ty: PrimitiveType, len: u32) -> Local<'_> {
-        let mut program = self.program.borrow_mut();
-        let id = program.new_value(Some(name.into()), true);
-        program.arrays.push(Array { id, ty, len: len as usize, entries: None });
-        Local { b: self, id, ty }
-    }
-
-    /// An entry of a table of constants, which have these bits.
-    pub(crate) fn constant<'a>(
-        &'a self,
-        ty: PrimitiveType,
-        entries: Vec<u64>,
-        index: impl IntoVal<'a>,
-    ) -> Val<'a> {
-        let index = self.index(index);
-        let entry = self.program.borrow_mut().lookup(ty, entries, index);
-        self.compute(ty, entry.kind)
     }
 
     fn index<'a>(&'a self, index: impl IntoVal<'a>) -> Expr {
@@ -191,19 +162,6 @@ impl<'a> TableParameter<'a> {
         self.b.result(U32, |old| Stmt::Atomic(op, old, self.word(leaf), operands))
     }
 
-    /// Sets the 32 bits of a leaf to `new` if they are `expected`, and gives what they were.
-    pub(crate) fn compare_exchange(
-        self,
-        leaf: usize,
-        row: impl IntoVal<'a>,
-        expected: impl IntoVal<'a>,
-        new: impl IntoVal<'a>,
-    ) -> Val<'a> {
-        let operands = vec![self.b.index(row), self.b.index(expected), self.b.index(new)];
-        let effect = Effect::CompareExchange(self.word(leaf));
-        self.b.result(U32, |old| Stmt::Effect(effect, old, operands))
-    }
-
     /// The bits of a leaf that other threads may be changing. They are a `u32`, or where
     /// [blocks may wait](crate::compiler::ir::Target::blocks_may_wait) also a `u64`.
     pub(crate) fn atomic_load(self, leaf: usize, row: impl IntoVal<'a>) -> Val<'a> {
@@ -247,34 +205,9 @@ impl<'a> Shared<'a> {
         value: impl IntoVal<'a>,
     ) -> Val<'a> {
         let operands = vec![self.b.index(index), self.b.index(value)];
-        self.atomically(Effect::SharedAtomic(op, self.array), operands)
-    }
-
-    /// Sets a `u32` to `new` if it is `expected`, and gives what it was.
-    pub(crate) fn compare_exchange(
-        self,
-        index: impl IntoVal<'a>,
-        expected: impl IntoVal<'a>,
-        new: impl IntoVal<'a>,
-    ) -> Val<'a> {
-        let operands = vec![self.b.index(index), self.b.index(expected), self.b.index(new)];
-        self.atomically(Effect::SharedCompareExchange(self.array), operands)
-    }
-
-    fn atomically(self, effect: Effect, operands: Vec<Expr>) -> Val<'a> {
+        let effect = Effect::SharedAtomic(op, self.array);
         assert_eq!(self.ty, U32, "atomics change a `u32`");
         self.b.with_block(|block| block.shared[self.array].is_atomic = true);
         self.b.result(U32, |old| Stmt::Effect(effect, old, operands))
-    }
-}
-
-impl<'a> Local<'a> {
-    pub(crate) fn load(self, index: impl IntoVal<'a>) -> Val<'a> {
-        self.b.compute(self.ty, ExprKind::Element(self.id, self.b.index(index).into()))
-    }
-
-    pub(crate) fn store(self, index: impl IntoVal<'a>, value: impl IntoVal<'a>) {
-        let operands = [self.b.index(index), value.val_of(self.b, self.ty).expr()];
-        self.b.push(Stmt::SetElement(self.id, operands));
     }
 }

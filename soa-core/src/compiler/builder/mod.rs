@@ -23,8 +23,7 @@ mod threads;
 mod value;
 mod writer;
 
-pub(crate) use collective::{Merge, Tree};
-pub(crate) use memory::{Local, Shared, TableParameter};
+pub(crate) use memory::{Shared, TableParameter};
 pub(crate) use programs::Programs;
 pub(crate) use value::{IntoVal, Val, Var};
 pub(crate) use writer::Builder;

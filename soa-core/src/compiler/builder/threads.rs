@@ -60,18 +60,6 @@ impl Builder {
         self.meet(Effect::Barrier);
     }
 
-    /// As [`barrier`](Self::barrier), and their stores to tables can be seen too.
-    pub(crate) fn table_barrier(&self) {
-        self.meet(Effect::TableBarrier);
-    }
-
-    /// Whoever sees a later store of this thread, and then fences, also sees its earlier ones. Only
-    /// where [blocks may wait](crate::compiler::ir::Target::blocks_may_wait).
-    pub(crate) fn fence(&self) {
-        assert!(self.target.blocks_may_wait, "the target has no fences");
-        self.meet(Effect::Fence);
-    }
-
     fn meet(&self, effect: Effect) {
         self.with_block(|_| ());
         self.push(Stmt::Effect(effect, None, Vec::new()));
@@ -99,6 +87,7 @@ impl Builder {
     }
 
     /// As [`barrier`](Self::barrier), for the threads of this warp. A shuffle or a ballot is none.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no algorithm has a warp share memory yet"))]
     pub(crate) fn warp_barrier(&self) {
         self.warp_width();
         self.meet(Effect::WarpBarrier);

@@ -255,7 +255,6 @@ impl<'a> Val<'a> {
         };
         self.b.number(match bits {
             BitCount::Ones => known.count_ones(),
-            BitCount::LeadingZeros => known.leading_zeros(),
             BitCount::TrailingZeros => known.trailing_zeros(),
         })
     }

@@ -2,7 +2,6 @@
 //!
 //! Every expression has exactly its type in C too, since the helpers' templates deduce from that.
 
-use super::effects::atomic_function;
 use super::literal::{is_nonzero_float, literal};
 use super::printer::Cpp;
 use super::signature::Input;
@@ -74,7 +73,7 @@ impl Dialect for Cpp<'_> {
         let (table, offset) = self.place(leaf, Some(index), Input::StoreLanes);
         let (word, old) =
             (self.call("word_at", &[&table, &offset]), old.map(|old| format!("{old} = ")));
-        format!("{}{}({word}, {value});", old.unwrap_or_default(), atomic_function(op))
+        format!("{}atomic{op:?}({word}, {value});", old.unwrap_or_default())
     }
 
     fn effect(&mut self, effect: Effect, result: Option<&str>, operands: &[&str]) -> String {
@@ -254,7 +253,6 @@ impl Dialect for Cpp<'_> {
     fn bit_count(&mut self, bits: BitCount, a: &str) -> String {
         match bits {
             BitCount::Ones => format!("u32(__popc({a}))"),
-            BitCount::LeadingZeros => format!("u32(__clz(i32({a})))"),
             BitCount::TrailingZeros => format!("u32(__clz(i32(__brev({a}))))"),
         }
     }

@@ -2,15 +2,8 @@
 
 use super::printer::Cpp;
 use super::signature::Input;
-use crate::compiler::ir::{AtomicOp, Effect};
+use crate::compiler::ir::Effect;
 use crate::compiler::print::{shared_name, without_parentheses};
-
-pub(super) fn atomic_function(op: AtomicOp) -> String {
-    match op {
-        AtomicOp::Exchange => "atomicExch".into(),
-        _ => format!("atomic{op:?}"),
-    }
-}
 
 impl Cpp<'_> {
     /// An expression that has `effect`, and gives its result if there is one.
@@ -21,9 +14,8 @@ impl Cpp<'_> {
         let mut place = |leaf| self.place(leaf, Some(operands[0]), Input::StoreLanes);
         let bits = |leaf| compiled.leaf(leaf).ty().primitive().bits_type();
         match effect {
-            Effect::Barrier | Effect::TableBarrier => "__syncthreads()".into(),
+            Effect::Barrier => "__syncthreads()".into(),
             Effect::WarpBarrier => self.call("warp_barrier", &[]),
-            Effect::Fence => "__threadfence()".into(),
             Effect::Shuffle => self.call("shuffle", &[bare(0), bare(1)]),
             Effect::Ballot(0) => format!("u32({})", self.call("warp_ballot", &[bare(0)])),
             Effect::Ballot(word) => {
@@ -31,15 +23,7 @@ impl Cpp<'_> {
             }
             Effect::StoreShared(array) => format!("{} = {}", element(array), bare(1)),
             Effect::SharedAtomic(op, array) => {
-                format!("{}(&{}, {})", atomic_function(op), element(array), bare(1))
-            }
-            Effect::SharedCompareExchange(array) => {
-                format!("atomicCAS(&{}, {}, {})", element(array), bare(1), bare(2))
-            }
-            Effect::CompareExchange(leaf) => {
-                let (table, offset) = place(leaf);
-                let word = self.call("word_at", &[&table, &offset]);
-                format!("atomicCAS({word}, {}, {})", bare(1), bare(2))
+                format!("atomic{op:?}(&{}, {})", element(array), bare(1))
             }
             Effect::AtomicLoad(leaf) => {
                 let (table, offset) = place(leaf);

@@ -9,8 +9,8 @@ use crate::scalar::PrimitiveType;
 pub(crate) struct Target {
     /// The threads in a warp, a power of two from 4 to 64, if there are warp operations.
     pub warp: Option<u32>,
-    /// Whether a block that has started keeps running while others spin, and there are fences and
-    /// 64-bit atomic loads and stores. Decoupled look-back needs all of that.
+    /// Whether a block that has started keeps running while others spin, and there are 64-bit
+    /// atomic loads and stores. Decoupled look-back needs both.
     pub blocks_may_wait: bool,
     /// The shared memory that a block may have.
     pub shared_bytes: u32,
@@ -78,11 +78,10 @@ pub(crate) enum Position {
     Rows,
 }
 
-/// A count of the bits of a `u32`. Of 0, each count of zeros is 32.
+/// A count of the bits of a `u32`. 0 has 32 trailing zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BitCount {
     Ones,
-    LeadingZeros,
     TrailingZeros,
 }
 
@@ -94,7 +93,6 @@ pub(crate) enum AtomicOp {
     Max,
     And,
     Or,
-    Exchange,
 }
 
 /// What a [`Stmt::Effect`](super::Stmt::Effect) does. No pass drops one, or moves anything past it.
@@ -104,12 +102,8 @@ pub(crate) enum AtomicOp {
 pub(crate) enum Effect {
     /// All threads of the block meet, and then see each other's stores to shared memory.
     Barrier,
-    /// The same, and they also see each other's stores to tables.
-    TableBarrier,
     /// As `Barrier`, for the threads of a warp.
     WarpBarrier,
-    /// Other blocks see the thread's accesses before this as done before those after it.
-    Fence,
     /// Of a `u32` and a lane: gives that lane's `u32`.
     Shuffle,
     /// Of a `bool`: gives a bit for each lane, in the `u32` with this index.
@@ -118,10 +112,6 @@ pub(crate) enum Effect {
     StoreShared(usize),
     /// Of an index and a value.
     SharedAtomic(AtomicOp, usize),
-    /// Of an index, the expected value and the new one. It gives the old one, and never fails by chance.
-    SharedCompareExchange(usize),
-    /// As above, of a row.
-    CompareExchange(LeafId),
     /// Of a row: gives the leaf as it is now, and not as some cache has it.
     AtomicLoad(LeafId),
     /// Of a row and a value.
@@ -135,16 +125,14 @@ pub(crate) enum Effect {
 impl Effect {
     /// Whether all threads of a block or of a warp must get to it.
     pub(crate) fn meets_others(self) -> bool {
-        use Effect::{Ballot, Barrier, Shuffle, TableBarrier, WarpBarrier};
-        matches!(self, Barrier | TableBarrier | WarpBarrier | Shuffle | Ballot(_))
+        use Effect::{Ballot, Barrier, Shuffle, WarpBarrier};
+        matches!(self, Barrier | WarpBarrier | Shuffle | Ballot(_))
     }
 
     /// The leaf of a table that it touches, and whether it does so atomically.
     pub(crate) fn leaf(self) -> Option<(LeafId, bool)> {
         match self {
-            Self::CompareExchange(leaf) | Self::AtomicLoad(leaf) | Self::AtomicStore(leaf) => {
-                Some((leaf, true))
-            }
+            Self::AtomicLoad(leaf) | Self::AtomicStore(leaf) => Some((leaf, true)),
             Self::StoreHalves(leaf) => Some((leaf, false)),
             _ => None,
         }

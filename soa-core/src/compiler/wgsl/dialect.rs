@@ -283,7 +283,7 @@ workgroupBarrier();
     fn bit_count(&mut self, bits: BitCount, a: &str) -> String {
         match bits {
             BitCount::Ones => format!("countOneBits({a})"),
-            _ => format!("count{bits:?}({a})"),
+            BitCount::TrailingZeros => format!("countTrailingZeros({a})"),
         }
     }
 

@@ -5,18 +5,6 @@ use crate::compiler::ir::{Block, Effect};
 use crate::compiler::print::{shared_name, without_parentheses};
 use crate::scalar::PrimitiveType;
 
-/// Lines that set the atomic `word` to `value` if it is `expected`, and return what it was. WGSL's own
-/// function may fail by chance.
-pub(super) fn compare_exchange(word: &str) -> Vec<String> {
-    vec![
-        format!("var result = atomicCompareExchangeWeak(&{word}, expected, value);"),
-        "while !result.exchanged & (result.old_value == expected) {".to_owned(),
-        format!("    result = atomicCompareExchangeWeak(&{word}, expected, value);"),
-        "}".to_owned(),
-        "return result.old_value;".to_owned(),
-    ]
-}
-
 impl Wgsl<'_> {
     fn block(&self) -> &Block {
         self.compiled.program.block.as_ref().expect("only a block program shares memory")
@@ -54,9 +42,7 @@ impl Wgsl<'_> {
         let all = bare.join(", ");
         match effect {
             Effect::Barrier => "workgroupBarrier()".into(),
-            Effect::TableBarrier => "storageBarrier(); workgroupBarrier()".into(),
             Effect::WarpBarrier => "subgroupBarrier()".into(),
-            Effect::Fence => unreachable!("no workgroup waits for another"),
             Effect::Shuffle => format!("subgroupShuffle({all})"),
             Effect::Ballot(word) => format!("subgroupBallot({all})[{word}]"),
             Effect::StoreShared(array) if self.block().shared[array].is_atomic => {
@@ -66,15 +52,6 @@ impl Wgsl<'_> {
             Effect::SharedAtomic(op, array) => {
                 format!("atomic{op:?}(&{}, {})", self.element(array, bare[0]), bare[1])
             }
-            Effect::SharedCompareExchange(array) => {
-                let name = self.identifiers.fresh("compare exchange");
-                let lines = compare_exchange(&self.element(array, "index")).join("\n    ");
-                self.accessors.push(format!(
-                    "fn {name}(index: u32, expected: u32, value: u32) -> u32 {{\n    {lines}\n}}\n"
-                ));
-                format!("{name}({all})")
-            }
-            Effect::CompareExchange(leaf) => format!("{}({all})", self.compare_exchanger(leaf)),
             // All of the table is then an array of atomics.
             Effect::AtomicLoad(leaf) => format!("{}({all})", self.loader(leaf, PrimitiveType::U32)),
             Effect::AtomicStore(leaf) => {

@@ -2,7 +2,6 @@
 
 use super::arithmetic::convert;
 use super::dialect::Wgsl;
-use super::effects::compare_exchange;
 use super::interface::{Binding, Segments, Word};
 use super::packing::shares_words;
 use crate::compiler::ir::{AtomicOp, LeafId};
@@ -97,14 +96,6 @@ impl Wgsl<'_> {
         let verb = format!("{op:?}").to_lowercase();
         self.accessor(&verb, (leaf, PrimitiveType::U32), ", value: u32) -> u32", |_, view| {
             vec![format!("return atomic{op:?}(&{}[word], value);", view.name)]
-        })
-    }
-
-    /// As [`updater`](Self::updater), if the leaf has an expected value.
-    pub(super) fn compare_exchanger(&mut self, leaf: LeafId) -> String {
-        let signature = ", expected: u32, value: u32) -> u32";
-        self.accessor("compare exchange", (leaf, PrimitiveType::U32), signature, |_, view| {
-            compare_exchange(&format!("{}[word]", view.name))
         })
     }
 
