@@ -31,7 +31,7 @@ impl<L: Lanes> Masked<L> {
 /// into gather instructions, which take a third longer over a whole track fit.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
-fn opaque(mut offset: usize) -> usize {
+pub(super) fn opaque(mut offset: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: there is no instruction.
     unsafe {
@@ -301,6 +301,12 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
     ) {
         // SAFETY: the promise made to `Masked::new`; a lane whose index is out of range has faulted.
         unsafe { self.combine::<O, P>((cursor, leaf), index, value) }
+    }
+
+    #[inline(always)]
+    fn fill(&self, cursor: Cursor, slot: L::Reg<u32>, terms: [L::Reg<f32>; 2]) {
+        // SAFETY: the promise made to `Masked::new`; an axis gives only slots that it has.
+        unsafe { self.add_weights(cursor, slot, terms) }
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use super::exact::{ExactSum, Format, Leading, leading};
 use super::{Accumulator, Histogram, Total, TotalRows};
 use crate::kernel::domain::Domain;
 use crate::kernel::lifted::{Lifted, Val, lit};
-use crate::kernel::{Binding, LiftedRows, Lookup, Role, TotalKind, op};
+use crate::kernel::{Binding, LiftedRows, Lookup, Role, TotalKind};
 use crate::{Error, Rows, kernel_fn};
 
 impl Histogram<Regular> {
@@ -287,8 +287,7 @@ impl<A: Axis, D: Domain> LiftedWeighted<A, D> {
         } else {
             entry::__soa_lifted::<false, D>(cx, self.words, self.binning, value, weight)
         };
-        cx.accumulate::<op::Add, f32>(self.cursor, slot.0, 0, weight.0);
-        cx.accumulate::<op::Add, f32>(self.cursor, slot.0, 1, square.0);
+        cx.fill(self.cursor, slot.0, [weight.0, square.0]);
     }
 
     /// The number of bins between the edges.

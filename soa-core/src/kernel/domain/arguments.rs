@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::arithmetic::Arithmetic;
-use crate::kernel::Operation;
+use crate::kernel::{Operation, op};
 use crate::record::{At, Field};
 use crate::scalar::Primitive;
 
@@ -136,6 +136,12 @@ pub trait ArgumentAccess: Arithmetic {
         leaf: usize,
         value: Self::Reg<P>,
     );
+    /// Adds a weight and its square to a slot of a histogram with an axis, in the live rows.
+    #[inline(always)]
+    fn fill(&self, cursor: Self::Cursor, slot: Self::Reg<u32>, terms: [Self::Reg<f32>; 2]) {
+        self.accumulate::<op::Add, f32>(cursor, slot, 0, terms[0]);
+        self.accumulate::<op::Add, f32>(cursor, slot, 1, terms[1]);
+    }
     /// The low and the high half of a `u64` row. Only a domain that records has them apart.
     fn gather_halves(&self, _cursor: Self::Cursor, _row: Self::Reg<u32>) -> [Self::Reg<u32>; 2] {
         unreachable!("this domain gathers whole leaves")

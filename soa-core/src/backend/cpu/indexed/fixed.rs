@@ -29,33 +29,60 @@ pub(super) trait Term: Primitive {
     const HEADROOM: u32;
 
     fn overflowing_add(a: Self::Fixed, b: Self::Fixed) -> (Self::Fixed, bool);
+    /// From its low word, and its high one if it has two.
+    fn of_words(words: [i64; 2]) -> Self::Fixed;
     fn nearest(fixed: Self::Fixed) -> Self;
 }
 
 pub(super) type Fixed<P> = <P as Term>::Fixed;
 
-macro_rules! terms {
-    ($($float:ty, $fixed:ty, $width:expr, $headroom:expr;)*) => {$(
-        impl Term for $float {
-            type Fixed = $fixed;
-            const WIDTH: u32 = $width;
-            const HEADROOM: u32 = $headroom;
+impl Term for f32 {
+    type Fixed = i64;
+    const WIDTH: u32 = PART_BITS;
+    const HEADROOM: u32 = 4;
 
-            #[inline(always)]
-            fn overflowing_add(a: $fixed, b: $fixed) -> ($fixed, bool) {
-                a.overflowing_add(b)
-            }
+    #[inline(always)]
+    fn overflowing_add(a: i64, b: i64) -> (i64, bool) {
+        a.overflowing_add(b)
+    }
 
-            #[inline(always)]
-            fn nearest(fixed: $fixed) -> Self {
-                fixed as Self
-            }
-        }
-    )*};
+    #[inline(always)]
+    fn of_words([low, _]: [i64; 2]) -> i64 {
+        low
+    }
+
+    #[inline(always)]
+    fn nearest(fixed: i64) -> Self {
+        fixed as Self
+    }
 }
-terms! {
-    f32, i64, PART_BITS, 4;
-    f64, i128, 2 * PART_BITS, 12;
+
+impl Term for f64 {
+    type Fixed = i128;
+    const WIDTH: u32 = 2 * PART_BITS;
+    const HEADROOM: u32 = 12;
+
+    #[inline(always)]
+    fn overflowing_add(a: i128, b: i128) -> (i128, bool) {
+        a.overflowing_add(b)
+    }
+
+    #[inline(always)]
+    fn of_words([low, high]: [i64; 2]) -> i128 {
+        i128::from(high) << 64 | i128::from(low as u64)
+    }
+
+    /// A cast is a slow call. Most sums are two parts that are exact as floats, so adding those rounds once.
+    #[inline(always)]
+    fn nearest(fixed: i128) -> Self {
+        const BITS: u32 = f64::MANTISSA_DIGITS;
+        let (high, low) = (fixed >> BITS, fixed as i64 & ((1 << BITS) - 1));
+        if !(-1 << BITS..1 << BITS).contains(&high) {
+            std::hint::cold_path();
+            return fixed as Self;
+        }
+        high as i64 as Self * (1_i64 << BITS) as Self + low as Self
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,12 +122,18 @@ struct Misses {
     end: u32,
 }
 
+/// Where the values of a column are.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub start: *mut u8,
+    pub step: u32,
+    /// 0 if each offset fits a `u32`, and else all ones.
+    pub far: u64,
+}
+
 /// One leaf of each slot, or of each row of a table.
 pub(in crate::backend::cpu) struct Column {
-    pub(super) start: *mut u8,
-    pub(super) step: usize,
-    /// Whether each offset fits a `u32`.
-    pub(super) is_near: bool,
+    pub(super) rows: Rows,
     len: usize,
     /// The rest is for a sum of floats. At first no term is inside the window.
     pub(super) window: Window,
@@ -112,16 +145,17 @@ pub(in crate::backend::cpu) struct Column {
 
 impl Column {
     pub(super) fn new(start: *mut u8, step: usize, len: usize, first_row: usize) -> Self {
-        let is_near = u32::try_from(step.saturating_mul(len)).is_ok();
+        let far = if u32::try_from(step.saturating_mul(len)).is_ok() { 0 } else { u64::MAX };
+        let rows = Rows { start, step: step.try_into().expect("a row is under 4 GiB"), far };
         let (window, spill) = Default::default();
         let misses = Misses { since: first_row, all: 0, above: 0, end: 0 };
-        Self { start, step, is_near, len, window, spill, misses, patience: 64 + len / 8 }
+        Self { rows, len, window, spill, misses, patience: 64 + len / 8 }
     }
 
     /// It may be unaligned.
     #[inline(always)]
     pub(super) fn at<T>(&self, slot: usize) -> *mut T {
-        self.start.wrapping_add(slot * self.step).cast()
+        self.rows.start.wrapping_add(slot * self.rows.step as usize).cast()
     }
 }
 
@@ -224,7 +258,7 @@ impl Column {
     unsafe fn carry<P: Term>(&mut self, place: *mut Fixed<P>) {
         // SAFETY: the caller's promise.
         let lost = if unsafe { place.read_unaligned() }.into() < 0 { 1 } else { -1 };
-        let slot = (place.addr() - self.start.addr()) / self.step;
+        let slot = (place.addr() - self.rows.start.addr()) / self.rows.step as usize;
         let position = self.window.position + 8 * size_of::<Fixed<P>>() as u32;
         self.spill.sum::<P>(slot, self.len).add_integer(lost, position);
     }

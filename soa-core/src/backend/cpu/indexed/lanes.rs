@@ -1,6 +1,6 @@
 //! What the inner loop does to accumulate a register of values by index.
 
-use super::fixed::{Column, Fixed, PART_BITS, Term};
+use super::fixed::{Column, Fixed, PART_BITS, Rows, Term, Window};
 use crate::backend::cpu::cursor::Cursor;
 use crate::backend::cpu::lanes::{Lanes, for_each_lane};
 use crate::backend::cpu::masked::Masked;
@@ -8,6 +8,7 @@ use crate::kernel::domain::step;
 use crate::kernel::{Combination, Operation};
 use crate::scalar::isa::MOST_LANES;
 use crate::scalar::{BinaryOp, CompareOp, Primitive, UnaryOp};
+use crate::unroll::unroll;
 
 /// A register for the lanes whose bits are set, and the slot of each.
 #[derive(Clone, Copy)]
@@ -45,6 +46,23 @@ impl<L: Lanes> Masked<L> {
             }
         }
     }
+
+    /// # Safety
+    ///
+    /// The cursor is that of the [`Slots`](super::Slots) of a histogram with an axis. Each lane that is
+    /// acting has one of those slots.
+    #[inline(always)]
+    pub(in crate::backend::cpu) unsafe fn add_weights(
+        &self,
+        cursor: Cursor,
+        slots: L::Reg<u32>,
+        terms: [L::Reg<f32>; 2],
+    ) {
+        let (lanes, acting) = (self.lanes, step!(self, self.acting()));
+        let targets = Targets { lanes, acting, slots, row: self.row };
+        // SAFETY: the caller's promise; such slots have two columns.
+        unsafe { step!(&lanes, targets.add_both(&mut *cursor.columns.cast(), terms)) }
+    }
 }
 
 impl<L: Lanes> Targets<L> {
@@ -53,14 +71,13 @@ impl<L: Lanes> Targets<L> {
     /// The column holds `P`s, and has the slots.
     #[inline(always)]
     unsafe fn combine<O: Operation, P: Primitive>(self, column: &Column, value: L::Reg<P>) {
-        let values = self.lanes.to_array::<P>(value);
-        self.each::<P>(
-            (column.start, column.step, column.is_near),
+        self.each::<P, P>(
+            column.rows,
+            [value; 2],
             // SAFETY: the caller's promise.
             #[inline(always)]
-            |lane, place| unsafe {
-                let (old, new) = (place.read_unaligned(), lane_of::<L, P>(&values, lane));
-                place.write_unaligned(old.binary(O::COMBINATION.binary(), new));
+            |place, [new, _]| unsafe {
+                place.write_unaligned(place.read_unaligned().binary(O::COMBINATION.binary(), new));
             },
         );
     }
@@ -69,8 +86,48 @@ impl<L: Lanes> Targets<L> {
     ///
     /// The column holds `Fixed<P>`s, and has the slots.
     #[inline(always)]
-    unsafe fn add<P: Term>(mut self, column: &mut Column, term: L::Reg<P>) {
-        let (lanes, window) = (self.lanes, column.window);
+    unsafe fn add<P: Term>(self, column: &mut Column, term: L::Reg<P>) {
+        let (words, outside) = self.in_window::<P>(column.window, term);
+        self.each::<Fixed<P>, i64>(
+            column.rows,
+            words,
+            // SAFETY: the caller's promise.
+            #[inline(always)]
+            |place, words| unsafe { column.add_at::<P>(place, P::of_words(words)) },
+        );
+        // SAFETY: the caller's promise.
+        unsafe { self.add_outside::<P>(column, term, outside) };
+    }
+
+    /// # Safety
+    ///
+    /// The columns hold `Fixed<f32>`s that are side by side, and have the slots.
+    #[inline(always)]
+    unsafe fn add_both(self, [first, second]: &mut [Column; 2], terms: [L::Reg<f32>; 2]) {
+        let ([one, _], first_outside) = self.in_window::<f32>(first.window, terms[0]);
+        let ([other, _], second_outside) = self.in_window::<f32>(second.window, terms[1]);
+        self.each::<i64, i64>(
+            first.rows,
+            [one, other],
+            // SAFETY: the caller's promise.
+            #[inline(always)]
+            |place, [one, other]| unsafe {
+                first.add_at::<f32>(place, one);
+                second.add_at::<f32>(place.add(1), other);
+            },
+        );
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.add_outside::<f32>(first, terms[0], first_outside);
+            self.add_outside::<f32>(second, terms[1], second_outside);
+        }
+    }
+
+    /// The [words](Term::of_words) of each term, and the acting lanes whose term is outside the window.
+    /// Their words are 0.
+    #[inline(always)]
+    fn in_window<P: Term>(self, window: Window, term: L::Reg<P>) -> ([L::Reg<i64>; 2], u64) {
+        let (lanes, zero) = (self.lanes, self.lanes.literal(P::BLANK));
         let size = lanes.unary::<P>(UnaryOp::Abs, term);
         let least = lanes.literal(P::from_bits64(window.bounds[0]));
         let most = lanes.literal(P::from_bits64(window.bounds[1]));
@@ -79,87 +136,109 @@ impl<L: Lanes> Targets<L> {
             lanes.compare::<P>(CompareOp::Ge, size, least),
             lanes.compare::<P>(CompareOp::Lt, size, most),
         );
-        let is_zero = lanes.compare::<P>(CompareOp::Eq, size, lanes.literal(P::BLANK));
-        let inside = lanes.to_bits(lanes.binary::<bool>(BinaryOp::Or, is_between, is_zero));
-        let (outside, wide) = (self.acting & !inside, lanes.cast::<P, f64>(term));
-        self.acting &= inside;
-
-        // An `f64` has too many bits for one part.
-        let (mut highs, mut rest) = ([0; MOST_LANES], wide);
+        let kept = lanes.select::<P>(is_between, term, zero);
+        let outside = self.acting & lanes.to_bits(lanes.compare::<P>(CompareOp::Ne, kept, term));
+        let wide = lanes.cast::<P, f64>(kept);
         if const { P::WIDTH > PART_BITS } {
-            let rounder = window.rounder * (1u64 << PART_BITS) as f64;
-            let rounded = lanes.binary::<f64>(BinaryOp::Add, wide, lanes.literal(rounder));
-            let high = lanes.binary::<f64>(BinaryOp::Sub, rounded, lanes.literal(rounder));
-            (highs, rest) =
-                (self.parts(wide, rounder), lanes.binary::<f64>(BinaryOp::Sub, wide, high));
+            (self.two_parts(wide, window.rounder), outside)
+        } else {
+            ([self.part(wide, window.rounder); 2], outside)
         }
-        let lows = self.parts(rest, window.rounder);
-        self.each::<Fixed<P>>(
-            (column.start, column.step, column.is_near),
-            #[inline(always)]
-            |lane, place| {
-                let mut fixed = Fixed::<P>::from(lane_of::<L, u64>(&lows, lane) as i64);
-                if const { P::WIDTH > PART_BITS } {
-                    let high = Fixed::<P>::from(lane_of::<L, u64>(&highs, lane) as i64);
-                    fixed = P::overflowing_add(fixed, high << PART_BITS).0;
-                }
-                // SAFETY: the caller's promise.
-                unsafe { column.add_at::<P>(place, fixed) };
-            },
-        );
+    }
+
+    /// # Safety
+    ///
+    /// As for [`add`](Self::add), and the lanes that are `outside` are acting.
+    #[inline(always)]
+    unsafe fn add_outside<P: Term>(self, column: &mut Column, term: L::Reg<P>, outside: u64) {
         if outside != 0 {
-            let (slots, terms) = (lanes.to_array::<u32>(self.slots), lanes.to_array::<P>(term));
+            let (slots, terms) =
+                (self.lanes.to_array::<u32>(self.slots), self.lanes.to_array::<P>(term));
             let all = (&slots[..L::WIDTH], &terms[..L::WIDTH]);
             // SAFETY: the caller's promise.
             unsafe { column.add_rare::<P>(all, outside, self.row as usize) };
         }
     }
 
-    /// Each value in the units of `rounder`, to the nearest integer, in two's complement.
+    /// Each value in the units of `rounder`, to the nearest integer.
     #[inline(always)]
-    fn parts(self, values: L::Reg<f64>, rounder: f64) -> [u64; MOST_LANES] {
+    fn part(self, values: L::Reg<f64>, rounder: f64) -> L::Reg<i64> {
         let lanes = self.lanes;
         let rounded = lanes.binary::<f64>(BinaryOp::Add, values, lanes.literal(rounder));
         let (bits, zero) = (lanes.bitcast::<f64, u64>(rounded), lanes.literal(rounder.to_bits()));
-        lanes.to_array::<u64>(lanes.binary::<u64>(BinaryOp::Sub, bits, zero))
+        lanes.cast::<u64, i64>(lanes.binary::<u64>(BinaryOp::Sub, bits, zero))
     }
 
-    /// Calls `visit` with each lane that is acting, and its place in a column.
+    /// The same for values that have too many bits for one part, as the low and the high word of an `i128`.
     #[inline(always)]
-    fn each<T>(
+    fn two_parts(self, values: L::Reg<f64>, rounder: f64) -> [L::Reg<i64>; 2] {
+        const BITS: i64 = PART_BITS as i64;
+        let (lanes, coarse) = (self.lanes, rounder * (1_i64 << BITS) as f64);
+        let rounded = lanes.binary::<f64>(BinaryOp::Add, values, lanes.literal(coarse));
+        let rounded = lanes.binary::<f64>(BinaryOp::Sub, rounded, lanes.literal(coarse));
+        let low = self.part(lanes.binary::<f64>(BinaryOp::Sub, values, rounded), rounder);
+        let borrow = lanes.binary::<i64>(BinaryOp::Shr, low, lanes.literal(63_i64));
+        let high = lanes.binary::<i64>(BinaryOp::Add, self.part(values, coarse), borrow);
+        let low = lanes.binary::<i64>(BinaryOp::And, low, lanes.literal((1_i64 << BITS) - 1));
+        let middle = lanes.binary::<i64>(BinaryOp::Shl, high, lanes.literal(BITS));
+        [
+            lanes.binary::<i64>(BinaryOp::Or, low, middle),
+            lanes.binary::<i64>(BinaryOp::Shr, high, lanes.literal(64 - BITS)),
+        ]
+    }
+
+    /// Calls `visit` with the place in a column of each lane that is acting, and its two `values`.
+    #[inline(always)]
+    fn each<T, V: Primitive>(
         self,
-        (start, step, is_near): (*mut u8, usize, bool),
-        mut visit: impl FnMut(usize, *mut T),
+        Rows { start, step, far }: Rows,
+        [first, second]: [L::Reg<V>; 2],
+        mut visit: impl FnMut(*mut T, [V; 2]),
     ) {
         let lanes = self.lanes;
-        if const { L::WIDTH > 1 } && self.acting == (1 << L::WIDTH) - 1 && is_near {
-            let offsets =
-                lanes.binary::<u32>(BinaryOp::Mul, self.slots, lanes.literal(step as u32));
+        if const { L::WIDTH > 1 } && self.acting | far == (1 << L::WIDTH) - 1 {
+            let offsets = lanes.binary::<u32>(BinaryOp::Mul, self.slots, lanes.literal(step));
             let offsets = lanes.to_array::<u32>(offsets);
-            for lane in 0..L::WIDTH {
-                visit(lane, start.wrapping_add(lane_of::<L, u32>(&offsets, lane) as usize).cast());
-            }
-            return;
+            let (first, second) = (lanes.to_array::<V>(first), lanes.to_array::<V>(second));
+            return unroll::<MOST_LANES>(
+                #[inline(always)]
+                |lane| {
+                    if lane < L::WIDTH {
+                        let place = start.wrapping_add(lane_of(&offsets, lane) as usize);
+                        visit(place.cast(), [lane_of(&first, lane), lane_of(&second, lane)]);
+                    }
+                },
+            );
+        }
+        if const { L::WIDTH > 1 } {
+            // The unrolled path gets the registers.
+            std::hint::cold_path();
         }
         let slots = lanes.to_array::<u32>(self.slots);
+        let (first, second) = (lanes.to_array::<V>(first), lanes.to_array::<V>(second));
         for_each_lane(
             self.acting,
             #[inline(always)]
             |lane| {
                 let lane = lane % L::WIDTH;
-                visit(lane, start.wrapping_add(slots[lane] as usize * step).cast());
+                let place = start.wrapping_add(slots[lane] as usize * step as usize);
+                visit(place.cast(), [first[lane], second[lane]]);
             },
         );
     }
 }
 
-/// A lane by way of memory, since a load is cheaper than taking it from a register.
+/// A lane, and for an integer by way of the 64 bits around it. Taking those from the register and shifting them is
+/// cheaper than taking each lane, and than loading it between the stores to the slots.
 #[inline(always)]
-fn lane_of<L: Lanes, P: Copy>(values: &[P; MOST_LANES], lane: usize) -> P {
-    // SAFETY: it is an element of the array.
-    if const { L::WIDTH == 1 } {
-        values[0]
-    } else {
-        unsafe { (&raw const values[lane]).read_volatile() }
+fn lane_of<P: Primitive>(values: &[P; MOST_LANES], lane: usize) -> P {
+    if const { P::TYPE.is_float() } {
+        return values[lane % MOST_LANES];
     }
+    let byte = lane % MOST_LANES * size_of::<P>();
+    // SAFETY: the array is a whole number of words, with no padding.
+    let word = unsafe { values.as_ptr().cast::<u64>().add(byte / 8).read_unaligned() };
+    #[cfg(target_arch = "x86_64")]
+    let word = crate::backend::cpu::masked_access::opaque(word as usize) as u64;
+    P::from_bits64(word >> (8 * (byte % 8)))
 }

@@ -15,7 +15,7 @@ use crate::kernel::accumulators::axis::{SLOT_WORDS, SUM_WORDS, first_word};
 use crate::kernel::accumulators::exact::ExactSum;
 use crate::kernel::{Combination, Role};
 use crate::scalar::{Primitive, PrimitiveType, with_primitive};
-use crate::table::Span;
+use crate::table::{Buffer, Span};
 
 macro_rules! with_reducible {
     ($ty:expr, $p:ident => $body:expr) => {
@@ -50,7 +50,7 @@ pub(super) struct Slots {
     places: Vec<Place>,
     columns: Vec<Column>,
     /// The columns point into it.
-    _memory: Vec<u64>,
+    _memory: Buffer,
     /// Those of the other tasks, once they have ended.
     pub(super) later: Vec<Self>,
 }
@@ -86,8 +86,9 @@ impl Slots {
             }
         };
         let size: usize = places.iter().map(|place| place.size()).sum();
-        let mut memory = vec![0u64; (size * len).div_ceil(8)];
-        let mut next = memory.as_mut_ptr().cast::<u8>();
+        let memory = Buffer::zeroed(size * len, align_of::<u64>());
+        let memory = memory.unwrap_or_else(|| panic!("no memory for {len} sums or extremes"));
+        let mut next = memory.start();
         let column = |(leaf, &place): (usize, &Place)| {
             if place == Place::Table {
                 let strides = mapping.strides()[leaf];
