@@ -26,11 +26,10 @@ fn nvrtc_compiles_them_without_a_warning() {
     ];
     let launches = workloads.iter().flat_map(Workload::invocations);
     let sources = launches.map(|one| one.cuda(&AnyLayout::Soa, Math::Exact, Default::default()));
+    let sources = BTreeSet::from_iter(sources.flat_map(Result::unwrap));
     let nvrtc = CudaCompiler::load(&path).unwrap();
     let architectures = soa_testing::CUDA_ARCHITECTURES.into_iter().cycle();
-    for (source, architecture) in
-        BTreeSet::from_iter(sources.flat_map(Result::unwrap)).into_iter().zip(architectures)
-    {
+    for (source, architecture) in sources.into_iter().zip(architectures) {
         let compiled = nvrtc.cubin(source, architecture).unwrap_or_else(|log| panic!("{log}"));
         assert_eq!(compiled.log, "");
     }

@@ -43,6 +43,16 @@ pub(crate) fn helper_words(combination: Combination, schema: &Schema) -> Vec<u32
     schema.leaves().iter().map(|leaf| words(leaf.ty().primitive())).collect()
 }
 
+/// What changes a leaf that has no words.
+pub(crate) fn atomic_op(combination: Combination) -> AtomicOp {
+    match combination {
+        Combination::Add => AtomicOp::Add,
+        Combination::Min => AtomicOp::Min,
+        Combination::Max => AtomicOp::Max,
+        Combination::Or => AtomicOp::Or,
+    }
+}
+
 /// A number's bits. The `high` half has its sign, and is all of a 32-bit number.
 #[derive(Clone, Copy, Record)]
 pub(crate) struct Halves {
@@ -251,12 +261,7 @@ impl Recorder {
             return;
         }
         if all[leaf] == 0 {
-            let op = match combination {
-                Combination::Add => AtomicOp::Add,
-                Combination::Min => AtomicOp::Min,
-                Combination::Max => AtomicOp::Max,
-                Combination::Or => AtomicOp::Or,
-            };
+            let op = atomic_op(combination);
             let operands = [index.0.expr(), halves(cx, value).high.0.expr()];
             return self.statement(Stmt::Atomic(op, None, LeafId { parameter, leaf }, operands));
         }

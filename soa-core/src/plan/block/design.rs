@@ -1,5 +1,6 @@
 //! How a kernel that has accumulators is run: the shape of its blocks, and how its lists get their places.
 
+use super::words::slots;
 use crate::compiler::ir::{ExprKind, Program, Stmt, Style, Target};
 use crate::compiler::recorder::Pass;
 use crate::compiler::{CompiledKernel, Kernel, Parameter};
@@ -19,6 +20,11 @@ const MOST_WORDS: usize = 64;
 
 /// Histograms get shared memory for at least this many bins, so that small ones share a program.
 const FEWEST_SHARED_BINS: usize = 1024;
+
+/// Likewise the slots of what is accumulated to by index. That goes to shared memory only if a block has
+/// so many rows for each slot, since it then visits them all.
+const FEWEST_SHARED_SLOTS: usize = 32;
+const ROWS_FOR_A_SLOT: usize = 2;
 
 /// A block that counts in shared memory takes more turns, as long as this many blocks are left.
 const FEWEST_BLOCKS: usize = 1024;
@@ -54,6 +60,8 @@ pub(in crate::plan) struct Design {
     pub turns: u32,
     /// The histograms that are filled in shared memory, each with the bins that it gets there.
     pub shared_bins: Vec<(usize, u32)>,
+    /// Likewise what is accumulated to by index, with its slots.
+    pub shared_slots: Vec<(usize, u32)>,
     /// The lists that also get each row's offsets.
     pub jagged: Vec<usize>,
 }
@@ -97,6 +105,7 @@ impl Design {
             rows_at_once: rows_at_once(recorded, kept.unwrap_or(0), call.shape.rows_per_thread),
             turns: 1,
             shared_bins: Vec::new(),
+            shared_slots: Vec::new(),
             jagged: lists().filter(|(_, list)| list.is_jagged).map(|(index, _)| index).collect(),
         };
         design.rows_at_once = design.rows_at_once.min(alignment / design.threads);
@@ -117,13 +126,29 @@ impl Design {
             // A tile that waited for its block's turn would hold up all later ones.
             _ if placing == Placing::LookBack => 1,
             Some(rows) => rows / design.rows_at_once,
-            None if design.shared_bins.is_empty() || loops(&recorded.program) => 1,
             None => {
                 let spare = call.rows / design.tile() as usize / FEWEST_BLOCKS;
                 4u32.pow(spare.clamp(1, 16).ilog(4))
             }
         };
-        Self { turns: turns.min(alignment / design.tile()), ..design }
+        let turns = turns.min(alignment / design.tile());
+        for (index, (parameter, given)) in
+            call.kernel.parameters.iter().zip(&call.given).enumerate()
+        {
+            let Some((slots, words)) = slots(parameter, given.len) else { continue };
+            let room = slots.next_power_of_two().max(FEWEST_SHARED_SLOTS);
+            let bytes = design.shared_bytes(recorded, target) + 4 * room * words as usize;
+            if ROWS_FOR_A_SLOT * slots <= (turns * design.tile()) as usize
+                && bytes <= target.shared_bytes as usize
+            {
+                design.shared_slots.push((index, room as u32));
+            }
+        }
+        // An exact sum has a loop of its own, for rare carries.
+        let turns_pay = !design.shared_slots.is_empty()
+            || !design.shared_bins.is_empty() && !loops(&recorded.program);
+        let takes_turns = turns_pay || call.shape.rows_per_thread.is_some();
+        Self { turns: if takes_turns { turns } else { 1 }, ..design }
     }
 
     /// The rows that a block has at once.
@@ -146,8 +171,12 @@ impl Design {
         let trees = bytes * (self.threads / warp) as usize * 5 / 4;
         let exchange = if self.rows_at_once > 1 { self.tile() as usize * 33 / 32 } else { 0 };
         let bins: usize = self.shared_bins.iter().map(|&(_, bins)| bins as usize).sum();
+        let words = self.shared_slots.iter().filter_map(|&(index, room)| {
+            Some((room * slots(&recorded.parameters[index], 0)?.1) as usize)
+        });
         const SINGLE_VALUES: usize = 256;
-        4 * bins + if has_tree { trees + 4 * exchange + SINGLE_VALUES } else { 0 }
+        4 * (bins + words.sum::<usize>())
+            + if has_tree { trees + 4 * exchange + SINGLE_VALUES } else { 0 }
     }
 }
 

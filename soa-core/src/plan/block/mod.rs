@@ -14,6 +14,7 @@ mod program;
 mod starts;
 mod tile;
 mod totals;
+mod words;
 
 pub(super) use design::{Design, Placing, step_shape};
 pub(super) use program::in_blocks;

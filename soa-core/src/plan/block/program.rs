@@ -10,6 +10,7 @@ use super::kept::Kept;
 use super::lists::{List, Tiles};
 use super::tile::Tile;
 use super::totals::{Partials, Total};
+use super::words::SharedWords;
 use crate::compiler::builder::{Builder, TableParameter, Val};
 use crate::compiler::ir::{Style, Target};
 use crate::compiler::recorder::Pass;
@@ -32,7 +33,9 @@ pub(in crate::plan) fn in_blocks(
     type Key = (usize, Design, Target);
     static WRITTEN: LazyLock<Mutex<HashMap<Key, &CompiledKernel>>> = LazyLock::new(Mutex::default);
     let has = |test: fn(Role) -> bool| kernel.parameters.iter().any(|p| test(p.role));
-    let has_totals = has(|role| matches!(role, Role::Reduce(_))) || !design.shared_bins.is_empty();
+    let has_totals = has(|role| matches!(role, Role::Reduce(_)))
+        || !design.shared_bins.is_empty()
+        || !design.shared_slots.is_empty();
     let places_records = design.keeps_records || design.placing == Placing::LookBack;
     let needs_blocks = match pass {
         Pass::Count => has(|role| role == Role::Append),
@@ -65,6 +68,7 @@ struct Writer<'a> {
     totals: Vec<Total<'a>>,
     lists: Vec<List<'a>>,
     bins: Vec<SharedBins<'a>>,
+    words: Vec<SharedWords<'a>>,
 }
 
 impl<'a> Writer<'a> {
@@ -114,7 +118,17 @@ impl<'a> Writer<'a> {
         let counting = if pass.writes() { counting } else { Some(recorded) };
         let [counting, writing] = [counting, pass.writes().then_some(recorded)]
             .map(|recorded| recorded.map(|recorded| Body::new(b, recorded)));
-        Self { b, design, recorded, counting, writing, totals, lists, bins: Vec::new() }
+        Self {
+            b,
+            design,
+            recorded,
+            counting,
+            writing,
+            totals,
+            lists,
+            bins: Vec::new(),
+            words: Vec::new(),
+        }
     }
 
     /// `leading` is a table that has a row for each row of the launch.
@@ -130,7 +144,11 @@ impl<'a> Writer<'a> {
                 design.tile() * design.turns,
             ));
         }
-        let meet_for_bins = || b.when(!self.bins.is_empty(), || b.barrier());
+        for &(index, room) in design.shared_slots.iter().filter(|_| self.writing.is_some()) {
+            let table = (table(b, index), self.recorded.parameters[index].role);
+            self.words.extend(SharedWords::all(table, || helper(b, index), room));
+        }
+        let meet_for_bins = || b.when(self.bins.len() + self.words.len() > 0, || b.barrier());
         meet_for_bins();
         let take = |index| match self.lists.first().map(|list| list.tiles) {
             Some(Tiles::LookBack(statuses)) => self.tile(take_tile(statuses), len),
@@ -145,6 +163,7 @@ impl<'a> Writer<'a> {
         }
         meet_for_bins();
         self.bins.iter().for_each(SharedBins::finish);
+        self.words.iter().for_each(SharedWords::finish);
     }
 
     fn tile(&self, index: Val<'a>, len: Val<'a>) {
@@ -191,6 +210,7 @@ impl<'a> Writer<'a> {
                     .zip(&places)
                     .for_each(|(list, its)| list.start_at(its[nth], &mut stmt));
                 let stmt = partials.iter().fold(stmt, |stmt, total| total.redirect(nth, stmt));
+                let stmt = self.words.iter().fold(stmt, |stmt, words| words.redirect(stmt));
                 let stmt = self.bins.iter().try_fold(stmt, |stmt, bins| bins.redirect(stmt));
                 kept.iter_mut().fold(Vec::from_iter(stmt), |stmts, list| {
                     stmts.into_iter().flat_map(|stmt| list[nth].redirect(stmt)).collect()
