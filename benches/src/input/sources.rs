@@ -177,6 +177,7 @@ fn do_without_file(
         missing.map(|leaf| parameter.leaf_name(leaf)).min_by_key(|name| name.ends_with(".is_some"));
     let name = parameter.name;
     let reason = match (parameter.role, missing) {
+        (role, _) if role.is_total() => return Ok(()),
         (Role::Uniform, Some(field)) => format!(
             "`{field}` is the same for all rows and is not read from a file; give it with \
              --set {field}=VALUE"
