@@ -13,6 +13,7 @@ mod native;
 mod plain;
 mod report;
 mod scratch;
+mod sort;
 #[allow(dead_code, reason = "the derives write more than is used")]
 mod tables;
 mod threads;
@@ -40,6 +41,7 @@ const SECTIONS: &[Section] = &[
     ("scratch", scratch::measure),
     ("accumulators", accumulators::measure),
     ("indexed", indexed::measure),
+    ("sort", sort::measure),
     ("bandwidth", bandwidth::measure),
     ("threads", threads::measure),
     ("launch", launch::measure),

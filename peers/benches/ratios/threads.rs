@@ -1,36 +1,18 @@
 //! Two threads beside one.
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use soa_kernels::{Step, propagate};
-use soa_peers::{Contender, OnTracks};
+use soa_peers::OnTracks;
 
 use crate::SIZES;
 use crate::report::{Goal, Report};
 use crate::tracks::Ours;
-use crate::turns::{contender, race_alike};
+use crate::turns::{InPool, contender, race_alike};
 
 /// These stay in the last-level cache. What fits the second is over before a thread has woken up.
 const IN_CACHE: usize = 100_000;
-
-/// A contender whose clock runs on a thread of the pool, since getting there is no part of a launch.
-struct InPool<'a, C>(&'a ThreadPool, C);
-
-impl<C: Contender + Send> Contender for InPool<'_, C> {
-    fn restore(&mut self) {
-        self.1.restore();
-    }
-
-    fn run(&mut self) {
-        self.0.install(|| self.1.run());
-    }
-
-    fn time(&mut self) -> Duration {
-        self.0.install(|| self.1.time())
-    }
-}
 
 pub fn measure(report: &mut Report) {
     at_size(report, IN_CACHE, Goal::Speed(1.8));

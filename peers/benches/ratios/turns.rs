@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use rayon::ThreadPool;
 use soa_peers::Contender;
 
 use crate::estimate::Estimate;
@@ -75,5 +76,22 @@ impl<S, A: FnMut(&mut S), B: FnMut(&mut S)> Contender for Closures<S, A, B> {
 
     fn run(&mut self) {
         (self.run)(&mut self.state);
+    }
+}
+
+/// A contender whose clock runs on a thread of the pool, since getting there is no part of a launch.
+pub struct InPool<'a, C>(pub &'a ThreadPool, pub C);
+
+impl<C: Contender + Send> Contender for InPool<'_, C> {
+    fn restore(&mut self) {
+        self.1.restore();
+    }
+
+    fn run(&mut self) {
+        self.0.install(|| self.1.run());
+    }
+
+    fn time(&mut self) -> Duration {
+        self.0.install(|| self.1.time())
     }
 }
