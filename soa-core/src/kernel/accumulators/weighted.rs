@@ -110,7 +110,6 @@ pub(super) fn nans(words: Rows<u32>) -> u64 {
 
 /// The methods of a histogram with an axis. Bins are numbered as in ROOT: 0 is the underflow, 1 to
 /// [`len`](Self::len) lie between the edges, and the next is the overflow.
-#[expect(clippy::len_without_is_empty, reason = "an axis always has a bin")]
 impl<A: Axis> Histogram<A> {
     /// Adds 1 to the bin of `value`.
     #[inline]

@@ -160,7 +160,6 @@ impl Column {
 }
 
 // Each of these is only for a column of `Fixed<P>`s that is alive, and for slots that it has.
-#[expect(clippy::missing_safety_doc, reason = "the comment above is that of all")]
 impl Column {
     /// Adds the `terms` of the `lanes` whose bits are set, some of which are outside the window.
     #[cold]
