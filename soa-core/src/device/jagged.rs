@@ -43,6 +43,8 @@ pub struct DeviceJagged<T, L = Soa, N = Fixed, I = N> {
     pub(super) items: DeviceTable<T, L, I>,
     /// No list ends after this. Whoever has `items_mut` can put in a table of another length.
     pub(super) end: usize,
+    /// The offsets of no lists, once a launch has replaced them. Dropping them would make CUDA wait.
+    pub(super) unused: Option<Box<RawDeviceTable>>,
 }
 
 impl Device {
@@ -111,7 +113,7 @@ impl<T: Record, L: Layout, N: Length, I: Length> DeviceJagged<T, L, N, I> {
         offsets: DeviceTable<Offsets, Soa, N>,
         items: DeviceTable<T, L, I>,
     ) -> Self {
-        Self { offsets, end: items.raw().len(), items }
+        Self { offsets, end: items.raw().len(), items, unused: None }
     }
 
     /// The device that holds the lists.
@@ -179,7 +181,7 @@ impl<T: Record, L: Layout, N: Length, I: Length> DeviceJagged<T, L, N, I> {
     /// As [`DeviceTable::to_layout_with`].
     pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceJagged<T, M, N, I>, Error> {
         let (offsets, items) = (self.offsets.to_layout()?, self.items.to_layout_with(layout)?);
-        Ok(DeviceJagged { offsets, items, end: self.end })
+        Ok(DeviceJagged { offsets, items, end: self.end, unused: None })
     }
 }
 

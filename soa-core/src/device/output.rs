@@ -51,8 +51,14 @@ pub trait DeviceOutput: Sealed {
 /// The tables of a [`DeviceOutput`].
 pub struct Output<'a> {
     items: &'a mut RawDeviceTable,
-    /// Of a [`DeviceJagged`], its offsets and its end.
-    lists: Option<(&'a mut RawDeviceTable, &'a mut usize)>,
+    lists: Option<ListsOutput<'a>>,
+}
+
+/// The other fields of a [`DeviceJagged`].
+struct ListsOutput<'a> {
+    offsets: &'a mut RawDeviceTable,
+    end: &'a mut usize,
+    unused: &'a mut Option<Box<RawDeviceTable>>,
 }
 
 /// Keeps other crates from implementing the traits above.
@@ -133,7 +139,9 @@ impl<T: Record, L: Layout> DeviceOutput for DeviceJagged<T, L, Counted> {
     type Record = T;
 
     fn output(&mut self) -> Output<'_> {
-        Output { items: &mut self.items.raw, lists: Some((&mut self.offsets.raw, &mut self.end)) }
+        let Self { offsets, items, end, unused } = self;
+        let lists = Some(ListsOutput { offsets: &mut offsets.raw, end, unused });
+        Output { items: &mut items.raw, lists }
     }
 }
 
@@ -191,15 +199,21 @@ unsafe fn start(
         tables.min_by_key(|table| !table.is_list()).expect("a kernel has a table of rows")
     };
     for Output { items, lists } in outputs.iter_mut() {
-        if let Some((offsets, end)) = lists {
-            let empty = empty_lists(device, model)?;
+        if let Some(ListsOutput { offsets, end, unused }) = lists {
+            // Zeros are empty lists, and so valid whatever a launch leaves unwritten.
+            let empty = model.list_like(device, Schema::of::<Offsets>(), &AnyLayout::Soa)?;
             items.clear()?;
-            (**offsets, **end) = (empty, items.len());
+            let old = std::mem::replace(*offsets, empty);
+            **end = items.len();
+            if old.len() == 0 && unused.is_none() {
+                **unused = Some(old.into());
+            }
         }
     }
     let lists = (0..kernel.parameters.len()).filter(|&p| kernel.parameters[p].role == Role::Append);
     let offsets = lists.zip(&*outputs);
-    let offsets = offsets.filter_map(|(index, output)| Some((index, &*output.lists.as_ref()?.0)));
+    let offsets =
+        offsets.filter_map(|(index, output)| Some((index, &*output.lists.as_ref()?.offsets)));
     let (all, offsets) = (arguments(kernel, others, outputs), Vec::from_iter(offsets));
     // SAFETY: the caller's promise. The offsets are new, and have room for each row.
     unsafe { device.launch_with_offsets(kernel, &all, &offsets) }
@@ -216,16 +230,4 @@ fn arguments<'a>(
         _ => others.next().copied(),
     });
     all.collect()
-}
-
-/// The offsets of an empty list for each row of `model`. They are zeros, and so valid whatever a
-/// launch leaves unwritten.
-fn empty_lists(device: &Device, model: &RawDeviceTable) -> Result<RawDeviceTable, Error> {
-    let schema = Schema::of::<Offsets>();
-    if model.is_list() && device.shares_tables_with(model.device()) {
-        return model.allocate_like(schema, &AnyLayout::Soa);
-    }
-    let mut offsets = RawDeviceTable::list(device, schema, &AnyLayout::Soa, model.len())?;
-    // Queues share no counter, so the length of another queue's list comes through the host.
-    offsets.set_count(model.rows_in_use()?).map(|()| offsets)
 }

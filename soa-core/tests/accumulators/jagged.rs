@@ -152,6 +152,24 @@ fn the_rows_may_be_a_list_or_a_view_and_the_lists_feed_the_next_kernel() {
 }
 
 #[test]
+fn the_rows_may_be_on_another_queue() {
+    let counts = counts(300, 2);
+    for device in soa_testing::best_devices() {
+        let (table, queue) = (upload(&device, &counts), device.queue().unwrap());
+        let mut list = DeviceList::<u8>::with_capacity(&device, 400).unwrap();
+        copy::launch(&device, &table, &mut list).unwrap();
+        let [mut first, mut second] =
+            [(); 2].map(|()| Hits::with_layout(&queue, AnyLayout::Soa, 600).unwrap());
+        launch(true, &list, &mut first).unwrap();
+        launch(true, &table, &mut second).unwrap();
+        for hits in [first, second] {
+            assert_eq!(agreeing(&list, &hits), 300, "{device:?}");
+            assert!(hits.download().unwrap() == plain(&counts, 600), "{device:?}");
+        }
+    }
+}
+
+#[test]
 fn full_lists_are_cut_short_and_can_be_given_room() {
     let counts = counts(5000, 2);
     let all = plain(&counts, usize::MAX);

@@ -2,7 +2,7 @@
 
 use soa_core::prelude::*;
 
-use crate::controls::{bytes_accessed, calls_of};
+use crate::controls::{bytes_accessed, calls_of, waits};
 use crate::fixtures::upload;
 use crate::isolation::isolated;
 
@@ -50,6 +50,19 @@ fn assert_costs(device: &Device, dispatches: i64, output: usize, launch: impl Fn
     assert!((needed..needed + needed / 4).contains(&accessed), "{accessed} bytes for {needed}");
     let scratch = device.memory_in_use() - before.2;
     assert!(scratch < ROWS as u64 / 8, "{scratch} bytes of scratch memory");
+}
+
+#[test]
+fn jagged_output_does_not_wait() {
+    isolated(&[], || {
+        let device = Device::open("cuda").unwrap();
+        let tracks = upload(&device, &[1.0, 9.0, 8.0].map(|pt| Track { pt }));
+        let before = waits();
+        let mut selected = DeviceJagged::<u32, Soa, _>::with_capacity(&device, 3).unwrap();
+        select::launch(&device, &tracks, 7.0, &mut selected).unwrap();
+        assert_eq!(waits(), before);
+        assert_eq!(selected.download().unwrap(), Lists::<u32>::from_iter([None, Some(1), Some(2)]));
+    });
 }
 
 #[test]

@@ -70,6 +70,27 @@ impl RawDeviceTable {
         Ok(Self { counter: self.counter.clone(), ..table? })
     }
 
+    /// A list of blank rows on `device` that is as long as this table or list. That may be on another
+    /// queue, if `device` has been ordered after it. This does not wait.
+    pub(in crate::device) fn list_like(
+        &self,
+        device: &Device,
+        schema: &'static Schema,
+        layout: &AnyLayout,
+    ) -> Result<Self, Error> {
+        if self.is_list() && device.shares_tables_with(&self.device) {
+            return self.allocate_like(schema, layout);
+        }
+        let mut count = Self::blank(device, Schema::of::<u32>(), &AnyLayout::Aos, 1)?;
+        match &self.counter {
+            Some(from) => {
+                _ = device.driver.convert(from.stored(), &mut count.storage, &[true], false)?
+            }
+            None => count.fill(&counter(self.len)?, None)?,
+        }
+        Ok(Self { counter: Some(count.into()), ..Self::blank(device, schema, layout, self.len)? })
+    }
+
     /// As [`allocate_like`](Self::allocate_like), with initial values, and a result in its own right.
     pub(in crate::device) fn initial_like(
         &self,
@@ -106,7 +127,7 @@ impl RawDeviceTable {
         self.rows_in_use()
     }
 
-    pub(in crate::device) fn rows_in_use(&self) -> Result<usize, Error> {
+    pub(super) fn rows_in_use(&self) -> Result<usize, Error> {
         let Some(counter) = &self.counter else { return Ok(self.len) };
         Ok(self.len.min(counter.to_host(1)?.bits(0, 0) as usize))
     }
