@@ -1,6 +1,6 @@
 //! What a kernel does with each of its tables.
 
-use soa_core::raw::{Invocation, Role, Spread, byte_offsets};
+use soa_core::raw::{Invocation, Parameter, Role, Spread, byte_offsets};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error, Leaf, Schema};
 
@@ -44,29 +44,34 @@ impl TableUse {
     /// The tables of `kernel`, in the order of its parameters.
     pub(crate) fn all(kernel: &Invocation) -> Vec<Self> {
         let tables = kernel.parameters().filter_map(|(index, parameter)| {
-            let walk = match parameter.role {
-                Role::Row | Role::RowMut => Walk::PerRow,
-                role if role.is_indexed() || role.is_list_items() => Walk::Indexed,
-                Role::Append => Walk::Appended,
-                _ => return None,
-            };
-            let leaves = parameter.schema.leaves().iter().zip(&parameter.access);
-            let leaves = leaves.map(|(leaf, access)| LeafUse {
-                leaf,
-                read: access.read,
-                loaded: access.loaded,
-                written: access.written,
-            });
-            Some(Self {
-                name: parameter.name,
-                spelled_type: parameter.spelled_type(),
-                schema: parameter.schema,
-                walk,
-                spread: kernel.spread(index).unwrap_or(Spread::Consecutive),
-                leaves: leaves.collect(),
-            })
+            Self::of(parameter, kernel.spread(index).unwrap_or(Spread::Consecutive))
         });
         tables.collect()
+    }
+
+    /// Nothing for a uniform or a total.
+    fn of(parameter: &Parameter, spread: Spread) -> Option<Self> {
+        let walk = match parameter.role {
+            Role::Row | Role::RowMut => Walk::PerRow,
+            role if role.is_indexed() || role.is_list_items() => Walk::Indexed,
+            Role::Append => Walk::Appended,
+            _ => return None,
+        };
+        let leaves = parameter.schema.leaves().iter().zip(&parameter.access);
+        let leaves = leaves.map(|(leaf, access)| LeafUse {
+            leaf,
+            read: access.read,
+            loaded: access.loaded,
+            written: access.written,
+        });
+        Some(Self {
+            name: parameter.name,
+            spelled_type: parameter.spelled_type(),
+            schema: parameter.schema,
+            walk,
+            spread,
+            leaves: leaves.collect(),
+        })
     }
 
     /// A function from a row and the index of a leaf to its byte in a table of `rows` rows.
@@ -81,6 +86,11 @@ impl TableUse {
 
 /// Each table of `workload` once, with what all its launches do to it.
 pub(crate) fn tables_of(workload: &Workload) -> Vec<TableUse> {
+    if workload.is_pipeline() {
+        // The layout of offsets is not the pipeline's to choose.
+        let named = workload.tables().iter().filter(|table| !table.name.ends_with(".offsets"));
+        return named.filter_map(|table| TableUse::of(table, Spread::Consecutive)).collect();
+    }
     let mut tables: Vec<TableUse> = Vec::new();
     for table in workload.invocations().iter().flat_map(TableUse::all) {
         let Some(known) = tables.iter_mut().find(|known| known.name == table.name) else {

@@ -1,6 +1,6 @@
 //! Track records and reconstruction kernels, each with its input generator and check.
 //!
-//! [`workloads`] gives all of them to `soa-bench`. Each kernel is also an ordinary
+//! [`workloads`] gives all of them to `soa-bench`. Each kernel that is no pipeline is also an ordinary
 //! [`#[kernel]`](soa_core::kernel): a function for one row, and a type of the same name whose `run`
 //! and `launch` take tables.
 //!
@@ -21,6 +21,7 @@
 //! | clusters | [`unpack_clusters()`], [`classify_clusters()`]; [`map_digits()`] and then [`cluster_peaks()`], which are the workload `find_clusters` |
 //! | tracklets | [`find_tracklets()`] |
 //! | access patterns | [`triad()`], [`pos_vel()`], [`wide_sums()`], [`one_of_many()`], [`mixed_add()`], [`strided_gather()`], [`stencil()`], [`nbody()`], [`count_inside()`], [`argmax()`] |
+//! | the library's algorithms, as [pipelines](Workload::pipeline) | [`sort_hits()`], [`bin_hits()`], [`prefix_sum()`] |
 //!
 //! # What is promised
 //!
@@ -90,6 +91,9 @@ cfg_if! {
         mod gravity;
         mod disc;
         mod largest;
+
+        mod ordering;
+        mod scanning;
     }
 }
 

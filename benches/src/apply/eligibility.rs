@@ -44,6 +44,9 @@ pub(super) fn check_unprepared(
 /// Why it cannot run in batches, if it cannot.
 pub(super) fn obstacle_to_batches(workload: &Workload) -> Option<String> {
     let parameters = workload.parameters();
+    if workload.is_pipeline() {
+        return Some("it is a pipeline, whose steps may need all rows at once".into());
+    }
     match workload.prepared_tables() {
         Some([name, ..]) => return Some(format!("`{name}` is prepared from the whole input")),
         Some([]) if parameters.iter().any(|parameter| parameter.role == Role::Lookup) => {

@@ -16,7 +16,7 @@ use super::spool::Position;
 use super::{Event, Job};
 use crate::errors::{bad_file, usage};
 use crate::failure::Failure;
-use crate::measure::HostMemory;
+use crate::measure::{HostMemory, result_of};
 
 /// The files that a rank has written. There are none if it has left that to another.
 type Written = Vec<PathBuf>;
@@ -34,7 +34,7 @@ pub(crate) fn run(job: &Job<'_>, tell: &mut dyn FnMut(Event<'_>)) -> Result<Writ
         memory
             .check_apply(job.workload, input.rows(), job.layout)
             .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
-        Ok(one_batch(job, input)?)
+        Ok(if job.workload.is_pipeline() { pipeline(job, &input) } else { one_batch(job, input) }?)
     };
     let room = memory.room_to_apply(job.workload);
     read_or_batch(job.workload, &inputs, room, (read, all_rows), in_batches)
@@ -66,6 +66,14 @@ fn one_batch(job: &Job<'_>, input: Input<'_>) -> Result<Written, Error> {
     };
     drop(tables);
     write_all(job, resident.download_results()?, &mut [])
+}
+
+/// A pipeline makes its own results, and is run again until its lists have room.
+fn pipeline(job: &Job<'_>, input: &Input<'_>) -> Result<Written, Error> {
+    let output = result_of(&mut input.stage(job.device, job.layout)?)?;
+    let tables = Vec::from_iter(output.arguments().map(|(.., after)| after));
+    let sets = ColumnSet::of(job, |index| tables[index].len())?;
+    sets.into_iter().map(|set| set.write(&tables).map(|()| set.path)).collect()
 }
 
 /// If the input has been read before, it must have the same `known_end`.

@@ -6,7 +6,7 @@
 //! | the sums, minima and maxima | one row |
 //! | a histogram | `bin` and `count` |
 //! | a histogram with an axis | `low`, `high`, `value` and `variance` |
-//! | a list, or a table that is scattered to | its rows |
+//! | a list, or a table that is scattered to or that a pipeline returns | its rows |
 //!
 //! The first of these among the parameters goes to the output. Each other goes beside it, with its
 //! parameter's name before the extension: `out.spectrum.csv`.
@@ -38,7 +38,10 @@ pub(crate) struct ColumnSet<'a> {
 pub(super) fn written_as(workload: &Workload, index: usize) -> Option<Role> {
     let writes =
         workload.roles(index).filter(|role| *role == Role::RowMut || role.is_accumulator());
-    writes.last().filter(|_| !is_prepared(workload, &workload.parameters()[index]))
+    let parameter = &workload.parameters()[index];
+    // A list stays one when a later kernel walks it.
+    let role = if parameter.role == Role::Append { Some(Role::Append) } else { writes.last() };
+    role.filter(|_| !is_prepared(workload, parameter))
 }
 
 /// Writes the output, and gives its files. `tables` has one for each parameter. With the `spools` of
@@ -92,7 +95,10 @@ impl<'a> ColumnSet<'a> {
         len: impl Fn(usize) -> usize,
     ) -> Result<Vec<Self>, Error> {
         let mut sets = Vec::<Self>::new();
-        for (index, parameter) in workload.parameters().iter().enumerate() {
+        let mut parameters = Vec::from_iter(workload.parameters().iter().enumerate());
+        // The items of lists come before their offsets.
+        parameters.sort_by_key(|(_, parameter)| parameter.name.ends_with(".offsets"));
+        for (index, parameter) in parameters {
             let Some(role) = written_as(workload, index) else { continue };
             let fits = |set: &&mut Self| match (set.role, role) {
                 (Role::RowMut, Role::RowMut) => len(set.parameters[0].0) == len(index),

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::json;
+use soa_core::raw::Role;
 use soa_core::workload::Workload;
 
 use crate::lists::joined;
@@ -28,6 +29,7 @@ pub(super) fn execute(
             json!({
                 "name": workload.name(),
                 "about": workload.description(),
+                "pipeline": workload.is_pipeline(),
                 "parameters": Vec::from_iter(parameters),
             })
         });
@@ -35,9 +37,13 @@ pub(super) fn execute(
     }
 
     for workload in workloads {
-        let parameters =
-            workload.parameters().iter().map(|p| format!("{}: {}", p.name, p.spelled_type()));
-        writeln!(out, "{}({})", workload.name(), joined(parameters, ", "))?;
+        let (results, taken): (Vec<_>, Vec<_>) = (workload.parameters().iter())
+            .partition(|p| workload.is_pipeline() && p.role == Role::Append);
+        let taken = taken.iter().map(|p| format!("{}: {}", p.name, p.spelled_type()));
+        let arrow = if results.is_empty() { "" } else { " -> " };
+        let results = results.iter().map(|p| format!("{}: [{}]", p.name, p.schema.name()));
+        let (name, taken, results) = (workload.name(), joined(taken, ", "), joined(results, ", "));
+        writeln!(out, "{name}({taken}){arrow}{results}")?;
         if !workload.description().is_empty() {
             writeln!(out, "    {}", workload.description())?;
         }

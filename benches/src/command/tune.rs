@@ -79,6 +79,12 @@ fn search(
     let input = job.input(selection)?;
     let mut table = Columns::left(["layout", "tried", "default", "saves", "shape"]);
     for layout in &selection.layout {
+        if job.workload.is_pipeline() {
+            let reason =
+                "a pipeline is not tuned; its kernels use the shapes that are stored for them";
+            table.push_remark(layout.to_string(), Outcome::Unsupported(reason.into()).to_string());
+            continue;
+        }
         if job.device.is_lost() {
             table.push_remark(layout.to_string(), Outcome::lost().to_string());
             continue;

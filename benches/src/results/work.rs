@@ -62,6 +62,9 @@ impl Work {
     /// The error says why it cannot be known without running the kernel.
     pub(super) fn of(workload: &Workload, layouts: &[AnyLayout]) -> Result<Self, &'static str> {
         const UNKNOWN_LOOP: &str = "a loop's length is not known beforehand";
+        if workload.is_pipeline() {
+            return Err("it is a pipeline");
+        }
         let [launch] = workload.invocations() else { return Err("there are several launches") };
         let (own, others): (Vec<_>, Vec<_>) =
             TableUse::all(launch).into_iter().partition(|table| table.walk == Walk::PerRow);

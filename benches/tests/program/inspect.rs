@@ -159,7 +159,7 @@ fn the_text_marks_the_model_and_says_why_it_has_no_registers() {
 #[test]
 fn every_kernel_is_inspected_and_emitted() {
     let workloads = soa_kernels::workloads();
-    for name in workloads.iter().map(Workload::name) {
+    for name in workloads.iter().filter(|one| !one.invocations().is_empty()).map(Workload::name) {
         let run =
             |flags: &str| program_of(&workloads, format!("inspect {name} {flags}").split(' ')).1;
         let text = run("--gpu MI50 --layout aosoa3");

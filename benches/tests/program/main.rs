@@ -24,6 +24,7 @@ mod options;
 mod output;
 mod own_kernels;
 mod partners;
+mod pipelines;
 mod reports;
 mod restarts;
 mod roofline;

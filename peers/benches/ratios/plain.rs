@@ -180,7 +180,8 @@ pub fn measure(report: &mut Report) {
         numbered(&*samples).for_each(|(sample, row)| k::argmax(sample, row, &mut largest));
         *total = largest;
     });
-    for workload in WORKLOADS.iter().filter(|w| !all.seen.iter().any(|seen| seen == w.name())) {
+    let kernels = WORKLOADS.iter().filter(|workload| !workload.is_pipeline());
+    for workload in kernels.filter(|w| !all.seen.iter().any(|seen| seen == w.name())) {
         eprintln!("`{}` has no plain loop in {}", workload.name(), file!());
     }
 }

@@ -12,6 +12,11 @@ pub(crate) trait Algorithm {
     /// What errors and profilers call it.
     fn name(&self) -> &'static str;
 
+    /// The one leaf of its first table that it reads, if it needs no other.
+    fn only_leaf(&self) -> Option<usize> {
+        None
+    }
+
     /// Does the work on the CPU, with no instruction set beyond `isa`.
     ///
     /// # Safety

@@ -46,6 +46,10 @@ impl Device {
             }
             self.order_use(table, usage != Usage::Reads)?;
         }
+        let uses = tables.iter().map(|&(table, usage)| {
+            (table, matches!(usage, Usage::Reads | Usage::Changes), usage != Usage::Reads)
+        });
+        self.trace_algorithm(name, algorithm.only_leaf(), uses);
         let bound = Vec::from_iter(tables.iter().map(|(table, _)| Argument::Table(table.bound())));
         self.ledger.make_room(&*self.driver)?;
         // SAFETY: checked above, and the caller's promise.

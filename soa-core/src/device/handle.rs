@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::faults::Ledger;
 use super::timing::{self, Elapsed, StepTime, Timings};
+use super::trace::Trace;
 use super::tuning::Tuning;
 use crate::backend::{Backend, DeviceInfo, Driver, Outcome, Started, open};
 use crate::lock::lock;
@@ -22,6 +23,8 @@ pub struct Device {
     pub(super) timings: Weak<Mutex<Timings>>,
     /// What the `RowIndex` of its launches counts from.
     pub(super) first_row: u32,
+    /// While a pipeline is run to find out what it does.
+    pub(super) trace: Option<Arc<Mutex<Trace>>>,
 }
 
 impl Device {
@@ -33,6 +36,7 @@ impl Device {
             tuning: None,
             timings: Weak::new(),
             first_row: 0,
+            trace: None,
         }
     }
 

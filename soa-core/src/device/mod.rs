@@ -19,12 +19,15 @@ mod start;
 mod table;
 mod timing;
 mod total;
+pub(crate) mod trace;
+mod tracing;
 mod transfers;
 mod tuning;
 mod view;
 
 pub(crate) use algorithm::Usage;
 pub(crate) use arguments::check_launch;
+pub(crate) use faults::History;
 pub use handle::Device;
 pub use jagged::DeviceJagged;
 pub use length::{Counted, Exclusive, Fixed, Length, Readable, Shared, Writable};

@@ -85,6 +85,7 @@ impl Device {
         arguments: &[Argument<'_, &RawDeviceTable>],
         offsets: &[(usize, &RawDeviceTable)],
     ) -> Result<(), Error> {
+        self.trace_launch(kernel, arguments);
         let Some(rows) = self.check_arguments(kernel, arguments)? else { return Ok(()) };
         let shape = self.tuning.as_ref().and_then(|tuning| {
             let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();

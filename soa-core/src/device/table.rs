@@ -104,7 +104,13 @@ impl<T: Record, L: Layout, N: Length> DeviceTable<T, L, N> {
     ///
     /// As [`Device::upload`], or if the layout does not suit the record.
     pub fn to_layout_with<M: Layout>(&self, layout: M) -> Result<DeviceTable<T, M, N>, Error> {
-        Ok(DeviceTable::new(self.raw.convert(&layout.to_any())?, layout))
+        let copy = self.raw.convert(&layout.to_any())?;
+        self.device().trace_algorithm(
+            "copy",
+            None,
+            [(&self.raw, true, false), (&copy, false, true)],
+        );
+        Ok(DeviceTable::new(copy, layout))
     }
 }
 

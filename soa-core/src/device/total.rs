@@ -66,6 +66,17 @@ impl<T: Total> DeviceTotal<T> {
     }
 }
 
+impl<T> DeviceTotal<T> {
+    /// `raw` has the rows of a `T`, in AoS.
+    pub(crate) fn from_raw(raw: RawDeviceTable) -> Self {
+        Self { raw, total: PhantomData }
+    }
+
+    pub(crate) fn into_raw(self) -> RawDeviceTable {
+        self.raw
+    }
+}
+
 impl<T> fmt::Debug for DeviceTotal<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("DeviceTotal").field(self.raw.device().info()).finish()

@@ -1,5 +1,7 @@
 //! Hand-written CUDA on a device's stream and under its clock, so that benchmarks treat peers alike.
 
+use std::ffi::c_void;
+
 use crate::backend::Started;
 use crate::backend::cuda::{Cuda, CudaResult, LoadedKernel, Owned, Stream, calls};
 use crate::backend::gpu::GpuDriver;
@@ -40,6 +42,15 @@ impl ForeignKernel {
 pub unsafe fn copy_on_cuda(device: &Device, to: u64, from: u64, bytes: usize) -> Result<(), Error> {
     // SAFETY: the caller's promise.
     queue(device, |stream| unsafe { calls::cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0) })
+}
+
+/// Gives `work` the `CUstream` of a CUDA device, with its context current. What `work` puts on that
+/// stream is timed as one launch, and it must not wait for the stream.
+pub fn on_cuda_stream(device: &Device, work: impl FnOnce(*mut c_void)) -> Result<(), Error> {
+    queue(device, |stream| {
+        work(stream.0.cast());
+        Ok(())
+    })
 }
 
 fn queue(device: &Device, work: impl FnOnce(&Stream) -> CudaResult<()>) -> Result<(), Error> {

@@ -27,7 +27,9 @@ impl Invocation {
         self.kernel.name
     }
 
-    /// The kernel's own parameters, each after the index of the workload's that it is given.
+    /// The kernel's own parameters, each after the index of the workload's that it is given. In a
+    /// pipeline, the index is into its [`tables`](crate::workload::Workload::tables), and past their
+    /// end for a uniform or a table without a name.
     pub fn parameters(&self) -> impl Iterator<Item = (usize, &'static Parameter)> {
         self.arguments.iter().copied().zip(&self.kernel.parameters)
     }
@@ -133,10 +135,12 @@ impl Invocation {
         steps_of(self.kernel, (Style::of(math, Style::Native), Target::CUDA), shape).len()
     }
 
-    /// Its rows, if it is launched on `input`.
+    /// Its rows, if it is launched on `input`. If it walks a list or a table that a pipeline makes,
+    /// those of the input stand in.
     pub fn rows(&self, input: &Input<'_>) -> usize {
         let leading = self.kernel.leading_table().map(|index| self.arguments[index]);
-        leading.and_then(|index| input.arguments().nth(index)).map_or(0, |(_, table)| table.len())
+        let given = leading.and_then(|index| input.arguments().nth(index));
+        given.filter(|(p, _)| p.role != Role::Append).map_or(input.rows(), |(_, table)| table.len())
     }
 
     /// As [`Tuning::set`], for as many rows as it has on `input`.

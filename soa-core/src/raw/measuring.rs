@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Input, Output, RawDeviceTable, Staged};
+use super::{Input, Output, Parameter, RawDeviceTable, Staged};
 use crate::workload::Arguments;
 use crate::workload::chain::is_table;
 use crate::{AnyLayout, Device, Error, Schema};
@@ -42,9 +42,15 @@ impl Input<'_> {
 
     /// The bytes that one launch must move in any layout: the fields that the kernel reads, plus
     /// those that it writes. A table that is indexed counts once. Uniforms, totals and lists do not count.
+    ///
+    /// For a pipeline, each table of the input counts once, and those that it makes do not.
     pub fn bytes_touched(&self) -> u64 {
         let lens = Vec::from_iter(self.arguments().map(|(_, table)| table.len()));
-        let all = self.workload.invocations().iter().flat_map(|one| one.parameters());
+        let launched = self.workload.chain.invocations.iter().flat_map(|one| one.parameters());
+        let given = self.workload.tables().iter().take(lens.len()).enumerate();
+        let all = launched
+            .map(|one| one as (usize, &Parameter))
+            .chain(given.filter(|_| self.workload.is_pipeline()));
         let bytes = all.filter(|(_, p)| is_table(p.role)).flat_map(|(index, parameter)| {
             let len = lens[index];
             parameter.schema.leaves().iter().zip(&parameter.access).map(move |(leaf, access)| {
@@ -56,10 +62,12 @@ impl Input<'_> {
     }
 
     /// The bytes of all tables as structs, and those of only the fields that a launch reads or
-    /// writes. Lists and totals do not count.
+    /// writes. Lists and totals do not count, but all that a pipeline makes does, as an estimate.
     pub fn footprint(&self) -> [u64; 2] {
-        let tables = self.arguments().filter(|(parameter, _)| is_table(parameter.role));
-        tables.fold([0; 2], |[all, used], (parameter, table)| {
+        let made = self.workload.outline().map_or(0, |outline| outline.made_row_size);
+        let tables = self.workload.tables().iter().zip(self.arguments().map(|(_, table)| table));
+        let tables = tables.filter(|(parameter, _)| is_table(parameter.role));
+        tables.fold([made as u64 * self.rows() as u64; 2], |[all, used], (parameter, table)| {
             let leaves = parameter.schema.leaves().iter().zip(&parameter.access);
             let in_use = leaves.filter(|(_, access)| access.read || access.written);
             let row: usize = in_use.map(|(leaf, _)| leaf.ty().size()).sum();

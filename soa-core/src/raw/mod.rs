@@ -6,7 +6,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | see what a workload takes and does | its [`Parameter`]s and [`Invocation`]s |
+//! | see what a workload takes and does | its [`Parameter`]s and [`Invocation`]s, and a pipeline's [`Call`]s |
 //! | hold rows | [`RawTable`] on the host, and [`RawDeviceTable`] |
 //! | launch on tables of your own | [`Workload::launch`](crate::workload::Workload::launch) |
 //! | launch again and again, and check | [`Input`], [`Staged`] and [`Output`] |
@@ -83,6 +83,7 @@ pub use crate::stream::rechunk::Rechunk;
 pub use crate::table::RawTable;
 pub use crate::workload::chain::Invocation;
 pub use crate::workload::input::Input;
+pub use crate::workload::outline::{Call, CallTable};
 pub use crate::workload::output::Output;
 pub use crate::workload::staged::Staged;
 
@@ -90,7 +91,7 @@ pub use crate::workload::staged::Staged;
 pub mod cuda {
     pub use crate::backend::nvrtc::{Compiled, CudaCompiler};
     #[cfg(feature = "cuda")]
-    pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda};
+    pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda, on_cuda_stream};
     pub use crate::plan::sources::CudaText;
 }
 

@@ -1,6 +1,6 @@
 //! What a workload declares, and its launch on tables that the caller holds.
 
-use super::{Invocation, Parameter, RawCache, RawDeviceTable, RawTable, Role};
+use super::{Call, Invocation, Parameter, RawCache, RawDeviceTable, RawTable, Role};
 use crate::layout::Mapping;
 use crate::stream::Ids;
 use crate::workload::{Rng, Workload};
@@ -27,19 +27,45 @@ impl Workload {
 
     /// Its parameters. In a chain, each has the role in which it first appears, and what all kernels
     /// do to its leaves.
+    ///
+    /// A pipeline's may have done to any leaf all that their types allow. Its first table is passed
+    /// row by row, and so is each that it changes. Each table that it returns follows as an `Append`.
     pub fn parameters(&self) -> &[Parameter] {
         &self.chain.parameters
     }
 
-    /// Its kernels, in the order in which they run.
-    pub fn invocations(&self) -> &[Invocation] {
-        &self.chain.invocations
+    /// Whether it is a [pipeline](Self::pipeline).
+    pub fn is_pipeline(&self) -> bool {
+        self.wiring.is_some()
     }
 
-    /// The roles that its kernels give the parameter with this index, in order.
+    /// The launches and algorithms of a pipeline, in order, and none for a kernel or a chain. At the
+    /// first call, the pipeline is run on the CPU with a few generated rows.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if that run fails.
+    pub fn calls(&self) -> Result<&[Call], Error> {
+        let calls = self.try_outline().map_or(Ok(&[][..]), |outline| Ok(&outline?.calls));
+        calls.map_err(|why: &str| self.usage(format!("it cannot run on generated rows: {why}")))
+    }
+
+    /// Its [`parameters`](Self::parameters), and then the other tables that a pipeline has named.
+    /// Those of a pipeline say what its [`calls`](Self::calls) do, and most algorithms count for all leaves.
+    pub fn tables(&self) -> &[Parameter] {
+        self.outline().map_or(self.parameters(), |outline| &outline.tables)
+    }
+
+    /// Its kernels, in the order in which they run. For a pipeline, those among its [`calls`](Self::calls).
+    pub fn invocations(&self) -> &[Invocation] {
+        self.outline().map_or(&self.chain.invocations, |outline| &outline.invocations)
+    }
+
+    /// The roles that its kernels give the parameter with this index, in order. In a pipeline it has
+    /// only its own.
     pub fn roles(&self, index: usize) -> impl Iterator<Item = Role> {
-        let all = self.invocations().iter().flat_map(Invocation::parameters);
-        all.filter(move |&(own, _)| own == index).map(|(_, parameter)| parameter.role)
+        let own = self.parameters().get(index).filter(|_| self.is_pipeline());
+        self.chain.roles(index).chain(own.map(|parameter| parameter.role))
     }
 
     /// The fields given to [`results`](Self::results).
@@ -73,9 +99,14 @@ impl Workload {
     ///
     /// # Errors
     ///
-    /// [`Error::Usage`] if an argument does not suit its parameter, and then nothing is started.
+    /// [`Error::Usage`] if an argument does not suit its parameter, and then nothing is started. Also
+    /// for a pipeline, which makes its own results, and so is [staged](super::Input::stage).
     /// Otherwise as a kernel's `::launch`.
     pub fn launch(&self, device: &Device, arguments: Vec<Argument<'_>>) -> Result<(), Error> {
+        if self.is_pipeline() {
+            return Err(self.usage("it is a pipeline; stage an `Input`, and launch that".into()));
+        }
+        self.check_fed()?;
         self.check_count(arguments.len())?;
         let mut locks = Vec::new();
         for (index, (parameter, argument)) in self.parameters().iter().zip(&arguments).enumerate() {

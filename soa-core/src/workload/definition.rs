@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::{Arguments, Chain, Mismatch, Rng};
+use super::wiring::Wiring;
+use super::{Arguments, Chain, Mismatch, PipelineFn, Rng};
 #[cfg(feature = "stream")]
 use crate::kernel::Role;
 use crate::table::RawTable;
@@ -13,11 +14,15 @@ type Generate = dyn Fn(usize, &mut Rng) -> Result<Vec<RawTable>, Error> + Send +
 type Prepare = dyn Fn(&Workload, Vec<RawTable>) -> Result<Vec<RawTable>, Error> + Send + Sync;
 type Check = dyn Fn(&[&RawTable], &[&RawTable]) -> Result<(), Mismatch> + Send + Sync;
 
-/// A kernel, a generator of realistic input for it, and a check of its result.
+/// A kernel or a pipeline, a generator of realistic input for it, and a check of its result.
 pub struct Workload {
     name: String,
     pub(crate) about: String,
+    /// For a pipeline, it has only the parameters.
     pub(crate) chain: Chain,
+    pub(crate) wiring: Option<Wiring>,
+    /// Why the chain is refused, if it has a table that was meant to be one of its lists.
+    pub(super) unfed: OnceLock<Option<String>>,
     pub(crate) results: Vec<String>,
     pub(crate) max_rows: usize,
     pub(crate) row_size: OnceLock<usize>,
@@ -62,6 +67,8 @@ impl Workload {
             name: name.into(),
             about: String::new(),
             chain,
+            wiring: None,
+            unfed: OnceLock::new(),
             results: Vec::new(),
             max_rows: usize::MAX,
             row_size: OnceLock::new(),
@@ -74,6 +81,69 @@ impl Workload {
                 check(&D::from_tables(before), &D::from_tables(after))
             }),
         }
+    }
+
+    /// Describes a pipeline: a `function` that starts any launches and algorithms, which are timed
+    /// and checked as one. [`PipelineFn`] says what it can take and return, and its
+    /// [`Context`](super::Context) makes its tables.
+    ///
+    /// `names` has one for each argument after the context, and then one for each result. `D` is
+    /// all of those too, and `generate` leaves the results empty. The first table gives the rows.
+    ///
+    /// ```
+    /// use soa_core::prelude::*;
+    /// use soa_core::workload::{Context, Mismatch, Workload};
+    /// use soa_core::{AnyLayout, Error};
+    ///
+    /// #[derive(Clone, Copy, PartialEq, Record)]
+    /// struct Muon { pt: f32 }
+    ///
+    /// #[kernel]
+    /// fn select(muon: &Muon, min_pt: f32, selected: &mut Append<Muon>) {
+    ///     if muon.pt > min_pt {
+    ///         selected.push(*muon);
+    ///     }
+    /// }
+    ///
+    /// fn hard_muons(
+    ///     cx: &Context,
+    ///     muons: &DeviceTable<Muon, AnyLayout>,
+    ///     min_pt: f32,
+    /// ) -> Result<DeviceList<Muon, AnyLayout>, Error> {
+    ///     let mut hard = cx.list("hard", muons.len() / 10)?;
+    ///     select::launch(cx.device(), muons, min_pt, &mut hard)?;
+    ///     Ok(hard)
+    /// }
+    ///
+    /// type Data = (Vec<Muon>, f32, Vec<Muon>);
+    ///
+    /// let workload = Workload::pipeline(
+    ///     "hard_muons",
+    ///     hard_muons,
+    ///     &["muons", "min_pt", "hard"],
+    ///     |rows, rng| ((0..rows).map(|_| Muon { pt: rng.below(50) as f32 }).collect(), 20.0, vec![]),
+    ///     |(muons, min_pt, _): &Data, (.., hard): &Data| {
+    ///         let is_right = muons.iter().filter(|muon| muon.pt > *min_pt).eq(hard);
+    ///         is_right.then_some(()).ok_or(Mismatch::new(0, "hard", "other muons", "the hard ones"))
+    ///     },
+    /// );
+    /// workload.verify(&Device::open("cpu")?, &AnyLayout::Aos, 1000)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `names` or `D` are not the function's arguments and results, or a name occurs twice.
+    pub fn pipeline<D: Arguments, Signature: 'static>(
+        name: impl Into<String>,
+        function: impl PipelineFn<Signature>,
+        names: &[&'static str],
+        generate: impl Fn(usize, &mut Rng) -> D + Send + Sync + 'static,
+        check: impl Fn(&D, &D) -> Result<(), Mismatch> + Send + Sync + 'static,
+    ) -> Self {
+        let (wiring, parameters) = Wiring::new(function, names);
+        let chain = Chain { parameters, invocations: Vec::new() };
+        Self { wiring: Some(wiring), ..Self::chain(name, chain, generate, check) }
     }
 
     /// Says in one line what the kernel does.
@@ -154,6 +224,16 @@ impl Workload {
     /// The name given to [`new`](Self::new).
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// For each jagged table among its parameters, the indices of its offsets and of its items.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.chain.lists().chain(self.wiring.iter().flat_map(|wiring| wiring.lists.clone()))
+    }
+
+    /// Whether the parameter with this index is what a pipeline returns.
+    pub(crate) fn is_returned(&self, index: usize) -> bool {
+        self.wiring.as_ref().is_some_and(|wiring| index >= wiring.inputs)
     }
 
     /// An [`Error::Usage`] that names the workload.

@@ -32,13 +32,18 @@ impl<'a> Input<'a> {
     ///
     /// [`Error::Usage`] if the tables are not those, or the workload refuses them, and
     /// [`Error::Arguments`] if their lengths do not go together.
-    pub fn new(workload: &'a Workload, mut tables: Vec<RawTable>) -> Result<Self, Error> {
+    pub fn new(workload: &'a Workload, tables: Vec<RawTable>) -> Result<Self, Error> {
+        workload.check_fed()?;
+        Self::prepared(workload, tables)
+    }
+
+    fn prepared(workload: &'a Workload, mut tables: Vec<RawTable>) -> Result<Self, Error> {
         workload.check_count(tables.len())?;
         for (parameter, table) in workload.chain.parameters.iter().zip(&tables) {
             workload.check_table(parameter, (table.mapping(), table.len()), true)?;
         }
         let check_lists = |tables: &[RawTable]| {
-            workload.chain.lists().try_for_each(|[offsets, items]| {
+            workload.lists().try_for_each(|[offsets, items]| {
                 workload.check_offsets(&tables[offsets], items, tables[items].len())
             })
         };
@@ -47,20 +52,25 @@ impl<'a> Input<'a> {
             tables = prepare(workload, tables)?;
             check_lists(&tables)?;
         }
-        // The first launch comes last, and gives the rows.
-        let mut rows = 0;
-        for Invocation { kernel, arguments } in workload.chain.invocations.iter().rev() {
+        let all = workload.chain.parameters.iter().zip(&tables);
+        let mut returned = all.clone().enumerate().filter(|&(nth, _)| workload.is_returned(nth));
+        if let Some((_, (result, _))) = returned.rfind(|(_, (_, table))| !table.is_empty()) {
+            let name = result.name;
+            return Err(workload.usage(format!("it returns `{name}`, so that takes no rows")));
+        }
+        let rows = all.clone().find(|(p, _)| p.role.is_per_row()).map_or(0, |(_, t)| t.len());
+        for Invocation { kernel, arguments } in &workload.chain.invocations {
             let argument = |(parameter, &index): (&Parameter, &usize)| match parameter.role {
                 Role::Uniform => Argument::Uniform(tables[index].value(0)),
                 _ => Argument::Table(&tables[index]),
             };
             let arguments = kernel.parameters.iter().zip(arguments).map(argument);
-            rows = check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
+            check_launch(kernel, &Vec::from_iter(arguments), |t| (t.schema(), t.len()))?;
         }
         Ok(Self { workload, tables, rows, originals: Originals::default() })
     }
 
-    /// The rows of the first launch.
+    /// The rows of the first launch, or of a pipeline's first table.
     pub fn rows(&self) -> usize {
         self.rows
     }
@@ -102,7 +112,8 @@ impl Workload {
     }
 
     /// The bytes that one row takes in all tables together, as structs. For tables that are not
-    /// passed row by row, that is how much a generated input grows with each row.
+    /// passed row by row, that is how much a generated input grows with each row. The tables that a
+    /// pipeline makes count too.
     #[cfg_attr(not(feature = "inspect"), doc(hidden))]
     pub fn row_size(&self) -> usize {
         const SAMPLE: usize = 512;
@@ -123,7 +134,26 @@ impl Workload {
                 0
             };
             per_row.map(|parameter| parameter.schema.size()).sum::<usize>() + growth / SAMPLE
-        })
+        }) + self.outline().map_or(0, |outline| outline.made_row_size)
+    }
+
+    /// Refuses a chain in which a list and the table that it was to feed have different names. The
+    /// generator leaves that table empty, so its kernel would do nothing.
+    pub(crate) fn check_fed(&self) -> Result<(), Error> {
+        const SAMPLE: usize = 4096;
+        let find = || {
+            let mut ends = self.chain.loose_ends().peekable();
+            ends.peek()?;
+            let tables = (self.generate)(self.max_rows.min(SAMPLE), &mut Rng::new(0)).ok()?;
+            let sample = Input::prepared(self, tables).ok().filter(|sample| sample.rows > 0)?;
+            let ends = ends.find(|&[_, table]| sample.tables[table].is_empty())?;
+            let [list, table] = ends.map(|index| self.chain.parameters[index].name);
+            Some(format!(
+                "its table `{table}` never has a row, and no kernel reads its list `{list}`; to \
+                 feed the one from the other, give them one name, or use `Workload::pipeline`"
+            ))
+        };
+        self.unfed.get_or_init(find).clone().map_or(Ok(()), |reason| Err(self.usage(reason)))
     }
 
     pub(crate) fn check_count(&self, arguments: usize) -> Result<(), Error> {

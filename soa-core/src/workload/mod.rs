@@ -1,7 +1,8 @@
 //! What `soa-bench` needs of a kernel: its input, and a check of its result. Needs the feature `workload`.
 //!
 //! A [`Workload`] joins the three. It is not generic, so a list of workloads runs in any layout
-//! without code being compiled for each.
+//! without code being compiled for each. In the place of a kernel it can have a
+//! [pipeline](Workload::pipeline) of launches and algorithms.
 //!
 //! ```
 //! use soa_core::AnyLayout;
@@ -39,20 +40,28 @@
 
 mod arguments;
 pub(crate) mod chain;
+mod context;
 mod definition;
 pub(crate) mod input;
 mod originals;
+pub(crate) mod outline;
 pub(crate) mod output;
+mod rehearsal;
 mod rng;
+mod running;
+mod signature;
 pub(crate) mod staged;
 #[cfg(all(test, feature = "inspect"))]
 mod tests;
+mod wiring;
 
 pub use arguments::Arguments;
 pub use chain::Chain;
+pub use context::Context;
 pub use definition::Workload;
 use input::Input;
 use output::Output;
 pub use rng::Rng;
+pub use signature::PipelineFn;
 
 pub use crate::mismatch::Mismatch;

@@ -8,12 +8,12 @@ use super::{Input, Mismatch};
 use crate::compiler::Parameter;
 use crate::scalar::{Primitive, with_primitive};
 use crate::table::RawTable;
-use crate::{AnyLayout, Error};
+use crate::{AnyLayout, Error, Offsets};
 
 /// What a launch made of an [`Input`], from [`Staged::download`](super::staged::Staged::download).
 pub struct Output<'a> {
     input: &'a Input<'a>,
-    /// For each parameter, nothing if it is a uniform.
+    /// For each parameter, nothing if it is a uniform, or a result that has not been returned.
     tables: Vec<Option<RawTable>>,
 }
 
@@ -49,6 +49,7 @@ impl<'a> Output<'a> {
         self.verdict(
             stray
                 .min_by_key(Mismatch::row)
+                .or_else(|| self.broken_list(&after))
                 .or_else(|| (self.input.workload.check)(&before, &after).err()),
         )
     }
@@ -86,6 +87,17 @@ impl<'a> Output<'a> {
                 })
             })
         }))
+    }
+
+    /// The workload's check cannot be given lists that a pipeline has returned with wrong offsets.
+    fn broken_list(&self, after: &[&RawTable]) -> Option<Mismatch> {
+        let workload = self.input.workload;
+        let mut returned = workload.lists().filter(|&[offsets, _]| workload.is_returned(offsets));
+        returned.find_map(|[offsets, items]| {
+            let reason = Offsets::check(after[offsets].to_vec(), after[items].len()).err()?;
+            let name = workload.chain.parameters[offsets].name;
+            Some(Mismatch::new(0, name, format!("wrong ({reason})"), "lists of all items"))
+        })
     }
 
     fn verdict(&self, mismatch: Option<Mismatch>) -> Result<(), Error> {

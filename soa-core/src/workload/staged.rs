@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::chain::is_table;
 use super::originals::is_large;
-use super::{Input, Output, Workload};
+use super::running::Running;
+use super::{Context, Input, Output, Workload};
 use crate::backend::Argument;
 use crate::device::RawDeviceTable;
 use crate::kernel::Role;
@@ -16,14 +17,17 @@ use crate::{AnyLayout, Backend, Device, Elapsed, Error, Fault, Schema, Tuning};
 pub struct Staged<'a> {
     input: &'a Input<'a>,
     device: Device,
-    /// For each parameter, nothing if it is a uniform.
+    /// For each parameter that a pipeline does not return, nothing if it is a uniform.
     tables: Vec<Option<StagedTable>>,
+    /// One for each of those that is something.
+    on_device: Vec<RawDeviceTable>,
+    pipeline: Option<Running<'a>>,
     /// Whether each list is known to have room for a launch.
     lists_fit: bool,
 }
 
 struct StagedTable {
-    on_device: RawDeviceTable,
+    layout: AnyLayout,
     undo: Undo,
     /// The input's copy on the GPU, once that is needed.
     original: Option<Arc<RawDeviceTable>>,
@@ -36,6 +40,8 @@ enum Undo {
     Unwritten,
     /// It is a list, which held these rows.
     Truncate(RawTable),
+    /// Likewise, and a later kernel of the chain may change those.
+    Refill(RawTable),
     /// These leaves are copied from the host. That is for the CPU, and for totals, which are small.
     FromHost(RawTable, Vec<bool>),
     /// These leaves are copied within the GPU.
@@ -43,7 +49,7 @@ enum Undo {
 }
 
 impl Workload {
-    /// Runs the kernel once on `rows` generated rows and checks the result: all that a test needs.
+    /// Runs the kernel or the pipeline once on `rows` generated rows and checks the result: all that a test needs.
     ///
     /// # Errors
     ///
@@ -77,12 +83,16 @@ impl<'a> Staged<'a> {
         is_hurried: bool,
     ) -> Result<Self, Error> {
         let is_gpu = device.info().backend != Backend::Cpu;
-        let tables = input.arguments().enumerate().map(|(index, (parameter, table))| {
+        let (workload, mut all) = (input.workload, Vec::new());
+        let given = input.arguments().enumerate().filter(|&(nth, _)| !workload.is_returned(nth));
+        let tables = given.map(|(index, (parameter, table))| {
             if parameter.role == Role::Uniform {
                 return Ok(None);
             }
             let layout = if parameter.role.is_total() {
                 AnyLayout::Aos
+            } else if workload.wiring.is_some() && workload.lists().any(|[own, _]| own == index) {
+                AnyLayout::Soa
             } else {
                 layout_of(parameter.schema)
             };
@@ -90,8 +100,8 @@ impl<'a> Staged<'a> {
             let written = Vec::from_iter(parameter.access.iter().map(|leaf| leaf.written));
             if is_hurried && is_gpu && is_table(parameter.role) && is_large(table) {
                 let original = input.originals.get(device, index, table)?;
+                all.push(original.convert(&layout)?);
                 return Ok(Some(StagedTable {
-                    on_device: original.convert(&layout)?,
                     undo: if parameter.is_written() {
                         Undo::OnDevice(written)
                     } else {
@@ -99,16 +109,23 @@ impl<'a> Staged<'a> {
                     },
                     original: Some(original),
                     crosses_as_structs: layout != AnyLayout::Aos,
+                    layout,
                 }));
             }
-            let (table, is_list) = (table.copy_as(layout, 0)?, parameter.role == Role::Append);
-            let on_device = if is_list {
+            let is_list = parameter.role == Role::Append;
+            let table = table.copy_as(layout.clone(), 0)?;
+            all.push(if is_list {
                 RawDeviceTable::upload_list(device, &table, table.len() + input.rows())?
             } else {
                 RawDeviceTable::upload(device, &table)?
-            };
+            });
             let undo = if is_list {
-                Undo::Truncate(table)
+                let is_changed = workload.chain.roles(index).any(|role| role != Role::Append);
+                if is_changed && !table.is_empty() {
+                    Undo::Refill(table)
+                } else {
+                    Undo::Truncate(table)
+                }
             } else if !parameter.is_written() {
                 Undo::Unwritten
             } else if is_gpu && is_table(parameter.role) {
@@ -118,37 +135,47 @@ impl<'a> Staged<'a> {
             } else {
                 Undo::FromHost(table, parameter.schema.choose_all())
             };
-            Ok(Some(StagedTable { on_device, undo, original: None, crosses_as_structs: false }))
+            Ok(Some(StagedTable { layout, undo, original: None, crosses_as_structs: false }))
         });
         let tables: Vec<_> = tables.collect::<Result<_, Error>>()?;
-        let lists_fit = !tables.iter().flatten().any(|t| matches!(t.undo, Undo::Truncate(_)));
-        Ok(Self { input, device: device.clone(), tables, lists_fit })
+        let pipeline = workload.wiring.as_ref().map(|wiring| {
+            // A table that only some inputs make gets the layout of a record that nobody has named.
+            let mut context = Context::new(device, layout_of(Schema::of::<()>()));
+            let named = is_hurried.then(|| workload.outline()).flatten();
+            for table in named.iter().flat_map(|outline| &outline.tables) {
+                context = context.with_layout(table.name, layout_of(table.schema));
+            }
+            Running::new(wiring, context)
+        });
+        let lists_fit = pipeline.is_none() && !all.iter().any(RawDeviceTable::is_list);
+        Ok(Self { input, device: device.clone(), tables, on_device: all, pipeline, lists_fit })
     }
 
-    /// Starts the kernel, or all of a chain. [`Device::sync`] waits for it.
+    /// Starts the kernel, or all of a chain or a pipeline. [`Device::sync`] waits for it.
     ///
-    /// The first launch of a kernel that appends does wait, and is repeated until its lists have room.
+    /// The first launch of a pipeline, or of a kernel that appends, does wait. It is repeated until
+    /// its lists have room.
     ///
     /// # Errors
     ///
     /// [`Error::Unsupported`] if the device cannot run the kernel, or a failure of the device.
     pub fn launch(&mut self) -> Result<(), Error> {
         let device = self.device.clone();
-        self.start(&device)?;
-        while !self.lists_fit {
-            match self.device.sync() {
-                Err(Error::Fault { fault: Fault::ListFull, .. }) if self.grow_lists()? => {
-                    self.restore()?;
-                    self.start(&device)?;
-                }
-                verdict => self.lists_fit = verdict.map(|()| true)?,
-            }
+        if self.lists_fit {
+            return self.start(&device);
         }
+        while let Err(error) = self.start(&device).and_then(|()| device.sync()) {
+            if !self.grow_lists(&error)? {
+                return Err(error);
+            }
+            self.restore()?;
+        }
+        self.lists_fit = true;
         Ok(())
     }
 
-    /// Runs the kernel, or all of a chain, as [`Device::time`] does. The first call launches once
-    /// more before that, if the kernel appends.
+    /// Runs the kernel, or all of a chain or a pipeline, as [`Device::time`] does. The first call
+    /// launches once more before that, for a pipeline or a kernel that appends.
     ///
     /// # Errors
     ///
@@ -172,20 +199,27 @@ impl<'a> Staged<'a> {
     }
 
     fn start(&mut self, device: &Device) -> Result<(), Error> {
-        let all = self.tables.iter_mut().zip(self.input.arguments());
-        let all = all.map(|(staged, (_, on_host))| match staged {
-            Some(staged) => Argument::Table(&mut staged.on_device),
-            None => Argument::Uniform(on_host.value(0)),
+        if let Some(pipeline) = &mut self.pipeline {
+            return pipeline.start(device, self.input, &mut self.on_device);
+        }
+        let mut tables = self.on_device.iter_mut();
+        let all = self.input.arguments().filter_map(|(parameter, on_host)| match parameter.role {
+            Role::Uniform => Some(Argument::Uniform(on_host.value(0))),
+            _ => tables.next().map(Argument::Table),
         });
         self.input.workload.chain.launch(device, &mut Vec::from_iter(all))
     }
 
-    /// Gives more room to each list that has turned rows away, and returns whether there was any that a
-    /// launch can fill.
-    fn grow_lists(&mut self) -> Result<bool, Error> {
+    /// If `error` is that lists have turned rows away, gives them more room. Returns whether there
+    /// was any that a launch can fill.
+    fn grow_lists(&mut self, error: &Error) -> Result<bool, Error> {
+        if let Some(pipeline) = &self.pipeline {
+            return Ok(pipeline.context.make_room(error));
+        }
         let mut grown = false;
-        for StagedTable { on_device: list, undo, .. } in self.tables.iter_mut().flatten() {
-            if let Undo::Truncate(original) = undo
+        for (staged, list) in self.tables.iter().flatten().zip(&mut self.on_device) {
+            if let Error::Fault { fault: Fault::ListFull, .. } = error
+                && let Undo::Truncate(original) | Undo::Refill(original) = &staged.undo
                 && let left_out @ 1.. = list.left_out()
                 && let Ok(needed) = u32::try_from(left_out.saturating_add(list.len() as u64))
             {
@@ -202,14 +236,26 @@ impl<'a> Staged<'a> {
     ///
     /// As [`Device::sync`].
     pub fn restore(&mut self) -> Result<(), Error> {
+        if let Some(pipeline) = &mut self.pipeline {
+            pipeline.results.clear();
+        }
         let tables = self.tables.iter_mut().zip(self.input.arguments()).enumerate();
-        for (parameter, (staged, (_, given))) in tables {
-            let Some(StagedTable { on_device, undo, original: kept, .. }) = staged else {
+        let tables =
+            tables.filter_map(|(nth, (own, (_, given)))| Some((nth, own.as_mut()?, given)));
+        for ((parameter, staged, given), on_device) in tables.zip(&mut self.on_device) {
+            let StagedTable { layout, undo, original: kept, .. } = staged;
+            // A pipeline may have resized the table, or put another in its place.
+            if self.pipeline.is_some()
+                && (on_device.len(), on_device.mapping().layout()) != (given.len(), layout)
+            {
+                let table = given.copy_as(layout.clone(), 0)?;
+                *on_device = RawDeviceTable::upload(&self.device, &table)?;
                 continue;
-            };
+            }
             match undo {
                 Undo::Unwritten => {}
                 Undo::Truncate(original) => on_device.set_count(original.len())?,
+                Undo::Refill(original) => on_device.refill_list(original)?,
                 Undo::FromHost(original, leaves) => on_device.write(original, leaves)?,
                 Undo::OnDevice(leaves) => {
                     let original = match kept {
@@ -231,11 +277,18 @@ impl<'a> Staged<'a> {
     ///
     /// As [`Device::sync`].
     pub fn download(&self) -> Result<Output<'a>, Error> {
-        let download = |table: &StagedTable| match table.crosses_as_structs {
-            true => table.on_device.convert(&AnyLayout::Aos)?.download(),
-            false => table.on_device.download(),
-        };
-        let tables = self.tables.iter().map(|table| table.as_ref().map(download).transpose());
+        let mut on_device = self.on_device.iter();
+        let given = self.tables.iter().map(|staged| {
+            let (staged, table) = (staged.as_ref()?, on_device.next()?);
+            Some(match staged.crosses_as_structs {
+                true => table.convert(&AnyLayout::Aos).and_then(|structs| structs.download()),
+                false => table.download(),
+            })
+        });
+        let results = self.pipeline.iter().flat_map(|pipeline| &pipeline.results);
+        let all = given.chain(results.map(|table| Some(table.download())));
+        let all = all.chain(std::iter::repeat_with(|| None)).take(self.input.arguments().count());
+        let tables = all.map(Option::transpose);
         Ok(Output::new(self.input, tables.collect::<Result<_, _>>()?))
     }
 }

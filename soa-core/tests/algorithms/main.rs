@@ -9,3 +9,5 @@ mod samples;
 mod scan;
 mod sort;
 mod support;
+#[cfg(feature = "inspect")]
+mod workloads;

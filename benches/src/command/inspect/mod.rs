@@ -1,5 +1,6 @@
 //! `soa-bench inspect`
 
+mod calls;
 mod findings;
 mod json;
 mod text;
@@ -69,14 +70,22 @@ pub(super) fn execute(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
+    let calls = workload.calls()?;
     if let Some(language) = flags.emit {
         return emit(flags, workload, language, out);
     }
     let findings = Findings::of(workload, flags)?;
     if flags.json {
-        writeln!(out, "{:#}", json::of(&findings))?;
+        let mut all = json::of(&findings);
+        if workload.is_pipeline() {
+            all["calls"] = calls::json(calls);
+        }
+        writeln!(out, "{all:#}")?;
     } else {
-        write!(out, "{}", text::of(&findings))?;
+        write!(out, "{}", calls::text(workload.name(), calls))?;
+        if !findings.launches.is_empty() {
+            write!(out, "{}{}", if calls.is_empty() { "" } else { "\n" }, text::of(&findings))?;
+        }
     }
     Ok(())
 }
@@ -92,6 +101,12 @@ fn emit(
         [layout] => layout,
         _ => return Err(Failure::Usage("--emit prints one layout; give --layout only one".into())),
     };
+    if workload.invocations().is_empty() {
+        return Err(Failure::Usage(format!(
+            "`{}` runs only the library's algorithms, and --emit prints kernels; leave it out to see them",
+            workload.name()
+        )));
+    }
     let sources = workload.invocations().iter().map(|launch| {
         let mut sources = match language {
             Language::Wgsl => launch.wgsl(layout, flags.math)?,

@@ -12,7 +12,7 @@ pub(super) fn of(findings: &Findings<'_>) -> String {
     let mut text = String::new();
     for launch in &findings.launches {
         text += &match findings.launches.len() {
-            1 => format!("{}\n", findings.workload.name()),
+            1 if !findings.workload.is_pipeline() => format!("{}\n", findings.workload.name()),
             _ => format!("{}, launch of {}\n", findings.workload.name(), launch.name),
         };
         for (used, traffic) in &launch.tables {

@@ -111,6 +111,10 @@ impl Algorithm for PrefixSum {
         if self.is_inclusive { "inclusive_sum" } else { "exclusive_sum" }
     }
 
+    fn only_leaf(&self) -> Option<usize> {
+        Some(self.field.leaf)
+    }
+
     unsafe fn run(&self, isa: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error> {
         // SAFETY: the caller's promise.
         unsafe { cpu::run(isa, *self, tables[0].rows(), tables[1].room) };

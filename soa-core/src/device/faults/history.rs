@@ -12,7 +12,7 @@ use crate::lock::lock;
 #[derive(Clone)]
 pub(crate) struct History {
     /// The same for as long as the table lives.
-    pub(super) id: u64,
+    pub(in crate::device) id: u64,
     state: Arc<Mutex<State>>,
 }
 

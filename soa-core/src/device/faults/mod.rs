@@ -8,5 +8,6 @@ mod history;
 mod incident;
 mod ledger;
 
-pub(super) use history::{Effect, History, Use};
+pub(crate) use history::History;
+pub(super) use history::{Effect, Use};
 pub(super) use ledger::Ledger;

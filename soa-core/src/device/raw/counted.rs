@@ -31,7 +31,7 @@ impl RawDeviceTable {
     }
 
     /// Gives a list the rows and the length of `table`, after the launches that have been started.
-    pub(in crate::device) fn refill_list(&mut self, table: &RawTable) -> Result<(), Error> {
+    pub(crate) fn refill_list(&mut self, table: &RawTable) -> Result<(), Error> {
         let (schema, len, capacity) = (self.schema(), table.len(), self.len);
         assert!(table.schema() == schema);
         if len > capacity {

@@ -173,7 +173,14 @@ impl RawDeviceTable {
         (copy.counter, copy.is_unordered) = (self.counter.clone(), self.is_unordered);
         copy.marking = self.marking.copy();
         ledger.make_room(&**driver)?;
-        driver.convert(self.stored(), &mut copy.storage, &allocation.schema.choose_all(), false)?;
+        self.device.with_timing("copy", |is_timed| {
+            driver.convert(
+                self.stored(),
+                &mut copy.storage,
+                &allocation.schema.choose_all(),
+                is_timed,
+            )
+        })?;
         copy.inherit_faults(self);
         Ok(copy)
     }
@@ -275,6 +282,10 @@ impl RawDeviceTable {
 
     pub(crate) fn len(&self) -> usize {
         self.len
+    }
+
+    pub(crate) fn history(&self) -> History {
+        self.history.clone()
     }
 
     pub(crate) fn device(&self) -> &Device {

@@ -27,6 +27,12 @@ fn benchmarking() {
 }
 
 #[test]
+fn a_pipeline_is_a_workload() -> crate::Outcome {
+    block!("docs/workloads.md#pipelines");
+    Ok(())
+}
+
+#[test]
 fn a_tool_runs_a_workload_whose_types_it_does_not_know() -> crate::Outcome {
     let generate = |rows, _: &mut Rng| (vec![Hit { x: 7.0, ..Hit::default() }; rows], 0.5);
     let workload = &Workload::new("shift", crate::shift::kernel(), generate, |_, (after, _)| {

@@ -1,0 +1,207 @@
+//! The tables that a pipeline makes, by name.
+
+use std::fmt;
+use std::sync::Mutex;
+
+use crate::device::{History, RawDeviceTable};
+use crate::lock::lock;
+use crate::{
+    AnyLayout, Counted, Device, DeviceJagged, DeviceList, DeviceTable, Error, Layout, Length,
+    Overflow, Record,
+};
+
+/// Gives a [pipeline](super::Workload::pipeline) its device, and its tables by name.
+///
+/// The context chooses each table's layout when the pipeline runs, so the pipeline is compiled once
+/// for all layouts. A workload makes its own. Make one yourself to call the same function from your
+/// program, and keep it for all events.
+pub struct Context {
+    pub(super) device: Device,
+    layouts: Vec<(String, AnyLayout)>,
+    /// That of each table that is not in `layouts`.
+    layout: AnyLayout,
+    lists: Mutex<Vec<NamedList>>,
+}
+
+/// The latest list of one name.
+struct NamedList {
+    name: &'static str,
+    capacity: usize,
+    history: History,
+    /// The most rows that one of this name has been too small for.
+    needed: usize,
+}
+
+impl Context {
+    /// A context that makes all tables on `device`, in `layout`.
+    pub fn new(device: &Device, layout: AnyLayout) -> Self {
+        Self { device: device.clone(), layouts: Vec::new(), layout, lists: Mutex::default() }
+    }
+
+    /// Gives the table `name` another layout.
+    #[must_use]
+    pub fn with_layout(mut self, name: &str, layout: AnyLayout) -> Self {
+        self.layouts.retain(|(known, _)| known != name);
+        self.layouts.push((name.to_owned(), layout));
+        self
+    }
+
+    /// The device to launch on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The layout of the table `name`.
+    pub fn layout(&self, name: &str) -> AnyLayout {
+        let own = self.layouts.iter().find(|(known, _)| known == name);
+        own.map_or(&self.layout, |(_, layout)| layout).clone()
+    }
+
+    /// A new table of `len` rows, as from [`DeviceTable::with_len`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Device::upload`], or if the layout does not suit the record.
+    pub fn table<T: Record>(
+        &self,
+        name: &'static str,
+        len: usize,
+    ) -> Result<DeviceTable<T, AnyLayout>, Error> {
+        self.named(name, DeviceTable::with_layout_and_len(&self.device, self.layout(name), len)?)
+    }
+
+    /// A new table or list with a `T` for each row of `other`, as from [`DeviceTable::new_like`].
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table).
+    pub fn table_like<T: Record, N: Length>(
+        &self,
+        name: &'static str,
+        other: &DeviceTable<impl Record, impl Layout, N>,
+    ) -> Result<DeviceTable<T, AnyLayout, N>, Error> {
+        self.named(name, other.new_like_with(self.layout(name))?)
+    }
+
+    /// A new, empty list with room for `capacity` rows, or for as many as it has
+    /// [needed](Self::make_room) before.
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table).
+    pub fn list<T: Record>(
+        &self,
+        name: &'static str,
+        capacity: usize,
+    ) -> Result<DeviceList<T, AnyLayout>, Error> {
+        let list =
+            DeviceList::with_layout(&self.device, self.layout(name), self.room(name, capacity))?;
+        self.watch(name, list.raw());
+        self.named(name, list)
+    }
+
+    /// As [`list`](Self::list), for a kernel that makes a list for each of its rows, as with
+    /// [`DeviceJagged::with_capacity`].
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table).
+    pub fn lists<T: Record>(
+        &self,
+        name: &'static str,
+        capacity: usize,
+    ) -> Result<DeviceJagged<T, AnyLayout, Counted>, Error> {
+        let lists =
+            DeviceJagged::with_layout(&self.device, self.layout(name), self.room(name, capacity))?;
+        self.watch(name, lists.items().raw());
+        self.named_lists(name, lists)
+    }
+
+    /// Gives a name to a table or a list that an algorithm has made. It is converted on the device
+    /// if that name has another layout, and not copied otherwise.
+    ///
+    /// # Errors
+    ///
+    /// As [`DeviceTable::to_layout_with`].
+    pub fn named<T: Record, N: Length>(
+        &self,
+        name: &'static str,
+        table: DeviceTable<T, impl Layout, N>,
+    ) -> Result<DeviceTable<T, AnyLayout, N>, Error> {
+        let layout = self.layout(name);
+        let table = match has_layout(table.raw(), &layout) {
+            true => DeviceTable::new(table.into_raw(), layout),
+            false => table.to_layout_with(layout)?,
+        };
+        self.device.trace_name(name, table.raw());
+        Ok(table)
+    }
+
+    /// As [`named`](Self::named), for the items of lists.
+    ///
+    /// # Errors
+    ///
+    /// As [`DeviceTable::to_layout_with`].
+    pub fn named_lists<T: Record, N: Length, I: Length>(
+        &self,
+        name: &'static str,
+        lists: DeviceJagged<T, AnyLayout, N, I>,
+    ) -> Result<DeviceJagged<T, AnyLayout, N, I>, Error> {
+        let layout = self.layout(name);
+        let lists = match has_layout(lists.items().raw(), &layout) {
+            true => lists,
+            false => lists.to_layout_with(layout)?,
+        };
+        self.device.trace_name(name, lists.items().raw());
+        Ok(lists)
+    }
+
+    /// If `error` says that lists of this context were full, gives later lists of their
+    /// names the room that they needed. Returns whether it did, so that the event is worth running
+    /// again. A list that was fed by a full one may then turn out to be too small as well.
+    pub fn make_room(&self, error: &Error) -> bool {
+        let Error::Fault { overflows, .. } = error else { return false };
+        let (mut lists, mut is_grown) = (lock(&self.lists), false);
+        for &Overflow { list: name, needed, capacity, .. } in overflows {
+            let Ok(needed) = u32::try_from(needed) else { continue };
+            // A list that has been cleared has another history. The error has the name of a kernel's
+            // parameter, which need not be that of the list.
+            let left_out = u64::from(needed).saturating_sub(capacity as u64);
+            let likeness = |list: &NamedList| {
+                let is_known = list.history.left_out() == left_out;
+                (list.capacity == capacity).then_some((is_known, list.name == name))
+            };
+            let Some(best) = lists.iter().filter_map(likeness).max() else { continue };
+            for list in lists.iter_mut().filter(|list| likeness(list) == Some(best)) {
+                is_grown |= needed as usize > list.needed.max(capacity);
+                list.needed = list.needed.max(needed as usize);
+            }
+        }
+        is_grown
+    }
+
+    fn room(&self, name: &str, least: usize) -> usize {
+        let lists = lock(&self.lists);
+        lists.iter().find(|list| list.name == name).map_or(least, |list| list.needed.max(least))
+    }
+
+    /// Lets [`make_room`](Self::make_room) find `list`.
+    fn watch(&self, name: &'static str, list: &RawDeviceTable) {
+        let needed = self.room(name, 0);
+        let mut lists = lock(&self.lists);
+        lists.retain(|known| known.name != name);
+        lists.push(NamedList { name, capacity: list.len(), history: list.history(), needed });
+    }
+}
+
+fn has_layout(table: &RawDeviceTable, layout: &AnyLayout) -> bool {
+    table.mapping().layout() == layout
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Context").field("device", &self.device).field("layout", &self.layout))
+            .field("layouts", &self.layouts)
+            .finish_non_exhaustive()
+    }
+}
