@@ -25,7 +25,7 @@ impl Device {
         kernel: &'static Kernel,
         arguments: &[Argument<'_, &RawDeviceTable>],
     ) {
-        let tables = arguments.iter().map(|one| one.table().map(|table| seen(table)));
+        let tables = arguments.iter().map(|one| one.table().map(seen));
         self.trace_work(|| Work::Launch(kernel, tables.collect()));
     }
 
