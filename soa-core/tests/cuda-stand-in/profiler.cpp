@@ -19,6 +19,8 @@ struct Callbacks {
 
 // Ranges belong to a thread.
 thread_local std::string ranges;
+// What the test has last asked for, and is still reading.
+thread_local std::string taken;
 
 int push(const char* name) {
     ranges.append("(").append(name);
@@ -49,7 +51,6 @@ int InitializeInjectionNvtx2(const void* (*export_table)(unsigned)) {
 
 // This thread's ranges since the last call, as in `(outer(inner))`.
 const char* stand_in_ranges() {
-    thread_local std::string taken;
     taken.swap(ranges);
     ranges.clear();
     return taken.c_str();

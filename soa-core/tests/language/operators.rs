@@ -1,5 +1,5 @@
 //! A type's own operators mean in a kernel what they mean outside.
-#![allow(clippy::needless_lifetimes)]
+#![allow(clippy::assign_op_pattern, clippy::needless_lifetimes)]
 #![allow(clippy::op_ref, clippy::suspicious_arithmetic_impl, clippy::suspicious_op_assign_impl)]
 
 use std::ops::{

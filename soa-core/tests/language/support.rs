@@ -86,6 +86,7 @@ pub fn assert_agrees<T: Record + Debug>(rows: &[T], plain: fn(&mut T), launch: L
 
 /// As [`assert_agrees`], for a kernel that divides floats or takes their roots. On wgpu hardware,
 /// `forgive` first gives a row that was found the expected values in place of those that WGSL allows.
+#[allow(dead_code, reason = "in `language`, only the tests of an optional feature call it")]
 pub fn assert_agrees_within_wgsl<T: Record + Debug>(
     rows: &[T],
     plain: fn(&mut T),

@@ -1,5 +1,5 @@
 //! The methods of iterators and arrays that give an `Option`, and the references in it.
-#![allow(clippy::iter_nth, clippy::filter_next, clippy::redundant_closure)]
+#![allow(clippy::iter_nth, clippy::filter_next, clippy::map_clone, clippy::redundant_closure)]
 
 use soa_core::prelude::*;
 

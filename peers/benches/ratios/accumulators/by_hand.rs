@@ -2,13 +2,16 @@
 
 use std::arch::x86_64::*;
 
+/// Writes the rows whose value passes the cut, and counts them.
+type Select = unsafe fn(&[f32], f32, &mut [u32]) -> usize;
+
 /// The two functions for one instruction set, which this processor has.
 #[derive(Clone, Copy)]
 pub struct ByHand {
     pub name: &'static str,
     sum: unsafe fn(&[f32], &[f32]) -> f32,
     /// Unrolled, which is faster in cache, and not, which is faster from memory.
-    select: [unsafe fn(&[f32], f32, &mut [u32]) -> usize; 2],
+    select: [Select; 2],
 }
 
 /// The most rows in one round of a loop.

@@ -61,10 +61,10 @@ pub(in crate::backend) fn replay_a_plan_of_two_kernels<G: Dispatcher>(device: &D
 fn a_launch_that_is_repeated_gets_the_same_plan_and_any_other_its_own() {
     let recent = RecentPlans::default();
     let plan = |rows| recent.of(call(add_up::kernel(), rows, [0, 1].map(Operand::Argument)));
-    let (small, large) = (plan(10), plan(2000));
-    assert!(Arc::ptr_eq(&small, &plan(10)) && Arc::ptr_eq(&large, &plan(2000)));
-    // The kernel, and a merge for each level of the sum's tree.
-    assert_eq!([&small, &large].map(|plan| plan.launches[0].steps.len()), [2, 4]);
+    let (small, large) = (plan(10), plan(1_000_000));
+    assert!(Arc::ptr_eq(&small, &plan(10)) && Arc::ptr_eq(&large, &plan(1_000_000)));
+    // The kernel, and a merge if it has more than one tile.
+    assert_eq!([&small, &large].map(|plan| plan.launches[0].steps.len()), [1, 2]);
     (100..200).for_each(|rows| drop(plan(rows)));
     assert_eq!(Arc::strong_count(&small), 1, "old plans are let go");
 }
