@@ -133,6 +133,27 @@ fn it_is_applied_to_files_as_a_whole() {
 }
 
 #[test]
+fn indices_into_several_files_are_not_guessed() {
+    let folder = Folder::new()
+        .with("a.csv", "module,hits\n0,5\n")
+        .with("b.csv", "module,hits\n1,7\n")
+        .with("c.csv", "weight\n10\n")
+        .with("d.csv", "weight\n100\n200\n");
+    let [a, b, c, d, output] = ["a", "b", "c", "d", "out"]
+        .map(|name| folder.path().join(name).with_extension("csv").display().to_string());
+    let apply = format!(
+        "apply fit_good --input {a} --input {b} --input modules={c} --input modules={d} \
+         --output {output}"
+    );
+    for indices in ["", " --indices per-file"] {
+        let status = program(&format!("{apply}{indices}")).0;
+        assert!(status != ExitCode::SUCCESS && !folder.path().join("out.csv").exists());
+    }
+    succeed(&format!("{apply} --indices across-files"));
+    assert_eq!(folder.text("out.csv"), "chi2\n50\n700\n");
+}
+
+#[test]
 fn the_built_in_algorithms_are_applied_to_files() {
     let folder = Folder::new()
         .with("hits.csv", "layer,phi,module,id\n1,0.5,2,0\n0,3,0,1\n1,-1,2,2\n1,0.5,0,3\n")

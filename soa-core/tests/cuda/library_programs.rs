@@ -101,6 +101,15 @@ fn prefix_sums_runs_and_reductions_of_lists_compile() {
 }
 
 #[test]
+fn connected_components_compile() {
+    let words = ["plant_forest", "join_pairs", "find_lowest", "copy_labels"];
+    compiles_without_a_warning(&words, |device| {
+        let pairs = device.upload(&Table::<[u32; 2]>::from([[2, 0]])).unwrap();
+        upload(device, &hits(3)).connected_components(&pairs, &["value"]).unwrap();
+    });
+}
+
+#[test]
 fn sorting_and_binning_compile() {
     #[derive(Clone, Copy, Default, Record)]
     struct Mixed {

@@ -80,6 +80,25 @@ fn offsets_are_right_beyond_four_gibibytes() {
     assert!(found.iter().map(|page| page.number).eq(1..4));
 }
 
+#[test]
+fn pairs_are_joined_beyond_four_gibibytes() {
+    #[derive(Clone, Copy, Record)]
+    #[repr(align(65536))]
+    struct Pair {
+        a: u32,
+        b: u32,
+    }
+    const ROWS: u32 = (1 << 16) + 40;
+    let Some(device) = cuda() else { return };
+    if device.memory_budget() <= 5 << 30 {
+        return soa_testing::skip("needs a GPU with over 5 GiB free");
+    }
+    let pairs: Table<Pair, Soa> = (0..ROWS).map(|a| Pair { a, b: a / 3 * 3 }).collect();
+    let pairs = device.upload(&pairs).unwrap().to_layout::<Aos>().unwrap();
+    let labels = pairs.connected_components(&pairs, &["a", "b"]).unwrap().download().unwrap();
+    assert!(labels.to_vec().into_iter().eq((0..ROWS).map(|row| row / 3 * 3)));
+}
+
 /// 24 MB are three pieces, so each staging buffer is used again while copies are queued.
 #[test]
 fn transfers_of_several_pieces_keep_every_row() {

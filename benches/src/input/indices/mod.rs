@@ -62,7 +62,7 @@ impl Sources<'_, '_> {
     pub(crate) fn with_indices(mut self, asked: Option<Indices>) -> Result<Self, Error> {
         let mut shifts = Vec::new();
         if asked != Some(Indices::AcrossFiles) {
-            for reference in self.references()? {
+            for reference in self.references(asked.is_some())? {
                 shifts.extend(self.shift(reference, asked.is_some())?);
             }
         }

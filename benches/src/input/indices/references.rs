@@ -4,6 +4,7 @@ use soa_core::Error;
 use soa_core::raw::Form;
 use soa_core::raw::files::Need;
 
+use crate::errors::usage;
 use crate::input::names::find;
 use crate::input::shift::Reference;
 use crate::input::{Sources, is_prepared};
@@ -11,17 +12,21 @@ use crate::input::{Sources, is_prepared};
 impl Sources<'_, '_> {
     /// Those that are read from files, into tables that have several. They are what the workload has
     /// declared for a table, or else what its kernels' programs show.
-    pub(super) fn references(&self) -> Result<Vec<Reference>, Error> {
+    pub(super) fn references(&self, is_per_file: bool) -> Result<Vec<Reference>, Error> {
         let parameters = self.workload.parameters();
         let is_read =
             |index: usize| self.has_file(index) && !is_prepared(self.workload, &parameters[index]);
         let is_given = |(index, leaf): (usize, usize)| {
             is_read(index) && self.needs[index][leaf] != Need::Ignored
         };
-        let mut all: Vec<Reference> = Vec::new();
-        for table in (0..parameters.len()).filter(|&t| is_read(t) && self.paths(t).len() > 1) {
+        let split = (0..parameters.len()).filter(|&t| is_read(t) && self.paths(t).len() > 1);
+        let (split, mut all) = (Vec::from_iter(split), Vec::<Reference>::new());
+        if self.workload.is_pipeline() {
+            self.check_declared(&split, is_per_file)?;
+        }
+        for table in split {
             let mut found = self.declared(table)?;
-            if found.is_empty() {
+            if found.is_empty() && !self.workload.is_pipeline() {
                 found = self.inferred(table, is_given);
             }
             found.retain(|one| is_given((one.holder, one.first)));
@@ -44,6 +49,26 @@ impl Sources<'_, '_> {
         // What cannot be shifted is refused before anything suggests that.
         merged.sort_by_key(|reference| reference.form != Form::Computed);
         Ok(merged)
+    }
+
+    /// An index can reach a pipeline's lookup through any table that it makes, so no program shows
+    /// which field it came from. `split` are the tables that have several files.
+    fn check_declared(&self, split: &[usize], is_per_file: bool) -> Result<(), Error> {
+        let parameters = self.workload.parameters();
+        let is_declared = (0..parameters.len()).any(|t| self.workload.ids(t).next().is_some());
+        let apart = |&&table: &&usize| is_per_file || self.paths(table) != self.paths(split[0]);
+        match split.iter().find(apart) {
+            Some(&table) if !is_declared => {
+                let reason = format!(
+                    "`{}` has several files, and this pipeline does not declare which fields are \
+                     indices. If none is, or they count on through all files, give --indices \
+                     across-files; if they count within each file, run once for each",
+                    parameters[table].name
+                );
+                Err(usage(self.workload, reason))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn reference(&self, table: usize, (holder, first): (usize, usize), form: Form) -> Reference {

@@ -79,6 +79,7 @@ fn pairwise(rows: &[Row]) -> f32 {
     }
 }
 
+#[allow(clippy::erasing_op, reason = "it makes a zero of the same type")]
 fn trees<G: Dispatcher>(device: &Device, target: Target) {
     let found = run::<G>(device, target, "trees", |b, from, to| {
         let row = own_row(b);

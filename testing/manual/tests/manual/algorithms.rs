@@ -38,3 +38,11 @@ fn a_reduction_of_each_list() -> Outcome {
     block!("docs/algorithms.md#a-reduction-of-each-list");
     Ok(())
 }
+
+#[test]
+fn connected_components() -> Outcome {
+    let cells = Table::<f32>::from([1.0; 5]);
+    let device = Device::open("cpu")?;
+    block!("docs/algorithms.md#connected-components");
+    Ok(())
+}
