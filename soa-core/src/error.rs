@@ -186,6 +186,8 @@ pub struct Overflow {
     pub needed: u64,
     /// The capacity that it has.
     pub capacity: usize,
+    /// Tells the list from all others.
+    pub(crate) id: u64,
 }
 
 impl fmt::Display for Overflow {

@@ -38,6 +38,11 @@ impl Guests {
         Ok(())
     }
 
+    /// Waits for them all. They stay guests.
+    pub(crate) fn wait(&self) -> Result<(), Error> {
+        self.0.get().map_or(Ok(()), |list| lock(&list.0).iter().try_for_each(|(_, wait)| wait()))
+    }
+
     /// To be called before the memory is written.
     #[inline]
     pub(crate) fn dismiss(&self) -> Result<(), Error> {

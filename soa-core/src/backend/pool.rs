@@ -68,7 +68,7 @@ struct Entry {
     block: Block,
     /// The last event that used it.
     event: u64,
-    /// Whether a request that it used to serve has become too large for it.
+    /// Whether a request that it used to serve has become too large for it, and for all others.
     is_outgrown: bool,
 }
 
@@ -140,7 +140,6 @@ impl State {
         let usual =
             series.given[nth].and_then(|id| entries.binary_search_by_key(&id, |e| e.id).ok());
         let has_grown = usual.is_some_and(|at| !entries[at].holds(request));
-        usual.inspect(|&at| entries[at].is_outgrown |= has_grown);
         let suits = |&at: &usize| entries[at].holds(request) && entries[at].is_free();
         let found = usual.filter(suits).or_else(|| {
             // A small request leaves large blocks alone, and if it can, those that this event is yet to ask for.
@@ -148,6 +147,7 @@ impl State {
             let others = (0..entries.len()).filter(suits).filter(|&at| entries[at].bytes <= most);
             others.min_by_key(|&at| (entries[at].event + 1 == *event, entries[at].bytes))
         });
+        usual.inspect(|&at| entries[at].is_outgrown |= has_grown && found.is_none());
         let entry = &mut entries[found.ok_or((nth, has_grown))?];
         (entry.event, series.given[nth]) = (*event, Some(entry.id));
         Ok(entry.block.clone())

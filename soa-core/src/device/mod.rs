@@ -27,7 +27,6 @@ mod view;
 
 pub(crate) use algorithm::Usage;
 pub(crate) use arguments::check_launch;
-pub(crate) use faults::History;
 pub use handle::Device;
 pub use jagged::DeviceJagged;
 pub use length::{Counted, Exclusive, Fixed, Length, Readable, Shared, Writable};

@@ -201,7 +201,8 @@ unsafe fn start(
     for Output { items, lists } in outputs.iter_mut() {
         if let Some(ListsOutput { offsets, end, unused }) = lists {
             // Zeros are empty lists, and so valid whatever a launch leaves unwritten.
-            let empty = model.list_like(device, Schema::of::<Offsets>(), &AnyLayout::Soa)?;
+            let mut empty = model.list_like(device, Schema::of::<Offsets>(), &AnyLayout::Soa)?;
+            empty.history.delimit(&items.history);
             items.clear()?;
             let old = std::mem::replace(*offsets, empty);
             **end = items.len();

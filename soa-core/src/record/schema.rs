@@ -33,6 +33,8 @@ pub struct Leaf {
     pub(crate) is_absent_by_default: bool,
     /// The outermost `#[soa(group = ..)]` on the way to the leaf.
     pub(crate) group: Option<&'static str>,
+    /// Whether it and the next leaf are one 128-bit integer.
+    pub(crate) is_low_half: bool,
     /// The bits of some valid value: zero, or an enum's first variant.
     pub(crate) blank: u64,
     /// What a file may give it, beyond what it [accepts](Self::accepts).
@@ -239,6 +241,7 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                 default: None,
                 is_absent_by_default: false,
                 group: None,
+                is_low_half: false,
                 blank: blank(),
                 restriction,
                 present_if: None,
@@ -256,6 +259,7 @@ fn flatten(shape: &Shape, path: &str, offset: usize, leaves: &mut Vec<Leaf>) {
                 let (first, path) = (leaves.len(), format!("{path}{dot}{}", member.name));
                 flatten(member.shape, &path, offset + member.offset, leaves);
                 for leaf in &mut leaves[first..] {
+                    leaf.is_low_half |= member.is_low_half();
                     leaf.group = member.group.or(leaf.group);
                     leaf.present_if = leaf.present_if.or(member.present_if.map(|bits| (tag, bits)));
                 }

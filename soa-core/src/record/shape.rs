@@ -76,6 +76,11 @@ pub struct Member {
 }
 
 impl Member {
+    /// Whether it is the low half of a 128-bit integer. A user's own field has a written type.
+    pub(super) fn is_low_half(&self) -> bool {
+        self.name == "low" && self.written_type.is_none() && self.present_if.is_none()
+    }
+
     /// A part that has no attributes.
     pub const fn plain(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
         Self {

@@ -1,9 +1,10 @@
 //! The tables that a pipeline makes, by name.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Mutex;
 
-use crate::device::{History, RawDeviceTable};
+use crate::device::RawDeviceTable;
 use crate::lock::lock;
 use crate::{
     AnyLayout, Counted, Device, DeviceJagged, DeviceList, DeviceTable, Error, Layout, Length,
@@ -23,14 +24,17 @@ pub struct Context {
     lists: Mutex<Vec<NamedList>>,
 }
 
-/// The latest list of one name.
+/// The lists of one name.
 struct NamedList {
     name: &'static str,
-    capacity: usize,
-    history: History,
-    /// The most rows that one of this name has been too small for.
+    /// Those of the latest, of which several may be in flight.
+    ids: VecDeque<u64>,
+    /// The most rows that one of them has been too small for.
     needed: usize,
 }
+
+/// Bounds the memory of a context that serves for ever.
+const MOST_IDS: usize = 4096;
 
 impl Context {
     /// A context that makes all tables on `device`, in `layout`.
@@ -162,19 +166,12 @@ impl Context {
     pub fn make_room(&self, error: &Error) -> bool {
         let Error::Fault { overflows, .. } = error else { return false };
         let (mut lists, mut is_grown) = (lock(&self.lists), false);
-        for &Overflow { list: name, needed, capacity, .. } in overflows {
-            let Ok(needed) = u32::try_from(needed) else { continue };
-            // A list that has been cleared has another history. The error has the name of a kernel's
-            // parameter, which need not be that of the list.
-            let left_out = u64::from(needed).saturating_sub(capacity as u64);
-            let likeness = |list: &NamedList| {
-                let is_known = list.history.left_out() == left_out;
-                (list.capacity == capacity).then_some((is_known, list.name == name))
-            };
-            let Some(best) = lists.iter().filter_map(likeness).max() else { continue };
-            for list in lists.iter_mut().filter(|list| likeness(list) == Some(best)) {
-                is_grown |= needed as usize > list.needed.max(capacity);
+        for &Overflow { id, needed, .. } in overflows {
+            if let Ok(needed) = u32::try_from(needed)
+                && let Some(list) = lists.iter_mut().find(|list| list.ids.contains(&id))
+            {
                 list.needed = list.needed.max(needed as usize);
+                is_grown = true;
             }
         }
         is_grown
@@ -187,10 +184,13 @@ impl Context {
 
     /// Lets [`make_room`](Self::make_room) find `list`.
     fn watch(&self, name: &'static str, list: &RawDeviceTable) {
-        let needed = self.room(name, 0);
         let mut lists = lock(&self.lists);
-        lists.retain(|known| known.name != name);
-        lists.push(NamedList { name, capacity: list.len(), history: list.history(), needed });
+        let nth = lists.iter().position(|known| known.name == name).unwrap_or_else(|| {
+            lists.push(NamedList { name, ids: VecDeque::new(), needed: 0 });
+            lists.len() - 1
+        });
+        lists[nth].ids.truncate(MOST_IDS - 1);
+        lists[nth].ids.push_front(list.id());
     }
 }
 

@@ -178,6 +178,22 @@ fn a_conversion_for_a_name_is_timed() {
 }
 
 #[test]
+fn a_context_makes_room_for_each_event_in_flight() {
+    for device in soa_testing::best_devices() {
+        let cx = Context::new(&device, AnyLayout::Soa);
+        let event = |rows: usize| {
+            let mut list = cx.list::<u32>("all", rows / 4).unwrap();
+            list.append(&DeviceTable::<u32>::with_len(&device, rows).unwrap()).unwrap();
+            list
+        };
+        for list in [event(40), event(80), event(80)] {
+            assert!(cx.make_room(&list.download().unwrap_err()), "{device:?}");
+        }
+        assert_eq!(event(80).download().unwrap().len(), 80);
+    }
+}
+
+#[test]
 fn a_program_can_call_a_pipeline_with_a_context_of_its_own() {
     let device = cpu();
     let cx = Context::new(&device, AnyLayout::Soa).with_layout("fits", AnyLayout::Aos);

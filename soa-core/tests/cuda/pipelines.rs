@@ -112,6 +112,9 @@ fn a_small_list_is_downloaded_with_one_wait() {
         let mut list = DeviceList::<Hit>::with_capacity(&device, 1000).unwrap();
         list.copy_from(&Table::<Hit>::from_iter(hits(7))).unwrap();
         assert_eq!(cost(|| assert_eq!(list.download().unwrap().to_vec(), hits(7)))[0], 1);
+        for _ in 0..3 {
+            assert_eq!(cost(|| drop(list.download().unwrap()))[..2], [1, 0], "no allocation");
+        }
     });
 }
 

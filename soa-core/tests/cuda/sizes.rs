@@ -99,6 +99,18 @@ fn pairs_are_joined_beyond_four_gibibytes() {
     assert!(labels.to_vec().into_iter().eq((0..ROWS).map(|row| row / 3 * 3)));
 }
 
+#[test]
+fn scratch_memory_with_more_rows_than_a_gpu_numbers_is_refused() {
+    #[kernel]
+    fn add_up(number: &Number, sums: &mut Scatter<f64, op::Add>) {
+        sums.add(number.n, 1.0);
+    }
+    let Some(device) = cuda() else { return };
+    let mut sums = DeviceList::<f64>::with_capacity(&device, 64_000_000).unwrap();
+    let error = add_up::launch(&device, &upload(&device, &[Number { n: 0 }]), &mut sums);
+    assert!(matches!(error, Err(soa_core::Error::Unsupported { .. })), "{error:?}");
+}
+
 /// 24 MB are three pieces, so each staging buffer is used again while copies are queued.
 #[test]
 fn transfers_of_several_pieces_keep_every_row() {

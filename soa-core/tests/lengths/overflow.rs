@@ -1,7 +1,7 @@
 //! No result of a full list passes as complete.
 
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Error, Fault};
+use soa_core::{AnyLayout, Counted, DeviceJagged, Error, Fault};
 
 use super::support::*;
 
@@ -161,5 +161,49 @@ fn an_overflow_passes_through_algorithms_and_jagged_lists() {
         assert!(download(&sums).into_iter().eq((0..30).map(|id| id * (id + 1) / 2)));
         assert!(download(&ids).into_iter().eq(0..30));
         assert_eq!(runs.download().unwrap().items().to_vec(), hits(30));
+    }
+}
+
+#[test]
+fn the_offsets_of_full_lists_report_the_overflow() {
+    for device in devices() {
+        let event = upload(&device, &hits(50), &AnyLayout::Soa);
+        let full = || {
+            let mut lists = DeviceJagged::<Hit, Soa, Counted>::with_capacity(&device, 30).unwrap();
+            select::launch(&device, &event, u32::MAX, &mut lists).unwrap();
+            lists
+        };
+        let (expected, lists) = (("select", "kept", 30, 50), full());
+        assert_eq!(overflow(lists.offsets().start_download().unwrap().wait()), expected);
+        let later = full();
+        assert_eq!(overflow(later.count_each().unwrap().download()), expected, "{device:?}");
+        // The thread has been told, and goes on with what fits.
+        assert_eq!(download(&later.count_each().unwrap()).iter().sum::<u32>(), 30);
+    }
+}
+
+#[test]
+fn a_launch_that_started_before_the_overflow_was_told_reports_it_too() {
+    let (layout, expected) = (AnyLayout::Soa, ("select", "kept", 30, 50));
+    let selected = |queue: &Device, full: &List<Hit>| {
+        let mut next = List::with_layout(queue, layout.clone(), 99).unwrap();
+        select::launch(queue, full, 99, &mut next).unwrap();
+        next
+    };
+    for device in devices() {
+        let queue = device.queue().unwrap();
+        for by_sync in [true, false] {
+            let full = list(&device, 50, 30, &layout);
+            let next = selected(&queue, &full);
+            overflow(if by_sync { device.sync() } else { full.sync() });
+            assert_eq!(overflow(next.download()), expected, "{device:?}");
+        }
+
+        let (other, full) = (upload(&device, &hits(1), &layout), list(&device, 50, 30, &layout));
+        let coming = full.start_download().unwrap();
+        other.sync().unwrap();
+        let next = selected(&device, &full);
+        overflow(coming.wait());
+        assert_eq!(overflow(next.download()), expected, "{device:?}");
     }
 }

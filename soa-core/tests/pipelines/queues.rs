@@ -95,3 +95,35 @@ fn only_its_own_queue_changes_a_table_and_all_share_the_budget() {
         assert!(matches!(refused, Err(Error::OutOfMemory { .. })));
     }
 }
+
+#[test]
+fn a_view_keeps_its_memory_from_the_next_table() {
+    for device in devices() {
+        let queue = device.queue().unwrap();
+        let mut table = queue.upload(&hits(0, 1, "soa")).unwrap();
+        let mut sum = queue.upload_total(&Sum::default()).unwrap();
+        let event = |device: &Device| {
+            let ids = numbers(device, &[5]);
+            let view = ids.view(..);
+            relabel::launch(&queue, &mut table, &view, &mut sum)?;
+            drop(ids);
+            numbers(device, &[9]).download()
+        };
+        device.pipeline().run(event).unwrap();
+        assert_eq!(sum.download().unwrap().value(), 5, "{device:?}");
+    }
+}
+
+#[test]
+fn a_fault_that_two_queues_owe_is_not_lost_with_its_tables() {
+    for device in devices() {
+        let queue = device.queue().unwrap();
+        let mut spoilt = device.upload(&hits(0, 3, "soa")).unwrap();
+        let mut sum = device.upload_total(&Sum::default()).unwrap();
+        relabel::launch(&device, &mut spoilt, &numbers(&device, &[1]), &mut sum).unwrap();
+        DeviceList::<Hit>::with_capacity(&queue, 3).unwrap().append(&spoilt).unwrap();
+        drop((spoilt, sum));
+        let error = numbers(&device, &[1]).download().unwrap_err();
+        assert!(matches!(error, Error::Fault { row: 1, .. }), "{device:?}");
+    }
+}

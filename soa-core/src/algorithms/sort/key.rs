@@ -70,7 +70,11 @@ impl Key {
         let (mut parts, mut taken) = (Vec::new(), Vec::new());
         for field in fields {
             let name = field.strip_prefix('-');
-            for leaf in leaves_of(schema, name.unwrap_or(field))? {
+            let mut leaves = leaves_of(schema, name.unwrap_or(field))?;
+            // The high half of a 128-bit integer is stored second, and counts first.
+            leaves
+                .sort_by_key(|&leaf| 2 * leaf + 3 * usize::from(schema.leaves()[leaf].is_low_half));
+            for leaf in leaves {
                 if taken.contains(&leaf) {
                     continue;
                 }

@@ -29,6 +29,13 @@ impl<G: Dispatcher> GpuDriver<G> {
         if let Some(lease) = &mut lease {
             let names = Vec::from_iter(plan.launches.iter().map(|launch| launch.name));
             let content = format!("the scratch tables of `{}`", names.join("`, `"));
+            if let Some((_, rows)) = plan.scratch.iter().find(|one| u32::try_from(one.1).is_err()) {
+                let reason = format!(
+                    "{content} need {rows} rows, and a GPU numbers at most {}; use smaller tables",
+                    u32::MAX
+                );
+                return Err(Error::Unsupported { reason });
+            }
             for &(schema, rows) in &plan.scratch {
                 let allocation = Allocation { schema, layout: &AnyLayout::Aos, rows };
                 scratch.push(lease.take(allocation, &content)?);

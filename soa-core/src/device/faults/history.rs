@@ -13,6 +13,8 @@ use crate::lock::lock;
 pub(crate) struct History {
     /// The same for as long as the table lives.
     pub(in crate::device) id: u64,
+    /// That of the list whose overflow cuts this table short: its own, or for offsets their items'.
+    pub(super) list: u64,
     state: Arc<Mutex<State>>,
 }
 
@@ -34,7 +36,13 @@ impl State {
 impl History {
     pub(crate) fn new() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { id: NEXT.fetch_add(1, Ordering::Relaxed), state: Arc::default() }
+        let id = NEXT.fetch_add(1, Ordering::Relaxed);
+        Self { id, list: id, state: Arc::default() }
+    }
+
+    /// Makes this the history of offsets into the list `items`.
+    pub(crate) fn delimit(&mut self, items: &Self) {
+        self.list = items.id;
     }
 
     /// For a table whose rows are all replaced. Earlier launches, settled or not, cease to concern it.

@@ -1,6 +1,6 @@
 //! One thing that went wrong, and who has been told of it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::ThreadId;
 
@@ -18,7 +18,20 @@ pub(super) struct Incident {
     step: Option<&'static str>,
     kernel: &'static str,
     cause: Cause,
-    told: Mutex<Vec<ThreadId>>,
+    told: Mutex<Vec<(ThreadId, Moment)>>,
+    /// How many [`Debts`] have it, on all queues.
+    debts: AtomicUsize,
+}
+
+/// Orders what a thread has started and what it has been told, on all queues.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Moment(u64);
+
+impl Moment {
+    pub(super) fn now() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 pub(super) enum Cause {
@@ -45,7 +58,7 @@ impl Incident {
         kernel: &'static str,
         cause: Cause,
     ) -> Self {
-        Self { number, launcher, step, kernel, cause, told: Mutex::default() }
+        Self { number, launcher, step, kernel, cause, told: Mutex::default(), debts: 0.into() }
     }
 
     pub(super) fn full_list(&self) -> Option<&FullList> {
@@ -61,7 +74,16 @@ impl Incident {
     }
 
     pub(super) fn is_told_to(&self, thread: ThreadId) -> bool {
-        lock(&self.told).contains(&thread)
+        self.was_told_to(thread, Moment(u64::MAX))
+    }
+
+    pub(super) fn was_told_to(&self, thread: ThreadId, before: Moment) -> bool {
+        lock(&self.told).iter().any(|&(told, when)| told == thread && when < before)
+    }
+
+    /// Whether it is known to nobody, though no table has it any more.
+    pub(super) fn is_orphan(self: &Arc<Self>) -> bool {
+        self.is_untold() && Arc::strong_count(self) == self.debts.load(Ordering::Relaxed)
     }
 
     pub(super) fn is_untold(&self) -> bool {
@@ -69,7 +91,29 @@ impl Incident {
     }
 
     pub(super) fn tell(&self, thread: ThreadId) {
-        lock(&self.told).push(thread);
+        lock(&self.told).push((thread, Moment::now()));
+    }
+}
+
+/// What one queue owes to one thread.
+#[derive(Default)]
+pub(super) struct Debts(Incidents);
+
+impl Debts {
+    pub(super) fn all(&self) -> &Incidents {
+        &self.0
+    }
+
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut Incidents)) {
+        self.0.0.iter().for_each(|one| _ = one.debts.fetch_sub(1, Ordering::Relaxed));
+        change(&mut self.0);
+        self.0.0.iter().for_each(|one| _ = one.debts.fetch_add(1, Ordering::Relaxed));
+    }
+}
+
+impl Drop for Debts {
+    fn drop(&mut self) {
+        self.change(|owed| owed.0.clear());
     }
 }
 
@@ -119,18 +163,20 @@ impl Incidents {
     }
 
     fn tell_overflows(&self, thread: ThreadId) -> Vec<Overflow> {
-        let mut lists = Vec::<(u64, Overflow)>::new();
+        let mut lists = Vec::<Overflow>::new();
         for incident in &self.0 {
-            let Some(list) = incident.full_list() else { continue };
+            let Some(&FullList { id, name, capacity, ref needed, .. }) = incident.full_list()
+            else {
+                continue;
+            };
             incident.tell(thread);
-            let (needed, capacity) = (list.needed.load(Ordering::Relaxed), list.capacity);
+            let needed = needed.load(Ordering::Relaxed);
             let Incident { step, kernel, .. } = **incident;
-            match lists.iter_mut().find(|(id, _)| *id == list.id) {
-                Some((_, known)) => known.needed = known.needed.max(needed),
-                None => lists
-                    .push((list.id, Overflow { step, kernel, list: list.name, needed, capacity })),
+            match lists.iter_mut().find(|known| known.id == id) {
+                Some(known) => known.needed = known.needed.max(needed),
+                None => lists.push(Overflow { step, kernel, list: name, needed, capacity, id }),
             }
         }
-        lists.into_iter().map(|(_, overflow)| overflow).collect()
+        lists
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
 use super::history::State;
-use super::incident::{Cause, FullList, Incident, Incidents};
+use super::incident::{Cause, Debts, FullList, Incident, Incidents, Moment};
 use super::{Effect, History, Use};
 use crate::Error;
 use crate::backend::{Driver, Excess, Outcome, Report, step};
@@ -35,16 +35,17 @@ struct Books {
     /// How many incidents there have been.
     incidents: u64,
     /// What each thread's next `sync` reports. None is empty.
-    owed: Vec<(ThreadId, Incidents)>,
+    owed: Vec<(ThreadId, Debts)>,
 }
 
 struct Entry {
     thread: ThreadId,
+    started: Moment,
     step: Option<&'static str>,
     kernel: &'static str,
     outcome: Option<Outcome>,
     tables: Vec<Use>,
-    /// Whether it lacked rows because of an overflow that its thread is owed. A fault then goes only
+    /// Whether it lacked rows because of an overflow that its thread was yet to get. A fault then goes only
     /// to its tables, so that it cannot fail the event's next attempt. Known once it is settled.
     follows_overflow: bool,
 }
@@ -71,6 +72,7 @@ impl Ledger {
         let (thread, step) = (thread::current().id(), step::current());
         books.queue.push_back(Entry {
             thread,
+            started: Moment::now(),
             step,
             kernel,
             outcome,
@@ -99,15 +101,25 @@ impl Ledger {
     /// Waits for all launches, and reports on those that made `table`.
     ///
     /// If they are sound, it reports a fault of this thread's that no table is left to report.
-    pub(crate) fn sync_table(&self, driver: &dyn Driver, table: &History) -> Result<(), Error> {
+    /// `settle_guests` settles the other queues that have read it.
+    pub(crate) fn sync_table(
+        &self,
+        driver: &dyn Driver,
+        table: &History,
+        settle_guests: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.settle(driver)?;
+        // Their launches must inherit what the table is about to forget.
+        if !table.state().is_clear() {
+            settle_guests()?;
+        }
         let (mut books, mut state) = (lock(&self.books), table.state());
         if books.owed.is_empty() && state.is_clear() {
             return Ok(());
         }
         let thread = thread::current().id();
         let concerns = |incident: &Arc<Incident>| {
-            incident.launcher == thread || incident.full_list().is_none_or(|l| l.id == table.id)
+            incident.launcher == thread || incident.full_list().is_none_or(|l| l.id == table.list)
         };
         let mut news = state.incidents.filter(|one| concerns(one) && !one.is_told_to(thread));
         // No result of a full list may pass as complete, though another has told of the overflow.
@@ -193,13 +205,14 @@ impl Books {
             state.incidents.0.iter().filter(|one| one.spoils()).for_each(|one| inherited.add(one));
             // A thread that has been told of a full list goes on with it on purpose.
             let is_own = |one: &&Arc<Incident>| {
-                one.full_list().is_some_and(|list| list.id == table.history.id)
+                one.full_list().is_some_and(|list| list.id == table.history.list)
             };
             let overflows = state.incidents.0.iter().filter(is_own).chain(&state.truncations.0);
-            overflows.filter(|one| !one.is_told_to(entry.thread)).for_each(|o| truncations.add(o));
+            let is_news = |one: &&Arc<Incident>| !one.was_told_to(entry.thread, entry.started);
+            overflows.filter(is_news).for_each(|one| truncations.add(one));
         }
-        entry.follows_overflow =
-            truncations.0.iter().any(|one| self.owed_to(entry.thread).contains(one));
+        entry.follows_overflow = (truncations.0.iter())
+            .any(|one| one.is_told_to(entry.thread) || self.owed_to(entry.thread).contains(one));
         for table in entry.tables.iter().filter(|table| table.effect == Effect::Replaces) {
             *table.history.state() = Default::default();
         }
@@ -266,10 +279,12 @@ impl Books {
         if incident.is_told_to(entry.thread) || (entry.follows_overflow && incident.spoils()) {
             return;
         }
-        match self.owed.iter_mut().find(|(thread, _)| *thread == entry.thread) {
-            Some((_, owed)) => owed.add(incident),
-            None => self.owed.push((entry.thread, Incidents(vec![Arc::clone(incident)]))),
-        }
+        let known = self.owed.iter().position(|(thread, _)| *thread == entry.thread);
+        let nth = known.unwrap_or_else(|| {
+            self.owed.push((entry.thread, Debts::default()));
+            self.owed.len() - 1
+        });
+        self.owed[nth].1.change(|owed| owed.add(incident));
         if self.owed.len() > MOST_THREADS {
             self.owed.remove(0);
         }
@@ -277,17 +292,13 @@ impl Books {
 
     fn owed_to(&self, thread: ThreadId) -> Incidents {
         let owed = self.owed.iter().find(|(known, _)| *known == thread);
-        owed.map(|(_, owed)| owed.clone()).unwrap_or_default()
+        owed.map(|(_, owed)| owed.all().clone()).unwrap_or_default()
     }
 
     /// What is owed to `thread` and known to nobody, though all its tables are gone or overwritten.
     fn orphans(&self, thread: ThreadId) -> Incidents {
-        let is_orphan = |incident: &Arc<Incident>| {
-            let debts = self.owed.iter().filter(|(_, owed)| owed.contains(incident)).count();
-            incident.is_untold() && Arc::strong_count(incident) == debts
-        };
         let owed = self.owed.iter().find(|(known, _)| *known == thread);
-        owed.map(|(_, owed)| owed.filter(is_orphan)).unwrap_or_default()
+        owed.map(|(_, owed)| owed.all().filter(Incident::is_orphan)).unwrap_or_default()
     }
 
     /// The earliest of `news`, which stands for them all. A full list, which a program may go on
@@ -303,8 +314,10 @@ impl Books {
 
     fn forget(&mut self, thread: ThreadId, test: impl Fn(&Arc<Incident>) -> bool) {
         self.owed.retain_mut(|(known, owed)| {
-            owed.0.retain(|incident| *known != thread || !test(incident));
-            !owed.0.is_empty()
+            if *known == thread {
+                owed.change(|owed| owed.0.retain(|incident| !test(incident)));
+            }
+            !owed.all().0.is_empty()
         });
     }
 }

@@ -85,7 +85,8 @@ impl RawDeviceTable {
 
     /// Waits for all launches, and gives the fault of one that these rows depend on.
     pub(crate) fn sync(&self) -> Result<(), Error> {
-        self.device.ledger.sync_table(&*self.device.driver, &self.history)
+        let settle_guests = || self.guests().try_for_each(Guests::wait);
+        self.device.ledger.sync_table(&*self.device.driver, &self.history, settle_guests)
     }
 
     /// Replaces the `chosen` leaves with those of a table of the same record.
@@ -284,8 +285,9 @@ impl RawDeviceTable {
         self.len
     }
 
-    pub(crate) fn history(&self) -> History {
-        self.history.clone()
+    /// The same for as long as the table lives.
+    pub(crate) fn id(&self) -> u64 {
+        self.history.id
     }
 
     pub(crate) fn device(&self) -> &Device {

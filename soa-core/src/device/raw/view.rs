@@ -36,7 +36,8 @@ impl RawDeviceTable {
                 guests: self.storage.guests.share(),
                 segments,
                 segmentation,
-                _reservation: None,
+                // It may outlive the table, and a pool must not hand the memory out meanwhile.
+                _reservation: self.storage._reservation.clone(),
             },
             len: rows.len(),
             counter: None,

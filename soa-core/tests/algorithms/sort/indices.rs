@@ -19,6 +19,21 @@ fn at(rows: &[Hit], indices: &[u32]) -> Vec<Hit> {
 }
 
 #[test]
+fn no_rows_are_gathered_from_wide_groups() {
+    #[derive(Clone, Copy, Record)]
+    struct Wide {
+        #[soa(group = "a")]
+        cov: [f32; 200],
+        #[soa(group = "b")]
+        id: u32,
+    }
+    let rows = table(&[Wide { cov: [1.0; 200], id: 7 }], &"grouped".parse().unwrap());
+    assert!(rows.gather_by(&Table::<u32>::new()).unwrap().is_empty());
+    assert!(rows.view(0..0).sorted_by_fields(&["id"]).unwrap().is_empty());
+    assert!(rows.view(0..0).bin_by_field(9, "id").unwrap().items().is_empty());
+}
+
+#[test]
 fn rows_move_to_where_their_indices_are() {
     everywhere!(|place| {
         let upload = |indices: &[u32]| place.upload(&Table::<u32>::from(indices)).unwrap();

@@ -90,6 +90,27 @@ fn fields_of_every_type_compare_as_they_do_in_rust() {
 }
 
 #[test]
+fn a_wide_integer_is_ordered_by_value_and_a_struct_like_it_by_its_fields() {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Record)]
+    struct Halves {
+        low: u64,
+        high: u64,
+    }
+    let rng = &mut rng(3);
+    let row = |_| {
+        let halves = Halves { low: pick(rng, &[0, 1]), high: pick(rng, &[0, 1]) };
+        let signed = pick(rng, &[None, Some(-1), Some(1), Some(i128::MIN), Some(1 << 64)]);
+        (pick(rng, &[1, 1 << 64, u128::MAX]), signed, halves)
+    };
+    let rows = Vec::from_iter((0..200).map(row));
+    everywhere!(|place| {
+        let table = place.upload(&Table::<_>::from(&rows[..])).unwrap();
+        let found = table.argsort_by_fields(&["value"]).unwrap().download().unwrap();
+        assert!(found.to_vec() == order(&rows, Ord::cmp), "{place:?}");
+    });
+}
+
+#[test]
 fn a_minus_reverses_a_field_and_a_row_that_lacks_a_part_comes_first() {
     const FIELDS: &[&str] = &["origin.Cylinder.r", "-mother", "cell[1]", "-time", "mother"];
     let rows = mixed(500);

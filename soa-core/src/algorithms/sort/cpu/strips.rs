@@ -22,6 +22,8 @@ impl Strips {
 
     /// Those of two tables of one record and layout, of which only the first can be a slice.
     pub(super) fn of_both(from: Span<'_>, to: Span<'_>) -> [Self; 2] {
+        // The groups and columns of a table without room overlap, so its strips would not match.
+        let to = if to.len == 0 { Span { len: 0, ..from } } else { to };
         [from, to].map(|rows| Self::of_leaves(rows, |_| true, from.mapping.capacity() > 0))
     }
 
