@@ -24,8 +24,9 @@ pub struct Masked<L: Lanes> {
     pub(super) last_lane: u32,
     pub(super) live: Cell<Mask<L>>,
     faulted: Cell<Mask<L>>,
-    /// The lanes whose first fault was each of [`Fault::ALL`], up to those that no kernel's row has.
-    faults: [Cell<Mask<L>>; Fault::LengthsDiffer as usize],
+    /// The lanes whose first fault was each of [`Fault::ALL`]. No row has some of those, but a
+    /// shorter array needs a bounds check, which keeps `trap` from being inlined in rare branches.
+    faults: [Cell<Mask<L>>; Fault::ALL.len()],
 }
 
 pub struct Branch<M> {
@@ -51,6 +52,9 @@ impl<L: Lanes> Masked<L> {
         let none = lanes.literal(false);
         // `array::from_fn` is not always inlined.
         let faults = [
+            Cell::new(none),
+            Cell::new(none),
+            Cell::new(none),
             Cell::new(none),
             Cell::new(none),
             Cell::new(none),
