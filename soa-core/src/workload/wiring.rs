@@ -1,6 +1,7 @@
 //! A pipeline's function, with names for what it takes and returns.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
 
 use super::outline::Outline;
 use super::signature::{Declared, Given};
@@ -8,6 +9,7 @@ use super::{Context, PipelineFn};
 use crate::compiler::{Access, Parameter};
 use crate::device::RawDeviceTable;
 use crate::kernel::Role;
+use crate::lock::lock;
 use crate::{Error, Offsets, Schema};
 
 type Function =
@@ -54,9 +56,8 @@ impl Wiring {
             // What is returned starts without rows, and gets as many as the run gives it.
             let unless_returned = |role| if nth < taken.len() { role } else { Role::Append };
             if role == Role::List {
-                let name = format!("{name}.offsets").leak();
                 parameters.push(parameter(
-                    name,
+                    name_of_offsets(name),
                     unless_returned(Role::Row),
                     Schema::of::<Offsets>(),
                 ));
@@ -72,6 +73,12 @@ impl Wiring {
         }
         (Self { function, inputs, lists, outline: OnceLock::new() }, parameters)
     }
+}
+
+/// It is made once, however many workloads have such lists.
+fn name_of_offsets(lists: &'static str) -> &'static str {
+    static NAMES: Mutex<BTreeMap<&str, &str>> = Mutex::new(BTreeMap::new());
+    lock(&NAMES).entry(lists).or_insert_with(|| format!("{lists}.offsets").leak())
 }
 
 /// The function may do to each leaf all that its type allows.
