@@ -143,7 +143,7 @@ fn indices_into_several_files_are_not_guessed() {
         .map(|name| folder.path().join(name).with_extension("csv").display().to_string());
     let apply = format!(
         "apply fit_good --input {a} --input {b} --input modules={c} --input modules={d} \
-         --output {output}"
+         --set least=3 --output {output}"
     );
     for indices in ["", " --indices per-file"] {
         let status = program(&format!("{apply}{indices}")).0;
