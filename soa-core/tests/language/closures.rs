@@ -1,5 +1,5 @@
 //! A closure in a name means in a kernel what it means outside.
-#![allow(clippy::redundant_closure_call)]
+#![allow(clippy::redundant_closure, clippy::redundant_closure_call)]
 
 use soa_core::prelude::*;
 
@@ -33,6 +33,27 @@ agreeing_kernels! {
         let at = |i: usize| c.list[4 - i];
         let reversed: [i32; 3] = std::array::from_fn(at);
         c.out[3] = reversed[1] + Some(y).map_or(0, near) + c.list.iter().copied().map(near).sum::<i32>();
+    }
+
+    #[allow(non_snake_case)]
+    fn a_closure_keeps_variables_of_any_spelling_and_pattern(c) {
+        let E: i32 = c.a;
+        let x = c.b;
+        let scaled = |v: i32| v * E + x;
+        let E: i32 = c.b;
+        c.out[0] = scaled(2) + E;
+        let (E, _) = (7, c.n);
+        c.out[1] = scaled(3) + E;
+        for E in c.list {
+            c.out[1] += scaled(1) + E + Some(c.b).map_or(0, |E| scaled(E));
+        }
+        let mut P: i32 = c.a;
+        let kept = move || P;
+        P += 5;
+        c.out[2] = kept() * P;
+        c.out[3] = match (c.a, c.b) {
+            (x, 0..) | (_, x) => x + scaled(1),
+        };
     }
 
     fn a_closure_keeps_the_variables_that_it_was_written_among(c) {

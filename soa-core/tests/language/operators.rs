@@ -328,6 +328,13 @@ agreeing_kernels! {
         c.list[i] += { next(&mut i); numbers.1 };
     }
 
+    fn an_index_that_changes_an_element_by_another_name_comes_first(c) {
+        let (mut sums, mut counts) = ([UNIT; 2], [c.a, c.b]);
+        let slot = &mut counts[c.n as usize % 2];
+        sums[{ *slot += 1; 0 }] += V::new(counts[0], counts[1]);
+        c.out[0] = sums[0].hash();
+    }
+
     fn enums_generic_types_and_constants_have_operators(c) {
         let mut sign = if c.a < 0 { Sign::Minus } else { Sign::Plus };
         c.out[0] = c.b * (sign * -sign) + 100 * sign;

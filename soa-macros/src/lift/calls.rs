@@ -116,7 +116,7 @@ impl Lifter<'_> {
                 call.args.iter().enumerate().map(|(index, value)| (Member::from(index), value));
             let record = match call.args.first() {
                 Some(value) if Constructor::of(function) == Constructor::Some => {
-                    let (soa, value) = (private_at(name.span()), self.value(value));
+                    let (soa, value) = (private_at(name.span()), self.kept_value(value));
                     quote_spanned!(name.span()=> #soa::some(#cx, #value))
                 }
                 _ => self.record(function, vec_of(fields), None),

@@ -111,7 +111,7 @@ impl Lifter<'_> {
             Expr::Return(exit) => (FrameKind::Function, None, exit.expr.as_deref()),
             _ => unreachable!("called for exits only"),
         };
-        let value = value.map(|value| self.value(value));
+        let value = value.map(|value| self.kept_value(value));
         let target = self.frames.iter().rposition(|frame| match label {
             Some(label) => {
                 frame.user_label.as_ref() == Some(label)

@@ -166,7 +166,7 @@ impl Lifter<'_> {
     }
 
     fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<TokenStream> {
-        vec_of(exprs.into_iter().map(|expr| self.value(expr)))
+        vec_of(exprs.into_iter().map(|expr| self.kept_value(expr)))
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> TokenStream {

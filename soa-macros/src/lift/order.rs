@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, Ident};
 
-use super::analysis::{bare_name, for_each, has_exit, is_assignment, ungrouped};
+use super::analysis::{bare_name, count, for_each, has_exit, is_assignment, may_assign, ungrouped};
 use super::{Binding, Lifter};
 use crate::listing::vec_of;
 use crate::walk::visit::{self, Visit};
@@ -15,13 +15,21 @@ impl Lifter<'_> {
     /// Whether it may show if `source` is evaluated before or after the indices of `target`.
     pub(super) fn order_matters(&self, source: &Expr, target: &Expr) -> bool {
         let indices = indices_of(target);
+        let sides = [source, &indices];
         !self.is_constant(&indices)
             && (has_exit(source)
                 || has_exit(&indices)
                 || self.may_change(source, &indices)
                 || self.may_change(&indices, source)
                 || self.may_change_list(source, &indices)
-                || self.may_change_list(&indices, source))
+                || self.may_change_list(&indices, source)
+                || (sides.iter().any(|side| self.names_an_element(side))
+                    && sides.into_iter().any(may_assign)))
+    }
+
+    /// Whether `expr` has a name for an array's element, which does not show that array's name.
+    fn names_an_element(&self, expr: &Expr) -> bool {
+        count(expr, |part| self.named_place(part).is_some_and(|at| !self.is_in_item(&at))) > 0
     }
 
     /// Whether `writer` may change something that `reader` uses.

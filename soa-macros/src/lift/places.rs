@@ -261,7 +261,7 @@ impl Lifter<'_> {
                 let source = copy.as_ref().inspect(|_| self.mark_erased(target)).unwrap_or(source);
                 let (value, place) = match op {
                     Some(_) => (self.operand(source), self.place(target)),
-                    None => (self.value(source), self.place(target)),
+                    None => (self.kept_value(source), self.place(target)),
                 };
                 let (put, Place { mut operands, fetch, path, only_live, .. }) =
                     (place.put(), place);

@@ -68,6 +68,19 @@ impl Lifter<'_> {
         true
     }
 
+    /// The value of `expr`, which is kept or handed on. A name for a `&mut` into an item is refused,
+    /// since that would give a copy, and what is written through it would be lost.
+    pub(super) fn kept_value(&mut self, expr: &Expr) -> TokenStream {
+        if matches!(self.binding(ungrouped(expr)), Some(Binding::InItem(_)))
+            && !self.references_to_item(expr).contains(&Borrow::Shared)
+        {
+            let message = "a kernel cannot keep a `&mut` to an item or an element; keep its index, \
+                           or copy it with `*`";
+            self.errors.once(expr, message);
+        }
+        self.value(expr)
+    }
+
     /// Reports `expr` if it is plainly a reference, where a variable has to hold it.
     pub(super) fn refuse_reference(&mut self, expr: &Expr) {
         match ungrouped(expr) {

@@ -38,11 +38,23 @@ pub struct Resolver<'a> {
     pub names_made: usize,
     /// For each closure around the walk, the length of the scope outside it, and the names from there.
     capturing: Vec<(usize, Vec<Ident>)>,
+    /// Whether the walk is in a pattern that cannot fail, where a name with a capital is no const.
+    is_irrefutable: bool,
+    /// In a `|` pattern, the length of the scope before it.
+    alternatives: Option<usize>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(errors: &'a mut Errors) -> Self {
-        Self { errors, scope: vec![], closures: vec![], names_made: 0, capturing: vec![] }
+        Self {
+            errors,
+            scope: vec![],
+            closures: vec![],
+            names_made: 0,
+            capturing: vec![],
+            is_irrefutable: false,
+            alternatives: None,
+        }
     }
 
     /// What a use of `name` means here. That is unknown for a parameter, or an item outside the function.
@@ -66,7 +78,7 @@ impl<'a> Resolver<'a> {
         self.capturing.push((self.scope.len(), Vec::new()));
         self.scoped(|this| {
             for pattern in &mut closure.inputs {
-                this.visit_pat_mut(pattern);
+                this.visit_irrefutable(pattern);
             }
             this.visit_expr_mut(&mut closure.body);
         });
@@ -89,8 +101,34 @@ impl<'a> Resolver<'a> {
         self.scope.truncate(outer);
     }
 
+    fn visit_irrefutable(&mut self, pattern: &mut Pat) {
+        self.is_irrefutable = true;
+        self.visit_pat_mut(pattern);
+        self.is_irrefutable = false;
+    }
+
+    /// Whether `binding` declares a variable, and so names no const or variant.
+    fn declares(&self, binding: &PatIdent) -> bool {
+        let is_shadowed =
+            |entry: &Entry| entry.name == binding.ident && !matches!(entry.meaning, Meaning::Item);
+        !is_capitalised(&binding.ident)
+            || (self.is_irrefutable && self.alternatives.is_none())
+            || binding.mutability.is_some()
+            || binding.subpat.is_some()
+            || self.scope.iter().any(is_shadowed)
+    }
+
     fn bind(&mut self, binding: &mut PatIdent) {
         let name = binding.ident.clone();
+        let earlier = &self.scope[self.alternatives.unwrap_or(self.scope.len())..];
+        if let Some(Entry { meaning: Meaning::Local { name: same, .. }, .. }) =
+            earlier.iter().find(|entry| entry.name == name)
+        {
+            if *same != name {
+                binding.ident = same.clone();
+            }
+            return;
+        }
         let is_captured = self.scope.iter().any(|entry| {
             matches!(entry.meaning, Meaning::Closure(index)
                 if self.closures[index].free.iter().any(|free| free.unraw() == name.unraw()))
@@ -166,16 +204,23 @@ impl VisitMut for Resolver<'_> {
         if let Some(init) = &mut local.init {
             visit_mut::visit_local_init_mut(self, init);
         }
-        match &mut local.pat {
-            Pat::Ident(binding) if binding.subpat.is_none() && is_capitalised(&binding.ident) => {
-                self.bind(binding)
-            }
-            pattern => self.visit_pat_mut(pattern),
+        match local.init.as_ref().is_some_and(|init| init.diverge.is_some()) {
+            true => self.visit_pat_mut(&mut local.pat),
+            false => self.visit_irrefutable(&mut local.pat),
         }
     }
 
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        let outer = self.alternatives;
+        if matches!(pattern, Pat::Or(_)) {
+            self.alternatives = outer.or(Some(self.scope.len()));
+        }
+        visit_mut::visit_pat_mut(self, pattern);
+        self.alternatives = outer;
+    }
+
     fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-        if !is_capitalised(&binding.ident) {
+        if self.declares(binding) {
             self.bind(binding);
         }
         visit_mut::visit_pat_ident_mut(self, binding);
@@ -252,7 +297,7 @@ impl VisitMut for Resolver<'_> {
             Expr::ForLoop(each) => {
                 self.visit_expr_mut(&mut each.expr);
                 self.scoped(|this| {
-                    this.visit_pat_mut(&mut each.pat);
+                    this.visit_irrefutable(&mut each.pat);
                     this.visit_block_mut(&mut each.body);
                 });
             }

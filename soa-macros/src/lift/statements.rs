@@ -21,8 +21,10 @@ impl Lifter<'_> {
                 [leading @ .., Stmt::Expr(value, None)] => (leading, Some(value)),
                 _ => (statements, None),
             };
-            let (leading, value) =
-                (this.statements(statements, leading.len()), value.map(|value| this.value(value)));
+            let (leading, value) = (
+                this.statements(statements, leading.len()),
+                value.map(|value| this.kept_value(value)),
+            );
             // In parentheses, a block at the start of the value is not taken for a statement.
             let value = value.as_slice();
             quote!({ #leading #((#value))* })

@@ -51,3 +51,27 @@ fn main() {
     let device = Device::open("cpu").unwrap();
     let _ = lead::launch(&device, &mut device.upload(&muons).unwrap(), &device.upload(&all).unwrap());
 }
+
+#[kernel]
+fn item_in_a_variable(muons: &mut [Muon]) {
+    let [a, b] = muons else { return };
+    let lead;
+    if a.pt > b.pt { lead = a } else { lead = b }
+    lead.pt = 0.0;
+}
+
+#[kernel]
+fn item_in_an_option(muons: &mut [Muon]) {
+    let mut last = None;
+    for muon in muons.iter_mut() {
+        last = Some(muon);
+    }
+    last.unwrap().pt = 0.0;
+}
+
+#[kernel]
+fn item_as_a_result(muons: &mut [Muon]) {
+    let muon = &mut muons[0];
+    let same = 'found: { break 'found muon };
+    same.pt = 0.0;
+}
