@@ -131,7 +131,16 @@ impl<'a> Rendezvous<'a> {
             let lock =
                 self.checkpoints.as_ref().map(|_| wait_for_lock(&self.folder, LOCK)).transpose()?;
             let mut partners = self.partners(end)?;
-            let has_heir = partners.iter().any(|(_, partner)| matches!(partner, Partner::AtWork));
+            if has_heir(&partners) && !has_ended {
+                self.spool.end(end)?;
+                has_ended = true;
+                // Without locks the heir may be ending too. With them, letting go of the lock here
+                // would let it clear the folder away before this second look.
+                partners = self.partners(end)?;
+            }
+            if has_heir(&partners) {
+                return Ok(Ending::HandedOver);
+            }
             let missing = partners.iter().find(|(_, partner)| matches!(partner, Partner::Missing));
             let (missing, is_late) =
                 (missing.map(|&(rank, _)| rank), self.joined.0.elapsed() > PATIENCE);
@@ -143,14 +152,7 @@ impl<'a> Rendezvous<'a> {
                 }
                 _ => true,
             };
-            if has_heir && has_ended {
-                return Ok(Ending::HandedOver);
-            } else if has_heir {
-                // Without locks the heir may be ending too, so it is looked at once more.
-                self.spool.end(end)?;
-                has_ended = true;
-                continue;
-            } else if missing.is_none() && is_ready {
+            if missing.is_none() && is_ready {
                 if !has_ended {
                     self.spool.end(end)?;
                 }
@@ -176,7 +178,7 @@ impl<'a> Rendezvous<'a> {
         let _lock = wait_for_lock(&self.folder, LOCK)?;
         let partners = self.partners(end)?;
         self.spool.end(end)?;
-        if partners.iter().all(|(_, partner)| !matches!(partner, Partner::AtWork)) {
+        if !has_heir(&partners) {
             self.clear_away();
         }
         Ok(())
@@ -223,6 +225,11 @@ impl<'a> Rendezvous<'a> {
         }
         let _ = fs::remove_dir(&self.folder);
     }
+}
+
+/// Whether one of them is still at work, and so can write the output.
+fn has_heir(partners: &[(u64, Partner)]) -> bool {
+    partners.iter().any(|(_, partner)| matches!(partner, Partner::AtWork))
 }
 
 fn files_of_ranks(folder: &Path) -> Vec<PathBuf> {

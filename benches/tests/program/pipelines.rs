@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 use soa_core::prelude::*;
-use soa_core::workload::{Context, Mismatch, Rng, Workload};
-use soa_core::{AnyLayout, DeviceKind, Error};
+use soa_core::workload::{Chain, Context, Mismatch, Rng, Workload};
+use soa_core::{AnyLayout, DeviceKind, Error, op};
 
 use crate::support::{Folder, assert_refused, cells, devices, is_timed, program_of};
 
@@ -133,24 +133,45 @@ fn it_is_applied_to_files_as_a_whole() {
 }
 
 #[test]
-fn indices_into_several_files_are_not_guessed() {
-    let folder = Folder::new()
-        .with("a.csv", "module,hits\n0,5\n")
-        .with("b.csv", "module,hits\n1,7\n")
-        .with("c.csv", "weight\n10\n")
-        .with("d.csv", "weight\n100\n200\n");
-    let [a, b, c, d, output] = ["a", "b", "c", "d", "out"]
-        .map(|name| folder.path().join(name).with_extension("csv").display().to_string());
-    let apply = format!(
-        "apply fit_good --input {a} --input {b} --input modules={c} --input modules={d} \
-         --set least=3 --output {output}"
-    );
-    for indices in ["", " --indices per-file"] {
-        let status = program(&format!("{apply}{indices}")).0;
-        assert!(status != ExitCode::SUCCESS && !folder.path().join("out.csv").exists());
+fn indices_that_cannot_be_traced_are_not_guessed() {
+    #[kernel]
+    fn weigh(selected: &mut Track, modules: Rows<Module>) {
+        selected.hits *= modules.get(selected.module).weight;
     }
-    succeed(&format!("{apply} --indices across-files"));
-    assert_eq!(folder.text("out.csv"), "chi2\n50\n700\n");
+    #[kernel]
+    fn deposit(track: &Track, least: u32, modules: &mut Scatter<Module, op::Add>) {
+        modules.add(track.module, Module { weight: track.hits.max(least) });
+    }
+    let chain = Chain::new(select::kernel()).then(weigh::kernel());
+    let chained =
+        |_, _: &mut _| (Vec::<Track>::new(), 0_u32, Vec::<Track>::new(), Vec::<Module>::new());
+    let deposited = |_, _: &mut _| (Vec::<Track>::new(), 0_u32, Vec::<Module>::new());
+    let workloads = [
+        workload("pipeline", 0),
+        Workload::chain("chain", chain, chained, |_, _| Ok(())),
+        Workload::new("deposit", deposit::kernel(), deposited, |_, _| Ok(())),
+    ];
+    let results = ["chi2\n50\n700\n", "module,hits\n0,50\n1,700\n", "weight\n15\n107\n"];
+    for (workload, result) in workloads.iter().zip(results) {
+        let folder = Folder::new()
+            .with("a.csv", "module,hits,weight\n0,5,10\n")
+            .with("b.csv", "module,hits,weight\n1,7,100\n");
+        let [a, b, output] = ["a", "b", "out"]
+            .map(|name| folder.path().join(name).with_extension("csv").display().to_string());
+        let status = |indices: &str| {
+            let apply = format!(
+                "apply {} --input {a} --input {b} --input modules={a} --input modules={b} \
+                 --set least=3 --output {output}{indices}",
+                workload.name()
+            );
+            program_of(&workloads, apply.split(' ')).0
+        };
+        for indices in ["", " --indices per-file"] {
+            assert!(status(indices) != ExitCode::SUCCESS, "{workload:?}{indices}");
+        }
+        assert_eq!(status(" --indices across-files"), ExitCode::SUCCESS, "{workload:?}");
+        assert_eq!(folder.text("out.csv"), result);
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The fields of an input that are indices into another of its tables.
 
 use soa_core::Error;
-use soa_core::raw::Form;
 use soa_core::raw::files::Need;
+use soa_core::raw::{Form, Parameter, Role};
 
 use crate::errors::usage;
 use crate::input::names::find;
@@ -21,13 +21,13 @@ impl Sources<'_, '_> {
         };
         let split = (0..parameters.len()).filter(|&t| is_read(t) && self.paths(t).len() > 1);
         let (split, mut all) = (Vec::from_iter(split), Vec::<Reference>::new());
-        if self.workload.is_pipeline() {
-            self.check_declared(&split, is_per_file)?;
-        }
-        for table in split {
+        for &table in &split {
             let mut found = self.declared(table)?;
-            if found.is_empty() && !self.workload.is_pipeline() {
+            if found.is_empty() && self.is_traceable(table) {
                 found = self.inferred(table, is_given);
+            } else if found.is_empty() {
+                let is_apart = |&other: &usize| self.group(other).0 != self.group(table).0;
+                self.refuse_to_guess(table, is_per_file || split.iter().any(is_apart))?;
             }
             found.retain(|one| is_given((one.holder, one.first)));
             all.extend(found);
@@ -51,24 +51,39 @@ impl Sources<'_, '_> {
         Ok(merged)
     }
 
-    /// An index can reach a pipeline's lookup through any table that it makes, so no program shows
-    /// which field it came from. `split` are the tables that have several files.
-    fn check_declared(&self, split: &[usize], is_per_file: bool) -> Result<(), Error> {
+    /// Whether the kernels' programs show which fields the indices into `table` come from. They do not
+    /// if an index may pass through what an earlier step has written, or a kernel accumulates by it.
+    fn is_traceable(&self, table: usize) -> bool {
+        let mut written = Vec::new();
+        !self.workload.is_pipeline()
+            && self.workload.invocations().iter().all(|kernel| {
+                let own = || kernel.parameters();
+                let is_hidden = own().any(|(index, p)| {
+                    let is_fed =
+                        || own().any(|(other, _)| other != table && written.contains(&other));
+                    index == table
+                        && (matches!(p.role, Role::Combine(_)) || p.role.is_indexed() && is_fed())
+                });
+                let is_written = |p: &Parameter| p.access.iter().any(|leaf| leaf.written);
+                written.extend(own().filter(|(_, p)| is_written(p)).map(|(index, _)| index));
+                !is_hidden
+            })
+    }
+
+    /// A pipeline that declares any indices is taken to declare all.
+    fn refuse_to_guess(&self, table: usize, may_matter: bool) -> Result<(), Error> {
         let parameters = self.workload.parameters();
-        let is_declared = (0..parameters.len()).any(|t| self.workload.ids(t).next().is_some());
-        let apart = |&&table: &&usize| is_per_file || self.paths(table) != self.paths(split[0]);
-        match split.iter().find(apart) {
-            Some(&table) if !is_declared => {
-                let reason = format!(
-                    "`{}` has several files, and this pipeline does not declare which fields are \
-                     indices. If none is, or they count on through all files, give --indices \
-                     across-files; if they count within each file, run once for each",
-                    parameters[table].name
-                );
-                Err(usage(self.workload, reason))
-            }
-            _ => Ok(()),
+        let declares = (0..parameters.len()).any(|t| self.workload.ids(t).next().is_some());
+        if !may_matter || (declares && self.workload.is_pipeline()) {
+            return Ok(());
         }
+        let reason = format!(
+            "`{}` has several files, and nothing shows which fields are indices into it. If none \
+             is, or they count on through all files, give --indices across-files; if they count \
+             within each file, run once for each",
+            parameters[table].name
+        );
+        Err(usage(self.workload, reason))
     }
 
     fn reference(&self, table: usize, (holder, first): (usize, usize), form: Form) -> Reference {
