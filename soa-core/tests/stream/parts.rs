@@ -188,7 +188,7 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             (device.upload_total(&single)?, device.upload_total(&double)?);
         add_up::launch(&device, cells, factor, &mut single, &mut double)
     };
-    let cases: [(Compute<'_>, &str); 17] = [
+    let cases: [(Compute<'_>, &str); 18] = [
         (
             &|part| collect::launch(&device, part, &mut device.upload(&Table::<f32>::from([0.0]))?),
             "`energies` has sums of floats",
@@ -256,6 +256,14 @@ fn what_needs_the_whole_batch_is_refused_on_a_part_and_runs_on_the_whole() {
             "`cell` is a list",
         ),
         (&|part| list()?.append(part), "`append`"),
+        (
+            &|part| {
+                let mut sizes = part.new_like::<u32>()?;
+                sizes.fill(4)?;
+                sizes.exclusive_sum::<u32>("value").map(drop)
+            },
+            "`exclusive_sum`",
+        ),
     ];
     for (compute, words) in cases {
         let run = |stream: Stream<'_>| stream.run([Ok(cells(900))], compute, |b| Ok(b.map(drop)?));

@@ -4,6 +4,7 @@ mod cpu;
 #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 
+use super::fields::leaves_of;
 use crate::backend::step;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage;
@@ -28,8 +29,10 @@ struct Components {
 
 impl Components {
     fn new(pairs: &'static Schema, fields: &[&str]) -> Result<Self, Error> {
-        let chosen = pairs.choose(fields)?;
-        let leaves = Vec::from_iter((0..chosen.len()).filter(|&leaf| chosen[leaf]));
+        let named = fields.iter().map(|field| leaves_of(pairs, field));
+        let mut leaves = named.collect::<Result<Vec<_>, _>>()?.concat();
+        leaves.sort_unstable();
+        leaves.dedup();
         let is_index = |&leaf: &usize| {
             pairs.leaves()[leaf].ty() == ScalarType::U32 && pairs.conditions(leaf).next().is_none()
         };

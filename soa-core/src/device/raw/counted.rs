@@ -98,8 +98,10 @@ impl RawDeviceTable {
         layout: &AnyLayout,
     ) -> Result<Self, Error> {
         let mut rows = Self::initial(&self.device, schema, layout, self.whole_len())?;
-        if self.is_list() {
+        if self.is_list() || self.marking.is_part() {
             rows.marking = self.marking.copy();
+        }
+        if self.is_list() {
             rows.inherit_faults(self);
         }
         Ok(Self { counter: self.counter.clone(), ..rows })

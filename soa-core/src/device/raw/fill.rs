@@ -68,8 +68,15 @@ impl RawDeviceTable {
         let fill = Fill { schema: self.schema(), leaves, kept_every };
         // A list keeps its length, and with that its faults.
         let usage = if self.is_list() { Usage::Changes } else { Usage::Replaces };
+        // Filling each part of a split batch is the same as filling the whole.
+        let is_part = self.marking.is_part() && !self.is_view() && kept_every.is_none();
+        let marking = is_part.then(|| std::mem::take(&mut self.marking));
         // SAFETY: it takes one table of that record, which is borrowed exclusively.
-        unsafe { self.device.run_algorithm(&fill, &[(self, usage)]) }
+        let outcome = unsafe { self.device.run_algorithm(&fill, &[(self, usage)]) };
+        if let Some(marking) = marking {
+            self.marking = marking;
+        }
+        outcome
     }
 
     /// Drops rows of a table, or adds copies of the first of `value`.

@@ -54,6 +54,11 @@ impl Marking {
         self.get().is_some()
     }
 
+    /// Whether it has a row for each row of such a part.
+    pub(in crate::device) fn is_part(&self) -> bool {
+        matches!(self.get(), Some((_, Holds::Part)))
+    }
+
     /// For a copy of the table.
     pub(in crate::device) fn copy(&self) -> Self {
         let copy = Self::default();

@@ -20,7 +20,17 @@ use crate::error::{bad_file, unreadable, unwritable};
 pub(super) struct Folder {
     pub path: PathBuf,
     pub stamp: Stamp,
-    _lock: File,
+    _lock: Lock,
+}
+
+/// Closing a file does not unlock it while a child process, which another thread is just starting,
+/// has a copy of its descriptor.
+struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 #[derive(Default)]
@@ -64,17 +74,17 @@ impl Folder {
                 "has no locks, which ranks need to agree on a step: {error}; use a folder on \
                  another file system"
             ),
-            _ => return Ok((Self { path: path.to_owned(), stamp, _lock: lock }, starting)),
+            _ => return Ok((Self { path: path.to_owned(), stamp, _lock: Lock(lock) }, starting)),
         };
         Err(bad_file(path, reason))
     }
 
     /// Only for a rank that is starting, since the question takes the lock for a moment.
     pub(super) fn is_running(&self, rank: u64) -> bool {
-        let lock = File::open(self.path.join(format!("rank-{rank}.lock")));
+        let lock = File::open(self.path.join(format!("rank-{rank}.lock"))).map(Lock);
         rank != self.stamp.rank
             && lock
-                .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+                .is_ok_and(|lock| matches!(lock.0.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub(super) fn list(&self) -> Result<Listing, Error> {
@@ -147,5 +157,22 @@ impl Folder {
         steps
             .filter(move |(_, ranks)| ranks.range(..all).count() as u64 == all)
             .map(|(&step, _)| step)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Folder, Stamp};
+
+    #[test]
+    fn a_copy_of_the_descriptor_does_not_keep_a_rank_locked() {
+        let path = tempfile::tempdir().unwrap();
+        let open =
+            || Folder::open(path.path(), Stamp { job: "job".into(), rank: 0, ranks: 1 }, true);
+        let folder = open().unwrap().0;
+        let _inherited = folder._lock.0.try_clone().unwrap();
+        assert!(open().is_err());
+        drop(folder);
+        open().unwrap();
     }
 }
