@@ -31,6 +31,7 @@ fn peak_of_apply(rows: usize, layout: &str) -> f64 {
 
 #[test]
 fn apply_holds_a_written_table_at_most_twice() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     // A row has 32 floats.
     let (few, many, row_bytes) = (2_000, 602_000, 128.0);
     let base = peak_of_apply(few, "soa");
@@ -56,6 +57,7 @@ fn built_in_data_that_exceeds_the_limit_is_refused_and_less_is_measured() {
 #[test]
 #[cfg(feature = "parquet")]
 fn rows_that_do_not_fit_go_by_batches_or_are_refused_before_they_are_read() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
     #[derive(Clone, Copy, soa_core::Record)]
     struct Curvature {
         q2pt: f32,

@@ -13,9 +13,9 @@ fn lacks_a_type(error: &Error, device: &Device) -> bool {
     reason.starts_with("kernel `") && reason.contains(&device.info().name) && names_a_type
 }
 
-/// Every kernel, layout and size on `device` passes its check, and has the bits that `Aos` has on
+/// Every kernel and size in these `layouts` on `device` passes its check, and has the bits that `Aos` has on
 /// `oracle`. Gives the kernels that the device refuses for a type.
-fn matrix(device: &Device, oracle: &Device) -> Vec<String> {
+fn matrix(device: &Device, oracle: &Device, layouts: &[AnyLayout]) -> Vec<String> {
     let mut refused = Vec::new();
     'kernels: for workload in soa_kernels::workloads() {
         // The largest first, since nothing is refused for no rows.
@@ -28,8 +28,8 @@ fn matrix(device: &Device, oracle: &Device) -> Vec<String> {
                 }
                 result => result.unwrap_or_else(|error| panic!("{input:?}: {error}")),
             };
-            for layout in crate::layouts() {
-                let verdict = launch(&input, device, &layout).and_then(|found| {
+            for layout in layouts {
+                let verdict = launch(&input, device, layout).and_then(|found| {
                     found.check().and_then(|()| found.check_same_bits(&expected))
                 });
                 verdict
@@ -48,29 +48,33 @@ fn one_row_at_a_time() -> Device {
 fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout() {
     soa_testing::not_in!(Unoptimised, "it is about the CPU");
     for cpu in Device::list(Backend::Cpu).unwrap() {
-        assert!(matrix(&Device::open(&cpu.id).unwrap(), &one_row_at_a_time()).is_empty());
+        assert!(
+            matrix(&Device::open(&cpu.id).unwrap(), &one_row_at_a_time(), &crate::layouts())
+                .is_empty()
+        );
     }
 }
 
 #[test]
 fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
     let Some(cuda) = soa_testing::device(Backend::Cuda) else { return };
-    assert!(matrix(&cuda, &one_row_at_a_time()).is_empty());
+    assert!(matrix(&cuda, &one_row_at_a_time(), &crate::layouts()).is_empty());
 }
 
 #[test]
 fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
     let Some(wgpu) = soa_testing::device(Backend::Wgpu) else { return };
-    let refused = matrix(&wgpu, &wgpu);
+    let refused = matrix(&wgpu, &wgpu, &crate::layouts());
     assert!(refused.is_empty() || wgpu.info().kind == DeviceKind::Gpu, "{refused:?}");
 }
 
+/// The next test has the other layouts on such a device.
 #[test]
 fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types() {
     let Some(least) = soa_testing::least_wgpu(None) else { return };
     let tracks = ["propagate_f64", "rotate_f64", "update_f64", "fit_f64"];
     assert_eq!(
-        matrix(&least, &least),
+        matrix(&least, &least, &[AnyLayout::Aos, AnyLayout::Soa]),
         [&tracks[..], &["pair_mass", "mixed_add", "stencil"]].concat()
     );
 }
