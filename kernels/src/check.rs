@@ -77,10 +77,10 @@ impl Passes {
 /// Checks that `found` is `candidates` in their order, without those that fail.
 ///
 /// The error is a place in `found`, and what should be there.
-pub(crate) fn filtered(
-    found: impl IntoIterator<Item = u32>,
-    candidates: impl IntoIterator<Item = (u32, Passes)>,
-) -> Result<(), (usize, Option<u32>)> {
+pub(crate) fn filtered<T: PartialEq>(
+    found: impl IntoIterator<Item = T>,
+    candidates: impl IntoIterator<Item = (T, Passes)>,
+) -> Result<(), (usize, Option<T>)> {
     let (mut found, mut place) = (found.into_iter().peekable(), 0);
     for (candidate, passes) in candidates {
         if passes != Passes::No && found.next_if_eq(&candidate).is_some() {

@@ -20,8 +20,9 @@
 //! | analysis | [`select_tracks()`], [`pt_histogram()`], [`pair_mass()`], [`project_errors()`], [`project_errors_f16()`] |
 //! | clusters | [`unpack_clusters()`], [`classify_clusters()`]; [`map_digits()`] and then [`cluster_peaks()`], which are the workload `find_clusters` |
 //! | tracklets | [`find_tracklets()`] |
+//! | [the pixel chain](pixels), as [pipelines](Workload::pipeline) | [`pixels::pixel_clusters()`], [`pixels::pixel_seeds()`], [`pixels::pixel_tracks()`] |
 //! | access patterns | [`triad()`], [`pos_vel()`], [`wide_sums()`], [`one_of_many()`], [`mixed_add()`], [`strided_gather()`], [`stencil()`], [`nbody()`], [`count_inside()`], [`argmax()`] |
-//! | the library's algorithms, as [pipelines](Workload::pipeline) | [`sort_hits()`], [`bin_hits()`], [`prefix_sum()`] |
+//! | the library's algorithms, as pipelines | [`sort_hits()`], [`bin_hits()`], [`prefix_sum()`] |
 //!
 //! # What is promised
 //!
@@ -43,6 +44,7 @@
 
 mod check;
 mod packing;
+pub mod pixels;
 pub mod track;
 
 pub use packing::PackedCluster;
@@ -59,7 +61,7 @@ macro_rules! cfg_if {
         /// Every kernel with its generator and its check, in the order in which `soa-bench` lists
         /// them. One that is generic over its precision comes once for `f32` and once for `f64`.
         pub fn workloads() -> Vec<Workload> {
-            [$($file::workloads()),*].into_iter().flatten().collect()
+            [$($file::workloads(),)* pixels::workloads()].into_iter().flatten().collect()
         }
     };
 }

@@ -50,6 +50,21 @@ impl<'a, T: Record> Rows<'a, T> {
         RowsIter { rows: *self, unread: start..end }
     }
 
+    /// The number of rows for which `predicate` holds, if those all come first. It is a binary
+    /// search, like [`slice::partition_point`].
+    #[inline]
+    pub fn partition_point(&self, mut predicate: impl FnMut(&T) -> bool) -> u32 {
+        let (mut first, mut left) = (0, self.len());
+        while left > 0 {
+            let half = left / 2;
+            if predicate(&self.get(first + left - half - 1)) {
+                first += left - half;
+            }
+            left = half;
+        }
+        first
+    }
+
     /// What `#[kernel]` makes of `rows[index]`.
     #[doc(hidden)]
     #[inline]

@@ -221,6 +221,13 @@ impl Lifter<'_> {
             _ if is_iterator(receiver) => {
                 return self.search(call).unwrap_or_else(|| self.consume(call));
             }
+            (_, Some(predicate))
+                if method == "partition_point"
+                    && (self.is_table(receiver) || self.is_list(receiver)) =>
+            {
+                let rewritten = self.bisection(receiver, predicate);
+                return self.value(&rewritten);
+            }
             _ if self.is_list(receiver)
                 && let Some(rewritten) = self.list_search(call) =>
             {

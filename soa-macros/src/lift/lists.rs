@@ -309,7 +309,8 @@ impl Lifter<'_> {
             let list = peel(&call.receiver).1.to_token_stream();
             let message = format!(
                 "in a kernel, a list has no `{method}`; use `{list}[i]`, `{list}[a..b]`, `len`, \
-                 `is_empty`, `get`, `first`, `last`, `contains`, `swap`, `iter` or `iter_mut`"
+                 `is_empty`, `get`, `first`, `last`, `contains`, `partition_point`, `swap`, \
+                 `iter` or `iter_mut`"
             );
             return self.unsupported(method, &message);
         }

@@ -1,4 +1,4 @@
-//! The methods of iterators and lists that give an `Option`, rewritten as loops.
+//! The methods that search iterators, lists and `Rows`, rewritten as loops.
 
 use proc_macro2::{Ident, TokenStream};
 use syn::{Expr, ExprMethodCall};
@@ -127,6 +127,34 @@ impl Lifter<'_> {
             Expr::MethodCall(call) => self.has_run_time_length(&call.receiver),
             source => self.is_table(source) || self.is_list(source),
         }
+    }
+
+    /// What `partition_point` of `Rows` or of a list stands for. The number of rounds depends only on
+    /// the length, so no lane waits for another.
+    pub(super) fn bisection(&mut self, whole: &Expr, predicate: &Expr) -> Expr {
+        let [list, first, left, half, item] =
+            self.fresh_names(["list", "first", "left", "half", "item"]);
+        let (rows, setup, index) = match self.is_table(whole) {
+            true => (quote!(#whole), quote!(), quote!(u32)),
+            false => (quote!(#list), quote!(let #list = &#whole;), quote!(usize)),
+        };
+        let at = quote!(#first + #left - #half - 1);
+        let read = if self.is_table(whole) { quote!(#rows.get(#at)) } else { quote!(#rows[#at]) };
+        let holds = self.apply(predicate, &[parse_quote!(&#item)]);
+        parse_quote!({
+            #setup
+            let mut #first: ::core::primitive::#index = 0;
+            let mut #left = #rows.len();
+            while #left > 0 {
+                let #half = #left / 2;
+                let #item = #read;
+                if #holds {
+                    #first += #left - #half;
+                }
+                #left = #half;
+            }
+            #first
+        })
     }
 
     /// What `get`, `first`, `last` or `contains` of a list stands for.

@@ -32,7 +32,7 @@ pub(crate) struct Model {
 
 impl Model {
     /// With a seed, each intermediate result is off by up to a machine epsilon of `R`.
-    pub(super) fn new<R: Real>(track: &Track<R>, seed: Option<u64>) -> Self {
+    pub(crate) fn new<R: Real>(track: &Track<R>, seed: Option<u64>) -> Self {
         Self {
             x: track.x.to_f64(),
             alpha: track.alpha.to_f64(),

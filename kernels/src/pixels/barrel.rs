@@ -1,0 +1,199 @@
+//! The barrel's points, binned so that those near a line from the beam are one range of rows.
+//!
+//! Each layer is cut into sectors of azimuth, and each sector into slices along z. A sector holds
+//! every point that is within `max_dphi` of it, so a point is in about three.
+
+use std::f32::consts::{PI, TAU};
+
+use soa_core::prelude::*;
+use soa_core::workload::Context;
+use soa_core::{AnyLayout, Counted, Error, Fixed, Offsets, op};
+
+use super::{List, SpacePoint};
+
+/// The `volume_id` of the barrel.
+const VOLUME: u8 = 8;
+
+/// The barrel's layers, whose `layer_id` is 2, 4, 6 and 8.
+pub(super) const INNER: u32 = 0;
+pub(super) const MIDDLE: u32 = 1;
+pub(super) const OUTER: u32 = 2;
+pub(super) const FOURTH: u32 = 3;
+
+/// The most sectors or slices, which keeps the rounding of their numbers within the margin.
+const MOST_BINS: f32 = 4096.0;
+
+/// How much wider than the cuts a search is, in bins, so that rounding loses no point at an edge.
+const MARGIN: f32 = 0.01;
+
+/// A space point in cylindrical coordinates.
+#[derive(Clone, Copy, Record)]
+pub(super) struct Hit {
+    pub r: f32,
+    pub phi: f32,
+    pub z: f32,
+    /// The row of the space point.
+    pub point: u32,
+    /// Its layer at first, and its bin once it is filed.
+    pub bin: u32,
+}
+
+/// The greatest of each among a layer's points.
+#[derive(Clone, Copy, Record)]
+pub(super) struct Extent {
+    r: f32,
+    inverse_r: f32,
+    half_length: f32,
+}
+
+/// The bins of each layer.
+#[derive(Clone, Copy, Record)]
+pub(super) struct Grid {
+    sectors: i32,
+    slices: u32,
+    pub max_dphi: f32,
+    /// The last layer that is in use.
+    last_layer: u32,
+}
+
+pub(super) struct Barrel {
+    pub grid: Grid,
+    /// One for each layer.
+    pub extents: DeviceTable<Extent, AnyLayout>,
+    /// Those of the middle layer, from which all searches start.
+    pub middles: List<Hit>,
+    /// Those of the other layers.
+    pub bins: DeviceJagged<Hit, AnyLayout, Fixed, Counted>,
+}
+
+impl Barrel {
+    /// Bins the layers up to `last_layer`, for an event that has so many `cells`.
+    pub(super) fn new(
+        cx: &Context,
+        points: &List<SpacePoint>,
+        cells: usize,
+        max_dphi: f32,
+        last_layer: u32,
+    ) -> Result<Self, Error> {
+        // About a bin for each entry of a layer.
+        let bins = (cells / 10) as f32;
+        let sectors = (TAU / max_dphi).min(bins).clamp(1.0, MOST_BINS).floor();
+        let slices = (bins / sectors).clamp(1.0, MOST_BINS) as u32;
+        let grid = Grid { sectors: sectors as i32, slices, max_dphi, last_layer };
+
+        let device = cx.device();
+        device.step("bin", || {
+            let (mut hits, mut middles) =
+                (cx.list("hits", cells / 6)?, cx.list("middles", cells / 16)?);
+            let mut extents = cx.table("extents", FOURTH as usize + 1)?;
+            find_hits::launch(device, points, grid, &mut hits, &mut middles, &mut extents)?;
+            let mut entries = cx.list("entries", cells / 2)?;
+            file_hits::launch(device, &hits, grid, &extents, &mut entries)?;
+            let bins = last_layer as usize * sectors as usize * slices as usize;
+            let bins = cx.named_lists("bins", entries.bin_by_field(bins, "bin")?)?;
+            Ok(Self { grid, extents, middles, bins })
+        })
+    }
+}
+
+#[kernel]
+fn find_hits(
+    point: &SpacePoint,
+    row: RowIndex,
+    grid: Grid,
+    hits: &mut Append<Hit>,
+    middles: &mut Append<Hit>,
+    extents: &mut Scatter<Extent, op::Max>,
+) {
+    let SpacePoint { volume_id, layer_id, x, y, z, .. } = *point;
+    let (layer, r) = ((layer_id as u32 / 2).wrapping_sub(1), point.r());
+    if volume_id != VOLUME || layer_id % 2 != 0 || layer > grid.last_layer {
+        return;
+    }
+    let hit = Hit { r, phi: y.atan2(x), z, point: row.get(), bin: layer };
+    if layer == MIDDLE {
+        middles.push(hit);
+    } else {
+        hits.push(hit);
+        extents.offer(layer, Extent { r, inverse_r: 1.0 / r, half_length: z.abs() });
+    }
+}
+
+/// Enters a hit in each sector from which it can be reached.
+#[kernel]
+fn file_hits(hit: &Hit, grid: Grid, extents: Rows<Extent>, entries: &mut Append<Hit>) {
+    let slice = grid.slice(extents[hit.bin], hit.z, 0.0);
+    let first = grid.sector(hit.phi - grid.max_dphi, -MARGIN);
+    let last = grid.sector(hit.phi + grid.max_dphi, MARGIN);
+    for sector in first..(last + 1).min(first + grid.sectors) {
+        entries.push(Hit { bin: grid.first_bin(hit.bin, sector) + slice, ..*hit });
+    }
+}
+
+/// The lines in r and z that pass a point within `dz`, with slopes from `low` to `high`.
+#[derive(Clone, Copy, Record)]
+pub(super) struct Fan {
+    pub r: f32,
+    pub z: f32,
+    pub dz: f32,
+    pub low: f32,
+    pub high: f32,
+}
+
+#[kernel_fn]
+impl Grid {
+    /// Rows of the bins' hits. Among them are all of `layer` that are within `max_dphi` of `phi`, and
+    /// on a line of the `fan`.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        layer: u32,
+        phi: f32,
+        fan: Fan,
+        extents: &Rows<Extent>,
+        bins: &Rows<Offsets>,
+    ) -> Offsets {
+        let extent = extents[layer];
+        let (near, far) = (1.0 / extent.inverse_r - fan.r, extent.r - fan.r);
+        let [a, b, c, d] = [fan.low * near, fan.low * far, fan.high * near, fan.high * far];
+        let (lowest, highest) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+        let first = self.slice(extent, fan.z - fan.dz + lowest, -MARGIN);
+        let last = self.slice(extent, fan.z + fan.dz + highest, MARGIN);
+        let sector = self.first_bin(layer, self.sector(phi, 0.0));
+        let start = bins[sector + first].start;
+        Offsets { start, end: bins[sector + last].end.max(start) }
+    }
+
+    /// Whether two azimuths differ by less than `max_dphi`.
+    #[inline]
+    pub(super) fn are_near(&self, a: f32, b: f32) -> bool {
+        let turn = (a - b).abs();
+        turn.min((TAU - turn).abs()) < self.max_dphi
+    }
+
+    /// The slice that has `z`, or the nearest. `shift` is in bins.
+    #[inline]
+    fn slice(&self, extent: Extent, z: f32, shift: f32) -> u32 {
+        let half = 0.5 * self.slices as f32;
+        ((z * (half / extent.half_length.max(1e-6)) + half + shift) as u32).min(self.slices - 1)
+    }
+
+    /// It may be up to a turn out of range.
+    #[inline]
+    fn sector(&self, phi: f32, shift: f32) -> i32 {
+        ((phi + PI) * (self.sectors as f32 * (1.0 / TAU)) + shift).floor() as i32
+    }
+
+    /// A sector's slices are consecutive, and start here. The middle layer has none.
+    #[inline]
+    fn first_bin(&self, layer: u32, sector: i32) -> u32 {
+        let wrapped = if sector < 0 {
+            sector + self.sectors
+        } else if sector >= self.sectors {
+            sector - self.sectors
+        } else {
+            sector
+        };
+        (layer.saturating_sub(1) * self.sectors as u32 + wrapped as u32) * self.slices
+    }
+}
