@@ -12,7 +12,7 @@ from pathlib import Path
 
 # From the lowest up, as in docs/architecture.md. Modules on one floor may use each other.
 FLOORS = [
-    "draft error lock mismatch panics per_type stack unroll visible",
+    "counting draft error lock mismatch panics per_type stack unroll visible",
     "scalar",
     "record",
     "layout",

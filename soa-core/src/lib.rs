@@ -100,6 +100,7 @@ pub mod arrow60;
 #[allow(unsafe_code)]
 mod backend;
 mod compiler;
+mod counting;
 #[allow(unsafe_code)]
 mod device;
 #[cfg(any(feature = "csv", feature = "cuda", feature = "tuning"))]

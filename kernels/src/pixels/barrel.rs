@@ -42,8 +42,8 @@ pub(super) struct Hit {
 #[derive(Clone, Copy, Record)]
 pub(super) struct Extent {
     r: f32,
-    inverse_r: f32,
-    half_length: f32,
+    #[soa(default = -1e12)]
+    minus_r: f32,
 }
 
 /// The bins of each layer.
@@ -106,7 +106,7 @@ fn find_hits(
     extents: &mut Scatter<Extent, op::Max>,
 ) {
     let SpacePoint { volume_id, layer_id, x, y, z, .. } = *point;
-    let (layer, r) = ((layer_id as u32 / 2).wrapping_sub(1), point.r());
+    let (layer, r) = ((layer_id as u32 / 2).wrapping_sub(1), point.r().max(1e-6));
     if volume_id != VOLUME || layer_id % 2 != 0 || layer > grid.last_layer {
         return;
     }
@@ -115,7 +115,7 @@ fn find_hits(
         middles.push(hit);
     } else {
         hits.push(hit);
-        extents.offer(layer, Extent { r, inverse_r: 1.0 / r, half_length: z.abs() });
+        extents.offer(layer, Extent { r, minus_r: -r });
     }
 }
 
@@ -130,14 +130,14 @@ fn file_hits(hit: &Hit, grid: Grid, extents: Rows<Extent>, entries: &mut Append<
     }
 }
 
-/// The lines in r and z that pass a point within `dz`, with slopes from `low` to `high`.
+/// The lines in r and z that pass a point within `dz`, and whose slope is within `dcot` of `cot`.
 #[derive(Clone, Copy, Record)]
 pub(super) struct Fan {
     pub r: f32,
     pub z: f32,
     pub dz: f32,
-    pub low: f32,
-    pub high: f32,
+    pub cot: f32,
+    pub dcot: f32,
 }
 
 #[kernel_fn]
@@ -154,11 +154,12 @@ impl Grid {
         bins: &Rows<Offsets>,
     ) -> Offsets {
         let extent = extents[layer];
-        let (near, far) = (1.0 / extent.inverse_r - fan.r, extent.r - fan.r);
-        let [a, b, c, d] = [fan.low * near, fan.low * far, fan.high * near, fan.high * far];
-        let (lowest, highest) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
-        let first = self.slice(extent, fan.z - fan.dz + lowest, -MARGIN);
-        let last = self.slice(extent, fan.z + fan.dz + highest, MARGIN);
+        let (dr, spread) =
+            (0.5 * (extent.r - extent.minus_r) - fan.r, 0.5 * (extent.r + extent.minus_r));
+        let z = fan.z + fan.cot * dr;
+        let dz = fan.dz + fan.cot.abs() * spread + fan.dcot * (dr.abs() + spread);
+        let (first, last) =
+            (self.slice(extent, z - dz, -MARGIN), self.slice(extent, z + dz, MARGIN));
         let sector = self.first_bin(layer, self.sector(phi, 0.0));
         let start = bins[sector + first].start;
         Offsets { start, end: bins[sector + last].end.max(start) }
@@ -168,14 +169,15 @@ impl Grid {
     #[inline]
     pub(super) fn are_near(&self, a: f32, b: f32) -> bool {
         let turn = (a - b).abs();
-        turn.min((TAU - turn).abs()) < self.max_dphi
+        (turn < self.max_dphi) | (turn > TAU - self.max_dphi)
     }
 
-    /// The slice that has `z`, or the nearest. `shift` is in bins.
+    /// The slice that has `z`. Those far out are wider, since they have fewer points and a search
+    /// there spans more. `shift` is in bins.
     #[inline]
     fn slice(&self, extent: Extent, z: f32, shift: f32) -> u32 {
         let half = 0.5 * self.slices as f32;
-        ((z * (half / extent.half_length.max(1e-6)) + half + shift) as u32).min(self.slices - 1)
+        ((half * z / (z.abs() + 4.0 * extent.r) + half + shift) as u32).min(self.slices - 1)
     }
 
     /// It may be up to a turn out of range.

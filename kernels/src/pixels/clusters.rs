@@ -124,9 +124,9 @@ pub fn pixel_clusters(
 #[kernel]
 fn start_strips(cell: &Cell, row: RowIndex, cells: Rows<Cell>, starts: &mut Append<u32>) {
     let before = cells[row.get().saturating_sub(1)];
-    let continues = (before.module(), before.ch0) == (cell.module(), cell.ch0)
-        && cell.ch1 - before.ch1 <= 1
-        && row.get() % LONGEST_STRIP != 0;
+    let is_in_column = (before.module(), before.ch0) == (cell.module(), cell.ch0);
+    let is_next = cell.ch1.wrapping_sub(before.ch1) <= 1;
+    let continues = is_in_column & is_next & (row.get() % LONGEST_STRIP != 0);
     if !continues {
         starts.push(row.get());
     }

@@ -119,13 +119,12 @@ pub(super) fn find_seeds(
     Ok(seeds)
 }
 
-/// The slope of the line through two hits, if they make a doublet.
+/// Whether two hits make a doublet. The cut on its line is multiplied by Δr, which spares a division.
 #[kernel_fn]
 #[inline]
-fn doublet(middle: Hit, other: Hit, cuts: SeedCuts, grid: Grid) -> Option<f32> {
-    let cot = (other.z - middle.z) / (other.r - middle.r);
-    let meets_beam = (middle.z - middle.r * cot).abs() < cuts.max_z0;
-    (meets_beam & grid.are_near(middle.phi, other.phi)).then_some(cot)
+fn is_doublet(a: Hit, b: Hit, cuts: SeedCuts, grid: Grid) -> bool {
+    let (dr, dz) = (b.r - a.r, b.z - a.z);
+    ((a.z * dr - a.r * dz).abs() < cuts.max_z0 * dr.abs()) & grid.are_near(a.phi, b.phi)
 }
 
 #[kernel]
@@ -140,10 +139,11 @@ fn find_doublets(
     doublets: &mut Append<Doublet>,
 ) {
     let Hit { r, phi, z, .. } = *middle;
-    let fan = Fan { r, z, dz: 0.0, low: (z - cuts.max_z0) / r, high: (z + cuts.max_z0) / r };
+    let fan = Fan { r, z, dz: 0.0, cot: z / r, dcot: cuts.max_z0 / r };
     let near = grid.search(OUTER, phi, fan, &extents, &bins);
     for outer in hits.range(near.start..near.end) {
-        if let Some(cot) = doublet(*middle, outer, cuts, grid) {
+        if is_doublet(*middle, outer, cuts, grid) {
+            let cot = (outer.z - z) / (outer.r - r);
             doublets.push(Doublet { middle: row.get(), outer: outer.point, cot });
         }
     }
@@ -161,13 +161,12 @@ fn find_triplets(
     triplets: &mut Append<Triplet>,
 ) {
     let middle = middles[outwards.middle];
-    let (low, high) = (outwards.cot - cuts.max_dcot, outwards.cot + cuts.max_dcot);
-    let fan = Fan { r: middle.r, z: middle.z, dz: 0.0, low, high };
+    let fan = Fan { r: middle.r, z: middle.z, dz: 0.0, cot: outwards.cot, dcot: cuts.max_dcot };
     let near = grid.search(INNER, middle.phi, fan, &extents, &bins);
     for inner in hits.range(near.start..near.end) {
-        if let Some(cot) = doublet(middle, inner, cuts, grid)
-            && (cot - outwards.cot).abs() < cuts.max_dcot
-        {
+        let dr = inner.r - middle.r;
+        let is_in_line = (inner.z - middle.z - fan.cot * dr).abs() < fan.dcot * dr.abs();
+        if is_in_line & is_doublet(middle, inner, cuts, grid) {
             triplets.push(Triplet {
                 inner: inner.point,
                 middle: middle.point,

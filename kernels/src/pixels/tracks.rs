@@ -52,7 +52,7 @@ impl TrackCuts {
     /// For the TrackML detector.
     pub const DEFAULT: Self = Self {
         resolution: 0.015,
-        scattering: 0.03,
+        scattering: 0.02,
         beam_width: 0.05,
         max_match: 25.0,
         max_chi2_ndf: 5.0,
@@ -193,7 +193,7 @@ fn extend_seeds(
     // The azimuth turns about as much again as it did from the middle point to the outer.
     let aim = wrapped(2.0 * third.y.atan2(third.x) - second.y.atan2(second.x));
     let (r, dz) = (third.r(), (cuts.max_match * along).sqrt());
-    let fan = Fan { r, z: third.z, dz, low: seed.cot, high: seed.cot };
+    let fan = Fan { r, z: third.z, dz, cot: seed.cot, dcot: 0.0 };
     let near = grid.search(FOURTH, aim, fan, &extents, &bins);
 
     let mut least = cuts.max_match;

@@ -90,6 +90,16 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// Zeroed bytes, which need not be valid rows. Within a pipeline they are from its pool.
     fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error>;
 
+    /// As [`allocate`](Self::allocate), but only the first rows need be zeros: as many as the counter
+    /// `zeroed` says, or none. The others are valid rows if zeros are, and may be an earlier table's.
+    fn allocate_room(
+        &self,
+        allocation: Allocation<'_>,
+        _zeroed: Option<Stored<'_>>,
+    ) -> Result<Storage, Error> {
+        self.allocate(allocation)
+    }
+
     /// Copies all rows of `from` to the start of `to`. If `to` has more, the rest of the last
     /// block, or of the last word, may be set to zeros or to rows that `from` once had.
     fn write(

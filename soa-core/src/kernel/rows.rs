@@ -120,6 +120,13 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
                 })
             }
         }
+        struct Run<'a, D: Domain>(&'a D, D::Cursor, D::Found);
+        impl<D: Domain> Make<In<D>> for Run<'_, D> {
+            #[inline]
+            fn leaf<S: Scalar>(&mut self, at: At) -> Val<S, D> {
+                Val(self.0.load_run::<S::Primitive>(self.1, &self.2, at))
+            }
+        }
         struct Quick<'a, D: Domain>(&'a D, D::Cursor, [D::Reg<u32>; 2]);
         impl<D: Domain> Make<In<D>> for Quick<'_, D> {
             #[inline]
@@ -133,10 +140,16 @@ impl<T: Field, D: Domain> LiftedRows<T, D> {
         {
             return Uniform::<T>::bind(cx, row, "");
         }
-        cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
+        // These two find only rows that exist.
+        if const { !D::SYMBOLIC }
+            && let Some(found) = cx.find_run(self.0, index.0)
+        {
+            return T::build(At::START, &mut Run(cx, self.0, found));
+        }
         if let Some(found) = cx.find_shared(self.0, index.0) {
             return T::build(At::START, &mut Gather::<D, true>(cx, self.0, found));
         }
+        cx.trap(ge(cx, index, self.len(cx)).0, Fault::IndexOutOfRange);
         if const { !D::SYMBOLIC }
             && let Some(found) = cx.find_quickly(self.0, index.0)
         {

@@ -50,17 +50,15 @@ impl<'a, T: Record> Rows<'a, T> {
         RowsIter { rows: *self, unread: start..end }
     }
 
-    /// The number of rows for which `predicate` holds, if those all come first. It is a binary
-    /// search, like [`slice::partition_point`].
+    /// The number of rows for which `predicate` holds, if those all come first. It searches like
+    /// [`slice::partition_point`], so the rows that it looks at are not specified.
     #[inline]
     pub fn partition_point(&self, mut predicate: impl FnMut(&T) -> bool) -> u32 {
-        let (mut first, mut left) = (0, self.len());
-        while left > 0 {
-            let half = left / 2;
-            if predicate(&self.get(first + left - half - 1)) {
-                first += left - half;
-            }
-            left = half;
+        let (mut first, mut end) = (0, self.len());
+        while first < end {
+            let middle = first.midpoint(end);
+            (first, end) =
+                if predicate(&self.get(middle)) { (middle + 1, end) } else { (first, middle) };
         }
         first
     }

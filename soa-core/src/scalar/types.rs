@@ -41,11 +41,13 @@ impl ScalarType {
     }
 
     /// The size in bytes, which is also the alignment.
+    #[inline]
     pub const fn size(self) -> usize {
         self.primitive().size()
     }
 
     /// Rust's name for it, what its bits mean, and what carries those bits unchanged.
+    #[inline]
     const fn describe(self) -> (&'static str, Kind, PrimitiveType) {
         match self {
             Self::Bool => ("bool", Kind::Bool, PrimitiveType::Bool),
@@ -65,6 +67,7 @@ impl ScalarType {
     }
 
     /// What a kernel loads, holds and stores the leaf as.
+    #[inline]
     pub(crate) const fn primitive(self) -> PrimitiveType {
         self.describe().2
     }
@@ -79,14 +82,17 @@ impl ScalarType {
         }
     }
 
+    #[inline]
     pub(crate) const fn is_float(self) -> bool {
         matches!(self.describe().1, Kind::Float)
     }
 
+    #[inline]
     pub(crate) const fn is_integer(self) -> bool {
         matches!(self.describe().1, Kind::Unsigned | Kind::Signed)
     }
 
+    #[inline]
     pub(crate) const fn is_signed_integer(self) -> bool {
         matches!(self.describe().1, Kind::Signed)
     }
@@ -124,6 +130,7 @@ pub enum PrimitiveType {
 
 impl PrimitiveType {
     /// In bytes.
+    #[inline]
     pub(crate) const fn size(self) -> usize {
         match self {
             Self::Bool | Self::U8 | Self::I8 => 1,
@@ -134,6 +141,7 @@ impl PrimitiveType {
     }
 
     /// The type of the register that holds it, where none is narrower than 32 bits.
+    #[inline]
     pub(crate) const fn register(self) -> Self {
         match self {
             Self::U8 | Self::U16 => Self::U32,
@@ -143,6 +151,7 @@ impl PrimitiveType {
     }
 
     /// The unsigned integer of the same size.
+    #[inline]
     pub(crate) const fn bits_type(self) -> Self {
         match self.size() {
             1 => Self::U8,
@@ -152,14 +161,17 @@ impl PrimitiveType {
         }
     }
 
+    #[inline]
     pub(crate) const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    #[inline]
     pub(crate) const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }
 
+    #[inline]
     pub(crate) const fn is_signed_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }

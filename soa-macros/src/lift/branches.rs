@@ -43,6 +43,10 @@ impl Lifter<'_> {
         };
         let kind =
             self.parameter_type(&call.receiver).and_then(Handle::of).map(|handle| handle.kind);
+        let is_row = |value: &Expr| {
+            matches!(ungrouped(value), Expr::MethodCall(get)
+                if self.parameter_type(&get.receiver).and_then(type_name).is_some_and(|name| name == "RowIndex"))
+        };
         let values = match (kind, call.args.first().map(ungrouped)) {
             (Some(Kind::Reduction), _) => Vec::from_iter(&call.args),
             (Some(Kind::Append), Some(Expr::Struct(record))) if record.rest.is_none() => {
@@ -53,11 +57,8 @@ impl Lifter<'_> {
             {
                 Vec::from_iter(&record.args)
             }
+            (Some(Kind::Append), Some(value)) => return is_row(value),
             _ => return false,
-        };
-        let is_row = |value: &Expr| {
-            matches!(ungrouped(value), Expr::MethodCall(get)
-                if self.parameter_type(&get.receiver).and_then(type_name).is_some_and(|name| name == "RowIndex"))
         };
         values.len() <= 2 && values.iter().all(|value| is_cheap(value) || is_row(value))
     }

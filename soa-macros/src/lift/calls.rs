@@ -225,7 +225,7 @@ impl Lifter<'_> {
                 if method == "partition_point"
                     && (self.is_table(receiver) || self.is_list(receiver)) =>
             {
-                let rewritten = self.bisection(receiver, predicate);
+                let rewritten = self.partition_point(receiver, predicate);
                 return self.value(&rewritten);
             }
             _ if self.is_list(receiver)

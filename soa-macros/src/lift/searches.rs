@@ -131,27 +131,27 @@ impl Lifter<'_> {
 
     /// What `partition_point` of `Rows` or of a list stands for. The number of rounds depends only on
     /// the length, so no lane waits for another.
-    pub(super) fn bisection(&mut self, whole: &Expr, predicate: &Expr) -> Expr {
-        let [list, first, left, half, item] =
-            self.fresh_names(["list", "first", "left", "half", "item"]);
-        let (rows, setup, index) = match self.is_table(whole) {
-            true => (quote!(#whole), quote!(), quote!(u32)),
-            false => (quote!(#list), quote!(let #list = &#whole;), quote!(usize)),
+    pub(super) fn partition_point(&mut self, whole: &Expr, predicate: &Expr) -> Expr {
+        let [list, first, left, probe, item] =
+            self.fresh_names(["list", "first", "left", "probe", "item"]);
+        let (rows, setup, index, read) = match self.is_table(whole) {
+            true => (quote!(#whole), quote!(), quote!(u32), quote!(#whole.get(#probe))),
+            false => {
+                (quote!(#list), quote!(let #list = &#whole;), quote!(usize), quote!(#list[#probe]))
+            }
         };
-        let at = quote!(#first + #left - #half - 1);
-        let read = if self.is_table(whole) { quote!(#rows.get(#at)) } else { quote!(#rows[#at]) };
         let holds = self.apply(predicate, &[parse_quote!(&#item)]);
         parse_quote!({
             #setup
             let mut #first: ::core::primitive::#index = 0;
             let mut #left = #rows.len();
             while #left > 0 {
-                let #half = #left / 2;
+                let #probe = #first + ((#left - 1) >> 1);
                 let #item = #read;
                 if #holds {
-                    #first += #left - #half;
+                    #first = #probe + 1;
                 }
-                #left = #half;
+                #left >>= 1;
             }
             #first
         })

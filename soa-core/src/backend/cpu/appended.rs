@@ -34,6 +34,22 @@ impl Appended {
         })
     }
 
+    /// Stores those [`offsets`](Self::offsets).
+    ///
+    /// # Safety
+    ///
+    /// `table` has `Offsets` in `Soa` for each row of the job, and nothing else is using it.
+    pub(super) unsafe fn write_offsets(&self, parameter: usize, room: usize, table: Span<'_>) {
+        debug_assert!(table.mapping.properties().is_single_block);
+        let [starts, ends] = [0, 1].map(|leaf| table.address(0, leaf).cast::<u32>());
+        // Unlike `for`, this makes a plain loop of each log's part.
+        self.offsets(parameter, room).enumerate().for_each(|(row, Offsets { start, end })| {
+            assert!(row < table.len);
+            // SAFETY: the caller's promise.
+            unsafe { (*starts.add(row), *ends.add(row)) = (start, end) };
+        });
+    }
+
     /// The row whose record is the first beyond the `room` of a full list.
     pub(super) fn first_left_out(&self, parameter: usize, room: usize) -> usize {
         let mut rows = self.logs(parameter).flat_map(Log::rows);

@@ -39,6 +39,8 @@ pub struct Cursor {
     pub(super) structs: usize,
     /// For a lookup table: its length if each row is at its index, and 0 if it is cached.
     pub(super) direct: usize,
+    /// For a lookup table: its length if each leaf has all rows side by side, and else 0.
+    pub(super) in_columns: usize,
     /// For a cached table, which is then neither regular nor structs. Null for any other.
     pub(super) cached: *const Cached<'static>,
     /// In the inner loop, the cursor that this is a copy of. Rare calls get that, so that this one can
@@ -64,6 +66,7 @@ impl Cursor {
         is_regular: false,
         structs: 0,
         direct: 0,
+        in_columns: 0,
         cached: std::ptr::null(),
         original: std::ptr::null(),
         columns: std::ptr::null_mut(),
@@ -109,6 +112,7 @@ impl Cursor {
             is_regular: fits && shift.is_some(),
             structs: if properties.rows_are_structs { span.len } else { 0 },
             direct: span.len,
+            in_columns: if properties.is_single_block { span.len } else { 0 },
             shift: shift.unwrap_or(0),
             lanes,
             ..Self::table(span)

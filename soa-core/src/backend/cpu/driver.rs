@@ -18,7 +18,7 @@ use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
-use crate::{Error, Fault};
+use crate::{Error, Fault, Schema};
 
 struct Cpu {
     isa: Isa,
@@ -175,13 +175,8 @@ unsafe fn fill_lists(
             *span(counter).address(0, 0).cast::<u32>() += appended.fill(index, room) as u32;
         }
         if let Some(table) = list.offsets.map(span) {
-            for (row, offsets) in (0..table.len).zip(appended.offsets(index, room.len)) {
-                // SAFETY: the caller's promise; `Offsets` are two `u32`s.
-                unsafe {
-                    table.address(row, 0).cast::<u32>().write(offsets.start);
-                    table.address(row, 1).cast::<u32>().write(offsets.end);
-                }
-            }
+            // SAFETY: the caller's promise; a `DeviceJagged` keeps its offsets so.
+            unsafe { appended.write_offsets(index, room.len, table) };
         }
         let added = appended.added(index);
         if added > room.len as u64 {
@@ -192,25 +187,9 @@ unsafe fn fill_lists(
     (!full.is_empty()).then_some(Report::Full(full))
 }
 
-impl Driver for Cpu {
-    fn info(&self) -> &DeviceInfo {
-        &self.info
-    }
-
-    fn budget(&self) -> &Budget {
-        &self.budget
-    }
-
-    fn id(&self) -> QueueId {
-        self.id
-    }
-
-    fn queue(&self) -> Result<Arc<dyn Driver>, Error> {
-        let (info, budget, id) = (self.info.clone(), self.budget.clone(), QueueId::new());
-        Ok(Arc::new(Self { isa: self.isa, info, budget, autotuner: Autotuner::default(), id }))
-    }
-
-    fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
+impl Cpu {
+    /// Memory in which at least the first `zeroed` rows are zeros.
+    fn take(&self, allocation: Allocation<'_>, zeroed: usize) -> Result<Storage, Error> {
         let segmentation = allocation.segment(usize::MAX, &self.info)?;
         let (bytes, align) = (segmentation.mapping.bytes(), allocation.schema.align());
         let mut is_new = false;
@@ -232,11 +211,56 @@ impl Driver for Cpu {
             None => allocate(bytes)?,
         };
         let storage = Storage::new(segments, segmentation, Some(reservation));
-        if !is_new {
-            // SAFETY: the pool gives a buffer of at least that size, which no table has.
-            unsafe { storage.rows(0).memory::<Buffer>(0).start().write_bytes(0, bytes) };
+        let (start, mapping) =
+            (storage.rows(0).memory::<Buffer>(0).start(), &storage.segmentation.mapping);
+        // SAFETY: the pool gives a buffer of at least that size, which no table has.
+        let zero = |first: usize, len: usize| unsafe { start.add(first).write_bytes(0, len) };
+        if !is_new && zeroed < allocation.rows && takes_any_bytes(allocation.schema) {
+            let runs = mapping.runs(mapping, 0..zeroed, &allocation.schema.choose_all());
+            runs.into_iter().for_each(|run| zero(run.whole, run.len));
+        } else if !is_new {
+            zero(0, bytes);
         }
         Ok(storage)
+    }
+}
+
+/// Whether any bytes are a valid row, and none of them is padding, which must stay zero.
+fn takes_any_bytes(schema: &Schema) -> bool {
+    let bytes: usize = schema.leaves().iter().map(|leaf| leaf.ty().size()).sum();
+    bytes == schema.size() && !schema.leaves().iter().any(|leaf| leaf.is_restricted())
+}
+
+impl Driver for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    fn id(&self) -> QueueId {
+        self.id
+    }
+
+    fn queue(&self) -> Result<Arc<dyn Driver>, Error> {
+        let (info, budget, id) = (self.info.clone(), self.budget.clone(), QueueId::new());
+        Ok(Arc::new(Self { isa: self.isa, info, budget, autotuner: Autotuner::default(), id }))
+    }
+
+    fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
+        self.take(allocation, allocation.rows)
+    }
+
+    fn allocate_room(
+        &self,
+        allocation: Allocation<'_>,
+        zeroed: Option<Stored<'_>>,
+    ) -> Result<Storage, Error> {
+        // SAFETY: a counter is one `u32`, and its list is borrowed.
+        let count = |counter| unsafe { span(counter).address(0, 0).cast::<u32>().read() };
+        self.take(allocation, zeroed.map_or(0, count) as usize)
     }
 
     fn write(

@@ -42,6 +42,11 @@ pub trait Lanes: Arithmetic + Copy {
 
     /// # Safety
     ///
+    /// There are `WIDTH` values from `first` on.
+    unsafe fn load_values<P: Primitive>(self, first: *const P) -> Self::Reg<P>;
+
+    /// # Safety
+    ///
     /// As for `load`; nothing else uses those rows, and `value` is valid for the leaf in each lane.
     unsafe fn store<P: Primitive>(self, cursor: Cursor, at: At, before: usize, value: Self::Reg<P>);
 }
@@ -102,6 +107,12 @@ impl Lanes for OneLane {
     unsafe fn load<P: Primitive>(self, cursor: Cursor, at: At, _: usize) -> P {
         // SAFETY: the caller's promise; a block of an AoS table is the struct.
         unsafe { cursor.block_start.add(at.offset).cast::<P>().read() }
+    }
+
+    #[inline(always)]
+    unsafe fn load_values<P: Primitive>(self, first: *const P) -> P {
+        // SAFETY: the caller's promise.
+        unsafe { first.read() }
     }
 
     #[inline(always)]
@@ -286,6 +297,12 @@ impl<S: Simd> Lanes for SimdLanes<S> {
     unsafe fn load<P: Primitive>(self, cursor: Cursor, _: At, before: usize) -> Self::Reg<P> {
         // SAFETY: the caller's promise; the rows of one block are side by side.
         P::load(self.0, unsafe { slice::from_raw_parts(column(cursor, before), Self::WIDTH) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_values<P: Primitive>(self, first: *const P) -> Self::Reg<P> {
+        // SAFETY: the caller's promise.
+        P::load(self.0, unsafe { slice::from_raw_parts(first, Self::WIDTH) })
     }
 
     #[inline(always)]

@@ -121,16 +121,48 @@ impl<L: Lanes> ArgumentAccess for Masked<L> {
             self,
             self.lanes.any(self.compare::<u32>(CompareOp::Ne, index, self.literal(first)))
         );
-        if differ || first as usize >= cursor.direct {
-            return None;
-        }
-        Some([cursor.locate(first); MOST_LANES])
+        let place = match first as usize {
+            _ if differ => return None,
+            first if first < cursor.in_columns => (0, cursor.first + first),
+            index if index < cursor.direct => cursor.locate(first),
+            _ => return None,
+        };
+        Some([place; MOST_LANES])
     }
 
     #[inline(always)]
     fn broadcast<P: Primitive>(&self, cursor: Cursor, found: &Self::Found, at: At) -> L::Reg<P> {
         // SAFETY: the promise made to `Masked::new`; `find_shared` keeps the index within the table.
         self.literal(unsafe { cursor.read::<P>(found[0], at.leaf) })
+    }
+
+    #[inline(always)]
+    fn find_run(&self, cursor: Cursor, index: L::Reg<u32>) -> Option<Self::Found> {
+        if const { L::WIDTH == 1 } {
+            return None;
+        }
+        let first = step!(self, self.lanes.to_array::<u32>(index)[0]);
+        let differ = step!(self, {
+            let lane = self.lanes.collect(
+                #[inline(always)]
+                |lane| lane as u32,
+            );
+            let run = self.binary::<u32>(BinaryOp::Add, self.literal(first), lane);
+            self.lanes.any(self.compare::<u32>(CompareOp::Ne, index, run))
+        });
+        let is_inside = (first as usize).saturating_add(L::WIDTH) <= cursor.in_columns;
+        (!differ && is_inside).then(|| [(0, cursor.first + first as usize); MOST_LANES])
+    }
+
+    #[inline]
+    fn load_run<P: Primitive>(&self, cursor: Cursor, found: &Self::Found, at: At) -> L::Reg<P> {
+        step!(self, {
+            // SAFETY: the promise made to `Masked::new`; `find_run` keeps the rows within the one block.
+            unsafe {
+                let column = cursor.memory.add(cursor.strides(at.leaf).base).cast::<P>();
+                self.lanes.load_values(column.add(found[0].1))
+            }
+        })
     }
 
     #[inline(always)]

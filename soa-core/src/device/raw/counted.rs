@@ -19,7 +19,7 @@ impl RawDeviceTable {
         capacity: usize,
     ) -> Result<Self, Error> {
         // After a fault, a list may count rows that nothing has written. They must be valid.
-        let rows = Self::blank(device, schema, layout, capacity)?;
+        let rows = Self::room(device, Allocation { schema, layout, rows: capacity }, None)?;
         Ok(Self { counter: Some(zero_counter(device)?), ..rows })
     }
 
@@ -62,10 +62,10 @@ impl RawDeviceTable {
         layout: &AnyLayout,
     ) -> Result<Self, Error> {
         self.refuse_cache()?;
-        let (device, rows) = (&self.device, self.len);
-        let table = match self.is_list() {
-            true => Self::blank(device, schema, layout, rows),
-            false => Self::allocate(device, Allocation { schema, layout, rows }),
+        let (device, allocation) = (&self.device, Allocation { schema, layout, rows: self.len });
+        let table = match self.is_list() || schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            true => Self::room(device, allocation, None),
+            false => Self::allocate(device, allocation),
         };
         Ok(Self { counter: self.counter.clone(), ..table? })
     }
@@ -79,7 +79,10 @@ impl RawDeviceTable {
         layout: &AnyLayout,
     ) -> Result<Self, Error> {
         if self.is_list() && device.shares_tables_with(&self.device) {
-            return self.allocate_like(schema, layout);
+            self.refuse_cache()?;
+            let allocation = Allocation { schema, layout, rows: self.len };
+            let rows = Self::room(device, allocation, self.counter.as_deref())?;
+            return Ok(Self { counter: self.counter.clone(), ..rows });
         }
         let mut count = Self::blank(device, Schema::of::<u32>(), &AnyLayout::Aos, 1)?;
         match &self.counter {
@@ -97,7 +100,12 @@ impl RawDeviceTable {
         schema: &'static Schema,
         layout: &AnyLayout,
     ) -> Result<Self, Error> {
-        let mut rows = Self::initial(&self.device, schema, layout, self.whole_len())?;
+        let (device, rows) = (&self.device, self.whole_len());
+        let starts_as_zeros = schema.leaves().iter().all(|leaf| leaf.initial() == 0);
+        let mut rows = match self.counter.as_deref().filter(|_| starts_as_zeros) {
+            None => Self::initial(device, schema, layout, rows)?,
+            counter => Self::room(device, Allocation { schema, layout, rows }, counter)?,
+        };
         if self.is_list() || self.marking.is_part() {
             rows.marking = self.marking.copy();
         }

@@ -45,12 +45,15 @@ pub struct RawDeviceTable {
 impl RawDeviceTable {
     /// Zeros, which the caller makes valid rows before it hands the table on.
     pub(crate) fn allocate(device: &Device, allocation: Allocation<'_>) -> Result<Self, Error> {
-        let storage = device.driver.allocate(allocation)?;
+        Ok(Self::over(device, device.driver.allocate(allocation)?, allocation.rows))
+    }
+
+    fn over(device: &Device, storage: Storage, len: usize) -> Self {
         let (history, device) = (History::new(), device.clone());
         let (directory, marking) = Default::default();
-        Ok(Self {
+        Self {
             storage,
-            len: allocation.rows,
+            len,
             counter: None,
             start: None,
             is_unordered: false,
@@ -58,7 +61,7 @@ impl RawDeviceTable {
             directory,
             marking,
             device,
-        })
+        }
     }
 
     /// A copy of `table` on `device`. It fails as [`Device::upload`] does.

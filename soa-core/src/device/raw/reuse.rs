@@ -19,6 +19,21 @@ impl RawDeviceTable {
         }
     }
 
+    /// As [`blank`](Self::blank), but only as many rows as the counter `blank` says, or none, are
+    /// sure not to be an earlier table's. A pipeline then need not clear them for each event.
+    pub(super) fn room(
+        device: &Device,
+        allocation: Allocation<'_>,
+        blank: Option<&Self>,
+    ) -> Result<Self, Error> {
+        let Allocation { schema, layout, rows } = allocation;
+        if !schema.leaves().iter().all(|leaf| leaf.accepts(0)) {
+            return Self::initial(device, schema, layout, rows);
+        }
+        let storage = device.driver.allocate_room(allocation, blank.map(Self::stored))?;
+        Ok(Self::over(device, storage, rows))
+    }
+
     /// As [`upload`](Self::upload), with room for `capacity` rows.
     pub(crate) fn upload_with_room(
         device: &Device,

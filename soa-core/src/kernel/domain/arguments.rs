@@ -52,6 +52,22 @@ pub trait ArgumentAccess: Arithmetic {
     ) -> Self::Reg<P> {
         self.gather::<P>(cursor, found, at)
     }
+    /// As [`find`](Self::find), but only if several rows are in flight, and ask for rows that follow
+    /// one another in a table of columns, as when each looks at its neighbour.
+    #[inline(always)]
+    fn find_run(&self, _cursor: Self::Cursor, _index: Self::Reg<u32>) -> Option<Self::Found> {
+        None
+    }
+    /// A leaf of the rows that [`find_run`](Self::find_run) has found, in one load.
+    #[inline(always)]
+    fn load_run<P: Primitive>(
+        &self,
+        cursor: Self::Cursor,
+        found: &Self::Found,
+        at: At,
+    ) -> Self::Reg<P> {
+        self.gather::<P>(cursor, found, at)
+    }
     /// Only if one row is in flight, and `T` is plain: the row `index` of a lookup table as a uniform, which may be in
     /// `spare`. It traps an index out of range.
     #[inline(always)]

@@ -13,17 +13,63 @@ use crate::scalar::isa::Isa;
 const SAMPLES_FOR_EACH: usize = 16;
 const CELLS_FOR_EACH: usize = 64;
 
-/// No row of a bucket has a greater key than a row of a later one, or the same.
+/// The bucket of each number. No number of a bucket is greater than one of a later bucket, or the same.
+#[derive(Default)]
+pub(super) struct Ranges {
+    /// The first and the last cell also take all numbers beyond these two.
+    least: u32,
+    greatest: u32,
+    cell_bits: u32,
+    of_cell: Vec<u16>,
+}
+
+impl Ranges {
+    /// From 1 to 1,024 buckets, for `rows` of which each has a `number`.
+    pub(super) fn new(rows: usize, count: usize, number: impl Fn(usize) -> u32) -> Self {
+        let mut sample = Vec::from_iter((0..count * SAMPLES_FOR_EACH).map(|index| {
+            // Multiples of the golden ratio spread evenly, and follow no period of the rows.
+            let fraction = (index as u32).wrapping_mul(0x9e37_79b9);
+            number(((u64::from(fraction) * rows as u64) >> 32) as usize)
+        }));
+        sample.sort_unstable();
+        // A few keys far from all others would leave those in one cell.
+        let outer = SAMPLES_FOR_EACH / 2 - 1;
+        let (least, greatest) = (sample[outer], sample[sample.len() - 1 - outer]);
+        let cell_bits = bits_of(u64::from(greatest - least) / (count * CELLS_FOR_EACH) as u64);
+        let mut below = 0;
+        let of_cell = Vec::from_iter((0..=(greatest - least) >> cell_bits).map(|cell| {
+            while sample[below] < least + (cell << cell_bits) {
+                below += 1;
+            }
+            (below / SAMPLES_FOR_EACH) as u16
+        }));
+        Self { least, greatest, cell_bits, of_cell }
+    }
+
+    /// Replaces each of the `numbers` by its bucket.
+    pub(super) fn classify(&self, isa: Isa, numbers: &mut [u32]) {
+        let Self { least, greatest, cell_bits, ref of_cell } = *self;
+        wide(
+            isa,
+            #[inline(always)]
+            || {
+                for number in &mut *numbers {
+                    *number = ((*number).max(least).min(greatest) - least) >> cell_bits;
+                }
+            },
+        );
+        numbers.iter_mut().for_each(|number| *number = of_cell[*number as usize].into());
+    }
+}
+
+/// The [`Ranges`] of the keys of some rows.
 pub(super) struct Buckets<'a> {
     isa: Isa,
     key: &'a Key,
     rows: &'a Strips,
     /// Those of the highest 32 bits of the packed key.
     pieces: Vec<Piece>,
-    /// The first and the last cell also take all keys beyond these.
-    bounds: Bounds,
-    cell_bits: u32,
-    of_cell: Vec<u16>,
+    ranges: Ranges,
 }
 
 impl<'a> Buckets<'a> {
@@ -39,52 +85,19 @@ impl<'a> Buckets<'a> {
             _ => unsafe { measure(isa, key, rows) },
         };
         let pieces = packing.pieces(packing.bits().saturating_sub(32)..packing.bits()).collect();
-        let mut buckets = Self {
-            isa,
-            key,
-            rows,
-            pieces,
-            bounds: Bounds::NONE,
-            cell_bits: 0,
-            of_cell: Vec::new(),
-        };
-        let mut sample = vec![0; count * SAMPLES_FOR_EACH];
-        for (index, highest) in sample.chunks_mut(1).enumerate() {
-            // Multiples of the golden ratio spread evenly, and follow no period of the rows.
-            let fraction = (index as u32).wrapping_mul(0x9e37_79b9);
-            let row = (u64::from(fraction) * rows.len as u64) >> 32;
-            buckets.read_highest(row as usize, highest);
-        }
-        sample.sort_unstable();
-        // A few keys far from all others would leave those in one cell.
-        let outer = SAMPLES_FOR_EACH / 2 - 1;
-        let (least, greatest) = (sample[outer], sample[sample.len() - 1 - outer]);
-        let cell_bits = bits_of(u64::from(greatest - least) / (count * CELLS_FOR_EACH) as u64);
-        let mut below = 0;
-        buckets.of_cell.extend((0..=(greatest - least) >> cell_bits).map(|cell| {
-            while sample[below] < least + (cell << cell_bits) {
-                below += 1;
-            }
-            (below / SAMPLES_FOR_EACH) as u16
-        }));
-        Self { bounds: Bounds { least, greatest }, cell_bits, ..buckets }
+        let buckets = Self { isa, key, rows, pieces, ranges: Ranges::default() };
+        let ranges = Ranges::new(rows.len, count, |row| {
+            let mut highest = [0];
+            buckets.read_highest(row, &mut highest);
+            highest[0]
+        });
+        Self { ranges, ..buckets }
     }
 
     /// Fills `buckets` with those of the rows from `first` on, which are at most a tile.
     pub(super) fn classify(&self, first: usize, buckets: &mut [u32]) {
         self.read_highest(first, buckets);
-        let (Bounds { least, greatest }, cell_bits) = (self.bounds, self.cell_bits);
-        wide(
-            self.isa,
-            #[inline(always)]
-            || {
-                for bucket in &mut *buckets {
-                    *bucket = ((*bucket).max(least).min(greatest) - least) >> cell_bits;
-                }
-            },
-        );
-        let of_cell = &self.of_cell[..];
-        buckets.iter_mut().for_each(|bucket| *bucket = of_cell[*bucket as usize].into());
+        self.ranges.classify(self.isa, buckets);
     }
 
     /// Fills `highest` with the highest bits of the keys from row `first` on.
@@ -106,10 +119,12 @@ impl<'a> Buckets<'a> {
     }
 }
 
+/// The bounds of each part of the key.
+///
 /// # Safety
 ///
 /// Nothing writes to the rows.
-unsafe fn measure(isa: Isa, key: &Key, rows: &Strips) -> Packing {
+pub(super) unsafe fn measure(isa: Isa, key: &Key, rows: &Strips) -> Packing {
     let (chunks, none) = (Chunks::new(rows.len, 0), vec![Bounds::NONE; key.parts.len()]);
     let found = tasks::map(chunks.count, &|chunk| {
         let (own, mut all, mut numbers) = (chunks.rows(chunk), none.clone(), [0; TILE]);

@@ -5,6 +5,7 @@ mod digits;
 mod moving;
 mod numbers;
 mod order;
+mod packed;
 mod partition;
 mod quads;
 mod scratch;

@@ -24,7 +24,8 @@ pub(super) unsafe fn read(
     numbers: &mut [u32],
 ) -> Bounds {
     // SAFETY: the caller's promise.
-    let read = |word, first, words: &mut [u32]| unsafe { read_words(rows, word, first, words) };
+    let read =
+        |word, first, words: &mut [u32]| unsafe { read_words(isa, rows, word, first, words) };
     read(part.word, first, numbers);
     let Part { mask, flip, absent, .. } = *part;
     let other_sign = part.sign.filter(|sign| sign.word != part.word);
@@ -69,7 +70,7 @@ pub(super) unsafe fn read(
 /// # Safety
 ///
 /// As for [`read`].
-unsafe fn read_words(rows: &Strips, word: Word, first: usize, words: &mut [u32]) {
+unsafe fn read_words(isa: Isa, rows: &Strips, word: Word, first: usize, words: &mut [u32]) {
     macro_rules! each {
         ($ty:ty, $address:expr) => {
             for (row, word) in words.iter_mut().enumerate() {
@@ -86,6 +87,16 @@ unsafe fn read_words(rows: &Strips, word: Word, first: usize, words: &mut [u32])
             (4, _) if leaf.is_dense() => {
                 leaf.start.copy_to_nonoverlapping(words.as_mut_ptr().cast(), size_of_val(words));
             }
+            (1, _) if leaf.is_dense() => wide(
+                isa,
+                #[inline(always)]
+                || each!(u8, |row| leaf.start.add(row)),
+            ),
+            (2, _) if leaf.is_dense() => wide(
+                isa,
+                #[inline(always)]
+                || each!(u16, |row| leaf.start.add(row * 2)),
+            ),
             // With the step known, the compiler shuffles whole registers.
             (4, 1) if leaf.block == 16 => each!(u32, |row| leaf.start.add(row * 16)),
             (1, 1) => each!(u8, in_row),
@@ -118,7 +129,7 @@ impl Bounds {
         Self { least: self.least.min(other.least), greatest: self.greatest.max(other.greatest) }
     }
 
-    fn bits(self) -> u32 {
+    pub(super) fn bits(self) -> u32 {
         bits_of(self.greatest.saturating_sub(self.least).into())
     }
 }

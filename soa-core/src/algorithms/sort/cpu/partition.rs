@@ -7,6 +7,7 @@ use super::scratch::Scratch;
 use super::strips::Strips;
 use super::tasks::{self, Chunks};
 use crate::Error;
+use crate::counting::count;
 
 /// Gives each row from the first argument on its bucket. It may refuse one, whose index it returns.
 pub(super) type Classify<'a> = &'a (dyn Fn(usize, &mut [u32]) -> Option<usize> + Sync);
@@ -39,7 +40,7 @@ pub(super) unsafe fn partition(
         let mut refused = None;
         for (tile, first) in own(&places, rows.clone()).chunks_mut(TILE).zip(rows.step_by(TILE)) {
             refused = refused.or(classify(first, tile));
-            tile.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+            count(tile, counts, |bucket| bucket as usize);
         }
         refused
     });

@@ -10,7 +10,7 @@ use super::partition::partition;
 use super::scratch::Scratch;
 use super::strip::Strip;
 use super::strips::Strips;
-use super::tasks;
+use super::{packed, tasks};
 use crate::Error;
 use crate::algorithms::sort::key::Key;
 use crate::scalar::isa::Isa;
@@ -143,6 +143,10 @@ unsafe fn sort_into(
     to: &Strips,
     is_in_place: bool,
 ) -> Result<(), Error> {
+    // SAFETY: the caller's promise.
+    if unsafe { packed::try_sort(isa, key, from, to, is_in_place) }? {
+        return Ok(());
+    }
     if from.len <= most_unpartitioned(from) {
         // SAFETY: the caller's promise.
         return unsafe { sort_in_cache(isa, key, from, to, is_in_place, &mut once(0..from.len)) };

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::quads::Quad;
+use crate::counting::take_places;
 use crate::layout::locate;
 use crate::table::prefetch;
 
@@ -138,6 +139,19 @@ impl Strip {
     /// As for [`copy`](Self::copy).
     pub(super) unsafe fn deal(self, to: Self, buckets: &[u32], next: &mut [u32]) {
         debug_assert!(to.is_dense());
+        if self.is_dense() && self.size == 8 {
+            // SAFETY: the caller's promise.
+            return take_places(
+                buckets,
+                next,
+                |bucket| bucket as usize,
+                |row, _, place| unsafe {
+                    let place = to.start.add(8 * place as usize);
+                    copy::<8>(self.start.add(8 * row), place);
+                    prefetch(place.wrapping_add(64), 1);
+                },
+            );
+        }
         let next = Cell::from_mut(next).as_slice_of_cells();
         let take = |bucket: u32| {
             let next = &next[bucket as usize];

@@ -74,6 +74,11 @@ impl Strips {
         Self { all, leaves, len: rows.len }
     }
 
+    /// So many numbers from `start` on.
+    pub(super) fn of_numbers<T>(start: *mut T, len: usize) -> Self {
+        Self { all: vec![Strip::dense(start.cast(), size_of::<T>())], leaves: Vec::new(), len }
+    }
+
     /// Room for as many rows, with each strip dense. It lasts as long as the scratch memory.
     pub(super) fn room(&self) -> Result<(Self, Scratch<u8>), Error> {
         // An odd number of cache lines starts neighbours in different cache sets.

@@ -271,7 +271,10 @@ impl Column {
             // SAFETY: the caller's promise.
             unsafe {
                 let fixed = other.at::<Fixed<P>>(slot).read_unaligned();
-                self.add::<P>(slot, fixed, other.window.position);
+                // Where the rows are in the order of their slots, a task has left most alone.
+                if fixed != 0.into() {
+                    self.add::<P>(slot, fixed, other.window.position);
+                }
             }
         }
         for (slot, words) in other.spill.sums::<P>() {
