@@ -8,7 +8,7 @@ use soa_core::{Error, Tuning};
 use super::jobs::Job;
 use super::numbers::parse_time;
 use super::selection::Selection;
-use crate::measure::{BandwidthProbes, Budget, Entrant, Solo, Trial};
+use crate::measure::{BandwidthProbes, Budget, Entrant, PipelineWork, Solo, Trial, usual_queues};
 use crate::results::{Cache, Comparison};
 use crate::tune::shapes;
 
@@ -26,13 +26,24 @@ pub(super) struct Method {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub max_time: Option<Duration>,
 
-    /// Leave out the times of upload, download and conversion, which take long for large tables
+    /// Leave out the times of upload, download and conversion, and events in flight, which take long for large tables
     #[arg(long)]
     no_transfers: bool,
 
     /// Launch in the shapes that `tune` has stored, or that it has written to DIR
     #[arg(long, value_name = "DIR")]
     pub tuned: Option<Option<PathBuf>>,
+
+    /// Only `run` has these flags, and measures what they are about.
+    #[arg(skip)]
+    pub pipelines: Option<PipelineFlags>,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct PipelineFlags {
+    /// Measure a pipeline's events per second with N in flight, up to 64; 0 leaves that out [default: 4, but no more than the CPU's threads]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=64))]
+    pub in_flight: Option<u8>,
 }
 
 impl Method {
@@ -47,6 +58,14 @@ impl Method {
             Some(folder) => Tuning::load(job.device.info(), folder.as_deref()),
             None => Ok(Tuning::new(job.device.info())),
         }
+    }
+
+    fn pipeline_work(&self, job: &Job<'_>) -> PipelineWork {
+        let flags = self.pipelines.filter(|_| job.workload.is_pipeline());
+        flags.map_or_else(PipelineWork::default, |PipelineFlags { in_flight }| {
+            let usual = if self.no_transfers { 0 } else { usual_queues(job.device.info()) };
+            PipelineWork { times_steps: true, queues: in_flight.map_or(usual, usize::from) }
+        })
     }
 
     pub(super) fn measure(
@@ -69,6 +88,7 @@ impl Method {
             times_transfers: !self.no_transfers,
             budget: self.budget(selection),
             solo,
+            pipeline: self.pipeline_work(job),
         };
         let Comparison { mut setting, mut cells } = trial.compare(entrants);
         for (cell, entrant) in cells.iter_mut().zip(entrants) {

@@ -9,7 +9,7 @@ use soa_core::raw::host::visible_path;
 use soa_core::workload::Workload;
 
 use super::jobs::jobs;
-use super::method::Method;
+use super::method::{Method, PipelineFlags};
 use super::selection::Selection;
 use super::shares::{changes_since, deal, own_shard, plan};
 use crate::campaign::{Folder, Shard, Start};
@@ -26,6 +26,9 @@ pub(super) struct Flags {
 
     #[command(flatten)]
     method: Method,
+
+    #[command(flatten)]
+    pipelines: PipelineFlags,
 
     /// Save each result to this folder, and write results.json, results.csv, summary.md and report.html
     #[arg(long, value_name = "DIR")]
@@ -50,11 +53,15 @@ pub(super) fn execute(
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let Flags { selection, method, out: path, resume, force, shard } = flags;
+    let Flags { selection, mut method, pipelines, out: path, resume, force, shard } = flags;
+    method.pipelines = Some(pipelines);
     let jobs = jobs(&selection, selection.bytes(), workloads, err)?;
     let tunings = jobs.iter().map(|job| method.tuning(job)).collect::<Result<Vec<_>, _>>()?;
     if method.tuned.is_some() && tunings.iter().all(|tuning| tuning.is_empty()) {
         warn(err, "no shapes are stored for these devices; run `tune` first");
+    }
+    if pipelines.in_flight > Some(0) && !jobs.iter().any(|job| job.workload.is_pipeline()) {
+        warn(err, "--in-flight is for pipelines, and none of these kernels is one");
     }
 
     let shard = own_shard(shard, err)?;
@@ -95,6 +102,7 @@ pub(super) fn execute(
 
     let (progress, mut probes) = (Progress::new(to_do.len()), BandwidthProbes::default());
     let (entrants, mut any_timed, mut printed) = (Entrant::all(&selection.layout), false, Ok(()));
+    let mut any_pipeline = false;
     let mut solo = folder.is_some().then(Solo::default);
     let mut to_do = to_do.into_iter();
     let mut left = 0;
@@ -111,6 +119,7 @@ pub(super) fn execute(
         left += usize::from(!comparison.is_finished());
         bad_cells += comparison.bad_cells();
         any_timed |= comparison.timed().next().is_some();
+        any_pipeline |= job.workload.is_pipeline() && comparison.timed().next().is_some();
         // In one piece, since the shards of a launcher share their output.
         let text = show::comparison(&comparison, job.device.info()) + "\n";
         printed = progress.finish(|| printed.and_then(|()| out.write_all(text.as_bytes())));
@@ -127,7 +136,8 @@ pub(super) fn execute(
     drop(progress);
     warn_of_early_end(err, to_do.len());
     if any_timed {
-        printed = printed.and_then(|()| writeln!(out, "{}\n", show::LEGEND));
+        let more = if any_pipeline { show::PIPELINE_LEGEND } else { "" };
+        printed = printed.and_then(|()| writeln!(out, "{}\n{more}", show::LEGEND));
     }
     let done =
         Results { comparisons: done.into_values().flatten().collect(), ..Results::default() };

@@ -71,6 +71,7 @@ pub(super) fn plan(
     });
     let threads = selection.threads.map(|threads| threads.to_string());
     let shapes = method.tuned.as_ref().map(|_| format!("{tunings:?}"));
+    let in_flight = method.pipelines.and_then(|flags| flags.in_flight);
     let spelled = |time| humantime::format_duration(time).to_string();
     let settings = [
         ("kernels", joined(kernels.clone().map(|job| job.workload.name()), ",")),
@@ -88,6 +89,7 @@ pub(super) fn plan(
         ("cache", method.cache.to_string()),
         ("time", spelled(method.budget(selection).usual)),
         ("max time", method.max_time.map(spelled).unwrap_or_default()),
+        ("in flight", in_flight.map(|queues| queues.to_string()).unwrap_or_default()),
         ("tuning checksum", shapes.map(|text| checksum([text.as_bytes()])).unwrap_or_default()),
         ("build", Machine::this().build().into()),
     ];

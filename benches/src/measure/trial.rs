@@ -4,16 +4,19 @@ use std::time::{Duration, Instant, SystemTime};
 
 use soa_core::raw::{Input, Output, Staged};
 use soa_core::workload::Workload;
-use soa_core::{Device, DeviceKind, Elapsed, Error};
+use soa_core::{Device, DeviceKind, Error};
 
 use super::bandwidth_probe::BandwidthProbe;
+use super::in_flight::Flights;
 use super::pairing::{over_best, ratios};
 use super::repeatable::{BetweenRounds, Solo};
 use super::rounds::Rounds;
+use super::steps::time_steps;
 use super::stopping::Stopping;
-use super::{Budget, Entrant, last_cache};
+use super::{Budget, Entrant, last_cache, nanoseconds};
 use crate::results::{
-    Cache, Cell, Comparison, Estimate, InCache, Machine, Outcome, Setting, Times, Transfers,
+    Cache, Cell, Comparison, Estimate, InCache, InFlight, Machine, Outcome, Setting, Step, Times,
+    Transfers,
 };
 
 /// What the caches held makes no difference to a launch that takes this long.
@@ -36,6 +39,15 @@ pub(crate) struct Trial<'a> {
     pub budget: Budget,
     /// For results that are stored, and may be compared with another run's.
     pub solo: Option<&'a mut Solo>,
+    pub pipeline: PipelineWork,
+}
+
+/// What is measured of a pipeline, beyond the time of a run. The default is nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PipelineWork {
+    pub times_steps: bool,
+    /// For events in flight.
+    pub queues: usize,
 }
 
 /// A layout whose result was right.
@@ -70,12 +82,19 @@ impl<'a> Trial<'a> {
                 Err(error) => cells[cell].outcome = error.into(),
             }
         }
-        drop(right);
+        // Only events in flight need it again, and it is as large as the input.
+        let (input, queues) = (self.input, self.pipeline.queues);
+        let right = right.filter(|_| queues > 0);
+        let flights = right.as_ref().map(|right| Flights { input, device, queues, right });
         if device.is_lost() {
             return;
         }
         if device.info().kind == DeviceKind::StandIn {
-            return contenders.iter().for_each(|one| cells[one.cell].outcome = Outcome::Checked);
+            for Contender { cell, staged } in contenders.iter().take_while(|_| !device.is_lost()) {
+                let verdict = flights.as_ref().map_or(Ok(()), |flights| flights.check(staged));
+                cells[*cell].outcome = verdict.err().unwrap_or(Outcome::Checked);
+            }
+            return;
         }
 
         let is_on_cpu = matches!(device.info().kind, DeviceKind::Cpu | DeviceKind::Software);
@@ -93,14 +112,18 @@ impl<'a> Trial<'a> {
                 }
             }
         }
+        let (clock, samples) = rounds.by_one_clock();
+        let primes = samples.iter().flatten().any(|&ns| ns < nanoseconds(LONG));
+        let mut details = self.details(&mut contenders, cells, flights.as_ref(), primes);
+        drop(right);
         let timed = Vec::from_iter(contenders.into_iter().map(|contender| contender.cell));
         if device.is_lost() {
             return;
         }
-        let (clock, samples) = rounds.by_one_clock();
         let aos = timed.iter().position(|&cell| cells[cell].layout == "aos");
         let all = timed.iter().zip(&samples).zip(over_best(&samples)).enumerate();
         for (index, ((&cell, own), over_best)) in all.take_while(|_| !device.is_lost()) {
+            let Some((steps, in_flight)) = details[index].take() else { continue };
             let ns = Estimate::of(own);
             cells[cell].outcome = match self.transfers(&entrants[cell]) {
                 Err(error) => error.into(),
@@ -114,10 +137,44 @@ impl<'a> Trial<'a> {
                     simd_share: rounds.simd_share(index),
                     solo: solo.get(index).copied(),
                     transfers,
+                    steps,
+                    in_flight,
                 })),
             };
         }
         setting.clock = clock;
+    }
+
+    /// The steps and the events in flight of each contender, as far as they are wanted. One that
+    /// fails has nothing, and its cell says why.
+    fn details(
+        &mut self,
+        contenders: &mut [Contender<'a>],
+        cells: &mut [Cell],
+        flights: Option<&Flights<'a, '_>>,
+        primes: bool,
+    ) -> Vec<Option<(Vec<Step>, Option<InFlight>)>> {
+        let (device, each) = (self.device, self.budget.usual);
+        let mut details = vec![Some((Vec::new(), None)); contenders.len()];
+        if self.pipeline.times_steps {
+            let mut staged = Vec::from_iter(contenders.iter_mut().map(|one| &mut one.staged));
+            let all = time_steps(&mut staged, device, each, |one| self.get_ready(one, primes));
+            for (index, steps) in all.into_iter().enumerate() {
+                let steps = steps.map_err(|e| cells[contenders[index].cell].outcome = e.into());
+                details[index] = steps.ok().map(|steps| (steps, None));
+            }
+        }
+        if let Some(flights) = flights {
+            let left =
+                Vec::from_iter(contenders.iter().zip(&mut details).filter(|x| x.1.is_some()));
+            let all = flights.time(&Vec::from_iter(left.iter().map(|(one, _)| &one.staged)), each);
+            for ((contender, details), in_flight) in left.into_iter().zip(all) {
+                let in_flight = in_flight.map_err(|bad| cells[contender.cell].outcome = bad).ok();
+                *details =
+                    details.take().zip(in_flight).map(|((steps, _), new)| (steps, Some(new)));
+            }
+        }
+        details
     }
 
     fn setting(&self) -> Setting {
@@ -189,7 +246,8 @@ impl<'a> Trial<'a> {
             let turns = (0..contenders.len()).map(|turn| (turn + rounds.len()) % contenders.len());
             let (turns, primes) = (Vec::from_iter(turns), warm_up.is_some_and(|time| time < LONG));
             let round = turns.into_iter().map(|index| {
-                let time = self.time(&mut contenders[index].staged, primes);
+                let staged = &mut contenders[index].staged;
+                let time = self.get_ready(staged, primes).and_then(|()| staged.time());
                 time.map(|time| (index, time)).map_err(|error| (index, error))
             });
             match round.collect::<Result<Vec<_>, _>>() {
@@ -208,15 +266,14 @@ impl<'a> Trial<'a> {
     }
 
     /// With `primes`, an untimed launch first brings back what the other layouts have pushed out.
-    fn time(&mut self, staged: &mut Staged<'_>, primes: bool) -> Result<Elapsed, Error> {
+    fn get_ready(&mut self, staged: &mut Staged<'_>, primes: bool) -> Result<(), Error> {
         // A kernel may have less to do on its own output: a track that is at its target stays there.
         staged.restore()?;
         match self.cache {
-            Cache::Cold => self.probe.flush_caches(self.device)?,
-            Cache::Warm if primes => staged.launch().and_then(|()| staged.restore())?,
-            Cache::Warm => {}
+            Cache::Cold => self.probe.flush_caches(self.device),
+            Cache::Warm if primes => staged.launch().and_then(|()| staged.restore()),
+            Cache::Warm => Ok(()),
         }
-        staged.time()
     }
 
     /// They need other memory than a launch, so they may be beyond a device that the kernel is not.

@@ -6,7 +6,7 @@ use soa_core::raw::host::visible_lines;
 use crate::results::Results;
 
 /// Each column's name, and its place in a result of `results.json` if that is not the name.
-const COLUMNS: [(&str, Option<&str>); 56] = [
+const COLUMNS: [(&str, Option<&str>); 62] = [
     ("kernel", None),
     ("layout", None),
     ("device", None),
@@ -63,6 +63,12 @@ const COLUMNS: [(&str, Option<&str>); 56] = [
     ("solo_median_ns", None),
     ("solo_reference_ns", None),
     ("simd_share", None),
+    ("in_flight", None),
+    ("events_per_s", None),
+    ("events_per_s_low", Some("events_per_s_ci95/0")),
+    ("events_per_s_high", Some("events_per_s_ci95/1")),
+    ("event_upload_bytes", None),
+    ("in_flight_reason", None),
 ];
 
 pub(super) fn table(results: &Results) -> String {

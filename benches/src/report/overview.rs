@@ -2,7 +2,8 @@
 
 use crate::lists::{distinct, grouped_by};
 use crate::results::{
-    Cell, Comparison, Estimate, Outcome, Results, Times, Transfers, Verdict, geometric_mean,
+    Cell, Comparison, Estimate, InFlight, Outcome, Results, Step, Times, Transfers, Verdict,
+    geometric_mean,
 };
 use crate::show::count;
 
@@ -137,6 +138,11 @@ fn pool(alike: &[&Comparison]) -> Comparison {
                 download_ns: of(|transfers| transfers.download_ns),
                 convert_ns: of(|transfers| transfers.convert_ns),
             },
+            steps: Step::pooled(&Vec::from_iter(all.iter().map(|times| &times.steps[..])))
+                .unwrap_or_default(),
+            in_flight: InFlight::pooled(&Vec::from_iter(
+                all.iter().map(|times| times.in_flight.as_ref()),
+            )),
             ..Times::default()
         }));
     }

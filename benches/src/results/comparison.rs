@@ -4,7 +4,7 @@ use std::fmt;
 
 use soa_core::Error;
 
-use super::{Estimate, Setting};
+use super::{Estimate, InFlight, Setting, Step};
 
 /// The uncertainty of a median, as a share of it, from which times count as scattered.
 const SCATTERED: f64 = 0.1;
@@ -57,6 +57,9 @@ pub(crate) struct Times {
     /// On one thread of the CPU.
     pub solo: Option<SoloTimes>,
     pub transfers: Transfers,
+    /// Of a pipeline, in the order in which they first ran.
+    pub steps: Vec<Step>,
+    pub in_flight: Option<InFlight>,
 }
 
 /// Launches on one thread, on the quietest core that was found.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use soa_core::raw::host::visible_path;
 
 use super::{
-    Campaign, Cell, Comparison, Estimate, KernelMap, Outcome, Results, Setting, SoloTimes,
-    Standing, Times, Transfers, Verdict,
+    Campaign, Cell, Comparison, Estimate, EventRate, InFlight, KernelMap, Outcome, Results,
+    Setting, SoloTimes, Standing, Step, Times, Transfers, Verdict,
 };
 use crate::failure::Failure;
 
@@ -80,6 +80,18 @@ struct Figures {
     solo_reference_ns: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simd_share: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_flight: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events_per_s_ci95: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event_upload_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_flight_reason: Option<String>,
 }
 
 impl Results {
@@ -140,6 +152,8 @@ impl Row {
     fn new(comparison: &Comparison, index: usize) -> Self {
         let (setting, cell) = (&comparison.setting, &comparison.cells[index]);
         let ((status, reason), times) = (cell.outcome.status(), cell.outcome.times());
+        let in_flight = times.and_then(|times| times.in_flight.as_ref());
+        let rate = in_flight.and_then(|in_flight| in_flight.rate.as_ref().ok());
         let figures = times.map(|times| Figures {
             median_ns: Some(times.ns.median),
             ci95_ns: Some(times.ns.ci95),
@@ -157,6 +171,12 @@ impl Row {
             solo_median_ns: times.solo.map(|solo| solo.median_ns),
             solo_reference_ns: times.solo.map(|solo| solo.reference_ns),
             simd_share: times.simd_share,
+            steps: times.steps.clone(),
+            in_flight: in_flight.map(|in_flight| in_flight.queues),
+            events_per_s: rate.map(|rate| rate.per_s.median),
+            events_per_s_ci95: rate.map(|rate| rate.per_s.ci95),
+            event_upload_bytes: rate.map(|rate| rate.upload_bytes),
+            in_flight_reason: in_flight.and_then(|in_flight| in_flight.rate.clone().err()),
         });
         let ranked = comparison.ranking().into_iter().find(|one| one.cell == index);
         let verdict = ranked.and(comparison.verdict());
@@ -207,6 +227,13 @@ impl Row {
             }
             _ => None,
         };
+        for step in &figures.steps {
+            estimate(Some(step.median_ns), Some(step.ci95_ns))?;
+        }
+        let upload_bytes = figures.event_upload_bytes.unwrap_or(0);
+        let rate = estimate(figures.events_per_s, figures.events_per_s_ci95)?
+            .map(|per_s| EventRate { per_s, upload_bytes })
+            .ok_or(figures.in_flight_reason.unwrap_or_default());
         let outcome = match (status.as_str(), ns) {
             ("ok", Some(ns)) => Outcome::Timed(Box::new(Times {
                 ns,
@@ -218,6 +245,8 @@ impl Row {
                 simd_share: figures.simd_share,
                 solo,
                 transfers,
+                steps: figures.steps,
+                in_flight: figures.in_flight.map(|queues| InFlight { queues, rate }),
             })),
             ("ok", None) => Outcome::Checked,
             ("wrong", _) => Outcome::Wrong(reason),

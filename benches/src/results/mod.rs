@@ -5,6 +5,7 @@ mod comparison;
 mod estimate;
 mod file;
 mod machine;
+mod pipeline;
 mod ranking;
 mod setting;
 mod verdict;
@@ -19,6 +20,7 @@ pub(crate) use estimate::{
 };
 pub(crate) use file::check_version;
 pub(crate) use machine::Machine;
+pub(crate) use pipeline::{EventRate, InFlight, Step};
 use serde::{Deserialize, Serialize};
 pub(crate) use setting::{Cache, InCache, Kind, Place, Setting, Timer};
 pub(crate) use verdict::{Standing, Verdict};

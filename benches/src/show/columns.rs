@@ -46,9 +46,18 @@ impl<const N: usize> Columns<N> {
 
 /// A table of words, with as many columns as each of its `lines` has cells.
 pub(crate) fn lined_up(lines: impl IntoIterator<Item = Vec<String>>) -> String {
+    table_of(lines, false)
+}
+
+/// The same, with a name and then numbers in each line.
+pub(super) fn figures_lined_up(lines: impl IntoIterator<Item = Vec<String>>) -> String {
+    table_of(lines, true)
+}
+
+fn table_of(lines: impl IntoIterator<Item = Vec<String>>, numeric: bool) -> String {
     let shown = |line: Vec<String>| line.iter().map(|cell| visible(cell).into_owned()).collect();
     let lines = lines.into_iter().map(|line| Line::Cells(shown(line))).collect();
-    Columns::<0> { lines, numeric: false }.to_string()
+    Columns::<0> { lines, numeric }.to_string()
 }
 
 impl<const N: usize> fmt::Display for Columns<N> {

@@ -2,6 +2,7 @@
 
 use soa_core::DeviceInfo;
 
+use super::pipeline::pipeline;
 use super::{Columns, FIGURES, figures, indented};
 use crate::results::{Cell, Comparison, Kind, Verdict};
 
@@ -24,7 +25,7 @@ fn caveat(kind: Kind) -> &'static str {
     }
 }
 
-/// A heading, a line for each layout, and the verdict.
+/// A heading, a line for each layout, and the verdict. For a pipeline, its steps follow.
 pub(crate) fn comparison(comparison: &Comparison, device: &DeviceInfo) -> String {
     let setting = &comparison.setting;
     let work = format!("{}, {}", setting.kernel, setting.size());
@@ -41,7 +42,7 @@ pub(crate) fn comparison(comparison: &Comparison, device: &DeviceInfo) -> String
     if comparison.is_scattered() {
         text.push_str("  these times scatter widely; is the machine busy?\n");
     }
-    text
+    text + &indented(pipeline(comparison))
 }
 
 /// The CPU's choice for AoS. The few rows of its trials do not count.

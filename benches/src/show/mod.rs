@@ -5,6 +5,7 @@ mod comparison;
 mod escaping;
 mod fields;
 mod figures;
+mod pipeline;
 mod progress;
 mod units;
 
@@ -13,6 +14,9 @@ pub(crate) use comparison::{LEGEND, comparison, heading, verdict};
 pub(crate) use escaping::Escaping;
 pub(crate) use fields::fields;
 pub(crate) use figures::{FIGURES, figures};
+pub(crate) use pipeline::{
+    PIPELINE_LEGEND, events_in_flight, step_footnote, step_lines, step_names,
+};
 pub(crate) use progress::{Progress, RowProgress};
 use soa_core::raw::host::visible;
 pub(crate) use units::{bytes, count, figure, grouped, percent, rate, ratio, time};

@@ -30,6 +30,7 @@ mod restarts;
 mod roofline;
 mod run;
 mod shards;
+mod steps;
 mod streaming;
 mod support;
 mod totals;

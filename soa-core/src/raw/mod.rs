@@ -10,6 +10,7 @@
 //! | hold rows | [`RawTable`] on the host, and [`RawDeviceTable`] |
 //! | launch on tables of your own | [`Workload::launch`](crate::workload::Workload::launch) |
 //! | launch again and again, and check | [`Input`], [`Staged`] and [`Output`] |
+//! | run a pipeline's events on several queues, with their transfers | [`InFlight`] |
 //! | read and write files | [`files`] |
 //! | run in batches | [`Stream::run_raw`](crate::stream::Stream::run_raw), [`RawCache`] and [`Rechunk`] |
 //!
@@ -82,6 +83,7 @@ pub use crate::stream::part::Part;
 pub use crate::stream::rechunk::Rechunk;
 pub use crate::table::RawTable;
 pub use crate::workload::chain::Invocation;
+pub use crate::workload::in_flight::{Burst, InFlight};
 pub use crate::workload::input::Input;
 pub use crate::workload::outline::{Call, CallTable};
 pub use crate::workload::output::Output;

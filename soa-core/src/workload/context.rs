@@ -177,6 +177,11 @@ impl Context {
         is_grown
     }
 
+    /// A context with the same layouts, for another queue.
+    pub(super) fn on(&self, queue: &Device) -> Self {
+        Self { layouts: self.layouts.clone(), ..Self::new(queue, self.layout.clone()) }
+    }
+
     fn room(&self, name: &str, least: usize) -> usize {
         let lists = lock(&self.lists);
         lists.iter().find(|list| list.name == name).map_or(least, |list| list.needed.max(least))

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use super::wiring::Wiring;
 use super::{Arguments, Chain, Mismatch, PipelineFn, Rng};
-#[cfg(feature = "stream")]
 use crate::kernel::Role;
 use crate::table::RawTable;
 use crate::{Error, KernelHandle};
@@ -24,6 +23,8 @@ pub struct Workload {
     /// Why the chain is refused, if it has a table that was meant to be one of its lists.
     pub(super) unfed: OnceLock<Option<String>>,
     pub(crate) results: Vec<String>,
+    /// The indices of the parameters that are the same for all events.
+    pub(super) constant: Vec<usize>,
     pub(crate) max_rows: usize,
     pub(crate) row_size: OnceLock<usize>,
     pub(crate) generate: Box<Generate>,
@@ -70,6 +71,7 @@ impl Workload {
             wiring: None,
             unfed: OnceLock::new(),
             results: Vec::new(),
+            constant: Vec::new(),
             max_rows: usize::MAX,
             row_size: OnceLock::new(),
             prepared: Vec::new(),
@@ -159,6 +161,27 @@ impl Workload {
     #[must_use]
     pub fn results(mut self, fields: &[&str]) -> Self {
         self.results = fields.iter().map(|&field| field.to_owned()).collect();
+        self
+    }
+
+    /// Names the `tables` of a pipeline that are the same for all events, such as a detector's
+    /// geometry. With events in flight, they are uploaded once, and not with each event.
+    ///
+    /// # Panics
+    ///
+    /// If one of `tables` is not a table that the workload takes and only reads.
+    #[must_use]
+    pub fn constant(mut self, tables: &[&str]) -> Self {
+        for table in tables {
+            let index = self.chain.parameters.iter().position(|p| {
+                p.name == *table && matches!(p.role, Role::Row | Role::Lookup | Role::List)
+            });
+            let index = index.unwrap_or_else(|| {
+                panic!("`{}` takes no table `{table}` that it only reads", self.name)
+            });
+            let offsets = self.lists().find(|&[_, items]| items == index).map(|[own, _]| own);
+            self.constant.extend(offsets.into_iter().chain([index]));
+        }
         self
     }
 

@@ -42,6 +42,7 @@ mod arguments;
 pub(crate) mod chain;
 mod context;
 mod definition;
+pub(crate) mod in_flight;
 pub(crate) mod input;
 mod originals;
 pub(crate) mod outline;

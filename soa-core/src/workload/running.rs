@@ -30,18 +30,29 @@ impl<'a> Running<'a> {
     ) -> Result<(), Error> {
         self.results.clear();
         self.context.device = device.clone();
-        let uniforms = input.arguments().filter(|(p, _)| p.role == Role::Uniform);
-        let uniforms = Vec::from_iter(uniforms.map(|(_, value)| value)).into_iter();
         let name_all = |tables: &[RawDeviceTable]| {
             let named = input.arguments().filter(|(p, _)| p.role != Role::Uniform);
             named.zip(tables).for_each(|((p, _), table)| device.trace_name(p.name, table));
         };
         name_all(tables);
         let inputs = tables.len();
-        let given = Given { uniforms, tables: std::mem::take(tables).into_iter() };
-        let verdict = self.pipeline.run(|_| (self.wiring.function)(&self.context, given, tables));
+        let verdict = self.pipeline.run(|_| call(self.wiring, &self.context, input, tables));
         name_all(tables);
         self.results = tables.split_off(inputs);
         verdict
     }
+}
+
+/// Calls the function with the uniforms of `input`, and adds its results to `tables`. That has one
+/// for each input that is no uniform, also after an error.
+pub(super) fn call(
+    wiring: &Wiring,
+    context: &Context,
+    input: &Input<'_>,
+    tables: &mut Vec<RawDeviceTable>,
+) -> Result<(), Error> {
+    let uniforms = input.arguments().filter(|(p, _)| p.role == Role::Uniform);
+    let uniforms = Vec::from_iter(uniforms.map(|(_, value)| value)).into_iter();
+    let given = Given { uniforms, tables: std::mem::take(tables).into_iter() };
+    (wiring.function)(context, given, tables)
 }

@@ -188,6 +188,33 @@ impl<'a> Staged<'a> {
         self.device.clone().time(|device| self.start(device))
     }
 
+    /// Runs it once, as [`Device::time_steps`] does, and otherwise as [`time`](Self::time).
+    ///
+    /// # Errors
+    ///
+    /// As [`time`](Self::time).
+    pub fn time_steps(&mut self) -> Result<Vec<crate::StepTime>, Error> {
+        if !self.lists_fit {
+            self.launch()?;
+            self.restore()?;
+        }
+        self.device.clone().time_steps(|device| self.start(device)).map(|(_, steps)| steps)
+    }
+
+    pub(super) fn input(&self) -> &'a Input<'a> {
+        self.input
+    }
+
+    /// That of each input that is no uniform.
+    pub(super) fn layouts(&self) -> impl Iterator<Item = &AnyLayout> {
+        self.tables.iter().flatten().map(|table| &table.layout)
+    }
+
+    /// Nothing unless it is a pipeline.
+    pub(super) fn context(&self) -> Option<&Context> {
+        self.pipeline.as_ref().map(|pipeline| &pipeline.context)
+    }
+
     /// Gives later launches the shapes of `tuning`.
     ///
     /// # Errors

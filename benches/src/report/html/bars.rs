@@ -26,7 +26,7 @@ pub(super) fn card(comparison: &Comparison, layouts: &[&str]) -> Markup {
                 @for cell in cells {
                     span { (cell.layout) }
                     @if let Some(speed) = cell.outcome.times().map(speed) {
-                        (bar(&speed, most, &colour(&cell.layout, layouts)))
+                        (bar(&speed, Some(1.0), most, &colour(&cell.layout, layouts)))
                         span.number { (ratio(&speed, "×")) }
                     } @else {
                         span.reason.bad[cell.outcome.is_bad()] { (cell.outcome) }
@@ -40,13 +40,14 @@ pub(super) fn card(comparison: &Comparison, layouts: &[&str]) -> Markup {
     }
 }
 
-fn bar(speed: &Estimate, most: f64, colour: &str) -> Markup {
-    let [median, low, high, one] =
-        [speed.median, speed.ci95[0], speed.ci95[1], 1.0].map(|x| percent(x / most));
+/// The whole width stands for `most`, and a dashed line for `base`.
+pub(super) fn bar(speed: &Estimate, base: Option<f64>, most: f64, colour: &str) -> Markup {
+    let place = |x: f64| percent(x / most);
+    let [median, low, high] = [speed.median, speed.ci95[0], speed.ci95[1]].map(place);
     html! {
         svg width="100%" height="22" aria-hidden="true" {
             rect class=(colour) y="3" width=(median) height="16" rx="2" {}
-            line.base x1=(one) x2=(one) y1="0" y2="22" {}
+            @if let Some(base) = base.map(place) { line.base x1=(base) x2=(base) y1="0" y2="22" {} }
             @if low != high {
                 line.whisker x1=(low) x2=(high) y1="11" y2="11" {}
                 @for end in [&low, &high] { line.whisker x1=(end) x2=(end) y1="7" y2="15" {} }

@@ -3,6 +3,7 @@
 mod bars;
 mod bytes;
 mod front;
+mod pipeline;
 mod roofline;
 mod sweep;
 
@@ -65,7 +66,7 @@ fn kernel(
     html! {
         @if let Some(map) = map { p.quiet { (map.about) } }
         .cards {
-            @for comparison in comparisons { (bars::card(comparison, layouts)) }
+            @for comparison in comparisons { (bars::card(comparison, layouts)) (pipeline::cards(comparison, layouts)) }
             @for (_, sizes) in series { (sweep::card(&sizes, layouts)) }
             @for roofline in rooflines { (roofline.of_kernel(name, layouts)) }
         }
@@ -115,6 +116,13 @@ fn method(results: &Results) -> Markup {
             p {
                 "GB/s counts the fields that the kernel reads and writes. “Of max” compares that with the "
                 "bandwidth measured on a table far larger than the caches, so a small table can pass 100%."
+            }
+            @if results.comparisons.iter().flat_map(Comparison::timed).any(|(_, times)| !times.steps.is_empty()) {
+                p {
+                    "A pipeline's steps were timed in further rounds, with a wait around each launch, so they need "
+                    "not add up to the time of a whole run. Events per second are by the host's clock, and include "
+                    "the transfers. Neither decides a verdict."
+                }
             }
         }
     }
