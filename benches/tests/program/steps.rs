@@ -44,7 +44,6 @@ type Data = (Vec<Hit>, Vec<Module>, Sum<u32>, Vec<Hit>);
 
 /// Both its lists start too small. It calls `in_flight` on the threads of events in flight.
 fn workload(in_flight: fn(&Context, &mut Hits) -> Result<(), Error>) -> Workload {
-    let home = thread::current().id();
     let function = move |cx: &Context,
                          hits: &mut Hits,
                          modules: &Modules,
@@ -55,7 +54,7 @@ fn workload(in_flight: fn(&Context, &mut Hits) -> Result<(), Error>) -> Workload
         device.step("selection", || select::launch(device, &*hits, 5, &mut loose))?;
         add_up::launch(device, &loose, charge)?;
         device.step("selection", || select::launch(device, &loose, 10, &mut tight))?;
-        if thread::current().id() != home {
+        if thread::current().name() == Some("soa-queue") {
             in_flight(cx, hits)?;
         }
         Ok(tight)

@@ -84,7 +84,8 @@ impl<'a> InFlight<'a> {
         let (event, start) = (&self.event, Instant::now());
         let outputs = thread::scope(|scope| {
             let threads = Vec::from_iter(self.queues.iter_mut().map(|queue| {
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let builder = thread::Builder::new().name("soa-queue".into());
+                builder.stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                     queue.uploaded_bytes = 0;
                     (1..events).try_for_each(|_| queue.run(event).map(drop))?;
                     queue.run(event)
