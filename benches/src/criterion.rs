@@ -67,7 +67,7 @@ pub fn for_each_case(workloads: &[Workload], mut bench: impl FnMut(&Case<'_>)) {
             continue;
         }
         let has_room =
-            |rows| has_room(workload, device, rows, &[AnyLayout::Soa], HostMemory::now());
+            |rows| has_room(workload, device, rows, &[AnyLayout::Soa.into()], HostMemory::now());
         let rows =
             Sizing { workload, device: device.info(), fits: &has_room }.default_rows(32_000_000);
         let input = workload.generate(rows, SEED).unwrap_or_else(|error| panic!("{error}"));

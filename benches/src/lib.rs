@@ -59,6 +59,7 @@ mod advice;
 mod apply;
 mod campaign;
 mod check;
+mod choice;
 mod command;
 mod criterion;
 mod errors;

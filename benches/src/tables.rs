@@ -4,9 +4,13 @@ use soa_core::raw::{Invocation, Parameter, Role, Spread, byte_offsets};
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error, Leaf, Schema};
 
+use crate::choice::Choice;
+
 /// What a launch does with a table that has a layout.
 pub(crate) struct TableUse {
     pub name: &'static str,
+    /// Its place among the workload's tables, or past them if a pipeline has not named it.
+    pub index: usize,
     /// Its type, as the kernel spells it.
     pub spelled_type: String,
     pub schema: &'static Schema,
@@ -44,13 +48,13 @@ impl TableUse {
     /// The tables of `kernel`, in the order of its parameters.
     pub(crate) fn all(kernel: &Invocation) -> Vec<Self> {
         let tables = kernel.parameters().filter_map(|(index, parameter)| {
-            Self::of(parameter, kernel.spread(index).unwrap_or(Spread::Consecutive))
+            Self::of((index, parameter), kernel.spread(index).unwrap_or(Spread::Consecutive))
         });
         tables.collect()
     }
 
     /// Nothing for a uniform or a total.
-    fn of(parameter: &Parameter, spread: Spread) -> Option<Self> {
+    fn of((index, parameter): (usize, &Parameter), spread: Spread) -> Option<Self> {
         let walk = match parameter.role {
             Role::Row | Role::RowMut => Walk::PerRow,
             role if role.is_indexed() || role.is_list_items() => Walk::Indexed,
@@ -66,12 +70,18 @@ impl TableUse {
         });
         Some(Self {
             name: parameter.name,
+            index,
             spelled_type: parameter.spelled_type(),
             schema: parameter.schema,
             walk,
             spread,
             leaves: leaves.collect(),
         })
+    }
+
+    /// Nothing if its groups do not suit the record. It must have the workload's name for it.
+    pub(crate) fn layout_in(&self, choice: &Choice) -> Option<AnyLayout> {
+        choice.of(self.name).for_record(self.schema).ok()
     }
 
     /// A function from a row and the index of a leaf to its byte in a table of `rows` rows.
@@ -88,7 +98,11 @@ impl TableUse {
 pub(crate) fn tables_of(workload: &Workload) -> Vec<TableUse> {
     if workload.is_pipeline() {
         // The layout of offsets is not the pipeline's to choose.
-        let named = workload.tables().iter().filter(|table| !table.name.ends_with(".offsets"));
+        let named = workload
+            .tables()
+            .iter()
+            .enumerate()
+            .filter(|(_, table)| !table.name.ends_with(".offsets"));
         return named.filter_map(|table| TableUse::of(table, Spread::Consecutive)).collect();
     }
     let mut tables: Vec<TableUse> = Vec::new();

@@ -12,8 +12,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 const OTHER_LANGUAGES: [&str; 9] =
     ["cpp", "cuda", "json", "mermaid", "python", "sh", "text", "toml", "wgsl"];
 
-/// The blocks of this page are the pieces of one file, which the tests of `soa-bench` compile and run.
-const TUTORIAL: &str = "docs/tutorial.md";
+/// The blocks of each page are the pieces of one file, which the tests of `soa-bench` compile and run.
+const TUTORIALS: [&str; 2] = ["docs/tutorial.md", "docs/tutorial-pipeline.md"];
 
 struct Block {
     /// The page, the heading's anchor, and from a section's second block on its number:
@@ -77,7 +77,8 @@ fn rust_blocks(page: &str, text: &str) -> Vec<Block> {
                     let known = OTHER_LANGUAGES.join(", ");
                     println!("cargo::error={page}:{}: label this block rust, or {known}", line());
                 }
-                let is_piece = page == TUTORIAL && text[span.clone()].starts_with("```rust\n");
+                let is_piece =
+                    TUTORIALS.contains(&page) && text[span.clone()].starts_with("```rust\n");
                 is_wanted = label == "rust" && !is_piece;
             }
             Event::Text(part) | Event::Code(part) => content += &part,

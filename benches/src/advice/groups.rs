@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use soa_core::Schema;
 use soa_core::raw::Shape;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Error, Grouped, Schema};
 
+use crate::choice::TableLayout;
 use crate::lists::{grouped_by, joined};
 use crate::tables::{TableUse, tables_of};
 
@@ -54,8 +55,11 @@ pub(crate) fn record(
 
 /// Ways to split `record`, from coarse to fine, no two alike.
 pub(crate) fn propose(record: &Schema, kernels: &[Weighted<'_>]) -> Vec<Grouping> {
-    let mut kernels =
-        Vec::from_iter(kernels.iter().map(|kernel| (kernel.weight, kernel.tables(record))));
+    groupings(record, kernels.iter().map(|kernel| (kernel.weight, kernel.tables(record))).collect())
+}
+
+/// The same from the weight of each kernel, and those of its tables that are to be split.
+pub(super) fn groupings(record: &Schema, mut kernels: Vec<(f64, Vec<TableUse>)>) -> Vec<Grouping> {
     kernels.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     let fields = Vec::from_iter(fields(record.shape(), "").into_iter().map(|path| {
         let uses = kernels.iter().map(|(_, tables)| {
@@ -140,13 +144,10 @@ fn is_in(leaf: &str, field: &str) -> bool {
 }
 
 impl Grouping {
-    pub(crate) fn layout(&self, record: &Schema) -> Result<AnyLayout, Error> {
-        let paths = Vec::from_iter(
-            self.groups.iter().map(|(_, paths)| Vec::from_iter(paths.iter().map(String::as_str))),
-        );
-        let groups =
-            self.groups.iter().zip(&paths).map(|((name, _), paths)| (name.as_str(), &paths[..]));
-        Grouped::of_schema(record, &Vec::from_iter(groups)).map(AnyLayout::Grouped)
+    /// The last group needs no list of its fields.
+    pub(crate) fn layout(&self) -> TableLayout {
+        let listed = &self.groups[..self.groups.len() - 1];
+        TableLayout::Groups(listed.iter().map(|(_, paths)| paths.clone()).collect())
     }
 
     /// The one group that all of `paths` are in.

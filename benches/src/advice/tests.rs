@@ -111,6 +111,8 @@ fn an_option_is_one_field_with_its_flag() {
     let text = as_attributes(record, grouping).unwrap();
     assert!(text.contains("#[soa(group = \"hot\")]\n    mother: Option<u32>,"), "{text}");
     // The hot group has the value and the flag in 8 bytes.
-    let offset = soa_core::raw::byte_offsets(record, &grouping.layout(record).unwrap(), 9).unwrap();
+    let offset =
+        soa_core::raw::byte_offsets(record, &grouping.layout().for_record(record).unwrap(), 9)
+            .unwrap();
     assert_eq!((offset(0, 3) - offset(0, 4), offset(1, 4) - offset(0, 4)), (4, 8));
 }

@@ -70,7 +70,7 @@ pub(super) fn compute(
     let mut own_done = feed.own_rows;
     // Each part carries the position after its batch, and its results.
     let batches = std::iter::from_fn(|| {
-        let batch = feed.next(batch_rows, job.layout).transpose()?.and_then(|tables| {
+        let batch = feed.next(batch_rows, job.layouts).transpose()?.and_then(|tables| {
             check_unprepared(workload, &tables, shared)?;
             let own = tables.into_iter().zip(parameters).filter(|(_, p)| p.role.is_per_row());
             Ok(own.map(|(table, _)| table).collect())
@@ -174,7 +174,8 @@ fn open_caches(
         // The host also keeps track of each row, which for small ones takes more than they do.
         let rows = usize::try_from(bytes).unwrap_or(usize::MAX) / schema.size().max(16);
         let size = CacheSize::new(rows, rows);
-        Ok((index, RawCache::temporary(job.device, (schema, job.layout), folder, pieces, size)?))
+        let layout = job.layouts.of(job.workload.parameters()[index].name);
+        Ok((index, RawCache::temporary(job.device, (schema, layout), folder, pieces, size)?))
     });
     caches.collect()
 }

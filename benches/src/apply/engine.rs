@@ -32,7 +32,7 @@ pub(crate) fn run(job: &Job<'_>, tell: &mut dyn FnMut(Event<'_>)) -> Result<Writ
     let read = |room| job.sources.input_within(room);
     let all_rows = |input: Input<'_>| {
         memory
-            .check_apply(job.workload, input.rows(), job.layout)
+            .check_apply(job.workload, input.rows(), job.choice)
             .map_err(|reason| Failure::Usage(reason).advising("or give --memory"))?;
         Ok(if job.workload.is_pipeline() { pipeline(job, &input) } else { one_batch(job, input) }?)
     };
@@ -70,7 +70,7 @@ fn one_batch(job: &Job<'_>, input: Input<'_>) -> Result<Written, Error> {
 
 /// A pipeline makes its own results, and is run again until its lists have room.
 fn pipeline(job: &Job<'_>, input: &Input<'_>) -> Result<Written, Error> {
-    let output = result_of(&mut input.stage(job.device, job.layout)?)?;
+    let output = result_of(&mut input.stage_in(job.device, job.layouts)?)?;
     let tables = Vec::from_iter(output.arguments().map(|(.., after)| after));
     let sets = ColumnSet::of(job, |index| tables[index].len())?;
     sets.into_iter().map(|set| set.write(&tables).map(|()| set.path)).collect()

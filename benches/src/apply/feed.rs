@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crc32fast::Hasher;
+use soa_core::Error;
+use soa_core::raw::Layouts;
 use soa_core::raw::{RawTable, Rechunk};
-use soa_core::{AnyLayout, Error};
 
 use super::share::Share;
 use super::spool::Position;
@@ -71,13 +72,13 @@ impl<'a> Feed<'a> {
     pub(super) fn next(
         &mut self,
         step: u64,
-        layout: &AnyLayout,
+        layouts: &Layouts,
     ) -> Result<Option<Vec<RawTable>>, Error> {
         let (parameters, (start, own_start)) =
             (self.sources.workload.parameters(), (self.rows, self.own_rows));
         let tables = parameters.iter().map(|p| {
             let rows = if p.role.is_per_row() { step / self.share.ranks } else { 0 };
-            RawTable::with_capacity(p.schema, layout.clone(), rows as usize)
+            RawTable::with_capacity(p.schema, layouts.of(p.name).clone(), rows as usize)
         });
         let mut tables: Vec<_> = tables.collect::<Result<_, _>>()?;
         self.advance((start / step + 1) * step, Some(&mut tables))?;

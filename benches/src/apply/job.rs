@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use soa_core::Device;
+use soa_core::raw::Layouts;
 use soa_core::stream::CacheStats;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Device};
 
+use crate::choice::Choice;
 use crate::input::Sources;
 
 /// One rank's part in a run.
@@ -15,8 +17,9 @@ pub(crate) struct Job<'a> {
     pub sources: &'a Sources<'a, 'a>,
     pub output: &'a Path,
     pub device: &'a Device,
-    /// That of all tables.
-    pub layout: &'a AnyLayout,
+    pub choice: &'a Choice,
+    /// What that means for the workload's tables.
+    pub layouts: &'a Layouts,
     /// The most bytes of tables on the device, if the user has said.
     pub memory: Option<u64>,
     /// The folder to continue from, and to keep the progress in.

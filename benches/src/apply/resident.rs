@@ -20,12 +20,12 @@ enum Given {
     Streamed,
 }
 
-/// `tables`, one for each parameter, in the job's layout if they have any. Each is freed as soon as it is converted.
+/// `tables`, one for each parameter, in the job's layouts if they have any. Each is freed as soon as it is converted.
 pub(super) fn in_layout(job: &Job<'_>, tables: Vec<RawTable>) -> Result<Vec<RawTable>, Error> {
     let pairs = job.workload.parameters().iter().zip(tables);
     let converted = pairs.map(|(parameter, table)| match parameter.role {
         role if role == Role::Uniform || role.is_total() => Ok(table),
-        _ => table.copy_as(job.layout.clone(), 0),
+        _ => table.copy_as(job.layouts.of(parameter.name).clone(), 0),
     });
     converted.collect()
 }

@@ -3,6 +3,7 @@
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, Math};
 
+use crate::choice::Choice;
 use crate::measure::result_of;
 use crate::results::Outcome;
 use crate::show::count;
@@ -14,7 +15,7 @@ use crate::show::count;
 pub(crate) fn check_kernel(
     workload: &Workload,
     device: &Device,
-    layouts: &[AnyLayout],
+    layouts: &[Choice],
     sizes: &[usize],
 ) -> Result<(), Outcome> {
     let is_exact = device.math() == Math::Exact;
@@ -28,9 +29,11 @@ pub(crate) fn check_kernel(
             }
         };
         let input = workload.generate(rows, rows as u64).map_err(at(String::new()))?;
-        let launch = |device: &Device, layout| result_of(&mut input.stage(device, layout)?);
+        let launch = |device: &Device, choice: &Choice| {
+            result_of(&mut input.stage_in(device, &choice.layouts(workload)?)?)
+        };
         let on_cpu = (is_exact && device.info().backend != Backend::Wgpu)
-            .then(|| launch(&Device::open("cpu:scalar")?, &AnyLayout::Aos));
+            .then(|| launch(&Device::open("cpu:scalar")?, &AnyLayout::Aos.into()));
         let mut expected = on_cpu.transpose().map_err(at(" on the CPU".into()))?;
         let mut origin = "the CPU".to_owned();
         for (nth, layout) in layouts.iter().enumerate() {

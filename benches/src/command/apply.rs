@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use soa_core::Math;
 use soa_core::raw::files;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Math};
 
 use super::find_kernel;
 use super::numbers::parse_bytes;
@@ -13,6 +13,7 @@ use super::opening::open;
 use super::source::Source;
 use crate::apply::{self, Event, Job};
 use crate::campaign::{Rank, Shard};
+use crate::choice::{Choice, check_choices};
 use crate::failure::{Failure, warn};
 use crate::measure::HostMemory;
 use crate::show::{RowProgress, count};
@@ -30,9 +31,9 @@ pub(super) struct Flags {
     #[arg(long, value_name = "FILE", value_parser = super::output::parser())]
     output: PathBuf,
 
-    /// aos, soa, aosoaN or grouped
+    /// aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos
     #[arg(long, default_value = "soa")]
-    layout: AnyLayout,
+    layout: Choice,
 
     /// auto, cpu, wgpu, cuda, or one that `devices` shows
     #[arg(long, default_value = "cpu")]
@@ -61,6 +62,7 @@ pub(super) fn execute(
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
+    check_choices(std::slice::from_ref(&flags.layout), &[workload])?;
     // Resolving the sources may read all of them.
     files::check_writable(&flags.output)?;
     let rank = Rank::of_this_process()?;
@@ -71,7 +73,8 @@ pub(super) fn execute(
         sources: &flags.source.resolve(workload, HostMemory::now().room_to_apply(workload))?,
         output: &flags.output,
         device: &device,
-        layout: &flags.layout,
+        choice: &flags.layout,
+        layouts: &flags.layout.layouts(workload)?,
         memory: flags.memory,
         checkpoint: flags.checkpoint.as_deref(),
         rank: shard.index,

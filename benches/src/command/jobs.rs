@@ -11,6 +11,7 @@ use super::find_kernels;
 use super::opening::open_all;
 use super::selection::Selection;
 use crate::campaign::checksum;
+use crate::choice::check_choices;
 use crate::failure::{Failure, warn};
 use crate::input::as_structs;
 use crate::lists::joined;
@@ -49,6 +50,7 @@ pub(super) fn jobs<'a>(
 ) -> Result<Vec<Job<'a>>, Failure> {
     flags.use_threads()?;
     let kernels = find_kernels(workloads, &flags.kernel)?;
+    check_choices(&flags.layout, &kernels)?;
     let (devices, memory) = (open_all(&flags.device, err)?, HostMemory::now());
 
     let mut jobs = Vec::new();

@@ -42,6 +42,12 @@ impl Method {
         Budget { usual: self.time.unwrap_or(default).min(most), most }
     }
 
+    /// The same with another default for `--time`.
+    pub(super) fn with_default_time(self, time: Duration) -> Self {
+        let max_time = self.max_time.or(self.time).or(Some(4 * time));
+        Self { time: self.time.or(Some(time)), max_time, ..self }
+    }
+
     pub(super) fn tuning(&self, job: &Job<'_>) -> Result<Tuning, Error> {
         match &self.tuned {
             Some(folder) => Tuning::load(job.device.info(), folder.as_deref()),
@@ -72,7 +78,8 @@ impl Method {
         };
         let Comparison { mut setting, mut cells } = trial.compare(entrants);
         for (cell, entrant) in cells.iter_mut().zip(entrants) {
-            cell.shapes = shapes(workload, input, &tuning, (&entrant.layout, device.math()));
+            cell.shapes =
+                shapes(workload, input, &tuning, (&entrant.layouts(workload)?, device.math()));
         }
         setting.tuned = self.tuned.is_some();
         setting.input = selection.source.describe();

@@ -52,7 +52,7 @@ enum Command {
     Report(report::Flags),
     /// Find what has become slower from one run to another
     Compare(compare::Flags),
-    /// Find the best layout of a record for a set of kernels, with groups of its fields
+    /// Find the best layout of each table of a pipeline, or of a record for a set of kernels
     Advise(advise::Flags),
     /// Run a kernel once on a file, and write the result to another
     Apply(apply::Flags),

@@ -1,9 +1,10 @@
 //! The flags that say which work to do, and where.
 
-use soa_core::{AnyLayout, Math};
+use soa_core::Math;
 
 use super::numbers::parse_size;
 use super::source::Source;
+use crate::choice::Choice;
 use crate::failure::Failure;
 use crate::measure::{SEED, Size};
 
@@ -16,10 +17,10 @@ pub(super) struct Selection {
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     pub kernel: Vec<String>,
 
-    /// Layouts: aos, soa, aosoaN or grouped
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
     #[arg(default_value = "aos,soa,aosoa8,aosoa32")]
-    pub layout: Vec<AnyLayout>,
+    pub layout: Vec<Choice>,
 
     /// Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: one of each backend]
     #[arg(long, value_name = "D,..", value_delimiter = ',')]

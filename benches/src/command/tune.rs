@@ -89,7 +89,8 @@ fn search(
             table.push_remark(layout.to_string(), Outcome::lost().to_string());
             continue;
         }
-        let launches = match tune(job.workload, &input, (&job.device, layout), tuning) {
+        let layouts = layout.layouts(job.workload)?;
+        let launches = match tune(job.workload, &input, (&job.device, &layouts), tuning) {
             Ok(launches) => launches,
             Err(error) => {
                 let outcome = Outcome::from(error);

@@ -8,6 +8,7 @@ use soa_core::{DeviceKind, Error};
 
 use super::jobs::{Job, jobs};
 use super::selection::Selection;
+use crate::choice::Choice;
 use crate::failure::Failure;
 use crate::measure::{nanoseconds, result_of};
 use crate::results::Outcome;
@@ -67,8 +68,8 @@ fn answer<'a>(
 ) -> Result<f64, Error> {
     if let Request::Stage { layout, is_checked, .. } = request {
         *kept = None;
-        let layout: soa_core::AnyLayout = layout.parse()?;
-        let staged = kept.insert(input.stage_each(&job.device, &|_| layout.clone())?);
+        let layouts = layout.parse::<Choice>().map_err(Error::other)?.layouts(job.workload)?;
+        let staged = kept.insert(input.stage_each(&job.device, &layouts)?);
         if *is_checked {
             result_of(staged)?.check()?;
         }

@@ -3,7 +3,11 @@
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use soa_core::{AnyLayout, Grouped, Schema};
+use soa_core::raw::Layouts;
+use soa_core::workload::Workload;
+use soa_core::{AnyLayout, Error, Grouped, Schema};
+
+use crate::choice::{Choice, Place, TableLayout};
 
 /// Those that need no attributes.
 pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> = LazyLock::new(|| {
@@ -12,36 +16,43 @@ pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> = LazyLock::new(|| {
 });
 
 /// `named`, unless there are none: then the usual ones and `grouped`.
-pub(crate) fn named_or_all(named: &[AnyLayout]) -> Vec<AnyLayout> {
-    match named {
-        [] => [&USUAL[..], &[AnyLayout::Grouped(Grouped::default())]].concat(),
-        _ => named.to_vec(),
-    }
+pub(crate) fn named_or_all(named: &[Choice]) -> Vec<Choice> {
+    let all = USUAL.iter().cloned().chain([AnyLayout::Grouped(Grouped::default())]);
+    if named.is_empty() { all.map(Choice::from).collect() } else { named.to_vec() }
 }
 
-/// A layout for all tables of a kernel, or for those of one record, with the others as AoS.
+/// The layouts of one cell of a comparison.
 #[derive(Clone)]
 pub(crate) struct Entrant {
     pub name: String,
-    pub layout: AnyLayout,
-    pub only: Option<&'static Schema>,
+    pub choice: Choice,
+    /// A layout for those tables of one record that `choice` does not name.
+    pub record: Option<(&'static Schema, TableLayout)>,
 }
 
 impl Entrant {
-    pub(crate) fn all(layouts: &[AnyLayout]) -> Vec<Self> {
-        let entrant = |layout: &AnyLayout| Self {
-            name: layout.to_string(),
-            layout: layout.clone(),
-            only: None,
+    pub(crate) fn all(choices: &[Choice]) -> Vec<Self> {
+        let entrant = |choice: &Choice| Self {
+            name: choice.to_string(),
+            choice: choice.clone(),
+            record: None,
         };
-        layouts.iter().map(entrant).collect()
+        choices.iter().map(entrant).collect()
     }
 
-    pub(super) fn layout_of(&self, record: &Schema) -> AnyLayout {
-        if self.only.is_none_or(|only| only == record) {
-            self.layout.clone()
-        } else {
-            AnyLayout::Aos
+    /// The same with each table of the record named, if one of `workloads` has it.
+    pub(crate) fn choice_for(&self, workloads: &[&Workload]) -> Choice {
+        let mut choice = self.choice.clone();
+        let Some((record, layout)) = &self.record else { return choice };
+        for table in workloads.iter().flat_map(|workload| workload.tables_with_layouts()) {
+            if table.schema == *record && choice.of(table.name) != *layout {
+                choice.exceptions.entry(Place::of(table.name)).or_insert_with(|| layout.clone());
+            }
         }
+        choice
+    }
+
+    pub(crate) fn layouts(&self, workload: &Workload) -> Result<Layouts, Error> {
+        self.choice_for(&[workload]).layouts(workload)
     }
 }

@@ -3,11 +3,11 @@
 //! Linux grants far more memory than it has and kills the process that then uses it, so a refused
 //! allocation cannot be relied on.
 
-use soa_core::AnyLayout;
 use soa_core::raw::files::MemoryLimit;
 use soa_core::raw::host::available_host_memory;
 use soa_core::workload::Workload;
 
+use crate::choice::Choice;
 use crate::lists::joined;
 use crate::show::{bytes, count};
 
@@ -60,7 +60,7 @@ impl HostMemory {
         self,
         workload: &Workload,
         rows: usize,
-        layouts: &[AnyLayout],
+        layouts: &[Choice],
     ) -> Result<(), String> {
         let stored = layouts.iter().map(|layout| stored_rows(rows, layout));
         // Each layout is held on its device, which may be the host, and again to restore it from.
@@ -75,7 +75,7 @@ impl HostMemory {
         self,
         workload: &Workload,
         rows: usize,
-        layout: &AnyLayout,
+        layout: &Choice,
     ) -> Result<(), String> {
         let held = APPLY_COPIES as f64 * stored_rows(rows, layout);
         self.check_held(workload, rows, std::slice::from_ref(layout), held)
@@ -86,7 +86,7 @@ impl HostMemory {
         self,
         workload: &Workload,
         rows: usize,
-        layouts: &[AnyLayout],
+        layouts: &[Choice],
         held: f64,
     ) -> Result<(), String> {
         let needed = held * workload.row_size() as f64;
@@ -106,7 +106,7 @@ impl HostMemory {
 }
 
 /// The rows that a table of `rows` rows has memory for.
-fn stored_rows(rows: usize, layout: &AnyLayout) -> f64 {
+fn stored_rows(rows: usize, layout: &Choice) -> f64 {
     // This leaves out the padding of groups, which is less than one leaf for each.
     let block = layout.block_rows() as f64;
     (rows as f64 / block).ceil() * block

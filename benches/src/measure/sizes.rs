@@ -3,9 +3,10 @@
 use std::fmt;
 
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Device, DeviceInfo};
+use soa_core::{Device, DeviceInfo};
 
 use super::{HostMemory, last_cache};
+use crate::choice::Choice;
 use crate::results::Kind;
 
 /// Beyond the cache, the fields that a kernel uses are this many times its size.
@@ -43,7 +44,7 @@ pub(crate) fn has_room(
     workload: &Workload,
     device: &Device,
     rows: usize,
-    layouts: &[AnyLayout],
+    layouts: &[Choice],
     host: HostMemory,
 ) -> bool {
     // Beside the layouts there is the copy to restore from. Half is left for lists, scratch and others.

@@ -153,7 +153,7 @@ impl<'a> Trial<'a> {
         entrant: &Entrant,
         right: &mut Option<Output<'a>>,
     ) -> Result<Staged<'a>, Error> {
-        let mut staged = self.input.stage_each(self.device, &|record| entrant.layout_of(record))?;
+        let mut staged = self.input.stage_each(self.device, &entrant.layouts(self.workload)?)?;
         let output = result_of(&mut staged)?;
         if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
             output.check()?;
@@ -227,7 +227,7 @@ impl<'a> Trial<'a> {
         let rounds = if self.budget.usual < Duration::from_millis(100) { 1 } else { 3 };
         let all = match self.input.time_transfers(
             self.device,
-            &|record| entrant.layout_of(record),
+            &entrant.layouts(self.workload)?,
             rounds,
         ) {
             Err(Error::OutOfMemory { .. } | Error::Unsupported { .. }) => {

@@ -1,10 +1,10 @@
 //! Where each layout puts the bytes that a kernel touches. A report needs no kernel to draw it.
 
 use serde::{Deserialize, Serialize};
-use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use super::work::Work;
+use crate::choice::Choice;
 use crate::lists::joined;
 use crate::show::fields;
 use crate::tables::{TableUse, tables_of};
@@ -50,7 +50,7 @@ impl Use {
 }
 
 impl KernelMap {
-    pub(crate) fn of(workload: &Workload, layouts: &[AnyLayout]) -> Self {
+    pub(crate) fn of(workload: &Workload, layouts: &[Choice]) -> Self {
         let tables = tables_of(workload);
         let work = Work::of(workload, layouts);
         Self {
@@ -67,7 +67,7 @@ impl TableMap {
     /// Two blocks of `aosoa32`.
     pub(crate) const ROWS: usize = 64;
 
-    fn of(table: &TableUse, layouts: &[AnyLayout]) -> Self {
+    fn of(table: &TableUse, layouts: &[Choice]) -> Self {
         let paths = |is: fn(&&_) -> bool| {
             fields(table.leaves.iter().filter(is).map(|used| used.leaf.path()))
         };
@@ -95,10 +95,10 @@ impl TableMap {
     }
 }
 
-fn spell(table: &TableUse, layout: &AnyLayout) -> Option<String> {
+fn spell(table: &TableUse, choice: &Choice) -> Option<String> {
     /// A longer gap is room for further rows, and no padding.
     const PADDING: usize = 15;
-    let offset = table.offsets(layout, TableMap::ROWS).ok()?;
+    let offset = table.offsets(&table.layout_in(choice)?, TableMap::ROWS).ok()?;
     let all =
         (0..TableMap::ROWS).flat_map(|row| (0..table.leaves.len()).map(move |leaf| (row, leaf)));
     let mut places = Vec::from_iter(all.map(|(row, leaf)| (offset(row, leaf), table.leaves[leaf])));

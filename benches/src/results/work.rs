@@ -1,11 +1,11 @@
 //! A kernel's operations and bytes, from which a report places its results on a roofline.
 
 use serde::{Deserialize, Serialize};
-use soa_core::AnyLayout;
 use soa_core::raw::{Count, Spread};
 use soa_core::workload::Workload;
 
 use super::Setting;
+use crate::choice::Choice;
 use crate::model::Granularity;
 use crate::tables::{TableUse, Walk};
 
@@ -60,7 +60,7 @@ impl PerRow {
 
 impl Work {
     /// The error says why it cannot be known without running the kernel.
-    pub(super) fn of(workload: &Workload, layouts: &[AnyLayout]) -> Result<Self, &'static str> {
+    pub(super) fn of(workload: &Workload, layouts: &[Choice]) -> Result<Self, &'static str> {
         const UNKNOWN_LOOP: &str = "a loop's length is not known beforehand";
         if workload.is_pipeline() {
             return Err("it is a pipeline");
@@ -130,12 +130,13 @@ impl Moved {
     fn of(
         own: &[TableUse],
         lookup: &[TableUse],
-        layout: &AnyLayout,
+        layout: &Choice,
         granularity: Granularity,
     ) -> Option<Self> {
         let bytes = |tables: &[TableUse], is_scattered| {
-            let each =
-                tables.iter().map(|table| granularity.moved(table, layout, is_scattered).ok());
+            let each = tables.iter().map(|table| {
+                granularity.moved(table, &table.layout_in(layout)?, is_scattered).ok()
+            });
             // An empty sum of floats is -0.
             Some((100.0 * each.sum::<Option<f64>>()?).round().abs() / 100.0)
         };

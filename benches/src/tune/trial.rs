@@ -1,37 +1,40 @@
 //! Trying shapes on a real device.
 
-use soa_core::raw::{Input, Invocation, Output, Staged};
+use soa_core::raw::{Input, Invocation, Layouts, Output, Staged};
 use soa_core::{AnyLayout, Device, Error, LaunchShape, Math, Tuning};
 
 use super::candidates::with_simd;
 use super::search::Trial;
 use crate::measure::{nanoseconds, result_of};
 
+/// A kernel, and the layout that its shapes are stored under.
+pub(super) type Launch<'a> = (&'a Invocation, AnyLayout);
+
 /// All shapes are tried on one copy of the tables, so that none gains from where its bytes lie.
 pub(super) struct StagedTrial<'a> {
     input: &'a Input<'a>,
-    case: (&'a AnyLayout, Math),
+    math: Math,
     staged: Staged<'a>,
     /// The result of the default shapes, which has passed the kernel's check.
     right: Output<'a>,
     tuning: Tuning,
     /// The one whose shape is varied. All launches of a chain run, and are timed together.
     /// The others keep the shapes that they last took.
-    pub launch: &'a Invocation,
+    pub launch: &'a Launch<'a>,
 }
 
 impl<'a> StagedTrial<'a> {
     pub(super) fn new(
         input: &'a Input<'a>,
         device: &Device,
-        layout: &'a AnyLayout,
-        launch: &'a Invocation,
+        layouts: &Layouts,
+        launch: &'a Launch<'a>,
     ) -> Result<Self, Error> {
-        let mut staged = input.stage(device, layout)?;
+        let mut staged = input.stage_in(device, layouts)?;
         let right = result_of(&mut staged)?;
         right.check()?;
-        let (case, tuning) = ((layout, device.math()), Tuning::new(device.info()));
-        Ok(Self { input, case, staged, right, tuning, launch })
+        let (math, tuning) = (device.math(), Tuning::new(device.info()));
+        Ok(Self { input, math, staged, right, tuning, launch })
     }
 
     /// Whether the device lets this launch choose between SIMD lanes and one lane.
@@ -44,7 +47,8 @@ impl<'a> StagedTrial<'a> {
     }
 
     pub(super) fn take(&mut self, shape: LaunchShape) -> Result<(), Error> {
-        self.launch.tune(&mut self.tuning, self.input, self.case, shape)?;
+        let (launch, layout) = self.launch;
+        launch.tune(&mut self.tuning, self.input, (layout, self.math), shape)?;
         self.staged.tune(&self.tuning)?;
         self.staged.restore()
     }
@@ -55,7 +59,7 @@ impl Trial for StagedTrial<'_> {
         self.take(shape)?;
         let output = result_of(&mut self.staged)?;
         match output.check_same_bits(&self.right) {
-            Err(_) if self.case.1 == Math::Fast => output.check(),
+            Err(_) if self.math == Math::Fast => output.check(),
             verdict => verdict,
         }
     }

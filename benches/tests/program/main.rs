@@ -8,6 +8,7 @@ mod builds;
 mod campaigns;
 mod check;
 mod compare;
+mod conversions;
 #[cfg(unix)]
 mod drafts;
 #[cfg(feature = "cuda")]
@@ -32,6 +33,7 @@ mod run;
 mod shards;
 mod streaming;
 mod support;
+mod table_layouts;
 mod totals;
 mod tune;
 mod tutorial;

@@ -42,10 +42,12 @@ impl Device {
         }
     }
 
-    /// Puts work on this queue that uses `table` after that of other queues on it.
+    /// Puts work on this queue that uses `table` after that of other queues on it. A write also
+    /// ends the table's converted copy.
     #[inline]
     pub(super) fn order_use(&self, table: &RawDeviceTable, writes: bool) -> Result<(), Error> {
         if writes {
+            table.drop_copy();
             table.guests().try_for_each(|guests| guests.dismiss())
         } else if self.shares_tables_with(table.device()) {
             Ok(())

@@ -87,13 +87,31 @@ impl Device {
     ) -> Result<(), Error> {
         self.trace_launch(kernel, arguments);
         let Some(rows) = self.check_arguments(kernel, arguments)? else { return Ok(()) };
+        let mut copies = Vec::new();
+        for (index, (parameter, argument)) in kernel.parameters.iter().zip(arguments).enumerate() {
+            if let Argument::Table(table) = argument
+                && parameter.role.only_reads_rows()
+                && let Some(copy) = table.copy_to_read(self)?
+            {
+                copies.push((index, copy));
+            }
+        }
         let shape = self.tuning.as_ref().and_then(|tuning| {
-            let layout = arguments[kernel.leading_table()?].table()?.mapping().layout();
-            tuning.shape_of(kernel, layout, self.math, rows)
+            let leading = kernel.leading_table()?;
+            let mapping = match copies.iter().find(|(index, _)| *index == leading) {
+                Some((_, copy)) => &copy.segmentation.mapping,
+                None => arguments[leading].table()?.mapping(),
+            };
+            tuning.shape_of(kernel, mapping.layout(), self.math, rows)
         });
         let (math, shape, first_row) = (self.math, shape.unwrap_or_default(), self.first_row);
         let bound = arguments.iter().map(|argument| argument.map(RawDeviceTable::bound));
         let mut bound = Arguments::from_iter(bound);
+        for (index, copy) in &copies {
+            if let Argument::Table(table) = &mut bound[*index] {
+                table.rows = copy.rows(table.rows.len);
+            }
+        }
         for &(index, offsets) in offsets {
             if let Argument::Table(items) = &mut bound[index] {
                 items.offsets = Some(offsets.stored());

@@ -47,6 +47,11 @@ impl Role {
         matches!(self, Self::List | Self::ListMut)
     }
 
+    /// Whether it is a table that the kernel cannot change.
+    pub(crate) const fn only_reads_rows(self) -> bool {
+        matches!(self, Self::Row | Self::Lookup | Self::List)
+    }
+
     /// Whether all rows write to it together.
     pub const fn is_accumulator(self) -> bool {
         match self {

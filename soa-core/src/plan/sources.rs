@@ -39,24 +39,29 @@ pub(crate) fn steps_of(
     plan.launches.remove(0).steps
 }
 
-/// What `print` makes of each compiled kernel among the `steps` of `kernel`, with all tables in
-/// `layout`: first of the kernel's main pass, and then of the others in their order.
+/// What `print` makes of each compiled kernel among the `steps` of `kernel`, with each argument
+/// in its one of `layouts`: first of the kernel's main pass, and then of the others in their order.
 pub(crate) fn print_all<S>(
     kernel: &'static Kernel,
     mut steps: Vec<Step>,
-    layout: &AnyLayout,
+    layouts: &[AnyLayout],
     print: impl Fn(&Step, &[Option<&Mapping>]) -> S,
 ) -> Result<Vec<S>, Error> {
     steps.sort_by_key(|step| step.pass != Some(Pass::Write));
     let mut seen = HashSet::new();
     steps.retain(|step| seen.insert(std::ptr::from_ref(step.compiled)));
     let print = |step: &Step| {
-        let mappings = step.compiled.parameters.iter().zip(&step.operands).map(|(parameter, operand)| {
-            let has_layout = matches!(operand, &Operand::Argument(index) if !kernel.parameters[index].role.is_total());
-            let layout = if has_layout { layout } else { &AnyLayout::Aos };
-            let is_table = parameter.role != Role::Uniform;
-            is_table.then(|| Mapping::checked(parameter.schema, layout, 1)).transpose()
-        });
+        let mappings =
+            step.compiled.parameters.iter().zip(&step.operands).map(|(parameter, operand)| {
+                let layout = match *operand {
+                    Operand::Argument(index) if !kernel.parameters[index].role.is_total() => {
+                        &layouts[index]
+                    }
+                    _ => &AnyLayout::Aos,
+                };
+                let is_table = parameter.role != Role::Uniform;
+                is_table.then(|| Mapping::checked(parameter.schema, layout, 1)).transpose()
+            });
         let mappings: Vec<_> = mappings.collect::<Result<_, _>>()?;
         Ok(print(step, &Vec::from_iter(mappings.iter().map(Option::as_ref))))
     };
@@ -66,12 +71,12 @@ pub(crate) fn print_all<S>(
 /// The CUDA C of a launch, as [`print_all`] orders it.
 pub(crate) fn cuda_sources(
     kernel: &'static Kernel,
-    layout: &AnyLayout,
+    layouts: &[AnyLayout],
     math: Math,
     shape: LaunchShape,
 ) -> Result<Vec<CudaText>, Error> {
     let steps = steps_of(kernel, (Style::of(math, Style::Native), Target::CUDA), shape);
-    print_all(kernel, steps, layout, |step, mappings| {
+    print_all(kernel, steps, layouts, |step, mappings| {
         let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
         let CppSource { text, fuses, .. } = CppSource::new(&CUDA, step.compiled, mappings, variant);
         CudaText { text, fuses }
@@ -93,6 +98,6 @@ impl<D> KernelHandle<D> {
         math: Math,
         shape: LaunchShape,
     ) -> Result<Vec<CudaText>, Error> {
-        cuda_sources(self.kernel, layout, math, shape)
+        cuda_sources(self.kernel, &vec![layout.clone(); self.kernel.parameters.len()], math, shape)
     }
 }

@@ -110,18 +110,28 @@ impl Invocation {
         math: Math,
         shape: LaunchShape,
     ) -> Result<Vec<CudaText>, Error> {
-        cuda_sources(self.kernel, layout, math, shape)
+        self.cuda_each(&vec![layout.clone(); self.arguments.len()], math, shape)
+    }
+
+    /// As [`cuda`](Self::cuda), with a layout for each parameter. Panics if `layouts` has fewer.
+    pub fn cuda_each(
+        &self,
+        layouts: &[AnyLayout],
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cuda_sources(self.kernel, layouts, math, shape)
     }
 
     /// The same in WGSL, for a real GPU with wgpu's default limits.
-    pub fn wgsl(&self, layout: &AnyLayout, math: Math) -> Result<Vec<String>, Error> {
+    pub fn wgsl(&self, layouts: &[AnyLayout], math: Math) -> Result<Vec<String>, Error> {
         let capabilities =
             Capabilities { workgroup_bytes: 16 << 10, may_cut_loops: false, is_rough: false };
         let style = Style::of(math, Style::Guarded);
         print_all(
             self.kernel,
             steps_of(self.kernel, (style, Target::default()), LaunchShape::default()),
-            layout,
+            layouts,
             |step, mappings| {
                 let (segments, workgroup) =
                     (vec![Segments::One; mappings.len()], Workgroup::of(LaunchShape::default()));
@@ -141,6 +151,11 @@ impl Invocation {
         let leading = self.kernel.leading_table().map(|index| self.arguments[index]);
         let given = leading.and_then(|index| input.arguments().nth(index));
         given.filter(|(p, _)| p.role != Role::Append).map_or(input.rows(), |(_, table)| table.len())
+    }
+
+    /// Of `layouts`, which has one for each parameter, the one that its shapes are stored under.
+    pub fn leading_layout<'a>(&self, layouts: &'a [AnyLayout]) -> &'a AnyLayout {
+        &layouts[self.kernel.leading_table().unwrap_or(0)]
     }
 
     /// As [`Tuning::set`], for as many rows as it has on `input`.

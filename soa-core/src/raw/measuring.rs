@@ -2,23 +2,21 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Input, Output, Parameter, RawDeviceTable, Staged};
+use super::{Input, Layouts, Output, Parameter, RawDeviceTable, Staged};
 use crate::workload::Arguments;
 use crate::workload::chain::is_table;
-use crate::{AnyLayout, Device, Error, Schema};
-
-/// The layout for the tables of each record.
-type LayoutOf<'a> = &'a dyn Fn(&Schema) -> AnyLayout;
+use crate::{AnyLayout, Device, Error};
 
 impl Input<'_> {
-    /// As [`stage`](Self::stage), with a layout for each record. A GPU gets a large table only once
-    /// for all that is staged of this input, and converts it itself.
-    pub fn stage_each(
-        &self,
-        device: &Device,
-        layout_of: LayoutOf<'_>,
-    ) -> Result<Staged<'_>, Error> {
-        Staged::new(self, device, layout_of, true)
+    /// As [`stage`](Self::stage), with a layout for each table.
+    pub fn stage_in(&self, device: &Device, layouts: &Layouts) -> Result<Staged<'_>, Error> {
+        Staged::new(self, device, layouts, false)
+    }
+
+    /// As [`stage_in`](Self::stage_in), but a GPU gets a large table only once for all that is staged
+    /// of this input, and converts it itself.
+    pub fn stage_each(&self, device: &Device, layouts: &Layouts) -> Result<Staged<'_>, Error> {
+        Staged::new(self, device, layouts, true)
     }
 
     /// The arguments, for the plain function. Panics unless they are `D`.
@@ -81,7 +79,7 @@ impl Input<'_> {
     pub fn time_transfers(
         &self,
         device: &Device,
-        layout_of: LayoutOf<'_>,
+        layouts: &Layouts,
         rounds: usize,
     ) -> Result<[Vec<Duration>; 3], Error> {
         let [mut uploads, mut downloads, mut conversions] =
@@ -94,7 +92,7 @@ impl Input<'_> {
             })
         };
         for (parameter, structs) in self.arguments().filter(|(p, _)| is_table(p.role)) {
-            let (layout, all) = (layout_of(parameter.schema), parameter.schema.choose_all());
+            let (layout, all) = (layouts.of(parameter.name).clone(), parameter.schema.choose_all());
             let mut on_host = structs.copy_as(layout.clone(), 0)?;
             let mut on_device = RawDeviceTable::upload(device, &on_host)?;
             time(&mut uploads, &mut || on_device.write(&on_host, &all))?;

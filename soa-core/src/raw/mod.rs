@@ -10,6 +10,7 @@
 //! | hold rows | [`RawTable`] on the host, and [`RawDeviceTable`] |
 //! | launch on tables of your own | [`Workload::launch`](crate::workload::Workload::launch) |
 //! | launch again and again, and check | [`Input`], [`Staged`] and [`Output`] |
+//! | give each table a layout, and time a pipeline's calls | [`Layouts`] and [`Profile`] |
 //! | read and write files | [`files`] |
 //! | run in batches | [`Stream::run_raw`](crate::stream::Stream::run_raw), [`RawCache`] and [`Rechunk`] |
 //!
@@ -60,7 +61,9 @@
 
 pub mod files;
 mod invocation;
+mod launch_layouts;
 mod measuring;
+mod profile;
 mod streams;
 #[cfg(test)]
 mod tests;
@@ -68,6 +71,7 @@ pub mod totals;
 mod workloads;
 
 pub use invocation::Indexing;
+pub use profile::{Profile, TimedCall};
 pub use streams::RawCache;
 pub use workloads::{Argument, byte_offsets};
 
@@ -83,6 +87,7 @@ pub use crate::stream::rechunk::Rechunk;
 pub use crate::table::RawTable;
 pub use crate::workload::chain::Invocation;
 pub use crate::workload::input::Input;
+pub use crate::workload::layouts::Layouts;
 pub use crate::workload::outline::{Call, CallTable};
 pub use crate::workload::output::Output;
 pub use crate::workload::staged::Staged;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Mutex;
 
+use super::layouts::Layouts;
 use crate::device::RawDeviceTable;
 use crate::lock::lock;
 use crate::{
@@ -18,9 +19,7 @@ use crate::{
 /// program, and keep it for all events.
 pub struct Context {
     pub(super) device: Device,
-    layouts: Vec<(String, AnyLayout)>,
-    /// That of each table that is not in `layouts`.
-    layout: AnyLayout,
+    layouts: Layouts,
     lists: Mutex<Vec<NamedList>>,
 }
 
@@ -39,15 +38,27 @@ const MOST_IDS: usize = 4096;
 impl Context {
     /// A context that makes all tables on `device`, in `layout`.
     pub fn new(device: &Device, layout: AnyLayout) -> Self {
-        Self { device: device.clone(), layouts: Vec::new(), layout, lists: Mutex::default() }
+        Self::of(device, Layouts::new(layout))
+    }
+
+    pub(crate) fn of(device: &Device, layouts: Layouts) -> Self {
+        Self { device: device.clone(), layouts, lists: Mutex::default() }
     }
 
     /// Gives the table `name` another layout.
     #[must_use]
-    pub fn with_layout(mut self, name: &str, layout: AnyLayout) -> Self {
-        self.layouts.retain(|(known, _)| known != name);
-        self.layouts.push((name.to_owned(), layout));
-        self
+    pub fn with_layout(self, name: &str, layout: AnyLayout) -> Self {
+        Self { layouts: self.layouts.with_layout(name, layout), ..self }
+    }
+
+    /// Has kernels read the table `name` in `layout`, from the [step](Device::step) `step` on.
+    ///
+    /// The first kernel of that step that only reads the table converts it on the device. That
+    /// kernel and later ones read the copy, until the table is written or named again. Algorithms,
+    /// views and other queues use the table itself. No result changes.
+    #[must_use]
+    pub fn with_conversion(self, name: &str, step: &str, layout: AnyLayout) -> Self {
+        Self { layouts: self.layouts.with_conversion(name, step, layout), ..self }
     }
 
     /// The device to launch on.
@@ -57,8 +68,7 @@ impl Context {
 
     /// The layout of the table `name`.
     pub fn layout(&self, name: &str) -> AnyLayout {
-        let own = self.layouts.iter().find(|(known, _)| known == name);
-        own.map_or(&self.layout, |(_, layout)| layout).clone()
+        self.layouts.of(name).clone()
     }
 
     /// A new table of `len` rows, as from [`DeviceTable::with_len`].
@@ -137,7 +147,7 @@ impl Context {
             true => DeviceTable::new(table.into_raw(), layout),
             false => table.to_layout_with(layout)?,
         };
-        self.device.trace_name(name, table.raw());
+        self.adopt(name, table.raw());
         Ok(table)
     }
 
@@ -156,7 +166,7 @@ impl Context {
             true => lists,
             false => lists.to_layout_with(layout)?,
         };
-        self.device.trace_name(name, lists.items().raw());
+        self.adopt(name, lists.items().raw());
         Ok(lists)
     }
 
@@ -175,6 +185,12 @@ impl Context {
             }
         }
         is_grown
+    }
+
+    /// Gives `table` the name and its conversions. It has the layout already.
+    pub(super) fn adopt(&self, name: &'static str, table: &RawDeviceTable) {
+        self.device.trace_name(name, table);
+        table.convert_in(self.layouts.conversions_of(name));
     }
 
     fn room(&self, name: &str, least: usize) -> usize {
@@ -200,8 +216,7 @@ fn has_layout(table: &RawDeviceTable, layout: &AnyLayout) -> bool {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Context").field("device", &self.device).field("layout", &self.layout))
-            .field("layouts", &self.layouts)
+        (f.debug_struct("Context").field("device", &self.device).field("layouts", &self.layouts))
             .finish_non_exhaustive()
     }
 }

@@ -43,6 +43,7 @@ pub(crate) mod chain;
 mod context;
 mod definition;
 pub(crate) mod input;
+pub(crate) mod layouts;
 mod originals;
 pub(crate) mod outline;
 pub(crate) mod output;

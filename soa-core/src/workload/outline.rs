@@ -11,6 +11,8 @@ use crate::kernel::Role;
 pub(crate) struct Outline {
     /// The workload's parameters, and then the other tables that have a name.
     pub tables: Vec<Parameter>,
+    /// The results among `tables` that the context knows by another name, or by none.
+    pub aliases: Vec<usize>,
     /// An argument that is not among `tables` has a greater index.
     pub invocations: Vec<Invocation>,
     pub calls: Vec<Call>,
@@ -71,6 +73,10 @@ impl Outline {
         let given = parameters[..inputs].iter().filter(|p| p.role != Role::Uniform).count();
         let given = Vec::from_iter(places.iter().take(given).map(|&(id, _)| id));
 
+        // Each result is named once when it is returned.
+        let is_alias = |&index: &usize| places.iter().filter(|place| place.1 == index).count() < 2;
+        let aliases = (inputs..parameters.len()).filter(is_alias).collect();
+
         let (mut invocations, mut calls, mut unnamed) = (Vec::new(), Vec::new(), tables.len()..);
         for Traced { step, work } in trace.work {
             let mut own = Vec::new();
@@ -107,6 +113,6 @@ impl Outline {
             calls.push(Call { step, name, is_launch, tables: own });
         }
         let made = sizes.iter().filter(|(id, _)| !given.contains(id)).map(|(_, size)| size);
-        Self { tables, invocations, calls, made_bytes: made.sum(), made_row_size: 0 }
+        Self { tables, aliases, invocations, calls, made_bytes: made.sum(), made_row_size: 0 }
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Running<'a> {
         let uniforms = Vec::from_iter(uniforms.map(|(_, value)| value)).into_iter();
         let name_all = |tables: &[RawDeviceTable]| {
             let named = input.arguments().filter(|(p, _)| p.role != Role::Uniform);
-            named.zip(tables).for_each(|((p, _), table)| device.trace_name(p.name, table));
+            named.zip(tables).for_each(|((p, _), table)| self.context.adopt(p.name, table));
         };
         name_all(tables);
         let inputs = tables.len();

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::chain::is_table;
+use super::layouts::Layouts;
 use super::originals::is_large;
 use super::running::Running;
 use super::{Context, Input, Output, Workload};
@@ -11,7 +12,7 @@ use crate::backend::Argument;
 use crate::device::RawDeviceTable;
 use crate::kernel::Role;
 use crate::table::RawTable;
-use crate::{AnyLayout, Backend, Device, Elapsed, Error, Fault, Schema, Tuning};
+use crate::{AnyLayout, Backend, Device, Elapsed, Error, Fault, StepTime, Tuning};
 
 /// An [`Input`] on a device, which can be launched and restored again and again. [`Input::stage`] makes it.
 pub struct Staged<'a> {
@@ -69,7 +70,7 @@ impl Input<'_> {
     ///
     /// As [`Device::upload`].
     pub fn stage(&self, device: &Device, layout: &AnyLayout) -> Result<Staged<'_>, Error> {
-        Staged::new(self, device, &|_| layout.clone(), false)
+        Staged::new(self, device, &Layouts::new(layout.clone()), false)
     }
 }
 
@@ -79,7 +80,7 @@ impl<'a> Staged<'a> {
     pub(crate) fn new(
         input: &'a Input<'a>,
         device: &Device,
-        layout_of: &dyn Fn(&Schema) -> AnyLayout,
+        layouts: &Layouts,
         is_hurried: bool,
     ) -> Result<Self, Error> {
         let is_gpu = device.info().backend != Backend::Cpu;
@@ -94,7 +95,7 @@ impl<'a> Staged<'a> {
             } else if workload.wiring.is_some() && workload.lists().any(|[own, _]| own == index) {
                 AnyLayout::Soa
             } else {
-                layout_of(parameter.schema)
+                layouts.of(parameter.name).clone()
             };
             // Columns that the kernel leaves alone would only push the others out of the caches.
             let written = Vec::from_iter(parameter.access.iter().map(|leaf| leaf.written));
@@ -138,15 +139,8 @@ impl<'a> Staged<'a> {
             Ok(Some(StagedTable { layout, undo, original: None, crosses_as_structs: false }))
         });
         let tables: Vec<_> = tables.collect::<Result<_, Error>>()?;
-        let pipeline = workload.wiring.as_ref().map(|wiring| {
-            // A table that only some inputs make gets the layout of a record that nobody has named.
-            let mut context = Context::new(device, layout_of(Schema::of::<()>()));
-            let named = is_hurried.then(|| workload.outline()).flatten();
-            for table in named.iter().flat_map(|outline| &outline.tables) {
-                context = context.with_layout(table.name, layout_of(table.schema));
-            }
-            Running::new(wiring, context)
-        });
+        let running = |wiring| Running::new(wiring, Context::of(device, layouts.clone()));
+        let pipeline = workload.wiring.as_ref().map(running);
         let lists_fit = pipeline.is_none() && !all.iter().any(RawDeviceTable::is_list);
         Ok(Self { input, device: device.clone(), tables, on_device: all, pipeline, lists_fit })
     }
@@ -186,6 +180,19 @@ impl<'a> Staged<'a> {
             self.restore()?;
         }
         self.device.clone().time(|device| self.start(device))
+    }
+
+    /// Gives the lists their room, and undoes all launches.
+    pub(crate) fn make_ready(&mut self) -> Result<(), Error> {
+        if !self.lists_fit {
+            self.launch()?;
+        }
+        self.restore()
+    }
+
+    /// One run, after [`make_ready`](Self::make_ready), as [`Device::time_steps`] measures it.
+    pub(crate) fn time_calls(&mut self) -> Result<Vec<StepTime>, Error> {
+        self.device.clone().time_steps(|device| self.start(device)).map(|(_, calls)| calls)
     }
 
     /// Gives later launches the shapes of `tuning`.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use soa_core::prelude::*;
-use soa_core::raw::{Input, RawTable};
+use soa_core::raw::{Input, Layouts, RawTable};
 use soa_core::workload::{Chain, Context, Mismatch, Rng, Workload};
 use soa_core::{AnyLayout, Error, Fault};
 
@@ -144,7 +144,7 @@ fn a_pipeline_tells_its_calls_its_tables_and_its_memory() {
 }
 
 #[test]
-fn each_named_table_has_the_layout_of_its_record() {
+fn each_named_table_has_the_layout_of_its_name() {
     let seen = Arc::new(Mutex::new(String::new()));
     let note = Arc::clone(&seen);
     let function = move |cx: &Context, tracks: &On<Track>| {
@@ -156,11 +156,8 @@ fn each_named_table_has_the_layout_of_its_record() {
     let generate = |rows, rng: &mut _| (tracks(rows, rng),);
     let workload = Workload::pipeline("layouts", function, &["tracks"], generate, |_, _| Ok(()));
     let input = workload.generate(100, 1).unwrap();
-    let layout_of = |record: &soa_core::Schema| match record.name() {
-        "Fit" => "aosoa8".parse().unwrap(),
-        _ => AnyLayout::Aos,
-    };
-    input.stage_each(&cpu(), &layout_of).unwrap().launch().unwrap();
+    let layouts = Layouts::new(AnyLayout::Aos).with_layout("fits", "aosoa8".parse().unwrap());
+    input.stage_each(&cpu(), &layouts).unwrap().launch().unwrap();
     assert_eq!(*seen.lock().unwrap(), "aos aosoa8 aos");
 }
 

@@ -98,8 +98,8 @@ mod workloads {
             let (device, workload) = (Device::open("cuda").unwrap(), workload());
             let input = workload.generate(1 << 20, 1).unwrap();
             let layouts = [AnyLayout::Aos, "aosoa8".parse().unwrap()];
-            let [_, mut blocks] =
-                layouts.map(|l| input.stage_each(&device, &|_| l.clone()).unwrap());
+            let [_, mut blocks] = layouts
+                .map(|l| input.stage_each(&device, &soa_core::raw::Layouts::new(l)).unwrap());
             assert_eq!(bytes_copied(), 16 << 20);
             for _ in 0..2 {
                 blocks.restore().and_then(|()| blocks.launch()).unwrap();
@@ -116,7 +116,9 @@ mod workloads {
             let calls = [1, 1, 5].map(|rounds| {
                 let count = || [c"cuMemAlloc_v2", c"cuEventElapsedTime"].map(calls_of);
                 let before = count();
-                input.time_transfers(&device, &|_| AnyLayout::Soa, rounds).unwrap();
+                input
+                    .time_transfers(&device, &soa_core::raw::Layouts::new(AnyLayout::Soa), rounds)
+                    .unwrap();
                 [0, 1].map(|nth| count()[nth] - before[nth])
             });
             assert_eq!(calls[2], [calls[1][0], 5]);

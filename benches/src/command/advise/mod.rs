@@ -1,8 +1,10 @@
 //! `soa-bench advise`
 
+mod pipeline;
 mod text;
 
 use std::io::Write;
+use std::time::Duration;
 
 use soa_core::AnyLayout;
 use soa_core::workload::Workload;
@@ -10,15 +12,17 @@ use soa_core::workload::Workload;
 use super::find_kernel;
 use super::jobs::{jobs, share_one_size};
 use super::method::Method;
+use super::numbers::parse_time;
 use super::selection::{FULL_BYTES, Selection};
 use crate::advice::{Weighted, propose, record};
+use crate::choice::{Choice, TableLayout};
 use crate::failure::{Failure, warn_of_early_end};
 use crate::measure::{BandwidthProbes, Entrant};
 use crate::show::{self, Progress};
 
 #[derive(clap::Args)]
 #[command(mut_arg("kernel", |kernel| kernel.value_name("K[=WEIGHT],..").help(
-    "Kernels, each with how often it is launched beside the others, such as fit=1,select_tracks=20 \
+    "One pipeline, or kernels, each with how often it is launched beside the others, such as fit=1,select_tracks=20 \
      [default: all that use the record, once each]"
 )))]
 #[command(mut_arg("device", |device| device.help("Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: auto]")))]
@@ -30,6 +34,10 @@ pub(super) struct Flags {
     #[arg(long, value_name = "NAME")]
     record: Option<String>,
 
+    /// For a pipeline, the time to search for the layouts of its tables [default: 2m]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "record")]
+    search_time: Option<Duration>,
+
     #[command(flatten)]
     method: Method,
 }
@@ -40,8 +48,24 @@ pub(super) fn execute(
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let Flags { mut selection, record: name, method } = flags;
+    let Flags { mut selection, record: name, search_time, method } = flags;
     let mut kernels = weighted(&selection.kernel, workloads)?;
+    if selection.rows.len() > 1 {
+        return Err(Failure::Usage("advice is for one size; give --rows only one".into()));
+    }
+    if selection.device.is_empty() {
+        selection.device.push("auto".into());
+    }
+    if let ([Weighted { workload, .. }], None) = (&kernels[..], &name)
+        && workload.is_pipeline()
+    {
+        selection.kernel = vec![workload.name().into()];
+        return pipeline::execute((selection, method, search_time), workloads, out, err);
+    }
+    if search_time.is_some() {
+        let why = "--search-time is for a pipeline; name one, and nothing else, with --kernel";
+        return Err(Failure::Usage(why.into()));
+    }
     let record = record(&kernels, name.as_deref()).map_err(Failure::Usage)?;
     if let Some(idle) = kernels
         .iter()
@@ -54,27 +78,24 @@ pub(super) fn execute(
         )));
     }
     kernels.retain(|kernel| !kernel.tables(record).is_empty());
-    if selection.rows.len() > 1 {
-        return Err(Failure::Usage("advice is for one size; give --rows only one".into()));
-    }
 
-    if !selection.layout.contains(&AnyLayout::Aos) {
-        selection.layout.insert(0, AnyLayout::Aos);
+    let aos = Choice::from(AnyLayout::Aos);
+    if !selection.layout.contains(&aos) {
+        selection.layout.insert(0, aos.clone());
     }
     let (groupings, mut entrants) = (propose(record, &kernels), Entrant::all(&selection.layout));
+    for entrant in &mut entrants {
+        let layout = std::mem::replace(&mut entrant.choice.default, AnyLayout::Aos);
+        entrant.record = Some((record, TableLayout::Named(layout)));
+    }
     for grouping in &groupings {
-        entrants.push(Entrant {
-            name: grouping.name.into(),
-            layout: grouping.layout(record)?,
-            only: None,
-        });
+        let record = Some((record, grouping.layout()));
+        entrants.push(Entrant { name: grouping.name.into(), choice: aos.clone(), record });
+        // It takes as much memory as AoS.
+        selection.layout.push(aos.clone());
     }
-    entrants.iter_mut().for_each(|entrant| entrant.only = Some(record));
-    selection.layout = entrants.iter().map(|entrant| entrant.layout.clone()).collect();
-    selection.kernel = kernels.iter().map(|kernel| kernel.workload.name().into()).collect();
-    if selection.device.is_empty() {
-        selection.device.push("auto".into());
-    }
+    let chosen = Vec::from_iter(kernels.iter().map(|kernel| kernel.workload));
+    selection.kernel = chosen.iter().map(|workload| workload.name().into()).collect();
     let mut jobs = jobs(&selection, FULL_BYTES, workloads, err)?;
     jobs.sort_by_key(|job| job.place);
 
@@ -99,7 +120,7 @@ pub(super) fn execute(
             }
             comparisons.push((kernel.weight, comparison));
         }
-        let advice = text::advice(record, &comparisons, &entrants, &groupings);
+        let advice = text::advice((record, &chosen), &comparisons, &entrants, &groupings);
         printed = progress.aside(|| writeln!(out, "{advice}"));
     }
     drop(progress);

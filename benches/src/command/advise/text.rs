@@ -1,8 +1,10 @@
 //! The advice for one device.
 
+use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Schema};
 
 use crate::advice::{Candidate, Grouping, as_attributes, as_value, rank};
+use crate::choice::TableLayout;
 use crate::lists::joined;
 use crate::measure::Entrant;
 use crate::results::{Comparison, Standing};
@@ -10,7 +12,7 @@ use crate::show::{Columns, count, indented, ratio, time};
 
 /// Each of `comparisons` has its weight, and a cell for each of `entrants`.
 pub(super) fn advice(
-    record: &Schema,
+    (record, workloads): (&Schema, &[&Workload]),
     comparisons: &[(f64, Comparison)],
     entrants: &[Entrant],
     groupings: &[Grouping],
@@ -27,6 +29,9 @@ pub(super) fn advice(
     let aos = candidates.iter().find(|candidate| name(candidate) == "aos");
     let grouping =
         |candidate: &Candidate| groupings.iter().find(|grouping| grouping.name == name(candidate));
+    let to_run = |candidate: &Candidate| {
+        format!("\nto run it: --layout {}\n", entrants[candidate.cell].choice_for(workloads))
+    };
 
     let mut table = Columns::right(["layout", "mean launch", "vs aos", "convert", "pays after"]);
     for candidate in &candidates {
@@ -65,7 +70,8 @@ pub(super) fn advice(
             &format!("\ninconclusive: {} against {open}; a longer --time may decide", name(best));
     }
     text += "\n\n";
-    text += &indented(code(record, &entrants[winner.cell].layout, grouping(winner)));
+    text += &indented(code(record, &entrants[winner.cell], grouping(winner)));
+    text += &to_run(winner);
 
     // Groups keep a row's fields together, which code that is not measured here may need.
     let runner_up = candidates.iter().find(|candidate| grouping(candidate).is_some()).zip(aos);
@@ -77,7 +83,8 @@ pub(super) fn advice(
             name(second),
             aos.over(second).median
         );
-        text += &indented(code(record, &entrants[second.cell].layout, grouping(second)));
+        text += &indented(code(record, &entrants[second.cell], grouping(second)));
+        text += &to_run(second);
     }
     text
 }
@@ -86,12 +93,14 @@ fn launches(n: usize) -> String {
     count(n, "launch")
 }
 
-fn code(record: &Schema, layout: &AnyLayout, grouping: Option<&Grouping>) -> String {
-    let layout = match layout {
-        AnyLayout::Aos => "Aos".to_owned(),
-        AnyLayout::Soa => "Soa".to_owned(),
-        AnyLayout::Aosoa(rows) => format!("Aosoa<{rows}>"),
-        AnyLayout::Grouped(_) => "Grouped".to_owned(),
+fn code(record: &Schema, entrant: &Entrant, grouping: Option<&Grouping>) -> String {
+    let layout = match entrant.record.as_ref().map(|(_, layout)| layout) {
+        Some(TableLayout::Named(AnyLayout::Aos)) => "Aos".to_owned(),
+        Some(TableLayout::Named(AnyLayout::Soa)) => "Soa".to_owned(),
+        Some(TableLayout::Named(AnyLayout::Aosoa(rows))) => format!("Aosoa<{rows}>"),
+        Some(TableLayout::Named(AnyLayout::Grouped(_)) | TableLayout::Groups(_)) => {
+            "Grouped".to_owned()
+        }
         _ => "AnyLayout".to_owned(),
     };
     let alias = format!("type {0}Table = Table<{0}, {layout}>;\n", record.name());
@@ -121,7 +130,7 @@ mod tests {
 
     /// The verdict, if AoS takes from `low` to `high` times as long as SoA within rounds.
     fn advised(low: f64, high: f64) -> String {
-        let entrants = Entrant::all(&[AnyLayout::Aos, AnyLayout::Soa]);
+        let entrants = Entrant::all(&[AnyLayout::Aos.into(), AnyLayout::Soa.into()]);
         let ratios = [Estimate { median: low.midpoint(high), ci95: [low, high] }, Estimate::ONE];
         let cells = entrants.iter().zip(ratios).map(|(entrant, ratio)| {
             let ns = Estimate { median: 100.0, ci95: [20.0, 500.0] };
@@ -130,7 +139,8 @@ mod tests {
             Cell { layout: entrant.name.clone(), outcome, shapes: String::new() }
         });
         let comparison = Comparison { setting: Setting::default(), cells: cells.collect() };
-        let text = super::advice(Schema::of::<Point>(), &[(1.0, comparison)], &entrants, &[]);
+        let text =
+            super::advice((Schema::of::<Point>(), &[]), &[(1.0, comparison)], &entrants, &[]);
         text.split("\n\n").nth(1).unwrap().to_owned()
     }
 

@@ -7,14 +7,16 @@ use std::path::PathBuf;
 
 use soa_core::raw::host::available_host_memory;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Backend, Device, DeviceInfo, DeviceKind, Error, Math};
+use soa_core::{Backend, Device, DeviceInfo, DeviceKind, Error, Math};
 
 use self::report::Report;
 use super::find_kernels;
 use super::numbers::{parse_bytes, parse_rows};
 use crate::campaign::Shard;
 use crate::check::{PROBES, Setting, check_kernel};
+use crate::choice::{Choice, check_choices};
 use crate::failure::Failure;
+use crate::lists::distinct;
 use crate::measure::{HostMemory, layouts};
 use crate::results::Outcome;
 use crate::show::count;
@@ -25,9 +27,9 @@ pub(super) struct Flags {
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     kernel: Vec<String>,
 
-    /// Layouts: aos, soa, aosoaN or grouped [default: aos,soa,aosoa8,aosoa32,grouped]
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped]
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
-    layout: Vec<AnyLayout>,
+    layout: Vec<Choice>,
 
     /// Devices that `devices` shows [default: every real GPU, through each backend]
     #[arg(long, value_name = "D,..", value_delimiter = ',')]
@@ -62,6 +64,9 @@ pub(super) fn execute(
 ) -> Result<(), Failure> {
     let kernels = find_kernels(workloads, &flags.kernel)?;
     let layouts = layouts::named_or_all(&flags.layout);
+    check_choices(&layouts, &kernels)?;
+    // The probes have tables of their own.
+    let defaults = distinct(layouts.iter().map(|choice| choice.default.clone()));
     let memory = HostMemory::now();
     for (workload, layout) in kernels.iter().flat_map(|w| layouts.iter().map(move |l| (w, l))) {
         let rows = sizes(flags, workload).into_iter().max().unwrap_or(0);
@@ -109,7 +114,7 @@ pub(super) fn execute(
         for (name, probe) in PROBES {
             attempt(name, &|device| {
                 let large_bytes = large_bytes(flags, device);
-                probe(&Setting { device, layouts: &layouts, large_bytes })
+                probe(&Setting { device, layouts: &defaults, large_bytes })
             })?;
         }
     }

@@ -5,8 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use soa_core::raw::host::{descriptor, is_stream, open_stream, visible_path};
-use soa_core::{AnyLayout, Backend, DeviceInfo, DeviceKind};
+use soa_core::{Backend, DeviceInfo, DeviceKind};
 
+use crate::choice::Choice;
 use crate::failure::Failure;
 use crate::lists::joined;
 use crate::results::{Kind, Machine, Outcome};
@@ -51,7 +52,7 @@ impl<'a> Report<'a> {
         &mut self,
         present: &[DeviceInfo],
         absent: &[(Backend, String)],
-        layouts: &[AnyLayout],
+        layouts: &[Choice],
     ) -> Result<(), Failure> {
         let machine = Machine::this();
         let (build, Machine { cpu, system, compiler, version, .. }) = (machine.build(), &machine);

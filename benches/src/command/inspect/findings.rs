@@ -1,17 +1,18 @@
 //! What `inspect` finds out, before it is printed.
 
+use soa_core::Error;
 use soa_core::raw::Invocation;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Error};
 
 use super::Flags;
+use crate::choice::Choice;
 use crate::measure::layouts;
 use crate::model::{Block, Gpu, Occupancy, Resources, Traffic};
 use crate::tables::{LeafUse, TableUse};
 
 pub(super) struct Findings<'a> {
     pub workload: &'a Workload,
-    pub layouts: Vec<AnyLayout>,
+    pub layouts: Vec<Choice>,
     pub gpu: Gpu,
     /// Its name, or why there is none.
     pub compiler: Result<String, String>,
@@ -32,15 +33,21 @@ impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
         let layouts = layouts::named_or_all(&flags.layout);
         let compiler = Resources::compiler_for(&flags.gpu);
-        let examine = |launch: &Invocation| {
+        let of_choice = |choice: &Choice| Ok(workload.launch_layouts(&choice.layouts(workload)?));
+        let of_choices = layouts.iter().map(of_choice).collect::<Result<Vec<_>, Error>>()?;
+        let examine = |(nth, launch): (usize, &Invocation)| {
+            // For each choice, the layout of each parameter.
+            let layouts = &Vec::from_iter(of_choices.iter().map(|launches| &launches[nth]));
             let tables = TableUse::all(launch).into_iter().map(|table| {
-                let traffic = layouts.iter().map(|layout| Traffic::of(&table, layout, &flags.gpu));
+                let own = launch.parameters().take_while(|(_, p)| p.name != table.name).count();
+                let traffic =
+                    layouts.iter().map(|each| Traffic::of(&table, &each[own], &flags.gpu));
                 let traffic = traffic.collect::<Result<_, _>>()?;
                 Ok((table, traffic))
             });
             let compiled = compiler.iter().flat_map(|compiler| {
-                layouts.iter().map(move |layout| {
-                    let source = launch.cuda(layout, flags.math, flags.shape())?.swap_remove(0);
+                layouts.iter().map(move |each| {
+                    let source = launch.cuda_each(each, flags.math, flags.shape())?.swap_remove(0);
                     Ok(Resources::of(source, compiler).map(|used| with_occupancy(used, flags)))
                 })
             });
@@ -51,7 +58,8 @@ impl<'a> Findings<'a> {
                 compiled: compiled.collect::<Result<_, Error>>()?,
             })
         };
-        let launches = workload.invocations().iter().map(examine).collect::<Result<_, Error>>()?;
+        let launches =
+            workload.invocations().iter().enumerate().map(examine).collect::<Result<_, Error>>()?;
         let compiler = compiler.map(|(compiler, _)| compiler.name());
         Ok(Self { workload, layouts, gpu: flags.gpu, compiler, launches })
     }

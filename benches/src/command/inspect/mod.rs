@@ -13,6 +13,7 @@ use soa_core::{AnyLayout, Error, LaunchShape, Math};
 
 use self::findings::Findings;
 use super::find_kernel;
+use crate::choice::{Choice, check_choices};
 use crate::failure::Failure;
 use crate::model::Gpu;
 
@@ -21,9 +22,9 @@ pub(super) struct Flags {
     /// One of the kernels that `list` shows
     kernel: String,
 
-    /// Layouts: aos, soa, aosoaN or grouped [default: aos,soa,aosoa8,aosoa32,grouped; soa for --emit]
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped; soa for --emit]
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
-    layout: Vec<AnyLayout>,
+    layout: Vec<Choice>,
 
     /// The GPU to model, and to compile for if NVRTC is installed: V100, T4, A100, L40S, H100 or MI50
     #[arg(long, default_value = "H100")]
@@ -71,6 +72,7 @@ pub(super) fn execute(
 ) -> Result<(), Failure> {
     let workload = find_kernel(workloads, &flags.kernel)?;
     let calls = workload.calls()?;
+    check_choices(&flags.layout, &[workload])?;
     if let Some(language) = flags.emit {
         return emit(flags, workload, language, out);
     }
@@ -97,7 +99,7 @@ fn emit(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let layout = match &flags.layout[..] {
-        [] => &AnyLayout::Soa,
+        [] => &AnyLayout::Soa.into(),
         [layout] => layout,
         _ => return Err(Failure::Usage("--emit prints one layout; give --layout only one".into())),
     };
@@ -107,11 +109,12 @@ fn emit(
             workload.name()
         )));
     }
-    let sources = workload.invocations().iter().map(|launch| {
+    let layouts = workload.launch_layouts(&layout.layouts(workload)?);
+    let sources = workload.invocations().iter().zip(&layouts).map(|(launch, each)| {
         let mut sources = match language {
-            Language::Wgsl => launch.wgsl(layout, flags.math)?,
+            Language::Wgsl => launch.wgsl(each, flags.math)?,
             Language::Cuda => {
-                let sources = launch.cuda(layout, flags.math, flags.shape())?;
+                let sources = launch.cuda_each(each, flags.math, flags.shape())?;
                 sources.into_iter().map(|source| source.text).collect()
             }
         };

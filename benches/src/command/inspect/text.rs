@@ -1,9 +1,9 @@
 //! The findings of `inspect`, for a terminal.
 
-use soa_core::AnyLayout;
 use soa_core::raw::Spread;
 
 use super::findings::{Findings, LaunchFindings, paths};
+use crate::choice::Choice;
 use crate::model::{Gpu, Granularity, Traffic};
 use crate::show::{Columns, fields, figure, indented, percent};
 use crate::tables::{LeafUse, TableUse, Walk};
@@ -41,7 +41,7 @@ fn legend(gpu: &Gpu) -> String {
     )
 }
 
-fn table(table: &TableUse, layouts: &[AnyLayout], traffic: &[Traffic]) -> String {
+fn table(table: &TableUse, layouts: &[Choice], traffic: &[Traffic]) -> String {
     let list = |is: fn(&LeafUse) -> bool| match &paths(table, is)[..] {
         [] => "nothing".to_owned(),
         [""] => "its value".to_owned(),

@@ -1,6 +1,8 @@
 //! What `docs/tutorial.md` has a student write and run.
 
 pub mod kinematics;
+mod pipeline;
+pub mod space_points;
 
 use std::process::ExitCode;
 
@@ -12,14 +14,17 @@ fn program(arguments: &[&str]) -> String {
     text
 }
 
+/// The Rust blocks of `page`, as one file.
+fn pieces(page: &str) -> String {
+    let page = page.replace('\r', "");
+    let pieces = page.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    pieces.collect::<Vec<_>>().join("\n")
+}
+
 #[test]
 fn the_pieces_of_the_page_are_the_file_that_is_tested() {
-    let page = include_str!("../../../../docs/tutorial.md").replace('\r', "");
-    let pieces = page.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    assert_eq!(
-        pieces.collect::<Vec<_>>().join("\n"),
-        include_str!("kinematics.rs").replace('\r', "")
-    );
+    let page = include_str!("../../../../docs/tutorial.md");
+    assert_eq!(pieces(page), include_str!("kinematics.rs").replace('\r', ""));
 }
 
 #[test]

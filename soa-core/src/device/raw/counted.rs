@@ -45,6 +45,7 @@ impl RawDeviceTable {
         }
         self.set_count(len)?;
         self.marking = Default::default();
+        self.drop_copy();
         let all = schema.choose_all();
         self.device.driver.write(&mut self.storage, table, &all, StreamOrder::InOrder)?;
         // That may have set the rest of the last block to zeros.

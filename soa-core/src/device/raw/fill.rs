@@ -83,6 +83,7 @@ impl RawDeviceTable {
     pub(in crate::device) fn resize(&mut self, len: usize, value: &RawTable) -> Result<(), Error> {
         self.device.check_table("resize", self)?;
         let (schema, old) = (self.schema(), self.len);
+        self.drop_copy();
         if len > self.capacity() {
             let allocation = Allocation { schema, layout: self.mapping().layout(), rows: len };
             let (driver, all) = (&self.device.driver, schema.choose_all());

@@ -2,6 +2,7 @@
 
 mod append;
 mod cached;
+mod conversions;
 mod counted;
 mod download;
 mod fill;
@@ -39,6 +40,7 @@ pub struct RawDeviceTable {
     /// For the slots of a row cache.
     directory: Option<Box<cached::Directory>>,
     pub(super) marking: Marking,
+    conversions: conversions::Conversions,
     device: Device,
 }
 
@@ -47,7 +49,7 @@ impl RawDeviceTable {
     pub(crate) fn allocate(device: &Device, allocation: Allocation<'_>) -> Result<Self, Error> {
         let storage = device.driver.allocate(allocation)?;
         let (history, device) = (History::new(), device.clone());
-        let (directory, marking) = Default::default();
+        let (directory, marking, conversions) = Default::default();
         Ok(Self {
             storage,
             len: allocation.rows,
@@ -57,6 +59,7 @@ impl RawDeviceTable {
             history,
             directory,
             marking,
+            conversions,
             device,
         })
     }
@@ -92,6 +95,7 @@ impl RawDeviceTable {
     /// Replaces the `chosen` leaves with those of a table of the same record.
     pub(crate) fn write(&mut self, table: &RawTable, chosen: &[bool]) -> Result<(), Error> {
         self.check_length(table)?;
+        self.drop_copy();
         self.device.driver.write(&mut self.storage, table, chosen, StreamOrder::InOrder)?;
         if !chosen.contains(&false) {
             self.history.restart();
@@ -209,6 +213,7 @@ impl RawDeviceTable {
     ) -> Result<(), Error> {
         assert!(original.schema() == self.schema() && original.len == self.len);
         assert!([&self.device, &original.device].iter().all(|own| own.shares_tables_with(device)));
+        self.drop_copy();
         device.with_timing("copy", |is_timed| {
             device.driver.convert(original.stored(), &mut self.storage, chosen, is_timed)
         })?;
@@ -267,6 +272,7 @@ impl RawDeviceTable {
         // The user's own work is to come after all of ours, and may write.
         self.device.driver.flush()?;
         self.storage.guests.dismiss()?;
+        self.convert_in(Vec::new());
         let used =
             stored.ranges().enumerate().filter(|(index, rows)| *index == 0 || !rows.is_empty());
         Ok(used.map(move |(index, rows)| (rows, stored.memory(index))))

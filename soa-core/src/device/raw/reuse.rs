@@ -51,6 +51,7 @@ impl RawDeviceTable {
     pub(crate) fn refill(&mut self, table: &RawTable) -> Result<(), Error> {
         assert!(self.schema() == table.schema() && self.capacity() >= table.len());
         self.len = 0;
+        self.drop_copy();
         self.history.restart();
         self.device.driver.write(
             &mut self.storage,
@@ -87,6 +88,7 @@ impl RawDeviceTable {
             return Ok(());
         }
         self.storage.guests.dismiss()?;
+        self.drop_copy();
         // SAFETY: each row has a place within this table, which is borrowed exclusively.
         unsafe { self.device.driver.place(rows.stored(), self.stored(), places.stored()) }
     }

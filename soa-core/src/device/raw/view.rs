@@ -24,6 +24,8 @@ impl RawDeviceTable {
     pub(in crate::device) fn view(&self, rows: Range<usize>) -> Self {
         self.refuse_cache().unwrap_or_else(|error| panic!("{error}"));
         assert!(rows.end <= self.len && self.start.is_none());
+        // A write through the view would not reach the copy.
+        self.drop_copy();
         let rows = if rows.is_empty() { 0..0 } else { rows };
         let Storage { segments, segmentation, .. } = &self.storage;
         // It keeps only the segments that it touches, since a shader can bind few.
@@ -45,6 +47,7 @@ impl RawDeviceTable {
             history: self.history.clone(),
             directory: None,
             marking: self.marking.copy(),
+            conversions: Default::default(),
             device: self.device.clone(),
         }
     }
