@@ -29,7 +29,11 @@ pub(crate) fn propose_layouts<'a>(
 
 /// Groups follow what the kernels do to a table, and their times in `run` are their weights.
 /// Algorithms have no say, since most of them move whole rows.
-fn options(workload: &Workload, layouts: &[TableLayout], run: &[CallTime]) -> Vec<Options> {
+pub(super) fn options(
+    workload: &Workload,
+    layouts: &[TableLayout],
+    run: &[CallTime],
+) -> Vec<Options> {
     let tables = workload.tables_with_layouts().filter(|table| is_spellable(table.name));
     let options = tables.map(|table| {
         let kernels = workload.invocations().iter().map(|launch| {

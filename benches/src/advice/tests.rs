@@ -1,8 +1,8 @@
 //! From kernels to groups, and from groups to attributes.
 
-use soa_core::Schema;
 use soa_core::prelude::*;
-use soa_core::workload::Workload;
+use soa_core::workload::{Context, Workload};
+use soa_core::{AnyLayout, Schema};
 
 use super::{Grouping, Weighted, as_attributes, as_value, propose};
 
@@ -115,4 +115,20 @@ fn an_option_is_one_field_with_its_flag() {
         soa_core::raw::byte_offsets(record, &grouping.layout().for_record(record).unwrap(), 9)
             .unwrap();
     assert_eq!((offset(0, 3) - offset(0, 4), offset(1, 4) - offset(0, 4)), (4, 8));
+}
+
+#[test]
+fn each_table_of_a_pipeline_is_grouped_by_its_own_kernels() {
+    let function = |cx: &Context, moved: &mut DeviceTable<Segment, AnyLayout>| {
+        shift::launch(cx.device(), moved)?;
+        measure::launch(cx.device(), &mut cx.table::<Segment>("measured", 1)?)
+    };
+    let generate = |rows, _: &mut _| (vec![Segment::default(); rows],);
+    let workload = Workload::pipeline("", function, &["moved"], generate, |_, _| Ok(()));
+    let options = super::pipeline::options(&workload, &[], &[]);
+    let coarsest = options.iter().map(|own| format!("{}={}", own.table, own.layouts[0]));
+    assert_eq!(
+        Vec::from_iter(coarsest),
+        ["moved=grouped/start.x:errors", "measured=grouped/start.x:end.y:length"]
+    );
 }

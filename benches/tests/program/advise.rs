@@ -14,6 +14,7 @@ fn groups_are_measured_beside_the_standard_layouts_and_one_is_advised() {
     for layout in ["aos", "soa", "aosoa8", "aosoa32", "hot-cold", "by-field"] {
         assert_eq!(cells(&text, layout).len(), 2, "{layout} is measured and ranked in {text}");
     }
+    assert!(text.contains("to run it: --layout aos"), "{text}");
     assert!(text.contains("advised: ") && text.contains("= Table<MergedTrack, "), "{text}");
 }
 

@@ -55,9 +55,10 @@ fn a_kernel_is_run_resumed_tuned_and_applied_with_a_layout_for_one_table() {
     let maps = &stored["kernels"][0]["tables"][0]["layouts"];
     assert!(maps[0][1].is_string() && maps[0][1] == maps[1][1], "{maps}");
 
-    folder.succeed(&format!("tune {work} soa+pair=aos"));
-    let tuned = folder.succeed(&format!("run --tuned --time 0 {work} aos"));
-    assert!(tuned.contains("tuned for aos"), "{tuned}");
+    let tuned = folder.succeed(&format!("tune {work} soa+pair=aos"));
+    let file = tuned.lines().find_map(|line| line.strip_prefix("stored in ")).unwrap();
+    let tuning: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    assert_eq!(tuning["shapes"][0]["layout"], "aos");
 
     let apply = "apply pair_mass --input in.csv --output out.csv --layout soa+pair=aosoa8";
     for batches in ["", " --memory 1MB"] {

@@ -143,7 +143,7 @@ fn a_layout_that_the_device_cannot_run_costs_no_other_its_turn() {
 }
 
 #[test]
-fn the_slowest_calls_come_first_when_time_is_short() {
+fn the_search_ends_when_its_time_is_over() {
     let mut model = Model::of(&[
         ("a", &["cells"], |l| likes(l, &["aos"])),
         ("b", &["cells", "points"], |l| likes(&l[..1], &["aos"]) / 10.0),
