@@ -8,6 +8,7 @@ mod builds;
 mod campaigns;
 mod check;
 mod compare;
+mod conversions;
 #[cfg(unix)]
 mod drafts;
 #[cfg(feature = "cuda")]
@@ -33,6 +34,7 @@ mod shards;
 mod steps;
 mod streaming;
 mod support;
+mod table_layouts;
 mod totals;
 mod tune;
 mod tutorial;

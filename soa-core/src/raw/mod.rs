@@ -11,6 +11,7 @@
 //! | launch on tables of your own | [`Workload::launch`](crate::workload::Workload::launch) |
 //! | launch again and again, and check | [`Input`], [`Staged`] and [`Output`] |
 //! | run a pipeline's events on several queues, with their transfers | [`InFlight`] |
+//! | give each table a layout, and time a pipeline's calls | [`Layouts`] and [`Profile`] |
 //! | read and write files | [`files`] |
 //! | run in batches | [`Stream::run_raw`](crate::stream::Stream::run_raw), [`RawCache`] and [`Rechunk`] |
 //!
@@ -61,7 +62,9 @@
 
 pub mod files;
 mod invocation;
+mod launch_layouts;
 mod measuring;
+mod profile;
 mod streams;
 #[cfg(test)]
 mod tests;
@@ -69,6 +72,7 @@ pub mod totals;
 mod workloads;
 
 pub use invocation::Indexing;
+pub use profile::{Profile, TimedCall};
 pub use streams::RawCache;
 pub use workloads::{Argument, byte_offsets};
 
@@ -85,6 +89,7 @@ pub use crate::table::RawTable;
 pub use crate::workload::chain::Invocation;
 pub use crate::workload::in_flight::{Burst, InFlight};
 pub use crate::workload::input::Input;
+pub use crate::workload::layouts::Layouts;
 pub use crate::workload::outline::{Call, CallTable};
 pub use crate::workload::output::Output;
 pub use crate::workload::staged::Staged;

@@ -44,6 +44,7 @@ mod context;
 mod definition;
 pub(crate) mod in_flight;
 pub(crate) mod input;
+pub(crate) mod layouts;
 mod originals;
 pub(crate) mod outline;
 pub(crate) mod output;

@@ -30,14 +30,8 @@ impl<'a> Running<'a> {
     ) -> Result<(), Error> {
         self.results.clear();
         self.context.device = device.clone();
-        let name_all = |tables: &[RawDeviceTable]| {
-            let named = input.arguments().filter(|(p, _)| p.role != Role::Uniform);
-            named.zip(tables).for_each(|((p, _), table)| device.trace_name(p.name, table));
-        };
-        name_all(tables);
         let inputs = tables.len();
         let verdict = self.pipeline.run(|_| call(self.wiring, &self.context, input, tables));
-        name_all(tables);
         self.results = tables.split_off(inputs);
         verdict
     }
@@ -53,6 +47,13 @@ pub(super) fn call(
 ) -> Result<(), Error> {
     let uniforms = input.arguments().filter(|(p, _)| p.role == Role::Uniform);
     let uniforms = Vec::from_iter(uniforms.map(|(_, value)| value)).into_iter();
+    let name_all = |tables: &[RawDeviceTable]| {
+        let named = input.arguments().filter(|(p, _)| p.role != Role::Uniform);
+        named.zip(tables).for_each(|((p, _), table)| context.adopt(p.name, table));
+    };
+    name_all(tables);
     let given = Given { uniforms, tables: std::mem::take(tables).into_iter() };
-    (wiring.function)(context, given, tables)
+    let verdict = (wiring.function)(context, given, tables);
+    name_all(tables);
+    verdict
 }
