@@ -15,6 +15,9 @@ const LONGEST_STRIP: u32 = 1024;
 /// How far back a strip looks for its neighbours before it turns to a binary search.
 const NEAR: u32 = 32;
 
+/// The room for layers in the index of modules.
+const LAYER_SLOTS: u32 = 1024;
+
 /// A cluster with less charge than this has no mean.
 const LEAST_CHARGE: f32 = 1e-20;
 
@@ -114,8 +117,10 @@ pub fn pixel_clusters(
         Ok::<_, Error>((leaders, moments))
     })?;
     device.step("points", || {
+        let mut shifts = cx.table("shifts", LAYER_SLOTS as usize)?;
+        index_modules::launch(device, modules, &mut shifts)?;
         let mut points = cx.table_like("points", &moments)?;
-        place_clusters::launch(device, leaders.items(), &moments, modules, &mut points)?;
+        place_clusters::launch(device, leaders.items(), &moments, modules, &shifts, &mut points)?;
         Ok(points)
     })
 }
@@ -200,12 +205,39 @@ fn add_strips(
     clusters.add(places[*label].start, *sums);
 }
 
+/// A layer's modules are usually numbered without gaps, so that one shift leads from each number to its row.
 #[kernel]
-fn place_clusters(leader: &Strip, sums: &Moments, modules: Rows<Module>, point: &mut SpacePoint) {
-    let found = modules.partition_point(|module| module.key() < leader.module);
-    let m = modules[found];
-    let Module { volume_id, layer_id, module_id, .. } =
-        (m.key() == leader.module).then_some(m).expect("each cell is in one of the modules");
+fn index_modules(module: &Module, row: RowIndex, shifts: &mut Scatter<u32>) {
+    shifts.set(layer_slot(module.key()), row.get().wrapping_sub(module.module_id as u32));
+}
+
+#[kernel_fn]
+#[inline]
+fn layer_slot(key: u32) -> u32 {
+    ((key >> 24) * 32 + (key >> 16 & 0xff)) % LAYER_SLOTS
+}
+
+#[kernel_fn]
+#[inline]
+fn find_module(key: u32, modules: &Rows<Module>, shifts: &Rows<u32>) -> Option<u32> {
+    let is_at = |row: u32| row < modules.len() && modules[row].key() == key;
+    let guess = shifts[layer_slot(key)].wrapping_add(key & 0xffff);
+    if is_at(guess) {
+        return Some(guess);
+    }
+    let row = modules.partition_point(|module| module.key() < key);
+    is_at(row).then_some(row)
+}
+
+#[kernel]
+fn place_clusters(
+    leader: &Strip,
+    sums: &Moments,
+    modules: Rows<Module>,
+    shifts: Rows<u32>,
+    point: &mut SpacePoint,
+) {
+    let m = modules[find_module(leader.module, &modules, &shifts).expect("each cell has a module")];
     let (ch0, ch1) = if sums.charge >= LEAST_CHARGE {
         (sums.ch0 / sums.charge, sums.ch1 / sums.charge)
     } else {
@@ -214,9 +246,9 @@ fn place_clusters(leader: &Strip, sums: &Moments, modules: Rows<Module>, point: 
     let u = (ch0 + 0.5) * m.pitch_u - m.module_maxhu;
     let v = (ch1 + 0.5) * m.pitch_v - m.module_hv;
     *point = SpacePoint {
-        volume_id,
-        layer_id,
-        module_id,
+        volume_id: (leader.module >> 24) as u8,
+        layer_id: (leader.module >> 16) as u8,
+        module_id: leader.module as u16,
         size: sums.size,
         charge: sums.charge,
         x: m.cx + (m.rot_xu * u + m.rot_xv * v),

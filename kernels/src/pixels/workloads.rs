@@ -25,7 +25,7 @@ type Tracks = (
 
 pub(crate) fn workloads() -> Vec<Workload> {
     let all = [clusters(), seeds(), tracks()];
-    all.into_iter().map(|workload| workload.max_rows(MOST_CELLS)).collect()
+    all.into_iter().map(|workload| workload.constant(&["modules"]).max_rows(MOST_CELLS)).collect()
 }
 
 fn prepare(cells: &[Cell], modules: &mut [Module]) -> Result<(), String> {

@@ -1,12 +1,15 @@
 //! The CPU as a device: its tables are in the host's memory.
 
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use super::appended::Appended;
 use super::autotuning::Autotuner;
 use super::caches;
 use super::job::Job;
 use super::launch::launch;
+use super::threads::each_task;
 use crate::backend::pool::{Kind, Request};
 use crate::backend::{
     Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
@@ -16,6 +19,7 @@ use crate::backend::{
 use crate::compiler::{Cached, Kernel};
 use crate::kernel::Role;
 use crate::layout::Mapping;
+use crate::lock::lock;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
 use crate::{Error, Fault, Schema};
@@ -213,16 +217,37 @@ impl Cpu {
         let storage = Storage::new(segments, segmentation, Some(reservation));
         let (start, mapping) =
             (storage.rows(0).memory::<Buffer>(0).start(), &storage.segmentation.mapping);
-        // SAFETY: the pool gives a buffer of at least that size, which no table has.
-        let zero = |first: usize, len: usize| unsafe { start.add(first).write_bytes(0, len) };
+        let mut stale = Vec::new();
         if !is_new && zeroed < allocation.rows && takes_any_bytes(allocation.schema) {
             let runs = mapping.runs(mapping, 0..zeroed, &allocation.schema.choose_all());
-            runs.into_iter().for_each(|run| zero(run.whole, run.len));
+            stale.extend(runs.into_iter().map(|run| run.whole..run.whole + run.len));
         } else if !is_new {
-            zero(0, bytes);
+            stale.push(0..bytes);
         }
+        stale.sort_unstable_by_key(|range| range.start);
+        // SAFETY: the pool gives a buffer of at least that size, which no table has.
+        zero(unsafe { std::slice::from_raw_parts_mut(start, bytes) }, &stale);
         Ok(storage)
     }
+}
+
+/// Clears these `ranges`, which rise, on all threads if they are long.
+fn zero(mut bytes: &mut [u8], ranges: &[Range<usize>]) {
+    const PIECE: usize = 256 << 10;
+    let mut pieces = Vec::new();
+    for range in ranges.iter().rev() {
+        let (before, own) = bytes.split_at_mut(range.start);
+        pieces.extend(own[..range.len()].chunks_mut(PIECE).map(Mutex::new));
+        bytes = before;
+    }
+    let clear = |nth: usize| lock(&pieces[nth]).fill(0);
+    if ranges.iter().map(Range::len).sum::<usize>() < 2 * PIECE {
+        return (0..pieces.len()).for_each(clear);
+    }
+    let Ok(_) = each_task(pieces.len(), |nth| {
+        clear(nth);
+        Ok::<_, Infallible>(())
+    });
 }
 
 /// Whether any bytes are a valid row, and none of them is padding, which must stay zero.

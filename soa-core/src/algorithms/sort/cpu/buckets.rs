@@ -132,7 +132,7 @@ pub(super) unsafe fn measure(isa: Isa, key: &Key, rows: &Strips) -> Packing {
             let numbers = &mut numbers[..TILE.min(own.end - first)];
             for (part, bounds) in key.parts.iter().zip(&mut all) {
                 // SAFETY: the caller's promise.
-                *bounds = bounds.join(unsafe { numbers::read(isa, part, rows, first, numbers) });
+                *bounds = bounds.join(unsafe { numbers::bounds(isa, part, rows, first, numbers) });
             }
         }
         all

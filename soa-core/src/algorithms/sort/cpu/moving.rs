@@ -122,7 +122,7 @@ unsafe fn gather_all(from: &Strips, indices: &[u32], to: &Strips) {
 ///
 /// # Safety
 ///
-/// As for [`sort_copy`](super::sort_copy), and `offsets` is a table of `Offsets` with a row for each
+/// As for [`sort_copy`](super::sort_copy), and `offsets` is a table of `Offsets` in `Soa` with a row for each
 /// bin, which nothing else uses.
 pub(in crate::algorithms::sort) unsafe fn bin(
     isa: Isa,
@@ -143,13 +143,14 @@ pub(in crate::algorithms::sort) unsafe fn bin(
     };
     // SAFETY: the caller's promise.
     let (ends, refused) = unsafe { partition(&from, &to, last as usize + 1, &classify) }?;
-    let (offsets, mut start) = (Strips::of(offsets), 0);
-    let [starts, own_ends] = [0, 1].map(|leaf| offsets.leaf(leaf));
-    for (bin, &end) in ends[..offsets.len].iter().enumerate() {
+    if let Some(before_last) = offsets.len.checked_sub(1) {
+        debug_assert!(offsets.mapping.properties().is_single_block);
+        let [starts, own_ends] = [0, 1].map(|leaf| offsets.address(0, leaf).cast::<u32>());
         // SAFETY: the caller's promise.
         unsafe {
-            starts.address(bin).cast::<u32>().write(std::mem::replace(&mut start, end));
-            own_ends.address(bin).cast::<u32>().write(end);
+            starts.write(0);
+            starts.add(1).copy_from_nonoverlapping(ends.as_ptr(), before_last);
+            own_ends.copy_from_nonoverlapping(ends.as_ptr(), offsets.len);
         }
     }
     Ok(refused.map(|row| (row, Fault::NoSuchBin)))

@@ -7,6 +7,7 @@ use super::strips::Strips;
 use super::wide::wide;
 use crate::algorithms::sort::key::{Part, Word, bits_of, ones};
 use crate::scalar::isa::Isa;
+use crate::scalar::with_bits;
 
 /// The rows that are read at a time, so that each loop over them finds them in the first cache.
 pub(super) const TILE: usize = 1024;
@@ -65,6 +66,42 @@ pub(super) unsafe fn read(
         }
     }
     Bounds::of(numbers)
+}
+
+/// The bounds that [`read`] gives. It may leave the `numbers` alone.
+///
+/// # Safety
+///
+/// As for [`read`].
+pub(super) unsafe fn bounds(
+    isa: Isa,
+    part: &Part,
+    rows: &Strips,
+    first: usize,
+    numbers: &mut [u32],
+) -> Bounds {
+    let (leaf, len) = (rows.leaf(part.word.leaf).skip(first), numbers.len());
+    // SAFETY: the caller's promise. A leaf is aligned.
+    unsafe {
+        if !is_plain(part, leaf) || !leaf.is_dense() {
+            return read(isa, part, rows, first, numbers);
+        }
+        with_bits!(leaf.size, W => {
+            let (column, flip) = (std::slice::from_raw_parts(leaf.start.cast::<W>(), len), part.flip as W);
+            wide(isa, #[inline(always)] move || {
+                let (mut least, mut greatest) = (W::MAX, 0);
+                for &own in column {
+                    (least, greatest) = (least.min(own ^ flip), greatest.max(own ^ flip));
+                }
+                Bounds { least: least as _, greatest: greatest as _ }
+            })
+        }; 1 u8, 2 u16, _ u32)
+    }
+}
+
+/// Whether a part is the bits of its `leaf`, of which some may be flipped.
+pub(super) fn is_plain(part: &Part, leaf: Strip) -> bool {
+    part.sign.is_none() && part.conditions.is_empty() && leaf.size <= 4
 }
 
 /// # Safety

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::buckets::{Ranges, measure};
-use super::numbers::{self, Bounds, TILE};
+use super::numbers::{self, Bounds, TILE, is_plain};
 use super::partition::partition;
 use super::scratch::Scratch;
 use super::strip::Strip;
@@ -19,7 +19,7 @@ use crate::counting::{count, take_places};
 use crate::scalar::isa::Isa;
 use crate::scalar::with_bits;
 
-const BUCKET_ROWS: usize = 2048;
+const BUCKET_ROWS: usize = 4096;
 const MOST_BUCKETS: usize = 1024;
 const MOST_DIGIT_BITS: u32 = 10;
 
@@ -37,11 +37,6 @@ struct Field<'a> {
 enum Source<'a> {
     Key(&'a Field<'a>),
     Rows(Strip),
-}
-
-/// Whether a part is the bits of its `leaf`, of which some may be flipped.
-fn is_plain(part: &Part, leaf: Strip) -> bool {
-    part.sign.is_none() && part.conditions.is_empty() && leaf.size <= 4
 }
 
 /// Sorts as `sort_into` does, if this method suits. An error changes nothing.

@@ -45,9 +45,13 @@ pub(super) unsafe fn partition(
         refused
     });
     let mut total = 0;
-    for bucket in 0..buckets {
-        for count in counts[bucket..].iter_mut().step_by(stride) {
-            total += std::mem::replace(count, total);
+    let mut start = |count: &mut u32| total += std::mem::replace(count, total);
+    if chunks.count == 1 {
+        counts[..buckets].iter_mut().for_each(start);
+    } else {
+        let counts = &mut counts[..];
+        for bucket in 0..buckets {
+            (0..chunks.count).for_each(|chunk| start(&mut counts[chunk * stride + bucket]));
         }
     }
     tasks::each(chunks.count, &|chunk| {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::memory::LogMemory;
 use crate::backend::cpu::job::NEAR_CACHE;
+use crate::counting::{count, take_places};
 use crate::scalar::with_bits;
 use crate::table::{CopyPlan, Span, Wanted, prefetch};
 
@@ -48,17 +49,12 @@ pub(super) fn find_places(memory: &mut LogMemory, entries: Range<usize>) -> bool
     let mut places = std::mem::take(&mut memory.places);
     let rows = &memory.first_heads(entries.end)[0][entries.start..];
     assert!(u32::try_from(rows.len()).is_ok(), "{PARTIAL_ROWS} rows have made too many records");
-    let mut next = [0_u32; PARTIAL_ROWS];
-    places.clear();
-    places.extend(rows.iter().map(|&row| {
-        let count = &mut next[row as usize % PARTIAL_ROWS];
-        std::mem::replace(count, *count + 1)
-    }));
+    let (mut next, bucket) = ([0_u32; PARTIAL_ROWS], |row: u32| row as usize % PARTIAL_ROWS);
+    count(rows, &mut next, bucket);
     next.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
-    places
-        .iter_mut()
-        .zip(rows)
-        .for_each(|(place, &row)| *place += next[row as usize % PARTIAL_ROWS]);
+    places.resize(rows.len(), 0);
+    let all = &mut places[..rows.len()];
+    take_places(rows, &mut next, bucket, |nth, _, place| all[nth] = place);
     memory.places = places;
     true
 }
