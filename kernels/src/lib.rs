@@ -19,7 +19,7 @@
 //! | [tracks](track) | [`propagate()`], [`rotate()`], [`update()`], [`fit()`] |
 //! | analysis | [`select_tracks()`], [`pt_histogram()`], [`pair_mass()`], [`project_errors()`], [`project_errors_f16()`] |
 //! | clusters | [`unpack_clusters()`], [`classify_clusters()`]; [`map_digits()`] and then [`cluster_peaks()`], which are the workload `find_clusters` |
-//! | tracklets | [`find_tracklets()`] |
+//! | tracklets | [`find_tracklets()`]; the workload of that name is the pipeline [`bin_and_pair_hits()`] |
 //! | [the pixel chain](pixels), as [pipelines](Workload::pipeline) | [`pixels::pixel_clusters()`], [`pixels::pixel_seeds()`], [`pixels::pixel_tracks()`] |
 //! | access patterns | [`triad()`], [`pos_vel()`], [`wide_sums()`], [`one_of_many()`], [`mixed_add()`], [`strided_gather()`], [`stencil()`], [`nbody()`], [`count_inside()`], [`argmax()`] |
 //! | the library's algorithms, as pipelines | [`sort_hits()`], [`bin_hits()`], [`prefix_sum()`] |

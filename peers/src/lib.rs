@@ -1,11 +1,12 @@
 //! `propagate` and `update` as they are written without soa-core: on soa_derive, on soa-rs, and as
-//! SIMD by hand. The benchmark `ratios` builds this twice, with default and with native flags.
+//! SIMD by hand; and the pixel chain on `Vec`s. The benchmark `ratios` builds this twice, with default and with native flags.
 
 mod by_hand;
 mod derived;
 pub mod gpu;
 mod lanes;
 mod physics;
+pub mod pixels;
 
 use std::time::{Duration, Instant};
 

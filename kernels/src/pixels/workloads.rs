@@ -12,8 +12,8 @@ use super::{
 const MOST_CELLS: usize = 50_000_000;
 
 type Clusters = (Vec<Cell>, Vec<Module>, Vec<SpacePoint>);
-type Seeds = (Vec<Cell>, Vec<Module>, SeedCuts, Vec<Seed>, Vec<SpacePoint>);
-type Tracks = (
+pub(super) type Seeds = (Vec<Cell>, Vec<Module>, SeedCuts, Vec<Seed>, Vec<SpacePoint>);
+pub(super) type Tracks = (
     Vec<Cell>,
     Vec<Module>,
     SeedCuts,

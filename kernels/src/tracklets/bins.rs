@@ -1,13 +1,15 @@
-//! Sorts the outer layer's hits into bins of φ and z, on the host.
+//! Sorts the outer layer's hits into bins of φ and z, on the device.
 
 use std::f32::consts::TAU;
 
 use soa_core::prelude::*;
+use soa_core::workload::Context;
+use soa_core::{AnyLayout, Counted, Error, Fixed, Offsets, op};
 
 use super::{Hit, Pairing};
 
 /// The most bins along either axis, which keeps the rounding of a bin's number within the margin.
-const MOST_BINS: f32 = 4096.0;
+const MOST_BINS: u32 = 4096;
 
 /// Lengths, in mm, between which no product or quotient of two leaves `f32`.
 const SHORTEST: f32 = 1e-6;
@@ -24,11 +26,8 @@ pub struct Binning {
     pub(super) max_r: f32,
 }
 
-/// Where a bin's hits start. They end where those of the next start. [`Binning::of`] makes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Record)]
-pub struct BinStart {
-    pub(super) start: u32,
-}
+/// Where a bin's hits are. [`Binning::of`] makes it.
+pub type BinStart = Offsets;
 
 /// A hit of the outer layer, in cylindrical coordinates. [`Binning::of`] makes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -38,10 +37,85 @@ pub struct BinnedHit {
     pub(super) phi: f32,
     pub(super) along: f32,
     pub(super) row: u32,
+    bin: u32,
+}
+
+/// The greatest of each among the outer layer's hits.
+#[derive(Clone, Copy, Record)]
+struct Extent {
+    r: f32,
+    #[soa(default = -2.0 * LONGEST)]
+    minus_r: f32,
+    #[soa(default = -LONGEST)]
+    z: f32,
+    #[soa(default = -LONGEST)]
+    minus_z: f32,
+}
+
+/// One row of [`Binning`], and the outer layer's hits by bin.
+type Binned = (DeviceTable<Binning, AnyLayout>, DeviceJagged<BinnedHit, AnyLayout, Fixed, Counted>);
+
+pub(super) fn bin_outer_layer(
+    cx: &Context,
+    hits: &DeviceTable<Hit, AnyLayout>,
+    pairing: Pairing,
+) -> Result<Binned, Error> {
+    let (device, most_bins) = (cx.device(), hits.len() / 3 + 1);
+    let (mut outer, mut extent) = (cx.list("outer", hits.len())?, cx.table("extent", 1)?);
+    select_outer::launch(device, hits, pairing, &mut outer, &mut extent)?;
+    let mut binning = cx.table("binning", 1)?;
+    choose_bins::launch(device, &extent, &outer, pairing, most_bins as u32, &mut binning)?;
+    number_bins::launch(device, &mut outer, &binning)?;
+    Ok((binning, cx.named_lists("binned", outer.bin_by_field(most_bins, "bin")?)?))
+}
+
+#[kernel]
+fn select_outer(
+    hit: &Hit,
+    row: RowIndex,
+    pairing: Pairing,
+    outer: &mut Append<BinnedHit>,
+    extent: &mut Scatter<Extent, op::Max>,
+) {
+    let Hit { x, y, z, volume_id, layer_id } = *hit;
+    if volume_id == pairing.volume && layer_id == pairing.outer_layer {
+        let r = (x * x + y * y).sqrt();
+        outer.push(BinnedHit { r, phi: y.atan2(x), along: z, row: row.get(), bin: 0 });
+        extent.offer(0, Extent { r, minus_r: -r, z, minus_z: -z });
+    }
+}
+
+/// Sectors as wide as the cut, and about a bin for each hit.
+#[kernel]
+fn choose_bins(
+    extent: &Extent,
+    outer: Rows<BinnedHit>,
+    pairing: Pairing,
+    most_bins: u32,
+    binning: &mut Binning,
+) {
+    let count = outer.len().clamp(1, most_bins);
+    let sectors = ((TAU / pairing.max_dphi.max(1e-6)) as u32).clamp(1, count.min(MOST_BINS));
+    let z_bins = (count / sectors).min(MOST_BINS);
+    *binning = Binning {
+        sectors: sectors as i32,
+        z_bins,
+        min_z: -extent.minus_z,
+        bins_per_mm: z_bins as f32 / (extent.z + extent.minus_z).max(SHORTEST),
+        min_r: -extent.minus_r,
+        max_r: extent.r,
+    };
+}
+
+#[kernel]
+fn number_bins(hit: &mut BinnedHit, binning: Rows<Binning>) {
+    let binning = binning.get(0);
+    hit.bin = binning.first_bin(binning.sector(hit.phi, 0.0)) + binning.z_bin(hit.along, 0.0);
 }
 
 impl Binning {
-    /// The bins for these hits and cuts, where each starts, and the outer layer's hits by bin.
+    /// For a call of [`find_tracklets()`](crate::find_tracklets()) by itself: the bins for these hits
+    /// and cuts, where each is, and the outer layer's hits by bin. They are made on the CPU.
     ///
     /// # Errors
     ///
@@ -52,53 +126,20 @@ impl Binning {
         pairing: &Pairing,
     ) -> Result<(Self, Vec<BinStart>, Vec<BinnedHit>), String> {
         validate(hits, pairing)?;
-        let is_outer =
-            |hit: &Hit| (hit.volume_id, hit.layer_id) == (pairing.volume, pairing.outer_layer);
-        let outer: Vec<BinnedHit> = (hits.iter().zip(0..).filter(|(hit, _)| is_outer(hit)))
-            .map(|(&Hit { x, y, z, .. }, row)| BinnedHit {
-                r: (x * x + y * y).sqrt(),
-                phi: y.atan2(x),
-                along: z,
-                row,
-            })
-            .collect();
-        let binning = Self::around(&outer, pairing.max_dphi);
-
-        let bin = |hit: &BinnedHit| {
-            (binning.first_bin(binning.sector(hit.phi, 0.0)) + binning.z_bin(hit.along, 0.0))
-                as usize
+        let on_cpu = || {
+            let cx = Context::new(&Device::open("cpu")?, AnyLayout::Soa);
+            let mut table = Table::with_layout(AnyLayout::Soa);
+            table.extend(hits.iter().copied());
+            let hits = cx.device().upload(&table)?;
+            let (binning, bins) = bin_outer_layer(&cx, &hits, *pairing)?;
+            let (binning, bins) = (binning.download()?.read(0), bins.download()?);
+            Ok((binning, bins.offsets().to_vec(), bins.items().to_vec()))
         };
-        let mut starts =
-            vec![BinStart::default(); binning.sectors as usize * binning.z_bins as usize + 1];
-        outer.iter().for_each(|hit| starts[bin(hit)].start += 1);
-        for index in 1..starts.len() {
-            starts[index].start += starts[index - 1].start;
-        }
-        // Each entry is now its bin's end, and filling from there leaves it at the start.
-        let mut binned = outer.clone();
-        for hit in outer.iter().rev() {
-            let BinStart { start } = &mut starts[bin(hit)];
-            *start -= 1;
-            binned[*start as usize] = *hit;
-        }
-        Ok((binning, starts, binned))
-    }
-
-    /// Sectors as wide as the cut, and about a bin for each hit.
-    fn around(outer: &[BinnedHit], max_dphi: f32) -> Self {
-        let extent = |value: fn(&BinnedHit) -> f32| {
-            [f32::min, f32::max].map(|pick| outer.iter().map(value).reduce(pick).unwrap_or(0.0))
-        };
-        let ([min_r, max_r], [min_z, max_z]) = (extent(|hit| hit.r), extent(|hit| hit.along));
-        let count = outer.len() as f32;
-        let sectors = (TAU / max_dphi).min(count).clamp(1.0, MOST_BINS).floor();
-        let z_bins = (count / sectors).clamp(1.0, MOST_BINS).floor();
-        let bins_per_mm = z_bins / (max_z - min_z).max(SHORTEST);
-        Self { sectors: sectors as i32, z_bins: z_bins as u32, min_z, bins_per_mm, min_r, max_r }
+        on_cpu().map_err(|error: Error| error.to_string())
     }
 }
 
-fn validate(hits: &[Hit], pairing: &Pairing) -> Result<(), String> {
+pub(super) fn validate(hits: &[Hit], pairing: &Pairing) -> Result<(), String> {
     let Pairing { volume, inner_layer, outer_layer, vertex_z, max_dz, max_dphi } = *pairing;
     let cuts = [
         ("vertex_z", vertex_z, -LONGEST, LONGEST),

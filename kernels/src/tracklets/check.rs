@@ -85,17 +85,16 @@ fn passes(inner: &Cylindrical, outer: &Cylindrical, pairing: &Pairing) -> Passes
 fn the_check_rejects_a_missing_repeated_or_wrong_pair() {
     use soa_core::workload::Rng;
 
-    fn run((hits, pairing, binning, starts, binned, tracklets): &mut Tables) {
+    fn run((hits, pairing, tracklets): &mut Tables) {
+        let (binning, starts, binned) = &super::Binning::of(hits, pairing).unwrap();
         tracklets.clear();
-        let (starts, binned, list) = ((&*starts).into(), (&*binned).into(), &mut tracklets.into());
+        let (starts, binned, list) = (starts.into(), binned.into(), &mut tracklets.into());
         for (row, hit) in (0..).zip(hits) {
             super::find_tracklets(hit, row.into(), *pairing, *binning, starts, binned, list);
         }
     }
-    let mut input = super::generate::generate(3000, &mut Rng::new(1));
-    super::prepare(&mut input).unwrap();
     crate::check::assert_rejects(
-        input,
+        super::generate::generate(3000, &mut Rng::new(1)),
         run,
         check,
         &[

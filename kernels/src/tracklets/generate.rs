@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use soa_core::workload::Rng;
 
-use super::{Binning, Hit, Pairing, Tables};
+use super::{Hit, Pairing, Tables};
 
 /// The `layer_id` and the radius of each layer. Sensors overlap, so hits lie a little off it.
 const LAYERS: [(u16, f64); 3] = [(2, 32.0), (4, 72.0), (6, 116.0)];
@@ -38,5 +38,5 @@ pub(super) fn generate(rows: usize, rng: &mut Rng) -> Tables {
     hits.sort_by_key(|&(module, _)| module);
     let hits = hits.into_iter().map(|(_, hit)| hit).collect();
     let pairing = Pairing { max_dz, max_dphi, ..Pairing::DEFAULT };
-    (hits, pairing, Binning::default(), Vec::new(), Vec::new(), Vec::new())
+    (hits, pairing, Vec::new())
 }

@@ -9,7 +9,8 @@ use std::f32::consts::{PI, TAU};
 
 pub use bins::{BinStart, BinnedHit, Binning};
 use soa_core::prelude::*;
-use soa_core::workload::Workload;
+use soa_core::workload::{Context, Workload};
+use soa_core::{AnyLayout, Error};
 
 /// How much wider than the cuts the search is, in bins, so that rounding loses no hit at an edge.
 const MARGIN: f32 = 0.01;
@@ -75,6 +76,40 @@ pub struct Tracklet {
     pub outer_hit: u32,
 }
 
+/// Bins the outer layer, and then runs [`find_tracklets()`]. The hits and the cuts must be such
+/// that [`Binning::of`] would take them.
+///
+/// # Errors
+///
+/// If the device lacks the memory, or cannot run a kernel.
+pub fn bin_and_pair_hits(
+    cx: &Context,
+    hits: &DeviceTable<Hit, AnyLayout>,
+    pairing: Pairing,
+) -> Result<DeviceList<Tracklet, AnyLayout>, Error> {
+    let device = cx.device();
+    let (binning, bins) = device.step("bin", || bins::bin_outer_layer(cx, hits, pairing))?;
+    let (mut tracklets, starts) = (cx.list("tracklets", hits.len())?, bins.offsets());
+    device.step("pair", || {
+        pair_hits::launch(device, hits, pairing, &binning, starts, bins.items(), &mut tracklets)
+    })?;
+    Ok(tracklets)
+}
+
+/// For a `binning` that only the device knows.
+#[kernel]
+fn pair_hits(
+    hit: &Hit,
+    row: RowIndex,
+    pairing: Pairing,
+    binning: Rows<Binning>,
+    starts: Rows<BinStart>,
+    binned: Rows<BinnedHit>,
+    tracklets: &mut Append<Tracklet>,
+) {
+    find_tracklets(hit, row, pairing, binning.get(0), starts, binned, tracklets);
+}
+
 /// Pairs each hit of the inner layer with those of the outer that are further from the beam and
 /// meet the cuts. [`Binning::of`] makes `binning`, `starts` and `binned`.
 #[kernel]
@@ -105,7 +140,7 @@ pub fn find_tracklets(
     let last_sector = binning.sector(phi + pairing.max_dphi, MARGIN);
     for sector in first_sector..(last_sector + 1).min(first_sector + binning.sectors) {
         let bin = binning.first_bin(sector);
-        for index in starts.get(bin + first_z).start..starts.get(bin + last_z + 1).start {
+        for index in starts.get(bin + first_z).start..starts.get(bin + last_z).end {
             let outer = binned.get(index);
             let turn = (outer.phi - phi).abs();
             let (dr, outer_z) = (outer.r - r, outer.along - pairing.vertex_z);
@@ -145,17 +180,13 @@ impl Binning {
     }
 }
 
-type Tables = (Vec<Hit>, Pairing, Binning, Vec<BinStart>, Vec<BinnedHit>, Vec<Tracklet>);
+type Tables = (Vec<Hit>, Pairing, Vec<Tracklet>);
 
 pub(crate) fn workloads() -> Vec<Workload> {
-    let kernel = find_tracklets::kernel();
-    let workload = Workload::new("find_tracklets", kernel, generate::generate, check::check)
-        .about("pairs the hits of two layers that point at the vertex")
-        .prepare(&["binning", "starts", "binned"], prepare);
+    let (names, generate) = (["hits", "pairing", "tracklets"], generate::generate);
+    let workload =
+        Workload::pipeline("find_tracklets", bin_and_pair_hits, &names, generate, check::check)
+            .about("bins the hits of one layer, and pairs them with those of another")
+            .prepare(&[], |(hits, pairing, _): &mut Tables| bins::validate(hits, pairing));
     vec![workload]
-}
-
-fn prepare((hits, pairing, binning, starts, binned, _): &mut Tables) -> Result<(), String> {
-    (*binning, *starts, *binned) = Binning::of(hits, pairing)?;
-    Ok(())
 }

@@ -4,6 +4,7 @@ mod clusters;
 mod examples;
 mod matrix;
 mod odd_tracks;
+mod pixels;
 mod precision;
 mod reference;
 mod support;

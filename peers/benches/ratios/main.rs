@@ -2,6 +2,7 @@
 
 mod accumulators;
 mod bandwidth;
+mod chain;
 mod cuda;
 #[path = "../../../benches/src/results/estimate.rs"]
 #[allow(dead_code, unused_imports)]
@@ -42,6 +43,7 @@ const SECTIONS: &[Section] = &[
     ("accumulators", accumulators::measure),
     ("indexed", indexed::measure),
     ("sort", sort::measure),
+    ("chain", chain::measure),
     ("bandwidth", bandwidth::measure),
     ("threads", threads::measure),
     ("launch", launch::measure),

@@ -138,17 +138,6 @@ pub fn measure(report: &mut Report) {
     all.add("classify_clusters", k::classify_clusters::kernel(), |(windows, weights)| {
         windows.iter_mut().for_each(|window| k::classify_clusters(window, Rows::from(&*weights)));
     });
-    all.add(
-        "find_tracklets",
-        k::find_tracklets::kernel(),
-        |(hits, pairing, binning, starts, binned, list)| {
-            let (starts, binned, mut list) =
-                (Rows::from(&*starts), Rows::from(&*binned), list.into());
-            for (hit, row) in numbered(&*hits) {
-                k::find_tracklets(hit, row, *pairing, *binning, starts, binned, &mut list);
-            }
-        },
-    );
     all.add("triad", k::triad::kernel(), |(triples, scale)| {
         let scale = *scale;
         triples.iter_mut().for_each(|triple| k::triad(triple, scale));

@@ -7,6 +7,13 @@ use crate::workload::Arguments;
 use crate::workload::chain::is_table;
 use crate::{AnyLayout, Device, Error};
 
+impl Output<'_> {
+    /// The arguments after the launch. Panics unless they are `D`.
+    pub fn typed<D: Arguments>(&self) -> D {
+        D::from_tables(&Vec::from_iter(self.arguments().map(|(.., after)| after)))
+    }
+}
+
 impl Input<'_> {
     /// As [`stage`](Self::stage), with a layout for each table.
     pub fn stage_in(&self, device: &Device, layouts: &Layouts) -> Result<Staged<'_>, Error> {

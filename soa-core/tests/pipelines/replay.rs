@@ -59,6 +59,27 @@ fn events_that_are_queued_behind_each_other_keep_their_input_and_output() {
 }
 
 #[test]
+fn a_table_like_a_list_starts_as_zeros_in_memory_that_earlier_events_have_filled() {
+    type Row = (u32, u16, u16);
+    for device in devices() {
+        for layout in ["soa", "aos", "aosoa8"].map(|name| name.parse::<AnyLayout>().unwrap()) {
+            let mut pipeline = device.pipeline();
+            for rows in [900, 37, 801] {
+                let zeros = pipeline.run(|device| {
+                    let mut list = DeviceList::<u32>::with_capacity(device, 1000)?;
+                    list.append(&DeviceTable::<u32>::with_len(device, rows)?)?;
+                    let mut like = list.new_like_with::<Row, _>(layout.clone())?;
+                    let zeros = like.start_download()?;
+                    like.fill((7, 7, 7)).map(|()| zeros)
+                });
+                let found = zeros.unwrap().wait().unwrap().to_vec();
+                assert!(found == vec![(0, 0, 0); rows], "{rows} as {layout} on {device:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn memory_is_used_again_gives_way_and_goes_with_the_pipeline() {
     for device in devices() {
         let (mut pipeline, mut used) = (device.pipeline(), Vec::new());

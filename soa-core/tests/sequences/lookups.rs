@@ -91,6 +91,18 @@ agreeing_lookups! {
         }
     }
 
+    fn sorted_tables_and_lists_are_bisected(c, rows, list) {
+        let limit = c.a as i16;
+        let is_light = |pair: &Pair| pair.weight < limit;
+        c.out[0] = rows.partition_point(is_light) as i32;
+        c.out[1] = rows.partition_point(|&Pair { weight, .. }| weight as i32 <= c.n as i32 + 3) as i32;
+        for (i, item) in list.iter_mut().enumerate() {
+            *item = i as i32 / 2;
+        }
+        c.out[2] = list.partition_point(|item| *item < c.b) as i32;
+        c.out[3] = list[list.len() / 2..].partition_point(|&item| item <= 1) as i32;
+    }
+
     fn lists_are_walked(c, rows, list) {
         c.out[0] = list.iter().filter(|item| **item > c.b).sum();
         c.out[1] = list.iter().copied().rev().skip(1).fold(0, |digits, item| 10 * digits + item);
@@ -106,6 +118,26 @@ agreeing_lookups! {
         }
         c.out[3] = list.iter().zip(&c.list).map(|(a, b)| a * b).sum();
         list.iter_mut().filter(|item| **item < 0).for_each(|item| *item = -*item);
+    }
+}
+
+#[kernel]
+fn neighbour(found: &mut (u8, bool, i64), row: RowIndex, rows: Rows<(u8, bool, i64)>, shift: u32) {
+    *found = rows[row.get().wrapping_add(shift)];
+}
+
+/// SIMD lanes load such rows at once, which must not reach before a view or past its end.
+#[test]
+fn rows_that_follow_one_another_are_read_up_to_the_end_of_a_view_and_no_further() {
+    let all = Vec::from_iter((0..80).map(|n| (n as u8, n % 3 == 0, n << 35)));
+    for layout in layouts() {
+        let (rows, mut found) = (table(&all, &layout), table(&all[..64], &layout));
+        neighbour::run(&mut found, &rows.view(5..72), 3).unwrap();
+        assert_eq!(found.to_vec(), all[8..72], "{layout}");
+        for (shift, first) in [(4, 63), (u32::MAX, 0)] {
+            let error = neighbour::run(&mut found, &rows.view(5..72), shift);
+            assert!(matches!(error, Err(Error::Fault { row, .. }) if row == first), "{error:?}");
+        }
     }
 }
 

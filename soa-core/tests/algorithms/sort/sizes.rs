@@ -1,9 +1,11 @@
 //! Sorts of all lengths, of tables and of lists.
 
+use std::cmp::Reverse;
+
 use rand::RngExt;
 use soa_testing::not_in;
 
-use super::fixtures::{BY, Hit, binned, hits, lists_of, rng, sorted, vectors};
+use super::fixtures::{BY, Hit, Side, binned, hits, lists_of, pick, rng, sorted, vectors};
 use crate::support::{SIZES, layouts, table, with_threads};
 
 fn ids(hits: &[Hit]) -> Vec<u32> {
@@ -62,6 +64,54 @@ fn large_tables_are_sorted_on_any_number_of_threads() {
             rows.sort_by_key(|hit| hit.module);
             assert!(own.to_vec() == rows, "kind {kind}");
         });
+    }
+}
+
+/// Such keys move in 64 bits beside the row's index, and their columns are rebuilt from those.
+#[test]
+fn keys_of_several_narrow_fields_are_sorted_and_keep_their_bits() {
+    not_in!(Valgrind, "it takes minutes there");
+    type Row = (i8, Side, u16, i32, bool, Option<u8>, u32);
+    let rng = &mut rng(5);
+    for (nth, len) in [4096, 4099, 30_001, 9000].into_iter().enumerate() {
+        let row = |id| {
+            // Most rows crowd into one bucket of the last table.
+            let spread = if nth == 3 && id % 50 > 0 { 0 } else { 90 };
+            let (side, third) = (
+                pick(rng, &[Side::Inner, Side::Outer]),
+                rng.random_range(7..7 + 4 * nth as u16 + 1),
+            );
+            let absent = pick(rng, &[None, Some(0), Some(9)]);
+            (
+                rng.random_range(-spread..=spread),
+                side,
+                third,
+                rng.random_range(-300..99),
+                rng.random(),
+                absent,
+                id,
+            )
+        };
+        let rows: Vec<Row> = (0..len).map(row).collect();
+        let mut expected = rows.clone();
+        expected.sort_by_key(|row| (row.0, Reverse(row.1), row.2, Reverse(row.3), row.4, row.5));
+        for layout in layouts() {
+            let (mut own, by) = (table(&rows, &layout), ["0", "-1", "2", "-3", "4", "5"]);
+            with_threads(1 + nth, || {
+                let indices = own.argsort_by_fields(&by).unwrap().to_vec();
+                assert!(
+                    indices.into_iter().eq(expected.iter().map(|row| row.6)),
+                    "{len} as {layout}"
+                );
+                assert!(
+                    own.sorted_by_fields(&by).unwrap().to_vec() == expected,
+                    "{len} as {layout}"
+                );
+                own.view_mut(3..).sort_by_fields(&by).unwrap();
+            });
+            let rest = expected.iter().filter(|row| row.6 >= 3);
+            assert!(own.to_vec().iter().eq(rows[..3].iter().chain(rest)), "{len} as {layout}");
+        }
     }
 }
 

@@ -169,7 +169,7 @@ unsafe fn pack(
             if is_plain(part, leaf) && leaf.is_dense() {
                 with_bits!(leaf.size, W => {
                     let column = std::slice::from_raw_parts(leaf.start.cast::<W>(), entries.len());
-                    insert(isa, entries, column, move |own| (u32::from(own) ^ flip) - bounds.least, shift);
+                    insert(isa, entries, column, move |own| (u64::from(own) as u32 ^ flip) - bounds.least, shift);
                 }; 1 u8, 2 u16, _ u32);
             } else {
                 numbers::read(isa, part, rows, first, numbers);
