@@ -1,4 +1,4 @@
-//! NVIDIA's compiler takes every shipped kernel, in every layout, for every supported GPU.
+//! NVIDIA's compiler takes every shipped kernel, in every layout, for the supported GPUs.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use soa_core::raw::cuda::CudaCompiler;
 use soa_testing::CUDA_ARCHITECTURES;
 
 #[test]
-fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
+fn every_kernel_compiles_without_a_warning_in_every_layout() {
     let Some(path) = soa_testing::real_nvrtc() else { return };
     let exact = ["aos", "soa", "aosoa8", "aosoa32", "grouped"].map(|layout| (layout, Math::Exact));
     // By source, since many kernels share the steps that serve their accumulators.
@@ -27,8 +27,10 @@ fn every_kernel_compiles_without_a_warning_for_every_layout_and_gpu() {
     }
     assert!(!cases.is_empty());
     let nvrtc = CudaCompiler::load(&path).unwrap();
-    cases.par_iter().for_each(|(source, case)| {
-        for architecture in CUDA_ARCHITECTURES {
+    Vec::from_iter(cases).par_iter().enumerate().for_each(|(nth, (source, case))| {
+        // Neighbouring sources are mostly the layouts of one kernel, which so meets every GPU.
+        let own = &CUDA_ARCHITECTURES[nth % CUDA_ARCHITECTURES.len()..][..1];
+        for &architecture in if soa_testing::wants_all() { &CUDA_ARCHITECTURES[..] } else { own } {
             let compiled = nvrtc.cubin(source.clone(), architecture);
             let compiled =
                 compiled.unwrap_or_else(|log| panic!("{case}, sm_{architecture}: {log}"));

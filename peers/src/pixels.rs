@@ -115,8 +115,12 @@ impl Chain {
             while modules.next_if(|m| key(m) < cluster.column >> 16).is_some() {}
             let m = modules.peek().expect("every cell has a module");
             let [charge, ch0, ch1] = cluster.sums;
-            let u = (ch0 / charge + 0.5) * m.pitch_u - m.module_maxhu;
-            let v = (ch1 / charge + 0.5) * m.pitch_v - m.module_hv;
+            let (ch0, ch1) = match charge >= 1e-20 {
+                true => (ch0 / charge, ch1 / charge),
+                false => (f32::from(cluster.column as u16), cluster.first as f32),
+            };
+            let u = (ch0 + 0.5) * m.pitch_u - m.module_maxhu;
+            let v = (ch1 + 0.5) * m.pitch_v - m.module_hv;
             points.push(SpacePoint {
                 volume_id: m.volume_id,
                 layer_id: m.layer_id,

@@ -34,6 +34,11 @@ pub fn shared(relative: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// Whether `SOA_TEST_ALL` asks for every combination, where a test otherwise takes a sample to save time.
+pub fn wants_all() -> bool {
+    std::env::var_os("SOA_TEST_ALL").is_some()
+}
+
 /// The compute capabilities of V100, T4, A100, L40S and H100.
 pub const CUDA_ARCHITECTURES: [i32; 5] = [70, 75, 80, 89, 90];
 

@@ -1,15 +1,15 @@
 //! A choice for a pipeline, as Rust to paste.
 
+use soa_core::AnyLayout;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Schema};
 
 use crate::choice::{Choice, Place, TableLayout, named};
 
 /// The statement that makes its `Context`.
 pub(crate) fn as_context(workload: &Workload, choice: &Choice) -> String {
     let mut text = format!("let cx = Context::new(&device, {})", of_name(&choice.default));
-    for (Place { table, step }, layout, record) in choice.exceptions_in(workload) {
-        let layout = expression(layout, record);
+    for (Place { table, step }, layout, _) in choice.exceptions_in(workload) {
+        let layout = expression(layout);
         text += &match step {
             Some(step) => format!("\n    .with_conversion({table:?}, {step:?}, {layout})"),
             None => format!("\n    .with_layout({table:?}, {layout})"),
@@ -18,14 +18,13 @@ pub(crate) fn as_context(workload: &Workload, choice: &Choice) -> String {
     text + ";\n"
 }
 
-fn expression(layout: &TableLayout, record: &Schema) -> String {
+fn expression(layout: &TableLayout) -> String {
     let groups = match layout {
         TableLayout::Named(layout) => return of_name(layout),
         TableLayout::Groups(groups) => named(groups),
     };
     let lines = groups.map(|(name, paths)| format!("        ({name:?}, &{paths:?}),\n"));
-    let (record, lines) = (record.name(), String::from_iter(lines));
-    format!("AnyLayout::Grouped(Grouped::of::<{record}>(&[\n{lines}    ])?)")
+    format!("AnyLayout::Grouped(Grouped::of_fields(&[\n{}    ]))", String::from_iter(lines))
 }
 
 fn of_name(layout: &AnyLayout) -> String {
@@ -66,10 +65,10 @@ mod tests {
             let cx = Context::new(&device, AnyLayout::Soa)
                 .with_layout("copies", "aosoa8".parse()?)
                 .with_conversion("copies", "fit", AnyLayout::Aos)
-                .with_layout("hits", AnyLayout::Grouped(Grouped::of::<Hit>(&[
+                .with_layout("hits", AnyLayout::Grouped(Grouped::of_fields(&[
                     ("hot1", &["x", "y"]),
                     ("hot2", &["time"]),
-                ])?));
+                ])));
         }
         let copy = |cx: &Context, hits: &DeviceTable<Hit, AnyLayout>| {
             cx.named("copies", hits.try_clone()?).map(drop)

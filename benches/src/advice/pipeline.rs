@@ -107,6 +107,8 @@ impl Timer for DeviceTimer<'_> {
     fn time(&mut self, choice: &Choice) -> Result<Option<Vec<CallTime>>, Error> {
         match self.run(choice) {
             Err(Error::Unsupported { .. } | Error::OutOfMemory { .. }) => Ok(None),
+            // Groups pass on to a table of another record by `new_like`, or by a name that is used again.
+            Err(Error::Usage { .. }) if choice.has_groups() => Ok(None),
             calls => calls.map(Some),
         }
     }

@@ -86,6 +86,11 @@ impl Choice {
         })
     }
 
+    /// Whether it names fields, and so does not suit every record.
+    pub(crate) fn has_groups(&self) -> bool {
+        self.exceptions.values().any(|layout| matches!(layout, TableLayout::Groups(_)))
+    }
+
     /// The most rows that a table is padded to a multiple of.
     pub(crate) fn block_rows(&self) -> usize {
         let blocks = self.exceptions.values().map(|layout| match layout {

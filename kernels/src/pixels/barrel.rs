@@ -28,7 +28,7 @@ const MARGIN: f32 = 0.01;
 
 /// A space point in cylindrical coordinates.
 #[derive(Clone, Copy, Record)]
-pub(super) struct Hit {
+pub(super) struct BarrelHit {
     pub r: f32,
     pub phi: f32,
     pub z: f32,
@@ -61,22 +61,22 @@ pub(super) struct Barrel {
     /// One for each layer.
     pub extents: DeviceTable<Extent, AnyLayout>,
     /// Those of the middle layer, from which all searches start.
-    pub middles: List<Hit>,
+    pub middles: List<BarrelHit>,
     /// Those of the other layers.
-    pub bins: DeviceJagged<Hit, AnyLayout, Fixed, Counted>,
+    pub bins: DeviceJagged<BarrelHit, AnyLayout, Fixed, Counted>,
 }
 
 impl Barrel {
-    /// Bins the layers up to `last_layer`, for an event that has so many `cells`.
+    /// Bins the layers up to `last_layer`.
     pub(super) fn new(
         cx: &Context,
         points: &List<SpacePoint>,
-        cells: usize,
+        room: usize,
         max_dphi: f32,
         last_layer: u32,
     ) -> Result<Self, Error> {
         // About a bin for each entry of a layer.
-        let bins = (cells / 10) as f32;
+        let bins = (room / 10) as f32;
         let sectors = (TAU / max_dphi).min(bins).clamp(1.0, MOST_BINS).floor();
         let slices = (bins / sectors).clamp(1.0, MOST_BINS) as u32;
         let grid = Grid { sectors: sectors as i32, slices, max_dphi, last_layer };
@@ -84,10 +84,10 @@ impl Barrel {
         let device = cx.device();
         device.step("bin", || {
             let (mut hits, mut middles) =
-                (cx.list("hits", cells / 6)?, cx.list("middles", cells / 16)?);
+                (cx.list("hits", room / 6)?, cx.list("middles", room / 16)?);
             let mut extents = cx.table("extents", FOURTH as usize + 1)?;
             find_hits::launch(device, points, grid, &mut hits, &mut middles, &mut extents)?;
-            let mut entries = cx.list("entries", cells / 2)?;
+            let mut entries = cx.list("entries", room / 2)?;
             file_hits::launch(device, &hits, grid, &extents, &mut entries)?;
             let bins = last_layer as usize * sectors as usize * slices as usize;
             let bins = cx.named_lists("bins", entries.bin_by_field(bins, "bin")?)?;
@@ -101,8 +101,8 @@ fn find_hits(
     point: &SpacePoint,
     row: RowIndex,
     grid: Grid,
-    hits: &mut Append<Hit>,
-    middles: &mut Append<Hit>,
+    hits: &mut Append<BarrelHit>,
+    middles: &mut Append<BarrelHit>,
     extents: &mut Scatter<Extent, op::Max>,
 ) {
     let SpacePoint { volume_id, layer_id, x, y, z, .. } = *point;
@@ -110,7 +110,7 @@ fn find_hits(
     if volume_id != VOLUME || layer_id % 2 != 0 || layer > grid.last_layer {
         return;
     }
-    let hit = Hit { r, phi: y.atan2(x), z, point: row.get(), bin: layer };
+    let hit = BarrelHit { r, phi: y.atan2(x), z, point: row.get(), bin: layer };
     if layer == MIDDLE {
         middles.push(hit);
     } else {
@@ -121,12 +121,12 @@ fn find_hits(
 
 /// Enters a hit in each sector from which it can be reached.
 #[kernel]
-fn file_hits(hit: &Hit, grid: Grid, extents: Rows<Extent>, entries: &mut Append<Hit>) {
+fn file_hits(hit: &BarrelHit, grid: Grid, extents: Rows<Extent>, entries: &mut Append<BarrelHit>) {
     let slice = grid.slice(extents[hit.bin], hit.z, 0.0);
     let first = grid.sector(hit.phi - grid.max_dphi, -MARGIN);
     let last = grid.sector(hit.phi + grid.max_dphi, MARGIN);
     for sector in first..(last + 1).min(first + grid.sectors) {
-        entries.push(Hit { bin: grid.first_bin(hit.bin, sector) + slice, ..*hit });
+        entries.push(BarrelHit { bin: grid.first_bin(hit.bin, sector) + slice, ..*hit });
     }
 }
 

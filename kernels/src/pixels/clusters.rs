@@ -7,7 +7,7 @@ use soa_core::prelude::*;
 use soa_core::workload::Context;
 use soa_core::{Error, Offsets, op};
 
-use super::{Cell, Input, List, Module};
+use super::{Cell, Input, List, Module, room};
 
 /// The most cells of a strip. That bounds a thread's work, and the rounding of its sums.
 const LONGEST_STRIP: u32 = 1024;
@@ -91,7 +91,7 @@ pub fn pixel_clusters(
     cells: &Input<Cell>,
     modules: &Input<Module>,
 ) -> Result<List<SpacePoint>, Error> {
-    let (device, room) = (cx.device(), cells.len());
+    let (device, room) = (cx.device(), room(cells));
     let sorted = device.step("sort", || {
         let key = ["volume_id", "layer_id", "module_id", "ch0", "ch1"];
         cx.named("sorted", cells.sorted_by_fields(&key)?)
@@ -147,7 +147,8 @@ fn sum_strips(
     sums: &mut Moments,
 ) {
     let end = if row.get() + 1 < starts.len() { starts[row.get() + 1] } else { cells.len() };
-    let cell = cells[*start];
+    // The last start of a list that was full is not the last strip's.
+    let (end, cell) = (*start + (end - *start).min(LONGEST_STRIP), cells[*start]);
     let (mut charge, mut ch1, mut last) = (cell.value, cell.value * cell.ch1 as f32, cell.ch1);
     for next in cells.range(*start + 1..end) {
         charge += next.value;

@@ -48,3 +48,8 @@ pub type Input<T> = DeviceTable<T, AnyLayout>;
 
 /// A table that the chain makes. Only the device knows its length.
 pub type List<T> = DeviceList<T, AnyLayout>;
+
+/// What the first capacity of each list is a share of. The shares suit a TrackML event.
+fn room(cells: &Input<Cell>) -> usize {
+    cells.len() + 256
+}

@@ -7,10 +7,10 @@ use soa_core::prelude::*;
 use soa_core::workload::Context;
 use soa_core::{Error, Offsets};
 
-use super::barrel::{Barrel, Extent, Fan, Grid, Hit, INNER, OUTER};
+use super::barrel::{Barrel, BarrelHit, Extent, Fan, Grid, INNER, OUTER};
 use super::circle::Circle;
 use super::input::validate_settings;
-use super::{Cell, Input, List, Module, SpacePoint, pixel_clusters};
+use super::{Cell, Input, List, Module, SpacePoint, pixel_clusters, room};
 
 /// Which points make a seed.
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
@@ -92,29 +92,28 @@ pub fn pixel_seeds(
     cuts: SeedCuts,
 ) -> Result<(List<Seed>, List<SpacePoint>), Error> {
     let points = pixel_clusters(cx, cells, modules)?;
-    let barrel = Barrel::new(cx, &points, cells.len(), cuts.max_dphi, OUTER)?;
-    Ok((find_seeds(cx, &points, &barrel, cells.len(), cuts)?, points))
+    let barrel = Barrel::new(cx, &points, room(cells), cuts.max_dphi, OUTER)?;
+    Ok((find_seeds(cx, &points, &barrel, room(cells), cuts)?, points))
 }
 
-/// For an event that has so many `cells`.
 pub(super) fn find_seeds(
     cx: &Context,
     points: &List<SpacePoint>,
     Barrel { grid, extents, middles, bins }: &Barrel,
-    cells: usize,
+    room: usize,
     cuts: SeedCuts,
 ) -> Result<List<Seed>, Error> {
     let (device, grid, (bins, hits)) = (cx.device(), *grid, (bins.offsets(), bins.items()));
-    let mut doublets = cx.list("doublets", cells / 2)?;
+    let mut doublets = cx.list("doublets", room / 2)?;
     device.step("doublets", || {
         find_doublets::launch(device, middles, cuts, grid, extents, bins, hits, &mut doublets)
     })?;
-    let mut triplets = cx.list("triplets", cells / 8)?;
+    let mut triplets = cx.list("triplets", room / 8)?;
     device.step("triplets", || {
         let found = &mut triplets;
         find_triplets::launch(device, &doublets, middles, cuts, grid, extents, bins, hits, found)
     })?;
-    let mut seeds = cx.list("seeds", cells / 16)?;
+    let mut seeds = cx.list("seeds", room / 16)?;
     device.step("seeds", || select_seeds::launch(device, &triplets, points, cuts, &mut seeds))?;
     Ok(seeds)
 }
@@ -122,23 +121,23 @@ pub(super) fn find_seeds(
 /// Whether two hits make a doublet. The cut on its line is multiplied by Δr, which spares a division.
 #[kernel_fn]
 #[inline]
-fn is_doublet(a: Hit, b: Hit, cuts: SeedCuts, grid: Grid) -> bool {
+fn is_doublet(a: BarrelHit, b: BarrelHit, cuts: SeedCuts, grid: Grid) -> bool {
     let (dr, dz) = (b.r - a.r, b.z - a.z);
     ((a.z * dr - a.r * dz).abs() < cuts.max_z0 * dr.abs()) & grid.are_near(a.phi, b.phi)
 }
 
 #[kernel]
 fn find_doublets(
-    middle: &Hit,
+    middle: &BarrelHit,
     row: RowIndex,
     cuts: SeedCuts,
     grid: Grid,
     extents: Rows<Extent>,
     bins: Rows<Offsets>,
-    hits: Rows<Hit>,
+    hits: Rows<BarrelHit>,
     doublets: &mut Append<Doublet>,
 ) {
-    let Hit { r, phi, z, .. } = *middle;
+    let BarrelHit { r, phi, z, .. } = *middle;
     let fan = Fan { r, z, dz: 0.0, cot: z / r, dcot: cuts.max_z0 / r };
     let near = grid.search(OUTER, phi, fan, &extents, &bins);
     for outer in hits.range(near.start..near.end) {
@@ -152,12 +151,12 @@ fn find_doublets(
 #[kernel]
 fn find_triplets(
     outwards: &Doublet,
-    middles: Rows<Hit>,
+    middles: Rows<BarrelHit>,
     cuts: SeedCuts,
     grid: Grid,
     extents: Rows<Extent>,
     bins: Rows<Offsets>,
-    hits: Rows<Hit>,
+    hits: Rows<BarrelHit>,
     triplets: &mut Append<Triplet>,
 ) {
     let middle = middles[outwards.middle];

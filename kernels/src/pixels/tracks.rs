@@ -9,11 +9,11 @@ use soa_core::prelude::*;
 use soa_core::workload::Context;
 use soa_core::{Error, Offsets, op};
 
-use super::barrel::{Barrel, Extent, FOURTH, Fan, Grid, Hit};
+use super::barrel::{Barrel, BarrelHit, Extent, FOURTH, Fan, Grid};
 use super::circle::Circle;
 use super::input::validate_settings;
 use super::seeds::find_seeds;
-use super::{Cell, Input, List, Module, Seed, SeedCuts, SpacePoint, pixel_clusters};
+use super::{Cell, Input, List, Module, Seed, SeedCuts, SpacePoint, pixel_clusters, room};
 use crate::track::{CURVATURE_PER_FIELD, tri};
 use crate::{Cluster, Fit, Track, fit};
 
@@ -132,10 +132,10 @@ pub fn pixel_tracks(
     seed_cuts: SeedCuts,
     cuts: TrackCuts,
 ) -> Result<(List<PixelTrack>, List<PixelTrack>, List<SpacePoint>), Error> {
-    let (device, room) = (cx.device(), cells.len() / 16);
+    let (device, room) = (cx.device(), room(cells));
     let points = pixel_clusters(cx, cells, modules)?;
-    let barrel = Barrel::new(cx, &points, cells.len(), seed_cuts.max_dphi, FOURTH)?;
-    let seeds = find_seeds(cx, &points, &barrel, cells.len(), seed_cuts)?;
+    let barrel = Barrel::new(cx, &points, room, seed_cuts.max_dphi, FOURTH)?;
+    let seeds = find_seeds(cx, &points, &barrel, room, seed_cuts)?;
 
     let mut fourths = cx.table_like("fourths", &seeds)?;
     device.step("extend", || {
@@ -145,7 +145,7 @@ pub fn pixel_tracks(
     })?;
     let (mut states, mut fits) = (cx.table_like("states", &seeds)?, cx.table_like("fits", &seeds)?);
     device.step("fit", || {
-        let mut planes = cx.list("planes", 4 * room)?;
+        let mut planes = cx.list("planes", room / 4)?;
         let (states, fits) = (&mut states, &mut fits);
         start_fits::launch(device, &seeds, &fourths, &points, cuts, states, fits, &mut planes)?;
         fit::launch(device, states, fits, &planes)
@@ -153,7 +153,7 @@ pub fn pixel_tracks(
     device
         .step("select", || {
             let (mut all, mut claims) =
-                (cx.table_like("candidates", &seeds)?, cx.list("claims", 3 * room)?);
+                (cx.table_like("candidates", &seeds)?, cx.list("claims", room / 8)?);
             end_fits::launch(
                 device,
                 &seeds,
@@ -165,7 +165,8 @@ pub fn pixel_tracks(
                 &mut claims,
             )?;
             claims.sort_by_fields(&["a", "b", "is_short", "chi2"])?;
-            let (mut wins, mut tracks) = (cx.table_like("wins", &all)?, cx.list("tracks", room)?);
+            let (mut wins, mut tracks) =
+                (cx.table_like("wins", &all)?, cx.list("tracks", room / 32)?);
             settle_claims::launch(device, &claims, &claims, &mut wins)?;
             keep_winners::launch(device, &all, &wins, &mut tracks)?;
             Ok((tracks, all))
@@ -182,7 +183,7 @@ fn extend_seeds(
     grid: Grid,
     extents: Rows<Extent>,
     bins: Rows<Offsets>,
-    hits: Rows<Hit>,
+    hits: Rows<BarrelHit>,
     fourth: &mut Option<u32>,
 ) {
     let (second, third) = (points[seed.middle], points[seed.outer]);

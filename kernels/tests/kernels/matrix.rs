@@ -1,5 +1,6 @@
 //! Each kernel against its own check, and against itself elsewhere.
 
+use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Backend, Device, DeviceKind, Error, Math};
 
 use crate::support::{launch, workload};
@@ -13,16 +14,29 @@ fn lacks_a_type(error: &Error, device: &Device) -> bool {
     reason.starts_with("kernel `") && reason.contains(&device.info().name) && names_a_type
 }
 
+/// Whether it is refused for more tables than wgpu's default limit.
+fn lacks_buffers(error: &Error) -> bool {
+    matches!(error, Error::Unsupported { reason, .. } if reason.contains("storage buffers"))
+}
+
+fn is_chain(workload: &Workload) -> bool {
+    workload.name().starts_with("pixel_")
+}
+
 /// Every kernel and size in these `layouts` on `device` passes its check, and has the bits that `Aos` has on
-/// `oracle`. Gives the kernels that the device refuses for a type.
+/// `oracle`. Gives the kernels that the device refuses for a type, or for their tables.
 fn matrix(device: &Device, oracle: &Device, layouts: &[AnyLayout]) -> Vec<String> {
     let mut refused = Vec::new();
     'kernels: for workload in soa_kernels::workloads() {
+        // A GPU compiles some 50 programs for each layout of the pixel chain. `pixels.rs` mixes the others.
+        let is_gpu = device.info().backend != Backend::Cpu;
+        let is_sampled = is_gpu && is_chain(&workload) && !soa_testing::wants_all();
+        let (layouts, step) = if is_sampled { (&layouts[..2], 3) } else { (layouts, 1) };
         // The largest first, since nothing is refused for no rows.
-        for rows in SIZES.into_iter().rev() {
+        for rows in SIZES.into_iter().rev().step_by(step) {
             let input = workload.generate(rows, rows as u64).unwrap();
             let expected = match launch(&input, oracle, &AnyLayout::Aos) {
-                Err(error) if lacks_a_type(&error, oracle) => {
+                Err(error) if lacks_a_type(&error, oracle) || lacks_buffers(&error) => {
                     refused.push(workload.name().to_owned());
                     continue 'kernels;
                 }
@@ -70,12 +84,13 @@ fn wgpu_gives_right_results_with_the_same_bits_in_every_layout() {
 
 /// The next test has the other layouts on such a device.
 #[test]
-fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types() {
+fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types_and_many_tables() {
     let Some(least) = soa_testing::least_wgpu(None) else { return };
     let tracks = ["propagate_f64", "rotate_f64", "update_f64", "fit_f64"];
     assert_eq!(
         matrix(&least, &least, &[AnyLayout::Aos, AnyLayout::Soa]),
-        [&tracks[..], &["pair_mass", "mixed_add", "stencil"]].concat()
+        [&tracks[..], &["pair_mass", "mixed_add", "stencil", "pixel_seeds", "pixel_tracks"]]
+            .concat()
     );
 }
 
@@ -84,6 +99,10 @@ fn so_it_does_with_default_limits_and_no_optional_feature_but_for_64_bit_types()
 fn wgpu_gives_the_same_bits_in_several_segments() {
     let Some(whole) = soa_testing::least_wgpu(None) else { return };
     for (workload, layout) in soa_kernels::workloads().iter().zip(crate::layouts().iter().cycle()) {
+        // It indexes tables that would then take more buffers than these limits have.
+        if is_chain(workload) {
+            continue;
+        }
         let input = workload.generate(3001, 1).unwrap();
         let expected = match launch(&input, &whole, layout) {
             Err(error) if lacks_a_type(&error, &whole) => continue,

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use soa_bench::testing::read_input;
 use soa_core::prelude::*;
-use soa_core::raw::{Input, RawTable};
+use soa_core::raw::{Input, Layouts, RawTable};
 use soa_core::workload::{Context, Rng};
 use soa_core::{AnyLayout, Backend, Error, Fault};
 use soa_kernels::pixels::{
@@ -111,6 +111,26 @@ fn modules_with_100_000_cells_are_clustered_whether_those_are_scattered_solid_or
 }
 
 #[test]
+fn a_noisy_module_in_any_layer_of_the_barrel_gives_the_right_tracks() {
+    soa_testing::not_in!(Unoptimised, "it has many rows");
+    let (rng, workload) = (&mut Rng::new(1), workload("pixel_tracks"));
+    let ToyEvent { cells, modules, cuts, track_cuts, .. } = ToyEvent::new(10_000, rng);
+    for (layer_id, module_id) in [(2, 100), (4, 200), (6, 330), (8, 500)] {
+        let noise = (0..100_000).map(|_| {
+            let (ch0, ch1) = (rng.below(336) as u16, rng.below(1280) as u16);
+            Cell { volume_id: 8, layer_id, module_id, ch0, ch1, value: 0.1 }
+        });
+        let cells = Vec::from_iter(noise.chain(cells.iter().copied()));
+        let inputs = [raw(&cells), raw(&modules), raw(&[cuts]), raw(&[track_cuts])];
+        let results = [raw::<PixelTrack>(&[]), raw::<PixelTrack>(&[]), raw::<SpacePoint>(&[])];
+        let input = Input::new(&workload, inputs.into_iter().chain(results).collect()).unwrap();
+        let output = launch(&input, &Device::open("cpu").unwrap(), &AnyLayout::Soa).unwrap();
+        output.check().unwrap();
+        assert!(output.typed::<Tracks>().4.len() > 30);
+    }
+}
+
+#[test]
 fn a_module_that_the_geometry_lacks_is_refused_by_name_and_faults_on_the_device() {
     let (cells, modules) = ([cell(1, 0, 0, 1.0), cell(2, 0, 0, 1.0)], [1, 3].map(module));
     let clusters = workload("pixel_clusters");
@@ -141,6 +161,25 @@ fn a_module_that_the_geometry_lacks_is_refused_by_name_and_faults_on_the_device(
             ),
             "{error}"
         );
+    }
+}
+
+#[test]
+fn tables_of_different_layouts_and_conversions_give_the_same_bits() {
+    let workload = workload("pixel_tracks");
+    let (input, mut layouts) = (workload.generate(3001, 1).unwrap(), Layouts::new(AnyLayout::Soa));
+    for (table, layout) in workload.tables_with_layouts().zip(crate::layouts()[2..].iter().cycle())
+    {
+        layouts = layouts.with_layout(table.name, layout.clone());
+    }
+    let layouts = layouts.with_conversion("points", "seeds", AnyLayout::Aos);
+    for device in soa_testing::best_devices().iter().map(soa_testing::reopen) {
+        let mut staged = input.stage_in(&device, &layouts).unwrap();
+        let (found, expected) = (
+            staged.launch().and_then(|()| staged.download()),
+            launch(&input, &device, &AnyLayout::Soa),
+        );
+        found.unwrap().check_same_bits(&expected.unwrap()).unwrap();
     }
 }
 
@@ -184,7 +223,10 @@ fn full_lists_name_their_step_and_then_get_room_for_the_same_tracks() {
             tracks => break tracks.unwrap(),
         }
     };
-    assert!(["strips", "doublets", "fit"].iter().all(|step| steps.contains(step)), "{steps:?}");
+    assert!(
+        ["moments", "bin", "triplets", "fit"].iter().all(|step| steps.contains(step)),
+        "{steps:?}"
+    );
     assert_eq!(tracks.to_vec(), expected);
 }
 

@@ -56,6 +56,14 @@ impl Grouped {
     /// As [`of`](Self::of), for a record that is known only at run time.
     #[cfg_attr(not(feature = "inspect"), doc(hidden))]
     pub fn of_schema(schema: &Schema, groups: &[(&str, &[&str])]) -> Result<Self, Error> {
+        let layout = Self::of_fields(groups);
+        layout.groups(schema)?;
+        Ok(layout)
+    }
+
+    /// As [`of`](Self::of), for a record that you cannot name, such as a private one of a pipeline.
+    /// Its errors come when a table is made.
+    pub fn of_fields(groups: &[(&str, &[&str])]) -> Self {
         let fields = groups.iter().flat_map(|&(group, paths)| {
             let field = move |path: &&str| GroupedField {
                 group: group.to_owned(),
@@ -63,9 +71,7 @@ impl Grouped {
             };
             paths.iter().map(field)
         });
-        let layout = Self { fields: Some(fields.collect()) };
-        layout.groups(schema)?;
-        Ok(layout)
+        Self { fields: Some(fields.collect()) }
     }
 
     /// The indices of the leaves of each group. No group is empty.

@@ -53,7 +53,7 @@ impl<'a> Profile<'a> {
     ///
     /// As [`Staged::time`].
     pub fn time_calls(&mut self) -> Result<Vec<TimedCall>, Error> {
-        self.staged.make_ready()?;
+        self.staged.fit_lists().and_then(|()| self.staged.restore())?;
         std::mem::take(&mut *lock(&self.trace));
         let times = self.staged.time_steps()?;
         Ok(joined(&std::mem::take(&mut *lock(&self.trace)), &times))

@@ -55,7 +55,8 @@ impl Context {
     ///
     /// The first kernel of that step that only reads the table converts it on the device. That
     /// kernel and later ones read the copy, until the table is written or named again. Algorithms,
-    /// views and other queues use the table itself. No result changes.
+    /// views and other queues use the table itself. No result changes. Of nested steps, only the
+    /// innermost counts.
     #[must_use]
     pub fn with_conversion(self, name: &str, step: &str, layout: AnyLayout) -> Self {
         Self { layouts: self.layouts.with_conversion(name, step, layout), ..self }

@@ -175,10 +175,7 @@ impl<'a> Staged<'a> {
     ///
     /// As [`launch`](Self::launch) and [`Device::sync`].
     pub fn time(&mut self) -> Result<Elapsed, Error> {
-        if !self.lists_fit {
-            self.launch()?;
-            self.restore()?;
-        }
+        self.fit_lists()?;
         self.device.clone().time(|device| self.start(device))
     }
 
@@ -188,10 +185,7 @@ impl<'a> Staged<'a> {
     ///
     /// As [`time`](Self::time).
     pub fn time_steps(&mut self) -> Result<Vec<StepTime>, Error> {
-        if !self.lists_fit {
-            self.launch()?;
-            self.restore()?;
-        }
+        self.fit_lists()?;
         self.device.clone().time_steps(|device| self.start(device)).map(|(_, steps)| steps)
     }
 
@@ -209,12 +203,9 @@ impl<'a> Staged<'a> {
         self.pipeline.as_ref().map(|pipeline| &pipeline.context)
     }
 
-    /// Gives the lists their room, and undoes all launches.
-    pub(crate) fn make_ready(&mut self) -> Result<(), Error> {
-        if !self.lists_fit {
-            self.launch()?;
-        }
-        self.restore()
+    /// Gives the lists their room, unless they have it.
+    pub(crate) fn fit_lists(&mut self) -> Result<(), Error> {
+        if self.lists_fit { Ok(()) } else { self.launch().and_then(|()| self.restore()) }
     }
 
     /// Gives later launches the shapes of `tuning`.

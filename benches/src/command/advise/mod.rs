@@ -78,6 +78,10 @@ pub(super) fn execute(
         )));
     }
     kernels.retain(|kernel| !kernel.tables(record).is_empty());
+    // A whole pipeline takes so long that the kernels beside it would not count.
+    if selection.kernel.is_empty() && kernels.iter().any(|kernel| !kernel.workload.is_pipeline()) {
+        kernels.retain(|kernel| !kernel.workload.is_pipeline());
+    }
 
     let aos = Choice::from(AnyLayout::Aos);
     if !selection.layout.contains(&aos) {

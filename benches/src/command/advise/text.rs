@@ -30,7 +30,21 @@ pub(super) fn advice(
     let grouping =
         |candidate: &Candidate| groupings.iter().find(|grouping| grouping.name == name(candidate));
     let to_run = |candidate: &Candidate| {
-        format!("\nto run it: --layout {}\n", entrants[candidate.cell].choice_for(workloads))
+        let entrant = &entrants[candidate.cell];
+        let shared = entrant.choice_for(workloads);
+        // Two kernels may have one name for tables of different records.
+        let suits = |&workload: &&Workload| {
+            let own = entrant.choice_for(&[workload]);
+            own.exceptions_in(workload).eq(shared.exceptions_in(workload))
+        };
+        if workloads.iter().all(suits) {
+            return format!("\nto run it: --layout {shared}\n");
+        }
+        let line = |&workload: &&Workload| {
+            let own = entrant.choice_for(&[workload]);
+            format!("to run it: --kernel {} --layout {own}\n", workload.name())
+        };
+        format!("\n{}", String::from_iter(workloads.iter().map(line)))
     };
 
     let mut table = Columns::right(["layout", "mean launch", "vs aos", "convert", "pays after"]);

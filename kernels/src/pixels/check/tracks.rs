@@ -123,7 +123,14 @@ impl Seeded {
                 expected,
             ));
         };
-        let sigmas = SIGMAS + 0.02 * chi2.sqrt();
+        // The kernel refuses a point whose errors `f32` does not resolve.
+        let size = |point: &Point| point.r * (1.0 + self.cot.abs()) + point.z.abs();
+        let size = self.points.iter().chain(&fourth).map(size).fold(0.0, f64::max);
+        let rounding = epsilons::<f32>(2.0, size) / self.sigmas[0];
+        if found.chi2 == f32::INFINITY && rounding > 0.2 {
+            return Ok(());
+        }
+        let sigmas = SIGMAS + rounding + 0.02 * chi2.sqrt();
         close(row, "the root of candidates.chi2", found.chi2.sqrt(), chi2.sqrt(), sigmas)?;
         let ([y, _, snp, tgl, q2pt], x) = (model.parameters, model.x);
         let allowed = |i: usize| sigmas * model.covariance[i][i].sqrt();

@@ -253,7 +253,8 @@ fn zero(mut bytes: &mut [u8], ranges: &[Range<usize>]) {
 /// Whether any bytes are a valid row, and none of them is padding, which must stay zero.
 fn takes_any_bytes(schema: &Schema) -> bool {
     let bytes: usize = schema.leaves().iter().map(|leaf| leaf.ty().size()).sum();
-    bytes == schema.size() && !schema.leaves().iter().any(|leaf| leaf.is_restricted())
+    bytes == schema.size()
+        && !schema.leaves().iter().any(|leaf| leaf.is_restricted() || leaf.restriction.is_some())
 }
 
 impl Driver for Cpu {

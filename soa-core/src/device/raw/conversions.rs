@@ -19,6 +19,8 @@ struct State {
     /// Each step, with the layout that it reads.
     steps: Vec<(String, AnyLayout)>,
     copy: Option<Arc<Storage>>,
+    /// Whether the user's own code may write to the table at any time.
+    is_exposed: bool,
 }
 
 impl RawDeviceTable {
@@ -26,8 +28,17 @@ impl RawDeviceTable {
     /// earlier steps, and drops their copy.
     pub(crate) fn convert_in(&self, steps: Vec<(String, AnyLayout)>) {
         if !steps.is_empty() || self.conversions.0.get().is_some() {
-            *lock(self.conversions.0.get_or_init(Box::default)) = State { steps, copy: None };
+            let mut state = lock(self.conversions.0.get_or_init(Box::default));
+            if !state.is_exposed {
+                *state = State { steps, ..State::default() };
+            }
         }
+    }
+
+    /// For a table whose memory is given to the user's own code.
+    pub(super) fn never_convert(&self) {
+        let exposed = State { is_exposed: true, ..State::default() };
+        *lock(self.conversions.0.get_or_init(Box::default)) = exposed;
     }
 
     #[inline]
@@ -66,7 +77,8 @@ impl RawDeviceTable {
             return Ok(None);
         }
         let (schema, driver) = (self.schema(), &self.device.driver);
-        let mut copy = driver.allocate(Allocation { schema, layout: &layout, rows: self.len })?;
+        let mut copy =
+            driver.allocate_room(Allocation { schema, layout: &layout, rows: self.len }, None)?;
         self.device.with_timing("copy", |is_timed| {
             driver.convert(self.stored(), &mut copy, &schema.choose_all(), is_timed)
         })?;

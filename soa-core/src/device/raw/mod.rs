@@ -275,7 +275,7 @@ impl RawDeviceTable {
         // The user's own work is to come after all of ours, and may write.
         self.device.driver.flush()?;
         self.storage.guests.dismiss()?;
-        self.convert_in(Vec::new());
+        self.never_convert();
         let used =
             stored.ranges().enumerate().filter(|(index, rows)| *index == 0 || !rows.is_empty());
         Ok(used.map(move |(index, rows)| (rows, stored.memory(index))))
