@@ -1,15 +1,13 @@
 //! The CPU as a device: its tables are in the host's memory.
 
-use std::convert::Infallible;
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::appended::Appended;
 use super::autotuning::Autotuner;
 use super::caches;
 use super::job::Job;
 use super::launch::launch;
-use super::threads::each_task;
+use super::memory::HostMemory;
 use crate::backend::pool::{Kind, Request};
 use crate::backend::{
     Algorithm, Allocation, Argument, Arguments, Backend, BoundTable, Budget, DeviceInfo,
@@ -19,10 +17,9 @@ use crate::backend::{
 use crate::compiler::{Cached, Kernel};
 use crate::kernel::Role;
 use crate::layout::Mapping;
-use crate::lock::lock;
 use crate::scalar::isa::Isa;
 use crate::table::{Buffer, CopyPlan, RawTable, Span, Wanted};
-use crate::{Error, Fault, Schema};
+use crate::{Error, Fault};
 
 struct Cpu {
     isa: Isa,
@@ -74,7 +71,7 @@ fn processor_name() -> String {
 /// A table here has one segment.
 fn span(rows: Stored<'_>) -> Span<'_> {
     let Stored { mapping, first, len, .. } = rows;
-    let whole = Span::over(rows.memory::<Buffer>(0).start(), mapping, first + len);
+    let whole = Span::over(rows.memory::<HostMemory>(0).start(), mapping, first + len);
     if first == 0 { whole } else { whole.part(first, len) }
 }
 
@@ -151,8 +148,7 @@ fn given<'a>(role: Role, table: BoundTable<'a>) -> Span<'a> {
     let rows = span(table.rows);
     match table.counter {
         Some(counter) if role == Role::Append => {
-            // SAFETY: a counter is one `u32`, and its list is borrowed.
-            let used = unsafe { span(counter).address(0, 0).cast::<u32>().read() } as usize;
+            let used = count(counter);
             rows.part(used, rows.len - used)
         }
         _ => rows,
@@ -206,7 +202,7 @@ impl Cpu {
                 Error::OutOfMemory { device: self.info.to_string(), reason }
             })?;
             is_new = true;
-            Ok((vec![Arc::new(buffer) as Memory], reservation))
+            Ok((vec![Arc::new(HostMemory::new(buffer)) as Memory], reservation))
         };
         let (kind, record) = (Kind::Device { align }, Some(allocation.schema.id()));
         let request = Request { kind, record, segments: 1, bytes, most_bytes: usize::MAX };
@@ -215,46 +211,33 @@ impl Cpu {
             None => allocate(bytes)?,
         };
         let storage = Storage::new(segments, segmentation, Some(reservation));
-        let (start, mapping) =
-            (storage.rows(0).memory::<Buffer>(0).start(), &storage.segmentation.mapping);
-        let mut stale = Vec::new();
-        if !is_new && zeroed < allocation.rows && takes_any_bytes(allocation.schema) {
-            let runs = mapping.runs(mapping, 0..zeroed, &allocation.schema.choose_all());
-            stale.extend(runs.into_iter().map(|run| run.whole..run.whole + run.len));
-        } else if !is_new {
-            stale.push(0..bytes);
+        if !is_new {
+            let (rows, zeroed) = (storage.rows(0), zeroed.min(allocation.rows));
+            // SAFETY: the pool gives a buffer of at least that size, which no table has.
+            unsafe { rows.memory::<HostMemory>(0).reuse(rows.mapping, zeroed) };
         }
-        stale.sort_unstable_by_key(|range| range.start);
-        // SAFETY: the pool gives a buffer of at least that size, which no table has.
-        zero(unsafe { std::slice::from_raw_parts_mut(start, bytes) }, &stale);
         Ok(storage)
     }
 }
 
-/// Clears these `ranges`, which rise, on all threads if they are long.
-fn zero(mut bytes: &mut [u8], ranges: &[Range<usize>]) {
-    const PIECE: usize = 256 << 10;
-    let mut pieces = Vec::new();
-    for range in ranges.iter().rev() {
-        let (before, own) = bytes.split_at_mut(range.start);
-        pieces.extend(own[..range.len()].chunks_mut(PIECE).map(Mutex::new));
-        bytes = before;
+/// Tells the memory of each table that the kernel replaces, so that it need not be cleared first.
+fn announce_outputs(kernel: &Kernel, arguments: &[Argument<'_, BoundTable<'_>>]) {
+    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+        let Some(table) = argument.table().filter(|_| parameter.role == Role::RowMut) else {
+            continue;
+        };
+        table.rows.memory::<HostMemory>(0).expect_rows(|| {
+            let is_replaced = parameter.access.iter().all(|leaf| leaf.written && !leaf.loaded);
+            let len = table.counter.map_or(table.rows.len, count);
+            if is_replaced && table.rows.first == 0 { len.min(table.rows.len) } else { 0 }
+        });
     }
-    let clear = |nth: usize| lock(&pieces[nth]).fill(0);
-    if ranges.iter().map(Range::len).sum::<usize>() < 2 * PIECE {
-        return (0..pieces.len()).for_each(clear);
-    }
-    let Ok(_) = each_task(pieces.len(), |nth| {
-        clear(nth);
-        Ok::<_, Infallible>(())
-    });
 }
 
-/// Whether any bytes are a valid row, and none of them is padding, which must stay zero.
-fn takes_any_bytes(schema: &Schema) -> bool {
-    let bytes: usize = schema.leaves().iter().map(|leaf| leaf.ty().size()).sum();
-    bytes == schema.size()
-        && !schema.leaves().iter().any(|leaf| leaf.is_restricted() || leaf.restriction.is_some())
+/// The length of a list.
+fn count(counter: Stored<'_>) -> usize {
+    // SAFETY: a counter is one `u32`, and its list is borrowed.
+    unsafe { span(counter).address(0, 0).cast::<u32>().read() as usize }
 }
 
 impl Driver for Cpu {
@@ -284,9 +267,7 @@ impl Driver for Cpu {
         allocation: Allocation<'_>,
         zeroed: Option<Stored<'_>>,
     ) -> Result<Storage, Error> {
-        // SAFETY: a counter is one `u32`, and its list is borrowed.
-        let count = |counter| unsafe { span(counter).address(0, 0).cast::<u32>().read() };
-        self.take(allocation, zeroed.map_or(0, count) as usize)
+        self.take(allocation, zeroed.map_or(0, count))
     }
 
     fn write(
@@ -357,6 +338,7 @@ impl Driver for Cpu {
         mut rows: usize,
         arguments: &[Argument<'_, BoundTable<'_>>],
     ) -> Result<Started, Error> {
+        announce_outputs(kernel, arguments);
         let spans = (arguments.iter().zip(&kernel.parameters))
             .map(|(argument, parameter)| argument.map(|table| given(parameter.role, table)));
         let (mut spans, cached) = (Arguments::from_iter(spans), cached(arguments));

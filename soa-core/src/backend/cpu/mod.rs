@@ -23,6 +23,7 @@ mod masked;
 mod masked_access;
 mod masked_accumulators;
 mod masked_items;
+mod memory;
 mod native;
 mod partial;
 mod sums;
