@@ -137,41 +137,40 @@ pub fn pixel_tracks(
     let barrel = Barrel::new(cx, &points, room, seed_cuts.max_dphi, FOURTH)?;
     let seeds = find_seeds(cx, &points, &barrel, room, seed_cuts)?;
 
-    let mut fourths = cx.table_like("fourths", &seeds)?;
-    device.step("extend", || {
+    let fourths = device.step("extend", || {
         let Barrel { grid, extents, bins, .. } = &barrel;
+        let mut fourths = cx.table_like("fourths", &seeds)?;
         let (bins, hits, found) = (bins.offsets(), bins.items(), &mut fourths);
-        extend_seeds::launch(device, &seeds, &points, cuts, *grid, extents, bins, hits, found)
+        extend_seeds::launch(device, &seeds, &points, cuts, *grid, extents, bins, hits, found)?;
+        Ok::<_, Error>(fourths)
     })?;
-    let (mut states, mut fits) = (cx.table_like("states", &seeds)?, cx.table_like("fits", &seeds)?);
-    device.step("fit", || {
+    let (states, fits) = device.step("fit", || {
+        let (mut states, mut fits) =
+            (cx.table_like("states", &seeds)?, cx.table_like("fits", &seeds)?);
         let mut planes = cx.list("planes", room / 4)?;
-        let (states, fits) = (&mut states, &mut fits);
-        start_fits::launch(device, &seeds, &fourths, &points, cuts, states, fits, &mut planes)?;
-        fit::launch(device, states, fits, &planes)
+        start_fits::launch(
+            device,
+            &seeds,
+            &fourths,
+            &points,
+            cuts,
+            &mut states,
+            &mut fits,
+            &mut planes,
+        )?;
+        fit::launch(device, &mut states, &mut fits, &planes)?;
+        Ok::<_, Error>((states, fits))
     })?;
-    device
-        .step("select", || {
-            let (mut all, mut claims) =
-                (cx.table_like("candidates", &seeds)?, cx.list("claims", room / 8)?);
-            end_fits::launch(
-                device,
-                &seeds,
-                &fourths,
-                &states,
-                &fits,
-                cuts,
-                &mut all,
-                &mut claims,
-            )?;
-            claims.sort_by_fields(&["a", "b", "is_short", "chi2"])?;
-            let (mut wins, mut tracks) =
-                (cx.table_like("wins", &all)?, cx.list("tracks", room / 32)?);
-            settle_claims::launch(device, &claims, &claims, &mut wins)?;
-            keep_winners::launch(device, &all, &wins, &mut tracks)?;
-            Ok((tracks, all))
-        })
-        .map(|(tracks, candidates)| (tracks, candidates, points))
+    device.step("select", || {
+        let (mut all, mut claims) =
+            (cx.table_like("candidates", &seeds)?, cx.list("claims", room / 8)?);
+        end_fits::launch(device, &seeds, &fourths, &states, &fits, cuts, &mut all, &mut claims)?;
+        claims.sort_by_fields(&["a", "b", "is_short", "chi2"])?;
+        let (mut wins, mut tracks) = (cx.table_like("wins", &all)?, cx.list("tracks", room / 32)?);
+        settle_claims::launch(device, &claims, &claims, &mut wins)?;
+        keep_winners::launch(device, &all, &wins, &mut tracks)?;
+        Ok((tracks, all, points))
+    })
 }
 
 /// Finds the point of layer 8 that is nearest the seed's prediction, in units of its errors.
@@ -242,7 +241,14 @@ fn start_fits(
         user: 0,
     };
     let n_clusters = 3 + fourth.is_some() as u32;
-    *task = Fit { first_cluster: 4 * row.get(), n_clusters, bz: FIELD, ..*task };
+    *task = Fit {
+        first_cluster: 4 * row.get(),
+        n_clusters,
+        bz: FIELD,
+        ok: false,
+        n_done: 0,
+        chi2: 0.0,
+    };
 
     let [sigma_y2, sigma_z2] = cuts.variances(*seed).map(|mm2| CM_PER_MM * CM_PER_MM * mm2);
     // Each seed has four rows, so that it knows where they start.

@@ -139,8 +139,9 @@ unsafe fn read_words(isa: Isa, rows: &Strips, word: Word, first: usize, words: &
             (1, 1) => each!(u8, in_row),
             (2, 1) => each!(u16, in_row),
             (_, 1) => each!(u32, in_row),
-            (1, _) => each!(u8, in_lane),
-            (2, _) => each!(u16, in_lane),
+            (1, _) => leaf.each_row::<u8>(words.len(), |row, own| words[row] = own.read().into()),
+            (2, _) => leaf.each_row::<u16>(words.len(), |row, own| words[row] = own.read().into()),
+            (4, _) => leaf.each_row::<u32>(words.len(), |row, own| words[row] = own.read()),
             _ => each!(u32, in_lane),
         }
     }

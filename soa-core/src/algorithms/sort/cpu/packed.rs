@@ -198,9 +198,7 @@ unsafe fn unpack(
             let column = std::slice::from_raw_parts_mut(leaf.start.cast::<W>(), entries.len());
             extract(isa, entries, column, move |entry| word(entry) as W);
         } else {
-            for (row, &entry) in entries.iter().enumerate() {
-                leaf.address(row).cast::<W>().write(word(entry) as W);
-            }
+            leaf.each_row::<W>(entries.len(), |row, to| to.write(word(entries[row]) as W));
         }
     }; 1 u8, 2 u16, _ u32);
 }

@@ -66,6 +66,26 @@ impl Strip {
         self.start.wrapping_add(block * self.block + lane * self.size)
     }
 
+    /// Calls `visit` with each of the first `len` rows and its address, in a strip of one `T`. Eight
+    /// rows of a block are found at once.
+    #[inline(always)]
+    pub(super) fn each_row<T>(self, len: usize, mut visit: impl FnMut(usize, *mut T)) {
+        const RUN: usize = 8;
+        let mut row = 0;
+        while row < len {
+            let first = self.address(row).cast::<T>();
+            if (self.lanes | (self.lane + row)).is_multiple_of(RUN) && row + RUN <= len {
+                for nth in 0..RUN {
+                    visit(row + nth, first.wrapping_add(nth));
+                }
+                row += RUN;
+            } else {
+                visit(row, first);
+                row += 1;
+            }
+        }
+    }
+
     /// Copies the first `len` rows to `to`.
     ///
     /// # Safety
