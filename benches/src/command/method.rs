@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use soa_core::{Error, Tuning};
+use soa_core::{DeviceKind, Error, Tuning};
 
 use super::jobs::Job;
 use super::numbers::parse_time;
@@ -66,11 +66,17 @@ impl Method {
         }
     }
 
-    fn pipeline_work(&self, job: &Job<'_>) -> PipelineWork {
+    fn pipeline_work(&self, job: &Job<'_>, selection: &Selection) -> PipelineWork {
         let flags = self.pipelines.filter(|_| job.workload.is_pipeline());
         flags.map_or_else(PipelineWork::default, |PipelineFlags { in_flight }| {
-            let usual = if self.no_transfers { 0 } else { usual_queues(job.device.info()) };
-            PipelineWork { times_steps: true, queues: in_flight.map_or(usual, usize::from) }
+            // There they would take most of the look at all kernels, and say nothing about GPUs.
+            let is_brief = selection.is_quick() && job.device.info().kind == DeviceKind::Software;
+            let usual =
+                if self.no_transfers || is_brief { 0 } else { usual_queues(job.device.info()) };
+            PipelineWork {
+                times_steps: !is_brief || in_flight.is_some(),
+                queues: in_flight.map_or(usual, usize::from),
+            }
         })
     }
 
@@ -94,7 +100,7 @@ impl Method {
             times_transfers: !self.no_transfers,
             budget: self.budget(selection),
             solo,
-            pipeline: self.pipeline_work(job),
+            pipeline: self.pipeline_work(job, selection),
         };
         let Comparison { mut setting, mut cells } = trial.compare(entrants);
         for (cell, entrant) in cells.iter_mut().zip(entrants) {

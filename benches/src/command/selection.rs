@@ -48,7 +48,7 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    /// The look at all kernels takes less data and time for each, so that it is over within a minute.
+    /// The look at all kernels takes less data and time for each, so that it takes about a minute on a device.
     pub(super) fn is_quick(&self) -> bool {
         self.kernel.is_empty()
     }

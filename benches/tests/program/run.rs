@@ -36,7 +36,7 @@ fn the_cms_file_is_checked_and_timed_in_every_layout_on_every_device() {
 
 #[test]
 fn by_default_every_kernel_runs_on_every_backend() {
-    let text = Folder::new().succeed("run --rows 100 --layout soa --time 0 --in-flight 0");
+    let text = Folder::new().succeed("run --rows 100 --layout soa --time 0");
     for workload in soa_kernels::workloads() {
         for device in devices() {
             let (work, place) =
