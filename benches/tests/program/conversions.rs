@@ -90,6 +90,38 @@ fn a_converted_list_keeps_its_length_and_its_overflow() -> Result<(), Error> {
     Ok(())
 }
 
+#[test]
+#[cfg(feature = "cuda")]
+fn a_table_that_the_users_own_code_may_write_to_is_never_converted() -> Result<(), Error> {
+    let Some(device) = soa_testing::device(soa_core::Backend::Cuda) else { return Ok(()) };
+    let mut table = device.upload(&cells(&[3, 1]).to_layout_with(AnyLayout::Aos))?;
+    table.cuda_segments_mut()?;
+    assert_eq!(read("read", &converting(&device).named("cells", table)?), (vec![3, 1], 0));
+    Ok(())
+}
+
+#[test]
+fn advice_leaves_out_groups_that_would_pass_on_to_a_table_of_another_record() {
+    #[kernel]
+    fn charge_of(cell: &Cell, charge: &mut u32) {
+        *charge = cell.charge;
+    }
+    let function = |cx: &Context, cells: &DeviceTable<Cell, AnyLayout>| {
+        let mut charges = cells.new_like::<u32>()?;
+        charge_of::launch(cx.device(), cells, &mut charges).map(|()| charges)
+    };
+    type Data = (Vec<Cell>, Vec<u32>);
+    let generate = |rows, _: &mut _| (cells(&vec![7; rows]).to_vec(), Vec::new());
+    let check = |(cells, _): &Data, (_, charges): &Data| {
+        let wrong = || soa_core::workload::Mismatch::new(0, "charges", "others", "7");
+        (*charges == vec![7; cells.len()]).then_some(()).ok_or_else(wrong)
+    };
+    let workload = Workload::pipeline("charges", function, &["cells", "charges"], generate, check);
+    let advise = "advise --device cpu --rows 50 --time 0".split(' ');
+    let (status, text) = crate::support::program_of(&[workload], advise);
+    assert!(status == std::process::ExitCode::SUCCESS && text.contains("advised: "), "{text}");
+}
+
 /// It sorts without a name, and so in the layout of its input.
 pub fn workload() -> Workload {
     let function = |cx: &Context, cells: &DeviceTable<Cell, AnyLayout>| {

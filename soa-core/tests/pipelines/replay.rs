@@ -79,6 +79,41 @@ fn a_table_like_a_list_starts_as_zeros_in_memory_that_earlier_events_have_filled
     }
 }
 
+#[kernel]
+fn set(value: &mut u32) {
+    *value = 7;
+}
+
+#[kernel]
+fn set_odd(value: &mut u32, row: RowIndex) {
+    if row.get() % 2 == 1 {
+        *value = 7;
+    }
+}
+
+#[test]
+fn rows_that_the_first_kernel_leaves_alone_are_zeros_in_every_event() {
+    type Write = fn(&Device, &mut DeviceTable<u32>) -> Result<(), Error>;
+    let cases: [(Write, [u32; 4]); 4] = [
+        (|device, table| set::launch(device, table), [7; 4]),
+        (|device, table| set_odd::launch(device, table), [0, 7, 0, 7]),
+        (|device, table| set::launch(device, &mut table.view_mut(..3)), [7, 7, 7, 0]),
+        (|device, table| set::launch(device, &mut table.view_mut(1..)), [0, 7, 7, 7]),
+    ];
+    for device in devices() {
+        let mut pipeline = device.pipeline();
+        for (write, expected) in cases {
+            let found = pipeline.run(|device| {
+                let mut table = DeviceTable::<u32>::with_len(device, 4)?;
+                write(device, &mut table)?;
+                let found = table.start_download()?;
+                table.fill(9).map(|()| found)
+            });
+            assert_eq!(found.unwrap().wait().unwrap().to_vec(), expected, "{device:?}");
+        }
+    }
+}
+
 #[test]
 fn memory_is_used_again_gives_way_and_goes_with_the_pipeline() {
     for device in devices() {
