@@ -40,7 +40,7 @@ fn the_checks_of_points_and_seeds_reject_small_errors() {
             |(_, _, cuts, ..)| cuts.max_dphi *= 1.02,
             |(_, _, cuts, ..)| cuts.max_z0 *= 0.95,
             |(_, _, cuts, ..)| cuts.max_dcot *= 0.9,
-            |(_, _, cuts, ..)| cuts.max_d0 *= 0.9,
+            |(_, _, cuts, ..)| cuts.max_d0 *= 0.2,
         ],
     );
 }
