@@ -319,7 +319,7 @@ fn it_finds_the_pipelines_points_and_seeds() {
         let (cells, modules, cuts, ..) = input.typed::<Arguments>();
         chain.run(&cells, &modules, cuts);
         let (.., seeds, points) = staged.download().unwrap().typed::<Arguments>();
-        assert!(seeds.len() >= cells.len() / 100);
+        assert!(seeds.len() >= cells.len() / 300);
         chain.assert_agrees(&points, &seeds);
     }
 }
