@@ -164,7 +164,7 @@ impl Column {
     /// Adds the `terms` of the `lanes` whose bits are set, some of which are outside the window.
     #[cold]
     #[inline(never)]
-    pub(super) unsafe fn add_rare<P: Term>(
+    pub(super) unsafe fn rare_add<P: Term>(
         &mut self,
         (slots, terms): (&[u32], &[P]),
         lanes: u64,
@@ -246,7 +246,7 @@ impl Column {
             let (sum, overflows) = P::overflowing_add(place.read_unaligned(), term);
             place.write_unaligned(sum);
             if overflows {
-                self.carry::<P>(place);
+                self.rare_carry::<P>(place);
             }
         }
     }
@@ -254,7 +254,7 @@ impl Column {
     /// Makes up for a slot that has just wrapped around, and so has the wrong sign.
     #[cold]
     #[inline(never)]
-    unsafe fn carry<P: Term>(&mut self, place: *mut Fixed<P>) {
+    unsafe fn rare_carry<P: Term>(&mut self, place: *mut Fixed<P>) {
         // SAFETY: the caller's promise.
         let lost = if unsafe { place.read_unaligned() }.into() < 0 { 1 } else { -1 };
         let slot = (place.addr() - self.rows.start.addr()) / self.rows.step as usize;

@@ -37,12 +37,13 @@ impl<L: Lanes> Masked<L> {
         // SAFETY: the caller's promise. Each cast is to the type that the value has.
         unsafe {
             let column = cursor.columns.add(leaf);
+            // No `step!`: the leaves of one type would share it, and it is too long to be inlined for each.
             if const { !P::TYPE.is_float() || !matches!(O::COMBINATION, Combination::Add) } {
-                step!(&lanes, targets.combine::<O, P>(&*column, value));
+                targets.combine::<O, P>(&*column, value);
             } else if const { size_of::<P>() == 4 } {
-                step!(&lanes, targets.add::<f32>(&mut *column, lanes.cast::<P, f32>(value)));
+                targets.add::<f32>(&mut *column, lanes.cast::<P, f32>(value));
             } else {
-                step!(&lanes, targets.add::<f64>(&mut *column, lanes.cast::<P, f64>(value)));
+                targets.add::<f64>(&mut *column, lanes.cast::<P, f64>(value));
             }
         }
     }
@@ -156,7 +157,7 @@ impl<L: Lanes> Targets<L> {
                 (self.lanes.to_array::<u32>(self.slots), self.lanes.to_array::<P>(term));
             let all = (&slots[..L::WIDTH], &terms[..L::WIDTH]);
             // SAFETY: the caller's promise.
-            unsafe { column.add_rare::<P>(all, outside, self.row as usize) };
+            unsafe { column.rare_add::<P>(all, outside, self.row as usize) };
         }
     }
 
