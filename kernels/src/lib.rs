@@ -45,6 +45,8 @@
 mod check;
 mod packing;
 pub mod pixels;
+mod sectors;
+mod settings;
 pub mod track;
 
 pub use packing::PackedCluster;

@@ -11,6 +11,7 @@ use super::groups::groupings;
 use super::search::{CallTime, Options, Proposal, Timer, search};
 use crate::choice::{Choice, TableLayout, is_spellable};
 use crate::lists::distinct;
+use crate::measure::check_unless_known;
 use crate::tables::TableUse;
 
 /// Searches for about `time`, from the fastest of `starts`. Each table can have the default layout
@@ -70,15 +71,11 @@ impl<'a> DeviceTimer<'a> {
     fn stage(&mut self, choice: &Choice) -> Result<Profile<'a>, Error> {
         let mut profile = self.input.profile(self.device, &choice.layouts(self.workload)?)?;
         profile.time_calls()?;
-        let output = profile.download()?;
-        if self.right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
-            if let Err(mut error) = output.check() {
-                if let Error::Wrong { kernel, .. } = &mut error {
-                    *kernel += &format!(" as {choice}");
-                }
-                return Err(error);
+        if let Err(mut error) = check_unless_known(profile.download()?, &mut self.right) {
+            if let Error::Wrong { kernel, .. } = &mut error {
+                *kernel += &format!(" as {choice}");
             }
-            self.right.get_or_insert(output);
+            return Err(error);
         }
         Ok(profile)
     }

@@ -24,7 +24,7 @@ pub(crate) use repeatable::Solo;
 pub(crate) use rounds::nanoseconds;
 pub(crate) use sizes::{Size, Sizing, has_room};
 pub(crate) use stopping::Budget;
-pub(crate) use trial::{PipelineWork, Trial, result_of};
+pub(crate) use trial::{PipelineWork, Trial, check_unless_known, result_of};
 
 /// Built-in data is the same in every run, so that runs can be compared.
 pub(crate) const SEED: u64 = 1;

@@ -28,6 +28,18 @@ pub(crate) fn result_of<'a>(staged: &mut Staged<'a>) -> Result<Output<'a>, Error
     staged.download()
 }
 
+/// `right` is the first result that passed. One with the same bits needs no check of its own.
+pub(crate) fn check_unless_known<'a>(
+    output: Output<'a>,
+    right: &mut Option<Output<'a>>,
+) -> Result<(), Error> {
+    if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
+        output.check()?;
+        right.get_or_insert(output);
+    }
+    Ok(())
+}
+
 /// One kernel on one input and one device.
 pub(crate) struct Trial<'a> {
     pub workload: &'a Workload,
@@ -203,19 +215,13 @@ impl<'a> Trial<'a> {
     }
 
     /// The launch that is checked also compiles the kernel and faults its pages in.
-    ///
-    /// `right` is the first result that passed. One with the same bits needs no check of its own.
     fn stage_and_check(
         &self,
         entrant: &Entrant,
         right: &mut Option<Output<'a>>,
     ) -> Result<Staged<'a>, Error> {
         let mut staged = self.input.stage_each(self.device, &entrant.layouts(self.workload)?)?;
-        let output = result_of(&mut staged)?;
-        if right.as_ref().is_none_or(|right| output.check_same_bits(right).is_err()) {
-            output.check()?;
-            right.get_or_insert(output);
-        }
+        check_unless_known(result_of(&mut staged)?, right)?;
         Ok(staged)
     }
 

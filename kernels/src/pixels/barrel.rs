@@ -3,13 +3,14 @@
 //! Each layer is cut into sectors of azimuth, and each sector into slices along z. A sector holds
 //! every point that is within `max_dphi` of it, so a point is in about three.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use soa_core::prelude::*;
 use soa_core::workload::Context;
 use soa_core::{AnyLayout, Counted, Error, Fixed, Offsets, op};
 
 use super::{List, SpacePoint};
+use crate::sectors::{MARGIN, MOST_BINS, sector_of, wrap_sector};
 
 /// The `volume_id` of the barrel.
 const VOLUME: u8 = 8;
@@ -19,12 +20,6 @@ pub(super) const INNER: u32 = 0;
 pub(super) const MIDDLE: u32 = 1;
 pub(super) const OUTER: u32 = 2;
 pub(super) const FOURTH: u32 = 3;
-
-/// The most sectors or slices, which keeps the rounding of their numbers within the margin.
-const MOST_BINS: f32 = 4096.0;
-
-/// How much wider than the cuts a search is, in bins, so that rounding loses no point at an edge.
-const MARGIN: f32 = 0.01;
 
 /// A space point in cylindrical coordinates.
 #[derive(Clone, Copy, Record)]
@@ -77,8 +72,8 @@ impl Barrel {
     ) -> Result<Self, Error> {
         // About a bin for each entry of a layer.
         let bins = (room / 10) as f32;
-        let sectors = (TAU / max_dphi).min(bins).clamp(1.0, MOST_BINS).floor();
-        let slices = (bins / sectors).clamp(1.0, MOST_BINS) as u32;
+        let sectors = (TAU / max_dphi).min(bins).clamp(1.0, MOST_BINS as f32).floor();
+        let slices = (bins / sectors).clamp(1.0, MOST_BINS as f32) as u32;
         let grid = Grid { sectors: sectors as i32, slices, max_dphi, last_layer };
 
         let device = cx.device();
@@ -123,8 +118,8 @@ fn find_hits(
 #[kernel]
 fn file_hits(hit: &BarrelHit, grid: Grid, extents: Rows<Extent>, entries: &mut Append<BarrelHit>) {
     let slice = grid.slice(extents[hit.bin], hit.z, 0.0);
-    let first = grid.sector(hit.phi - grid.max_dphi, -MARGIN);
-    let last = grid.sector(hit.phi + grid.max_dphi, MARGIN);
+    let first = sector_of(hit.phi - grid.max_dphi, -MARGIN, grid.sectors);
+    let last = sector_of(hit.phi + grid.max_dphi, MARGIN, grid.sectors);
     for sector in first..(last + 1).min(first + grid.sectors) {
         entries.push(BarrelHit { bin: grid.first_bin(hit.bin, sector) + slice, ..*hit });
     }
@@ -160,7 +155,7 @@ impl Grid {
         let dz = fan.dz + fan.cot.abs() * spread + fan.dcot * (dr.abs() + spread);
         let (first, last) =
             (self.slice(extent, z - dz, -MARGIN), self.slice(extent, z + dz, MARGIN));
-        let sector = self.first_bin(layer, self.sector(phi, 0.0));
+        let sector = self.first_bin(layer, sector_of(phi, 0.0, self.sectors));
         let start = bins[sector + first].start;
         Offsets { start, end: bins[sector + last].end.max(start) }
     }
@@ -180,22 +175,10 @@ impl Grid {
         ((half * z / (z.abs() + 4.0 * extent.r) + half + shift) as u32).min(self.slices - 1)
     }
 
-    /// It may be up to a turn out of range.
-    #[inline]
-    fn sector(&self, phi: f32, shift: f32) -> i32 {
-        ((phi + PI) * (self.sectors as f32 * (1.0 / TAU)) + shift).floor() as i32
-    }
-
     /// A sector's slices are consecutive, and start here. The middle layer has none.
     #[inline]
     fn first_bin(&self, layer: u32, sector: i32) -> u32 {
-        let wrapped = if sector < 0 {
-            sector + self.sectors
-        } else if sector >= self.sectors {
-            sector - self.sectors
-        } else {
-            sector
-        };
-        (layer.saturating_sub(1) * self.sectors as u32 + wrapped as u32) * self.slices
+        (layer.saturating_sub(1) * self.sectors as u32 + wrap_sector(sector, self.sectors))
+            * self.slices
     }
 }

@@ -9,8 +9,8 @@ use soa_core::{Error, Offsets};
 
 use super::barrel::{Barrel, BarrelHit, Extent, Fan, Grid, INNER, OUTER};
 use super::circle::Circle;
-use super::input::validate_settings;
 use super::{Cell, Input, List, Module, SpacePoint, pixel_clusters, room};
+use crate::settings::validate_settings;
 
 /// Which points make a seed.
 #[derive(Clone, Copy, Debug, PartialEq, Record)]

@@ -11,9 +11,9 @@ use soa_core::{Error, Offsets, op};
 
 use super::barrel::{Barrel, BarrelHit, Extent, FOURTH, Fan, Grid};
 use super::circle::Circle;
-use super::input::validate_settings;
 use super::seeds::find_seeds;
 use super::{Cell, Input, List, Module, Seed, SeedCuts, SpacePoint, pixel_clusters, room};
+use crate::settings::validate_settings;
 use crate::track::{CURVATURE_PER_FIELD, tri};
 use crate::{Cluster, Fit, Track, fit};
 

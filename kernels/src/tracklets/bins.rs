@@ -7,9 +7,8 @@ use soa_core::workload::Context;
 use soa_core::{AnyLayout, Counted, Error, Fixed, Offsets, op};
 
 use super::{Hit, Pairing};
-
-/// The most bins along either axis, which keeps the rounding of a bin's number within the margin.
-const MOST_BINS: u32 = 4096;
+use crate::sectors::{MOST_BINS, sector_of};
+use crate::settings::validate_settings;
 
 /// Lengths, in mm, between which no product or quotient of two leaves `f32`.
 const SHORTEST: f32 = 1e-6;
@@ -110,7 +109,8 @@ fn choose_bins(
 #[kernel]
 fn number_bins(hit: &mut BinnedHit, binning: Rows<Binning>) {
     let binning = binning.get(0);
-    hit.bin = binning.first_bin(binning.sector(hit.phi, 0.0)) + binning.z_bin(hit.along, 0.0);
+    hit.bin =
+        binning.first_bin(sector_of(hit.phi, 0.0, binning.sectors)) + binning.z_bin(hit.along, 0.0);
 }
 
 impl Binning {
@@ -141,16 +141,11 @@ impl Binning {
 
 pub(super) fn validate(hits: &[Hit], pairing: &Pairing) -> Result<(), String> {
     let Pairing { volume, inner_layer, outer_layer, vertex_z, max_dz, max_dphi } = *pairing;
-    let cuts = [
-        ("vertex_z", vertex_z, -LONGEST, LONGEST),
-        ("max_dz", max_dz, 0.0, LONGEST),
-        ("max_dphi", max_dphi, 0.0, 3.0),
-    ];
-    for (name, value, least, most) in cuts {
-        if !(least..=most).contains(&value) {
-            return Err(format!("`{name}` is {value}, but must be from {least} to {most}"));
-        }
-    }
+    validate_settings(&[
+        ("vertex_z", vertex_z, [-LONGEST, LONGEST]),
+        ("max_dz", max_dz, [0.0, LONGEST]),
+        ("max_dphi", max_dphi, [0.0, 3.0]),
+    ])?;
     if inner_layer == outer_layer {
         return Err(format!("`inner_layer` and `outer_layer` are both {inner_layer}"));
     }

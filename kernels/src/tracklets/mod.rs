@@ -5,15 +5,14 @@ mod bins;
 mod check;
 mod generate;
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 pub use bins::{BinStart, BinnedHit, Binning};
 use soa_core::prelude::*;
 use soa_core::workload::{Context, Workload};
 use soa_core::{AnyLayout, Error};
 
-/// How much wider than the cuts the search is, in bins, so that rounding loses no hit at an edge.
-const MARGIN: f32 = 0.01;
+use crate::sectors::{MARGIN, sector_of, wrap_sector};
 
 /// A point where a particle crossed a sensor, as in the TrackML data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -136,8 +135,8 @@ pub fn find_tracklets(
     let highest = pairing.vertex_z - dz + (high * near).max(high * far);
     let (first_z, last_z) = (binning.z_bin(lowest, -MARGIN), binning.z_bin(highest, MARGIN));
 
-    let first_sector = binning.sector(phi - pairing.max_dphi, -MARGIN);
-    let last_sector = binning.sector(phi + pairing.max_dphi, MARGIN);
+    let first_sector = sector_of(phi - pairing.max_dphi, -MARGIN, binning.sectors);
+    let last_sector = sector_of(phi + pairing.max_dphi, MARGIN, binning.sectors);
     for sector in first_sector..(last_sector + 1).min(first_sector + binning.sectors) {
         let bin = binning.first_bin(sector);
         for index in starts.get(bin + first_z).start..starts.get(bin + last_z).end {
@@ -160,23 +159,10 @@ impl Binning {
         (((z - self.min_z) * self.bins_per_mm + shift) as u32).min(self.z_bins - 1)
     }
 
-    /// The bin in φ, which may be up to a turn out of range.
-    #[inline]
-    fn sector(&self, phi: f32, shift: f32) -> i32 {
-        ((phi + PI) * (self.sectors as f32 * (1.0 / TAU)) + shift).floor() as i32
-    }
-
     /// A sector's bins in z are consecutive, and start here.
     #[inline]
     fn first_bin(&self, sector: i32) -> u32 {
-        let wrapped = if sector < 0 {
-            sector + self.sectors
-        } else if sector >= self.sectors {
-            sector - self.sectors
-        } else {
-            sector
-        };
-        wrapped as u32 * self.z_bins
+        wrap_sector(sector, self.sectors) * self.z_bins
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::buckets::{Ranges, measure};
 use super::numbers::{self, Bounds, TILE, is_plain};
-use super::partition::partition;
+use super::partition::{end_before, partition};
 use super::scratch::Scratch;
 use super::strip::Strip;
 use super::strips::Strips;
@@ -51,6 +51,9 @@ pub(super) unsafe fn try_sort(
     to: &Strips,
     is_in_place: bool,
 ) -> Result<bool, Error> {
+    if key.parts.len() < 2 || from.len < BUCKET_ROWS {
+        return Ok(false);
+    }
     let part_of = |strip: Strip| {
         key.parts.iter().position(|part| {
             let leaf = from.leaf(part.word.leaf);
@@ -60,8 +63,7 @@ pub(super) unsafe fn try_sort(
     let gathered = || from.with(to).map(|pair| pair.0).filter(|&strip| part_of(strip).is_none());
     let columns: usize = gathered().map(|strip| strip.columns.map_or(1, |_| 4)).sum();
     let bytes = from.len * gathered().map(|strip| strip.size).sum::<usize>();
-    if key.parts.len() < 2 || from.len < BUCKET_ROWS || (columns > 2 && bytes > MOST_GATHERED_BYTES)
-    {
+    if columns > 2 && bytes > MOST_GATHERED_BYTES {
         return Ok(false);
     }
     // SAFETY: the caller's promise.
@@ -122,7 +124,7 @@ pub(super) unsafe fn try_sort(
     };
 
     tasks::each(buckets, &|bucket| {
-        let first = bucket.checked_sub(1).map_or(0, |before| ends[before] as usize);
+        let first = end_before(&ends, bucket);
         let rows = first..ends[bucket] as usize;
         let sorted = sort(isa, own(&entries, rows.clone()), own(&spare, rows), key_shift);
         let mut numbers = [0; TILE];

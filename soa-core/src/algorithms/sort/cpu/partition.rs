@@ -77,5 +77,10 @@ pub(super) unsafe fn partition(
     Ok((counts, refused.into_iter().flatten().next()))
 }
 
+/// Where the bucket or the list with this index starts.
+pub(super) fn end_before(ends: &[u32], index: usize) -> usize {
+    index.checked_sub(1).map_or(0, |before| ends[before] as usize)
+}
+
 /// The rows of which one strip moves before the next. They fill some cache lines of each bucket.
 const SCATTERED: usize = 32 << 10;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::buckets::Buckets;
 use super::order::order;
-use super::partition::partition;
+use super::partition::{end_before, partition};
 use super::scratch::Scratch;
 use super::strip::Strip;
 use super::strips::Strips;
@@ -125,10 +125,6 @@ pub(in crate::algorithms::sort) unsafe fn sort_each(
         unsafe { sort_in_cache(isa, key, &rows, &rows, true, &mut lists) }
     });
     results.into_iter().collect()
-}
-
-fn end_before(ends: &[u32], index: usize) -> usize {
-    index.checked_sub(1).map_or(0, |before| ends[before] as usize)
 }
 
 /// After an error, `to` still has all rows if it had them before.
