@@ -1,6 +1,6 @@
 // The kernels of tracks.cu as host code, which a test calls once for each row.
 
-#include "../../../soa-core/tests/cuda-stand-in/builtins.h"
+#include "../../../soa-core/tests/stand-in/builtins.h"
 #include "tracks.cu"
 
 extern "C" void set_row(unsigned row) {

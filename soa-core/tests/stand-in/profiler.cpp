@@ -1,6 +1,9 @@
 // A profiler for NVTX, which a program loads if NVTX_INJECTION64_PATH names the stand-in.
+// hip.cpp gives it the ranges of ROCTx too.
 #include <cstddef>
 #include <string>
+
+#include "driver.h"
 
 namespace {
 
@@ -22,17 +25,17 @@ thread_local std::string ranges;
 // What the test has last asked for, and is still reading.
 thread_local std::string taken;
 
-int push(const char* name) {
+}  // namespace
+
+int stand_in::push_range(const char* name) {
     ranges.append("(").append(name);
     return 0;
 }
 
-int pop() {
+int stand_in::pop_range() {
     ranges.append(")");
     return 0;
 }
-
-}  // namespace
 
 extern "C" {
 
@@ -44,8 +47,8 @@ int InitializeInjectionNvtx2(const void* (*export_table)(unsigned)) {
         callbacks->module_table(core_module, &table, &length) == 0 || length <= range_pop) {
         return 0;
     }
-    *table[range_push_a] = reinterpret_cast<Function>(push);
-    *table[range_pop] = reinterpret_cast<Function>(pop);
+    *table[range_push_a] = reinterpret_cast<Function>(stand_in::push_range);
+    *table[range_pop] = reinterpret_cast<Function>(stand_in::pop_range);
     return 1;
 }
 

@@ -1,5 +1,5 @@
 // Streams and events. Nothing that is queued runs before the host waits for it, or times it.
-#include "driver.h"
+#include "calls.h"
 
 using namespace stand_in;
 

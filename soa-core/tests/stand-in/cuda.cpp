@@ -1,6 +1,7 @@
-// Devices and their primary contexts.
+// What only CUDA has: its devices, and their primary contexts.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "driver.h"
 
@@ -14,6 +15,9 @@ constexpr int l2_cache_size = 38;
 constexpr int compute_capability_major = 75;
 constexpr int compute_capability_minor = 76;
 
+// The compute capability, such as 90.
+inline long architecture() { return setting("SOA_STAND_IN_ARCH", 90); }
+
 Result call_on_device(const char* name, int device, const std::function<Result(Context&)>& body) {
     return call(name, [&] {
         if (device < 0 || static_cast<std::size_t>(device) >= driver().contexts.size()) {
@@ -23,22 +27,15 @@ Result call_on_device(const char* name, int device, const std::function<Result(C
     });
 }
 
-// A real driver frees what is left in a context, so a leak would never show there.
-Result destroy(Context& context) {
-    const std::size_t allocations = context.allocations.size() + context.pinned.size();
-    const std::size_t graphs = context.graphs.size() + context.executable_graphs.size();
-    const bool empty =
-        allocations + graphs + context.modules.size() + context.streams.size() + context.events.size() == 0;
-    const std::string left = std::to_string(allocations) + " allocations, " + std::to_string(context.modules.size()) +
-                             " modules, " + std::to_string(context.streams.size()) + " streams, " +
-                             std::to_string(context.events.size()) + " events and " + std::to_string(graphs) + " graphs";
-    const bool crashed = context.crash != success;
-    release_memory(context);
-    context = Context();
-    return empty || crashed ? success : reject(invalid_context, "the context leaks " + left);
+// Machine code serves its own generation, and PTX all later ones too.
+bool runs(const std::string& kind, const std::string& target) {
+    const long number = std::atol(target.c_str());
+    return number <= architecture() && (kind == "compute" || (kind == "sm" && number / 10 == architecture() / 10));
 }
 
 }  // namespace
+
+const Vendor stand_in::vendor = {"CUDA", "CUDA_LAUNCH_BLOCKING", UINT64_MAX, true, [] { return 32L; }, runs};
 
 extern "C" {
 
@@ -103,7 +100,7 @@ Result cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
 Result cuDeviceGetAttribute(int* value, int attribute, int device) {
     return call_on_device(__func__, device, [&](Context&) {
         if (attribute == l2_cache_size) {
-            *value = static_cast<int>(setting("SOA_STAND_IN_CACHE", 1L << 16));
+            *value = cache_bytes();
             return success;
         }
         if (attribute == warp_size) {

@@ -1,4 +1,4 @@
-// Runs a kernel under watch. The stand-in NVRTC has g++ put a call to one of the functions here
+// Runs a kernel under watch. A stand-in compiler has g++ put a call to one of the functions here
 // before each load and store, and at each undefined integer operation or cast.
 #undef _FORTIFY_SOURCE  // It refuses a jump to another stack.
 #include <dlfcn.h>
@@ -90,6 +90,9 @@ long long clock64() {
     }
     return watch.readings * 1000000;
 }
+
+// AMD's steady clock has a twentieth of those ticks.
+long long wall_clock64() { return clock64() / 20; }
 
 void stand_in_crash() { crash(contained, nullptr); }
 

@@ -1,4 +1,4 @@
-// How the stand-in driver calls a kernel that the stand-in NVRTC has compiled.
+// How the stand-in driver calls a kernel that a stand-in compiler has compiled.
 #ifndef STAND_IN_ENTRY_H
 #define STAND_IN_ENTRY_H
 

@@ -21,6 +21,8 @@ std::map<std::string, long>& calls_of() {
     return *counts;
 }
 
+bool is_open(const Context& context) { return context.retained > 0 || !vendor.retains_contexts; }
+
 // See `stand_in_fail_call`.
 struct {
     long calls_left = 0;
@@ -29,21 +31,26 @@ struct {
 } countdown;
 
 // `SOA_STAND_IN_FAIL=cuInit:803` makes that function return that code.
-Result injected_failure(const char* name) {
-    if (countdown.calls_left > 0 && --countdown.calls_left == 0) {
-        for (Context& context : driver().contexts) {
-            if (countdown.loses_device && context.retained > 0) {
-                context.crash = countdown.result;
-            }
-        }
-        return countdown.result;
-    }
+Result failure_of(const char* name) {
     const char* wanted = std::getenv("SOA_STAND_IN_FAIL");
     const std::size_t length = std::strlen(name);
     if (wanted == nullptr || std::strncmp(wanted, name, length) != 0 || wanted[length] != ':') {
         return success;
     }
     return static_cast<Result>(std::atoi(wanted + length + 1));
+}
+
+Result injected_failure(const char* name) {
+    if (countdown.calls_left > 0 && --countdown.calls_left == 0) {
+        for (Context& context : driver().contexts) {
+            if (countdown.loses_device && is_open(context)) {
+                context.crash = countdown.result;
+            }
+        }
+        return countdown.result;
+    }
+    const Result failure = failure_of(running);
+    return failure != success ? failure : failure_of(name);
 }
 
 // A wait or a release fails by passing on the error of earlier work, when its own is done.
@@ -54,7 +61,7 @@ bool fails_afterwards(const char* name) {
 
 __attribute__((destructor)) void fail_if_misused() {
     if (driver().rejections > 0) {
-        std::fprintf(stderr, "CUDA stand-in: %d calls were rejected\n", driver().rejections);
+        std::fprintf(stderr, "%s stand-in: %d calls were rejected\n", vendor.name, driver().rejections);
         std::_Exit(exit_after_rejection);
     }
 }
@@ -72,6 +79,11 @@ Context*& current_context() {
     return context;
 }
 
+const char*& outer_function() {
+    thread_local const char* name = nullptr;
+    return name;
+}
+
 long setting(const char* name, long otherwise) {
     const char* text = std::getenv(name);
     return text == nullptr ? otherwise : std::atol(text);
@@ -79,9 +91,10 @@ long setting(const char* name, long otherwise) {
 
 Result call(const char* name, const std::function<Result()>& body) {
     const std::lock_guard guard(lock);
-    running = name;
+    running = outer_function() == nullptr ? name : outer_function();
     ++driver().calls;
     ++calls_of()[name];
+    calls_of()[running] += running == name ? 0 : 1;
     const Result failure = injected_failure(name);
     if (failure != success && !fails_afterwards(name)) {
         return failure;
@@ -99,16 +112,36 @@ Result call_in_context(const char* name, const std::function<Result(Context&)>& 
         if (context == nullptr) {
             return reject(invalid_context, "no context is current on this thread");
         }
-        if (context->retained == 0) {
+        if (!is_open(*context)) {
             return reject(context_is_destroyed, "the current context has been released");
         }
         return context->crash != success ? context->crash : body(*context);
     });
 }
 
+bool is_empty(const Context& context) {
+    return context.allocations.empty() && context.pinned.empty() && context.modules.empty() &&
+           context.streams.empty() && context.events.empty() && context.graphs.empty() &&
+           context.executable_graphs.empty();
+}
+
+// A real driver frees what is left in a context, so a leak would never show there.
+Result destroy(Context& context) {
+    const std::size_t allocations = context.allocations.size() + context.pinned.size();
+    const std::size_t graphs = context.graphs.size() + context.executable_graphs.size();
+    const bool empty = is_empty(context);
+    const std::string left = std::to_string(allocations) + " allocations, " + std::to_string(context.modules.size()) +
+                             " modules, " + std::to_string(context.streams.size()) + " streams, " +
+                             std::to_string(context.events.size()) + " events and " + std::to_string(graphs) + " graphs";
+    const bool crashed = context.crash != success;
+    release_memory(context);
+    context = Context();
+    return empty || crashed ? success : reject(invalid_context, "the context leaks " + left);
+}
+
 Result reject(Result result, const std::string& reason) {
     ++driver().rejections;
-    std::fprintf(stderr, "CUDA stand-in: %s: %s\n", running, reason.c_str());
+    std::fprintf(stderr, "%s stand-in: %s: %s\n", vendor.name, running, reason.c_str());
     return result;
 }
 
@@ -136,6 +169,13 @@ long stand_in_blocking_streams() {
     const std::lock_guard guard(stand_in::lock);
     const auto& all = stand_in::driver().contexts.front().streams;
     return std::count_if(all.begin(), all.end(), [](const auto* stream) { return stream->is_blocking; });
+}
+
+// Whether the first device has a user of its context, or under HIP, which counts none, anything on it.
+bool stand_in_is_in_use() {
+    const std::lock_guard guard(stand_in::lock);
+    const auto& all = stand_in::driver().contexts;
+    return !all.empty() && (all.front().retained > 0 || !stand_in::is_empty(all.front()));
 }
 
 long stand_in_calls_timed() { return stand_in::driver().calls_timed; }

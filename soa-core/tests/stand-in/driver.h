@@ -1,4 +1,4 @@
-// What the parts of the stand-in CUDA driver share.
+// What the parts of the stand-in driver share. They have CUDA's functions, on which hip.cpp builds HIP's.
 #ifndef STAND_IN_DRIVER_H
 #define STAND_IN_DRIVER_H
 
@@ -18,7 +18,7 @@
 
 namespace stand_in {
 
-// The values of `CUresult`.
+// The values of `CUresult`, and of `hipError_t`.
 enum Result : int {
     success = 0,
     invalid_value = 1,
@@ -114,16 +114,34 @@ struct Driver {
     std::deque<Context> contexts;
 };
 
+// What differs between CUDA and HIP below their functions. cuda.cpp defines it, or else hip.cpp.
+struct Vendor {
+    const char* name;
+    // The variable that makes each launch wait.
+    const char* launch_blocking;
+    // In all blocks of a launch, along one axis.
+    std::uint64_t most_threads;
+    // Whether a context lives only while it has users.
+    bool retains_contexts;
+    long (*usual_warp)();
+    // Whether the device runs code of that kind for that target, as in `sm` and `90`.
+    bool (*runs)(const std::string& kind, const std::string& target);
+};
+extern const Vendor vendor;
+
+// The function of HIP that this thread is in, if any. The call of CUDA's that serves it has both names.
+const char*& outer_function();
+
 // Only for use inside `call`, which holds the lock.
 Driver& driver();
 Context*& current_context();
 
 // The number in an environment variable.
 long setting(const char* name, long otherwise);
-// The compute capability, such as 90.
-inline long architecture() { return setting("SOA_STAND_IN_ARCH", 90); }
 // The threads in a warp: a power of two up to 64.
-inline long warp_width() { return setting("SOA_STAND_IN_WARP", 32); }
+inline long warp_width() { return setting("SOA_STAND_IN_WARP", vendor.usual_warp()); }
+// The bytes of L2.
+inline int cache_bytes() { return static_cast<int>(setting("SOA_STAND_IN_CACHE", 1L << 16)); }
 
 // Runs the body of the driver function `name`.
 Result call(const char* name, const std::function<Result()>& body);
@@ -158,6 +176,12 @@ Result synchronize(Context& context);
 inline std::size_t capacity() { return setting("SOA_STAND_IN_MEMORY", 16L << 30); }
 // Gives back all memory of a context.
 void release_memory(Context& context);
+bool is_empty(const Context& context);
+// Empties a context, and rejects what was left in it unless it has crashed.
+Result destroy(Context& context);
+// What a profiler is told when a range starts and ends.
+int push_range(const char* name);
+int pop_range();
 
 }  // namespace stand_in
 

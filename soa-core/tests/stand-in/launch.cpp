@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "driver.h"
+#include "calls.h"
 
 using namespace stand_in;
 
@@ -39,7 +39,8 @@ Result stand_in::complete_launch(const Context& context, Launch& launch, unsigne
         return reject(invalid_handle, "the function is not one of this context");
     }
     if (!fits(launch.grid, {0x7FFFFFFF, 65535, 65535}) || !fits(launch.block, {1024, 1024, 64}) ||
-        launch.block.x * launch.block.y * launch.block.z > launch.entry->most_threads) {
+        launch.block.x * launch.block.y * launch.block.z > launch.entry->most_threads ||
+        std::uint64_t{launch.grid.x} * launch.block.x > vendor.most_threads) {
         return reject(invalid_value, "the grid or the block is empty or too large");
     }
     if (shared_bytes != 0 || extra != nullptr) {
@@ -62,20 +63,20 @@ Result stand_in::launch_later(Context& context, Stream& stream, const Launch& la
 
 extern "C" {
 
-// An image is what the stand-in NVRTC wrote: `stand-in <sm or compute> <architecture> <path>`.
+// An image is what a stand-in compiler wrote: `stand-in <sm, compute or amdgcn> <target> <path>`.
 Result cuModuleLoadDataEx(Module** handle, const char* image, unsigned, void*, void*) {
     return call_in_context(__func__, [&](Context& context) {
         std::istringstream words(image);
-        std::string magic, kind, path;
-        long target = 0;
+        std::string magic, kind, target, path;
         std::getline(words >> magic >> kind >> target >> std::ws, path);
         if (magic != "stand-in") {
-            return reject(invalid_image, "the image is not from the stand-in NVRTC; set SOA_NVRTC to that");
+            return reject(invalid_image, "the image is not from a stand-in; set SOA_NVRTC or SOA_HIPRTC to one");
         }
-        if (target > architecture() || (kind == "sm" && target / 10 != architecture() / 10)) {
-            return reject(no_binary_for_gpu, "the image is for " + kind + "_" + std::to_string(target));
+        if (!vendor.runs(kind, target)) {
+            return reject(no_binary_for_gpu, "the image is for " + kind + "_" + target);
         }
-        void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+        // A process may have both stand-ins, and a kernel must call the one that it is linked to.
+        void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
         if (library == nullptr) {
             return reject(invalid_image, dlerror());
         }
@@ -116,7 +117,7 @@ Result cuLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_y, unsi
             return result;
         }
         launch_later(context, *stream, launch);
-        return setting("CUDA_LAUNCH_BLOCKING", 0) == 0 ? success : drain(context, *stream);
+        return setting(vendor.launch_blocking, 0) == 0 ? success : drain(context, *stream);
     });
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "driver.h"
+#include "calls.h"
 
 using namespace stand_in;
 

@@ -6,43 +6,13 @@
 #include <algorithm>
 #include <array>
 
-#include "driver.h"
+#include "calls.h"
 
 using namespace stand_in;
 
 namespace {
 
-constexpr int host_memory = 1;
-constexpr int device_memory = 2;
 constexpr std::size_t max_pitch = 0x7FFFFFFF;
-
-// `CUDA_KERNEL_NODE_PARAMS_v1`, `CUDA_MEMSET_NODE_PARAMS` and `CUDA_MEMCPY3D`.
-struct KernelParameters {
-    const Entry* entry;
-    Dim3 grid, block;
-    unsigned shared_bytes;
-    const char* const* arguments;
-    void** extra;
-};
-
-struct MemsetParameters {
-    char* start;
-    std::size_t pitch;
-    unsigned value, element_size;
-    std::size_t width, height;
-};
-
-struct MemcpyParameters {
-    struct Side {
-        std::size_t x, y, z, level;
-        int memory_type;
-        char *host, *device;
-        void *array, *reserved;
-        std::size_t pitch, height;
-    } from, to;
-    std::size_t width, height, depth;
-};
-static_assert(sizeof(KernelParameters) == 56 && sizeof(MemsetParameters) == 40 && sizeof(MemcpyParameters) == 200);
 
 enum class Kind : char { kernel, memset, upload, download };
 
@@ -294,7 +264,7 @@ Result cuGraphLaunch(ExecutableGraph* graph, Stream* stream) {
         for (const auto& copy : graph->nodes) {
             start(context, *stream, copy.node.work);
         }
-        return setting("CUDA_LAUNCH_BLOCKING", 0) == 0 ? success : drain(context, *stream);
+        return setting(vendor.launch_blocking, 0) == 0 ? success : drain(context, *stream);
     });
 }
 
