@@ -4,49 +4,24 @@
 //! enum of such a code is undefined. Any call can return one, so none goes through cust's wrappers.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::fmt;
 use std::mem::transmute;
 
 use cust::sys::{self, CUcontext, CUdevice, CUevent, CUfunction, CUmodule, CUresult, CUstream};
 
-/// A `CUresult` other than success.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Code(pub c_int);
+use crate::backend::runtime::{Code, Status};
 
-pub(crate) type CudaResult<T> = Result<T, Code>;
-
-impl Code {
-    pub(crate) const OUT_OF_MEMORY: Self = Self(2);
-    pub(crate) const LAUNCH_TIMEOUT: Self = Self(702);
-    pub(crate) const UNKNOWN: Self = Self(999);
-
-    /// Whether the driver cannot run what the compiler made.
-    pub(crate) fn refuses_image(self) -> bool {
-        // INVALID_IMAGE, NO_BINARY_FOR_GPU, INVALID_PTX and UNSUPPORTED_PTX_VERSION.
-        matches!(self.0, 200 | 209 | 218 | 222)
-    }
-
-    /// Whether all later work in the context fails too. These are the codes of which `cuda.h` 13.5
-    /// says so, those of uncorrectable hardware errors, and those of a context that is gone.
-    pub(crate) fn is_sticky(self) -> bool {
-        matches!(self.0, 4 | 214 | 220 | 226 | 700 | 702 | 709 | 710 | 714..=719 | 721 | 810 | 911)
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        type Declared = unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult;
-        type WithIntegers = unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int;
-        let mut name = std::ptr::null();
-        // SAFETY: `CUresult` is an `int` in C. A name is a static string, and an unknown code has none.
-        let name = unsafe {
-            let name_of = transmute::<Declared, WithIntegers>(sys::cuGetErrorName);
-            (name_of(self.0, &raw mut name) == 0 && !name.is_null()).then(|| CStr::from_ptr(name))
-        };
-        match name {
-            Some(name) => write!(f, "{} ({})", name.to_string_lossy(), self.0),
-            None => write!(f, "CUDA error {}", self.0),
-        }
+pub(super) fn describe(code: Code) -> String {
+    type Declared = unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult;
+    type WithIntegers = unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int;
+    let mut name = std::ptr::null();
+    // SAFETY: `CUresult` is an `int` in C. A name is a static string, and an unknown code has none.
+    let name = unsafe {
+        let name_of = transmute::<Declared, WithIntegers>(sys::cuGetErrorName);
+        (name_of(code.0, &raw mut name) == 0 && !name.is_null()).then(|| CStr::from_ptr(name))
+    };
+    match name {
+        Some(name) => format!("{} ({})", name.to_string_lossy(), code.0),
+        None => format!("CUDA error {}", code.0),
     }
 }
 
@@ -54,7 +29,7 @@ impl fmt::Display for Code {
 macro_rules! with_integer_results {
     ($($name:ident($($argument:ident: $type:ty),+);)+) => {$(
         #[allow(non_snake_case, clippy::too_many_arguments, reason = "as in `cuda.h`")]
-        pub(crate) unsafe fn $name($($argument: $type),+) -> CudaResult<()> {
+        pub(super) unsafe fn $name($($argument: $type),+) -> Status {
             type Declared = unsafe extern "C" fn($($type),+) -> CUresult;
             type WithInteger = unsafe extern "C" fn($($type),+) -> c_int;
             // SAFETY: `CUresult` is an `int` in C, and the caller's promise.
@@ -140,14 +115,3 @@ macro_rules! __cuda_functions {
 }
 
 __cuda_functions!(with_integer_results);
-
-/// What `get` writes through the pointer that it is given.
-///
-/// # Safety
-///
-/// All zeros are a valid `T`.
-pub(crate) unsafe fn answer<T>(get: impl FnOnce(*mut T) -> CudaResult<()>) -> CudaResult<T> {
-    // SAFETY: the caller's promise.
-    let mut value = unsafe { std::mem::zeroed() };
-    get(&raw mut value).map(|()| value)
-}

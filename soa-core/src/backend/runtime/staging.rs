@@ -5,9 +5,7 @@
 use std::slice;
 use std::sync::Arc;
 
-use cust::sys::CUevent_flags::CU_EVENT_DISABLE_TIMING;
-
-use super::calls::{self, CudaResult};
+use super::api::{Api, Status};
 use super::context::{Buffer, Gpu, Owned};
 use super::resources::{Event, PinnedMemory, Stream};
 use crate::backend::gpu::{PIECE, Piece, pieces};
@@ -29,8 +27,8 @@ struct Pinned {
 }
 
 impl Staging {
-    pub(super) fn new(gpu: &Arc<Gpu>) -> CudaResult<Self> {
-        let pinned = || gpu.create(|_| Pinned::new());
+    pub(super) fn new(gpu: &Arc<Gpu>) -> Status<Self> {
+        let pinned = || gpu.create(Pinned::new);
         Ok(Self { buffers: [pinned()?, pinned()?], used: 0 })
     }
 
@@ -41,7 +39,7 @@ impl Staging {
         segment: &Buffer,
         runs: &[Run],
         whole: &[u8],
-    ) -> CudaResult<()> {
+    ) -> Status {
         for piece in pieces(runs) {
             if self.used + piece.bytes > PIECE {
                 self.swap_buffers(stream)?;
@@ -55,7 +53,7 @@ impl Staging {
                     let staged = self.buffers[0].bytes(first + start, run.len);
                     staged.copy_from_slice(&whole[run.whole..][..run.len]);
                     let to = segment.part(run.segment, run.len);
-                    calls::cuMemcpyHtoDAsync_v2(to, staged.as_ptr().cast(), run.len, stream.0)?;
+                    stream.upload(to, staged.as_ptr(), run.len)?;
                 }
             }
         }
@@ -69,7 +67,7 @@ impl Staging {
         segment: &Buffer,
         runs: &[Run],
         whole: &mut [u8],
-    ) -> CudaResult<()> {
+    ) -> Status {
         let mut arriving: Option<Piece> = None;
         for piece in pieces(runs) {
             self.swap_buffers(stream)?;
@@ -77,9 +75,9 @@ impl Staging {
             for &(start, run) in &piece.runs {
                 // SAFETY: no other copy uses the buffer, and it is read only after a wait.
                 unsafe {
-                    let to = self.buffers[0].bytes(start, run.len).as_mut_ptr().cast();
+                    let to = self.buffers[0].bytes(start, run.len).as_mut_ptr();
                     let from = segment.part(run.segment, run.len);
-                    calls::cuMemcpyDtoHAsync_v2(to, from, run.len, stream.0)
+                    stream.download(to, from, run.len)
                 }?;
             }
             if let Some(earlier) = arriving.replace(piece) {
@@ -98,7 +96,7 @@ impl Staging {
     }
 
     /// Goes on with the other buffer, once the copies that use it are over.
-    fn swap_buffers(&mut self, stream: &Stream) -> CudaResult<()> {
+    fn swap_buffers(&mut self, stream: &Stream) -> Status {
         self.buffers[0].free.record(stream)?;
         self.buffers[1].free.synchronize()?;
         self.buffers.swap(0, 1);
@@ -108,8 +106,8 @@ impl Staging {
 }
 
 impl Pinned {
-    fn new() -> CudaResult<Self> {
-        Ok(Self { free: Event::new(CU_EVENT_DISABLE_TIMING)?, memory: PinnedMemory::new(PIECE)? })
+    fn new(api: &'static Api) -> Status<Self> {
+        Ok(Self { free: Event::new(api, false)?, memory: PinnedMemory::new(api, PIECE)? })
     }
 
     /// # Safety
@@ -118,6 +116,6 @@ impl Pinned {
     unsafe fn bytes(&mut self, first: usize, len: usize) -> &mut [u8] {
         assert!(first + len <= PIECE);
         // SAFETY: they are within the allocation, and the caller's promise.
-        unsafe { slice::from_raw_parts_mut(self.memory.0.add(first), len) }
+        unsafe { slice::from_raw_parts_mut(self.memory.start.add(first), len) }
     }
 }

@@ -1,10 +1,8 @@
-//! The CUDA backend's side of [`Dispatcher`].
+//! CUDA's and HIP's side of [`Dispatcher`].
 
 use std::sync::{Arc, Mutex};
 
-use cust::sys::CUstream_flags::CU_STREAM_NON_BLOCKING;
-
-use super::calls::{self, CudaResult};
+use super::api::Status;
 use super::context::{Buffer, Gpu, Owned};
 use super::graph::Graphs;
 use super::kernel_call::KernelCall;
@@ -13,7 +11,7 @@ use super::resources::{LoadedKernel, PinnedMemory, Stream};
 use super::staging::Staging;
 use super::timer::Timer;
 use crate::backend::gpu::{Command, Dispatch, Dispatcher, PAGE_BYTES, PIECE, Piece, Reports};
-use crate::backend::nvtx::Range;
+use crate::backend::ranges::Range;
 use crate::backend::pool::Kind;
 use crate::backend::{Memory, Outcome, Started, StreamOrder, TimingEvent};
 use crate::compiler::cpp::Input;
@@ -22,8 +20,8 @@ use crate::layout::Run;
 use crate::lock::lock;
 use crate::{DeviceInfo, Error};
 
-pub(crate) struct Cuda {
-    gpu: Arc<Gpu>,
+pub(crate) struct Runtime {
+    pub gpu: Arc<Gpu>,
     /// All queues share them.
     modules: Arc<Modules>,
     /// Each page has a place on the host that a wait copies it to.
@@ -40,7 +38,7 @@ pub(crate) struct Cuda {
 /// A stream that is idle between transfers.
 type Side = (Owned<Stream>, Staging);
 
-impl Cuda {
+impl Runtime {
     pub(super) fn new(gpu: Arc<Gpu>, modules: Arc<Modules>) -> Self {
         let (reports, staging, uploads, downloads, timer) = Default::default();
         Self { gpu, modules, reports, staging, uploads, downloads, timer }
@@ -51,7 +49,7 @@ impl Cuda {
         &self,
         doing: &str,
         side: Option<&Mutex<Option<Side>>>,
-        work: impl FnOnce(&mut Staging, &Stream) -> CudaResult<()>,
+        work: impl FnOnce(&mut Staging, &Stream) -> Status,
     ) -> Result<(), Error> {
         let failure = |error| self.gpu.failure(doing, error);
         let pin =
@@ -64,7 +62,7 @@ impl Cuda {
         let mut side = lock(side);
         let (stream, staging) = get_or_make(&mut side, || {
             // The user's work on the default stream must not wait for this one.
-            let stream = self.gpu.create(|_| Stream::new(CU_STREAM_NON_BLOCKING));
+            let stream = self.gpu.create(|api| Stream::new(api, false));
             Ok((stream.map_err(failure)?, pin()?))
         })?;
         // Also after a failure, no copy may outlast the call.
@@ -76,7 +74,7 @@ impl Cuda {
         &self,
         doing: &str,
         is_timed: bool,
-        work: impl FnOnce(&Stream) -> CudaResult<()>,
+        work: impl FnOnce(&Stream) -> Status,
     ) -> Result<Option<TimingEvent>, Error> {
         let queued = if is_timed {
             let mut timer = lock(&self.timer);
@@ -94,6 +92,7 @@ impl Cuda {
         dispatches: &[Dispatch<'_>],
         then: impl FnOnce(Vec<KernelCall>) -> Result<R, Error>,
     ) -> Result<(R, Option<Outcome>), Error> {
+        dispatches.iter().try_for_each(|one| self.gpu.check_grid(name, KernelCall::grid(one)))?;
         let loaded = dispatches.iter().map(|dispatch| self.modules.get(&self.gpu, name, dispatch));
         let loaded: Vec<_> = loaded.collect::<Result<_, _>>()?;
         // Held until the launch is queued, or another thread could read its report too early.
@@ -122,7 +121,7 @@ impl Cuda {
     }
 }
 
-impl Dispatcher for Cuda {
+impl Dispatcher for Runtime {
     type Buffer = Buffer;
     type HostBuffer = Owned<PinnedMemory>;
     type Launch = Vec<KernelCall>;
@@ -141,7 +140,7 @@ impl Dispatcher for Cuda {
     }
 
     fn target(&self) -> Target {
-        Target { warp: Some(self.gpu.warp), ..Target::CUDA }
+        Target { warp: self.gpu.info.warp, ..Target::CUDA }
     }
 
     /// Kernels count bytes in 64 bits, so a table is always one segment.
@@ -156,7 +155,7 @@ impl Dispatcher for Cuda {
     }
 
     fn allocate_on_host(&self, bytes: usize, _: Kind) -> Result<Self::HostBuffer, Error> {
-        let pinned = self.gpu.create(|_| PinnedMemory::new(bytes));
+        let pinned = self.gpu.create(|api| PinnedMemory::new(api, bytes));
         pinned.map_err(|code| self.gpu.no_pinned_memory(bytes, code))
     }
 
@@ -223,8 +222,8 @@ impl Dispatcher for Cuda {
         let (timing, outcome) = self.with_calls(name, dispatches, |calls| {
             let _range = Range::push(name);
             self.queue(&format!("launching `{name}`"), is_timed, |stream| {
-                // SAFETY: the caller's promise.
-                calls.iter().try_for_each(|call| unsafe { call.start(stream) })
+                // SAFETY: the caller's promise. Its tables and its module wait for it before they are freed.
+                calls.iter().try_for_each(|call| unsafe { stream.start(&call.work()) })
             })
         })?;
         Ok(Started { timing, outcome, ..Started::default() })
@@ -258,10 +257,10 @@ impl Dispatcher for Cuda {
         let failure = |error| self.gpu.failure("looking for faults", error);
         // The copies follow the launches, so that one wait serves both.
         for ((page, on_host), bytes) in reports.used() {
-            let (to, from) = (on_host.part(0, bytes).cast(), page.part(0, bytes));
+            let (to, from) = (on_host.part(0, bytes), page.part(0, bytes));
             // SAFETY: both have that many bytes, and wait for the stream before they are freed.
             let copy =
-                |stream: &Stream| unsafe { calls::cuMemcpyDtoHAsync_v2(to, from, bytes, stream.0) };
+                |stream: &Stream| unsafe { stream.download(to, from, bytes) };
             self.gpu.enter(copy).map_err(failure)?;
         }
         self.wait()?;

@@ -1,16 +1,15 @@
 //! A GPU's context, and what lives in it.
 //!
 //! A context is current only on the thread that made it so, and buffers, modules and streams do not
-//! keep it alive. Both are dealt with here.
+//! keep it alive. Both are dealt with here. Under HIP, the context is the thread's current device.
 
+use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cust::sys::{self, CUstream_flags};
-
-use super::calls::{self, Code, CudaResult, answer};
+use super::api::{Api, Code, Status};
 use super::resources::{DeviceMemory, Stream};
 use crate::{DeviceInfo, Error};
 
@@ -19,37 +18,31 @@ pub(crate) type Buffer = Owned<DeviceMemory>;
 /// The primary context of a GPU, and the stream that one queue's launches go to.
 pub(crate) struct Gpu {
     pub info: DeviceInfo,
-    /// The threads in a warp.
-    pub warp: u32,
     /// All copies and launches go to it, so they run in order.
     stream: ManuallyDrop<Stream>,
     context: PrimaryContext,
     is_lost: AtomicBool,
 }
 
-/// One use of the context that all CUDA code of a process shares on a GPU.
+/// One use of the context that all code of a process shares on a GPU.
 struct PrimaryContext {
-    handle: sys::CUcontext,
-    device: sys::CUdevice,
+    api: &'static Api,
+    handle: usize,
+    device: c_int,
 }
 
-// SAFETY: any thread may make a context current, also several at once.
-unsafe impl Send for PrimaryContext {}
-// SAFETY: as above.
-unsafe impl Sync for PrimaryContext {}
-
 impl PrimaryContext {
-    fn retain(device: sys::CUdevice) -> CudaResult<Self> {
-        // SAFETY: the pointer is valid.
-        let handle = unsafe { answer(|handle| calls::cuDevicePrimaryCtxRetain(handle, device)) }?;
-        Ok(Self { handle, device })
+    fn retain(api: &'static Api, device: c_int) -> Status<Self> {
+        // SAFETY: it takes no pointer.
+        let handle = unsafe { (api.retain_context)(device) }?;
+        Ok(Self { api, handle, device })
     }
 
-    fn make_current(&self) -> CudaResult<Restore> {
-        // SAFETY: the pointer is valid, and the context lives. The old one is null if there was none.
+    fn make_current(&self) -> Status<Restore> {
+        // SAFETY: the context lives. The old one is null if there was none.
         unsafe {
-            let restore = Restore(answer(|old| calls::cuCtxGetCurrent(old))?);
-            calls::cuCtxSetCurrent(self.handle).map(|()| restore)
+            let restore = Restore(self.api, (self.api.current_context)()?);
+            (self.api.make_current)(self.handle).map(|()| restore)
         }
     }
 }
@@ -57,32 +50,33 @@ impl PrimaryContext {
 impl Drop for PrimaryContext {
     fn drop(&mut self) {
         // SAFETY: it was retained once, and all that lived in it is gone.
-        let _ = unsafe { calls::cuDevicePrimaryCtxRelease_v2(self.device) };
+        let _ = unsafe { (self.api.release_context)(self.device) };
     }
 }
 
 impl Gpu {
-    pub(crate) fn open(device: sys::CUdevice, info: DeviceInfo) -> CudaResult<Arc<Self>> {
-        let which = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_WARP_SIZE;
-        // SAFETY: the pointer is valid.
-        let warp = unsafe { answer(|to| calls::cuDeviceGetAttribute(to, which, device)) }? as u32;
-        let context = PrimaryContext::retain(device)?;
+    pub(crate) fn open(api: &'static Api, device: c_int, info: DeviceInfo) -> Status<Arc<Self>> {
+        let context = PrimaryContext::retain(api, device)?;
         let _restore = context.make_current()?;
-        let stream = ManuallyDrop::new(Stream::new(CUstream_flags::CU_STREAM_DEFAULT)?);
-        Ok(Arc::new(Self { info, warp, stream, context, is_lost: false.into() }))
+        let stream = ManuallyDrop::new(Stream::new(api, true)?);
+        Ok(Arc::new(Self { info, stream, context, is_lost: false.into() }))
     }
 
     /// The same context, with a stream of its own.
-    pub(crate) fn another_queue(&self) -> CudaResult<Arc<Self>> {
-        Self::open(self.context.device, self.info.clone())
+    pub(crate) fn another_queue(&self) -> Status<Arc<Self>> {
+        Self::open(self.api(), self.context.device, self.info.clone())
     }
 
-    pub(crate) fn context(&self) -> sys::CUcontext {
+    pub(crate) fn api(&self) -> &'static Api {
+        self.context.api
+    }
+
+    pub(crate) fn context(&self) -> usize {
         self.context.handle
     }
 
     /// Runs `work` with the context current on this thread.
-    pub(crate) fn enter<R>(&self, work: impl FnOnce(&Stream) -> CudaResult<R>) -> CudaResult<R> {
+    pub(crate) fn enter<R>(&self, work: impl FnOnce(&Stream) -> Status<R>) -> Status<R> {
         let _restore = self.context.make_current()?;
         work(&self.stream)
     }
@@ -93,24 +87,38 @@ impl Gpu {
         self.context.make_current().or_else(|_| self.context.make_current()).ok()
     }
 
-    /// The `CUcontext` and the `CUstream`.
-    pub(crate) fn handles(&self) -> (usize, usize) {
-        (self.context.handle.expose_provenance(), self.stream.0.expose_provenance())
+    /// The `CUstream` or the `hipStream_t`.
+    pub(crate) fn stream(&self) -> usize {
+        self.stream.handle.expose_provenance()
     }
 
     /// Makes something that lives in the context.
     pub(crate) fn create<T>(
         self: &Arc<Self>,
-        make: impl FnOnce(&Stream) -> CudaResult<T>,
-    ) -> CudaResult<Owned<T>> {
-        self.enter(|stream| {
-            Ok(Owned { value: ManuallyDrop::new(make(stream)?), gpu: Arc::clone(self) })
+        make: impl FnOnce(&'static Api) -> Status<T>,
+    ) -> Status<Owned<T>> {
+        self.enter(|_| {
+            Ok(Owned { value: ManuallyDrop::new(make(self.api())?), gpu: Arc::clone(self) })
         })
     }
 
+    /// Refuses a launch of `kernel` that has more threads than the driver can count.
+    pub(crate) fn check_grid(&self, kernel: &str, [grid, block]: [u32; 2]) -> Result<(), Error> {
+        let &Api { name, most_threads, .. } = self.api();
+        let threads = u64::from(grid) * u64::from(block);
+        if threads <= most_threads {
+            return Ok(());
+        }
+        let reason = format!(
+            "kernel `{kernel}` needs {threads} threads, and a launch on {name} has at most \
+             {most_threads}; launch fewer rows at once"
+        );
+        Err(Error::Unsupported { reason })
+    }
+
     /// Memory that will be zero when later work runs.
-    pub(crate) fn zeroed(self: &Arc<Self>, bytes: usize) -> CudaResult<Buffer> {
-        let buffer = self.create(|_| DeviceMemory::new(bytes))?;
+    pub(crate) fn zeroed(self: &Arc<Self>, bytes: usize) -> Status<Buffer> {
+        let buffer = self.create(|api| DeviceMemory::new(api, bytes))?;
         // SAFETY: freeing it waits for the stream.
         self.enter(|stream| unsafe { buffer.zero(stream) }).map(|()| buffer)
     }
@@ -132,17 +140,17 @@ impl Gpu {
 
     /// The error for a driver call that failed while `doing` something.
     pub(crate) fn failure(&self, doing: &str, code: Code) -> Error {
-        let device = self.info.to_string();
-        // A GPU that has fallen off the bus gives no code of its own, but goes on failing.
-        let is_lost = code.is_sticky()
-            || (code == Code::UNKNOWN && self.enter(Stream::synchronize) == Err(Code::UNKNOWN));
+        let (api, device) = (self.api(), self.info.to_string());
+        let is_lost = (api.is_sticky)(code)
+            || ((api.may_stick)(code) && self.enter(Stream::synchronize) == Err(code));
         self.is_lost.fetch_or(is_lost, Ordering::Relaxed);
+        let check = format!("check the GPU with `{}`, and start the program again", api.monitor);
         let remedy = match code {
             Code::OUT_OF_MEMORY => {
                 let (mut free, mut all) = (0, 0);
                 // SAFETY: the pointers are valid.
                 let asked =
-                    self.enter(|_| unsafe { calls::cuMemGetInfo_v2(&raw mut free, &raw mut all) });
+                    self.enter(|_| unsafe { (api.memory_info)(&mut free, &mut all) });
                 let free = asked.map(|()| format!(" ({free} of {all} bytes are free)"));
                 let reason = format!(
                     "{doing}{}; drop other tables on the device, or use fewer rows at a time",
@@ -154,15 +162,11 @@ impl Gpu {
                 "the device is lost, since a GPU that drives a display limits a kernel's time; start \
                  the program again, and launch fewer rows at once"
             }
-            _ if is_lost => {
-                "the device is lost, with all that is on it; check the GPU with `nvidia-smi`, and \
-                 start the program again"
-            }
-            _ if code.refuses_image() => {
-                "update the NVIDIA driver, or set SOA_NVRTC to an NVRTC that is no newer than it"
-            }
-            _ => "check the GPU with `nvidia-smi`, and start the program again",
+            _ if is_lost => &format!("the device is lost, with all that is on it; {check}"),
+            _ if (api.refuses_image)(code) => api.version_advice,
+            _ => &check,
         };
+        let code = (api.describe)(code);
         Error::Device { device, reason: format!("{doing} failed with {code}; {remedy}") }
     }
 }
@@ -213,12 +217,12 @@ impl<T> Drop for Owned<T> {
     }
 }
 
-/// Puts back the context that was current, which may belong to the user's own CUDA code.
-struct Restore(sys::CUcontext);
+/// Puts back the context that was current, which may belong to the user's own code.
+struct Restore(&'static Api, usize);
 
 impl Drop for Restore {
     fn drop(&mut self) {
         // SAFETY: the driver gave this handle to this thread.
-        let _ = unsafe { calls::cuCtxSetCurrent(self.0) };
+        let _ = unsafe { (self.0.make_current)(self.1) };
     }
 }

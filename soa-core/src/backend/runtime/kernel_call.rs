@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use cust::sys::CUfunction;
-
-use super::calls::CudaResult;
+use super::api::{Handle, Work};
 use super::context::Buffer;
 use super::modules::Loaded;
-use super::resources::Stream;
 use crate::backend::gpu::Dispatch;
 use crate::compiler::cpp::{BLOCK, Input};
 use crate::layout::Mapping;
@@ -15,10 +12,10 @@ use crate::layout::Mapping;
 #[derive(Clone)]
 pub(crate) struct KernelCall {
     loaded: Arc<Loaded>,
-    pub grid: u32,
-    pub block: u32,
+    /// The blocks, and the threads in each.
+    grid: [u32; 2],
     /// One for each parameter. One of fewer bytes takes the low ones, which come first.
-    pub values: Vec<u64>,
+    values: Vec<u64>,
 }
 
 impl KernelCall {
@@ -38,34 +35,32 @@ impl KernelCall {
             Input::Uniform(at) => dispatch.uniform(at),
             Input::Report => report,
         }));
+        Self { loaded, grid: Self::grid(dispatch), values }
+    }
+
+    /// The blocks of `dispatch`, and the threads in each.
+    pub(super) fn grid(dispatch: &Dispatch<'_>) -> [u32; 2] {
         let threads = dispatch.shape.block.unwrap_or(BLOCK);
         let (block, rows) = match &dispatch.compiled.program.block {
             Some(block) => (block.threads, block.rows),
             None => (threads, threads * dispatch.shape.rows_per_thread.unwrap_or(1)),
         };
-        let grid = dispatch.rows.div_ceil(rows);
-        Self { loaded, grid, block, values }
+        [dispatch.rows.div_ceil(rows), block]
     }
 
-    pub(super) fn function(&self) -> CUfunction {
+    pub(super) fn function(&self) -> Handle {
         self.loaded.kernel.function
     }
 
-    /// # Safety
-    ///
-    /// As for [`Dispatcher::dispatch`](crate::backend::gpu::Dispatcher::dispatch), and the context is current.
-    pub(super) unsafe fn start(&self, stream: &Stream) -> CudaResult<()> {
-        // SAFETY: there is a value for each parameter. The kernel stays within its tables, and they and
-        // its module wait for it before they are freed.
-        unsafe {
-            stream.launch(&self.loaded.kernel, [self.grid, self.block], self.values.chunks(1))
-        }
+    /// It points to this call's values.
+    pub(super) fn work(&self) -> Work {
+        self.loaded.kernel.on(self.grid, self.values.chunks(1))
     }
 }
 
 impl PartialEq for KernelCall {
     fn eq(&self, other: &Self) -> bool {
-        (self.function(), self.grid, self.block, &self.values)
-            == (other.function(), other.grid, other.block, &other.values)
+        (self.function(), self.grid, &self.values)
+            == (other.function(), other.grid, &other.values)
     }
 }
