@@ -288,9 +288,9 @@ mod tests {
         let all = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
         assert!(all.iter().any(|path| path.ends_with("error.rs")));
         for path in all.iter().filter(|path| !path.ends_with("tests.rs")) {
-            // These hand flags to NVRTC, or name one of them in a comment of the CUDA C.
-            let is_exempt =
-                |line: &str| path.ends_with("nvrtc/compiler.rs") || line.contains("fmad=");
+            // These hand flags to a compiler, or name one of them in a comment of the CUDA C.
+            let is_compiler = path.ends_with("rtc/nvrtc.rs") || path.ends_with("rtc/hiprtc.rs");
+            let is_exempt = |line: &str| is_compiler || line.contains("fmad=");
             let text = fs::read_to_string(path).unwrap();
             let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
             assert_eq!(code.find(|line| has_flag(line) && !is_exempt(line)), None, "{path:?}");

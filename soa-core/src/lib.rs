@@ -103,7 +103,7 @@ mod compiler;
 mod counting;
 #[allow(unsafe_code)]
 mod device;
-#[cfg(any(feature = "csv", feature = "cuda", feature = "tuning"))]
+#[cfg(any(feature = "csv", feature = "cuda", feature = "hip", feature = "tuning"))]
 mod draft;
 mod error;
 #[allow(unsafe_code)]

@@ -51,6 +51,24 @@ pub fn real_nvrtc() -> Option<PathBuf> {
     path
 }
 
+/// The processors of MI50, MI250X, MI300X and W7900.
+pub const HIP_ARCHITECTURES: [&str; 4] = ["gfx906", "gfx90a", "gfx942", "gfx1100"];
+
+/// A folder with AMD's own hiprtc in `lib`, which compiles without a GPU, or `None` after a [`skip`].
+pub fn real_rocm() -> Option<PathBuf> {
+    let path = std::env::var_os("SOA_TEST_ROCM").map(PathBuf::from);
+    if path.is_none() {
+        if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+            skip(
+                "run .ci/rocm and then this through .ci/with-cuda, or set SOA_TEST_ROCM to ROCm's folder",
+            );
+        } else {
+            say_skipped("ROCm is only for Linux on x86-64");
+        }
+    }
+    path
+}
+
 /// A Python that has the packages of `.ci/requirements.txt`, or `None` after a [`skip`].
 pub fn python() -> Option<Command> {
     let python = || Command::new(std::env::var_os("SOA_TEST_PYTHON").unwrap_or("python3".into()));

@@ -7,7 +7,7 @@ pub(crate) mod cpu;
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
 mod driver;
-#[cfg(any(feature = "cuda", feature = "tuning"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "tuning"))]
 pub(crate) mod folders;
 #[cfg(any(feature = "cuda", feature = "wgpu"))]
 pub(crate) mod gpu;
@@ -15,8 +15,6 @@ mod guests;
 #[cfg(any(feature = "inspect", feature = "wgpu"))]
 pub(crate) mod host_memory;
 mod info;
-#[cfg(any(feature = "cuda", feature = "inspect"))]
-pub(crate) mod nvrtc;
 #[cfg(feature = "cuda")]
 mod nvtx;
 pub(crate) mod open;
@@ -24,6 +22,8 @@ mod pool;
 mod queue_id;
 mod recording;
 mod report;
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect"))]
+pub(crate) mod rtc;
 pub(crate) mod step;
 mod storage;
 #[cfg(feature = "wgpu")]

@@ -7,7 +7,7 @@
 pub(crate) mod builder;
 mod cached;
 mod compiled;
-#[cfg(any(feature = "cuda", feature = "inspect"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect"))]
 pub(crate) mod cpp;
 pub(crate) mod ir;
 mod kernel;

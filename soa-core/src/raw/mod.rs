@@ -96,7 +96,7 @@ pub use crate::workload::staged::Staged;
 
 /// NVIDIA's compiler, which needs no GPU, and hand-written CUDA on a device, which needs the feature `cuda`.
 pub mod cuda {
-    pub use crate::backend::nvrtc::{Compiled, CudaCompiler};
+    pub use crate::backend::rtc::{Compiled, CudaCompiler};
     #[cfg(feature = "cuda")]
     pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda, on_cuda_stream};
     pub use crate::plan::sources::CudaText;

@@ -12,7 +12,7 @@ use super::late_driver;
 use super::modules::Modules;
 use crate::backend::Driver;
 use crate::backend::gpu::GpuDriver;
-use crate::backend::nvrtc::{Nvrtc, Target, find_nvrtc};
+use crate::backend::rtc::Compiler;
 use crate::{Backend, DeviceInfo, DeviceKind};
 
 /// The GPUs that there is a compiler for, in the driver's order, which is fastest first unless
@@ -23,7 +23,7 @@ pub(crate) fn list() -> Result<Vec<DeviceInfo>, String> {
 
 /// Opens the GPU at `index` in [`list`].
 pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
-    let Found { device, nvrtc, target, info } = usable()?.into_iter().nth(index).ok_or(NO_GPU)?;
+    let Found { device, compiler, info } = usable()?.into_iter().nth(index).ok_or(NO_GPU)?;
     // SAFETY: the pointer is valid.
     let memory = unsafe { answer(|bytes| calls::cuDeviceTotalMem_v2(bytes, device)) };
     let memory = memory.map_err(unanswered)?;
@@ -33,7 +33,7 @@ pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
              filled it or holds it exclusively"
         )
     })?;
-    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(nvrtc, target).into()), memory as u64)))
+    Ok(Arc::new(GpuDriver::new(Cuda::new(gpu, Modules::new(compiler).into()), memory as u64)))
 }
 
 fn usable() -> Result<Vec<Found>, String> {
@@ -75,8 +75,7 @@ fn unanswered(code: Code) -> String {
 /// A GPU, and a compiler for it, without which it is of no use.
 struct Found {
     device: CUdevice,
-    nvrtc: Nvrtc,
-    target: Target,
+    compiler: Compiler,
     info: DeviceInfo,
 }
 
@@ -99,16 +98,15 @@ impl Found {
             }
         };
         let (device, name, architecture, cache, (major, minor)) = ask().map_err(unanswered)?;
-        let nvrtc = find_nvrtc(major, architecture)?;
-        let target = nvrtc.target(architecture)?;
+        let compiler = Compiler::for_cuda(major, architecture)?;
         let info = DeviceInfo {
             id: format!("cuda:{index}"),
             backend: Backend::Cuda,
             kind: if name.contains("stand-in") { DeviceKind::StandIn } else { DeviceKind::Gpu },
             name,
-            detail: format!("sm_{architecture}, CUDA {major}.{minor}, {nvrtc}"),
+            detail: format!("sm_{architecture}, CUDA {major}.{minor}, {compiler}"),
             cache_bytes: u64::try_from(cache).ok().filter(|&bytes| bytes > 0),
         };
-        Ok(Self { device, nvrtc, target, info })
+        Ok(Self { device, compiler, info })
     }
 }

@@ -1,14 +1,14 @@
 //! Kernels that are compiled and loaded, one for each combination of layouts.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use super::context::{Gpu, Owned};
 use super::resources::LoadedKernel;
 use crate::backend::gpu::Dispatch;
-use crate::backend::nvrtc::{Cache, Nvrtc, Options, Target};
+use crate::backend::rtc::Compiler;
 use crate::compiler::CompiledKernel;
-use crate::compiler::cpp::{CUDA, CppSource, Input, Variant};
+use crate::compiler::cpp::{CppSource, Input, Variant};
 use crate::lock::lock;
 use crate::{AnyLayout, Error};
 
@@ -27,16 +27,13 @@ type Key = (usize, Vec<AnyLayout>, Variant);
 type Entry = Mutex<Option<Arc<Loaded>>>;
 
 pub(super) struct Modules {
-    nvrtc: Nvrtc,
-    target: Target,
-    /// The cache and the compiler's identity, if there are both.
-    cache: OnceLock<Option<(Cache, Vec<u8>)>>,
+    compiler: Compiler,
     entries: Mutex<HashMap<Key, Arc<Entry>>>,
 }
 
 impl Modules {
-    pub(super) fn new(nvrtc: Nvrtc, target: Target) -> Self {
-        Self { nvrtc, target, cache: OnceLock::new(), entries: Mutex::default() }
+    pub(super) fn new(compiler: Compiler) -> Self {
+        Self { compiler, entries: Mutex::default() }
     }
 
     /// The module for `dispatch`, which is part of a launch of `kernel`.
@@ -58,7 +55,7 @@ impl Modules {
 
     fn load(&self, gpu: &Arc<Gpu>, kernel: &str, dispatch: &Dispatch<'_>) -> Result<Loaded, Error> {
         let CppSource { text, entry, inputs, fuses } = CppSource::new(
-            &CUDA,
+            self.compiler.vendor(),
             dispatch.compiled,
             &dispatch.mappings(),
             Variant::of(dispatch.shape),
@@ -75,29 +72,16 @@ impl Modules {
         (source, entry): (&str, &str),
         fuses: bool,
     ) -> Result<Owned<LoadedKernel>, Error> {
-        let options = Options { target: self.target, fuses, verbose: false };
-        let image = self.image(source, options).map_err(|cause| Error::Device {
+        let image = self.compiler.image(source, fuses).map_err(|cause| Error::Device {
             device: gpu.info.to_string(),
             reason: format!(
                 "{} cannot compile kernel `{kernel}`; unless its install is incomplete, this is a bug \
                  in soa-core, so please report it and use another device: {cause}",
-                self.nvrtc
+                self.compiler
             ),
         })?;
         gpu.create(|_| LoadedKernel::new(&image, entry))
             .map_err(|code| gpu.failure(&format!("loading kernel `{kernel}`"), code))
-    }
-
-    fn image(&self, source: &str, options: Options) -> Result<Vec<u8>, String> {
-        let compile = || Ok(self.nvrtc.compile(source, options)?.image);
-        match self.cache.get_or_init(|| Cache::of_user().zip(self.nvrtc.identity())) {
-            Some((cache, compiler)) => {
-                // The architecture is among the options.
-                let options = self.nvrtc.words(options).join(" ");
-                cache.get(&[compiler, options.as_bytes(), source.as_bytes()], compile)
-            }
-            None => compile(),
-        }
     }
 }
 

@@ -5,7 +5,6 @@
 use super::literal::{is_nonzero_float, literal};
 use super::printer::Cpp;
 use super::signature::Input;
-use super::vendor::Vendor;
 use crate::Fault;
 use crate::compiler::ir::{Array, AtomicOp, BitCount, Effect, LeafId, Position, Stmt};
 use crate::compiler::print::{Dialect, indented, shared_name, without_parentheses};
@@ -118,7 +117,7 @@ impl Dialect for Cpp<'_> {
     }
 
     fn literal(&mut self, ty: PrimitiveType, bits: u64) -> String {
-        literal(self.vendor, ty, bits)
+        literal(ty, bits)
     }
 
     fn unary(&mut self, op: UnaryOp, ty: PrimitiveType, a: &str) -> String {
@@ -207,12 +206,11 @@ impl Dialect for Cpp<'_> {
     }
 
     fn bitcast(&mut self, _from: PrimitiveType, to: PrimitiveType, a: &str) -> String {
-        let Vendor { single, double, .. } = self.vendor;
         match to {
-            PrimitiveType::F32 => format!("{}({a})", single.from_bits),
-            PrimitiveType::U32 => format!("{}({a})", single.to_bits),
-            PrimitiveType::F64 => format!("{}(i64({a}))", double.from_bits),
-            _ => format!("u64({}({a}))", double.to_bits),
+            PrimitiveType::F32 => format!("__uint_as_float({a})"),
+            PrimitiveType::U32 => format!("__float_as_uint({a})"),
+            PrimitiveType::F64 => format!("__longlong_as_double(i64({a}))"),
+            _ => format!("u64(__double_as_longlong({a}))"),
         }
     }
 

@@ -1,10 +1,9 @@
 //! Constants that have exactly their type and their bits in C.
 
-use super::vendor::Vendor;
 use crate::scalar::PrimitiveType;
 
 /// The value of type `ty` that is stored as `bits`.
-pub(super) fn literal(vendor: &Vendor, ty: PrimitiveType, bits: u64) -> String {
+pub(super) fn literal(ty: PrimitiveType, bits: u64) -> String {
     let text = match ty {
         PrimitiveType::Bool => (bits != 0).to_string(),
         PrimitiveType::U8 | PrimitiveType::U16 => format!("{ty}({bits})"),
@@ -17,8 +16,8 @@ pub(super) fn literal(vendor: &Vendor, ty: PrimitiveType, bits: u64) -> String {
         PrimitiveType::I64 if bits as i64 == i64::MIN => format!("-{}ll - 1", i64::MAX),
         PrimitiveType::I32 => (bits as i32).to_string(),
         PrimitiveType::I64 => format!("{}ll", bits as i64),
-        PrimitiveType::F32 => single(vendor, f32::from_bits(bits as u32)),
-        PrimitiveType::F64 => double(vendor, f64::from_bits(bits)),
+        PrimitiveType::F32 => single(f32::from_bits(bits as u32)),
+        PrimitiveType::F64 => double(f64::from_bits(bits)),
     };
     if text.starts_with('-') { format!("({text})") } else { text }
 }
@@ -28,21 +27,21 @@ pub(super) fn is_nonzero_float(text: &str) -> bool {
     text.trim_matches(['(', ')', 'f']).parse::<f64>().is_ok_and(f64::is_normal)
 }
 
-fn single(vendor: &Vendor, value: f32) -> String {
+fn single(value: f32) -> String {
     let digits = format!("{value:?}");
     // A compiler may read the digits as a double first, and so round twice.
     let is_safe = digits.parse::<f64>().is_ok_and(|wide| wide as f32 == value);
     if is_safe && (value.is_normal() || value == 0.0) {
         format!("{digits}f")
     } else {
-        format!("{}({:#x}u)", vendor.single.from_bits, value.to_bits())
+        format!("__uint_as_float({:#x}u)", value.to_bits())
     }
 }
 
-fn double(vendor: &Vendor, value: f64) -> String {
+fn double(value: f64) -> String {
     if value.is_normal() || value == 0.0 {
         format!("{value:?}")
     } else {
-        format!("{}(i64({:#x}ull))", vendor.double.from_bits, value.to_bits())
+        format!("__longlong_as_double(i64({:#x}ull))", value.to_bits())
     }
 }

@@ -9,5 +9,5 @@ mod source;
 mod vendor;
 
 pub(crate) use signature::Input;
-pub(crate) use source::{BLOCK, CppSource, Variant};
-pub(crate) use vendor::CUDA;
+pub(crate) use source::{CppSource, Variant};
+pub(crate) use vendor::{BLOCK, CUDA, Vendor};

@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::signature::{Input, Signature};
-use super::vendor::Vendor;
 use crate::compiler::ir::LeafId;
 use crate::compiler::print::{Address, wide_bytes};
 use crate::layout::Mapping;
 use crate::scalar::PrimitiveType;
 
 pub(super) struct Cpp<'a> {
-    pub vendor: &'a Vendor,
     /// For each parameter that is a table.
     pub mappings: &'a [Option<&'a Mapping>],
     pub signature: Signature<'a>,

@@ -4,14 +4,11 @@ use std::collections::BTreeSet;
 
 use super::printer::Cpp;
 use super::signature::{Input, Signature};
-use super::vendor::{Bounds, Vendor};
+use super::vendor::{BLOCK, Bounds, Vendor};
 use crate::compiler::ir::Style;
 use crate::compiler::print::{identifier, indented, print_body, print_row_guard, shared_name};
 use crate::compiler::{CompiledKernel, LaunchShape};
 use crate::layout::Mapping;
-
-/// Threads in a block, by default. It fits on every GPU even at the most registers that a thread can have.
-pub(crate) const BLOCK: u32 = 256;
 
 const TYPES: &str = "\
 typedef unsigned char u8;       typedef signed char i8;
@@ -61,7 +58,7 @@ impl CppSource {
         let end_row = if variant.strides { "goto next_row;" } else { "return;" }.to_owned();
         let signature = Signature::new(compiled);
         let (rows_begun, helpers, wide_loads) = Default::default();
-        let mut cpp = Cpp { vendor, mappings, signature, end_row, rows_begun, helpers, wide_loads };
+        let mut cpp = Cpp { mappings, signature, end_row, rows_begun, helpers, wide_loads };
         let body = print_body(&compiled.program, mappings, &mut cpp);
         let guard = print_row_guard(&compiled.program, &mut cpp);
         let body = guard + &indented(&cpp.wide_loads.join("\n")) + &body;
@@ -70,10 +67,11 @@ impl CppSource {
         let entry = format!("{}_kernel", identifier(compiled.name));
         let parameters = cpp.signature.declarations();
         let fuses = compiled.style != Style::Exact;
+        let flag = vendor.fusing(fuses);
         let arithmetic = if fuses {
-            format!("It is for fast arithmetic, and may be compiled with {}.", vendor.may_fuse)
+            format!("It is for fast arithmetic, and may be compiled with {flag}.")
         } else {
-            format!("Its results are the CPU's only if it is compiled with {}.", vendor.never_fuse)
+            format!("Its results are the CPU's only if it is compiled with {flag}.")
         };
         let block = compiled.program.block.as_ref();
         let fixed = block.map(|block| Bounds {
@@ -81,6 +79,8 @@ impl CppSource {
             min_blocks: variant.bounds.and_then(|bounds| bounds.min_blocks),
         });
         let bounds = (vendor.launch_bounds)(fixed.or(variant.bounds));
+        let warp_check = block.and_then(|block| block.warp).map(vendor.warp_check);
+        let warp_check = warp_check.unwrap_or_default();
         let first_row = "blockIdx.x * blockDim.x + threadIdx.x";
         let rows = if let Some(block) = block {
             let arrays = block.shared.iter().enumerate().map(|(index, array)| {
@@ -108,7 +108,7 @@ impl CppSource {
             "{title}
 // {arithmetic}
 
-{TYPES}
+{warp_check}{TYPES}
 
 {helpers}extern \"C\" __global__ void {bounds}{entry}(
 {parameters}
@@ -130,8 +130,7 @@ fn title(compiled: &CompiledKernel, mappings: &[Option<&Mapping>]) -> String {
 
 /// The helpers are one function to a paragraph, and none calls another.
 fn definitions(vendor: &Vendor, used: &BTreeSet<&str>) -> String {
-    let (memory, block) = (include_str!("memory.cuh"), include_str!("block.cuh"));
-    let files = [memory, block, vendor.warp, vendor.opaque, include_str!("arithmetic.cuh")];
+    let files = [include_str!("memory.cuh"), vendor.helpers, include_str!("arithmetic.cuh")];
     let paragraphs = files.map(str::trim_end).join("\n\n").replace('\r', "");
     let is_used = |text: &&str| used.iter().any(|name| text.contains(&format!(" {name}(")));
     paragraphs.split("\n\n").filter(is_used).flat_map(|text| [text, "\n\n"]).collect()

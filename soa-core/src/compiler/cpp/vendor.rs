@@ -1,28 +1,26 @@
 //! All that the printer knows of one vendor's compiler. The rest is C++17, with the launch syntax,
-//! the atomics and the maths library that CUDA and HIP have in common.
+//! the atomics, the intrinsics and the maths library that CUDA and HIP have in common.
+
+use crate::compiler::ir::Target;
+
+/// Threads in a block, by default. It fits on every GPU even at the most registers that a thread can have.
+pub(crate) const BLOCK: u32 = 256;
 
 /// What differs between the compilers that take the printer's source.
 pub(crate) struct Vendor {
+    /// What its GPUs offer to a block program.
+    pub target: Target,
     /// The flag that keeps each product and sum apart, which exact arithmetic needs.
-    pub never_fuse: &'static str,
+    never_fuse: &'static str,
     /// The flag that lets the compiler fuse them.
-    pub may_fuse: &'static str,
-    /// Defines `opaque(x)`, which gives back the float `x` such that the optimiser knows nothing of it.
-    pub(super) opaque: &'static str,
-    /// Defines `shuffle(word, lane)`, `warp_ballot(test)` and `warp_barrier()`, for all threads of a
-    /// warp. CUDA has taken the name `ballot`.
-    pub(super) warp: &'static str,
-    /// The intrinsics from `u32` to `f32` and back.
-    pub(super) single: Bitcasts,
-    /// The intrinsics from `i64` to `f64` and back.
-    pub(super) double: Bitcasts,
+    may_fuse: &'static str,
+    /// Defines `load_now` and `store_now`, which other blocks see at once; `shuffle`, `warp_ballot` and
+    /// `warp_barrier`, for all threads of a warp; and `opaque`, which hides a float from the optimiser.
+    pub(super) helpers: &'static str,
+    /// What stops the compile of a program for warps of this width, on a GPU that has another.
+    pub(super) warp_check: fn(u32) -> String,
     /// What stands before the kernel's name. It gets no bounds for a block of the default size or less.
     pub(super) launch_bounds: fn(Option<Bounds>) -> String,
-}
-
-pub(super) struct Bitcasts {
-    pub from_bits: &'static str,
-    pub to_bits: &'static str,
 }
 
 /// What the compiler must leave registers for.
@@ -34,30 +32,64 @@ pub(super) struct Bounds {
     pub min_blocks: Option<u32>,
 }
 
+impl Vendor {
+    /// AMD's, for a processor such as `gfx90a`. A wave has 64 threads before `gfx1010`, and then 32.
+    pub(crate) fn of_gfx(name: &str) -> &'static Self {
+        if name.starts_with("gfx1") { &HIP_32 } else { &HIP }
+    }
+
+    /// The flag that says whether a product and a sum may round once.
+    pub(crate) fn fusing(&self, fuses: bool) -> &'static str {
+        if fuses { self.may_fuse } else { self.never_fuse }
+    }
+}
+
 /// NVIDIA's, for NVRTC.
 pub(crate) const CUDA: Vendor = Vendor {
+    target: Target::CUDA,
     never_fuse: "--fmad=false",
     may_fuse: "--fmad=true",
-    opaque: r#"// Hides a value from NVRTC, which turns `x < 0 ? x : 0` into a `min` that differs at -0.
-template <class T> __device__ T opaque(T x) {
-#ifdef __CUDA_ARCH__
-    if constexpr (sizeof(T) == 4) asm("" : "+f"(x)); else asm("" : "+d"(x));
-#endif
-    return x;
-}"#,
-    warp: "\
-__device__ u32 shuffle(u32 word, u32 lane) { return __shfl_sync(~0u, word, lane); }
-
-__device__ u64 warp_ballot(bool test) { return __ballot_sync(~0u, test); }
-
-__device__ void warp_barrier() { __syncwarp(); }",
-    single: Bitcasts { from_bits: "__uint_as_float", to_bits: "__float_as_uint" },
-    double: Bitcasts { from_bits: "__longlong_as_double", to_bits: "__double_as_longlong" },
-    launch_bounds: |bounds| match bounds {
-        None => String::new(),
-        Some(Bounds { block, min_blocks: None }) => format!("__launch_bounds__({block}) "),
-        Some(Bounds { block, min_blocks: Some(blocks) }) => {
-            format!("__launch_bounds__({block}, {blocks}) ")
-        }
+    helpers: include_str!("cuda.cuh"),
+    warp_check: |_| String::new(),
+    launch_bounds: |bounds| {
+        bounds.map(|bounds| launch_bounds(bounds.block, bounds.min_blocks)).unwrap_or_default()
     },
 };
+
+/// AMD's, for hiprtc and waves of 64 threads.
+const HIP: Vendor = hip::<64>();
+const HIP_32: Vendor = hip::<32>();
+
+const fn hip<const WAVE: u32>() -> Vendor {
+    Vendor {
+        target: Target { warp: Some(WAVE), shared_bytes: 64 << 10, ..Target::CUDA },
+        never_fuse: "-ffp-contract=off",
+        may_fuse: "-ffp-contract=fast",
+        helpers: include_str!("hip.cuh"),
+        // ROCm 7 has no constant for the width, so this goes by the processor's family.
+        warp_check: |width| {
+            let not = if width == 64 { "!" } else { "" };
+            format!(
+                "#if defined(__AMDGCN__) && {not}(defined(__GFX8__) || defined(__GFX9__))\n\
+                 #error \"this kernel is for waves of {width} threads\"\n#endif\n\n"
+            )
+        },
+        // Without bounds, hiprtc leaves registers for 1,024 threads. Its second number is the waves
+        // on each of a multiprocessor's four SIMD units.
+        launch_bounds: |bounds| {
+            let Bounds { block, min_blocks } =
+                bounds.unwrap_or(Bounds { block: BLOCK, min_blocks: None });
+            launch_bounds(
+                block,
+                min_blocks.map(|blocks| (blocks * block.div_ceil(WAVE)).div_ceil(4)),
+            )
+        },
+    }
+}
+
+fn launch_bounds(threads: u32, least_resident: Option<u32>) -> String {
+    match least_resident {
+        None => format!("__launch_bounds__({threads}) "),
+        Some(least) => format!("__launch_bounds__({threads}, {least}) "),
+    }
+}

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use super::compiler::Nvrtc;
+use super::folders::{children, variable};
+use crate::backend::rtc::nvrtc::Nvrtc;
 
 /// The major versions of CUDA that are looked for, newest first.
 const MAJORS: [i32; 3] = [13, 12, 11];
@@ -27,9 +28,12 @@ const LIBRARY_FOLDERS: &[&str] =
 /// The NVRTC of `SOA_NVRTC`, or else the newest whose code a driver of `driver_major` can run.
 ///
 /// One that no longer compiles for `architecture` is taken only if there is no other.
-pub(crate) fn find_nvrtc(driver_major: i32, architecture: i32) -> Result<Nvrtc, String> {
+pub(in crate::backend::rtc) fn find_nvrtc(
+    driver_major: i32,
+    architecture: i32,
+) -> Result<Nvrtc, String> {
     if let Some(path) = variable("SOA_NVRTC") {
-        return load_from(&path, driver_major).map_err(|cause| {
+        return nvrtc_at(&path, driver_major).map_err(|cause| {
             format!("SOA_NVRTC cannot be used: {cause}; set it to NVRTC's library or its folder")
         });
     }
@@ -73,7 +77,7 @@ fn unusable(folders: &[PathBuf], driver_major: i32) -> String {
 }
 
 /// The library that `path` is, or the one in that folder.
-pub(super) fn load_from(path: &Path, newest_major: i32) -> Result<Nvrtc, String> {
+pub(in crate::backend::rtc) fn nvrtc_at(path: &Path, newest_major: i32) -> Result<Nvrtc, String> {
     if !path.is_dir() {
         return Nvrtc::load(path);
     }
@@ -151,17 +155,4 @@ fn library_folders(prefix: PathBuf) -> Vec<PathBuf> {
         .flat_map(|python| ["site-packages", "dist-packages"].map(|packages| python.join(packages)))
         .flat_map(|packages| wheels(&packages));
     [prefix].into_iter().chain(installed).flat_map(with_libraries).collect()
-}
-
-/// The entries of `folder` whose names start with `start`, sorted.
-fn children(folder: &Path, start: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
-    let mut paths: Vec<PathBuf> = matching.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

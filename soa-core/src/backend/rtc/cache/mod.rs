@@ -16,8 +16,8 @@ use sha2::{Digest, Sha256};
 use crate::backend::folders;
 use crate::draft::Draft;
 
-/// Another format would get another folder.
-const FOLDER: &str = "cuda-1";
+/// It ends the folder's name, so that another format would get another folder.
+const FORMAT: u32 = 1;
 const ENTRY_SUFFIX: &str = ".kernel";
 
 /// Room for some thousands of kernels.
@@ -32,8 +32,9 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// `None` if the user has no folder for it.
-    pub(crate) fn of_user() -> Option<Self> {
-        Some(Self { folder: folders::cache()?.join(FOLDER), most_bytes: MOST_BYTES })
+    pub(crate) fn of_user(backend: &str) -> Option<Self> {
+        let folder = folders::cache()?.join(format!("{backend}-{FORMAT}"));
+        Some(Self { folder, most_bytes: MOST_BYTES })
     }
 
     /// The image that `compile` makes, or once made. `inputs` are all that it depends on.

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::compiler::{Compiled, Nvrtc, Options, Target};
-use super::search::{find_nvrtc, load_from};
+use super::nvrtc::{Nvrtc, Target};
+use super::program::{Compiled, Options};
+use super::search::{find_nvrtc, nvrtc_at};
 use crate::plan::sources::CudaText;
 
 /// An NVRTC, with the options that a device gives it.
@@ -12,7 +13,7 @@ pub struct CudaCompiler(Nvrtc);
 impl CudaCompiler {
     /// The library at `path`, or in that folder.
     pub fn load(path: &Path) -> Result<Self, String> {
-        load_from(path, i32::MAX).map(Self)
+        nvrtc_at(path, i32::MAX).map(Self)
     }
 
     /// The one that a GPU of this compute capability would find.
@@ -51,6 +52,6 @@ impl CudaCompiler {
     }
 
     fn compile(&self, source: CudaText, target: Target, verbose: bool) -> Result<Compiled, String> {
-        self.0.compile(&source.text, Options { target, fuses: source.fuses, verbose })
+        self.0.compile(&source.text, target, Options { fuses: source.fuses, verbose })
     }
 }
