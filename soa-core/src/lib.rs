@@ -16,7 +16,7 @@
 //! let mut hits: Table<Hit, Soa> = vec![Hit::default(); 1000].into();
 //! shift::run(&mut hits, 0.5)?; // on the host, with SIMD and threads
 //!
-//! let device = Device::open("auto")?; // or "cpu", "wgpu", "cuda:1"
+//! let device = Device::open("auto")?; // or "cpu", "wgpu", "cuda:1", "hip"
 //! let mut hits = device.upload(&hits.to_layout::<Aosoa<32>>())?;
 //! shift::launch(&device, &mut hits, 0.5)?;
 //! assert_eq!(hits.download()?.read(0).x, 1.0);
@@ -47,6 +47,7 @@
 //! |---|---|
 //! | `wgpu` | the device `wgpu`: GPUs through Vulkan, Metal or DX12 |
 //! | `cuda` | the device `cuda`: NVIDIA GPUs. Building needs `libcuda`, or the toolkit's stub of it. See also [`start_without_cuda_driver!`]. |
+//! | `hip` | the device `hip`: AMD GPUs. Building needs nothing, and running needs ROCm 6 or 7. |
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
 //! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
@@ -80,6 +81,7 @@
     not(all(
         feature = "wgpu31",
         feature = "cuda",
+        feature = "hip",
         feature = "inspect",
         feature = "tuning",
         feature = "parquet",
@@ -121,7 +123,7 @@ mod lock;
 mod mismatch;
 mod panics;
 mod per_type;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 mod plan;
 #[cfg(feature = "inspect")]
 pub mod raw;

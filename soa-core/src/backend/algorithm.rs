@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use crate::Error;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
@@ -25,7 +25,7 @@ pub(crate) trait Algorithm {
     unsafe fn run(&self, isa: Isa, tables: &[HostTable<'_>]) -> Result<Option<Report>, Error>;
 
     /// Adds its steps and their scratch tables to the last launch of `plan`.
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]);
 }
 

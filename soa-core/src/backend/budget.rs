@@ -99,7 +99,7 @@ impl Budget {
 
 impl Reservation {
     /// For memory that no budget covers.
-    #[cfg(any(feature = "cuda", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
     pub(crate) fn nothing() -> Self {
         Self(Arc::new(None))
     }

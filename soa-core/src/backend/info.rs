@@ -12,11 +12,16 @@ pub enum Backend {
     Wgpu,
     /// Generated CUDA C, through NVRTC and the CUDA driver.
     Cuda,
+    /// The same C++ for AMD's GPUs, through hiprtc and the HIP runtime.
+    Hip,
 }
 
 impl Backend {
     /// Every backend, whether or not this build has it.
-    pub const ALL: &[Self] = &[Self::Cpu, Self::Wgpu, Self::Cuda];
+    pub const ALL: &[Self] = &[Self::Cpu, Self::Wgpu, Self::Cuda, Self::Hip];
+
+    /// Those for GPUs, in the order in which the device `auto` tries them.
+    pub const GPUS: &[Self] = &[Self::Cuda, Self::Hip, Self::Wgpu];
 
     /// Whether this build has the backend's feature.
     pub const fn is_built(self) -> bool {
@@ -24,6 +29,7 @@ impl Backend {
             Self::Cpu => true,
             Self::Wgpu => cfg!(feature = "wgpu"),
             Self::Cuda => cfg!(feature = "cuda"),
+            Self::Hip => cfg!(feature = "hip"),
         }
     }
 }
@@ -34,6 +40,7 @@ impl fmt::Display for Backend {
             Self::Cpu => "cpu",
             Self::Wgpu => "wgpu",
             Self::Cuda => "cuda",
+            Self::Hip => "hip",
         })
     }
 }
@@ -49,7 +56,7 @@ pub enum DeviceKind {
     /// A GPU interface that runs on the host, such as Mesa's lavapipe. It checks answers, but its
     /// timings say nothing about GPUs.
     Software,
-    /// The stand-in CUDA driver of this project's tests. Its timings mean nothing.
+    /// A stand-in for CUDA or HIP, of this project's tests. Its timings mean nothing.
     #[doc(hidden)]
     StandIn,
 }
@@ -58,7 +65,7 @@ pub enum DeviceKind {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// What [`Device::open`](crate::Device::open) takes to open it: `cpu`, `wgpu:0`, `cuda:1`.
+    /// What [`Device::open`](crate::Device::open) takes to open it: `cpu`, `wgpu:0`, `cuda:1`, `hip:0`.
     pub id: String,
     /// The product's name.
     pub name: String,
@@ -70,6 +77,8 @@ pub struct DeviceInfo {
     pub detail: String,
     /// The bytes of its last level of cache, if it says. wgpu never does.
     pub cache_bytes: Option<u64>,
+    /// The threads in a warp, wave or subgroup, on a GPU that has only one such width.
+    pub warp: Option<u32>,
 }
 
 impl fmt::Display for DeviceInfo {

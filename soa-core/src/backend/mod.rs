@@ -1,4 +1,5 @@
-//! The runtimes: `cpu`, and `cuda` and `wgpu` on what `gpu` shares. Each is a [`Driver`].
+//! The runtimes: `cpu`, and `cuda`, `hip` and `wgpu` on what `gpu` shares. Each is a [`Driver`].
+//! `runtime` is what the first two of those have in common.
 
 mod algorithm;
 mod argument;
@@ -9,21 +10,27 @@ pub(crate) mod cuda;
 mod driver;
 #[cfg(any(feature = "cuda", feature = "hip", feature = "tuning"))]
 pub(crate) mod folders;
-#[cfg(any(feature = "cuda", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
 pub(crate) mod gpu;
 mod guests;
+#[cfg(feature = "hip")]
+mod hip;
 #[cfg(any(feature = "inspect", feature = "wgpu"))]
 pub(crate) mod host_memory;
 mod info;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "hip"))]
 mod nvtx;
 pub(crate) mod open;
 mod pool;
 mod queue_id;
+#[cfg(any(feature = "cuda", feature = "hip"))]
+mod ranges;
 mod recording;
 mod report;
 #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect"))]
 pub(crate) mod rtc;
+#[cfg(any(feature = "cuda", feature = "hip"))]
+pub(crate) mod runtime;
 pub(crate) mod step;
 mod storage;
 #[cfg(feature = "wgpu")]

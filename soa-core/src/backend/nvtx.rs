@@ -1,11 +1,10 @@
-//! Named ranges for Nsight and other profilers, through version 3 of NVTX.
+//! Attaching Nsight and other profilers, through version 3 of NVTX.
 //!
 //! NVTX has no library of its own. A profiler names its library in the environment, and that fills
 //! in the program's tables of functions. NVIDIA's crate needs libclang to build, so this is the
 //! handshake of `nvtxInit.h` and `nvtxImpl.h`, for the two functions that are used.
 
-use std::ffi::{CString, c_char, c_int, c_uint, c_void};
-use std::marker::PhantomData;
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::transmute;
 use std::ptr::{from_ref, null, null_mut};
 use std::sync::LazyLock;
@@ -13,31 +12,8 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use libloading::Library;
 
-type Push = unsafe extern "system" fn(*const c_char) -> c_int;
-type Pop = unsafe extern "system" fn() -> c_int;
-
-/// A range on this thread, which ends when it is dropped.
-pub(crate) struct Range(Pop, PhantomData<*const ()>);
-
-impl Range {
-    /// Nothing without a profiler.
-    #[inline]
-    pub(crate) fn push(name: &str) -> Option<Self> {
-        static PROFILER: LazyLock<Option<(Push, Pop)>> = LazyLock::new(attach);
-        let (push, pop) = (*PROFILER)?;
-        let name = CString::new(name.replace('\0', " ")).ok()?;
-        // SAFETY: it takes a string, which it copies.
-        unsafe { push(name.as_ptr()) };
-        Some(Self(pop, PhantomData))
-    }
-}
-
-impl Drop for Range {
-    fn drop(&mut self) {
-        // SAFETY: this thread has pushed a range.
-        unsafe { self.0() };
-    }
-}
+pub(super) type Push = unsafe extern "system" fn(*const c_char) -> c_int;
+pub(super) type Pop = unsafe extern "system" fn() -> c_int;
 
 /// The length of the table of each `NvtxCallbackModule`, from 1 on. Entry 0 is unused.
 const LENGTHS: [usize; 6] = [16, 9, 15, 7, 16, 7];
@@ -105,7 +81,8 @@ extern "system" fn export_table(id: u32) -> *const c_void {
     }
 }
 
-fn attach() -> Option<(Push, Pop)> {
+/// The functions of the profiler that the environment names.
+pub(super) fn attach() -> Option<(Push, Pop)> {
     type Initialize = unsafe extern "system" fn(extern "system" fn(u32) -> *const c_void) -> c_int;
     let path = std::env::var_os(format!("NVTX_INJECTION{}_PATH", usize::BITS))?;
     // SAFETY: whoever sets the variable asks for this library, which has that function and stays

@@ -17,6 +17,8 @@ fn entry_points(backend: Backend) -> Result<(List, Open), String> {
         Backend::Wgpu => Ok((super::wgpu::list, super::wgpu::open)),
         #[cfg(feature = "cuda")]
         Backend::Cuda => Ok((super::cuda::list, super::cuda::open)),
+        #[cfg(feature = "hip")]
+        Backend::Hip => Ok((super::hip::list, super::hip::open)),
         #[allow(unreachable_patterns, reason = "a build may have them all")]
         _ => Err(format!("this program was built without the feature `{backend}`")),
     }
@@ -39,7 +41,7 @@ pub(crate) fn open(name: &str) -> Result<Arc<dyn Driver>, Error> {
 }
 
 fn open_best() -> Result<Arc<dyn Driver>, String> {
-    let gpu = [Backend::Cuda, Backend::Wgpu].into_iter().find_map(|backend| {
+    let gpu = Backend::GPUS.iter().find_map(|&backend| {
         let index = list(backend).ok()?.iter().position(|info| info.kind == DeviceKind::Gpu)?;
         open_listed(backend, index).ok()
     });
@@ -51,7 +53,7 @@ fn open_named(name: &str) -> Result<Arc<dyn Driver>, String> {
     let backend = *Backend::ALL
         .iter()
         .find(|backend| backend.to_string() == family)
-        .ok_or("the names are auto, cpu, wgpu and cuda, or with a number, as in cuda:1")?;
+        .ok_or("the names are auto, cpu, wgpu, cuda and hip, or with a number, as in cuda:1")?;
     if name == family {
         return open_listed(backend, 0);
     }

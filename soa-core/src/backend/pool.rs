@@ -18,7 +18,7 @@ pub(crate) type Block = (Vec<Memory>, Reservation);
 
 /// Blocks of one kind can stand for each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
+#[cfg_attr(not(any(feature = "cuda", feature = "hip", feature = "wgpu")), expect(dead_code))]
 pub(crate) enum Kind {
     Device {
         align: usize,

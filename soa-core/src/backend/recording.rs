@@ -1,6 +1,6 @@
 //! What a pipeline keeps from one event to the next, and which pipelines this thread is in.
 
-#[cfg(any(feature = "cuda", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
 use std::any::Any;
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -13,7 +13,7 @@ use super::queue_id::QueueId;
 pub(crate) struct Recording {
     queue: QueueId,
     /// A GPU's graphs or bind groups, of a type that its backend chooses.
-    #[cfg(any(feature = "cuda", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
     pub replay: std::sync::Mutex<Option<Box<dyn Any + Send>>>,
     pub pool: Arc<Pool>,
 }
@@ -32,7 +32,7 @@ impl Recording {
         budget.add_spare(&pool);
         Arc::new(Self {
             queue,
-            #[cfg(any(feature = "cuda", feature = "wgpu"))]
+            #[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
             replay: None.into(),
             pool,
         })

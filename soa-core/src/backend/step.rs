@@ -22,7 +22,7 @@ pub(crate) fn named<R>(step: &'static str, work: impl FnOnce() -> R) -> R {
     }
 
     let _outer = Restore(STEP.replace(Some(step)));
-    #[cfg(feature = "cuda")]
-    let _range = super::nvtx::Range::push(step);
+    #[cfg(any(feature = "cuda", feature = "hip"))]
+    let _range = super::ranges::Range::push(step);
     work()
 }

@@ -25,7 +25,7 @@ pub(crate) struct Storage {
 }
 
 /// A copy of a table that is on its way to the host.
-#[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
+#[cfg_attr(not(any(feature = "cuda", feature = "hip", feature = "wgpu")), expect(dead_code))]
 pub(crate) struct Arrival {
     /// A host buffer for each segment that has rows.
     pub(crate) buffers: Storage,

@@ -44,12 +44,12 @@ impl Device {
     ///
     /// | name | opens |
     /// |---|---|
-    /// | `auto` | a CUDA GPU, or else a hardware wgpu adapter, or else the CPU |
+    /// | `auto` | a CUDA GPU, or else a HIP GPU, or else a hardware wgpu adapter, or else the CPU |
     /// | `cpu` | the CPU, with the widest instruction set it has |
     /// | `cpu:sse2`, `cpu:avx2`, `cpu:avx512`, `cpu:neon`, `cpu:scalar` | the CPU, with that one |
     /// | `wgpu` | the best wgpu adapter; a software one if there is no other |
-    /// | `cuda` | the first CUDA GPU |
-    /// | `wgpu:1`, `cuda:1` | that one of [`Device::list`] |
+    /// | `cuda`, `hip` | the first GPU of NVIDIA's, or of AMD's |
+    /// | `wgpu:1`, `cuda:1`, `hip:1` | that one of [`Device::list`] |
     ///
     /// # Errors
     ///
@@ -97,7 +97,7 @@ impl Device {
     ///
     /// | device | starts with |
     /// |---|---|
-    /// | CUDA | the GPU's memory |
+    /// | CUDA, HIP | the GPU's memory |
     /// | wgpu, with memory of its own | nine tenths of that on Vulkan; `u64::MAX` on DX12, where the system pages it |
     /// | wgpu, in the host's memory | three quarters of what is available, and no more than Vulkan offers a real GPU |
     /// | CPU | `u64::MAX` |
@@ -195,7 +195,7 @@ impl Device {
 
     /// Whether a failure has cost the device, with all that is on it, so that all later work fails.
     ///
-    /// A lost CUDA GPU stays lost until the process ends.
+    /// Under CUDA and HIP, a lost GPU stays lost until the process ends.
     pub fn is_lost(&self) -> bool {
         self.driver.is_lost()
     }

@@ -7,8 +7,8 @@ use super::Device;
 use crate::Error;
 use crate::backend::{Recording, step};
 
-/// Runs the same launches and algorithms for each event, with the same buffers, as one CUDA graph or
-/// one wgpu submission. [`Device::pipeline`] makes it.
+/// Runs the same launches and algorithms for each event, with the same buffers, as one graph of CUDA
+/// or HIP, or one wgpu submission. [`Device::pipeline`] makes it.
 ///
 /// ```
 /// use soa_core::prelude::*;
@@ -49,7 +49,7 @@ impl Device {
 
     /// Gives a name to the launches and algorithms that `work` starts on this thread.
     ///
-    /// Faults, overflows, [`time_steps`](Self::time_steps), NVTX's ranges and wgpu's debug groups
+    /// Faults, overflows, [`time_steps`](Self::time_steps), profilers' ranges and wgpu's debug groups
     /// use it. The innermost name counts.
     pub fn step<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
         step::named(name, work)

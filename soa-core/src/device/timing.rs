@@ -79,7 +79,7 @@ pub struct Elapsed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Clock {
-    /// CUDA's events or wgpu's timestamps, around each launch.
+    /// CUDA's or HIP's events or wgpu's timestamps, around each launch.
     Device,
     /// The host's clock. On a GPU it also counts handing over the work and waiting for it.
     Host,

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::backend::cuda::Buffer;
+use crate::backend::runtime::Buffer;
 use crate::{Backend, DeviceTable, Error, Layout, Record};
 
 /// A range of a table's rows in one piece of CUDA memory. Needs the feature `cuda`.
@@ -38,17 +38,14 @@ impl<T: Record, L: Layout> DeviceTable<T, L> {
     ///
     /// [`Error::Unsupported`] if the table is not on a CUDA device.
     pub fn cuda_segments(&self) -> Result<Vec<CudaSegment<'_>>, Error> {
-        let segment = |(rows, buffer): (_, &Buffer)| {
-            let (context, stream) = buffer.gpu().handles();
-            CudaSegment {
-                rows,
-                column_len: self.raw().mapping().scale().unwrap_or(0),
-                address: buffer.address,
-                size: buffer.bytes as u64,
-                context,
-                stream,
-                table: PhantomData,
-            }
+        let segment = |(rows, buffer): (_, &Buffer)| CudaSegment {
+            rows,
+            column_len: self.raw().mapping().scale().unwrap_or(0),
+            address: buffer.address,
+            size: buffer.bytes as u64,
+            context: buffer.gpu().context(),
+            stream: buffer.gpu().stream(),
+            table: PhantomData,
         };
         Ok(self.raw().segments_on(Backend::Cuda)?.map(segment).collect())
     }

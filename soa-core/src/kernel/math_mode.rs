@@ -9,7 +9,7 @@ use crate::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Math {
-    /// No operation is fused or reordered. The CPU and CUDA give the same bits, for every layout,
+    /// No operation is fused or reordered. The CPU, CUDA and HIP give the same bits, for every layout,
     /// thread count and instruction set.
     #[default]
     Exact,

@@ -98,7 +98,7 @@ pub use crate::workload::staged::Staged;
 pub mod cuda {
     pub use crate::backend::rtc::{Compiled, CudaCompiler};
     #[cfg(feature = "cuda")]
-    pub use crate::interop::cuda_kernels::{ForeignKernel, copy_on_cuda, on_cuda_stream};
+    pub use crate::interop::foreign_kernels::{ForeignKernel, copy_on_cuda, on_cuda_stream};
     pub use crate::plan::sources::CudaText;
 }
 

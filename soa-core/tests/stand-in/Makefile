@@ -31,3 +31,4 @@ $(OUT)/kernels/builtins.h: builtins.h entry.h $(OUT)/compiler.o $(OUT)/nvrtc.o $
 
 lint:
 	clang-tidy --quiet *.cpp builtins.h -- -x c++ $(FLAGS)
+	clang-tidy --quiet builtins.h -- -x c++ -DSTAND_IN_HIP $(FLAGS)

@@ -1,4 +1,4 @@
-// What CUDA C has built in, for g++. No system header is included: that keeps a compile quick, and
+// What CUDA C or HIP has built in, for g++. No system header is included: that keeps a compile quick, and
 // NVRTC has none either.
 #ifndef STAND_IN_BUILTINS_H
 #define STAND_IN_BUILTINS_H
@@ -27,9 +27,25 @@ void stand_in_access(const void* address, unsigned long size);
 
 // Only for whole warps, whose width is a setting.
 #define __syncthreads() stand_in_barrier(__LINE__)
+#ifdef STAND_IN_HIP
+inline void __builtin_amdgcn_wave_barrier() { stand_in_warp_barrier(); }
+inline void __builtin_amdgcn_fence(int, const char*) {}
+inline unsigned __shfl(unsigned word, int lane) { return stand_in_shuffle(word, lane); }
+inline unsigned long long __ballot(bool test) { return stand_in_ballot(test); }
+
+#define __HIP_MEMORY_SCOPE_AGENT 4
+template <class T> T __hip_atomic_load(const volatile T* word, int, int) { return *word; }
+template <class T> void __hip_atomic_store(volatile T* word, T value, int, int) { *word = value; }
+
+// `clock64` is left out, since it soon wraps round on some of AMD's GPUs.
+extern "C" long long wall_clock64();
+#else
 inline void __syncwarp() { stand_in_warp_barrier(); }
 inline unsigned __shfl_sync(unsigned, unsigned word, unsigned lane) { return stand_in_shuffle(word, lane); }
 inline unsigned long long __ballot_sync(unsigned, bool test) { return stand_in_ballot(test); }
+
+extern "C" long long clock64();
+#endif
 
 #define STAND_IN_ATOMIC(name, result)                                                                   \
     template <class T> __attribute__((no_sanitize_address)) T name(T* word, decltype(+*word) value) { \
@@ -66,7 +82,6 @@ template <class T> bool signbit(T x) { return __builtin_signbit(x) != 0; }
 
 inline void* memcpy(void* to, const void* from, unsigned long bytes) { return __builtin_memcpy(to, from, bytes); }
 
-extern "C" long long clock64();
 // Ends the kernel as a fault of the hardware would.
 extern "C" void stand_in_crash();
 

@@ -46,7 +46,7 @@ std::string with_entries(const std::string& source) {
     const std::string marker = "__global__ void ";
     std::ostringstream text;
     text << "#include \"builtins.h\"\n#line 1\n" << source << '\n';
-    const std::array signs = {"__shared__", "__sync", "_sync(", "volatile T"};
+    const std::array signs = {"__shared__", "__sync", "_sync(", "volatile T", "__shfl(", "__ballot(", "__hip_atomic"};
     const auto has = [&](const char* sign) { return source.find(sign) != std::string::npos; };
     const char* has_fibres = std::any_of(signs.begin(), signs.end(), has) ? "true" : "false";
     for (auto at = source.find(marker); at != std::string::npos; at = source.find(marker, at)) {

@@ -1,14 +1,14 @@
 //! Connected components, by union-find. `docs/algorithms.md` describes the method.
 
 mod cpu;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 
 use super::fields::leaves_of;
 use crate::backend::step;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::Span;
@@ -66,7 +66,7 @@ impl Algorithm for Components {
         Ok(stray.err().map(|row| Report::Fault { row, fault: Fault::IndexOutOfRange }))
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         gpu::plan(plan, (self.pairs, self.ends), tables[0], tables[1]);
     }

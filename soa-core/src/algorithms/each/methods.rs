@@ -7,7 +7,7 @@ use crate::algorithms::tasks::filled;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage::{Reads, Replaces};
 use crate::kernel::accumulators::Reduction::{self, Max, Min, Sum};
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::Reducible;
 use crate::scalar::isa::Isa;
@@ -171,7 +171,7 @@ impl Algorithm for ReduceEach {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         super::gpu::plan(*self, plan, tables);
     }
@@ -188,7 +188,7 @@ impl Algorithm for CountEach {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         super::gpu::plan_counts(plan, tables);
     }

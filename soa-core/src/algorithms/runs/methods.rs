@@ -5,7 +5,7 @@ use super::work::Runs;
 use crate::algorithms::tasks::filled;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage::{Reads, Replaces};
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::isa::Isa;
 use crate::{
@@ -116,7 +116,7 @@ impl Algorithm for Runs {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         let counter = tables[1].counter.expect("the offsets are a list");
         plan.scan(self, tables[0].len, &[tables[0].operand, tables[1].operand, counter]);

@@ -6,7 +6,7 @@ use crate::algorithms::fields::NumberField;
 use crate::algorithms::tasks::filled;
 use crate::backend::{Algorithm, HostTable, Report};
 use crate::device::Usage::{Reads, Replaces};
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::Reducible;
 use crate::scalar::isa::Isa;
@@ -121,7 +121,7 @@ impl Algorithm for PrefixSum {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         plan.scan(self, tables[0].len, &[tables[0].operand, tables[1].operand]);
     }

@@ -1,7 +1,7 @@
 //! Prefix sums of a field.
 
 mod cpu;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 mod methods;
 mod work;

@@ -7,7 +7,7 @@ use super::work::{Kind, Work};
 use crate::backend::{Algorithm, Allocation, HostTable, Report};
 use crate::device::RawDeviceTable;
 use crate::device::Usage::{self, Changes, Reads, Replaces};
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::isa::Isa;
 use crate::{
@@ -175,7 +175,7 @@ impl Algorithm for Work {
         Ok(faulted?.map(|(row, fault)| Report::Fault { row, fault }))
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         super::gpu::plan(self, plan, tables);
     }

@@ -2,7 +2,7 @@
 
 mod cpu;
 mod device;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 mod gpu;
 mod host;
 mod key;

@@ -40,6 +40,7 @@ pub(crate) fn list() -> Vec<DeviceInfo> {
         kind: DeviceKind::Cpu,
         detail: format!("{}, {threads}", isa.name()),
         cache_bytes: *caches::LAST_LEVEL,
+        warp: None,
     };
     Isa::available().iter().enumerate().map(describe).collect()
 }

@@ -25,20 +25,28 @@ pub(super) static CUDA: Api = unsafe {
         refuses_image: |code| matches!(code.0, 200 | 209 | 218 | 222),
         // The codes of which `cuda.h` 13.5 says so, those of uncorrectable hardware errors, and those
         // of a context that is gone.
-        is_sticky: |code| matches!(code.0, 4 | 214 | 220 | 226 | 700 | 702 | 709 | 710 | 714..=719 | 721 | 810 | 911),
+        is_sticky: |code| {
+            matches!(
+                code.0,
+                4 | 214 | 220 | 226 | 700 | 702 | 709 | 710 | 714..=719 | 721 | 810 | 911
+            )
+        },
         // A GPU that has fallen off the bus gives no code of its own, but goes on failing.
         may_stick: |code| code == Code::UNKNOWN,
 
         retain_context: |device| {
-            answer(|to| calls::cuDevicePrimaryCtxRetain(to, device)).map(<*mut _>::expose_provenance)
+            answer(|to| calls::cuDevicePrimaryCtxRetain(to, device))
+                .map(<*mut _>::expose_provenance)
         },
         release_context: calls::cuDevicePrimaryCtxRelease_v2,
-        current_context: || answer(|to| calls::cuCtxGetCurrent(to)).map(<*mut _>::expose_provenance),
+        current_context: || {
+            answer(|to| calls::cuCtxGetCurrent(to)).map(<*mut _>::expose_provenance)
+        },
         make_current: |context| calls::cuCtxSetCurrent(with_exposed_provenance_mut(context)),
 
         create_stream: |is_blocking| {
             let flags = if is_blocking { CU_STREAM_DEFAULT } else { CU_STREAM_NON_BLOCKING };
-            answer(|to| calls::cuStreamCreateWithPriority(to.cast(), flags as u32, 0))
+            answer(|to: *mut Handle| calls::cuStreamCreateWithPriority(to.cast(), flags as u32, 0))
         },
         destroy_stream: |stream| calls::cuStreamDestroy_v2(stream.cast()),
         synchronize_stream: |stream| calls::cuStreamSynchronize(stream.cast()),
@@ -46,12 +54,14 @@ pub(super) static CUDA: Api = unsafe {
 
         create_event: |is_timed| {
             let flags = if is_timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
-            answer(|to| calls::cuEventCreate(to.cast(), flags as u32))
+            answer(|to: *mut Handle| calls::cuEventCreate(to.cast(), flags as u32))
         },
         destroy_event: |event| calls::cuEventDestroy_v2(event.cast()),
         record_event: |event, stream| calls::cuEventRecord(event.cast(), stream.cast()),
         synchronize_event: |event| calls::cuEventSynchronize(event.cast()),
-        milliseconds: |start, end| answer(|to| calls::cuEventElapsedTime(to, start.cast(), end.cast())),
+        milliseconds: |start, end| {
+            answer(|to| calls::cuEventElapsedTime(to, start.cast(), end.cast()))
+        },
 
         allocate: |bytes| answer(|to| calls::cuMemAlloc_v2(to, bytes)),
         free: calls::cuMemFree_v2,
@@ -60,17 +70,23 @@ pub(super) static CUDA: Api = unsafe {
         free_pinned: calls::cuMemFreeHost,
 
         load_module: |image| {
-            answer(|to| calls::cuModuleLoadDataEx(to.cast(), image, 0, null_mut(), null_mut()))
+            answer(|to: *mut Handle| {
+                calls::cuModuleLoadDataEx(to.cast(), image, 0, null_mut(), null_mut())
+            })
         },
         unload_module: |module| calls::cuModuleUnload(module.cast()),
         find_function: |module, name| {
-            answer(|to| calls::cuModuleGetFunction(to.cast(), module.cast(), name.as_ptr()))
+            answer(|to: *mut Handle| {
+                calls::cuModuleGetFunction(to.cast(), module.cast(), name.as_ptr())
+            })
         },
 
-        create_graph: || answer(|to| calls::cuGraphCreate(to.cast(), 0)),
+        create_graph: || answer(|to: *mut Handle| calls::cuGraphCreate(to.cast(), 0)),
         destroy_graph: |graph| calls::cuGraphDestroy(graph.cast()),
         add_node,
-        instantiate: |graph| answer(|to| calls::cuGraphInstantiateWithFlags(to.cast(), graph.cast(), 0)),
+        instantiate: |graph| {
+            answer(|to: *mut Handle| calls::cuGraphInstantiateWithFlags(to.cast(), graph.cast(), 0))
+        },
         destroy_executable: |graph| calls::cuGraphExecDestroy(graph.cast()),
         update_node,
         launch_graph: |graph, stream| calls::cuGraphLaunch(graph.cast(), stream.cast()),
@@ -88,12 +104,26 @@ unsafe fn start(work: &Work, stream: Handle) -> Status {
         match *work {
             Work::Kernel { function, grid, block, ref values } => {
                 let (kernel, values) = (function.cast(), values.as_ptr().cast_mut());
-                calls::cuLaunchKernel(kernel, grid, 1, 1, block, 1, 1, 0, stream, values, null_mut())
+                calls::cuLaunchKernel(
+                    kernel,
+                    grid,
+                    1,
+                    1,
+                    block,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    values,
+                    null_mut(),
+                )
             }
             Work::Zero { address, bytes } => calls::cuMemsetD8Async(address, 0, bytes, stream),
             Work::Copy { to, from, bytes, direction } => match direction {
                 Direction::Upload => calls::cuMemcpyHtoDAsync_v2(to, on_host(from), bytes, stream),
-                Direction::Download => calls::cuMemcpyDtoHAsync_v2(on_host(to), from, bytes, stream),
+                Direction::Download => {
+                    calls::cuMemcpyDtoHAsync_v2(on_host(to), from, bytes, stream)
+                }
                 Direction::Within => calls::cuMemcpyDtoDAsync_v2(to, from, bytes, stream),
             },
         }
@@ -107,8 +137,12 @@ unsafe fn add_node(graph: Handle, after: &[Handle], work: &Work, context: usize)
     let node = unsafe {
         answer(|to| match &Parameters::of(work) {
             Parameters::Kernel(one) => calls::cuGraphAddKernelNode(to, graph, after, count, one),
-            Parameters::Memset(one) => calls::cuGraphAddMemsetNode(to, graph, after, count, one, context),
-            Parameters::Memcpy(one) => calls::cuGraphAddMemcpyNode(to, graph, after, count, one, context),
+            Parameters::Memset(one) => {
+                calls::cuGraphAddMemsetNode(to, graph, after, count, one, context)
+            }
+            Parameters::Memcpy(one) => {
+                calls::cuGraphAddMemcpyNode(to, graph, after, count, one, context)
+            }
         })
     };
     node.map(<*mut _>::cast)
@@ -120,8 +154,12 @@ unsafe fn update_node(graph: Handle, node: Handle, work: &Work, context: usize) 
     unsafe {
         match &Parameters::of(work) {
             Parameters::Kernel(one) => calls::cuGraphExecKernelNodeSetParams(graph, node, one),
-            Parameters::Memset(one) => calls::cuGraphExecMemsetNodeSetParams(graph, node, one, context),
-            Parameters::Memcpy(one) => calls::cuGraphExecMemcpyNodeSetParams(graph, node, one, context),
+            Parameters::Memset(one) => {
+                calls::cuGraphExecMemsetNodeSetParams(graph, node, one, context)
+            }
+            Parameters::Memcpy(one) => {
+                calls::cuGraphExecMemcpyNodeSetParams(graph, node, one, context)
+            }
         }
     }
 }

@@ -202,7 +202,13 @@ fn all<G: Dispatcher>(name: &str) {
 #[test]
 #[cfg(feature = "cuda")]
 fn built_programs_run_on_cuda() {
-    all::<crate::backend::cuda::Cuda>("cuda");
+    all::<crate::backend::runtime::Runtime>("cuda");
+}
+
+#[test]
+#[cfg(feature = "hip")]
+fn built_programs_run_on_hip() {
+    all::<crate::backend::runtime::Runtime>("hip");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Memory that launches and transfers use in turn. It is kept, since freeing it would make CUDA wait.
+//! Memory that launches and transfers use in turn. It is kept, since freeing it would make CUDA and HIP wait.
 
 use std::sync::{Mutex, MutexGuard};
 

@@ -38,7 +38,7 @@ pub(super) use functions;
 /// # Safety
 ///
 /// Loading runs the library's initialisers, which must be sound.
-pub(super) unsafe fn load(path: &Path) -> Result<&'static Library, String> {
+pub(crate) unsafe fn load(path: &Path) -> Result<&'static Library, String> {
     // SAFETY: the caller's promise.
     match unsafe { Library::new(path) } {
         Ok(library) => Ok(Box::leak(Box::new(library))),

@@ -15,6 +15,8 @@ mod search;
 
 #[cfg(any(feature = "cuda", feature = "hip"))]
 pub(super) use compiler::Compiler;
+#[cfg(feature = "hip")]
+pub(super) use library::load as load_library;
 #[cfg(feature = "inspect")]
 pub use offline::CudaCompiler;
 pub use program::Compiled;

@@ -91,7 +91,8 @@ pub(crate) struct Api {
 
     pub create_graph: unsafe fn() -> Status<Handle>,
     pub destroy_graph: unsafe fn(Handle) -> Status,
-    pub add_node: unsafe fn(graph: Handle, after: &[Handle], &Work, context: usize) -> Status<Handle>,
+    pub add_node:
+        unsafe fn(graph: Handle, after: &[Handle], &Work, context: usize) -> Status<Handle>,
     pub instantiate: unsafe fn(graph: Handle) -> Status<Handle>,
     pub destroy_executable: unsafe fn(Handle) -> Status,
     pub update_node: unsafe fn(executable: Handle, node: Handle, &Work, context: usize) -> Status,

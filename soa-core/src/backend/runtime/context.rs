@@ -149,8 +149,7 @@ impl Gpu {
             Code::OUT_OF_MEMORY => {
                 let (mut free, mut all) = (0, 0);
                 // SAFETY: the pointers are valid.
-                let asked =
-                    self.enter(|_| unsafe { (api.memory_info)(&mut free, &mut all) });
+                let asked = self.enter(|_| unsafe { (api.memory_info)(&mut free, &mut all) });
                 let free = asked.map(|()| format!(" ({free} of {all} bytes are free)"));
                 let reason = format!(
                     "{doing}{}; drop other tables on the device, or use fewer rows at a time",

@@ -11,8 +11,8 @@ use super::resources::{LoadedKernel, PinnedMemory, Stream};
 use super::staging::Staging;
 use super::timer::Timer;
 use crate::backend::gpu::{Command, Dispatch, Dispatcher, PAGE_BYTES, PIECE, Piece, Reports};
-use crate::backend::ranges::Range;
 use crate::backend::pool::Kind;
+use crate::backend::ranges::Range;
 use crate::backend::{Memory, Outcome, Started, StreamOrder, TimingEvent};
 use crate::compiler::cpp::Input;
 use crate::compiler::ir::{Style, Target};
@@ -21,7 +21,7 @@ use crate::lock::lock;
 use crate::{DeviceInfo, Error};
 
 pub(crate) struct Runtime {
-    pub gpu: Arc<Gpu>,
+    gpu: Arc<Gpu>,
     /// All queues share them.
     modules: Arc<Modules>,
     /// Each page has a place on the host that a wait copies it to.
@@ -140,7 +140,7 @@ impl Dispatcher for Runtime {
     }
 
     fn target(&self) -> Target {
-        Target { warp: self.gpu.info.warp, ..Target::CUDA }
+        Target { warp: self.gpu.info.warp, ..self.modules.target() }
     }
 
     /// Kernels count bytes in 64 bits, so a table is always one segment.
@@ -259,8 +259,7 @@ impl Dispatcher for Runtime {
         for ((page, on_host), bytes) in reports.used() {
             let (to, from) = (on_host.part(0, bytes), page.part(0, bytes));
             // SAFETY: both have that many bytes, and wait for the stream before they are freed.
-            let copy =
-                |stream: &Stream| unsafe { stream.download(to, from, bytes) };
+            let copy = |stream: &Stream| unsafe { stream.download(to, from, bytes) };
             self.gpu.enter(copy).map_err(failure)?;
         }
         self.wait()?;

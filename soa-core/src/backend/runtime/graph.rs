@@ -65,7 +65,9 @@ impl Graphs {
         let result = gpu.enter(|stream| {
             commands.chunks(1).try_for_each(|command| {
                 // SAFETY: the command's memory waits for the stream before it is freed.
-                nodes(command).iter().try_for_each(|(_, node)| unsafe { stream.start(&node.work()) })?;
+                nodes(command)
+                    .iter()
+                    .try_for_each(|(_, node)| unsafe { stream.start(&node.work()) })?;
                 done += 1;
                 Ok(())
             })
@@ -134,7 +136,8 @@ fn nodes(commands: &[Command<Vec<KernelCall>>]) -> Vec<(Names, Node)> {
             Command::Download { from, to, bytes } => {
                 for start in (0..*bytes).step_by(MOST_COPIED) {
                     let bytes = MOST_COPIED.min(bytes - start);
-                    let (to, from) = (on_host(to) + start as u64, typed::<Buffer>(from).part(start, bytes));
+                    let (to, from) =
+                        (on_host(to) + start as u64, typed::<Buffer>(from).part(start, bytes));
                     add(Node::Copy { to, from, bytes, direction: Direction::Download });
                 }
             }
@@ -160,7 +163,13 @@ impl Instance {
             added.push((Added(handle), node.clone()));
         }
         let executable = graph.instantiate()?;
-        Ok(Self { executable, _graph: graph, nodes: added, updates: 0, memory: [memory, Vec::new()] })
+        Ok(Self {
+            executable,
+            _graph: graph,
+            nodes: added,
+            updates: 0,
+            memory: [memory, Vec::new()],
+        })
     }
 
     fn can_become(&self, nodes: &[(Names, Node)]) -> bool {

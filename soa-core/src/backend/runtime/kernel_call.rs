@@ -60,7 +60,6 @@ impl KernelCall {
 
 impl PartialEq for KernelCall {
     fn eq(&self, other: &Self) -> bool {
-        (self.function(), self.grid, &self.values)
-            == (other.function(), other.grid, &other.values)
+        (self.function(), self.grid, &self.values) == (other.function(), other.grid, &other.values)
     }
 }

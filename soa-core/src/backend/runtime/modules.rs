@@ -9,6 +9,7 @@ use crate::backend::gpu::Dispatch;
 use crate::backend::rtc::Compiler;
 use crate::compiler::CompiledKernel;
 use crate::compiler::cpp::{CppSource, Input, Variant};
+use crate::compiler::ir::Target;
 use crate::lock::lock;
 use crate::{AnyLayout, Error};
 
@@ -36,6 +37,11 @@ impl Modules {
         Self { compiler, entries: Mutex::default() }
     }
 
+    /// What the GPU offers to a block program, if its warps have the usual width.
+    pub(super) fn target(&self) -> Target {
+        self.compiler.vendor().target
+    }
+
     /// The module for `dispatch`, which is part of a launch of `kernel`.
     pub(super) fn get(
         &self,
@@ -60,7 +66,7 @@ impl Modules {
             &dispatch.mappings(),
             Variant::of(dispatch.shape),
         );
-        check_parameters(dispatch.compiled, &inputs)?;
+        check_parameters(gpu.api().name, dispatch.compiled, &inputs)?;
         Ok(Loaded { kernel: self.load_source(gpu, kernel, (&text, &entry), fuses)?, inputs })
     }
 
@@ -80,19 +86,19 @@ impl Modules {
                 self.compiler
             ),
         })?;
-        gpu.create(|_| LoadedKernel::new(&image, entry))
+        gpu.create(|api| LoadedKernel::new(api, image, entry))
             .map_err(|code| gpu.failure(&format!("loading kernel `{kernel}`"), code))
     }
 }
 
-fn check_parameters(compiled: &CompiledKernel, inputs: &[Input]) -> Result<(), Error> {
+fn check_parameters(api: &str, compiled: &CompiledKernel, inputs: &[Input]) -> Result<(), Error> {
     let sizes = inputs.iter().map(|input| input.ty(compiled).size());
     let bytes = sizes.fold(0, |end: usize, size| end.next_multiple_of(size) + size);
     if bytes <= MAX_PARAMETER_BYTES {
         return Ok(());
     }
     let reason = format!(
-        "kernel `{}` has {bytes} bytes of arguments, and CUDA takes {MAX_PARAMETER_BYTES}; pass the \
+        "kernel `{}` has {bytes} bytes of arguments, and {api} takes {MAX_PARAMETER_BYTES}; pass the \
          large ones as `Rows<T>`",
         compiled.name
     );

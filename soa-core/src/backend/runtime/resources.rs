@@ -218,7 +218,8 @@ impl LoadedKernel {
         unsafe {
             let module = (api.load_module)(image.as_ptr().cast())?;
             let mut kernel = Self { api, module, function: null_mut(), _image: image };
-            kernel.function = (api.find_function)(module, &CString::new(entry).unwrap_or_default())?;
+            kernel.function =
+                (api.find_function)(module, &CString::new(entry).unwrap_or_default())?;
             Ok(kernel)
         }
     }

@@ -58,10 +58,7 @@ impl Timer {
     }
 
     /// Times what `queue` puts on the stream of the launches. It must not wait for that stream.
-    pub(super) fn time(
-        &mut self,
-        queue: impl FnOnce(&Stream) -> Status,
-    ) -> Status<TimingEvent> {
+    pub(super) fn time(&mut self, queue: impl FnOnce(&Stream) -> Status) -> Status<TimingEvent> {
         let event = || self.gpu.create(|api| Event::new(api, true));
         let (start, end) = (event()?, event()?);
         self.ticket += 1;

@@ -36,6 +36,7 @@ pub(super) fn describe(index: impl Display, info: wgpu::AdapterInfo) -> DeviceIn
             driver => format!("{:?}, {driver}", info.backend),
         },
         cache_bytes: None,
+        warp: Some(info.subgroup_min_size).filter(|&least| least == info.subgroup_max_size),
     }
 }
 

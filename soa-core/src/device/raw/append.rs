@@ -9,7 +9,7 @@ use crate::compiler::builder::Programs;
 use crate::compiler::ir::Stmt;
 use crate::device::Usage;
 use crate::kernel::Role;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Operand, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, Wanted};
@@ -58,7 +58,7 @@ impl Algorithm for Append {
         Ok((fit < rows.len).then(|| Report::Full(vec![excess])))
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         static PROGRAMS: Programs<TypeId> = Programs::new();
         let (&[list, rows], schema) = (tables, self.schema) else { unreachable!("it takes two") };

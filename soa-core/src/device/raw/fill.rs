@@ -6,7 +6,7 @@ use super::RawDeviceTable;
 use crate::backend::{Algorithm, Allocation, HostTable, Report};
 use crate::compiler::builder::Programs;
 use crate::device::Usage;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Operand, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, RawTable, Span};
@@ -140,7 +140,7 @@ impl Algorithm for Fill<'_> {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         static FILL: Programs<(TypeId, Vec<usize>, Option<u32>)> = Programs::new();
         let words = |leaf: usize| self.schema.leaves()[leaf].ty().size().div_ceil(4);

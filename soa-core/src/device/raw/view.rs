@@ -7,7 +7,7 @@ use super::RawDeviceTable;
 use crate::backend::{Algorithm, HostTable, Report, Storage};
 use crate::compiler::builder::Programs;
 use crate::device::Usage;
-#[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+#[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
 use crate::plan::{Given, Plan};
 use crate::scalar::isa::Isa;
 use crate::table::{CopyPlan, Wanted};
@@ -83,7 +83,7 @@ impl Algorithm for CopyRows {
         Ok(None)
     }
 
-    #[cfg(any(feature = "cuda", feature = "inspect", feature = "wgpu"))]
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "inspect", feature = "wgpu"))]
     fn plan(&self, plan: &mut Plan, tables: &[Given]) {
         static COPY: Programs<TypeId> = Programs::new();
         let copy = COPY.get("copy_rows", plan.target, self.schema.id(), |b| {
