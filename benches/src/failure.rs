@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use soa_core::Error;
 use soa_core::raw::host::visible_path;
+use soa_core::{Backend, Error};
 
 use crate::errors::NotInBatches;
 use crate::show::count;
@@ -77,7 +77,7 @@ impl From<Error> for Failure {
 /// A message of the library, with flags in the place of the settings and features that it names.
 pub(crate) fn with_flags(message: &str) -> String {
     let message = message.replace("`ReadOptions::max_decoded`", "--max-decoded");
-    ["wgpu", "cuda"].iter().fold(message, |message, backend| {
+    Backend::GPUS.iter().fold(message, |message, backend| {
         let way_out = format!("built without it; build with `--features {backend}`");
         message.replace(&format!("built without the feature `{backend}`"), &way_out)
     })

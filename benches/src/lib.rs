@@ -46,6 +46,7 @@
 //! | `kernels` | on | the `soa-bench` program, with the kernels of `soa-kernels` |
 //! | `wgpu` | on | the wgpu backend |
 //! | `cuda` | off | the CUDA backend |
+//! | `hip` | off | the HIP backend |
 //! | `parquet`, `root` | on | those formats, beside CSV |
 //! | `arrow` | on through `parquet` | Arrow files and streams |
 //!

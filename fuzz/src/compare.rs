@@ -133,7 +133,7 @@ pub fn main(batch: &[Subject]) {
     let cpus = Device::list(Backend::Cpu).expect("there is always a CPU");
     let cpus = Vec::from_iter(cpus.iter().map(|cpu| Device::open(&cpu.id).expect("it is listed")));
     let gpus = std::cell::LazyCell::new(|| {
-        let backends = [Backend::Wgpu, Backend::Cuda].into_iter().filter(|gpu| gpu.is_built());
+        let backends = Backend::GPUS.iter().copied().filter(|gpu| gpu.is_built());
         Vec::from_iter(backends.map(exact_gpu))
     });
     for subject in &batch[first..] {

@@ -40,7 +40,7 @@
 //!   from the function that makes them to its kernel;
 //! - the wording of descriptions and of errors.
 //!
-//! The feature `cuda` turns on that of `soa-core`.
+//! The features `cuda` and `hip` turn on those of `soa-core`.
 
 mod check;
 mod packing;

@@ -35,7 +35,7 @@ pub(super) struct Flags {
     #[arg(long, default_value = "soa")]
     layout: Choice,
 
-    /// auto, cpu, wgpu, cuda, or one that `devices` shows
+    /// auto, cpu, wgpu, cuda, hip, or one that `devices` shows
     #[arg(long, default_value = "cpu")]
     device: String,
 

@@ -39,6 +39,7 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
                 "kind": Kind::from(info.kind),
                 "name": info.name,
                 "detail": info.detail,
+                "warp": info.warp,
             })
         });
         let absent = (absent.iter())

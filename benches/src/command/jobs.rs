@@ -11,17 +11,18 @@ use super::find_kernels;
 use super::opening::open_all;
 use super::selection::Selection;
 use crate::campaign::checksum;
-use crate::choice::check_choices;
+use crate::choice::{Choice, check_choices};
 use crate::failure::{Failure, warn};
 use crate::input::as_structs;
 use crate::lists::joined;
-use crate::measure::{HostMemory, Sizing, has_room};
+use crate::measure::{HostMemory, Sizing, has_room, layouts};
 
 /// One kernel on one input and one device, whose layouts are compared.
 pub(super) struct Job<'a> {
     pub workload: &'a Workload,
     pub device: Device,
     pub data: Data<'a>,
+    pub layouts: Vec<Choice>,
     /// The places of its device and of its size among those that were asked for.
     pub place: (usize, usize),
     /// If its size is a GPU's default, the most rows that it could have instead.
@@ -48,6 +49,17 @@ pub(super) fn jobs<'a>(
     workloads: &'a [Workload],
     err: &mut dyn Write,
 ) -> Result<Vec<Job<'a>>, Failure> {
+    jobs_with(flags, bytes, &|layouts| layouts, workloads, err)
+}
+
+/// As [`jobs`], in the layouts that `arrange` makes of each device's.
+pub(super) fn jobs_with<'a>(
+    flags: &Selection,
+    bytes: usize,
+    arrange: &dyn Fn(Vec<Choice>) -> Vec<Choice>,
+    workloads: &'a [Workload],
+    err: &mut dyn Write,
+) -> Result<Vec<Job<'a>>, Failure> {
     flags.use_threads()?;
     let kernels = find_kernels(workloads, &flags.kernel)?;
     check_choices(&flags.layout, &kernels)?;
@@ -66,8 +78,9 @@ pub(super) fn jobs<'a>(
             other => other,
         })?;
         for (nth, device) in devices.iter().enumerate() {
-            let fits = |rows| memory.check(workload, rows, &flags.layout);
-            let has_room = |rows| has_room(workload, device, rows, &flags.layout, memory);
+            let layouts = arrange(layouts::named_or_usual(&flags.layout, device.info()));
+            let fits = |rows| memory.check(workload, rows, &layouts);
+            let has_room = |rows| has_room(workload, device, rows, &layouts, memory);
             let sizing = Sizing { workload, device: device.info(), fits: &has_room };
             let mut rows = Vec::from_iter(flags.rows.iter().map(|&size| sizing.rows(size)));
             rows.dedup();
@@ -81,6 +94,7 @@ pub(super) fn jobs<'a>(
                     workload,
                     device: device.with_math(flags.math),
                     data,
+                    layouts: layouts.clone(),
                     place: (nth, size),
                     most_rows: (is_default && sizing.is_gpu()).then(|| sizing.most_rows()),
                 });
@@ -92,6 +106,12 @@ pub(super) fn jobs<'a>(
         warn(err, "this is a debug build, so its times mislead; build with `cargo run --release`");
     }
     Ok(jobs)
+}
+
+/// Those that any of `jobs` has.
+pub(super) fn all_layouts<'a>(jobs: &'a [Job<'_>]) -> Vec<&'a Choice> {
+    let widest = jobs.iter().map(|job| &job.layouts).max_by_key(|layouts| layouts.len());
+    widest.into_iter().flatten().collect()
 }
 
 /// Gives the built-in data of `jobs`, whose kernels work on one table, one size: the least of theirs,

@@ -25,7 +25,7 @@ pub(super) fn open_all(names: &[String], err: &mut dyn Write) -> Result<Vec<Devi
 pub(super) fn open(name: &str, local_rank: Option<usize>) -> Result<Device, Error> {
     let Some(local) = local_rank else { return Device::open(name) };
     let wanted = name.trim().to_ascii_lowercase();
-    let own = [Backend::Cuda, Backend::Wgpu].into_iter().find_map(|backend| {
+    let own = Backend::GPUS.iter().find_map(|&backend| {
         let is_named = wanted == backend.to_string();
         let mut gpus = (is_named || wanted == "auto").then(|| Device::list(backend).ok())??;
         let best = gpus.first().filter(|best| is_named || best.kind == DeviceKind::Gpu)?.clone();

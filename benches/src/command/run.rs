@@ -101,8 +101,7 @@ pub(super) fn execute(
     }
 
     let (progress, mut probes) = (Progress::new(to_do.len()), BandwidthProbes::default());
-    let (entrants, mut any_timed, mut printed) = (Entrant::all(&selection.layout), false, Ok(()));
-    let mut any_pipeline = false;
+    let (mut any_timed, mut any_pipeline, mut printed) = (false, false, Ok(()));
     let mut solo = folder.is_some().then(Solo::default);
     let mut to_do = to_do.into_iter();
     let mut left = 0;
@@ -113,7 +112,7 @@ pub(super) fn execute(
             continue;
         }
         progress.start(job.workload.name(), &job.device.info().id);
-        let comparison = all_but(bad, &entrants, |rest| {
+        let comparison = all_but(bad, &Entrant::all(&job.layouts), |rest| {
             method.measure(job, &selection, rest, &mut probes, solo.as_mut())
         })?;
         left += usize::from(!comparison.is_finished());
@@ -126,7 +125,7 @@ pub(super) fn execute(
         done.insert(index, vec![comparison.clone()]);
         match &folder {
             Some(folder) => {
-                let kernel = KernelMap::of(job.workload, &selection.layout);
+                let kernel = KernelMap::of(job.workload, &job.layouts);
                 folder.save((shard.index, index), comparison, Some(kernel))?;
             }
             None if printed.is_err() => break,

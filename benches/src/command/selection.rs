@@ -17,12 +17,11 @@ pub(super) struct Selection {
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     pub kernel: Vec<String>,
 
-    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32, and aosoa64 where a warp has 64 threads]
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
-    #[arg(default_value = "aos,soa,aosoa8,aosoa32")]
     pub layout: Vec<Choice>,
 
-    /// Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: one of each backend]
+    /// Devices: auto, cpu, wgpu, cuda, hip, or ones that `devices` shows [default: one of each backend]
     #[arg(long, value_name = "D,..", value_delimiter = ',')]
     pub device: Vec<String>,
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use soa_core::Tuning;
 
-use super::jobs::Job;
+use super::jobs::{Job, all_layouts};
 use super::method::Method;
 use super::selection::Selection;
 use crate::campaign::{Plan, Rank, Shard, checksum};
@@ -75,7 +75,7 @@ pub(super) fn plan(
     let spelled = |time| humantime::format_duration(time).to_string();
     let settings = [
         ("kernels", joined(kernels.clone().map(|job| job.workload.name()), ",")),
-        ("layouts", joined(&selection.layout, ",")),
+        ("layouts", joined(all_layouts(jobs), ",")),
         ("devices", joined(devices, ",")),
         ("rows", joined(&selection.rows, ",")),
         ("input checksum", joined(kernels.filter_map(|job| job.data.checksum()), ",")),

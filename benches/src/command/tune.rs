@@ -78,7 +78,7 @@ fn search(
 ) -> Result<String, Failure> {
     let input = job.input(selection)?;
     let mut table = Columns::left(["layout", "tried", "default", "saves", "shape"]);
-    for layout in &selection.layout {
+    for layout in &job.layouts {
         if job.workload.is_pipeline() {
             let reason =
                 "a pipeline is not tuned; its kernels use the shapes that are stored for them";

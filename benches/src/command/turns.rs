@@ -6,7 +6,7 @@ use soa_core::raw::{Input, Staged};
 use soa_core::workload::Workload;
 use soa_core::{DeviceKind, Error};
 
-use super::jobs::{Job, jobs};
+use super::jobs::{Job, all_layouts, jobs};
 use super::selection::Selection;
 use crate::choice::Choice;
 use crate::failure::Failure;
@@ -26,7 +26,7 @@ pub(super) fn execute(
         DeviceKind::Software => !selection.device.is_empty(),
         kind => kind != DeviceKind::StandIn,
     });
-    let layouts = Vec::from_iter(selection.layout.iter().map(ToString::to_string));
+    let layouts = Vec::from_iter(all_layouts(&jobs).iter().map(ToString::to_string));
     let mut send = |line: String| out.write_all(line.as_bytes()).and_then(|()| out.flush());
     send(encode(&Offer { works: jobs.iter().map(work_of).collect(), layouts }))?;
 

@@ -7,8 +7,10 @@ pub(crate) fn last_cache(device: &DeviceInfo) -> Option<u64> {
     device.cache_bytes.or_else(|| match device.kind {
         DeviceKind::Software => Device::list(Backend::Cpu).ok()?.first()?.cache_bytes,
         _ => {
-            let gpus = Device::list(Backend::Cuda).ok()?;
-            gpus.iter().find(|gpu| gpu.name == device.name)?.cache_bytes
+            let lists = [Backend::Cuda, Backend::Hip].map(Device::list);
+            // Mesa adds its own name, as in `AMD Radeon Pro W7900 (RADV NAVI31)`.
+            let product = device.name.split(" (RADV").next()?;
+            lists.into_iter().flatten().flatten().find(|gpu| gpu.name == product)?.cache_bytes
         }
     })
 }

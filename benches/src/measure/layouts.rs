@@ -5,15 +5,28 @@ use std::sync::LazyLock;
 
 use soa_core::raw::Layouts;
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Error, Grouped, Schema};
+use soa_core::{AnyLayout, DeviceInfo, Error, Grouped, Schema};
 
 use crate::choice::{Choice, Place, TableLayout};
 
 /// Those that need no attributes.
-pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> = LazyLock::new(|| {
-    let blocks = |rows| AnyLayout::Aosoa(NonZeroUsize::new(rows).expect("it is not 0"));
-    [AnyLayout::Aos, AnyLayout::Soa, blocks(8), blocks(32)]
-});
+pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> =
+    LazyLock::new(|| [AnyLayout::Aos, AnyLayout::Soa, blocks(8), blocks(32)]);
+
+fn blocks(rows: usize) -> AnyLayout {
+    AnyLayout::Aosoa(NonZeroUsize::new(rows).expect("it is not 0"))
+}
+
+/// What joins the usual ones on a device whose warp has 64 threads.
+pub(crate) fn for_wide_warp(device: &DeviceInfo) -> Option<Choice> {
+    (device.warp == Some(64)).then(|| blocks(64).into())
+}
+
+/// `named`, unless there are none: then the usual ones of `device`.
+pub(crate) fn named_or_usual(named: &[Choice], device: &DeviceInfo) -> Vec<Choice> {
+    let usual = USUAL.iter().cloned().map(Choice::from).chain(for_wide_warp(device));
+    if named.is_empty() { usual.collect() } else { named.to_vec() }
+}
 
 /// `named`, unless there are none: then the usual ones and `grouped`.
 pub(crate) fn named_or_all(named: &[Choice]) -> Vec<Choice> {

@@ -90,7 +90,7 @@ impl InCache {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Timer {
-    /// CUDA's events or wgpu's timestamps.
+    /// CUDA's or HIP's events, or wgpu's timestamps.
     Device,
     #[default]
     Host,

@@ -2,10 +2,11 @@
 
 use soa_core::{Backend, LaunchShape};
 
-const CUDA_BLOCK: u32 = 256;
+/// The default on CUDA and HIP.
+const BLOCK: u32 = 256;
 
-/// On a GPU, each block size with each number of rows for a thread. On the CPU, chunks.
-pub(super) fn first(backend: Backend, rows: usize) -> Vec<LaunchShape> {
+/// On a GPU, each block of whole warps with each number of rows for a thread. On the CPU, chunks.
+pub(super) fn first(backend: Backend, warp: Option<u32>, rows: usize) -> Vec<LaunchShape> {
     let default = LaunchShape::default();
     if backend == Backend::Cpu {
         let is_shared = |chunk: &u32| (*chunk as usize) < rows && rayon::current_num_threads() > 1;
@@ -14,7 +15,8 @@ pub(super) fn first(backend: Backend, rows: usize) -> Vec<LaunchShape> {
         let chunks = chunks.clone().chain(chunks.take(1).map(|_| rows as u32));
         return chunks.map(|chunk| changed(default, |shape| shape.chunk = Some(chunk))).collect();
     }
-    let grid = [32, 64, 128, 256, 512, 1024].into_iter().flat_map(|block| {
+    let blocks = [32, 64, 128, 256, 512, 1024].into_iter().filter(|&block| Some(block) >= warp);
+    let grid = blocks.flat_map(|block| {
         [1, 2, 4, 8, 16].map(|rows| {
             changed(default, |shape| {
                 (shape.block, shape.rows_per_thread) = (Some(block), Some(rows))
@@ -24,14 +26,18 @@ pub(super) fn first(backend: Backend, rows: usize) -> Vec<LaunchShape> {
     grid.collect()
 }
 
-/// On CUDA, `best` with launch bounds that leave a thread fewer and fewer registers.
-pub(super) fn around(backend: Backend, best: LaunchShape) -> Vec<LaunchShape> {
-    let block = best.block.unwrap_or(CUDA_BLOCK);
-    let blocks = [512, 768, 1024, 1536, 2048].map(|resident| resident / block);
-    let mut blocks: Vec<_> = blocks.into_iter().filter(|n| (1..=32).contains(n)).collect();
+/// On CUDA and HIP, `best` with launch bounds that leave a thread fewer and fewer registers.
+pub(super) fn around(backend: Backend, warp: Option<u32>, best: LaunchShape) -> Vec<LaunchShape> {
+    let resident: &[u32] = match (backend, warp) {
+        // From two to eight waves on each of four SIMD units.
+        (Backend::Hip, Some(64)) => &[512, 768, 1024, 1280, 1536, 1792, 2048],
+        (Backend::Cuda | Backend::Hip, _) => &[512, 768, 1024, 1536, 2048],
+        _ => &[],
+    };
+    let blocks = resident.iter().map(|threads| threads / best.block.unwrap_or(BLOCK));
+    let mut blocks: Vec<_> = blocks.filter(|n| (1..=32).contains(n)).collect();
     blocks.dedup();
-    let bounded = blocks.into_iter().map(|n| changed(best, |shape| shape.min_blocks = Some(n)));
-    bounded.filter(|_| backend == Backend::Cuda).collect()
+    blocks.into_iter().map(|n| changed(best, |shape| shape.min_blocks = Some(n))).collect()
 }
 
 pub(super) fn with_simd(shape: LaunchShape, simd: bool) -> LaunchShape {

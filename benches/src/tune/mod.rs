@@ -29,8 +29,8 @@ pub(crate) fn tune(
     let mut all = Vec::new();
     for case @ (launch, _) in &launches {
         trial.launch = case;
-        let first = candidates::first(info.backend, launch.rows(input));
-        let then = |best| candidates::around(info.backend, best);
+        let first = candidates::first(info.backend, info.warp, launch.rows(input));
+        let then = |best| candidates::around(info.backend, info.warp, best);
         let mut found = match info.kind {
             DeviceKind::StandIn => search::check_only(&mut trial, first, then)?,
             _ => search::search(&mut trial, first, then)?,

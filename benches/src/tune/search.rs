@@ -170,8 +170,10 @@ mod tests {
 
     fn found(seed: u64, cost: fn(LaunchShape) -> f64, is_right: fn(LaunchShape) -> bool) -> Found {
         let mut trial = Simulated { cost, is_right, noise: Rng::new(seed), drift: 1.0 };
-        search(&mut trial, first(Backend::Cuda, 1 << 20), |best| around(Backend::Cuda, best))
-            .unwrap()
+        search(&mut trial, first(Backend::Cuda, Some(32), 1 << 20), |best| {
+            around(Backend::Cuda, Some(32), best)
+        })
+        .unwrap()
     }
 
     #[test]

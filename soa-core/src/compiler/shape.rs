@@ -10,11 +10,11 @@ use std::fmt;
 #[non_exhaustive]
 pub struct LaunchShape {
     /// On a GPU, the threads in a block or workgroup: a power of two from 32 to 1024. The default
-    /// is 256 on CUDA and 128 on wgpu.
+    /// is 256 on CUDA and HIP, and 128 on wgpu.
     pub block: Option<u32>,
     /// On a GPU, the rows that each thread computes: a power of two up to 1024. The default is 1.
     pub rows_per_thread: Option<u32>,
-    /// On CUDA, the blocks that are to fit on one multiprocessor, from 1 to 32. The compiler
+    /// On CUDA and HIP, the blocks that are to fit on one multiprocessor, from 1 to 32. The compiler
     /// limits a thread's registers to suit (`__launch_bounds__`).
     pub min_blocks: Option<u32>,
     /// On the CPU, the rows that a thread takes at a time. It is rounded up to whole blocks of a sum.

@@ -10,7 +10,7 @@ use soa_core::AnyLayout;
 use soa_core::workload::Workload;
 
 use super::find_kernel;
-use super::jobs::{jobs, share_one_size};
+use super::jobs::{jobs_with, share_one_size};
 use super::method::Method;
 use super::numbers::parse_time;
 use super::selection::{FULL_BYTES, Selection};
@@ -25,7 +25,7 @@ use crate::show::{self, Progress};
     "One pipeline, or kernels, each with how often it is launched beside the others, such as fit=1,select_tracks=20 \
      [default: all that use the record, once each]"
 )))]
-#[command(mut_arg("device", |device| device.help("Devices: auto, cpu, wgpu, cuda, or ones that `devices` shows [default: auto]")))]
+#[command(mut_arg("device", |device| device.help("Devices: auto, cpu, wgpu, cuda, hip, or ones that `devices` shows [default: auto]")))]
 pub(super) struct Flags {
     #[command(flatten)]
     selection: Selection,
@@ -83,24 +83,27 @@ pub(super) fn execute(
         kernels.retain(|kernel| !kernel.workload.is_pipeline());
     }
 
-    let aos = Choice::from(AnyLayout::Aos);
-    if !selection.layout.contains(&aos) {
-        selection.layout.insert(0, aos.clone());
-    }
-    let (groupings, mut entrants) = (propose(record, &kernels), Entrant::all(&selection.layout));
-    for entrant in &mut entrants {
-        let layout = std::mem::replace(&mut entrant.choice.default, AnyLayout::Aos);
-        entrant.record = Some((record, TableLayout::Named(layout)));
-    }
-    for grouping in &groupings {
-        let record = Some((record, grouping.layout()));
-        entrants.push(Entrant { name: grouping.name.into(), choice: aos.clone(), record });
-        // It takes as much memory as AoS.
-        selection.layout.push(aos.clone());
-    }
+    let (aos, groupings) = (Choice::from(AnyLayout::Aos), propose(record, &kernels));
+    // Each grouping takes as much memory as AoS, so that holds its place after the named layouts.
+    let arrange = |named: Vec<Choice>| {
+        let baseline = vec![aos.clone(); usize::from(!named.contains(&aos))];
+        [baseline, named, vec![aos.clone(); groupings.len()]].concat()
+    };
+    let entrants_of = |layouts: &[Choice]| {
+        let mut entrants = Entrant::all(&layouts[..layouts.len() - groupings.len()]);
+        for entrant in &mut entrants {
+            let layout = std::mem::replace(&mut entrant.choice.default, AnyLayout::Aos);
+            entrant.record = Some((record, TableLayout::Named(layout)));
+        }
+        for grouping in &groupings {
+            let record = Some((record, grouping.layout()));
+            entrants.push(Entrant { name: grouping.name.into(), choice: aos.clone(), record });
+        }
+        entrants
+    };
     let chosen = Vec::from_iter(kernels.iter().map(|kernel| kernel.workload));
     selection.kernel = chosen.iter().map(|workload| workload.name().into()).collect();
-    let mut jobs = jobs(&selection, FULL_BYTES, workloads, err)?;
+    let mut jobs = jobs_with(&selection, FULL_BYTES, &arrange, workloads, err)?;
     jobs.sort_by_key(|job| job.place);
 
     let (progress, mut probes, mut bad_cells) =
@@ -108,7 +111,7 @@ pub(super) fn execute(
     let (mut left, mut printed) = (jobs.len(), Ok(()));
     'devices: for on_device in jobs.chunks_mut(kernels.len()) {
         share_one_size(on_device);
-        let mut comparisons = Vec::new();
+        let (entrants, mut comparisons) = (entrants_of(&on_device[0].layouts), Vec::new());
         for (job, kernel) in on_device.iter().zip(&kernels) {
             progress.start(job.workload.name(), &job.device.info().id);
             let comparison = method.measure(job, &selection, &entrants, &mut probes, None)?;

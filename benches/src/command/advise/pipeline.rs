@@ -8,7 +8,7 @@ use soa_core::{AnyLayout, DeviceKind};
 
 use crate::advice::{Proposal, as_context, propose_layouts};
 use crate::choice::Choice;
-use crate::command::jobs::{Job, jobs};
+use crate::command::jobs::{Job, jobs_with};
 use crate::command::method::Method;
 use crate::command::selection::{FULL_BYTES, Selection};
 use crate::failure::{Failure, warn_of_early_end};
@@ -25,15 +25,15 @@ const SAMPLING_TIME: Duration = Duration::from_secs(2);
 const PROPOSAL: &str = "proposal";
 
 pub(super) fn execute(
-    (mut selection, method, search_time): (Selection, Method, Option<Duration>),
+    (selection, method, search_time): (Selection, Method, Option<Duration>),
     workloads: &[Workload],
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> Result<(), Failure> {
     let plain = [AnyLayout::Aos, AnyLayout::Soa].map(Choice::from);
-    selection.layout = distinct(plain.iter().rev().cloned().chain(selection.layout));
-    let (method, jobs) =
-        (method.with_default_time(SAMPLING_TIME), jobs(&selection, FULL_BYTES, workloads, err)?);
+    let arrange = |layouts: Vec<Choice>| distinct(plain.iter().rev().cloned().chain(layouts));
+    let jobs = jobs_with(&selection, FULL_BYTES, &arrange, workloads, err)?;
+    let method = method.with_default_time(SAMPLING_TIME);
 
     let (progress, mut probes) = (Progress::new(jobs.len()), BandwidthProbes::default());
     let (mut left, mut bad_cells, mut printed) = (jobs.len(), 0, Ok(()));
@@ -73,7 +73,7 @@ fn propose(
         return Ok(None);
     }
     let (input, device) = (job.input(selection)?, job.device.with_tuning(&method.tuning(job)?)?);
-    Ok(propose_layouts(job.workload, (&input, &device), &selection.layout, time)?)
+    Ok(propose_layouts(job.workload, (&input, &device), &job.layouts, time)?)
 }
 
 /// `comparison` has a cell for each of `entrants`.

@@ -27,7 +27,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "K,..", value_delimiter = ',')]
     kernel: Vec<String>,
 
-    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped]
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped, and aosoa64 if a warp has 64 threads]
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
     layout: Vec<Choice>,
 
@@ -63,8 +63,19 @@ pub(super) fn execute(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let kernels = find_kernels(workloads, &flags.kernel)?;
-    let layouts = layouts::named_or_all(&flags.layout);
+    let mut layouts = layouts::named_or_all(&flags.layout);
     check_choices(&layouts, &kernels)?;
+    let (present, absent) = super::devices::survey();
+    let devices: Vec<_> = match &flags.device[..] {
+        [] => real_gpus(&present, &absent)?,
+        names => names
+            .iter()
+            .map(|name| Ok(Device::open(name)?.info().clone()))
+            .collect::<Result<_, Error>>()?,
+    };
+    layouts.extend(
+        devices.iter().find_map(layouts::for_wide_warp).filter(|_| flags.layout.is_empty()),
+    );
     // The probes have tables of their own.
     let defaults = distinct(layouts.iter().map(|choice| choice.default.clone()));
     let memory = HostMemory::now();
@@ -74,14 +85,6 @@ pub(super) fn execute(
             .check(workload, workload.capped(rows), std::slice::from_ref(layout))
             .map_err(Failure::Usage)?;
     }
-    let (present, absent) = super::devices::survey();
-    let devices = match &flags.device[..] {
-        [] => real_gpus(&present, &absent)?,
-        names => names
-            .iter()
-            .map(|name| Ok(Device::open(name)?.info().clone()))
-            .collect::<Result<_, Error>>()?,
-    };
 
     let mut report = Report::create(&flags.out, flags.force, out)?;
     report.introduce(&present, &absent, &layouts)?;
@@ -97,8 +100,10 @@ pub(super) fn execute(
             report.start_check(name)?;
             let verdict = device.as_ref().map_err(Outcome::clone).and_then(check);
             if device.as_ref().is_ok_and(Device::is_lost) {
-                // Only another process can use that GPU through CUDA again.
-                let reopened = (info.backend != Backend::Cuda).then(open).and_then(Result::ok);
+                // Only another process can use that GPU through CUDA or HIP again.
+                let reopened = (!matches!(info.backend, Backend::Cuda | Backend::Hip))
+                    .then(open)
+                    .and_then(Result::ok);
                 device = reopened.ok_or_else(Outcome::lost);
             }
             report.end_check(&verdict)

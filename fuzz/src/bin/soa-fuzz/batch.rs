@@ -45,6 +45,7 @@ impl Builder {
             ("default", cfg!(feature = "default")),
             ("wgpu", cfg!(feature = "wgpu")),
             ("cuda", cfg!(feature = "cuda")),
+            ("hip", cfg!(feature = "hip")),
         ];
         let features = Vec::from_iter(features.iter().filter(|(_, on)| *on).map(|(name, _)| *name));
         let built = Command::new(env!("CARGO"))

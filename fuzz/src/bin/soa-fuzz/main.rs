@@ -88,8 +88,10 @@ fn main() -> ExitCode {
                     .forms()
                     .into_iter()
                     .for_each(|form| *shown.entry(form).or_default() += 1);
-                on_gpus +=
-                    usize::from(program.uses_gpus && cfg!(any(feature = "wgpu", feature = "cuda")));
+                on_gpus += usize::from(
+                    program.uses_gpus
+                        && cfg!(any(feature = "wgpu", feature = "cuda", feature = "hip")),
+                );
             }
             Verdict::Fails(failure) => failures.push((program, failure)),
         }

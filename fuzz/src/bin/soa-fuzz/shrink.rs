@@ -44,7 +44,7 @@ fn way(failure: &str) -> &str {
 
 pub fn shrink(builder: &Builder, mut program: Program, mut failure: String) -> (Program, String) {
     program.uses_gpus &=
-        ["wgpu", "cuda", "panic", "crash"].iter().any(|way| failure.starts_with(way));
+        ["wgpu", "cuda", "hip", "panic", "crash"].iter().any(|way| failure.starts_with(way));
     loop {
         let mut steps = smaller(&program.items);
         steps.sort_by_key(Node::size);

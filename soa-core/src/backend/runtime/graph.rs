@@ -64,10 +64,10 @@ impl Graphs {
         let mut done = 0;
         let result = gpu.enter(|stream| {
             commands.chunks(1).try_for_each(|command| {
-                // SAFETY: the command's memory waits for the stream before it is freed.
-                nodes(command)
-                    .iter()
-                    .try_for_each(|(_, node)| unsafe { stream.start(&node.work()) })?;
+                for (_, node) in nodes(command) {
+                    // SAFETY: the command's memory waits for the stream before it is freed.
+                    unsafe { stream.start(&node.work()) }?;
+                }
                 done += 1;
                 Ok(())
             })
