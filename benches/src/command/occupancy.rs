@@ -13,7 +13,7 @@ use crate::show::{count, grouped, percent};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// V100, T4, A100, L40S, H100 or MI50
+    /// V100, T4, A100, L40S, H100, MI50, MI100, MI250X, MI300X or W7900
     #[arg(long)]
     gpu: Gpu,
 
@@ -21,9 +21,13 @@ pub(super) struct Flags {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
     block: u32,
 
-    /// Registers of each thread; on the MI50, vector registers
+    /// Registers of each thread; on AMD's GPUs, vector registers
     #[arg(long, value_name = "N")]
     registers: u32,
+
+    /// Scalar registers of each wave, on AMD's GPUs
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=112))]
+    scalar_registers: Option<u32>,
 
     /// Shared memory of each block, such as 4096 or 48KiB
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = parse_bytes)]
@@ -52,8 +56,18 @@ pub(super) fn execute(flags: &Flags, out: &mut dyn Write) -> Result<(), Failure>
             gpu.most_registers()
         )));
     }
-    let block =
-        Block { threads: flags.block, registers: flags.registers, shared_bytes: flags.shared };
+    if flags.scalar_registers.is_some() && !gpu.is_amd() {
+        return Err(Failure::Usage(format!(
+            "--scalar-registers is for AMD's GPUs; leave it out for the {}",
+            gpu.name
+        )));
+    }
+    let block = Block {
+        threads: flags.block,
+        registers: flags.registers,
+        scalar_registers: flags.scalar_registers,
+        shared_bytes: flags.shared,
+    };
     let occupancy = Occupancy::of(gpu, block);
     if flags.json {
         writeln!(out, "{:#}", to_json(&occupancy, flags.grid))?;
@@ -72,6 +86,7 @@ pub(super) fn to_json(occupancy: &Occupancy, grid: Option<u32>) -> Value {
         "sms": gpu.multiprocessors,
         "block": block.threads,
         "registers": block.registers,
+        "scalar_registers": block.scalar_registers,
         "shared_bytes": block.shared_bytes,
         "blocks_per_sm": blocks,
         "warps_per_sm": warps,
@@ -103,7 +118,7 @@ fn to_text(occupancy: &Occupancy, grid: Option<u32>) -> String {
         line("occupancy", "none: such a block cannot be launched".into());
         return text;
     }
-    let slots = gpu.threads / gpu.warp();
+    let slots = gpu.threads / gpu.warp;
     line(
         "occupancy",
         format!("{}: {warps} of {slots} {warp}s per {sm}", percent(occupancy.share())),

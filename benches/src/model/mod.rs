@@ -7,5 +7,5 @@ mod traffic;
 
 pub(crate) use gpus::Gpu;
 pub(crate) use occupancy::{Block, Occupancy};
-pub(crate) use resources::Resources;
+pub(crate) use resources::{Compiler, Resources};
 pub(crate) use traffic::{Granularity, Traffic};

@@ -1,6 +1,7 @@
 //! How many threads of a launch a GPU holds at once.
 
 use super::Gpu;
+use super::gpus::AMD_SHARED_BYTES;
 
 /// What one block of threads asks for.
 #[derive(Clone, Copy)]
@@ -9,6 +10,8 @@ pub(crate) struct Block {
     pub threads: u32,
     /// For each thread.
     pub registers: u32,
+    /// For each wave of an AMD GPU, if they are known.
+    pub scalar_registers: Option<u32>,
     pub shared_bytes: u64,
 }
 
@@ -26,17 +29,20 @@ pub(crate) struct Occupancy {
 
 impl Occupancy {
     pub(crate) fn of(gpu: Gpu, block: Block) -> Self {
-        let in_block = block.threads.div_ceil(gpu.warp());
-        let slots = gpu.threads / gpu.warp();
+        let in_block = block.threads.div_ceil(gpu.warp);
+        let slots = gpu.threads / gpu.warp;
         // AMD's limit is one of barriers, and a lone wave needs none.
         let most_blocks = if gpu.is_amd() && in_block == 1 { slots } else { gpu.blocks };
         let shared = (block.shared_bytes.min(u32::MAX.into()) + u64::from(gpu.reserved_bytes))
             .next_multiple_of(gpu.shared_granule.into());
-        let by_shared = u64::from(gpu.shared_bytes).checked_div(shared);
+        let is_too_much = gpu.is_amd() && shared > AMD_SHARED_BYTES.into();
+        let by_shared =
+            if is_too_much { Some(0) } else { u64::from(gpu.shared_bytes).checked_div(shared) };
         let in_warps = [
             ("threads", Some(slots)),
             ("blocks", Some(most_blocks * in_block)),
             ("registers", gpu.warps_with(block.registers)),
+            ("scalar registers", block.scalar_registers.and_then(|n| gpu.waves_with_scalars(n))),
             ("shared memory", by_shared.map(|blocks| blocks as u32 * in_block)),
         ];
         let in_warps = in_warps.into_iter().filter_map(|(name, warps)| Some((name, warps?)));
@@ -59,13 +65,13 @@ impl Occupancy {
 
     /// The share of a multiprocessor's warp slots that is used.
     pub(crate) fn share(&self) -> f64 {
-        f64::from(self.warps * self.gpu.warp()) / f64::from(self.gpu.threads)
+        f64::from(self.warps * self.gpu.warp) / f64::from(self.gpu.threads)
     }
 
     /// On the whole GPU. The idle lanes of a block's last warp do not count.
     pub(crate) fn resident_threads(&self) -> u64 {
         let warps = u64::from(self.warps) * u64::from(self.gpu.multiprocessors);
-        let in_block = self.block.threads.div_ceil(self.gpu.warp());
+        let in_block = self.block.threads.div_ceil(self.gpu.warp);
         warps * u64::from(self.block.threads) / u64::from(in_block)
     }
 
@@ -86,7 +92,10 @@ mod tests {
     use super::{Block, Occupancy};
 
     fn of(gpu: &str, threads: u32, registers: u32, shared_bytes: u64) -> Occupancy {
-        Occupancy::of(gpu.parse().unwrap(), Block { threads, registers, shared_bytes })
+        Occupancy::of(
+            gpu.parse().unwrap(),
+            Block { threads, registers, scalar_registers: None, shared_bytes },
+        )
     }
 
     #[test]
@@ -99,11 +108,16 @@ mod tests {
 
     #[test]
     fn a_block_that_does_not_fit_has_no_resident_threads() {
-        for gpu in ["H100", "MI50"] {
+        for gpu in ["H100", "MI50", "MI300X", "W7900"] {
             for too_large in [of(gpu, 1024, 255, 0), of(gpu, 64, 16, u64::MAX)] {
                 assert_eq!((too_large.blocks, too_large.resident_threads()), (0, 0), "{gpu}");
             }
         }
+    }
+
+    #[test]
+    fn a_block_gets_only_half_of_a_workgroup_processors_shared_memory() {
+        assert_eq!([65_536, 65_537].map(|bytes| of("W7900", 256, 32, bytes).blocks), [2, 0]);
     }
 
     #[test]

@@ -23,7 +23,15 @@ impl Granularity {
     pub(crate) const NVIDIA: Self = Self { fetch: 64, sector: 32 };
     /// Whole cache lines, as on x86-64 and AMD's GCN.
     pub(crate) const LINES: Self = Self { fetch: 64, sector: 64 };
-    pub(crate) const ALL: [Self; 2] = [Self::NVIDIA, Self::LINES];
+    /// AMD's later GPUs have lines of 128 bytes in L2, and write them back by halves.
+    pub(crate) const LONG_LINES: Self = Self { fetch: 128, sector: 64 };
+    pub(crate) const ALL: [Self; 3] = [Self::NVIDIA, Self::LINES, Self::LONG_LINES];
+
+    /// That of an AMD processor such as `gfx90a`.
+    pub(crate) fn of_gfx(gfx: &str) -> Self {
+        let is_long = ["gfx90a", "gfx94", "gfx95", "gfx1"].iter().any(|new| gfx.starts_with(new));
+        if is_long { Self::LONG_LINES } else { Self::LINES }
+    }
 
     /// For each row, the bytes that are loaded plus those that are stored, each piece once. A
     /// scattered row is taken to be far from all others, and so to share no piece with them.
@@ -56,7 +64,7 @@ pub(crate) struct Traffic {
 
 impl Traffic {
     pub(crate) fn of(table: &TableUse, layout: &AnyLayout, gpu: &Gpu) -> Result<Self, Error> {
-        let (granularity, warp) = (gpu.granularity(), gpu.warp() as usize);
+        let (granularity, warp) = (gpu.granularity(), gpu.warp as usize);
         // The rows of the table that a warp reaches, and how many of them are neighbours.
         let (reached, together) = match table.spread {
             Spread::Shared => (1, 1),

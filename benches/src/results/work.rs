@@ -151,11 +151,14 @@ impl Moved {
     }
 }
 
-/// Any device but NVIDIA's is taken to move lines of 64 bytes.
+/// Any device that is not known to be NVIDIA's or a newer one of AMD's is taken to move lines of 64 bytes.
 pub(crate) fn granularity_of(setting: &Setting) -> Granularity {
     let driver = format!("{} {}", setting.device_name, setting.device_detail);
     match setting.backend.as_str() {
         "cuda" => Granularity::NVIDIA,
+        "hip" => {
+            driver.find("gfx").map_or(Granularity::LINES, |at| Granularity::of_gfx(&driver[at..]))
+        }
         "wgpu" if driver.contains("NVIDIA") => Granularity::NVIDIA,
         _ => Granularity::LINES,
     }

@@ -1,4 +1,4 @@
-//! The header for C++ and CUDA: one struct that points at a table.
+//! The header for C++, CUDA and HIP: one struct that points at a table.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -8,7 +8,7 @@ use super::place::Place;
 use crate::scalar::PrimitiveType;
 
 impl Accessors {
-    /// A header for C++11 and CUDA, on the host and the device. It includes nothing.
+    /// A header for C++11, CUDA and HIP, on the host and the device. It includes nothing.
     pub fn cpp(&self) -> String {
         let (title, name, qualifier) = (self.title(), &self.name, qualifier(self));
         let members: String = self.fields.iter().map(|field| members(self, field)).collect();
@@ -20,7 +20,7 @@ impl Accessors {
 #define SOA_{name}_{digest:016X}
 
 #ifndef SOA_HOST_DEVICE
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIP__)
 #define SOA_HOST_DEVICE __host__ __device__
 #else
 #define SOA_HOST_DEVICE

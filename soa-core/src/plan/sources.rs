@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::call::{Call, Given};
 use super::value::{Operand, Plan, Step};
-use crate::compiler::cpp::{CUDA, CppSource, Variant};
+use crate::compiler::cpp::{CUDA, CppSource, Variant, Vendor};
 use crate::compiler::ir::{Style, Target};
 use crate::compiler::recorder::Pass;
 use crate::compiler::{Kernel, KernelHandle, LaunchShape};
@@ -12,7 +12,7 @@ use crate::kernel::Role;
 use crate::layout::Mapping;
 use crate::{AnyLayout, Error, Math};
 
-/// CUDA C, and what its compiler must be told.
+/// CUDA C or its dialect for HIP, and what its compiler must be told.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CudaText {
     /// The source.
@@ -68,17 +68,19 @@ pub(crate) fn print_all<S>(
     steps.iter().map(print).collect()
 }
 
-/// The CUDA C of a launch, as [`print_all`] orders it.
-pub(crate) fn cuda_sources(
+/// The C++ of a launch, as [`print_all`] orders it.
+pub(crate) fn cpp_sources(
+    vendor: &Vendor,
     kernel: &'static Kernel,
     layouts: &[AnyLayout],
     math: Math,
     shape: LaunchShape,
 ) -> Result<Vec<CudaText>, Error> {
-    let steps = steps_of(kernel, (Style::of(math, Style::Native), Target::CUDA), shape);
+    let steps = steps_of(kernel, (Style::of(math, Style::Native), vendor.target), shape);
     print_all(kernel, steps, layouts, |step, mappings| {
         let variant = step.pass.map_or_else(Variant::default, |_| Variant::of(shape));
-        let CppSource { text, fuses, .. } = CppSource::new(&CUDA, step.compiled, mappings, variant);
+        let CppSource { text, fuses, .. } =
+            CppSource::new(vendor, step.compiled, mappings, variant);
         CudaText { text, fuses }
     })
 }
@@ -98,6 +100,21 @@ impl<D> KernelHandle<D> {
         math: Math,
         shape: LaunchShape,
     ) -> Result<Vec<CudaText>, Error> {
-        cuda_sources(self.kernel, &vec![layout.clone(); self.kernel.parameters.len()], math, shape)
+        cpp_sources(&CUDA, self.kernel, &self.all_in(layout), math, shape)
+    }
+
+    #[doc(hidden)]
+    pub fn hip_sources(
+        &self,
+        gfx: &str,
+        layout: &AnyLayout,
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cpp_sources(Vendor::of_gfx(gfx), self.kernel, &self.all_in(layout), math, shape)
+    }
+
+    fn all_in(&self, layout: &AnyLayout) -> Vec<AnyLayout> {
+        vec![layout.clone(); self.kernel.parameters.len()]
     }
 }

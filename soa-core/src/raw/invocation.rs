@@ -1,10 +1,11 @@
 //! What can be learnt of one kernel of a workload without running it.
 
 use super::{Count, Form, Input, Invocation, Parameter, Role, Spread};
+use crate::compiler::cpp::{CUDA, Vendor};
 use crate::compiler::ir::{Expr, ExprKind, LeafId, Program, Style, Target};
 use crate::compiler::recorder::Pass;
 use crate::compiler::wgsl::{Capabilities, Segments, Shader, Workgroup};
-use crate::plan::sources::{CudaText, cuda_sources, print_all, steps_of};
+use crate::plan::sources::{CudaText, cpp_sources, print_all, steps_of};
 use crate::scalar::PrimitiveType;
 use crate::{AnyLayout, Error, LaunchShape, Math, Tuning};
 
@@ -120,7 +121,18 @@ impl Invocation {
         math: Math,
         shape: LaunchShape,
     ) -> Result<Vec<CudaText>, Error> {
-        cuda_sources(self.kernel, layouts, math, shape)
+        cpp_sources(&CUDA, self.kernel, layouts, math, shape)
+    }
+
+    /// The same for HIP, with the waves of a processor such as `gfx90a`.
+    pub fn hip(
+        &self,
+        gfx: &str,
+        layouts: &[AnyLayout],
+        math: Math,
+        shape: LaunchShape,
+    ) -> Result<Vec<CudaText>, Error> {
+        cpp_sources(Vendor::of_gfx(gfx), self.kernel, layouts, math, shape)
     }
 
     /// The same in WGSL, for a real GPU with wgpu's default limits.

@@ -102,6 +102,11 @@ pub mod cuda {
     pub use crate::plan::sources::CudaText;
 }
 
+/// AMD's compiler, which needs no GPU and not the feature `hip`.
+pub mod hip {
+    pub use crate::backend::rtc::{Compiled, HipCompiler, Usage};
+}
+
 /// How the library treats the host's files, memory and terminal, for a program that is to do the same.
 pub mod host {
     pub use crate::backend::host_memory::{address_space_limit, available_host_memory};

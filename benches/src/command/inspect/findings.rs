@@ -7,7 +7,7 @@ use soa_core::workload::Workload;
 use super::Flags;
 use crate::choice::Choice;
 use crate::measure::layouts;
-use crate::model::{Block, Gpu, Occupancy, Resources, Traffic};
+use crate::model::{Block, Compiler, Gpu, Occupancy, Resources, Traffic};
 use crate::tables::{LeafUse, TableUse};
 
 pub(super) struct Findings<'a> {
@@ -32,7 +32,10 @@ pub(super) struct LaunchFindings {
 impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
         let layouts = layouts::named_or_all(&flags.layout);
-        let compiler = Resources::compiler_for(&flags.gpu);
+        let compiler = match flags.no_compile {
+            true => Err("--no-compile is given".into()),
+            false => Compiler::of(&flags.gpu),
+        };
         let of_choice = |choice: &Choice| Ok(workload.launch_layouts(&choice.layouts(workload)?));
         let of_choices = layouts.iter().map(of_choice).collect::<Result<Vec<_>, Error>>()?;
         let examine = |(nth, launch): (usize, &Invocation)| {
@@ -47,8 +50,8 @@ impl<'a> Findings<'a> {
             });
             let compiled = compiler.iter().flat_map(|compiler| {
                 layouts.iter().map(move |each| {
-                    let source = launch.cuda_each(each, flags.math, flags.shape())?.swap_remove(0);
-                    Ok(Resources::of(source, compiler).map(|used| with_occupancy(used, flags)))
+                    let source = compiler.source(launch, each, (flags.math, flags.shape()))?;
+                    Ok(compiler.resources(source).map(|used| with_occupancy(used, flags)))
                 })
             });
             Ok(LaunchFindings {
@@ -60,14 +63,19 @@ impl<'a> Findings<'a> {
         };
         let launches =
             workload.invocations().iter().enumerate().map(examine).collect::<Result<_, Error>>()?;
-        let compiler = compiler.map(|(compiler, _)| compiler.name());
+        let compiler = compiler.map(|compiler| compiler.name());
         Ok(Self { workload, layouts, gpu: flags.gpu, compiler, launches })
     }
 }
 
 fn with_occupancy(used: Resources, flags: &Flags) -> (Resources, Occupancy) {
-    let (registers, shared_bytes) = (used.registers, used.shared_bytes.into());
-    (used, Occupancy::of(flags.gpu, Block { threads: flags.block, registers, shared_bytes }))
+    let block = Block {
+        threads: flags.block,
+        registers: used.registers,
+        scalar_registers: used.scalar_registers,
+        shared_bytes: used.shared_bytes.into(),
+    };
+    (used, Occupancy::of(flags.gpu, block))
 }
 
 /// The paths of the leaves of `table` that `is` holds for.

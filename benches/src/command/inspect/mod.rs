@@ -8,6 +8,7 @@ mod text;
 use std::io::Write;
 
 use serde_json::json;
+use soa_core::raw::cuda::CudaText;
 use soa_core::workload::Workload;
 use soa_core::{AnyLayout, Error, LaunchShape, Math};
 
@@ -26,17 +27,21 @@ pub(super) struct Flags {
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
     layout: Vec<Choice>,
 
-    /// The GPU to model, and to compile for if NVRTC is installed: V100, T4, A100, L40S, H100 or MI50
+    /// The GPU to model, and to compile for if NVRTC or hiprtc is installed: V100, T4, A100, L40S, H100, MI50, MI100, MI250X, MI300X or W7900
     #[arg(long, default_value = "H100")]
     gpu: Gpu,
 
-    /// Threads in a CUDA block: a power of two from 32 to 1024
+    /// Threads in a block: a power of two from 32 to 1024
     #[arg(long, value_name = "N", default_value = "256", value_parser = parse_block)]
     block: u32,
 
     /// exact, or fast to let a device fuse operations
     #[arg(long, default_value = "exact")]
     math: Math,
+
+    /// Leave out the registers, spills and occupancy, which need a compiler
+    #[arg(long)]
+    no_compile: bool,
 
     /// Print the kernel's source instead
     #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
@@ -55,6 +60,7 @@ pub(super) struct Flags {
 enum Language {
     Wgsl,
     Cuda,
+    Hip,
 }
 
 impl Flags {
@@ -110,13 +116,14 @@ fn emit(
         )));
     }
     let layouts = workload.launch_layouts(&layout.layouts(workload)?);
+    let texts = |sources: Vec<CudaText>| sources.into_iter().map(|source| source.text).collect();
+    // All Instinct cards get the same source.
+    let gfx = flags.gpu.gfx().unwrap_or("gfx942");
     let sources = workload.invocations().iter().zip(&layouts).map(|(launch, each)| {
         let mut sources = match language {
             Language::Wgsl => launch.wgsl(each, flags.math)?,
-            Language::Cuda => {
-                let sources = launch.cuda_each(each, flags.math, flags.shape())?;
-                sources.into_iter().map(|source| source.text).collect()
-            }
+            Language::Cuda => texts(launch.cuda_each(each, flags.math, flags.shape())?),
+            Language::Hip => texts(launch.hip(gfx, each, flags.math, flags.shape())?),
         };
         sources.truncate(if flags.all_passes { usize::MAX } else { 1 });
         Ok(sources)

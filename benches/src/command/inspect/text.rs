@@ -30,7 +30,7 @@ pub(super) fn of(findings: &Findings<'_>) -> String {
 }
 
 fn legend(gpu: &Gpu) -> String {
-    let (Granularity { fetch, sector }, warp) = (gpu.granularity(), gpu.warp() as usize);
+    let (Granularity { fetch, sector }, warp) = (gpu.granularity(), gpu.warp as usize);
     format!(
         "Traffic and occupancy come from a model of the {}, and are not measured.\n\
          useful: the fields read, plus those written.\n\
@@ -82,22 +82,52 @@ fn table(table: &TableUse, layouts: &[Choice], traffic: &[Traffic]) -> String {
 }
 
 fn compiled(findings: &Findings<'_>, compiler: &str, launch: &LaunchFindings) -> String {
-    let headings =
-        ["layout", "registers", "spilled B", "stack B", "block", "occupancy", "limited by"];
+    let table = if findings.gpu.is_amd() {
+        let headings = [
+            "layout",
+            "VGPRs",
+            "SGPRs",
+            "spilled B",
+            "scratch B",
+            "waves/SIMD",
+            "block",
+            "occupancy",
+            "limited by",
+        ];
+        resources(headings, findings, launch)
+    } else {
+        let headings =
+            ["layout", "registers", "spilled B", "stack B", "block", "occupancy", "limited by"];
+        resources(headings, findings, launch)
+    };
+    format!("compiled by {compiler} for the {}:\n{table}", findings.gpu.name)
+}
+
+/// `headings` has one for each number that the compiler gives.
+fn resources<const N: usize>(
+    headings: [&str; N],
+    findings: &Findings<'_>,
+    launch: &LaunchFindings,
+) -> String {
     let mut columns = Columns::right(headings);
     for (layout, compiled) in findings.layouts.iter().zip(&launch.compiled) {
         match compiled {
-            Ok((used, occupancy)) => columns.push([
-                layout.to_string(),
-                used.registers.to_string(),
-                used.spilled_bytes.to_string(),
-                used.stack_bytes.to_string(),
-                occupancy.block.threads.to_string(),
-                percent(occupancy.share()),
-                occupancy.limited_by().join(", "),
-            ]),
+            Ok((used, occupancy)) => {
+                let numbers = [
+                    Some(used.registers),
+                    used.scalar_registers,
+                    Some(used.spilled_bytes),
+                    Some(used.stack_bytes),
+                    used.waves_per_simd,
+                    Some(occupancy.block.threads),
+                ];
+                let numbers = numbers.into_iter().flatten().map(|number| number.to_string());
+                let modelled = [percent(occupancy.share()), occupancy.limited_by().join(", ")];
+                let mut cells = [layout.to_string()].into_iter().chain(numbers).chain(modelled);
+                columns.push(headings.map(|_| cells.next().unwrap_or_default()));
+            }
             Err(reason) => columns.push_remark(layout.to_string(), reason.clone()),
         }
     }
-    format!("compiled by {compiler} for the {}:\n{}", findings.gpu.name, indented(columns))
+    indented(columns)
 }

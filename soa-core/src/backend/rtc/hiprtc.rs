@@ -42,7 +42,7 @@ pub(super) struct Hiprtc {
     comgr: Comgr,
     file: PathBuf,
     /// That of ROCm, from the file's name. `hiprtcVersion` gives 9.0 in every release.
-    pub version: Option<(i32, i32)>,
+    version: Option<(i32, i32)>,
 }
 
 impl Hiprtc {

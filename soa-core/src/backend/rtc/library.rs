@@ -55,17 +55,15 @@ pub(super) fn file_with(library: &Library, symbol: &str) -> Option<PathBuf> {
 
 #[cfg(unix)]
 fn file_at(address: *const c_void) -> Option<PathBuf> {
-    use std::ffi::{CStr, OsStr, c_char, c_int};
+    use std::ffi::{CStr, OsStr};
     use std::os::unix::ffi::OsStrExt;
 
-    unsafe extern "C" {
-        /// A `Dl_info` is four pointers, and the first is the file's name.
-        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> c_int;
-    }
-    let mut info = [std::ptr::null(); 4];
-    // SAFETY: it takes any address, and the name lives as long as its library.
+    // SAFETY: the structure is only pointers. `dladdr` takes any address, and the name lives as
+    // long as its library.
     let name = unsafe {
-        (dladdr(address, &raw mut info) != 0 && !info[0].is_null()).then(|| CStr::from_ptr(info[0]))
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let is_found = libc::dladdr(address, &raw mut info) != 0 && !info.dli_fname.is_null();
+        is_found.then(|| CStr::from_ptr(info.dli_fname))
     };
     Some(OsStr::from_bytes(name?.to_bytes()).into())
 }

@@ -12,11 +12,15 @@ mod nvrtc;
 mod offline;
 mod program;
 mod search;
+#[cfg(feature = "inspect")]
+mod usage;
 
 #[cfg(any(feature = "cuda", feature = "hip"))]
 pub(super) use compiler::Compiler;
 #[cfg(feature = "inspect")]
-pub use offline::CudaCompiler;
+pub use offline::{CudaCompiler, HipCompiler};
 pub use program::Compiled;
 #[cfg(feature = "hip")]
 pub(super) use search::rocm_folders;
+#[cfg(feature = "inspect")]
+pub use usage::Usage;
