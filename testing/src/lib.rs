@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use soa_core::{Backend, Device};
+use soa_core::{Backend, Device, DeviceKind};
 
 pub use self::skipping::{Stage, runs_outside, skip};
 use self::skipping::{goes_on, say_skipped};
@@ -80,15 +80,43 @@ pub fn python() -> Option<Command> {
     None
 }
 
-/// Why this run has no tests on `backend`: the build lacks it, or `SOA_TEST_GPU` names another.
+/// Why this run has no tests on `backend`: the build lacks it, or `SOA_TEST_GPU` names only others.
 fn exclusion(backend: Backend) -> Option<String> {
     if !backend.is_built() {
         return Some(format!("needs a build with the feature `{backend}`"));
     }
     let only = std::env::var("SOA_TEST_GPU").ok().filter(|_| backend != Backend::Cpu)?;
-    let is_known = only == "none" || Backend::ALL.iter().any(|known| known.to_string() == only);
-    assert!(is_known, "SOA_TEST_GPU is `{only}`, and not `none` or the name of a backend");
-    (only != backend.to_string()).then(|| format!("needs {backend}, and SOA_TEST_GPU is `{only}`"))
+    let is_known = |name| Backend::ALL.iter().any(|known| known.to_string() == name);
+    assert!(
+        only == "none" || only.split(',').all(is_known),
+        "SOA_TEST_GPU is `{only}`, and not `none` or names of backends"
+    );
+    let is_named = only.split(',').any(|name| name == backend.to_string());
+    (!is_named).then(|| format!("needs {backend}, and SOA_TEST_GPU is `{only}`"))
+}
+
+/// Whether only the tests that ask for `backend` run on it. That is so for the stand-in HIP runtime in
+/// a run that also has CUDA, with which it shares nearly all code.
+pub fn is_sampled(backend: Backend) -> bool {
+    backend == Backend::Hip
+        && exclusion(Backend::Cuda).is_none()
+        && Device::list(backend).is_ok_and(|all| all[0].kind == DeviceKind::StandIn)
+}
+
+/// Those of CUDA and HIP that [are tested](is_tested).
+pub fn cuda_and_hip() -> Vec<Backend> {
+    [Backend::Cuda, Backend::Hip].into_iter().filter(|&backend| is_tested(backend)).collect()
+}
+
+/// The same without one that [is sampled](is_sampled), for a slow test.
+pub fn cuda_or_hip() -> Vec<Backend> {
+    let mut backends = vec![Backend::Cuda, Backend::Hip];
+    backends.retain(|&backend| exclusion(backend).is_none() && !is_sampled(backend));
+    goes_on(
+        "CUDA or HIP",
+        backends.is_empty().then_some("needs CUDA or HIP, and this run has neither"),
+    );
+    backends
 }
 
 /// Whether this run has tests on `backend`. If not, the calling test is reported as skipped.
@@ -107,17 +135,22 @@ pub fn device(backend: Backend) -> Option<Device> {
 fn best(backend: Backend) -> Option<Device> {
     static WGPU: LazyLock<Result<Device, String>> = LazyLock::new(|| open("wgpu"));
     static CUDA: LazyLock<Result<Device, String>> = LazyLock::new(|| open("cuda"));
+    static HIP: LazyLock<Result<Device, String>> = LazyLock::new(|| open("hip"));
     let device = match backend {
         Backend::Wgpu => WGPU.clone(),
         Backend::Cuda => CUDA.clone(),
+        Backend::Hip => HIP.clone(),
         _ => open(&backend.to_string()),
     };
     device.inspect_err(|reason| skip(reason)).ok()
 }
 
-/// The best device of each backend that [is tested](is_tested). The CPU is always among them.
+/// The best device of each backend that [is tested](is_tested), and not only [sampled](is_sampled).
+/// The CPU is always among them.
 pub fn best_devices() -> Vec<Device> {
-    let tested = Backend::ALL.iter().filter(|&&backend| exclusion(backend).is_none());
+    let tested = Backend::ALL
+        .iter()
+        .filter(|&&backend| exclusion(backend).is_none() && !is_sampled(backend));
     tested.filter_map(|&backend| best(backend)).collect()
 }
 
@@ -144,7 +177,7 @@ pub fn all_devices_and_rough_wgpu() -> Vec<Device> {
 /// The GPUs of [`best_devices`]. If there is none, the calling test is reported as skipped.
 pub fn gpu_devices() -> Vec<Device> {
     let gpus = gpus();
-    goes_on("a GPU", gpus.is_empty().then_some("needs wgpu or CUDA, and this run has neither"));
+    goes_on("a GPU", gpus.is_empty().then_some("needs wgpu, CUDA or HIP, and this run has none"));
     gpus
 }
 

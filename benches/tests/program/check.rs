@@ -42,7 +42,7 @@ fn without_a_real_gpu_it_says_why_and_writes_nothing() {
 #[test]
 #[cfg(feature = "cuda")]
 fn a_driver_that_fails_is_reported_to_the_end() {
-    if !crate::support::has_stand_in() {
+    if !crate::support::has_stand_in(soa_core::Backend::Cuda) {
         return;
     }
     let folder = Folder::new().env("SOA_STAND_IN_FAIL", "cuLaunchKernel:719");

@@ -12,7 +12,7 @@ fn cells(folder: &Folder, keys: &[&str]) -> Vec<String> {
 
 #[test]
 fn a_sticky_error_fails_its_culprit_and_leaves_the_rest_for_resume() {
-    if !has_stand_in() {
+    if !has_stand_in(soa_core::Backend::Cuda) {
         return;
     }
     // The shared cache must not get the code that crashes.
@@ -49,7 +49,7 @@ fn a_sticky_error_fails_its_culprit_and_leaves_the_rest_for_resume() {
 
 #[test]
 fn the_default_size_is_beyond_the_cache_and_each_result_says_what_fitted() {
-    if !has_stand_in() {
+    if !has_stand_in(soa_core::Backend::Cuda) {
         return;
     }
     let folder = Folder::new().env("SOA_STAND_IN_CACHE", "24000");

@@ -9,7 +9,7 @@ fn each_backend_has_a_device_or_a_reason() {
     let json = Folder::new().json("devices");
     let (present, absent) =
         (json["devices"].as_array().unwrap(), json["absent"].as_array().unwrap());
-    for backend in ["cpu", "wgpu", "cuda"] {
+    for backend in ["cpu", "wgpu", "cuda", "hip"] {
         let has = |entries: &[Value]| entries.iter().any(|entry| entry["backend"] == backend);
         assert_ne!(has(present), has(absent), "{backend} in {json:#}");
     }

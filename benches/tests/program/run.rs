@@ -123,7 +123,7 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 #[cfg(feature = "cuda")]
 fn a_full_device_is_reported_and_is_no_failure() {
-    if !crate::support::has_stand_in() {
+    if !crate::support::has_stand_in(soa_core::Backend::Cuda) {
         return;
     }
     let folder = Folder::new();

@@ -84,7 +84,7 @@ fn under_mpirun_two_ranks_measure_each_cell_once() {
 #[test]
 #[cfg(feature = "cuda")]
 fn each_rank_of_a_node_takes_its_own_gpu_unless_one_is_named() {
-    if !crate::support::has_stand_in() {
+    if !crate::support::has_stand_in(soa_core::Backend::Cuda) {
         return;
     }
     for (local, asked, taken) in [

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use serde_json::{Value, json};
-use soa_core::DeviceInfo;
 use soa_core::workload::Workload;
+use soa_core::{Backend, DeviceInfo};
 use tempfile::TempDir;
 
 pub const LAYOUTS: [&str; 4] = ["aos", "soa", "aosoa8", "aosoa32"];
@@ -106,6 +106,9 @@ impl Folder {
         let words = [launcher, &[env!("CARGO_BIN_EXE_soa-bench")]].concat();
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).args(arguments.split_whitespace()).current_dir(self.path());
+        if soa_testing::is_sampled(Backend::Hip) && !arguments.contains("--device hip") {
+            command.env("HIP_VISIBLE_DEVICES", "");
+        }
         command.env("SOA_TUNING_DIR", self.path().join("tuning")).envs(self.1.clone());
         command
     }
@@ -139,12 +142,13 @@ pub fn devices() -> Vec<DeviceInfo> {
     soa_testing::best_devices().iter().map(|device| device.info().clone()).collect()
 }
 
-/// Whether the stand-in CUDA driver is there. If not, the test counts as skipped.
-#[cfg(feature = "cuda")]
-pub fn has_stand_in() -> bool {
-    let is_there = devices().iter().any(|device| device.kind == soa_core::DeviceKind::StandIn);
+/// Whether this run has the stand-in for `backend`. If not, the test counts as skipped.
+#[cfg(any(feature = "cuda", feature = "hip"))]
+pub fn has_stand_in(backend: Backend) -> bool {
+    let Some(device) = soa_testing::device(backend) else { return false };
+    let is_there = device.info().kind == soa_core::DeviceKind::StandIn;
     if !is_there {
-        soa_testing::skip("needs the stand-in CUDA driver; run under .ci/with-cuda");
+        soa_testing::skip(&format!("needs the stand-in for {backend}; run under .ci/with-cuda"));
     }
     is_there
 }

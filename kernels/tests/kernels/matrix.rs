@@ -70,9 +70,10 @@ fn every_instruction_set_gives_right_results_with_the_same_bits_in_every_layout(
 }
 
 #[test]
-fn cuda_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
-    let Some(cuda) = soa_testing::device(Backend::Cuda) else { return };
-    assert!(matrix(&cuda, &one_row_at_a_time(), &crate::layouts()).is_empty());
+fn cuda_or_hip_gives_right_results_with_the_bits_of_the_cpu_in_every_layout() {
+    for device in soa_testing::cuda_or_hip().into_iter().filter_map(soa_testing::device) {
+        assert!(matrix(&device, &one_row_at_a_time(), &crate::layouts()).is_empty());
+    }
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn upload<T: Record>(device: &Device, rows: &[T]) -> DeviceTable<T, AnyLayout> {
     device.upload(&Table::<T>::from(rows.to_vec()).to_layout_with(AnyLayout::Soa)).unwrap()
 }
 
-/// The result on the CPU. It passes its check on each backend, and has the CPU's bits on CUDA.
+/// The result on the CPU. It passes its check on each backend, and has the CPU's bits on CUDA and HIP.
 fn everywhere<D: soa_core::workload::Arguments>(input: &Input<'_>) -> D {
     let expected = launch(input, &Device::open("cpu").unwrap(), &AnyLayout::Soa).unwrap();
     expected.check().unwrap();

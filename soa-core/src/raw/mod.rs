@@ -105,6 +105,8 @@ pub mod cuda {
 /// AMD's compiler, which needs no GPU and not the feature `hip`.
 pub mod hip {
     pub use crate::backend::rtc::{Compiled, HipCompiler, Usage};
+    #[cfg(feature = "hip")]
+    pub use crate::interop::foreign_kernels::{ForeignKernel, copy_on_hip, on_hip_stream};
 }
 
 /// How the library treats the host's files, memory and terminal, for a program that is to do the same.

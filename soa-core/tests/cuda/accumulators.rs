@@ -4,7 +4,7 @@ use soa_core::prelude::*;
 
 use crate::controls::{bytes_accessed, calls_of, waits};
 use crate::fixtures::upload;
-use crate::isolation::isolated;
+use crate::isolation::{isolated, isolated_once, open};
 
 const ROWS: usize = 1_000_000;
 const BINS: u32 = 100;
@@ -55,7 +55,7 @@ fn assert_costs(device: &Device, dispatches: i64, output: usize, launch: impl Fn
 #[test]
 fn jagged_output_does_not_wait() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let tracks = upload(&device, &[1.0, 9.0, 8.0].map(|pt| Track { pt }));
         let before = waits();
         let mut selected = DeviceJagged::<u32, Soa, _>::with_capacity(&device, 3).unwrap();
@@ -68,8 +68,8 @@ fn jagged_output_does_not_wait() {
 #[test]
 fn look_back_passes_more_tiles_than_a_wide_warp_has_lanes() {
     soa_testing::not_in!(Valgrind, "it has many rows");
-    isolated(&[("SOA_STAND_IN_WARP", "64"), ("SOA_STAND_IN_BLOCKS", "100")], || {
-        let device = Device::open("cuda").unwrap();
+    isolated_once(&[("SOA_STAND_IN_WARP", "64"), ("SOA_STAND_IN_BLOCKS", "100")], || {
+        let device = open();
         let tracks = Vec::from_iter((0..200_003).map(|row| Track { pt: (row % 7) as f32 }));
         let mut selected = DeviceList::<u32>::with_capacity(&device, tracks.len()).unwrap();
         select::launch(&device, &upload(&device, &tracks), 6.0, &mut selected).unwrap();
@@ -80,8 +80,8 @@ fn look_back_passes_more_tiles_than_a_wide_warp_has_lanes() {
 #[test]
 fn a_million_rows_are_read_once_in_at_most_two_dispatches() {
     soa_testing::not_in!(Valgrind, "it has many rows");
-    isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+    isolated_once(&[], || {
+        let device = open();
         let mut tracks = Vec::from_iter((0..ROWS).map(|row| Track { pt: (row % 8) as f32 }));
         tracks[777_000].pt = 108.0;
         let tracks = upload(&device, &tracks);

@@ -1,95 +1,9 @@
-//! Block programs: what the stand-in shows of their mistakes, and the library's own on other warps
-//! and in other orders.
+//! The library's own block programs, on other warps and in other orders.
 
-use std::ffi::c_void;
-
-use cust::error::{CudaError, CudaResult};
-use cust::memory::DeviceBuffer;
-use cust::module::Module;
-use cust::stream::{Stream, StreamFlags};
 use soa_core::prelude::*;
-use soa_core::raw::cuda::CudaCompiler;
 
-use crate::fixtures::upload;
-use crate::isolation::{isolated, rejected};
-
-const THREADS: u32 = 128;
-const BLOCKS: u32 = 8;
-
-/// What each thread leaves in `result`. The `body` also has its number `t`, and shared `cells`.
-fn run_blocks(body: &str) -> CudaResult<Vec<u32>> {
-    let _context = cust::quick_init().unwrap();
-    let source = format!(
-        "extern \"C\" __global__ void test(unsigned* results) {{
-            __shared__ unsigned cells[{THREADS}];
-            unsigned t = threadIdx.x, result = 0;
-            {body}
-            results[blockIdx.x * {THREADS} + t] = result;
-        }}"
-    );
-    let image = CudaCompiler::find(90).unwrap().cubin(&source, 90).unwrap().image;
-    let module = Module::from_cubin(image, &[]).unwrap();
-    let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
-    let results = DeviceBuffer::from_slice(&[0u32; (BLOCKS * THREADS) as usize]).unwrap();
-    let mut address = results.as_device_ptr().as_raw();
-    let (test, arguments) =
-        (module.get_function("test").unwrap(), [(&raw mut address).cast::<c_void>()]);
-    // SAFETY: the argument is the kernel's, and has a word for each thread.
-    unsafe { stream.launch(&test, BLOCKS, THREADS, 0, &arguments) }.unwrap();
-    stream.synchronize()?;
-    results.as_host_vec()
-}
-
-/// Whether each thread of `body` ends with what is `expected` of its number.
-fn gives(body: &str, expected: impl Fn(u32) -> u32) -> bool {
-    run_blocks(body).unwrap().into_iter().eq((0..BLOCKS * THREADS).map(|t| expected(t % THREADS)))
-}
-
-#[test]
-fn a_missing_barrier_gives_a_wrong_result() {
-    isolated(&[], || {
-        for (barrier, other) in [("__syncthreads();", 64), ("__syncwarp();", 1)] {
-            let swap = |before: &str, after: &str| {
-                let body = format!(
-                    "cells[t] = t; {before} result = cells[t ^ {other}]; {after} cells[t] = 0;"
-                );
-                gives(&body, |t| t ^ other)
-            };
-            assert!(swap(barrier, barrier), "{barrier}");
-            assert!(!swap("", barrier), "a read before the write, with {barrier}");
-            assert!(!swap(barrier, ""), "a write before the read, with {barrier}");
-        }
-        let body = "cells[t] = t; __syncwarp(); result = cells[t ^ 32];";
-        assert!(!gives(body, |t| t ^ 32), "a warp's barrier holds no other warp");
-    });
-}
-
-#[test]
-fn shared_memory_does_not_start_as_zeros() {
-    isolated(&[], || assert!(gives("__syncthreads(); result = cells[t];", |_| 0xA5A5_A5A5)));
-}
-
-#[track_caller]
-fn assert_diverges(body: &str) {
-    rejected("only some threads get to a barrier or a warp operation", || {
-        assert_eq!(run_blocks(body), Err(CudaError::LaunchFailed));
-    });
-}
-
-#[test]
-fn a_barrier_that_some_threads_pass_by_is_rejected() {
-    assert_diverges("if (t < 64) __syncthreads();");
-}
-
-#[test]
-fn threads_at_different_barriers_are_rejected() {
-    assert_diverges("if (t < 64) __syncthreads();\n else __syncthreads();");
-}
-
-#[test]
-fn a_shuffle_that_some_lanes_pass_by_is_rejected() {
-    assert_diverges("if (t != 5) result = __shfl_sync(~0u, t, 0);");
-}
+use crate::fixtures::{Hit, upload};
+use crate::isolation::{either, isolated, isolated_once, open, set_variable};
 
 /// Runs prefix sums, runs and reductions on one tile and on many, and checks the results.
 pub fn run_algorithms(device: &Device) {
@@ -115,16 +29,15 @@ pub fn run_algorithms(device: &Device) {
 #[test]
 fn algorithms_run_on_warps_of_64_threads() {
     isolated(&[("SOA_STAND_IN_WARP", "64"), ("SOA_STAND_IN_SEED", "7")], || {
-        assert!(gives("result = __shfl_sync(~0u, t, 63);", |t| t | 63));
-        run_algorithms(&Device::open("cuda").unwrap());
+        run_algorithms(&open());
     });
 }
 
 /// More tiles are unfinished at once than a warp looks back at.
 #[test]
 fn a_scan_looks_back_over_many_running_blocks() {
-    isolated(&[("SOA_STAND_IN_BLOCKS", "48"), ("SOA_STAND_IN_SEED", "3")], || {
-        let ones = upload(&Device::open("cuda").unwrap(), &vec![1u32; 50 << 12]);
+    isolated_once(&[("SOA_STAND_IN_BLOCKS", "48"), ("SOA_STAND_IN_SEED", "3")], || {
+        let ones = upload(&open(), &vec![1u32; 50 << 12]);
         let sums = ones.exclusive_sum::<u32>("value").unwrap().download().unwrap();
         assert!(sums.to_vec().into_iter().eq(0..50 << 12));
     });
@@ -136,7 +49,38 @@ fn a_sort_looks_back_over_many_running_blocks_with_warps_of_64_threads() {
         let keys = Vec::from_iter((0..50_000_u32).map(|row| (row.wrapping_mul(row) >> 9) as u16));
         let mut expected = Vec::from_iter(0..keys.len() as u32);
         expected.sort_by_key(|&row| keys[row as usize]);
-        let found = upload(&Device::open("cuda").unwrap(), &keys).argsort_by_fields(&["value"]);
+        let found = upload(&open(), &keys).argsort_by_fields(&["value"]);
         assert!(found.unwrap().download().unwrap().to_vec() == expected);
+    });
+}
+
+#[kernel]
+fn add_up(hit: &Hit, sum: &mut Sum<f32>) {
+    sum.add(hit.x);
+}
+
+#[test]
+fn sums_have_the_bits_of_the_cpu_at_either_width() {
+    let sums_on = |device: Device| {
+        let hit = |row: u32| Hit {
+            x: (row * row % 1009) as f32 * 1.001f32.powi(row as i32 % 777),
+            ..Hit::default()
+        };
+        let rows = upload(&device, &Vec::from_iter((0..9001).map(hit)));
+        let mut sum = device.upload_total(&Sum::default()).unwrap();
+        add_up::launch(&device, &rows, &mut sum).unwrap();
+        let running = rows.inclusive_sum::<f32>("x").unwrap().download().unwrap();
+        (sum.download().unwrap().value(), running.to_vec())
+    };
+    isolated(&[], || {
+        let expected = sums_on(Device::open("cpu").unwrap());
+        for (width, processor) in [(32, "gfx1100"), (64, "gfx906")] {
+            let [name, value] =
+                either(["SOA_STAND_IN_WARP", &width.to_string()], ["SOA_STAND_IN_GFX", processor])
+                    .map(String::from);
+            set_variable(&name, value);
+            assert_eq!(open().info().warp, Some(width));
+            assert!(sums_on(open()) == expected, "{width}");
+        }
     });
 }

@@ -6,35 +6,31 @@ use std::{env, fs};
 use soa_core::prelude::*;
 
 use crate::fixtures::{hits, shift, upload, xs};
-use crate::isolation::isolated;
+use crate::isolation::{either, isolated, open, set_variable};
 
 fn entries() -> Vec<PathBuf> {
-    let folder = PathBuf::from(env::var_os("SOA_CACHE_DIR").unwrap()).join("cuda-1");
+    let folder =
+        PathBuf::from(env::var_os("SOA_CACHE_DIR").unwrap()).join(either("cuda-1", "hip-1"));
     folder.read_dir().unwrap().map(|file| file.unwrap().path()).collect()
 }
 
 fn shifts_on_a_new_device(math: Math) -> Result<(), soa_core::Error> {
-    let device = Device::open("cuda").unwrap().with_math(math);
+    let device = open().with_math(math);
     let mut table = upload(&device, &hits(2));
     shift::launch(&device, &mut table, 0.5).map(|()| assert_eq!(xs(&table), [0.5, 1.5]))
-}
-
-fn set(name: &str, value: &str) {
-    // SAFETY: this process runs one test, and nothing else in it reads the environment.
-    unsafe { env::set_var(name, value) }
 }
 
 #[test]
 fn a_kernel_is_compiled_once_unless_its_entry_is_damaged() {
     isolated(&[], || {
         shifts_on_a_new_device(Math::Exact).unwrap();
-        set("SOA_STAND_IN_REFUSE", "shift_kernel");
+        set_variable("SOA_STAND_IN_REFUSE", "shift_kernel");
         shifts_on_a_new_device(Math::Exact).unwrap();
 
         let [entry] = &entries()[..] else { panic!("{:?}", entries()) };
         fs::write(entry, &fs::read(entry).unwrap()[1..]).unwrap();
         assert!(shifts_on_a_new_device(Math::Exact).is_err());
-        set("SOA_STAND_IN_REFUSE", "nothing");
+        set_variable("SOA_STAND_IN_REFUSE", "nothing");
         shifts_on_a_new_device(Math::Exact).unwrap();
     });
 }
@@ -44,10 +40,12 @@ fn each_option_architecture_and_build_of_the_compiler_has_its_own_entry() {
     isolated(&[], || {
         let entries_after = |math| shifts_on_a_new_device(math).map(|()| entries().len()).unwrap();
         assert_eq!([Math::Exact, Math::Fast, Math::Exact].map(entries_after), [1, 2, 2]);
-        set("SOA_STAND_IN_ARCH", "80");
+        set_variable("SOA_STAND_IN_ARCH", "80");
+        set_variable("SOA_STAND_IN_GFX", "gfx90a:sramecc+:xnack+");
         assert_eq!(entries_after(Math::Exact), 3);
-        // It still says that it is 12.4.
-        set("SOA_STAND_IN_CXX", "g++ -DPATCHED");
+        // NVRTC still says that it is 12.4. hiprtc is known by its files, and by the options that it is to add.
+        set_variable("SOA_STAND_IN_CXX", "g++ -DPATCHED");
+        set_variable("HIPRTC_COMPILE_OPTIONS_APPEND", "-DPATCHED");
         assert_eq!(entries_after(Math::Exact), 4);
     });
 }

@@ -1,12 +1,16 @@
-//! The functions through which a test steers and watches the stand-in driver.
+//! The functions through which a test steers and watches the stand-in of its [`backend`](crate::isolation::backend).
 
 use std::ffi::{CStr, c_char, c_int, c_long};
 
 use libloading::Library;
 
-fn control<F: Copy>(name: &str) -> F {
-    // SAFETY: the program is linked to this library, and each caller gives the function's type.
-    unsafe { *Library::new("libcuda.so.1").unwrap().get(name).unwrap() }
+use crate::isolation::either;
+
+/// The stand-in's function `name`, whose type `F` must be.
+pub fn control<F: Copy>(name: &str) -> F {
+    let file = either("libcuda.so.1", "libamdhip64-stand-in.so");
+    // SAFETY: the library stays loaded, and each caller gives the function's type.
+    unsafe { *Box::leak(Box::new(Library::new(file).unwrap())).get(name).unwrap() }
 }
 
 /// Makes the `nth` call from now fail with `code`, and with `loses_device` all later ones too.
@@ -39,7 +43,7 @@ pub fn calls_of(function: &CStr) -> c_long {
     control::<extern "C" fn(*const c_char) -> c_long>("stand_in_calls_of")(function.as_ptr())
 }
 
-/// This thread's NVTX ranges since the last call, as in `(outer(inner))`.
+/// This thread's profiler ranges since the last call, as in `(outer(inner))`.
 pub fn ranges() -> String {
     let text = control::<extern "C" fn() -> *const c_char>("stand_in_ranges")();
     // SAFETY: it is a string, which stays until this thread's next call.
@@ -63,13 +67,14 @@ pub fn copying_streams() -> c_long {
     control::<extern "C" fn() -> c_long>("stand_in_copying_streams")()
 }
 
-/// Whether anything still holds the first device's context.
+/// Whether anything still holds the first device's context, or under HIP is still on that device.
 pub fn context_is_active() -> bool {
-    let (mut flags, mut active) = (0, 0);
-    // SAFETY: the pointers are valid.
-    unsafe {
-        cust::sys::cuInit(0);
-        cust::sys::cuDevicePrimaryCtxGetState(0, &raw mut flags, &raw mut active);
+    control::<extern "C" fn() -> bool>("stand_in_is_in_use")()
+}
+
+/// Empties a lost device for the next round of a test. CUDA does that with the context's last user.
+pub fn recover() {
+    if either(false, true) {
+        assert_eq!(control::<extern "C" fn() -> c_int>("hipDeviceReset")(), 0);
     }
-    active != 0
 }

@@ -3,8 +3,8 @@
 use soa_core::prelude::*;
 use soa_core::{Error, Fault};
 
-use crate::fixtures::{Hit, Module, calibrate, cuda, hits, shift, upload, xs};
-use crate::isolation::isolated;
+use crate::fixtures::{Hit, Module, calibrate, gpus, hits, shift, upload, xs};
+use crate::isolation::{isolated, open};
 
 const MODULES: [Module; 2] = [Module { dx: 0.5, gain: 1 }, Module { dx: 0.0, gain: 0 }];
 const DEAD: u32 = 1;
@@ -31,54 +31,59 @@ fn fault_of(device: &Device) -> (&'static str, usize, Fault) {
 
 #[test]
 fn the_lowest_row_is_reported_with_its_own_kind() {
-    let Some(device) = cuda() else { return };
-    let mut table = upload(&device, &hits_in(&[(300, DEAD), (301, MISSING), (900, MISSING)]));
-    calibrate::launch(&device, &mut table, &upload(&device, &MODULES)).unwrap();
-    assert_eq!(fault_of(&device), ("calibrate", 300, Fault::DivisionByZero));
+    for device in gpus() {
+        let mut table = upload(&device, &hits_in(&[(300, DEAD), (301, MISSING), (900, MISSING)]));
+        calibrate::launch(&device, &mut table, &upload(&device, &MODULES)).unwrap();
+        assert_eq!(fault_of(&device), ("calibrate", 300, Fault::DivisionByZero));
+    }
 }
 
 #[test]
 fn the_earliest_launch_is_reported_once_and_the_device_stays_usable() {
-    let Some(device) = cuda() else { return };
-    let modules = upload(&device, &MODULES);
-    let (mut good, mut bad) = (upload(&device, &hits(2)), upload(&device, &hits_in(&[(700, 9)])));
-    divide::launch(&device, &mut good, 2).unwrap();
-    calibrate::launch(&device, &mut bad, &modules).unwrap();
-    divide::launch(&device, &mut bad, 0).unwrap();
-    assert_eq!(fault_of(&device), ("calibrate", 700, Fault::IndexOutOfRange));
+    for device in gpus() {
+        let modules = upload(&device, &MODULES);
+        let (mut good, mut bad) =
+            (upload(&device, &hits(2)), upload(&device, &hits_in(&[(700, 9)])));
+        divide::launch(&device, &mut good, 2).unwrap();
+        calibrate::launch(&device, &mut bad, &modules).unwrap();
+        divide::launch(&device, &mut bad, 0).unwrap();
+        assert_eq!(fault_of(&device), ("calibrate", 700, Fault::IndexOutOfRange));
 
-    calibrate::launch(&device, &mut good, &modules).unwrap();
-    assert_eq!(xs(&good), [0.5, 1.5]);
-    divide::launch(&device, &mut good, 0).unwrap();
-    assert_eq!(fault_of(&device), ("divide", 0, Fault::DivisionByZero));
+        calibrate::launch(&device, &mut good, &modules).unwrap();
+        assert_eq!(xs(&good), [0.5, 1.5]);
+        divide::launch(&device, &mut good, 0).unwrap();
+        assert_eq!(fault_of(&device), ("divide", 0, Fault::DivisionByZero));
+    }
 }
 
 #[test]
 fn a_fault_outlasts_very_many_launches_without_a_wait() {
-    let Some(device) = cuda() else { return };
-    let (modules, mut table) = (upload(&device, &MODULES[..0]), upload(&device, &hits(1)));
-    calibrate::launch(&device, &mut table, &modules).unwrap();
-    for _ in 0..66_000 {
-        divide::launch(&device, &mut table, 0).unwrap();
+    for device in gpus() {
+        let (modules, mut table) = (upload(&device, &MODULES[..0]), upload(&device, &hits(1)));
+        calibrate::launch(&device, &mut table, &modules).unwrap();
+        for _ in 0..66_000 {
+            divide::launch(&device, &mut table, 0).unwrap();
+        }
+        assert_eq!(fault_of(&device), ("calibrate", 0, Fault::IndexOutOfRange));
+        device.sync().unwrap();
     }
-    assert_eq!(fault_of(&device), ("calibrate", 0, Fault::IndexOutOfRange));
-    device.sync().unwrap();
 }
 
 #[test]
 fn two_devices_on_one_gpu_keep_their_faults_apart() {
-    let (Some(first), Some(second)) = (cuda(), cuda()) else { return };
-    let (mut bad, mut good) = (upload(&first, &hits(1)), upload(&second, &hits(1)));
-    divide::launch(&first, &mut bad, 0).unwrap();
-    divide::launch(&second, &mut good, 1).unwrap();
-    second.sync().unwrap();
-    assert_eq!(fault_of(&first), ("divide", 0, Fault::DivisionByZero));
+    for (first, second) in gpus().into_iter().zip(gpus()) {
+        let (mut bad, mut good) = (upload(&first, &hits(1)), upload(&second, &hits(1)));
+        divide::launch(&first, &mut bad, 0).unwrap();
+        divide::launch(&second, &mut good, 1).unwrap();
+        second.sync().unwrap();
+        assert_eq!(fault_of(&first), ("divide", 0, Fault::DivisionByZero));
+    }
 }
 
 #[test]
 fn a_kernel_that_cannot_fault_reads_nothing_back() {
     isolated(&[("SOA_STAND_IN_FAIL", "cuMemcpyDtoHAsync_v2:999")], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let mut table = upload(&device, &hits(1));
         shift::launch(&device, &mut table, 1.0).unwrap();
         device.sync().unwrap();

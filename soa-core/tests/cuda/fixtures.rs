@@ -56,6 +56,21 @@ pub fn xs<L: soa_core::Layout>(table: &DeviceTable<Hit, L>) -> Vec<f32> {
     table.download().unwrap().to_vec().iter().map(|hit| hit.x).collect()
 }
 
+/// The first device of CUDA and that of HIP, opened anew, but for those that are skipped.
+pub fn gpus() -> Vec<Device> {
+    soa_testing::cuda_and_hip().into_iter().filter_map(first_of).collect()
+}
+
+/// As [`gpus`], but only one of the stand-ins where a run has both.
+pub fn one_gpu() -> Vec<Device> {
+    soa_testing::cuda_or_hip().into_iter().filter_map(first_of).collect()
+}
+
+fn first_of(backend: soa_core::Backend) -> Option<Device> {
+    let skip = |error: &_| soa_testing::skip(&format!("{error}; or run through .ci/with-cuda"));
+    Device::open(&backend.to_string()).inspect_err(skip).ok()
+}
+
 /// The first CUDA device, or a skip.
 pub fn cuda() -> Option<Device> {
     let skip = |error: &_| soa_testing::skip(&format!("{error}; or run through .ci/with-cuda"));

@@ -3,9 +3,9 @@
 use soa_core::prelude::*;
 use soa_core::{Error, Fault};
 
-use crate::controls::{context_is_active, fail_call};
+use crate::controls::{context_is_active, fail_call, recover};
 use crate::fixtures::{Hit, Module, calibrate, hits, select};
-use crate::isolation::isolated;
+use crate::isolation::{isolated, name};
 use crate::pipelines::{MODULES, check, event};
 
 const OUT_OF_MEMORY: i32 = 2;
@@ -35,7 +35,7 @@ fn use_everything(device: &Device) -> Result<(), Error> {
 }
 
 /// Makes a graph on another queue, and then updates it.
-fn replay(device: &Device) -> Result<(), Error> {
+pub fn replay(device: &Device) -> Result<(), Error> {
     let modules = device.upload(&MODULES.into_iter().collect())?;
     let mut pipeline = device.queue()?.pipeline();
     [12, 11]
@@ -55,9 +55,12 @@ fn fail_each_call(
         loop {
             nth += 1;
             fail_call(nth, code, loses_device);
-            let result = Device::open("cuda")
+            let result = Device::open(name())
                 .and_then(|device| work(&device).inspect_err(|_| afterwards(&device)));
             let has_failed = fail_call(0, 0, false) == 0;
+            if loses_device {
+                recover();
+            }
             assert!(!context_is_active(), "after a failure of call {nth}");
             match result {
                 Err(error @ Error::Fault { .. }) => panic!("call {nth}: {error}"),

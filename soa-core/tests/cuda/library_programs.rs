@@ -6,14 +6,14 @@ use soa_core::AnyLayout;
 use soa_core::prelude::*;
 
 use crate::fixtures::{Hit, Module, calibrate, hits, real_nvrtc, select, upload};
-use crate::isolation::isolated;
+use crate::isolation::isolated_on;
 
 /// Runs `work` on the stand-in, and gives each source that it needed to the real compiler. Some
 /// source must have each of `words`.
 fn compiles_without_a_warning(words: &[&str], work: impl FnOnce(&Device)) {
     const SOURCES: &str = "SOA_STAND_IN_SOURCES";
     let folder = tempfile::tempdir().unwrap();
-    isolated(&[(SOURCES, folder.path().to_str().unwrap())], || {
+    isolated_on(soa_core::Backend::Cuda, &[(SOURCES, folder.path().to_str().unwrap())], || {
         let Some(nvrtc) = real_nvrtc() else { return };
         work(&Device::open("cuda").unwrap());
         let files = fs::read_dir(env::var(SOURCES).unwrap()).unwrap();

@@ -1,18 +1,28 @@
 //! Contexts, memory and modules, across threads and in any order of dropping.
 
-use std::{ptr, thread};
+use std::thread;
 
-use cust::sys;
+use soa_core::DeviceKind;
 use soa_core::prelude::*;
 
 use crate::controls::context_is_active;
-use crate::fixtures::{Hit, Module, calibrate, cuda, hits, shift, upload, xs};
-use crate::isolation::isolated;
+use crate::fixtures::{Hit, Module, calibrate, gpus, hits, shift, upload, xs};
+use crate::isolation::{either, isolated, open, set_variable};
+
+#[test]
+fn a_stand_in_names_itself_and_auto_does_not_pick_it() {
+    isolated(&[], || {
+        let info = open().info().clone();
+        assert_eq!((info.id.as_str(), info.kind), (either("cuda:0", "hip:0"), DeviceKind::StandIn));
+        assert_eq!(info.name, either("CUDA stand-in (not a GPU)", "HIP stand-in (not a GPU)"));
+        assert_ne!(Device::open("auto").unwrap().info().kind, DeviceKind::StandIn);
+    });
+}
 
 #[test]
 fn a_table_keeps_the_context_alive_and_may_be_dropped_on_another_thread() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let mut table = upload(&device, &hits(2));
         shift::launch(&device, &mut table, 1.0).unwrap();
         drop(device);
@@ -25,7 +35,7 @@ fn a_table_keeps_the_context_alive_and_may_be_dropped_on_another_thread() {
 #[test]
 fn tables_and_the_device_may_be_dropped_while_a_launch_is_queued() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let mut table = upload(&device, &hits(2));
         let modules = upload(&device, &[Module { dx: 0.25, gain: 1 }]);
         calibrate::launch(&device, &mut table, &modules).unwrap();
@@ -36,40 +46,29 @@ fn tables_and_the_device_may_be_dropped_while_a_launch_is_queued() {
 }
 
 #[test]
-fn the_callers_own_context_stays_current() {
-    isolated(&[("SOA_STAND_IN_DEVICES", "2")], || {
-        let own = cust::quick_init().unwrap();
-        assert_eq!(xs(&upload(&Device::open("cuda:1").unwrap(), &hits(1))), [0.0]);
-        let mut current = ptr::null_mut();
-        // SAFETY: the pointer is valid.
-        unsafe { sys::cuCtxGetCurrent(&raw mut current) };
-        assert_eq!(current, own.as_raw());
-    });
-}
-
-#[test]
 fn threads_share_a_device() {
-    let Some(device) = cuda() else { return };
-    let modules = upload(&device, &[Module { dx: 1.0, gain: 1 }]);
-    thread::scope(|scope| {
-        for launches in 1..=4 {
-            let (device, modules) = (&device, &modules);
-            scope.spawn(move || {
-                let mut table = upload(device, &hits(300));
-                (0..launches).for_each(|_| calibrate::launch(device, &mut table, modules).unwrap());
-                assert!(xs(&table).into_iter().eq((0..300).map(|row| (row + launches) as f32)));
-            });
-        }
-    });
+    for device in gpus() {
+        let modules = upload(&device, &[Module { dx: 1.0, gain: 1 }]);
+        thread::scope(|scope| {
+            for launches in 1..=4 {
+                let (device, modules) = (&device, &modules);
+                scope.spawn(move || {
+                    let mut table = upload(device, &hits(300));
+                    (0..launches)
+                        .for_each(|_| calibrate::launch(device, &mut table, modules).unwrap());
+                    assert!(xs(&table).into_iter().eq((0..300).map(|row| (row + launches) as f32)));
+                });
+            }
+        });
+    }
 }
 
 #[test]
 fn a_kernel_is_compiled_once_for_each_layout_whatever_the_length() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         shift::launch(&device, &mut upload(&device, &hits(1)), 1.0).unwrap();
-        // SAFETY: this process runs one test, and nothing else in it reads the environment.
-        unsafe { std::env::set_var("SOA_STAND_IN_CXX", "false") };
+        set_variable("SOA_STAND_IN_CXX", "false");
 
         let mut longer = upload(&device, &hits(9000));
         shift::launch(&device, &mut longer, 1.0).unwrap();
@@ -81,9 +80,10 @@ fn a_kernel_is_compiled_once_for_each_layout_whatever_the_length() {
 
 #[test]
 fn empty_tables_go_there_and_back() {
-    let Some(device) = cuda() else { return };
-    let empty: Table<Hit, Aos> = hits(0).into_iter().collect();
-    let mut table = device.upload(&empty).unwrap();
-    shift::launch(&device, &mut table, 1.0).unwrap();
-    assert!(xs(&table).is_empty());
+    for device in gpus() {
+        let empty: Table<Hit, Aos> = hits(0).into_iter().collect();
+        let mut table = device.upload(&empty).unwrap();
+        shift::launch(&device, &mut table, 1.0).unwrap();
+        assert!(xs(&table).is_empty());
+    }
 }

@@ -1,14 +1,21 @@
-//! What is particular to CUDA. Without a GPU, run these through `.ci/with-cuda`.
+//! What is particular to CUDA and HIP. Without a GPU, run these through `.ci/with-cuda`.
+
+// Not under valgrind: these need a GPU driver.
+
+#![cfg(any(feature = "cuda", feature = "hip"))]
 
 mod accumulators;
 mod blocks;
 mod cache;
 mod controls;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod every_op;
 mod failures;
 mod faults;
 mod fixtures;
-mod graphs;
+#[cfg(feature = "hip")]
+mod hip;
 mod injection;
 mod isolation;
 mod library_programs;
@@ -17,7 +24,6 @@ mod local_arrays;
 mod pipelines;
 mod sizes;
 mod source;
-mod stand_in;
 #[cfg(feature = "stream")]
 mod streams;
 mod timing;

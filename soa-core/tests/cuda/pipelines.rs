@@ -3,11 +3,11 @@
 use std::ffi::{CStr, c_long};
 
 use soa_core::prelude::*;
-use soa_core::{Download, Error};
+use soa_core::{Backend, Download, Error};
 
 use crate::controls::{calls_of, ranges, waits};
 use crate::fixtures::{Hit, Module, calibrate, hits, select, upload};
-use crate::isolation::isolated;
+use crate::isolation::{isolated, isolated_on, open};
 
 type Results = (Download<Table<Hit>>, Download<Sum<f32>>);
 
@@ -57,7 +57,7 @@ fn cost(work: impl FnOnce()) -> [c_long; 6] {
 #[test]
 fn a_replay_is_one_graph_and_one_wait_and_updates_only_what_differs() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let (mut pipeline, modules) = (device.pipeline(), upload(&device, &MODULES));
         let [_, _, same, shorter] = [200, 200, 200, 190].map(|rows| {
             cost(|| {
@@ -72,7 +72,7 @@ fn a_replay_is_one_graph_and_one_wait_and_updates_only_what_differs() {
 #[test]
 fn append_sort_bin_and_reduce_are_replayed_with_one_wait_and_no_allocation() {
     isolated(&[], || {
-        let mut pipeline = Device::open("cuda").unwrap().pipeline();
+        let mut pipeline = open().pipeline();
         let [_, later @ ..] = [1, 2, 3].map(|event| {
             let hit = |row: u32| Hit {
                 x: (row * event % 97) as f32,
@@ -108,7 +108,7 @@ fn append_sort_bin_and_reduce_are_replayed_with_one_wait_and_no_allocation() {
 #[test]
 fn a_small_list_is_downloaded_with_one_wait() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let mut list = DeviceList::<Hit>::with_capacity(&device, 1000).unwrap();
         list.copy_from(&Table::<Hit>::from_iter(hits(7))).unwrap();
         assert_eq!(cost(|| assert_eq!(list.download().unwrap().to_vec(), hits(7)))[0], 1);
@@ -121,7 +121,7 @@ fn a_small_list_is_downloaded_with_one_wait() {
 #[test]
 fn a_wait_for_one_queue_leaves_the_others_running() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let modules = upload(&device, &MODULES);
         let mut pipelines = [(); 3].map(|()| device.queue().unwrap().pipeline());
         let [.., steady] = [(); 3].map(|()| {
@@ -138,14 +138,20 @@ fn a_wait_for_one_queue_leaves_the_others_running() {
 
 #[test]
 fn a_profiler_gets_the_names_of_steps_and_kernels() {
-    isolated(&[("NVTX_INJECTION64_PATH", "libcuda.so.1")], || {
-        let device = Device::open("cuda").unwrap();
-        let modules = upload(&device, &MODULES);
-        check(event(&device, 20, &modules).unwrap(), 20).unwrap();
-        assert_eq!(ranges(), "(calibration(calibrate))(select)");
-        check(device.pipeline().run(|device| event(device, 20, &modules)).unwrap(), 20).unwrap();
-        // The closure's own range, and then those around the graph's nodes.
-        let names = ranges();
-        assert!(names.starts_with("(calibration)(calibration(calibrate))(select)"), "{names}");
-    });
+    for (backend, attachment) in [
+        (Backend::Cuda, ("NVTX_INJECTION64_PATH", "libcuda.so.1")),
+        (Backend::Hip, ("LD_PRELOAD", "libamdhip64-stand-in.so")),
+    ] {
+        isolated_on(backend, &[attachment], || {
+            let device = open();
+            let modules = upload(&device, &MODULES);
+            check(event(&device, 20, &modules).unwrap(), 20).unwrap();
+            assert_eq!(ranges(), "(calibration(calibrate))(select)");
+            check(device.pipeline().run(|device| event(device, 20, &modules)).unwrap(), 20)
+                .unwrap();
+            // The closure's own range, and then those around the graph's nodes.
+            let names = ranges();
+            assert!(names.starts_with("(calibration)(calibration(calibrate))(select)"), "{names}");
+        });
+    }
 }

@@ -6,11 +6,11 @@ use soa_core::stream::Stream;
 
 use crate::controls::{blocking_streams, context_is_active, copying_streams, fail_call};
 use crate::fixtures::{Hit, hits, shift};
-use crate::isolation::isolated;
+use crate::isolation::{isolated, name};
 
 /// Whatever reaches the sink must be right.
 fn stream(batches: usize) -> Result<(), Error> {
-    let (device, mut done) = (Device::open("cuda")?, 0);
+    let (device, mut done) = (Device::open(name())?, 0);
     let batch = |nth: usize| {
         Table::<Hit, Aos>::from_iter(hits(20).iter().map(|&hit| Hit { y: nth as f32, ..hit }))
     };

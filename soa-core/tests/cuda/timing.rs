@@ -1,32 +1,16 @@
 //! What falls between the events of a timed launch. The stand-in counts the host's calls there.
 
-use cust::event::{Event, EventFlags};
-use cust::stream::{Stream, StreamFlags};
 use soa_core::Clock;
 use soa_core::prelude::*;
 
 use crate::controls::{calls_of, calls_timed};
 use crate::fixtures::{Hit, hits, select, shift, upload, xs};
-use crate::isolation::isolated;
-
-#[test]
-fn events_on_an_idle_stream_time_the_host() {
-    isolated(&[], || {
-        let _context = cust::quick_init().unwrap();
-        let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
-        let [start, end] = [(); 2].map(|()| Event::new(EventFlags::DEFAULT).unwrap());
-        start.record(&stream).unwrap();
-        cust::memory::mem_get_info().unwrap();
-        end.record(&stream).unwrap();
-        end.elapsed_time_f32(&start).unwrap();
-        assert_eq!(calls_timed(), 2);
-    });
-}
+use crate::isolation::{isolated, open};
 
 #[test]
 fn no_call_of_the_host_is_timed_and_a_function_is_looked_up_once() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let mut table = upload(&device, &hits(3000));
         let mut list = DeviceList::<Hit>::with_capacity(&device, 9000).unwrap();
         let mut sum = device.upload_total(&Sum::<f32>::default()).unwrap();
@@ -45,8 +29,8 @@ fn no_call_of_the_host_is_timed_and_a_function_is_looked_up_once() {
 
 #[test]
 fn a_launch_that_waits_for_the_held_stream_ends_and_is_timed_by_the_host() {
-    isolated(&[("CUDA_LAUNCH_BLOCKING", "1")], || {
-        let device = Device::open("cuda").unwrap();
+    isolated(&[("CUDA_LAUNCH_BLOCKING", "1"), ("HIP_LAUNCH_BLOCKING", "1")], || {
+        let device = open();
         let mut table = upload(&device, &hits(2));
         let elapsed = device.time(|device| shift::launch(device, &mut table, 0.5)).unwrap();
         assert_eq!((elapsed.clock, xs(&table)), (Clock::Host, vec![0.5, 1.5]));
@@ -76,7 +60,7 @@ mod workloads {
     #[test]
     fn all_layouts_are_restored_from_one_copy_on_the_device() {
         isolated(&[], || {
-            let (device, workload) = (Device::open("cuda").unwrap(), workload());
+            let (device, workload) = (open(), workload());
             let input = workload.generate(1000, 1).unwrap();
             let mut all =
                 [AnyLayout::Soa, AnyLayout::Aos].map(|l| input.stage(&device, &l).unwrap());
@@ -95,7 +79,7 @@ mod workloads {
     #[test]
     fn a_large_table_is_uploaded_once_for_all_layouts_that_are_measured() {
         isolated(&[], || {
-            let (device, workload) = (Device::open("cuda").unwrap(), workload());
+            let (device, workload) = (open(), workload());
             let input = workload.generate(1 << 20, 1).unwrap();
             let layouts = [AnyLayout::Aos, "aosoa8".parse().unwrap()];
             let [_, mut blocks] = layouts
@@ -111,7 +95,7 @@ mod workloads {
     #[test]
     fn a_conversion_is_timed_by_the_device_without_an_allocation() {
         isolated(&[], || {
-            let (device, workload) = (Device::open("cuda").unwrap(), workload());
+            let (device, workload) = (open(), workload());
             let input = workload.generate(1000, 1).unwrap();
             let calls = [1, 1, 5].map(|rounds| {
                 let count = || [c"cuMemAlloc_v2", c"cuEventElapsedTime"].map(calls_of);

@@ -5,12 +5,12 @@ use soa_core::prelude::*;
 
 use crate::controls::{bytes_copied, waits};
 use crate::fixtures::{Hit, Module, calibrate, hits, select, shift, upload};
-use crate::isolation::isolated;
+use crate::isolation::{isolated, open};
 
 #[test]
 fn a_chain_of_launches_never_waits() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let (mut few, mut many) = (upload(&device, &hits(20)), upload(&device, &hits(3000)));
         let modules = upload(&device, &[Module { dx: 0.0, gain: 1 }]);
         let mut list = DeviceList::<Hit>::with_capacity(&device, 3000).unwrap();
@@ -36,7 +36,7 @@ fn a_chain_of_launches_never_waits() {
 #[test]
 fn lists_and_housekeeping_neither_wait_nor_copy() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let rows = upload(&device, &hits(3000));
         let start = (waits(), bytes_copied());
         let tail = rows.view(100..).to_table().unwrap();
@@ -62,7 +62,7 @@ fn lists_and_housekeeping_neither_wait_nor_copy() {
 #[test]
 fn only_the_chosen_fields_cross_in_any_layout() {
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         for layout in ["aos", "soa", "aosoa8", "grouped"] {
             let mut host = Table::with_layout(layout.parse::<AnyLayout>().unwrap());
             host.extend(hits(1000));
@@ -85,7 +85,7 @@ fn only_an_ordered_list_needs_scratch_memory() {
         kept.push(*hit);
     }
     isolated(&[], || {
-        let device = Device::open("cuda").unwrap();
+        let device = open();
         let table = upload(&device, &hits(3000));
         let list = || DeviceList::<Hit>::with_capacity(&device, 3000).unwrap();
         let mut lists = [list().unordered(), list()];

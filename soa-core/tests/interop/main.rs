@@ -1,10 +1,12 @@
-//! Tables in hand-written C++, CUDA and WGSL.
+//! Tables in hand-written C++, CUDA, HIP and WGSL.
 
 // Not under valgrind: these run a C++ compiler or a GPU driver.
 
 mod cpp;
 #[cfg(all(feature = "cuda", feature = "inspect"))]
 mod cuda;
+#[cfg(all(feature = "hip", feature = "inspect"))]
+mod hip;
 mod host;
 mod records;
 #[cfg(any(feature = "cuda", feature = "wgpu31"))]

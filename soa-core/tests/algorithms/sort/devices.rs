@@ -97,12 +97,13 @@ fn rows_are_sorted_beyond_four_gibibytes() {
     }
     const ROWS: u32 = (1 << 16) + 40;
     not_in!(Valgrind, "it takes minutes there");
-    let Some(device) = soa_testing::device(Backend::Cuda) else { return };
-    if device.memory_budget() <= 9 << 30 {
-        return soa_testing::skip("needs a GPU with over 9 GiB free");
+    for device in soa_testing::cuda_or_hip().into_iter().filter_map(soa_testing::device) {
+        if device.memory_budget() <= 9 << 30 {
+            return soa_testing::skip("needs a GPU with over 9 GiB free");
+        }
+        let pages: Table<Page, Soa> = (0..ROWS).rev().map(|number| Page { number }).collect();
+        let pages = device.upload(&pages).unwrap().to_layout::<Aos>().unwrap();
+        let found = pages.sorted_by_fields(&["number"]).unwrap().to_layout::<Soa>().unwrap();
+        assert!(found.download().unwrap().columns().number.iter().copied().eq(0..ROWS));
     }
-    let pages: Table<Page, Soa> = (0..ROWS).rev().map(|number| Page { number }).collect();
-    let pages = device.upload(&pages).unwrap().to_layout::<Aos>().unwrap();
-    let found = pages.sorted_by_fields(&["number"]).unwrap().to_layout::<Soa>().unwrap();
-    assert!(found.download().unwrap().columns().number.iter().copied().eq(0..ROWS));
 }

@@ -9,10 +9,11 @@ use cust::memory::{
 };
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
+use soa_core::Backend::Cuda;
 use soa_core::raw::cuda::CudaCompiler;
-use soa_core::{Device, DeviceKind};
 
-use crate::isolation::{isolated, rejected};
+use crate::controls::calls_timed;
+use crate::isolation::{isolated_on, rejected};
 
 /// Launches one thread of `void test(int* words)` with this body, on one word that holds `i32::MAX`.
 /// `meanwhile` gets that word before the wait.
@@ -33,18 +34,8 @@ fn run_one_thread(body: &str, meanwhile: fn(&mut Option<DeviceBuffer<i32>>)) -> 
 }
 
 #[test]
-fn it_names_itself_and_auto_does_not_pick_it() {
-    isolated(&[], || {
-        let info = Device::open("cuda").unwrap().info().clone();
-        assert_eq!((info.id.as_str(), info.kind), ("cuda:0", DeviceKind::StandIn));
-        assert_eq!(info.name, "CUDA stand-in (not a GPU)");
-        assert_ne!(Device::open("auto").unwrap().info().kind, DeviceKind::StandIn);
-    });
-}
-
-#[test]
 fn a_correct_kernel_is_accepted() {
-    isolated(&[], || assert_eq!(run_one_thread("words[0] -= 1;", |_| ()), Ok(())));
+    isolated_on(Cuda, &[], || assert_eq!(run_one_thread("words[0] -= 1;", |_| ()), Ok(())));
 }
 
 #[test]
@@ -118,7 +109,7 @@ fn freeing_memory_that_a_queued_launch_uses_is_rejected() {
 
 #[test]
 fn a_copy_happens_only_when_the_host_waits_for_it() {
-    isolated(&[], || {
+    isolated_on(Cuda, &[], || {
         let _context = cust::quick_init().unwrap();
         let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
         let (word, event) = (
@@ -148,5 +139,19 @@ fn an_asynchronous_copy_of_pageable_memory_is_rejected() {
         let mut word = DeviceBuffer::from_slice(&[0u32]).unwrap();
         // SAFETY: the stand-in refuses it.
         assert_eq!(unsafe { word.async_copy_from(&[1u32], &stream) }, Err(CudaError::InvalidValue));
+    });
+}
+
+#[test]
+fn events_on_an_idle_stream_time_the_host() {
+    isolated_on(Cuda, &[], || {
+        let _context = cust::quick_init().unwrap();
+        let stream = Stream::new(StreamFlags::DEFAULT, None).unwrap();
+        let [start, end] = [(); 2].map(|()| Event::new(EventFlags::DEFAULT).unwrap());
+        start.record(&stream).unwrap();
+        cust::memory::mem_get_info().unwrap();
+        end.record(&stream).unwrap();
+        end.elapsed_time_f32(&start).unwrap();
+        assert_eq!(calls_timed(), 2);
     });
 }

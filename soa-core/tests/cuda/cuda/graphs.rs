@@ -6,8 +6,9 @@ use cust::context::Context;
 use cust::memory::{CopyDestination, DeviceBuffer};
 use cust::stream::{Stream, StreamFlags};
 use cust::sys::{self, CUresult};
+use soa_core::Backend::Cuda;
 
-use crate::isolation::{isolated, rejected};
+use crate::isolation::{isolated_on, rejected};
 
 /// Two nodes, which set one byte to 1 and to 2.
 struct Memsets {
@@ -97,7 +98,7 @@ impl Drop for Memsets {
 
 #[test]
 fn only_a_dependency_orders_two_nodes() {
-    isolated(&[], || {
+    isolated_on(Cuda, &[], || {
         let last = [true, false].map(Memsets::new).map(|graph| (graph.launch(), graph.byte()).1);
         assert_eq!(last, [2, 1]);
     });
@@ -105,7 +106,7 @@ fn only_a_dependency_orders_two_nodes() {
 
 #[test]
 fn an_update_changes_only_later_launches() {
-    isolated(&[], || {
+    isolated_on(Cuda, &[], || {
         let graph = Memsets::new(true);
         assert_eq!([graph.launch(), graph.update(9, 1)], [CUresult::CUDA_SUCCESS; 2]);
         assert_eq!(graph.byte(), 2);

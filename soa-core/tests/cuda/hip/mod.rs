@@ -1,0 +1,4 @@
+//! What only HIP has.
+
+mod behaviour;
+mod opening;
