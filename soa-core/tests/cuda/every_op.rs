@@ -1,11 +1,12 @@
-//! Every operation on every type: NVIDIA's compiler takes it, and it gives the CPU's bits.
+//! Every operation on every type: NVIDIA's and AMD's compilers take it, and it gives the CPU's bits.
 
 use std::fmt::Debug;
 
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, KernelHandle};
 
-use crate::fixtures::{cuda, real_nvrtc, upload};
+use crate::exact_gfx::flaws;
+use crate::fixtures::{cuda, real_hiprtc, real_nvrtc, upload};
 
 fn assert_nvrtc_takes<D>(kernel: KernelHandle<D>) {
     let Some(nvrtc) = real_nvrtc() else { return };
@@ -13,6 +14,16 @@ fn assert_nvrtc_takes<D>(kernel: KernelHandle<D>) {
     for architecture in soa_testing::CUDA_ARCHITECTURES {
         let compiled = nvrtc.cubin(&source, architecture).unwrap_or_else(|log| panic!("{log}"));
         assert_eq!(compiled.log, "");
+    }
+}
+
+/// Floats meet every processor, since each has other instructions for them. Any other type meets one.
+fn assert_exact_on_amd<D>(case: (KernelHandle<D>, &str, &[&str])) {
+    let Some(hiprtc) = real_hiprtc() else { return };
+    let ((_, ty, _), all) = (case, soa_testing::HIP_ARCHITECTURES);
+    let own = &all[ty.bytes().map(usize::from).sum::<usize>() % all.len()..][..1];
+    for gfx in if ty.starts_with('f') || soa_testing::wants_all() { &all[..] } else { own } {
+        assert_eq!(flaws(&hiprtc, case, gfx, &[]), [""; 0], "on {gfx}");
     }
 }
 
@@ -30,13 +41,13 @@ macro_rules! case {
         mod $name {
             use super::*;
 
-            const RESULTS: usize = [$(stringify!($result)),*].len();
+            const RESULTS: &[&str] = &[$(stringify!($result)),*];
 
             #[derive(Clone, Copy, Debug, Default, Record)]
-            struct Row {
+            pub struct Row {
                 a: $ty,
                 b: $ty,
-                results: [$ty; RESULTS],
+                results: [$ty; RESULTS.len()],
                 order: [bool; 6],
                 unsigned: (u8, u16, u32, u64),
                 signed: (i8, i16, i32, i64),
@@ -55,6 +66,15 @@ macro_rules! case {
             #[test]
             fn compiles_for_every_gpu_without_a_warning() {
                 assert_nvrtc_takes(every_op::kernel());
+            }
+
+            pub fn case() -> (KernelHandle<impl Sized>, &'static str, &'static [&'static str]) {
+                (every_op::kernel(), stringify!($ty), RESULTS)
+            }
+
+            #[test]
+            fn is_rounded_step_by_step_on_amd_gpus() {
+                assert_exact_on_amd(case());
             }
 
             #[test]
@@ -127,6 +147,7 @@ macro_rules! float {
                 a / b,
                 a % b,
                 a * b + a,
+                a.mul_add(b, a),
                 a.min(b),
                 a.max(b),
                 a.copysign(b),
@@ -163,3 +184,19 @@ integer!(of_i64, i64, |a| [-a, a.abs()]);
 float!(of_f32, f32, f64);
 float!(of_f64, f64, f32);
 case!(of_bool, bool, [false, true], |a, b| [!a, a & b, a | b, a ^ b, true]);
+
+#[test]
+fn each_wrong_option_of_hiprtc_would_be_found() {
+    let Some(hiprtc) = real_hiprtc() else { return };
+    let single = |gfx, option| flaws(&hiprtc, of_f32::case(), gfx, &[option]);
+    let double = |gfx, option| flaws(&hiprtc, of_f64::case(), gfx, &[option]);
+    assert_eq!(single("gfx1100", "-ffp-contract=fast"), ["a * b + a: is fused"]);
+    assert_eq!(double("gfx90a", "-ffp-contract=fast"), ["a * b + a: is fused"]);
+    let estimated = ["a / b: is only estimated", "a.sqrt(): is only estimated"];
+    assert_eq!(single("gfx942", "-fno-hip-fp32-correctly-rounded-divide-sqrt"), estimated);
+    assert_eq!(double("gfx906", "-fapprox-func"), estimated[..1]);
+    assert_eq!(
+        single("gfx906", "-fgpu-flush-denormals-to-zero")[0],
+        "a + b: flushes subnormal numbers"
+    );
+}

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use soa_core::prelude::*;
 use soa_core::raw::cuda::CudaCompiler;
+use soa_core::raw::hip::HipCompiler;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
@@ -68,6 +69,11 @@ pub fn cuda() -> Option<Device> {
 /// NVIDIA's compiler, or a skip.
 pub fn real_nvrtc() -> Option<CudaCompiler> {
     soa_testing::real_nvrtc().map(|path| CudaCompiler::load(&path).unwrap())
+}
+
+/// AMD's compiler, or a skip.
+pub fn real_hiprtc() -> Option<HipCompiler> {
+    soa_testing::real_rocm().map(|path| HipCompiler::load(&path).unwrap())
 }
 
 #[track_caller]

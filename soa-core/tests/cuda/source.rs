@@ -25,7 +25,7 @@ fn a_kernel_that_cannot_fault_has_no_code_for_faults() {
 }
 
 #[kernel]
-fn scale(hit: &mut Hit, by: f32) {
+pub fn scale(hit: &mut Hit, by: f32) {
     hit.x = hit.x * by + hit.y;
     hit.y = (hit.y / by).sqrt();
     hit.module += 1;
@@ -76,7 +76,7 @@ fn a_row_of_sixteen_bytes_moves_in_one_instruction() {
 
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 #[repr(C)]
-struct Mixed {
+pub struct Mixed {
     first: f32,
     unused: f32,
     small: i8,
@@ -88,7 +88,7 @@ struct Mixed {
 }
 
 #[kernel]
-fn add_up(row: &mut Mixed) {
+pub fn add_up(row: &mut Mixed) {
     row.total = row.first as f64 + row.small as f64;
     if row.flag {
         row.total += row.short as f64 + row.last as f64 + row.wide;
@@ -116,7 +116,7 @@ fn fields_of_any_type_come_out_of_a_wide_load() {
 }
 
 #[kernel]
-fn negative_part(hit: &mut Hit) {
+pub fn negative_part(hit: &mut Hit) {
     hit.x = if hit.x < 0.0 { hit.x } else { 0.0 };
 }
 
