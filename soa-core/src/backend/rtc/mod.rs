@@ -17,6 +17,8 @@ mod usage;
 
 #[cfg(any(feature = "cuda", feature = "hip"))]
 pub(super) use compiler::Compiler;
+#[cfg(feature = "hip")]
+pub(super) use library::load as load_library;
 #[cfg(feature = "inspect")]
 pub use offline::{CudaCompiler, HipCompiler};
 pub use program::Compiled;
