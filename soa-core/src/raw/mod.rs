@@ -102,7 +102,7 @@ pub mod cuda {
     pub use crate::plan::sources::CudaText;
 }
 
-/// AMD's compiler, which needs no GPU and not the feature `hip`.
+/// AMD's compiler, which needs no GPU, and hand-written HIP on a device, which needs the feature `hip`.
 pub mod hip {
     pub use crate::backend::rtc::{Compiled, HipCompiler, Usage};
     #[cfg(feature = "hip")]

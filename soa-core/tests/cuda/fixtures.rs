@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use soa_core::prelude::*;
 use soa_core::raw::cuda::CudaCompiler;
+use soa_core::raw::hip::HipCompiler;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 #[repr(C)]
@@ -71,18 +72,14 @@ fn first_of(backend: soa_core::Backend) -> Option<Device> {
     Device::open(&backend.to_string()).inspect_err(skip).ok()
 }
 
-/// The first CUDA device, or a skip.
-pub fn cuda() -> Option<Device> {
-    let skip = |error: &_| soa_testing::skip(&format!("{error}; or run through .ci/with-cuda"));
-    soa_testing::is_tested(soa_core::Backend::Cuda)
-        .then(|| Device::open("cuda"))?
-        .inspect_err(skip)
-        .ok()
-}
-
 /// NVIDIA's compiler, or a skip.
 pub fn real_nvrtc() -> Option<CudaCompiler> {
     soa_testing::real_nvrtc().map(|path| CudaCompiler::load(&path).unwrap())
+}
+
+/// AMD's compiler, or a skip.
+pub fn real_hiprtc() -> Option<HipCompiler> {
+    soa_testing::real_rocm().map(|path| HipCompiler::load(&path).unwrap())
 }
 
 #[track_caller]

@@ -11,11 +11,14 @@ mod controls;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod every_op;
+mod exact_gfx;
 mod failures;
 mod faults;
 mod fixtures;
+mod gfx;
 #[cfg(feature = "hip")]
 mod hip;
+mod hip_source;
 mod injection;
 mod isolation;
 mod library_programs;

@@ -3,7 +3,7 @@
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, KernelHandle};
 
-use crate::fixtures::{Hit, assert_mentions, calibrate, cuda, real_nvrtc, shift, upload};
+use crate::fixtures::{Hit, assert_mentions, calibrate, gpus, real_nvrtc, shift, upload};
 
 fn ptx<D>(kernel: KernelHandle<D>, layout: AnyLayout) -> Option<String> {
     let compiled = real_nvrtc()?.ptx(&kernel.cuda_source(&layout).unwrap(), 90).unwrap();
@@ -25,7 +25,7 @@ fn a_kernel_that_cannot_fault_has_no_code_for_faults() {
 }
 
 #[kernel]
-fn scale(hit: &mut Hit, by: f32) {
+pub fn scale(hit: &mut Hit, by: f32) {
     hit.x = hit.x * by + hit.y;
     hit.y = (hit.y / by).sqrt();
     hit.module += 1;
@@ -42,16 +42,17 @@ fn float_arithmetic_is_rounded_step_by_step_and_keeps_denormals() {
 
 #[test]
 fn only_fast_arithmetic_fuses() {
-    let Some(device) = cuda() else { return };
-    // The product is 1 − ε², which rounds to 1.
-    let (x, by) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
-    let rows: Table<Hit> = [Hit { x, y: -1.0, ..Hit::default() }].into_iter().collect();
-    let [exact, fast] = [Math::Exact, Math::Fast].map(|math| {
-        let mut hits = device.upload(&rows).unwrap();
-        scale::launch(&device.with_math(math), &mut hits, by).unwrap();
-        hits.download().unwrap().read(0).x
-    });
-    assert_eq!([exact, fast], [0.0, -f32::EPSILON * f32::EPSILON]);
+    for device in gpus() {
+        // The product is 1 − ε², which rounds to 1.
+        let (x, by) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
+        let rows: Table<Hit> = [Hit { x, y: -1.0, ..Hit::default() }].into_iter().collect();
+        let [exact, fast] = [Math::Exact, Math::Fast].map(|math| {
+            let mut hits = device.upload(&rows).unwrap();
+            scale::launch(&device.with_math(math), &mut hits, by).unwrap();
+            hits.download().unwrap().read(0).x
+        });
+        assert_eq!([exact, fast], [0.0, -f32::EPSILON * f32::EPSILON]);
+    }
 }
 
 #[kernel]
@@ -76,7 +77,7 @@ fn a_row_of_sixteen_bytes_moves_in_one_instruction() {
 
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 #[repr(C)]
-struct Mixed {
+pub struct Mixed {
     first: f32,
     unused: f32,
     small: i8,
@@ -88,7 +89,7 @@ struct Mixed {
 }
 
 #[kernel]
-fn add_up(row: &mut Mixed) {
+pub fn add_up(row: &mut Mixed) {
     row.total = row.first as f64 + row.small as f64;
     if row.flag {
         row.total += row.short as f64 + row.last as f64 + row.wide;
@@ -104,19 +105,29 @@ fn a_wide_load_spans_unused_fields_and_those_of_other_branches() {
 
 #[test]
 fn fields_of_any_type_come_out_of_a_wide_load() {
-    let Some(device) = cuda() else { return };
-    let (small, short, last) = (-2, 40_000, -300_000);
-    let row =
-        |flag| Mixed { first: 0.5, unused: 9.0, small, flag, short, last, wide: 0.25, total: 0.0 };
-    let rows: Table<Mixed, Aos> = [false, true].map(row).into_iter().collect();
-    let mut table = device.upload(&rows).unwrap();
-    add_up::launch(&device, &mut table).unwrap();
-    let expected = [Mixed { total: -1.5, ..row(false) }, Mixed { total: -260_001.25, ..row(true) }];
-    assert_eq!(table.download().unwrap().to_vec(), expected);
+    for device in gpus() {
+        let (small, short, last) = (-2, 40_000, -300_000);
+        let row = |flag| Mixed {
+            first: 0.5,
+            unused: 9.0,
+            small,
+            flag,
+            short,
+            last,
+            wide: 0.25,
+            total: 0.0,
+        };
+        let rows: Table<Mixed, Aos> = [false, true].map(row).into_iter().collect();
+        let mut table = device.upload(&rows).unwrap();
+        add_up::launch(&device, &mut table).unwrap();
+        let expected =
+            [Mixed { total: -1.5, ..row(false) }, Mixed { total: -260_001.25, ..row(true) }];
+        assert_eq!(table.download().unwrap().to_vec(), expected);
+    }
 }
 
 #[kernel]
-fn negative_part(hit: &mut Hit) {
+pub fn negative_part(hit: &mut Hit) {
     hit.x = if hit.x < 0.0 { hit.x } else { 0.0 };
 }
 
@@ -141,10 +152,11 @@ fn main_(row: &mut Hit, a: Pair, a_b: f32, int: f32, größe: f32, grüße: f32)
 
 #[test]
 fn any_rust_name_will_do() {
-    let Some(device) = cuda() else { return };
-    let mut table = upload(&device, &[Hit::default()]);
-    main_::launch(&device, &mut table, Pair { b: 1.0, c: 0.0 }, 2.0, 3.0, 4.0, 5.0).unwrap();
-    assert_eq!(table.download().unwrap().to_vec()[0].x, 54_321.0);
+    for device in gpus() {
+        let mut table = upload(&device, &[Hit::default()]);
+        main_::launch(&device, &mut table, Pair { b: 1.0, c: 0.0 }, 2.0, 3.0, 4.0, 5.0).unwrap();
+        assert_eq!(table.download().unwrap().to_vec()[0].x, 54_321.0);
+    }
 }
 
 #[test]
