@@ -1,3 +1,3 @@
 ---
 self-hosted-runner:
-  labels: [t4, a100, h100]
+  labels: [t4, a100, h100, mi100, mi300x]

@@ -1,6 +1,6 @@
 ---
 # Measures on each GPU of the matrix, and merges the results into one report.
-# Each `gpu` is the label of self-hosted runners that have it, with Rust, the NVIDIA driver and NVRTC.
+# Each `gpu` is the label of self-hosted runners that have it, with Rust, and the NVIDIA driver and NVRTC or else ROCm.
 name: Benchmarks
 
 "on": workflow_dispatch
@@ -13,13 +13,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        gpu: [t4, a100, h100]
+        gpu: [t4, a100, h100, mi100, mi300x]
         shard: [0, 1]
     runs-on: [self-hosted, "${{ matrix.gpu }}"]
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --release --locked --features cuda
+      - run: cargo build --release --locked --features cuda,hip
       - run: .github/measure --time 500ms --shard ${{ matrix.shard }}/2
       - uses: actions/upload-artifact@v4
         if: always()

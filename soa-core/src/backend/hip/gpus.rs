@@ -12,7 +12,7 @@ use crate::backend::runtime::{self, Code, Found, answer, kind_of};
 use crate::{Backend, DeviceInfo};
 
 const NO_GPU: &str = "the HIP runtime finds no GPU; check `rocm-smi`, that you may open /dev/kfd, \
-                      and ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES";
+                      and ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES";
 
 /// The GPUs that there is a compiler for, as the runtime numbers those that are visible.
 pub(crate) fn list() -> Result<Vec<DeviceInfo>, String> {

@@ -77,7 +77,7 @@ fn a_second_start_resumes_from_the_checkpoint() -> Outcome {
 fn accessors_are_written_to_a_header() -> Outcome {
     const MY_SHADER: &str = "";
     in_empty_folder(|| {
-        block!("docs/interop.md#your-own-c-cuda-and-wgsl");
+        block!("docs/interop.md#your-own-c-cuda-hip-and-wgsl");
         assert!(fs::read_to_string("hits.h")?.contains("get_module"));
         Ok(())
     })
