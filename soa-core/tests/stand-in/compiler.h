@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <string>
 
-#pragma GCC visibility push(hidden)
 namespace stand_in {
 
 // The values of `nvrtcResult`, and of `hiprtcResult`.
@@ -30,6 +29,5 @@ Status size_of(const std::string& text, std::size_t* size);
 Status copy_out(const std::string& text, char* to);
 
 }  // namespace stand_in
-#pragma GCC visibility pop
 
 #endif

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use soa_core::Backend::Hip;
-use soa_core::prelude::*;
 
 use crate::failures::{assert_does_not_open, assert_shift_works};
 use crate::isolation::{isolated_on, open, set_variable};
