@@ -28,6 +28,15 @@ pub(crate) fn named_or_usual(named: &[Choice], device: &DeviceInfo) -> Vec<Choic
     if named.is_empty() { usual.collect() } else { named.to_vec() }
 }
 
+/// As [`named_or_all`], with what joins them on a GPU whose warp has so many threads.
+pub(crate) fn named_or_all_for(named: &[Choice], warp: u32) -> Vec<Choice> {
+    let mut all = named_or_all(named);
+    if named.is_empty() && warp == 64 {
+        all.insert(USUAL.len(), blocks(64).into());
+    }
+    all
+}
+
 /// `named`, unless there are none: then the usual ones and `grouped`.
 pub(crate) fn named_or_all(named: &[Choice]) -> Vec<Choice> {
     let all = USUAL.iter().cloned().chain([AnyLayout::Grouped(Grouped::default())]);

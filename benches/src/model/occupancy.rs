@@ -39,7 +39,7 @@ impl Occupancy {
         let by_shared =
             if is_too_much { Some(0) } else { u64::from(gpu.shared_bytes).checked_div(shared) };
         let in_warps = [
-            ("threads", Some(slots)),
+            ("threads", Some(slots - slots % in_block)),
             ("blocks", Some(most_blocks * in_block)),
             ("registers", gpu.warps_with(block.registers)),
             ("scalar registers", block.scalar_registers.and_then(|n| gpu.waves_with_scalars(n))),

@@ -31,7 +31,7 @@ fn align(hit: &mut Hit, modules: Rows<Module>) {
 fn inspected(flags: &str) -> String {
     let generate = |rows, _: &mut _| (vec![Hit::default(); rows], vec![Module::default()]);
     let workload = Workload::new("align", align::kernel(), generate, |_, _| Ok(()));
-    program_of(&[workload], format!("inspect align {flags}").split(' ')).1
+    program_of(&[workload], format!("inspect align --no-compile {flags}").split(' ')).1
 }
 
 /// `useful_bytes`, `moved_bytes` and `sectors_per_warp` of a table in each layout.
@@ -49,12 +49,35 @@ fn traffic_follows_from_the_fields_that_are_touched() {
     let launch = &json["launches"][0];
     assert_eq!(launch["tables"][0]["reads"], json!(["x", "module"]));
     assert_eq!(launch["tables"][0]["writes"], json!(["x"]));
-    // In the order aos, soa, aosoa8, aosoa32, grouped. A line of 64 bytes has two fields of aosoa8.
+    // In the order aos, soa, aosoa8, aosoa32, aosoa64, grouped. A line of 64 bytes has two fields of aosoa8.
     let (packed, paired) = ([12.0, 12.0, 12.0], [12.0, 16.0, 24.0]);
-    assert_eq!(figures(&json, 0), [[12.0, 128.0, 192.0], packed, paired, packed, paired]);
+    assert_eq!(figures(&json, 0), [[12.0, 128.0, 192.0], packed, paired, packed, packed, paired]);
     // A lookup gains from fields that lie together.
     let (together, apart) = ([8.0, 64.0, 128.0], [8.0, 128.0, 128.0]);
-    assert_eq!(figures(&json, 1), [together, apart, together, apart, together]);
+    assert_eq!(figures(&json, 1), [together, apart, together, apart, apart, together]);
+}
+
+#[test]
+fn newer_amd_gpus_load_lines_of_128_bytes_for_waves_of_their_own_width() {
+    for (gpu, fetch, warp) in
+        [("MI100", 64, 64), ("MI250X", 128, 64), ("MI300X", 128, 64), ("W7900", 128, 32)]
+    {
+        let text = inspected(&format!("--json --gpu {gpu} --layout soa,aosoa8"));
+        let json: Value = serde_json::from_str(&text).unwrap();
+        assert_eq!([&json["fetch_bytes"], &json["sector_bytes"], &json["warp"]], [fetch, 64, warp]);
+        // A block of 8 rows fetches one line, and stores to one sector.
+        let (moved, rows) = (f64::from(fetch + 64) / 8.0, f64::from(warp));
+        let expected = [[12.0, 12.0, 3.0 * rows / 16.0], [12.0, moved, 3.0 * rows / 8.0]];
+        assert_eq!(figures(&json, 0), expected, "{gpu}");
+    }
+}
+
+#[test]
+fn hip_is_emitted_for_the_waves_of_the_gpu() {
+    for (flags, width) in [("", 64), ("--gpu MI50", 64), ("--gpu W7900", 32)] {
+        let source = Folder::new().succeed(&format!("inspect count_inside --emit hip {flags}"));
+        assert!(source.contains(&format!("for waves of {width} threads")), "{source}");
+    }
 }
 
 /// What `inspect` says of a built-in kernel, in `aos`, `soa` and `aosoa8` on an H100.
@@ -135,7 +158,7 @@ fn an_index_is_shared_only_if_no_row_can_have_another() {
     ];
     let spreads = |name| {
         let text =
-            program_of(&workloads, ["inspect", name, "--json", "--gpu=MI50", "--layout=aos"]).1;
+            program_of(&workloads, ["inspect", name, "--json", "--no-compile", "--layout=aos"]).1;
         let json: Value = serde_json::from_str(&text).unwrap();
         [1, 2, 3].map(|table| json["launches"][0]["tables"][table]["spread"].clone())
     };
@@ -154,6 +177,8 @@ fn the_text_marks_the_model_and_says_why_it_has_no_registers() {
     }
     let text = Folder::new().env("SOA_NVRTC", "nowhere").succeed("inspect pos_vel");
     assert!(text.contains("No registers") && text.contains("SOA_NVRTC"), "{text}");
+    let text = Folder::new().env("SOA_HIPRTC", "nowhere").succeed("inspect pos_vel --gpu MI300X");
+    assert!(text.contains("No registers") && text.contains("SOA_HIPRTC"), "{text}");
 }
 
 #[test]
@@ -162,12 +187,13 @@ fn every_kernel_is_inspected_and_emitted() {
     for name in workloads.iter().filter(|one| !one.invocations().is_empty()).map(Workload::name) {
         let run =
             |flags: &str| program_of(&workloads, format!("inspect {name} {flags}").split(' ')).1;
-        let text = run("--gpu MI50 --layout aosoa3");
+        let text = run("--gpu MI50 --no-compile --layout aosoa3");
         assert!(
             text.contains("aosoa3") && !text.contains("NaN") && !text.contains("inf "),
             "{text}"
         );
         assert!(run("--emit cuda").contains("__global__"), "{name}");
+        assert!(run("--emit hip").contains("__launch_bounds__"), "{name}");
         assert!(run("--emit wgsl --layout aos").contains("@compute"), "{name}");
     }
 }

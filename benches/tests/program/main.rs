@@ -13,6 +13,8 @@ mod conversions;
 mod drafts;
 #[cfg(feature = "cuda")]
 mod gpus;
+#[cfg(feature = "hip")]
+mod hiprtc;
 mod indices;
 mod inspect;
 #[cfg(target_os = "linux")]

@@ -46,6 +46,21 @@ fn half_of_alices_grid_is_resident_on_an_mi50_at_nine_waves() {
 }
 
 #[test]
+fn each_amd_gpu_holds_all_the_waves_of_its_compute_units() {
+    // Compute units, their SIMD units, the waves on each, and the threads of a wave.
+    let gpus = [
+        ("MI100", 120 * 4 * 10 * 64),
+        ("MI250X", 110 * 4 * 8 * 64),
+        ("MI300X", 304 * 4 * 8 * 64),
+        ("W7900", 96 * 2 * 16 * 32),
+    ];
+    for (gpu, threads) in gpus {
+        let json = Folder::new().json(&format!("occupancy --gpu {gpu} --block 256 --registers 24"));
+        assert_eq!(json["resident_threads"], threads, "{gpu}");
+    }
+}
+
+#[test]
 fn a_block_that_cannot_be_launched_is_an_answer_and_an_impossible_one_is_refused() {
     let folder = Folder::new();
     let text = folder.succeed("occupancy --gpu T4 --block 1024 --registers 128");
@@ -54,4 +69,7 @@ fn a_block_that_cannot_be_launched_is_an_answer_and_an_impossible_one_is_refused
     assert_refused(&folder, "occupancy --gpu T4 --block 0 --registers 32", &["--block"]);
     assert_refused(&folder, "occupancy --gpu T4 --block 1025 --registers 32", &["--block"]);
     assert_refused(&folder, "occupancy --gpu T4 --block 64 --registers 256", &["255"]);
+    assert_refused(&folder, "occupancy --gpu MI300X --block 64 --registers 513", &["512"]);
+    let scalar = "occupancy --gpu T4 --block 64 --registers 32 --scalar-registers 90";
+    assert_refused(&folder, scalar, &["--scalar-registers", "T4"]);
 }

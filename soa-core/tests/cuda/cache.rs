@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use soa_core::prelude::*;
 
-use crate::fixtures::{hits, shift, upload, xs};
+use crate::fixtures::{hits, set, shift, upload, xs};
 use crate::isolation::isolated;
 
 fn entries() -> Vec<PathBuf> {
@@ -17,11 +17,6 @@ fn shifts_on_a_new_device(math: Math) -> Result<(), soa_core::Error> {
     let device = Device::open("cuda").unwrap().with_math(math);
     let mut table = upload(&device, &hits(2));
     shift::launch(&device, &mut table, 0.5).map(|()| assert_eq!(xs(&table), [0.5, 1.5]))
-}
-
-fn set(name: &str, value: &str) {
-    // SAFETY: this process runs one test, and nothing else in it reads the environment.
-    unsafe { env::set_var(name, value) }
 }
 
 #[test]

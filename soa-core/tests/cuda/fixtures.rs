@@ -76,6 +76,12 @@ pub fn real_hiprtc() -> Option<HipCompiler> {
     soa_testing::real_rocm().map(|path| HipCompiler::load(&path).unwrap())
 }
 
+/// Sets a variable, in a test that is [`isolated`](crate::isolation::isolated).
+pub fn set(name: &str, value: &str) {
+    // SAFETY: this process runs one test, and nothing else in it reads the environment.
+    unsafe { std::env::set_var(name, value) }
+}
+
 #[track_caller]
 pub fn assert_mentions(message: impl Display, words: &[&str]) {
     let message = message.to_string();

@@ -1,31 +1,54 @@
-//! NVIDIA's compiler takes the programs that the library writes for itself.
+//! NVIDIA's and AMD's compilers take the programs that the library writes for itself.
 
-use std::{env, fs};
+use std::fs;
 
-use soa_core::AnyLayout;
 use soa_core::prelude::*;
+use soa_core::raw::cuda::Compiled;
+use soa_core::{AnyLayout, Backend};
+use soa_testing::{HIP_ARCHITECTURES, wants_all};
 
-use crate::fixtures::{Hit, Module, calibrate, hits, real_nvrtc, select, upload};
+use crate::fixtures::{Hit, Module, calibrate, hits, real_hiprtc, real_nvrtc, select, set, upload};
 use crate::isolation::isolated;
 
-/// Runs `work` on the stand-in, and gives each source that it needed to the real compiler. Some
+/// Runs `work` on the stand-ins, and gives the sources that it needed to the real compilers. Some
 /// source must have each of `words`.
-fn compiles_without_a_warning(words: &[&str], work: impl FnOnce(&Device)) {
-    const SOURCES: &str = "SOA_STAND_IN_SOURCES";
-    let folder = tempfile::tempdir().unwrap();
-    isolated(&[(SOURCES, folder.path().to_str().unwrap())], || {
+fn compiles_without_a_warning(words: &[&str], work: impl Fn(&Device)) {
+    isolated(&[], || {
         let Some(nvrtc) = real_nvrtc() else { return };
-        work(&Device::open("cuda").unwrap());
-        let files = fs::read_dir(env::var(SOURCES).unwrap()).unwrap();
-        let sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
-        for word in words {
-            assert!(sources.iter().any(|source| source.contains(word)), "no source has `{word}`");
+        for source in sources_of("cuda", words, &work) {
+            assert_clean(nvrtc.cubin(&source, 90), &source);
         }
-        for source in sources {
-            let log = nvrtc.cubin(&source, 90).map(|compiled| compiled.log);
-            assert!(log.as_deref() == Ok(""), "{log:?} for:\n{source}");
+        let hiprtc = Backend::Hip.is_built().then(real_hiprtc);
+        let Some(hiprtc) = hiprtc.flatten() else { return };
+        // A sample is three sources for one processor.
+        let own = &HIP_ARCHITECTURES[words.concat().len() % HIP_ARCHITECTURES.len()..][..1];
+        for gfx in if wants_all() { &HIP_ARCHITECTURES[..] } else { own } {
+            set("SOA_STAND_IN_GFX", gfx);
+            let sources = sources_of("hip", words, &work);
+            for source in sources.iter().take(if wants_all() { usize::MAX } else { 3 }) {
+                assert_clean(hiprtc.code(source, gfx), source);
+            }
         }
     });
+}
+
+/// The longest is first.
+fn sources_of(device: &str, words: &[&str], work: impl Fn(&Device)) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    set("SOA_STAND_IN_SOURCES", folder.path().to_str().unwrap());
+    work(&Device::open(device).unwrap());
+    let files = folder.path().read_dir().unwrap();
+    let mut sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
+    for word in words {
+        assert!(sources.iter().any(|source| source.contains(word)), "no source has `{word}`");
+    }
+    sources.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+    sources
+}
+
+fn assert_clean(compiled: Result<Compiled, String>, source: &str) {
+    let log = compiled.map(|compiled| compiled.log);
+    assert!(log.as_deref() == Ok(""), "{log:?} for:\n{source}");
 }
 
 #[test]

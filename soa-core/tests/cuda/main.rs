@@ -11,6 +11,8 @@ mod faults;
 mod fixtures;
 mod gfx;
 mod graphs;
+#[cfg(all(feature = "hip", unix))]
+mod hip_compiler;
 mod hip_source;
 mod injection;
 mod isolation;

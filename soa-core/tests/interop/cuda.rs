@@ -1,22 +1,21 @@
-//! The header under NVIDIA's compiler, and segments of CUDA memory.
+//! The header under NVIDIA's and AMD's compilers, and segments of CUDA memory.
 
 use cust::sys;
 use soa_core::interop::Accessors;
 use soa_core::raw::cuda::CudaCompiler;
+use soa_core::raw::hip::HipCompiler;
 use soa_core::{AnyLayout, Backend, Device};
 
 use crate::records::{Odd, assert_mentions, layouts, probes, rows, table};
 
-#[test]
-fn nvrtc_compiles_every_accessor_without_a_warning() {
-    let Some(path) = soa_testing::real_nvrtc() else { return };
-    let nvrtc = CudaCompiler::load(&path).unwrap();
+/// For each layout, a kernel that calls every accessor.
+fn sources() -> impl Iterator<Item = (AnyLayout, String)> {
     let copies = probes(&rows(1, 0)[0]).into_iter().map(|probe| {
         let (name, indices) = (probe.name, ", i".repeat(probe.indices.len()));
         format!("to.set_{name}(row{indices}, from.get_{name}(row{indices}));\n")
     });
     let copies: String = copies.collect();
-    for layout in layouts() {
+    layouts().into_iter().map(move |layout| {
         let from = Accessors::new::<Odd>("From", &layout).unwrap().read_only().cpp();
         let to = Accessors::new::<Odd>("To", &layout).unwrap().cpp();
         let source = format!(
@@ -26,7 +25,26 @@ fn nvrtc_compiles_every_accessor_without_a_warning() {
                 to.ref_side(row + 1) = To::enum_side_Backward;
             }}"
         );
+        (layout, source)
+    })
+}
+
+#[test]
+fn nvrtc_compiles_every_accessor_without_a_warning() {
+    let Some(path) = soa_testing::real_nvrtc() else { return };
+    let nvrtc = CudaCompiler::load(&path).unwrap();
+    for (layout, source) in sources() {
         let compiled = nvrtc.cubin(&source, 90).unwrap_or_else(|log| panic!("{layout:?}: {log}"));
+        assert_eq!(compiled.log, "", "{layout:?}");
+    }
+}
+
+#[test]
+fn hiprtc_compiles_every_accessor_without_a_warning() {
+    let Some(path) = soa_testing::real_rocm() else { return };
+    let hiprtc = HipCompiler::load(&path).unwrap();
+    for ((layout, source), gfx) in sources().zip(soa_testing::HIP_ARCHITECTURES.iter().cycle()) {
+        let compiled = hiprtc.code(&source, gfx).unwrap_or_else(|log| panic!("{layout:?}: {log}"));
         assert_eq!(compiled.log, "", "{layout:?}");
     }
 }

@@ -249,7 +249,7 @@ fn an_array_that_overflows_a_threads_stack_runs_and_one_beyond_a_limit_is_refuse
         let error = too_large::launch(&device, &mut table).unwrap_err().to_string();
         assert!(error.contains("`too_large` has 264000 bytes of local arrays"), "{error}");
         let outcome = far_apart::launch::<40_000>(&device, &mut table);
-        if device.info().backend == Backend::Wgpu {
+        if device.info().backend == Backend::Wgpu || device.info().warp == Some(64) {
             let error = outcome.unwrap_err().to_string();
             assert!(error.contains("160000 bytes of local arrays"), "{error}");
         } else {

@@ -31,7 +31,7 @@ pub(super) struct LaunchFindings {
 
 impl<'a> Findings<'a> {
     pub(super) fn of(workload: &'a Workload, flags: &Flags) -> Result<Self, Error> {
-        let layouts = layouts::named_or_all(&flags.layout);
+        let layouts = layouts::named_or_all_for(&flags.layout, flags.gpu.warp);
         let compiler = match flags.no_compile {
             true => Err("--no-compile is given".into()),
             false => Compiler::of(&flags.gpu),

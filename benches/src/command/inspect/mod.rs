@@ -23,7 +23,7 @@ pub(super) struct Flags {
     /// One of the kernels that `list` shows
     kernel: String,
 
-    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped; soa for --emit]
+    /// Layouts: aos, soa, aosoaN or grouped, then any +TABLE=LAYOUT, as in soa+hits=aos [default: aos,soa,aosoa8,aosoa32,grouped, and aosoa64 if a wave has 64 threads; soa for --emit]
     #[arg(long, value_name = "L,..", value_delimiter = ',')]
     layout: Vec<Choice>,
 

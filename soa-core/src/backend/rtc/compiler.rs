@@ -8,6 +8,8 @@ use super::hiprtc::{Gfx, Hiprtc};
 use super::nvrtc::{Nvrtc, Target};
 use super::program::Options;
 use super::search::{find_hiprtc, find_nvrtc};
+use crate::Error;
+use crate::compiler::CompiledKernel;
 use crate::compiler::cpp::{CUDA, Vendor};
 
 /// NVRTC or hiprtc, and the architecture that it compiles for.
@@ -44,6 +46,20 @@ impl Compiler {
             Library::Nvrtc(..) => &CUDA,
             Library::Hiprtc(_, target) => target.vendor(),
         }
+    }
+
+    /// Refuses a kernel whose local arrays the compiler has no room for.
+    pub(crate) fn check(&self, compiled: &CompiledKernel) -> Result<(), Error> {
+        let (bytes, most) = (compiled.program.local_bytes(), self.vendor().local_bytes);
+        if bytes <= most {
+            return Ok(());
+        }
+        let reason = format!(
+            "kernel `{}` has {bytes} bytes of local arrays for each row, and may have {most} on \
+             this GPU; make them shorter, or use a table",
+            compiled.name
+        );
+        Err(Error::Unsupported { reason })
     }
 
     /// What the driver loads for `source`. A failure comes with the compiler's log.

@@ -81,6 +81,8 @@ impl Hiprtc {
         let architecture = format!("--offload-arch={}", target.0);
         let fusing = target.vendor().fusing(options.fuses);
         let mut words = [&[&architecture, "-std=c++17", "-O3", fusing], &IEEE[..]].concat();
+        // Recording a kernel may leave a comparison such as `x < x`, which is no mistake.
+        words.push("-Wno-tautological-compare");
         words.extend(options.verbose.then_some("-Rpass-analysis=kernel-resource-usage"));
         words.into_iter().map(String::from).collect()
     }

@@ -60,6 +60,7 @@ impl Modules {
     }
 
     fn load(&self, gpu: &Arc<Gpu>, kernel: &str, dispatch: &Dispatch<'_>) -> Result<Loaded, Error> {
+        self.compiler.check(dispatch.compiled)?;
         let CppSource { text, entry, inputs, fuses } = CppSource::new(
             self.compiler.vendor(),
             dispatch.compiled,

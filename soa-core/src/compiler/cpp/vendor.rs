@@ -10,6 +10,8 @@ pub(crate) const BLOCK: u32 = 256;
 pub(crate) struct Vendor {
     /// What its GPUs offer to a block program.
     pub target: Target,
+    /// The most bytes of local arrays that its compiler gives a thread.
+    pub local_bytes: usize,
     /// The flag that keeps each product and sum apart, which exact arithmetic needs.
     never_fuse: &'static str,
     /// The flag that lets the compiler fuse them.
@@ -47,6 +49,7 @@ impl Vendor {
 /// NVIDIA's, for NVRTC.
 pub(crate) const CUDA: Vendor = Vendor {
     target: Target::CUDA,
+    local_bytes: 512 << 10,
     never_fuse: "--fmad=false",
     may_fuse: "--fmad=true",
     helpers: include_str!("cuda.cuh"),
@@ -63,6 +66,8 @@ const HIP_32: Vendor = hip::<32>();
 const fn hip<const WAVE: u32>() -> Vendor {
     Vendor {
         target: Target { warp: Some(WAVE), shared_bytes: 64 << 10, ..Target::CUDA },
+        // A wave has just under 8 MiB of scratch memory, and spills need some.
+        local_bytes: (8 << 20) / WAVE as usize - (2 << 10),
         never_fuse: "-ffp-contract=off",
         may_fuse: "-ffp-contract=fast",
         helpers: include_str!("hip.cuh"),
