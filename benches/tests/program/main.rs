@@ -14,6 +14,8 @@ mod drafts;
 #[cfg(feature = "cuda")]
 mod gpus;
 #[cfg(feature = "hip")]
+mod hip;
+#[cfg(feature = "hip")]
 mod hiprtc;
 mod indices;
 mod inspect;

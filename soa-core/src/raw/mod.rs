@@ -102,9 +102,11 @@ pub mod cuda {
     pub use crate::plan::sources::CudaText;
 }
 
-/// AMD's compiler, which needs no GPU and not the feature `hip`.
+/// AMD's compiler, which needs no GPU, and hand-written HIP on a device, which needs the feature `hip`.
 pub mod hip {
     pub use crate::backend::rtc::{Compiled, HipCompiler, Usage};
+    #[cfg(feature = "hip")]
+    pub use crate::interop::foreign_kernels::{ForeignKernel, copy_on_hip, on_hip_stream};
 }
 
 /// How the library treats the host's files, memory and terminal, for a program that is to do the same.

@@ -57,13 +57,19 @@ pub fn xs<L: soa_core::Layout>(table: &DeviceTable<Hit, L>) -> Vec<f32> {
     table.download().unwrap().to_vec().iter().map(|hit| hit.x).collect()
 }
 
-/// The first CUDA device, or a skip.
-pub fn cuda() -> Option<Device> {
+/// The first device of CUDA and that of HIP, opened anew, but for those that are skipped.
+pub fn gpus() -> Vec<Device> {
+    soa_testing::cuda_and_hip().into_iter().filter_map(first_of).collect()
+}
+
+/// As [`gpus`], but only one of the stand-ins where a run has both.
+pub fn one_gpu() -> Vec<Device> {
+    soa_testing::cuda_or_hip().into_iter().filter_map(first_of).collect()
+}
+
+fn first_of(backend: soa_core::Backend) -> Option<Device> {
     let skip = |error: &_| soa_testing::skip(&format!("{error}; or run through .ci/with-cuda"));
-    soa_testing::is_tested(soa_core::Backend::Cuda)
-        .then(|| Device::open("cuda"))?
-        .inspect_err(skip)
-        .ok()
+    Device::open(&backend.to_string()).inspect_err(skip).ok()
 }
 
 /// NVIDIA's compiler, or a skip.
@@ -74,12 +80,6 @@ pub fn real_nvrtc() -> Option<CudaCompiler> {
 /// AMD's compiler, or a skip.
 pub fn real_hiprtc() -> Option<HipCompiler> {
     soa_testing::real_rocm().map(|path| HipCompiler::load(&path).unwrap())
-}
-
-/// Sets a variable, in a test that is [`isolated`](crate::isolation::isolated).
-pub fn set(name: &str, value: &str) {
-    // SAFETY: this process runs one test, and nothing else in it reads the environment.
-    unsafe { std::env::set_var(name, value) }
 }
 
 #[track_caller]

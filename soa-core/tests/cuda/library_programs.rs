@@ -7,24 +7,26 @@ use soa_core::raw::cuda::Compiled;
 use soa_core::{AnyLayout, Backend};
 use soa_testing::{HIP_ARCHITECTURES, wants_all};
 
-use crate::fixtures::{Hit, Module, calibrate, hits, real_hiprtc, real_nvrtc, select, set, upload};
-use crate::isolation::isolated;
+use crate::fixtures::{Hit, Module, calibrate, hits, real_hiprtc, real_nvrtc, select, upload};
+use crate::isolation::{backend, isolated, open, set_variable};
 
-/// Runs `work` on the stand-ins, and gives the sources that it needed to the real compilers. Some
+/// Runs `work` on each stand-in, and gives the sources that it needed to the real compiler. Some
 /// source must have each of `words`.
 fn compiles_without_a_warning(words: &[&str], work: impl Fn(&Device)) {
     isolated(&[], || {
-        let Some(nvrtc) = real_nvrtc() else { return };
-        for source in sources_of("cuda", words, &work) {
-            assert_clean(nvrtc.cubin(&source, 90), &source);
+        if backend() == Backend::Cuda {
+            let Some(nvrtc) = real_nvrtc() else { return };
+            for source in sources_of(words, &work) {
+                assert_clean(nvrtc.cubin(&source, 90), &source);
+            }
+            return;
         }
-        let hiprtc = Backend::Hip.is_built().then(real_hiprtc);
-        let Some(hiprtc) = hiprtc.flatten() else { return };
+        let Some(hiprtc) = real_hiprtc() else { return };
         // A sample is three sources for one processor.
         let own = &HIP_ARCHITECTURES[words.concat().len() % HIP_ARCHITECTURES.len()..][..1];
         for gfx in if wants_all() { &HIP_ARCHITECTURES[..] } else { own } {
-            set("SOA_STAND_IN_GFX", gfx);
-            let sources = sources_of("hip", words, &work);
+            set_variable("SOA_STAND_IN_GFX", gfx);
+            let sources = sources_of(words, &work);
             for source in sources.iter().take(if wants_all() { usize::MAX } else { 3 }) {
                 assert_clean(hiprtc.code(source, gfx), source);
             }
@@ -33,10 +35,10 @@ fn compiles_without_a_warning(words: &[&str], work: impl Fn(&Device)) {
 }
 
 /// The longest is first.
-fn sources_of(device: &str, words: &[&str], work: impl Fn(&Device)) -> Vec<String> {
+fn sources_of(words: &[&str], work: impl Fn(&Device)) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    set("SOA_STAND_IN_SOURCES", folder.path().to_str().unwrap());
-    work(&Device::open(device).unwrap());
+    set_variable("SOA_STAND_IN_SOURCES", folder.path());
+    work(&open());
     let files = folder.path().read_dir().unwrap();
     let mut sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
     for word in words {

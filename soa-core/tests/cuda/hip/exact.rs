@@ -7,7 +7,7 @@
 use soa_core::raw::hip::HipCompiler;
 use soa_core::{AnyLayout, KernelHandle, Math};
 
-use crate::gfx::Kernel;
+use super::gfx::Kernel;
 
 const FUSED: &[&str] = &[
     "v_fma",

@@ -5,8 +5,8 @@ use soa_core::raw::cuda::CudaText;
 use soa_core::{AnyLayout, KernelHandle, LaunchShape};
 use soa_testing::HIP_ARCHITECTURES;
 
+use super::gfx::Kernel;
 use crate::fixtures::{Hit, assert_mentions, calibrate, real_hiprtc, select};
-use crate::gfx::Kernel;
 use crate::source::{add_up, negative_part, scale};
 
 fn source<D>(kernel: KernelHandle<D>, gfx: &str, layout: AnyLayout, math: Math) -> CudaText {
@@ -92,7 +92,7 @@ fn a_warp_barrier_orders_shared_memory() {
                 ring[threadIdx.x] = out[1]; {barrier}
                 out[threadIdx.x] = first * ring[threadIdx.x + 1];
             }}",
-            include_str!("../../src/compiler/cpp/hip.cuh")
+            include_str!("../../../src/compiler/cpp/hip.cuh")
         );
         let instructions = code((&text).into(), "gfx90a")?.instructions;
         let names =
