@@ -15,6 +15,8 @@ mod drafts;
 mod gpus;
 #[cfg(feature = "hip")]
 mod hip;
+#[cfg(feature = "hip")]
+mod hiprtc;
 mod indices;
 mod inspect;
 #[cfg(target_os = "linux")]

@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use soa_core::prelude::*;
 use soa_core::{AnyLayout, KernelHandle};
 
-use crate::exact_gfx::flaws;
-use crate::fixtures::{gpus, real_hiprtc, real_nvrtc, upload};
+use crate::fixtures::{gpus, real_nvrtc, upload};
+#[cfg(feature = "hip")]
+use crate::{fixtures::real_hiprtc, hip::exact::flaws};
 
 fn assert_nvrtc_takes<D>(kernel: KernelHandle<D>) {
     let Some(nvrtc) = real_nvrtc() else { return };
@@ -18,6 +19,7 @@ fn assert_nvrtc_takes<D>(kernel: KernelHandle<D>) {
 }
 
 /// Floats meet every processor, since each has other instructions for them. Any other type meets one.
+#[cfg(feature = "hip")]
 fn assert_exact_on_amd<D>(case: (KernelHandle<D>, &str, &[&str])) {
     let Some(hiprtc) = real_hiprtc() else { return };
     let ((_, ty, _), all) = (case, soa_testing::HIP_ARCHITECTURES);
@@ -68,11 +70,13 @@ macro_rules! case {
                 assert_nvrtc_takes(every_op::kernel());
             }
 
+            #[cfg(feature = "hip")]
             pub fn case() -> (KernelHandle<impl Sized>, &'static str, &'static [&'static str]) {
                 (every_op::kernel(), stringify!($ty), RESULTS)
             }
 
             #[test]
+            #[cfg(feature = "hip")]
             fn is_rounded_step_by_step_on_amd_gpus() {
                 assert_exact_on_amd(case());
             }
@@ -188,6 +192,7 @@ float!(of_f64, f64, f32);
 case!(of_bool, bool, [false, true], |a, b| [!a, a & b, a | b, a ^ b, true]);
 
 #[test]
+#[cfg(feature = "hip")]
 fn each_wrong_option_of_hiprtc_would_be_found() {
     let Some(hiprtc) = real_hiprtc() else { return };
     let single = |gfx, option| flaws(&hiprtc, of_f32::case(), gfx, &[option]);

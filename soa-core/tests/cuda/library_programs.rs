@@ -1,31 +1,56 @@
-//! NVIDIA's compiler takes the programs that the library writes for itself.
+//! NVIDIA's and AMD's compilers take the programs that the library writes for itself.
 
-use std::{env, fs};
+use std::fs;
 
-use soa_core::AnyLayout;
 use soa_core::prelude::*;
+use soa_core::raw::cuda::Compiled;
+use soa_core::{AnyLayout, Backend};
+use soa_testing::{HIP_ARCHITECTURES, wants_all};
 
-use crate::fixtures::{Hit, Module, calibrate, hits, real_nvrtc, select, upload};
-use crate::isolation::isolated_on;
+use crate::fixtures::{Hit, Module, calibrate, hits, real_hiprtc, real_nvrtc, select, upload};
+use crate::isolation::{backend, isolated, open, set_variable};
 
-/// Runs `work` on the stand-in, and gives each source that it needed to the real compiler. Some
+/// Runs `work` on each stand-in, and gives the sources that it needed to the real compiler. Some
 /// source must have each of `words`.
-fn compiles_without_a_warning(words: &[&str], work: impl FnOnce(&Device)) {
-    const SOURCES: &str = "SOA_STAND_IN_SOURCES";
-    let folder = tempfile::tempdir().unwrap();
-    isolated_on(soa_core::Backend::Cuda, &[(SOURCES, folder.path().to_str().unwrap())], || {
-        let Some(nvrtc) = real_nvrtc() else { return };
-        work(&Device::open("cuda").unwrap());
-        let files = fs::read_dir(env::var(SOURCES).unwrap()).unwrap();
-        let sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
-        for word in words {
-            assert!(sources.iter().any(|source| source.contains(word)), "no source has `{word}`");
+fn compiles_without_a_warning(words: &[&str], work: impl Fn(&Device)) {
+    isolated(&[], || {
+        if backend() == Backend::Cuda {
+            let Some(nvrtc) = real_nvrtc() else { return };
+            for source in sources_of(words, &work) {
+                assert_clean(nvrtc.cubin(&source, 90), &source);
+            }
+            return;
         }
-        for source in sources {
-            let log = nvrtc.cubin(&source, 90).map(|compiled| compiled.log);
-            assert!(log.as_deref() == Ok(""), "{log:?} for:\n{source}");
+        let Some(hiprtc) = real_hiprtc() else { return };
+        // A sample is three sources for one processor.
+        let own = &HIP_ARCHITECTURES[words.concat().len() % HIP_ARCHITECTURES.len()..][..1];
+        for gfx in if wants_all() { &HIP_ARCHITECTURES[..] } else { own } {
+            set_variable("SOA_STAND_IN_GFX", gfx);
+            let sources = sources_of(words, &work);
+            for source in sources.iter().take(if wants_all() { usize::MAX } else { 3 }) {
+                assert_clean(hiprtc.code(source, gfx), source);
+            }
         }
     });
+}
+
+/// The longest is first.
+fn sources_of(words: &[&str], work: impl Fn(&Device)) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    set_variable("SOA_STAND_IN_SOURCES", folder.path());
+    work(&open());
+    let files = folder.path().read_dir().unwrap();
+    let mut sources = Vec::from_iter(files.map(|f| fs::read_to_string(f.unwrap().path()).unwrap()));
+    for word in words {
+        assert!(sources.iter().any(|source| source.contains(word)), "no source has `{word}`");
+    }
+    sources.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+    sources
+}
+
+fn assert_clean(compiled: Result<Compiled, String>, source: &str) {
+    let log = compiled.map(|compiled| compiled.log);
+    assert!(log.as_deref() == Ok(""), "{log:?} for:\n{source}");
 }
 
 #[test]
