@@ -46,7 +46,13 @@ fn has_own_rocm() -> bool {
 #[test]
 fn the_real_runtime_loads_and_has_every_function() {
     let Some(rocm) = soa_testing::real_rocm() else { return };
-    let variables = [("SOA_HIP", rocm.to_str().unwrap()), ("HIP_VISIBLE_DEVICES", "-1")];
+    // Conda's build needs its own C++ library, and the stand-in for CUDA would bring the system's first.
+    let cpp = rocm.join("lib/libstdc++.so.6");
+    let variables = [
+        ("SOA_HIP", rocm.to_str().unwrap()),
+        ("LD_PRELOAD", cpp.to_str().unwrap()),
+        ("HIP_VISIBLE_DEVICES", "-1"),
+    ];
     opening_fails(&variables, &["the HIP runtime finds no GPU", "/dev/kfd"]);
 }
 
