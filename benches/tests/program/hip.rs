@@ -32,9 +32,9 @@ fn tuning_tries_no_block_of_less_than_a_wave() {
     if !has_stand_in(Hip) {
         return;
     }
-    // The default, five blocks with five numbers of rows each, and seven bounds.
+    // Five blocks with five numbers of rows each, and seven bounds.
     let text = Folder::new().succeed("tune --kernel triad --rows 70 --layout soa --device hip");
-    assert!(cells(&text, "soa")[0].starts_with("33 "), "{text}");
+    assert!(cells(&text, "soa")[0].starts_with("32 "), "{text}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What only devices have: lengths that the host does not know, segments, and very large tables.
 
 use soa_core::prelude::*;
-use soa_core::{AnyLayout, Backend, Fault};
+use soa_core::{AnyLayout, Fault};
 use soa_testing::not_in;
 
 use super::fixtures::{BY, binned, devices, fault_of, hits, lists_of, sorted, vectors};
