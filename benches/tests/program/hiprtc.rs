@@ -109,7 +109,7 @@ fn hiprtc_compiles_every_step_of_every_pipeline_without_a_warning() {
         let folder = Folder::new().env("SOA_STAND_IN_GFX", gfx).env("SOA_STAND_IN_SOURCES", ".");
         let folder = folder.env("SOA_CACHE_DIR", "cache");
         folder.succeed(&format!(
-            "run --device hip --kernel {kernels} --layout soa --rows 3000 --time 0 --no-transfers"
+            "run --device hip --kernel {kernels} --layout soa --rows 20k --time 0 --no-transfers"
         ));
         let files = folder.path().read_dir().unwrap().map(|file| file.unwrap().path());
         let files = files.filter(|file| file.extension().is_some_and(|end| end == "hip"));

@@ -33,7 +33,7 @@ impl Usage {
         Some(Self {
             vector_registers: number("VGPRs")?,
             accumulation_registers: number("AGPRs").unwrap_or(0),
-            // LLVM 20 has renamed them.
+            // Newer releases have the second name.
             scalar_registers: number("SGPRs").or_else(|| number("TotalSGPRs"))?,
             spilled_registers: number("VGPRs Spill")?,
             scratch_bytes: number("ScratchSize [bytes/lane]")?,

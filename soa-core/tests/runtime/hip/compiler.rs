@@ -1,5 +1,6 @@
 //! Finding hiprtc, and keeping what it has compiled. The stand-in plays each install.
 
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -23,8 +24,12 @@ fn with_installs(body: impl FnOnce(&dyn Fn(&str) -> String)) {
             let file = prefix.join(format!("lib/libhiprtc.so.{version}.1"));
             fs::create_dir_all(prefix.join("lib")).unwrap();
             fs::copy(&stand_in, &file).unwrap();
-            std::os::unix::fs::symlink(file, prefix.join(format!("lib/libhiprtc.so.{major}")))
-                .unwrap();
+            symlink(file, prefix.join(format!("lib/libhiprtc.so.{major}"))).unwrap();
+            // The stand-in finds its headers and its runtime from its own place.
+            for folder in ["kernels", "lib64"] {
+                let home = Path::new(&stand_in).ancestors().nth(2).unwrap();
+                symlink(home.join(folder), prefix.join(folder)).unwrap();
+            }
             prefix.to_str().unwrap().to_owned()
         });
     });
@@ -87,7 +92,7 @@ fn a_real_hiprtc_without_its_comgr_is_an_error() {
                 "libhiprtc.so.6" => _ = fs::copy(file.path(), to).unwrap(),
                 "libamd_comgr.so.2" => fs::write(to, "").unwrap(),
                 name if name.starts_with("libamd_comgr") => {}
-                _ => std::os::unix::fs::symlink(file.path(), to).unwrap(),
+                _ => symlink(file.path(), to).unwrap(),
             }
         }
         let error = HipCompiler::load(folder.path()).err().expect("it cannot compile");

@@ -1,6 +1,7 @@
 //! What only HIP has.
 
 mod behaviour;
+#[cfg(unix)]
 mod compiler;
 pub mod exact;
 mod gfx;

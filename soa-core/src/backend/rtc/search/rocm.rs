@@ -8,8 +8,8 @@ use crate::backend::rtc::hiprtc::Hiprtc;
 /// The major versions of ROCm that are looked for, newest first.
 const MAJORS: [i32; 2] = [7, 6];
 
-const INSTALL: &str = "install ROCm 6 or 7 or conda's `hip-runtime-amd`, or set ROCM_PATH to \
-                       ROCm's folder or SOA_HIPRTC to the library";
+const INSTALL: &str = "install ROCm 6 or 7 or conda's `hip-runtime-amd=6.3.3`, or set ROCM_PATH \
+                       to ROCm's folder or SOA_HIPRTC to the library";
 
 /// The hiprtc of `SOA_HIPRTC`, or else the newest whose code a runtime of `runtime_major` can load.
 ///
