@@ -91,13 +91,13 @@ impl Case<'_> {
     /// For each layout, a function that times so many launches. Its first call uploads and checks,
     /// so what criterion filters out costs nothing.
     pub fn timers(&self) -> impl Iterator<Item = (String, impl FnMut(u64) -> Duration)> {
-        layouts::USUAL.iter().map(move |layout| {
-            let mut staged = None;
+        layouts::named_or_usual(&[], self.device.info()).into_iter().map(move |choice| {
+            let (name, layout, mut staged) = (choice.to_string(), choice.default, None);
             let time = move |launches| {
-                let total = self.time(layout, &mut staged, launches);
+                let total = self.time(&layout, &mut staged, launches);
                 total.unwrap_or_else(|error| panic!("{}/{layout}: {error}", self.name()))
             };
-            (layout.to_string(), time)
+            (name, time)
         })
     }
 

@@ -10,7 +10,7 @@ use soa_core::{AnyLayout, DeviceInfo, Error, Grouped, Schema};
 use crate::choice::{Choice, Place, TableLayout};
 
 /// Those that need no attributes.
-pub(crate) static USUAL: LazyLock<[AnyLayout; 4]> =
+static USUAL: LazyLock<[AnyLayout; 4]> =
     LazyLock::new(|| [AnyLayout::Aos, AnyLayout::Soa, blocks(8), blocks(32)]);
 
 fn blocks(rows: usize) -> AnyLayout {

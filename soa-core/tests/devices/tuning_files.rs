@@ -55,6 +55,22 @@ fn a_file_of_version_2_opens_whole_and_is_what_is_written() {
 }
 
 #[test]
+fn a_file_for_hip_serves_its_processor_under_any_features_and_rocm() {
+    let amd = |detail: &str| {
+        let mut info = gpu("AMD Radeon Graphics");
+        (info.backend, info.detail) = (Backend::Hip, detail.into());
+        info
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let mut tuning = Tuning::new(&amd("gfx90a:sramecc+:xnack-, HIP 6.3, hiprtc 6.3"));
+    tuning.set(divide::kernel(), &Aos, Math::Exact, 4000, shape(128, 2, None)).unwrap();
+    tuning.store(Some(folder.path())).unwrap();
+    let load = |detail| Tuning::load(&amd(detail), Some(folder.path())).unwrap();
+    assert_eq!(load("gfx90a:sramecc+:xnack+, HIP 7.1, hiprtc 7.1"), tuning);
+    assert!(load("gfx1100, HIP 6.3, hiprtc 6.3").is_empty());
+}
+
+#[test]
 fn those_who_store_at_once_lose_none_of_each_others_shapes() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("new/folder");

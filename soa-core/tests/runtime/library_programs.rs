@@ -155,3 +155,11 @@ fn sorting_and_binning_compile() {
         list.bin_by_field(300, "bin").unwrap().sort_each_by_fields(&["-time"]).unwrap();
     });
 }
+
+#[test]
+fn the_kernel_that_holds_a_timed_stream_compiles() {
+    compiles_without_a_warning(&["void hold("], |device| {
+        let mut table = upload(device, &hits(1));
+        device.time(|device| crate::fixtures::shift::launch(device, &mut table, 1.0)).unwrap();
+    });
+}

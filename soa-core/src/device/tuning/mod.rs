@@ -155,10 +155,11 @@ impl Tuning {
 fn device_key(DeviceInfo { backend, name, detail, .. }: &DeviceInfo) -> String {
     match backend {
         Backend::Cpu => format!("cpu, {name}, {detail}"),
-        // Several of AMD's products can have one name, so HIP's has the processor too.
-        Backend::Wgpu | Backend::Hip => {
-            format!("{backend}, {name}, {}", detail.split(',').next().unwrap_or(detail))
-        }
+        Backend::Wgpu => format!("wgpu, {name}, {}", detail.split(',').next().unwrap_or(detail)),
         Backend::Cuda => format!("cuda, {name}"),
+        // Several of AMD's products can have one name, so this has the processor too.
+        Backend::Hip => {
+            format!("hip, {name}, {}", detail.split([':', ',']).next().unwrap_or(detail))
+        }
     }
 }
