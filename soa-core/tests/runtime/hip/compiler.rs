@@ -62,6 +62,18 @@ fn the_newest_hiprtc_that_the_runtime_can_load_is_taken() {
 }
 
 #[test]
+fn a_machine_without_hiprtc_is_told_what_to_install() {
+    with_installs(|install| {
+        let Err(error) = HipCompiler::find("gfx90a") else {
+            return soa_testing::skip("this needs a machine without ROCm");
+        };
+        assert_mentions(error, &["is not found; install ROCm 6 or 7", "SOA_HIPRTC"]);
+        set_variable("ROCM_PATH", install("5.7"));
+        assert_mentions(Device::open("hip").unwrap_err(), &["libhiprtc.so.5 is older", "install"]);
+    });
+}
+
+#[test]
 fn a_hiprtc_that_will_not_do_is_named() {
     with_installs(|install| {
         set_variable("SOA_STAND_IN_ROCM", "6");

@@ -28,8 +28,8 @@ pub(in crate::backend::rtc) fn find_hiprtc(
         match Hiprtc::load(&path) {
             Ok(hiprtc) if hiprtc.target(gfx_name).is_ok() => return Ok(hiprtc),
             Ok(hiprtc) => _ = unfit.get_or_insert(hiprtc),
-            // The system's loader starts with a bare name only if it finds no such file.
-            Err(cause) if path.is_file() || cause.starts_with('/') => {
+            // A bare name that the system's loader has found gives a cause that starts with its path.
+            Err(cause) if path.is_file() || (path.is_relative() && cause.starts_with('/')) => {
                 damaged += &format!(" ({cause})");
             }
             Err(_) => {}
