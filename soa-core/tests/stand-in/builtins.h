@@ -33,9 +33,10 @@ inline void __builtin_amdgcn_fence(int, const char*) {}
 inline unsigned __shfl(unsigned word, int lane) { return stand_in_shuffle(word, lane); }
 inline unsigned long long __ballot(bool test) { return stand_in_ballot(test); }
 
-#define __HIP_MEMORY_SCOPE_AGENT 4
-template <class T> T __hip_atomic_load(const volatile T* word, int, int) { return *word; }
-template <class T> void __hip_atomic_store(volatile T* word, T value, int, int) { *word = value; }
+template <class T> T stand_in_load(const volatile T* word) { return *word; }
+template <class T> void stand_in_store(volatile T* word, T value) { *word = value; }
+#define __hip_atomic_load(word, order, scope) stand_in_load(word)
+#define __hip_atomic_store(word, value, order, scope) stand_in_store(word, value)
 
 // `clock64` is left out, since it soon wraps round on some of AMD's GPUs.
 extern "C" long long wall_clock64();
