@@ -9,9 +9,9 @@ use std::sync::Mutex;
 
 use super::budget::{Reservation, Spare};
 use super::storage::Memory;
-use crate::Error;
 use crate::layout::Mapping;
 use crate::lock::lock;
+use crate::{Error, Schema};
 
 /// Segments of one size.
 pub(crate) type Block = (Vec<Memory>, Reservation);
@@ -39,6 +39,14 @@ pub(crate) struct Request {
     pub bytes: usize,
     /// The most that a segment may have.
     pub most_bytes: usize,
+}
+
+/// Whether spare rows of the record may hold what an earlier table has left in a block. They must be
+/// valid rows, and padding must be zeros.
+pub(crate) fn takes_any_bytes(schema: &Schema) -> bool {
+    let bytes: usize = schema.leaves().iter().map(|leaf| leaf.ty().size()).sum();
+    let is_picky = schema.leaves().iter().any(|l| l.is_restricted() || l.restriction.is_some());
+    bytes == schema.size() && !is_picky
 }
 
 #[derive(Default)]

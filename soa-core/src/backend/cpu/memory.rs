@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::backend::pool::takes_any_bytes;
 use crate::layout::Mapping;
 use crate::lock::lock;
 use crate::table::Buffer;
@@ -31,11 +32,8 @@ impl HostMemory {
     /// It has room for the `mapping`, and no table has it.
     pub(super) unsafe fn reuse(&self, mapping: &Mapping, rows: usize) {
         let schema = mapping.schema();
-        let bytes: usize = schema.leaves().iter().map(|leaf| leaf.ty().size()).sum();
-        let is_picky = schema.leaves().iter().any(|l| l.is_restricted() || l.restriction.is_some());
-        // Spare rows must be valid too, and padding must be zeros.
-        let is_lazy = rows > 0 && bytes == schema.size() && !is_picky;
-        if bytes < schema.size() || is_picky {
+        let is_lazy = rows > 0 && takes_any_bytes(schema);
+        if !takes_any_bytes(schema) {
             // SAFETY: the caller's promise.
             unsafe { self.buffer.start().write_bytes(0, mapping.bytes()) };
         } else if is_lazy {

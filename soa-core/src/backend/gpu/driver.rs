@@ -9,7 +9,7 @@ use super::queue::Queue;
 use super::scratch::{Lease, Scratch};
 use super::{Dispatch, Dispatcher};
 use crate::Error;
-use crate::backend::pool::{Kind, Request};
+use crate::backend::pool::{Kind, Request, takes_any_bytes};
 use crate::backend::{
     Algorithm, Allocation, Argument, Arrival, BoundTable, Budget, DeviceInfo, Driver,
     LaunchOptions, Memory, QueueId, Started, Storage, Stored, StreamOrder,
@@ -43,6 +43,29 @@ impl<G: Dispatcher> GpuDriver<G> {
     /// `driver`, if it is one of this backend.
     pub(crate) fn of(driver: &dyn Driver) -> Option<&Self> {
         (driver as &dyn Any).downcast_ref()
+    }
+
+    /// New memory is zeros. That of a pipeline's pool is so only if it `is_cleared`.
+    fn take(&self, allocation: Allocation<'_>, is_cleared: bool) -> Result<Storage, Error> {
+        let most_bytes = self.gpu.backend.most_bytes();
+        let segmentation = allocation.segment(most_bytes, self.info())?;
+        let (segments, bytes) = (segmentation.segments, segmentation.mapping.bytes());
+        let allocate = |bytes| {
+            let make_room = || lock(&self.scratch).shrink(0);
+            self.allocator.segments(&self.gpu, segments, bytes, &allocation.to_string(), make_room)
+        };
+        let Some(recording) = self.gpu.recording() else {
+            let (segments, reservation) = allocate(bytes)?;
+            return Ok(Storage::new(segments, segmentation, Some(reservation)));
+        };
+        let (kind, record) = (Kind::Device { align: 1 }, Some(allocation.schema.id()));
+        let request = Request { kind, record, segments, bytes, most_bytes };
+        let (segments, reservation) = recording.pool.take(request, allocate)?;
+        // Also if they are new, so that the first event has the commands of the next.
+        for segment in segments.iter().filter(|_| is_cleared) {
+            self.gpu.add(&recording, Command::Zero { to: Memory::clone(segment), bytes })?;
+        }
+        Ok(Storage::new(segments, segmentation, Some(reservation)))
     }
 
     pub(super) fn lease(&self) -> Lease<'_, G> {
@@ -100,25 +123,15 @@ impl<G: Dispatcher> Driver for GpuDriver<G> {
     }
 
     fn allocate(&self, allocation: Allocation<'_>) -> Result<Storage, Error> {
-        let most_bytes = self.gpu.backend.most_bytes();
-        let segmentation = allocation.segment(most_bytes, self.info())?;
-        let (segments, bytes) = (segmentation.segments, segmentation.mapping.bytes());
-        let allocate = |bytes| {
-            let make_room = || lock(&self.scratch).shrink(0);
-            self.allocator.segments(&self.gpu, segments, bytes, &allocation.to_string(), make_room)
-        };
-        let Some(recording) = self.gpu.recording() else {
-            let (segments, reservation) = allocate(bytes)?;
-            return Ok(Storage::new(segments, segmentation, Some(reservation)));
-        };
-        let (kind, record) = (Kind::Device { align: 1 }, Some(allocation.schema.id()));
-        let request = Request { kind, record, segments, bytes, most_bytes };
-        let (segments, reservation) = recording.pool.take(request, allocate)?;
-        // Also if they are new, so that the first event has the commands of the next.
-        for segment in &segments {
-            self.gpu.add(&recording, Command::Zero { to: Memory::clone(segment), bytes })?;
-        }
-        Ok(Storage::new(segments, segmentation, Some(reservation)))
+        self.take(allocation, true)
+    }
+
+    fn allocate_room(
+        &self,
+        allocation: Allocation<'_>,
+        zeroed: Option<Stored<'_>>,
+    ) -> Result<Storage, Error> {
+        self.take(allocation, zeroed.is_some() || !takes_any_bytes(allocation.schema))
     }
 
     fn write(
