@@ -52,7 +52,7 @@ fn replay(device: &Device, counts: impl Fn() -> [c_long; 4]) -> (Vec<PixelTrack>
 }
 
 #[test]
-fn an_event_gives_the_tracks_of_the_cpu_in_one_graph_and_one_wait_with_no_allocation() {
+fn an_event_gives_the_tracks_of_the_cpu_in_one_wait_with_no_allocation() {
     let (expected, _) = replay(&Device::open("cpu").unwrap(), || [0; 4]);
     for device in soa_testing::cuda_and_hip().into_iter().filter_map(soa_testing::device) {
         if device.info().kind != DeviceKind::StandIn {
@@ -60,6 +60,9 @@ fn an_event_gives_the_tracks_of_the_cpu_in_one_graph_and_one_wait_with_no_alloca
         }
         let (tracks, counts) = replay(&device, || counts(device.info().backend));
         assert!(tracks == expected, "{device:?}");
-        assert_eq!(counts, [1, 1, 0, 0], "{device:?}");
+        match device.info().backend {
+            Backend::Cuda => assert_eq!(counts, [1, 1, 0, 0], "one graph"),
+            _ => assert!(matches!(counts, [1, 0, (1..), 0]), "{counts:?}"),
+        }
     }
 }

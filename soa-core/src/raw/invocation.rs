@@ -152,9 +152,11 @@ impl Invocation {
         )
     }
 
-    /// The dispatches that CUDA takes for it at a million rows, with its lists in order.
-    pub fn dispatches(&self, math: Math, shape: LaunchShape) -> usize {
-        steps_of(self.kernel, (Style::of(math, Style::Native), Target::CUDA), shape).len()
+    /// The dispatches that CUDA or HIP takes for it at a million rows, with its lists in order, on a
+    /// GPU with `warp` threads to a warp.
+    pub fn dispatches(&self, math: Math, shape: LaunchShape, warp: u32) -> usize {
+        let target = Target { warp: Some(warp), ..Target::CUDA };
+        steps_of(self.kernel, (Style::of(math, Style::Native), target), shape).len()
     }
 
     /// Its rows, if it is launched on `input`. If it walks a list or a table that a pipeline makes,

@@ -34,7 +34,7 @@ fn use_everything(device: &Device) -> Result<(), Error> {
     }
 }
 
-/// Makes a graph on another queue, and then updates it.
+/// Two events on another queue. CUDA makes a graph of the first, and then updates it.
 pub fn replay(device: &Device) -> Result<(), Error> {
     let modules = device.upload(&MODULES.into_iter().collect())?;
     let mut pipeline = device.queue()?.pipeline();
@@ -95,6 +95,34 @@ fn an_unknown_error_at_any_call_leaves_the_device_usable() {
 #[test]
 fn a_failure_of_any_call_of_a_pipeline_is_an_error_or_changes_nothing() {
     fail_each_call(replay, UNKNOWN, false, |_| ());
+}
+
+#[test]
+fn a_launch_of_two_steps_that_a_failure_has_held_up_runs_once_or_not_at_all() {
+    #[kernel]
+    fn count(times: &mut u32, all: &mut Sum<u32>) {
+        *times += 1;
+        all.add(1);
+    }
+    const ROWS: u32 = 5000;
+    isolated(&[], || {
+        let (device, mut held_up) = (Device::open(name()).unwrap(), 0);
+        for nth in 1.. {
+            let mut rows = DeviceTable::<u32>::with_len(&device, ROWS as usize).unwrap();
+            let (mut all, mut pipeline) =
+                (device.upload_total(&Sum::default()).unwrap(), device.pipeline());
+            fail_call(nth, OUT_OF_MEMORY, false);
+            let result = pipeline.run(|device| count::launch(device, &mut rows, &mut all));
+            let has_failed = fail_call(0, 0, false) == 0;
+            let (times, all) = (rows.download().unwrap().to_vec()[0], all.download().unwrap());
+            assert!(times <= 1 && all.value() == times * ROWS, "call {nth}: {times} times");
+            held_up += u32::from(result.is_err()) * times;
+            if !has_failed {
+                break;
+            }
+        }
+        assert!(held_up >= 2, "only {held_up} launches were held up");
+    });
 }
 
 #[test]

@@ -7,7 +7,7 @@ use soa_core::{Backend, Download, Error};
 
 use crate::controls::{calls_of, ranges, waits};
 use crate::fixtures::{Hit, Module, calibrate, hits, select, upload};
-use crate::isolation::{isolated, isolated_on, open};
+use crate::isolation::{either, isolated, isolated_on, open};
 
 type Results = (Download<Table<Hit>>, Download<Sum<f32>>);
 
@@ -56,7 +56,7 @@ fn cost(work: impl FnOnce()) -> [c_long; 6] {
 
 #[test]
 fn a_replay_is_one_graph_and_one_wait_and_updates_only_what_differs() {
-    isolated(&[], || {
+    isolated_on(Backend::Cuda, &[], || {
         let device = open();
         let (mut pipeline, modules) = (device.pipeline(), upload(&device, &MODULES));
         let [_, _, same, shorter] = [200, 200, 200, 190].map(|rows| {
@@ -101,7 +101,28 @@ fn append_sort_bin_and_reduce_are_replayed_with_one_wait_and_no_allocation() {
                 assert_eq!(sums.wait().unwrap().to_vec(), charges);
             })
         });
-        assert!(later.iter().all(|cost| matches!(cost, [1, 0, 0, 1, _, 0])), "{later:?}");
+        let is_lean = |cost: &[_; 6]| {
+            either(matches!(cost, [1, 0, 0, 1, _, 0]), matches!(cost, [1, 0, 0, 0, 0, (1..)]))
+        };
+        assert!(later.iter().all(is_lean), "{later:?}");
+    });
+}
+
+#[test]
+fn only_the_counter_of_a_new_list_is_cleared_unless_some_bytes_are_no_row() {
+    fn clears<T: Record>(device: &Device) -> c_long {
+        let mut pipeline = device.pipeline();
+        let mut event = || {
+            let before = calls_of(c"cuMemsetD8Async");
+            pipeline.run(|device| DeviceList::<T>::with_capacity(device, 99).map(drop)).unwrap();
+            device.sync().map(|()| calls_of(c"cuMemsetD8Async") - before).unwrap()
+        };
+        [event(), event()][1]
+    }
+    isolated(&[], || {
+        let device = open();
+        let padded = clears::<(u8, u32)>(&device);
+        assert_eq!([clears::<Hit>(&device), clears::<bool>(&device), padded], [1, 2, 2]);
     });
 }
 
@@ -132,7 +153,8 @@ fn a_wait_for_one_queue_leaves_the_others_running() {
             })
         });
         // The stand-in counts a wait for each stream that it runs.
-        assert_eq!(steady, [3, 0, 0, 3, 0, 0]);
+        assert_eq!(steady[..5], [3, 0, 0, either(3, 0), 0]);
+        assert_eq!(steady[5] == 0, either(true, false));
     });
 }
 
@@ -149,7 +171,7 @@ fn a_profiler_gets_the_names_of_steps_and_kernels() {
             assert_eq!(ranges(), "(calibration(calibrate))(select)");
             check(device.pipeline().run(|device| event(device, 20, &modules)).unwrap(), 20)
                 .unwrap();
-            // The closure's own range, and then those around the graph's nodes.
+            // The closure's own range, and then those around the nodes.
             let names = ranges();
             assert!(names.starts_with("(calibration)(calibration(calibrate))(select)"), "{names}");
         });

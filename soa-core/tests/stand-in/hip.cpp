@@ -17,7 +17,7 @@ constexpr int host_to_device = 1;
 constexpr int device_to_host = 2;
 constexpr int device_to_device = 3;
 
-// `hipDeviceProp_tR0600`, `hipKernelNodeParams` and `hipMemsetParams`.
+// `hipDeviceProp_tR0600`.
 struct Properties {
     std::array<char, 256> name;
     std::array<char, 32> before_memory;
@@ -30,24 +30,7 @@ struct Properties {
     std::array<char, 256> target;
     std::array<char, 56> rest;
 };
-
-struct HipKernel {
-    Dim3 block;
-    void** extra;
-    const Entry* entry;
-    Dim3 grid;
-    const char* const* arguments;
-    unsigned shared_bytes;
-};
-
-struct HipMemset {
-    char* start;
-    unsigned element_size;
-    std::size_t height, pitch;
-    unsigned value;
-    std::size_t width;
-};
-static_assert(sizeof(Properties) == 1472 && sizeof(HipKernel) == 64 && sizeof(HipMemset) == 48);
+static_assert(sizeof(Properties) == 1472);
 
 thread_local Result last_error = success;
 
@@ -127,22 +110,6 @@ Result on_device(const char* name, int device, const std::function<void(Context&
 
 Result refuse(const char* name, const char* reason) {
     return as(name, [&] { return call(name, [&] { return reject(invalid_value, reason); }); });
-}
-
-KernelParameters for_cuda(const HipKernel& kernel) {
-    return {kernel.entry, kernel.grid, kernel.block, kernel.shared_bytes, kernel.arguments, kernel.extra};
-}
-
-MemsetParameters for_cuda(const HipMemset& set) {
-    return {set.start, set.pitch, set.value, set.element_size, set.width, set.height};
-}
-
-MemcpyParameters for_cuda(char* to, char* from, std::size_t size, int kind) {
-    const auto side = [&](char* start, bool is_host) {
-        const int type = is_host ? host_memory : device_memory;
-        return MemcpyParameters::Side{0, 0, 0, 0, type, start, start, nullptr, nullptr, size, 1};
-    };
-    return {side(from, kind == host_to_device), side(to, kind == device_to_host), size, 1, 1};
 }
 
 }  // namespace
@@ -256,46 +223,6 @@ Result hipModuleLaunchKernel(const Entry* entry, unsigned grid_x, unsigned grid_
                              const char* const* arguments, void** extra) {
     return as(__func__, cuLaunchKernel, entry, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
               arguments, extra);
-}
-
-Result hipGraphCreate(Graph** handle, unsigned flags) { return as(__func__, cuGraphCreate, handle, flags); }
-Result hipGraphDestroy(Graph* graph) { return as(__func__, cuGraphDestroy, graph); }
-Result hipGraphInstantiateWithFlags(ExecutableGraph** handle, Graph* graph, unsigned long long flags) {
-    return as(__func__, cuGraphInstantiateWithFlags, handle, graph, flags);
-}
-Result hipGraphExecDestroy(ExecutableGraph* graph) { return as(__func__, cuGraphExecDestroy, graph); }
-Result hipGraphLaunch(ExecutableGraph* graph, Stream* stream) { return as(__func__, cuGraphLaunch, graph, stream); }
-
-Result hipGraphAddKernelNode(void* node, Graph* graph, const void* after, std::size_t count, const HipKernel* kernel) {
-    const auto parameters = for_cuda(*kernel);
-    return as(__func__, cuGraphAddKernelNode, node, graph, after, count, &parameters);
-}
-
-Result hipGraphAddMemsetNode(void* node, Graph* graph, const void* after, std::size_t count, const HipMemset* set) {
-    const auto parameters = for_cuda(*set);
-    return as(__func__, [&] { return cuGraphAddMemsetNode(node, graph, after, count, &parameters, current_context()); });
-}
-
-Result hipGraphAddMemcpyNode1D(void* node, Graph* graph, const void* after, std::size_t count, char* to, char* from,
-                               std::size_t size, int kind) {
-    const auto parameters = for_cuda(to, from, size, kind);
-    return as(__func__, [&] { return cuGraphAddMemcpyNode(node, graph, after, count, &parameters, current_context()); });
-}
-
-Result hipGraphExecKernelNodeSetParams(ExecutableGraph* graph, const void* node, const HipKernel* kernel) {
-    const auto parameters = for_cuda(*kernel);
-    return as(__func__, cuGraphExecKernelNodeSetParams, graph, node, &parameters);
-}
-
-Result hipGraphExecMemsetNodeSetParams(ExecutableGraph* graph, const void* node, const HipMemset* set) {
-    const auto parameters = for_cuda(*set);
-    return as(__func__, [&] { return cuGraphExecMemsetNodeSetParams(graph, node, &parameters, current_context()); });
-}
-
-Result hipGraphExecMemcpyNodeSetParams1D(ExecutableGraph* graph, const void* node, char* to, char* from,
-                                         std::size_t size, int kind) {
-    const auto parameters = for_cuda(to, from, size, kind);
-    return as(__func__, [&] { return cuGraphExecMemcpyNodeSetParams(graph, node, &parameters, current_context()); });
 }
 
 // A program finds these if LD_PRELOAD names the stand-in, as a profiler has it name ROCTx.

@@ -13,6 +13,7 @@ constexpr Dialect hip = {"hiprtc", ".hip", " -DSTAND_IN_HIP", "libamdhip64-stand
 
 constexpr std::array processors = {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100"};
 constexpr std::array options_without_effect = {"-std=c++17", "-O3", "-ffp-contract=fast", "-Wno-tautological-compare",
+                                               "-fbracket-depth=1024",
                                                "-fno-gpu-flush-denormals-to-zero",
                                                "-fhip-fp32-correctly-rounded-divide-sqrt"};
 

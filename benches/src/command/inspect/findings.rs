@@ -56,7 +56,7 @@ impl<'a> Findings<'a> {
             });
             Ok(LaunchFindings {
                 name: launch.name(),
-                dispatches: launch.dispatches(flags.math, flags.shape()),
+                dispatches: launch.dispatches(flags.math, flags.shape(), flags.gpu.warp),
                 tables: tables.collect::<Result<_, Error>>()?,
                 compiled: compiled.collect::<Result<_, Error>>()?,
             })

@@ -8,7 +8,7 @@ use cust::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
 use cust::sys::{self, CUstream_flags::*};
 
 use super::calls;
-use crate::backend::runtime::{Api, Code, Direction, Handle, Status, Work, answer};
+use crate::backend::runtime::{Api, Code, Direction, GraphApi, Handle, Status, Work, answer};
 
 // SAFETY: each call has the promise of whoever calls its closure, and an answer is a number or a pointer.
 pub(super) static CUDA: Api = unsafe {
@@ -17,7 +17,6 @@ pub(super) static CUDA: Api = unsafe {
         monitor: "nvidia-smi",
         version_advice: "update the NVIDIA driver, or set SOA_NVRTC to an NVRTC that is no newer than it",
         most_threads: u64::MAX,
-        most_updates: usize::MAX,
         clock: ("clock64", 200_000_000),
 
         describe: calls::describe,
@@ -81,6 +80,13 @@ pub(super) static CUDA: Api = unsafe {
             })
         },
 
+        graphs: Some(&GRAPHS),
+    }
+};
+
+// SAFETY: as above.
+static GRAPHS: GraphApi = unsafe {
+    GraphApi {
         create_graph: || answer(|to: *mut Handle| calls::cuGraphCreate(to.cast(), 0)),
         destroy_graph: |graph| calls::cuGraphDestroy(graph.cast()),
         add_node,

@@ -1,9 +1,9 @@
 //! AMD's runtime, as the shared runtime calls it.
 
 use std::ffi::{c_int, c_void};
-use std::ptr::{null, null_mut, with_exposed_provenance_mut};
+use std::ptr::{null_mut, with_exposed_provenance_mut};
 
-use super::calls::{self, dim3, hipKernelNodeParams, hipMemcpyKind, hipMemsetParams};
+use super::calls::{self, hipMemcpyKind};
 use crate::backend::runtime::{Api, Code, Direction, Handle, Status, Work, answer};
 
 // SAFETY: each call has the promise of whoever calls its closure, and an answer is a number or a pointer.
@@ -12,10 +12,8 @@ pub(super) static HIP: Api = unsafe {
         name: "HIP",
         monitor: "rocm-smi",
         version_advice: "set SOA_HIPRTC to the hiprtc of the ROCm that the runtime is from",
-        // A dispatch counts threads and not blocks, and a graph's node cuts off the higher bits unasked.
+        // A dispatch counts threads and not blocks.
         most_threads: u32::MAX as u64,
-        // Each update takes a few KiB of the GPU's memory, until the graph is destroyed.
-        most_updates: 4096,
         // `clock64` has only 20 bits on RDNA 3. This one runs at 25 to 100 MHz.
         clock: ("wall_clock64", 10_000_000),
 
@@ -75,17 +73,9 @@ pub(super) static HIP: Api = unsafe {
             })
         },
 
-        create_graph: || answer(|to: *mut Handle| calls::hipGraphCreate(to.cast(), 0)),
-        destroy_graph: |graph| calls::hipGraphDestroy(graph.cast()),
-        add_node,
-        instantiate: |graph| {
-            answer(|to: *mut Handle| {
-                calls::hipGraphInstantiateWithFlags(to.cast(), graph.cast(), 0)
-            })
-        },
-        destroy_executable: |graph| calls::hipGraphExecDestroy(graph.cast()),
-        update_node,
-        launch_graph: |graph, stream| calls::hipGraphLaunch(graph.cast(), stream.cast()),
+        // They give wrong results without an error in some releases: memset nodes in ROCm 7.0
+        // (ROCm/rocm-systems#1068), and whole replays in 7.2 (ROCm/clr#279).
+        graphs: None,
     }
 };
 
@@ -119,65 +109,6 @@ unsafe fn start(work: &Work, stream: Handle) -> Status {
             }
         }
     }
-}
-
-unsafe fn add_node(graph: Handle, after: &[Handle], work: &Work, _: usize) -> Status<Handle> {
-    let (graph, count) = (graph.cast(), after.len());
-    let after = if count == 0 { null() } else { after.as_ptr().cast() };
-    // SAFETY: the caller's promise, and the runtime copies what the pointers point to.
-    let node = unsafe {
-        answer(|node| match *work {
-            Work::Kernel { function, grid, block, ref values } => {
-                let kernel = kernel(function, [grid, block], values);
-                calls::hipGraphAddKernelNode(node, graph, after, count, &raw const kernel)
-            }
-            Work::Zero { address, bytes } => {
-                calls::hipGraphAddMemsetNode(node, graph, after, count, &memset(address, bytes))
-            }
-            Work::Copy { to, from, bytes, direction } => {
-                let (to, from, kind) = (pointer(to), pointer(from), kind(direction));
-                calls::hipGraphAddMemcpyNode1D(node, graph, after, count, to, from, bytes, kind)
-            }
-        })
-    };
-    node.map(<*mut _>::cast)
-}
-
-unsafe fn update_node(graph: Handle, node: Handle, work: &Work, _: usize) -> Status {
-    let (graph, node) = (graph.cast(), node.cast());
-    // SAFETY: as above.
-    unsafe {
-        match *work {
-            Work::Kernel { function, grid, block, ref values } => {
-                let kernel = kernel(function, [grid, block], values);
-                calls::hipGraphExecKernelNodeSetParams(graph, node, &raw const kernel)
-            }
-            Work::Zero { address, bytes } => {
-                calls::hipGraphExecMemsetNodeSetParams(graph, node, &memset(address, bytes))
-            }
-            Work::Copy { to, from, bytes, direction } => {
-                let (to, from, kind) = (pointer(to), pointer(from), kind(direction));
-                calls::hipGraphExecMemcpyNodeSetParams1D(graph, node, to, from, bytes, kind)
-            }
-        }
-    }
-}
-
-/// A node takes a module's function in the place of a `__global__` one. It points to `values`.
-fn kernel(func: Handle, [grid, block]: [u32; 2], values: &[*mut c_void]) -> hipKernelNodeParams {
-    hipKernelNodeParams {
-        blockDim: dim3 { x: block, y: 1, z: 1 },
-        extra: null_mut(),
-        func,
-        gridDim: dim3 { x: grid, y: 1, z: 1 },
-        kernelParams: values.as_ptr().cast_mut(),
-        sharedMemBytes: 0,
-    }
-}
-
-fn memset(address: u64, bytes: usize) -> hipMemsetParams {
-    let (dst, width) = (pointer(address), bytes / 4);
-    hipMemsetParams { dst, elementSize: 4, height: 1, pitch: 0, value: 0, width }
 }
 
 fn kind(direction: Direction) -> hipMemcpyKind {

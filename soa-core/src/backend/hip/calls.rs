@@ -1,7 +1,6 @@
 //! What this crate uses of `hip_runtime_api.h`, and the calls into the loaded runtime.
 //!
-//! All of it has the same binary form in ROCm 6 and 7. AMD's notes on 7.0 give `hipMemsetParams`
-//! another order, but its headers keep this one, and `header_tests.rs` holds the table to those.
+//! All of it has the same binary form in ROCm 6 and 7. `header_tests.rs` holds the table to AMD's headers.
 
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, reason = "as in the header")]
 
@@ -16,19 +15,13 @@ use crate::backend::runtime::{Code, Status};
 macro_rules! declarations {
     ($with:ident) => {
         $with! {
-            opaque { ihipEvent_t, ihipGraph, hipGraphExec, hipGraphNode, ihipModule_t, ihipModuleSymbol_t, ihipStream_t }
+            opaque { ihipEvent_t, ihipModule_t, ihipModuleSymbol_t, ihipStream_t }
             enums { hipError_t, hipMemcpyKind }
             structs {
-                dim3 { x: u32, y: u32, z: u32 }
                 hipDeviceProp_tR0600 {
                     name: [c_char; 256], _a: [u8; 32], totalGlobalMem: usize, _b: [u8; 12], warpSize: c_int,
                     _c: [u8; 304], l2CacheSize: c_int, _d: [u8; 540], gcnArchName: [c_char; 256], _e: [u8; 56]
                 }
-                hipKernelNodeParams {
-                    blockDim: dim3, extra: *mut *mut c_void, func: *mut c_void, gridDim: dim3,
-                    kernelParams: *mut *mut c_void, sharedMemBytes: u32
-                }
-                hipMemsetParams { dst: *mut c_void, elementSize: u32, height: usize, pitch: usize, value: u32, width: usize }
             }
             constants {
                 hipErrorOutOfMemory: c_int = 2;
@@ -70,33 +63,6 @@ macro_rules! declarations {
                 hipGetDevice(device: *mut c_int);
                 hipGetDeviceCount(count: *mut c_int);
                 hipGetDevicePropertiesR0600(properties: *mut hipDeviceProp_tR0600, device: c_int);
-                hipGraphAddKernelNode(
-                    node: *mut *mut hipGraphNode, graph: *mut ihipGraph, after: *const *mut hipGraphNode, count: usize,
-                    parameters: *const hipKernelNodeParams
-                );
-                hipGraphAddMemcpyNode1D(
-                    node: *mut *mut hipGraphNode, graph: *mut ihipGraph, after: *const *mut hipGraphNode, count: usize,
-                    to: *mut c_void, from: *const c_void, bytes: usize, kind: hipMemcpyKind
-                );
-                hipGraphAddMemsetNode(
-                    node: *mut *mut hipGraphNode, graph: *mut ihipGraph, after: *const *mut hipGraphNode, count: usize,
-                    parameters: *const hipMemsetParams
-                );
-                hipGraphCreate(graph: *mut *mut ihipGraph, flags: u32);
-                hipGraphDestroy(graph: *mut ihipGraph);
-                hipGraphExecDestroy(graph: *mut hipGraphExec);
-                hipGraphExecKernelNodeSetParams(
-                    graph: *mut hipGraphExec, node: *mut hipGraphNode, parameters: *const hipKernelNodeParams
-                );
-                hipGraphExecMemcpyNodeSetParams1D(
-                    graph: *mut hipGraphExec, node: *mut hipGraphNode,
-                    to: *mut c_void, from: *const c_void, bytes: usize, kind: hipMemcpyKind
-                );
-                hipGraphExecMemsetNodeSetParams(
-                    graph: *mut hipGraphExec, node: *mut hipGraphNode, parameters: *const hipMemsetParams
-                );
-                hipGraphInstantiateWithFlags(executable: *mut *mut hipGraphExec, graph: *mut ihipGraph, flags: u64);
-                hipGraphLaunch(graph: *mut hipGraphExec, stream: *mut ihipStream_t);
                 hipHostFree(start: *mut c_void);
                 hipHostMalloc(start: *mut *mut c_void, bytes: usize, flags: u32);
                 hipMalloc(start: *mut *mut c_void, bytes: usize);

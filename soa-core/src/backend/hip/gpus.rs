@@ -25,13 +25,13 @@ pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>, String> {
 }
 
 fn usable() -> Result<Vec<Found>, String> {
-    let version = library::load()?;
+    let loaded = library::load()?;
     // SAFETY: the pointer is valid.
     let count = match unsafe { answer(|count| calls::hipGetDeviceCount(count)) } {
         Err(Code(calls::hipErrorNoDevice)) => 0,
         count => count.map_err(unanswered)?,
     };
-    runtime::usable((0..count).map(|device| found_at(device, version)), NO_GPU)
+    runtime::usable((0..count).map(|device| found_at(device, &loaded)), NO_GPU)
 }
 
 fn unanswered(code: Code) -> String {
@@ -39,14 +39,15 @@ fn unanswered(code: Code) -> String {
     format!("asking the HIP runtime for its GPUs failed with {code}; check `rocm-smi`")
 }
 
-fn found_at(device: i32, (major, minor): (i32, i32)) -> Result<Found, String> {
+fn found_at(device: i32, loaded: &library::Loaded) -> Result<Found, String> {
+    let (major, minor) = loaded.version;
     // SAFETY: the pointer is valid, and the structure holds only numbers.
     let properties = unsafe { answer(|to| calls::hipGetDevicePropertiesR0600(to, device)) };
     let properties = properties.map_err(unanswered)?;
     // Such as `gfx90a:sramecc+:xnack-`.
     let (name, target) = (text(&properties.name), text(&properties.gcnArchName));
     let processor = target.split(':').next().unwrap_or_default();
-    let compiler = Compiler::for_hip(major, &target)?;
+    let compiler = Compiler::for_hip(major, loaded.folder.as_deref(), &target)?;
     let level_2 = u64::try_from(properties.l2CacheSize).ok().filter(|&bytes| bytes > 0);
     let info = DeviceInfo {
         id: format!("hip:{device}"),

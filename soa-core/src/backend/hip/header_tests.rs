@@ -127,6 +127,12 @@ fn a_wrong_declaration_is_refuted() {
         dst: *mut c_void,
         pitch: usize,
     }
+    #[repr(C)]
+    struct dim3 {
+        x: c_int,
+        y: u32,
+        z: u32,
+    }
     const hipStreamNonBlocking: u32 = 2;
     let claims = claims! {
         opaque {}

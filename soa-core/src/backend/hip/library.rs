@@ -5,17 +5,23 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::calls::{self, Queries};
-use crate::backend::rtc::{load_library, rocm_folders};
+use crate::backend::rtc::{file_with, load_library, rocm_folders};
 
 /// Those of the versions of ROCm that are supported, newest first.
 const FILES: [&str; 2] = ["libamdhip64.so.7", "libamdhip64.so.6"];
 const TOO_OLD: &str = "libamdhip64.so.5";
 
-type Version = (i32, i32);
+/// The runtime that has been loaded.
+#[derive(Clone)]
+pub(super) struct Loaded {
+    /// The major and the minor one.
+    pub version: (i32, i32),
+    pub folder: Option<PathBuf>,
+}
 
-/// Loads the runtime, once for the process, and gives its major and minor version.
-pub(super) fn load() -> Result<Version, String> {
-    static LOADED: LazyLock<Result<Version, String>> = LazyLock::new(|| {
+/// Loads the runtime, once for the process.
+pub(super) fn load() -> Result<Loaded, String> {
+    static LOADED: LazyLock<Result<Loaded, String>> = LazyLock::new(|| {
         let Some(path) = env::var_os("SOA_HIP").filter(|path| !path.is_empty()) else {
             return search();
         };
@@ -27,7 +33,7 @@ pub(super) fn load() -> Result<Version, String> {
 }
 
 /// The library that `path` is, or the one in that folder or in its `lib`.
-fn named(path: PathBuf) -> Result<Version, String> {
+fn named(path: PathBuf) -> Result<Loaded, String> {
     if !path.is_dir() {
         return bind(&path);
     }
@@ -35,13 +41,13 @@ fn named(path: PathBuf) -> Result<Version, String> {
     bind(&file.ok_or_else(|| format!("{} has no libamdhip64", path.display()))?)
 }
 
-fn search() -> Result<Version, String> {
+fn search() -> Result<Loaded, String> {
     // The program's own HIP code can use our memory only if both have one runtime.
     let own = FILES.into_iter().filter(|name| is_loaded(name)).map(PathBuf::from);
     let (folders, mut unfit) = (rocm_folders(), String::new());
     for path in own.chain(candidates(&folders)) {
         match bind(&path) {
-            Ok(version) => return Ok(version),
+            Ok(loaded) => return Ok(loaded),
             // This is how the system's loader says that there is no such file.
             Err(cause)
                 if !path.is_file() && cause.starts_with(&format!("{}: ", path.display())) => {}
@@ -60,7 +66,7 @@ fn candidates(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     supported.chain(folders.iter().map(|folder| folder.join(TOO_OLD)))
 }
 
-fn bind(path: &Path) -> Result<Version, String> {
+fn bind(path: &Path) -> Result<Loaded, String> {
     let file = path.display();
     let lacks = |name| format!("{file} lacks {name}");
     // SAFETY: it has the runtime's name, or the user chose it. All but the queries wait for its version.
@@ -71,7 +77,10 @@ fn bind(path: &Path) -> Result<Version, String> {
         if !(6..=7).contains(&major) {
             return Err(format!("{file} is that of ROCm {major}.{minor}, which is not supported"));
         }
-        calls::bind(library, queries).map_err(lacks).map(|()| (major, minor))
+        let folder = file_with(library, "hipRuntimeGetVersion");
+        let folder = folder.and_then(|file| Some(file.parent()?.to_owned()));
+        calls::bind(library, queries).map_err(lacks)?;
+        Ok(Loaded { version: (major, minor), folder })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The compiler of one GPU, behind the cache.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::cache::Cache;
@@ -33,9 +34,13 @@ impl Compiler {
     }
 
     /// For a GPU with a `gcnArchName` such as `gfx90a:sramecc+:xnack-`, under a runtime of that
-    /// major version of ROCm.
-    pub(crate) fn for_hip(runtime_major: i32, gfx_name: &str) -> Result<Self, String> {
-        let hiprtc = find_hiprtc(runtime_major, gfx_name)?;
+    /// major version of ROCm, which is in `runtime_folder`.
+    pub(crate) fn for_hip(
+        runtime_major: i32,
+        runtime_folder: Option<&Path>,
+        gfx_name: &str,
+    ) -> Result<Self, String> {
+        let hiprtc = find_hiprtc(runtime_major, runtime_folder, gfx_name)?;
         let target = hiprtc.target(gfx_name)?;
         Ok(Self { library: Library::Hiprtc(hiprtc, target), cache: OnceLock::new() })
     }

@@ -83,6 +83,8 @@ impl Hiprtc {
         let mut words = [&[&architecture, "-std=c++17", "-O3", fusing], &IEEE[..]].concat();
         // Recording a kernel may leave a comparison such as `x < x`, which is no mistake.
         words.push("-Wno-tautological-compare");
+        // A kernel may nest 256 deep, which is all that the default allows with its own braces.
+        words.push("-fbracket-depth=1024");
         words.extend(options.verbose.then_some("-Rpass-analysis=kernel-resource-usage"));
         words.into_iter().map(String::from).collect()
     }

@@ -47,7 +47,7 @@ pub(crate) unsafe fn load(path: &Path) -> Result<&'static Library, String> {
 }
 
 /// The file that defines `symbol`, with links followed: `library`, or one that it depends on.
-pub(super) fn file_with(library: &Library, symbol: &str) -> Option<PathBuf> {
+pub(crate) fn file_with(library: &Library, symbol: &str) -> Option<PathBuf> {
     // SAFETY: only the address is used.
     let address = *unsafe { library.get::<*const c_void>(symbol) }.ok()?;
     file_at(address)?.canonicalize().ok()

@@ -18,7 +18,7 @@ mod usage;
 #[cfg(any(feature = "cuda", feature = "hip"))]
 pub(super) use compiler::Compiler;
 #[cfg(feature = "hip")]
-pub(super) use library::load as load_library;
+pub(super) use library::{file_with, load as load_library};
 #[cfg(feature = "inspect")]
 pub use offline::{CudaCompiler, HipCompiler};
 pub use program::Compiled;

@@ -71,7 +71,7 @@ impl HipCompiler {
 
     /// The one that a GPU with this processor would find. It is an error if none compiles for that.
     pub fn find(gfx: &str) -> Result<Self, String> {
-        let hiprtc = find_hiprtc(i32::MAX, gfx)?;
+        let hiprtc = find_hiprtc(i32::MAX, None, gfx)?;
         hiprtc.target(gfx).map(|_| Self(hiprtc))
     }
 

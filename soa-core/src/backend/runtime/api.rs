@@ -48,8 +48,6 @@ pub(crate) struct Api {
     pub version_advice: &'static str,
     /// The most threads in all blocks of a launch.
     pub most_threads: u64,
-    /// How many nodes of a graph are updated before it is made anew.
-    pub most_updates: usize,
     /// A kernel's function for a clock, and its ticks in about a tenth of a second.
     pub clock: (&'static str, u64),
 
@@ -89,6 +87,12 @@ pub(crate) struct Api {
     pub unload_module: unsafe fn(Handle) -> Status,
     pub find_function: unsafe fn(module: Handle, &CStr) -> Status<Handle>,
 
+    /// Without them, a pipeline's work goes to the stream one piece at a time.
+    pub graphs: Option<&'static GraphApi>,
+}
+
+/// As [`Api`], for graphs.
+pub(crate) struct GraphApi {
     pub create_graph: unsafe fn() -> Status<Handle>,
     pub destroy_graph: unsafe fn(Handle) -> Status,
     pub add_node:

@@ -9,10 +9,13 @@ mod gpus;
 mod graph;
 mod kernel_call;
 mod modules;
+mod nodes;
 mod resources;
 mod staging;
 mod timer;
 
+#[cfg(feature = "cuda")]
+pub(crate) use api::GraphApi;
 pub(crate) use api::{Api, Code, Direction, Handle, Status, Work, answer};
 pub(crate) use context::{Buffer, Owned};
 pub(crate) use driver::Runtime;

@@ -7,7 +7,7 @@ use std::ffi::CString;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use super::api::{Api, Direction, Handle, Status, Work};
+use super::api::{Api, Direction, GraphApi, Handle, Status, Work};
 
 /// Frees the resource with `$free`, and lets any thread use it, as the driver does.
 macro_rules! resource {
@@ -175,13 +175,13 @@ impl PinnedMemory {
 }
 
 pub(crate) struct Graph {
-    api: &'static Api,
+    api: &'static GraphApi,
     pub handle: Handle,
 }
 resource!(Graph, destroy_graph, |graph| Some(graph.handle));
 
 impl Graph {
-    pub(crate) fn new(api: &'static Api) -> Status<Self> {
+    pub(crate) fn new(api: &'static GraphApi) -> Status<Self> {
         // SAFETY: it takes no pointer.
         unsafe { (api.create_graph)() }.map(|handle| Self { api, handle })
     }
@@ -194,7 +194,7 @@ impl Graph {
 }
 
 pub(crate) struct ExecutableGraph {
-    api: &'static Api,
+    api: &'static GraphApi,
     pub handle: Handle,
 }
 resource!(ExecutableGraph, destroy_executable, |graph| Some(graph.handle));

@@ -6,8 +6,8 @@ use soa_core::Backend::Hip;
 use soa_core::Error;
 use soa_core::prelude::*;
 
-use crate::controls::{calls_of, control, fail_call};
-use crate::fixtures::{Hit, assert_mentions, hits, shift, upload, xs};
+use crate::controls::{control, fail_call};
+use crate::fixtures::{Hit, assert_mentions, hits, upload, xs};
 use crate::isolation::{isolated_on, open};
 
 #[test]
@@ -53,28 +53,10 @@ fn a_launch_of_more_threads_than_32_bits_count_is_refused() {
         let device = open();
         let mut bytes = DeviceTable::<u8>::with_len(&device, u32::MAX as usize - 9).unwrap();
         let alone = count::launch(&device, &mut bytes);
-        let in_graph = device.pipeline().run(|device| count::launch(device, &mut bytes));
-        for error in [alone, in_graph].map(Result::unwrap_err) {
+        let in_pipeline = device.pipeline().run(|device| count::launch(device, &mut bytes));
+        for error in [alone, in_pipeline].map(Result::unwrap_err) {
             assert!(matches!(error, Error::Unsupported { .. }), "{error:?}");
             assert_mentions(error, &["`count` needs 4294967296 threads", "fewer rows"]);
         }
-    });
-}
-
-#[test]
-fn a_graph_is_made_anew_before_its_updates_have_taken_much_memory() {
-    isolated_on(Hip, &[], || {
-        let device = open();
-        let (mut table, mut pipeline) = (upload(&device, &hits(1)), device.pipeline());
-        for event in 0..70 {
-            let step = if event % 2 == 0 { 1.0 } else { 2.0 };
-            pipeline
-                .run(|device| (0..64).try_for_each(|_| shift::launch(device, &mut table, step)))
-                .unwrap();
-        }
-        assert_eq!(xs(&table), [35.0 * 64.0 * 3.0]);
-        let calls =
-            [c"hipGraphInstantiateWithFlags", c"hipGraphExecKernelNodeSetParams"].map(calls_of);
-        assert_eq!(calls, [2, 68 * 64]);
     });
 }

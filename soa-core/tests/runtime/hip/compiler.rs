@@ -51,6 +51,18 @@ fn each_variable_that_names_hiprtc_overrules_the_next() {
 }
 
 #[test]
+fn the_hiprtc_beside_the_runtime_comes_before_any_other() {
+    with_installs(|install| {
+        let runtime = Path::new(&install("7.1")).join("lib/libamdhip64.so.7");
+        fs::copy(env::var_os("SOA_HIP").unwrap(), &runtime).unwrap();
+        set_variable("SOA_HIP", runtime);
+        set_variable("ROCM_PATH", install("7.2"));
+        let listed = Device::list(Backend::Hip).unwrap();
+        assert!(listed[0].detail.ends_with("hiprtc 7.1"), "{listed:?}");
+    });
+}
+
+#[test]
 fn the_newest_hiprtc_that_the_runtime_can_load_is_taken() {
     with_installs(|install| {
         set_variable("SOA_STAND_IN_ROCM", "6");

@@ -184,3 +184,12 @@ fn what_would_crash_hiprtc_does_not_get_to_it() {
     }
     assert!(hiprtc.code(&"", "gfx90a:sramecc+:xnack-").unwrap().image.starts_with(b"\x7fELF"));
 }
+
+#[test]
+fn branches_may_nest_as_deep_as_the_language_allows() {
+    let Some(hiprtc) = real_hiprtc() else { return };
+    let (open, close) = ("if (x[0]) {".repeat(256), "}".repeat(256));
+    let source =
+        format!("extern \"C\" __global__ void deep(int* x) {{ {open} x[1] = 1; {close} }}");
+    assert_eq!(hiprtc.code(&source, "gfx90a").map(|compiled| compiled.log), Ok(String::new()));
+}

@@ -16,6 +16,7 @@ const INSTALL: &str = "install ROCm 6 or 7 or conda's `hip-runtime-amd=6.3.3`, o
 /// One that does not compile for `gfx_name` is taken only if there is no other.
 pub(in crate::backend::rtc) fn find_hiprtc(
     runtime_major: i32,
+    runtime_folder: Option<&Path>,
     gfx_name: &str,
 ) -> Result<Hiprtc, String> {
     if let Some(path) = variable("SOA_HIPRTC") {
@@ -23,7 +24,9 @@ pub(in crate::backend::rtc) fn find_hiprtc(
             format!("SOA_HIPRTC cannot be used: {cause}; set it to hiprtc's library or its folder")
         });
     }
-    let (folders, mut damaged, mut unfit) = (rocm_folders(), String::new(), None);
+    let folders =
+        Vec::from_iter(runtime_folder.map(Path::to_owned).into_iter().chain(rocm_folders()));
+    let (mut damaged, mut unfit) = (String::new(), None);
     for path in candidates(&folders, runtime_major) {
         match Hiprtc::load(&path) {
             Ok(hiprtc) if hiprtc.target(gfx_name).is_ok() => return Ok(hiprtc),
