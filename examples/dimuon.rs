@@ -1,7 +1,7 @@
 //! A kernel over lists: each event's pair of opposite muons whose mass is nearest to that of the Z.
 //!
-//! `cargo run --example dimuon -- FILE` takes a Parquet file with the columns of CMS NanoAOD:
-//! `Muon_pt`, `Muon_eta`, `Muon_phi` and `Muon_charge`.
+//! `cargo run --example dimuon -- FILE` takes a ROOT or Parquet file with the columns of CMS NanoAOD:
+//! `Muon_pt`, `Muon_eta`, `Muon_phi` and `Muon_charge`. If it has several trees, write `FILE:Events`.
 
 use std::process::ExitCode;
 
@@ -75,7 +75,7 @@ fn report(path: &std::ffi::OsStr) -> Result<(), Error> {
 
 fn main() -> ExitCode {
     let Some(path) = std::env::args_os().nth(1) else {
-        eprintln!("usage: dimuon FILE.parquet");
+        eprintln!("usage: dimuon FILE.root[:TREE], or dimuon FILE.parquet");
         return ExitCode::FAILURE;
     };
     match report(&path) {

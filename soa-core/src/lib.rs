@@ -49,7 +49,7 @@
 //! | `cuda` | the device `cuda`: NVIDIA GPUs. Building needs `libcuda`, or the toolkit's stub of it. See also [`start_without_cuda_driver!`]. |
 //! | `hip` | the device `hip`: AMD GPUs. Building needs nothing, and running needs ROCm 6 or 7. |
 //! | `csv` | `Table::read_file` and `write_file`, for CSV and TSV |
-//! | `parquet`, `arrow`, `root` | those formats, and CSV. ROOT is only read. |
+//! | `parquet`, `arrow`, `root` | those formats, and CSV. |
 //! | `stream` | the module `stream`: batches, a row cache and checkpoints, for data larger than a device |
 //! | `linalg` | the module `linalg`: small vectors and matrices, for fields and for kernels |
 //! | `bitflags` | the methods and operators of `bitflags!` types in kernels |

@@ -32,7 +32,7 @@ pub(crate) struct Job<'a> {
 
 impl Job<'_> {
     pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.sources.groups.iter().flat_map(|(_, paths)| paths).copied()
+        self.sources.groups.iter().flat_map(|(_, paths)| paths).map(|path| &**path)
     }
 }
 

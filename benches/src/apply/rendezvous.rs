@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use soa_core::Error;
 use soa_core::raw::Stamp;
+use soa_core::raw::files::split_dataset;
 use soa_core::raw::host::{descriptor, is_stream, visible_path, wait_for_lock};
 use soa_core::stream::{Checkpoints, Snapshot};
 
@@ -83,7 +84,7 @@ impl<'a> Rendezvous<'a> {
                     "is no file, so the ranks need a --checkpoint folder to meet in, or --alone",
                 ));
             }
-            (None, _, false) => job.output.with_added_extension("parts"),
+            (None, _, false) => split_dataset(job.output).0.with_added_extension("parts"),
         };
         let _lock = wait_for_lock(&folder, LOCK)?;
         // A spool says itself how far it has got, so ranks need not agree on a step.

@@ -77,9 +77,9 @@ impl<'a> ColumnSet<'a> {
     /// may replace an input.
     pub(super) fn of(job: &Job<'a>, len: impl Fn(usize) -> usize) -> Result<Vec<Self>, Error> {
         let sets = Self::all(job.workload, job.output, len)?;
-        let inputs = Vec::from_iter(job.inputs().flat_map(Path::canonicalize));
-        match sets.iter().find(|set| set.path.canonicalize().is_ok_and(|own| inputs.contains(&own)))
-        {
+        let file = |path: &Path| files::split_dataset(path).0.canonicalize();
+        let inputs = Vec::from_iter(job.inputs().flat_map(file));
+        match sets.iter().find(|set| file(&set.path).is_ok_and(|own| inputs.contains(&own))) {
             Some(set) => Err(Error::other(format!(
                 "{} is an input, and the result would replace it; give --output another name",
                 set.path.display()
@@ -176,8 +176,11 @@ impl<'a> ColumnSet<'a> {
     }
 }
 
-/// `out.name.csv.gz`, of `out.csv.gz`.
+/// `out.name.csv.gz` of `out.csv.gz`, and `out.name.root:tree` of `out.root:tree`.
 fn beside(path: &Path, name: &str) -> PathBuf {
+    if let (file, Some(dataset)) = files::split_dataset(path) {
+        return format!("{}:{dataset}", beside(file, name).display()).into();
+    }
     let is_gzipped = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
     let plain = if is_gzipped { path.with_extension("") } else { path.to_owned() };
     let extensions =

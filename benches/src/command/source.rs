@@ -18,7 +18,7 @@ use crate::show::count;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// A CSV, Parquet, Arrow or ROOT file (FILE:TREE) for all per-row tables, by column name, or for the kernel's parameter NAME; - is standard input
+    /// A CSV, Parquet, Arrow or ROOT file (FILE:TREE, or FILE:DF_*/TREE for a tree from each folder) for all per-row tables, by column name, or for the kernel's parameter NAME; - is standard input
     #[arg(long, value_name = "[NAME=]FILE")]
     input: Vec<PathBuf>,
 

@@ -1,5 +1,6 @@
 //! Making indices that count within each file count across the files.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
@@ -52,7 +53,7 @@ impl Shift {
     /// Shifts the indices in `piece`, which has the `filled` parameters from `paths`, if it has any.
     pub(super) fn apply(
         &self,
-        (filled, paths): (&[usize], &[&Path]),
+        (filled, paths): (&[usize], &[Cow<'_, Path>]),
         piece: &mut Piece,
     ) -> Result<(), Error> {
         let Some(own) = filled.iter().position(|&index| index == self.reference.holder) else {
@@ -66,7 +67,7 @@ impl Shift {
                 .rows
                 .clone()
                 .try_for_each(shift)
-                .map_err(|why| bad_file(paths[origin.file], why))?;
+                .map_err(|why| bad_file(&paths[origin.file], why))?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Which file, column or setting each field comes from.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use soa_core::raw::files::{self, Need};
@@ -19,7 +20,7 @@ use crate::errors::usage;
 pub(crate) struct Sources<'w, 'p> {
     pub workload: &'w Workload,
     /// The parameters that have the same files, of which there is at least one, with those files.
-    pub groups: Vec<(Vec<usize>, Vec<&'p Path>)>,
+    pub groups: Vec<(Vec<usize>, Vec<Cow<'p, Path>>)>,
     pub(super) options: ReadOptions,
     /// For each leaf of each parameter.
     pub(super) needs: Vec<Vec<Need>>,
@@ -49,8 +50,8 @@ impl<'w, 'p> Sources<'w, 'p> {
         for &(name, path) in files {
             let filled = filled_by(workload, name, path, files)?;
             match groups.iter_mut().find(|(known, _)| *known == filled) {
-                Some((_, paths)) => paths.push(path),
-                None => groups.push((filled, vec![path])),
+                Some((_, paths)) => paths.push(path.into()),
+                None => groups.push((filled, vec![path.into()])),
             }
         }
         groups.sort();
@@ -65,12 +66,12 @@ impl<'w, 'p> Sources<'w, 'p> {
     }
 
     /// The parameters that the files of `parameter` fill, and those files, both in order.
-    pub(super) fn group(&self, parameter: usize) -> (&[usize], &[&'p Path]) {
+    pub(super) fn group(&self, parameter: usize) -> (&[usize], &[Cow<'p, Path>]) {
         let own = self.groups.iter().find(|(filled, _)| filled.contains(&parameter));
         own.map_or((&[], &[]), |(filled, paths)| (filled, paths))
     }
 
-    pub(super) fn paths(&self, parameter: usize) -> &[&'p Path] {
+    pub(super) fn paths(&self, parameter: usize) -> &[Cow<'p, Path>] {
         self.group(parameter).1
     }
 

@@ -5,11 +5,14 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::location::split_dataset;
+
 /// The name of standard output, also on a system that has no such file.
 pub const STDOUT: &str = "/dev/stdout";
 
 /// Whether `path` is written in place.
 pub fn is_stream(path: &Path) -> bool {
+    let (path, _) = split_dataset(path);
     links(path).any(|step| descriptor_entry(&step).is_some())
         || fs::metadata(path).is_ok_and(|existing| !existing.is_file())
 }

@@ -131,12 +131,9 @@ impl Format {
     pub(super) fn cannot_write(self) -> Problem {
         let (name, feature) = self.name();
         Problem::new(match self {
-            Self::Root => format!(
-                "is the name of {name}, which is not written; write .csv, and give that to \
-                 `ROOT.RDF.FromCSV(FILE).Snapshot(TREE, OUT)`"
-            ),
             Self::Other(_) => format!(
-                "is the name of {name}, which is not written; use .csv, .csv.gz, .parquet or .arrow"
+                "is the name of {name}, which is not written; use .csv, .csv.gz, .parquet, .arrow \
+                 or .root"
             ),
             _ => {
                 format!("is the name of {name}; to write that, build with the feature `{feature}`")

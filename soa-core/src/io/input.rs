@@ -5,6 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use super::format::Format;
+use super::location::split_dataset;
 use super::problem::{Problem, quoted};
 
 /// So many bytes tell the format and the encoding.
@@ -25,12 +26,8 @@ pub(super) struct Input {
 
 impl Input {
     pub(super) fn open(given: &Path) -> Result<Self, Problem> {
-        let split = given.to_str().and_then(|text| text.rsplit_once(':'));
-        let (path, tree) =
-            match split.filter(|(file, _)| !given.exists() && Path::new(file).is_file()) {
-                Some((file, tree)) => (Path::new(file), Some(tree.to_owned())),
-                None => (given, None),
-            };
+        let (path, tree) = split_dataset(given);
+        let tree = tree.map(str::to_owned);
         if path.is_dir() {
             return Err(Problem::new("is a folder; give the name of a file"));
         }

@@ -3,7 +3,7 @@
 //! A format's folder only turns bytes into named columns and back. What a name means, which
 //! columns are wanted, how rows reach the tables and how a file is replaced is common to all.
 
-#[cfg(feature = "arrow")]
+#[cfg(any(feature = "arrow", feature = "root"))]
 pub(crate) mod arrow;
 mod column_set;
 mod csv;
@@ -14,6 +14,7 @@ mod guard;
 mod half_floats;
 mod input;
 mod limits;
+mod location;
 mod names;
 mod numbers;
 mod optional;
@@ -35,7 +36,7 @@ mod value;
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::column_set::{ColumnSet, NextRows, Pages};
 pub(crate) use self::destination::Destination;
@@ -44,6 +45,8 @@ pub use self::direct::{STDOUT, descriptor, has_no_folder, is_stream, open_stream
 use self::format::Format;
 use self::input::Input;
 pub use self::limits::MemoryLimit;
+pub use self::location::split_dataset;
+use self::location::split_output;
 pub use self::names::find_leaves;
 pub use self::optional::parse_field;
 pub use self::options::{ReadOptions, Rename};
@@ -93,6 +96,20 @@ fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
     outcome.map_err(|problem| problem.in_file(path))
 }
 
+/// A name such as `file.root:DF_1/tree` for each tree that a pattern such as `file.root:DF_*/tree`
+/// matches, in the order in which they are read. Any other `path` stands for itself.
+///
+/// # Errors
+///
+/// [`Error::File`] if the pattern matches nothing, or trees that differ.
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    #[cfg(feature = "root")]
+    if split_dataset(path).1.is_some_and(root::is_pattern) && !is_stream(path) {
+        return Input::open(path).and_then(root::expand).map_err(|problem| problem.in_file(path));
+    }
+    Ok(vec![path.to_owned()])
+}
+
 /// Writes named `tables` side by side. A name goes before the columns that several tables have.
 ///
 /// # Errors
@@ -129,7 +146,7 @@ pub fn write_in_pages(
 /// Gives the error that [`write()`] would give before it writes, so that a long job can fail early.
 pub fn check_writable(path: &Path) -> Result<(), Error> {
     writer(path)
-        .and_then(|_| output::start(path))
+        .and_then(|_| output::start(split_output(path).0))
         .map(drop)
         .map_err(|problem| problem.in_file(path))
 }
@@ -145,13 +162,14 @@ pub(crate) fn replace(
 /// `pages` is an error if the tables make no columns.
 fn write_pages(path: &Path, pages: Result<Pages<'_, '_>, Problem>) -> Result<(), Error> {
     let written = pages.and_then(|mut pages| {
-        if pages.set.lists.is_some() && matches!(Format::named(path), Format::Csv { .. }) {
+        let (file, _) = split_output(path);
+        if pages.set.lists.is_some() && matches!(Format::named(file), Format::Csv { .. }) {
             return Err(Problem::new(
-                "is the name of a CSV file, which holds no lists; use .parquet or .arrow",
+                "is the name of a CSV file, which holds no lists; use .parquet, .arrow or .root",
             ));
         }
         let write = writer(path)?;
-        output::replace(path, |file| write(file, &mut pages))
+        output::replace(file, |file| write(file, &mut pages))
     });
     written.map_err(|problem| problem.in_file(path))
 }
@@ -160,7 +178,7 @@ type Writer = Box<dyn Fn(&mut File, &mut Pages<'_, '_>) -> io::Result<()>>;
 
 /// For the format that `path` asks for.
 fn writer(path: &Path) -> Result<Writer, Problem> {
-    Ok(match Format::named(path) {
+    Ok(match Format::named(split_output(path).0) {
         Format::Csv { separator, is_gzipped } => {
             Box::new(move |file, pages| csv::write(file, pages, separator, is_gzipped))
         }
@@ -170,6 +188,11 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
         }
         #[cfg(feature = "parquet")]
         Format::Parquet => Box::new(parquet::write),
+        #[cfg(feature = "root")]
+        Format::Root => {
+            let name = root::name_of_output(split_output(path).1)?;
+            Box::new(move |file, pages| root::write(file, pages, &name))
+        }
         other => return Err(other.cannot_write()),
     })
 }

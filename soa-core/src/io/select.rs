@@ -46,7 +46,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether the rows are scalars, arrays or tuples.
-    #[cfg(feature = "arrow")]
+    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn is_nameless(&self) -> bool {
         self.destinations.iter().all(|destination| destination.table.schema().is_nameless())
     }
@@ -62,7 +62,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether `name` is that of an `Option`'s flag which the other columns do not imply.
-    #[cfg(feature = "arrow")]
+    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn has_own_flag(&self, name: &str) -> bool {
         self.names.find(name).iter().any(|found| {
             let schema = self.destinations[found.table].table.schema();

@@ -17,7 +17,7 @@ impl<T: Record, L: Layout + Default> Table<T, L> {
     /// | CSV and TSV, plain or gzipped | `csv` |
     /// | Arrow files and streams | `arrow` |
     /// | Parquet | `parquet` |
-    /// | a flat ROOT TTree: `file.root`, or `file.root:tree` if it has several | `root` |
+    /// | ROOT's TTree and RNTuple: `file.root`, `file.root:folder/tree` or `file.root:DF_*/tree` | `root` |
     ///
     /// The format is found from the content. Other columns are ignored, and a field with
     /// `#[soa(default = ..)]` needs no column. Case does not matter, and `c[3]` may be called `c3`,
@@ -73,6 +73,7 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// |---|---|
     /// | `.parquet` | Parquet |
     /// | `.arrow` or `.feather`; `.arrows` | an Arrow file; an Arrow stream |
+    /// | `.root`; `.root:name` | an RNTuple called `Events`; one called `name` |
     /// | `.tsv`, or anything else | text with tabs, or else commas; gzipped if `.gz` follows |
     ///
     /// [`read_file`](Self::read_file) gives back the same bits, apart from a NaN's sign and payload in text.
@@ -80,14 +81,14 @@ impl<T: Record, L: Layout> Table<T, L> {
     /// # Errors
     ///
     /// [`Error::File`] if the file cannot be written, or its name asks for a format that is not
-    /// written, such as `.root`. An existing file is then as it was.
+    /// written, such as `.xlsx`. An existing file is then as it was.
     pub fn write_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         super::write(path.as_ref(), &[(Schema::of::<T>().table_name(), self.raw())])
     }
 }
 
 impl<T: Record, L: Layout + Default> Lists<T, L> {
-    /// Reads a list from each row of a Parquet or Arrow file. Needs the feature for that format.
+    /// Reads a list from each row of a Parquet, Arrow or ROOT file. Needs the feature for that format.
     ///
     /// In the `collection` called `Muon`, the field `pt` comes from the list column `Muon_pt`, or from
     /// the member `pt` of the lists of structs `Muon`. With an empty name, it comes from `pt`.
@@ -120,7 +121,7 @@ impl<T: Record, L: Layout> Lists<T, L> {
         })
     }
 
-    /// Writes a row for each list to a Parquet or Arrow file, with list columns such as `Muon_pt`.
+    /// Writes a row for each list to a Parquet, Arrow or ROOT file, with list columns such as `Muon_pt`.
     ///
     /// # Errors
     ///

@@ -1,8 +1,8 @@
 //! Type-erased tables in files, by column name. [`FileReader`] reads them.
 
 pub use crate::io::{
-    MemoryLimit, Need, Rename, SkipLog, Skipped, check_writable, find_leaves, parse_field,
-    parse_leaf, write, write_in_pages,
+    MemoryLimit, Need, Rename, SkipLog, Skipped, check_writable, expand, find_leaves, parse_field,
+    parse_leaf, split_dataset, write, write_in_pages,
 };
 pub use crate::stream::reader::{FileReader, Origin, Piece};
 use crate::{Error, ReadOptions, Schema};

@@ -1,6 +1,7 @@
 //! Indices into a table that comes from several files. They may count within each file or across
 //! all, and the wrong guess would give a row another's data.
 
+mod folders;
 mod references;
 
 use std::ops::Range;
@@ -62,6 +63,7 @@ impl Sources<'_, '_> {
     pub(crate) fn with_indices(mut self, asked: Option<Indices>) -> Result<Self, Error> {
         let mut shifts = Vec::new();
         if asked != Some(Indices::AcrossFiles) {
+            self.expand_patterns()?;
             for reference in self.references(asked.is_some())? {
                 shifts.extend(self.shift(reference, asked.is_some())?);
             }
@@ -72,6 +74,7 @@ impl Sources<'_, '_> {
 
     fn shift(&self, reference: Reference, is_per_file: bool) -> Result<Option<Shift>, Error> {
         let (holders, tables) = (self.paths(reference.holder), self.paths(reference.table));
+        self.check_folders(&reference)?;
         let is_one_table = tables.iter().all(|path| *path == tables[0]);
         if tables.len() < 2 || !is_per_file && (holders.len() < 2 || is_one_table) {
             return Ok(None);

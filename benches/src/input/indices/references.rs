@@ -19,7 +19,8 @@ impl Sources<'_, '_> {
         let is_given = |(index, leaf): (usize, usize)| {
             is_read(index) && self.needs[index][leaf] != Need::Ignored
         };
-        let split = (0..parameters.len()).filter(|&t| is_read(t) && self.paths(t).len() > 1);
+        let is_split = |table: usize| self.paths(table).len() > 1 || self.is_one_of_folders(table);
+        let split = (0..parameters.len()).filter(|&table| is_read(table) && is_split(table));
         let (split, mut all) = (Vec::from_iter(split), Vec::<Reference>::new());
         for &table in &split {
             let mut found = self.declared(table)?;

@@ -1,8 +1,9 @@
-//! Arrow's arrays as rows and back, and its two file formats. Parquet goes through them too.
+//! Arrow's arrays as rows and back, and its two file formats. Parquet and ROOT go through them too.
 
 mod appender;
 mod batches;
 mod columns;
+#[cfg(feature = "arrow")]
 mod ipc;
 mod nulls;
 #[cfg(feature = "arrow60")]
@@ -12,6 +13,7 @@ mod values;
 use std::fmt::Display;
 
 pub(super) use appender::BatchAppender;
+#[cfg(feature = "arrow")]
 pub(super) use ipc::{read as read_ipc, write as write_ipc};
 
 use super::guard::{attempt, brief};
