@@ -26,12 +26,15 @@ pub(crate) struct Destination<'a> {
     pub(super) items_read: Vec<usize>,
     /// Whether it has rows from an earlier read, whose items `items_read` lacks.
     pub(super) had_rows: bool,
+    /// The rows that all files so far have given it, or that have been passed over.
+    pub rows_seen: u64,
 }
 
 impl<'a> Destination<'a> {
     pub(crate) fn new(name: &'a str, table: &'a mut RawTable, needs: Vec<Need>) -> Self {
         assert_eq!(needs.len(), table.schema().leaves().len());
-        Self { items_read: vec![0; needs.len()], had_rows: !table.is_empty(), name, table, needs }
+        let (items_read, had_rows) = (vec![0; needs.len()], !table.is_empty());
+        Self { name, table, needs, items_read, had_rows, rows_seen: 0 }
     }
 
     /// Whether the leaf has been read as the start or end of lists, which count on through all files.

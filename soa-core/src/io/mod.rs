@@ -25,6 +25,7 @@ mod problem;
 #[cfg(feature = "root")]
 mod root;
 mod select;
+mod selection;
 mod sink;
 mod skipped;
 mod table;
@@ -48,6 +49,7 @@ pub use self::names::find_leaves;
 pub use self::optional::parse_field;
 pub use self::options::{ReadOptions, Rename};
 use self::problem::Problem;
+pub use self::selection::Selection;
 use self::sink::Sink;
 pub use self::skipped::{SkipLog, Skipped};
 pub(crate) use self::table::needs_of;

@@ -2,7 +2,7 @@
 
 use super::optional::implied_flags;
 use super::problem::listed;
-use super::{MemoryLimit, SkipLog, find_leaves};
+use super::{MemoryLimit, Selection, SkipLog, find_leaves};
 use crate::{Error, Schema};
 
 /// Settings for reading a file. Needs the feature `csv`.
@@ -27,6 +27,8 @@ pub struct ReadOptions {
     pub(super) max_decoded: Option<u64>,
     pub(super) memory_limit: Option<MemoryLimit>,
     pub(super) skip_log: Option<SkipLog>,
+    /// A format may pass over the other rows.
+    pub(crate) selection: Selection,
 }
 
 /// A leaf that is read from a column of another name.

@@ -1,11 +1,12 @@
 //! Rows on their way into the tables.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::limits::MaxDecoded;
 use super::problem::Problem;
 use super::select::{Binding, Wanted};
-use super::{Destination, MemoryLimit, ReadOptions, SkipLog, Skipped};
+use super::{Destination, MemoryLimit, ReadOptions, Selection, SkipLog, Skipped};
 use crate::Error;
 use crate::table::RawTable;
 
@@ -21,6 +22,9 @@ pub(super) struct Sink<'s, 'a> {
     pub max_decoded: MaxDecoded,
     memory_limit: Option<MemoryLimit>,
     skip_log: Option<SkipLog>,
+    selection: Selection,
+    /// What the reader has said that the rows [depend on](Self::depend_on).
+    pub sources: Vec<Range<u64>>,
     /// Present if the rows are the items of lists, which are to be kept apart.
     pub lists: Option<Collection<'a>>,
     /// Present if the rows are not to pile up.
@@ -47,6 +51,8 @@ impl<'s, 'a> Sink<'s, 'a> {
             max_decoded: MaxDecoded(options.max_decoded),
             memory_limit: options.memory_limit.clone(),
             skip_log: options.skip_log.clone(),
+            selection: options.selection.clone(),
+            sources: Vec::new(),
             lists: None,
             drain: None,
         }
@@ -68,6 +74,29 @@ impl<'s, 'a> Sink<'s, 'a> {
     /// Whether the table of `binding` has rows from an earlier read.
     pub(super) fn had_rows(&self, binding: &Binding) -> bool {
         self.destinations[binding.destination].had_rows
+    }
+
+    /// The runs that are wanted among the tables' next `rows` rows, counted from the first of those.
+    ///
+    /// A reader may [`pass`](Self::pass) over any of the others, or append them like the rest.
+    pub(super) fn wanted_rows(&self, rows: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let seen = self.destinations.first().map_or(0, |first| first.rows_seen);
+        let runs = self.selection.runs(seen..seen.saturating_add(rows as u64));
+        runs.map(move |run| (run.start - seen) as usize..(run.end - seen) as usize)
+    }
+
+    /// Goes on as if the tables had been given `rows` rows. A reader appends or passes every row of
+    /// its file, in order, even when none is wanted any more: that is how rows are counted.
+    pub(super) fn pass(&mut self, rows: usize) {
+        for destination in &mut *self.destinations {
+            destination.rows_seen = destination.rows_seen.saturating_add(rows as u64);
+        }
+    }
+
+    /// Notes `bytes` of the file that the needed columns are decoded from, in wanted rows or not.
+    /// A reader notes all of them, with what describes them, or none, which stands for the whole file.
+    pub(super) fn depend_on(&mut self, bytes: Range<u64>) {
+        self.sources.push(bytes);
     }
 
     /// Counts the lines of `path` that gave no row, if anybody has asked.
@@ -169,6 +198,7 @@ impl<'s, 'a> Sink<'s, 'a> {
             append(table, &places).map_err(Problem::Other)?;
         }
         self.pending += rows;
+        self.pass(rows);
         self.drain.as_mut().map_or(Ok(()), |drain| drain(self.destinations).map_err(Problem::Other))
     }
 

@@ -110,6 +110,35 @@ impl BatchAppender {
         Ok(())
     }
 
+    /// The innermost fields in whose lists the items must be counted, to [`pass`](Self::pass) over
+    /// rows. Each comes after the index of its outermost field.
+    pub(in crate::io) fn counted(&self) -> Vec<(usize, usize)> {
+        let rows = self.columns.iter().find(|column| column.has_items());
+        let places = self.columns.iter().filter(|column| column.has_places());
+        let mut counted = Vec::from_iter(places.chain(rows).map(|one| (one.root, one.leaf)));
+        counted.sort_unstable();
+        counted.dedup();
+        counted
+    }
+
+    /// Passes over `rows` rows of the file. `items` gives the items that they have in each innermost
+    /// field that is [`counted`](Self::counted). Those of [`list_leaf`](Self::list_leaf) are the
+    /// tables' rows, of which [`Sink::wanted_rows`] speaks.
+    pub(in crate::io) fn pass(
+        &mut self,
+        rows: usize,
+        items: impl Fn(usize) -> usize,
+        sink: &mut Sink<'_, '_>,
+    ) {
+        for (binding, column) in self.bindings.iter().zip(&self.columns) {
+            if column.has_places() {
+                *sink.items_read(binding) += items(column.leaf);
+            }
+        }
+        sink.pass(self.list_leaf().map_or(rows, items));
+        self.rows_read += rows;
+    }
+
     /// The values for each binding, or the bad value in the lowest row.
     fn convert(&self, arrays: &[ArrayRef], items_read: &[usize]) -> Result<Vec<Values>, Problem> {
         let convert = |(binding, column, &items): (&Binding, &Column, _)| {
