@@ -109,3 +109,37 @@ fn every_device_finds_the_pairs_of_the_plain_function() {
         }
     }
 }
+
+/// The number of each event that has a pair of the `collection` in a shared file, and that pair.
+#[cfg(test)]
+fn pairs_in(file: &str, collection: &str) -> Option<Vec<(usize, [u32; 2], f32)>> {
+    let path = soa_testing::shared(file)?;
+    let (lists, cpu) = (Lists::read_file(path, collection).unwrap(), Device::open("cpu").unwrap());
+    let pairs = best_pairs(&cpu, &lists).unwrap().into_iter().enumerate();
+    Some(pairs.filter_map(|(event, best)| Some((event, best?.muons, best?.mass))).collect())
+}
+
+#[test]
+fn the_rntuple_gives_the_pairs_of_the_parquet_file() {
+    let rntuple = "data/Run2012BC_DoubleMuParked_Muons_1000evts_rntuple_v1-0-0-0.root";
+    let Some(pairs) = pairs_in(rntuple, "Muon") else { return };
+    assert_eq!(pairs.len(), 686);
+    assert_eq!(Some(pairs), pairs_in("data/cms_doublemu_2012_1000evts.parquet", "Muon"));
+}
+
+#[test]
+fn the_nanoaod_tree_gives_the_pairs_that_numpy_finds() {
+    const TREE: &str = "data/root/nanoAOD_2015_CMS_Open_Data_ttbar.root";
+    let Some(path) = soa_testing::shared(TREE) else { return };
+    let muons = Lists::<Muon>::read_file(path, "Muon").unwrap();
+    assert_eq!((muons.len(), muons.items().len()), (200, 41));
+    // Its only two muons of one event have the same charge, so its electrons stand in for them.
+    assert_eq!(pairs_in(TREE, "Muon").unwrap(), []);
+    let (found, expected) =
+        (pairs_in(TREE, "Electron").unwrap(), [(10, [1, 2], 49.378_08), (38, [0, 1], 62.409)]);
+    assert_eq!(found.len(), expected.len());
+    for (found, (event, pair, mass)) in found.into_iter().zip(expected) {
+        assert_eq!((found.0, found.1), (event, pair));
+        assert!((found.2 / mass - 1.0).abs() < 2e-6, "{found:?}");
+    }
+}

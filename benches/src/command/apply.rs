@@ -27,7 +27,7 @@ pub(super) struct Flags {
     #[command(flatten)]
     source: Source,
 
-    /// The .csv, .tsv, .csv.gz, .parquet or .arrow file to write: the tables that the kernel may change, its list or its totals; - is CSV on standard output
+    /// The .csv, .tsv, .csv.gz, .parquet, .arrow or .root file to write: the tables that the kernel may change, its list or its totals; - is CSV on standard output
     #[arg(long, value_name = "FILE", value_parser = super::output::parser())]
     output: PathBuf,
 

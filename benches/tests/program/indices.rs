@@ -12,7 +12,7 @@ use crate::support::{Folder, assert_refused};
 const SECOND: &str = "--input tracks.csv --input task=tasks2.csv --input clusters=clusters2.csv";
 
 /// A second set of files, whose clusters are moved, and whose indices start at `first`.
-fn two_sets(first: impl Fn(u32) -> u32) -> Folder {
+pub fn two_sets(first: impl Fn(u32) -> u32) -> Folder {
     let folder = tracks(20);
     let path = |name: &str| folder.path().join(name);
     let mut clusters = Table::<Cluster>::read_file(path("clusters.csv")).unwrap();
@@ -27,7 +27,7 @@ fn two_sets(first: impl Fn(u32) -> u32) -> Folder {
 }
 
 /// The χ² of the first set and of the second, each fitted alone.
-fn chi2_alone(folder: &Folder) -> [Vec<f64>; 2] {
+pub fn chi2_alone(folder: &Folder) -> [Vec<f64>; 2] {
     let second = format!("apply fit {}", SECOND.replace("tasks2", "alone"));
     [FIT, &second].map(|apply| {
         folder.succeed(&format!("{apply} --output one.csv"));

@@ -33,6 +33,8 @@ mod pipelines;
 mod reports;
 mod restarts;
 mod roofline;
+#[cfg(feature = "root")]
+mod root_files;
 mod run;
 mod shards;
 mod steps;

@@ -158,7 +158,7 @@ fn what_cannot_be_streamed_is_refused_and_leaves_nothing() {
     );
     assert_refused(
         &folder,
-        &format!("{PROPAGATE} --output out.root --checkpoint c"),
+        &format!("{PROPAGATE} --output out.xlsx --checkpoint c"),
         &["is not written"],
     );
     assert_eq!(names(&folder), before);

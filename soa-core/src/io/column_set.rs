@@ -41,6 +41,16 @@ impl<'a> ColumnSet<'a> {
     pub(super) fn rows(&self) -> usize {
         self.lists.map_or(self.columns[0].table.len(), |lists| lists.len())
     }
+
+    /// The rows of the columns that these `rows` of the file have. If they are lists, also the
+    /// boundaries of those, from 0.
+    pub(super) fn items(&self, rows: Range<usize>) -> (Range<usize>, Option<Vec<u64>>) {
+        let Some(lists) = self.lists else { return (rows, None) };
+        let start = rows.clone().next().map_or(0, |first| lists.read(first).start);
+        let ends = rows.map(|row| u64::from(lists.read(row).end - start));
+        let offsets = Vec::from_iter([0].into_iter().chain(ends));
+        (start as usize..start as usize + offsets[offsets.len() - 1] as usize, Some(offsets))
+    }
 }
 
 /// Gives the next so many rows of each table, or all that are left.

@@ -41,10 +41,14 @@ impl MemoryLimit {
 pub(super) struct MaxDecoded(pub Option<u64>);
 
 impl MaxDecoded {
+    /// The most that `stored` bytes may become.
+    pub(super) fn most(self, stored: u64) -> u64 {
+        self.0.unwrap_or(ALWAYS_ALLOWED.saturating_add(stored.saturating_mul(EXPANSION)))
+    }
+
     /// Whether `stored` bytes may become `decoded` ones.
     pub(super) fn check(self, decoded: u64, stored: u64) -> Result<(), Problem> {
-        let most =
-            self.0.unwrap_or(ALWAYS_ALLOWED.saturating_add(stored.saturating_mul(EXPANSION)));
+        let most = self.most(stored);
         if decoded <= most {
             return Ok(());
         }

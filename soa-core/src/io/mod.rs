@@ -192,8 +192,8 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
         Format::Parquet => Box::new(parquet::write),
         #[cfg(feature = "root")]
         Format::Root => {
-            let name = root::name_of_output(split_output(path).1)?;
-            Box::new(move |file, pages| root::write(file, pages, &name))
+            let (name, is_stream) = (root::name_of_output(split_output(path).1)?, is_stream(path));
+            Box::new(move |file, pages| root::write(file, pages, &name, is_stream))
         }
         other => return Err(other.cannot_write()),
     })

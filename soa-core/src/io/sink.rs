@@ -134,6 +134,13 @@ impl<'s, 'a> Sink<'s, 'a> {
         }
     }
 
+    /// The most bytes that one piece of a file of `stored` bytes may decode to.
+    #[cfg(feature = "root")]
+    pub(super) fn most_decoded(&self, stored: u64) -> u64 {
+        let memory = self.memory_limit.as_ref().map_or(u64::MAX, |limit| limit.bytes);
+        self.max_decoded.most(stored).min(memory)
+    }
+
     /// Makes room for about this many more rows, which spares the copies of growing.
     pub(super) fn expect(&mut self, rows: usize) {
         for destination in self.destinations.iter_mut().filter(|_| self.drain.is_none()) {

@@ -12,16 +12,17 @@ use crate::support::{Files, array, assert_refused, float_lists};
 /// Writes `rows` in each format and reads them back. Returns the text of the CSV file.
 fn round_trip<T: Record + Debug + PartialEq>(rows: &[T]) -> String {
     let (folder, table) = (tempfile::tempdir().unwrap(), Table::<T>::from_iter(rows.to_vec()));
-    for name in ["rows.csv", "rows.parquet", "rows.arrow"] {
+    for name in ["rows.csv", "rows.parquet", "rows.arrow", "rows.root"] {
         let path = folder.path().join(name);
         table.write_file(&path).unwrap();
         assert_eq!(Table::<T>::read_file(&path).unwrap(), table, "{name}");
     }
-    let path = folder.path().join("lists.parquet");
     let lists = Lists::<T>::from_iter([rows.to_vec(), vec![], rows[1..].to_vec()]);
+    for path in ["lists.parquet", "lists.root"].map(|name| folder.path().join(name)) {
     for collection in ["", "hit", "layer1"] {
         lists.write_file(&path, collection).unwrap();
         assert_eq!(Lists::<T>::read_file(&path, collection).unwrap(), lists, "{collection}");
+    }
     }
     std::fs::read_to_string(folder.path().join("rows.csv")).unwrap()
 }

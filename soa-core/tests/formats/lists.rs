@@ -137,7 +137,7 @@ fn lists_come_back_from_each_format_that_has_them() {
     let csv = folder.path().join("a.csv");
     assert_refused(muons().write_file(&csv, "Muon"), &["holds no lists"]);
     std::fs::write(&csv, "pt,eta\n1,2\n").unwrap();
-    assert_refused(Lists::<Muon>::read_file(csv, ""), &["only from Parquet and Arrow"]);
+    assert_refused(Lists::<Muon>::read_file(csv, ""), &["only from Parquet, Arrow and ROOT"]);
 }
 
 #[test]

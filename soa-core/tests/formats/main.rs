@@ -13,5 +13,7 @@ mod nesting;
 mod nulls;
 mod peers;
 mod public_data;
+mod root;
+mod root_output;
 mod support;
 mod values;

@@ -71,7 +71,7 @@ fn structs(members: &[(&str, ArrayRef)], is_valid: &[bool]) -> ArrayRef {
 
 fn round_trip<T: Record + Debug + PartialEq>(rows: &[T]) {
     let (folder, table) = (tempfile::tempdir().unwrap(), Table::<T, Aos>::from(rows));
-    for name in ["rows.csv", "rows.tsv", "rows.parquet", "rows.arrow"] {
+    for name in ["rows.csv", "rows.tsv", "rows.parquet", "rows.arrow", "rows.root"] {
         let path = folder.path().join(name);
         table.write_file(&path).unwrap();
         let found = Table::<T, Aos>::read_file(&path).unwrap();
@@ -81,7 +81,7 @@ fn round_trip<T: Record + Debug + PartialEq>(rows: &[T]) {
         assert!(found.as_bytes()[..len] == table.as_bytes()[..len], "{name}");
     }
     let lists = Lists::<T, Aosoa<3>>::from_iter([&rows[..1], &[], &rows[1..]].map(<[T]>::to_vec));
-    for (name, collection) in [("lists.parquet", "Hit"), ("lists.arrows", "")] {
+    for (name, collection) in [("lists.parquet", "Hit"), ("lists.arrows", ""), ("lists.root", "Hit")] {
         let path = folder.path().join(name);
         lists.write_file(&path, collection).unwrap();
         assert!(Lists::<T, Aosoa<3>>::read_file(&path, collection).unwrap() == lists, "{name}");

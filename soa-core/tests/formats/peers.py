@@ -55,31 +55,17 @@ def write(folder):
             tree = file.mktree("events", {name: (values.dtype, values.shape[1:]) for name, values in nested.items()})
             for first in range(0, ROWS, 7000):
                 tree.extend({name: values[first : first + 7000] for name, values in nested.items()})
+    with uproot.recreate(folder / "uproot-rntuple.root") as file:
+        file.mkrntuple("events", nested)
 
 
 def write_awkward(folder):
-    def tree(file, name, x):
-        file.mktree(name, {"x": x.type.content if isinstance(x, ak.Array) else (x.dtype, x.shape[1:])}).extend({"x": x})
-
-    with uproot.recreate(folder / "several.root") as file:
-        tree(file, "flat", np.arange(3.0))
-        tree(file, "jagged", ak.Array([[1.0], [2.0], [3.0]]))
-        tree(file, "matrix", np.arange(12.0).reshape(3, 2, 2))
-    with uproot.recreate(folder / "zstd.root", compression=uproot.ZSTD(1)) as file:
-        tree(file, "flat", np.zeros(9000))
     with uproot.recreate(folder / "small.root", compression=None) as file:
-        tree(file, "flat", np.arange(30.0))
+        file.mktree("flat", {"x": "f8"}).extend({"x": np.arange(30.0)})
     for codec in ["lz4", "zstd"]:
         pyarrow.feather.write_feather(pa.table({"x": np.zeros(99)}), folder / f"{codec}.arrow", compression=codec)
     pq.write_table(pa.table({"x": np.zeros(99)}), folder / "zstd.parquet", compression="zstd")
     pq.write_table(pa.table({"x": np.zeros(50_000_000)}), folder / "constant.parquet", compression="zstd")
-
-
-def write_hostile(folder):
-    name = "$(touch ran)`touch ran`'\"!\\ \x1b[2Jé"
-    with uproot.recreate(folder / "plain.root") as file:
-        file.mktree(name, {"x": "var * float64"}).extend({"x": ak.Array([[1.0], [2.0, 3.0]])})
-    (folder / "plain.root").rename(folder / f"a::b\n{name}.root")
 
 
 def check(folder):
@@ -93,16 +79,17 @@ def check(folder):
         "pandas, Arrow": pd.read_feather(folder / "ours.arrow"),
         "pandas, CSV": pd.read_csv(folder / "ours.csv", **text),
         "pandas, gzip": pd.read_csv(folder / "ours.tsv.gz", sep="\t", **text),
+        "uproot": uproot.open(folder / "ours.root")["Events"].arrays(),
     }
     for reader, table in found.items():
         for name, values in expected.items():
             column = table[name].to_numpy()
             assert (column.dtype, column.tobytes()) == (values.dtype, values.tobytes()), (reader, name)
-    lists = ak.from_parquet(folder / "lists.parquet")["Row_id"]
-    assert ak.num(lists).tolist() == [3, 0, ROWS - 3]
-    assert ak.flatten(lists).to_numpy().tobytes() == expected["id"].tobytes()
+    for lists in [ak.from_parquet(folder / "lists.parquet"), uproot.open(folder / "lists.root")["rows"].arrays()]:
+        assert ak.num(lists["Row_id"]).tolist() == [3, 0, ROWS - 3]
+        assert ak.flatten(lists["Row_id"]).to_numpy().tobytes() == expected["id"].tobytes()
 
 
 if __name__ == "__main__":
-    commands = {"write": write, "write_awkward": write_awkward, "write_hostile": write_hostile, "check": check}
+    commands = {"write": write, "write_awkward": write_awkward, "check": check}
     commands[sys.argv[1]](Path(sys.argv[2]))

@@ -48,7 +48,7 @@ fn we_read_what_they_write_bit_for_bit() {
     let Some(folder) = python("write", TempDir::new().unwrap()) else { return };
     let (expected, files) =
         (format!("{:?}", rows()), Vec::from_iter(folder.path().read_dir().unwrap()));
-    assert_eq!(files.len(), 19);
+    assert_eq!(files.len(), 20);
     for path in files.into_iter().map(|file| file.unwrap().path()) {
         let found = Table::<Row, Aos>::read_file(&path).unwrap_or_else(|error| panic!("{error}"));
         // `Debug` tells any two floats apart, but for NaNs.
@@ -61,11 +61,13 @@ fn they_read_what_we_write_bit_for_bit() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, rows) = (TempDir::new().unwrap(), rows());
     let table = Table::<Row>::from_iter(rows.clone());
-    for name in ["ours.parquet", "ours.arrow", "ours.arrows", "ours.csv", "ours.tsv.gz"] {
+    for name in ["ours.parquet", "ours.arrow", "ours.arrows", "ours.csv", "ours.tsv.gz", "ours.root"] {
         table.write_file(folder.path().join(name)).unwrap();
     }
     let lists = Lists::<Row>::from_iter([&rows[..3], &[], &rows[3..]].map(<[Row]>::to_vec));
-    lists.write_file(folder.path().join("lists.parquet"), "Row").unwrap();
+    for name in ["lists.parquet", "lists.root:rows"] {
+        lists.write_file(folder.path().join(name), "Row").unwrap();
+    }
     python("check", folder);
 }
 
@@ -76,48 +78,10 @@ fn what_is_not_read_of_theirs_is_refused_by_name_and_damage_is_no_panic() {
     struct One {
         x: f64,
     }
-    #[derive(Clone, Copy, Record)]
-    struct Two {
-        x: [f64; 2],
-    }
     let Some(folder) = python("write_awkward", TempDir::new().unwrap()) else { return };
     let read = |name: &str| Table::<One>::read_file(folder.path().join(name));
-    assert_eq!(read("several.root:flat").unwrap().columns().x, [0.0, 1.0, 2.0]);
-    assert_refused(
-        read("several.root"),
-        &["\"flat\", \"jagged\", \"matrix\"", "several.root:flat"],
-    );
-    assert_refused(read("several.root:jagged"), &["holds lists of double", "to_parquet"]);
-    assert_refused(
-        Table::<Two>::read_file(folder.path().join("several.root:matrix")),
-        &["not of one flat size"],
-    );
-    assert_refused(read("zstd.root"), &["zstd", "to_parquet"]);
     assert_refused(read("constant.parquet"), &["`ReadOptions::max_decoded`"]);
     for name in ["small.root", "lz4.arrow", "zstd.arrow", "zstd.parquet"] {
         maltreat::<One>(&folder.path().join(name));
     }
-}
-
-#[test]
-#[cfg(unix)]
-fn the_suggested_conversion_works_whatever_the_names_and_runs_nothing_else() {
-    soa_testing::not_in!(Unoptimised, "it uses no GPU");
-    #[derive(Clone, Copy, Debug, Record)]
-    struct One {
-        x: f64,
-    }
-    let Some(folder) = python("write_hostile", TempDir::new().unwrap()) else { return };
-    let path = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
-    let message = Table::<One>::read_file(path).unwrap_err().to_string();
-    assert!(!message.contains(char::is_control), "{message:?}");
-
-    let (_, arguments) = message.split_once("convert it with: python").unwrap();
-    let python = soa_testing::python().unwrap();
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &format!("\"$0\"{arguments}")]).arg(python.get_program());
-    assert!(shell.current_dir(&folder).status().unwrap().success(), "{message}");
-    assert!(!folder.path().join("ran").exists(), "{message}");
-    let converted = Table::<One>::read_file(folder.path().join("out.parquet")).unwrap();
-    assert_eq!(converted.columns().x, [1.0, 2.0, 3.0]);
 }

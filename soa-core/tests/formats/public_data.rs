@@ -5,7 +5,7 @@ use soa_testing::shared;
 
 use crate::support::assert_refused;
 
-#[derive(Clone, Copy, Record)]
+#[derive(Clone, Copy, PartialEq, Record)]
 struct Muon {
     pt: f32,
     eta: f32,
@@ -85,13 +85,43 @@ fn a_ttree_is_read_with_or_without_its_name() {
 }
 
 #[test]
-fn an_rntuple_gets_a_line_that_converts_it() {
-    let Some(path) = shared("data/Run2012BC_DoubleMuParked_Muons_1000evts_rntuple_v1-0-0-0.root")
+fn the_cms_rntuple_has_the_muons_of_its_copy_in_parquet() {
+    let Some(found) = muons("data/Run2012BC_DoubleMuParked_Muons_1000evts_rntuple_v1-0-0-0.root")
     else {
         return;
     };
-    assert_refused(
-        Table::<Event>::read_file(path),
-        &["is an RNTuple", "python -c", "['Events'].arrays(), 'out.parquet')"],
-    );
+    let Some(expected) = muons("data/cms_doublemu_2012_1000evts.parquet") else { return };
+    assert!(found.iter().map(|list| list.to_vec()).eq(expected.iter().map(|list| list.to_vec())));
+}
+
+#[test]
+fn files_with_a_flipped_bit_are_refused() {
+    #[derive(Clone, Copy, Debug, PartialEq, Record)]
+    struct Row {
+        b: f64,
+        c: f32,
+    }
+    let read = |name: &str| shared(&format!("cases/{name}.root")).map(Table::<Row>::read_file);
+    let Some(intact) = read("intact_up_lz4").map(Result::unwrap) else { return };
+    assert_eq!((intact.len(), intact.read(2999)), (3000, Row { b: 130.5, c: 90.25 }));
+    for flipped in ["flipped_up", "flipped_up_lz4"].into_iter().filter_map(read) {
+        assert_refused(flipped, &["damaged", "checksum"]);
+    }
+}
+
+#[test]
+fn a_member_of_a_split_object_is_read_with_or_without_the_objects_name() {
+    #[derive(Clone, Copy, Debug, PartialEq, Record)]
+    struct Members {
+        r#u16: u16,
+        arrayf32: [f32; 10],
+    }
+    #[derive(Clone, Copy, Record)]
+    struct Whole {
+        evt: Members,
+    }
+    let Some(path) = shared("data/root/uproot-small-evnt-tree-fullsplit.root") else { return };
+    let expected = Members { r#u16: 99, arrayf32: [99.0; 10] };
+    assert_eq!(Table::<Members>::read_file(&path).unwrap().read(99), expected);
+    assert_eq!(Table::<Whole>::read_file(&path).unwrap().read(99).evt, expected);
 }

@@ -43,7 +43,7 @@ fn every_value_comes_back_from_every_format() {
         let half = if pair.half.is_nan() { f16::NAN } else { pair.half };
         bits(Pair { half, brain: if pair.brain.is_nan() { bf16::NAN } else { pair.brain }, ..pair })
     };
-    for name in ["pairs.csv", "pairs.parquet", "pairs.arrow"] {
+    for name in ["pairs.csv", "pairs.parquet", "pairs.arrow", "pairs.root"] {
         let path = folder.path().join(name);
         pairs.write_file(&path).unwrap();
         let found = Table::<Pair>::read_file(&path).unwrap().to_vec();

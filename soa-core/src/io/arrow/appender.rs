@@ -70,6 +70,23 @@ impl BatchAppender {
         by_root.map(|columns| columns.iter().map(|column| column.leaf).collect()).collect()
     }
 
+    /// Each innermost field that is needed, in order, and whether more is than its lists' lengths.
+    #[cfg(feature = "root")]
+    pub(in crate::io) fn leaves(&self) -> std::collections::BTreeMap<usize, bool> {
+        let mut leaves = std::collections::BTreeMap::new();
+        for column in &self.columns {
+            let is_bound = matches!(column.steps.last(), Some(Step::Bound(_)));
+            *leaves.entry(column.leaf).or_default() |= !is_bound;
+        }
+        leaves
+    }
+
+    /// Has messages count the rows from 0 again, since another part of the file starts.
+    #[cfg(feature = "root")]
+    pub(in crate::io) fn count_rows_anew(&mut self) {
+        self.rows_read = 0;
+    }
+
     pub(in crate::io) fn has_lists(&self) -> bool {
         self.columns.iter().any(Column::has_items)
     }

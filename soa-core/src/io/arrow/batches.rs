@@ -25,12 +25,8 @@ impl ColumnSet<'_> {
 
     /// The columns, flat or as lists. A value is null where its leaf is absent.
     pub(in crate::io) fn batch(&self, rows: Range<usize>) -> RecordBatch {
-        let lists =
-            self.lists.map(|lists| Vec::from_iter(rows.clone().map(|row| lists.read(row).range())));
-        let items = lists.as_ref().map_or(rows, |lists| {
-            lists.first().zip(lists.last()).map_or(0..0, |(a, b)| a.start..b.end)
-        });
-        let offsets = lists.map(|lists| OffsetBuffer::from_lengths(lists.iter().map(Range::len)));
+        let (items, offsets) = self.items(rows);
+        let offsets = offsets.map(|all| OffsetBuffer::new(all.iter().map(|&at| at as i64).collect()));
         let arrays = self.columns.par_iter().map(|column| {
             let mut array = array(column, items.clone());
             if column.is_nullable {

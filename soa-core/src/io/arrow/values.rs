@@ -174,7 +174,9 @@ fn follow(
             scalars(dictionary.values(), places.iter().map(|place| keys[place]), leaf)
         }
         Some(_) => Ok(Buffer::default()),
-        None if places.step == 1 && is_stored_as(leaf, array.data_type()) => {
+        None if places.step == 1
+            && (is_stored_as(leaf, array.data_type()) || are_bools(leaf, array, places)) =>
+        {
             let (data, size) = (array.to_data(), leaf.ty().size());
             let first = data.offset() + places.first;
             Ok(data.buffers()[0].slice_with_length(first * size, places.count * size))
@@ -200,6 +202,14 @@ pub(super) fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
             | (ScalarType::U64, DataType::UInt64)
     );
     same && !leaf.is_restricted() && (leaf.restriction.is_none() || leaf.ty().is_float())
+}
+
+/// Whether `leaf` is a `bool`, and consecutive `places` hold bytes that are one, as ROOT's do.
+fn are_bools(leaf: &Leaf, array: &dyn Array, places: Places) -> bool {
+    let is_plain = leaf.ty() == ScalarType::Bool && leaf.restriction.is_none();
+    array.as_primitive_opt::<UInt8Type>().filter(|_| is_plain).is_some_and(|bytes| {
+        bytes.values()[places.first..][..places.count].iter().fold(0, |all, byte| all | byte) <= 1
+    })
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.
