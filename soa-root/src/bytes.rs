@@ -56,12 +56,25 @@ impl<'a> Bytes<'a> {
         if is_wide { self.u64() } else { self.u32().map(u64::from) }
     }
 
+    /// Passes over `len` bytes, and gives a position at their start that cannot go past them.
+    #[inline]
+    pub(crate) fn split(&mut self, len: usize) -> Result<Self> {
+        let position = self.position;
+        self.take(len)?;
+        Ok(Self { all: &self.all[..self.position], position })
+    }
+
+    /// The length that a `TString` starts with.
+    pub(crate) fn string_len(&mut self) -> Result<usize> {
+        match self.u8()? {
+            u8::MAX => Ok(self.u32()? as usize),
+            len => Ok(len.into()),
+        }
+    }
+
     /// A `TString`.
     pub(crate) fn string(&mut self) -> Result<Cow<'a, str>> {
-        let len = match self.u8()? {
-            u8::MAX => self.u32()? as usize,
-            len => len.into(),
-        };
+        let len = self.string_len()?;
         self.take(len).map(String::from_utf8_lossy)
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn decompress(stored: &[u8], len: usize, out: &mut Vec<u8>) -> Result
 }
 
 /// Checks that the blocks fill `stored`, and that they claim `len` bytes in all.
-fn check_lengths(stored: &[u8], len: usize) -> Result<()> {
+pub(crate) fn check_lengths(stored: &[u8], len: usize) -> Result<()> {
     let (mut blocks, mut total) = (Bytes::new(stored), 0u64);
     while !blocks.rest().is_empty() {
         total += Block::read(&mut blocks)?.len as u64;

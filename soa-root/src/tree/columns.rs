@@ -1,0 +1,122 @@
+//! Goes through a tree's branches, and makes a column of each leaf.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::branch::Branch;
+use super::layout::{Found, Layout};
+use super::object::{Object, Objects};
+use super::record::Pointer;
+use super::storage::{Stored, Tree};
+use super::{leaves, members};
+use crate::column::Column;
+use crate::error::{Error, Result};
+
+pub(super) struct Columns<'a> {
+    pub(super) objects: &'a Objects<'a>,
+    pub(super) entries: u64,
+    pub(super) columns: Vec<Column>,
+    pub(super) tree: Tree,
+}
+
+impl<'a> Columns<'a> {
+    /// Adds the columns of all the branches below `tree`, depth first.
+    pub(super) fn add_all(&mut self, tree: &Object<'a>) -> Result<()> {
+        let mut seen = HashSet::new();
+        for top in self.objects.array(tree, "fBranches")?.into_iter().flatten() {
+            let mut pending = vec![top];
+            let mut top_name = None;
+            while let Some(pointer) = pending.pop() {
+                if !seen.insert(pointer) {
+                    continue;
+                }
+                let branch = self.objects.get(pointer)?;
+                let name = full_name(top_name.as_deref(), &branch.name);
+                match self.add_branch(pointer, &branch, &name) {
+                    Ok(below) => pending.extend(below.into_iter().rev()),
+                    Err(Error::Unsupported(reason)) => {
+                        let (type_name, layout) = (branch.class.into(), Err(reason));
+                        let found = Found { suffix: None, leaf: None, type_name, layout };
+                        self.add_columns(pointer, &branch, &name, vec![found])?;
+                    }
+                    Err(error) => return Err(error.within(format_args!("branch \"{name}\""))),
+                }
+                top_name.get_or_insert(name);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a branch's own columns, and gives the branches below it.
+    fn add_branch(&mut self, at: Pointer, branch: &Object<'a>, name: &str) -> Result<Vec<Pointer>> {
+        match branch.class {
+            "TBranchSTL" => return Err(Error::unsupported("collections of pointers are not read")),
+            "TBranchClones" => {
+                return Err(Error::unsupported("this old kind of branch is not read"));
+            }
+            _ => {}
+        }
+        let below = Vec::from_iter(self.objects.array(branch, "fBranches")?.into_iter().flatten());
+        let found = match branch.class {
+            "TBranchElement" => {
+                Vec::from_iter(members::column(self.objects, branch, !below.is_empty())?)
+            }
+            "TBranchObject" if !below.is_empty() => Vec::new(),
+            "TBranch" | "TBranchObject" => leaves::columns(self.objects, branch)?,
+            _ => return Err(Error::unsupported("branches of this class are not read")),
+        };
+        self.add_columns(at, branch, name, found)?;
+        Ok(below)
+    }
+
+    fn add_columns(
+        &mut self,
+        at: Pointer,
+        branch: &Object<'a>,
+        name: &str,
+        found: Vec<Found>,
+    ) -> Result<()> {
+        let mut baskets = None;
+        for Found { suffix, leaf, type_name, layout } in found {
+            let mut shape = layout.as_ref().map(Layout::shape).map_err(String::clone);
+            let mut stored = Stored::Unread;
+            if let Ok(layout) = layout {
+                match baskets.get_or_insert_with(|| self.read_baskets(branch)) {
+                    Ok(baskets) => stored = Stored::Readable(baskets.clone(), layout),
+                    Err(Error::Damaged(cause)) => stored = Stored::Damaged(cause.clone()),
+                    Err(other) => shape = Err(other.to_string()),
+                }
+            }
+            let name = [name, suffix.as_deref().unwrap_or("")].concat();
+            self.objects.record.spend(size_of::<Column>() + name.len())?;
+            let index = self.columns.len();
+            self.tree.indices.extend(leaf.into_iter().chain([at]).map(|key| (key, index)));
+            self.tree.columns.push(stored);
+            self.columns.push(Column { name, type_name, shape });
+        }
+        Ok(())
+    }
+
+    fn read_baskets(&self, branch: &Object<'a>) -> Result<Arc<Branch>> {
+        let baskets = Branch::read(self.objects, branch)?;
+        let (held, all) = (baskets.entries(), self.entries);
+        if all > 0 && (held.start > 0 || held.end < all) {
+            let len = held.end.min(all).saturating_sub(held.start);
+            return Err(Error::unsupported(format!(
+                "it has only {len} of the tree's {all} entries"
+            )));
+        }
+        Ok(Arc::new(baskets))
+    }
+}
+
+/// A branch's name without its dimensions, after the name of the `top` branch that it is below.
+///
+/// ROOT puts that name there itself if it ends in a dot, or is a collection's.
+fn full_name(top: Option<&str>, name: &str) -> String {
+    let name = name.trim_end_matches('.');
+    let Some(top) = top else { return name.into() };
+    let name = if name.ends_with(']') { name.split('[').next().unwrap_or(name) } else { name };
+    let own = name.strip_prefix(top).and_then(|rest| rest.strip_prefix('.'));
+    format!("{top}.{}", own.unwrap_or(name))
+}
