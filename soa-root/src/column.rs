@@ -55,6 +55,17 @@ impl Shape {
     }
 }
 
+/// The member that has one of a column's levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Owner {
+    /// The member's name is so many bytes of the column's. If `muons` is a collection, the list in
+    /// `muons.pt` has a 5 here.
+    pub name_len: usize,
+    /// Whether the level is a `std::optional` or a `std::unique_ptr`: a list of at most one item.
+    pub is_optional: bool,
+}
+
 /// A leaf of a TTree, or an innermost field of an RNTuple.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -65,4 +76,9 @@ pub struct Column {
     pub type_name: String,
     /// What an entry holds, or why the column is not read, as in "strings are not read".
     pub shape: Result<Shape, String>,
+    /// One for each level of the shape.
+    pub owners: Vec<Owner>,
+    /// Where in `name` that of its branch starts. This is 0, unless ROOT has left the name of a
+    /// split object out of those of its members.
+    pub branch_start: usize,
 }

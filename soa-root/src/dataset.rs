@@ -104,7 +104,7 @@ impl Dataset {
     ///
     /// If there is no such column.
     pub fn reader(&self, column: usize) -> Result<ColumnReader> {
-        let Column { name, type_name, shape } = &self.columns[column];
+        let Column { name, type_name, shape, .. } = &self.columns[column];
         let place = format!("column \"{name}\" ({type_name})");
         let shape = shape.clone().map_err(|reason| Error::Unsupported(reason).within(&place))?;
         let decoder = self.storage.clone().decoder(column).map_err(|error| error.within(&place))?;

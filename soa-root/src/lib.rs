@@ -15,7 +15,7 @@ mod source;
 mod tree;
 
 pub use self::batch::Batch;
-pub use self::column::{Column, Level, Number, Shape};
+pub use self::column::{Column, Level, Number, Owner, Shape};
 pub use self::dataset::{ColumnReader, Dataset, Size};
 pub use self::error::{Error, Result};
 pub use self::file::{File, Kind, Listing};

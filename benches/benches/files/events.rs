@@ -25,7 +25,9 @@ pub fn compare(peer: &mut Peer, folder: &Path, events: usize, rounds: usize) {
         "{events} events of ten jagged branches, {} threads, medians (and quartiles) of {rounds} turns",
         rayon::current_num_threads()
     );
-    println!("file                    MB   uproot s   with threads s   ours s   uproot's best / ours");
+    println!(
+        "file                    MB   uproot s   with threads s   ours s   uproot's best / ours"
+    );
     for name in ["tree-zlib.root", "tree-zstd.root", "rntuple-zlib.root", "rntuple-zstd.root"] {
         let path = folder.join(name);
         let (_, written) = peer.ask(&format!("write-{events}"), &path);

@@ -29,7 +29,8 @@ fn the_output_is_the_same_whole_in_batches_and_from_ranks() {
     let read = |name: &str| Table::<Track>::read_file(folder.path().join(name)).unwrap();
     read("tracks.csv").write_file(folder.path().join("tracks.root")).unwrap();
     folder.succeed(&format!("{PROPAGATE} --output out.csv"));
-    let apply = format!("{} --output out.root:moved", PROPAGATE.replace("tracks.csv", "tracks.root"));
+    let apply =
+        format!("{} --output out.root:moved", PROPAGATE.replace("tracks.csv", "tracks.root"));
     folder.succeed(&apply);
     assert!(read("out.root:moved") == read("out.csv"));
     std::fs::rename(folder.path().join("out.root"), folder.path().join("whole.root")).unwrap();
@@ -46,7 +47,9 @@ fn an_output_never_replaces_the_file_of_an_input() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = Folder::new().with("in.csv", PAIRS);
     folder.succeed("apply pair_mass --input in.csv --output z.root:a");
-    for (input, output) in [("z.root:a", "z.root"), ("z.root", "z.root:b"), ("z.root:*", "z.root:b")] {
+    for (input, output) in
+        [("z.root:a", "z.root"), ("z.root", "z.root:b"), ("z.root:*", "z.root:b")]
+    {
         let apply = format!("apply pair_mass --input {input} --output {output}");
         assert_refused(&folder, &apply, &["z.root", "is an input"]);
     }
@@ -62,7 +65,14 @@ fn indices_into_the_trees_of_several_folders_count_as_for_several_files() {
     python.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/program/root_files.py"));
     python.args(["ao2d.root", "DF_1/track=tracks.csv", "DF_1/task=tasks.csv"]);
     python.args(["DF_1/cluster=clusters.csv", "DF_2/track=tracks.csv", "DF_2/task=tasks2.csv"]);
-    assert!(python.arg("DF_2/cluster=clusters2.csv").current_dir(folder.path()).status().unwrap().success());
+    assert!(
+        python
+            .arg("DF_2/cluster=clusters2.csv")
+            .current_dir(folder.path())
+            .status()
+            .unwrap()
+            .success()
+    );
     let fit = |tracks: &str, clusters: &str| {
         format!(
             "apply fit --input ao2d.root:{tracks}/track --input task=ao2d.root:{tracks}/task \

@@ -211,8 +211,9 @@ impl<'s, 'a> Sink<'s, 'a> {
 
     /// Refuses to take lists from `what`, which has none.
     pub(super) fn refuse_lists(&self, what: &str) -> Result<(), Problem> {
-        let reason =
-            || Problem::new(format!("is {what}, and lists are read only from Parquet, Arrow and ROOT"));
+        let reason = || {
+            Problem::new(format!("is {what}, and lists are read only from Parquet, Arrow and ROOT"))
+        };
         self.lists.as_ref().map_or(Ok(()), |_| Err(reason()))
     }
 

@@ -41,9 +41,7 @@ fn values_are_short_and_numeric() {
 #[test]
 fn the_name_of_another_format_is_refused_and_its_file_kept() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, format) in
-        [("a.xlsx", "spreadsheet"), ("a.parquet.gz", "gzipped")]
-    {
+    for (name, format) in [("a.xlsx", "spreadsheet"), ("a.parquet.gz", "gzipped")] {
         let path = folder.path().join(name);
         fs::write(&path, "old").unwrap();
         assert_has(&hits().write_file(&path).unwrap_err().to_string(), format);

@@ -19,10 +19,10 @@ fn round_trip<T: Record + Debug + PartialEq>(rows: &[T]) -> String {
     }
     let lists = Lists::<T>::from_iter([rows.to_vec(), vec![], rows[1..].to_vec()]);
     for path in ["lists.parquet", "lists.root"].map(|name| folder.path().join(name)) {
-    for collection in ["", "hit", "layer1"] {
-        lists.write_file(&path, collection).unwrap();
-        assert_eq!(Lists::<T>::read_file(&path, collection).unwrap(), lists, "{collection}");
-    }
+        for collection in ["", "hit", "layer1"] {
+            lists.write_file(&path, collection).unwrap();
+            assert_eq!(Lists::<T>::read_file(&path, collection).unwrap(), lists, "{collection}");
+        }
     }
     std::fs::read_to_string(folder.path().join("rows.csv")).unwrap()
 }

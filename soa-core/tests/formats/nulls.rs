@@ -81,7 +81,9 @@ fn round_trip<T: Record + Debug + PartialEq>(rows: &[T]) {
         assert!(found.as_bytes()[..len] == table.as_bytes()[..len], "{name}");
     }
     let lists = Lists::<T, Aosoa<3>>::from_iter([&rows[..1], &[], &rows[1..]].map(<[T]>::to_vec));
-    for (name, collection) in [("lists.parquet", "Hit"), ("lists.arrows", ""), ("lists.root", "Hit")] {
+    for (name, collection) in
+        [("lists.parquet", "Hit"), ("lists.arrows", ""), ("lists.root", "Hit")]
+    {
         let path = folder.path().join(name);
         lists.write_file(&path, collection).unwrap();
         assert!(Lists::<T, Aosoa<3>>::read_file(&path, collection).unwrap() == lists, "{name}");

@@ -61,7 +61,9 @@ fn they_read_what_we_write_bit_for_bit() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let (folder, rows) = (TempDir::new().unwrap(), rows());
     let table = Table::<Row>::from_iter(rows.clone());
-    for name in ["ours.parquet", "ours.arrow", "ours.arrows", "ours.csv", "ours.tsv.gz", "ours.root"] {
+    for name in
+        ["ours.parquet", "ours.arrow", "ours.arrows", "ours.csv", "ours.tsv.gz", "ours.root"]
+    {
         table.write_file(folder.path().join(name)).unwrap();
     }
     let lists = Lists::<Row>::from_iter([&rows[..3], &[], &rows[3..]].map(<[Row]>::to_vec));

@@ -66,6 +66,9 @@ def write(folder):
     with uproot.recreate(folder / "one.root") as file:
         file["histogram"] = np.histogram(x)
         tree(file, "folder/only", {"x": x})
+    with uproot.recreate(folder / "outer.root") as file:
+        tree(file, "folder/inner", {"x": x})
+        tree(file, "outer", {"x": x + 50})
     with uproot.recreate(folder / "hostile.root") as file:
         for name in ["$(touch ran)\x1b[2J", "other"]:
             tree(file, name, {"x": x})

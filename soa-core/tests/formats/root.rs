@@ -40,7 +40,10 @@ impl Written {
     fn as_in_parquet<R: PartialEq>(&self, read: impl Fn(&Path) -> Result<R, Error>) -> R {
         let expected = read(&self.path("events.parquet")).unwrap();
         for name in ["tree", "ntuple", "DF_*/O2track"] {
-            assert!(read(&self.path(&format!("events.root:{name}"))).unwrap() == expected, "{name}");
+            assert!(
+                read(&self.path(&format!("events.root:{name}"))).unwrap() == expected,
+                "{name}"
+            );
         }
         expected
     }
@@ -80,9 +83,13 @@ fn numbers_and_arrays_are_read_as_from_parquet() {
     let Some(files) = Written::new() else { return };
     let events = files.as_in_parquet(|path| Ok(Table::<Event, Aos>::read_file(path)?.to_vec()));
     let m = [[42.0, 43.0, 44.0], [45.0, 46.0, 47.0]];
-    assert_eq!((events.len(), events[7]), (20_000, Event { event: 7, ok: true, m, triple: [21, 22, 23] }));
+    assert_eq!(
+        (events.len(), events[7]),
+        (20_000, Event { event: 7, ok: true, m, triple: [21, 22, 23] })
+    );
     for name in ["events.root:tree", "events.root:ntuple"] {
-        let read = |column| rows::<One<u8>>(&files.path(name), &ReadOptions::new().map("x", column));
+        let read =
+            |column| rows::<One<u8>>(&files.path(name), &ReadOptions::new().map("x", column));
         assert_refused(read("event"), &["row 256, column \"event\"", "out of range for u8"]);
         assert_refused(read("hits[0]"), &["row 0", "the list has 0 values"]);
     }
@@ -105,7 +112,10 @@ fn lists_are_kept_or_flattened_as_from_parquet() {
     assert_eq!((hits.len(), hits[3]), (19_999, Hit { event: 4, hits: 3.0 }));
 
     let unequal = ReadOptions::new().map("event", "triple");
-    assert_refused(rows::<Hit>(&files.path("events.root:tree"), &unequal), &["lists of one length"]);
+    assert_refused(
+        rows::<Hit>(&files.path("events.root:tree"), &unequal),
+        &["lists of one length"],
+    );
 }
 
 #[test]
@@ -132,6 +142,7 @@ fn a_name_picks_a_folder_a_cycle_or_several_trees() {
     let read = |name: &str| files.rows::<One<u8>>(name);
     for (name, firsts) in [
         ("one.root", &[0][..]),
+        ("outer.root", &[50]),
         ("names.root:twice", &[10]),
         ("names.root:twice;1", &[0]),
         ("names.root:/a/b/deep", &[20]),
@@ -213,7 +224,8 @@ fn a_root_file_may_come_from_a_pipe() {
     use std::io::Write;
     use std::os::fd::AsRawFd;
     let Some(files) = Written::new() else { return };
-    let ((reader, mut writer), bytes) = (std::io::pipe().unwrap(), fs::read(files.path("names.root")));
+    let ((reader, mut writer), bytes) =
+        (std::io::pipe().unwrap(), fs::read(files.path("names.root")));
     std::thread::spawn(move || writer.write_all(&bytes.unwrap()));
     let found = Table::<One<u8>>::read_file(format!("/dev/fd/{}:ab", reader.as_raw_fd()));
     assert_eq!(found.unwrap().columns().x, [40, 41, 42]);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::encoding::{Element, Encoding, number_named};
 use super::schema::{Field, Schema, role};
-use crate::column::{Column, Level, Number, Shape};
+use crate::column::{Column, Level, Number, Owner, Shape};
 
 // Each leaf repeats the way to it, so that must be bounded.
 pub(super) const DEEPEST: usize = 64;
@@ -30,9 +30,12 @@ pub(super) fn list(schema: &Schema) -> (Vec<Column>, Vec<Vec<Step>>) {
     let own = walk.found.iter().filter(|(path, _)| path.name == path.qualified);
     let mut taken = HashSet::<String>::from_iter(own.map(|(path, _)| path.name.clone()));
     let column = |(path, shape): (Path, Result<Shape, String>)| {
-        let name = if taken.insert(path.name.clone()) { path.name } else { path.qualified };
+        let is_qualified = !taken.insert(path.name.clone());
+        let name = if is_qualified { path.qualified } else { path.name };
+        let owners = path.owners.iter().filter(|_| shape.is_ok());
+        let owners = owners.map(|both| both[usize::from(is_qualified)]).collect();
         let steps = if shape.is_ok() { path.steps } else { Vec::new() };
-        (Column { name, type_name: path.type_name.into(), shape }, steps)
+        (Column { name, type_name: path.type_name.into(), shape, owners, branch_start: 0 }, steps)
     };
     walk.found.into_iter().map(column).unzip()
 }
@@ -46,6 +49,8 @@ struct Path<'a> {
     /// That of the last field that added to the name, so that a list's is the list's.
     type_name: &'a str,
     steps: Vec<Step>,
+    /// For each level, in `name` and in `qualified`.
+    owners: Vec<[Owner; 2]>,
     depth: usize,
 }
 
@@ -58,6 +63,12 @@ impl<'a> Path<'a> {
             path.push_str(shortened(name));
         }
         Self { type_name: shortened(&field.type_name), ..self }
+    }
+
+    fn push_level(&mut self, step: Step, is_optional: bool) {
+        let owner = |name: &String| Owner { name_len: name.len(), is_optional };
+        self.owners.push([&self.name, &self.qualified].map(owner));
+        self.steps.push(step);
     }
 
     fn child(&self, parent: &Field, child: &'a Field) -> Self {
@@ -125,7 +136,7 @@ impl<'a> Walk<'a> {
         }
         if let Some(len) = field.array_len {
             let len = usize::try_from(len).ok().filter(|&len| len > 0);
-            path.steps.push(Step::Array(len.ok_or("arrays of no items are not read")?));
+            path.push_level(Step::Array(len.ok_or("arrays of no items are not read")?), false);
             let items = path.steps.iter().try_fold(8usize, |bytes, step| match *step {
                 Step::Array(len) => bytes.checked_mul(len),
                 _ => Some(bytes),
@@ -138,7 +149,8 @@ impl<'a> Walk<'a> {
             role::RECORD => Ok(None),
             role::COLLECTION => {
                 self.check_columns(field, is_offset)?;
-                path.steps.push(Step::List(id));
+                let optionals = ["std::optional<", "std::unique_ptr<"];
+                path.push_level(Step::List(id), optionals.iter().any(|t| type_name.starts_with(t)));
                 Ok(None)
             }
             // An array, an enum or an atomic.

@@ -9,7 +9,7 @@ use super::object::{Object, Objects};
 use super::record::Pointer;
 use super::storage::{Stored, Tree};
 use super::{leaves, members};
-use crate::column::Column;
+use crate::column::{Column, Owner};
 use crate::error::{Error, Result};
 
 pub(super) struct Columns<'a> {
@@ -24,22 +24,35 @@ impl<'a> Columns<'a> {
     pub(super) fn add_all(&mut self, tree: &Object<'a>) -> Result<()> {
         let mut seen = HashSet::new();
         for top in self.objects.array(tree, "fBranches")?.into_iter().flatten() {
-            let mut pending = vec![top];
+            let mut pending = vec![(top, None)];
             let mut top_name = None;
-            while let Some(pointer) = pending.pop() {
+            while let Some((pointer, collection)) = pending.pop() {
                 if !seen.insert(pointer) {
                     continue;
                 }
                 let branch = self.objects.get(pointer)?;
                 let name = full_name(top_name.as_deref(), &branch.name);
+                let first = self.columns.len();
                 match self.add_branch(pointer, &branch, &name) {
-                    Ok(below) => pending.extend(below.into_iter().rev()),
+                    Ok(below) => {
+                        let inner = members::is_collection(&branch).then_some(name.len());
+                        pending
+                            .extend(below.into_iter().rev().map(|at| (at, inner.or(collection))));
+                    }
                     Err(Error::Unsupported(reason)) => {
                         let (type_name, layout) = (branch.class.into(), Err(reason));
                         let found = Found { suffix: None, leaf: None, type_name, layout };
                         self.add_columns(pointer, &branch, &name, vec![found])?;
                     }
                     Err(error) => return Err(error.within(format_args!("branch \"{name}\""))),
+                }
+                let top = top_name.as_ref().map(|top| format!("{top}."));
+                let left_out = top.filter(|top| !branch.name.starts_with(top));
+                for column in &mut self.columns[first..] {
+                    column.branch_start = left_out.as_ref().map_or(0, String::len);
+                    if let Some((owner, len)) = column.owners.first_mut().zip(collection) {
+                        owner.name_len = len;
+                    }
                 }
                 top_name.get_or_insert(name);
             }
@@ -92,7 +105,9 @@ impl<'a> Columns<'a> {
             let index = self.columns.len();
             self.tree.indices.extend(leaf.into_iter().chain([at]).map(|key| (key, index)));
             self.tree.columns.push(stored);
-            self.columns.push(Column { name, type_name, shape });
+            let owner = Owner { name_len: name.len(), is_optional: false };
+            let owners = vec![owner; shape.as_ref().map_or(0, |shape| shape.levels.len())];
+            self.columns.push(Column { name, type_name, shape, owners, branch_start: 0 });
         }
         Ok(())
     }

@@ -24,6 +24,11 @@ const SEQUENCES: [&str; 9] = [
     "unordered_set",
 ];
 
+/// Whether the branches below `branch` have a member of each of its items.
+pub(super) fn is_collection(branch: &Object) -> bool {
+    branch.integer("fType").is_ok_and(|role| SPLIT_COLLECTIONS.contains(&role))
+}
+
 /// The column of `branch`, unless it only stands for the branches below it.
 pub(super) fn column(objects: &Objects, branch: &Object, is_split: bool) -> Result<Option<Found>> {
     let leaf = objects.array(branch, "fLeaves")?.first().copied().flatten();

@@ -17,7 +17,8 @@ impl Sources<'_, '_> {
     pub(super) fn expand_patterns(&mut self) -> Result<(), Error> {
         if self.groups.len() > 1 {
             for (_, paths) in &mut self.groups {
-                let trees: Vec<_> = paths.iter().map(|path| expand(path)).collect::<Result<_, _>>()?;
+                let trees: Vec<_> =
+                    paths.iter().map(|path| expand(path)).collect::<Result<_, _>>()?;
                 *paths = trees.into_iter().flatten().map(Cow::Owned).collect();
             }
         }

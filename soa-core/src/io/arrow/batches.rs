@@ -26,7 +26,8 @@ impl ColumnSet<'_> {
     /// The columns, flat or as lists. A value is null where its leaf is absent.
     pub(in crate::io) fn batch(&self, rows: Range<usize>) -> RecordBatch {
         let (items, offsets) = self.items(rows);
-        let offsets = offsets.map(|all| OffsetBuffer::new(all.iter().map(|&at| at as i64).collect()));
+        let offsets =
+            offsets.map(|all| OffsetBuffer::new(all.iter().map(|&at| at as i64).collect()));
         let arrays = self.columns.par_iter().map(|column| {
             let mut array = array(column, items.clone());
             if column.is_nullable {

@@ -46,7 +46,8 @@ fn assemble(node: &Node, leaves: &[Leaf], slots: Slots) -> Result<ArrayRef, Prob
         Kind::Number(_) | Kind::Unread => Arc::new(NullArray::new(len)),
         Kind::Record(members) => {
             let (mut fields, mut arrays) = (Vec::new(), Vec::new());
-            for (name, member) in members.iter().filter(|(_, own)| !within(own, leaves).is_empty()) {
+            for (name, member) in members.iter().filter(|(_, own)| !within(own, leaves).is_empty())
+            {
                 let array = assemble(member, leaves, slots.clone())?;
                 fields.push(Field::new(name, array.data_type().clone(), true));
                 arrays.push(array);
@@ -104,7 +105,8 @@ fn numbers(
     let values = match &slots.nulls {
         None => lend(batch, None),
         Some(nulls) => {
-            let (size, mut words) = (number.size(), vec![0u64; (slots.len * number.size()).div_ceil(8)]);
+            let (size, mut words) =
+                (number.size(), vec![0u64; (slots.len * number.size()).div_ceil(8)]);
             let spread: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
             for (slot, value) in nulls.valid_indices().zip(batch.bytes().chunks_exact(size)) {
                 spread[slot * size..][..size].copy_from_slice(value);

@@ -58,16 +58,18 @@ pub(super) fn problem(error: Error) -> Problem {
     }
 }
 
-/// The names that were `asked` for, or else that of the only dataset.
+/// The names that were `asked` for, or else that of the only dataset, or the only one outside folders.
 fn choose(file: &File, asked: Option<&str>, path: &Path) -> Result<Vec<String>, Problem> {
     let mut seen = HashSet::new();
     let names = file.datasets().iter().map(|listing| &*listing.path);
     let names = Vec::from_iter(names.filter(|&name| seen.insert(name)));
+    let outermost = Vec::from_iter(names.iter().copied().filter(|name| !name.contains('/')));
     let known = || listed(names.iter().map(|name| quoted(name)), 20);
     let asked = match (asked, &names[..]) {
         (_, []) => return Err(Problem::new("has no tree and no RNTuple")),
         (Some(asked), _) => asked.trim_start_matches('/'),
         (None, [only]) => only,
+        (None, _) if let [only] = outermost[..] => only,
         (None, [first, ..]) => {
             let (known, example) = (known(), example(path, first));
             return Err(Problem::new(format!("has the trees {known}; name one, as in {example}")));
@@ -84,7 +86,11 @@ fn choose(file: &File, asked: Option<&str>, path: &Path) -> Result<Vec<String>, 
     };
     if found.is_empty() {
         let that = if is_pattern(name) { "that matches " } else { "" };
-        return Err(Problem::new(format!("has no tree {that}{}; it has {}", quoted(name), known())));
+        return Err(Problem::new(format!(
+            "has no tree {that}{}; it has {}",
+            quoted(name),
+            known()
+        )));
     }
     let with_cycle = |name: &str| {
         let Some(cycle) = cycle else { return Ok(name.to_owned()) };

@@ -22,7 +22,8 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), P
     let (mut rows, mut bytes) = (0u64, 0u64);
     let mut reader = Reader { schema, appender, first, stored: datasets.size };
     for (_, dataset) in &datasets.all {
-        let sizes = reader.leaves(dataset)?.into_iter().map(|leaf| leaf.size);
+        let leaves = reader.leaves(dataset)?;
+        let sizes = leaves.iter().map(|leaf| leaf.size);
         let held = sizes.clone().map(|size| size.held).fold(0, u64::saturating_add);
         bytes = sizes.map(|size| size.total).fold(bytes, u64::saturating_add);
         rows = rows.saturating_add(dataset.entries());

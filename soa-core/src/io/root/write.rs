@@ -44,7 +44,8 @@ pub(in crate::io) fn write(
     pages.for_each(|set, rows| {
         let (items, offsets) = set.items(rows.clone());
         let offsets = offsets.unwrap_or_default();
-        let columns: Vec<_> = set.columns.par_iter().map(|own| values(own, items.clone())).collect();
+        let columns: Vec<_> =
+            set.columns.par_iter().map(|own| values(own, items.clone())).collect();
         let values = columns.iter().map(|(bytes, present)| Values { bytes, present });
         writer.write(rows.len(), &[&offsets], &Vec::from_iter(values)).map_err(unwritten)
     })?;
