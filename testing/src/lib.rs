@@ -69,6 +69,15 @@ pub fn real_rocm() -> Option<PathBuf> {
     path
 }
 
+/// CERN's program `root`, if `SOA_TEST_ROOT` names it. CI does without, so there too the test is only skipped.
+pub fn real_root() -> Option<Command> {
+    let path = std::env::var_os("SOA_TEST_ROOT");
+    if path.is_none() {
+        say_skipped("set SOA_TEST_ROOT to the program `root`, of ROOT 6.36 or later");
+    }
+    path.map(Command::new)
+}
+
 /// A Python that has the packages of `.ci/requirements.txt`, or `None` after a [`skip`].
 pub fn python() -> Option<Command> {
     let python = || Command::new(std::env::var_os("SOA_TEST_PYTHON").unwrap_or("python3".into()));

@@ -43,6 +43,8 @@ struct Path<'a> {
     name: String,
     /// With the base classes, as in `hit.Point::id`.
     qualified: String,
+    /// Whether that ends with a base class.
+    is_base: bool,
     /// That of the last field that added to the name, so that a list's is the list's.
     type_name: &'a str,
     steps: Vec<Step>,
@@ -51,13 +53,10 @@ struct Path<'a> {
 
 impl<'a> Path<'a> {
     fn member(mut self, name: &str, field: &'a Field) -> Self {
-        for path in [&mut self.name, &mut self.qualified] {
-            if !path.is_empty() && !path.ends_with("::") {
-                path.push('.');
-            }
-            path.push_str(shortened(name));
-        }
-        Self { type_name: shortened(&field.type_name), ..self }
+        let dot = if self.depth == 0 { "" } else { "." };
+        self.name.extend([dot, shortened(name)]);
+        self.qualified.extend([if self.is_base { "::" } else { dot }, shortened(name)]);
+        Self { type_name: shortened(&field.type_name), is_base: false, ..self }
     }
 
     fn child(&self, parent: &Field, child: &'a Field) -> Self {
@@ -72,9 +71,9 @@ impl<'a> Path<'a> {
                 path
             }
             name if name.starts_with(":_") => {
-                let dot = if path.qualified.ends_with("::") { "" } else { "." };
-                path.qualified += &format!("{dot}{}::", shortened(&child.type_name));
-                path
+                let separator = if path.is_base { "::" } else { "." };
+                path.qualified.extend([separator, shortened(&child.type_name)]);
+                Self { is_base: true, ..path }
             }
             name if is_tuple => path.member(name.trim_start_matches('_'), child),
             name => path.member(name, child),
