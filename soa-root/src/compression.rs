@@ -85,7 +85,7 @@ impl<'a> Block<'a> {
             _ => return Err(Error::damaged("a compressed block names no codec")),
         };
         if len != Some(out.len()) {
-            return Err(Error::damaged(format!("a block of {name} data fails its checks")));
+            return Err(Error::damaged(format!("a block of {name} data is invalid or fails its checksum")));
         }
         Ok(())
     }

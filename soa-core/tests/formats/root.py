@@ -77,11 +77,6 @@ def write(folder):
         vertex = [{"x": 1.0, "y": 2.0}, None, {"x": 3.0, "y": 4.0}]
         ntuple(file, "t", {"mother": [None, 7, 8], "vertex": vertex, "times": [[0.5, None], [], [None]]})
 
-    # One list is longer than a whole batch, and far longer than the others.
-    counts = np.array([1] * 50 + [9_000_000] + [2] * 50)
-    with uproot.recreate(folder / "long.root", compression=uproot.ZSTD(1)) as file:
-        ntuple(file, "t", {"x": ak.unflatten(np.ones(counts.sum()), counts)})
-
 
 if __name__ == "__main__":
     write(Path(sys.argv[1]))

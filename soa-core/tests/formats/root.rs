@@ -4,9 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+#[cfg(feature = "inspect")]
+use soa_core::raw::files::Selection;
 use soa_core::{Aos, Error, Lists, ReadOptions, Record, Table};
 use tempfile::TempDir;
 
+#[cfg(feature = "inspect")]
+use crate::shares::{read, survey};
 use crate::support::assert_refused;
 
 /// The files of `root.py`, which runs once for all tests.
@@ -206,15 +210,24 @@ fn an_empty_optional_is_a_null() {
 }
 
 #[test]
-fn a_list_longer_than_a_batch_is_read_unless_that_is_over_the_limit() {
+#[cfg(feature = "inspect")]
+fn each_share_has_its_rows_of_the_whole() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let Some(files) = Written::new() else { return };
-    let path = files.path("long.root");
-    let found = Lists::<f64>::read_file(&path, "x").unwrap();
-    let lengths = Vec::from_iter(found.iter().map(|list| list.len()));
-    assert_eq!(lengths, [&[1; 50][..], &[9_000_000], &[2; 50]].concat());
-    let limited = rows::<One<f64>>(&path, &ReadOptions::new().max_decoded(70_000_000));
-    assert_refused(limited, &["over 70000000 bytes", "max_decoded"]);
+    for name in ["ntuple", "DF_*/O2track"] {
+        let path = files.path(&format!("events.root:{name}"));
+        for column in ["event", "hits", "hits.end"] {
+            let survey = survey(&[&path], column);
+            let all = rows::<i32>(&path, &ReadOptions::new().map("value", column)).unwrap();
+            assert_eq!(survey.rows(), all.len() as u64);
+            for (block, rank, ranks, first) in [(999, 1, 3, 0), (18_000, 1, 2, 0), (9, 0, 1, 17_001)] {
+                let own = (first..survey.rows()).filter(|row| row / block % ranks == rank);
+                let selection = Selection::dealt(block, rank, ranks).within(first..u64::MAX);
+                let found = read(&survey, selection).unwrap();
+                assert!(own.map(|row| all[row as usize]).eq(found), "{name}, {column}, {block}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What is special to writing an RNTuple. Other files' tests write and read it as one of the formats.
 
-use soa_core::{Lists, Record, Table};
+use soa_core::{Lists, ReadOptions, Record, Table};
 
 use crate::support::assert_refused;
 
@@ -42,6 +42,45 @@ fn no_rows_and_empty_lists_come_back() {
         let lists = Lists::<Row>::from_iter(vec![vec![]; len]);
         lists.write_file(&path, "Row").unwrap();
         assert_eq!(Lists::<Row>::read_file(&path, "Row").unwrap(), lists);
+    }
+}
+
+#[test]
+fn a_list_longer_than_a_batch_comes_back_unless_that_is_over_the_limit() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("long.root");
+    let lengths = [&[1; 50][..], &[2_300_000], &[2; 50]].concat();
+    let lists = Lists::<u64>::from_iter(lengths.iter().map(|&len| vec![len as u64; len]));
+    lists.write_file(&path, "x").unwrap();
+    assert!(Lists::<u64>::read_file(&path, "x").unwrap() == lists);
+    let options = ReadOptions::new().max_decoded(18_000_000);
+    let limited = Lists::<u64>::new().extend_from_file(&path, "x", &options);
+    assert_refused(limited, &["over 18000000 bytes", "max_decoded"]);
+}
+
+#[test]
+#[cfg(feature = "inspect")]
+fn a_damaged_page_stops_only_the_share_that_has_it() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    use soa_core::raw::files::Selection;
+
+    use crate::shares::{read, survey};
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("in.root");
+    // These do not compress, and fill four pages.
+    let mut rng = <rand::rngs::Xoshiro256PlusPlus as rand::SeedableRng>::seed_from_u64(7);
+    let numbers = Vec::from_iter((0..1 << 18).map(|_| rand::RngExt::random::<i32>(&mut rng)));
+    Table::<i32>::from_iter(numbers.clone()).write_file(&path).unwrap();
+    let whole = std::fs::read(&path).unwrap();
+    for damaged in [0, 1] {
+        let mut bytes = whole.clone();
+        bytes[whole.len() * (1 + 2 * damaged) / 4] ^= 1;
+        std::fs::write(&path, bytes).unwrap();
+        let survey = survey(&[&path], "value");
+        let share = |rank: usize| read(&survey, Selection::dealt(1 << 17, rank as u64, 2));
+        assert_refused(share(damaged), &["damaged", "checksum"]);
+        assert!(share(1 - damaged).unwrap() == numbers[(1 - damaged) << 17..][..1 << 17]);
     }
 }
 

@@ -84,8 +84,7 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub(super) fn new(leaves: Vec<Leaf>, entries: usize, stored: u64) -> Self {
-        let bytes = leaves.iter().map(|leaf| leaf.size.total).fold(0, u64::saturating_add);
-        Self { leaves, step: step_for(entries, bytes), stored }
+        Self { step: step_for(entries, total(&leaves)), leaves, stored }
     }
 
     /// Decodes the first few of `entries`, and counts them.
@@ -124,14 +123,16 @@ impl Decoder {
         with_values: impl Fn(&Leaf) -> Option<bool> + Sync,
     ) -> Result<usize, Problem> {
         let most = sink.most_decoded(self.stored);
-        // A column may take several times its share. Beyond that, the batch gets fewer entries.
-        let mut room = 8 * BATCH_BYTES / self.leaves.len().max(1) as u64;
+        // A column may take twice its share. Beyond that, the batch gets fewer entries.
+        let (mut room, total) = (2 * BATCH_BYTES, total(&self.leaves).max(1) as f64);
+        let least_share = 1.0 / self.leaves.len() as f64;
         loop {
             let len = self.step.min(entries.len());
             let range = entries.start as u64..(entries.start + len) as u64;
             let outcomes = self.leaves.par_iter_mut().map(|leaf| {
                 let Some(with_values) = with_values(leaf) else { return Ok(()) };
-                leaf.reader.set_limit(room.saturating_add(leaf.size.held).min(most));
+                let own = (room as f64 * least_share.max(leaf.size.total as f64 / total)) as u64;
+                leaf.reader.set_limit(own.saturating_add(leaf.size.held).min(most));
                 match (with_values, Arc::make_mut(&mut leaf.batch)) {
                     (true, batch) => leaf.reader.read(range.clone(), batch),
                     (false, batch) => leaf.reader.read_offsets(range.clone(), batch),
@@ -141,16 +142,11 @@ impl Decoder {
             match outcomes.collect::<Vec<_>>().into_iter().collect() {
                 Ok(()) => return Ok(len),
                 Err(Error::TooLarge { .. }) if len > 1 => self.step = len.div_ceil(4),
-                Err(Error::TooLarge { needed, .. }) if room < most => {
+                Err(error @ Error::TooLarge { needed, .. }) => {
                     self.admit(needed, sink)?;
-                    room = needed.max(room).saturating_mul(2);
+                    room = needed.max(room).checked_mul(2).ok_or_else(|| problem(error))?;
                 }
-                Err(error) => {
-                    if let Error::TooLarge { needed, .. } = error {
-                        self.admit(needed, sink)?;
-                    }
-                    return Err(problem(error));
-                }
+                Err(error) => return Err(problem(error)),
             }
         }
     }
@@ -158,6 +154,11 @@ impl Decoder {
     fn admit(&self, bytes: u64, sink: &Sink<'_, '_>) -> Result<(), Problem> {
         sink.max_decoded.check(bytes, self.stored).and_then(|()| sink.admit_batch(bytes))
     }
+}
+
+/// The bytes that the file claims for all entries of `leaves`.
+pub(super) fn total(leaves: &[Leaf]) -> u64 {
+    leaves.iter().map(|leaf| leaf.size.total).fold(0, u64::saturating_add)
 }
 
 /// The entries for a batch, if so many `entries` take so many `bytes`.

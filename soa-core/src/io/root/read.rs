@@ -7,7 +7,7 @@ use soa_root::Dataset;
 
 use super::arrays::array;
 use super::datasets::Datasets;
-use super::decoder::{Decoder, Leaf};
+use super::decoder::{Decoder, Leaf, total};
 use super::schema::Schema;
 use crate::io::arrow::BatchAppender;
 use crate::io::input::Input;
@@ -23,9 +23,8 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), P
     let mut reader = Reader { schema, appender, first, stored: datasets.size };
     for (_, dataset) in &datasets.all {
         let leaves = reader.leaves(dataset)?;
-        let sizes = leaves.iter().map(|leaf| leaf.size);
-        let held = sizes.clone().map(|size| size.held).fold(0, u64::saturating_add);
-        bytes = sizes.map(|size| size.total).fold(bytes, u64::saturating_add);
+        let held = leaves.iter().map(|leaf| leaf.size.held).fold(0, u64::saturating_add);
+        bytes = bytes.saturating_add(total(&leaves));
         rows = rows.saturating_add(dataset.entries());
         let least = bytes.max(rows.saturating_mul(reader.appender.row_bytes()));
         sink.max_decoded.check(least, datasets.size)?;
@@ -99,23 +98,21 @@ impl Reader<'_> {
         const ENDLESS: usize = usize::MAX / 2;
         let run = sink.wanted_rows(ENDLESS).next().unwrap_or(ENDLESS..ENDLESS);
         let (start, list) = (entries.start, self.appender.list_leaf());
-        if run.start == 0 && (list.is_none() || run.end == ENDLESS) {
-            return Ok(start..start + run.end.min(entries.len()));
+        if run.start == 0 {
+            // Where the rows are items, the last batch of a run goes beyond it.
+            return Ok(if list.is_some() { entries } else { start..start + run.end.min(entries.len()) });
         }
         let counted = Vec::from_iter(self.appender.counted().into_iter().map(|(_, leaf)| leaf));
         let known = match counted.is_empty() {
             true => entries.len(),
-            false => decoder.count(entries, &counted, sink)?,
+            false => decoder.count(entries.clone(), &counted, sink)?,
         };
-        let (unwanted, wanted) = match list.map(|list| decoder.leaf(list)) {
-            None => (run.start.min(known), 0),
-            Some(list) => (
-                (1..=known).take_while(|&len| list.items(len) <= run.start).count(),
-                (0..known).take_while(|&entry| list.items(entry) < run.end).count(),
-            ),
+        let unwanted = match list.map(|list| decoder.leaf(list)) {
+            None => run.start.min(known),
+            Some(list) => (1..=known).take_while(|&len| list.items(len) <= run.start).count(),
         };
         if unwanted == 0 {
-            return Ok(start..start + wanted);
+            return Ok(entries);
         }
         self.appender.pass(unwanted, |leaf| decoder.leaf(leaf).items(unwanted), sink);
         Ok(start + unwanted..start + unwanted)
