@@ -71,11 +71,17 @@ pub fn real_rocm() -> Option<PathBuf> {
 
 /// CERN's program `root`, if `SOA_TEST_ROOT` names it. CI does without, so there too the test is only skipped.
 pub fn real_root() -> Option<Command> {
-    let path = std::env::var_os("SOA_TEST_ROOT");
-    if path.is_none() {
-        say_skipped("set SOA_TEST_ROOT to the program `root`, of ROOT 6.36 or later");
-    }
-    path.map(Command::new)
+    let Some(program) = std::env::var_os("SOA_TEST_ROOT").map(PathBuf::from) else {
+        say_skipped("set SOA_TEST_ROOT to the program `root`, which .ci/cern-root installs");
+        return None;
+    };
+    // It asks the compiler that it was installed with for the standard headers.
+    let others = std::env::var_os("PATH").unwrap_or_default();
+    let folders = program.parent().map(Path::to_owned).into_iter();
+    let path = std::env::join_paths(folders.chain(std::env::split_paths(&others)));
+    let mut root = Command::new(program);
+    root.env("PATH", path.expect("its folder can be on the PATH"));
+    Some(root)
 }
 
 /// A Python that has the packages of `.ci/requirements.txt`, or `None` after a [`skip`].

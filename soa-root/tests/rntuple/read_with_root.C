@@ -42,7 +42,8 @@ struct Dump {
       for (auto entry : reader->GetEntryRange()) viewed.add(view(entry));
       // Each type that RDataFrame is compiled for takes seconds.
       if constexpr (!std::is_void_v<InFrame>) {
-         frame.Foreach([&](const InFrame &value) { framed.add(value); }, {name});
+         // That of ROOT 6.40.00 crashes on any RNTuple without entries, even on one that ROOT wrote.
+         if (reader->GetNEntries()) frame.Foreach([&](const InFrame &value) { framed.add(value); }, {name});
          if (framed.all() != viewed.all()) throw std::runtime_error("RDataFrame differs in " + name);
       }
       out += name + " " + number + "\n" + viewed.all();
@@ -52,9 +53,11 @@ struct Dump {
    template <class T> bool shapes(const std::string &name, const std::string &type, const char *number) {
       using Optional = std::optional<T>;
       constexpr bool is_framed = std::is_same_v<T, float> || std::is_same_v<T, bool>;
+      // RDataFrame shows an optional as a list too.
+      using InList = std::conditional_t<is_framed, ROOT::RVec<T>, void>;
       return column<T, std::conditional_t<is_framed, T, void>>(name, type, number) ||
-             column<std::vector<T>, std::conditional_t<is_framed, ROOT::RVec<T>, void>>(name, type, number) ||
-             column<Optional, std::conditional_t<is_framed, Optional, void>>(name, type, number) ||
+             column<std::vector<T>, InList>(name, type, number) ||
+             column<Optional, InList>(name, type, number) ||
              column<std::vector<Optional>, void>(name, type, number);
    }
 
