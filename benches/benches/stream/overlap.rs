@@ -8,6 +8,8 @@ use soa_core::workload::Rng;
 use soa_core::{Device, Error, Table};
 use soa_kernels::{Step, Track, propagate, propagation_input};
 
+use crate::quartiles;
+
 const FRAMES: usize = 20;
 const TURNS: usize = 9;
 
@@ -74,11 +76,7 @@ pub fn compare(device: &Device, folder: &Path, rows: usize) -> Result<(), Error>
             let turn = [1e3 * in_sequence, 1e3 * overlapped, in_sequence / overlapped];
             figures.iter_mut().zip(turn).for_each(|(all, one)| all.push(one));
         }
-        let [[_, in_sequence, _], [_, overlapped, _], [low, ratio, high]] =
-            figures.map(|mut all| {
-                all.sort_by(f64::total_cmp);
-                [1, 2, 3].map(|quarter| all[TURNS * quarter / 4])
-            });
+        let [[_, in_sequence, _], [_, overlapped, _], [low, ratio, high]] = figures.map(quartiles);
         println!(
             "{name:<17} {in_sequence:>14.0} {overlapped:>15.0}   {ratio:.2} ({low:.2} to {high:.2})"
         );

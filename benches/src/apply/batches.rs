@@ -5,17 +5,20 @@ use std::path::Path;
 use soa_core::raw::{RawCache, RawTable, Role};
 use soa_core::stream::{CacheSize, Snapshot, Stream};
 use soa_core::workload::Workload;
-use soa_core::{AnyLayout, Error};
+use soa_core::{AnyLayout, Backend, Error};
 
 use super::eligibility::check_unprepared;
-use super::feed::{Checksum, Feed};
+use super::feed::{Checksum, Feed, combined};
 use super::fitting::batch_memory;
-use super::rendezvous::Rendezvous;
+use super::rendezvous::{Rendezvous, Resumed};
 use super::resident::Resident;
 use super::share::Share;
-use super::spool::Position;
+use super::survey::{End, Surveyed};
 use super::{Event, Job};
 use crate::errors::{bad_file, usage};
+
+/// The bytes of a batch for each thread of the CPU, which then stay in its caches from the file to the spool.
+const THREAD_BYTES: u64 = 2 << 20;
 
 /// Whether the parameter with this index comes with each batch or from a cache.
 pub(super) fn is_streamed(workload: &Workload, index: usize) -> bool {
@@ -30,9 +33,9 @@ pub(super) fn compute(
     job: &Job<'_>,
     shared: &[RawTable],
     rendezvous: &mut Rendezvous<'_>,
-    (resumed, is_compared): (Option<Position>, bool),
+    (resumed, is_compared): (Resumed, bool),
     tell: &mut dyn FnMut(Event<'_>),
-) -> Result<Position, Error> {
+) -> Result<End, Error> {
     let (workload, parameters) = (job.workload, job.workload.parameters());
     let allowed = job.memory.unwrap_or_else(batch_memory);
     let free = job.device.memory_budget().saturating_sub(job.device.memory_in_use());
@@ -52,21 +55,39 @@ pub(super) fn compute(
             workload.ids(*index).fold(stream, |stream, ids| stream.lookup_raw(cache, ids.clone()));
     }
 
-    let share = Share { rank: job.rank as u64, ranks: job.ranks as u64 };
-    let mut feed = Feed::open(job.sources, share, checksums, is_compared)?;
-    if let Some(resumed) = resumed {
-        feed.advance(resumed.rows, None)?;
-        if feed.position() != resumed {
-            let reason = "has results of another --input, --map or --set; give those again, or \
-                          delete this folder";
-            return Err(bad_file(&rendezvous.folder, reason));
+    // A job goes on with the blocks that it has begun with, whatever its input has become.
+    let survey = |may_decode| Surveyed::of(job.sources, combined(&checksums), may_decode);
+    let (rank, ranks) = (job.rank as u64, job.ranks as u64);
+    let (block, surveyed) = match resumed.step.map(|step| step.own) {
+        Some(Some(own)) => {
+            (own.block, Some(survey(true)?.ok_or_else(|| another_input(&rendezvous.folder))?))
         }
+        None if is_compared && let Some(all) = survey(false)? => {
+            (Share::block_for(all.rows, ranks), Some(all))
+        }
+        _ => (Share::SHORT, None),
+    };
+    let share = Share { rank, ranks, block };
+    if let Some(surveyed) = &surveyed {
+        rendezvous.announce(surveyed.identity(share))?;
+    }
+    // Ranks that compare their files need the checksums of rows only for a restart.
+    let can_resume = surveyed.is_none() || job.checkpoint.is_some() || resumed.spool.is_some();
+    let sums = (checksums, is_compared && can_resume);
+    let feed = Feed::open(job.sources, (share, surveyed.as_ref()), sums, resumed.spool.as_ref())?;
+    let mut feed = feed.ok_or_else(|| another_input(&rendezvous.folder))?;
+    if let Some(resumed) = resumed.spool {
         tell(Event::Resumed(resumed.rows));
     }
 
     let per_row = || (0..parameters.len()).filter(|&index| parameters[index].role.is_per_row());
     let row_size: usize = per_row().map(|index| parameters[index].schema.size()).sum();
-    let batch_rows = share.batch_rows(for_batches / 4 / row_size.max(1) as u64);
+    // A checkpoint waits for the disk after each batch, and a GPU needs many rows.
+    let is_small = job.checkpoint.is_none() && job.device.info().backend == Backend::Cpu;
+    let most = if is_small { THREAD_BYTES * rayon::current_num_threads() as u64 } else { u64::MAX };
+    // Each batch has a copy of the totals, which must not outweigh it.
+    let most = most.max(taken.saturating_mul(16));
+    let batch_rows = Share::batch_rows(most.min(for_batches / 4) / row_size.max(1) as u64);
     let mut own_done = feed.own_rows;
     // Each part carries the position after its batch, and its results.
     let batches = std::iter::from_fn(|| {
@@ -96,7 +117,7 @@ pub(super) fn compute(
                     results.set_raw_table(parameters[index].name, table);
                 }
             }
-            rendezvous.add(results, part.is_last.then_some(position))?;
+            rendezvous.add(results, (part.is_last && can_resume).then_some(&position))?;
             if part.is_last {
                 own_done += (part.first_row + part.tables[0].len()) as u64;
                 tell(Event::Done(position.rows));
@@ -117,7 +138,15 @@ pub(super) fn compute(
     for (index, cache) in &caches {
         tell(Event::Cached(parameters[*index].name, cache.stats()));
     }
-    Ok(feed.position())
+    let last = feed.position();
+    drop(feed);
+    Ok(End::new(share, &last, surveyed))
+}
+
+fn another_input(folder: &Path) -> Error {
+    let reason =
+        "has results of another --input, --map or --set; give those again, or delete this folder";
+    bad_file(folder, reason)
 }
 
 /// What the tables that stay on the device take, which may be half of what is `allowed`.

@@ -12,7 +12,7 @@ use super::fitting::read_or_batch;
 use super::rendezvous::{Ending, Rendezvous};
 use super::resident::{Resident, in_layout};
 use super::results::{ColumnSet, write_all};
-use super::spool::Position;
+use super::survey::End;
 use super::{Event, Job};
 use crate::errors::{bad_file, usage};
 use crate::failure::Failure;
@@ -65,7 +65,7 @@ fn one_batch(job: &Job<'_>, input: Input<'_>) -> Result<Written, Error> {
         }
     };
     drop(tables);
-    write_all(job, resident.download_results()?, &mut [])
+    write_all(job, resident.download_results()?, None)
 }
 
 /// A pipeline makes its own results, and is run again until its lists have room.
@@ -79,7 +79,7 @@ fn pipeline(job: &Job<'_>, input: &Input<'_>) -> Result<Written, Error> {
 /// If the input has been read before, it must have the same `known_end`.
 fn several_batches(
     job: &Job<'_>,
-    known_end: Option<Position>,
+    known_end: Option<&End>,
     tell: &mut dyn FnMut(Event<'_>),
 ) -> Result<Written, Error> {
     let workload = job.workload;
@@ -93,19 +93,19 @@ fn several_batches(
     let (mut rendezvous, resumed) = Rendezvous::join(job, name, tell)?;
     let is_compared = job.ranks > 1 || job.checkpoint.is_some() || known_end.is_some();
     let end = batches::compute(job, &shared, &mut rendezvous, (resumed, is_compared), tell)?;
-    if known_end.is_some_and(|known| known != end) {
+    if known_end.is_some_and(|known| end.differs_from(known)) {
         return Err(usage(workload, "the input has changed while it was read; run it again"));
     }
-    let ending = rendezvous.finish(end, |spools| {
+    let ending = rendezvous.finish(&end, |spools| {
         tell(Event::Writing);
-        write_all(job, shared, spools)
+        write_all(job, shared, Some((spools, end.share)))
     })?;
     match ending {
         Ending::Written(files) => Ok(files),
         Ending::HandedOver => Ok(Vec::new()),
         Ending::Missing(rank) => {
-            let files = alone(job, rank, end, tell)?;
-            rendezvous.leave(end).map(|()| files)
+            let files = alone(job, rank, &end, tell)?;
+            rendezvous.leave(&end).map(|()| files)
         }
     }
 }
@@ -114,7 +114,7 @@ fn several_batches(
 fn alone(
     job: &Job<'_>,
     missing: u64,
-    end: Position,
+    end: &End,
     tell: &mut dyn FnMut(Event<'_>),
 ) -> Result<Written, Error> {
     if let Some(path) = job.inputs().chain([job.output]).find(|path| is_stream(path)) {

@@ -13,11 +13,16 @@ use soa_core::raw::host::{descriptor, is_stream, visible_path, wait_for_lock};
 use soa_core::stream::{Checkpoints, Snapshot};
 
 use super::spool::{Position, Spool};
+use super::survey::End;
 use super::{Event, Job};
 use crate::errors::{bad_file, unwritable};
 
 /// Held while a rank joins or ends, and while the last reads the spools of all.
 const LOCK: &str = "results.lock";
+
+/// The kinds of [`note`].
+const INPUT: &str = "input";
+const OUTPUT: &str = "output";
 
 /// How long after its own start a rank gives up on those that have not come. It first does its own
 /// share, so a long job waits longer.
@@ -33,6 +38,15 @@ pub(super) struct Rendezvous<'a> {
     checkpoints: Option<Checkpoints>,
     /// When this rank joined, and the size of each rank's spool then.
     joined: (Instant, Vec<Option<u64>>),
+}
+
+/// How much of the input was done before.
+#[derive(Default)]
+pub(super) struct Resumed {
+    /// By all ranks.
+    pub step: Option<Position>,
+    /// As much of that as this rank's spool still has.
+    pub spool: Option<Position>,
 }
 
 /// How a rank's own share has ended.
@@ -53,12 +67,11 @@ enum Partner {
 }
 
 impl<'a> Rendezvous<'a> {
-    /// With it comes how much of the input this rank has done before.
     pub(super) fn join(
         job: &'a Job<'a>,
         name: String,
         tell: &mut dyn FnMut(Event<'_>),
-    ) -> Result<(Self, Option<Position>), Error> {
+    ) -> Result<(Self, Resumed), Error> {
         if job.ranks > 1 && descriptor(job.output).is_some() {
             let reason = "is another in each process, so ranks cannot share it; give --output a \
                           file, or give --alone";
@@ -75,7 +88,10 @@ impl<'a> Rendezvous<'a> {
                 };
                 let spool = Spool::temporary(&folder, stamp.clone())?;
                 let joined = (Instant::now(), Vec::new());
-                return Ok((Self { job, folder, stamp, spool, checkpoints: None, joined }, None));
+                return Ok((
+                    Self { job, folder, stamp, spool, checkpoints: None, joined },
+                    Resumed::default(),
+                ));
             }
             (None, _, true) => {
                 return Err(bad_file(
@@ -88,25 +104,45 @@ impl<'a> Rendezvous<'a> {
         let _lock = wait_for_lock(&folder, LOCK)?;
         // A spool says itself how far it has got, so ranks need not agree on a step.
         let open = || Checkpoints::open_leniently(&folder, &stamp);
-        let (checkpoints, _) = match open() {
+        let (checkpoints, saved) = match open() {
             Err(_) if job.checkpoint.is_none() => clear_leftovers(&folder).and_then(|()| open()),
             opened => opened,
         }?;
         checkpoints.damaged().iter().for_each(|path| tell(Event::Damaged(path)));
-        let note = output_note(&folder, stamp.rank);
+        let _ = fs::remove_file(note(&folder, stamp.rank, INPUT));
+        let note = note(&folder, stamp.rank, OUTPUT);
         fs::write(&note, output_name(job)).map_err(unwritable(&note))?;
         let (spool, resumed) =
             Spool::resume(&folder, stamp.clone(), checkpoints.step().unwrap_or(0))?;
+        let resumed =
+            Resumed { step: saved.as_ref().map(Position::of).transpose()?, spool: resumed };
         let sizes = (0..stamp.ranks).map(|rank| Spool::size(&folder, rank)).collect();
         let (checkpoints, joined) = (Some(checkpoints), (Instant::now(), sizes));
         Ok((Self { job, folder, stamp, spool, checkpoints, joined }, resumed))
+    }
+
+    /// Tells the other ranks the `identity` of this one's input.
+    pub(super) fn announce(&self, identity: u32) -> Result<(), Error> {
+        if self.stamp.ranks == 1 {
+            return Ok(());
+        }
+        let note = note(&self.folder, self.stamp.rank, INPUT);
+        fs::write(&note, identity.to_string()).map_err(unwritable(&note))
+    }
+
+    /// What this rank's spool ends with. Unless all have announced the very same files, that
+    /// includes their content, since some may have copies.
+    fn last_position(&self, end: &End) -> Result<Position, Error> {
+        let announced = |rank| fs::read(note(&self.folder, rank, INPUT)).ok();
+        let own = announced(self.stamp.rank);
+        end.position(own.is_some() && (0..self.stamp.ranks).any(|rank| announced(rank) != own))
     }
 
     /// Keeps the `results` of a part, and saves the position after it if it ends a batch.
     pub(super) fn add(
         &mut self,
         results: Snapshot,
-        position: Option<Position>,
+        position: Option<&Position>,
     ) -> Result<(), Error> {
         self.spool.add(results, position)?;
         // A spool that was damaged is behind the checkpoint for a while.
@@ -123,16 +159,18 @@ impl<'a> Rendezvous<'a> {
     /// `write` have the spools of all.
     pub(super) fn finish(
         &mut self,
-        end: Position,
+        end: &End,
         write: impl FnOnce(&mut [&mut Spool]) -> Result<Vec<PathBuf>, Error>,
     ) -> Result<Ending, Error> {
+        // Any reading that this takes is best done before the lock is held.
+        self.last_position(end)?;
         let mut has_ended = false;
         loop {
             let lock =
                 self.checkpoints.as_ref().map(|_| wait_for_lock(&self.folder, LOCK)).transpose()?;
             let mut partners = self.partners(end)?;
             if has_heir(&partners) && !has_ended {
-                self.spool.end(end)?;
+                self.spool.end(&self.last_position(end)?)?;
                 has_ended = true;
                 // Without locks the heir may be ending too. With them, letting go of the lock here
                 // would let it clear the folder away before this second look.
@@ -154,7 +192,7 @@ impl<'a> Rendezvous<'a> {
             };
             if missing.is_none() && is_ready {
                 if !has_ended {
-                    self.spool.end(end)?;
+                    self.spool.end(&self.last_position(end)?)?;
                 }
                 let others = partners.iter_mut().filter_map(|(_, partner)| match partner {
                     Partner::Done(spool) => Some(spool),
@@ -174,10 +212,10 @@ impl<'a> Rendezvous<'a> {
     }
 
     /// Ends a rank that has written the output alone.
-    pub(super) fn leave(&mut self, end: Position) -> Result<(), Error> {
+    pub(super) fn leave(&mut self, end: &End) -> Result<(), Error> {
         let _lock = wait_for_lock(&self.folder, LOCK)?;
         let partners = self.partners(end)?;
-        self.spool.end(end)?;
+        self.spool.end(&self.last_position(end)?)?;
         if !has_heir(&partners) {
             self.clear_away();
         }
@@ -185,16 +223,16 @@ impl<'a> Rendezvous<'a> {
     }
 
     /// Each other rank. It is an error if one has just made this output of another input.
-    fn partners(&self, end: Position) -> Result<Vec<(u64, Partner)>, Error> {
+    fn partners(&self, end: &End) -> Result<Vec<(u64, Partner)>, Error> {
         let Some(checkpoints) = &self.checkpoints else { return Ok(Vec::new()) };
         let (output, others) = (output_name(self.job), 0..self.stamp.ranks);
         let partner = |rank: u64| {
             let has_same_output =
-                || fs::read(output_note(&self.folder, rank)).is_ok_and(|name| name == output);
+                || fs::read(note(&self.folder, rank, OUTPUT)).is_ok_and(|name| name == output);
             // This shows where locks do not that it has run beside this rank.
             let has_grown = Spool::size(&self.folder, rank) != self.joined.1[rank as usize];
             match Spool::finished(&self.folder, Stamp { rank, ..self.stamp.clone() })? {
-                Some((spool, other)) if other == end => Ok(Partner::Done(spool)),
+                Some((spool, other)) if end.agrees_with(&other)? => Ok(Partner::Done(spool)),
                 Some(_) if has_grown && has_same_output() => Err(bad_file(
                     self.job.output,
                     format!(
@@ -235,7 +273,7 @@ fn has_heir(partners: &[(u64, Partner)]) -> bool {
 fn files_of_ranks(folder: &Path) -> Vec<PathBuf> {
     let is_own = |name: &str| {
         let kind = name.strip_prefix("rank-").and_then(|rest| Some(rest.rsplit_once('.')?.1));
-        let kinds = ["checkpoint", "lock", "output", "results", "start"];
+        let kinds = ["checkpoint", "lock", INPUT, OUTPUT, "results", "start"];
         kind.is_some_and(|kind| kinds.contains(&kind))
             || (name.starts_with(".soa-") && name.ends_with(".draft"))
     };
@@ -256,9 +294,9 @@ fn clear_leftovers(folder: &Path) -> Result<(), Error> {
     files.iter().try_for_each(|path| fs::remove_file(path).map_err(unwritable(path)))
 }
 
-/// The file in which a rank says which output it was given.
-fn output_note(folder: &Path, rank: u64) -> PathBuf {
-    folder.join(format!("rank-{rank}.output"))
+/// The file in which a rank says which [`INPUT`] or [`OUTPUT`] it was given.
+fn note(folder: &Path, rank: u64, kind: &str) -> PathBuf {
+    folder.join(format!("rank-{rank}.{kind}"))
 }
 
 /// Ranks that meet beside their output have the same one, however each spells it.

@@ -44,20 +44,20 @@ pub(super) fn written_as(workload: &Workload, index: usize) -> Option<Role> {
     role.filter(|_| !is_prepared(workload, parameter))
 }
 
-/// Writes the output, and gives its files. `tables` has one for each parameter. With the `spools` of
-/// all ranks, those have the rows of the `&mut T` tables, and what is to be added to the totals.
+/// Writes the output, and gives its files. `tables` has one for each parameter. With the spools of all
+/// ranks, those have the rows of the `&mut T` tables, and what is to be added to the totals.
 pub(super) fn write_all(
     job: &Job<'_>,
     mut tables: Vec<RawTable>,
-    spools: &mut [&mut Spool],
+    mut spooled: Option<(&mut [&mut Spool], Share)>,
 ) -> Result<Vec<PathBuf>, Error> {
     let sets = ColumnSet::of(job, |index| tables[index].len())?;
     for set in &sets {
-        if set.role == Role::RowMut && !spools.is_empty() {
-            set.write_spooled(&Vec::from_iter(&tables), spools)?;
+        if let (Role::RowMut, Some((spools, share))) = (set.role, &mut spooled) {
+            set.write_spooled(&Vec::from_iter(&tables), spools, *share)?;
             continue;
         }
-        for spool in &mut *spools {
+        for spool in spooled.iter_mut().flat_map(|(spools, _)| spools.iter_mut()) {
             for results in spool.results()? {
                 for (&(index, parameter), part) in set.parameters.iter().zip(set.unpack(&results?)?)
                 {
@@ -140,8 +140,13 @@ impl<'a> ColumnSet<'a> {
     }
 
     /// Puts the rows of the ranks back in the order of the input. `tables` give only the columns.
-    fn write_spooled(&self, tables: &[&RawTable], spools: &mut [&mut Spool]) -> Result<(), Error> {
-        let (share, mut row) = (Share { rank: 0, ranks: spools.len() as u64 }, 0);
+    fn write_spooled(
+        &self,
+        tables: &[&RawTable],
+        spools: &mut [&mut Spool],
+        share: Share,
+    ) -> Result<(), Error> {
+        let mut row = 0;
         let ranks = (spools.iter_mut())
             .map(|spool| Ok(Rechunk::new(spool.results()?.map(|one| self.unpack(&one?)))));
         let mut ranks: Vec<_> = ranks.collect::<Result<_, Error>>()?;

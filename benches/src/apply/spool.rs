@@ -19,21 +19,47 @@ const BATCH: u64 = 1;
 const END: u64 = 2;
 
 /// How much of the input is done.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Position {
+    /// Those of all ranks, if all have got as far.
     pub rows: u64,
-    /// Of those rows, and of all other arguments.
+    /// Of those rows, and of all other arguments. With `own`, the files' identity stands for the rows.
     pub checksum: u64,
+    /// Present if the rank decodes only its share.
+    pub own: Option<Own>,
+}
+
+/// How much of its share a rank has done.
+#[derive(Clone, PartialEq)]
+pub(super) struct Own {
+    /// That of the [`Share`](super::share::Share), which stays when rows are added.
+    pub block: u64,
+    pub rows: u64,
+    /// For each parameter, of those rows or of its whole table.
+    pub checksums: Vec<u32>,
 }
 
 impl Position {
-    pub(super) fn add_to(self, mut snapshot: Snapshot) -> Snapshot {
+    pub(super) fn add_to(&self, mut snapshot: Snapshot) -> Snapshot {
         snapshot.set_position("rows", self.rows).set_position("checksum", self.checksum);
+        if let Some(Own { block, rows, checksums }) = &self.own {
+            snapshot.set_position("block", *block).set_position("own rows", *rows);
+            for (index, &checksum) in checksums.iter().enumerate() {
+                snapshot.set_position(&format!("checksum {index}"), checksum.into());
+            }
+        }
         snapshot
     }
 
-    fn of(snapshot: &Snapshot) -> Result<Self, Error> {
-        Ok(Self { rows: snapshot.position("rows")?, checksum: snapshot.position("checksum")? })
+    pub(super) fn of(snapshot: &Snapshot) -> Result<Self, Error> {
+        let own = snapshot.position("block").ok().map(|block| {
+            let checksums =
+                (0..).map_while(|index| snapshot.position(&format!("checksum {index}")).ok());
+            let checksums = checksums.map(|checksum| checksum as u32).collect();
+            snapshot.position("own rows").map(|rows| Own { block, rows, checksums })
+        });
+        let (rows, checksum) = (snapshot.position("rows")?, snapshot.position("checksum")?);
+        Ok(Self { rows, checksum, own: own.transpose()? })
     }
 }
 
@@ -99,8 +125,9 @@ impl Spool {
             return Ok(None);
         }
         let file = File::open(&path).map_err(unreadable(&path))?;
-        let any_end =
-            Position { rows: 0, checksum: 0 }.add_to(Snapshot::new()).to_bytes(&stamp, END);
+        let any_end = Position { rows: 0, checksum: 0, own: None }
+            .add_to(Snapshot::new())
+            .to_bytes(&stamp, END);
         let mut spool = Self { path, file, stamp };
         if spool.file.seek(SeekFrom::End(-8 - any_end.len() as i64)).is_err() {
             return Ok(None);
@@ -113,7 +140,7 @@ impl Spool {
     pub(super) fn add(
         &mut self,
         results: Snapshot,
-        position: Option<Position>,
+        position: Option<&Position>,
     ) -> Result<(), Error> {
         match position {
             Some(position) => self.write(&position.add_to(results), BATCH),
@@ -121,7 +148,7 @@ impl Spool {
         }
     }
 
-    pub(super) fn end(&mut self, position: Position) -> Result<(), Error> {
+    pub(super) fn end(&mut self, position: &Position) -> Result<(), Error> {
         self.write(&position.add_to(Snapshot::new()), END)
     }
 
@@ -159,6 +186,7 @@ impl Spool {
             if left >= 8 {
                 (&self.file).read_exact(&mut len)?;
                 let len = Some(u64::from_le_bytes(len)).filter(|&len| len <= left - 8).unwrap_or(0);
+                bytes.reserve_exact(len as usize);
                 (&self.file).take(len).read_to_end(&mut bytes)?;
             }
             Ok(bytes)

@@ -1,6 +1,6 @@
 //! Reading the files of [`Sources`], whole or in pieces.
 
-use soa_core::raw::files::{FileReader, MemoryLimit, Piece};
+use soa_core::raw::files::{FileReader, MemoryLimit, Piece, Survey};
 use soa_core::raw::{Input, RawTable, Role};
 use soa_core::{AnyLayout, Error, ReadOptions};
 
@@ -31,6 +31,15 @@ impl<'w> Sources<'w, '_> {
     ) -> Result<impl Iterator<Item = Result<Piece, Error>> + Send, Error> {
         let pieces = self.reader(parameter, &self.options).pieces()?;
         Ok(pieces.map(move |piece| self.shifted(parameter, piece?)))
+    }
+
+    /// As [`FileReader::survey`], for the files of `parameter`. Its pieces are yet to be [`shifted`](Self::shifted).
+    pub(crate) fn survey(
+        &self,
+        parameter: usize,
+        may_decode: bool,
+    ) -> Result<Option<Survey>, Error> {
+        self.reader(parameter, &self.options).survey(may_decode)
     }
 
     fn load(
@@ -89,7 +98,8 @@ impl<'w> Sources<'w, '_> {
         })
     }
 
-    fn shifted(&self, parameter: usize, mut piece: Piece) -> Result<Piece, Error> {
+    /// A `piece` of the files of `parameter`, with indices that count across all files.
+    pub(crate) fn shifted(&self, parameter: usize, mut piece: Piece) -> Result<Piece, Error> {
         self.shifts.iter().try_for_each(|shift| shift.apply(self.group(parameter), &mut piece))?;
         Ok(piece)
     }

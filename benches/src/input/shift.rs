@@ -10,7 +10,7 @@ use soa_core::raw::{Form, RawTable};
 use crate::errors::bad_file;
 
 /// A leaf of the parameter `holder` that names rows of the parameter `table`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Reference {
     pub table: usize,
     pub holder: usize,
@@ -24,6 +24,7 @@ pub(super) struct Reference {
     pub form: Form,
 }
 
+#[derive(Debug)]
 pub(super) struct Shift {
     pub reference: Reference,
     /// The rows of the table that each of its files has.

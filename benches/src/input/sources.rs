@@ -70,6 +70,17 @@ impl<'w, 'p> Sources<'w, 'p> {
         own.map_or((&[], &[]), |(filled, paths)| (filled, paths))
     }
 
+    /// The parameters of each group that is passed row by row.
+    pub(crate) fn per_row_groups(&self) -> impl Iterator<Item = &[usize]> {
+        let groups = self.groups.iter().map(|(filled, _)| &filled[..]);
+        groups.filter(|filled| self.workload.parameters()[filled[0]].role.is_per_row())
+    }
+
+    /// Text that is another whenever the same files would give other rows.
+    pub(crate) fn mapping(&self) -> String {
+        format!("{:?}", (Vec::from_iter(self.per_row_groups()), &self.needs, &self.shifts))
+    }
+
     pub(super) fn paths(&self, parameter: usize) -> &[&'p Path] {
         self.group(parameter).1
     }

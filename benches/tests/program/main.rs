@@ -35,6 +35,8 @@ mod restarts;
 mod roofline;
 mod run;
 mod shards;
+#[cfg(feature = "parquet")]
+mod shares;
 mod steps;
 mod streaming;
 mod support;

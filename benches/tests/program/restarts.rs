@@ -12,7 +12,7 @@ use crate::support::{Folder, assert_refused};
 
 const FLAGS: &str = "--output out.csv --memory 200kB --checkpoint saved";
 
-fn start(folder: &Folder, arguments: &str, rank: usize) -> Child {
+pub fn start(folder: &Folder, arguments: &str, rank: usize) -> Child {
     let mut command = folder.command(arguments);
     command
         .env("PMI_RANK", rank.to_string())
@@ -24,7 +24,7 @@ fn start(folder: &Folder, arguments: &str, rank: usize) -> Child {
 }
 
 /// What it says, once it has succeeded.
-fn finish(child: Child) -> String {
+pub fn finish(child: Child) -> String {
     let output = child.wait_with_output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{said}");
@@ -32,7 +32,7 @@ fn finish(child: Child) -> String {
 }
 
 /// What two ranks say that start together.
-fn both(folder: &Folder, arguments: &str) -> [String; 2] {
+pub fn both(folder: &Folder, arguments: &str) -> [String; 2] {
     [0, 1].map(|rank| start(folder, arguments, rank)).map(finish)
 }
 

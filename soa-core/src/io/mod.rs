@@ -9,6 +9,8 @@ mod column_set;
 mod csv;
 mod destination;
 mod direct;
+#[cfg(feature = "inspect")]
+mod fingerprint;
 mod format;
 mod guard;
 mod half_floats;
@@ -36,12 +38,15 @@ mod value;
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 
 use self::column_set::{ColumnSet, NextRows, Pages};
 pub(crate) use self::destination::Destination;
 pub use self::destination::Need;
 pub use self::direct::{STDOUT, descriptor, has_no_folder, is_stream, open_stream};
+#[cfg(feature = "inspect")]
+pub(crate) use self::fingerprint::Fingerprint;
 use self::format::Format;
 use self::input::Input;
 pub use self::limits::MemoryLimit;
@@ -70,15 +75,16 @@ pub(crate) fn read(
 }
 
 /// As [`read`], but `drain` is called after each piece of the file, and empties the destinations.
+/// Gives the bytes that the rows come from, if the format tells.
 pub(crate) fn read_in_pieces<'a>(
     path: &Path,
     destinations: &mut [Destination<'a>],
     options: &ReadOptions,
     drain: sink::Drain<'_, 'a>,
-) -> Result<(), Error> {
+) -> Result<Vec<Range<u64>>, Error> {
     let mut sink = Sink::new(destinations, options);
     sink.drain = Some(drain);
-    read_into(path, &mut sink)
+    read_into(path, &mut sink).map(|()| std::mem::take(&mut sink.sources))
 }
 
 fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {

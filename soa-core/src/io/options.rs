@@ -26,7 +26,7 @@ pub struct ReadOptions {
     renames: Vec<(String, String)>,
     pub(super) max_decoded: Option<u64>,
     pub(super) memory_limit: Option<MemoryLimit>,
-    pub(super) skip_log: Option<SkipLog>,
+    pub(crate) skip_log: Option<SkipLog>,
     /// A format may pass over the other rows.
     pub(crate) selection: Selection,
 }

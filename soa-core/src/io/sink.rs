@@ -85,6 +85,10 @@ impl<'s, 'a> Sink<'s, 'a> {
         runs.map(move |run| (run.start - seen) as usize..(run.end - seen) as usize)
     }
 
+    pub(super) fn wants_all_rows(&self) -> bool {
+        self.selection == Selection::default()
+    }
+
     /// Goes on as if the tables had been given `rows` rows. A reader appends or passes every row of
     /// its file, in order, even when none is wanted any more: that is how rows are counted.
     pub(super) fn pass(&mut self, rows: usize) {

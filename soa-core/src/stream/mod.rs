@@ -18,6 +18,8 @@ pub(crate) mod reader;
 pub(crate) mod rechunk;
 mod source;
 mod split;
+#[cfg(feature = "inspect")]
+pub(crate) mod survey;
 mod typed;
 
 pub use batch::{Batch, TooLarge};

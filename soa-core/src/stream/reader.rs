@@ -13,8 +13,8 @@ use crate::{AnyLayout, Error, ReadOptions, Schema};
 /// each table. The formats, and the names of columns, are those of [`Table::read_file`](crate::Table::read_file).
 #[derive(Clone, Debug)]
 pub struct FileReader {
-    paths: Vec<PathBuf>,
-    options: ReadOptions,
+    pub(super) paths: Vec<PathBuf>,
+    pub(super) options: ReadOptions,
     tables: Vec<(&'static str, &'static Schema, Vec<Need>)>,
 }
 
@@ -96,18 +96,29 @@ impl FileReader {
     ///
     /// [`Error::OutOfMemory`] if no thread can be started. An error of a file is the last item.
     pub fn pieces(self) -> Result<impl Iterator<Item = Result<Piece, Error>> + Send, Error> {
+        self.checked_pieces(|_| Ok(()))
+    }
+
+    /// `check` is given the index of a file after each piece that is read of it, and at its end.
+    pub(super) fn checked_pieces(
+        self,
+        check: impl Fn(usize) -> Result<(), Error> + Send + 'static,
+    ) -> Result<impl Iterator<Item = Result<Piece, Error>> + Send, Error> {
         let (sender, receiver) = mpsc::sync_channel(0);
         let read = move || {
             let mut tables = self.empty(&AnyLayout::Soa)?;
             let mut destinations = self.destinations(&mut tables);
             self.paths.iter().enumerate().try_for_each(|(file, path)| {
                 io::read_in_pieces(path, &mut destinations, &self.options, &mut |destinations| {
+                    check(file)?;
+                    destinations.iter_mut().try_for_each(|one| self.keep_selected(one))?;
                     let origins = vec![Origin::of(file, 0, destinations)];
                     let pairs = destinations.iter_mut().zip(self.empty(&AnyLayout::Soa)?);
                     let tables = pairs.map(|(full, empty)| std::mem::replace(full.table, empty));
                     let sent = sender.send(Piece { tables: tables.collect(), origins });
                     sent.map_err(|_| Error::other("nobody wants the rest"))
-                })
+                })?;
+                check(file)
             })
         };
         let thread = thread::Builder::new().name("soa-decode".into()).spawn(read);
@@ -120,13 +131,31 @@ impl FileReader {
         }))
     }
 
-    fn empty(&self, layout: &AnyLayout) -> Result<Vec<RawTable>, Error> {
+    /// Drops the rows that a format has decoded although they are not wanted.
+    fn keep_selected(&self, destination: &mut Destination<'_>) -> Result<(), Error> {
+        let Destination { table, rows_seen: end, .. } = destination;
+        let rows = *end - table.len() as u64..*end;
+        if self.options.selection.runs(rows.clone()).eq([rows.clone()]) {
+            return Ok(());
+        }
+        let mut kept = RawTable::with_capacity(table.schema(), AnyLayout::Soa, 0)?;
+        for run in self.options.selection.runs(rows.clone()) {
+            kept.append_rows(
+                table,
+                (run.start - rows.start) as usize..(run.end - rows.start) as usize,
+            )?;
+        }
+        **table = kept;
+        Ok(())
+    }
+
+    pub(super) fn empty(&self, layout: &AnyLayout) -> Result<Vec<RawTable>, Error> {
         let schemas = self.tables.iter().map(|&(_, schema, _)| schema);
         schemas.map(|schema| RawTable::with_capacity(schema, layout.clone(), 0)).collect()
     }
 
     /// All files share these, so that the bounds of lists count on through them.
-    fn destinations<'a>(&self, tables: &'a mut [RawTable]) -> Vec<Destination<'a>> {
+    pub(super) fn destinations<'a>(&self, tables: &'a mut [RawTable]) -> Vec<Destination<'a>> {
         let pairs = self.tables.iter().zip(tables);
         pairs
             .map(|((name, _, needs), table)| Destination::new(name, table, needs.clone()))

@@ -14,6 +14,7 @@ mod output;
 mod public_data;
 mod refusals;
 mod round_trip;
+mod unnamed;
 mod values;
 
 use std::fmt::Debug;

@@ -16,7 +16,8 @@ struct Row {
     v: f32,
 }
 
-/// Cuts the file at `path` short and changes its bytes, in many ways. A cut must be an error, or cost no row.
+/// Cuts the file at `path` short and changes its bytes, in many ways. A cut must be an error, or cost no row,
+/// but for an Arrow stream that is cut between two messages.
 pub fn maltreat<T: Record>(path: &Path) {
     let (whole, rows) = (fs::read(path).unwrap(), Table::<T>::read_file(path).unwrap().len());
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), Xoshiro256PlusPlus::seed_from_u64(7));
@@ -34,7 +35,11 @@ pub fn maltreat<T: Record>(path: &Path) {
     for round in 0..rounds {
         let len =
             if round < 24 { whole.len() - 1 - round } else { rng.random_range(0..whole.len()) };
-        assert!(read(&whole[..len]).is_none_or(|found| found == rows), "{path:?} cut to {len}");
+        let is_between = whole.starts_with(&[0xff; 4]) && whole[len..].starts_with(&[0xff; 4]);
+        assert!(
+            read(&whole[..len]).is_none_or(|found| found == rows || is_between),
+            "{path:?} cut to {len}"
+        );
         let mut bytes = whole.clone();
         for _ in 0..rng.random_range(1..4) {
             bytes[rng.random_range(0..whole.len())] =

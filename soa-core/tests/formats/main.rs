@@ -13,5 +13,8 @@ mod nesting;
 mod nulls;
 mod peers;
 mod public_data;
+mod quirks;
+#[cfg(feature = "inspect")]
+mod shares;
 mod support;
 mod values;

@@ -35,7 +35,7 @@ def columns():
 def write(folder):
     flat = columns()
     table, frame = pa.table(flat), pd.DataFrame(flat)
-    for codec in ["snappy", "zstd", "gzip", "lz4", "none"]:
+    for codec in ["snappy", "zstd", "gzip", "brotli", "lz4", "none"]:
         pq.write_table(table, folder / f"pyarrow-{codec}.parquet", compression=codec, row_group_size=7000)
     pq.write_table(table, folder / "pyarrow-v2.parquet", data_page_version="2.0", write_page_checksum=True)
     for codec in ["lz4", "zstd", "uncompressed"]:
@@ -44,6 +44,7 @@ def write(folder):
         stream.write_table(table, max_chunksize=7000)
     frame.to_feather(folder / "pandas.feather")
     frame.to_csv(folder / "pandas.csv")
+    frame.assign(gap=np.nan)[["gap", *flat]].to_csv(folder / "pandas.txt", sep=" ")
     frame.to_csv(folder / "pandas.tsv.gz", sep="\t", index=False)
 
     nested = {name: values for name, values in flat.items() if name not in ["c0", "c1"]}

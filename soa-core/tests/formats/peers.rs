@@ -48,7 +48,7 @@ fn we_read_what_they_write_bit_for_bit() {
     let Some(folder) = python("write", TempDir::new().unwrap()) else { return };
     let (expected, files) =
         (format!("{:?}", rows()), Vec::from_iter(folder.path().read_dir().unwrap()));
-    assert_eq!(files.len(), 19);
+    assert_eq!(files.len(), 21);
     for path in files.into_iter().map(|file| file.unwrap().path()) {
         let found = Table::<Row, Aos>::read_file(&path).unwrap_or_else(|error| panic!("{error}"));
         // `Debug` tells any two floats apart, but for NaNs.

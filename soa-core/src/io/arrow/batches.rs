@@ -11,7 +11,7 @@ use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, BooleanArray, LargeListArray, PrimitiveArray, RecordBatch,
     make_array,
 };
-use arrow_buffer::OffsetBuffer;
+use arrow_buffer::{Buffer, OffsetBuffer};
 use arrow_schema::{Field, SchemaRef};
 use rayon::prelude::*;
 
@@ -50,30 +50,38 @@ impl ColumnSet<'_> {
 }
 
 fn array(&Column { table, leaf, .. }: &Column<'_>, rows: Range<usize>) -> ArrayRef {
-    fn of<T: ArrowPrimitiveType<Native: Primitive>>(bits: impl Iterator<Item = u64>) -> ArrayRef {
-        Arc::new(PrimitiveArray::<T>::from_iter_values(bits.map(T::Native::from_bits64)))
+    fn of<T: ArrowPrimitiveType<Native: Primitive>>(
+        stored: Option<&[u8]>,
+        bits: impl Iterator<Item = u64>,
+    ) -> ArrayRef {
+        Arc::new(match stored {
+            Some(bytes) => PrimitiveArray::<T>::new(Buffer::from(bytes).into(), None),
+            None => PrimitiveArray::<T>::from_iter_values(bits.map(T::Native::from_bits64)),
+        })
     }
+    let stored = table.column_bytes(leaf, rows.clone());
     let bits = rows.map(|row| table.bits(row, leaf));
     match table.schema().leaves()[leaf].ty() {
         ScalarType::Bool => Arc::new(BooleanArray::new(bits.map(|bits| bits != 0).collect(), None)),
-        ScalarType::F32 => of::<Float32Type>(bits),
-        ScalarType::F64 => of::<Float64Type>(bits),
+        ScalarType::F32 => of::<Float32Type>(stored, bits),
+        ScalarType::F64 => of::<Float64Type>(stored, bits),
         ScalarType::F16 => {
             let halves = bits
                 .map(|bits| <Float16Type as ArrowPrimitiveType>::Native::from_bits(bits as u16));
             Arc::new(PrimitiveArray::<Float16Type>::from_iter_values(halves))
         }
         // Neither Arrow nor Parquet has this type.
-        ScalarType::Bf16 => {
-            of::<Float32Type>(bits.map(|bits| HalfFormat::BF16.value(bits as u16).to_bits64()))
-        }
-        ScalarType::I8 => of::<Int8Type>(bits),
-        ScalarType::I16 => of::<Int16Type>(bits),
-        ScalarType::I32 => of::<Int32Type>(bits),
-        ScalarType::I64 => of::<Int64Type>(bits),
-        ScalarType::U8 => of::<UInt8Type>(bits),
-        ScalarType::U16 => of::<UInt16Type>(bits),
-        ScalarType::U32 => of::<UInt32Type>(bits),
-        ScalarType::U64 => of::<UInt64Type>(bits),
+        ScalarType::Bf16 => of::<Float32Type>(
+            None,
+            bits.map(|bits| HalfFormat::BF16.value(bits as u16).to_bits64()),
+        ),
+        ScalarType::I8 => of::<Int8Type>(stored, bits),
+        ScalarType::I16 => of::<Int16Type>(stored, bits),
+        ScalarType::I32 => of::<Int32Type>(stored, bits),
+        ScalarType::I64 => of::<Int64Type>(stored, bits),
+        ScalarType::U8 => of::<UInt8Type>(stored, bits),
+        ScalarType::U16 => of::<UInt16Type>(stored, bits),
+        ScalarType::U32 => of::<UInt32Type>(stored, bits),
+        ScalarType::U64 => of::<UInt64Type>(stored, bits),
     }
 }

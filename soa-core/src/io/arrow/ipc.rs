@@ -12,6 +12,7 @@ use arrow_buffer::Buffer;
 use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::writer::{FileWriter, StreamWriter};
+use arrow_ipc::{Field, Int, Type};
 use arrow_schema::{ArrowError, SchemaRef};
 
 use super::{BatchAppender, decoding};
@@ -37,17 +38,44 @@ pub(in crate::io) fn read(
 fn read_stream(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let mut stream = BufReader::new(input.into_stream());
     let (first, _) = message(&mut stream)?.ok_or_else(truncated)?;
-    let schema = decoding(WHAT, || arrow_ipc::root_as_message(&first))?.header_as_schema();
-    let mut decoder = Decoder::new(schema, sink)?;
-    while let Some(next) = message(&mut stream)? {
+    let schema = |bytes| {
+        decoding(WHAT, || arrow_ipc::root_as_message(bytes)).map(|one| one.header_as_schema())
+    };
+    let first = with_known_types(&first, schema(&first)?);
+    let mut decoder = Decoder::new(schema(&first)?, sink)?;
+    // The format lets a writer end a stream by closing it.
+    while goes_on(&mut stream)?
+        && let Some(next) = message(&mut stream)?
+    {
         decoder.take(next, sink)?;
     }
-    if !stream.fill_buf().map_err(Problem::unreadable)?.is_empty() {
+    if goes_on(&mut stream)? {
         return Err(Problem::new(
             "goes on after the end of its Arrow stream; if it is several, give each as a file of its own",
         ));
     }
     Ok(())
+}
+
+fn goes_on(stream: &mut impl BufRead) -> Result<bool, Problem> {
+    Ok(!stream.fill_buf().map_err(Problem::unreadable)?.is_empty())
+}
+
+/// A copy of `bytes`, which hold `schema`, that calls each of Polars' 128-bit integers 16 bytes.
+/// Arrow has no such integers, and `arrow_ipc` would refuse the whole file for one.
+fn with_known_types(bytes: &[u8], schema: Option<arrow_ipc::Schema<'_>>) -> Vec<u8> {
+    let mut copy = bytes.to_vec();
+    let mut fields = Vec::from_iter(schema.and_then(|one| one.fields()).into_iter().flatten());
+    while let Some(field) = fields.pop() {
+        fields.extend(field.children().into_iter().flatten());
+        if let Some(int) = field.type_as_int().filter(|int| int.bitWidth() == 128) {
+            // Both types have their width as their first member.
+            let [tag, width] = [(field._tab, Field::VT_TYPE_TYPE), (int._tab, Int::VT_BITWIDTH)]
+                .map(|(table, member)| table.loc() + usize::from(table.vtable().get(member)));
+            (copy[tag], copy[width]) = (Type::FixedSizeBinary.0, 16);
+        }
+    }
+    copy
 }
 
 /// A footer has the schema, and says where the messages are.
@@ -63,14 +91,26 @@ fn read_file(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem> {
     let end = at(size.checked_sub(TRAILER), TRAILER)?.try_into().expect("it has that length");
     let len = read_footer_length(end).map_err(|_| truncated())? as u64;
     let footer = at(size.checked_sub(TRAILER + len), len)?;
-    let footer = decoding(WHAT, || arrow_ipc::root_as_footer(&footer))?;
+    let parsed = |bytes| decoding(WHAT, || arrow_ipc::root_as_footer(bytes));
+    let footer = with_known_types(&footer, parsed(&footer)?.schema());
+    let footer = parsed(&footer)?;
     let mut decoder = Decoder::new(footer.schema(), sink)?;
     if !decoder.appender.has_lists() {
         let mut rows = footer.recordBatches().into_iter().flatten().map(|b| rows_in(&mut file, b));
         let rows = rows.try_fold(0, |sum, rows| rows.map(|rows| rows.saturating_add(sum)))?;
         sink.admit(rows)?;
     }
+    // Only a batch's data would tell how many items its lists have.
+    let may_pass = !sink.wants_all_rows() && decoder.appender.counted().is_empty();
     for block in [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten() {
+        if may_pass
+            && let rows @ 1.. = rows_in(&mut file, block)?
+            && sink.wanted_rows(rows).next().is_none()
+        {
+            decoder.appender.pass(rows, |_| 0, sink);
+            decoder.stored = decoder.stored.saturating_add(block.bodyLength() as u64).min(size);
+            continue;
+        }
         file.seek(SeekFrom::Start(block.offset() as u64)).map_err(|_| truncated())?;
         decoder.take(message(&mut file)?.ok_or_else(truncated)?, sink)?;
     }

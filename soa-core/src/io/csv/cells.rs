@@ -17,6 +17,7 @@ pub(super) enum Separator {
 impl Separator {
     pub(super) const COMMA: Self = Self::Byte(b',');
     pub(super) const SEMICOLON: Self = Self::Byte(b';');
+    pub(super) const SPACE: Self = Self::Byte(b' ');
     /// Of two that suit a header equally, the earlier is taken.
     pub(super) const ALL: [Self; 5] =
         [Self::COMMA, Self::SEMICOLON, Self::Byte(b'\t'), Self::Byte(b'|'), Self::Blanks];
@@ -82,12 +83,21 @@ impl<'a> Cells<'a> {
         Ok(Self { line, spans })
     }
 
+    /// Those of the `line` that was last split into `spans`.
+    pub(super) fn of(line: &'a str, spans: &'a [Range<usize>]) -> Self {
+        Self { line, spans }
+    }
+
     pub(super) fn len(self) -> usize {
         self.spans.len()
     }
 
     pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator {
         self.spans.iter().map(move |span| self.line[span.clone()].trim())
+    }
+
+    pub(super) fn is_quoted(self, column: usize) -> bool {
+        self.line[..self.spans[column].start].ends_with('"')
     }
 
     /// The number of cells up to the last that is not empty.

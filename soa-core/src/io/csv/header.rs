@@ -11,10 +11,13 @@ use crate::io::select::Wanted;
 /// A line that names the columns.
 pub(super) struct Header<'a> {
     pub number: u64,
+    pub bytes: &'a [u8],
     /// A column without a name, such as pandas' index, has an empty one.
     pub names: Vec<String>,
     /// The lines below it.
     pub body: Lines<'a>,
+    /// Whether two spaces in a row may stand around an empty cell.
+    pub has_gaps: bool,
 }
 
 /// How much a line looks like the header. Fields compare in order, and the greater is the better.
@@ -70,7 +73,8 @@ pub(super) fn find<'a>(text: &'a Text, wanted: &Wanted<'_>) -> Result<Header<'a>
             // One column shows no separator. Any but the comma would turn the ragged `1,5` into 1.5.
             let is_possible = names.len() > 1 || separator == Separator::COMMA;
             if is_possible && best.as_ref().is_none_or(|(best, _)| rank > *best) {
-                best = Some((rank, Header { number: line.number, names, body }));
+                let Line { number, bytes, .. } = line;
+                best = Some((rank, Header { number, bytes, names, body, has_gaps: false }));
             }
             if comment.is_none() {
                 let is_data = fields == 0 || cells.iter().any(is_number);

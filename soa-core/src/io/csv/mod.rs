@@ -14,6 +14,7 @@ mod read;
 mod row_format;
 mod rows;
 mod text;
+mod unnamed;
 mod write;
 
 pub(super) use read::read;

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::gzip;
 use super::header::{self, Header};
 use super::lines::{Line, Lines};
 use super::row_format::RowFormat;
 use super::rows::{Batch, Findings};
 use super::text::{Text, decode};
+use super::{gzip, unnamed};
 use crate::io::Skipped;
 use crate::io::input::Input;
 use crate::io::problem::Problem;
@@ -45,10 +45,11 @@ pub(in crate::io) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<Skipp
 /// Reads the header. Gives the format of the rows, and the lines that follow.
 fn start<'a>(text: &'a Text, sink: &Sink<'_, '_>) -> Result<(RowFormat, Lines<'a>), Problem> {
     let wanted = sink.wanted();
-    let Header { number, names, body } = header::find(text, &wanted)?;
+    let Header { number, names, body, has_gaps, .. } =
+        unnamed::complete(header::find(text, &wanted)?)?;
     let bindings = wanted.bind(&names).map_err(|problem| problem.at_line(number))?;
     let tags = Tags::new(sink.destinations(), &bindings);
-    let format = RowFormat::new(names, bindings, tags, body.clone());
+    let format = RowFormat::new(names, bindings, tags, body.clone(), has_gaps);
 
     let lines = header::all_lines(text, format.separator).map_while(Result::ok);
     for line in lines.take_while(|line| line.number < number) {

@@ -23,6 +23,8 @@ pub(super) struct RowFormat {
     pub named: usize,
     /// The cells of the first row, which may end in a separator that the header lacks.
     pub usual: usize,
+    /// Whether a row that lacks cells between runs of blanks may have empty ones between single spaces.
+    has_gaps: bool,
 }
 
 impl RowFormat {
@@ -31,14 +33,23 @@ impl RowFormat {
         bindings: Vec<Binding>,
         tags: Tags,
         body: Lines<'_>,
+        has_gaps: bool,
     ) -> Self {
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let (mut row, separator) = (vec![0; tags.bindings.len()], body.separator);
         let takes_empty_cells = !bindings.is_empty()
             && bindings.iter().all(|binding| binding.may_be_null)
             && tags.complete(&mut row, 0..bindings.len(), &mut Vec::new()).is_ok();
-        let mut format =
-            Self { separator, usual: named, names, bindings, tags, takes_empty_cells, named };
+        let mut format = Self {
+            separator,
+            usual: named,
+            names,
+            bindings,
+            tags,
+            takes_empty_cells,
+            named,
+            has_gaps,
+        };
         let mut spans = Vec::new();
         let first = body.map_while(Result::ok).find_map(|line| {
             let text = decode(line.bytes);
@@ -58,10 +69,25 @@ impl RowFormat {
         let bytes = text.as_bytes();
         let hash =
             memchr_iter(b'#', bytes).find(|&at| at > 0 && self.separator.pads(bytes[at - 1]));
-        let row = hash.map(|at| &text[..at]).filter(|row| {
-            Cells::split(row, self.separator, spans).is_ok_and(|cells| cells.filled() >= self.named)
-        });
-        Cells::split(row.unwrap_or(text), self.separator, spans)
+        let row = hash
+            .map(|at| &text[..at])
+            .filter(|row| self.split(row, spans).is_ok_and(|cells| cells.filled() >= self.named));
+        self.split(row.unwrap_or(text), spans)
+    }
+
+    fn split<'a>(
+        &self,
+        text: &'a str,
+        spans: &'a mut Vec<Range<usize>>,
+    ) -> Result<Cells<'a>, Problem> {
+        let fits = |cells: Cells<'_>| cells.len() == self.names.len();
+        if self.has_gaps
+            && !text.contains('\t')
+            && Cells::split(text, Separator::SPACE, spans).is_ok_and(fits)
+        {
+            return Ok(Cells::of(text, spans));
+        }
+        Cells::split(text, self.separator, spans)
     }
 
     /// Whether each cell of a row is surely under its own name.

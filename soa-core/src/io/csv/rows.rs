@@ -193,6 +193,11 @@ impl RowFormat {
                     count(cells)
                 ));
             }
+            (_, Separator::Blanks | Separator::Byte(b'\t'))
+                if cells == usual && cells == named + 1 =>
+            {
+                "name every column, also one of row names, which R leaves out with row.names = FALSE"
+            }
             (_, Separator::COMMA) => "name every column, and put quotes around a cell with a comma",
             _ => "name every column, and put quotes around a cell that holds the separator",
         };

@@ -24,9 +24,18 @@ impl RawTable {
         let start = packed.len();
         packed.resize(start + rows.len() * self.schema().packed_size(), 0);
         let (stored, packed) = (self.bytes(), &mut packed[start..]);
-        for_each_value(self.mapping(), rows, |place, packed_place, size| {
-            copy(&stored[place..], &mut packed[packed_place..], size);
+        for_each_run(self.mapping(), rows, |place, packed_place, size, count| {
+            copy((stored, place), (packed, packed_place), size, count);
         });
+    }
+
+    /// The values of `leaf` in `rows`, if they lie side by side. Panics if there are no such rows.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn column_bytes(&self, leaf: usize, rows: Range<usize>) -> Option<&[u8]> {
+        assert!(rows.end <= self.len());
+        let (mapping, size) = (self.mapping(), self.mapping().strides()[leaf].size);
+        (!rows.is_empty() && mapping.locate(rows.start).1 + rows.len() <= mapping.lanes())
+            .then(|| &self.bytes()[mapping.offset(rows.start, leaf)..][..rows.len() * size])
     }
 
     /// Replaces all rows with the `len` in `packed`. Bytes that are no valid `bool` or enum give
@@ -41,8 +50,8 @@ impl RawTable {
         self.truncate(0);
         self.reserve(len)?;
         let fill = |mapping: &_, stored: &mut [u8]| {
-            for_each_value(mapping, 0..len, |place, packed_place, size| {
-                copy(&packed[packed_place..], &mut stored[place..], size);
+            for_each_run(mapping, 0..len, |place, packed_place, size, count| {
+                copy((packed, packed_place), (stored, place), size, count);
             });
             Ok(())
         };
@@ -50,33 +59,47 @@ impl RawTable {
     }
 }
 
-/// Gives `visit` the place of each value in the table and among the packed rows, and its size.
-#[inline(always)]
-fn for_each_value(
+/// Where the first of some values is, and the bytes from each to the next.
+type Places = (usize, usize);
+
+/// Gives `visit` each run of evenly spaced values: their places in the table and among the packed
+/// rows, their size and their number.
+fn for_each_run(
     mapping: &crate::layout::Mapping,
     rows: Range<usize>,
-    mut visit: impl FnMut(usize, usize, usize),
+    mut visit: impl FnMut(Places, Places, usize, usize),
 ) {
-    let row_size = mapping.schema().packed_size();
-    for first in rows.clone().step_by(BATCH) {
-        let mut start = 0;
+    let (row_size, lanes, mut first) =
+        (mapping.schema().packed_size(), mapping.lanes(), rows.start);
+    while first < rows.end {
+        let (block, lane) = mapping.locate(first);
+        let count = if lanes == 1 { BATCH } else { BATCH.min(lanes - lane) }.min(rows.end - first);
+        let mut packed = (first - rows.start) * row_size;
         for strides in mapping.strides() {
-            for row in first..rows.end.min(first + BATCH) {
-                let place = strides.offset(mapping.locate(row));
-                visit(place, (row - rows.start) * row_size + start, strides.size);
-            }
-            start += strides.size;
+            let step = if lanes == 1 { strides.block } else { strides.size };
+            visit((strides.offset((block, lane)), step), (packed, row_size), strides.size, count);
+            packed += strides.size;
         }
+        first += count;
     }
 }
 
 /// A fixed size is one move, where a run-time size is a call.
-#[inline(always)]
-fn copy(from: &[u8], to: &mut [u8], size: usize) {
+fn copy(from: (&[u8], Places), to: (&mut [u8], Places), size: usize, count: usize) {
+    fn of<const SIZE: usize>(
+        (from, (source, source_step)): (&[u8], Places),
+        (to, (target, target_step)): (&mut [u8], Places),
+        count: usize,
+    ) {
+        for index in 0..count {
+            let (source, target) = (source + index * source_step, target + index * target_step);
+            to[target..target + SIZE].copy_from_slice(&from[source..source + SIZE]);
+        }
+    }
     match size {
-        4 => to[..4].copy_from_slice(&from[..4]),
-        8 => to[..8].copy_from_slice(&from[..8]),
-        2 => to[..2].copy_from_slice(&from[..2]),
-        _ => to[0] = from[0],
+        4 => of::<4>(from, to, count),
+        8 => of::<8>(from, to, count),
+        2 => of::<2>(from, to, count),
+        _ => of::<1>(from, to, count),
     }
 }
