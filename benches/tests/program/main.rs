@@ -37,6 +37,8 @@ mod roofline;
 mod root_files;
 mod run;
 mod shards;
+#[cfg(feature = "parquet")]
+mod shares;
 mod steps;
 mod streaming;
 mod support;

@@ -220,7 +220,9 @@ fn each_share_has_its_rows_of_the_whole() {
             let survey = survey(&[&path], column);
             let all = rows::<i32>(&path, &ReadOptions::new().map("value", column)).unwrap();
             assert_eq!(survey.rows(), all.len() as u64);
-            for (block, rank, ranks, first) in [(999, 1, 3, 0), (18_000, 1, 2, 0), (9, 0, 1, 17_001)] {
+            for (block, rank, ranks, first) in
+                [(999, 1, 3, 0), (18_000, 1, 2, 0), (9, 0, 1, 17_001)]
+            {
                 let own = (first..survey.rows()).filter(|row| row / block % ranks == rank);
                 let selection = Selection::dealt(block, rank, ranks).within(first..u64::MAX);
                 let found = read(&survey, selection).unwrap();

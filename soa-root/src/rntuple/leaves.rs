@@ -148,8 +148,7 @@ impl<'a> Walk<'a> {
             role::RECORD => Ok(None),
             role::COLLECTION => {
                 self.check_columns(field, is_offset)?;
-                let optionals = ["std::optional<", "std::unique_ptr<"];
-                path.push_level(Step::List(id), optionals.iter().any(|t| type_name.starts_with(t)));
+                path.push_level(Step::List(id), field.is_optional);
                 Ok(None)
             }
             // An array, an enum or an atomic.

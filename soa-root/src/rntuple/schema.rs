@@ -22,6 +22,7 @@ pub(super) struct Field {
     /// A field at the top is its own parent.
     pub(super) parent: usize,
     pub(super) role: u16,
+    pub(super) is_optional: bool,
     pub(super) array_len: Option<u64>,
     pub(super) children: Vec<usize>,
     /// Its own, or those that it is a projection of. A number or a collection has one for each of
@@ -34,10 +35,24 @@ impl Field {
         let (version, _type_version) = (frame.u32()?, frame.u32()?);
         let (parent, role, flags) = (frame.u32()? as usize, frame.u16()?, frame.u16()?);
         let (name, type_name) = (frame.string()?.into_owned(), frame.string()?.into_owned());
-        let _alias_and_description = (frame.string()?, frame.string()?);
+        let (alias, _description) = (frame.string()?, frame.string()?);
+        // uproot gives an optional record no type, and says in the alias what it is.
+        let is_optional = [&*type_name, &*alias]
+            .iter()
+            .any(|name| name.starts_with("std::optional<") || name.starts_with("std::unique_ptr<"));
         let array_len = (flags & 1 != 0).then(|| frame.u64()).transpose()?;
         let (children, columns) = (Vec::new(), Vec::new());
-        Ok(Self { name, type_name, version, parent, role, array_len, children, columns })
+        Ok(Self {
+            name,
+            type_name,
+            version,
+            parent,
+            role,
+            is_optional,
+            array_len,
+            children,
+            columns,
+        })
     }
 }
 

@@ -100,7 +100,11 @@ impl Reader<'_> {
         let (start, list) = (entries.start, self.appender.list_leaf());
         if run.start == 0 {
             // Where the rows are items, the last batch of a run goes beyond it.
-            return Ok(if list.is_some() { entries } else { start..start + run.end.min(entries.len()) });
+            return Ok(if list.is_some() {
+                entries
+            } else {
+                start..start + run.end.min(entries.len())
+            });
         }
         let counted = Vec::from_iter(self.appender.counted().into_iter().map(|(_, leaf)| leaf));
         let known = match counted.is_empty() {
