@@ -81,6 +81,19 @@ impl<'a> Wanted<'a> {
         any_within(self.mapped.iter().map(String::as_str), name)
     }
 
+    /// Enough elements to hold all that are wanted of an array, which answers to `alias` and is
+    /// mapped as `name`.
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(super) fn extent(&self, alias: &str, name: &str) -> usize {
+        let (alias, name) = (key(alias), key(name));
+        let own = self.names.keys().filter_map(|known| known.strip_prefix(&alias));
+        let rests = own.chain(self.mapped.iter().filter_map(|known| known.strip_prefix(&name)));
+        let indices = rests.filter_map(|rest| {
+            rest.trim_start_matches('_').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        });
+        indices.max().map_or(0, |last: usize| last.saturating_add(1))
+    }
+
     /// The start of a header that would do.
     pub(super) fn example(&self) -> String {
         listed(self.read_leaves().map(|(destination, leaf)| self.shown(destination, leaf)), 5)

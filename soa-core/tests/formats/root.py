@@ -66,6 +66,8 @@ def write(folder):
     with uproot.recreate(folder / "one.root") as file:
         file["histogram"] = np.histogram(x)
         tree(file, "folder/only", {"x": x})
+    with uproot.recreate(folder / "wide.root") as file:
+        tree(file, "t", {"image": np.zeros((1, 400, 400), np.uint8), "wave": np.arange(3000)[None], "x": x[2:]})
     with uproot.recreate(folder / "outer.root") as file:
         tree(file, "folder/inner", {"x": x})
         tree(file, "outer", {"x": x + 50})

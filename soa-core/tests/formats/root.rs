@@ -186,6 +186,17 @@ fn a_column_that_is_not_read_is_named_and_does_not_stop_the_others() {
 }
 
 #[test]
+fn large_arrays_count_as_columns_only_as_far_as_they_are_needed() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    let Some(files) = Written::new() else { return };
+    for (column, x) in [("x", 2), ("wave[2500]", 2500), ("image[399][399]", 0)] {
+        let found =
+            rows::<One<u32>>(&files.path("wide.root"), &ReadOptions::new().map("x", column));
+        assert_eq!(found.unwrap(), [One { x }]);
+    }
+}
+
+#[test]
 fn an_empty_optional_is_a_null() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     #[derive(Clone, Copy, Debug, PartialEq, Record)]

@@ -59,7 +59,7 @@ pub(super) fn columns(
     Ok(walk.columns)
 }
 
-/// Of an array that nothing wants, so many elements are named in messages, and can be mapped.
+/// Of an array that nothing wants, so many elements are named in messages.
 const LISTED: usize = 1024;
 
 struct Walk<'a> {
@@ -98,7 +98,10 @@ impl Walk<'_> {
                 let len = usize::try_from(*len).unwrap_or(0);
                 // An array takes a whole list, and never the start of one. A mapping may pick elements.
                 let taken = self.array_len(&at, false);
-                let offered = len.min(LISTED.max(self.array_len(&at, true)));
+                // Large arrays that nothing wants must not use up the limit on columns.
+                let listed = if self.columns.len() < MAX_COLUMNS / 10 { LISTED } else { 1 };
+                let wanted = self.wanted.extent(&(self.alias)(&at.name), &at.name);
+                let offered = len.min(listed.max(wanted));
                 let expected = if (1..len).contains(&taken) { taken } else { len };
                 self.elements(&at, offered, expected, item.data_type())
             }

@@ -1,5 +1,6 @@
 //! Tables and lists as an RNTuple.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Seek};
@@ -86,13 +87,14 @@ fn number(column: &Column<'_>) -> Number {
 }
 
 /// The numbers of `rows`, and for a nullable column whether each is present.
-fn values(column: &Column<'_>, rows: Range<usize>) -> (Vec<u8>, Vec<u8>) {
+fn values<'a>(column: &Column<'a>, rows: Range<usize>) -> (Cow<'a, [u8]>, Vec<u8>) {
     let &Column { table, leaf, is_nullable, .. } = column;
     let ty = table.schema().leaves()[leaf].ty();
     let bits = rows.clone().map(|row| table.bits(row, leaf));
     let bytes = match ty.half_format() {
         Some(format) => bits.flat_map(|bits| format.value(bits as u16).to_ne_bytes()).collect(),
-        None => pack(&Vec::from_iter(bits), ty),
+        None if let Some(stored) = table.column_bytes(leaf, rows.clone()) => stored.into(),
+        None => pack(&Vec::from_iter(bits), ty).into(),
     };
     let present = rows.take_while(|_| is_nullable).map(|row| table.is_present(row, leaf).into());
     (bytes, present.collect())

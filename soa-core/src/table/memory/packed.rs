@@ -30,7 +30,7 @@ impl RawTable {
     }
 
     /// The values of `leaf` in `rows`, if they lie side by side. Panics if there are no such rows.
-    #[cfg(feature = "arrow")]
+    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(crate) fn column_bytes(&self, leaf: usize, rows: Range<usize>) -> Option<&[u8]> {
         assert!(rows.end <= self.len());
         let (mapping, size) = (self.mapping(), self.mapping().strides()[leaf].size);
