@@ -232,7 +232,7 @@ impl BatchAppender {
         let mut lists =
             lists.filter_map(|(found, column)| Some((found.lengths.as_deref()?, &column.name)));
         let Some((common, first)) = lists.next() else { return Ok(None) };
-        for (lengths, name) in lists {
+        for (lengths, name) in lists.filter(|&(lengths, _)| lengths != common) {
             if let Some(row) = lengths.iter().zip(common).position(|(a, b)| a != b) {
                 let reason = format!(
                     "the list has {} values, and that of {} has {}; the fields of a record come from lists of one length",

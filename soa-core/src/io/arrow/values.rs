@@ -7,7 +7,7 @@ use arrow_array::types::{
     Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type,
     UInt16Type, UInt32Type, UInt64Type,
 };
-use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_array::{Array, ArrowPrimitiveType, OffsetSizeTrait};
 use arrow_buffer::Buffer;
 use arrow_schema::DataType;
 
@@ -155,8 +155,9 @@ fn follow(
                 return numbers_of(numbers.map(|number| number as u64), leaf);
             }
             _ => {
-                places = Places::consecutive(start, lengths.clone().sum());
-                found.lengths = Some(lengths.collect());
+                let lengths = consecutive_lengths(array, places);
+                places = Places::consecutive(start, lengths.iter().sum());
+                found.lengths = Some(lengths);
             }
         }
         array = items;
@@ -182,6 +183,18 @@ fn follow(
             Ok(data.buffers()[0].slice_with_length(first * size, places.count * size))
         }
         None => scalars(array, places.iter(), leaf),
+    }
+}
+
+/// Of the lists at `places`. Those of items are consecutive, since no array is around them.
+fn consecutive_lengths(array: &dyn Array, places: Places) -> Vec<usize> {
+    fn of<O: OffsetSizeTrait>(offsets: &[O], places: Places) -> Vec<usize> {
+        let offsets = &offsets[places.first..][..=places.count];
+        offsets.iter().zip(&offsets[1..]).map(|(&start, &end)| (end - start).as_usize()).collect()
+    }
+    match array.as_list_opt::<i32>() {
+        Some(short) => of(short.value_offsets(), places),
+        None => of(array.as_list::<i64>().value_offsets(), places),
     }
 }
 
