@@ -64,14 +64,21 @@ impl Read<'_> {
     pub(super) fn numbers(&self, held: &mut Held, number: Number, batch: &mut Batch) -> Result<()> {
         self.zeros(number, batch)?;
         for (encoding, page, part) in self.elements.parts(&self.range) {
+            let mut append = |bytes: &[u8]| {
+                let out = batch.grow_values(part.len() as u64 * number.size() as u64)?;
+                decode(encoding, bytes, part.start, number, out)
+            };
             let id = Some(PageId::new(page, encoding));
-            if held.id != id {
+            if held.id == id {
+                append(&held.bytes)?;
+            } else if part.len() == page.count as usize {
+                self.pages.lend(page, encoding, self.limit, append)?;
+            } else {
                 held.id = None;
                 self.pages.read(page, encoding, self.limit, &mut held.bytes)?;
                 held.id = id;
+                append(&held.bytes)?;
             }
-            let out = batch.grow_values(part.len() as u64 * number.size() as u64)?;
-            decode(encoding, &held.bytes, part.start, number, out)?;
         }
         Ok(())
     }

@@ -174,3 +174,31 @@ fn key(names: [&str; 3], start: u64, stored_len: usize, len: u64) -> Vec<u8> {
     key.u16(key_len as u16).u16(1).bytes(&rest.0);
     key.0
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Seek, SeekFrom};
+
+    use crate::rntuple::{Field, Options, Values, Writer};
+    use crate::{Batch, File, Number};
+
+    /// The files are sparse. The last records of some cross 2 GB, each at another point.
+    #[test]
+    fn positions_are_wide_exactly_in_files_over_2_gb() {
+        for gap in (1_999_998_900..2_000_000_000).step_by(7).chain([5 << 30]) {
+            let (out, fields) = (tempfile::tempfile().unwrap(), [Field::new("x", Number::U8)]);
+            let mut writer = Writer::new(out, "t", &fields, Options::default()).unwrap();
+            writer.file.end = writer.file.out.seek(SeekFrom::Start(gap)).unwrap();
+            writer.write(3, &[], &[Values { bytes: &[4, 5, 6], present: &[] }]).unwrap();
+            let mut out = writer.finish().unwrap();
+
+            let (len, mut start) = (out.metadata().unwrap().len(), [0; 8]);
+            out.rewind().and_then(|()| out.read_exact(&mut start)).unwrap();
+            assert_eq!(u64::from_be_bytes(start) as u32 > 1_000_000, len > 2_000_000_000);
+            let (dataset, mut batch) =
+                (File::new(out).unwrap().dataset("t").unwrap(), Batch::new());
+            dataset.reader(0).unwrap().read(0..3, &mut batch).unwrap();
+            assert_eq!(batch.bytes(), [4, 5, 6], "after {gap} bytes");
+        }
+    }
+}
