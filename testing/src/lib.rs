@@ -72,7 +72,7 @@ pub fn real_rocm() -> Option<PathBuf> {
 /// CERN's program `root`, if `SOA_TEST_ROOT` names it. CI does without, so there too the test is only skipped.
 pub fn real_root() -> Option<Command> {
     let Some(program) = std::env::var_os("SOA_TEST_ROOT").map(PathBuf::from) else {
-        say_skipped("set SOA_TEST_ROOT to the program `root`, which .ci/cern-root installs");
+        say_skipped("set SOA_TEST_ROOT to the program `root`, as .ci/release does");
         return None;
     };
     // It asks the compiler that it was installed with for the standard headers.
