@@ -6,6 +6,9 @@ use super::anchor::Blobs;
 use super::frames::{Envelope, Frame, Kind};
 use crate::error::{Error, Result};
 
+/// For the lists of columns that have no pages, or share them.
+const SPARE_BYTES: u64 = 256 << 20;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Location {
     /// The elements of its column that the cluster's earlier pages hold.
@@ -45,11 +48,12 @@ pub(super) fn read(footer: &mut Frame, blobs: &Blobs, header: &Envelope) -> Resu
         Ok((span, count, group.link()?))
     })?;
     let mut clusters = Vec::new();
-    // Page lists do not overlap, so together they are shorter than the file.
-    let mut budget = blobs.source.len();
+    // A page takes 16 bytes to list, and far more to store. So only a bomb's lists outgrow their file.
+    let mut budget = blobs.source.len().saturating_add(SPARE_BYTES);
     for (span, count, link) in groups {
-        budget = (budget.checked_sub(link.stored_len))
-            .ok_or_else(|| Error::damaged("the page lists are longer than the file"))?;
+        budget = budget.checked_sub(link.len.max(link.stored_len)).ok_or_else(|| {
+            Error::unsupported("page lists that are far longer than their file are not read")
+        })?;
         let page_list = Envelope::read(blobs, link, Kind::PageList)?;
         let frame = &mut page_list.payload();
         frame.check_belongs_to(header)?;

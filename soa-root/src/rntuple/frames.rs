@@ -9,14 +9,22 @@ use crate::bytes::Bytes;
 use crate::compression::decompress;
 use crate::error::{Error, Result};
 
-/// That is the list of some 60 million pages, which would hold tens of terabytes.
-const LONGEST_ENVELOPE: u64 = 1 << 30;
-
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Header = 1,
     Footer = 2,
     PageList = 3,
+}
+
+impl Kind {
+    /// The most bytes of one envelope, since a few kB may decompress to any number. That is room
+    /// for half a million fields, or for 60 million pages.
+    pub(super) fn longest(self) -> u64 {
+        match self {
+            Self::Header | Self::Footer => 64 << 20,
+            Self::PageList => 1 << 30,
+        }
+    }
 }
 
 /// An envelope whose checksum is right.
@@ -38,8 +46,9 @@ impl Envelope {
     }
 
     fn unpack(blobs: &Blobs, link: Link, kind: Kind) -> Result<Self> {
-        if link.len > LONGEST_ENVELOPE {
-            return Err(Error::unsupported("an envelope of over 1 GiB is not read"));
+        if link.len > kind.longest() {
+            let most = kind.longest() >> 20;
+            return Err(Error::unsupported(format!("one of over {most} MiB is not read")));
         }
         let (mut stored, mut bytes) = (Vec::new(), Vec::new());
         blobs.read(link.start, link.stored_len, &mut stored)?;

@@ -10,6 +10,9 @@ use crate::column::{Column, Level, Number, Shape};
 pub(super) const DEEPEST: usize = 64;
 pub(super) const LONGEST_NAME: usize = 1024;
 
+/// Each read searches a field's representations.
+const MOST_COLUMNS: usize = 256;
+
 /// One step from an entry towards its numbers. All but `Array` name the field that has the pages.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
@@ -172,6 +175,9 @@ impl<'a> Walk<'a> {
         match columns.find(|column| !column.encoding.is_some_and(&fits)) {
             Some(column) => Err(format!("its column type {:#04x} is not read", column.code)),
             None if field.columns.is_empty() => Err("it has no column in the file".into()),
+            None if field.columns.len() > MOST_COLUMNS => {
+                Err(format!("fields with over {MOST_COLUMNS} representations are not read"))
+            }
             None => Ok(()),
         }
     }

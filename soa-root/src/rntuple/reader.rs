@@ -58,8 +58,12 @@ impl Ntuple {
             return Ok(Elements { zeros: 0, len: stored, pages });
         };
         let Range { start, end } = times(cluster.entries.clone(), per_entry)?;
+        // `hadd` of ROOT 6.40 writes out a late column's zeros, but as few as 1 in 64 if they are
+        // packed. ROOT takes the rest for zeros too.
+        let unwritten =
+            if first_stored > 0 { stored.saturating_add(1).saturating_mul(64) } else { 0 };
         let zeros = ((end - start).checked_sub(stored))
-            .filter(|&zeros| zeros <= first_stored.saturating_sub(start))
+            .filter(|&zeros| zeros <= first_stored.saturating_sub(start).max(unwritten))
             .ok_or_else(|| {
                 Error::damaged(format!(
                     "a cluster has {stored} of its elements, not {}",

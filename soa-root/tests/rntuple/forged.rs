@@ -95,6 +95,21 @@ fn a_page_may_have_a_large_locator() {
     assert_eq!(read(&t.unwrap(), "early").unwrap().values::<i32>(), Vec::from_iter(0..30));
 }
 
+/// `hadd` writes such clusters.
+#[test]
+fn only_a_late_column_may_lack_elements_in_any_cluster() {
+    let t = forged("late", |parts| {
+        let list = &mut parts.page_lists[1].1;
+        let columns = frames(list, frames(list, after(list, 8))[1]);
+        // The first page of `early` and of `bit` each lose an element.
+        (list[columns[0] + 12], list[columns[2] + 12]) = (7, 9);
+    });
+    let t = t.unwrap();
+    let bits = Vec::from_iter((0..30).map(|i| u8::from(i >= 14 && i != 20)));
+    assert_eq!(read(&t, "bit").unwrap().bytes(), bits);
+    assert!(read(&t, "early").unwrap_err().to_string().ends_with("9 of its elements, not 10"));
+}
+
 #[test]
 fn deep_records_do_not_overflow_the_stack() {
     const FIELDS: u32 = 20_000;

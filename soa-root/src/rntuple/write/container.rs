@@ -6,7 +6,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use twox_hash::XxHash64;
 
-use super::streamer::{self, LONGEST_BLOB, Out};
+use super::streamer::{self, Out};
 use crate::rntuple::anchor::{CLASS, Link};
 
 /// ROOT's code for zstd at its level 1, which is zstd's own level 2.
@@ -78,9 +78,6 @@ impl<W: Write + Seek> Container<W> {
 
     /// Writes bytes that stand for `len` uncompressed ones, and gives their position.
     pub(super) fn add_blob(&mut self, stored: &[u8], len: u64) -> io::Result<u64> {
-        if len > LONGEST_BLOB {
-            return Err(io::Error::other("the description of the columns or pages is over 1 GiB"));
-        }
         // The tail has a checksum, or is short.
         self.hash.write(&stored[stored.len().saturating_sub(64)..]);
         self.add(&key(["RBlob", "", ""], self.end, stored.len(), len), stored)?;

@@ -62,6 +62,9 @@ impl Out {
     /// Writes this as the payload of an envelope, and gives that one's place and checksum.
     fn seal(&self, kind: Kind, file: &mut Container<impl Write + Seek>) -> io::Result<(Link, u64)> {
         let len = self.0.len() as u64 + 16;
+        if len > kind.longest() {
+            return Err(io::Error::other("there are too many columns or pages for one RNTuple"));
+        }
         let mut envelope = Self::default();
         let checksum = XxHash3_64::oneshot(&envelope.u64(len << 16 | kind as u64).bytes(&self.0).0);
         envelope.u64(checksum);

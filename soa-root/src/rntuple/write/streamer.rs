@@ -4,8 +4,8 @@ use twox_hash::XxHash3_64;
 
 use crate::rntuple::anchor::{CLASS, Link};
 
-/// ROOT's default for the most bytes in one key.
-pub(super) const LONGEST_BLOB: u64 = 1 << 30;
+/// ROOT's default for the most bytes in one key. No page or envelope of ours has more.
+const LONGEST_BLOB: u64 = 1 << 30;
 
 const CLASS_VERSION: u16 = 2;
 
