@@ -6,7 +6,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use twox_hash::XxHash64;
 
-use super::streamer::{self, LONGEST_BLOB, Out};
+use super::streamer::{self, Out};
 use crate::rntuple::anchor::{CLASS, Link};
 
 /// ROOT's code for zstd at its level 1, which is zstd's own level 2.
@@ -78,9 +78,6 @@ impl<W: Write + Seek> Container<W> {
 
     /// Writes bytes that stand for `len` uncompressed ones, and gives their position.
     pub(super) fn add_blob(&mut self, stored: &[u8], len: u64) -> io::Result<u64> {
-        if len > LONGEST_BLOB {
-            return Err(io::Error::other("the description of the columns or pages is over 1 GiB"));
-        }
         // The tail has a checksum, or is short.
         self.hash.write(&stored[stored.len().saturating_sub(64)..]);
         self.add(&key(["RBlob", "", ""], self.end, stored.len(), len), stored)?;
@@ -173,4 +170,32 @@ fn key(names: [&str; 3], start: u64, stored_len: usize, len: u64) -> Vec<u8> {
     // This is the first cycle.
     key.u16(key_len as u16).u16(1).bytes(&rest.0);
     key.0
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Seek, SeekFrom};
+
+    use crate::rntuple::{Field, Options, Values, Writer};
+    use crate::{Batch, File, Number};
+
+    /// The files are sparse. The last records of some cross 2 GB, each at another point.
+    #[test]
+    fn positions_are_wide_exactly_in_files_over_2_gb() {
+        for gap in (1_999_998_900..2_000_000_000).step_by(7).chain([5 << 30]) {
+            let (out, fields) = (tempfile::tempfile().unwrap(), [Field::new("x", Number::U8)]);
+            let mut writer = Writer::new(out, "t", &fields, Options::default()).unwrap();
+            writer.file.end = writer.file.out.seek(SeekFrom::Start(gap)).unwrap();
+            writer.write(3, &[], &[Values { bytes: &[4, 5, 6], present: &[] }]).unwrap();
+            let mut out = writer.finish().unwrap();
+
+            let (len, mut start) = (out.metadata().unwrap().len(), [0; 8]);
+            out.rewind().and_then(|()| out.read_exact(&mut start)).unwrap();
+            assert_eq!(u64::from_be_bytes(start) as u32 > 1_000_000, len > 2_000_000_000);
+            let (dataset, mut batch) =
+                (File::new(out).unwrap().dataset("t").unwrap(), Batch::new());
+            dataset.reader(0).unwrap().read(0..3, &mut batch).unwrap();
+            assert_eq!(batch.bytes(), [4, 5, 6], "after {gap} bytes");
+        }
+    }
 }
