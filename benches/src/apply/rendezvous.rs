@@ -27,6 +27,8 @@ const OUTPUT: &str = "output";
 /// How long after its own start a rank gives up on those that have not come. It first does its own
 /// share, so a long job waits longer.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The least time between two looks for them.
+const SHORT_PAUSE: Duration = Duration::from_millis(1);
 
 pub(super) struct Rendezvous<'a> {
     job: &'a Job<'a>,
@@ -207,7 +209,8 @@ impl<'a> Rendezvous<'a> {
                 return Ok(Ending::Missing(missing.unwrap_or_else(|| partners[0].0)));
             }
             drop(lock);
-            std::thread::sleep(Duration::from_millis(50));
+            // Ranks that start together are only moments apart.
+            std::thread::sleep((self.joined.0.elapsed() / 20).clamp(SHORT_PAUSE, 50 * SHORT_PAUSE));
         }
     }
 

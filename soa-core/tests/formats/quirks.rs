@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::{Int32Array, Int64Array};
+use arrow_array::{FixedSizeBinaryArray, Int32Array};
+use arrow_ipc::{Field, FixedSizeBinary, Type};
 use parquet::data_type::{FixedLenByteArrayType, Int32Type};
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader, ParquetMetaDataWriter};
 use parquet::file::writer::SerializedFileWriter;
@@ -37,7 +38,10 @@ fn an_arrow_stream_may_end_after_any_message_and_within_none() {
 #[test]
 fn a_128_bit_integer_in_arrow_stops_only_its_own_column() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
-    let wide = structs(&[("z", array(Int64Array::from(vec![5, 6])))]);
+    let wide = structs(&[(
+        "z",
+        array(FixedSizeBinaryArray::try_from_iter([[7; 16]; 2].into_iter()).unwrap()),
+    )]);
     let files = Files::new(&[("s", wide), ("n", array(Int32Array::from(vec![1, 2])))], 2);
     for path in &files.paths()[1..] {
         let mut bytes = fs::read(path).unwrap();
@@ -53,9 +57,12 @@ fn a_128_bit_integer_in_arrow_stops_only_its_own_column() {
             false => arrow_ipc::root_as_message(&bytes[start..]).unwrap().header_as_schema(),
         };
         let member = schema.unwrap().fields().unwrap().get(0).children().unwrap().get(0);
-        let int = member.type_as_int().unwrap()._tab;
-        let width = start + int.loc() + usize::from(int.vtable().get(arrow_ipc::Int::VT_BITWIDTH));
-        assert_eq!(std::mem::replace(&mut bytes[width], 128), 64);
+        let sized = member.type_as_fixed_size_binary().unwrap()._tab;
+        let [tag, width] =
+            [(member._tab, Field::VT_TYPE_TYPE), (sized, FixedSizeBinary::VT_BYTEWIDTH)].map(
+                |(table, member)| start + table.loc() + usize::from(table.vtable().get(member)),
+            );
+        (bytes[tag], bytes[width]) = (Type::Int.0, 128);
         fs::write(path, bytes).unwrap();
         assert_eq!(column(path, "n").unwrap(), [1, 2]);
         assert_refused(column(path, "s.z"), &["\"s.z\"", "FixedSizeBinary(16)"]);
@@ -89,7 +96,7 @@ fn a_type_that_arrow_lacks_in_parquet_stops_only_its_own_column() {
 }
 
 #[test]
-fn a_dictionary_at_the_offset_0_is_none() {
+fn dremios_own_field_and_a_dictionary_at_the_offset_0_are_passed_over() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("in.parquet");
@@ -98,10 +105,17 @@ fn a_dictionary_at_the_offset_0_is_none() {
     let mut footer = footer.unwrap().into_builder();
     let mut groups = footer.take_row_groups();
     let chunk = &mut groups[0].columns_mut()[0];
-    *chunk = chunk.clone().into_builder().set_dictionary_page_offset(Some(0)).build().unwrap();
+    let builder = chunk.clone().into_builder().set_dictionary_page_offset(Some(0));
+    *chunk = builder.set_bloom_filter_length(Some(1000)).build().unwrap();
     let (footer, mut bytes) = (footer.set_row_groups(groups).build(), fs::read(&path).unwrap());
     ParquetMetaDataWriter::new(&mut bytes, &footer).finish().unwrap();
+    // The number 1,000 becomes a list of one empty struct.
+    let is_length = |field: &[u8]| field[0] & 15 == 5 && field[1..] == [0xd0, 0x0f];
+    let place = bytes.windows(3).rposition(is_length).unwrap();
+    let header = bytes[place] & 0xf0 | 9;
+    bytes[place..place + 3].copy_from_slice(&[header, 0x1c, 0]);
     fs::write(&path, bytes).unwrap();
+    assert!(ParquetMetaDataReader::new().parse_and_finish(&File::open(&path).unwrap()).is_err());
     assert_eq!(column(&path, "value").unwrap(), [4, 5, 6]);
 }
 

@@ -12,6 +12,7 @@ use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::depth::depth;
+use super::dremio;
 use super::shared::{Shared, decode};
 use crate::io::guard::brief;
 use crate::io::limits::MAX_DEPTH;
@@ -41,7 +42,13 @@ impl Footer {
             )));
         }
         let (metadata, lacking) = decode(|| {
-            let stored = ParquetMetaDataReader::new().parse_and_finish(file)?;
+            let stored = ParquetMetaDataReader::new().parse_and_finish(file).or_else(|error| {
+                let footer = file.get_bytes(start, (file.len() - start) as usize).ok();
+                let mended = footer.and_then(|footer| dremio::mended(&footer).ok());
+                mended
+                    .and_then(|one| ParquetMetaDataReader::decode_metadata(&one).ok())
+                    .ok_or(error)
+            })?;
             let stored = Arc::new(without_dictionaries_at_zero(stored)?);
             match ArrowReaderMetadata::try_new(stored.clone(), ArrowReaderOptions::new()) {
                 Ok(metadata) => Ok((metadata, Vec::new())),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod depth;
+mod dremio;
 mod footer;
 mod shared;
 mod stretches;
