@@ -29,15 +29,6 @@ impl RawTable {
         });
     }
 
-    /// The values of `leaf` in `rows`, if they lie side by side. Panics if there are no such rows.
-    #[cfg(any(feature = "arrow", feature = "root"))]
-    pub(crate) fn column_bytes(&self, leaf: usize, rows: Range<usize>) -> Option<&[u8]> {
-        assert!(rows.end <= self.len());
-        let (mapping, size) = (self.mapping(), self.mapping().strides()[leaf].size);
-        (!rows.is_empty() && mapping.locate(rows.start).1 + rows.len() <= mapping.lanes())
-            .then(|| &self.bytes()[mapping.offset(rows.start, leaf)..][..rows.len() * size])
-    }
-
     /// Replaces all rows with the `len` in `packed`. Bytes that are no valid `bool` or enum give
     /// the error that `invalid` makes of a description.
     pub(crate) fn unpack(

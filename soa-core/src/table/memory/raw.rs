@@ -179,6 +179,15 @@ impl RawTable {
         self.buffer.bytes()
     }
 
+    /// The values of `leaf` in `rows`, if they lie side by side. Panics if there are no such rows.
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(crate) fn column_bytes(&self, leaf: usize, rows: std::ops::Range<usize>) -> Option<&[u8]> {
+        assert!(rows.end <= self.len());
+        let (mapping, size) = (self.mapping(), self.mapping().strides()[leaf].size);
+        (!rows.is_empty() && mapping.locate(rows.start).1 + rows.len() <= mapping.lanes())
+            .then(|| &self.bytes()[mapping.offset(rows.start, leaf)..][..rows.len() * size])
+    }
+
     /// All rows. They may be written through it only while the table is borrowed exclusively.
     #[inline(always)]
     pub(crate) fn span(&self) -> Span<'_> {
