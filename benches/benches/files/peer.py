@@ -68,7 +68,7 @@ def answer_of_events(command: str, path: str) -> str:
     else:
         executors = ["decompression_executor", "interpretation_executor"] if command == "uproot-threads" else []
         options = dict.fromkeys(executors, THREADS)
-        with uproot.open(path, handler=uproot.MemmapSource, array_cache=None, **options) as file:
+        with uproot.open(path, handler=uproot.MemmapSource, array_cache=None) as file:
             events = file["Events"].arrays(BRANCHES, **options)
     seconds = time.perf_counter() - start
     columns = [ak.flatten(events[name]).to_numpy().view(np.uint32) for name in BRANCHES]

@@ -208,6 +208,7 @@ impl<T: Record, L: Layout> Lists<T, L> {
     ) -> Result<(), Error> {
         let lists = self.len();
         let outcome = add(&mut self.items).and_then(|lengths| {
+            self.offsets.try_reserve(lengths.len())?;
             lengths.into_iter().try_for_each(|len| {
                 let start = self.end();
                 let end = u32::try_from(len).ok().and_then(|len| start.checked_add(len));
