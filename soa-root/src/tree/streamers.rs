@@ -77,7 +77,7 @@ fn read_member(record: &Record, pointer: Pointer) -> Result<Member> {
     let (class, mut bytes) = record.follow(pointer)?;
     record.spend(bytes.rest().len())?;
     // This one class derives from `TStreamerElement` through another.
-    if class == "TStreamerSTLString" {
+    if class == "TStreamerSTLstring" {
         bytes = versioned(&mut bytes)?.1;
     }
     let (_, mut derived) = versioned(&mut bytes)?;
