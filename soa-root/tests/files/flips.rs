@@ -73,6 +73,15 @@ fn no_flip_in_a_trees_metadata_changes_a_number() {
 }
 
 #[test]
+fn no_flip_in_an_rntuple_changes_a_number() {
+    let step = if soa_testing::wants_all() { 1 } else { 97 };
+    for name in ["shapes", "late", "spanning"] {
+        let path = fixture(&format!("rntuple/{name}.root"));
+        check_flips(&path, "t", (0..8 * path.metadata().unwrap().len() as usize).step_by(step));
+    }
+}
+
+#[test]
 fn no_flip_in_a_public_rntuple_changes_a_number() {
     let Some(folder) = soa_testing::shared("data/root") else { return };
     let samples = if soa_testing::wants_all() { 50_000 } else { 200 };

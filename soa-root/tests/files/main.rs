@@ -6,4 +6,5 @@ mod flips;
 mod mutations;
 mod oracle;
 mod records;
+mod rntuple;
 mod trees;

@@ -78,11 +78,23 @@ fn read_file(bytes: Vec<u8>) -> Result<()> {
 /// Reads `copies` damaged copies of a sound file.
 pub fn fuzz(name: &str, sound: &[u8], copies: u64) {
     read_file(sound.into()).unwrap_or_else(|error| panic!("{name}: {error}"));
+    fuzz_with(name, copies, |random| {
+        let mut bytes = sound.to_vec();
+        mutate(&mut bytes, random);
+        bytes
+    });
+}
+
+/// Reads `copies` files that `damage` makes, and gives the share of them that had no error.
+pub fn fuzz_with(
+    name: &str,
+    copies: u64,
+    damage: impl Fn(&mut Xoshiro256PlusPlus) -> Vec<u8>,
+) -> f64 {
     let copies = std::env::var("SOA_TEST_MUTATIONS").map_or(copies, |text| text.parse().unwrap());
     let mut refused = 0;
     for seed in 0..copies {
-        let mut bytes = sound.to_vec();
-        mutate(&mut bytes, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        let bytes = damage(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
         let (result, peak) = peak(|| std::panic::catch_unwind(|| read_file(bytes)));
         let result = result.unwrap_or_else(|_| panic!("{name} with the seed {seed}"));
         assert!(peak <= MOST_MEMORY, "{name} with the seed {seed} takes {peak} bytes");
@@ -90,6 +102,7 @@ pub fn fuzz(name: &str, sound: &[u8], copies: u64) {
         refused += u64::from(result.is_err());
     }
     assert!(refused > 0, "{name}");
+    1.0 - refused as f64 / copies as f64
 }
 
 #[test]

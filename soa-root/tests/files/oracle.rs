@@ -20,7 +20,7 @@ fn from_hex(text: &str) -> Vec<u8> {
     text.as_bytes().as_chunks().0.iter().map(|&[high, low]| digit(high) << 4 | digit(low)).collect()
 }
 
-fn numpy_name(number: Number) -> String {
+pub fn numpy_name(number: Number) -> String {
     let name = format!("{number:?}").to_lowercase();
     name.replace('i', "int").replace('u', "uint").replace('f', "float")
 }

@@ -5,10 +5,18 @@ use std::io::{self, Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use soa_root::rntuple::{Field, Options, Page, Values, Writer};
 use soa_root::{Dataset, Error, File, Number};
 
-use crate::{NUMBERS, Random, open, read};
+use super::{open, read};
+use crate::oracle::numpy_name;
+
+const NUMBERS: [Number; 11] = {
+    use Number::{Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+    [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64]
+};
 
 const SMALL: Options = Options { cluster_bytes: 50_000, page_bytes: 512, compress: |_| {} };
 
@@ -44,17 +52,17 @@ impl Table {
             Field::new("η", Number::F32),
             Field::new("none", Number::I32).in_list(2),
         ]);
-        let random = &mut Random(rows as u64);
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(rows as u64);
         let offsets = Vec::from([4, 7, 1].map(|lengths| {
-            let ends = (0..rows).scan(0, |end, _| {
-                *end += random.below(lengths) as u64;
+            let ends = (0..rows).scan(0u64, |end, _| {
+                *end += random.random_range(0..lengths);
                 Some(*end)
             });
             Vec::from_iter([0].into_iter().chain(ends))
         }));
         let column = |field: Field| {
             let count = field.list.map_or(rows, |list| offsets[list][rows] as usize);
-            let present = (0..count).map(|_| random.below(3) as u8).collect();
+            let present = (0..count).map(|_| random.random_range(0..3)).collect();
             let bytes = (0..count).flat_map(|_| value(field.number, random)).collect();
             Column { field, bytes, present }
         };
@@ -99,10 +107,10 @@ impl Table {
 }
 
 /// Random bits, of which some are extreme integers, and some NaNs of both kinds with payloads.
-fn value(number: Number, random: &mut Random) -> Vec<u8> {
-    let bits = (0..4).fold(0, |bits, _| bits << 16 | random.below(1 << 16) as u64);
+fn value(number: Number, random: &mut Xoshiro256PlusPlus) -> Vec<u8> {
+    let bits = random.random::<u64>();
     let shift = 64 - 8 * number.size();
-    let bits = match (number, random.below(6)) {
+    let bits = match (number, random.random_range(0..6)) {
         (Number::Bool, _) => bits >> 63,
         (Number::F32, 0) => bits >> 32 | 0xFF << 23,
         (Number::F64, 0) => bits | 0x7FF << 52,
@@ -115,8 +123,7 @@ fn value(number: Number, random: &mut Random) -> Vec<u8> {
 }
 
 fn heading(name: &str, number: Number) -> Vec<u8> {
-    let number = format!("{number:?}").replace('I', "int").replace('U', "uint");
-    format!("{name} {}\n", number.replace('F', "float").to_lowercase()).into()
+    format!("{name} {}\n", numpy_name(number)).into()
 }
 
 fn lengths(offsets: &[u64]) -> impl Iterator<Item = u8> {
@@ -157,7 +164,7 @@ fn check_dumps(program: &mut Command, samples: &[(PathBuf, Vec<u8>)]) {
 }
 
 fn script(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rntuple").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files/rntuple").join(name)
 }
 
 #[test]
@@ -257,8 +264,8 @@ fn a_file_is_not_completed_after_a_failed_write() {
     let fields = [Field::new("x", Number::U8)];
     let options = Options { cluster_bytes: 4000, ..Options::default() };
     let mut writer = Writer::new(Cursor::new(&mut disk[..]), "t", &fields, options).unwrap();
-    let mut random = Random(1);
-    let bytes = &Vec::from_iter((0..4000).map(|_| random.below(256) as u8));
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let bytes = &Vec::from_iter((0..4000).map(|_| random.random()));
     let error = writer.write(4000, &[], &[Values { bytes, present: &[] }]).unwrap_err();
     assert!(matches!(error, Error::Io(error) if error.kind() == io::ErrorKind::WriteZero));
     assert!(writer.finish().unwrap_err().to_string().contains("an earlier write"));

@@ -59,9 +59,9 @@ fn inflated(stored: &[u8]) -> Vec<u8> {
 }
 
 impl Unsealed {
-    /// `None` if the anchor is compressed.
-    pub fn new(file: Vec<u8>) -> Option<Self> {
-        let anchor_start = find(&file, b"\x40\0\0\x42\0\x02\0\x01")? + 6;
+    /// The anchor must not be compressed.
+    pub fn new(file: Vec<u8>) -> Self {
+        let anchor_start = find(&file, b"\x40\0\0\x42\0\x02\0\x01").unwrap() + 6;
         let anchor = file[anchor_start..][..64].to_vec();
         let blob = |start: i64, len: i64| inflated(&file[start as usize..][..len as usize]);
         let envelope = |start, len| {
@@ -88,7 +88,7 @@ impl Unsealed {
             }
             page_lists.push((link, list));
         }
-        Some(Self { file, anchor_start, anchor, header, footer, page_lists, pages })
+        Self { file, anchor_start, anchor, header, footer, page_lists, pages }
     }
 
     /// The position of the header's list of fields, which those of columns and aliases follow.

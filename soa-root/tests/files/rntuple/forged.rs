@@ -1,15 +1,17 @@
 //! Files whose checksums are right, but that say what ROOT does not write today.
 
 use std::fs;
-use std::panic::catch_unwind;
 
-use soa_root::{Batch, Dataset, Error, Level, Result};
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+use soa_root::{Batch, Dataset, Error, Result};
 
-use crate::unsealed::{Unsealed, after, find, frames, put, word};
-use crate::{Random, fixture, open, read};
+use super::unsealed::{Unsealed, after, find, frames, put, word};
+use super::{fixture, open, read};
+use crate::mutations::fuzz_with;
 
 fn unsealed(name: &str) -> Unsealed {
-    Unsealed::new(fs::read(fixture(name)).unwrap()).unwrap()
+    Unsealed::new(fixture(name))
 }
 
 fn forged(name: &str, change: impl FnOnce(&mut Unsealed)) -> Result<Dataset> {
@@ -142,40 +144,9 @@ fn false_counts_allocate_nothing() {
     }
 }
 
-/// Reads each column in two parts, and checks that what is read has the shape that it should.
-fn read_all(bytes: Vec<u8>, random: &mut Random) -> Result<()> {
-    let dataset = open(bytes)?;
-    let (entries, mut batch) = (dataset.entries(), Batch::new());
-    for column in 0..dataset.columns().len() {
-        let Ok(mut reader) = dataset.reader(column) else { continue };
-        reader.set_limit(1 << 20);
-        let middle = entries.min(random.below(40) as u64);
-        for range in [middle..entries, 0..middle] {
-            dataset.size(column, range.clone());
-            if reader.read(range.clone(), &mut batch).is_err() {
-                continue;
-            }
-            let (mut items, mut list) = (range.end - range.start, 0);
-            for level in &reader.shape().levels {
-                if let Level::Array(len) = *level {
-                    items *= len as u64;
-                    continue;
-                }
-                let offsets = batch.offsets(list);
-                assert!(
-                    offsets.len() as u64 == items + 1 && offsets[0] == 0 && offsets.is_sorted()
-                );
-                (items, list) = (offsets[items as usize], list + 1);
-            }
-            assert_eq!(batch.bytes().len() as u64, items * reader.shape().number.size() as u64);
-        }
-    }
-    Ok(())
-}
-
-fn mutate(parts: &mut Unsealed, random: &mut Random) {
-    let list = random.below(parts.page_lists.len());
-    let bytes = match random.below(16) {
+fn mutate(parts: &mut Unsealed, random: &mut Xoshiro256PlusPlus) {
+    let list = random.random_range(0..parts.page_lists.len());
+    let bytes = match random.random_range(0..16) {
         0 => &mut parts.anchor,
         1..6 => &mut parts.header,
         6..9 => &mut parts.footer,
@@ -183,46 +154,42 @@ fn mutate(parts: &mut Unsealed, random: &mut Random) {
         _ => &mut parts.pages,
     };
     // Most numbers that matter are small, so a change goes just before a zero if it can.
-    let places = [(); 3].map(|()| random.below(bytes.len()));
+    let places = [(); 3].map(|()| random.random_range(0..bytes.len()));
     let is_number = |&at: &usize| bytes[at] != 0 && bytes.get(at + 1) == Some(&0);
     let at = places.into_iter().find(is_number).unwrap_or(places[0]);
     let extremes = [0, 1, -1, i64::MAX, i64::MIN, 1 << 31, (1 << 31) - 1, 1 << 40, 1 << 61];
-    match random.below(5) {
-        0 => bytes[at] ^= 1 << random.below(8),
-        1 => bytes[at] = random.below(32) as u8,
-        2 => bytes[at] = bytes[at].wrapping_add([1, 255][random.below(2)]),
+    match random.random_range(0..5) {
+        0 => bytes[at] ^= 1 << random.random_range(0..8),
+        1 => bytes[at] = random.random_range(0..32),
+        2 => bytes[at] = bytes[at].wrapping_add([1, 255][random.random_range(0..2)]),
         width => {
             let len = (4 * (width - 2)).min(bytes.len() - at);
-            put(bytes, at, &extremes[random.below(extremes.len())].to_le_bytes()[..len]);
+            put(bytes, at, &extremes[random.random_range(0..extremes.len())].to_le_bytes()[..len]);
         }
     }
 }
 
-/// Spoils each file with as many seeds as `SOA_TEST_MUTATIONS` says.
-fn fuzz(files: Vec<Unsealed>) {
-    let default = if soa_testing::wants_all() { 20_000 } else { 300 };
-    let seeds = std::env::var("SOA_TEST_MUTATIONS").map_or(default, |n| n.parse().unwrap());
-    for (index, sound) in files.iter().enumerate() {
-        let mut opened = 0;
-        for seed in 0..seeds {
-            let (mut parts, mut random) = (sound.clone(), Random(seed));
-            (0..=seed % 3).for_each(|_| mutate(&mut parts, &mut random));
-            let result = catch_unwind(move || read_all(parts.sealed(), &mut random).is_ok());
-            opened += u64::from(result.unwrap_or_else(|_| panic!("file {index}, seed {seed}")));
-        }
-        assert!(opened > seeds / 5, "only {opened} mutations of file {index} got past opening");
+fn fuzz(name: &str, sound: &Unsealed) {
+    let read = fuzz_with(name, if soa_testing::wants_all() { 20_000 } else { 300 }, |random| {
+        let mut parts = sound.clone();
+        (0..random.random_range(1..4)).for_each(|_| mutate(&mut parts, random));
+        parts.sealed()
+    });
+    assert!(read > 0.05, "the mutations of {name} do not get past the checksums");
+}
+
+#[test]
+fn mutations_under_right_checksums_are_read_or_refused() {
+    for name in ["encodings", "shapes", "late"] {
+        fuzz(name, &unsealed(name));
     }
 }
 
 #[test]
-fn mutations_under_right_checksums_cause_no_panic() {
-    fuzz(["encodings", "shapes", "late"].map(unsealed).into());
-}
-
-#[test]
-fn nor_do_those_of_public_files() {
-    let names = ["float_types", "multiple_representations", "extension_columns", "nested_structs"];
-    let path = |name| soa_testing::shared(&format!("data/root/test_{name}_rntuple_v1-0-0-0.root"));
-    let Some(paths) = names.into_iter().map(path).collect::<Option<Vec<_>>>() else { return };
-    fuzz(paths.iter().map(|path| Unsealed::new(fs::read(path).unwrap()).unwrap()).collect());
+fn so_are_those_of_public_files() {
+    for name in ["float_types", "multiple_representations", "extension_columns", "nested_structs"] {
+        let path = format!("data/root/test_{name}_rntuple_v1-0-0-0.root");
+        let Some(path) = soa_testing::shared(&path) else { return };
+        fuzz(name, &Unsealed::new(fs::read(path).unwrap()));
+    }
 }

@@ -1,15 +1,14 @@
 //! Each expected value is the formula that `make.C` gave to ROOT.
 
 use std::fmt::Debug;
-use std::fs;
 use std::ops::Range;
 
 use soa_root::{Batch, Dataset, Error, Level, Number, Shape};
 
-use crate::{fixture, open, read};
+use super::{fixture, open, read};
 
 fn dataset(name: &str) -> Dataset {
-    open(fs::read(fixture(name)).unwrap()).unwrap()
+    open(fixture(name)).unwrap()
 }
 
 /// Each entry of a batch, as Rust prints nested `Vec`s.
