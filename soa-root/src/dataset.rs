@@ -33,6 +33,7 @@ pub(crate) struct Request {
 
 /// The uncompressed bytes of the baskets or pages that hold some entries of a column, as the file
 /// claims them. They are for planning: a [limit](ColumnReader::set_limit) is what bounds a read.
+/// A tree only has each branch's total, so for a part of one they are estimates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Size {
     /// Of them all. Packed numbers and offsets take more bytes in a [`Batch`].

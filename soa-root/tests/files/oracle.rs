@@ -38,11 +38,16 @@ pub fn compare(paths: &[PathBuf]) -> Option<(usize, BTreeSet<String>)> {
             let dataset = File::open(path).and_then(|file| file.dataset(key));
             dataset.unwrap_or_else(|error| panic!("{path}: {error}"))
         });
-        let words = |text| {
+        let words = |text| -> Vec<u64> {
             from_hex(text).as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)).collect()
         };
         let offsets = offsets.split_terminator(',').map(words).collect();
-        let contents = Contents { offsets, bytes: from_hex(values) };
+        let (mut number, mut contents) = (number, Contents { offsets, bytes: from_hex(values) });
+        // uproot gives a collection's length in 64 bits, whatever its field says.
+        if (type_name, number) == ("ROOT::RNTupleCardinality<std::uint32_t>", "int64") {
+            let lengths = words(values).into_iter().map(|len| u32::try_from(len).unwrap());
+            (number, contents.bytes) = ("uint32", lengths.flat_map(u32::to_ne_bytes).collect());
+        }
         match is_read(dataset, &Expected { name, number, levels, contents }) {
             Ok(true) => equal += 1,
             Ok(false) => drop(unread.insert(type_name.to_string())),

@@ -1,13 +1,12 @@
 //! The trees that ROOT wrote with `fixtures/trees.C`, which says what they hold.
-
-use std::collections::BTreeSet;
+//!
+//! uproot is no oracle for them: it misreads generated offsets and the bits of referenced objects.
 
 use soa_root::Level::{Array, List};
 use soa_root::Number::{Bool, F32, F64, I16, I32, I64, U8, U16, U32};
 use soa_root::{Batch, Dataset, Error, File, Kind, Level, Number, Shape};
 
 use crate::common::{as_doubles, fixture, read, read_in_steps, reader, whole};
-use crate::oracle;
 
 type Expected = (&'static str, Number, &'static [Level]);
 
@@ -154,14 +153,6 @@ fn what_is_not_read_is_named_with_its_type() {
         r#"column "whole" (Point): objects that are not split into branches are not read"#,
     ];
     assert_eq!(Vec::from_iter(errors), expected);
-}
-
-#[test]
-fn uproot_agrees_on_roots_trees() {
-    let paths = ["leaves.root", "objects.root", "codecs.root"].map(fixture);
-    let Some((equal, unread)) = oracle::compare(&paths) else { return };
-    assert_eq!(unread, BTreeSet::from(["Point".into()]));
-    assert!(equal >= 100, "{equal}");
 }
 
 #[test]
