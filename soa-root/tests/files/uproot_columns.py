@@ -25,8 +25,7 @@ def leaves(layout, name, levels=(), offsets=()):
         yield from leaves(layout.content, name, (*levels, "list"), (*offsets, layout.offsets.data))
     elif layout.is_record:
         for field in layout.fields:
-            member = f"_{field}" if layout.is_tuple else field
-            yield from leaves(layout.content(field), f"{name}.{member}", levels, offsets)
+            yield from leaves(layout.content(field), f"{name}.{field}", levels, offsets)
     elif layout.is_option:
         lengths = 1 - np.asarray(layout.mask_as_bool(valid_when=False))
         present = (*offsets, np.concatenate([[0], np.cumsum(lengths)]))
