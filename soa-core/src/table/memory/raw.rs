@@ -1,5 +1,7 @@
 //! A table whose record type and layout are known only at run time.
 
+use std::ops::Range;
+
 use super::Span;
 use super::buffer::Buffer;
 use super::caches::convert;
@@ -181,7 +183,7 @@ impl RawTable {
 
     /// The values of `leaf` in `rows`, if they lie side by side. Panics if there are no such rows.
     #[cfg(any(feature = "arrow", feature = "root"))]
-    pub(crate) fn column_bytes(&self, leaf: usize, rows: std::ops::Range<usize>) -> Option<&[u8]> {
+    pub(crate) fn column_bytes(&self, leaf: usize, rows: Range<usize>) -> Option<&[u8]> {
         assert!(rows.end <= self.len());
         let (mapping, size) = (self.mapping(), self.mapping().strides()[leaf].size);
         (!rows.is_empty() && mapping.locate(rows.start).1 + rows.len() <= mapping.lanes())
