@@ -90,7 +90,9 @@ fn read_keys(source: &Source, position: u64, is_top: bool, budget: &mut u64) -> 
         return Ok(Vec::new());
     }
     *budget = budget.checked_sub(len).ok_or_else(|| Error::damaged("too many keys are listed"))?;
-    let list = source.read(start, len)?;
+    source.check(start, len)?;
+    // Some writers leave the wider positions of a large key out of the length.
+    let list = source.read(start, (len + 8).min(source.len() - start))?;
     let bytes = &mut Bytes::new(&list);
     Key::parse(bytes)?;
     (0..bytes.u32()?).map(|_| Key::parse(bytes)).collect()

@@ -1,12 +1,15 @@
 //! The header of each record in a file, which says what it holds and where.
 
 use crate::bytes::Bytes;
-use crate::compression::decompress;
+use crate::compression::{check_lengths, decompress};
 use crate::error::{Error, Result};
 use crate::source::Source;
 
 /// ROOT's byte counts have 30 bits, so it writes no longer object.
 const LONGEST_OBJECT: u32 = 1 << 30;
+
+/// How far large metadata may expand. Otherwise opening a file of 40 kB could take a gigabyte.
+const MOST_EXPANSION: usize = 256;
 
 /// A `TKey`.
 #[derive(Clone, Debug)]
@@ -43,9 +46,10 @@ impl Key {
     pub(crate) fn object(&self, source: &Source) -> Result<Vec<u8>> {
         let record = source.read(self.start, self.stored_len.into())?;
         // A key has no checksum, but the directory's copy and the record's own must agree.
+        // Renaming an object changes only the directory's.
         let own = Self::parse(&mut Bytes::new(&record))?;
         let facts = |key: &Self| (key.stored_len, key.key_len, key.object_len);
-        if facts(&own) != facts(self) || own.name != self.name {
+        if facts(&own) != facts(self) {
             return Err(Error::damaged("a key differs from its directory's copy"));
         }
         self.unpack(&record)
@@ -60,6 +64,14 @@ impl Key {
         // A record that reuses a gap in the file may be longer than its object.
         if let Some(plain) = stored.get(..self.object_len as usize) {
             return Ok(plain.to_vec());
+        }
+        check_lengths(stored, self.object_len as usize)?;
+        if self.object_len as usize > stored.len().saturating_mul(MOST_EXPANSION).max(64 << 20) {
+            return Err(Error::unsupported(format!(
+                "metadata that expands from {} to {} bytes is not read",
+                stored.len(),
+                self.object_len
+            )));
         }
         let mut object = Vec::new();
         decompress(stored, self.object_len as usize, &mut object)?;

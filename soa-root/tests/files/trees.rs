@@ -7,6 +7,7 @@ use soa_root::Number::{Bool, F32, F64, I16, I32, I64, U8, U16, U32};
 use soa_root::{Batch, Dataset, Error, File, Kind, Level, Number, Shape};
 
 use crate::common::{as_doubles, fixture, read, read_in_steps, reader, whole};
+use crate::records::with_plain_metadata;
 
 type Expected = (&'static str, Number, &'static [Level]);
 
@@ -216,6 +217,27 @@ fn other_files_and_short_ones_are_told_apart() {
     for len in [4, 30, 100, bytes.len() / 2, bytes.len() - 1] {
         assert!(matches!(File::from_bytes(bytes[..len].into()), Err(Error::Damaged(_))), "{len}");
     }
+}
+
+/// `codecs.root` with uncompressed metadata, in which `old` is replaced wherever it is.
+fn edited(old: &[u8], new: &[u8]) -> File {
+    let mut bytes = with_plain_metadata(&std::fs::read(fixture("codecs.root")).unwrap());
+    let places = Vec::from_iter((0..bytes.len()).filter(|&at| bytes[at..].starts_with(old)));
+    assert!(!places.is_empty());
+    for at in places {
+        bytes[at..][..new.len()].copy_from_slice(new);
+    }
+    File::from_bytes(bytes).unwrap()
+}
+
+#[test]
+fn members_are_found_by_the_files_own_description() {
+    // As if a new version had dropped one member that is not needed, and gained another.
+    let tree = edited(b"\x0bfSplitLevel", b"\x0bfNewFeature").dataset("cycles").unwrap();
+    check(&tree, 5, &[("x", F64, &[])]);
+
+    let tree = edited(b"\x0bfBasketSeek", b"\x0bfNewFeature").dataset("cycles").unwrap();
+    assert_eq!(tree.columns()[0].shape, Err("a TBranch without fBasketSeek is not read".into()));
 }
 
 #[test]
