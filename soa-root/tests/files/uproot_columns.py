@@ -50,12 +50,7 @@ def branches(parent, top=None):
 def arrays(dataset):
     if isinstance(dataset, uproot.TTree):
         for name, branch, interpretation in branches(dataset):
-            try:
-                array = branch.array(interpretation)
-            except Exception as error:
-                print(f"uproot does not read {name}: {type(error).__name__}", file=sys.stderr)
-                continue
-            yield name, branch.typename, array
+            yield name, branch.typename, branch.array(interpretation)
     else:
         whole = dataset.arrays()
         for name in whole.fields:
