@@ -104,7 +104,8 @@ impl<'a> Objects<'a> {
             return self.read_class("TNamed", &mut bytes, object, depth + 1);
         }
         for member in &described.members {
-            self.record.spend(2)?;
+            let text_len = member.name.len() + member.comment.len() + member.counter.len();
+            self.record.spend(2 + text_len / 64)?;
             if member.is_base {
                 self.read_class(&member.name, &mut bytes, object, depth + 1)?;
             } else if let Some(value) = self.read_member(member, &mut bytes, object)? {
