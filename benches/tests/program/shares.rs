@@ -49,12 +49,18 @@ fn a_bad_row_stops_its_own_rank_which_continues_once_it_is_mended_and_rows_are_a
     let (folder, plain) = (Folder::new(), format!("{TRIAD} --input in.parquet --output whole.csv"));
     let apply = plain.replace("whole.csv", "out.csv --memory 400kB --checkpoint saved");
     write(&folder, "in.parquet", 40_000, &[(39_000, None)]);
-    let [first, second] = [0, 1].map(|rank| start(&folder, &apply, rank));
+    let [mut first, second] = [0, 1].map(|rank| start(&folder, &apply, rank));
     let failed = second.wait_with_output().unwrap();
     let said = String::from_utf8(failed.stderr).unwrap();
     assert!(!failed.status.success() && said.contains(&folder.run(&plain).stderr), "{said}");
-    // It has handed over, or else found the row by itself.
-    first.wait_with_output().unwrap();
+    // The other does all of its share, and is spared the wait for its partner.
+    let last_step = folder.path().join("saved/rank-0.step-40000.checkpoint");
+    while !last_step.exists() && first.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert!(last_step.exists());
 
     write(&folder, "in.parquet", 45_000, &[]);
     let said = both(&folder, &apply);

@@ -36,7 +36,9 @@ fn a_surplus_cell_is_no_row_name_without_the_quotes_of_r() {
     {
         assert_has(&refusal::<Gaps>(content), "the row has 3 cells and the header has 2");
     }
-    assert_eq!(gaps("\"a\",\"b\"\n\"1\",5,\n"), [[Some(1), Some(5)]]);
+    for content in ["\"a\",\"b\"\n\"1\",5,\n", "\"a\" \"b\"\n\"1\" 5 #remark\n"] {
+        assert_eq!(gaps(content), [[Some(1), Some(5)]]);
+    }
 }
 
 #[test]
@@ -66,7 +68,7 @@ fn spaces_that_may_be_padding_are_no_gaps() {
         assert_eq!(gaps(content), [[Some(1), Some(2)], [Some(10), Some(3)]], "{content:?}");
     }
     assert_has(&refusal::<Gaps>("a b\n 1\n 2 3\n"), "the row has 1 cell and the header has 2");
-    for content in [" a b\n0  4\n1 5 \n", " a b\n0 4 \n1 5 \n"] {
+    for content in [" a b\n0  4\n1 5 \n", " a b\n0 4 \n1 5 \n", " a b\n0 4 #5\n"] {
         assert_has(&refusal::<Gaps>(content), "line 1: the header starts with a space");
     }
 }

@@ -44,7 +44,7 @@ def write(folder):
         stream.write_table(table, max_chunksize=7000)
     frame.to_feather(folder / "pandas.feather")
     frame.to_csv(folder / "pandas.csv")
-    frame.assign(gap=np.nan)[["gap", *flat]].to_csv(folder / "pandas.txt", sep=" ")
+    frame.assign(gap=np.where(flat["ok"], np.nan, 1))[["gap", *flat]].to_csv(folder / "pandas.txt", sep=" ")
     frame.to_csv(folder / "pandas.tsv.gz", sep="\t", index=False)
 
     nested = {name: values for name, values in flat.items() if name not in ["c0", "c1"]}

@@ -7,7 +7,7 @@ use arrow_array::types::Int32Type;
 use arrow_array::{Int32Array, ListArray, RecordBatch};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
-use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::metadata::{ParquetMetaDataReader, ParquetMetaDataWriter};
 use parquet::file::properties::WriterProperties;
 use soa_core::raw::files::{FileReader, Need, Selection, Survey};
 use soa_core::{Error, ReadOptions, Schema};
@@ -105,6 +105,24 @@ fn a_damaged_page_stops_only_the_share_that_has_it() {
             let first = 4000 * (1 - damaged as i32);
             let sound = read(&survey, Selection::dealt(4000, 1 - damaged, 2)).unwrap();
             assert_eq!(sound, Vec::from_iter(first..first + 4000));
+        }
+    }
+}
+
+#[test]
+fn the_last_share_finds_that_a_footer_miscounts_the_rows() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    for (rows, cause) in [(19, "more rows than it says"), (21, "fewer rows than it says")] {
+        let files = Files::new(&[("n", array(Int32Array::from_iter_values(0..20)))], 20);
+        let [path, ..] = files.paths();
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(&path).unwrap());
+        let mut footer = footer.unwrap().into_builder();
+        let group = footer.take_row_groups().remove(0).into_builder().set_num_rows(rows);
+        let footer = footer.set_row_groups(vec![group.build().unwrap()]).build();
+        let file = File::options().append(true).open(&path).unwrap();
+        ParquetMetaDataWriter::new(file, &footer).finish().unwrap();
+        for selection in [Selection::default(), Selection::dealt(11, 1, 2)] {
+            assert_refused(read(&survey(&[&path], "n"), selection), &[cause]);
         }
     }
 }

@@ -61,7 +61,9 @@ fn has_row_names(header: &str, names: usize, body: Lines<'_>) -> bool {
     }
     for (nth, row) in rows(body).take(SAMPLE).enumerate() {
         let Ok(cells) = Cells::split(&row, separator, &mut spans) else { continue };
-        if nth == 0 && (cells.len() != names + 1 || !cells.is_quoted(0) || is_quoted(cells)) {
+        let is_remark = |cell| cells[cell].starts_with('#') && !cells.is_quoted(cell);
+        let fits = cells.len() == names + 1 && cells.is_quoted(0) && !is_remark(names);
+        if nth == 0 && (!fits || is_quoted(cells)) {
             return false;
         }
         // An empty last cell may only be a separator that ends the row.
@@ -98,7 +100,9 @@ fn index_cells(header: &str, names: usize, body: Lines<'_>) -> Result<Option<usi
         if row.starts_with([' ', '\t']) || single != index + names && is_ambiguous {
             return Ok(None);
         }
-        (is_ambiguous, fitting) = (is_ambiguous && runs == names, fitting + 1);
+        let is_before_remark = row.split_once(" #").is_some_and(|(row, _)| counts(row)[1] == names);
+        (is_ambiguous, fitting) =
+            (is_ambiguous && (runs == names || is_before_remark), fitting + 1);
     }
     if is_ambiguous && fitting > 0 {
         return Err(Problem::new(
