@@ -68,6 +68,8 @@ def write(folder):
         tree(file, "folder/only", {"x": x})
     with uproot.recreate(folder / "wide.root") as file:
         tree(file, "t", {"image": np.zeros((1, 400, 400), np.uint8), "wave": np.arange(3000)[None], "x": x[2:]})
+    with uproot.recreate(folder / "pairs.root") as file:
+        ntuple(file, "t", {"Muon_x": ak.unflatten(np.arange(6.0).reshape(3, 2), [2, 0, 1])})
     with uproot.recreate(folder / "outer.root") as file:
         tree(file, "folder/inner", {"x": x})
         tree(file, "outer", {"x": x + 50})

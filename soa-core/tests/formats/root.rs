@@ -123,6 +123,17 @@ fn lists_are_kept_or_flattened_as_from_parquet() {
 }
 
 #[test]
+fn a_list_of_arrays_gives_each_item_an_array() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    let Some(files) = Written::new() else { return };
+    let [a, b, c] = [[0, 1], [2, 3], [4, 5]].map(|x| One::<[u8; 2]> { x });
+    assert_eq!(
+        lists(&files.path("pairs.root"), "Muon").ok(),
+        Some(vec![vec![a, b], vec![], vec![c]])
+    );
+}
+
+#[test]
 fn the_bounds_of_lists_count_on_through_all_folders() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     let Some(files) = Written::new() else { return };

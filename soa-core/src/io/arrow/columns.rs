@@ -112,6 +112,11 @@ impl Walk<'_> {
             {
                 self.items(at, item.data_type())
             }
+            DataType::List(item) | DataType::LargeList(item)
+                if self.indexes_items(&at, item.data_type()) =>
+            {
+                self.items(at, item.data_type())
+            }
             DataType::List(item) | DataType::LargeList(item) => match self.array_len(&at, true) {
                 0 => self.items(at, item.data_type()),
                 len => self.elements(&at, len, len, item.data_type()),
@@ -128,6 +133,21 @@ impl Walk<'_> {
                 || (or_mapped && self.wanted.maps_within(&name))
         };
         (0..MAX_COLUMNS).take_while(has).count()
+    }
+
+    /// Whether a wanted `c[0]` lies within each `item` of the lists `c`, as for ROOT's `c[n][3]`.
+    fn indexes_items(&self, at: &Column, mut item: &DataType) -> bool {
+        let mut name = at.name.clone();
+        loop {
+            (item, name) = match item {
+                DataType::FixedSizeList(inner, _) => (inner.data_type(), name + "[0]"),
+                DataType::Struct(fields) if let Some(first) = fields.first() => {
+                    (first.data_type(), format!("{name}.{}", first.name()))
+                }
+                _ => break,
+            };
+        }
+        name != at.name && (self.wanted.knows(&(self.alias)(&name)) || self.wanted.is_mapped(&name))
     }
 
     /// The first `offered` elements of lists that must all have `len`.
