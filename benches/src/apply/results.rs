@@ -44,20 +44,20 @@ pub(super) fn written_as(workload: &Workload, index: usize) -> Option<Role> {
     role.filter(|_| !is_prepared(workload, parameter))
 }
 
-/// Writes the output, and gives its files. `tables` has one for each parameter. With the `spools` of
-/// all ranks, those have the rows of the `&mut T` tables, and what is to be added to the totals.
+/// Writes the output, and gives its files. `tables` has one for each parameter. With the spools of all
+/// ranks, those have the rows of the `&mut T` tables, and what is to be added to the totals.
 pub(super) fn write_all(
     job: &Job<'_>,
     mut tables: Vec<RawTable>,
-    spools: &mut [&mut Spool],
+    mut spooled: Option<(&mut [&mut Spool], Share)>,
 ) -> Result<Vec<PathBuf>, Error> {
     let sets = ColumnSet::of(job, |index| tables[index].len())?;
     for set in &sets {
-        if set.role == Role::RowMut && !spools.is_empty() {
-            set.write_spooled(&Vec::from_iter(&tables), spools)?;
+        if let (Role::RowMut, Some((spools, share))) = (set.role, &mut spooled) {
+            set.write_spooled(&Vec::from_iter(&tables), spools, *share)?;
             continue;
         }
-        for spool in &mut *spools {
+        for spool in spooled.iter_mut().flat_map(|(spools, _)| spools.iter_mut()) {
             for results in spool.results()? {
                 for (&(index, parameter), part) in set.parameters.iter().zip(set.unpack(&results?)?)
                 {
@@ -77,9 +77,9 @@ impl<'a> ColumnSet<'a> {
     /// may replace an input.
     pub(super) fn of(job: &Job<'a>, len: impl Fn(usize) -> usize) -> Result<Vec<Self>, Error> {
         let sets = Self::all(job.workload, job.output, len)?;
-        let inputs = Vec::from_iter(job.inputs().flat_map(Path::canonicalize));
-        match sets.iter().find(|set| set.path.canonicalize().is_ok_and(|own| inputs.contains(&own)))
-        {
+        let file = |path: &Path| files::split_dataset(path).0.canonicalize();
+        let inputs = Vec::from_iter(job.inputs().flat_map(file));
+        match sets.iter().find(|set| file(&set.path).is_ok_and(|own| inputs.contains(&own))) {
             Some(set) => Err(Error::other(format!(
                 "{} is an input, and the result would replace it; give --output another name",
                 set.path.display()
@@ -140,8 +140,13 @@ impl<'a> ColumnSet<'a> {
     }
 
     /// Puts the rows of the ranks back in the order of the input. `tables` give only the columns.
-    fn write_spooled(&self, tables: &[&RawTable], spools: &mut [&mut Spool]) -> Result<(), Error> {
-        let (share, mut row) = (Share { rank: 0, ranks: spools.len() as u64 }, 0);
+    fn write_spooled(
+        &self,
+        tables: &[&RawTable],
+        spools: &mut [&mut Spool],
+        share: Share,
+    ) -> Result<(), Error> {
+        let mut row = 0;
         let ranks = (spools.iter_mut())
             .map(|spool| Ok(Rechunk::new(spool.results()?.map(|one| self.unpack(&one?)))));
         let mut ranks: Vec<_> = ranks.collect::<Result<_, Error>>()?;
@@ -176,8 +181,11 @@ impl<'a> ColumnSet<'a> {
     }
 }
 
-/// `out.name.csv.gz`, of `out.csv.gz`.
+/// `out.name.csv.gz` of `out.csv.gz`, and `out.name.root:tree` of `out.root:tree`.
 fn beside(path: &Path, name: &str) -> PathBuf {
+    if let (file, Some(dataset)) = files::split_dataset(path) {
+        return format!("{}:{dataset}", beside(file, name).display()).into();
+    }
     let is_gzipped = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
     let plain = if is_gzipped { path.with_extension("") } else { path.to_owned() };
     let extensions =

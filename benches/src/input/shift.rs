@@ -1,5 +1,6 @@
 //! Making indices that count within each file count across the files.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use soa_core::raw::{Form, RawTable};
 use crate::errors::bad_file;
 
 /// A leaf of the parameter `holder` that names rows of the parameter `table`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Reference {
     pub table: usize,
     pub holder: usize,
@@ -24,6 +25,7 @@ pub(super) struct Reference {
     pub form: Form,
 }
 
+#[derive(Debug)]
 pub(super) struct Shift {
     pub reference: Reference,
     /// The rows of the table that each of its files has.
@@ -52,7 +54,7 @@ impl Shift {
     /// Shifts the indices in `piece`, which has the `filled` parameters from `paths`, if it has any.
     pub(super) fn apply(
         &self,
-        (filled, paths): (&[usize], &[&Path]),
+        (filled, paths): (&[usize], &[Cow<'_, Path>]),
         piece: &mut Piece,
     ) -> Result<(), Error> {
         let Some(own) = filled.iter().position(|&index| index == self.reference.holder) else {
@@ -66,7 +68,7 @@ impl Shift {
                 .rows
                 .clone()
                 .try_for_each(shift)
-                .map_err(|why| bad_file(paths[origin.file], why))?;
+                .map_err(|why| bad_file(&paths[origin.file], why))?;
         }
         Ok(())
     }

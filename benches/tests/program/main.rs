@@ -33,8 +33,12 @@ mod pipelines;
 mod reports;
 mod restarts;
 mod roofline;
+#[cfg(feature = "root")]
+mod root_files;
 mod run;
 mod shards;
+#[cfg(feature = "parquet")]
+mod shares;
 mod steps;
 mod streaming;
 mod support;

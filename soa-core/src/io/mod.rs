@@ -3,17 +3,20 @@
 //! A format's folder only turns bytes into named columns and back. What a name means, which
 //! columns are wanted, how rows reach the tables and how a file is replaced is common to all.
 
-#[cfg(feature = "arrow")]
+#[cfg(any(feature = "arrow", feature = "root"))]
 pub(crate) mod arrow;
 mod column_set;
 mod csv;
 mod destination;
 mod direct;
+#[cfg(feature = "inspect")]
+mod fingerprint;
 mod format;
 mod guard;
 mod half_floats;
 mod input;
 mod limits;
+mod location;
 mod names;
 mod numbers;
 mod optional;
@@ -25,6 +28,7 @@ mod problem;
 #[cfg(feature = "root")]
 mod root;
 mod select;
+mod selection;
 mod sink;
 mod skipped;
 mod table;
@@ -35,19 +39,25 @@ mod value;
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use self::column_set::{ColumnSet, NextRows, Pages};
 pub(crate) use self::destination::Destination;
 pub use self::destination::Need;
 pub use self::direct::{STDOUT, descriptor, has_no_folder, is_stream, open_stream};
+#[cfg(feature = "inspect")]
+pub(crate) use self::fingerprint::Fingerprint;
 use self::format::Format;
 use self::input::Input;
 pub use self::limits::MemoryLimit;
+pub use self::location::split_dataset;
+use self::location::split_output;
 pub use self::names::find_leaves;
 pub use self::optional::parse_field;
 pub use self::options::{ReadOptions, Rename};
 use self::problem::Problem;
+pub use self::selection::Selection;
 use self::sink::Sink;
 pub use self::skipped::{SkipLog, Skipped};
 pub(crate) use self::table::needs_of;
@@ -68,15 +78,16 @@ pub(crate) fn read(
 }
 
 /// As [`read`], but `drain` is called after each piece of the file, and empties the destinations.
+/// Gives the bytes that the rows come from, if the format tells.
 pub(crate) fn read_in_pieces<'a>(
     path: &Path,
     destinations: &mut [Destination<'a>],
     options: &ReadOptions,
     drain: sink::Drain<'_, 'a>,
-) -> Result<(), Error> {
+) -> Result<Vec<Range<u64>>, Error> {
     let mut sink = Sink::new(destinations, options);
     sink.drain = Some(drain);
-    read_into(path, &mut sink)
+    read_into(path, &mut sink).map(|()| std::mem::take(&mut sink.sources))
 }
 
 fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
@@ -91,6 +102,20 @@ fn read_into(path: &Path, sink: &mut Sink<'_, '_>) -> Result<(), Error> {
         other => Err(other.cannot_read()),
     });
     outcome.map_err(|problem| problem.in_file(path))
+}
+
+/// A name such as `file.root:DF_1/tree` for each tree that a pattern such as `file.root:DF_*/tree`
+/// matches, in the order in which they are read. Any other `path` stands for itself.
+///
+/// # Errors
+///
+/// [`Error::File`] if the pattern matches nothing, or trees that differ.
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    #[cfg(feature = "root")]
+    if split_dataset(path).1.is_some_and(root::is_pattern) && !is_stream(path) {
+        return Input::open(path).and_then(root::expand).map_err(|problem| problem.in_file(path));
+    }
+    Ok(vec![path.to_owned()])
 }
 
 /// Writes named `tables` side by side. A name goes before the columns that several tables have.
@@ -129,7 +154,7 @@ pub fn write_in_pages(
 /// Gives the error that [`write()`] would give before it writes, so that a long job can fail early.
 pub fn check_writable(path: &Path) -> Result<(), Error> {
     writer(path)
-        .and_then(|_| output::start(path))
+        .and_then(|_| output::start(split_output(path).0))
         .map(drop)
         .map_err(|problem| problem.in_file(path))
 }
@@ -145,13 +170,14 @@ pub(crate) fn replace(
 /// `pages` is an error if the tables make no columns.
 fn write_pages(path: &Path, pages: Result<Pages<'_, '_>, Problem>) -> Result<(), Error> {
     let written = pages.and_then(|mut pages| {
-        if pages.set.lists.is_some() && matches!(Format::named(path), Format::Csv { .. }) {
+        let (file, _) = split_output(path);
+        if pages.set.lists.is_some() && matches!(Format::named(file), Format::Csv { .. }) {
             return Err(Problem::new(
-                "is the name of a CSV file, which holds no lists; use .parquet or .arrow",
+                "is the name of a CSV file, which holds no lists; use .parquet, .arrow or .root",
             ));
         }
         let write = writer(path)?;
-        output::replace(path, |file| write(file, &mut pages))
+        output::replace(file, |file| write(file, &mut pages))
     });
     written.map_err(|problem| problem.in_file(path))
 }
@@ -160,7 +186,7 @@ type Writer = Box<dyn Fn(&mut File, &mut Pages<'_, '_>) -> io::Result<()>>;
 
 /// For the format that `path` asks for.
 fn writer(path: &Path) -> Result<Writer, Problem> {
-    Ok(match Format::named(path) {
+    Ok(match Format::named(split_output(path).0) {
         Format::Csv { separator, is_gzipped } => {
             Box::new(move |file, pages| csv::write(file, pages, separator, is_gzipped))
         }
@@ -170,6 +196,11 @@ fn writer(path: &Path) -> Result<Writer, Problem> {
         }
         #[cfg(feature = "parquet")]
         Format::Parquet => Box::new(parquet::write),
+        #[cfg(feature = "root")]
+        Format::Root => {
+            let (name, is_stream) = (root::name_of_output(split_output(path).1)?, is_stream(path));
+            Box::new(move |file, pages| root::write(file, pages, &name, is_stream))
+        }
         other => return Err(other.cannot_write()),
     })
 }

@@ -46,7 +46,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether the rows are scalars, arrays or tuples.
-    #[cfg(feature = "arrow")]
+    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn is_nameless(&self) -> bool {
         self.destinations.iter().all(|destination| destination.table.schema().is_nameless())
     }
@@ -62,7 +62,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether `name` is that of an `Option`'s flag which the other columns do not imply.
-    #[cfg(feature = "arrow")]
+    #[cfg(any(feature = "arrow", feature = "root"))]
     pub(super) fn has_own_flag(&self, name: &str) -> bool {
         self.names.find(name).iter().any(|found| {
             let schema = self.destinations[found.table].table.schema();
@@ -79,6 +79,19 @@ impl<'a> Wanted<'a> {
     /// The same of the columns that leaves are mapped to.
     pub(super) fn maps_within(&self, name: &str) -> bool {
         any_within(self.mapped.iter().map(String::as_str), name)
+    }
+
+    /// Enough elements to hold all that are wanted of an array, which answers to `alias` and is
+    /// mapped as `name`.
+    #[cfg(any(feature = "arrow", feature = "root"))]
+    pub(super) fn extent(&self, alias: &str, name: &str) -> usize {
+        let (alias, name) = (key(alias), key(name));
+        let own = self.names.keys().filter_map(|known| known.strip_prefix(&alias));
+        let rests = own.chain(self.mapped.iter().filter_map(|known| known.strip_prefix(&name)));
+        let indices = rests.filter_map(|rest| {
+            rest.trim_start_matches('_').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        });
+        indices.max().map_or(0, |last: usize| last.saturating_add(1))
     }
 
     /// The start of a header that would do.

@@ -13,5 +13,10 @@ mod nesting;
 mod nulls;
 mod peers;
 mod public_data;
+mod quirks;
+mod root;
+mod root_output;
+#[cfg(feature = "inspect")]
+mod shares;
 mod support;
 mod values;

@@ -70,6 +70,23 @@ impl BatchAppender {
         by_root.map(|columns| columns.iter().map(|column| column.leaf).collect()).collect()
     }
 
+    /// Each innermost field that is needed, in order, and whether more is than its lists' lengths.
+    #[cfg(feature = "root")]
+    pub(in crate::io) fn leaves(&self) -> std::collections::BTreeMap<usize, bool> {
+        let mut leaves = std::collections::BTreeMap::new();
+        for column in &self.columns {
+            let is_bound = matches!(column.steps.last(), Some(Step::Bound(_)));
+            *leaves.entry(column.leaf).or_default() |= !is_bound;
+        }
+        leaves
+    }
+
+    /// Has messages count the rows from 0 again, since another part of the file starts.
+    #[cfg(feature = "root")]
+    pub(in crate::io) fn count_rows_anew(&mut self) {
+        self.rows_read = 0;
+    }
+
     pub(in crate::io) fn has_lists(&self) -> bool {
         self.columns.iter().any(Column::has_items)
     }
@@ -108,6 +125,35 @@ impl BatchAppender {
             self.append(all, len, stored, sink)?;
         }
         Ok(())
+    }
+
+    /// The innermost fields in whose lists the items must be counted, to [`pass`](Self::pass) over
+    /// rows. Each comes after the index of its outermost field.
+    pub(in crate::io) fn counted(&self) -> Vec<(usize, usize)> {
+        let rows = self.columns.iter().find(|column| column.has_items());
+        let places = self.columns.iter().filter(|column| column.has_places());
+        let mut counted = Vec::from_iter(places.chain(rows).map(|one| (one.root, one.leaf)));
+        counted.sort_unstable();
+        counted.dedup();
+        counted
+    }
+
+    /// Passes over `rows` rows of the file. `items` gives the items that they have in each innermost
+    /// field that is [`counted`](Self::counted). Those of [`list_leaf`](Self::list_leaf) are the
+    /// tables' rows, of which [`Sink::wanted_rows`] speaks.
+    pub(in crate::io) fn pass(
+        &mut self,
+        rows: usize,
+        items: impl Fn(usize) -> usize,
+        sink: &mut Sink<'_, '_>,
+    ) {
+        for (binding, column) in self.bindings.iter().zip(&self.columns) {
+            if column.has_places() {
+                *sink.items_read(binding) += items(column.leaf);
+            }
+        }
+        sink.pass(self.list_leaf().map_or(rows, items));
+        self.rows_read += rows;
     }
 
     /// The values for each binding, or the bad value in the lowest row.
@@ -186,7 +232,7 @@ impl BatchAppender {
         let mut lists =
             lists.filter_map(|(found, column)| Some((found.lengths.as_deref()?, &column.name)));
         let Some((common, first)) = lists.next() else { return Ok(None) };
-        for (lengths, name) in lists {
+        for (lengths, name) in lists.filter(|&(lengths, _)| lengths != common) {
             if let Some(row) = lengths.iter().zip(common).position(|(a, b)| a != b) {
                 let reason = format!(
                     "the list has {} values, and that of {} has {}; the fields of a record come from lists of one length",

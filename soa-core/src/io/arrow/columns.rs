@@ -59,7 +59,7 @@ pub(super) fn columns(
     Ok(walk.columns)
 }
 
-/// Of an array that nothing wants, so many elements are named in messages, and can be mapped.
+/// Of an array that nothing wants, so many elements are named in messages.
 const LISTED: usize = 1024;
 
 struct Walk<'a> {
@@ -98,7 +98,10 @@ impl Walk<'_> {
                 let len = usize::try_from(*len).unwrap_or(0);
                 // An array takes a whole list, and never the start of one. A mapping may pick elements.
                 let taken = self.array_len(&at, false);
-                let offered = len.min(LISTED.max(self.array_len(&at, true)));
+                // Large arrays that nothing wants must not use up the limit on columns.
+                let listed = if self.columns.len() < MAX_COLUMNS / 10 { LISTED } else { 1 };
+                let wanted = self.wanted.extent(&(self.alias)(&at.name), &at.name);
+                let offered = len.min(listed.max(wanted));
                 let expected = if (1..len).contains(&taken) { taken } else { len };
                 self.elements(&at, offered, expected, item.data_type())
             }
@@ -106,6 +109,11 @@ impl Walk<'_> {
                 if !self.collection.is_empty()
                     && at.name.eq_ignore_ascii_case(self.collection)
                     && !at.steps.contains(&Step::Items) =>
+            {
+                self.items(at, item.data_type())
+            }
+            DataType::List(item) | DataType::LargeList(item)
+                if self.indexes_items(&at, item.data_type()) =>
             {
                 self.items(at, item.data_type())
             }
@@ -125,6 +133,21 @@ impl Walk<'_> {
                 || (or_mapped && self.wanted.maps_within(&name))
         };
         (0..MAX_COLUMNS).take_while(has).count()
+    }
+
+    /// Whether a wanted `c[0]` lies within each `item` of the lists `c`, as for ROOT's `c[n][3]`.
+    fn indexes_items(&self, at: &Column, mut item: &DataType) -> bool {
+        let mut name = at.name.clone();
+        loop {
+            (item, name) = match item {
+                DataType::FixedSizeList(inner, _) => (inner.data_type(), name + "[0]"),
+                DataType::Struct(fields) if let Some(first) = fields.first() => {
+                    (first.data_type(), format!("{name}.{}", first.name()))
+                }
+                _ => break,
+            };
+        }
+        name != at.name && (self.wanted.knows(&(self.alias)(&name)) || self.wanted.is_mapped(&name))
     }
 
     /// The first `offered` elements of lists that must all have `len`.

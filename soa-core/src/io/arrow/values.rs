@@ -7,7 +7,7 @@ use arrow_array::types::{
     Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type,
     UInt16Type, UInt32Type, UInt64Type,
 };
-use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_array::{Array, ArrowPrimitiveType, OffsetSizeTrait};
 use arrow_buffer::Buffer;
 use arrow_schema::DataType;
 
@@ -155,8 +155,9 @@ fn follow(
                 return numbers_of(numbers.map(|number| number as u64), leaf);
             }
             _ => {
-                places = Places::consecutive(start, lengths.clone().sum());
-                found.lengths = Some(lengths.collect());
+                let lengths = consecutive_lengths(array, places);
+                places = Places::consecutive(start, lengths.iter().sum());
+                found.lengths = Some(lengths);
             }
         }
         array = items;
@@ -174,12 +175,26 @@ fn follow(
             scalars(dictionary.values(), places.iter().map(|place| keys[place]), leaf)
         }
         Some(_) => Ok(Buffer::default()),
-        None if places.step == 1 && is_stored_as(leaf, array.data_type()) => {
+        None if places.step == 1
+            && (is_stored_as(leaf, array.data_type()) || are_bools(leaf, array, places)) =>
+        {
             let (data, size) = (array.to_data(), leaf.ty().size());
             let first = data.offset() + places.first;
             Ok(data.buffers()[0].slice_with_length(first * size, places.count * size))
         }
         None => scalars(array, places.iter(), leaf),
+    }
+}
+
+/// Of the lists at `places`. Those of items are consecutive, since no array is around them.
+fn consecutive_lengths(array: &dyn Array, places: Places) -> Vec<usize> {
+    fn of<O: OffsetSizeTrait>(offsets: &[O], places: Places) -> Vec<usize> {
+        let offsets = &offsets[places.first..][..=places.count];
+        offsets.iter().zip(&offsets[1..]).map(|(&start, &end)| (end - start).as_usize()).collect()
+    }
+    match array.as_list_opt::<i32>() {
+        Some(short) => of(short.value_offsets(), places),
+        None => of(array.as_list::<i64>().value_offsets(), places),
     }
 }
 
@@ -200,6 +215,14 @@ pub(super) fn is_stored_as(leaf: &Leaf, ty: &DataType) -> bool {
             | (ScalarType::U64, DataType::UInt64)
     );
     same && !leaf.is_restricted() && (leaf.restriction.is_none() || leaf.ty().is_float())
+}
+
+/// Whether `leaf` is a `bool`, and consecutive `places` hold bytes that are one, as ROOT's do.
+fn are_bools(leaf: &Leaf, array: &dyn Array, places: Places) -> bool {
+    let is_plain = leaf.ty() == ScalarType::Bool && leaf.restriction.is_none();
+    array.as_primitive_opt::<UInt8Type>().filter(|_| is_plain).is_some_and(|bytes| {
+        bytes.values()[places.first..][..places.count].iter().fold(0, |all, byte| all | byte) <= 1
+    })
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.
