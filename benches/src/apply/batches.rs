@@ -60,7 +60,9 @@ pub(super) fn compute(
     let (rank, ranks) = (job.rank as u64, job.ranks as u64);
     let (block, surveyed) = match resumed.step.map(|step| step.own) {
         Some(Some(own)) => {
-            (own.block, Some(survey(true)?.ok_or_else(|| another_input(&rendezvous.folder))?))
+            let reason = "has results of Parquet, ROOT or Arrow files, and cannot go on with CSV or \
+                          a pipe; give those files again, or delete this folder";
+            (own.block, Some(survey(true)?.ok_or_else(|| bad_file(&rendezvous.folder, reason))?))
         }
         None if is_compared && let Some(all) = survey(false)? => {
             (Share::block_for(all.rows, ranks), Some(all))

@@ -36,8 +36,24 @@ fn a_surplus_cell_is_no_row_name_without_the_quotes_of_r() {
     {
         assert_has(&refusal::<Gaps>(content), "the row has 3 cells and the header has 2");
     }
-    for content in ["\"a\",\"b\"\n\"1\",5,\n", "\"a\" \"b\"\n\"1\" 5 #remark\n"] {
+    for content in ["\"a\",\"b\",\n\"1\",5,\n", "\"a\" \"b\"\n\"1\" 5 #remark\n"] {
         assert_eq!(gaps(content), [[Some(1), Some(5)]]);
+    }
+}
+
+#[test]
+fn a_decimal_comma_does_not_make_a_label_a_row_name() {
+    let content = "\"name\",\"a\",\"b\"\n\"u\",1,2,5\n\"v\",3,4,25\n";
+    assert_has(&refusal::<Gaps>(content), "the row has 4 cells and the header has 3");
+}
+
+#[test]
+fn row_names_are_not_guessed_at_if_every_row_may_lack_a_value() {
+    let empty_column = "\"a\" \"b\"\n\"1\" 5 \n\"2\" 6 \n";
+    let contents = [" ", "\t", ","].map(|separator| empty_column.replace(' ', separator));
+    for content in contents.iter().map(String::as_str).chain(["\"a\" \"b\"\n\"1\" 5 \n\"2\"  6\n"])
+    {
+        assert_has(&refusal::<Gaps>(content), "line 1: each row may start with a row name");
     }
 }
 

@@ -16,9 +16,13 @@ use crate::support::{Files, array, assert_refused, structs};
 
 /// Of files whose `column` fills a table of numbers.
 pub fn survey(paths: &[&Path], column: &str) -> Survey {
+    try_survey(paths, column).unwrap()
+}
+
+fn try_survey(paths: &[&Path], column: &str) -> Result<Survey, Error> {
     let reader = FileReader::new(paths, &ReadOptions::new());
     let reader = reader.table("t", Schema::of::<i32>(), vec![Need::From(column.into())]);
-    reader.survey(true).unwrap().unwrap()
+    reader.survey(true).map(Option::unwrap)
 }
 
 pub fn read(survey: &Survey, selection: Selection) -> Result<Vec<i32>, Error> {
@@ -110,7 +114,7 @@ fn a_damaged_page_stops_only_the_share_that_has_it() {
 }
 
 #[test]
-fn the_last_share_finds_that_a_footer_miscounts_the_rows() {
+fn a_footer_that_miscounts_the_rows_is_refused() {
     soa_testing::not_in!(Unoptimised, "it uses no GPU");
     for (rows, cause) in [(19, "more rows than it says"), (21, "fewer rows than it says")] {
         let files = Files::new(&[("n", array(Int32Array::from_iter_values(0..20)))], 20);
@@ -122,8 +126,35 @@ fn the_last_share_finds_that_a_footer_miscounts_the_rows() {
         let file = File::options().append(true).open(&path).unwrap();
         ParquetMetaDataWriter::new(file, &footer).finish().unwrap();
         for selection in [Selection::default(), Selection::dealt(11, 1, 2)] {
-            assert_refused(read(&survey(&[&path], "n"), selection), &[cause]);
+            assert_refused(
+                try_survey(&[&path], "n").and_then(|all| read(&all, selection)),
+                &[cause],
+            );
         }
+    }
+}
+
+#[test]
+fn no_rank_goes_by_a_wrong_count_of_an_earlier_row_group() {
+    soa_testing::not_in!(Unoptimised, "it uses no GPU");
+    let lists = (0..40).map(|row| Some([Some(row), Some(-row)]));
+    let lists = array(ListArray::from_iter_primitive::<Int32Type, _, _>(lists));
+    let files = Files::new(&[("n", array(Int32Array::from_iter_values(0..40))), ("v", lists)], 13);
+    let [path, ..] = files.paths();
+    let intact = fs::read(&path).unwrap();
+    let first_group = || {
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(&path).unwrap());
+        footer.map_or(0, |footer| footer.row_group(0).num_rows())
+    };
+    // Thrift stores twice the number.
+    let damages = |&at: &usize| {
+        fs::write(&path, [&intact[..at], &[2 * 12], &intact[at + 1..]].concat()).unwrap();
+        first_group() == 12
+    };
+    (0..intact.len()).filter(|&at| intact[at] == 2 * 13).find(damages).unwrap();
+    for column in ["n", "v.count"] {
+        let share = |all| read(&all, Selection::dealt(20, 0, 2));
+        assert_refused(try_survey(&[&path], column).and_then(share), &["more rows than it says"]);
     }
 }
 

@@ -6,9 +6,6 @@ use super::lines::Lines;
 use super::text::decode;
 use crate::io::problem::Problem;
 
-/// The rows that are looked at for row names.
-const SAMPLE: usize = 100;
-
 /// Gives `header` an empty name for each cell that stands before the named ones.
 pub(super) fn complete(mut header: Header<'_>) -> Result<Header<'_>, Problem> {
     let text = &*decode(header.bytes);
@@ -20,7 +17,8 @@ pub(super) fn complete(mut header: Header<'_>) -> Result<Header<'_>, Problem> {
         let Some(names) = count(text, separator).filter(|&len| len == header.names.len()) else {
             continue;
         };
-        let unnamed = if has_row_names(text, names, body.clone()) {
+        let is_from_r = has_row_names(text, names, body.clone());
+        let unnamed = if is_from_r.map_err(|problem| problem.at_line(header.number))? {
             1
         } else if separator == Separator::Blanks {
             let index = index_cells(text, names, body.clone());
@@ -53,25 +51,46 @@ fn rows(body: Lines<'_>) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
 
 /// `write.table` quotes all names of columns and rows, and no number. Without those quotes, the
 /// name that the header lacks could as well be the last.
-fn has_row_names(header: &str, names: usize, body: Lines<'_>) -> bool {
+fn has_row_names(header: &str, names: usize, body: Lines<'_>) -> Result<bool, Problem> {
     let (separator, mut spans) = (body.separator, Vec::new());
-    let is_quoted = |cells: Cells<'_>| (0..cells.len()).all(|cell| cells.is_quoted(cell));
-    if !Cells::split(header, separator, &mut spans).is_ok_and(is_quoted) {
-        return false;
+    let is_quoted = |cells: Cells<'_>| (0..cells.filled()).all(|cell| cells.is_quoted(cell));
+    let is_all_names = |cells: Cells<'_>| cells.filled() == names && is_quoted(cells);
+    if !Cells::split(header, separator, &mut spans).is_ok_and(is_all_names) {
+        return Ok(false);
     }
-    for (nth, row) in rows(body).take(SAMPLE).enumerate() {
+    // With `na = ""`, a missing value is nothing between two single spaces.
+    let exact = if separator == Separator::Blanks { Separator::SPACE } else { separator };
+    let mut is_ambiguous = false;
+    for row in rows(body) {
+        let has_surplus = count(&row, exact) == Some(names + 1);
         let Ok(cells) = Cells::split(&row, separator, &mut spans) else { continue };
-        let is_remark = |cell| cells[cell].starts_with('#') && !cells.is_quoted(cell);
-        let fits = cells.len() == names + 1 && cells.is_quoted(0) && !is_remark(names);
-        if nth == 0 && (!fits || is_quoted(cells)) {
-            return false;
+        if !is_ambiguous {
+            let is_remark = |cell| cells[cell].starts_with('#') && !cells.is_quoted(cell);
+            // Between commas, a surplus cell may also be the end of a number with a decimal comma.
+            let is_name = cells.len() > 0
+                && cells.is_quoted(0)
+                && (separator != Separator::COMMA || cells[0].trim().parse::<u64>().is_ok());
+            let fits = has_surplus || cells.len() == names + 1;
+            if !is_name || !fits || is_quoted(cells) || (cells.len() > names && is_remark(names)) {
+                return Ok(false);
+            }
         }
         // An empty last cell may only be a separator that ends the row.
         if cells.len() == names + 1 && cells.filled() == names + 1 {
-            return true;
+            return Ok(true);
         }
+        if !has_surplus {
+            return Ok(false);
+        }
+        is_ambiguous = true;
     }
-    false
+    match is_ambiguous {
+        false => Ok(false),
+        true => Err(Problem::new(
+            "each row may start with a row name of R's and lack a value, or have neither and an \
+             extra separator; give write.table row.names = FALSE, or remove that separator",
+        )),
+    }
 }
 
 /// The cells of the index, if each single space ends a cell, as with pandas' `sep=' '`. Nothing if

@@ -92,7 +92,7 @@ impl Columns {
             decode(|| match reader.next().transpose().map_err(|error| error.to_string())? {
                 Some(batch) if batch.num_rows() == len => Ok(batch.column(0).clone()),
                 Some(batch) if batch.num_rows() > len => Err(MORE_ROWS.to_owned()),
-                _ => Err("it has fewer rows than it says".into()),
+                _ => Err(FEWER_ROWS.to_owned()),
             })
         });
         // rayon would give any one of several errors, and not the first.
@@ -110,7 +110,8 @@ impl Columns {
     }
 }
 
-const MORE_ROWS: &str = "it has more rows than it says";
+pub(super) const MORE_ROWS: &str = "it has more rows than it says";
+pub(super) const FEWER_ROWS: &str = "it has fewer rows than it says";
 
 impl Source {
     /// The spans that hold `runs`, which are in order. Row groups that say that they are empty are

@@ -7,6 +7,7 @@ mod footer;
 mod shared;
 mod stretches;
 
+use std::cmp::Ordering;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -16,7 +17,7 @@ use parquet::basic::Compression;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::properties::WriterProperties;
 
-use self::columns::{Columns, Source};
+use self::columns::{Columns, FEWER_ROWS, MORE_ROWS, Source};
 use self::footer::Footer;
 use self::shared::{Shared, decode};
 use self::stretches::{Stretch, stretches};
@@ -41,6 +42,7 @@ pub(super) fn read(input: Input, sink: &mut Sink<'_, '_>) -> Result<(), Problem>
 
     let Counts { rows, bytes, values_per_row, chunks } =
         decode(|| counts(metadata.metadata(), &needed).ok_or("a count is out of range"))?;
+    decode(|| check_rows(metadata.metadata(), &needed, rows))?;
     chunks.into_iter().chain([footer.bytes]).for_each(|bytes| sink.depend_on(bytes));
     sink.max_decoded.check(bytes.max(rows.saturating_mul(appender.row_bytes())), size)?;
     match appender.list_leaf() {
@@ -109,6 +111,27 @@ fn counts(metadata: &ParquetMetaData, needed: &[Vec<usize>]) -> Option<Counts> {
         counts.values_per_row = counts.values_per_row.max(values / rows.max(1));
     }
     Some(counts)
+}
+
+/// Checks the row groups' counts, which add up to `rows`, against the footer's other counts. A reader
+/// of a share goes by them, and would lose or repeat rows.
+fn check_rows(
+    metadata: &ParquetMetaData,
+    needed: &[Vec<usize>],
+    rows: u64,
+) -> Result<(), &'static str> {
+    let chunks = metadata.row_groups().iter().flat_map(|group| {
+        needed.iter().flatten().map(move |&leaf| (group.column(leaf), group.num_rows()))
+    });
+    let flat = chunks.filter(|(chunk, _)| chunk.column_descr().max_rep_level() == 0);
+    let mut orders = flat.map(|(chunk, rows)| chunk.num_values().cmp(&rows));
+    // Some old writers leave the total at 0.
+    let total = u64::try_from(metadata.file_metadata().num_rows()).ok().filter(|&all| all > 0);
+    match orders.find(|order| order.is_ne()).or(total.map(|all| all.cmp(&rows))) {
+        Some(Ordering::Greater) => Err(MORE_ROWS),
+        Some(Ordering::Less) => Err(FEWER_ROWS),
+        _ => Ok(()),
+    }
 }
 
 /// The least items in the lists of `leaf`. An empty list counts as a value too.
