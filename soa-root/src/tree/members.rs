@@ -45,7 +45,7 @@ pub(super) fn column(objects: &Objects, branch: &Object, is_split: bool) -> Resu
     }
     let class = branch.text("fClassName")?;
     let (type_name, layout) = if index < 0 {
-        (class.into(), container(class, Vec::new(), ""))
+        (class.into(), container(class, Vec::new()))
     } else if let Some(member) = find_member(objects, branch, class, index)? {
         objects.record.spend((member.type_name.len() + member.comment.len()) / 8)?;
         let is_listed = MEMBERS_OF_COLLECTIONS.contains(&role);
@@ -109,13 +109,13 @@ fn member_layout(member: &Member, is_listed: bool) -> Result<Layout, String> {
         }
         None => {
             steps.extend(arrays);
-            container(&member.type_name, steps, &member.comment)
+            container(&member.type_name, steps)
         }
     }
 }
 
 /// The layout of a container of numbers, inside the levels `steps`.
-fn container(type_name: &str, mut steps: Vec<Step>, comment: &str) -> Result<Layout, String> {
+fn container(type_name: &str, mut steps: Vec<Step>) -> Result<Layout, String> {
     if let Some(encoding) = Encoding::of_tarray(type_name) {
         steps.push(Step::Prefixed);
         return Layout::new(encoding, steps, Vec::new());
@@ -125,7 +125,8 @@ fn container(type_name: &str, mut steps: Vec<Step>, comment: &str) -> Result<Lay
         steps.push(Step::Prefixed);
         item = inner;
     }
-    let encoding = Encoding::of_name(item, comment).filter(|_| steps.len() > outer);
+    // ROOT packs the items as if the member's comment had no range.
+    let encoding = Encoding::of_name(item, "").filter(|_| steps.len() > outer);
     let reason = || match item.split('<').next().unwrap_or(item) {
         "string" | "TString" | "char*" | "const char*" => STRINGS,
         "map" | "multimap" | "unordered_map" | "unordered_multimap" => {

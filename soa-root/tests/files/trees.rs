@@ -140,6 +140,23 @@ fn bits_of_referenced_objects_are_read() {
 }
 
 #[test]
+fn a_range_does_not_apply_to_the_items_of_a_container() {
+    let columns: &[Expected] = &[
+        ("all.vector", F64, &[List]),
+        ("all.halves", F32, &[List]),
+        ("all.list", F64, &[List]),
+        ("all.deque", F64, &[List]),
+        ("all.set", F64, &[List]),
+        ("all.rvec", F64, &[List]),
+        ("all.nested", F64, &[List, List]),
+        ("all.pair", F64, &[Array(2), List]),
+        ("all.map.second", F64, &[List]),
+        ("all.cells.vector", F64, &[List, List]),
+    ];
+    check(&open("unusual.root", "containers"), 8, columns);
+}
+
+#[test]
 fn what_is_not_read_is_named_with_its_type() {
     let trees = [open("leaves.root", "plain"), open("objects.root", "plain")];
     let errors = trees.iter().flat_map(|tree| {
