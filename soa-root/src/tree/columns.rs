@@ -1,6 +1,7 @@
 //! Goes through a tree's branches, and makes a column of each leaf.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::branch::Branch;
@@ -14,7 +15,6 @@ use crate::error::{Error, Result};
 
 pub(super) struct Columns<'a> {
     pub(super) objects: &'a Objects<'a>,
-    pub(super) entries: u64,
     pub(super) columns: Vec<Column>,
     pub(super) tree: Tree,
 }
@@ -94,7 +94,9 @@ impl<'a> Columns<'a> {
             let mut shape = layout.as_ref().map(Layout::shape).map_err(String::clone);
             let mut stored = Stored::Unread;
             if let Ok(layout) = layout {
-                match baskets.get_or_insert_with(|| self.read_baskets(branch)) {
+                match baskets
+                    .get_or_insert_with(|| Branch::read(self.objects, branch).map(Arc::new))
+                {
                     Ok(baskets) => stored = Stored::Readable(baskets.clone(), layout),
                     Err(Error::Damaged(cause)) => stored = Stored::Damaged(cause.clone()),
                     Err(other) => shape = Err(other.to_string()),
@@ -112,16 +114,29 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
-    fn read_baskets(&self, branch: &Object<'a>) -> Result<Arc<Branch>> {
-        let baskets = Branch::read(self.objects, branch)?;
-        let (held, all) = (baskets.entries(), self.entries);
-        if all > 0 && (held.start > 0 || held.end < all) {
-            let len = held.end.min(all).saturating_sub(held.start);
-            return Err(Error::unsupported(format!(
-                "it has only {len} of the tree's {all} entries"
-            )));
+    /// Gives the number of entries, and leaves the columns unread that have other entries.
+    ///
+    /// The tree has `counted` none if its branches were filled one by one.
+    pub(super) fn settle_entries(&mut self, counted: u64) -> u64 {
+        let held = (0..self.columns.len()).map(|index| self.tree.column(index).ok());
+        let held = Vec::from_iter(held.map(|stored| Some(stored?.0.entries())));
+        let mut ends = held.iter().flatten().map(|held| held.end);
+        let shared = ends.next().filter(|&first| ends.all(|end| end == first));
+        let all = shared.filter(|_| counted == 0).unwrap_or(counted);
+        for (index, held) in held.into_iter().enumerate() {
+            let Some(Range { start, end }) = held.filter(|held| *held != (0..all)) else {
+                continue;
+            };
+            let column = &mut self.columns[index];
+            column.shape = Err(if end > all {
+                format!("it has {end} entries, and its tree only {all}")
+            } else {
+                format!("it has only {} of the tree's {all} entries", end - start)
+            });
+            column.owners.clear();
+            self.tree.columns[index] = Stored::Unread;
         }
-        Ok(Arc::new(baskets))
+        all
     }
 }
 

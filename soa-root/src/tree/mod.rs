@@ -59,10 +59,10 @@ impl Trees {
         let record = Record::new(&bytes, key.key_len);
         let objects = &Objects { record, streamers: self.streamers(source)? };
         let object = objects.read(&key.class, objects.record.at(0)?)?;
-        let entries = object.count("fEntries")?;
         let tree = Tree { source: source.clone(), columns: Vec::new(), indices: HashMap::new() };
-        let mut found = Columns { objects, entries, columns: Vec::new(), tree };
+        let mut found = Columns { objects, columns: Vec::new(), tree };
         found.add_all(&object)?;
+        let entries = found.settle_entries(object.count("fEntries")?);
         Ok(Dataset::new(entries, found.tree.common_starts(), found.columns, Arc::new(found.tree)))
     }
 }

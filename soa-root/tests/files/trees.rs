@@ -157,6 +157,26 @@ fn a_range_does_not_apply_to_the_items_of_a_container() {
 }
 
 #[test]
+fn a_tree_that_counts_no_entries_has_those_of_its_branches() {
+    check(&open("unusual.root", "uncounted"), 5, &[("a", F32, &[]), ("b", F32, &[])]);
+}
+
+#[test]
+fn a_branch_with_other_entries_than_its_tree_is_not_read() {
+    let reason = |tree: &Dataset, index: usize| {
+        assert!(matches!(tree.reader(index), Err(Error::Unsupported(_))));
+        tree.columns()[index].shape.clone().unwrap_err()
+    };
+    let tree = open("unusual.root", "uneven");
+    check(&tree, 4, &[("b", F32, &[])]);
+    assert_eq!(reason(&tree, 0), "it has only 3 of the tree's 4 entries");
+    assert_eq!(reason(&tree, 2), "it has 5 entries, and its tree only 4");
+    let tree = open("unusual.root", "uncounted_uneven");
+    assert_eq!(reason(&tree, 0), "it has 3 entries, and its tree only 0");
+    assert_eq!(reason(&tree, 1), "it has 5 entries, and its tree only 0");
+}
+
+#[test]
 fn what_is_not_read_is_named_with_its_type() {
     let trees = [open("leaves.root", "plain"), open("objects.root", "plain")];
     let errors = trees.iter().flat_map(|tree| {
