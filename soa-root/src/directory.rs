@@ -38,10 +38,13 @@ impl Header {
         Ok(Self { top: u64::from(begin) + u64::from(name_len), streamers })
     }
 
-    /// The keys that are `wanted`, in all folders, with their paths. A folder's come in its order.
+    /// The keys that are `wanted`, with their paths. A folder's come in its order.
+    ///
+    /// They are from the folders on the path `along`, or without one from all.
     pub(crate) fn keys(
         &self,
         source: &Source,
+        along: Option<&str>,
         wanted: impl Fn(&Key) -> bool,
     ) -> Result<Vec<(String, Key)>> {
         let mut found = Vec::new();
@@ -60,8 +63,10 @@ impl Header {
                         return Err(Error::unsupported(cause));
                     }
                     let position = key.start.saturating_add(key.key_len.into());
-                    if seen.insert(position) {
-                        folders.push_back((path() + "/", position));
+                    let inner = path() + "/";
+                    if along.is_none_or(|along| along.starts_with(&inner)) && seen.insert(position)
+                    {
+                        folders.push_back((inner, position));
                     }
                 } else if wanted(&key) {
                     found.push((path(), key));

@@ -57,18 +57,22 @@ impl File {
 
     /// Reads the folders of an open file.
     pub fn new(file: fs::File) -> Result<Self> {
-        let len = file.metadata()?.len();
-        Self::from_source(Source::Disk { file, len })
+        Self::from_source(Source::of(file)?, None)
+    }
+
+    /// Reads only the folders on the `path` of one dataset. Those in other folders are not found.
+    pub fn along(file: fs::File, path: &str) -> Result<Self> {
+        Self::from_source(Source::of(file)?, Some(path.trim_start_matches('/')))
     }
 
     /// Reads the folders of a file that is in memory.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
-        Self::from_source(Source::Memory(bytes))
+        Self::from_source(Source::Memory(bytes), None)
     }
 
-    fn from_source(source: Source) -> Result<Self> {
+    fn from_source(source: Source, along: Option<&str>) -> Result<Self> {
         let header = Header::read(&source)?;
-        let keys = header.keys(&source, |key| Kind::of(key).is_some())?;
+        let keys = header.keys(&source, along, |key| Kind::of(key).is_some())?;
         let listing = |(path, key): (String, Key)| {
             Some(Listing { path, kind: Kind::of(&key)?, cycle: key.cycle, key })
         };

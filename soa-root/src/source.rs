@@ -10,6 +10,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    pub(crate) fn of(file: fs::File) -> Result<Self> {
+        Ok(Self::Disk { len: file.metadata()?.len(), file })
+    }
+
     pub(crate) fn len(&self) -> u64 {
         match self {
             Self::Disk { len, .. } => *len,

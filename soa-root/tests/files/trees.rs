@@ -177,6 +177,18 @@ fn a_branch_with_other_entries_than_its_tree_is_not_read() {
 }
 
 #[test]
+fn only_the_folders_on_a_path_are_listed() {
+    let along = |path| File::along(std::fs::File::open(fixture("codecs.root")).unwrap(), path);
+    for path in ["a/b/codecs", "/a/b/codecs;1"] {
+        check(&along(path).unwrap().dataset(path).unwrap(), 300, &[("zlib", F32, &[])]);
+    }
+    for path in ["cycles", "a/codecs", "a/bb/codecs"] {
+        let file = along(path).unwrap();
+        assert_eq!(Vec::from_iter(file.datasets().iter().map(|one| &*one.path)), ["cycles"; 2]);
+    }
+}
+
+#[test]
 fn what_is_not_read_is_named_with_its_type() {
     let trees = [open("leaves.root", "plain"), open("objects.root", "plain")];
     let errors = trees.iter().flat_map(|tree| {

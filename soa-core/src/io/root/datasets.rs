@@ -22,7 +22,12 @@ impl Datasets {
     pub(super) fn open(input: Input) -> Result<Self, Problem> {
         let (path, asked) = (input.path.clone(), input.tree.clone());
         let (file, size) = input.into_seekable()?;
-        let file = File::new(file).map_err(problem)?;
+        // Only a pattern, or the message about a wrong name, needs the list of every folder.
+        let near = asked.as_deref().filter(|name| !is_pattern(name)).and_then(|name| {
+            let near = File::along(file.try_clone().ok()?, name).ok()?;
+            choose(&near, Some(name), &path).is_ok().then_some(near)
+        });
+        let file = near.map_or_else(|| File::new(file), Ok).map_err(problem)?;
         let open = |name: String| Ok((name.clone(), file.dataset(&name).map_err(problem)?));
         let names = choose(&file, asked.as_deref(), &path)?;
         let all: Vec<_> = names.into_iter().map(open).collect::<Result<_, Problem>>()?;
