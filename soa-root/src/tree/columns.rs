@@ -1,6 +1,6 @@
 //! Goes through a tree's branches, and makes a column of each leaf.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(super) struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// Adds the columns of all the branches below `tree`, depth first.
     pub(super) fn add_all(&mut self, tree: &Object<'a>) -> Result<()> {
-        let mut seen = HashSet::new();
+        let (mut seen, mut bracketed) = (HashSet::new(), Vec::new());
         for top in self.objects.array(tree, "fBranches")?.into_iter().flatten() {
             let mut pending = vec![(top, None)];
             let mut top_name = None;
@@ -54,10 +54,38 @@ impl<'a> Columns<'a> {
                         owner.name_len = len;
                     }
                 }
+                if top_name.is_none() && name.ends_with(']') {
+                    bracketed.push((first..self.columns.len(), name.len()));
+                }
                 top_name.get_or_insert(name);
             }
         }
+        self.strip_dimensions(&bracketed);
         Ok(())
+    }
+
+    /// Renames an array `x[3]` to `x`, unless another column has or could have that name.
+    ///
+    /// `branches` has the columns and the name's length of each top branch that ends in a bracket.
+    fn strip_dimensions(&mut self, branches: &[(Range<usize>, usize)]) {
+        let mut names = Vec::from_iter(self.columns.iter().map(|column| column.name.clone()));
+        for (columns, len) in branches {
+            for name in &mut names[columns.clone()] {
+                name.replace_range(without_brackets(&name[..*len]).len()..*len, "");
+            }
+        }
+        let mut uses = HashMap::<&str, usize>::new();
+        names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+        for (columns, _) in branches {
+            let (names, columns) = (&names[columns.clone()], &mut self.columns[columns.clone()]);
+            let are_arrays = columns.iter().all(|column| column.type_name.ends_with(']'));
+            if are_arrays && names.iter().all(|name| uses[&**name] == 1) {
+                for (column, name) in columns.iter_mut().zip(names) {
+                    column.name.clone_from(name);
+                    column.owners.iter_mut().for_each(|owner| owner.name_len = name.len());
+                }
+            }
+        }
     }
 
     /// Adds a branch's own columns, and gives the branches below it.
@@ -138,6 +166,14 @@ impl<'a> Columns<'a> {
         }
         all
     }
+}
+
+/// `name` without the brackets at its end.
+fn without_brackets(mut name: &str) -> &str {
+    while let Some(start) = name.strip_suffix(']').and_then(|rest| rest.rfind('[')) {
+        name = &name[..start];
+    }
+    name
 }
 
 /// A branch's name without its dimensions, after the name of the `top` branch that it is below.

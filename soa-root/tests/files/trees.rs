@@ -189,6 +189,31 @@ fn only_the_folders_on_a_path_are_listed() {
 }
 
 #[test]
+fn arrays_lose_the_dimensions_in_their_names() {
+    let tree = open("unusual.root", "brackets");
+    let columns: &[Expected] = &[
+        ("fixed", F32, &[Array(3)]),
+        ("counted", F32, &[List]),
+        ("square", F32, &[Array(2), Array(2)]),
+        ("one", F32, &[Array(1)]),
+        ("list.a", F32, &[Array(2)]),
+        ("row", F32, &[Array(3)]),
+        // These hold one number each, or would have the same name.
+        ("single[0]", F32, &[]),
+        ("c[0]", F32, &[]),
+        ("c[1]", F32, &[Array(1)]),
+        ("twin[2]", F32, &[Array(2)]),
+        ("twin[3]", F32, &[Array(3)]),
+        ("taken[2]", F32, &[Array(2)]),
+        ("taken", F32, &[]),
+    ];
+    check(&tree, 5, columns);
+    for column in tree.columns() {
+        assert!(column.owners.iter().all(|owner| owner.name_len == column.name.len()));
+    }
+}
+
+#[test]
 fn what_is_not_read_is_named_with_its_type() {
     let trees = [open("leaves.root", "plain"), open("objects.root", "plain")];
     let errors = trees.iter().flat_map(|tree| {
