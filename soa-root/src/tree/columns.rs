@@ -1,6 +1,7 @@
 //! Goes through a tree's branches, and makes a column of each leaf.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::branch::Branch;
@@ -14,7 +15,6 @@ use crate::error::{Error, Result};
 
 pub(super) struct Columns<'a> {
     pub(super) objects: &'a Objects<'a>,
-    pub(super) entries: u64,
     pub(super) columns: Vec<Column>,
     pub(super) tree: Tree,
 }
@@ -22,7 +22,7 @@ pub(super) struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// Adds the columns of all the branches below `tree`, depth first.
     pub(super) fn add_all(&mut self, tree: &Object<'a>) -> Result<()> {
-        let mut seen = HashSet::new();
+        let (mut seen, mut bracketed) = (HashSet::new(), Vec::new());
         for top in self.objects.array(tree, "fBranches")?.into_iter().flatten() {
             let mut pending = vec![(top, None)];
             let mut top_name = None;
@@ -54,10 +54,38 @@ impl<'a> Columns<'a> {
                         owner.name_len = len;
                     }
                 }
+                if top_name.is_none() && name.ends_with(']') {
+                    bracketed.push((first..self.columns.len(), name.len()));
+                }
                 top_name.get_or_insert(name);
             }
         }
+        self.strip_dimensions(&bracketed);
         Ok(())
+    }
+
+    /// Renames an array `x[3]` to `x`, unless another column has or could have that name.
+    ///
+    /// `branches` has the columns and the name's length of each top branch that ends in a bracket.
+    fn strip_dimensions(&mut self, branches: &[(Range<usize>, usize)]) {
+        let mut names = Vec::from_iter(self.columns.iter().map(|column| column.name.clone()));
+        for (columns, len) in branches {
+            for name in &mut names[columns.clone()] {
+                name.replace_range(without_brackets(&name[..*len]).len()..*len, "");
+            }
+        }
+        let mut uses = HashMap::<&str, usize>::new();
+        names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+        for (columns, _) in branches {
+            let (names, columns) = (&names[columns.clone()], &mut self.columns[columns.clone()]);
+            let are_arrays = columns.iter().all(|column| column.type_name.ends_with(']'));
+            if are_arrays && names.iter().all(|name| uses[&**name] == 1) {
+                for (column, name) in columns.iter_mut().zip(names) {
+                    column.name.clone_from(name);
+                    column.owners.iter_mut().for_each(|owner| owner.name_len = name.len());
+                }
+            }
+        }
     }
 
     /// Adds a branch's own columns, and gives the branches below it.
@@ -94,7 +122,9 @@ impl<'a> Columns<'a> {
             let mut shape = layout.as_ref().map(Layout::shape).map_err(String::clone);
             let mut stored = Stored::Unread;
             if let Ok(layout) = layout {
-                match baskets.get_or_insert_with(|| self.read_baskets(branch)) {
+                match baskets
+                    .get_or_insert_with(|| Branch::read(self.objects, branch).map(Arc::new))
+                {
                     Ok(baskets) => stored = Stored::Readable(baskets.clone(), layout),
                     Err(Error::Damaged(cause)) => stored = Stored::Damaged(cause.clone()),
                     Err(other) => shape = Err(other.to_string()),
@@ -112,17 +142,38 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
-    fn read_baskets(&self, branch: &Object<'a>) -> Result<Arc<Branch>> {
-        let baskets = Branch::read(self.objects, branch)?;
-        let (held, all) = (baskets.entries(), self.entries);
-        if all > 0 && (held.start > 0 || held.end < all) {
-            let len = held.end.min(all).saturating_sub(held.start);
-            return Err(Error::unsupported(format!(
-                "it has only {len} of the tree's {all} entries"
-            )));
+    /// Gives the number of entries, and leaves the columns unread that have other entries.
+    ///
+    /// The tree has `counted` none if its branches were filled one by one.
+    pub(super) fn settle_entries(&mut self, counted: u64) -> u64 {
+        let held = (0..self.columns.len()).map(|index| self.tree.column(index).ok());
+        let held = Vec::from_iter(held.map(|stored| Some(stored?.0.entries())));
+        let mut ends = held.iter().flatten().map(|held| held.end);
+        let shared = ends.next().filter(|&first| ends.all(|end| end == first));
+        let all = shared.filter(|_| counted == 0).unwrap_or(counted);
+        for (index, held) in held.into_iter().enumerate() {
+            let Some(Range { start, end }) = held.filter(|held| *held != (0..all)) else {
+                continue;
+            };
+            let column = &mut self.columns[index];
+            column.shape = Err(if end > all {
+                format!("it has {end} entries, and its tree only {all}")
+            } else {
+                format!("it has only {} of the tree's {all} entries", end - start)
+            });
+            column.owners.clear();
+            self.tree.columns[index] = Stored::Unread;
         }
-        Ok(Arc::new(baskets))
+        all
     }
+}
+
+/// `name` without the brackets at its end.
+fn without_brackets(mut name: &str) -> &str {
+    while let Some(start) = name.strip_suffix(']').and_then(|rest| rest.rfind('[')) {
+        name = &name[..start];
+    }
+    name
 }
 
 /// A branch's name without its dimensions, after the name of the `top` branch that it is below.

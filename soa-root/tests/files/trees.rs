@@ -140,6 +140,80 @@ fn bits_of_referenced_objects_are_read() {
 }
 
 #[test]
+fn a_range_does_not_apply_to_the_items_of_a_container() {
+    let columns: &[Expected] = &[
+        ("all.vector", F64, &[List]),
+        ("all.halves", F32, &[List]),
+        ("all.list", F64, &[List]),
+        ("all.deque", F64, &[List]),
+        ("all.set", F64, &[List]),
+        ("all.rvec", F64, &[List]),
+        ("all.nested", F64, &[List, List]),
+        ("all.pair", F64, &[Array(2), List]),
+        ("all.map.second", F64, &[List]),
+        ("all.cells.vector", F64, &[List, List]),
+    ];
+    check(&open("unusual.root", "containers"), 8, columns);
+}
+
+#[test]
+fn a_tree_that_counts_no_entries_has_those_of_its_branches() {
+    check(&open("unusual.root", "uncounted"), 5, &[("a", F32, &[]), ("b", F32, &[])]);
+}
+
+#[test]
+fn a_branch_with_other_entries_than_its_tree_is_not_read() {
+    let reason = |tree: &Dataset, index: usize| {
+        assert!(matches!(tree.reader(index), Err(Error::Unsupported(_))));
+        tree.columns()[index].shape.clone().unwrap_err()
+    };
+    let tree = open("unusual.root", "uneven");
+    check(&tree, 4, &[("b", F32, &[])]);
+    assert_eq!(reason(&tree, 0), "it has only 3 of the tree's 4 entries");
+    assert_eq!(reason(&tree, 2), "it has 5 entries, and its tree only 4");
+    let tree = open("unusual.root", "uncounted_uneven");
+    assert_eq!(reason(&tree, 0), "it has 3 entries, and its tree only 0");
+    assert_eq!(reason(&tree, 1), "it has 5 entries, and its tree only 0");
+}
+
+#[test]
+fn only_the_folders_on_a_path_are_listed() {
+    let along = |path| File::along(std::fs::File::open(fixture("codecs.root")).unwrap(), path);
+    for path in ["a/b/codecs", "/a/b/codecs;1"] {
+        check(&along(path).unwrap().dataset(path).unwrap(), 300, &[("zlib", F32, &[])]);
+    }
+    for path in ["cycles", "a/codecs", "a/bb/codecs"] {
+        let file = along(path).unwrap();
+        assert_eq!(Vec::from_iter(file.datasets().iter().map(|one| &*one.path)), ["cycles"; 2]);
+    }
+}
+
+#[test]
+fn arrays_lose_the_dimensions_in_their_names() {
+    let tree = open("unusual.root", "brackets");
+    let columns: &[Expected] = &[
+        ("fixed", F32, &[Array(3)]),
+        ("counted", F32, &[List]),
+        ("square", F32, &[Array(2), Array(2)]),
+        ("one", F32, &[Array(1)]),
+        ("list.a", F32, &[Array(2)]),
+        ("row", F32, &[Array(3)]),
+        // These hold one number each, or would have the same name.
+        ("single[0]", F32, &[]),
+        ("c[0]", F32, &[]),
+        ("c[1]", F32, &[Array(1)]),
+        ("twin[2]", F32, &[Array(2)]),
+        ("twin[3]", F32, &[Array(3)]),
+        ("taken[2]", F32, &[Array(2)]),
+        ("taken", F32, &[]),
+    ];
+    check(&tree, 5, columns);
+    for column in tree.columns() {
+        assert!(column.owners.iter().all(|owner| owner.name_len == column.name.len()));
+    }
+}
+
+#[test]
 fn what_is_not_read_is_named_with_its_type() {
     let trees = [open("leaves.root", "plain"), open("objects.root", "plain")];
     let errors = trees.iter().flat_map(|tree| {
