@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use flate2::FlushDecompress;
-
 use crate::bytes::Bytes;
 use crate::error::{Error, Result};
 use crate::source::resize;
@@ -14,7 +12,7 @@ const LZMA_MEMORY: u64 = 66 << 20;
 // The codecs' states take longer to make than a small block takes to decode, and more memory than
 // a reader of each of a thousand columns should hold.
 thread_local! {
-    static ZLIB: RefCell<flate2::Decompress> = RefCell::new(flate2::Decompress::new(true));
+    static ZLIB: RefCell<libdeflater::Decompressor> = RefCell::default();
     static ZSTD: RefCell<zstd::zstd_safe::DCtx<'static>> = RefCell::default();
 }
 
@@ -93,15 +91,10 @@ impl<'a> Block<'a> {
     }
 }
 
-// Each codec gives the length of its output, if it used all of `data` and the checksum is right.
+// Each codec gives the length of its output, if `data` is valid and the checksum is right.
 
 fn zlib(data: &[u8], out: &mut [u8]) -> Option<usize> {
-    ZLIB.with_borrow_mut(|state| {
-        state.reset(true);
-        let status = state.decompress(data, out, FlushDecompress::Finish).ok()?;
-        let is_whole = status == flate2::Status::StreamEnd && state.total_in() == data.len() as u64;
-        is_whole.then(|| state.total_out() as usize)
-    })
+    ZLIB.with_borrow_mut(|state| state.zlib_decompress(data, out).ok())
 }
 
 fn lz4(data: &[u8], out: &mut [u8]) -> Option<usize> {
