@@ -32,8 +32,9 @@ impl HostMemory {
     /// It has room for the `mapping`, and no table has it.
     pub(super) unsafe fn reuse(&self, mapping: &Mapping, rows: usize) {
         let schema = mapping.schema();
-        let is_lazy = rows > 0 && takes_any_bytes(schema);
-        if !takes_any_bytes(schema) {
+        let may_be_stale = takes_any_bytes(schema);
+        let is_lazy = rows > 0 && may_be_stale;
+        if !may_be_stale {
             // SAFETY: the caller's promise.
             unsafe { self.buffer.start().write_bytes(0, mapping.bytes()) };
         } else if is_lazy {

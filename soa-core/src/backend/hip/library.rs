@@ -1,11 +1,10 @@
 //! Finding and loading AMD's runtime, `libamdhip64`.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::calls::{self, Queries};
-use crate::backend::rtc::{file_with, load_library, rocm_folders};
+use crate::backend::rtc::{file_with, load_library, rocm_folders, variable};
 
 /// Those of the versions of ROCm that are supported, newest first.
 const FILES: [&str; 2] = ["libamdhip64.so.7", "libamdhip64.so.6"];
@@ -22,10 +21,10 @@ pub(super) struct Loaded {
 /// Loads the runtime, once for the process.
 pub(super) fn load() -> Result<Loaded, String> {
     static LOADED: LazyLock<Result<Loaded, String>> = LazyLock::new(|| {
-        let Some(path) = env::var_os("SOA_HIP").filter(|path| !path.is_empty()) else {
+        let Some(path) = variable("SOA_HIP") else {
             return search();
         };
-        named(path.into()).map_err(|cause| {
+        named(path).map_err(|cause| {
             format!("SOA_HIP cannot be used: {cause}; set it to the libamdhip64 of ROCm 6 or 7, or its folder")
         })
     });

@@ -23,6 +23,6 @@ pub(super) use library::{file_with, load as load_library};
 pub use offline::{CudaCompiler, HipCompiler};
 pub use program::Compiled;
 #[cfg(feature = "hip")]
-pub(super) use search::rocm_folders;
+pub(super) use search::{rocm_folders, variable};
 #[cfg(feature = "inspect")]
 pub use usage::Usage;

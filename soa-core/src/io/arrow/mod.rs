@@ -15,6 +15,8 @@ use std::fmt::Display;
 pub(super) use appender::BatchAppender;
 #[cfg(feature = "arrow")]
 pub(super) use ipc::{read as read_ipc, write as write_ipc};
+#[cfg(feature = "parquet")]
+pub(super) use values::list;
 
 use super::guard::{attempt, brief};
 use super::problem::Problem;

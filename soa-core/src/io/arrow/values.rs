@@ -226,7 +226,9 @@ fn are_bools(leaf: &Leaf, array: &dyn Array, places: Places) -> bool {
 }
 
 /// The items of any kind of list, and where those of each list are. There are none past the end.
-pub(super) fn list(array: &dyn Array) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy) {
+pub(in crate::io) fn list(
+    array: &dyn Array,
+) -> (&dyn Array, impl Fn(usize) -> Range<usize> + Copy) {
     let (short, long, fixed) =
         (array.as_list_opt::<i32>(), array.as_list_opt::<i64>(), array.as_fixed_size_list_opt());
     let items = (short.map(|list| list.values()).or(long.map(|list| list.values())))

@@ -60,37 +60,37 @@ fn has_row_names(header: &str, names: usize, body: Lines<'_>) -> Result<bool, Pr
     }
     // With `na = ""`, a missing value is nothing between two single spaces.
     let exact = if separator == Separator::Blanks { Separator::SPACE } else { separator };
-    let mut is_ambiguous = false;
+    let has_surplus = |row: &str| count(row, exact) == Some(names + 1);
+    let starts_with_name = |row: &str, cells: Cells<'_>| {
+        let is_remark = |cell| cells[cell].starts_with('#') && !cells.is_quoted(cell);
+        // Between commas, a surplus cell may also be the end of a number with a decimal comma.
+        let is_name = cells.len() > 0
+            && cells.is_quoted(0)
+            && (separator != Separator::COMMA || cells[0].trim().parse::<u64>().is_ok());
+        let fits = has_surplus(row) || cells.len() == names + 1;
+        is_name && fits && !is_quoted(cells) && !(cells.len() > names && is_remark(names))
+    };
+    let mut is_first = true;
     for row in rows(body) {
-        let has_surplus = count(&row, exact) == Some(names + 1);
         let Ok(cells) = Cells::split(&row, separator, &mut spans) else { continue };
-        if !is_ambiguous {
-            let is_remark = |cell| cells[cell].starts_with('#') && !cells.is_quoted(cell);
-            // Between commas, a surplus cell may also be the end of a number with a decimal comma.
-            let is_name = cells.len() > 0
-                && cells.is_quoted(0)
-                && (separator != Separator::COMMA || cells[0].trim().parse::<u64>().is_ok());
-            let fits = has_surplus || cells.len() == names + 1;
-            if !is_name || !fits || is_quoted(cells) || (cells.len() > names && is_remark(names)) {
-                return Ok(false);
-            }
+        if std::mem::take(&mut is_first) && !starts_with_name(&row, cells) {
+            return Ok(false);
         }
         // An empty last cell may only be a separator that ends the row.
         if cells.len() == names + 1 && cells.filled() == names + 1 {
             return Ok(true);
         }
-        if !has_surplus {
+        if !has_surplus(&row) {
             return Ok(false);
         }
-        is_ambiguous = true;
     }
-    match is_ambiguous {
-        false => Ok(false),
-        true => Err(Problem::new(
-            "each row may start with a row name of R's and lack a value, or have neither and an \
-             extra separator; give write.table row.names = FALSE, or remove that separator",
-        )),
+    if is_first {
+        return Ok(false);
     }
+    Err(Problem::new(
+        "each row may start with a row name of R's and lack a value, or have neither and an \
+         extra separator; give write.table row.names = FALSE, or remove that separator",
+    ))
 }
 
 /// The cells of the index, if each single space ends a cell, as with pandas' `sep=' '`. Nothing if

@@ -7,7 +7,7 @@ use arrow_array::cast::AsArray;
 
 use super::columns::{Columns, Source};
 use super::shared::decode;
-use crate::io::arrow::BatchAppender;
+use crate::io::arrow::{BatchAppender, list};
 use crate::io::problem::Problem;
 use crate::io::sink::Sink;
 
@@ -77,6 +77,6 @@ fn lengths(array: &dyn Array) -> Option<Vec<usize>> {
     if let Some(structs) = array.as_struct_opt() {
         return lengths(structs.columns().first()?);
     }
-    let short = array.as_list_opt::<i32>().map(|lists| lists.offsets().lengths().collect());
-    short.or_else(|| Some(array.as_list_opt::<i64>()?.offsets().lengths().collect()))
+    let (_, range) = list(array);
+    Some((0..array.len()).map(|row| range(row).len()).collect())
 }

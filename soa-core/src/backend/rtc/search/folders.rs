@@ -12,6 +12,6 @@ pub(super) fn children(folder: &Path, start: &str) -> Vec<PathBuf> {
     paths
 }
 
-pub(super) fn variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -5,5 +5,6 @@ mod folders;
 mod rocm;
 
 pub(super) use cuda::{find_nvrtc, nvrtc_at};
-pub(crate) use rocm::rocm_folders;
 pub(super) use rocm::{find_hiprtc, hiprtc_at};
+#[cfg(feature = "hip")]
+pub(crate) use {folders::variable, rocm::rocm_folders};
